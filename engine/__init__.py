@@ -1,0 +1,1 @@
+"""Reads and runs Apache Hop pipelines (.hpl) and workflows (.hwf)."""

@@ -1,0 +1,1 @@
+"""Hop's types, masks, comparison and null rules, and the batches that carry them."""

@@ -1,0 +1,160 @@
+"""Rows as they travel along a hop: a Polars frame, and Hop's description of its columns."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from engine.errors import HopError
+from engine.values.convert import convert, parse_column
+from engine.values.field import Field, Layout
+from engine.values.types import HopType, Row, Value, column_of, repeated, values_of
+
+BATCH_ROWS = 65_536
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    """The frame's columns are named by position ("0", "1", ...), since Polars reads names like `*` as patterns.
+
+    A lazily read column still holds text: move it through `frame`, but read it through `column` or `text`.
+    """
+
+    layout: Layout
+    frame: pl.DataFrame
+
+    @classmethod
+    def of(cls, columns: Iterable[tuple[Field, pl.Series]], height: int | None = None) -> "Batch":
+        """`height` is needed only where there may be no columns."""
+        pairs = list(columns)
+        return cls.from_columns(Layout(field for field, _ in pairs), [column for _, column in pairs], height)
+
+    @classmethod
+    def from_columns(cls, layout: Layout, columns: Sequence[pl.Series], height: int | None = None) -> "Batch":
+        if not columns:
+            return cls(layout, pl.DataFrame(height=height or 0))
+        return cls(layout, pl.DataFrame([column.alias(str(n)) for n, column in enumerate(columns)]))
+
+    @classmethod
+    def from_rows(cls, layout: Layout, rows: Sequence[Sequence[Value]] = ()) -> "Batch":
+        """From values of the fields' types, as `rows` returns them."""
+        if any(field.read_as for field in layout):
+            layout = Layout(field.but(read_as=None) for field in layout)
+        columns = zip(*rows, strict=True) if rows else [()] * len(layout)
+        typed = [column_of(values, field.type) for field, values in zip(layout, columns, strict=True)]
+        return cls.from_columns(layout, typed, len(rows))
+
+    @classmethod
+    def nulls(cls, layout: Layout, height: int) -> "Batch":
+        stored = [HopType.STRING if field.read_as else field.type for field in layout]
+        return cls.from_columns(layout, [repeated(None, kind, height) for kind in stored], height)
+
+    @classmethod
+    def concat(cls, batches: Sequence["Batch"]) -> "Batch":
+        """One after the other, under the first one's layout."""
+        if len(batches) == 1:
+            return batches[0]
+        layout = batches[0].layout
+        if any(batch.layout != layout for batch in batches):
+            batches = [batches[0].settled(), *batches[1:]]
+            layout = batches[0].layout
+        return cls(layout, pl.concat([batch.aligned(layout).frame for batch in batches], rechunk=False))
+
+    def __len__(self) -> int:
+        return self.frame.height
+
+    def column(self, key: str | int) -> pl.Series:
+        """A field's values. Raises BadRows where lazily read text turns out not to fit its type."""
+        position = self._position(key)
+        stored, read_as = self.frame.to_series(position), self.layout[position].read_as
+        return parse_column(stored, read_as) if read_as else stored
+
+    def column_as(self, key: str | int, kind: HopType) -> pl.Series:
+        """A field's values as another type, through the field's own mask and trim."""
+        return convert(self.column(key), self.layout[key], kind)
+
+    def text(self, key: str | int) -> pl.Series:
+        return self.column_as(key, HopType.STRING)
+
+    def values(self, key: str | int) -> list[Value]:
+        return values_of(self.column(key), self.layout[key].type)
+
+    def rows(self) -> list[Row]:
+        if not self.layout:
+            return [()] * len(self)
+        return list(zip(*map(self.values, range(len(self.layout))), strict=True))
+
+    def pairs(self) -> Iterator[tuple[Field, pl.Series]]:
+        """Each field with its column as stored: what `Batch.of` takes."""
+        return zip(self.layout, self.frame.get_columns(), strict=True)
+
+    def with_frame(self, frame: pl.DataFrame) -> "Batch":
+        """Other rows with the same columns."""
+        return Batch(self.layout, frame)
+
+    def filter(self, keep: pl.Series) -> "Batch":
+        return self.with_frame(self.frame.filter(keep))
+
+    def slice(self, start: int, count: int | None = None) -> "Batch":
+        return self.with_frame(self.frame.slice(start, count))
+
+    def take(self, positions: pl.Series | list[int]) -> "Batch":
+        """The rows at these positions; a null position gives a row of nulls."""
+        return self.with_frame(self.frame[pl.Series(values=positions, dtype=pl.UInt32)])
+
+    def select(self, keys: Iterable[str | int]) -> "Batch":
+        positions = [self._position(key) for key in keys]
+        return Batch.of(((self.layout[n], self.frame.to_series(n)) for n in positions), len(self))
+
+    def append(self, *columns: tuple[Field, pl.Series]) -> "Batch":
+        if not columns:
+            return self
+        first = len(self.layout)
+        added = [column.alias(str(n)) for n, (_, column) in enumerate(columns, first)]
+        frame = self.frame.hstack(added) if first else pl.DataFrame(added)
+        return Batch(self.layout.plus(*(field for field, _ in columns)), frame)
+
+    def replace(self, key: str | int, column: pl.Series, field: Field | None = None) -> "Batch":
+        """With new values, and optionally a new description, for one field."""
+        position = self._position(key)
+        current = self.layout[position]
+        field = field or current
+        if field.read_as:
+            field = field.but(read_as=None)
+        layout = self.layout
+        if field is not current:
+            layout = Layout((*layout.fields[:position], field, *layout.fields[position + 1 :]))
+        return Batch(layout, self.frame.clone().replace_column(position, column.alias(str(position))))
+
+    def settled(self) -> "Batch":
+        """With every lazily read field converted."""
+        batch = self
+        for position, field in enumerate(self.layout):
+            if field.read_as:
+                batch = batch.replace(position, self.column(position))
+        return batch
+
+    def aligned(self, layout: Layout) -> "Batch":
+        """Under another stream's layout, by position, as Hop treats streams that meet."""
+        if self.layout == layout:
+            return self
+        columns = self.nulls(layout, len(self)).frame.get_columns()
+        for position, (own, wanted) in enumerate(zip(self.layout, layout, strict=False)):
+            stored = self.frame.to_series(position)
+            if stored.null_count() == len(self):
+                continue
+            if own.type is not wanted.type:
+                raise HopError(
+                    f"Streams with different layouts meet here: field {position + 1} is '{wanted.name}' "
+                    f"({wanted.type.value}) in one and '{own.name}' ({own.type.value}) in another"
+                )
+            if not wanted.read_as:
+                columns[position] = self.column(position)
+            elif own.read_as and own.read_as.but(name=wanted.read_as.name) == wanted.read_as:
+                columns[position] = stored
+            else:
+                raise HopError(f"Field '{wanted.name}' is read lazily in one stream but not so in another")
+        return self.from_columns(layout, columns, len(self))
+
+    def _position(self, key: str | int) -> int:
+        return key if isinstance(key, int) else self.layout.position(key)

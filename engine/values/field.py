@@ -1,0 +1,102 @@
+"""What Hop knows about a field, and about the fields of a stream."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from enum import Enum
+from typing import Any
+
+from engine.errors import HopError
+from engine.values.types import HopType
+
+
+class Trim(Enum):
+    NONE = "none"
+    LEFT = "left"
+    RIGHT = "right"
+    BOTH = "both"
+
+    @classmethod
+    def _missing_(cls, value: object) -> "Trim":
+        # Old files hold the position, and Hop reads any other word as "none".
+        return {"1": cls.LEFT, "2": cls.RIGHT, "3": cls.BOTH}.get(str(value), cls.NONE)
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    name: str
+    type: HopType = HopType.STRING
+    length: int = -1
+    precision: int = -1
+    # None is the type's default mask. "" is a mask that a transform cleared, which makes `length` pad numbers.
+    mask: str | None = None
+    decimal: str = ""
+    group: str = ""
+    currency: str = ""
+    rounding: str = "half_even"
+    lenient_numbers: bool = False
+    lenient_dates: bool = False
+    date_locale: str = ""
+    date_zone: str = ""
+    trim: Trim = Trim.NONE
+    padded: bool = False
+    encoding: str = ""
+    case_insensitive: bool = False
+    comments: str = ""
+    # Lazy conversion: the column still holds the file's text, and this is the field as it was declared for reading.
+    read_as: "Field | None" = None
+
+    def but(self, **changes: Any) -> "Field":
+        return replace(self, **changes)
+
+
+class Layout:
+    """The fields of a stream. Names match in any case, and one that is taken gets a suffix: `name_1`, `name_2`."""
+
+    __slots__ = ("_positions", "fields")
+
+    def __init__(self, fields: Iterable[Field] = ()) -> None:
+        self._positions: dict[str, int] = {}
+        distinct: list[Field] = []
+        for field in fields:
+            name, suffix = field.name, 0
+            while name.lower() in self._positions:
+                suffix += 1
+                name = f"{field.name}_{suffix}"
+            self._positions[name.lower()] = len(distinct)
+            distinct.append(field.but(name=name) if suffix else field)
+        self.fields = tuple(distinct)
+
+    @property
+    def names(self) -> list[str]:
+        return [field.name for field in self.fields]
+
+    def position(self, name: str) -> int:
+        try:
+            return self._positions[name.lower()]
+        except KeyError:
+            present = ", ".join(self.names) or "none"
+            raise HopError(f"Field '{name}' is not in the stream. Its fields are: {present}") from None
+
+    def plus(self, *fields: Field) -> "Layout":
+        return Layout((*self.fields, *fields))
+
+    def __getitem__(self, key: str | int) -> Field:
+        return self.fields[key if isinstance(key, int) else self.position(key)]
+
+    def __contains__(self, name: str) -> bool:
+        return name.lower() in self._positions
+
+    def __iter__(self) -> Iterator[Field]:
+        return iter(self.fields)
+
+    def __len__(self) -> int:
+        return len(self.fields)
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (isinstance(other, Layout) and self.fields == other.fields)
+
+    def __hash__(self) -> int:
+        return hash(self.fields)
+
+    def __repr__(self) -> str:
+        return ", ".join(f"{field.name} {field.type.value}" for field in self.fields)
