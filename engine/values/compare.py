@@ -1,0 +1,172 @@
+"""Hop's null tests and its order of values."""
+
+import math
+import struct
+from collections.abc import Iterable
+from decimal import Decimal
+from typing import Any
+
+import polars as pl
+
+from engine.errors import BadRows
+from engine.values import settings
+from engine.values.big_number import EXACT
+from engine.values.convert import convert, convert_value
+from engine.values.field import Field
+from engine.values.rowwise import map_distinct
+from engine.values.text import fold_case, fold_case_value, trim, trim_value
+from engine.values.types import HopType, Value
+
+_ALL_BUT_SIGN = 2**63 - 1
+_NAN_BITS = 0x7FF8_0000_0000_0000
+_COMPLEMENTS = str.maketrans("0123456789", "9876543210")
+
+
+def is_null(column: pl.Series, field: Field) -> pl.Series:
+    if field.type is HopType.STRING and not settings.current().empty_differs_from_null:
+        return (column == "").fill_null(True) if column.has_nulls() else column == ""
+    return column.is_null()
+
+
+def is_null_value(value: Value, field: Field) -> bool:
+    if field.type is HopType.STRING and value == "":
+        return not settings.current().empty_differs_from_null
+    return value is None
+
+
+def compare(left: pl.Series, left_field: Field, right: pl.Series, right_field: Field) -> pl.Series:
+    """-1, 0 or 1 for each row, never null. `right` may be a single value. Raises BadRows."""
+    if len(right) != len(left):
+        try:
+            return _compare(left, left_field, right, right_field)
+        except BadRows as bad:
+            raise BadRows(dict.fromkeys(range(len(left)), bad.errors[0])) if len(left) else bad from None
+    return _compare(left, left_field, right, right_field)
+
+
+def _compare(left: pl.Series, left_field: Field, right: pl.Series, right_field: Field) -> pl.Series:
+    if left_field.type is HopType.INTEGER and right_field.type is HopType.NUMBER:
+        left, left_field = left.cast(pl.Float64), right_field
+    elif left_field.type is not right_field.type:
+        right = convert(right, right_field, left_field.type)
+    left, right = sort_key(left, left_field), sort_key(right, left_field)
+    order = (left > right).cast(pl.Int8) - (left < right).cast(pl.Int8)
+    if order.has_nulls():
+        order = order.fill_null(right.is_null().cast(pl.Int8) - left.is_null().cast(pl.Int8))
+    return order
+
+
+def compare_values(a: Value, a_field: Field, b: Value, b_field: Field) -> int:
+    """-1, 0 or 1. Raises RowError where `b` cannot be converted to the type of `a`."""
+    if a_field.type is HopType.INTEGER and b_field.type is HopType.NUMBER:
+        a, a_field = None if a is None else float(a), b_field
+    elif a_field.type is not b_field.type:
+        b = convert_value(b, b_field, a_field.type)
+    a, b = sort_key_value(a, a_field), sort_key_value(b, a_field)
+    if a is None or b is None:
+        return (b is None) - (a is None)
+    return (a > b) - (a < b)
+
+
+def sort_key(column: pl.Series, field: Field) -> pl.Series:
+    """A column that Polars orders as Hop orders the values, with null for what Hop calls null."""
+    if field.type is HopType.BIG_NUMBER:
+        return map_distinct(_big_number_key, column, field.type, HopType.STRING)
+    if field.type is HopType.INTERNET_ADDRESS:
+        return sort_key(convert(column, field, HopType.BIG_NUMBER), field.but(type=HopType.BIG_NUMBER))
+    key = equality_key(column, field)
+    if field.type is HopType.STRING and key.str.contains(r"[\x{E000}-\x{FFFF}\x{10FFFF}]").any():
+        # UTF-16 puts these after the supplementary planes, and so does a prefix of the last code point.
+        return key.str.replace_all("\U0010ffff", "\U0010ffff\0", literal=True).str.replace_all(
+            r"[\x{E000}-\x{FFFF}]", "\U0010ffff${0}"
+        )
+    return key
+
+
+def sort_key_value(value: Value, field: Field) -> Any:
+    """What Python orders and hashes as Hop compares the value; None for what Hop calls null."""
+    if is_null_value(value, field):
+        return None
+    if field.type is HopType.STRING:
+        text = trim_value(value, field.trim)
+        return (fold_case_value(text) if field.case_insensitive else text).encode("utf-16-be")
+    if field.type is HopType.NUMBER:
+        bits = _double_bits(value)
+        return bits ^ _ALL_BUT_SIGN if bits < 0 else bits
+    if field.type is HopType.INTERNET_ADDRESS:
+        return convert_value(value, field, HopType.BIG_NUMBER)
+    return value
+
+
+def equality_key(column: pl.Series, field: Field) -> pl.Series:
+    """A column whose values are equal exactly where Hop's are, with null for what Hop calls null."""
+    if field.type is HopType.STRING:
+        if not settings.current().empty_differs_from_null and (empty := column == "").any():
+            column = column.set(empty.fill_null(False), None)
+        column = trim(column, field.trim)
+        return fold_case(column) if field.case_insensitive else column
+    if field.type is HopType.NUMBER:
+        bits = column.fill_nan(math.nan).reinterpret(dtype=pl.Int64)
+        return bits.zip_with(bits >= 0, bits ^ _ALL_BUT_SIGN)
+    if field.type is HopType.BIG_NUMBER:
+        return sort_key(column, field)
+    return column
+
+
+def java_hash(column: pl.Series, field: Field) -> pl.Series:
+    """Hop's `hashCode` of each value, as Int64 within the range of Java's int."""
+    return map_distinct(lambda value: java_hash_value(value, field), column, field.type, HopType.INTEGER)
+
+
+def java_hash_value(value: Value, field: Field) -> int:
+    kind = field.type
+    if is_null_value(value, field):
+        return _NULL_HASHES.get(kind, 0)
+    if kind is HopType.BOOLEAN:
+        return 1231 if value else 1237
+    if kind is HopType.BINARY:
+        return _polynomial(memoryview(value).cast("b"), start=1)
+    if kind is HopType.BIG_NUMBER:
+        scale = -value.as_tuple().exponent
+        unscaled = int(value.scaleb(scale, EXACT))
+        words = [abs(unscaled) >> shift & 0xFFFF_FFFF for shift in range(0, unscaled.bit_length(), 32)]
+        return _polynomial([_polynomial(words[::-1]) * (-1 if unscaled < 0 else 1), scale])
+    if kind is HopType.INTERNET_ADDRESS:
+        return _polynomial([int(convert_value(value, field, HopType.BIG_NUMBER))])
+    if isinstance(value, str):
+        return _polynomial(memoryview(convert_value(value, field, HopType.STRING).encode("utf-16-le")).cast("H"))
+    bits = _double_bits(value) if kind is HopType.NUMBER else convert_value(value, field, HopType.INTEGER)
+    return _polynomial([bits ^ bits >> 32])
+
+
+_NULL_HASHES = {
+    HopType.BOOLEAN: 1,
+    HopType.DATE: 2,
+    HopType.NUMBER: 4,
+    HopType.STRING: 8,
+    HopType.INTEGER: 16,
+    HopType.BIG_NUMBER: 32,
+    HopType.BINARY: 64,
+    HopType.TIMESTAMP: 128,
+    HopType.INTERNET_ADDRESS: 256,
+    HopType.JSON: 512,
+}
+
+
+def _polynomial(terms: Iterable[int], start: int = 0) -> int:
+    total = start
+    for term in terms:
+        total = (total * 31 + term) & 0xFFFF_FFFF
+    return total - (total >> 31 << 32)
+
+
+def _double_bits(value: float) -> int:
+    return _NAN_BITS if value != value else struct.unpack("q", struct.pack("d", value))[0]
+
+
+def _big_number_key(value: Decimal | None) -> str | None:
+    """Sign, then magnitude, then digits; for a negative number all are complemented."""
+    if not value:
+        return None if value is None else "1"
+    key = f"{value.adjusted() + 5_000_000:07}" + "".join(map(str, value.as_tuple().digits)).rstrip("0")
+    return f"2{key}" if value > 0 else f"0{key.translate(_COMPLEMENTS)}~"

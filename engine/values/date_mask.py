@@ -1,0 +1,148 @@
+"""Java's SimpleDateFormat patterns, and the exact way from one instant to its text."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from engine.errors import DefinitionError
+from engine.values import settings
+from engine.values.calendar import DAY_MS, civil_date, day_number, week_of_month, week_of_year, weekday
+from engine.values.field import Field
+from engine.values.locales import Locale, Names, locale
+from engine.values.moments import NANOS_PER_MS, Zone, zone
+from engine.values.types import HopType
+from engine.values.zone_names import zone_name
+
+_TOKEN = re.compile(r"(?P<letter>[A-Za-z])(?P=letter)*|'(?P<quoted>(?:[^']|'')+)'|''|.", re.DOTALL)
+_LETTERS = "GyYMLwWDdFEuaHkKhmsSzZX"
+
+
+class Part(NamedTuple):
+    """A run of one pattern letter or, where `letter` is blank, literal text."""
+
+    letter: str
+    width: int
+    literal: str = ""
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.width < 3 if self.letter in ("M", "L") else self.letter not in "GEazZX"
+
+
+@dataclass(frozen=True)
+class DateMask:
+    pattern: str
+    parts: tuple[Part, ...]
+    locale: Locale
+    zone: Zone
+    lenient: bool
+    # Values are Timestamps, in nanoseconds, and more than three `S` are a fraction of a second.
+    precise: bool
+
+    @cached_property
+    def letters(self) -> str:
+        return "".join(part.letter for part in self.parts)
+
+    def names(self, part: Part) -> Names:
+        if part.letter in "ML":
+            alone = part.letter == "L" or self.letters == "M"
+            return self.locale.lone_months if alone else self.locale.months
+        return {"G": self.locale.eras, "E": self.locale.weekdays, "a": self.locale.day_halves}[part.letter]
+
+    def format(self, value: int) -> str:
+        instant, nanos = divmod(value, NANOS_PER_MS) if self.precise else (value, 0)
+        offset = self.zone.offset(instant)
+        days, time = divmod(instant + offset, DAY_MS)
+        numbers = self.numbers(days, time)
+        texts = []
+        for part in self.parts:
+            letter, width, literal = part
+            if not letter:
+                texts.append(literal)
+            elif letter == "z":
+                texts.append(zone_name(self.zone, instant, self.locale, long=width >= 4))
+            elif letter in "ZX":
+                texts.append(offset_text(offset, part))
+            elif not part.is_numeric:
+                texts.append(self.names(part).written(numbers[letter] - (letter in "ML"), width))
+            elif letter == "S" and width > 3 and self.precise:
+                texts.append(f"{numbers['S']:03}{nanos:06}"[:width].ljust(width, "0"))
+            else:
+                number = numbers[letter] % 100 if width == 2 and letter in "yY" else numbers[letter]
+                texts.append(str(number).zfill(width))
+        return "".join(texts)
+
+    def numbers(self, days: int, time: int) -> dict[str, int]:
+        """What each letter stands for, on a day and at a time of it in milliseconds."""
+        year, month, day = civil_date(days)
+        hour = time // 3_600_000
+        numbers = {
+            "G": int(year > 0),
+            "y": year if year > 0 else 1 - year,
+            "M": month,
+            "L": month,
+            "d": day,
+            "F": (day + 6) // 7,
+            "E": weekday(days),
+            "u": weekday(days) + 1,
+            "a": hour // 12,
+            "H": hour,
+            "k": hour or 24,
+            "K": hour % 12,
+            "h": hour % 12 or 12,
+            "m": time // 60_000 % 60,
+            "s": time // 1000 % 60,
+            "S": time % 1000,
+        }
+        if "D" in self.letters:
+            numbers["D"] = days - day_number(year, 1, 1) + 1
+        if "W" in self.letters:
+            numbers["W"] = week_of_month(days, self.locale)
+        if "Y" in self.letters or "w" in self.letters:
+            numbers["Y"], numbers["w"] = week_of_year(days, self.locale)
+        return numbers
+
+
+def offset_text(offset: int, part: Part) -> str:
+    if part.letter == "X" and offset == 0:
+        return "Z"
+    hours, minutes = divmod(abs(offset) // 60_000, 60)
+    text = f"{'-' if offset <= -60_000 else '+'}{hours:02}"
+    if part == ("X", 1, ""):
+        return text
+    return f"{text}{':' * (part == ('X', 3, ''))}{minutes:02}"
+
+
+@settings.cached
+def date_mask(field: Field, kind: HopType) -> DateMask:
+    """The mask with which a field is written or read as `kind`, a Date or a Timestamp."""
+    precise = kind is HopType.TIMESTAMP
+    pattern = field.mask or (settings.current().timestamp_mask if precise else settings.current().date_mask)
+    parts = []
+    for token in _TOKEN.finditer(pattern):
+        letter = token["letter"]
+        if token[0] == "'" or (letter and letter not in _LETTERS) or token[0].startswith("XXXX"):
+            raise DefinitionError(
+                f"Field '{field.name}': '{pattern}' is not a valid date mask, because of its {token[0]!r}. "
+                "Letters that stand for themselves go between single quotes"
+            )
+        literal = "" if letter else (token["quoted"] or token[0]).replace("''", "'")
+        parts.append(Part(letter or "", len(literal or token[0]), literal))
+    return DateMask(
+        pattern, tuple(parts), locale(field.date_locale), zone(field.date_zone), field.lenient_dates, precise
+    )
+
+
+def unlikely_letters(pattern: str) -> list[str]:
+    """What a date mask says that its author probably did not mean."""
+    letters = {token["letter"] for token in _TOKEN.finditer(pattern)}
+    doubts = [
+        ("m" in letters and not letters & set("HhKksM"), "'mm' is minutes; the month is 'MM'"),
+        ({"M", "H"} <= letters and not letters & set("mdyY"), "'MM' is the month; minutes are 'mm'"),
+        ("Y" in letters and "w" not in letters, "'YYYY' is the year that the week belongs to; the year is 'yyyy'"),
+        ({"D", "M"} <= letters, "'DD' is the day of the year; the day of the month is 'dd'"),
+        ("h" in letters and "a" not in letters, "'hh' without 'a' cannot tell morning from afternoon; use 'HH'"),
+        ({"S", "m"} <= letters and "s" not in letters, "'SS' is milliseconds; seconds are 'ss'"),
+    ]
+    return [f"In the date mask '{pattern}', {doubt}" for applies, doubt in doubts if applies]

@@ -1,0 +1,49 @@
+"""Runs a function of single values over columns, for what has no vectorised form."""
+
+from collections.abc import Callable, Sequence
+
+import polars as pl
+
+from engine.errors import BadRows, RowError
+from engine.values.types import HopType, Value, column_of, values_of
+
+# Below this many rows, Python is quicker than the fixed cost of a few Polars calls.
+FEW_ROWS = 24
+
+
+def map_rows(function: Callable[..., Value], arguments: Sequence[Sequence[Value]], target: HopType) -> pl.Series:
+    """Calls `function` with one value of each argument list. Its RowErrors are collected into one BadRows."""
+    results, errors = [], {}
+    for position, values in enumerate(zip(*arguments, strict=True)):
+        try:
+            results.append(function(*values))
+        except RowError as error:
+            errors[position] = error
+    if errors:
+        raise BadRows(errors)
+    return column_of(results, target)
+
+
+def map_distinct(function: Callable[[Value], Value], column: pl.Series, kind: HopType, target: HopType) -> pl.Series:
+    """As `map_rows` for one column of type `kind`, calling `function` once for each distinct value, null included."""
+    if len(column) < FEW_ROWS:
+        return map_rows(function, [values_of(column, kind)], target)
+    # Polars takes -0.0 and 0.0 for the same value, but not their bits.
+    keys = column.reinterpret(dtype=pl.Int64) if kind is HopType.NUMBER else column
+    firsts = keys.arg_unique()
+    distinct = keys.gather(firsts)
+    slots = keys.replace_strict(distinct, pl.int_range(len(distinct), dtype=pl.UInt32, eager=True))
+    try:
+        return map_rows(function, [values_of(column.gather(firsts), kind)], target).gather(slots)
+    except BadRows as bad:
+        raise BadRows({row: bad.errors[slot] for row, slot in enumerate(slots) if slot in bad.errors}) from None
+
+
+def patch(result: pl.Series, rows: pl.Series, compute: Callable[[], pl.Series]) -> pl.Series:
+    """`result` with the rows at the positions `rows` replaced by what `compute` gives for just those."""
+    try:
+        values = compute()
+    except BadRows as bad:
+        positions = rows.to_list()
+        raise BadRows({positions[row]: error for row, error in bad.errors.items()}) from None
+    return result.clone().scatter(rows, values)
