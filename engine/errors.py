@@ -15,6 +15,10 @@ class UnsupportedError(DefinitionError):
     """The definition asks for something that only Apache Hop itself can do."""
 
 
+class MissingField(HopError):
+    """A transform names a field that its input lacks. As in Hop, that is no error while no row arrives."""
+
+
 class RowError(HopError):
     """One row cannot be processed. With an error hop, the row goes down it and the pipeline carries on."""
 

@@ -1,0 +1,1 @@
+"""The Django project, its Celery app, and the `hopcontrol` command."""

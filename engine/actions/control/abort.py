@@ -1,0 +1,24 @@
+from engine.definitions.options import options, tag
+from engine.runtime.action import Action
+from engine.runtime.log import LogLevel
+from engine.runtime.result import Result
+
+
+@options
+class AbortOptions:
+    message: str = ""
+    level: LogLevel | None = tag("loglevel", default=None)
+    always_log_rows: bool = False
+
+
+class Abort(Action[AbortOptions]):
+    title = "Abort workflow"
+    resets_errors = False
+
+    def execute(self, result: Result) -> bool:
+        level = self.options.level or (LogLevel.MINIMAL if self.options.always_log_rows else LogLevel.ERROR)
+        result.reason = self.resolve(self.options.message) or "Aborting workflow."
+        self.log.write(level, result.reason)
+        result.errors = 1
+        self.workflow.stop()
+        return False

@@ -1,0 +1,16 @@
+from engine.definitions.options import NoOptions
+from engine.runtime.action import Action
+from engine.runtime.result import Result
+
+
+class Success(Action[NoOptions]):
+    title = "Success"
+
+    def execute(self, result: Result) -> bool:
+        result.errors = 0
+        return True
+
+
+class Dummy(Success):
+    title = "Dummy"
+    evaluates = False

@@ -1,0 +1,3 @@
+"""Run SQL, and check or wait for databases."""
+
+TYPES: dict[str, str] = {}

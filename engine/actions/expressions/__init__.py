@@ -1,0 +1,3 @@
+"""Run users' scripts."""
+
+TYPES: dict[str, str] = {}

@@ -1,0 +1,3 @@
+"""Create, copy, check and pack files and folders."""
+
+TYPES: dict[str, str] = {}

@@ -1,0 +1,3 @@
+"""Run pipelines and workflows."""
+
+TYPES: dict[str, str] = {}

@@ -1,0 +1,3 @@
+"""Run pipelines' unit tests."""
+
+TYPES: dict[str, str] = {}

@@ -1,0 +1,3 @@
+"""Validate and transform XML."""
+
+TYPES: dict[str, str] = {}

@@ -1,0 +1,1 @@
+"""Reads what users save: pipelines, workflows, projects and metadata."""

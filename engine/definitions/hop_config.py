@@ -1,0 +1,68 @@
+"""hop-config.json: an installation's variables, and the projects and environments that it knows."""
+
+from pathlib import Path
+
+from engine.definitions.node import from_json, parse_json
+from engine.definitions.options import options, read_options, tag
+from engine.definitions.run_configuration import DescribedVariable
+from engine.definitions.source import DefinitionSource
+from engine.errors import DefinitionError
+from engine.locations import LocalLocation
+
+PROJECT_CONFIG = "project-config.json"
+
+
+@options
+class ProjectEntry:
+    name: str = tag("projectName", default="")
+    home: str = tag("projectHome", default="")
+    config_file: str = tag("configFilename", default=PROJECT_CONFIG)
+
+
+@options
+class Environment:
+    name: str = ""
+    project: str = tag("projectName", default="")
+    files: list[str] = tag("configurationFiles", factory=list)
+
+
+@options
+class HopConfig:
+    variables: list[DescribedVariable] = tag(factory=list)
+    default_project: str = tag("projectsConfig/defaultProject", default="")
+    default_environment: str = tag("projectsConfig/defaultEnvironment", default="")
+    projects: list[ProjectEntry] = tag("projectsConfig/projectConfigurations", factory=list)
+    environments: list[Environment] = tag("projectsConfig/lifecycleEnvironments", factory=list)
+    folder: str = tag("", default="")
+
+    def find_project(self, name: str) -> ProjectEntry | None:
+        return next((entry for entry in self.projects if entry.name.lower() == name.lower()), None)
+
+    def project(self, name: str) -> ProjectEntry:
+        if entry := self.find_project(name):
+            return entry
+        raise self._unknown("project", name, [entry.name for entry in self.projects])
+
+    def environment(self, name: str) -> Environment:
+        for environment in self.environments:
+            if environment.name.lower() == name.lower():
+                return environment
+        raise self._unknown("environment", name, [environment.name for environment in self.environments])
+
+    def _unknown(self, kind: str, name: str, known: list[str]) -> DefinitionError:
+        if not self.folder:
+            return DefinitionError(f"No {kind} '{name}': set HOP_CONFIG_FOLDER to the folder of your hop-config.json")
+        return DefinitionError(
+            f"{self.folder}/hop-config.json has no {kind} '{name}'. It has: {', '.join(known) or 'none'}"
+        )
+
+
+def read_hop_config(folder: Path, source: DefinitionSource | None = None) -> HopConfig:
+    """A folder without the file is an empty configuration."""
+    source = source or DefinitionSource()
+    file = LocalLocation(folder / "hop-config.json")
+    config = HopConfig()
+    if source.exists(file):
+        config = read_options(HopConfig, from_json(parse_json(source.read(file), str(file))))
+    config.folder = str(file.parent)
+    return config

@@ -1,0 +1,72 @@
+"""One tree for Hop's XML and JSON, in which names match in any letter case."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any
+
+from lxml import etree
+
+from engine.errors import DefinitionError
+
+
+@dataclass(slots=True)
+class Node:
+    name: str = ""
+    text: str = ""
+    children: list["Node"] = field(default_factory=list)
+
+    def all(self, path: str) -> list["Node"]:
+        """The nodes at a path such as `fields/field`; `.` is this node."""
+        nodes = [self]
+        for step in path.lower().split("/"):
+            if step != ".":
+                nodes = [child for node in nodes[:1] for child in node.children if child.name.lower() == step]
+        return nodes
+
+    def first(self, path: str) -> "Node | None":
+        return next(iter(self.all(path)), None)
+
+    def get(self, path: str, default: str = "") -> str:
+        node = self.first(path)
+        return default if node is None else node.text
+
+
+def parse_xml(content: bytes, name: str) -> Node:
+    """`name` says in errors which file this is."""
+    # huge_tree stays off, so the parser also bounds nesting and the size of one text.
+    parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
+    try:
+        root = etree.fromstring(content, parser)
+    except etree.XMLSyntaxError as error:
+        raise DefinitionError(f"{name} is not well-formed XML: {error.msg}") from None
+    if root.getroottree().docinfo.doctype:  # type: ignore[union-attr]
+        raise DefinitionError(f"{name} has a DOCTYPE, which Hop's files never have. Entities are not expanded")
+    return _from_element(root)
+
+
+def parse_json(content: bytes, name: str) -> dict[str, Any]:
+    try:
+        document = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise DefinitionError(f"{name} is not valid JSON: {error}") from None
+    if not isinstance(document, dict):
+        raise DefinitionError(f"{name} should hold one JSON object")
+    return document
+
+
+def from_json(value: Any, name: str = "") -> Node:
+    """An array becomes one child for each item, all named after its key, just as XML repeats a tag."""
+    if not isinstance(value, dict):
+        return Node(name, value if isinstance(value, str) else json.dumps(value))
+    children = [
+        from_json(item, key)
+        for key, member in value.items()
+        for item in (member if isinstance(member, list) else [member])
+        if item is not None
+    ]
+    return Node(name, "", children)
+
+
+def _from_element(element: etree._Element) -> Node:
+    children = [_from_element(child) for child in element if isinstance(child.tag, str)]
+    return Node(element.tag, "" if children else element.text or "", children)

@@ -1,0 +1,109 @@
+"""Typed option classes, each declared once and filled from Hop's XML or JSON."""
+
+import dataclasses
+import types
+from collections.abc import Callable, Iterator
+from enum import Enum
+from functools import cache
+from typing import Any, TypeVar, dataclass_transform, get_args, get_origin, get_type_hints
+
+from engine.definitions.node import Node
+from engine.errors import DefinitionError
+
+T = TypeVar("T")
+
+# What an option's text may refer to, besides a metadata key such as "rdbms". `hopcontrol check` follows these.
+PATH = "path"
+DEFINITION = "definition"
+MASK = "mask"
+
+
+def tag(
+    *paths: str,
+    default: Any = dataclasses.MISSING,
+    factory: Any = dataclasses.MISSING,
+    parse: Callable[[Node], Any] | None = None,
+    refers_to: str = "",
+) -> Any:
+    """An option kept under other tags than its name: the current spelling first, then the older ones.
+
+    `parse` reads a tag that the option's type cannot. A missing tag gives the default, and so does
+    an empty one unless the option is text.
+    """
+    metadata = {"paths": paths, "parse": parse, "refers_to": refers_to}
+    return dataclasses.field(default=default, default_factory=factory, metadata=metadata)
+
+
+@dataclass_transform(kw_only_default=True, field_specifiers=(tag,))
+def options(cls: type[T]) -> type[T]:
+    """Declares a class of options. Each is text, a bool, a number, an Enum, such a class, or a list of those."""
+    return dataclasses.dataclass(kw_only=True)(cls)
+
+
+@options
+class NoOptions:
+    pass
+
+
+def read_options(cls: type[T], node: Node) -> T:
+    values = {}
+    for option, kind in _declared(cls):  # type: ignore[arg-type]
+        paths = option.metadata.get("paths") or (option.name,)
+        parse = option.metadata.get("parse")
+        spellings = [found for path in paths if (found := node.all(path))]
+        if not spellings:
+            continue
+        found = next((nodes for nodes in spellings if nodes[0].text or nodes[0].children), spellings[0])
+        if get_origin(kind) is list:
+            values[option.name] = [parse(item) if parse else _read(get_args(kind)[0], item) for item in found]
+        elif parse:
+            values[option.name] = parse(found[0])
+        elif kind is str or found[0].text.strip() or found[0].children:
+            values[option.name] = _read(kind, found[0])
+    return cls(**values)
+
+
+def references(declared: Any) -> Iterator[tuple[str, str, Any]]:
+    """For each filled option that refers to something: what kind, its text, and the options it is among."""
+    for option in dataclasses.fields(declared):
+        value = getattr(declared, option.name)
+        for item in value if isinstance(value, list) else [value]:
+            if dataclasses.is_dataclass(item):
+                yield from references(item)
+            elif item and option.metadata.get("refers_to"):
+                yield option.metadata["refers_to"], item, declared
+
+
+def is_yes(text: str) -> bool:
+    return text.strip().upper() in ("Y", "YES", "TRUE", "1")
+
+
+@cache
+def _declared(cls: type) -> list[tuple[dataclasses.Field[Any], Any]]:
+    hints = get_type_hints(cls)
+    return [(option, _without_none(hints[option.name])) for option in dataclasses.fields(cls)]
+
+
+def _without_none(kind: Any) -> Any:
+    return get_args(kind)[0] if isinstance(kind, types.UnionType) else kind
+
+
+def _read(kind: Any, node: Node) -> Any:
+    if kind is str:
+        return node.text
+    if kind is bool:
+        return is_yes(node.text)
+    if kind is Node:
+        return node
+    if dataclasses.is_dataclass(kind):
+        return read_options(kind, node)  # type: ignore[arg-type]
+    text = node.text.strip()
+    if issubclass(kind, Enum):
+        for member in kind:
+            if text.lower() in (str(member.value).lower(), member.name.lower()):
+                return member
+    try:
+        return kind(text)
+    except ValueError:
+        wanted = f"one of {', '.join(str(member.value) for member in kind)}" if issubclass(kind, Enum) else "a number"
+        raise DefinitionError(f"option <{node.name}> is '{text}', but should be {wanted}") from None

@@ -1,0 +1,160 @@
+"""A Hop project: its home, its variables in Hop's order of precedence, and its metadata."""
+
+import os
+import platform
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeVar
+
+from engine.definitions.hop_config import PROJECT_CONFIG, HopConfig, ProjectEntry
+from engine.definitions.metadata import Metadata
+from engine.definitions.node import from_json, parse_json
+from engine.definitions.options import options, read_options, tag
+from engine.definitions.run_configuration import DescribedVariable
+from engine.definitions.source import DefinitionSource
+from engine.definitions.variables import Variables
+from engine.errors import DefinitionError
+from engine.locations import Location, locate
+
+# The version of Hop whose results we give.
+HOP_VERSION = "2.19.0"
+
+T = TypeVar("T")
+
+
+@options
+class EnvironmentFile:
+    variables: list[DescribedVariable] = tag("variables", "config/variables", factory=list)
+
+
+@options
+class ProjectConfig:
+    metadata_folder: str = tag("metadataBaseFolder", default="${PROJECT_HOME}/metadata")
+    unit_tests_folder: str = tag("unitTestsBasePath", default="${PROJECT_HOME}")
+    data_sets_folder: str = tag("dataSetsCsvFolder", default="${PROJECT_HOME}/datasets")
+    parent: str = tag("parentProjectName", default="")
+    variables: list[DescribedVariable] = tag("config/variables", factory=list)
+
+
+@dataclass
+class Project:
+    variables: Variables
+    # Hop reads its engine switches from these alone, never from a project's or a run's variables.
+    system_properties: dict[str, str]
+    metadata: Metadata = field(default_factory=Metadata)
+    source: DefinitionSource = field(default_factory=DefinitionSource)
+    # Pairs such as ("C:\\etl\\", "${PROJECT_HOME}/"), for files that were drawn on another machine.
+    path_prefixes: list[tuple[str, str]] = field(default_factory=list)
+    # What Hop logs and passes over, such as an environment file that is missing.
+    warnings: list[str] = field(default_factory=list)
+
+    def locate(self, name: str) -> Location:
+        """A path or URI whose variables are already resolved."""
+        spelling = _slashed(name).lower().removeprefix("file://")
+        for prefix, replacement in self.path_prefixes:
+            start = _slashed(prefix).lower().removeprefix("file://").rstrip("/")
+            for candidate in (spelling, spelling.removeprefix("/")):
+                if start and (candidate == start or candidate.startswith(start + "/")):
+                    rest = name[len(name) - len(candidate) + len(start) :]
+                    return locate(_slashed(self.variables.resolve(replacement)).rstrip("/") + rest)
+        return locate(name)
+
+
+def load_project(
+    entry: ProjectEntry,
+    *,
+    config: HopConfig | None = None,
+    environment: str = "",
+    environment_files: Sequence[str] = (),
+    system_properties: Mapping[str, str] | None = None,
+    source: DefinitionSource | None = None,
+) -> Project:
+    """The project at `entry.home`, which needs no configuration file."""
+    config = config or HopConfig()
+    properties = _java_properties()
+    if config.folder:
+        properties["HOP_CONFIG_FOLDER"] = config.folder
+    configured = {variable.name: variable.value for variable in config.variables if variable.value}
+    given = system_properties or {}
+    project = Project(
+        Variables({**properties, **given, **configured}),
+        {**properties, **configured, **given},
+        source=source or DefinitionSource(),
+    )
+    folders = _enable(project, entry, config, environment_files, ())
+    project.variables["HOP_ENVIRONMENT_NAME"] = environment
+    if project.variables["HOP_METADATA_FOLDER"] != ",".join(folders):
+        folders = project.variables.resolve(project.variables["HOP_METADATA_FOLDER"]).split(",")
+    project.metadata = Metadata((locate(folder.strip()) for folder in folders), project.source)
+    return project
+
+
+def project_at(home: Path, name: str = "") -> ProjectEntry:
+    return ProjectEntry(name=name or home.name, home=str(home))
+
+
+def _enable(
+    project: Project,
+    entry: ProjectEntry,
+    config: HopConfig,
+    environment_files: Sequence[str],
+    children: tuple[str, ...],
+) -> list[str]:
+    """Sets a project's variables over its parents'. Returns the metadata folders, the parents' first."""
+    variables = project.variables
+    home = locate(variables.resolve(entry.home))
+    file = home.child(variables.resolve(entry.config_file) or PROJECT_CONFIG)
+    settings = _read(project, file, ProjectConfig) if project.source.exists(file) else ProjectConfig()
+
+    # Most projects name `default` as their parent, and few repositories hold it.
+    parent = config.find_project(variables.resolve(settings.parent)) if settings.parent else None
+    if parent and parent.name.lower() == entry.name.lower():
+        parent = None
+    if parent and parent.name in children:
+        raise DefinitionError(f"Projects are each other's parents: {' -> '.join((*children, entry.name, parent.name))}")
+    folders = _enable(project, parent, config, (), (*children, entry.name)) if parent else []
+    variables["PARENT_PROJECT_NAME"] = parent.name if parent else ""
+    variables["PARENT_PROJECT_HOME"] = variables["PROJECT_HOME"] if parent else ""
+    variables["HOP_PROJECT_NAME"] = entry.name
+    variables["PROJECT_HOME"] = str(home)
+
+    for name in environment_files:
+        file = locate(variables.resolve(name))
+        if project.source.exists(file):
+            variables.update((each.name, each.value) for each in _read(project, file, EnvironmentFile).variables)
+        else:
+            project.warnings.append(f"The environment file {file} does not exist")
+
+    folders.append(variables.resolve(settings.metadata_folder or ProjectConfig.metadata_folder))
+    variables["HOP_METADATA_FOLDER"] = ",".join(folders)
+    variables["HOP_UNIT_TESTS_FOLDER"] = variables.resolve(settings.unit_tests_folder)
+    variables["HOP_DATASETS_FOLDER"] = variables.resolve(settings.data_sets_folder)
+    variables.update((each.name, each.value) for each in settings.variables if each.name)
+    return folders
+
+
+def _read(project: Project, file: Location, cls: type[T]) -> T:
+    return read_options(cls, from_json(parse_json(project.source.read(file), str(file))))
+
+
+def _slashed(path: str) -> str:
+    return path.replace("\\", "/")
+
+
+def _java_properties() -> dict[str, str]:
+    """The properties of Java that users' files refer to as variables."""
+    return {
+        "HOP_VERSION": HOP_VERSION,
+        "file.encoding": "UTF-8",
+        "file.separator": os.sep,
+        "java.io.tmpdir": tempfile.gettempdir(),
+        "line.separator": os.linesep,
+        "os.arch": platform.machine(),
+        "os.name": platform.system(),
+        "path.separator": os.pathsep,
+        "user.dir": os.getcwd(),
+        "user.home": os.path.expanduser("~"),
+        "user.name": os.environ.get("USER") or os.environ.get("LOGNAME", ""),
+    }

@@ -1,0 +1,64 @@
+"""Hop's variables, and the ways in which text refers to them."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+
+from engine.definitions.document import Parameter
+from engine.errors import HopError
+
+MAX_DEPTH = 50
+
+_REFERENCES = (re.compile(r"%%(.*?)%%", re.DOTALL), re.compile(r"\$\{(.*?)\}", re.DOTALL))
+_HEX = re.compile(r"\$\[(.*?)\]")
+_RESOLVER = re.compile(r"#\{([^:}]+):([^}]*)\}")
+
+# Takes a resolver's name and the rest of the reference; None leaves the reference as it is written.
+Resolver = Callable[[str, str], str | None]
+
+
+class Variables(dict[str, str]):
+    resolver: Resolver | None = None
+
+    def copy(self) -> "Variables":
+        duplicate = Variables(self)
+        duplicate.resolver = self.resolver
+        return duplicate
+
+    def resolve(self, text: str) -> str:
+        """Unknown names stay as they are written."""
+        if "$" not in text and "%%" not in text and "#{" not in text:
+            return text
+        for syntax in _REFERENCES:
+            text = self._expand(syntax, text, ())
+        text = _HEX.sub(lambda match: "".join(map(_character, match[1].split(","))), text)
+        if resolver := self.resolver:
+            text = _RESOLVER.sub(lambda match: _or(resolver(match[1], match[2]), match[0]), text)
+        return text
+
+    def activate(self, declared: Iterable[Parameter], values: Mapping[str, str]) -> None:
+        """Makes each declared parameter a variable. One with neither value nor default blanks an inherited one."""
+        for parameter in declared:
+            fallback = parameter.default and (self.get(parameter.name) or parameter.default)
+            self[parameter.name] = values.get(parameter.name) or fallback
+
+    def _expand(self, syntax: re.Pattern[str], text: str, within: tuple[str, ...]) -> str:
+        def value_of(match: re.Match[str]) -> str:
+            name = match[1]
+            if name not in self:
+                return match[0]
+            if name in within or len(within) >= MAX_DEPTH:
+                raise HopError(f"Variable '{name}' refers to itself: {' -> '.join((*within, name))}")
+            return self._expand(syntax, self[name], (*within, name))
+
+        return syntax.sub(value_of, text)
+
+
+def _character(digits: str) -> str:
+    try:
+        return chr(int(digits, 16) & 0xFF)
+    except ValueError:
+        return "\0"
+
+
+def _or(text: str | None, fallback: str) -> str:
+    return fallback if text is None else text

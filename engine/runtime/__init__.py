@@ -1,0 +1,1 @@
+"""Moves batches between transforms and results between actions."""

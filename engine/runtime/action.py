@@ -1,0 +1,37 @@
+"""The base class of actions."""
+
+from typing import TYPE_CHECKING, ClassVar
+
+from engine.locations import Location
+from engine.runtime.log import Log
+from engine.runtime.participant import OptionsT, Participant
+from engine.runtime.result import Result, ResultFile
+
+if TYPE_CHECKING:
+    from engine.runtime.workflow import WorkflowRun
+
+
+class Action(Participant[OptionsT]):
+    """Made anew each time the workflow reaches it."""
+
+    # Whether success and failure hops may leave it, or only unconditional ones.
+    evaluates: ClassVar[bool] = True
+    # Whether the errors of the action before are forgotten on the way in.
+    resets_errors: ClassVar[bool] = True
+    # Whether branches that arrive while it runs end there.
+    joins_branches: ClassVar[bool] = False
+
+    def __init__(self, name: str, options: OptionsT, workflow: "WorkflowRun", log: Log) -> None:
+        super().__init__(name, options, workflow, log)
+        self.workflow = workflow
+        self.variables["Internal.Action.ID"] = self.id
+
+    def execute(self, result: Result) -> bool:
+        """Does the work on its own copy of the previous result, and returns whether it succeeded.
+
+        A HopError or OSError is an ordinary failure: it is logged, counts as one error, and takes the failure hops.
+        """
+        raise NotImplementedError
+
+    def add_result_file(self, result: Result, location: Location, comment: str = "", kind: str = "GENERAL") -> None:
+        result.files[location.uri] = ResultFile(location, self.name, self.workflow.name, comment, kind)

@@ -1,0 +1,41 @@
+"""What a run shares with every pipeline and workflow that it starts."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from engine.definitions.parsing import Definition, parse_definition
+from engine.definitions.project import Project
+from engine.errors import UnsupportedError
+from engine.locations import Location
+from engine.runtime.log import Log, LogLevel
+from engine.values import settings
+
+if TYPE_CHECKING:
+    from engine.runtime.execution import Execution
+
+
+class RunContext:
+    def __init__(self, project: Project, level: LogLevel = LogLevel.BASIC) -> None:
+        self.project = project
+        self.metadata = project.metadata
+        # Add a listener here to receive every line of the run.
+        self.log = Log("Hop Control", level)
+        # Each is told of every pipeline and workflow, nested ones too, just before it is prepared.
+        self.observers: list[Callable[[Execution], None]] = []
+        self.variables = project.variables.copy()
+        self.variables.resolver = self._resolve
+        self._definitions: dict[str, Definition] = {}
+        settings.configure(project.system_properties)
+
+    def load(self, location: Location) -> Definition:
+        """Shared between callers, so change only a deep copy of it."""
+        content = self.project.source.read(location)
+        known = self._definitions.get(location.uri)
+        if known is None or known.content != content:
+            known = self._definitions[location.uri] = parse_definition(content, location.uri)
+        return known
+
+    def _resolve(self, name: str, _: str) -> str | None:
+        if self.metadata.find("variable-resolver", name) is None:
+            return None
+        raise UnsupportedError(f"The variable resolver '{name}' needs Apache Hop")

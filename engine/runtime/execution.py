@@ -1,0 +1,254 @@
+"""One run of a pipeline or workflow: its variables, its life cycle, and the runs that it starts."""
+
+import threading
+import time
+import traceback
+import uuid
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from engine.definitions.parsing import Definition
+from engine.definitions.run_configuration import RunConfiguration
+from engine.definitions.variables import Variables
+from engine.errors import HopError, describe
+from engine.locations import locate
+from engine.runtime.context import RunContext
+from engine.runtime.log import Log, LogLevel
+from engine.runtime.result import Result
+
+MAX_NESTING = 50
+
+
+class Stopped(BaseException):
+    """Unwinds a transform or action whose run was stopped. It is no Exception, so that no handler swallows it."""
+
+
+@dataclass
+class Call:
+    """How a run is asked for."""
+
+    run_configuration: str = ""
+    # Values of the parameters that the definition declares.
+    parameters: Mapping[str, str] = field(default_factory=dict)
+    # Set over the inherited variables and the run configuration's.
+    variables: Mapping[str, str] = field(default_factory=dict)
+    level: LogLevel | None = None
+    # The rows and files that it starts with.
+    previous: Result = field(default_factory=Result)
+    start_action: str = ""
+
+
+@dataclass(frozen=True)
+class Caller:
+    """The transform or action that starts a nested run."""
+
+    execution: "Execution"
+    id: str
+    name: str
+    variables: Variables
+    log: Log
+
+
+class Execution(ABC):
+    def __init__(
+        self,
+        definition: Definition,
+        context: RunContext,
+        call: Call,
+        configuration: RunConfiguration,
+        caller: Caller | None = None,
+    ) -> None:
+        self.id = str(uuid.uuid4())
+        self.kind, self.name, self.uri = definition.kind, definition.name, definition.uri
+        self.properties = definition.properties
+        self.context, self.call, self.configuration, self.caller = context, call, configuration, caller
+        self.parent = caller.execution if caller else None
+        self.depth: int = self.parent.depth + 1 if self.parent else 0
+        if self.depth > MAX_NESTING:
+            raise HopError(f"Pipelines and workflows are nested more than {MAX_NESTING} deep at '{self.name}'")
+        self.log = (caller.log if caller else context.log).child(self.name, call.level)
+        self.variables = self._initial_variables()
+        self.started_at: float | None = None
+        self.ended_at: float | None = None
+        self.result: Result | None = None
+        # For what this run's transforms or actions share, such as a counter or a transaction, under keys of theirs.
+        self.shared: dict[Any, Any] = {}
+        # Called with the result before anyone else sees it, last added first. One that raises fails the run.
+        self.finishers: list[Callable[[Result], None]] = []
+        # Called once the result stands.
+        self.when_finished: list[Callable[[Execution], None]] = []
+        self.stop_requested = threading.Event()
+        self._interrupts: list[Callable[[], None]] = []
+        self._children: set[Execution] = set()
+        self._paused = False
+        self._prepared = False
+        self._finished = threading.Event()
+
+    def prepare(self) -> bool:
+        """Readies the run without moving a row. False if that failed, and then `result` says why."""
+        if not self._prepared:
+            self._prepared = True
+            self.started_at = time.time()
+            if self.parent:
+                self.parent._adopt(self)
+            try:
+                for observer in self.context.observers:
+                    observer(self)
+                self._prepare()
+            except Exception as error:
+                self._finish(self._failure(error))
+        return self.result is None
+
+    def run(self) -> Result:
+        """Runs to the end on this thread. A failure is a result, not an exception."""
+        if self.prepare():
+            try:
+                result = self._execute()
+            except Exception as error:
+                result = self._failure(error)
+            self._finish(result)
+        assert self.result is not None
+        return self.result
+
+    def start(self) -> None:
+        threading.Thread(target=self.run, name=self.name, daemon=True).start()
+
+    def wait(self, seconds: float | None = None) -> Result | None:
+        """None if the time ran out first."""
+        return self.result if self._finished.wait(seconds) else None
+
+    def stop(self) -> None:
+        """Ends the run and those that it started, at once. It adds no error."""
+        if self.stop_requested.is_set() or self._finished.is_set():
+            return
+        self.stop_requested.set()
+        for child in tuple(self._children):
+            child.stop()
+        for interrupt in tuple(self._interrupts):
+            try:
+                interrupt()
+            except Exception as error:
+                self.log.detailed(f"While stopping: {describe(error)}")
+
+    def on_stop(self, interrupt: Callable[[], None]) -> Callable[[], None]:
+        """Has a blocking call, such as a query, broken off by a stop. Returns the function that undoes this."""
+        self._interrupts.append(interrupt)
+        if self.stop_requested.is_set():
+            interrupt()
+        return lambda: self._interrupts.remove(interrupt)
+
+    def pause(self) -> None:
+        """Holds this run's pipelines, nested ones too, at their next read or write."""
+        self._set_paused(True)
+
+    def resume(self) -> None:
+        self._set_paused(False)
+
+    @property
+    def status(self) -> str:
+        """In Hop's words."""
+        if self.result:
+            return ("Stopped" if self.result.stopped else "Finished") + (" (with errors)" if self.result.errors else "")
+        if self.stop_requested.is_set():
+            return "Halting"
+        if not self._prepared:
+            return "Waiting"
+        return "Paused" if self._paused else "Running"
+
+    def lineage(self) -> list["Execution"]:
+        """This run, then its parent, and so on up to the root."""
+        return [self, *(self.parent.lineage() if self.parent else ())]
+
+    def running(self) -> list["Execution"]:
+        """This run, and the nested ones that have not ended."""
+        return [self, *(each for child in tuple(self._children) for each in child.running())]
+
+    def snapshot(self) -> dict[str, Any]:
+        """The state of the run, fit for JSON. Safe to take from any thread. Times are seconds since 1970."""
+        return {
+            "id": self.id,
+            "parent_id": self.parent.id if self.parent else None,
+            "caller_id": self.caller.id if self.caller else None,
+            "caller": self.caller.name if self.caller else None,
+            "kind": self.kind,
+            "name": self.name,
+            "uri": self.uri,
+            "run_configuration": self.configuration.name,
+            "status": self.status,
+            "started_at": self.started_at,
+            "ended_at": self.ended_at,
+            "result": self.result.summary() if self.result else None,
+        }
+
+    @abstractmethod
+    def _prepare(self) -> None: ...
+
+    @abstractmethod
+    def _execute(self) -> Result: ...
+
+    def _set_paused(self, paused: bool) -> None:
+        self._paused = paused
+        for child in tuple(self._children):
+            child._set_paused(paused)
+
+    def _adopt(self, child: "Execution") -> None:
+        self._children.add(child)
+        if self._paused:
+            child.pause()
+        if self.stop_requested.is_set():
+            child.stop()
+
+    def _failure(self, error: Exception) -> Result:
+        log_failure(self.log, error)
+        return Result(success=False, errors=1, reason=describe(error))
+
+    def _finish(self, result: Result) -> None:
+        # The process may end with this run, so it outlasts children that it was told not to wait for.
+        if not self.parent:
+            while self._children:
+                for child in tuple(self._children):
+                    child.wait()
+        while self.finishers:
+            try:
+                self.finishers.pop()(result)
+            except Exception as error:
+                result.add(self._failure(error))
+                result.success = False
+        self.ended_at = time.time()
+        self.result = result
+        try:
+            for listener in self.when_finished:
+                listener(self)
+        finally:
+            for ancestor in self.lineage()[1:]:
+                ancestor._children.discard(self)
+            if self.parent:
+                self.lineage()[-1]._children.update(self._children)
+            self._finished.set()
+
+    def _initial_variables(self) -> Variables:
+        variables = (self.caller.variables if self.caller else self.context.variables).copy()
+        prefix = f"Internal.{self.kind.capitalize()}"
+        file = locate(self.uri) if self.uri else None
+        variables[f"{prefix}.Name"] = self.name
+        variables[f"{prefix}.ID"] = self.id
+        variables[f"{prefix}.ParentID"] = self.parent.id if self.parent else ""
+        variables[f"{prefix}.Filename.Name"] = file.name if file else ""
+        folder_word = "Directory" if self.kind == "pipeline" else "Folder"
+        variables[f"{prefix}.Filename.{folder_word}"] = file.parent.uri if file else ""
+        if file:
+            variables["Internal.Entry.Current.Folder"] = file.parent.uri
+        for variable in self.configuration.variables:
+            variables[variable.name] = variables.resolve(variable.value)
+        variables.update(self.call.variables)
+        variables.activate(self.properties.parameters, self.call.parameters)
+        return variables
+
+
+def log_failure(log: Log, error: BaseException) -> None:
+    """One line for the user. A traceback helps only with our own faults, so it waits for the Debug level."""
+    log.error(describe(error))
+    if not isinstance(error, HopError):
+        log.debug("".join(traceback.format_exception(error)))

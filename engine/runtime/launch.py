@@ -1,0 +1,53 @@
+"""Makes a run from a definition, on the engine that its run configuration names."""
+
+from collections.abc import Mapping
+
+from engine.definitions.parsing import KINDS, Definition
+from engine.definitions.pipeline import PipelineDefinition
+from engine.definitions.run_configuration import find_run_configuration
+from engine.errors import DefinitionError, UnsupportedError
+from engine.runtime.context import RunContext
+from engine.runtime.execution import Call, Caller, Execution
+from engine.runtime.pipeline import PipelineRun
+from engine.runtime.workflow import WorkflowRun
+
+
+def create_execution(
+    definition: Definition, context: RunContext, call: Call, caller: Caller | None = None
+) -> Execution:
+    """Raises a HopError for whatever can be told to be wrong without a side effect."""
+    variables = caller.variables if caller else context.variables
+    configuration = find_run_configuration(context.metadata, definition.kind, variables.resolve(call.run_configuration))
+    engine = configuration.engine.name
+    if engine.lower() != "local":
+        raise UnsupportedError(
+            f"Run configuration '{configuration.name}' uses the engine {engine}, which needs Apache Hop"
+        )
+    if isinstance(definition, PipelineDefinition):
+        return PipelineRun(definition, context, call, configuration, caller)
+    return WorkflowRun(definition, context, call, configuration, caller)
+
+
+def load_file(context: RunContext, name: str) -> Definition:
+    """The file that a user names, which may hold variables, and is also looked for under the project's home."""
+    name = context.variables.resolve(name)
+    if not name.lower().endswith(tuple(KINDS)):
+        raise DefinitionError(f"{name} is neither a pipeline (.hpl) nor a workflow (.hwf)")
+    project = context.project
+    location = project.locate(name)
+    if not project.source.exists(location) and ":" not in name:
+        in_home = project.locate(f"{context.variables['PROJECT_HOME']}/{name}")
+        location = in_home if project.source.exists(in_home) else location
+    return context.load(location)
+
+
+def user_call(
+    definition: Definition, context: RunContext, values: Mapping[str, str], run_configuration: str = ""
+) -> Call:
+    """As hop-run takes `-p`: undeclared names become variables, and a parameter also takes a variable of its name."""
+    declared = [parameter.name for parameter in definition.properties.parameters]
+    return Call(
+        run_configuration=run_configuration,
+        parameters={name: values.get(name) or context.variables.get(name, "") for name in declared},
+        variables={name: value for name, value in values.items() if name not in declared},
+    )

@@ -1,0 +1,82 @@
+"""What transforms and actions have in common: their options, and their view of the run that they are part of."""
+
+import uuid
+from collections.abc import Iterable
+from functools import cache
+from typing import Any, ClassVar, Generic, TypeVar, get_args
+
+from engine.definitions.parsing import Definition
+from engine.definitions.passwords import reveal_password
+from engine.definitions.whole_numbers import whole_number
+from engine.errors import HopError
+from engine.locations import Location
+from engine.runtime.execution import Call, Caller, Execution, Stopped
+from engine.runtime.log import Log
+
+OptionsT = TypeVar("OptionsT")
+
+
+class Participant(Generic[OptionsT]):
+    # Its name in Hop's user interface.
+    title: ClassVar[str]
+
+    def __init__(self, name: str, options: OptionsT, execution: Execution, log: Log) -> None:
+        self.id = str(uuid.uuid4())
+        self.name = name
+        self.options = options
+        self.execution = execution
+        self.context = execution.context
+        self.metadata = execution.context.metadata
+        self.variables = execution.variables.copy()
+        self.log = log
+
+    @classmethod
+    def refusals(cls, options: OptionsT) -> Iterable[str]:
+        """Each option that is on and that we cannot do as Hop does, by name. Any one keeps the file from running."""
+        return ()
+
+    def resolve(self, text: str) -> str:
+        return self.variables.resolve(text)
+
+    def number(self, text: str, option: str, *, blank: int | None = None) -> int:
+        """An option's whole number, which may be a variable."""
+        return whole_number(self.resolve(text), option, blank=blank)
+
+    def password(self, stored: str) -> str:
+        return reveal_password(stored, self.variables)
+
+    def locate(self, name: str) -> Location:
+        """The file or folder that an option names, with its variables resolved."""
+        resolved = self.resolve(name)
+        if not resolved.strip():
+            raise HopError("No file name is set" if not name.strip() else f"The file name '{name}' is empty")
+        return self.context.project.locate(resolved)
+
+    def load(self, name: str) -> Definition:
+        """The pipeline or workflow that an option names."""
+        return self.context.load(self.locate(name))
+
+    def nested(self, definition: Definition, call: Call) -> Execution:
+        """A run that inherits these variables and this log, and stops with this run. It is not started yet."""
+        from engine.runtime.launch import create_execution  # which imports every kind of run
+
+        caller = Caller(self.execution, self.id, self.name, self.variables, self.log)
+        return create_execution(definition, self.context, call, caller)
+
+    def sleep(self, seconds: float) -> None:
+        """Raises Stopped as soon as the run is stopped."""
+        if self.execution.stop_requested.wait(max(seconds, 0)):
+            raise Stopped
+
+    def raise_if_stopped(self) -> None:
+        if self.execution.stop_requested.is_set():
+            raise Stopped
+
+
+@cache
+def options_class(cls: type) -> Any:
+    """The class of options that a transform or action names as its type argument."""
+    arguments = (
+        argument for each in cls.__mro__ for base in vars(each).get("__orig_bases__", ()) for argument in get_args(base)
+    )
+    return next(argument for argument in arguments if isinstance(argument, type))

@@ -1,0 +1,172 @@
+"""Runs a pipeline: every transform copy on a thread of its own."""
+
+import threading
+import time
+from typing import Any
+
+from engine.definitions.pipeline import PipelineDefinition
+from engine.definitions.run_configuration import RunConfiguration
+from engine.definitions.whole_numbers import whole_number
+from engine.errors import HopError, describe
+from engine.runtime.context import RunContext
+from engine.runtime.error_hop import ErrorHop
+from engine.runtime.exchange import Exchange
+from engine.runtime.execution import Call, Caller, Execution, Stopped, log_failure
+from engine.runtime.log import LogLevel
+from engine.runtime.refusals import refuse, refuse_nested
+from engine.runtime.registry import class_of, options_of
+from engine.runtime.result import Counters, Result, ResultFile
+from engine.runtime.transform import Transform
+from engine.runtime.transform_copy import TransformCopy
+from engine.runtime.wiring import wire
+from engine.values.batch import Batch
+
+
+class PipelineRun(Execution):
+    def __init__(
+        self,
+        definition: PipelineDefinition,
+        context: RunContext,
+        call: Call,
+        configuration: RunConfiguration,
+        caller: Caller | None = None,
+    ) -> None:
+        super().__init__(definition, context, call, configuration, caller)
+        refuse(definition)
+        if not caller:
+            refuse_nested(definition, context, self.variables)
+        self.definition = definition
+        self.engine = configuration.local
+        resolve = self.variables.resolve
+        self.exchange = Exchange(whole_number(resolve(self.engine.rowset_size), "The row set size", blank=10_000))
+        self.feedback_rows = 0
+        if self.engine.show_feedback:
+            self.feedback_rows = whole_number(resolve(self.engine.feedback_size), "The feedback size", blank=0)
+        self.result_rows: list[Batch] = []
+        self.result_files: dict[str, ResultFile] = {}
+        self.copies = wire(self)
+        self.transforms: list[Transform[Any]] = []
+        self._reason = ""
+        self.on_stop(self.exchange.stop)
+
+    def copies_of(self, transform: str) -> list[TransformCopy]:
+        """For listening to a transform's rows, which can start before the run does."""
+        copies = [copy for copy in self.copies if copy.step.name.lower() == transform.lower()]
+        if not copies:
+            raise HopError(f"Pipeline '{self.name}' runs no transform named '{transform}'")
+        return copies
+
+    def snapshot(self) -> dict[str, Any]:
+        return {**super().snapshot(), "transforms": [copy.snapshot() for copy in self.copies]}
+
+    def _prepare(self) -> None:
+        name = self.configuration.name
+        self.log.basic(f"Executing this pipeline using the Local Pipeline Engine with run configuration '{name}'")
+        for copy in self.copies:
+            try:
+                self._open(copy)
+            except Stopped:
+                break
+            except Exception as error:
+                self._fail(copy, error)
+                self.log.error(f"Transform [{copy.log.subject}] failed to initialize!")
+                break
+        if self.stop_requested.is_set():
+            for transform in self.transforms:
+                self._close(transform)
+            for copy in self.copies:
+                copy.status = "Stopped" if copy.errors else "Halted"
+            self._finish(self._result())
+
+    def _open(self, copy: TransformCopy) -> None:
+        cls = class_of("transform", copy.step.type)
+        handling = self.definition.error_hop_of(copy.step.name)
+        if handling and cls.supports_error_hop:
+            copy.error_hop = ErrorHop(handling, self.variables)
+        copy.connect(mixed_layouts=cls.takes_mixed_layouts)
+        self.transforms.append(cls(options_of("transform", copy.step), copy))
+        self.transforms[-1].open()
+        copy.status = "Idle"
+
+    def _execute(self) -> Result:
+        self.log.basic(f"Execution started for pipeline [{self.name}]")
+        threads = [
+            threading.Thread(target=self._run_copy, args=(transform,), name=transform.log.subject, daemon=True)
+            for transform in self.transforms
+        ]
+        for thread in threads:
+            thread.start()
+        for thread in threads:
+            thread.join()
+        self.exchange.release()
+        self.log.basic(
+            f"Execution finished on a local pipeline engine with run configuration '{self.configuration.name}'"
+        )
+        return self._result()
+
+    def _run_copy(self, transform: Transform[Any]) -> None:
+        copy = transform.copy
+        copy.status, copy.started_at = "Running", time.time()
+        status = "Stopped"
+        try:
+            transform.run()
+            copy.announce_layouts()
+            status = "Finished"
+        except Stopped:
+            pass
+        except BaseException as error:  # Polars panics with a BaseException
+            if not self._interrupted(copy, error):
+                self._fail(copy, error)
+                self.log.minimal("Pipeline detected one or more transforms with errors.")
+                self.log.minimal("Pipeline is killing the other transforms!")
+        # Before its output ends, so that what follows finds its files complete and takes no failure for the end.
+        self._close(transform)
+        copy.status, copy.ended_at = "Stopped" if copy.errors else status, time.time()
+        self._log_counters(copy)
+        self.exchange.finish(copy.party)
+
+    def _interrupted(self, copy: TransformCopy, error: BaseException) -> bool:
+        """Whether the error comes of the stop itself, as a cancelled query's does."""
+        if self.stop_requested.is_set():
+            copy.log.detailed(f"After the stop: {describe(error)}")
+        return self.stop_requested.is_set()
+
+    def _close(self, transform: Transform[Any]) -> None:
+        try:
+            transform.close()
+        except Stopped:
+            pass
+        except BaseException as error:
+            self._fail(transform.copy, error)
+
+    def _fail(self, copy: TransformCopy, error: BaseException) -> None:
+        copy.errors = copy.errors or 1
+        self._reason = self._reason or f"Transform '{copy.step.name}': {describe(error)}"
+        log_failure(copy.log, error)
+        self.stop()
+
+    def _log_counters(self, copy: TransformCopy) -> None:
+        rows = copy.counters
+        counts = (rows.input, rows.output, rows.read, rows.written, rows.updated, copy.errors + rows.rejected)
+        listed = ", ".join(f"{letter}={count}" for letter, count in zip("IORWUE", counts, strict=True))
+        copy.log.write(LogLevel.BASIC if any(counts) else LogLevel.DETAILED, f"Finished processing ({listed})")
+
+    def _result(self) -> Result:
+        errors = sum(copy.errors for copy in self.copies)
+        most = {
+            name: max((getattr(copy.counters, name) for copy in self.copies), default=0)
+            for name in Counters().as_dict()
+        }
+        return Result(
+            success=not errors,
+            errors=errors,
+            stopped=self.stop_requested.is_set(),
+            lines=Counters(**most),
+            rows=self.result_rows,
+            files=self.result_files,
+            reason=self._reason,
+        )
+
+    def _set_paused(self, paused: bool) -> None:
+        super()._set_paused(paused)
+        self.exchange.set_paused(paused)

@@ -1,0 +1,97 @@
+"""Finds what keeps a definition from running as it would in Hop, before anything runs."""
+
+import graphlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from engine.definitions.document import Step
+from engine.definitions.options import DEFINITION, references
+from engine.definitions.parsing import Definition
+from engine.definitions.pipeline import PipelineDefinition
+from engine.definitions.run_configuration import find_run_configuration
+from engine.definitions.variables import Variables
+from engine.errors import DefinitionError, HopError, UnsupportedError
+from engine.locations import locate
+from engine.runtime.context import RunContext
+from engine.runtime.registry import class_of, options_of
+
+
+def role_in(definition: Definition) -> str:
+    return "transform" if isinstance(definition, PipelineDefinition) else "action"
+
+
+def label_of(definition: Definition) -> str:
+    return str(locate(definition.uri)) if definition.uri else f"{definition.kind.capitalize()} '{definition.name}'"
+
+
+def obstacles(definition: Definition, steps: Sequence[Step] | None = None) -> Iterator[DefinitionError]:
+    """Among the steps that would run, unless others are given."""
+    role = role_in(definition)
+    for step in definition.steps_that_run() if steps is None else steps:
+        try:
+            for refusal in class_of(role, step.type).refusals(options_of(role, step)):
+                yield UnsupportedError(f"{role} '{step.name}': {refusal}")
+        except DefinitionError as error:
+            yield type(error)(f"{role} '{step.name}': {error}")
+    if isinstance(definition, PipelineDefinition):
+        yield from _graph_obstacles(definition)
+    elif steps is None and not definition.start():
+        yield DefinitionError("it has no Start action")
+
+
+def refuse(definition: Definition, steps: Sequence[Step] | None = None) -> None:
+    """Raises one error that names every obstacle."""
+    if found := list(obstacles(definition, steps)):
+        kind = UnsupportedError if any(isinstance(error, UnsupportedError) for error in found) else DefinitionError
+        raise kind(f"{label_of(definition)} cannot run: {'; '.join(map(str, found))}")
+
+
+def refuse_nested(definition: Definition, context: RunContext, variables: Variables) -> None:
+    """Raises if a file that this one is known to call needs Java, so that no run is left half done for that reason."""
+    seen = {definition.uri}
+    callers = [definition]
+    for caller in callers:
+        for child in _called_by(caller, context, variables):
+            if child.uri not in seen:
+                seen.add(child.uri)
+                callers.append(child)
+                # Any other fault in a nested file is an ordinary failure, which a failure hop may handle.
+                if any(isinstance(error, UnsupportedError) for error in obstacles(child)):
+                    refuse(child)
+
+
+def _called_by(definition: Definition, context: RunContext, variables: Variables) -> Iterator[Definition]:
+    variables = variables.copy()
+    if definition.uri:
+        variables["Internal.Entry.Current.Folder"] = locate(definition.uri).parent.uri
+    for step in definition.steps_that_run():
+        for kind, name, among in references(step.options) if step.options else ():
+            if kind != DEFINITION:
+                continue
+            try:
+                child = context.load(context.project.locate(variables.resolve(name)))
+                configuration = variables.resolve(getattr(among, "run_configuration", ""))
+                engine = find_run_configuration(context.metadata, child.kind, configuration).engine
+            except HopError:
+                continue  # Its name may be set, or the file written, only while the run goes on.
+            if engine.name.lower() == "local":
+                yield child
+
+
+def _graph_obstacles(definition: PipelineDefinition) -> Iterator[DefinitionError]:
+    steps = definition.steps_that_run()
+    for name, count in Counter(step.name.lower() for step in steps).items():
+        if count > 1:
+            yield DefinitionError(f"{count} transforms are named '{name}'")
+    for step in steps:
+        if step.custom_distribution:
+            yield UnsupportedError(f"transform '{step.name}': the distribution '{step.custom_distribution}' needs Java")
+        if step.partitioning.active and step.partitioning.method.lower() not in ("modpartitioner", "mod", "mirror"):
+            yield UnsupportedError(f"transform '{step.name}': the partitioner '{step.partitioning.method}' needs Java")
+    order: graphlib.TopologicalSorter[str] = graphlib.TopologicalSorter()
+    for source, target in definition.links():
+        order.add(target.name, source.name)
+    try:
+        order.prepare()
+    except graphlib.CycleError as cycle:
+        yield DefinitionError(f"its hops form a loop: {' -> '.join(cycle.args[1])}")

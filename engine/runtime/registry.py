@@ -1,0 +1,38 @@
+"""Finds the class of a transform or action by Hop's plugin id, importing only what a file uses."""
+
+import importlib
+from functools import cache
+from typing import Any
+
+from engine.definitions.document import Step
+from engine.definitions.options import read_options
+from engine.errors import UnsupportedError
+from engine.runtime.participant import options_class
+
+_PACKAGES = {"transform": "engine.transforms", "action": "engine.actions"}
+
+
+@cache
+def known_types(role: str) -> dict[str, str]:
+    """For `transform` or `action`: each plugin id, and where its class is."""
+    package = _PACKAGES[role]
+    return {
+        plugin_id: f"{package}.{subject}.{place}"
+        for subject in importlib.import_module(package).SUBJECTS
+        for plugin_id, place in importlib.import_module(f"{package}.{subject}").TYPES.items()
+    }
+
+
+@cache
+def class_of(role: str, plugin_id: str) -> Any:
+    for known, place in known_types(role).items():
+        if known.lower() == plugin_id.lower():
+            module, _, name = place.partition(":")
+            return getattr(importlib.import_module(module), name)
+    raise UnsupportedError(f"the type '{plugin_id}' is not supported")
+
+
+def options_of(role: str, step: Step) -> Any:
+    if step.options is None:
+        step.options = read_options(options_class(class_of(role, step.type)), step.source)
+    return step.options

@@ -1,0 +1,83 @@
+"""What a transform counts, and what a pipeline, action or workflow ends with."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+from engine.locations import Location
+from engine.values.batch import Batch
+
+
+@dataclass(slots=True)
+class Counters:
+    """Rows. The runtime counts `read`, `written` and `rejected`; a transform counts the others itself."""
+
+    read: int = 0
+    written: int = 0
+    input: int = 0
+    output: int = 0
+    updated: int = 0
+    rejected: int = 0
+    deleted: int = 0
+
+    def as_dict(self) -> dict[str, int]:
+        return {name: getattr(self, name) for name in self.__slots__}
+
+    def plus(self, other: "Counters") -> "Counters":
+        return Counters(**{name: count + getattr(other, name) for name, count in asdict(self).items()})
+
+
+@dataclass(frozen=True, slots=True)
+class ResultFile:
+    location: Location
+    # The transform or action that added it, and the pipeline or workflow that it is part of.
+    origin: str = ""
+    parent_origin: str = ""
+    comment: str = ""
+    # GENERAL, LOG, ERRORLINE, ERROR or WARNING
+    kind: str = "GENERAL"
+    added: float = field(default_factory=time.time)
+
+
+@dataclass(slots=True)
+class Result:
+    """`success` and `errors` are independent: a condition can be false without any error."""
+
+    success: bool = True
+    errors: int = 0
+    stopped: bool = False
+    exit_status: int = 0
+    lines: Counters = field(default_factory=Counters)
+    rows: list[Batch] = field(default_factory=list)
+    # By URI.
+    files: dict[str, ResultFile] = field(default_factory=dict)
+    # Why it failed, for a person: where, and the cause.
+    reason: str = ""
+
+    def copy(self) -> "Result":
+        return replace(self, lines=replace(self.lines), rows=list(self.rows), files=dict(self.files))
+
+    def add(self, other: "Result") -> None:
+        self.errors += other.errors
+        self.lines = self.lines.plus(other.lines)
+        self.rows += other.rows
+        self.files |= other.files
+        if other.errors and not self.reason:
+            self.reason = other.reason
+
+    def each_row(self) -> Iterator[Batch]:
+        """The result rows, as batches of one."""
+        return (batch.slice(position, 1) for batch in self.rows for position in range(len(batch)))
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "success": self.success,
+            "errors": self.errors,
+            "stopped": self.stopped,
+            "exit_status": self.exit_status,
+            "lines": self.lines.as_dict(),
+            "rows": sum(map(len, self.rows)),
+            "files": [str(file.location) for file in self.files.values()],
+            "reason": self.reason,
+        }

@@ -1,0 +1,186 @@
+"""The base classes of transforms. docs/adding-a-transform.md says how to choose between them."""
+
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from typing import ClassVar
+
+import polars as pl
+
+from engine.errors import BadRows, HopError, MissingField, RowError
+from engine.locations import Location
+from engine.runtime.participant import OptionsT, Participant
+from engine.runtime.result import ResultFile
+from engine.runtime.streams import Inlet, Outlet
+from engine.runtime.transform_copy import TransformCopy
+from engine.values.batch import BATCH_ROWS, Batch
+from engine.values.field import Layout
+from engine.values.types import Row, Value
+
+# The longest that finished rows are held back to fill a batch.
+FLUSH_SECONDS = 0.05
+
+
+class Transform(Participant[OptionsT]):
+    """One copy of a transform, on a thread of its own. Any exception fails it, and with it the pipeline."""
+
+    # Whether Hop lets it have an error hop.
+    supports_error_hop: ClassVar[bool] = False
+    # Whether streams of different layouts may meet in it as they are.
+    takes_mixed_layouts: ClassVar[bool] = False
+
+    def __init__(self, options: OptionsT, copy: TransformCopy) -> None:
+        super().__init__(copy.step.name, options, copy.pipeline, copy.log)
+        self.copy = copy
+        self.pipeline = copy.pipeline
+        self.counters = copy.counters
+        copy.id = self.id
+        self.variables["Internal.Transform.Name"] = self.name
+        self.variables["Internal.Transform.CopyNr"] = str(copy.number)
+        self.variables["Internal.Transform.ID"] = self.id
+        if copy.partition:
+            self.variables["Internal.Transform.Partition.ID"] = copy.partition
+            self.variables["Internal.Transform.Partition.Number"] = f"{copy.number:03}"
+
+    def open(self) -> None:
+        """Checks options and takes resources, before any row of the pipeline moves."""
+
+    def run(self) -> None:
+        raise NotImplementedError
+
+    def close(self) -> None:
+        """Gives back what `open` took. It is called whatever happened, even if `open` failed half way."""
+
+    @property
+    def input(self) -> Inlet:
+        """The rows of every incoming hop that is not an info stream."""
+        return self.copy.input
+
+    @property
+    def has_error_hop(self) -> bool:
+        return self.copy.error_hop is not None
+
+    def info_stream(self, source: str) -> Inlet:
+        """Takes one transform's rows out of `input`, to be read apart. Call it in `open`."""
+        return self.copy.split_off_input(source)
+
+    def target_stream(self, target: str) -> Outlet:
+        """Takes one hop out of the ordinary output, to be named in `emit`. Call it in `open`."""
+        return self.copy.split_off_output(target)
+
+    def emit(self, batch: Batch, to: Outlet | None = None) -> None:
+        """An empty batch still tells the next transforms its layout."""
+        self.copy.write(batch, to or self.copy.output)
+
+    def reject(self, batch: Batch, errors: Mapping[int, RowError]) -> None:
+        """Sends the rows at these positions of the batch just read down the error hop. Without one, raises."""
+        if errors:
+            positions = sorted(errors)
+            before = max(self.counters.read - len(batch), 0)
+            read_at = [before + position + 1 if self.counters.read else 0 for position in positions]
+            self.copy.reject(batch.take(positions), [errors[position] for position in positions], read_at)
+
+    def add_result_file(self, location: Location, comment: str = "") -> None:
+        self.pipeline.result_files[location.uri] = ResultFile(location, self.name, self.pipeline.name, comment)
+
+    def await_copies(self, copies: Sequence[TransformCopy]) -> None:
+        """Returns once these have finished."""
+        self.pipeline.exchange.await_finish(self.copy.party, [copy.party for copy in copies])
+
+
+class BatchTransform(Transform[OptionsT]):
+    """A function from batch to batch."""
+
+    # False in `finish` if no row came and the input lacks a field that the options name.
+    prepared = False
+
+    def prepare(self, layout: Layout) -> None:
+        """Called once, before the first batch."""
+
+    def process(self, batch: Batch) -> Batch | None:
+        """Returns the rows to emit. If no row ever comes it gets one empty batch, which passes the layout on.
+
+        To refuse some rows raise BadRows, before emitting or changing anything: it is called again without them.
+        """
+        raise NotImplementedError
+
+    def finish(self) -> None:
+        """Called after the last batch, unless the pipeline was stopped."""
+
+    def run(self) -> None:
+        for batch in self.input:
+            self._feed(batch)
+        if not self.prepared:
+            try:
+                self._feed(Batch.nulls(self.input.layout, 0))
+            except MissingField:
+                self.prepared = False
+        self.finish()
+
+    def _feed(self, batch: Batch) -> None:
+        if not self.prepared:
+            self.prepare(batch.layout)
+            self.prepared = True
+        errors: dict[int, RowError] = {}
+        remaining, positions = batch, None
+        while True:
+            try:
+                output = self.process(remaining) if len(remaining) or not errors else None
+                break
+            except BadRows as bad:
+                if max(bad.errors) >= len(remaining):
+                    raise HopError(str(bad)) from None
+                positions = positions or list(range(len(batch)))
+                errors.update((positions[index], error) for index, error in bad.errors.items())
+                # With no error hop, the rows before the first bad one are still processed, as they are in Hop.
+                end = len(positions) if self.has_error_hop else min(bad.errors)
+                positions = [position for position in positions[:end] if position not in errors]
+                remaining = batch.take(pl.Series(positions, dtype=pl.UInt32))
+        if self.has_error_hop:
+            self.reject(batch, errors)
+        if output is not None:
+            self.emit(output)
+        if errors and not self.has_error_hop:
+            raise errors[min(errors)]
+
+
+class RowTransform(BatchTransform[OptionsT]):
+    """For work that truly goes row by row, such as a call to a server. Its output leaves in batches, on time."""
+
+    def output_layout(self, layout: Layout) -> Layout:
+        """Called once, with the input's layout."""
+        return layout
+
+    def process_row(self, row: Row) -> Iterable[Sequence[Value]]:
+        """The rows that this one becomes. Raise RowError to refuse it."""
+        raise NotImplementedError
+
+    def prepare(self, layout: Layout) -> None:
+        self._layout = self.output_layout(layout)
+
+    def process(self, batch: Batch) -> None:
+        done: list[Sequence[Value]] = []
+        errors: dict[int, RowError] = {}
+        due = time.monotonic() + FLUSH_SECONDS
+
+        def flush() -> None:
+            nonlocal due
+            self.emit(Batch.from_rows(self._layout, done))
+            self.reject(batch, errors)
+            done.clear()
+            errors.clear()
+            due = time.monotonic() + FLUSH_SECONDS
+
+        for position, row in enumerate(batch.rows()):
+            try:
+                for output in self.process_row(row):
+                    done.append(output)
+                    if len(done) >= BATCH_ROWS:
+                        flush()
+            except RowError as error:
+                errors[position] = error
+            except BadRows as bad:
+                # About some other batch, and rows of this one have had their effect: it must not be tried again.
+                errors[position] = bad.errors[min(bad.errors)]
+            if position in errors or time.monotonic() >= due:
+                flush()
+        flush()

@@ -1,0 +1,146 @@
+"""The runtime's side of one running copy of a transform: its queues, counters, listeners and status."""
+
+import time
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from engine.definitions.pipeline import TransformStep
+from engine.errors import HopError, RowError
+from engine.runtime.error_hop import ErrorHop
+from engine.runtime.exchange import Queue
+from engine.runtime.log import LogLevel
+from engine.runtime.result import Counters
+from engine.runtime.sniffing import describe_fields, rows_as_text
+from engine.runtime.streams import Inlet, Outlet, Route
+from engine.values.batch import Batch
+from engine.values.field import Layout
+
+if TYPE_CHECKING:
+    from engine.runtime.pipeline import PipelineRun
+
+BatchListener = Callable[[Batch], None]
+
+# Beyond this many, a copy's rejected rows are logged at the Detailed level only. The error hop has them all.
+MAX_LOGGED_REJECTIONS = 1000
+
+
+class TransformCopy:
+    def __init__(self, pipeline: "PipelineRun", step: TransformStep, number: int, partition: str = "") -> None:
+        self.pipeline, self.step, self.number, self.partition = pipeline, step, number, partition
+        self.id = ""
+        own_level = pipeline.definition.attribute("debug_plugin", f"{step.name} : log_level")
+        level = LogLevel(pipeline.variables.resolve(own_level)) if own_level else None
+        self.log = pipeline.log.child(f"{step.name}.{number}", level)
+        self.party = pipeline.exchange.party()
+        self.counters = Counters()
+        self.errors = 0
+        self.status = "Init"
+        self.started_at: float | None = None
+        self.ended_at: float | None = None
+        # By the sending transform's name in lower case.
+        self.incoming: dict[str, list[Queue]] = {}
+        self.routes: list[Route] = []
+        self.error_hop: ErrorHop | None = None
+        # Called on this copy's thread with each batch that it reads, writes or rejects.
+        self.read_listeners: list[BatchListener] = []
+        self.write_listeners: list[BatchListener] = []
+        self.error_listeners: list[BatchListener] = []
+        self.input_layout: Layout | None = None
+        self.output_layout: Layout | None = None
+
+    def connect(self, *, mixed_layouts: bool) -> None:
+        """Called once every queue is in place."""
+        error_target = self.error_hop.target.lower() if self.error_hop else None
+        self._error_outlet = self.outlet([route for route in self.routes if route.target.lower() == error_target])
+        self._ordinary_routes = [route for route in self.routes if route.target.lower() != error_target]
+        self.output = self.outlet(self._ordinary_routes, distribute=self.step.distribute)
+        self.input = self._inlet([queue for queues in self.incoming.values() for queue in queues], mixed_layouts)
+
+    def split_off_input(self, source: str) -> Inlet:
+        queues = self.incoming.get(source.lower())
+        if not queues:
+            raise HopError(f"No enabled hop leads here from transform '{source}'")
+        for queue in queues:
+            if queue in self.input.queues:
+                self.input.queues.remove(queue)
+        return self._inlet(queues, False)
+
+    def split_off_output(self, target: str) -> Outlet:
+        routes = [route for route in self.routes if route.target.lower() == target.lower()]
+        if not routes:
+            raise HopError(f"No enabled hop leads from here to transform '{target}'")
+        self._ordinary_routes = [route for route in self._ordinary_routes if route not in routes]
+        self.output = self.outlet(self._ordinary_routes, distribute=self.step.distribute)
+        return self.outlet(routes, distribute=self.step.distribute)
+
+    def outlet(self, routes: Sequence[Route], *, distribute: bool = True) -> Outlet:
+        return Outlet(self.pipeline.exchange, routes, distribute=distribute)
+
+    def write(self, batch: Batch, outlet: Outlet) -> None:
+        self.pipeline.exchange.checkpoint(self.party)
+        self.output_layout = batch.layout
+        if len(batch):
+            for listener in tuple(self.write_listeners):
+                listener(batch)
+            if self.log.shows(LogLevel.ROWLEVEL):
+                for row in rows_as_text(batch):
+                    self.log.write(LogLevel.ROWLEVEL, "Wrote row: " + ", ".join(f"[{text or ''}]" for text in row))
+        before = self.counters.written
+        self.counters.written += outlet.send(batch)
+        if (every := self.pipeline.feedback_rows) and before // every < self.counters.written // every:
+            self.log.basic(f"Linenr {self.counters.written}")
+
+    def reject(self, rows: Batch, errors: Sequence[RowError], read_at: Sequence[int]) -> None:
+        if not self.error_hop:
+            raise errors[0]
+        breach = self.error_hop.first_breach(self.counters, read_at)
+        if breach:
+            rows, errors = rows.slice(0, breach[0] + 1), errors[: breach[0] + 1]
+        self._log_rejections(errors)
+        annotated = self.error_hop.annotate(rows, errors)
+        for listener in tuple(self.error_listeners):
+            listener(annotated)
+        self._error_outlet.send(annotated)
+        self.counters.rejected += len(rows)
+        if breach:
+            raise breach[1]
+
+    def announce_layouts(self) -> None:
+        """Tells the hops that got no row what their rows would have been like."""
+        rejected = self.error_hop.annotate(Batch.nulls(self.input.layout, 0), []).layout if self.error_hop else None
+        for route in self.routes:
+            is_error_route = self.error_hop and route.target.lower() == self.error_hop.target.lower()
+            for queue in route.queues:
+                queue.layout = queue.layout or (rejected if is_error_route else self.output_layout)
+
+    def snapshot(self) -> dict[str, Any]:
+        paused = self.status == "Running" and self.pipeline.status == "Paused"
+        return {
+            "id": self.id,
+            "name": self.step.name,
+            "copy": self.number,
+            "status": "Paused" if paused else self.status,
+            **self.counters.as_dict(),
+            "errors": self.errors,
+            "seconds": (self.ended_at or time.time()) - self.started_at if self.started_at else 0.0,
+            "input_buffer": sum(queue.rows for queues in self.incoming.values() for queue in queues),
+            "output_buffer": sum(queue.rows for route in self.routes for queue in route.queues),
+            "fields": describe_fields(self.output_layout or self.input_layout or Layout()),
+        }
+
+    def _inlet(self, queues: Sequence[Queue], mixed_layouts: bool) -> Inlet:
+        exchange, safe_mode = self.pipeline.exchange, self.pipeline.engine.safe_mode
+        return Inlet(exchange, self.party, queues, self._count_read, mixed_layouts=mixed_layouts, safe_mode=safe_mode)
+
+    def _count_read(self, batch: Batch) -> None:
+        self.counters.read += len(batch)
+        self.input_layout = batch.layout
+        for listener in tuple(self.read_listeners):
+            listener(batch)
+
+    def _log_rejections(self, errors: Sequence[RowError]) -> None:
+        room = len(errors) if self.log.shows(LogLevel.DETAILED) else MAX_LOGGED_REJECTIONS - self.counters.rejected
+        for error in errors[: max(room, 0)]:
+            self.log.error(str(error))
+        if 0 <= room < len(errors):
+            self.log.basic("Further rejected rows go down the error hop without a line in this log")

@@ -1,0 +1,195 @@
+"""Runs a workflow: depth first from Start, along the hops that each result selects."""
+
+import threading
+import time
+from collections import deque
+from dataclasses import dataclass, field
+from typing import Any
+
+from engine.definitions.run_configuration import RunConfiguration
+from engine.definitions.workflow import ActionStep, WorkflowDefinition
+from engine.errors import DefinitionError, HopError, UnsupportedError, describe
+from engine.runtime.action import Action
+from engine.runtime.context import RunContext
+from engine.runtime.execution import Call, Caller, Execution, Stopped, log_failure
+from engine.runtime.log import LogLevel
+from engine.runtime.refusals import label_of, refuse, refuse_nested
+from engine.runtime.registry import class_of, options_of
+from engine.runtime.result import Result
+
+# A workflow may loop for ever, so it remembers only its latest actions.
+MAX_TRAIL = 5000
+
+
+@dataclass
+class Visit:
+    """One time that an action ran."""
+
+    id: str
+    number: int
+    name: str
+    reason: str
+    started_at: float = field(default_factory=time.time)
+    ended_at: float | None = None
+    comment: str = "Start of action"
+    result: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class Arrival:
+    step: ActionStep
+    previous: Result
+    reason: str
+
+
+class WorkflowRun(Execution):
+    def __init__(
+        self,
+        definition: WorkflowDefinition,
+        context: RunContext,
+        call: Call,
+        configuration: RunConfiguration,
+        caller: Caller | None = None,
+    ) -> None:
+        super().__init__(definition, context, call, configuration, caller)
+        first = definition.action(call.start_action) if call.start_action else definition.start()
+        if first is None:
+            missing = f"no action named '{call.start_action}'" if call.start_action else "no Start action"
+            raise DefinitionError(f"{label_of(definition)} cannot run: it has {missing}")
+        refuse(definition, definition.steps_that_run(first))
+        if not caller:
+            refuse_nested(definition, context, self.variables)
+        self.definition = definition
+        self.trail: deque[Visit] = deque(maxlen=MAX_TRAIL)
+        # How each action that has ended last ended, by its name.
+        self.outcomes: dict[str, bool] = {}
+        # How many times Start has set the workflow off before, and whether it wants to do so again.
+        self.rounds = 0
+        self.repeats = False
+        self._first = first
+        self._open_joins: set[str] = set()
+        self._lock = threading.Lock()
+
+    def snapshot(self) -> dict[str, Any]:
+        with self._lock:
+            return {**super().snapshot(), "actions": [dict(vars(visit)) for visit in self.trail]}
+
+    def _prepare(self) -> None:
+        self.log.basic("Start of workflow execution")
+
+    def _execute(self) -> Result:
+        while True:
+            result = self._walk(Arrival(self._first, self.call.previous.copy(), "Start"))
+            self.rounds += 1
+            if not self.repeats or self.stop_requested.is_set():
+                break
+        result.stopped = self.stop_requested.is_set()
+        if result.success:
+            result.reason = ""
+        self.log.basic("Workflow execution finished")
+        return result
+
+    def _walk(self, first: Arrival) -> Result:
+        """Returns the result of the last branch followed. A stack replaces recursion, since loops have no limit."""
+        result = Result(success=False)
+        pending = [first]
+        while pending and not self.stop_requested.is_set():
+            arrival = pending.pop()
+            self._forget_errors(arrival)
+            result, onward = self._visit(arrival)
+            if arrival.step.parallel:
+                self._walk_in_parallel(result, onward)
+            else:
+                pending += reversed(onward)
+        # A stop that left actions undone is no success, whatever the last one that ran said.
+        if result.errors or pending:
+            result.success = False
+        return result
+
+    def _forget_errors(self, arrival: Arrival) -> None:
+        # On the result that sibling hops share, so that they see it too, as they do in Hop.
+        if class_of("action", arrival.step.type).resets_errors:
+            arrival.previous.errors = 0
+
+    def _walk_in_parallel(self, result: Result, branches: list[Arrival]) -> None:
+        outcomes: list[Result] = []
+
+        def walk(branch: Arrival) -> None:
+            try:
+                outcomes.append(self._walk(branch))
+            except Exception as error:
+                outcomes.append(self._failure(error))
+                self.stop()
+
+        threads = []
+        for branch in branches:
+            self._forget_errors(branch)
+            without_rows = result.copy()
+            without_rows.rows = []
+            arrival = Arrival(branch.step, without_rows, branch.reason)
+            threads.append(threading.Thread(target=walk, args=(arrival,), name=branch.step.name, daemon=True))
+            threads[-1].start()
+            self.log.basic(f"Launched action [{branch.step.name}] in parallel.")
+        for thread in threads:
+            thread.join()
+        for outcome in outcomes:
+            result.add(outcome)
+
+    def _visit(self, arrival: Arrival) -> tuple[Result, list[Arrival]]:
+        step, result = arrival.step, arrival.previous.copy()
+        own_level = self.definition.attribute("debug_plugin", f"{step.name} : action_log_level")
+        log = self.log.child(step.name, LogLevel(self.variables.resolve(own_level)) if own_level else None)
+        action: Action[Any] = class_of("action", step.type)(step.name, options_of("action", step), self, log)
+        with self._lock:
+            visit = Visit(action.id, self.trail[-1].number + 1 if self.trail else 0, step.name, arrival.reason)
+            self.trail.append(visit)
+        self.log.basic(f"Starting action [{step.name}]")
+        try:
+            self._perform(action, result)
+        finally:
+            # One step under the lock, or a Join could end between its last branch finishing and arriving.
+            with self._lock:
+                visit.ended_at, visit.comment, visit.result = time.time(), "End of action", result.summary()
+                self.outcomes[step.name] = result.success
+                self._open_joins.discard(step.name)
+                onward = self._onward(step, result, evaluates=action.evaluates)
+        self.log.basic(f"Finished action [{step.name}] (result=[{str(result.success).lower()}])")
+        return result, onward
+
+    def _perform(self, action: Action[Any], result: Result) -> None:
+        earlier_reason, result.reason = result.reason, ""
+        errors_before = result.errors
+        try:
+            result.success = action.execute(result)
+        except Stopped:
+            result.success = False
+            return
+        except Exception as error:
+            result.success, result.errors, result.reason = False, result.errors + 1, describe(error)
+            # What we cannot do, or did wrong ourselves, must not pass for a failure that the workflow may handle.
+            if isinstance(error, UnsupportedError) or not isinstance(error, HopError | OSError):
+                raise HopError(f"Action '{action.name}': {describe(error)}") from error
+            log_failure(action.log, error)
+        if result.success and result.errors <= errors_before:
+            result.reason = earlier_reason if result.errors else ""
+        elif errors_before and earlier_reason:
+            result.reason = earlier_reason
+        else:
+            result.reason = (
+                f"Action '{action.name}': {result.reason or action.log.first_error or 'its result is false'}"
+            )
+
+    def _onward(self, step: ActionStep, result: Result, *, evaluates: bool) -> list[Arrival]:
+        arrivals = []
+        for hop, target in self.definition.hops_from(step):
+            if not hop.unconditional and not (evaluates and hop.on_success == result.success):
+                continue
+            if class_of("action", target.type).joins_branches:
+                if target.name in self._open_joins:
+                    continue
+                self._open_joins.add(target.name)
+            reason = f"link after {'success' if result.success else 'failure'}"
+            arrivals.append(
+                Arrival(target, result, f"Followed {'unconditional link' if hop.unconditional else reason}")
+            )
+        return arrivals

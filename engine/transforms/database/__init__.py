@@ -1,0 +1,3 @@
+"""Read from and write to databases."""
+
+TYPES: dict[str, str] = {}

@@ -1,0 +1,3 @@
+"""Run users' scripts, formulas and expressions."""
+
+TYPES: dict[str, str] = {}

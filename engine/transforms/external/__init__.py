@@ -1,0 +1,3 @@
+"""Call other programs and servers."""
+
+TYPES: dict[str, str] = {}

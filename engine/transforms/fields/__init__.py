@@ -1,0 +1,3 @@
+"""Select, convert, calculate and check fields."""
+
+TYPES: dict[str, str] = {}

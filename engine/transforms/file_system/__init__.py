@@ -1,0 +1,3 @@
+"""List, load and move whole files."""
+
+TYPES: dict[str, str] = {}

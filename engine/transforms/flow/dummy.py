@@ -1,0 +1,11 @@
+from engine.definitions.options import NoOptions
+from engine.runtime.transform import BatchTransform
+from engine.values.batch import Batch
+
+
+class Dummy(BatchTransform[NoOptions]):
+    title = "Dummy (do nothing)"
+    takes_mixed_layouts = True
+
+    def process(self, batch: Batch) -> Batch:
+        return batch

@@ -1,0 +1,6 @@
+"""Make rows from nothing."""
+
+TYPES = {
+    "DataGrid": "data_grid:DataGrid",
+    "RowGenerator": "row_generator:RowGenerator",
+}

@@ -1,0 +1,42 @@
+from itertools import chain, repeat
+
+from engine.definitions.field_options import FieldOptions
+from engine.definitions.options import options, tag
+from engine.runtime.transform import Transform
+from engine.values.batch import Batch
+from engine.values.convert import parse_value
+from engine.values.field import Layout
+from engine.values.types import HopType, Value
+
+
+@options
+class GridField(FieldOptions):
+    set_empty_string: bool = False
+
+    def read(self, text: str) -> Value:
+        if self.set_empty_string:
+            return "" if self.type is HopType.STRING else None
+        return parse_value(text, self.to_field()) if text else None
+
+
+@options
+class GridLine:
+    items: list[str] = tag("item", factory=list)
+
+
+@options
+class DataGridOptions:
+    fields: list[GridField] = tag("fields/field", factory=list)
+    lines: list[GridLine] = tag("data/line", factory=list)
+
+
+class DataGrid(Transform[DataGridOptions]):
+    title = "Data grid"
+
+    def run(self) -> None:
+        layout = Layout(field.to_field() for field in self.options.fields if field.name)
+        self.emit(Batch.from_rows(layout, [self._row(line.items) for line in self.options.lines]))
+
+    def _row(self, items: list[str]) -> list[Value]:
+        cells = zip(self.options.fields, chain(items, repeat("")), strict=False)
+        return [field.read(text) for field, text in cells if field.name]

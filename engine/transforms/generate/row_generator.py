@@ -1,0 +1,69 @@
+from engine.definitions.field_options import FieldOptions
+from engine.definitions.options import options, tag
+from engine.errors import HopError
+from engine.runtime.transform import Transform
+from engine.values.batch import BATCH_ROWS, Batch
+from engine.values.convert import convert_value
+from engine.values.field import Field, Layout
+from engine.values.moments import now_ms
+from engine.values.types import HopType, Value, repeated
+
+
+@options
+class GeneratedField(FieldOptions):
+    value: str = tag("nullif", default="")
+    set_empty_string: bool = False
+
+    def typed_value(self) -> Value:
+        if self.set_empty_string and self.type is HopType.STRING:
+            return ""
+        if self.set_empty_string or not self.value:
+            return None
+        return convert_value(self.value, self.to_field().but(type=HopType.STRING), self.type)
+
+
+@options
+class RowGeneratorOptions:
+    fields: list[GeneratedField] = tag("fields/field", factory=list)
+    limit: str = ""
+    never_ending: bool = False
+    interval_in_ms: str = ""
+    row_time_field: str = ""
+    last_time_field: str = ""
+
+
+class RowGenerator(Transform[RowGeneratorOptions]):
+    title = "Generate rows"
+
+    def open(self) -> None:
+        declared = [field for field in self.options.fields if field.type is not HopType.NONE or field.value]
+        self._fields = [field.to_field() for field in declared]
+        self._values = [field.typed_value() for field in declared]
+        if self.options.never_ending:
+            self._interval = self.number(self.options.interval_in_ms, "The interval", blank=0) / 1000
+        else:
+            self._limit = self.number(self.options.limit, "The number of rows")
+            if self._limit < 0:
+                raise HopError(f"The number of rows cannot be {self._limit}")
+
+    def run(self) -> None:
+        # As in Hop, a hop into it only delays its start until the first row arrives.
+        self.input.read()
+        if self.options.never_ending:
+            self._generate_for_ever()
+        size = min(self._limit, BATCH_ROWS)
+        columns = [repeated(value, field.type, size) for field, value in zip(self._fields, self._values, strict=True)]
+        batch = Batch.from_columns(Layout(self._fields), columns, size)
+        for start in range(0, max(self._limit, 1), BATCH_ROWS):
+            self.emit(batch.slice(0, self._limit - start))
+
+    def _generate_for_ever(self) -> None:
+        names = (self.options.row_time_field, self.options.last_time_field)
+        layout = Layout([*(Field(name, HopType.DATE) for name in names if name), *self._fields])
+        previous = None
+        while True:
+            now = now_ms()
+            times = [moment for name, moment in zip(names, (now, previous), strict=True) if name]
+            self.emit(Batch.from_rows(layout, [[*times, *self._values]]))
+            previous = now
+            self.sleep(self._interval)

@@ -1,0 +1,3 @@
+"""Sort, group and deduplicate rows."""
+
+TYPES: dict[str, str] = {}

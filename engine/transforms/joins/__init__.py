@@ -1,0 +1,3 @@
+"""Bring streams together."""
+
+TYPES: dict[str, str] = {}

@@ -1,0 +1,3 @@
+"""Read and write JSON and YAML."""
+
+TYPES: dict[str, str] = {}

@@ -1,0 +1,3 @@
+"""Read and write Parquet files."""
+
+TYPES: dict[str, str] = {}

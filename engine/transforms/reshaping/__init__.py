@@ -1,0 +1,3 @@
+"""Turn rows into columns, and columns into rows."""
+
+TYPES: dict[str, str] = {}

@@ -1,0 +1,3 @@
+"""Choose a row's way by a condition."""
+
+TYPES: dict[str, str] = {}

@@ -1,0 +1,3 @@
+"""Read and write spreadsheets."""
+
+TYPES: dict[str, str] = {}

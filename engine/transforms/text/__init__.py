@@ -1,0 +1,3 @@
+"""Change, split and join text."""
+
+TYPES: dict[str, str] = {}

@@ -1,0 +1,3 @@
+"""Read and write delimited and fixed-width files."""
+
+TYPES: dict[str, str] = {}

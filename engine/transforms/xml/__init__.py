@@ -1,0 +1,3 @@
+"""Read, write, transform and validate XML."""
+
+TYPES: dict[str, str] = {}

@@ -1,0 +1,5 @@
+import sys
+
+from hopcontrol.command import main
+
+sys.exit(main())

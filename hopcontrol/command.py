@@ -1,0 +1,30 @@
+"""The `hopcontrol` command. It imports only the subcommand that is asked for, so `run` never loads Django."""
+
+import importlib
+import sys
+from collections.abc import Sequence
+
+COMMANDS = {
+    "run": "Run a pipeline or workflow, with hop-run's options",
+    "check": "Tell which files of a project can run, and what keeps the others from it",
+    "serve": "Start the whole service: web server, worker and scheduler",
+    "web": "Start the web server alone",
+    "worker": "Start a worker alone",
+    "beat": "Start the scheduler alone",
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    name, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    if name in COMMANDS:
+        return int(importlib.import_module(f"hopcontrol.commands.{name}").main(rest))
+    if name == "--version":
+        from importlib.metadata import version
+
+        print(f"hopcontrol {version('hopcontrol')}")
+        return 0
+    asked = name in ("-h", "--help")
+    lines = [] if asked else [f"hopcontrol: there is no command '{name}'", ""]
+    lines += ["usage: hopcontrol COMMAND [--help]", "", *(f"  {each:8} {text}" for each, text in COMMANDS.items())]
+    print("\n".join(lines), file=sys.stdout if asked else sys.stderr)
+    return 0 if asked else 2

@@ -1,0 +1,1 @@
+"""The subcommands of `hopcontrol`, one module each, with a `main(arguments) -> int`."""

@@ -1,0 +1,162 @@
+"""`hopcontrol run`: hop-run's options and exit codes."""
+
+import argparse
+import re
+import signal
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from typing import IO, NoReturn
+
+from engine.definitions.discovery import discover_project
+from engine.definitions.node import parse_json
+from engine.definitions.project import HOP_VERSION
+from engine.errors import HopError, describe
+from engine.runtime.context import RunContext
+from engine.runtime.execution import Execution
+from engine.runtime.launch import create_execution, load_file, user_call
+from engine.runtime.log import Listener, LogLevel, LogLine
+
+SUCCEEDED, FAILED, BAD_ARGUMENTS = 0, 1, 9
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(BAD_ARGUMENTS, f"{self.prog}: {message}\nSee `{self.prog} --help`.\n")
+
+
+def main(arguments: Sequence[str]) -> int:
+    parser = _parser()
+    asked = parser.parse_args(arguments)
+    if asked.help:
+        parser.print_help()
+        return FAILED
+    if asked.version:
+        from importlib.metadata import version
+
+        print(f"hopcontrol {version('hopcontrol')}, for Apache Hop {HOP_VERSION}")
+        return SUCCEEDED
+    if not asked.file:
+        parser.error("name the pipeline or workflow to run with -f")
+    try:
+        asked.parameters = assignments(asked.parameters, asked.parameters_separator)
+        asked.system_properties = assignments(asked.system_properties, ",")
+    except ValueError as error:
+        parser.error(str(error))
+    try:
+        return _run(asked)
+    except (HopError, OSError) as error:
+        print(f"ERROR: {describe(error)}", file=sys.stderr)
+        return FAILED
+
+
+def assignments(texts: Sequence[str], separator: str) -> dict[str, str]:
+    """Reads `A=1,B="x,y"`, in which double quotes protect separators."""
+    values = {}
+    for text in texts:
+        for item in re.findall(rf'(?:"[^"]*"|(?!{re.escape(separator)}).)+', text, re.DOTALL) if separator else [text]:
+            name, equals, value = _unquoted(item).partition("=")
+            if not equals or not name.strip():
+                raise ValueError(
+                    f"'{item}' should be NAME=VALUE. Put a value that holds '{separator}' in double quotes"
+                )
+            values[name.strip()] = _unquoted(value)
+    return values
+
+
+def _unquoted(text: str) -> str:
+    return text[1:-1] if len(text) > 1 and text[0] == text[-1] == '"' else text
+
+
+def _run(asked: argparse.Namespace) -> int:
+    project = discover_project(
+        asked.file, project=asked.project, environment=asked.environment, system_properties=asked.system_properties
+    )
+    context = RunContext(project, LogLevel(project.variables.resolve(asked.level)))
+    if asked.metadata_export:
+        export = project.locate(context.variables.resolve(asked.metadata_export))
+        project.metadata.add_export(parse_json(project.source.read(export), str(export)))
+    if asked.printoptions:
+        print("\n".join(f"OPTION: {name} : {value}" for name, value in vars(asked).items() if value))
+    definition = load_file(context, asked.file)
+    call = user_call(definition, context, asked.parameters, asked.runconfig)
+    call.start_action = asked.startaction
+    execution = create_execution(definition, context, call)
+    with ExitStack() as stack:
+        if asked.logfile:
+            log_file = project.locate(context.variables.resolve(asked.logfile))
+            context.log.listeners.append(_writer(stack.enter_context(log_file.open("wb"))))
+        if sys.stdout.isatty():
+            from hopcontrol.live_counts import live_counts
+
+            context.log.listeners.append(stack.enter_context(live_counts(execution)))
+        else:
+            context.log.listeners.append(_writer(sys.stdout.buffer))
+        for warning in project.warnings:
+            context.log.error(warning)
+        interrupted = stack.enter_context(_stopping_on_signals(execution))
+        execution.start()
+        result = execution.wait()
+    return SUCCEEDED if result and result.success and not interrupted.is_set() else FAILED
+
+
+def _writer(file: IO[bytes]) -> Listener:
+    lock = threading.Lock()
+
+    def write(line: LogLine) -> None:
+        with lock, suppress(BrokenPipeError):
+            file.write(f"{line}\n".encode(errors="replace"))
+            file.flush()
+
+    return write
+
+
+@contextmanager
+def _stopping_on_signals(execution: Execution) -> Iterator[threading.Event]:
+    """The first Ctrl-C stops the run in good order; a second one ends the process."""
+    interrupted = threading.Event()
+
+    def stop(number: int, _: object) -> None:
+        signal.signal(number, signal.SIG_DFL)
+        interrupted.set()
+        threading.Thread(target=execution.stop).start()
+
+    earlier = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield interrupted
+    finally:
+        for number, handler in earlier.items():
+            signal.signal(number, handler)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="hopcontrol run",
+        description="Run a pipeline or workflow. Exit status: 0 succeeded, 1 failed, 9 bad arguments.",
+        add_help=False,
+        allow_abbrev=False,
+    )
+    add = parser.add_argument
+    add("-f", "--file", default="", help="the .hpl or .hwf, also looked for under the project's home")
+    add("-r", "--runconfig", default="", help="the run configuration (default: the project's default, or local)")
+    add("-j", "--project", default="", help="a project of hop-config.json (default: the one that holds the file)")
+    add("-e", "--environment", default="", help="an environment of hop-config.json")
+    add("-p", "--parameters", action="append", default=[], metavar="NAME=VALUE,...", help="parameters and variables")
+    add("-ps", "--parameters-separator", default=",", metavar="TEXT", help="what separates parameters (default: ,)")
+    add("-l", "--level", default="Basic", help=", ".join(level.value for level in LogLevel))
+    add("-lf", "--logfile", default="", help="a file that gets a copy of the log")
+    add("-s", "--system-properties", action="append", default=[], metavar="NAME=VALUE,...", help="engine switches")
+    add("-a", "--startaction", default="", help="the action that a workflow starts at")
+    add(
+        "-m",
+        "--metadata-export",
+        default="",
+        metavar="FILE",
+        help="a JSON export that overrides the project's metadata",
+    )
+    add("-o", "--printoptions", action="store_true", help="print these options before running")
+    add("-au", "--allow-unsupported", action="store_true", help="accepted; as in Hop, it has no effect on a local run")
+    add("-v", "--version", action="store_true", help="print the version")
+    add("-h", "--help", action="store_true", help="print this help")
+    return parser

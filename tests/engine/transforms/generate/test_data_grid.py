@@ -1,0 +1,14 @@
+from tests.engine.support import grid, pipeline, run
+
+
+def test_cells_are_typed_and_empty_or_missing_ones_are_null():
+    outcome = run(
+        pipeline(grid("Grid", ["n:Integer", "day:Date:dd/MM/yyyy", "word"], [(1, "05/01/2024", "a"), ("", "")]))
+    )
+    assert outcome.text("Grid") == [("1", "05/01/2024", "a"), (None, None, None)]
+
+
+def test_a_cell_that_does_not_fit_names_its_field_and_value():
+    outcome = run(pipeline(grid("Grid", ["amount:Integer"], [("twelve",)])), succeeds=False)
+    assert "amount" in outcome.result.reason
+    assert "twelve" in outcome.result.reason
