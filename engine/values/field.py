@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from enum import Enum
 from typing import Any
 
-from engine.errors import HopError
+from engine.errors import MissingField
 from engine.values.types import HopType
 
 
@@ -75,7 +75,7 @@ class Layout:
             return self._positions[name.lower()]
         except KeyError:
             present = ", ".join(self.names) or "none"
-            raise HopError(f"Field '{name}' is not in the stream. Its fields are: {present}") from None
+            raise MissingField(f"Field '{name}' is not in the stream. Its fields are: {present}") from None
 
     def plus(self, *fields: Field) -> "Layout":
         return Layout((*self.fields, *fields))
