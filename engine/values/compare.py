@@ -3,23 +3,20 @@
 import math
 import struct
 from collections.abc import Iterable
-from decimal import Decimal
 from typing import Any
 
 import polars as pl
 
 from engine.errors import BadRows
-from engine.values import settings
-from engine.values.big_number import EXACT
+from engine.values import big_number, settings
 from engine.values.convert import convert, convert_value
 from engine.values.field import Field
-from engine.values.rowwise import map_distinct
-from engine.values.text import fold_case, fold_case_value, trim, trim_value
-from engine.values.types import HopType, Value
+from engine.values.rowwise import FEW_ROWS, map_distinct, map_rows, only
+from engine.values.text import fold_case, fold_case_value, is_ascii, trim, trim_value
+from engine.values.types import HopType, Value, values_of
 
 _ALL_BUT_SIGN = 2**63 - 1
 _NAN_BITS = 0x7FF8_0000_0000_0000
-_COMPLEMENTS = str.maketrans("0123456789", "9876543210")
 
 
 def is_null(column: pl.Series, field: Field) -> pl.Series:
@@ -36,19 +33,18 @@ def is_null_value(value: Value, field: Field) -> bool:
 
 def compare(left: pl.Series, left_field: Field, right: pl.Series, right_field: Field) -> pl.Series:
     """-1, 0 or 1 for each row, never null. `right` may be a single value. Raises BadRows."""
-    if len(right) != len(left):
-        try:
-            return _compare(left, left_field, right, right_field)
-        except BadRows as bad:
-            raise BadRows(dict.fromkeys(range(len(left)), bad.errors[0])) if len(left) else bad from None
-    return _compare(left, left_field, right, right_field)
-
-
-def _compare(left: pl.Series, left_field: Field, right: pl.Series, right_field: Field) -> pl.Series:
+    if len(left) < FEW_ROWS:
+        others = values_of(right, right_field.type) * (len(left) if len(right) == 1 else 1)
+        arguments = [values_of(left, left_field.type), others]
+        order = map_rows(lambda a, b: compare_values(a, left_field, b, right_field), arguments, HopType.INTEGER)
+        return order.cast(pl.Int8)
     if left_field.type is HopType.INTEGER and right_field.type is HopType.NUMBER:
         left, left_field = left.cast(pl.Float64), right_field
     elif left_field.type is not right_field.type:
-        right = convert(right, right_field, left_field.type)
+        try:
+            right = convert(right, right_field, left_field.type)
+        except BadRows as bad:
+            raise (BadRows(dict.fromkeys(range(len(left)), bad.errors[0])) if len(right) == 1 else bad) from None
     left, right = sort_key(left, left_field), sort_key(right, left_field)
     order = (left > right).cast(pl.Int8) - (left < right).cast(pl.Int8)
     if order.has_nulls():
@@ -71,11 +67,11 @@ def compare_values(a: Value, a_field: Field, b: Value, b_field: Field) -> int:
 def sort_key(column: pl.Series, field: Field) -> pl.Series:
     """A column that Polars orders as Hop orders the values, with null for what Hop calls null."""
     if field.type is HopType.BIG_NUMBER:
-        return map_distinct(_big_number_key, column, field.type, HopType.STRING)
+        return big_number.order_key(column)
     if field.type is HopType.INTERNET_ADDRESS:
         return sort_key(convert(column, field, HopType.BIG_NUMBER), field.but(type=HopType.BIG_NUMBER))
     key = equality_key(column, field)
-    if field.type is HopType.STRING and key.str.contains(r"[\x{E000}-\x{FFFF}\x{10FFFF}]").any():
+    if field.type is HopType.STRING and not is_ascii(key) and key.str.contains(r"[\x{E000}-\x{FFFF}\x{10FFFF}]").any():
         # UTF-16 puts these after the supplementary planes, and so does a prefix of the last code point.
         return key.str.replace_all("\U0010ffff", "\U0010ffff\0", literal=True).str.replace_all(
             r"[\x{E000}-\x{FFFF}]", "\U0010ffff${0}"
@@ -102,7 +98,7 @@ def equality_key(column: pl.Series, field: Field) -> pl.Series:
     """A column whose values are equal exactly where Hop's are, with null for what Hop calls null."""
     if field.type is HopType.STRING:
         if not settings.current().empty_differs_from_null and (empty := column == "").any():
-            column = column.set(empty.fill_null(False), None)
+            column = only(column, ~empty)
         column = trim(column, field.trim)
         return fold_case(column) if field.case_insensitive else column
     if field.type is HopType.NUMBER:
@@ -128,7 +124,7 @@ def java_hash_value(value: Value, field: Field) -> int:
         return _polynomial(memoryview(value).cast("b"), start=1)
     if kind is HopType.BIG_NUMBER:
         scale = -value.as_tuple().exponent
-        unscaled = int(value.scaleb(scale, EXACT))
+        unscaled = int(value.scaleb(scale, big_number.EXACT))
         words = [abs(unscaled) >> shift & 0xFFFF_FFFF for shift in range(0, unscaled.bit_length(), 32)]
         return _polynomial([_polynomial(words[::-1]) * (-1 if unscaled < 0 else 1), scale])
     if kind is HopType.INTERNET_ADDRESS:
@@ -162,11 +158,3 @@ def _polynomial(terms: Iterable[int], start: int = 0) -> int:
 
 def _double_bits(value: float) -> int:
     return _NAN_BITS if value != value else struct.unpack("q", struct.pack("d", value))[0]
-
-
-def _big_number_key(value: Decimal | None) -> str | None:
-    """Sign, then magnitude, then digits; for a negative number all are complemented."""
-    if not value:
-        return None if value is None else "1"
-    key = f"{value.adjusted() + 5_000_000:07}" + "".join(map(str, value.as_tuple().digits)).rstrip("0")
-    return f"2{key}" if value > 0 else f"0{key.translate(_COMPLEMENTS)}~"

@@ -1,16 +1,22 @@
 """Conversions between Hop's types, of columns and of single values."""
 
+from collections.abc import Callable
 from functools import partial
 
 import polars as pl
 
 from engine.errors import RowError
 from engine.values import settings
+from engine.values.date_mask import date_mask
 from engine.values.exact import converter
+from engine.values.fast_casts import CASTS
+from engine.values.fast_date_formatting import format_dates
+from engine.values.fast_date_parsing import parse_dates
+from engine.values.fast_numbers import format_numbers, parse_numbers
 from engine.values.field import Field, Trim
 from engine.values.number_mask import number_mask
-from engine.values.rowwise import map_distinct
-from engine.values.text import WHITESPACE, fit, fold_case_value, trim, trim_value
+from engine.values.rowwise import FEW_ROWS, map_distinct, only, patch, undecided
+from engine.values.text import WHITESPACE, fit, fold_case, fold_case_value, trim, trim_value
 from engine.values.types import HopType, Value
 
 _TEXT_TYPES = (HopType.STRING, HopType.NONE)
@@ -23,7 +29,14 @@ def convert(column: pl.Series, source: Field, target: HopType) -> pl.Series:
         return fit(column, source.length) if source.padded and source.length > 0 else column
     if source.type is target:
         return column
-    return map_distinct(partial(convert_value, source=source, target=target), column, source.type, target)
+    exact = partial(convert_value, source=source, target=target)
+    if len(column) < FEW_ROWS or column.null_count() == len(column):
+        return map_distinct(exact, column, source.type, target)
+    if target in _TEXT_TYPES and source.padded and source.length > 0:
+        return fit(convert(column, source.but(padded=False), target), source.length)
+    if source.type in _TEXT_TYPES and target is not HopType.BINARY:
+        column = trim(column, source.trim)
+    return _completed(_convert_most(column, source, target), column, exact, source.type, target)
 
 
 def convert_value(value: Value, source: Field, target: HopType) -> Value:
@@ -39,7 +52,22 @@ def convert_value(value: Value, source: Field, target: HopType) -> Value:
 def parse_column(text: pl.Series, field: Field, *, null_if: str = "", if_null: str = "") -> pl.Series:
     """Text from a file or a definition as the field's type. Raises BadRows."""
     parse = partial(parse_value, field=field, null_if=null_if, if_null=if_null)
-    return map_distinct(parse, text, HopType.STRING, field.type)
+    is_string = field.type is HopType.STRING
+    if len(text) < FEW_ROWS or text.null_count() == len(text):
+        return map_distinct(parse, text, HopType.STRING, field.type)
+    if if_null:
+        text = text.zip_with((text != "").fill_null(False), pl.Series([if_null]))
+    elif is_string and settings.current().empty_differs_from_null:
+        text = text.fill_null("")
+    usual = text
+    if null_if:
+        # What may be the marker goes the exact way, where it is one distinct value or a few.
+        usual = only(text, fold_case(text).str.strip_chars_end(" ") != fold_case_value(null_if).rstrip(" "))
+    if is_string:
+        result = trim(usual, field.trim) if null_if else _blank_to_empty(usual, field.trim)
+    else:
+        result = _convert_most(trim(usual, field.trim), _as_text(field), field.type)
+    return _completed(result, text, parse, HopType.STRING, field.type)
 
 
 def parse_value(text: str | None, field: Field, *, null_if: str = "", if_null: str = "") -> Value:
@@ -56,6 +84,47 @@ def parse_value(text: str | None, field: Field, *, null_if: str = "", if_null: s
         return "" if is_string else None
     text = trim_value(text, field.trim)
     return text if is_string else convert_value(text, _as_text(field), field.type)
+
+
+def _convert_most(column: pl.Series, source: Field, target: HopType) -> pl.Series:
+    """The vectorised paths, which give null for a row that they cannot vouch for."""
+    kind = source.type
+    if kind in _TEXT_TYPES:
+        if target.is_numeric:
+            return parse_numbers(column, number_mask(source), target)
+        if target.is_temporal:
+            return parse_dates(column, date_mask(source, target))
+    elif target in _TEXT_TYPES:
+        if kind.is_numeric:
+            return format_numbers(column, kind, number_mask(source))
+        if kind.is_temporal:
+            return format_dates(column, date_mask(source, kind))
+        if kind is HopType.BOOLEAN:
+            words = pl.Series([convert_value(value, source, target) for value in (False, True)])
+            return words.gather(column.cast(pl.UInt32))
+    cast = CASTS.get((kind, target))
+    return cast(column) if cast else undecided(len(column), target)
+
+
+def _completed(
+    result: pl.Series, column: pl.Series, exact: Callable[[Value], Value], kind: HopType, target: HopType
+) -> pl.Series:
+    """`result`, with the exact answer for each value that it left open."""
+    if result.null_count() == column.null_count():
+        return result
+    empty_is_null = kind in _TEXT_TYPES and target not in (*_TEXT_TYPES, HopType.BINARY)
+    rows = result.is_null() & ((column != "").fill_null(False) if empty_is_null else column.is_not_null())
+    if not rows.any():
+        return result
+    return patch(result, rows.arg_true(), lambda: map_distinct(exact, column.filter(rows), kind, target))
+
+
+def _blank_to_empty(text: pl.Series, side: Trim) -> pl.Series:
+    if side is not Trim.NONE:
+        return trim(text, side)
+    trimmed = trim(text, Trim.LEFT)
+    blank = trimmed == ""
+    return trimmed.zip_with(blank, text) if blank.any() else text
 
 
 def _is_marker(text: str, marker: str) -> bool:

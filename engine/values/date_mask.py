@@ -46,8 +46,7 @@ class DateMask:
 
     def names(self, part: Part) -> Names:
         if part.letter in "ML":
-            alone = part.letter == "L" or self.letters == "M"
-            return self.locale.lone_months if alone else self.locale.months
+            return self.locale.lone_months if part.letter == "L" else self.locale.months
         return {"G": self.locale.eras, "E": self.locale.weekdays, "a": self.locale.day_halves}[part.letter]
 
     def format(self, value: int) -> str:
@@ -129,6 +128,8 @@ def date_mask(field: Field, kind: HopType) -> DateMask:
             )
         literal = "" if letter else (token["quoted"] or token[0]).replace("''", "'")
         parts.append(Part(letter or "", len(literal or token[0]), literal))
+    if [part.letter for part in parts if part.letter] == ["M"]:
+        parts = [part._replace(letter=part.letter.replace("M", "L")) for part in parts]
     return DateMask(
         pattern, tuple(parts), locale(field.date_locale), zone(field.date_zone), field.lenient_dates, precise
     )

@@ -85,7 +85,9 @@ def _reader(source: Field, target: HopType) -> Converter:
         if target is HopType.BIG_NUMBER:
             return partial(_read_big_number, parse=parse)
         if target is HopType.NUMBER:
-            return lambda text: float(parse(text))
+            # Java divides a percentage as a double, which does not always give the nearest one.
+            multiplier = number_mask(source).multiplier
+            return lambda text: float(EXACT.multiply(parse(text), multiplier)) / multiplier
         return lambda text: checked_integer(parse(text))
     readers: dict[HopType, Converter] = {
         HopType.BOOLEAN: lambda text: text.upper() in TRUE_WORDS,

@@ -15,7 +15,7 @@ class Names:
         return (self.long if letters >= 4 else self.short)[position]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Locale:
     name: str
     decimal: str
@@ -78,7 +78,9 @@ def _load(name: str) -> Locale:
     code = next(iter(get_territory_currencies(country)), "XXX")
 
     def names(widths: dict, keys: range | tuple[str, ...], long: str = "wide") -> Names:
-        return Names(*(tuple(widths[width][key] for key in keys) for width in ("abbreviated", long)))
+        return Names(
+            *(tuple(widths[width][key].replace("\u202f", "\xa0") for key in keys) for width in ("abbreviated", long))
+        )
 
     return Locale(
         name=known,

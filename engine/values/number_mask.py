@@ -96,7 +96,7 @@ class NumberMask:
     @cached_property
     def grouped_digits(self) -> str:
         """A pattern for a whole part whose grouping symbols are where they belong, the Indian way included."""
-        size, group = self.group_size, re.escape(self.group)
+        size, group = self.group_size, f"\\u{ord(self.group):04x}"
         first = "[0-9]" if self.min_whole > size else "[1-9]"
         middle = f"(?:(?:{group}[0-9]{{{size}}})*|(?:{group}[0-9]{{2}})*)"
         return f"{first}[0-9]{{0,{size - 1}}}{middle}{group}[0-9]{{{size}}}"
@@ -110,13 +110,16 @@ class NumberMask:
         )
 
     def _round(self, value: int | float | Decimal, places: int) -> Decimal:
-        number = Decimal(repr(value)) if isinstance(value, float) else Decimal(value)
+        number = _java_digits(value) if isinstance(value, float) else Decimal(value)
         unit = Decimal((0, (1,), -places))
         cut = number.quantize(unit, decimal.ROUND_DOWN, EXACT)
         if cut == number:
             return cut
         if self.rounding == "unnecessary":
             raise ValueError("it would have to be rounded, and the rounding type is 'unnecessary'")
+        if number.adjusted() < -places - 1:
+            # Java does not round up what is this far below the last decimal, whatever the rounding type.
+            return cut
         mode = ROUNDINGS.get(self.rounding, decimal.ROUND_HALF_EVEN)
         # What looks like a tie is decided by the exact binary value.
         return (Decimal(value) if "HALF" in mode else number).quantize(unit, mode, EXACT)
@@ -147,6 +150,14 @@ class NumberMask:
         whole, fraction = digits[:whole_digits], digits[whole_digits:]
         point = self.decimal if fraction or self.always_point else ""
         return f"{whole}{point}{fraction}E{self.minus * (exponent < 0)}{abs(exponent):0{self.exponent_digits}}"
+
+
+def _java_digits(value: float) -> Decimal:
+    if not 2**53 <= abs(value) < 2**63:
+        return Decimal(repr(value))
+    # Here Java writes the whole number rather than its shortest digits, bar any that are mere noise.
+    noise = len(str(2 ** max(math.frexp(value)[1] - 55, 0))) - 1
+    return Decimal(value).quantize(Decimal((0, (1,), noise)), decimal.ROUND_HALF_UP, EXACT)
 
 
 @settings.cached

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import polars as pl
 
 from engine.errors import BadRows, RowError
-from engine.values.types import HopType, Value, column_of, values_of
+from engine.values.types import HopType, Value, column_of, repeated, values_of
 
 # Below this many rows, Python is quicker than the fixed cost of a few Polars calls.
 FEW_ROWS = 24
@@ -39,6 +39,18 @@ def map_distinct(function: Callable[[Value], Value], column: pl.Series, kind: Ho
         raise BadRows({row: bad.errors[slot] for row, slot in enumerate(slots) if slot in bad.errors}) from None
 
 
+def undecided(count: int, kind: HopType) -> pl.Series:
+    """What a vectorised path returns when it leaves every row to the exact one."""
+    return repeated(None, kind, count)
+
+
+def only(column: pl.Series, keep: pl.Series) -> pl.Series:
+    """With null wherever `keep` is not true."""
+    if keep.all() and keep.null_count() == 0:
+        return column
+    return column.zip_with(keep.fill_null(False), column.clear(1))
+
+
 def patch(result: pl.Series, rows: pl.Series, compute: Callable[[], pl.Series]) -> pl.Series:
     """`result` with the rows at the positions `rows` replaced by what `compute` gives for just those."""
     try:
@@ -46,4 +58,4 @@ def patch(result: pl.Series, rows: pl.Series, compute: Callable[[], pl.Series]) 
     except BadRows as bad:
         positions = rows.to_list()
         raise BadRows({positions[row]: error for row, error in bad.errors.items()}) from None
-    return result.clone().scatter(rows, values)
+    return values if len(values) == len(result) else result.clone().scatter(rows, values)

@@ -38,12 +38,19 @@ def lower(column: pl.Series) -> pl.Series:
     return column.str.to_lowercase()
 
 
+def joined_bytes(column: pl.Series) -> bytes:
+    """All the texts end to end: one scan of this is several times quicker than a regular expression on each."""
+    return column.str.join("").cast(pl.Binary).item()
+
+
 def is_ascii(column: pl.Series) -> bool:
     return bool(column.str.len_bytes().sum() == column.str.len_chars().sum())
 
 
 def fold_case(column: pl.Series) -> pl.Series:
     """Texts that Java calls equal ignoring case become the same, and order as its `compareToIgnoreCase` does."""
+    if is_ascii(column):
+        return column.str.to_lowercase()
     # Whole-text lowering differs from Java's letter by letter folding only on these letters.
     irregular = column.str.contains(r"[\x{B5}\x{130}\x{131}\x{17F}\x{345}-\x{3FF}\x{1C80}-\x{1FFF}]")
     folded = column.str.to_lowercase()
@@ -72,7 +79,7 @@ def utf16_length_value(text: str) -> int:
 def fit(column: pl.Series, length: int) -> pl.Series:
     """Padded with spaces or cut, to exactly `length` code units. Null becomes spaces."""
     column = column.fill_null("")
-    if column.str.contains(_TWO_UNITS).any():
+    if not is_ascii(column) and column.str.contains(_TWO_UNITS).any():
         return pl.Series([fit_value(text, length) for text in column], dtype=pl.String)
     return column.str.slice(0, length).str.pad_end(length)
 

@@ -10,28 +10,11 @@ from engine.values.moments import Zone, zone
 # Where two zones share an abbreviation, the first one has it, unless the field's own zone uses it.
 _WELL_KNOWN = (
     "UTC GMT America/Los_Angeles America/Denver America/Chicago America/New_York America/Anchorage America/Halifax "
-    "America/St_Johns Pacific/Honolulu America/Sao_Paulo America/Argentina/Buenos_Aires America/Bogota America/Lima "
-    "America/Santiago Europe/London Europe/Lisbon Europe/Paris Europe/Athens Europe/Moscow Africa/Lagos Africa/Maputo "
-    "Africa/Nairobi Africa/Johannesburg Asia/Kolkata Asia/Karachi Asia/Dubai Asia/Bangkok Asia/Jakarta Asia/Singapore "
+    "America/St_Johns Pacific/Honolulu Europe/London Europe/Lisbon Europe/Paris Europe/Athens Europe/Moscow "
+    "Africa/Lagos Africa/Maputo Africa/Nairobi Africa/Johannesburg Asia/Kolkata Asia/Karachi Asia/Jakarta "
     "Asia/Hong_Kong Asia/Shanghai Asia/Tokyo Asia/Seoul Australia/Perth Australia/Adelaide Australia/Sydney "
-    "Pacific/Auckland"
+    "Pacific/Auckland "
 )
-# The time zone database has only numbers for these, where Java has letters.
-_ABBREVIATIONS = {
-    "America/Sao_Paulo": ("BRT", "BRST"),
-    "America/Fortaleza": ("BRT", "BRST"),
-    "America/Recife": ("BRT", "BRST"),
-    "America/Bahia": ("BRT", "BRST"),
-    "America/Manaus": ("AMT", "AMST"),
-    "America/Argentina/Buenos_Aires": ("ART", "ARST"),
-    "America/Bogota": ("COT", "COST"),
-    "America/Lima": ("PET", "PEST"),
-    "America/Santiago": ("CLT", "CLST"),
-    "Asia/Dubai": ("GST", "GDT"),
-    "Asia/Bangkok": ("ICT", "ICST"),
-    "Asia/Ho_Chi_Minh": ("ICT", "ICST"),
-    "Asia/Singapore": ("SGT", "SGST"),
-}
 
 
 def zone_name(where: Zone, instant: int, locale: Locale, *, long: bool) -> str:
@@ -52,9 +35,7 @@ def offsets_by_name(own: Zone, locale_name: str, long: bool) -> dict[str, int]:
 
 def _name(where: Zone, moment: datetime, locale_name: str, long: bool) -> str:
     short = moment.tzname() or ""
-    if where.name in _ABBREVIATIONS:
-        short = _ABBREVIATIONS[where.name][bool(moment.dst())]
-    elif numeric := re.fullmatch(r"([+-]\d\d)(\d\d)?", short):
+    if numeric := re.fullmatch(r"([+-]\d\d)(\d\d)?", short):
         short = f"GMT{numeric[1]}:{numeric[2] or '00'}"
     if not long or (where.fixed_offset and short.startswith("GMT")):
         return short

@@ -1,0 +1,167 @@
+"""Vectorised number masks. A null in a result marks a row that is left to the exact path."""
+
+from typing import TypeVar, cast
+
+import polars as pl
+
+from engine.values import big_number
+from engine.values.number_mask import NumberMask
+from engine.values.rowwise import only, undecided
+from engine.values.text import joined_bytes
+from engine.values.types import HopType
+
+# Any decimal of this many digits survives the trip through a double.
+_SAFE_DIGITS = 15
+
+Double = TypeVar("Double", float, pl.Series)
+
+
+def parse_numbers(text: pl.Series, mask: NumberMask, target: HopType) -> pl.Series:
+    affixes = "".join(mask.positive + mask.negative)
+    symbols = {mask.decimal, mask.group} if mask.group_size else {mask.decimal}
+    if mask.multiplier != 1 or any(char.isdigit() or char in "E-" for char in symbols):
+        return undecided(len(text), target)
+    if any(char.isdigit() or char in symbols or char == "E" for char in affixes):
+        return undecided(len(text), target)
+    plain = _plain_spelling(text, mask, whole_only=target is HopType.INTEGER)
+    return big_number.canonical(plain) if target is HopType.BIG_NUMBER else plain.cast(target.dtype, strict=False)
+
+
+def _plain_spelling(text: pl.Series, mask: NumberMask, *, whole_only: bool) -> pl.Series:
+    """Digits, a minus sign and a point, though not always in an order that makes a number."""
+    bare = (mask.positive, mask.negative) == (("", ""), ("-", ""))
+    point = pl.escape_regex(mask.decimal)
+    expected = b"0123456789-" + (b"" if whole_only or not mask.decimal.isascii() else mask.decimal.encode())
+    if not bare or joined_bytes(text).translate(None, expected):
+        grouped = mask.group_size and mask.group != mask.decimal
+        body = f"(?:[0-9]*|{mask.grouped_digits})" if grouped else "[0-9]*"
+        body += f"(?:{point}[0-9]*)?"
+        if bare:
+            text = only(text, text.str.contains(f"^-?{body}$"))
+        else:
+            positive, negative = (
+                only(text, text.str.contains(f"^{pl.escape_regex(prefix)}{body}{pl.escape_regex(suffix)}$"))
+                .str.strip_prefix(prefix)
+                .str.strip_suffix(suffix)
+                for prefix, suffix in (mask.positive, mask.negative)
+            )
+            text = positive.fill_null("-" + negative)
+        if grouped:
+            text = text.str.replace_all(mask.group, "", literal=True)
+        if whole_only:
+            return text.str.split_exact(mask.decimal, 1).struct[0]
+    return text if mask.decimal == "." else text.str.replace(mask.decimal, ".", literal=True)
+
+
+def format_numbers(column: pl.Series, kind: HopType, mask: NumberMask) -> pl.Series:
+    if mask.exponent_digits or (mask.multiplier != 1 and kind is not HopType.NUMBER) or mask.group.isdigit():
+        return undecided(len(column), HopType.STRING)
+    places: int | None
+    if kind is HopType.NUMBER:
+        if not mask.rounding.startswith("half"):
+            return undecided(len(column), HopType.STRING)
+        negative = column.reinterpret(dtype=pl.Int64) < 0
+        digits, places = _double_digits((column * mask.multiplier).abs(), mask)
+    elif kind is HopType.INTEGER:
+        digits, places = column.cast(pl.String), 0
+        if _is_unadorned(mask) and not mask.min_fraction and (mask.positive, mask.negative) == (("", ""), ("-", "")):
+            return digits
+        negative, digits = column < 0, digits.str.strip_prefix("-")
+    else:
+        negative = column.str.starts_with("-")
+        digits, places = _decimal_digits(column.str.strip_prefix("-"), mask), None
+    body = _lay_out(digits, places, mask)
+    positive = _between(body, *mask.positive)
+    return _between(body, *mask.negative).zip_with(negative, positive) if negative.any() else positive
+
+
+def _double_digits(size: pl.Series, mask: NumberMask) -> tuple[pl.Series, int | None]:
+    """Rounded and unsigned, with the number of decimals if all have the same."""
+    places = mask.max_fraction
+    if places <= _SAFE_DIGITS and (size < 10.0 ** (_SAFE_DIGITS - places)).all():
+        return _rounded(size, mask).cast(pl.String), places
+    size = only(size, size < 10.0**_SAFE_DIGITS)
+    if not places:
+        return _rounded(size, mask).cast(pl.String), 0
+    # Java writes the shortest digits that identify the double, and rounds only if they do not fit.
+    shortest = size.cast(pl.String)
+    digits = only(shortest, shortest.str.contains(rf"^[0-9]+\.[0-9]{{1,{places}}}$"))
+    if places <= _SAFE_DIGITS and digits.null_count() > size.null_count():
+        whole = size.floor()
+        rounded = whole.cast(pl.Int64).cast(pl.Decimal(38, places)) + _rounded(size - whole, mask)
+        digits = digits.fill_null(rounded.cast(pl.String))
+    return digits, None
+
+
+def _rounded(size: pl.Series, mask: NumberMask) -> pl.Series:
+    """To the nearest, by the exact binary value."""
+    scale = 10.0**mask.max_fraction
+    scaled = size * scale
+    units = scaled.round(mode="half_to_even")
+    tie = (scaled - units).abs() == 0.5
+    if tie.any():
+        # The product was rounded too. Dekker's method recovers by how much, which says on what side it truly lies.
+        size_high, scale_high = _high_half(size), _high_half(scale)
+        size_low, scale_low = size - size_high, scale - scale_high
+        lost = size_high * scale_high - scaled + size_high * scale_low + size_low * scale_high + size_low * scale_low
+        up = lost >= 0 if mask.rounding == "half_up" else lost > 0
+        if mask.rounding == "half_even":
+            tie &= lost != 0
+        units = (scaled.floor() + up.cast(pl.Float64)).zip_with(tie, units)
+    return (units / scale).cast(pl.Decimal(38, mask.max_fraction))
+
+
+def _high_half(value: Double) -> Double:
+    spread = value * (2.0**27 + 1)
+    return spread - (spread - value)
+
+
+def _decimal_digits(size: pl.Series, mask: NumberMask) -> pl.Series:
+    fits = size.str.contains(rf"^[0-9]+(?:\.[0-9]{{0,{mask.max_fraction}}})?$")
+    if fits.all() or mask.rounding not in ("half_even", "half_up"):
+        return only(size, fits)
+    decimals = big_number.as_decimals(size)
+    if decimals is None:
+        return only(size, fits)
+    mode = "half_to_even" if mask.rounding == "half_even" else "half_away_from_zero"
+    return decimals.round(mask.max_fraction, mode=mode).cast(pl.String)  # type: ignore[arg-type]
+
+
+def _is_unadorned(mask: NumberMask) -> bool:
+    """The whole part is written as it is."""
+    keeps_zero = mask.min_whole == 1 or not mask.min_whole + mask.max_fraction
+    return keeps_zero and not mask.group_size and not mask.always_point
+
+
+def _lay_out(digits: pl.Series, places: int | None, mask: NumberMask) -> pl.Series:
+    if _is_unadorned(mask) and places is not None and (places == mask.min_fraction or places > 0 == mask.min_fraction):
+        if places > mask.min_fraction:
+            digits = digits.str.strip_chars_end("0").str.strip_suffix(".")
+        return digits if mask.decimal == "." else digits.str.replace(".", mask.decimal, literal=True)
+    whole, fraction = digits.str.split_exact(".", 1).struct.unnest()
+    fraction = fraction.fill_null("").str.strip_chars_end("0")
+    if mask.min_fraction:
+        fraction = fraction.str.pad_end(mask.min_fraction, "0")
+    if mask.min_whole > 1:
+        whole = whole.str.zfill(mask.min_whole)
+    elif not mask.min_whole:
+        whole = whole.zip_with(fraction == "", whole.str.strip_chars_start("0"))
+    if mask.group_size:
+        whole = _grouped(whole, mask)
+    pointed = pl.select(pl.concat_str(whole, pl.lit(mask.decimal), fraction)).to_series()
+    return pointed if mask.min_fraction or mask.always_point else whole.zip_with(fraction == "", pointed)
+
+
+def _grouped(whole: pl.Series, mask: NumberMask) -> pl.Series:
+    size = mask.group_size
+    groups = -(-cast(int, whole.str.len_bytes().max() or 0) // size)
+    if groups < 2:
+        return whole
+    padded = whole.str.pad_start(groups * size)
+    pieces = [padded.str.slice(start, size) for start in range(0, groups * size, size)]
+    return pl.select(pl.concat_str(pieces, separator=mask.group)).to_series().str.strip_chars_start(f" {mask.group}")
+
+
+def _between(body: pl.Series, prefix: str, suffix: str) -> pl.Series:
+    body = prefix + body if prefix else body
+    return body + suffix if suffix else body
