@@ -7,6 +7,7 @@ from engine.definitions.document import Parameter
 from engine.errors import HopError
 
 MAX_DEPTH = 50
+MAX_VALUE_LENGTH = 64 * 2**20
 
 _REFERENCES = (re.compile(r"%%(.*?)%%", re.DOTALL), re.compile(r"\$\{(.*?)\}", re.DOTALL))
 _HEX = re.compile(r"\$\[(.*?)\]")
@@ -29,7 +30,7 @@ class Variables(dict[str, str]):
         if "$" not in text and "%%" not in text and "#{" not in text:
             return text
         for syntax in _REFERENCES:
-            text = self._expand(syntax, text, ())
+            text = self._expand(syntax, text, (), {})
         text = _HEX.sub(lambda match: "".join(map(_character, match[1].split(","))), text)
         if resolver := self.resolver:
             text = _RESOLVER.sub(lambda match: _or(resolver(match[1], match[2]), match[0]), text)
@@ -41,14 +42,21 @@ class Variables(dict[str, str]):
             fallback = parameter.default and (self.get(parameter.name) or parameter.default)
             self[parameter.name] = values.get(parameter.name) or fallback
 
-    def _expand(self, syntax: re.Pattern[str], text: str, within: tuple[str, ...]) -> str:
+    def _expand(self, syntax: re.Pattern[str], text: str, within: tuple[str, ...], known: dict[str, str]) -> str:
+        length = 0
+
         def value_of(match: re.Match[str]) -> str:
+            nonlocal length
             name = match[1]
             if name not in self:
                 return match[0]
             if name in within or len(within) >= MAX_DEPTH:
                 raise HopError(f"Variable '{name}' refers to itself: {' -> '.join((*within, name))}")
-            return self._expand(syntax, self[name], (*within, name))
+            if name not in known:
+                known[name] = self._expand(syntax, self[name], (*within, name), known)
+            if (length := length + len(known[name])) > MAX_VALUE_LENGTH:
+                raise HopError(f"With variable '{name}' the text is too long: over {MAX_VALUE_LENGTH:,} characters")
+            return known[name]
 
         return syntax.sub(value_of, text)
 

@@ -1,0 +1,107 @@
+import json
+
+import pytest
+
+from engine.definitions.discovery import discover_project
+from engine.definitions.project import load_project, project_at
+from engine.definitions.run_configuration import find_run_configuration
+from engine.definitions.source import DefinitionSource
+from engine.errors import DefinitionError
+
+
+def write(path, document):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(document))
+
+
+def variables(**values):
+    return [{"name": name, "value": value} for name, value in values.items()]
+
+
+@pytest.fixture
+def installation(tmp_path, monkeypatch):
+    """Projects `base` and its child `sales`, and an environment `prod` for the child."""
+    projects = [{"projectName": name, "projectHome": f"${{HOP_CONFIG_FOLDER}}/{name}"} for name in ("base", "sales")]
+    prod = {"name": "prod", "projectName": "sales", "configurationFiles": ["${PROJECT_HOME}/prod.json", "gone.json"]}
+    write(
+        tmp_path / "hop-config.json",
+        {
+            "variables": variables(A="config", B="config", C="config", D="config"),
+            "projectsConfig": {"projectConfigurations": projects, "lifecycleEnvironments": [prod]},
+        },
+    )
+    write(tmp_path / "base/project-config.json", {"config": {"variables": variables(B="base", C="base", D="base")}})
+    write(tmp_path / "sales/prod.json", {"variables": variables(C="prod", D="prod")})
+    write(
+        tmp_path / "sales/project-config.json",
+        {"parentProjectName": "base", "config": {"variables": variables(D="sales")}},
+    )
+    monkeypatch.setenv("HOP_CONFIG_FOLDER", str(tmp_path))
+    return tmp_path
+
+
+def test_variables_follow_hops_precedence(installation):
+    project = discover_project("x.hpl", environment="prod", system_properties={"A": "given", "E": "given"})
+    assert [project.variables[name] for name in "ABCDE"] == ["config", "base", "prod", "sales", "given"]
+    assert project.variables["PROJECT_HOME"] == str(installation / "sales")
+    assert project.variables["PARENT_PROJECT_HOME"] == str(installation / "base")
+    assert "gone.json does not exist" in project.warnings[0]
+
+
+def test_a_projects_metadata_overrides_its_parents(installation):
+    write(installation / "base/metadata/rdbms/dwh.json", {"owner": "base"})
+    write(installation / "base/metadata/rdbms/crm.json", {"owner": "base"})
+    write(installation / "sales/metadata/rdbms/dwh.json", {"owner": "sales"})
+    metadata = discover_project("x.hpl", project="sales").metadata
+    assert [metadata.require("rdbms", name)["owner"] for name in ("dwh", "CRM")] == ["sales", "base"]
+    with pytest.raises(DefinitionError, match="no rdbms named 'erp'. It has: crm, dwh"):
+        metadata.require("rdbms", "erp")
+
+
+def test_an_unknown_project_is_named_with_the_known_ones(installation):
+    with pytest.raises(DefinitionError, match="no project 'hr'. It has: base, sales"):
+        discover_project("x.hpl", project="hr")
+
+
+def test_projects_that_are_each_others_parents_are_refused(installation):
+    write(installation / "base/project-config.json", {"parentProjectName": "sales"})
+    with pytest.raises(DefinitionError, match="sales -> base -> sales"):
+        discover_project("x.hpl", project="sales")
+
+
+def test_the_nearest_project_above_the_file_is_used_though_its_parent_is_missing(tmp_path):
+    write(tmp_path / "project-config.json", {})
+    write(tmp_path / "inner/project-config.json", {"parentProjectName": "default"})
+    write(tmp_path / "inner/daily/a.hpl", "")
+    assert discover_project(str(tmp_path / "inner/daily/a.hpl")).variables["PROJECT_HOME"] == str(tmp_path / "inner")
+
+
+def test_a_broken_project_file_is_named(tmp_path):
+    (tmp_path / "project-config.json").write_text("{,}")
+    with pytest.raises(DefinitionError, match="project-config.json is not valid JSON"):
+        load_project(project_at(tmp_path))
+
+
+def test_local_exists_in_every_project_and_other_names_must_be_defined(tmp_path):
+    write(tmp_path / "metadata/pipeline-run-configuration/big.json", {"name": "big", "defaultSelection": True})
+    metadata = load_project(project_at(tmp_path)).metadata
+    assert find_run_configuration(metadata, "pipeline", "").name == "big"
+    assert find_run_configuration(metadata, "pipeline", "local").engine.name == "Local"
+    with pytest.raises(DefinitionError, match="named 'small'. It has: big, local"):
+        find_run_configuration(metadata, "pipeline", "small")
+
+
+@pytest.mark.parametrize("name", [r"C:\etl\in\a.csv", "c:/ETL/in/a.csv", "file:///C:/etl/in/a.csv"])
+def test_a_path_prefix_is_remapped_however_it_is_spelled(tmp_path, name):
+    project = load_project(project_at(tmp_path))
+    project.path_prefixes.append(("C:\\etl\\", "${PROJECT_HOME}/"))
+    assert project.locate(name).local_path == tmp_path / "in/a.csv"
+
+
+def test_definitions_come_from_the_pinned_folder_and_data_from_the_home(tmp_path):
+    home, pinned = tmp_path / "home", tmp_path / "commit"
+    write(home / "project-config.json", {"config": {"variables": variables(V="newer")}})
+    write(pinned / "project-config.json", {"config": {"variables": variables(V="pinned")}})
+    project = load_project(project_at(home), source=DefinitionSource(home, pinned))
+    assert project.variables["V"] == "pinned"
+    assert project.variables["PROJECT_HOME"] == str(home)
