@@ -11,14 +11,23 @@ from engine.locations import locate
 
 
 def discover_project(
-    file: str, *, project: str = "", environment: str = "", system_properties: Mapping[str, str] | None = None
+    file: str,
+    *,
+    project: str = "",
+    environment: str = "",
+    system_properties: Mapping[str, str] | None = None,
+    fallback_home: Path | None = None,
 ) -> Project:
-    """In order: the environment's project, the named one, the nearest above the file, hop-config.json's default."""
+    """In order: the environment's project, the named one, the nearest above the file, hop-config.json's default.
+
+    Failing those, its home is the nearest folder that has metadata or a git repository, else `fallback_home`, else
+    the file's own folder.
+    """
     folder = (system_properties or {}).get("HOP_CONFIG_FOLDER") or os.environ.get("HOP_CONFIG_FOLDER")
     config = read_hop_config(Path(os.path.abspath(folder))) if folder else HopConfig()
     chosen = config.environment(environment) if environment else None
     name = (chosen and chosen.project) or project
-    entry = config.project(name) if name else _implied(file, config)
+    entry = config.project(name) if name else _implied(file, config, fallback_home)
     if not chosen and config.default_environment:
         default = config.environment(config.default_environment)
         chosen = default if default.project.lower() in ("", entry.name.lower()) else None
@@ -31,7 +40,7 @@ def discover_project(
     )
 
 
-def _implied(file: str, config: HopConfig) -> ProjectEntry:
+def _implied(file: str, config: HopConfig, fallback_home: Path | None) -> ProjectEntry:
     path = locate(file).local_path if "${" not in file else None
     start = path.parent if path and path.is_file() else None
     default = config.find_project(config.default_project) if config.default_project else None
@@ -46,4 +55,4 @@ def _implied(file: str, config: HopConfig) -> ProjectEntry:
     if default:
         return default
     marked = (folder for folder in above if (folder / "metadata").is_dir() or (folder / ".git").exists())
-    return project_at(next(marked, start))
+    return project_at(next(marked, fallback_home or start))

@@ -43,12 +43,16 @@ class Metadata:
         file = files.get(name) or next((file for stem, file in files.items() if stem.lower() == name.lower()), None)
         return parse_json(self._source.read(file), str(file)) if file else None
 
-    def load(self, key: str, name: str, cls: type[T]) -> T:
-        """The object as a class of options."""
+    def require(self, key: str, name: str) -> dict[str, Any]:
         document = self.find(key, name)
         if document is None:
             known = ", ".join(self.names(key)) or "none"
             raise DefinitionError(f"The project's metadata has no {key} named '{name}'. It has: {known}")
+        return document
+
+    def load(self, key: str, name: str, cls: type[T]) -> T:
+        """The object as a class of options."""
+        document = self.require(key, name)
         try:
             return read_options(cls, from_json(document))
         except DefinitionError as error:

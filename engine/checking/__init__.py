@@ -1,0 +1,1 @@
+"""Tells, without running anything, which files of a project can run."""

@@ -1,0 +1,121 @@
+"""Checks each pipeline and workflow of a project: its types and options, and what they refer to."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from engine.checking.masks import doubts_about
+from engine.definitions.options import DEFINITION, MASK, PATH, references
+from engine.definitions.parsing import KINDS, Definition
+from engine.definitions.project import Project
+from engine.definitions.run_configuration import find_run_configuration
+from engine.definitions.variables import Variables
+from engine.errors import HopError, UnsupportedError
+from engine.locations import LocalLocation, Location
+from engine.runtime.context import RunContext
+from engine.runtime.refusals import obstacles, role_in
+
+_VARIABLE = re.compile(r"\$\{([^}]*)\}|%%(.+?)%%")
+
+
+@dataclass
+class Verdict:
+    # What keeps the file from running.
+    problems: list[str] = field(default_factory=list)
+    # What may be a mistake, or may be settled only while it runs.
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def runnable(self) -> bool:
+        return not self.problems
+
+
+def definition_files(folder: Path) -> list[str]:
+    """The .hpl and .hwf files under a folder, as sorted relative paths. Hidden folders are left out."""
+    found = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        found += [Path(parent, name) for name in names if name.lower().endswith(tuple(KINDS)) and name[:2] != "._"]
+    return sorted(path.relative_to(folder).as_posix() for path in found)
+
+
+def check_project(project: Project) -> dict[str, Verdict]:
+    """By path from the project's home. Definitions are read as a job would read them, from a pinned commit too."""
+    home = Path(project.variables["PROJECT_HOME"])
+    checker = Checker(project)
+    return {path: checker.check(LocalLocation(home / path)) for path in definition_files(project.source.pinned or home)}
+
+
+class Checker:
+    def __init__(self, project: Project) -> None:
+        self._context = RunContext(project)
+        self._verdicts: dict[str, Verdict] = {}
+
+    def check(self, file: Location) -> Verdict:
+        if file.uri not in self._verdicts:
+            # Entered before it is filled, so that files which call each other are checked once.
+            verdict = self._verdicts[file.uri] = Verdict()
+            try:
+                self._examine(self._context.load(file), file, verdict)
+            except HopError as error:
+                verdict.problems.append(str(error).removeprefix(f"{file} ").removeprefix(f"{file}: "))
+            verdict.problems = list(dict.fromkeys(verdict.problems))
+            verdict.warnings = list(dict.fromkeys(verdict.warnings))
+        return self._verdicts[file.uri]
+
+    def _examine(self, definition: Definition, file: Location, verdict: Verdict) -> None:
+        verdict.problems += map(str, obstacles(definition))
+        variables = self._variables_of(definition, file)
+        for step in definition.steps_that_run():
+            where = f"{role_in(definition)} '{step.name}'"
+            for kind, text, among in references(step.options) if step.options else ():
+                try:
+                    verdict.warnings += (f"{where}: {doubt}" for doubt in self._follow(kind, text, among, variables))
+                except HopError as error:
+                    verdict.problems.append(f"{where}: {error}")
+
+    def _variables_of(self, definition: Definition, file: Location) -> Variables:
+        variables = self._context.variables.copy()
+        for name in ("Entry.Current.Folder", "Pipeline.Filename.Directory", "Workflow.Filename.Folder"):
+            variables[f"Internal.{name}"] = file.parent.uri
+        # A parameter with no default stays unresolved, as its value comes with the launch.
+        variables.activate((each for each in definition.properties.parameters if each.default), {})
+        return variables
+
+    def _follow(self, kind: str, text: str, among: Any, variables: Variables) -> Iterator[str]:
+        """Yields warnings, and raises a problem."""
+        name = variables.resolve(text)
+        if kind == MASK:
+            yield from (f"in the mask '{name}', {doubt}" for doubt in doubts_about(name))
+        elif kind == PATH:
+            yield from self._follow_path(name)
+        elif _VARIABLE.search(name):
+            yield f"'{text}' cannot be checked, as the project does not set its variable"
+        elif kind == DEFINITION:
+            self._follow_call(name, variables.resolve(getattr(among, "run_configuration", "")))
+        elif kind.endswith("-run-configuration"):
+            find_run_configuration(self._context.metadata, kind.partition("-")[0], name)
+        else:
+            self._context.metadata.require(kind, name)
+
+    def _follow_path(self, name: str) -> Iterator[str]:
+        if _VARIABLE.match(name):
+            return
+        path = self._context.project.locate(name).local_path
+        if path and len(path.parts) > 3 and not os.path.exists(Path(*path.parts[:3])):
+            yield f"{name} looks like a path of another machine: there is no {Path(*path.parts[:3])} here"
+
+    def _follow_call(self, name: str, run_configuration: str) -> None:
+        file = self._context.project.locate(name)
+        called = self._context.load(file)
+        if _VARIABLE.search(run_configuration):
+            run_configuration = ""
+        configuration = find_run_configuration(self._context.metadata, called.kind, run_configuration)
+        if configuration.engine.name.lower() == "local" and not self.check(file).runnable:
+            raise UnsupportedError(f"it calls {self._shown(file)}, which cannot run")
+
+    def _shown(self, file: Location) -> str:
+        return str(file).removeprefix(self._context.variables["PROJECT_HOME"] + "/")
