@@ -52,16 +52,22 @@ class Participant(Generic[OptionsT]):
             raise HopError("No file name is set" if not name.strip() else f"The file name '{name}' is empty")
         return self.context.project.locate(resolved)
 
-    def load(self, name: str) -> Definition:
-        """The pipeline or workflow that an option names."""
-        return self.context.load(self.locate(name))
+    def load(self, name: str, kind: str = "") -> Definition:
+        """The pipeline or workflow that an option names, which has to be of the `kind`, if one is given."""
+        location = self.locate(name)
+        definition = self.context.load(location)
+        if kind and definition.kind != kind:
+            raise HopError(f"{location} is a {definition.kind}, but a {kind} is needed here")
+        return definition
 
     def nested(self, definition: Definition, call: Call) -> Execution:
         """A run that inherits these variables and this log, and stops with this run. It is not started yet."""
         from engine.runtime.launch import create_execution  # which imports every kind of run
 
-        caller = Caller(self.execution, self.id, self.name, self.variables, self.log)
-        return create_execution(definition, self.context, call, caller)
+        return create_execution(definition, self.context, call, self.as_caller())
+
+    def as_caller(self) -> Caller:
+        return Caller(self.execution, self.id, self.name, self.variables, self.log)
 
     def sleep(self, seconds: float) -> None:
         """Raises Stopped as soon as the run is stopped."""

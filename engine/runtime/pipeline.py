@@ -13,6 +13,7 @@ from engine.runtime.error_hop import ErrorHop
 from engine.runtime.exchange import Exchange
 from engine.runtime.execution import Call, Caller, Execution, Stopped, log_failure
 from engine.runtime.log import LogLevel
+from engine.runtime.producer import Producer
 from engine.runtime.refusals import refuse, refuse_nested
 from engine.runtime.registry import class_of, options_of
 from engine.runtime.result import Counters, Result, ResultFile
@@ -55,6 +56,15 @@ class PipelineRun(Execution):
         if not copies:
             raise HopError(f"Pipeline '{self.name}' runs no transform named '{transform}'")
         return copies
+
+    def producer(self, transform: str, number: int = 0) -> Producer:
+        """For feeding rows to a copy of a transform, usually an Injector. Ask for it before the run is prepared."""
+        if self._prepared:
+            raise HopError(f"Pipeline '{self.name}' has started, so no way into it can be added")
+        copy = self.copies_of(transform)[number]
+        producer = Producer(self.exchange, copy.party)
+        copy.incoming.setdefault("", []).append(producer.queue)
+        return producer
 
     def snapshot(self) -> dict[str, Any]:
         return {**super().snapshot(), "transforms": [copy.snapshot() for copy in self.copies]}

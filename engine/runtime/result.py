@@ -66,6 +66,12 @@ class Result:
         if other.errors and not self.reason:
             self.reason = other.reason
 
+    def take_over(self, nested: "Result") -> None:
+        """Takes a nested run's numbers and adds its files. Its rows replace these only if it has some."""
+        self.errors, self.lines, self.reason = nested.errors, replace(nested.lines), nested.reason
+        self.rows = list(nested.rows or self.rows)
+        self.files |= nested.files
+
     def each_row(self) -> Iterator[Batch]:
         """The result rows, as batches of one."""
         return (batch.slice(position, 1) for batch in self.rows for position in range(len(batch)))

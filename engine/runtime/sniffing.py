@@ -49,6 +49,11 @@ def rows_as_text(batch: Batch) -> list[tuple[str | None, ...]]:
     return list(zip(*(_as_text(batch, position) for position in range(len(batch.layout))), strict=True))
 
 
+def rows_for_log(batch: Batch) -> list[str]:
+    rows = rows_as_text(batch) if batch.layout else [()] * len(batch)
+    return [", ".join(f"[{'null' if text is None else text}]" for text in row) for row in rows]
+
+
 def _as_text(batch: Batch, position: int) -> list[str | None]:
     try:
         return batch.text(position).to_list()

@@ -10,7 +10,7 @@ from engine.runtime.error_hop import ErrorHop
 from engine.runtime.exchange import Queue
 from engine.runtime.log import LogLevel
 from engine.runtime.result import Counters
-from engine.runtime.sniffing import describe_fields, rows_as_text
+from engine.runtime.sniffing import describe_fields, rows_for_log
 from engine.runtime.streams import Inlet, Outlet, Route
 from engine.values.batch import Batch
 from engine.values.field import Layout
@@ -83,8 +83,8 @@ class TransformCopy:
             for listener in tuple(self.write_listeners):
                 listener(batch)
             if self.log.shows(LogLevel.ROWLEVEL):
-                for row in rows_as_text(batch):
-                    self.log.write(LogLevel.ROWLEVEL, "Wrote row: " + ", ".join(f"[{text or ''}]" for text in row))
+                for row in rows_for_log(batch):
+                    self.log.write(LogLevel.ROWLEVEL, f"Wrote row: {row}")
         before = self.counters.written
         self.counters.written += outlet.send(batch)
         if (every := self.pipeline.feedback_rows) and before // every < self.counters.written // every:

@@ -2,7 +2,10 @@
 
 TYPES = {
     "ABORT": "abort:Abort",
+    "DELAY": "wait_for:WaitFor",
     "DUMMY": "success:Dummy",
+    "SET_VARIABLES": "set_variables:SetVariables",
+    "SIMPLE_EVAL": "simple_evaluation:SimpleEvaluation",
     "SPECIAL": "start:Start",
     "SUCCESS": "success:Success",
     "WRITE_TO_LOG": "write_to_log:WriteToLog",

@@ -1,3 +1,6 @@
 """Run pipelines and workflows."""
 
-TYPES: dict[str, str] = {}
+TYPES = {
+    "PIPELINE": "pipeline:RunPipeline",
+    "WORKFLOW": "workflow:RunWorkflow",
+}

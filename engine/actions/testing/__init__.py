@@ -1,3 +1,3 @@
-"""Run pipelines' unit tests."""
+"""Run pipeline unit tests."""
 
-TYPES: dict[str, str] = {}
+TYPES = {"RunPipelineTests": "run_pipeline_tests:RunPipelineTests"}

@@ -1,3 +1,7 @@
-"""Run other pipelines and workflows, and exchange rows and variables with them."""
+"""Run other pipelines and workflows, and exchange rows with whatever runs this one."""
 
-TYPES: dict[str, str] = {}
+TYPES = {
+    "Injector": "injector:Injector",
+    "RowsFromResult": "result_rows:RowsFromResult",
+    "RowsToResult": "result_rows:RowsToResult",
+}

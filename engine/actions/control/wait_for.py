@@ -1,0 +1,22 @@
+from engine.definitions.options import options, tag
+from engine.runtime.action import Action
+from engine.runtime.result import Result
+
+_SECONDS = {0: 1, 1: 60}
+_HOUR = 3600
+
+
+@options
+class WaitForOptions:
+    timeout: str = tag("maximumTimeout", default="")
+    unit: int = tag("scaletime", default=0)
+
+
+class WaitFor(Action[WaitForOptions]):
+    title = "Wait for"
+    resets_errors = False
+
+    def execute(self, result: Result) -> bool:
+        count = self.number(self.options.timeout, "The time to wait", blank=0)
+        self.sleep(count * _SECONDS.get(self.options.unit, _HOUR))
+        return True

@@ -1,0 +1,91 @@
+"""What the Pipeline and Workflow actions have in common: running once or for each row, and their own log file."""
+
+import time
+from typing import ClassVar, TypeVar
+
+from engine.actions.nested.log_file import logging_to
+from engine.definitions.options import DEFINITION, PATH, options, tag
+from engine.definitions.parsing import Definition
+from engine.errors import HopError
+from engine.locations import Location
+from engine.runtime.action import Action
+from engine.runtime.execution import Call, Execution
+from engine.runtime.log import LogLevel
+from engine.runtime.result import Result
+from engine.values.batch import Batch
+
+
+@options
+class PassedParameter:
+    name: str = ""
+    value: str = ""
+    field: str = tag("stream_name", default="")
+
+    def value_in(self, row: Batch | None) -> str:
+        return (row.text(self.field)[0] or "") if row else ""
+
+
+@options
+class NestedOptions:
+    filename: str = tag(default="", refers_to=DEFINITION)
+    run_configuration: str = ""
+    parameters: list[PassedParameter] = tag("parameters/parameter", factory=list)
+    pass_all_parameters: bool = tag("parameters/pass_all_parameters", default=True)
+    per_row: bool = tag("exec_per_row", default=False)
+    waits: bool = tag("wait_until_finished", default=True)
+    own_log: bool = tag("set_logfile", default=False)
+    log_file: str = tag("logfile", default="", refers_to=PATH)
+    log_extension: str = tag("logext", default="")
+    log_level: LogLevel = tag("loglevel", default=LogLevel.BASIC)
+    append_to_log: bool = tag("set_append_logfile", default=False)
+    add_date: bool = False
+    add_time: bool = False
+    create_parent_folder: bool = False
+
+
+NestedOptionsT = TypeVar("NestedOptionsT", bound=NestedOptions)
+
+
+class NestedAction(Action[NestedOptionsT]):
+    kind: ClassVar[str]
+
+    def call_for(self, child: Definition, row: Batch | None) -> Call:
+        """The child's parameters and variables. `row` is given only where it runs for each row."""
+        raise NotImplementedError
+
+    def run_child(self, child: Execution, result: Result) -> None:
+        """Runs it or sets it off, and brings its outcome into `result`."""
+        raise NotImplementedError
+
+    def execute(self, result: Result) -> bool:
+        if not self.options.own_log:
+            return self._run_all(result)
+        file = self._log_file()
+        with logging_to(
+            file, self.log, append=self.options.append_to_log, create_folder=self.options.create_parent_folder
+        ):
+            self.add_result_file(result, file, kind="LOG")
+            return self._run_all(result)
+
+    def _run_all(self, result: Result) -> bool:
+        child = self.load(self.options.filename, self.kind)
+        for row in result.copy().each_row() if self.options.per_row else [None]:
+            self.raise_if_stopped()
+            if row:
+                result.rows = [row]
+            call = self.call_for(child, row)
+            call.run_configuration = self.options.run_configuration
+            call.level = self.options.log_level if self.options.own_log else None
+            call.previous = result.copy()
+            self.run_child(self.nested(child, call), result)
+            if result.errors:
+                break
+        self.raise_if_stopped()
+        return not result.errors
+
+    def _log_file(self) -> Location:
+        options = self.options
+        if not self.resolve(options.log_file).strip():
+            raise HopError("A log file is asked for, but it has no name")
+        stamp = time.strftime("_%Y%m%d" * options.add_date + "_%H%M%S" * options.add_time)
+        return self.locate(options.log_file + stamp + (f".{options.log_extension}" if options.log_extension else ""))

@@ -1,0 +1,27 @@
+"""The way into a running pipeline for rows that come from outside it."""
+
+from engine.errors import HopError
+from engine.runtime.exchange import Exchange, Party
+from engine.runtime.execution import Stopped
+from engine.values.batch import Batch
+
+
+class Producer:
+    """A hop into one transform copy, which waits for more rows until `finish` is called."""
+
+    def __init__(self, exchange: Exchange, reader: Party) -> None:
+        self._exchange = exchange
+        self.queue = exchange.queue(exchange.party(), reader)
+
+    def put(self, batch: Batch) -> bool:
+        """Waits while the hop is full. False if the rows were dropped, since nothing will read them any more."""
+        if self.queue.closed:
+            raise HopError("No more rows can be injected once the input has been finished")
+        try:
+            self._exchange.put(self.queue, batch)
+        except Stopped:
+            return False
+        return not self.queue.reader.finished
+
+    def finish(self) -> None:
+        self._exchange.close([self.queue])

@@ -1,0 +1,46 @@
+from engine.definitions.field_options import FieldOptions
+from engine.definitions.options import options, tag
+from engine.errors import HopError, RowError
+from engine.runtime.transform import BatchTransform
+from engine.values.batch import Batch
+from engine.values.convert import convert_value
+from engine.values.field import Field, Layout
+from engine.values.types import HopType, Value, repeated
+
+
+@options
+class VariableField(FieldOptions):
+    variable: str = ""
+
+    def to_field(self) -> Field:
+        return super().to_field().but(type=HopType.STRING if self.type is HopType.NONE else self.type)
+
+
+@options
+class GetVariablesOptions:
+    fields: list[VariableField] = tag("fields/field", factory=list)
+
+
+class GetVariables(BatchTransform[GetVariablesOptions]):
+    title = "Get variables"
+
+    def run(self) -> None:
+        if self.copy.incoming:
+            super().run()
+        else:
+            self.counters.read += 1
+            self.emit(self.process(Batch.nulls(Layout(), 1)))
+
+    def process(self, batch: Batch) -> Batch:
+        columns = []
+        for declared in self.options.fields:
+            field = declared.to_field()
+            value = self._value(declared.variable, field) if len(batch) else None
+            columns.append((field, repeated(value, field.type, len(batch))))
+        return batch.append(*columns)
+
+    def _value(self, text: str, field: Field) -> Value:
+        try:
+            return convert_value(self.resolve(text) if text else None, field.but(type=HopType.STRING), field.type)
+        except RowError as error:
+            raise HopError(f"{error} (the value of {text})") from None

@@ -1,0 +1,63 @@
+from engine.definitions.options import options, tag
+from engine.errors import HopError
+from engine.runtime.scopes import Scope, set_variable
+from engine.runtime.transform import BatchTransform
+from engine.values.batch import Batch
+from engine.values.convert import convert_value
+from engine.values.field import Field
+from engine.values.number_mask import java_double_text
+from engine.values.types import HopType
+
+_PLAIN_DATE = Field("date", HopType.DATE, mask="yyyy/MM/dd HH:mm:ss.SSS")
+
+
+@options
+class Assignment:
+    field: str = tag("field_name", default="")
+    name: str = tag("variable_name", default="")
+    scope: Scope = tag("variable_type", default=Scope.JVM)
+    default: str = tag("default_value", default="")
+
+
+@options
+class SetVariablesOptions:
+    assignments: list[Assignment] = tag("fields/field", factory=list)
+    formatted: bool = tag("use_formatting", default=False)
+
+
+class SetVariables(BatchTransform[SetVariablesOptions]):
+    title = "Set variables"
+
+    def process(self, batch: Batch) -> Batch:
+        if len(batch) == self.counters.read > 0:
+            for assignment in self.options.assignments:
+                self._set(assignment, self._text(batch.slice(0, 1), assignment.field))
+        if self.counters.read > 1:
+            raise HopError("Only one row can set variables, but more than one arrived")
+        return batch
+
+    def finish(self) -> None:
+        if not self.counters.read:
+            for assignment in self.options.assignments:
+                if assignment.default:
+                    self._set(assignment, self.resolve(assignment.default))
+
+    def _text(self, row: Batch, name: str) -> str:
+        kind, value = row.layout[name].type, row.values(name)[0]
+        if not self.options.formatted and value is not None:
+            if kind is HopType.INTEGER:
+                return str(value)
+            if kind is HopType.NUMBER:
+                return java_double_text(value)
+            if kind is HopType.DATE:
+                return str(convert_value(value, _PLAIN_DATE, HopType.STRING))
+        return row.text(name)[0] or ""
+
+    def _set(self, assignment: Assignment, value: str) -> None:
+        name = assignment.name
+        if not name:
+            raise HopError(f"No variable is named for field '{assignment.field}'")
+        self.variables[name] = value
+        if not set_variable(self.pipeline, name, value, assignment.scope):
+            self.log.basic(f"WARNING: Variable {name} is set as far up as it can be: there is no such parent workflow")
+        self.log.basic(f"Set variable {name} to value [{value}]")

@@ -1,0 +1,51 @@
+from engine.definitions.options import options, tag
+from engine.runtime.log import LogLevel
+from engine.runtime.transform import BatchTransform
+from engine.values.batch import Batch
+
+
+@options
+class LoggedField:
+    name: str = ""
+
+
+@options
+class WriteToLogOptions:
+    level: LogLevel = tag("loglevel", default=LogLevel.BASIC)
+    message: str = tag("logmessage", default="")
+    shows_names: bool = tag("displayHeader", default=False)
+    limited: bool = tag("limitRows", default=False)
+    limit: int = tag("limitRowsNumber", default=0)
+    fields: list[LoggedField] = tag("fields/field", factory=list)
+
+
+class WriteToLog(BatchTransform[WriteToLogOptions]):
+    title = "Write to log"
+
+    def open(self) -> None:
+        self._logged = 0
+
+    def process(self, batch: Batch) -> Batch:
+        options = self.options
+        positions = [batch.layout.position(field.name) for field in options.fields] or [*range(len(batch.layout))]
+        # Hop looks at the limit only after it has logged a row.
+        rows = batch.slice(0, max(options.limit, 1) - self._logged) if options.limited else batch
+        if len(rows) and self.log.shows(options.level):
+            self._write(rows, positions)
+        return batch
+
+    def _write(self, rows: Batch, positions: list[int]) -> None:
+        message = self.resolve(self.options.message)
+        labels = [f"{rows.layout[position].name} = " if self.options.shows_names else "" for position in positions]
+        columns = [rows.text(position).fill_null("null").to_list() for position in positions]
+        for row in range(len(rows)):
+            self._logged += 1
+            lines = [
+                "",
+                f"------------> Linenr {self._logged}------------------------------",
+                *((message, "") if message else ()),
+                *(label + column[row] for label, column in zip(labels, columns, strict=True)),
+                "",
+                "====================",
+            ]
+            self.log.write(self.options.level, "\n".join(lines))

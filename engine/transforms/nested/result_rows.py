@@ -1,0 +1,31 @@
+from engine.definitions.options import NoOptions
+from engine.runtime.transform import BatchTransform, Transform
+from engine.transforms.nested.declared_fields import DeclaredFields
+from engine.values.batch import Batch
+
+
+class RowsToResult(BatchTransform[NoOptions]):
+    title = "Copy rows to result"
+    takes_mixed_layouts = True
+
+    def open(self) -> None:
+        self._rows: list[Batch] = []
+
+    def process(self, batch: Batch) -> Batch:
+        if len(batch):
+            self._rows.append(batch)
+        return batch
+
+    def finish(self) -> None:
+        self.pipeline.result_rows.extend(self._rows)
+
+
+class RowsFromResult(Transform[DeclaredFields]):
+    """As in Hop, the rows keep the layout that they come with."""
+
+    title = "Get rows from result"
+
+    def run(self) -> None:
+        for batch in self.pipeline.call.previous.rows or [self.options.no_rows()]:
+            self.counters.read += len(batch)
+            self.emit(batch)
