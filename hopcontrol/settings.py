@@ -1,0 +1,189 @@
+"""Django's and Celery's settings, all taken from the environment. docs/deployment.md lists the variables."""
+
+from pathlib import Path
+from typing import Any
+
+import environ
+import tzlocal
+
+from hopcontrol.secret_key import stored_secret_key
+from jobs import limits
+
+env = environ.Env()
+
+DATA_DIR = Path(env.str("HOPCONTROL_DATA_DIR", "") or ".hopcontrol").resolve()
+DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+SECRET_KEY = env.ENVIRON.get("HOPCONTROL_SECRET_KEY") or stored_secret_key(DATA_DIR)
+DEBUG = False
+
+# Jobs
+
+JOB_LOG_LEVEL = env.str("HOPCONTROL_LEVEL", "") or "Basic"
+JOB_ENVIRONMENT = env.list("HOPCONTROL_JOB_ENVIRONMENT", default=[])
+JOB_LOG_BYTES = env.int("HOPCONTROL_MAX_LOG_MB", limits.LOG_MB) * 2**20
+DISK_RESERVE_BYTES = env.int("HOPCONTROL_DISK_RESERVE_MB", limits.DISK_RESERVE_MB) * 2**20
+DRAIN_SECONDS = env.float("HOPCONTROL_DRAIN_SECONDS", 30)
+SILENCE_SECONDS = env.float("HOPCONTROL_SILENCE_SECONDS", 45)
+
+# The web
+
+PUBLIC_URL = env.str("HOPCONTROL_URL", "").rstrip("/")
+ALLOWED_HOSTS = env.list("HOPCONTROL_ALLOWED_HOSTS", default=["*"])
+TRUSTED_PROXY = env.str("HOPCONTROL_TRUSTED_PROXY", "")
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
+if PUBLIC_URL.startswith("https://"):
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django_celery_beat",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "rest_framework",
+    "jobs",
+]
+MIDDLEWARE = [
+    "hopcontrol.health.answer_health_checks",
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "hopcontrol.health.DatabaseOutageMiddleware",
+]
+ROOT_URLCONF = "hopcontrol.urls"
+WSGI_APPLICATION = "hopcontrol.wsgi.application"
+DATA_UPLOAD_MAX_MEMORY_SIZE = limits.FORM_BYTES
+
+_PACKAGE = Path(__file__).resolve().parent
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        # A wheel carries the templates inside this package; a checkout has them beside it.
+        "DIRS": [_PACKAGE / "templates", _PACKAGE.parent / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+STATIC_URL = "/static/"
+# Static files are served from where they are installed, with no collectstatic step.
+WHITENOISE_USE_FINDERS = True
+
+LOGIN_URL = "/login/"
+LOGIN_REDIRECT_URL = "/"
+AUTH_PASSWORD_VALIDATORS = [{"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"}]
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "rest_framework.authentication.BasicAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_PAGINATION_CLASS": "jobs.api.paging.Paging",
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "jobs.api.errors.explain",
+    "TEST_REQUEST_DEFAULT_FORMAT": "json",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Hop Control",
+    "VERSION": "1",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
+    "ENUM_NAME_OVERRIDES": {"JobStatus": "jobs.models.Status"},
+}
+
+USE_I18N = False
+# Django sets TZ from this, and jobs inherit it: it must be the machine's own zone.
+TIME_ZONE = tzlocal.get_localzone_name() or "UTC"
+
+# The database
+
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+_database: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "hopcontrol.sqlite3"}
+if env.str("DATABASE_URL", ""):
+    _database = env.db_url("DATABASE_URL")
+if _database["ENGINE"].endswith("sqlite3"):
+    _database["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 20,
+        "init_command": "PRAGMA journal_mode=WAL;PRAGMA synchronous=NORMAL;PRAGMA journal_size_limit=16777216",
+    }
+else:
+    _database["CONN_HEALTH_CHECKS"] = True
+    _database["OPTIONS"] = {
+        "connect_timeout": 5,
+        "tcp_user_timeout": 15_000,
+        # A pool backs off for as long as it keeps trying; giving up early has it connect soon after an outage.
+        "pool": {"min_size": 1, "max_size": 12, "timeout": 5, "reconnect_timeout": 2, "max_idle": 60},
+        **_database.get("OPTIONS", {}),
+    }
+DATABASES = {"default": _database}
+
+# Celery
+
+REDIS_URL = env.str("REDIS_URL", "")
+if REDIS_URL:
+    CELERY_BROKER_URL = REDIS_URL
+    CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {"socket_connect_timeout": 1, "socket_timeout": 5}
+else:
+    CELERY_BROKER_URL = "spool://"
+    CELERY_BROKER_TRANSPORT = "hopcontrol.spool:Transport"
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"folder": str(DATA_DIR / "spool")}
+
+# E-mail, for alerts
+
+EMAIL_URL = env.str("EMAIL_URL", "")
+if EMAIL_URL:
+    globals().update(env.email_url("EMAIL_URL"))
+EMAIL_TIMEOUT = limits.ALERT_SECONDS
+DEFAULT_FROM_EMAIL = env.str("HOPCONTROL_EMAIL_FROM", "") or "hopcontrol@localhost"
+
+# The service's own log
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {
+        "text": {"format": "%(asctime)s %(levelname)s %(processName)s %(message)s"},
+        "json": {
+            "()": "pythonjsonlogger.json.JsonFormatter",
+            "format": "%(levelname)s %(processName)s %(name)s %(message)s",
+            "rename_fields": {"levelname": "level", "processName": "role", "name": "logger"},
+            "timestamp": "time",
+        },
+    },
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": env.str("HOPCONTROL_LOG_FORMAT", "text")}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "hopapi": {"level": "INFO"},
+        "hopcontrol": {"level": "INFO"},
+        "jobs": {"level": "INFO"},
+        "django": {"handlers": [], "level": "WARNING"},
+        "django.request": {"level": "ERROR"},
+        "psycopg.pool": {"level": "ERROR"},
+        "waitress.queue": {"level": "ERROR"},
+    },
+}

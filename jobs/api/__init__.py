@@ -1,0 +1,1 @@
+"""The REST API: thin views over the plain functions of the app."""

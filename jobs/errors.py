@@ -1,0 +1,23 @@
+"""Requests that the service turns down. Their text is shown to the user as it is."""
+
+
+class Refused(Exception):
+    """Bad input. `field` names the part of the request that is wrong, where one is."""
+
+    status = 400
+
+    def __init__(self, message: str, *, field: str = "") -> None:
+        super().__init__(message)
+        self.field = field
+
+
+class WrongState(Refused):
+    """The job's status does not allow it."""
+
+    status = 409
+
+
+class Overloaded(Refused):
+    """A limit is reached; the same request may work later."""
+
+    status = 429

@@ -1,0 +1,45 @@
+"""The service's limits of size and number. docs/deployment.md says what happens at each."""
+
+# Requests
+FORM_BYTES = 2 * 2**20
+UPLOAD_BYTES = 256 * 2**20
+WAITING_REQUESTS = 200
+PAGE_SIZE = 50
+LARGEST_PAGE = 500
+BULK_JOBS = 1000
+
+# A launch
+PARAMETERS = 500
+PARAMETER_BYTES = 2**20
+PRIORITY = 100
+RETRIES = 100
+LONGEST_SECONDS = 366 * 24 * 3600
+LARGEST_MEMORY_MB = 2**24
+
+# The queue
+PARALLEL_JOBS = 256
+QUEUED_JOBS = 20_000
+
+# A job's log. The first is the default of HOPCONTROL_MAX_LOG_MB.
+LOG_MB = 256
+LOG_LINE_CHARACTERS = 100_000
+LOG_LINES_AT_ONCE = 10_000
+LOG_MATCHES = 1000
+REASON_CHARACTERS = 4000
+
+# What is kept of the pipelines and workflows that a job runs
+EXECUTIONS = 1000
+EXECUTIONS_PER_CALLER = 100
+FURTHER_FAILED_EXECUTIONS = 200
+SAMPLES = 600
+SNIFFED_ROWS = 1000
+SNIFFED_CHARACTERS = 2000
+SNIFF_SECONDS = 300
+
+# What a worker keeps free. The first is the default of HOPCONTROL_DISK_RESERVE_MB.
+DISK_RESERVE_MB = 100
+MEMORY_RESERVE_SHARE = 0.05
+
+# Alerts
+ALERT_SECONDS = 10
+ALERT_ATTEMPTS = 8

@@ -1,0 +1,604 @@
+import uuid
+
+import django.core.validators
+import django.db.models.deletion
+import django.db.models.functions.datetime
+import django.utils.timezone
+from django.conf import settings
+from django.db import migrations, models
+
+import jobs.models.encrypted
+import jobs.models.options
+import jobs.models.preferences
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="Preferences",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "keep_days",
+                    models.PositiveIntegerField(
+                        default=0,
+                        help_text="How long finished jobs are kept. 0 keeps them for ever.",
+                        validators=[
+                            django.core.validators.MinValueValidator(0),
+                            django.core.validators.MaxValueValidator(36500),
+                        ],
+                    ),
+                ),
+                (
+                    "alert_emails",
+                    models.TextField(
+                        blank=True,
+                        help_text="Separated by commas.",
+                        validators=[jobs.models.preferences.validate_addresses],
+                    ),
+                ),
+                (
+                    "alert_webhook",
+                    jobs.models.encrypted.EncryptedTextField(
+                        blank=True, default="", validators=[django.core.validators.URLValidator(["http", "https"])]
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Project",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=200, unique=True)),
+                ("folder", models.TextField(blank=True, help_text="The folder that `serve --project` named.")),
+                ("commit", models.CharField(blank=True, help_text="The commit that new jobs run.", max_length=64)),
+                (
+                    "run_configurations",
+                    models.JSONField(default=dict, help_text="Their names for each kind, the default first."),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+            ],
+            options={
+                "ordering": ["name"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Queue",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "max_parallel",
+                    models.PositiveSmallIntegerField(
+                        default=1,
+                        help_text="0 holds every queued job.",
+                        validators=[
+                            django.core.validators.MinValueValidator(0),
+                            django.core.validators.MaxValueValidator(256),
+                        ],
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="StoredDefinition",
+            fields=[
+                ("digest", models.CharField(max_length=64, primary_key=True, serialize=False)),
+                ("content", jobs.models.encrypted.EncryptedBinaryField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Submission",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "definition",
+                    jobs.models.encrypted.EncryptedBinaryField(
+                        default=b"", help_text="The XML of a pipeline or workflow."
+                    ),
+                ),
+                ("archive", jobs.models.encrypted.EncryptedBinaryField(default=b"", help_text="Or an export zip.")),
+                ("entry", models.TextField(blank=True, help_text="The file to run in the zip.")),
+                (
+                    "metadata",
+                    jobs.models.encrypted.EncryptedJSONField(default=dict, help_text="Hop's metadata export."),
+                ),
+                ("variables", jobs.models.encrypted.EncryptedJSONField(default=dict)),
+                ("start_action", models.TextField(blank=True)),
+                ("created_at", models.DateTimeField(auto_now_add=True, db_index=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Worker",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=300)),
+                ("machine", models.CharField(max_length=300)),
+                ("started_at", models.DateTimeField(auto_now_add=True)),
+                ("seen_at", models.DateTimeField(db_default=django.db.models.functions.datetime.Now())),
+                ("draining", models.BooleanField(default=False)),
+                ("cores", models.FloatField(default=0)),
+                ("cores_used", models.FloatField(default=0)),
+                ("memory_bytes", models.BigIntegerField(default=0)),
+                ("memory_used_bytes", models.BigIntegerField(default=0)),
+            ],
+            options={
+                "ordering": ["name"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Job",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("file", models.CharField(help_text="The .hpl or .hwf, from the project's home.", max_length=1000)),
+                (
+                    "parameters",
+                    jobs.models.encrypted.EncryptedJSONField(
+                        blank=True, default=dict, validators=[jobs.models.options.validate_parameters]
+                    ),
+                ),
+                (
+                    "run_configuration",
+                    models.CharField(blank=True, help_text="Empty for the project's default.", max_length=200),
+                ),
+                (
+                    "log_level",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("Nothing", "Nothing"),
+                            ("Error", "Error"),
+                            ("Minimal", "Minimal"),
+                            ("Basic", "Basic"),
+                            ("Detailed", "Detailed"),
+                            ("Debug", "Debug"),
+                            ("Rowlevel", "Rowlevel"),
+                        ],
+                        help_text="Empty for the server's.",
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "priority",
+                    models.SmallIntegerField(
+                        default=0,
+                        help_text="Higher goes first.",
+                        validators=[
+                            django.core.validators.MinValueValidator(-100),
+                            django.core.validators.MaxValueValidator(100),
+                        ],
+                    ),
+                ),
+                (
+                    "time_limit_seconds",
+                    models.PositiveIntegerField(
+                        blank=True,
+                        null=True,
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(31622400),
+                        ],
+                    ),
+                ),
+                (
+                    "memory_limit_mb",
+                    models.PositiveIntegerField(
+                        blank=True,
+                        null=True,
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(16777216),
+                        ],
+                    ),
+                ),
+                (
+                    "retries",
+                    models.PositiveSmallIntegerField(
+                        default=0,
+                        help_text="How often to try again after a failure.",
+                        validators=[
+                            django.core.validators.MinValueValidator(0),
+                            django.core.validators.MaxValueValidator(100),
+                        ],
+                    ),
+                ),
+                (
+                    "retry_delay_seconds",
+                    models.PositiveIntegerField(
+                        default=60,
+                        validators=[
+                            django.core.validators.MinValueValidator(0),
+                            django.core.validators.MaxValueValidator(31622400),
+                        ],
+                    ),
+                ),
+                ("uuid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True)),
+                ("kind", models.CharField(choices=[("pipeline", "Pipeline"), ("workflow", "Workflow")], max_length=10)),
+                ("name", models.CharField(help_text="Of the pipeline or workflow.", max_length=1000)),
+                ("commit", models.CharField(blank=True, max_length=64)),
+                (
+                    "trigger",
+                    models.CharField(
+                        choices=[
+                            ("page", "Page"),
+                            ("api", "REST API"),
+                            ("hop", "Hop client"),
+                            ("schedule", "Schedule"),
+                            ("retry", "Retry"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "started_by",
+                    models.CharField(blank=True, help_text="The user's or the schedule's name.", max_length=200),
+                ),
+                ("due_at", models.DateTimeField(blank=True, help_text="The occurrence of the schedule.", null=True)),
+                ("attempt", models.PositiveSmallIntegerField(default=1)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("queued", "Queued"),
+                            ("running", "Running"),
+                            ("completed", "Completed"),
+                            ("failed", "Failed"),
+                            ("cancelled", "Cancelled"),
+                        ],
+                        default="queued",
+                        max_length=10,
+                    ),
+                ),
+                ("reason", models.TextField(blank=True, help_text="Why it has this status.")),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("not_before", models.DateTimeField(blank=True, null=True)),
+                ("started_at", models.DateTimeField(blank=True, null=True)),
+                ("ended_at", models.DateTimeField(blank=True, null=True)),
+                ("worker_name", models.CharField(blank=True, max_length=300)),
+                ("cancel_reason", models.TextField(blank=True, help_text="Set once someone has asked to cancel it.")),
+                ("paused", models.BooleanField(default=False)),
+                (
+                    "usual_seconds",
+                    models.FloatField(
+                        blank=True, help_text="The median of its file's latest completed runs.", null=True
+                    ),
+                ),
+                ("cpu_seconds", models.FloatField(blank=True, null=True)),
+                ("peak_memory_bytes", models.BigIntegerField(blank=True, null=True)),
+                ("log_lines", models.PositiveIntegerField(default=0)),
+                (
+                    "first_error_line",
+                    models.PositiveIntegerField(blank=True, help_text="Lines count from 0.", null=True),
+                ),
+                (
+                    "executions_omitted",
+                    models.PositiveIntegerField(default=0, help_text="Nested runs of which nothing is kept."),
+                ),
+                (
+                    "origin",
+                    models.ForeignKey(
+                        blank=True,
+                        help_text="The job that this one repeats.",
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="jobs.job",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        blank=True,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="jobs",
+                        to="jobs.project",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-created_at", "-id"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Alert",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("event", models.CharField(choices=[("failed", "Failed"), ("recovered", "Recovered")], max_length=10)),
+                ("channel", models.CharField(choices=[("email", "Email"), ("webhook", "Webhook")], max_length=10)),
+                ("attempts", models.PositiveSmallIntegerField(default=0)),
+                ("next_attempt_at", models.DateTimeField(db_index=True, default=django.utils.timezone.now, null=True)),
+                ("sent_at", models.DateTimeField(null=True)),
+                ("error", models.TextField(blank=True)),
+                (
+                    "job",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="alerts", to="jobs.job"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Schedule",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("file", models.CharField(help_text="The .hpl or .hwf, from the project's home.", max_length=1000)),
+                (
+                    "parameters",
+                    jobs.models.encrypted.EncryptedJSONField(
+                        blank=True, default=dict, validators=[jobs.models.options.validate_parameters]
+                    ),
+                ),
+                (
+                    "run_configuration",
+                    models.CharField(blank=True, help_text="Empty for the project's default.", max_length=200),
+                ),
+                (
+                    "log_level",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("Nothing", "Nothing"),
+                            ("Error", "Error"),
+                            ("Minimal", "Minimal"),
+                            ("Basic", "Basic"),
+                            ("Detailed", "Detailed"),
+                            ("Debug", "Debug"),
+                            ("Rowlevel", "Rowlevel"),
+                        ],
+                        help_text="Empty for the server's.",
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "priority",
+                    models.SmallIntegerField(
+                        default=0,
+                        help_text="Higher goes first.",
+                        validators=[
+                            django.core.validators.MinValueValidator(-100),
+                            django.core.validators.MaxValueValidator(100),
+                        ],
+                    ),
+                ),
+                (
+                    "time_limit_seconds",
+                    models.PositiveIntegerField(
+                        blank=True,
+                        null=True,
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(31622400),
+                        ],
+                    ),
+                ),
+                (
+                    "memory_limit_mb",
+                    models.PositiveIntegerField(
+                        blank=True,
+                        null=True,
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(16777216),
+                        ],
+                    ),
+                ),
+                (
+                    "retries",
+                    models.PositiveSmallIntegerField(
+                        default=0,
+                        help_text="How often to try again after a failure.",
+                        validators=[
+                            django.core.validators.MinValueValidator(0),
+                            django.core.validators.MaxValueValidator(100),
+                        ],
+                    ),
+                ),
+                (
+                    "retry_delay_seconds",
+                    models.PositiveIntegerField(
+                        default=60,
+                        validators=[
+                            django.core.validators.MinValueValidator(0),
+                            django.core.validators.MaxValueValidator(31622400),
+                        ],
+                    ),
+                ),
+                ("name", models.CharField(max_length=200)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="schedules", to="jobs.project"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.AddField(
+            model_name="job",
+            name="schedule",
+            field=models.ForeignKey(
+                blank=True,
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="jobs",
+                to="jobs.schedule",
+            ),
+        ),
+        migrations.CreateModel(
+            name="Sniff",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("request", models.JSONField()),
+                ("reply", jobs.models.encrypted.EncryptedJSONField(null=True)),
+                (
+                    "job",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="sniffs", to="jobs.job"
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="job",
+            name="submission",
+            field=models.ForeignKey(
+                blank=True,
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="jobs",
+                to="jobs.submission",
+            ),
+        ),
+        migrations.AddField(
+            model_name="job",
+            name="worker",
+            field=models.ForeignKey(
+                blank=True,
+                db_constraint=False,
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.DO_NOTHING,
+                related_name="+",
+                to="jobs.worker",
+            ),
+        ),
+        migrations.CreateModel(
+            name="LogChunk",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("first_line", models.PositiveIntegerField()),
+                ("end_line", models.PositiveIntegerField(help_text="The first line of the next chunk.")),
+                ("packed", models.BinaryField()),
+                (
+                    "job",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="log_chunks",
+                        to="jobs.job",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("job", "end_line"), name="one_chunk_per_place")],
+            },
+        ),
+        migrations.CreateModel(
+            name="DefinitionFile",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("path", models.CharField(help_text="From the project's home.", max_length=1000)),
+                ("kind", models.CharField(choices=[("pipeline", "Pipeline"), ("workflow", "Workflow")], max_length=10)),
+                ("name", models.TextField()),
+                ("description", models.TextField(blank=True)),
+                ("parameters", models.JSONField(default=list, help_text="The name, default and description of each.")),
+                ("problems", models.JSONField(default=list, help_text="Why it cannot run.")),
+                ("fingerprint", models.CharField(blank=True, max_length=100)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="files", to="jobs.project"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["path"],
+                "constraints": [models.UniqueConstraint(fields=("project", "path"), name="one_file_per_path")],
+            },
+        ),
+        migrations.CreateModel(
+            name="Execution",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("number", models.PositiveIntegerField(help_text="In the order in which they started.")),
+                ("uid", models.CharField(db_index=True, help_text="The engine's id for it.", max_length=36)),
+                ("parent_uid", models.CharField(blank=True, max_length=36)),
+                ("caller_id", models.CharField(blank=True, help_text="In the parent's snapshot.", max_length=100)),
+                ("caller", models.TextField(blank=True, help_text="The action or transform that started it.")),
+                ("kind", models.CharField(choices=[("pipeline", "Pipeline"), ("workflow", "Workflow")], max_length=10)),
+                ("name", models.TextField()),
+                ("status", models.CharField(help_text="In Hop's words.", max_length=30)),
+                (
+                    "snapshot",
+                    models.JSONField(help_text="The engine's snapshot, with `samples`, `first_line` and `end_line`."),
+                ),
+                (
+                    "job",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="executions",
+                        to="jobs.job",
+                    ),
+                ),
+                (
+                    "stored_definition",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="executions",
+                        to="jobs.storeddefinition",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["job_id", "number"],
+                "constraints": [models.UniqueConstraint(fields=("job", "number"), name="one_execution_per_number")],
+            },
+        ),
+        migrations.AddIndex(
+            model_name="job",
+            index=models.Index(fields=["created_at", "id"], name="job_by_time"),
+        ),
+        migrations.AddIndex(
+            model_name="job",
+            index=models.Index(fields=["status", "created_at", "id"], name="job_by_status"),
+        ),
+        migrations.AddIndex(
+            model_name="job",
+            index=models.Index(fields=["project", "created_at", "id"], name="job_by_project"),
+        ),
+        migrations.AddIndex(
+            model_name="job",
+            index=models.Index(fields=["schedule", "created_at", "id"], name="job_by_schedule"),
+        ),
+        migrations.AddIndex(
+            model_name="job",
+            index=models.Index(fields=["file", "created_at", "id"], name="job_by_file"),
+        ),
+        migrations.AddIndex(
+            model_name="job",
+            index=models.Index(fields=["file", "status", "created_at", "id"], name="job_by_file_and_status"),
+        ),
+        migrations.AddIndex(
+            model_name="job",
+            index=models.Index(fields=["name", "created_at", "id"], name="job_by_name"),
+        ),
+        migrations.AddIndex(
+            model_name="job",
+            index=models.Index(fields=["status", "-priority", "id"], name="job_by_turn"),
+        ),
+        migrations.AddConstraint(
+            model_name="job",
+            constraint=models.UniqueConstraint(fields=("schedule", "due_at"), name="one_job_per_occurrence"),
+        ),
+    ]

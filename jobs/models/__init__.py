@@ -1,0 +1,34 @@
+from jobs.models.alerts import Alert
+from jobs.models.executions import Execution, Sniff, StoredDefinition
+from jobs.models.jobs import ACTIVE, FINISHED, Job, Status, Trigger
+from jobs.models.logs import LogChunk
+from jobs.models.options import LOG_LEVELS, LaunchOptions
+from jobs.models.preferences import Preferences
+from jobs.models.projects import DefinitionFile, Kind, Project
+from jobs.models.queue import Queue
+from jobs.models.schedules import Schedule
+from jobs.models.submissions import Submission
+from jobs.models.workers import Worker
+
+__all__ = [
+    "ACTIVE",
+    "FINISHED",
+    "LOG_LEVELS",
+    "Alert",
+    "DefinitionFile",
+    "Execution",
+    "Job",
+    "Kind",
+    "LaunchOptions",
+    "LogChunk",
+    "Preferences",
+    "Project",
+    "Queue",
+    "Schedule",
+    "Sniff",
+    "Status",
+    "StoredDefinition",
+    "Submission",
+    "Trigger",
+    "Worker",
+]

@@ -1,0 +1,103 @@
+from uuid import uuid4
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from jobs.models.options import LaunchOptions
+from jobs.models.projects import Kind, Project
+from jobs.models.schedules import Schedule
+from jobs.models.submissions import Submission
+from jobs.models.workers import Worker
+
+
+class Status(models.TextChoices):
+    QUEUED = "queued"
+    RUNNING = "running"
+    COMPLETED = "completed"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+ACTIVE = (Status.QUEUED, Status.RUNNING)
+FINISHED = (Status.COMPLETED, Status.FAILED, Status.CANCELLED)
+
+
+class Trigger(models.TextChoices):
+    PAGE = "page", "Page"
+    API = "api", "REST API"
+    HOP = "hop", "Hop client"
+    SCHEDULE = "schedule", "Schedule"
+    RETRY = "retry", "Retry"
+
+
+class Job(LaunchOptions):
+    """One run of a pipeline or workflow. Only jobs.queue.transitions changes its status."""
+
+    uuid = models.UUIDField(default=uuid4, unique=True, editable=False)
+    project = models.ForeignKey(Project, models.CASCADE, null=True, blank=True, related_name="jobs", db_index=False)
+    submission = models.ForeignKey(Submission, models.PROTECT, null=True, blank=True, related_name="jobs")
+    kind = models.CharField(max_length=10, choices=Kind)
+    name = models.CharField(max_length=1000, help_text="Of the pipeline or workflow.")
+    commit = models.CharField(max_length=64, blank=True)
+
+    trigger = models.CharField(max_length=10, choices=Trigger)
+    started_by = models.CharField(max_length=200, blank=True, help_text="The user's or the schedule's name.")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")
+    schedule = models.ForeignKey(Schedule, models.SET_NULL, null=True, blank=True, related_name="jobs", db_index=False)
+    due_at = models.DateTimeField(null=True, blank=True, help_text="The occurrence of the schedule.")
+    origin = models.ForeignKey(
+        "self", models.SET_NULL, null=True, blank=True, related_name="+", help_text="The job that this one repeats."
+    )
+    attempt = models.PositiveSmallIntegerField(default=1)
+
+    status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
+    reason = models.TextField(blank=True, help_text="Why it has this status.")
+    created_at = models.DateTimeField(default=timezone.now)
+    not_before = models.DateTimeField(null=True, blank=True)
+    started_at = models.DateTimeField(null=True, blank=True)
+    ended_at = models.DateTimeField(null=True, blank=True)
+
+    # Workers that have left are deleted, and a million old jobs need not hear of it.
+    worker = models.ForeignKey(
+        Worker, models.DO_NOTHING, null=True, blank=True, related_name="+", db_constraint=False, db_index=False
+    )
+    worker_name = models.CharField(max_length=300, blank=True)
+    cancel_reason = models.TextField(blank=True, help_text="Set once someone has asked to cancel it.")
+    paused = models.BooleanField(default=False)
+
+    usual_seconds = models.FloatField(
+        null=True, blank=True, help_text="The median of its file's latest completed runs."
+    )
+    cpu_seconds = models.FloatField(null=True, blank=True)
+    peak_memory_bytes = models.BigIntegerField(null=True, blank=True)
+    log_lines = models.PositiveIntegerField(default=0)
+    first_error_line = models.PositiveIntegerField(null=True, blank=True, help_text="Lines count from 0.")
+    executions_omitted = models.PositiveIntegerField(default=0, help_text="Nested runs of which nothing is kept.")
+
+    class Meta:
+        ordering = ["-created_at", "-id"]
+        # Each filter of the history reads its page straight from an index.
+        indexes = [
+            models.Index(fields=["created_at", "id"], name="job_by_time"),
+            models.Index(fields=["status", "created_at", "id"], name="job_by_status"),
+            models.Index(fields=["project", "created_at", "id"], name="job_by_project"),
+            models.Index(fields=["schedule", "created_at", "id"], name="job_by_schedule"),
+            models.Index(fields=["file", "created_at", "id"], name="job_by_file"),
+            models.Index(fields=["file", "status", "created_at", "id"], name="job_by_file_and_status"),
+            models.Index(fields=["name", "created_at", "id"], name="job_by_name"),
+            models.Index(fields=["status", "-priority", "id"], name="job_by_turn"),
+        ]
+        constraints = [models.UniqueConstraint(fields=["schedule", "due_at"], name="one_job_per_occurrence")]
+
+    def __str__(self) -> str:
+        return f"Job {self.pk} ({self.file})"
+
+    @property
+    def is_active(self) -> bool:
+        return self.status in ACTIVE
+
+    @property
+    def duration_seconds(self) -> float | None:
+        """So far, for one that is running."""
+        return ((self.ended_at or timezone.now()) - self.started_at).total_seconds() if self.started_at else None

@@ -1,0 +1,62 @@
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+
+from engine.runtime.log import LogLevel
+from jobs import limits
+from jobs.models.encrypted import EncryptedJSONField
+from jobs.process.masking import MASK, names_a_secret
+
+LOG_LEVELS = [level.value for level in LogLevel]
+
+
+def between(lowest: int, highest: int) -> list[Any]:
+    return [MinValueValidator(lowest), MaxValueValidator(highest)]
+
+
+def validate_parameters(parameters: object) -> None:
+    if not isinstance(parameters, dict) or not all(isinstance(value, str) for value in parameters.values()):
+        raise ValidationError("Parameters are names with text values.")
+    if not all(name.strip() for name in parameters):
+        raise ValidationError("A parameter has no name.")
+    if len(parameters) > limits.PARAMETERS:
+        raise ValidationError(f"There are more than {limits.PARAMETERS} parameters.")
+    if sum(len(name) + len(value) for name, value in parameters.items()) > limits.PARAMETER_BYTES:
+        raise ValidationError(f"The parameters are larger than {limits.PARAMETER_BYTES // 2**20} MB.")
+
+
+class LaunchOptions(models.Model):
+    """How a file is to be run: what a job has, and what a schedule gives its jobs."""
+
+    file = models.CharField(max_length=1000, help_text="The .hpl or .hwf, from the project's home.")
+    parameters = EncryptedJSONField(default=dict, blank=True, validators=[validate_parameters])
+    run_configuration = models.CharField(max_length=200, blank=True, help_text="Empty for the project's default.")
+    log_level = models.CharField(
+        max_length=10, blank=True, choices=[(level, level) for level in LOG_LEVELS], help_text="Empty for the server's."
+    )
+    priority = models.SmallIntegerField(
+        default=0, validators=between(-limits.PRIORITY, limits.PRIORITY), help_text="Higher goes first."
+    )
+    time_limit_seconds = models.PositiveIntegerField(
+        null=True, blank=True, validators=between(1, limits.LONGEST_SECONDS)
+    )
+    memory_limit_mb = models.PositiveIntegerField(
+        null=True, blank=True, validators=between(1, limits.LARGEST_MEMORY_MB)
+    )
+    retries = models.PositiveSmallIntegerField(
+        default=0, validators=between(0, limits.RETRIES), help_text="How often to try again after a failure."
+    )
+    retry_delay_seconds = models.PositiveIntegerField(default=60, validators=between(0, limits.LONGEST_SECONDS))
+
+    class Meta:
+        abstract = True
+
+    def launch_options(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in LaunchOptions._meta.fields}
+
+    @property
+    def shown_parameters(self) -> dict[str, str]:
+        """For pages and replies: without the values of those named like a password."""
+        return {name: MASK if value and names_a_secret(name) else value for name, value in self.parameters.items()}

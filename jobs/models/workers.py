@@ -1,0 +1,39 @@
+from datetime import timedelta
+
+from django.db import models
+from django.db.models.functions import Now
+
+# A worker that has missed this much of its heartbeat is no longer counted on.
+ALIVE_WITHIN = timedelta(seconds=15)
+
+
+class WorkerQuerySet(models.QuerySet["Worker"]):
+    def alive(self) -> "WorkerQuerySet":
+        return self.filter(seen_at__gte=Now() - ALIVE_WITHIN)
+
+    def taking_jobs(self) -> "WorkerQuerySet":
+        return self.alive().filter(draining=False)
+
+
+class Worker(models.Model):
+    """One worker process, from its start to its end. Its heartbeat stands for all of its jobs."""
+
+    name = models.CharField(max_length=300)
+    # Workers of one machine or container share its CPU and memory, which are counted once.
+    machine = models.CharField(max_length=300)
+    started_at = models.DateTimeField(auto_now_add=True)
+    # By the database's clock, which is the only one that all machines share.
+    seen_at = models.DateTimeField(db_default=Now())
+    draining = models.BooleanField(default=False)
+    cores = models.FloatField(default=0)
+    cores_used = models.FloatField(default=0)
+    memory_bytes = models.BigIntegerField(default=0)
+    memory_used_bytes = models.BigIntegerField(default=0)
+
+    objects = WorkerQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,0 +1,65 @@
+"""What passes between a worker and a job's process, besides the log's text."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+# Commands, from the worker
+
+
+@dataclass(frozen=True)
+class Stop:
+    pass
+
+
+@dataclass(frozen=True)
+class SetPaused:
+    paused: bool
+
+
+@dataclass(frozen=True)
+class SniffRequest:
+    transform: str
+    # The number of a nested execution; 0 is the job's own.
+    execution: int = 0
+    # None for all copies.
+    copy: int | None = None
+    # The rows that it reads, in place of those that it writes.
+    reading: bool = False
+    rows: int = 50
+    seconds: float = 2
+
+
+@dataclass(frozen=True)
+class StartSniff:
+    id: int
+    request: SniffRequest
+
+
+Command = Stop | SetPaused | StartSniff
+
+# Events, from the job
+
+
+@dataclass(frozen=True)
+class Progress:
+    # By the number of their execution.
+    snapshots: dict[int, dict[str, Any]] = field(default_factory=dict)
+    # Each definition's bytes by their digest, the first time that a snapshot refers to them.
+    definitions: dict[str, bytes] = field(default_factory=dict)
+    omitted: int = 0
+
+
+@dataclass(frozen=True)
+class Sniffed:
+    id: int
+    reply: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Ended:
+    success: bool
+    reason: str
+    stopped: bool = False
+
+
+Event = Progress | Sniffed | Ended

@@ -1,0 +1,36 @@
+"""Asks a running job, on whichever worker, for the rows that pass a transform."""
+
+import time
+from dataclasses import asdict
+from typing import Any
+
+from jobs.errors import Refused, WrongState
+from jobs.models import Job, Sniff, Status
+from jobs.process.messages import SniffRequest
+from jobs.queue.endings import release_connection, room_to_wait
+
+_POLL_SECONDS = 0.1
+# On top of the time asked for, for the request and its reply to travel.
+_TRAVEL_SECONDS = 5
+
+
+def sniff(job: Job, request: SniffRequest) -> dict[str, Any]:
+    """Waits for `fields`, and `rows` as text: as many as were asked for, or those that passed in the time."""
+    running = Job.objects.filter(pk=job.pk, status=Status.RUNNING)
+    if not running.exists():
+        raise WrongState(f"Job {job.pk} is not running")
+    with room_to_wait():
+        asked = Sniff.objects.filter(pk=Sniff.objects.create(job=job, request=asdict(request)).pk)
+        deadline = time.monotonic() + request.seconds + _TRAVEL_SECONDS
+        try:
+            while True:
+                release_connection()
+                time.sleep(_POLL_SECONDS)
+                reply, status = asked.values_list("reply", "job__status").first() or (None, None)
+                if reply is not None or status != Status.RUNNING or time.monotonic() > deadline:
+                    break
+        finally:
+            asked.delete()
+    if reply and "error" in reply:
+        raise Refused(reply["error"], field="transform")
+    return reply or {"fields": [], "rows": []}

@@ -1,0 +1,92 @@
+"""Every change of a job's status. Each is a conditional UPDATE, so of two that race, one wins."""
+
+import logging
+from datetime import timedelta
+from functools import partial
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from jobs import limits
+from jobs.alerts import raise_alerts
+from jobs.models import Job, Queue, Status, Trigger, Worker
+from jobs.queue.endings import announce_end
+from jobs.queue.launching import repeat_of
+
+logger = logging.getLogger(__name__)
+
+
+def ready_jobs() -> QuerySet[Job]:
+    """The queued jobs whose time has come, the next to start first."""
+    due = Q(not_before=None) | Q(not_before__lte=timezone.now())
+    return Job.objects.filter(due, status=Status.QUEUED).order_by("-priority", "id")
+
+
+def claim(worker: Worker) -> Job | None:
+    """Gives the worker the next job, if Max in parallel leaves room for one."""
+    if not ready_jobs().exists():
+        return None
+    with transaction.atomic():
+        queue = Queue.objects.select_for_update().first() or Queue.load()
+        if Job.objects.filter(status=Status.RUNNING).count() >= queue.max_parallel:
+            return None
+        job = ready_jobs().select_for_update(skip_locked=True).first()
+        changes = {"started_at": timezone.now(), "worker_id": worker.pk, "worker_name": worker.name}
+        if job and _change(job, Status.QUEUED, Status.RUNNING, f"Running on {worker.name}", **changes):
+            return job
+    return None
+
+
+def cancel_queued(job: Job, reason: str) -> bool:
+    return _end(job, Status.QUEUED, Status.CANCELLED, reason)
+
+
+def finish(job: Job, status: Status, reason: str) -> bool:
+    """Ends a running job, with the retry or the alerts that follow. False if it had ended already."""
+    with transaction.atomic():
+        if not _end(job, Status.RUNNING, status, reason):
+            return False
+        if status == Status.FAILED and job.attempt <= job.retries and not _was_asked_to_cancel(job):
+            _queue_retry(job)
+        else:
+            raise_alerts(job)
+    return True
+
+
+def _was_asked_to_cancel(job: Job) -> bool:
+    return Job.objects.filter(pk=job.pk).exclude(cancel_reason="").exists()
+
+
+def _queue_retry(job: Job) -> None:
+    repeat_of(
+        job,
+        trigger=Trigger.RETRY,
+        started_by=job.started_by,
+        user_id=job.user_id,
+        schedule_id=job.schedule_id,
+        attempt=job.attempt + 1,
+        usual_seconds=job.usual_seconds,
+        not_before=timezone.now() + timedelta(seconds=job.retry_delay_seconds),
+        reason=f"Retry {job.attempt} of {job.retries}, after job {job.pk} failed",
+    ).save()
+
+
+def _end(job: Job, before: Status, after: Status, reason: str) -> bool:
+    ended = _change(job, before, after, reason, ended_at=timezone.now(), paused=False)
+    if ended:
+        transaction.on_commit(partial(announce_end, job.pk))
+    return ended
+
+
+def _change(job: Job, before: Status, after: Status, reason: str, **changes: object) -> bool:
+    # PostgreSQL stores no NUL, and no database half of a surrogate pair.
+    reason = reason[: limits.REASON_CHARACTERS].replace("\0", "").encode(errors="replace").decode()
+    changes |= {"status": after, "reason": reason}
+    if not Job.objects.filter(pk=job.pk, status=before).update(**changes):
+        return False
+    for name, value in changes.items():
+        setattr(job, name, value)
+    facts = {"job": job.pk, "file": job.file, "status": after.value, "reason": reason}
+    transaction.on_commit(lambda: logger.info("%s is %s: %s", job, after.value, reason, extra=facts))
+    return True
