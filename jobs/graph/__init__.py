@@ -1,0 +1,1 @@
+"""Draws a pipeline or workflow, and how far a run of it has come."""

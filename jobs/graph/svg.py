@@ -1,0 +1,185 @@
+"""The graph as SVG. Its colours are attributes, so it stands alone, and a page's style sheet can still override them."""
+
+import math
+import textwrap
+from collections.abc import Callable
+
+from lxml import etree
+from lxml.builder import ElementMaker
+
+from engine.definitions.document import Note
+from engine.definitions.parsing import Definition
+from jobs.graph.diagram import Link, Node, Snapshot, diagram_of
+from jobs.graph.icons import icon_of
+
+_NAMESPACE = "http://www.w3.org/2000/svg"
+_SVG = ElementMaker(namespace=_NAMESPACE, nsmap={None: _NAMESPACE})
+
+# A file gives the corner of a 32-pixel icon.
+_TO_CENTRE = 16
+_TILE = 40
+_LINE = 14
+_CHARACTER = 6.6
+_MARGIN = 20
+_INK, _MUTED, _PAPER = "#1b2230", "#626c7e", "#ffffff"
+_GREEN, _RED, _BLUE, _AMBER, _GREY = "#15803d", "#d1242f", "#2563eb", "#b45309", "#aab2c0"
+_HOP_COLOURS = {
+    "rows": _MUTED,
+    "error": _RED,
+    "unconditional": "#000000",
+    "success": _GREEN,
+    "failure": _RED,
+    "disabled": _GREY,
+}
+# The colour and sign of each state that has a badge.
+_BADGES = {
+    "running": (_BLUE, "M0-3.5A3.5 3.5 0 1 1-3.5 0"),
+    "paused": (_AMBER, "M-1.7-3v6M1.7-3v6"),
+    "completed": (_GREEN, "M-3.2 0l2.2 2.4L3.3-2.2"),
+    "failed": (_RED, "M-2.6-2.6l5.2 5.2M2.6-2.6l-5.2 5.2"),
+    "stopped": (_MUTED, "M-3 0h6"),
+}
+
+
+def draw(definition: Definition, snapshot: Snapshot | None = None, address: Callable[[str], str] | None = None) -> str:
+    """`address` gives, for a step's name, the URL that the step links to."""
+    diagram = diagram_of(definition, snapshot)
+    boxes = [*map(_node_box, diagram.nodes), *map(_note_box, definition.notes)] or [(0, 0, 0, 0)]
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+    left, top = round(min(lefts)) - _MARGIN, round(min(tops)) - _MARGIN
+    width, height = round(max(rights)) + _MARGIN - left, round(max(bottoms)) + _MARGIN - top
+    picture = _element(
+        "svg",
+        *map(_note, definition.notes),
+        *map(_link, diagram.links),
+        *(_node(node, address(node.step.name) if address else "") for node in diagram.nodes),
+        class_="graph",
+        viewBox=f"{left} {top} {width} {height}",
+        width=width,
+        height=height,
+        font_family="Inter, system-ui, sans-serif",
+        font_size=12,
+        stroke_linecap="round",
+        stroke_linejoin="round",
+        role="group",
+        aria_label=f"Graph of the {definition.kind}",
+    )
+    return etree.tostring(picture, encoding="unicode")
+
+
+def _element(tag: str, *children: etree._Element | str, **attributes: object) -> etree._Element:
+    named = {name.rstrip("_").replace("_", "-"): str(value) for name, value in attributes.items()}
+    return _SVG(tag, named, *children)
+
+
+def _centre(node: Node) -> tuple[int, int]:
+    return node.step.x + _TO_CENTRE, node.step.y + _TO_CENTRE
+
+
+def _label(node: Node) -> list[str]:
+    return textwrap.wrap(node.step.name, 20, max_lines=2, placeholder="…")
+
+
+def _node_box(node: Node) -> tuple[float, float, float, float]:
+    # Room for a caption is always kept, so that the picture stays still while the counters grow.
+    x, y = _centre(node)
+    lines = _label(node)
+    reach = max([14, *map(len, lines)]) * _CHARACTER / 2
+    return x - reach, y - _TILE / 2 - 6, x + reach, y + _TILE / 2 + (len(lines) + 1) * _LINE + 4
+
+
+def _node(node: Node, address: str) -> etree._Element:
+    x, y = _centre(node)
+    half = _TILE // 2
+    outline, _ = _BADGES.get(node.state, (_GREY, ""))
+    lines = [*(("name", _INK, line) for line in _label(node)), ("caption", _MUTED, node.caption)]
+    return _element(
+        "a" if address else "g",
+        _element("title", f"{node.step.name} ({node.step.type}): {node.state}"),
+        _element(
+            "rect",
+            class_="tile",
+            x=-half,
+            y=-half,
+            width=_TILE,
+            height=_TILE,
+            rx=10,
+            fill=_PAPER,
+            stroke=outline,
+            stroke_width=1.5,
+        ),
+        _element(
+            "path",
+            class_="icon",
+            d=icon_of(node.step.type),
+            transform="translate(-12 -12)",
+            fill="none",
+            stroke=_INK,
+            stroke_width=1.6,
+        ),
+        *(
+            _element("text", text, class_=part, y=half + 2 + row * _LINE, fill=colour, text_anchor="middle")
+            for row, (part, colour, text) in enumerate(lines, 1)
+            if text
+        ),
+        *([_badge(node.state)] if node.state in _BADGES else []),
+        class_=f"node {node.state}",
+        data_name=node.step.name,
+        transform=f"translate({x} {y})",
+        opacity=0.4 if node.state == "skipped" else 1,
+        **({"href": address} if address else {}),
+    )
+
+
+def _badge(state: str) -> etree._Element:
+    colour, sign = _BADGES[state]
+    return _element(
+        "g",
+        _element("circle", r=8.5, fill=colour, stroke=_PAPER, stroke_width=2),
+        _element("path", d=sign, fill="none", stroke=_PAPER, stroke_width=1.7),
+        class_="mark",
+        transform=f"translate({_TILE // 2 - 2} {2 - _TILE // 2})",
+    )
+
+
+def _link(link: Link) -> etree._Element:
+    (x, y), (to_x, to_y) = _centre(link.source), _centre(link.target)
+    angle = math.atan2(to_y - y, to_x - x)
+    # From the edge of one tile to just short of the other's, along the x axis before it is turned.
+    edge = _TILE / 2 / max(abs(math.cos(angle)), abs(math.sin(angle)))
+    tip = max(math.hypot(to_x - x, to_y - y) - edge - 4, edge)
+    colour = _HOP_COLOURS[link.kind]
+    return _element(
+        "g",
+        _element("title", f"{link.source.step.name} to {link.target.step.name}: {link.kind}"),
+        _element(
+            "path",
+            d=f"M{edge + 3:.0f} 0H{tip:.0f}",
+            stroke_dasharray="4 5" if link.kind in ("error", "disabled") else "none",
+        ),
+        _element("path", d=f"M{tip - 6:.0f}-4l6 4-6 4"),
+        class_=f"hop {link.kind}",
+        transform=f"translate({x} {y}) rotate({math.degrees(angle):.1f})",
+        fill="none",
+        stroke=colour,
+        stroke_width=1.5,
+        opacity=0.4 if link.target.state == "skipped" else 1,
+    )
+
+
+def _note_box(note: Note) -> tuple[float, float, float, float]:
+    lines = note.text.splitlines() or [""]
+    return note.x, note.y, note.x + max(map(len, lines)) * 6 + 16, note.y + len(lines) * _LINE + 12
+
+
+def _note(note: Note) -> etree._Element:
+    left, top, right, bottom = _note_box(note)
+    return _element(
+        "g",
+        _element("rect", x=left, y=top, width=right - left, height=bottom - top, rx=6, fill="#fdf6dd"),
+        *(
+            _element("text", line, x=left + 8, y=top + 3 + row * _LINE, fill=_INK, font_size=11)
+            for row, line in enumerate(note.text.splitlines(), 1)
+        ),
+        class_="note",
+    )
