@@ -32,6 +32,27 @@ class Location(ABC):
         return re.split("[/!]", self.uri.rstrip("/"))[-1]
 
     @property
+    def extension(self) -> str:
+        """What follows the last dot of the name, unless the name starts with that dot."""
+        stem, _, extension = self.name.rpartition(".")
+        return extension if stem else ""
+
+    @property
+    def is_hidden(self) -> bool:
+        return self.name.startswith(".")
+
+    @property
+    def root_uri(self) -> str:
+        return "file:///"
+
+    def is_link(self) -> bool:
+        return self.local_path is not None and self.local_path.is_symlink()
+
+    def accepts_files(self) -> bool:
+        """Whether a file can be written here without creating a folder first."""
+        return self.is_folder()
+
+    @property
     @abstractmethod
     def parent(self) -> "Location": ...
 

@@ -1,3 +1,5 @@
 """Create, copy, check and pack files and folders."""
 
-TYPES: dict[str, str] = {}
+TYPES = {
+    "WRITE_TO_FILE": "write_to_file:WriteToFile",
+}

@@ -1,3 +1,6 @@
-"""Read and write delimited and fixed-width files."""
+"""Read and write delimited, fixed-width and properties files."""
 
-TYPES: dict[str, str] = {}
+TYPES = {
+    "CSVInput": "csv_input:CsvInput",
+    "TextFileOutput": "text_file_output:TextFileOutput",
+}

@@ -1,0 +1,1 @@
+"""What the transforms and actions that read or write files have in common."""

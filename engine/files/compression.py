@@ -1,0 +1,67 @@
+"""The compression option of Hop's readers and writers."""
+
+import gzip
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import Enum
+from typing import IO, cast
+
+from engine.errors import HopError
+from engine.locations import Location
+
+
+class Compression(Enum):
+    NONE = "None"
+    ZIP = "Zip"
+    GZIP = "GZip"
+    SNAPPY = "Snappy"
+    HADOOP_SNAPPY = "Hadoop-snappy"
+
+    def refusals(self) -> Iterator[str]:
+        if self in (Compression.SNAPPY, Compression.HADOOP_SNAPPY):
+            yield f"{self.value} compression"
+
+
+@contextmanager
+def reading(file: Location, compression: Compression = Compression.NONE) -> Iterator[IO[bytes]]:
+    """The file's content. Of a zip file Hop reads only the first entry."""
+    with file.open("rb") as stream:
+        try:
+            if compression is Compression.GZIP:
+                with gzip.open(stream) as content:
+                    yield cast(IO[bytes], content)
+            elif compression is Compression.ZIP:
+                with zipfile.ZipFile(stream) as archive, archive.open(_first_file(archive, file)) as entry:
+                    yield entry
+            else:
+                yield stream
+        except (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, EOFError) as error:
+            raise HopError(f"{file} cannot be decompressed: {error}") from None
+
+
+@contextmanager
+def writing(file: Location, compression: Compression, *, append: bool = False, entry: str = "") -> Iterator[IO[bytes]]:
+    """`entry` names the one file inside a zip file."""
+    if compression is Compression.ZIP and append and file.exists():
+        raise HopError(f"Rows cannot be appended to the zip file {file}")
+    with file.open("ab" if append and compression is not Compression.ZIP else "wb") as stream:
+        if compression is Compression.GZIP:
+            with gzip.GzipFile("", "wb", compresslevel=6, fileobj=stream, mtime=0) as content:
+                yield cast(IO[bytes], content)
+        elif compression is Compression.ZIP:
+            with (
+                zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive,
+                archive.open(entry, "w", force_zip64=True) as member,
+            ):
+                yield member
+        else:
+            yield stream
+
+
+def _first_file(archive: zipfile.ZipFile, file: Location) -> zipfile.ZipInfo:
+    for entry in archive.infolist():
+        if not entry.is_dir():
+            return entry
+    raise HopError(f"The zip file {file} holds no file")

@@ -1,0 +1,62 @@
+"""The extra fields in which Hop's readers tell about the file that a row came from."""
+
+from collections.abc import Callable
+from typing import Any
+
+import polars as pl
+
+from engine.definitions.options import options, tag
+from engine.locations import Location
+from engine.values.batch import Batch
+from engine.values.field import Field
+from engine.values.types import HopType, Value, repeated
+
+Detail = tuple[Field, Callable[[Location], Value]]
+
+
+@options
+class FileDetails:
+    short_name: str = tag("shortFileFieldName", default="")
+    extension: str = tag("extensionFieldName", default="")
+    folder: str = tag("pathFieldName", default="")
+    size: str = tag("sizeFieldName", default="")
+    hidden: str = tag("hiddenFieldName", default="")
+    modified: str = tag("lastModificationTimeFieldName", default="")
+    uri: str = tag("uriNameFieldName", default="")
+    root_uri: str = tag("rootUriNameFieldName", default="")
+
+    def append_to(self, batch: Batch, file: Location | None, resolve: Callable[[str], str]) -> Batch:
+        """The rows with each detail that has a field name. Without a file the details are null."""
+        details: list[Detail] = [
+            (Field(self.short_name, length=100), lambda file: file.name),
+            (Field(self.extension, length=100), lambda file: file.extension),
+            (Field(self.folder, length=100), lambda file: str(file.parent)),
+            (Field(self.size, HopType.INTEGER, length=9), lambda file: file.size()),
+            (Field(self.hidden, HopType.BOOLEAN), lambda file: file.is_hidden),
+            (Field(self.modified, HopType.DATE), lambda file: file.modified_ms()),
+            (Field(self.uri, length=100), lambda file: file.uri),
+            (Field(self.root_uri, length=100), lambda file: file.root_uri),
+        ]
+        for field, detail in details:
+            if field.name.strip():
+                batch = with_constant(batch, field.but(name=resolve(field.name)), detail(file) if file else None)
+        return batch
+
+
+def file_details() -> Any:
+    """Declares the option that holds a transform's FileDetails."""
+    return tag(".", factory=FileDetails)
+
+
+def with_constant(batch: Batch, field: Field, value: Value) -> Batch:
+    return batch.append((field, repeated(value, field.type, len(batch))))
+
+
+def with_row_numbers(batch: Batch, name: str, first: int) -> Batch:
+    numbers = pl.int_range(first, first + len(batch), dtype=pl.Int64, eager=True)
+    return batch.append((Field(name, HopType.INTEGER, length=10, precision=0), numbers))
+
+
+def behind_row(row: Batch, batch: Batch) -> Batch:
+    """Each row of `batch`, after the fields of the one input row that led to it."""
+    return row.take(pl.zeros(len(batch), pl.UInt32, eager=True)).append(*batch.pairs()) if row.layout else batch

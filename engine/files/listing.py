@@ -1,0 +1,116 @@
+"""The file list of Hop's readers: names, wildcards, exclusions, subfolders and required files."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Any
+
+from engine.definitions.node import Node
+from engine.definitions.options import PATH, is_yes, options, tag
+from engine.errors import HopError
+from engine.locations import Location
+from engine.runtime.participant import Participant
+from engine.values.java_regex import compile_pattern
+
+
+class Kinds(Enum):
+    ALL = "all_files"
+    FILES = "only_files"
+    FOLDERS = "only_folders"
+
+    def admits(self, location: Location) -> bool:
+        return self is Kinds.ALL or location.is_folder() == (self is Kinds.FOLDERS)
+
+
+@options
+class ListEntry:
+    """A file, or a folder with regular expressions for the names in it."""
+
+    name: str = tag(default="", refers_to=PATH)
+    wildcard: str = ""
+    exclusion: str = ""
+    required: bool = False
+    subfolders: bool = False
+
+
+@options
+class FileList:
+    entries: list[ListEntry] = tag(factory=list)
+
+
+def file_list() -> Any:
+    """Declares the option that holds a transform's FileList, in any of the shapes that Hop has saved it in."""
+    return tag(".", factory=FileList, parse=_read_file_list)
+
+
+def _read_file_list(transform: Node) -> FileList:
+    def text(node: Node, name: str, index: int) -> str:
+        repeats = node.all(name)
+        return repeats[index].text if index < len(repeats) else ""
+
+    # Older versions put every entry into one <file>, repeating its tags.
+    holders = [node for path in ("file", "files/file", "file/file", "file/files/file") for node in transform.all(path)]
+    entries = [
+        ListEntry(
+            name=name.text,
+            wildcard=text(node, "filemask", index),
+            exclusion=text(node, "exclude_filemask", index),
+            required=is_yes(text(node, "file_required", index)),
+            subfolders=is_yes(text(node, "include_subfolders", index)),
+        )
+        for node in holders
+        for index, name in enumerate(node.all("name"))
+    ]
+    return FileList(entries=entries)
+
+
+@dataclass
+class Found:
+    files: list[Location] = field(default_factory=list)
+    # Required entries that do not exist, or in which nothing matched.
+    missing: list[Location] = field(default_factory=list)
+
+    def complete(self) -> list[Location]:
+        """The files. Raises HopError if a required one is missing."""
+        if self.missing:
+            causes = (f"{each} ({'no file matches' if each.exists() else 'not found'})" for each in self.missing)
+            raise HopError(f"Required files are missing: {', '.join(causes)}")
+        return self.files
+
+
+def find_files(owner: Participant[Any], entries: Iterable[ListEntry], kinds: Kinds = Kinds.FILES) -> Found:
+    found = Found()
+    for entry in entries:
+        if not owner.resolve(entry.name):
+            continue
+        location = owner.locate(entry.name)
+        if location.is_folder():
+            wanted = name_filter(owner.resolve(entry.wildcard), owner.resolve(entry.exclusion))
+            matches = [each for each in walk(location, entry.subfolders) if wanted(each.name) and kinds.admits(each)]
+            # Hop sorts all that it has found so far, but only after a folder.
+            found.files = sorted(found.files + matches, key=str)
+        else:
+            matches = [location] if location.exists() else []
+            found.files += matches
+        if entry.required and not matches:
+            found.missing.append(location)
+    return found
+
+
+def name_filter(wildcard: str, exclusion: str = "") -> Callable[[str], bool]:
+    """Whether a whole name matches the wildcard, if there is one, and not the exclusion."""
+    wanted, unwanted = (compile_pattern(text) if text else None for text in (wildcard, exclusion))
+    return lambda name: bool((not wanted or wanted.fullmatch(name)) and not (unwanted and unwanted.fullmatch(name)))
+
+
+def walk(folder: Location, subfolders: bool = True, *, follow_links: bool = True) -> Iterator[Location]:
+    """What is in a folder, each subfolder before its contents."""
+    for child in folder.children():
+        yield child
+        if subfolders and child.is_folder() and (not child.is_link() or follow_links and not _leads_up(child)):
+            yield from walk(child, follow_links=follow_links)
+
+
+def _leads_up(link: Location) -> bool:
+    path = link.local_path
+    return path is not None and any(path.samefile(parent) for parent in path.parents)

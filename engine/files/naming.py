@@ -1,0 +1,56 @@
+"""How Hop's writers name their files, and make room for them."""
+
+from typing import Any
+
+from engine.definitions.options import MASK, PATH, options, tag
+from engine.errors import HopError
+from engine.locations import Location
+from engine.runtime.transform import Transform
+from engine.values.convert import convert_value
+from engine.values.field import Field
+from engine.values.moments import now_ms
+from engine.values.types import HopType
+
+
+@options
+class OutputFile:
+    """The `<file>` of a writer. Subclass it to add a transform's own tags, or to respell one."""
+
+    name: str = tag(default="", refers_to=PATH)
+    extension: str = tag("extention", "extension", default="")
+    with_date: bool = tag("add_date", default=False)
+    with_time: bool = tag("add_time", default=False)
+    with_own_format: bool = tag("SpecifyFormat", default=False)
+    date_time_format: str = tag(default="", refers_to=MASK)
+    with_copy: bool = tag("split", default=False)
+    with_partition: bool = tag("haspartno", default=False)
+
+    def stem(self, writer: Transform[Any], *, name: str = "", split: int | None = None, moment: int = 0) -> str:
+        """`name_date_time_copy_partition_split`, with the parts that are on. `name` replaces the declared one."""
+        stem = writer.resolve(name or self.name)
+        if not stem.strip():
+            raise HopError("No file name is set")
+        own_format = self.date_time_format if self.with_own_format else ""
+        stem += time_stamp(own_format or "_yyyyMMdd" * self.with_date + "_HHmmss" * self.with_time, moment)
+        if self.with_copy:
+            stem += f"_{writer.copy.number}"
+        if self.with_partition:
+            stem += f"_{writer.copy.partition or 'null'}"
+        return stem if split is None else f"{stem}_{split}"
+
+    def suffix(self, writer: Transform[Any]) -> str:
+        extension = writer.resolve(self.extension)
+        return f".{extension}" if extension else ""
+
+
+def time_stamp(mask: str, moment: int = 0) -> str:
+    """A moment, by default now, in a Java date mask. No mask gives no text."""
+    return mask and convert_value(moment or now_ms(), Field("file name", HopType.DATE, mask=mask), HopType.STRING)
+
+
+def ensure_folder(folder: Location, *, create: bool) -> None:
+    if folder.accepts_files():
+        return
+    if not create:
+        raise HopError(f"The folder {folder} does not exist, and the option to create it is off")
+    folder.make_folders()

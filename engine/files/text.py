@@ -1,0 +1,69 @@
+"""Text in files, in the encodings that Hop's options name."""
+
+import codecs
+from collections.abc import Iterator
+from typing import IO
+
+from engine.errors import HopError
+from engine.locations import Location
+from engine.values.encodings import codec
+
+CHUNK_BYTES = 4 << 20
+
+# As in Hop's text readers, a byte order mark outranks the declared encoding.
+_MARKS = (
+    (codecs.BOM_UTF8, "utf-8"),
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+)
+# Where no byte order is named Java takes big endian, and Python the machine's.
+_BIG_ENDIAN = {"utf-16": "utf-16-be", "utf-32": "utf-32-be"}
+
+
+def marked_codec(start: bytes, encoding: str) -> tuple[bytes, str]:
+    """For a file that starts so: its byte order mark, if any, and its codec."""
+    declared = codec(encoding)
+    return next((each for each in _MARKS if start.startswith(each[0])), (b"", _BIG_ENDIAN.get(declared, declared)))
+
+
+def utf8_chunks(stream: IO[bytes], encoding: str) -> Iterator[bytes]:
+    """A stream as UTF-8. Bytes that do not fit the encoding stay invalid, to be reported where they matter."""
+    chunk = stream.read(CHUNK_BYTES)
+    mark, name = marked_codec(chunk, encoding)
+    chunk = chunk.removeprefix(mark)
+    decoder = codecs.getincrementaldecoder(name)("surrogateescape")
+    try:
+        while chunk:
+            yield chunk if name == "utf-8" else decoder.decode(chunk).encode(errors="surrogateescape")
+            chunk = stream.read(CHUNK_BYTES)
+        yield decoder.decode(b"", final=True).encode(errors="surrogateescape")
+    except UnicodeError as error:
+        raise HopError(f"The file is not in the encoding {name}: {error}") from None
+
+
+def read_text(file: Location, encoding: str) -> str:
+    content = file.read_bytes()
+    mark, name = marked_codec(content, encoding)
+    try:
+        return content.removeprefix(mark).decode(name)
+    except UnicodeDecodeError as error:
+        raise HopError(f"{file} is not in the encoding {name}: {error.reason} at byte {error.start}") from None
+
+
+class Encoding:
+    """Turns text into bytes as Java does: a character that the encoding lacks becomes `?`."""
+
+    def __init__(self, java_name: str) -> None:
+        name = codec(java_name)
+        little_endian = "little" in java_name.lower() or "le-bom" in java_name.lower()
+        self.codec = f"{name}-le" if little_endian else _BIG_ENDIAN.get(name, name)
+        # What a new file starts with.
+        self.mark = self.encode("\ufeff") if name == "utf-16" or java_name.lower().endswith("bom") else b""
+
+    def encode(self, text: str) -> bytes:
+        return text.encode(self.codec, "replace")
+
+    def from_utf8(self, content: bytes) -> bytes:
+        return content if self.codec == "utf-8" else self.encode(content.decode())

@@ -1,0 +1,166 @@
+"""Turns rows into the lines that Text file output writes."""
+
+import io
+from collections.abc import Callable, Sequence
+
+import polars as pl
+
+from engine.files.text import Encoding
+from engine.transforms.text_files.output_options import OutputField, TextFileOutputOptions
+from engine.values import settings
+from engine.values.batch import Batch
+from engine.values.convert import convert
+from engine.values.field import Field, Layout, Trim
+from engine.values.number_mask import java_double_text
+from engine.values.rowwise import map_distinct
+from engine.values.text import fit, is_ascii, trim, utf16_length
+from engine.values.types import HopType
+
+_LINE_ENDS = {"dos": "\r\n", "cr": "\r", "none": ""}
+_JAVA_DATE = "EEE MMM dd HH:mm:ss zzz yyyy"
+
+
+class LineFormat:
+    def __init__(
+        self, options: TextFileOutputOptions, fields: Sequence[OutputField], resolve: Callable[[str], str]
+    ) -> None:
+        self._options, self._listed = options, fields
+        self._separator, self._enclosure = resolve(options.separator), resolve(options.enclosure)
+        self._line_end = _LINE_ENDS.get(options.line_format.lower(), "\n")
+        self._forced = options.enclosure_forced and not options.file.padded
+        self.encoding = Encoding(resolve(options.encoding))
+
+    def described(self, layout: Layout) -> Layout:
+        """The layout as the field list changes it, for the file and for the next transform too."""
+        fields = list(layout)
+        for listed in self._listed:
+            position = layout.position(listed.name)
+            fields[position] = fields[position].but(
+                length=listed.length,
+                precision=listed.precision,
+                mask=fields[position].mask if listed.format is None else listed.format,
+                decimal=listed.decimal,
+                group=listed.group,
+                currency=listed.currency,
+                trim=listed.trim,
+                rounding=listed.rounding or "half_even",
+                padded=True,
+            )
+        return Layout(fields)
+
+    def header(self, layout: Layout) -> bytes:
+        cells = []
+        for name in [field.name for field in self._listed] or layout.names:
+            forced = self._options.enclosure_forced and name in layout and layout[name].type is HopType.STRING
+            cells.append(self._enclosed(pl.Series([name]), forced).item() or "")
+        return self.encoding.encode(self._separator.join(cells) + self._line_end)
+
+    def lines(self, batch: Batch) -> bytes:
+        """`batch` has the layout from `described`."""
+        positions = [batch.layout.position(field.name) for field in self._listed] or range(len(batch.layout))
+        if not positions:
+            return self.encoding.encode(self._line_end * len(batch))
+        null_texts = [field.null_text for field in self._listed] or [""] * len(positions)
+        cells = [self._cells(batch, *each) for each in zip(positions, null_texts, strict=True)]
+        has_binary = any(column.dtype == pl.Binary for column in cells)
+        polars_encloses = self._polars_can_enclose and not has_binary
+        if not polars_encloses:
+            kinds = [batch.layout[position].type for position in positions]
+            cells = [
+                column if column.dtype == pl.Binary else self._enclosed(column, self._forced and kind is HopType.STRING)
+                for column, kind in zip(cells, kinds, strict=True)
+            ]
+        frame = pl.DataFrame([column.alias(str(n)) for n, column in enumerate(cells)])
+        return self._binary_lines(frame) if has_binary else self._text_lines(frame, polars_encloses)
+
+    @property
+    def _polars_can_enclose(self) -> bool:
+        single_bytes = len(self._separator.encode()) == len(self._enclosure.encode()) == 1
+        return single_bytes and not self._forced and not self._options.enclosure_fix_disabled
+
+    def _text_lines(self, frame: pl.DataFrame, enclose: bool) -> bytes:
+        separator = self._separator
+        if len(separator.encode()) != 1:
+            frame, separator = frame.select(pl.concat_str(pl.all().fill_null(""), separator=separator)), ","
+        content = io.BytesIO()
+        frame.write_csv(
+            content,
+            include_header=False,
+            separator=separator,
+            line_terminator=self._line_end,
+            quote_char=self._enclosure if enclose else '"',
+            quote_style="necessary" if enclose else "never",
+        )
+        return self.encoding.from_utf8(content.getvalue())
+
+    def _binary_lines(self, frame: pl.DataFrame) -> bytes:
+        encode = self.encoding.encode
+        separator, line_end = encode(self._separator), encode(self._line_end)
+        return b"".join(
+            separator.join(cell if isinstance(cell, bytes) else encode(cell or "") for cell in row) + line_end
+            for row in frame.iter_rows()
+        )
+
+    def _cells(self, batch: Batch, position: int, null_text: str) -> pl.Series:
+        """Null where nothing is written."""
+        field, stored = batch.layout[position], batch.frame.to_series(position)
+        if field.type in (HopType.BINARY, HopType.SERIALIZABLE):
+            return stored.fill_null(self.encoding.encode(null_text))
+        if field.read_as and (self._options.file.fast_dump or _is_written_as_read(field, field.read_as)):
+            text = stored
+        elif self._options.file.fast_dump:
+            text = _java_text(stored, field)
+        elif field.type is HopType.STRING:
+            text = _sized(trim(stored, field.trim), field.length, cut=bool(self._listed))
+        else:
+            text = convert(batch.column(position), field.but(padded=False), HopType.STRING)
+        is_text = field.type is HopType.STRING
+        if null_text:
+            is_null = stored.is_null() if is_text else text.is_null() | (text == "")
+            if is_text and not settings.current().empty_differs_from_null:
+                is_null |= stored == ""
+            text = text.set(is_null, null_text)
+        return text.set(empty, None) if (is_text or field.read_as) and (empty := text == "").any() else text
+
+    def _enclosed(self, text: pl.Series, forced: bool) -> pl.Series:
+        quote = self._enclosure
+        if not quote or (self._options.enclosure_fix_disabled and not forced):
+            return text
+        if forced:
+            return quote + text.str.replace_all(quote, quote * 2, literal=True) + quote
+        needed = text.str.contains_any([quote, self._separator or quote, "\r", "\n"]).fill_null(False)
+        return self._enclosed(text, True).zip_with(needed, text) if needed.any() else text
+
+
+def _is_written_as_read(field: Field, read_as: Field) -> bool:
+    """Whether Hop copies the text of a lazily read field, which it does while the field's format is unchanged."""
+    if field.trim is not Trim.NONE:
+        return False
+    if field.type.is_numeric:
+        same = (field.mask, field.decimal, field.group) == (read_as.mask, read_as.decimal, read_as.group)
+        return same and bool(field.mask) and field.length == field.precision == -1
+    return not field.type.is_temporal or field.mask == read_as.mask
+
+
+def _sized(text: pl.Series, length: int, *, cut: bool) -> pl.Series:
+    if length < 0:
+        return text
+    if is_ascii(text):
+        return (text.str.slice(0, length) if cut else text).str.pad_end(length)
+    return fit(text, length).zip_with(
+        text.is_not_null() if cut else (utf16_length(text) < length).fill_null(False), text
+    )
+
+
+def _java_text(column: pl.Series, field: Field) -> pl.Series:
+    """Fast data dump writes what Java's `toString` gives."""
+    if field.type is HopType.NUMBER:
+        return map_distinct(
+            lambda value: None if value is None else java_double_text(value), column, field.type, HopType.STRING
+        )
+    if field.type is HopType.DATE:
+        return convert(column, Field(field.name, field.type, mask=_JAVA_DATE, date_locale="en_US"), HopType.STRING)
+    if field.type is HopType.TIMESTAMP:
+        text = convert(column, Field(field.name, field.type, mask="yyyy-MM-dd HH:mm:ss.SSSSSSSSS"), HopType.STRING)
+        return text.str.replace(r"(\.\d+?)0*$", "$1")
+    return column.cast(pl.String)

@@ -1,0 +1,181 @@
+"""Splits delimited text into fields: with Polars where that is sure to give Hop's result, else one line at a time.
+
+An empty field is null, unless it was enclosed. So is a field that a short line lacks.
+"""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import polars as pl
+
+from engine.errors import HopError
+
+# Polars' regular expressions cost the same for each byte, Python's only for each enclosure.
+_SAMPLE_BYTES = 16_384
+_SPARSE_ENCLOSURES = 250
+
+
+class UnclosedEnclosure(HopError):
+    def __init__(self, text: str) -> None:
+        super().__init__(f"the quote that opens {text[:40]!r} is not closed")
+        # Among the lines that were being split.
+        self.position = 0
+
+
+@dataclass(frozen=True)
+class Splitter:
+    width: int
+    separator: str
+    enclosure: str = ""
+    escape: str = ""
+    # Whether an unclosed enclosure takes the rest of its line, instead of being an error.
+    forgiving: bool = False
+
+    def split_line(self, line: str) -> list[str | None]:
+        """All the fields of one record, however many."""
+        if not (self.enclosure and self.enclosure in line) and not (self.escape and self.escape in line):
+            return [text or None for text in line.split(self.separator)]
+        fields, position = [], 0
+        while position <= len(line):
+            found = self._field.match(line, position)
+            assert found
+            fields.append(self._value(found))
+            position = found.end() + len(self.separator)
+        return fields
+
+    def split_lines(self, lines: pl.Series) -> pl.DataFrame:
+        """Records without their line ends, as `width` columns."""
+        regular = self._are_regular(lines)
+        if regular.all():
+            return self._split_regular(lines)
+        positions = (~regular).arg_true()
+        rows = []
+        for position, line in zip(positions, lines.gather(positions), strict=True):
+            try:
+                fields = self.split_line(line)
+            except UnclosedEnclosure as error:
+                error.position = position
+                raise
+            rows.append(fields[: self.width] + [None] * (self.width - len(fields)))
+        exact = pl.DataFrame(rows, schema=self._schema, orient="row")
+        order = pl.concat([regular.arg_true(), positions]).arg_sort()
+        return pl.concat([self._split_regular(lines.filter(regular)), exact])[order]
+
+    def split_block(self, block: bytes) -> pl.DataFrame | None:
+        """Whole lines of UTF-8 as one row each, blank ones too, or None unless they are all plainly enclosed."""
+        if not self._suits_polars or self.escape:
+            return None
+        try:
+            text = pl.Series([block]).cast(pl.String)
+        except pl.exceptions.PolarsError:
+            return None
+        if b"\r" in block and text.str.contains(r"\r(?:[^\n]|\z)").item():
+            return None
+        if (quote := self.enclosure.encode()) and quote in block:
+            if block.count(quote, 0, _SAMPLE_BYTES) < _SPARSE_ENCLOSURES:
+                plain = bool(self._plain_block.fullmatch(block))
+            else:
+                field = self._regular_field(excluded=r"\n")
+                plain = text.str.contains(rf"\A(?:{field}(?:{_literal(self.separator)}|\r?\n))*{field}\z").item()
+            if not plain:
+                return None
+        return self._read(block)
+
+    def record_pattern(self, line_end: str) -> re.Pattern[str]:
+        """Its groups are a record and its line end. An enclosure that is not closed runs to the end of the text."""
+        separator, quote = re.escape(self.separator), re.escape(self.enclosure)
+        special = re.escape(self.enclosure[:1] + self.escape[:1])
+        parts = [rf"[^{special}\r\n]++"]
+        if self.escape:
+            parts.append(rf"{re.escape(self.escape)}[^\r\n]")
+        if self.enclosure:
+            parts.append(rf"(?:(?<={separator})|(?<![^\r\n])){quote}{self._enclosed_text}(?:{quote}|\Z)")
+        return re.compile(rf"(?!\Z)((?:{'|'.join(parts)}|[^\r\n])*+)({line_end}|\Z)", re.DOTALL)
+
+    @cached_property
+    def _enclosed_text(self) -> str:
+        quote, special = re.escape(self.enclosure), re.escape(self.enclosure[:1] + self.escape[:1])
+        escaped = f"{re.escape(self.escape)}.|" if self.escape else ""
+        return f"(?:[^{special}]++|{escaped}{quote}{quote}|(?!{quote}).)*+"
+
+    @cached_property
+    def _field(self) -> re.Pattern[str]:
+        separator, quote = re.escape(self.separator), re.escape(self.enclosure)
+        escaped = f"{re.escape(self.escape)}.|" if self.escape else ""
+        enclosed = f"(?:{quote}({self._enclosed_text}){quote})?" if self.enclosure else "((?!))?"
+        return re.compile(f"{enclosed}((?:{escaped}(?!{separator}).)*+)", re.DOTALL)
+
+    def _value(self, field: re.Match[str]) -> str | None:
+        (inner, tail), quote = field.groups(), self.enclosure
+        if inner is None:
+            if quote and tail.startswith(quote) and not self.forgiving:
+                raise UnclosedEnclosure(tail)
+            return self._unescaped(tail, self.separator) or None
+        if tail.strip(" \t"):
+            if ("\n" in inner or "\r" in inner) and not self.forgiving:
+                raise UnclosedEnclosure(field[0])
+            if not tail.endswith(quote):
+                return field[0]
+            inner = field[0][len(quote) : -len(quote)]
+        # With an escape character, Hop leaves doubled enclosures as they are.
+        return self._unescaped(inner, quote) if self.escape else inner.replace(quote * 2, quote)
+
+    def _unescaped(self, text: str, special: str) -> str:
+        escape = self.escape
+        return text.replace(escape + special, special).replace(escape * 2, escape) if escape else text
+
+    @cached_property
+    def _suits_polars(self) -> bool:
+        single_bytes = len(self.separator.encode()) == 1 and len(self.enclosure.encode()) <= 1
+        return single_bytes and self.separator not in (self.enclosure, "\r", "\n")
+
+    @cached_property
+    def _plain_block(self) -> re.Pattern[bytes]:
+        separator, quote = re.escape(self.separator), re.escape(self.enclosure)
+        inside = rf"[^{quote}\n]*+"
+        enclosed = rf"(?<![^{separator}\n]){quote}{inside}(?:{quote}{quote}{inside})*+{quote}(?![^{separator}\r\n])"
+        return re.compile(f"(?:[^{quote}]*+{enclosed})*+[^{quote}]*+".encode())
+
+    def _regular_field(self, excluded: str = "") -> str:
+        quote, escape = _literal(self.enclosure), _literal(self.escape)
+        bare = rf"[^{quote}{escape}{_literal(self.separator)}\r\n]*"
+        doubled = "" if escape else f"|{quote}{quote}"
+        return f"(?:{quote}(?:[^{quote}{escape}{excluded}]{doubled})*{quote}|{bare})" if quote else bare
+
+    def _are_regular(self, lines: pl.Series) -> pl.Series:
+        if self._suits_polars:
+            field = self._regular_field()
+            return lines.str.contains(rf"\A{field}(?:{_literal(self.separator)}{field})*\z")
+        special = [text for text in (self.enclosure, self.escape) if text]
+        return ~lines.str.contains_any(special) if special else lines.is_not_null()
+
+    def _split_regular(self, lines: pl.Series) -> pl.DataFrame:
+        if not len(lines):
+            return pl.DataFrame(schema=self._schema)
+        if self._suits_polars:
+            return self._read(lines.str.join("\n").cast(pl.Binary).item() + b"\n")
+        fields = lines.str.split_exact(self.separator, self.width - 1).struct.rename_fields(list(self._schema))
+        return fields.struct.unnest().select(pl.all().replace("", None))
+
+    def _read(self, block: bytes) -> pl.DataFrame:
+        # A first line of our own keeps Polars from taking text such as `x^` for the start of compressed data.
+        header = self.separator.join(["\0"] * self.width).encode() + b"\n"
+        frame = pl.read_csv(
+            header + block,
+            has_header=False,
+            schema=self._schema,
+            separator=self.separator,
+            quote_char=self.enclosure or None,
+            truncate_ragged_lines=True,
+            extra_columns="ignore",
+        )
+        return frame.slice(1)
+
+    @cached_property
+    def _schema(self) -> dict[str, pl.DataType]:
+        return {str(position): pl.String() for position in range(self.width)}
+
+
+def _literal(text: str) -> str:
+    return "".join(rf"\x{{{ord(letter):x}}}" for letter in text)

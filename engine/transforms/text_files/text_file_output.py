@@ -1,0 +1,166 @@
+from collections.abc import Iterable
+from dataclasses import fields as dataclass_fields
+from weakref import WeakKeyDictionary
+
+import polars as pl
+
+from engine.definitions.field_options import FieldOptions
+from engine.errors import HopError
+from engine.files.compression import Compression
+from engine.files.naming import ensure_folder
+from engine.files.schema import schema_fields
+from engine.locations import Location
+from engine.runtime.transform import Transform
+from engine.transforms.text_files.line_format import LineFormat
+from engine.transforms.text_files.open_files import OpenFiles
+from engine.transforms.text_files.output_options import OutputField, TextFileOutputOptions
+from engine.values.batch import Batch
+from engine.values.field import Layout
+from engine.values.moments import now_ms
+
+# For each running pipeline: which copy of a transform writes rows to a file.
+_writers: WeakKeyDictionary[object, dict[tuple[str, Location], int]] = WeakKeyDictionary()
+
+
+class TextFileOutput(Transform[TextFileOutputOptions]):
+    title = "Text file output"
+
+    _files: OpenFiles | None = None
+
+    @classmethod
+    def refusals(cls, options: TextFileOutputOptions) -> Iterable[str]:
+        return options.compression.refusals()
+
+    def open(self) -> None:
+        options = self.options
+        self._format = LineFormat(options, self._listed_fields(), self.resolve)
+        self._split_every = max(self.number(options.file.split_every, "Split every ... rows", blank=0), 0)
+        self._split, self._moment = 0, now_ms()
+        self._files = OpenFiles(options.compression, options.file.suffix(self))
+        self._writers = _writers.setdefault(self.pipeline, {})
+        self._layout = Layout()
+        self._current: Location | None = None
+        self._awaiting_header: set[Location] = set()
+        if not options.file.wait_for_rows and not options.name_in_field:
+            self._turn_to(self._file())
+
+    def _listed_fields(self) -> list[OutputField]:
+        if not self.options.use_schema:
+            return self.options.fields
+        shared = [option.name for option in dataclass_fields(FieldOptions)] + ["rounding"]
+        declared = schema_fields(self, self.options.schema)
+        return [OutputField(**{name: getattr(field, name) for name in shared}) for field in declared]
+
+    def run(self) -> None:
+        incoming = None
+        for batch in self.input:
+            if batch.layout is not incoming:
+                incoming, self._layout = batch.layout, self._format.described(batch.layout)
+            described = Batch(self._layout, batch.frame)
+            if self.options.name_in_field:
+                self._write_by_name(described, batch.text(self.options.name_field))
+            else:
+                self._write_in_splits(described)
+            self.emit(described)
+        if incoming is None:
+            self._layout = self.input.layout
+            self.emit(Batch.nulls(self._layout, 0))
+            if self._layout:
+                self._write_header()
+        elif self.options.footer:
+            self._write(self._format.header(self._layout), 1)
+        self._write_ending_line()
+        self.close()
+
+    def close(self) -> None:
+        if self._files:
+            self._files.close_all()
+
+    def _write_by_name(self, batch: Batch, names: pl.Series) -> None:
+        if names.has_nulls() or (names == "").any():
+            raise HopError(f"A row has no file name in field '{self.options.name_field}'")
+        groups = names.to_frame("name").with_row_index().group_by("name", maintain_order=True).agg("index")
+        for name, positions in zip(groups["name"], groups["index"], strict=True):
+            self._turn_to(self._file(name))
+            self._write_rows(batch.take(positions))
+        self._turn_to(self._file(names[-1]))
+
+    def _write_in_splits(self, batch: Batch) -> None:
+        if not self._current:
+            self._turn_to(self._file())
+        if not self._split_every:
+            self._write_rows(batch)
+            return
+        self._write_header()
+        while len(batch):
+            if self.counters.output and not self._lines_in_split():
+                self._start_next_split()
+            room = self._split_every - self._lines_in_split()
+            self._write_rows(batch.slice(0, room))
+            batch = batch.slice(min(room, len(batch)))
+
+    def _lines_in_split(self) -> int:
+        # Hop counts headers and footers too.
+        return (self.counters.output + self.options.footer) % self._split_every
+
+    def _start_next_split(self) -> None:
+        assert self._files and self._current
+        if self.options.footer:
+            self._write(self._format.header(self._layout), 1)
+        self._files.close(self._current)
+        self._split, self._moment = self._split + 1, now_ms()
+        self._turn_to(self._file())
+        self._write_header()
+
+    def _write_rows(self, batch: Batch) -> None:
+        if not self._is_sole_writer() and not self.options.file.append:
+            raise HopError(
+                f"Several copies would overwrite each other in {self._current}. Put the copy number in its name"
+            )
+        lines = self._format.lines(batch)
+        self._write_header()
+        self._write(lines, len(batch))
+
+    def _is_sole_writer(self) -> bool:
+        assert self._current
+        return self._writers.setdefault((self.name, self._current), self.copy.number) == self.copy.number
+
+    def _write_header(self) -> None:
+        if self._current in self._awaiting_header:
+            self._awaiting_header.remove(self._current)
+            if self._is_sole_writer():
+                self._write(self._format.header(self._layout), 1)
+
+    def _write_ending_line(self) -> None:
+        line = self.resolve(self.options.ending_line)
+        if line and not self._current and not self.options.name_in_field:
+            self._turn_to(self._file())
+        if line.strip() and self._current:
+            self._write(self._format.encoding.encode(line), 1)
+
+    def _write(self, content: bytes, lines: int) -> None:
+        assert self._files and self._current
+        self._files.write(self._current, content)
+        self.counters.output += lines
+
+    def _file(self, name: str = "") -> Location:
+        file, compression = self.options.file, self.options.compression
+        stem = file.stem(self, name=name, split=self._split if self._split_every else None, moment=self._moment)
+        if compression is Compression.ZIP:
+            return self.locate(f"{stem}.zip")
+        return self.locate(stem + file.suffix(self) + (".gz" if compression is Compression.GZIP else ""))
+
+    def _turn_to(self, file: Location) -> None:
+        assert self._files
+        self._current = file
+        if file in self._files:
+            return
+        ensure_folder(file.parent, create=self.options.create_parent_folder)
+        is_continued = self.options.file.append and file.exists() and file.size() > 0
+        self._files.begin(file, append=self.options.file.append)
+        if not is_continued:
+            self._write(self._format.encoding.mark, 0)
+            if self.options.header:
+                self._awaiting_header.add(file)
+        if self.options.file.add_to_result:
+            self.add_result_file(file, "This file was created by a Text file output transform")
