@@ -13,7 +13,7 @@ from typing import cast
 import polars as pl
 
 from engine.errors import RowError
-from engine.values.rowwise import FEW_ROWS, map_distinct, map_rows, only, patch
+from engine.values.rowwise import FEW_ROWS, map_distinct, map_rows, only, patch, refuse
 from engine.values.types import HopType, values_of
 
 # Python's default context rounds to 28 digits, so `a + b` on Decimals is not exact: use `EXACT.add(a, b)`.
@@ -66,7 +66,27 @@ def multiply(left: pl.Series, right: pl.Series) -> pl.Series:
 
 def divide(left: pl.Series, right: pl.Series) -> pl.Series:
     """Raises BadRows for zero divisors."""
-    return combine(quotient, left, right)
+    present = left.is_not_null() & right.is_not_null()
+    refuse(present & right.str.contains(r"^0(?:\.0*)?(?:E|$)"), "Division by zero")
+    if _most(left.str.len_bytes()) + _most(right.str.len_bytes()) > QUOTIENT_DIGITS:
+        return combine(quotient, left, right)
+    # Every row gets the same number of digits, so the loop can stay in C.
+    operands = (map(Decimal, column.fill_null("1").to_list()) for column in (left, right))
+    quotients = map(EXACT.plus, map(_context(QUOTIENT_DIGITS).divide, *operands))
+    return only(pl.Series(list(map(str, quotients)), dtype=pl.String), present)
+
+
+def without_spare_zeros(column: pl.Series, *operands: pl.Series) -> pl.Series:
+    """A whole number without decimals, and any other without the zeros that go past the decimals of its operands."""
+    ends_in_zero = column.str.ends_with("0")
+    if not ends_in_zero.any():
+        return column
+    padded = ends_in_zero & column.str.contains(".", literal=True) & ~column.str.contains("E", literal=True)
+    stripped = column.str.strip_chars_end("0")
+    least = pl.max_horizontal(0, *map(_scales, operands)) - _scales(stripped)
+    kept = pl.select(pl.lit(column).str.head(least.clip(0) + stripped.str.len_bytes())).to_series()
+    trimmed = stripped.str.strip_suffix(".").zip_with(stripped.str.ends_with("."), kept)
+    return trimmed.zip_with(padded, column)
 
 
 def combine(function: Callable[[Decimal, Decimal], Decimal], left: pl.Series, right: pl.Series) -> pl.Series:

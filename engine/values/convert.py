@@ -14,7 +14,7 @@ from engine.values.fast_date_formatting import format_dates
 from engine.values.fast_date_parsing import parse_dates
 from engine.values.fast_numbers import format_numbers, parse_numbers
 from engine.values.field import Field, Trim
-from engine.values.number_mask import number_mask
+from engine.values.number_mask import default_mask, number_mask
 from engine.values.rowwise import FEW_ROWS, map_distinct, only, patch, undecided
 from engine.values.text import WHITESPACE, fit, fold_case, fold_case_value, trim, trim_value
 from engine.values.types import HopType, Value
@@ -84,6 +84,12 @@ def parse_value(text: str | None, field: Field, *, null_if: str = "", if_null: s
         return "" if is_string else None
     text = trim_value(text, field.trim)
     return text if is_string else convert_value(text, _as_text(field), field.type)
+
+
+def retyped(field: Field, kind: HopType) -> Field:
+    """The field under another type. As in Hop it keeps its mask, even if that was only the default of its old type."""
+    mask = default_mask(field.type) if field.mask is None else field.mask
+    return field.but(type=kind, mask=mask, currency="", padded=False, read_as=None)
 
 
 def _convert_most(column: pl.Series, source: Field, target: HopType) -> pl.Series:

@@ -8,6 +8,7 @@ import polars as pl
 
 from engine.values import settings
 from engine.values.calendar import DAY_MS, day_number
+from engine.values.date_arithmetic import day_numbers
 from engine.values.date_mask import DateMask, Part
 from engine.values.moments import NANOS_PER_MS, Zone, nanoseconds, zone
 from engine.values.rowwise import map_distinct, only, undecided
@@ -154,8 +155,8 @@ def _assemble(groups: pl.DataFrame, mask: DateMask) -> pl.Series:
         earliest = date.today().year - 80
         year = (year - earliest) % 100 + earliest
         year = only(year, year != earliest)
-    days = _month_start(year, month) + day - 1
-    valid = (year >= _FIRST_FULL_GREGORIAN_YEAR) & (day >= 1) & (days < _month_start(year, month + 1))
+    days = day_numbers(year, month, day)
+    valid = (year >= _FIRST_FULL_GREGORIAN_YEAR) & (day >= 1) & (days < day_numbers(year, month + 1, 1))
     for letter in _RANGES.keys() & numbers.keys():
         valid &= (numbers[letter] >= _RANGES[letter][0]) & (numbers[letter] <= _RANGES[letter][1])
     hour = numbers["h"] % 12 + 12 * numbers.get("a", 0) if "h" in numbers else numbers.get("H", 0)
@@ -169,12 +170,6 @@ def _assemble(groups: pl.DataFrame, mask: DateMask) -> pl.Series:
         if "S" in numbers
         else nanoseconds(instants)
     )
-
-
-def _month_start(year: pl.Series, month: pl.Series) -> pl.Series:
-    since_march = year * 12 + month - 3
-    year = since_march // 12
-    return year * 365 + year // 4 - year // 100 + year // 400 + (since_march % 12 * 153 + 2) // 5 - 719_468
 
 
 def _offset_ms(text: str | None) -> int | None:

@@ -207,15 +207,23 @@ def number_mask(field: Field) -> NumberMask:
     )
 
 
+def default_mask(kind: HopType) -> str:
+    """The mask that a new field of this type is given, which only numbers have."""
+    defaults = settings.current()
+    return {
+        HopType.INTEGER: defaults.integer_mask,
+        HopType.NUMBER: defaults.number_mask,
+        HopType.BIG_NUMBER: defaults.big_number_mask,
+    }.get(kind, "")
+
+
 def _pattern_of(field: Field) -> str:
     if field.mask:
         return field.mask
     if not field.type.is_numeric:
         return "#,##0.###"
     if field.mask is None or field.length < 1:
-        defaults = settings.current()
-        by_type = {HopType.INTEGER: defaults.integer_mask, HopType.NUMBER: defaults.number_mask}
-        return by_type.get(field.type, defaults.big_number_mask)
+        return default_mask(field.type)
     if field.type is HopType.INTEGER:
         digits = "0" * field.length
     elif field.precision < 0:

@@ -39,6 +39,22 @@ def map_distinct(function: Callable[[Value], Value], column: pl.Series, kind: Ho
         raise BadRows({row: bad.errors[slot] for row, slot in enumerate(slots) if slot in bad.errors}) from None
 
 
+def map_present(function: Callable[..., Value], arguments: Sequence[Sequence[Value]], target: HopType) -> pl.Series:
+    """As `map_rows`, with null wherever an argument is null."""
+    return map_rows(lambda *values: None if None in values else function(*values), arguments, target)
+
+
+def map_texts(function: Callable[[str], Value], column: pl.Series, target: HopType = HopType.STRING) -> pl.Series:
+    """As `map_distinct` for a column of text, with null for null."""
+    return map_distinct(lambda text: None if text is None else function(text), column, HopType.STRING, target)
+
+
+def refuse(rows: pl.Series, reason: str) -> None:
+    """Raises BadRows for the rows that are true, if any are."""
+    if rows.any():
+        raise BadRows(dict.fromkeys(rows.arg_true(), RowError(reason)))
+
+
 def undecided(count: int, kind: HopType) -> pl.Series:
     """What a vectorised path returns when it leaves every row to the exact one."""
     return repeated(None, kind, count)

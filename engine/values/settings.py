@@ -22,6 +22,7 @@ class Settings:
     zone: str
 
 
+_BIG_NUMBER_DIGITS = "######0.0###################"
 _current: Settings | None = None
 _cache_clearers: list[Callable[[], None]] = []
 
@@ -32,9 +33,9 @@ def configure(properties: Mapping[str, str]) -> None:
     _current = Settings(
         empty_differs_from_null=_is_on(properties.get("HOP_EMPTY_STRING_DIFFERS_FROM_NULL", "")),
         lenient_numbers=_is_on(properties.get("HOP_LENIENT_STRING_TO_NUMBER_CONVERSION", "")),
-        integer_mask=properties.get("HOP_DEFAULT_INTEGER_FORMAT") or "0",
-        number_mask=properties.get("HOP_DEFAULT_NUMBER_FORMAT") or "0.0#########",
-        big_number_mask=properties.get("HOP_DEFAULT_BIGNUMBER_FORMAT") or "0.0###################",
+        integer_mask=properties.get("HOP_DEFAULT_INTEGER_FORMAT") or "####0;-####0",
+        number_mask=properties.get("HOP_DEFAULT_NUMBER_FORMAT") or "####0.0#########;-####0.0#########",
+        big_number_mask=properties.get("HOP_DEFAULT_BIGNUMBER_FORMAT") or f"{_BIG_NUMBER_DIGITS};-{_BIG_NUMBER_DIGITS}",
         date_mask=properties.get("HOP_DEFAULT_DATE_FORMAT") or "yyyy/MM/dd HH:mm:ss.SSS",
         timestamp_mask=properties.get("HOP_DEFAULT_TIMESTAMP_FORMAT") or "yyyy/MM/dd HH:mm:ss.SSSSSSSSS",
         locale=_locale(properties),

@@ -1,8 +1,11 @@
 """Text as Java sees it: its whitespace, its letter case and its UTF-16 code units."""
 
+import re
+
 import polars as pl
 
 from engine.values.field import Trim
+from engine.values.rowwise import map_texts
 
 # Java leaves out the three no-break spaces and U+0085.
 WHITESPACE = (
@@ -11,6 +14,7 @@ WHITESPACE = (
 )
 # What `String.trim()` removes, which is not the same set.
 CONTROLS_AND_SPACE = "".join(map(chr, range(0x21)))
+_WORD_START = re.compile(r"(?<![^ _,:;-])\w")
 _TWO_UNITS = r"[\x{10000}-\x{10FFFF}]"
 
 
@@ -36,6 +40,15 @@ def upper(column: pl.Series) -> pl.Series:
 
 def lower(column: pl.Series) -> pl.Series:
     return column.str.to_lowercase()
+
+
+def capitalize_words(column: pl.Series) -> pl.Series:
+    """Lower case, but for the first letter and each one after a space or one of `_,:;-`."""
+
+    def capital(letter: re.Match[str]) -> str:
+        return title if len(title := letter[0].title()) == 1 else letter[0]
+
+    return map_texts(lambda text: _WORD_START.sub(capital, text), lower(column))
 
 
 def joined_bytes(column: pl.Series) -> bytes:

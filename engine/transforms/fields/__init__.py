@@ -1,3 +1,7 @@
 """Select, convert, calculate and check fields."""
 
-TYPES: dict[str, str] = {}
+TYPES = {
+    "Calculator": "calculator.transform:Calculator",
+    "Constant": "constant:Constant",
+    "SelectValues": "select_values:SelectValues",
+}

@@ -1,0 +1,1 @@
+"""The Calculator transform, with its functions by subject."""

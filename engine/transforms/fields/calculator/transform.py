@@ -1,0 +1,147 @@
+from collections.abc import Iterator
+
+import polars as pl
+
+from engine.definitions.options import MASK, options, tag
+from engine.errors import BadRows, HopError, RowError
+from engine.runtime.transform import BatchTransform
+from engine.transforms.fields.calculator import arithmetic, dates, encodings, files, roundings, texts
+from engine.transforms.fields.calculator.call import Call, Function, Operand, Result
+from engine.values.batch import Batch
+from engine.values.convert import convert, convert_value
+from engine.values.field import Field, Layout
+from engine.values.rowwise import only
+from engine.values.types import HopType, repeated
+
+# These two read no field: A is the constant itself, or no function is chosen.
+_CONSTANT, _NOTHING = "CONSTANT", "-"
+_OTHER_SPELLINGS = {
+    "": _NOTHING,
+    "NONE": _NOTHING,
+    "COPY_OF_FIELD": "COPY_FIELD",
+    "NEEDLEMAN_WUNSCH": "NEEDLEMAN_WUNSH",
+}
+
+
+def _a_or_else_b(call: Call) -> Result:
+    a, b = call.operands
+    substitutes = Operand(b.field, only(b.column, a.column.is_null())).to(a.type)
+    return Result(only(a.to(a.type), a.column.is_not_null()).fill_null(substitutes), a.type)
+
+
+FUNCTIONS = {
+    "COPY_FIELD": Function(lambda call: Result(call.a.column, call.a.type), HopType.NONE),
+    "NVL": Function(_a_or_else_b, HopType.NONE, 2),
+    **arithmetic.FUNCTIONS,
+    **roundings.FUNCTIONS,
+    **dates.FUNCTIONS,
+    **texts.FUNCTIONS,
+    **encodings.FUNCTIONS,
+    **files.FUNCTIONS,
+}
+
+
+@options
+class Calculation:
+    field_name: str = ""
+    calc_type: str = ""
+    field_a: str = ""
+    field_b: str = ""
+    field_c: str = ""
+    value_type: HopType = HopType.NONE
+    value_length: int = -1
+    value_precision: int = -1
+    conversion_mask: str = tag(default="", refers_to=MASK)
+    decimal_symbol: str = ""
+    grouping_symbol: str = ""
+    currency_symbol: str = ""
+    remove: bool = False
+
+    @property
+    def code(self) -> str:
+        spelling = self.calc_type.strip().upper()
+        return _OTHER_SPELLINGS.get(spelling, spelling)
+
+    def operand_names(self) -> list[str]:
+        function, names = FUNCTIONS[self.code], [self.field_a, self.field_b, self.field_c]
+        for letter, name in zip("ABC", names[: function.operands], strict=False):
+            if not name:
+                raise HopError(f"The calculation of '{self.field_name}' has no field {letter}")
+        return [name for name in names[: function.operands + function.optional_operands] if name]
+
+    def formatted(self, kind: HopType) -> Field:
+        symbols = {"decimal": self.decimal_symbol, "group": self.grouping_symbol, "currency": self.currency_symbol}
+        return Field(self.field_name, kind, mask=self.conversion_mask).but(**symbols)
+
+    def new_field(self) -> Field:
+        if not self.field_name:
+            raise HopError(f"A calculation ({self.code}) has no name for its new field")
+        kind = self.value_type
+        if kind is HopType.NONE and self.code != _NOTHING:
+            kind = HopType.STRING if self.code == _CONSTANT else FUNCTIONS[self.code].default_type
+        if kind is HopType.NONE:
+            raise HopError(f"The calculation of '{self.field_name}' ({self.code}) needs a value type")
+        return self.formatted(kind).but(length=self.value_length, precision=self.value_precision)
+
+
+@options
+class CalculatorOptions:
+    calculations: list[Calculation] = tag("calculation", factory=list)
+    fail_if_no_file: bool = tag("failIfNoFile", default=True)
+
+
+class Calculator(BatchTransform[CalculatorOptions]):
+    title = "Calculator"
+
+    @classmethod
+    def refusals(cls, options: CalculatorOptions) -> Iterator[str]:
+        for calculation in options.calculations:
+            if calculation.code not in (*FUNCTIONS, _CONSTANT, _NOTHING):
+                yield f"the function '{calculation.calc_type}'"
+
+    def prepare(self, layout: Layout) -> None:
+        calculations = self.options.calculations
+        self._new_fields = [calculation.new_field() for calculation in calculations]
+        self._working_layout = layout.plus(*self._new_fields)
+        self._operands = [
+            [self._working_layout.position(name) for name in calculation.operand_names()]
+            if calculation.code in FUNCTIONS
+            else []
+            for calculation in calculations
+        ]
+
+    def process(self, batch: Batch) -> Batch:
+        # By position in the working layout. As in Hop, a field that is yet to be calculated is null.
+        columns: dict[int, pl.Series] = {}
+
+        def operand(position: int) -> Operand:
+            field = self._working_layout[position]
+            if position not in columns:
+                is_input = position < len(batch.layout)
+                columns[position] = batch.column(position) if is_input else repeated(None, field.type, len(batch))
+            return Operand(field, columns[position])
+
+        kept = []
+        steps = zip(self.options.calculations, self._new_fields, self._operands, strict=True)
+        for position, (calculation, field, sources) in enumerate(steps, len(batch.layout)):
+            call = Call([operand(source) for source in sources], field, self)
+            columns[position] = self._calculate(calculation, call, len(batch))
+            if not calculation.remove:
+                kept.append((field, columns[position]))
+        return batch.append(*kept)
+
+    def _calculate(self, calculation: Calculation, call: Call, rows: int) -> pl.Series:
+        kind = call.target.type
+        if calculation.code == _NOTHING or not rows:
+            return repeated(None, kind, rows)
+        if calculation.code == _CONSTANT:
+            value = convert_value(calculation.field_a or None, calculation.formatted(HopType.STRING), kind)
+            return repeated(value, kind, rows)
+        try:
+            result = FUNCTIONS[calculation.code].compute(call)
+            return convert(result.column, calculation.formatted(result.type), kind)
+        except BadRows as bad:
+            # There is no error hop, so only the first one is ever seen.
+            first = min(bad.errors)
+            message = f"Calculating '{call.target.name}' ({calculation.code}): {bad.errors[first]}"
+            raise BadRows({first: RowError(message)}) from None

@@ -1,0 +1,68 @@
+from engine.definitions.field_options import FieldOptions
+from engine.definitions.options import options, tag
+from engine.errors import HopError
+from engine.runtime.transform import BatchTransform
+from engine.values.batch import Batch
+from engine.values.convert import convert_value
+from engine.values.field import Field, Trim
+from engine.values.types import HopType, Value, repeated
+
+_JAVA_SHORT_DATE = "M/d/yy, h:mm a"
+
+
+@options
+class ConstantField(FieldOptions):
+    value: str = tag("nullif", default="")
+    set_empty_string: bool = False
+
+
+@options
+class ConstantOptions:
+    fields: list[ConstantField] = tag("fields/field", factory=list)
+
+
+class Constant(BatchTransform[ConstantOptions]):
+    title = "Add constants"
+
+    def open(self) -> None:
+        # Hop has one parser for Numbers and one for Dates, so a blank setting is that of the constant before.
+        self._formats = {
+            HopType.NUMBER: Field("", trim=Trim.RIGHT),
+            HopType.DATE: Field("", mask=_JAVA_SHORT_DATE, lenient_dates=True),
+        }
+        self._constants = []
+        for declared in self.options.fields:
+            if declared.name:
+                kind = HopType.STRING if declared.type is HopType.NONE else declared.type
+                field = Field(declared.name, kind, declared.length, declared.precision, mask=declared.format)
+                self._constants.append((field, self._value(declared)))
+            elif declared.value:
+                self.log.basic(f"The constant '{declared.value}' has no field name, so it is left out")
+
+    def process(self, batch: Batch) -> Batch:
+        return batch.append(*((field, repeated(value, field.type, len(batch))) for field, value in self._constants))
+
+    def _value(self, declared: ConstantField) -> Value:
+        kind, text = declared.type, declared.value
+        if declared.set_empty_string:
+            return "" if kind in (HopType.STRING, HopType.NONE) else None
+        if kind is HopType.NONE:
+            raise HopError(f"The constant '{declared.name}' has no type")
+        if not text:
+            return None
+        if kind is HopType.BOOLEAN:
+            return text.upper() in ("Y", "TRUE")
+        if kind in (HopType.INTEGER, HopType.BIG_NUMBER):
+            # Their mask is only for writing.
+            return convert_value(text.removeprefix("+"), Field(declared.name, mask="0", decimal="."), kind)
+        before = self._formats.get(kind, Field(""))
+        source = before.but(
+            name=declared.name,
+            mask=declared.format or before.mask,
+            decimal=declared.decimal or before.decimal,
+            group=declared.group or before.group,
+            currency=declared.currency or before.currency,
+        )
+        if kind in self._formats:
+            self._formats[kind] = source
+        return convert_value(text, source, kind)

@@ -1,0 +1,26 @@
+"""Values as Java's `toString` writes them, which some of Hop's transforms use in place of the field's mask."""
+
+import polars as pl
+
+from engine.values.convert import convert
+from engine.values.field import Field
+from engine.values.number_mask import java_double_text
+from engine.values.rowwise import map_distinct
+from engine.values.types import HopType
+
+_DATE = Field("date", HopType.DATE, mask="EEE MMM dd HH:mm:ss zzz yyyy", date_locale="en_US")
+_TIMESTAMP = Field("timestamp", HopType.TIMESTAMP, mask="yyyy-MM-dd HH:mm:ss.SSSSSSSSS")
+
+
+def java_text(column: pl.Series, kind: HopType) -> pl.Series:
+    if kind is HopType.NUMBER:
+        return map_distinct(
+            lambda value: None if value is None else java_double_text(value), column, kind, HopType.STRING
+        )
+    if kind is HopType.DATE:
+        return convert(column, _DATE, HopType.STRING)
+    if kind is HopType.TIMESTAMP:
+        return convert(column, _TIMESTAMP, HopType.STRING).str.replace(r"0{1,8}$", "")
+    return (
+        convert(column, Field("bytes", kind), HopType.STRING) if column.dtype == pl.Binary else column.cast(pl.String)
+    )
