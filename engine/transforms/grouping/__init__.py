@@ -1,3 +1,7 @@
 """Sort, group and deduplicate rows."""
 
-TYPES: dict[str, str] = {}
+TYPES = {
+    "GroupBy": "group_by:GroupBy",
+    "MemoryGroupBy": "memory_group_by:MemoryGroupBy",
+    "SortRows": "sort_rows:SortRows",
+}

@@ -1,3 +1,6 @@
 """Bring streams together."""
 
-TYPES: dict[str, str] = {}
+TYPES = {
+    "MergeJoin": "merge_join:MergeJoin",
+    "StreamLookup": "stream_lookup:StreamLookup",
+}

@@ -1,3 +1,6 @@
 """Choose a row's way by a condition."""
 
-TYPES: dict[str, str] = {}
+TYPES = {
+    "FilterRows": "filter_rows:FilterRows",
+    "SwitchCase": "switch_case:SwitchCase",
+}

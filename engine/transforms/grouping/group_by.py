@@ -1,0 +1,141 @@
+import math
+from collections.abc import Sequence
+
+import polars as pl
+
+from engine.definitions.options import options, tag
+from engine.runtime.transform import BatchTransform
+from engine.transforms.grouping.aggregates import Aggregation, Function, GroupingOptions, inherited_mask
+from engine.transforms.grouping.folds import CountRows, Edge
+from engine.transforms.grouping.group_table import GroupTable
+from engine.transforms.grouping.ordering import Neighbours, Ordering
+from engine.transforms.grouping.running import Cumulative, MovingAverage
+from engine.transforms.grouping.spool import Spool
+from engine.values.batch import Batch
+from engine.values.field import Field, Layout
+from engine.values.types import HopType, repeated
+
+COUNTER_LENGTH = 10
+_OF_NO_ROWS = {Function.COUNT_ALL: 0, Function.COUNT_ANY: 0, Function.MEDIAN: math.nan, Function.PERCENTILE: math.nan}
+
+
+@options
+class GroupByOptions(GroupingOptions):
+    all_rows: bool = False
+    add_line_number: bool = tag("add_linenr", default=False)
+    line_number_field: str = tag("linenr_fieldname", default="")
+
+
+class GroupBy(BatchTransform[GroupByOptions]):
+    """Groups neighbouring rows. The last group of a batch stays open, since the next batch may continue it."""
+
+    title = "Group by"
+
+    def open(self) -> None:
+        # With "include all rows": the open group's rows, with their running aggregates.
+        self._held = Spool()
+        self._group_count = self._open_group = self._open_rows = 0
+
+    def prepare(self, layout: Layout) -> None:
+        names = [field.name for field in self.options.group]
+        self._neighbours = Neighbours(Ordering.of(layout, names))
+        self._aggregations = [
+            Aggregation(each, layout, self.variables, in_memory=False) for each in self.options.aggregates
+        ]
+        self._key_fields = [] if self.options.all_rows else [layout[name].but(read_as=None) for name in names]
+        keys = [Edge(field, last=True, skips_null=False) for field in self._key_fields]
+        self._table = GroupTable(
+            [CountRows(Field("")), *keys, *(each.fold for each in self._aggregations if each.fold)]
+        )
+        self._running = [
+            MovingAverage(each) if each.function is Function.MOVING_AVG else Cumulative(each)
+            for each in self._aggregations
+            if each.function.is_running
+        ]
+
+    def process(self, batch: Batch) -> None:
+        starts = self._neighbours.starts(batch)
+        groups = (starts.cast(pl.Int64).cum_sum() + (self._group_count - 1)).set_sorted()
+        self._table.add(groups.to_frame("group"), batch)
+        first_open = max(self._group_count - 1, 0)
+        self._group_count += int(starts.sum())
+        if self.options.all_rows:
+            batch = self._with_running_values(batch, groups)
+        if self._group_count - 1 > first_open or not len(batch):
+            closed = starts.arg_true()[-1] if len(batch) else 0
+            self._release(self._table.pop(keep_last=True), batch.slice(0, closed), groups.head(closed) - first_open)
+            batch = batch.slice(closed)
+        if self.options.all_rows and len(batch):
+            self._held.add(batch)
+
+    def finish(self) -> None:
+        if self._group_count:
+            self._release(self._table.pop(), None, None)
+        elif self.options.give_back_row and not self.options.all_rows:
+            self.emit(self._row_for_no_rows())
+
+    def close(self) -> None:
+        self._held.clear()
+
+    def _release(self, results: list[pl.Series], rows: Batch | None, groups: pl.Series | None) -> None:
+        """Emits closed groups. The first of them is the one whose rows are held."""
+        if not self.options.all_rows:
+            sizes, *columns = results
+            keys = list(zip(self._key_fields, columns, strict=False))
+            nulls = [repeated(None, each.type, len(sizes)) for each in self._aggregations if not each.fold]
+            self.emit(Batch.of([*keys, *self._aggregates(columns[len(keys) :], nulls)], len(sizes)))
+            return
+        for held in self._held:
+            self.emit(self._with_aggregates(held, [column.new_from_index(0, len(held)) for column in results[1:]]))
+        self._held.clear()
+        if rows is not None:
+            self.emit(self._with_aggregates(rows, [column.gather(groups) for column in results[1:]]))
+
+    def _with_running_values(self, batch: Batch, groups: pl.Series) -> Batch:
+        rows = groups.to_frame("group")
+        earlier = pl.when(pl.col("group") == self._open_group).then(self._open_rows).otherwise(0)
+        position = pl.int_range(pl.len())
+        first = pl.when(pl.col("group").ne_missing(pl.col("group").shift())).then(position).forward_fill()
+        numbers = rows.select(position - first + earlier + 1).to_series()
+        if len(batch):
+            self._open_group, self._open_rows = groups[-1], numbers[-1]
+        columns = [*(each.values(groups, batch) for each in self._running), numbers]
+        return batch.append(*((Field("running value"), column) for column in columns))
+
+    def _with_aggregates(self, rows: Batch, results: Sequence[pl.Series]) -> Batch:
+        width = len(rows.layout) - len(self._running) - 1
+        *running, numbers = rows.frame.get_columns()[width:]
+        added = self._aggregates(results, running)
+        if self.options.add_line_number and self.options.line_number_field:
+            added.append((Field(self.options.line_number_field, HopType.INTEGER, COUNTER_LENGTH, 0), numbers))
+        return rows.select(range(width)).append(*added)
+
+    def _aggregates(self, folded: Sequence[pl.Series], running: Sequence[pl.Series]) -> list[tuple[Field, pl.Series]]:
+        next_folded, next_running = iter(folded), iter(running)
+        return [
+            (self._field(each), each.without_nulls_if_asked(next(next_folded)) if each.fold else next(next_running))
+            for each in self._aggregations
+        ]
+
+    def _field(self, aggregation: Aggregation) -> Field:
+        function, subject = aggregation.function, aggregation.subject
+        field = Field(aggregation.name, aggregation.type)
+        if self.options.all_rows:
+            if function is Function.CUM_AVG and field.type is HopType.INTEGER:
+                field = field.but(type=HopType.NUMBER)
+            field = field.but(mask=inherited_mask(subject, field.type)) if subject.name else field
+            return field.but(length=COUNTER_LENGTH, precision=0) if function.counts else field
+        if function.picks_a_value:
+            return subject.but(name=field.name)
+        if function.counts:
+            return field.but(length=COUNTER_LENGTH, precision=0)
+        return field.but(length=subject.length, precision=subject.precision)
+
+    def _row_for_no_rows(self) -> Batch:
+        if not self.prepared:
+            self.prepare(self.options.completed(self.input.layout))
+        columns = [(field, repeated(None, field.type, 1)) for field in self._key_fields]
+        for each in self._aggregations:
+            value = "" if each.function.concatenates else _OF_NO_ROWS.get(each.function)
+            columns.append((self._field(each), each.without_nulls_if_asked(repeated(value, each.type, 1))))
+        return Batch.of(columns, 1)

@@ -1,0 +1,63 @@
+from collections.abc import Iterable
+
+from engine.runtime.transform import BatchTransform
+from engine.transforms.grouping.aggregates import Aggregation, GroupingOptions, inherited_mask
+from engine.transforms.grouping.folds import Edge
+from engine.transforms.grouping.group_table import GroupTable
+from engine.transforms.grouping.hash_order import hash_map_order
+from engine.transforms.grouping.key_index import exact_key
+from engine.transforms.grouping.ordering import key_frame
+from engine.values.batch import BATCH_ROWS, Batch
+from engine.values.field import Field, Layout
+
+
+class MemoryGroupBy(BatchTransform[GroupingOptions]):
+    title = "Memory group by"
+
+    @classmethod
+    def refusals(cls, options: GroupingOptions) -> Iterable[str]:
+        for each in options.aggregates:
+            if each.function and each.function.is_running:
+                yield f"the type {each.function.value} of '{each.name}', which only Group by has"
+
+    def prepare(self, layout: Layout) -> None:
+        self._keys = [layout[field.name].but(read_as=None) for field in self.options.group]
+        self._aggregations = [
+            Aggregation(each, layout, self.variables, in_memory=True) for each in self.options.aggregates
+        ]
+        keys = [Edge(field, last=False, skips_null=False) for field in self._keys]
+        self._table = GroupTable([*keys, *(each.fold for each in self._aggregations if each.fold)])
+        self._layout = Layout([*self._keys, *map(_field, self._aggregations)])
+
+    def process(self, batch: Batch) -> None:
+        keys = [exact_key(batch.column(field.name), field) for field in self._keys]
+        self._table.add(key_frame(keys, len(batch)), batch)
+
+    def finish(self) -> None:
+        if not self.counters.read:
+            self._finish_without_rows()
+            return
+        columns, width = self._table.pop(), len(self._keys)
+        results = [
+            each.without_nulls_if_asked(column)
+            for each, column in zip(self._aggregations, columns[width:], strict=True)
+        ]
+        groups = Batch.from_columns(self._layout, [*columns[:width], *results], 1)
+        order = hash_map_order(groups.select(range(width)))
+        for start in range(0, len(groups), BATCH_ROWS):
+            self.emit(groups.take(order.slice(start, BATCH_ROWS)))
+
+    def _finish_without_rows(self) -> None:
+        if not self.prepared:
+            self.prepare(self.options.completed(self.input.layout))
+        row = [*(None for _ in self._keys), *(0 if each.function.counts else None for each in self._aggregations)]
+        self.emit(Batch.from_rows(self._layout, [row] if self.options.give_back_row else []))
+
+
+def _field(aggregation: Aggregation) -> Field:
+    field = Field(aggregation.name, aggregation.type)
+    if aggregation.function.counts:
+        return field.but(mask="0")
+    return (
+        field if aggregation.function.concatenates else field.but(mask=inherited_mask(aggregation.subject, field.type))
+    )

@@ -1,0 +1,161 @@
+"""The order of rows by several fields. A frame of keys has one column for each, and Polars orders it as Hop would."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields
+from typing import cast
+
+import polars as pl
+
+from engine.transforms.grouping.collation import collation_keys
+from engine.values.batch import Batch
+from engine.values.compare import sort_key
+from engine.values.convert import convert
+from engine.values.field import Field, Layout
+from engine.values.types import HopType, Row
+
+# Below this many rows, packing the keys costs more than it saves.
+_PACKING_ROWS = 2000
+_PACKED_BITS = 127
+
+
+@dataclass(frozen=True, slots=True)
+class SortedField(Field):
+    """A field as Sort rows leaves it: joins and groups further on compare it in the same way."""
+
+    descending: bool = False
+    collator_strength: int | None = None
+
+    @classmethod
+    def like(cls, field: Field) -> "SortedField":
+        return cls(**{each.name: getattr(field, each.name) for each in fields(field)})
+
+
+def order_key(column: pl.Series, field: Field) -> pl.Series:
+    if isinstance(field, SortedField) and field.collator_strength is not None and field.type is HopType.STRING:
+        present = sort_key(column, field).is_not_null()
+        text = pl.select(pl.when(present).then(convert(column, field, HopType.STRING))).to_series()
+        return collation_keys(text, field.collator_strength)
+    return sort_key(column, field)
+
+
+def comparable(
+    left: pl.Series, left_field: Field, right: pl.Series, right_field: Field
+) -> tuple[pl.Series, Field, pl.Series, Field]:
+    """The arguments for `compare`, which itself knows nothing of collators."""
+    if not isinstance(left_field, SortedField) or left_field.collator_strength is None:
+        return left, left_field, right, right_field
+    if left_field.type is not HopType.STRING:
+        return left, left_field, right, right_field
+    key_field = Field(left_field.name, HopType.BINARY)
+    right = convert(right, right_field, HopType.STRING)
+    return order_key(left, left_field), key_field, order_key(right, left_field), key_field
+
+
+class Ordering:
+    """Orders rows by the fields at `positions`, each compared as the field of the same place in `key_fields`."""
+
+    def __init__(self, positions: Sequence[int], key_fields: Sequence[Field]) -> None:
+        self.positions, self.key_fields = list(positions), list(key_fields)
+        # With no fields, a constant key makes all rows equal.
+        self.descending = [isinstance(field, SortedField) and field.descending for field in key_fields] or [False]
+
+    @classmethod
+    def of(cls, layout: Layout, names: Iterable[str]) -> "Ordering":
+        positions = [layout.position(name) for name in names]
+        return cls(positions, [layout[position] for position in positions])
+
+    def keys(self, batch: Batch) -> pl.DataFrame:
+        columns = []
+        for position, field in zip(self.positions, self.key_fields, strict=True):
+            same_type = batch.layout[position].type is field.type
+            columns.append(
+                order_key(batch.column(position) if same_type else batch.column_as(position, field.type), field)
+            )
+        return key_frame(columns, len(batch))
+
+    def order(self, keys: pl.DataFrame, ties: pl.Series | None = None) -> pl.Series:
+        """The positions of the rows in sorted order. Equal rows go by `ties`, and then keep their order."""
+        descending = self.descending
+        if ties is not None:
+            keys, descending = keys.with_columns(ties=ties), [*descending, False]
+        packed = _packed_order(keys, descending) if keys.height >= _PACKING_ROWS else None
+        if packed is not None:
+            return packed
+        order = pl.arg_sort_by(keys.columns, descending=descending, nulls_last=descending, maintain_order=True)
+        return keys.select(order).to_series()
+
+    def is_sorted(self, keys: pl.DataFrame) -> bool:
+        falls = pl.lit(False)
+        for name, descending in reversed(list(zip(keys.columns, self.descending, strict=True))):
+            earlier, later = pl.col(name).head(-1), pl.col(name).tail(-1)
+            low, high = (earlier, later) if descending else (later, earlier)
+            falls = (low < high).fill_null(high.is_not_null()) | (low.eq_missing(high) & falls)
+        return not keys.select(falls.any()).item()
+
+    def compare(self, first: Row, second: Row) -> int:
+        """-1, 0 or 1 for two rows of keys."""
+        for a, b, descending in zip(first, second, self.descending, strict=True):
+            if a != b:
+                return -1 if (a is None or (b is not None and a < b)) != descending else 1
+        return 0
+
+    def count_before(self, keys: pl.DataFrame, bound: Row, *, inclusive: bool = False) -> int:
+        """How many of these sorted keys come before `bound`."""
+        return bisect_left(range(keys.height), int(inclusive), key=lambda row: self.compare(keys.row(row), bound))
+
+
+class Neighbours:
+    """Tells, batch after batch, where a run of equal keys starts."""
+
+    def __init__(self, ordering: Ordering) -> None:
+        self._ordering = ordering
+        self._last: Row | None = None
+
+    def starts(self, batch: Batch) -> pl.Series:
+        keys = self._ordering.keys(batch)
+        starts = run_starts(keys)
+        if len(batch):
+            starts.scatter(0, keys.row(0) != self._last)
+            self._last = keys.row(-1)
+        return starts
+
+
+def key_frame(columns: Sequence[pl.Series], height: int) -> pl.DataFrame:
+    columns = columns or [pl.zeros(height, pl.Int8, eager=True)]
+    return pl.DataFrame([column.alias(f"key {number}") for number, column in enumerate(columns)])
+
+
+def run_starts(keys: pl.DataFrame) -> pl.Series:
+    """Whether each row differs from the one before. The first one does."""
+    starts = keys.select(pl.any_horizontal(pl.all().ne_missing(pl.all().shift()))).to_series()
+    return starts.scatter(0, True) if keys.height else starts
+
+
+def _packed_order(keys: pl.DataFrame, descending: Sequence[bool]) -> pl.Series | None:
+    """Sorts one wide integer that holds all keys and the row's position, which is several times quicker."""
+    position_bits = used_bits = keys.height.bit_length()
+    packed = pl.int_range(keys.height, dtype=pl.UInt32).cast(pl.Int128)
+    for column, reverse in zip(reversed(keys.get_columns()), reversed(descending), strict=True):
+        numbers = _as_numbers(column)
+        if numbers is None:
+            return None
+        low, high = cast(int, numbers.min() or 0), cast(int, numbers.max() or 0)
+        scale = 1 << used_bits
+        used_bits += (high - low + 1).bit_length()
+        if used_bits > _PACKED_BITS:
+            return None
+        place = (pl.lit(numbers).cast(pl.Int128) - pl.lit(low - 1, pl.Int128)).fill_null(0)
+        packed += (pl.lit(high - low + 1, pl.Int128) - place if reverse else place) * pl.lit(scale, pl.Int128)
+    return pl.select((packed.sort() & ((1 << position_bits) - 1)).cast(pl.UInt32)).to_series()
+
+
+def _as_numbers(column: pl.Series) -> pl.Series | None:
+    """Integers in the same order, or None if they would take as long to find as the sort itself."""
+    if column.dtype.is_integer():
+        return column
+    if column.dtype == pl.Boolean:
+        return column.cast(pl.UInt8)
+    if column.dtype != pl.String or column.approx_n_unique() > len(column) // 2:  # type: ignore[operator]
+        return None
+    return column.cast(pl.Enum(column.unique().drop_nulls().sort())).to_physical()

@@ -1,0 +1,86 @@
+import tempfile
+
+from engine.definitions.options import options, tag
+from engine.errors import HopError
+from engine.runtime.spill import Spill
+from engine.runtime.transform import BatchTransform
+from engine.transforms.grouping.collation import IDENTICAL, LANGUAGES_WITH_OWN_RULES, PRIMARY
+from engine.transforms.grouping.ordering import Neighbours, Ordering, SortedField
+from engine.transforms.grouping.sorter import Sorter
+from engine.values import settings
+from engine.values.batch import Batch
+from engine.values.field import Field, Layout
+
+
+@options
+class SortKey:
+    name: str = ""
+    ascending: bool = True
+    case_sensitive: bool = True
+    collator_enabled: bool = False
+    collator_strength: int = PRIMARY
+
+    def applied_to(self, field: Field) -> Field:
+        field = field.but(case_insensitive=not self.case_sensitive, read_as=None)
+        if self.ascending and not self.collator_enabled and not isinstance(field, SortedField):
+            return field
+        strength = self.collator_strength if self.collator_enabled else None
+        return SortedField.like(field).but(descending=not self.ascending, collator_strength=strength)
+
+
+@options
+class SortRowsOptions:
+    keys: list[SortKey] = tag("fields/field", factory=list)
+    unique_rows: bool = False
+    directory: str = ""
+    sort_size: str = ""
+
+
+class SortRows(BatchTransform[SortRowsOptions]):
+    title = "Sort rows"
+
+    _sorter: Sorter | None = None
+
+    def open(self) -> None:
+        language = settings.current().locale.partition("_")[0]
+        for key in self.options.keys:
+            if key.collator_enabled and language in LANGUAGES_WITH_OWN_RULES:
+                raise HopError(f"Sorting '{key.name}' by the rules of the language '{language}' is not supported")
+            if not PRIMARY <= key.collator_strength <= IDENTICAL:
+                raise HopError(f"The collator strength of '{key.name}' should be 0 to 3, not {key.collator_strength}")
+
+    def prepare(self, layout: Layout) -> None:
+        self._keys = {layout.position(key.name): key for key in self.options.keys}
+        self._ordering = Ordering.of(
+            self._marked(Batch.nulls(layout, 0)).layout, [key.name for key in self.options.keys]
+        )
+        size = self.resolve(self.options.sort_size).strip()
+        self._sorter = Sorter(self._ordering, self._new_spill, int(size) if size.isdecimal() else None)
+
+    def process(self, batch: Batch) -> Batch:
+        assert self._sorter
+        batch = self._marked(batch)
+        self._sorter.add(batch)
+        return batch.slice(0, 0)
+
+    def finish(self) -> None:
+        if self._sorter:
+            neighbours = Neighbours(self._ordering)
+            for batch in self._sorter.sorted():
+                self.emit(batch.filter(neighbours.starts(batch)) if self.options.unique_rows else batch)
+
+    def close(self) -> None:
+        if self._sorter:
+            self._sorter.close()
+
+    def _marked(self, batch: Batch) -> Batch:
+        for position, key in self._keys.items():
+            batch = batch.replace(position, batch.column(position), key.applied_to(batch.layout[position]))
+        return batch
+
+    def _new_spill(self) -> Spill:
+        # Hop spills far later than we do, so a folder that it never needed may well not exist.
+        folder = (
+            self.locate(self.options.directory).local_path if self.resolve(self.options.directory).strip() else None
+        )
+        return Spill(str(folder) if folder and folder.is_dir() else tempfile.gettempdir())

@@ -1,0 +1,241 @@
+"""Brings together the rows of several streams that have the same keys, in bounded memory."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from functools import cmp_to_key
+
+import polars as pl
+
+from engine.transforms.grouping.ordering import Ordering, SortedField, run_starts
+from engine.transforms.grouping.sorter import Sorter
+from engine.transforms.grouping.spool import Spool
+from engine.values.batch import BATCH_ROWS, Batch
+from engine.values.field import Layout
+from engine.values.types import HopType, Row
+
+
+@dataclass(frozen=True)
+class Side:
+    """One input: `first` is its first batch, or an empty one if it has no rows."""
+
+    first: Batch
+    rest: Iterator[Batch]
+    key_names: Sequence[str]
+    # Whether a key that this side lacks is left out.
+    required: bool = False
+
+
+@dataclass(frozen=True)
+class Groups:
+    """For each side, where the rows with each key start, and how many they are."""
+
+    starts: list[pl.Series]
+    counts: list[pl.Series]
+
+
+# Gives, in portions, each side's position for every output row; null where a side has no row in it.
+Pairing = Callable[[Groups], Iterator[list[pl.Series]]]
+
+
+@dataclass(frozen=True)
+class Matches:
+    """For each side, one row for each output row, and whether that row is real or all nulls."""
+
+    rows: list[Batch]
+    present: list[pl.Series]
+
+
+def every_combination(groups: Groups) -> Iterator[list[pl.Series]]:
+    """The first side changes slowest."""
+    factors = [count.clip(lower_bound=1) for count in groups.counts]
+    sizes = factors[0]
+    for factor in factors[1:]:
+        sizes = sizes * factor
+    for group, within in expand(sizes):
+        positions = []
+        for start, factor in zip(reversed(groups.starts), reversed(factors), strict=True):
+            size = factor.gather(group)
+            positions.append(start.gather(group) + within % size)
+            within = within // size
+        yield positions[::-1]
+
+
+def in_step(groups: Groups) -> Iterator[list[pl.Series]]:
+    """The first row of each side together, then the second ones, and so on."""
+    for group, within in expand(pl.select(pl.max_horizontal(groups.counts)).to_series()):
+        yield [
+            pl.select(pl.when(within < count.gather(group)).then(start.gather(group) + within)).to_series()
+            for start, count in zip(groups.starts, groups.counts, strict=True)
+        ]
+
+
+def expand(sizes: pl.Series) -> Iterator[tuple[pl.Series, pl.Series]]:
+    """For `sizes[n]` rows for each n, a batch at a time: that n, and the row's number among them."""
+    ends = sizes.cum_sum()
+    starts, total = ends - sizes, int(sizes.sum())
+    for first in range(0, total, BATCH_ROWS):
+        rows = pl.int_range(first, min(first + BATCH_ROWS, total), eager=True)
+        group = ends.search_sorted(rows, side="right")
+        yield group, rows - starts.gather(group)
+
+
+def match(
+    sides: Sequence[Side], pairing: Pairing, checkpoint: Callable[[], None], leading: int = 0
+) -> Iterator[Matches]:
+    """In the order of the keys if every side is sorted by them; otherwise in the order of the `leading` side.
+
+    Nothing leaves before all has been read, since only then is it sure that a row has no match further on.
+    """
+    orderings = _orderings(sides)
+    with ExitStack() as stack:
+        spools = [Spool() for _ in sides]
+        for spool in spools:
+            stack.callback(spool.clear)
+        in_order = [_store(*each) for each in zip(sides, orderings, spools, strict=True)]
+        cursors = [
+            _Cursor(side.first, iter(spool), ordering)
+            for side, spool, ordering in zip(sides, spools, orderings, strict=True)
+        ]
+        if all(in_order):
+            yield from _merge(sides, cursors, pairing, checkpoint)
+            return
+        cursors = []
+        for side, spool, ordering in zip(sides, spools, orderings, strict=True):
+            sorter = stack.enter_context(closing(Sorter(ordering)))
+            for batch in _numbered(spool):
+                checkpoint()
+                sorter.add(batch)
+            spool.clear()
+            cursors.append(_Cursor(_with_numbers(side.first, 0), sorter.sorted(), ordering))
+        layouts = [cursor.rows.layout for cursor in cursors]
+        yield from _in_order_of_arrival(_merge(sides, cursors, pairing, checkpoint), layouts, leading)
+
+
+def side_by_side(batches: Sequence[Batch]) -> Batch:
+    return Batch.of((pair for batch in batches for pair in batch.pairs()), len(batches[0]))
+
+
+class _Cursor:
+    def __init__(self, like: Batch, batches: Iterator[Batch], ordering: Ordering) -> None:
+        self._batches, self.ordering = batches, ordering
+        self.rows = like.slice(0, 0)
+        self.keys = pl.DataFrame()
+        self.ended = False
+
+    def read_on(self) -> None:
+        batch = next(self._batches, None)
+        if batch is None:
+            self.ended = True
+        elif len(self.rows):
+            self.rows, self.keys = Batch.concat([self.rows, batch]), pl.concat([self.keys, self.ordering.keys(batch)])
+        else:
+            self.rows, self.keys = batch, self.ordering.keys(batch)
+
+    def take_before(self, bound: Row | None) -> tuple[Batch, pl.DataFrame]:
+        count = len(self.rows) if bound is None else self.ordering.count_before(self.keys, bound)
+        rows, keys = self.rows.slice(0, count), self.keys.head(count)
+        self.rows, self.keys = self.rows.slice(count), self.keys.slice(count)
+        return rows.with_frame(rows.frame.rechunk()), keys
+
+
+def _orderings(sides: Sequence[Side]) -> list[Ordering]:
+    """Every side is compared as the first one with rows is, except that a Number never becomes an Integer."""
+    count = min(len(side.key_names) for side in sides)
+    own = [Ordering.of(side.first.layout, side.key_names[:count] if len(side.first) else ()) for side in sides]
+    filled = [ordering for ordering, side in zip(own, sides, strict=True) if len(side.first)]
+    shared = [
+        first.but(type=HopType.NUMBER)
+        if first.type is HopType.INTEGER and any(other.type is HopType.NUMBER for other in others)
+        else first
+        for first, *others in zip(*(ordering.key_fields for ordering in filled), strict=True)
+    ]
+    return [Ordering(ordering.positions, shared) for ordering in own]
+
+
+def _store(side: Side, ordering: Ordering, spool: Spool) -> bool:
+    """Returns whether the side is sorted."""
+    in_order, last = True, None
+    batch = side.first if len(side.first) else None
+    while batch is not None:
+        spool.add(batch)
+        if in_order:
+            keys = ordering.keys(batch)
+            in_order = ordering.is_sorted(keys) and (last is None or ordering.compare(last, keys.row(0)) <= 0)
+            last = keys.row(-1)
+        batch = next(side.rest, None)
+    return in_order
+
+
+def _merge(
+    sides: Sequence[Side], cursors: Sequence[_Cursor], pairing: Pairing, checkpoint: Callable[[], None]
+) -> Iterator[Matches]:
+    ordering = cursors[0].ordering
+    bound: Row | None = None
+    while not all(cursor.ended for cursor in cursors):
+        checkpoint()
+        for cursor in cursors:
+            if not cursor.ended and (not len(cursor.rows) or cursor.keys.row(-1) == bound):
+                cursor.read_on()
+        # More rows with this key may follow, but none with a lower one.
+        last_keys = [cursor.keys.row(-1) for cursor in cursors if not cursor.ended]
+        bound = min(last_keys, key=cmp_to_key(ordering.compare), default=None)
+        rows, keys = zip(*(cursor.take_before(bound) for cursor in cursors), strict=True)
+        if any(map(len, rows)):
+            for positions in pairing(_groups(sides, keys, ordering)):
+                taken = [_take(batch, at) for batch, at in zip(rows, positions, strict=True)]
+                yield Matches(taken, [at.is_not_null() for at in positions])
+
+
+def _take(batch: Batch, positions: pl.Series) -> Batch:
+    return batch.take(positions) if len(batch) and batch.layout else Batch.nulls(batch.layout, len(positions))
+
+
+def _groups(sides: Sequence[Side], keys: Sequence[pl.DataFrame], ordering: Ordering) -> Groups:
+    firsts = [
+        run_starts(frame).arg_true().cast(pl.Int64) if frame.height else pl.Series([], dtype=pl.Int64) for frame in keys
+    ]
+    distinct = pl.concat([frame[at] for frame, at in zip(keys, firsts, strict=True) if frame.height], rechunk=True)
+    order = ordering.order(distinct)
+    ranks = run_starts(distinct[order]).cum_sum() - 1
+    group_of = ranks.clone().scatter(order, ranks)
+    blank = pl.repeat(None, ranks[-1] + 1, dtype=pl.Int64, eager=True)
+    starts, counts, offset = [], [], 0
+    for frame, at in zip(keys, firsts, strict=True):
+        own = group_of.slice(offset, len(at))
+        offset += len(at)
+        starts.append(blank.clone().scatter(own, at))
+        counts.append(blank.clone().scatter(own, at.shift(-1, fill_value=frame.height) - at).fill_null(0))
+    for number, side in enumerate(sides):
+        if side.required:
+            kept = counts[number] > 0
+            starts, counts = [each.filter(kept) for each in starts], [each.filter(kept) for each in counts]
+    return Groups(starts, counts)
+
+
+def _with_numbers(batch: Batch, first: int) -> Batch:
+    # They count down, and are sorted in descending order, which puts the rows without one last.
+    numbers = pl.int_range(-first, -first - len(batch), -1, eager=True)
+    return batch.append((SortedField("row number", HopType.INTEGER, descending=True), numbers))
+
+
+def _numbered(spool: Spool) -> Iterator[Batch]:
+    first = 0
+    for batch in spool:
+        yield _with_numbers(batch, first)
+        first += len(batch)
+
+
+def _in_order_of_arrival(matches: Iterator[Matches], layouts: Sequence[Layout], leading: int) -> Iterator[Matches]:
+    ends = [sum(map(len, layouts[: number + 1])) for number in range(len(layouts))]
+    by = [ends[leading] - 1, *(end - 1 for end in ends if end != ends[leading])]
+    with closing(Sorter(Ordering(by, [layouts[0][-1]] * len(by)))) as sorter:
+        for each in matches:
+            sorter.add(side_by_side(each.rows))
+        for batch in sorter.sorted():
+            columns = batch.frame.get_columns()
+            rows = [
+                Batch.from_columns(Layout(layout.fields[:-1]), columns[end - len(layout) : end - 1], len(batch))
+                for layout, end in zip(layouts, ends, strict=True)
+            ]
+            yield Matches(rows, [columns[end - 1].is_not_null() for end in ends])

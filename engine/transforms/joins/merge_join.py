@@ -1,0 +1,51 @@
+from collections.abc import Sequence
+from enum import Enum
+
+from engine.definitions.options import options, tag
+from engine.errors import HopError
+from engine.runtime.streams import Inlet
+from engine.runtime.transform import Transform
+from engine.transforms.joins.matching import Side, every_combination, match, side_by_side
+from engine.values.batch import Batch
+
+
+class JoinType(Enum):
+    INNER = "INNER"
+    LEFT = "LEFT OUTER"
+    RIGHT = "RIGHT OUTER"
+    FULL = "FULL OUTER"
+
+
+@options
+class MergeJoinOptions:
+    join_type: JoinType = JoinType.INNER
+    left: str = tag("transform1", "step1", default="")
+    right: str = tag("transform2", "step2", default="")
+    left_keys: list[str] = tag("keys_1/key", factory=list)
+    right_keys: list[str] = tag("keys_2/key", factory=list)
+
+
+class MergeJoin(Transform[MergeJoinOptions]):
+    title = "Merge join"
+
+    def open(self) -> None:
+        names = [self.options.left, self.options.right]
+        if not any(names) and len(self.copy.incoming) == 2:
+            names = list(self.copy.incoming)
+        if not all(names):
+            raise HopError("Both transforms to join must be set")
+        self._left, self._right = map(self.info_stream, names)
+
+    def run(self) -> None:
+        kind = self.options.join_type
+        sides = [
+            side_of(self._left, self.options.left_keys, required=kind in (JoinType.INNER, JoinType.LEFT)),
+            side_of(self._right, self.options.right_keys, required=kind in (JoinType.INNER, JoinType.RIGHT)),
+        ]
+        self.emit(side_by_side([side.first.slice(0, 0) for side in sides]))
+        for matches in match(sides, every_combination, self.raise_if_stopped, leading=int(kind is JoinType.RIGHT)):
+            self.emit(side_by_side(matches.rows))
+
+
+def side_of(inlet: Inlet, key_names: Sequence[str], *, required: bool = False) -> Side:
+    return Side(inlet.read() or Batch.nulls(inlet.layout, 0), iter(inlet), key_names, required)

@@ -1,0 +1,118 @@
+import re
+from collections.abc import Callable
+from decimal import Decimal
+
+import polars as pl
+
+from engine.definitions.options import options, tag
+from engine.errors import HopError, RowError
+from engine.runtime.transform import BatchTransform
+from engine.transforms.grouping.key_index import KeyIndex, exact_key, stored_key
+from engine.transforms.grouping.ordering import key_frame, order_key
+from engine.transforms.routing.plain_text import plain_text
+from engine.values.batch import Batch
+from engine.values.convert import convert_value
+from engine.values.field import Field
+from engine.values.types import HopType, Value, column_of
+
+_DECIMAL = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,6})?"
+
+
+@options
+class LookupKey:
+    field: str = tag("name", default="")
+    lookup_field: str = tag("field", default="")
+
+
+@options
+class LookupValue:
+    name: str = ""
+    rename: str = ""
+    default: str = ""
+    type: HopType = HopType.STRING
+
+
+@options
+class StreamLookupOptions:
+    source: str = tag("from", default="")
+    keys: list[LookupKey] = tag("lookup/key", factory=list)
+    values: list[LookupValue] = tag("lookup/value", factory=list)
+    preserve_memory: bool = False
+    sorted_list: bool = False
+
+
+class StreamLookup(BatchTransform[StreamLookupOptions]):
+    title = "Stream lookup"
+
+    def open(self) -> None:
+        if not self.options.source.strip():
+            raise HopError("No lookup transform is set")
+        self._source = self.info_stream(self.options.source.strip())
+        # Hop's three ways to keep the table differ in which texts they take for equal.
+        self._key: Callable[[pl.Series, Field], pl.Series] = exact_key
+        if self.options.preserve_memory:
+            self._key = order_key if self.options.sorted_list else stored_key
+
+    def run(self) -> None:
+        table = self._source.read_all()
+        self._index = None
+        if len(table):
+            self._key_fields = [table.layout[key.lookup_field] for key in self.options.keys]
+            keys = [self._key(table.column(field.name), field) for field in self._key_fields]
+            self._index = KeyIndex(key_frame(keys, len(table)))
+        self._values = [self._with_default(table, value) for value in self.options.values]
+        self._default_position = len(table)
+        del table
+        super().run()
+
+    def process(self, batch: Batch) -> Batch:
+        if self._index is None:
+            for key in self.options.keys:
+                batch.layout.position(key.field)
+            positions = pl.zeros(len(batch), pl.UInt32, eager=True)
+        else:
+            positions = self._index.find(self._keys_of(batch)).fill_null(self._default_position)
+        return batch.append(*((field, column.gather(positions)) for field, column in self._values))
+
+    def _keys_of(self, batch: Batch) -> pl.DataFrame:
+        if len(batch) and not self.options.keys:
+            raise HopError("No key to look up is set")
+        columns = []
+        for key, wanted in zip(self.options.keys, self._key_fields, strict=True):
+            column, own = batch.column(key.field), batch.layout[key.field]
+            if own.type is not wanted.type:
+                as_text = wanted.type is HopType.STRING
+                column = plain_text(column, own) if as_text else batch.column_as(key.field, wanted.type)
+            columns.append(self._key(column, wanted))
+        return key_frame(columns, len(batch))
+
+    def _with_default(self, table: Batch, value: LookupValue) -> tuple[Field, pl.Series]:
+        """A column of the table, with the default as one more row."""
+        declared = Field(value.name, HopType.STRING if value.type is HopType.NONE else value.type)
+        field = table.layout[value.name].but(read_as=None) if len(table) else declared
+        default = _default(self.resolve(value.default), declared)
+        if default is not None and field.type is not declared.type:
+            default = convert_value(default, declared, field.type)
+        column = column_of([default], field.type)
+        if len(table):
+            column = pl.concat([table.column(value.name), column], rechunk=True)
+        return field.but(name=value.rename or value.name), column
+
+
+def _default(text: str, field: Field) -> Value:
+    """As Java reads each type, with no mask. Text that does not fit gives null."""
+    if field.type is HopType.BOOLEAN:
+        return text.upper() in ("TRUE", "Y")
+    if field.type is HopType.INTEGER:
+        return int(text) if re.fullmatch(r"[+-]?\d+", text) and -(2**63) <= int(text) < 2**63 else None
+    if field.type is HopType.NUMBER:
+        number = re.fullmatch(rf"({_DECIMAL}|[+-]?(?:NaN|Infinity))[dDfF]?", text.strip())
+        return float(number[1]) if number else None
+    if field.type is HopType.BIG_NUMBER:
+        return Decimal(text) if re.fullmatch(_DECIMAL, text) else None
+    if field.type is HopType.DATE:
+        try:
+            return convert_value(text, Field(field.name, mask="M/d/yy, h:mm a", lenient_dates=True), field.type)
+        except RowError:
+            return None
+    return convert_value(text or None, Field(field.name), field.type)
