@@ -12,6 +12,10 @@ from engine.errors import HopError
 from engine.locations import Location
 
 
+class BadArchive(HopError):
+    """The file is damaged, or was not compressed in the way that the options say."""
+
+
 class Compression(Enum):
     NONE = "None"
     ZIP = "Zip"
@@ -38,7 +42,7 @@ def reading(file: Location, compression: Compression = Compression.NONE) -> Iter
             else:
                 yield stream
         except (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, EOFError) as error:
-            raise HopError(f"{file} cannot be decompressed: {error}") from None
+            raise BadArchive(f"{file} cannot be decompressed: {error}") from None
 
 
 @contextmanager
@@ -64,4 +68,4 @@ def _first_file(archive: zipfile.ZipFile, file: Location) -> zipfile.ZipInfo:
     for entry in archive.infolist():
         if not entry.is_dir():
             return entry
-    raise HopError(f"The zip file {file} holds no file")
+    raise BadArchive(f"The zip file {file} holds no file")

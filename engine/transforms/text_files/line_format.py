@@ -111,7 +111,8 @@ class LineFormat:
         elif self._options.file.fast_dump:
             text = _java_text(stored, field)
         elif field.type is HopType.STRING:
-            text = _sized(trim(stored, field.trim), field.length, cut=bool(self._listed))
+            text = trim(stored.fill_null("") if field.padded else stored, field.trim)
+            text = _sized(text, field.length, cut=bool(self._listed))
         else:
             text = convert(batch.column(position), field.but(padded=False), HopType.STRING)
         is_text = field.type is HopType.STRING

@@ -1,0 +1,177 @@
+from collections.abc import Iterable, Iterator
+from dataclasses import fields as dataclass_fields
+from dataclasses import replace
+
+import polars as pl
+
+from engine.definitions.field_options import FieldOptions
+from engine.errors import HopError, RowError, describe
+from engine.files.compression import BadArchive, reading
+from engine.files.details import behind_row, with_constant, with_row_numbers
+from engine.files.listing import Found, find_files
+from engine.files.schema import schema_fields
+from engine.files.text import Encoding, utf8_chunks
+from engine.locations import Location
+from engine.runtime.transform import Transform
+from engine.transforms.text_files.blocks import Blocks, LineError
+from engine.transforms.text_files.error_files import ErrorFiles
+from engine.transforms.text_files.field_errors import FieldErrors
+from engine.transforms.text_files.input_options import InputField, TextFileInputOptions
+from engine.transforms.text_files.layout_check import check_layout
+from engine.transforms.text_files.splitting import Splitter
+from engine.transforms.text_files.text_lines import TextLines
+from engine.transforms.text_files.text_rows import TextRows
+from engine.values.batch import Batch
+from engine.values.field import Field, Layout
+from engine.values.types import HopType, Value, column_of
+
+
+class TextFileInput(Transform[TextFileInputOptions]):
+    title = "Text file input"
+    supports_error_hop = True
+
+    @classmethod
+    def refusals(cls, options: TextFileInputOptions) -> Iterable[str]:
+        return options.compression.refusals()
+
+    def open(self) -> None:
+        options = self.options
+        self._encoding = self.resolve(options.encoding)
+        codec = Encoding(self._encoding).codec
+        self._found = Found() if options.accept_filenames else find_files(self, options.files.entries)
+        if not options.errors.ignored:
+            self._found.complete()
+        fields = self._declared_fields()
+        self._splitter = self._make_splitter(len(fields))
+        self._lines = TextLines(options, self._splitter, self.resolve)
+        self._rows = TextRows(options, fields, self._splitter, codec if options.length_unit.lower() == "bytes" else "")
+        self._error_files = ErrorFiles(self, options.errors)
+        self._rows_written = 0
+
+    def _declared_fields(self) -> list[InputField]:
+        if self.options.use_schema:
+            shared = [option.name for option in dataclass_fields(FieldOptions)] + ["if_null"]
+            schema = schema_fields(self, self.options.schema)
+            return [InputField(**{name: getattr(field, name) for name in shared}) for field in schema]
+        first = next(iter(self._found.files + self._found.missing), None)
+        if self.options.prepend_file_name and first:
+            stem = first.name.removesuffix(f".{first.extension}")
+            return [replace(field, name=f"{stem}_{field.name}") for field in self.options.fields]
+        return self.options.fields
+
+    def _make_splitter(self, width: int) -> Splitter:
+        options = self.options
+        separator, enclosure, escape = map(self.resolve, (options.separator, options.enclosure, options.escape))
+        if options.is_delimited and not separator:
+            raise HopError("No separator is set")
+        return Splitter(
+            width, separator or ";", enclosure, "" if escape == enclosure else escape, options.errors.ignored
+        )
+
+    def run(self) -> None:
+        for missing in self._found.missing:
+            self.log.basic(f"The required file {missing} is missing")
+            self._error_files.missing(missing)
+        for file, row in self._files():
+            try:
+                self._read(file, row)
+            except (OSError, BadArchive) as error:
+                self._give_up_on(file, row, describe(error))
+        if not self.copy.output_layout:
+            nothing = Batch.nulls(self._rows.layout, 0)
+            nothing = self._with_extras(self._with_errors(nothing, FieldErrors()), None, pl.Series(dtype=pl.Int64))
+            self.emit(self._behind(Batch.nulls(self.input.layout, 1), nothing))
+
+    def _files(self) -> Iterator[tuple[Location, Batch]]:
+        """Each file, and the input row that named it."""
+        yield from ((file, Batch.nulls(Layout(), 1)) for file in self._found.files)
+        if self.options.accept_filenames:
+            # Hop waits for every name, so the files may be written by the transforms before this one.
+            rows = self.input.read_all()
+            for position, name in enumerate(rows.text(self.options.accept_field) if len(rows) else ()):
+                yield self.locate(name or ""), rows.slice(position, 1)
+
+    def _give_up_on(self, file: Location, row: Batch, cause: str) -> None:
+        errors = self.options.errors
+        if not (errors.ignored and errors.skip_bad_files):
+            raise HopError(cause)
+        self.log.basic(f"Skipped a bad file. {cause}")
+        named = ((errors.file_field, str(file)), (errors.file_message_field, cause))
+        if self.has_error_hop and any(name.strip() for name, _ in named):
+            for name, text in named:
+                row = with_constant(row, Field(self.resolve(name)), text) if name.strip() else row
+            self.reject(row, {0: RowError(str(file), code="ERROR_CODE")})
+
+    def _read(self, file: Location, row: Batch) -> None:
+        if self.options.add_to_result_filenames:
+            self.add_result_file(file, "File was read by a Text file input transform")
+        self.counters.input += self.options.header_lines
+        rows_in_file = 0
+        with reading(file, self.options.compression) as stream:
+            try:
+                for lines in self._lines.of(Blocks(self._checked(utf8_chunks(stream, self._encoding)))):
+                    if self.options.limit > 0:
+                        # As in Hop, headers count towards the limit, and each further file still gives a row.
+                        lines = lines.head(max(self.options.limit - self.counters.input, int(not rows_in_file)))
+                    self.counters.input += len(lines)
+                    self._deliver(lines, file, row, rows_in_file + 1)
+                    rows_in_file += len(lines)
+                    if rows_in_file and 0 < self.options.limit <= self.counters.input:
+                        break
+            except LineError as error:
+                raise HopError(f"{file}, {error}") from None
+        self.counters.updated += 1
+
+    def _checked(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
+        options = self.options
+        start = next(chunks, b"")
+        has_odd_lines = options.filters or options.layout_paged or options.line_wrapped or options.errors.ignored
+        if options.is_delimited and not has_odd_lines:
+            check_layout(start, self._splitter, self._rows.layout.names, options.header_lines)
+        yield start
+        yield from chunks
+
+    def _deliver(self, lines: pl.DataFrame, file: Location, row: Batch, first_number: int) -> None:
+        batch, errors = self._rows.convert(lines)
+        numbers = pl.int_range(first_number, first_number + len(batch), eager=True)
+        bad = sorted(errors.by_row)
+        fails = bool(bad) and not self.options.errors.ignored
+        if fails:
+            batch, numbers = batch.slice(0, bad[0]), numbers.head(bad[0])
+        else:
+            batch = self._with_errors(batch, errors)
+            self._error_files.bad_lines(file, (lines["index"][n] for n in bad for _ in errors.by_row[n]))
+            if bad and self.options.errors.skip_lines:
+                good = errors.good_rows(len(batch))
+                batch, numbers = batch.filter(good), numbers.filter(good)
+        self.emit(self._behind(row, self._with_extras(self._rows.with_repeats(batch), file, numbers)))
+        self._rows_written += len(batch)
+        if fails:
+            raise LineError(lines["line"][bad[0]], str(errors.by_row[bad[0]][0]))
+
+    def _with_errors(self, batch: Batch, errors: FieldErrors) -> Batch:
+        options = self.options.errors
+        if not options.ignored:
+            return batch
+        for field, summary in (
+            (Field(options.count_field, HopType.INTEGER, length=10, precision=0), len),
+            (Field(options.fields_field), lambda causes: "\t".join(cause.field for cause in causes)),
+            (Field(options.text_field), lambda causes: "\n".join(map(str, causes))),
+        ):
+            if field.name:
+                values: list[Value] = [summary(errors.by_row.get(n, ())) for n in range(len(batch))]
+                batch = batch.append((field, column_of(values, field.type)))
+        return batch
+
+    def _with_extras(self, batch: Batch, file: Location | None, numbers_in_file: pl.Series) -> Batch:
+        options = self.options
+        if options.include_filename:
+            batch = with_constant(batch, Field(options.filename_field, length=100), str(file))
+        if options.rownum:
+            batch = with_row_numbers(batch, options.rownum_field, self._rows_written + 1)
+            if options.rownum_by_file:
+                batch = batch.replace(len(batch.layout) - 1, numbers_in_file)
+        return options.details.append_to(batch, file, self.resolve)
+
+    def _behind(self, row: Batch, batch: Batch) -> Batch:
+        return behind_row(row, batch) if self.options.passing_through_fields else batch
