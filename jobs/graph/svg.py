@@ -1,4 +1,4 @@
-"""The graph as SVG. Its colours are attributes, so it stands alone, and a page's style sheet can still override them."""
+"""The graph as SVG. Its colours are attributes, so it stands alone, and a page's style sheet can override them."""
 
 import math
 import textwrap
