@@ -21,7 +21,7 @@ def hash_map_order(keys: Batch) -> pl.Series:
     for position, field in enumerate(keys.layout):
         hashes = (hashes * 31 + _hashes(keys.column(position), field.type)) & _INT_BITS
     buckets = (hashes ^ (hashes // 2**16)) & (capacity - 1)
-    return pl.select(pl.arg_sort_by(buckets, maintain_order=True)).to_series()
+    return buckets.to_frame("bucket").select(pl.arg_sort_by("bucket", maintain_order=True)).to_series()
 
 
 def _hashes(column: pl.Series, kind: HopType) -> pl.Series:

@@ -88,10 +88,10 @@ class Ordering:
     def is_sorted(self, keys: pl.DataFrame) -> bool:
         falls = pl.lit(False)
         for name, descending in reversed(list(zip(keys.columns, self.descending, strict=True))):
-            earlier, later = pl.col(name).head(-1), pl.col(name).tail(-1)
+            earlier, later = pl.col(name).shift(), pl.col(name)
             low, high = (earlier, later) if descending else (later, earlier)
             falls = (low < high).fill_null(high.is_not_null()) | (low.eq_missing(high) & falls)
-        return not keys.select(falls.any()).item()
+        return not keys.select(falls.slice(1).any()).item()
 
     def compare(self, first: Row, second: Row) -> int:
         """-1, 0 or 1 for two rows of keys."""
