@@ -12,6 +12,7 @@ from engine.values import settings
 
 if TYPE_CHECKING:
     from engine.runtime.execution import Execution
+    from engine.runtime.logging_pipelines import Report
 
 
 class RunContext:
@@ -22,6 +23,8 @@ class RunContext:
         self.log = Log("Hop Control", level)
         # Each is told of every pipeline and workflow, nested ones too, just before it is prepared.
         self.observers: list[Callable[[Execution], None]] = []
+        # Set in the context of a logging pipeline: the run that it reports on.
+        self.report: Report | None = None
         self.variables = project.variables.copy()
         self.variables.resolver = self._resolve
         self._definitions: dict[str, Definition] = {}

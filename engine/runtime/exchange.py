@@ -46,17 +46,19 @@ class Queue:
 class Exchange:
     """All queues of one pipeline, under one lock, so that it can tell a deadlock from a slow transform."""
 
-    def __init__(self, capacity: int) -> None:
+    def __init__(self, capacity: int, joined: "Exchange | None" = None) -> None:
+        """`joined` belongs to a pipeline whose rows pass through this one, so that a deadlock may span both."""
         self._capacity = capacity
-        self._lock = threading.Lock()
-        self._parties: list[Party] = []
+        self._lock: threading.Lock = joined._lock if joined else threading.Lock()
+        self._parties: list[Party] = joined._parties if joined else []
         self._queues: list[Queue] = []
         self._stopped = False
         self._paused = False
 
     def party(self) -> Party:
-        self._parties.append(Party(self._lock))
-        return self._parties[-1]
+        party = Party(self._lock)
+        self._parties.append(party)
+        return party
 
     def queue(self, writer: Party, reader: Party) -> Queue:
         self._queues.append(Queue(writer, reader))
@@ -116,6 +118,12 @@ class Exchange:
             for other in others:
                 while self._go_on(party) and not other.finished:
                     self._wait(party, [other])
+
+    def hand_over(self, queues: Sequence[Queue], writer: Party) -> None:
+        with self._lock:
+            for queue in queues:
+                queue.writer = writer
+                queue.reader.wake()
 
     def close(self, queues: Sequence[Queue]) -> None:
         with self._lock:

@@ -38,6 +38,8 @@ class Call:
     # The rows and files that it starts with.
     previous: Result = field(default_factory=Result)
     start_action: str = ""
+    # Whether rows stream between the calling pipeline and this one while both run.
+    streams: bool = False
 
 
 @dataclass(frozen=True)
@@ -96,6 +98,10 @@ class Execution(ABC):
             try:
                 for observer in self.context.observers:
                     observer(self)
+                if self.context.metadata.names(f"{self.kind}-log"):
+                    from engine.runtime.logging_pipelines import attach_logs  # which runs pipelines itself
+
+                    attach_logs(self)
                 self._prepare()
             except Exception as error:
                 self._finish(self._failure(error))
@@ -150,7 +156,7 @@ class Execution(ABC):
     def status(self) -> str:
         """In Hop's words."""
         if self.result:
-            return ("Stopped" if self.result.stopped else "Finished") + (" (with errors)" if self.result.errors else "")
+            return self.result.status
         if self.stop_requested.is_set():
             return "Halting"
         if not self._prepared:

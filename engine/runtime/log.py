@@ -1,7 +1,8 @@
 """Hop's log levels and log lines."""
 
 import time
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum
 
@@ -21,6 +22,9 @@ class LogLevel(Enum):
         return cls.__members__.get(str(value).upper().removeprefix("LOG_LEVEL_"), cls.BASIC)
 
 
+# How much of a log a transform or action gets to see as text, as in Hop.
+MAX_KEPT_LINES = 5000
+
 _RANKS = {level: rank for rank, level in enumerate(LogLevel)}
 
 
@@ -36,6 +40,10 @@ class LogLine:
         prefix = f"{time.strftime('%Y/%m/%d %H:%M:%S', time.localtime(self.time))} - {self.subject} - "
         message = f"ERROR: {self.message}" if self.level is LogLevel.ERROR else self.message
         return "\n".join(prefix + line for line in message.splitlines() or [""])
+
+
+def as_text(lines: Iterable[LogLine]) -> str:
+    return "".join(f"{line}\n" for line in tuple(lines))
 
 
 Listener = Callable[[LogLine], None]
@@ -55,6 +63,12 @@ class Log:
 
     def child(self, subject: str, level: LogLevel | None = None) -> "Log":
         return Log(subject, level or self.level, self)
+
+    def keep(self) -> deque[LogLine]:
+        """Holds the latest lines from now on, those of its children too."""
+        lines: deque[LogLine] = deque(maxlen=MAX_KEPT_LINES)
+        self.listeners.append(lines.append)
+        return lines
 
     def shows(self, level: LogLevel) -> bool:
         return 0 < _RANKS[level] <= _RANKS[self.level]

@@ -10,7 +10,7 @@ from engine.definitions.whole_numbers import whole_number
 from engine.errors import HopError, describe
 from engine.runtime.context import RunContext
 from engine.runtime.error_hop import ErrorHop
-from engine.runtime.exchange import Exchange
+from engine.runtime.exchange import Exchange, Party
 from engine.runtime.execution import Call, Caller, Execution, Stopped, log_failure
 from engine.runtime.log import LogLevel
 from engine.runtime.producer import Producer
@@ -39,7 +39,9 @@ class PipelineRun(Execution):
         self.definition = definition
         self.engine = configuration.local
         resolve = self.variables.resolve
-        self.exchange = Exchange(whole_number(resolve(self.engine.rowset_size), "The row set size", blank=10_000))
+        capacity = whole_number(resolve(self.engine.rowset_size), "The row set size", blank=10_000)
+        joined = self.parent.exchange if call.streams and isinstance(self.parent, PipelineRun) else None
+        self.exchange: Exchange = Exchange(capacity, joined)
         self.feedback_rows = 0
         if self.engine.show_feedback:
             self.feedback_rows = whole_number(resolve(self.engine.feedback_size), "The feedback size", blank=0)
@@ -57,12 +59,12 @@ class PipelineRun(Execution):
             raise HopError(f"Pipeline '{self.name}' runs no transform named '{transform}'")
         return copies
 
-    def producer(self, transform: str, number: int = 0) -> Producer:
+    def producer(self, transform: str, number: int = 0, writer: Party | None = None) -> Producer:
         """For feeding rows to a copy of a transform, usually an Injector. Ask for it before the run is prepared."""
         if self._prepared:
             raise HopError(f"Pipeline '{self.name}' has started, so no way into it can be added")
         copy = self.copies_of(transform)[number]
-        producer = Producer(self.exchange, copy.party)
+        producer = Producer(self.exchange, copy.party, writer)
         copy.incoming.setdefault("", []).append(producer.queue)
         return producer
 
@@ -82,11 +84,16 @@ class PipelineRun(Execution):
                 self.log.error(f"Transform [{copy.log.subject}] failed to initialize!")
                 break
         if self.stop_requested.is_set():
-            for transform in self.transforms:
-                self._close(transform)
-            for copy in self.copies:
-                copy.status = "Stopped" if copy.errors else "Halted"
-            self._finish(self._result())
+            self._finish(self._halt())
+
+    def _halt(self) -> Result:
+        """Ends a run in which no row has moved."""
+        for transform in self.transforms:
+            self._close(transform)
+        for copy in self.copies:
+            copy.status = "Stopped" if copy.errors else "Halted"
+            self.exchange.finish(copy.party)
+        return self._result()
 
     def _open(self, copy: TransformCopy) -> None:
         cls = class_of("transform", copy.step.type)
@@ -99,6 +106,8 @@ class PipelineRun(Execution):
         copy.status = "Idle"
 
     def _execute(self) -> Result:
+        if self.stop_requested.is_set():
+            return self._halt()
         self.log.basic(f"Execution started for pipeline [{self.name}]")
         threads = [
             threading.Thread(target=self._run_copy, args=(transform,), name=transform.log.subject, daemon=True)

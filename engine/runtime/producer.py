@@ -9,9 +9,9 @@ from engine.values.batch import Batch
 class Producer:
     """A hop into one transform copy, which waits for more rows until `finish` is called."""
 
-    def __init__(self, exchange: Exchange, reader: Party) -> None:
+    def __init__(self, exchange: Exchange, reader: Party, writer: Party | None = None) -> None:
         self._exchange = exchange
-        self.queue = exchange.queue(exchange.party(), reader)
+        self.queue = exchange.queue(writer or exchange.party(), reader)
 
     def put(self, batch: Batch) -> bool:
         """Waits while the hop is full. False if the rows were dropped, since nothing will read them any more."""

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from engine.locations import Location
+from engine.runtime.log import LogLine, as_text
 from engine.values.batch import Batch
 
 
@@ -54,6 +55,17 @@ class Result:
     files: dict[str, ResultFile] = field(default_factory=dict)
     # Why it failed, for a person: where, and the cause.
     reason: str = ""
+    # Of the actions that led here, the latest action first, back to the last one that ran a pipeline or workflow.
+    log_lines: tuple[LogLine, ...] = ()
+
+    @property
+    def log_text(self) -> str:
+        return as_text(self.log_lines)
+
+    @property
+    def status(self) -> str:
+        """In Hop's words."""
+        return ("Stopped" if self.stopped else "Finished") + (" (with errors)" if self.errors else "")
 
     def copy(self) -> "Result":
         return replace(self, lines=replace(self.lines), rows=list(self.rows), files=dict(self.files))
@@ -71,6 +83,7 @@ class Result:
         self.errors, self.lines, self.reason = nested.errors, replace(nested.lines), nested.reason
         self.rows = list(nested.rows or self.rows)
         self.files |= nested.files
+        self.log_lines = ()
 
     def each_row(self) -> Iterator[Batch]:
         """The result rows, as batches of one."""

@@ -60,7 +60,7 @@ class Inlet:
             yield batch
 
     def _fit(self, batch: Batch, layout: Layout) -> Batch:
-        if self._safe_mode and _shape(batch.layout) != _shape(layout):
+        if self._safe_mode and shape(batch.layout) != shape(layout):
             raise HopError(f"Safe mode: rows of different layouts meet here, ({layout}) and ({batch.layout})")
         if self._mixed_layouts:
             return batch
@@ -97,6 +97,11 @@ class Outlet:
             self._exchange.put(queue, share)
         return sum(len(share) for _, share in deliveries) if deliveries else len(batch)
 
+    def announce(self, layout: Layout) -> None:
+        """Tells the hops that got no row what their rows would have been like."""
+        for queue in (*self._plain, *(queue for queues, _ in self._partitioned for queue in queues)):
+            queue.layout = queue.layout or layout
+
     def _by_turn(self, batch: Batch) -> list[tuple[Queue, Batch]]:
         count = len(self._plain)
         if count < 2 or not self._distribute or not len(batch):
@@ -124,5 +129,5 @@ def _by_partition(batch: Batch, queues: list[Queue], partitioning: Partitioning)
     return [(queue, batch.filter(partitions == number)) for number, queue in enumerate(queues)]
 
 
-def _shape(layout: Layout) -> list[tuple[str, HopType]]:
+def shape(layout: Layout) -> list[tuple[str, HopType]]:
     return [(field.name.lower(), field.type) for field in layout]

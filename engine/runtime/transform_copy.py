@@ -1,13 +1,14 @@
 """The runtime's side of one running copy of a transform: its queues, counters, listeners and status."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from engine.definitions.pipeline import TransformStep
 from engine.errors import HopError, RowError
 from engine.runtime.error_hop import ErrorHop
-from engine.runtime.exchange import Queue
+from engine.runtime.exchange import Party, Queue
 from engine.runtime.log import LogLevel
 from engine.runtime.result import Counters
 from engine.runtime.sniffing import describe_fields, rows_for_log
@@ -72,6 +73,19 @@ class TransformCopy:
         self._ordinary_routes = [route for route in self._ordinary_routes if route not in routes]
         self.output = self.outlet(self._ordinary_routes, distribute=self.step.distribute)
         return self.outlet(routes, distribute=self.step.distribute)
+
+    def leads_to(self, target: str) -> bool:
+        return any(route.target.lower() == target.lower() for route in self.routes)
+
+    @contextmanager
+    def written_by(self, party: Party) -> Iterator[None]:
+        """While another thread emits for this copy, it is that thread for which the next transforms wait."""
+        queues = [queue for route in self.routes for queue in route.queues]
+        self.pipeline.exchange.hand_over(queues, party)
+        try:
+            yield
+        finally:
+            self.pipeline.exchange.hand_over(queues, self.party)
 
     def outlet(self, routes: Sequence[Route], *, distribute: bool = True) -> Outlet:
         return Outlet(self.pipeline.exchange, routes, distribute=distribute)

@@ -3,16 +3,18 @@
 import threading
 import time
 from collections import deque
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from engine.definitions.run_configuration import RunConfiguration
 from engine.definitions.workflow import ActionStep, WorkflowDefinition
 from engine.errors import DefinitionError, HopError, UnsupportedError, describe
 from engine.runtime.action import Action
+from engine.runtime.branches import Branches
 from engine.runtime.context import RunContext
 from engine.runtime.execution import Call, Caller, Execution, Stopped, log_failure
-from engine.runtime.log import LogLevel
+from engine.runtime.log import MAX_KEPT_LINES, LogLevel, LogLine
 from engine.runtime.refusals import label_of, refuse, refuse_nested
 from engine.runtime.registry import class_of, options_of
 from engine.runtime.result import Result
@@ -29,6 +31,8 @@ class Visit:
     number: int
     name: str
     reason: str
+    # How many hops led from Start to here.
+    depth: int
     started_at: float = field(default_factory=time.time)
     ended_at: float | None = None
     comment: str = "Start of action"
@@ -40,6 +44,7 @@ class Arrival:
     step: ActionStep
     previous: Result
     reason: str
+    depth: int = 0
 
 
 class WorkflowRun(Execution):
@@ -61,14 +66,14 @@ class WorkflowRun(Execution):
             refuse_nested(definition, context, self.variables)
         self.definition = definition
         self.trail: deque[Visit] = deque(maxlen=MAX_TRAIL)
-        # How each action that has ended last ended, by its name.
-        self.outcomes: dict[str, bool] = {}
+        # Told of each action that has ended, with the lines that it logged.
+        self.visit_listeners: list[Callable[[Visit, Sequence[LogLine]], None]] = []
+        self.branches = Branches(self)
         # How many times Start has set the workflow off before, and whether it wants to do so again.
         self.rounds = 0
         self.repeats = False
         self._first = first
-        self._open_joins: set[str] = set()
-        self._lock = threading.Lock()
+        self._lock = self.branches.lock
 
     def snapshot(self) -> dict[str, Any]:
         with self._lock:
@@ -113,6 +118,7 @@ class WorkflowRun(Execution):
 
     def _walk_in_parallel(self, result: Result, branches: list[Arrival]) -> None:
         outcomes: list[Result] = []
+        end_branch = self.branches.fork(len(branches))
 
         def walk(branch: Arrival) -> None:
             try:
@@ -120,13 +126,15 @@ class WorkflowRun(Execution):
             except Exception as error:
                 outcomes.append(self._failure(error))
                 self.stop()
+            finally:
+                end_branch()
 
         threads = []
         for branch in branches:
             self._forget_errors(branch)
             without_rows = result.copy()
             without_rows.rows = []
-            arrival = Arrival(branch.step, without_rows, branch.reason)
+            arrival = replace(branch, previous=without_rows)
             threads.append(threading.Thread(target=walk, args=(arrival,), name=branch.step.name, daemon=True))
             threads[-1].start()
             self.log.basic(f"Launched action [{branch.step.name}] in parallel.")
@@ -139,20 +147,24 @@ class WorkflowRun(Execution):
         step, result = arrival.step, arrival.previous.copy()
         own_level = self.definition.attribute("debug_plugin", f"{step.name} : action_log_level")
         log = self.log.child(step.name, LogLevel(self.variables.resolve(own_level)) if own_level else None)
+        lines = log.keep()
         action: Action[Any] = class_of("action", step.type)(step.name, options_of("action", step), self, log)
         with self._lock:
-            visit = Visit(action.id, self.trail[-1].number + 1 if self.trail else 0, step.name, arrival.reason)
+            visit = Visit(
+                action.id, self.trail[-1].number + 1 if self.trail else 0, step.name, arrival.reason, arrival.depth
+            )
             self.trail.append(visit)
         self.log.basic(f"Starting action [{step.name}]")
         try:
             self._perform(action, result)
         finally:
-            # One step under the lock, or a Join could end between its last branch finishing and arriving.
+            result.log_lines = (*lines, *result.log_lines)[:MAX_KEPT_LINES]
             with self._lock:
                 visit.ended_at, visit.comment, visit.result = time.time(), "End of action", result.summary()
-                self.outcomes[step.name] = result.success
-                self._open_joins.discard(step.name)
-                onward = self._onward(step, result, evaluates=action.evaluates)
+                self.branches.record(step.name, result.success)
+                onward = self._onward(arrival, result, evaluates=action.evaluates)
+        for listener in self.visit_listeners:
+            listener(visit, lines)
         self.log.basic(f"Finished action [{step.name}] (result=[{str(result.success).lower()}])")
         return result, onward
 
@@ -179,17 +191,14 @@ class WorkflowRun(Execution):
                 f"Action '{action.name}': {result.reason or action.log.first_error or 'its result is false'}"
             )
 
-    def _onward(self, step: ActionStep, result: Result, *, evaluates: bool) -> list[Arrival]:
+    def _onward(self, arrival: Arrival, result: Result, *, evaluates: bool) -> list[Arrival]:
         arrivals = []
-        for hop, target in self.definition.hops_from(step):
+        for hop, target in self.definition.hops_from(arrival.step):
             if not hop.unconditional and not (evaluates and hop.on_success == result.success):
                 continue
-            if class_of("action", target.type).joins_branches:
-                if target.name in self._open_joins:
-                    continue
-                self._open_joins.add(target.name)
-            reason = f"link after {'success' if result.success else 'failure'}"
-            arrivals.append(
-                Arrival(target, result, f"Followed {'unconditional link' if hop.unconditional else reason}")
-            )
+            if class_of("action", target.type).joins_branches and not self.branches.enter(target.name):
+                continue
+            outcome = "success" if result.success else "failure"
+            reason = "Followed unconditional link" if hop.unconditional else f"Followed link after {outcome}"
+            arrivals.append(Arrival(target, result, reason, arrival.depth + 1))
         return arrivals

@@ -4,6 +4,7 @@ TYPES = {
     "ABORT": "abort:Abort",
     "DELAY": "wait_for:WaitFor",
     "DUMMY": "success:Dummy",
+    "JOIN": "join:Join",
     "SET_VARIABLES": "set_variables:SetVariables",
     "SIMPLE_EVAL": "simple_evaluation:SimpleEvaluation",
     "SPECIAL": "start:Start",

@@ -1,6 +1,7 @@
 """A file that gets a copy of one action's log, the lines of its nested runs included."""
 
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -39,3 +40,7 @@ def logging_to(file: Location, log: Log, *, append: bool, create_folder: bool) -
                 stream.close()
     if failures:
         raise HopError(f"The log file {file} could not be written: {describe(failures[0])}")
+
+
+def name_stamp(*, date: bool, time_of_day: bool) -> str:
+    return time.strftime("_%Y%m%d" * date + "_%H%M%S" * time_of_day)

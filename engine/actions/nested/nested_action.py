@@ -1,9 +1,8 @@
 """What the Pipeline and Workflow actions have in common: running once or for each row, and their own log file."""
 
-import time
 from typing import ClassVar, TypeVar
 
-from engine.actions.nested.log_file import logging_to
+from engine.actions.nested.log_file import logging_to, name_stamp
 from engine.definitions.options import DEFINITION, PATH, options, tag
 from engine.definitions.parsing import Definition
 from engine.errors import HopError
@@ -87,5 +86,5 @@ class NestedAction(Action[NestedOptionsT]):
         options = self.options
         if not self.resolve(options.log_file).strip():
             raise HopError("A log file is asked for, but it has no name")
-        stamp = time.strftime("_%Y%m%d" * options.add_date + "_%H%M%S" * options.add_time)
+        stamp = name_stamp(date=options.add_date, time_of_day=options.add_time)
         return self.locate(options.log_file + stamp + (f".{options.log_extension}" if options.log_extension else ""))

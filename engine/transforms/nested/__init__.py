@@ -2,6 +2,13 @@
 
 TYPES = {
     "Injector": "injector:Injector",
+    "MappingInput": "mapping:MappingInput",
+    "MappingOutput": "mapping:MappingOutput",
+    "PipelineExecutor": "pipeline_executor:PipelineExecutor",
+    "PipelineLogging": "run_logging:PipelineLogging",
     "RowsFromResult": "result_rows:RowsFromResult",
     "RowsToResult": "result_rows:RowsToResult",
+    "SimpleMapping": "mapping:SimpleMapping",
+    "WorkflowExecutor": "workflow_executor:WorkflowExecutor",
+    "WorkflowLogging": "run_logging:WorkflowLogging",
 }

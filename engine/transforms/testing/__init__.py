@@ -1,3 +1,6 @@
 """Read and write the data sets of unit tests."""
 
-TYPES: dict[str, str] = {}
+TYPES = {
+    "DataSetInput": "data_set_input:DataSetInput",
+    "DataSetOutput": "data_set_output:DataSetOutput",
+}

@@ -1,0 +1,91 @@
+from itertools import count
+
+from engine.actions.nested.log_file import logging_to, name_stamp
+from engine.definitions.options import DEFINITION, PATH, NoOptions, options, tag
+from engine.definitions.variables import Variables
+from engine.runtime.action import Action
+from engine.runtime.execution import Call, Execution
+from engine.runtime.result import Result
+
+
+@options
+class RepeatParameter:
+    name: str = ""
+    value: str = ""
+
+
+@options
+class RepeatOptions:
+    filename: str = tag(default="", refers_to=DEFINITION)
+    run_configuration: str = ""
+    parameters: list[RepeatParameter] = tag("parameters/parameter", factory=list)
+    stop_variable: str = tag("variable_name", default="")
+    stop_value: str = tag("variable_value", default="")
+    delay: str = ""
+    keep_values: bool = False
+    own_log: bool = tag("logfile_enabled", default=False)
+    log_file: str = tag("logfile_base", default="", refers_to=PATH)
+    log_extension: str = tag("logfile_extension", default="log")
+    append_to_log: bool = tag("logfile_appended", default=True)
+    add_date: bool = tag("logfile_add_date", default=True)
+    add_time: bool = tag("logfile_add_time", default=False)
+    add_repetition: bool = tag("logfile_add_repetition", default=False)
+
+
+class EndRepeat(Action[NoOptions]):
+    title = "End Repeat"
+
+    def execute(self, result: Result) -> bool:
+        self.workflow.shared[EndRepeat] = True
+        result.errors = 0
+        return True
+
+
+class Repeat(Action[RepeatOptions]):
+    """As in Hop, it passes the previous action's success or failure on, unless a repetition fails."""
+
+    title = "Repeat"
+
+    def execute(self, result: Result) -> bool:
+        delay = self.number(self.options.delay, "The delay", blank=0)
+        self._stop_value = self.resolve(self.options.stop_value).lower()
+        if self._is_done(self.variables):
+            return result.success
+        values = {each.name: self.resolve(each.value) for each in self.options.parameters if each.name}
+        for repetition in count(1):
+            child = self._child(values)
+            outcome = self._run(child, repetition)
+            failed = outcome.stopped or not outcome.success
+            if failed or EndRepeat in child.shared or self._is_done(child.variables):
+                break
+            if self.options.keep_values:
+                values = {name: value for name, value in child.variables.items() if not name.startswith("Internal.")}
+            self.sleep(delay)
+        self.raise_if_stopped()
+        result.add(outcome)
+        if failed:
+            result.reason = outcome.reason or f"Repetition {repetition} was stopped"
+            self.log.error(f"Repetition {repetition} did not succeed, which ends the loop")
+        return result.success and not failed
+
+    def _child(self, values: dict[str, str]) -> Execution:
+        definition = self.load(self.options.filename)
+        if definition.kind == "pipeline":
+            # A pipeline sees what the one before it set in this workflow. In Hop, a workflow does not.
+            self.variables.update(self.workflow.variables.copy())
+        declared = {each.name: values.get(each.name, "") for each in definition.properties.parameters}
+        return self.nested(definition, Call(self.options.run_configuration, parameters=declared, variables=values))
+
+    def _run(self, child: Execution, repetition: int) -> Result:
+        options = self.options
+        if not options.own_log:
+            return child.run()
+        stamp = name_stamp(date=options.add_date, time_of_day=options.add_time)
+        number = f"_{repetition:04}" if options.add_repetition else ""
+        file = self.locate(f"{options.log_file}{stamp}{number}.{options.log_extension}")
+        with logging_to(file, child.log, append=options.append_to_log, create_folder=True):
+            return child.run()
+
+    def _is_done(self, variables: Variables) -> bool:
+        value = variables.get(variables.resolve(self.options.stop_variable), "")
+        return bool(value) and self._stop_value in ("", value.lower())

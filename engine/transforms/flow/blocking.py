@@ -1,0 +1,88 @@
+"""Transforms that hold rows back until something has finished."""
+
+from contextlib import closing
+
+from engine.definitions.options import options, tag
+from engine.errors import HopError
+from engine.runtime.spill import Parked, Spill
+from engine.runtime.transform import Transform
+from engine.runtime.transform_copy import TransformCopy
+from engine.values.batch import BATCH_ROWS, Batch
+
+
+@options
+class BlockingOptions:
+    pass_all_rows: bool = False
+    directory: str = ""
+    cache_size: int = 0
+
+
+class Blocking(Transform[BlockingOptions]):
+    title = "Blocking transform"
+
+    def run(self) -> None:
+        if self.options.pass_all_rows:
+            self._pass_all()
+        else:
+            self._pass_last()
+        self.emit(Batch.nulls(self.input.layout, 0))
+
+    def _pass_last(self) -> None:
+        last = None
+        for batch in self.input:
+            last = batch.slice(len(batch) - 1)
+        if last:
+            self.emit(last)
+
+    def _pass_all(self) -> None:
+        held: list[Batch | Parked] = []
+        with closing(Spill(self._folder())) as spill:
+            for batch in self.input:
+                fits = self.counters.read <= max(self.options.cache_size, BATCH_ROWS)
+                held.append(batch if fits else spill.park(batch))
+            for each in held:
+                self.emit(spill.fetch(each) if isinstance(each, Parked) else each)
+
+    def _folder(self) -> str | None:
+        """The system's own if the named one is not there, as in a file that was drawn on another machine."""
+        try:
+            path = self.locate(self.options.directory).local_path
+        except HopError:
+            return None
+        return str(path) if path and path.is_dir() else None
+
+
+@options
+class Awaited:
+    name: str = ""
+    copy: str = tag("CopyNr", default="0")
+
+
+@options
+class BlockUntilOptions:
+    transforms: list[Awaited] = tag("transforms/transform", factory=list)
+
+
+class BlockUntilTransformsFinish(Transform[BlockUntilOptions]):
+    title = "Blocking until transforms finish"
+    takes_mixed_layouts = True
+
+    def open(self) -> None:
+        if not self.options.transforms:
+            raise HopError("No transform to wait for is named")
+        self._awaited = [self._copy_of(each) for each in self.options.transforms]
+
+    def run(self) -> None:
+        self.await_copies(self._awaited)
+        for batch in self.input:
+            self.emit(batch)
+        self.emit(Batch.nulls(self.input.layout, 0))
+
+    def _copy_of(self, awaited: Awaited) -> TransformCopy:
+        if awaited.name.lower() == self.name.lower() or self.copy.leads_to(awaited.name):
+            raise HopError(f"It cannot wait for '{awaited.name}', which only finishes after it")
+        copies = self.pipeline.copies_of(awaited.name)
+        number = self.number(awaited.copy, f"The copy number of '{awaited.name}'", blank=0)
+        if not 0 <= number < len(copies):
+            raise HopError(f"Transform '{awaited.name}' has no copy {number}. Its copies count from 0")
+        return copies[number]

@@ -1,0 +1,115 @@
+"""What the Pipeline executor and the Workflow executor have in common."""
+
+import time
+from typing import ClassVar
+
+from engine.definitions.parsing import Definition
+from engine.errors import HopError
+from engine.runtime.execution import Call
+from engine.runtime.log import as_text
+from engine.runtime.result import Result
+from engine.runtime.streams import Outlet
+from engine.runtime.transform import Transform
+from engine.transforms.nested.executor_options import ExecutorOptions
+from engine.transforms.nested.row_groups import RowGroups
+from engine.values.batch import Batch
+from engine.values.field import Field, Layout
+from engine.values.types import Value
+
+
+class Executor(Transform[ExecutorOptions]):
+    """As in Hop, a run that fails does not fail this pipeline: it is told of in the execution results."""
+
+    kind: ClassVar[str]
+    # Where no grouping is set. Zero is all rows.
+    default_group_size: ClassVar[int]
+
+    def call_for(self, child: Definition, group: Batch) -> Call:
+        raise NotImplementedError
+
+    def outcome_row(self, group: Batch, columns: list[tuple[Field, Value]]) -> Batch:
+        return Batch.from_rows(Layout(field for field, _ in columns), [[value for _, value in columns]])
+
+    def result_rows(self, rows: Batch) -> Batch:
+        return rows
+
+    def file_field(self) -> Field:
+        return Field(self.options.file_field)
+
+    def open(self) -> None:
+        options = self.options
+        if not (options.filename_field if options.filename_in_field else options.filename):
+            raise HopError(f"No {self.kind} is named, neither as a file nor in a field")
+        self._outcomes = self._target(options.outcome_target)
+        self._rows = self._target(options.rows_target)
+        self._files = self._target(options.files_target)
+        self._inputs = self._target(options.input_target)
+        self.groups = self._groups()
+        self._loaded: tuple[str, Definition] | None = None
+
+    def run(self) -> None:
+        for batch in self.input:
+            if self._inputs:
+                self.emit(batch, self._inputs)
+            for group in self.groups.add(batch):
+                self._execute(group)
+        for group in self.groups.flush():
+            self._execute(group)
+        self._announce_layouts()
+
+    def _target(self, name: str) -> Outlet | None:
+        return self.target_stream(name) if self.copy.leads_to(name) else None
+
+    def _groups(self) -> RowGroups:
+        options = self.options
+        fields = [options.filename_field] if options.filename_in_field else []
+        size = self.number(options.group_size, "The number of rows in a group", blank=-1)
+        if size >= 0:
+            return RowGroups(size, fields, 0)
+        if field := self.resolve(options.group_field):
+            return RowGroups(0, [*fields, field], 0)
+        milliseconds = self.number(options.group_time, "The time to collect a group", blank=0)
+        if milliseconds > 0:
+            return RowGroups(0, fields, milliseconds / 1000)
+        return RowGroups(self.default_group_size, fields, 0)
+
+    def _definition(self, group: Batch) -> Definition:
+        options = self.options
+        name = (
+            (group.slice(0, 1).text(options.filename_field)[0] or "") if options.filename_in_field else options.filename
+        )
+        if not self._loaded or self._loaded[0] != name:
+            self._loaded = name, self.load(name, self.kind)
+        return self._loaded[1]
+
+    def _execute(self, group: Batch) -> None:
+        started = time.monotonic()
+        definition = self._definition(group)
+        call = self.call_for(definition, group)
+        call.run_configuration, call.previous = self.options.run_configuration, Result(rows=[group])
+        child = self.nested(definition, call)
+        lines = child.log.keep() if self._outcomes and self.options.outcome_fields.log_text else ()
+        result = child.run()
+        self.raise_if_stopped()
+        if self._rows:
+            for rows in result.rows:
+                self.emit(self.result_rows(rows), self._rows)
+        if self._outcomes:
+            milliseconds = round((time.monotonic() - started) * 1000)
+            columns = self.options.outcome_fields.columns(result, milliseconds, as_text(lines), child.id)
+            self.emit(self.outcome_row(group, columns), self._outcomes)
+        if self._files:
+            self.emit(Batch.from_rows(Layout([self.file_field()]), [[uri] for uri in result.files]), self._files)
+
+    def _announce_layouts(self) -> None:
+        """Each target has a layout of its own, which it needs even if it got no row."""
+        columns = self.options.outcome_fields.columns(Result(), 0, "", "")
+        layouts = [
+            (self._inputs, self.input.layout),
+            (self._rows, self.options.row_layout),
+            (self._outcomes, self.outcome_row(Batch.nulls(self.input.layout, 1), columns).layout),
+            (self._files, Layout([self.file_field()])),
+        ]
+        for outlet, layout in layouts:
+            if outlet:
+                outlet.announce(layout)

@@ -1,0 +1,51 @@
+from engine.definitions.parsing import Definition
+from engine.runtime.execution import Call
+from engine.runtime.parameters import pipeline_call
+from engine.transforms.nested.executor import Executor
+from engine.transforms.nested.executor_options import PassedVariable
+from engine.values.batch import Batch
+from engine.values.convert import convert_value
+from engine.values.field import Field
+from engine.values.number_mask import java_double_text
+from engine.values.types import HopType
+
+_JAVA_DATE = Field("date", HopType.DATE, mask="EEE MMM dd HH:mm:ss zzz yyyy", date_locale="en_US")
+
+
+class PipelineExecutor(Executor):
+    title = "Pipeline executor"
+    kind = "pipeline"
+    default_group_size = 0
+
+    def call_for(self, child: Definition, group: Batch) -> Call:
+        listed = {each.name: self.resolve(self._value(each, group)) for each in self.options.variables if each.name}
+        for name, value in listed.items():
+            if not value.strip():
+                self.variables.pop(name, None)
+        return pipeline_call(child, self.variables, listed, pass_all=self.options.inherit_variables)
+
+    def _value(self, variable: PassedVariable, group: Batch) -> str:
+        if variable.field in group.layout.names:
+            last = group.slice(len(group) - 1)
+            # Hop applies the field's mask only in a group that reached its size.
+            text = last.text(variable.field)[0] if len(group) == self.groups.size else _unmasked(last, variable.field)
+            if text and text.strip():
+                return text
+        if variable.value.strip():
+            return variable.value
+        inherits = self.options.inherit_variables and not variable.field.strip()
+        return self.variables.get(variable.name, "") if inherits else ""
+
+
+def _unmasked(row: Batch, name: str) -> str | None:
+    """As Java prints the value."""
+    kind, value = row.layout[name].type, row.values(name)[0]
+    if value is None:
+        return None
+    if kind is HopType.NUMBER:
+        return java_double_text(value)
+    if kind is HopType.DATE:
+        return str(convert_value(value, _JAVA_DATE, HopType.STRING))
+    if kind is HopType.BOOLEAN:
+        return str(value).lower()
+    return str(value) if kind.is_numeric or kind is HopType.STRING else row.text(name)[0]

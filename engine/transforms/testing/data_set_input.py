@@ -1,0 +1,25 @@
+from engine.definitions.options import options, tag
+from engine.runtime.transform import Transform
+from engine.transforms.testing.data_set import DataSet
+from engine.values.batch import Batch
+
+
+@options
+class DataSetInputOptions:
+    data_set: str = tag("dataSetName", default="", refers_to="dataset")
+
+
+class DataSetInput(Transform[DataSetInputOptions]):
+    title = "Data set input"
+
+    def open(self) -> None:
+        self._data_set = self.metadata.load("dataset", self.resolve(self.options.data_set), DataSet)
+
+    def run(self) -> None:
+        file = self._data_set.file(self.variables, self.context.project)
+        self.emit(Batch.nulls(self._data_set.layout, 0))
+        if not file.exists():
+            self.log.basic(f"Data set '{self._data_set.name}' has no rows yet: {file} does not exist")
+            return
+        for batch in self._data_set.batches(file):
+            self.emit(batch)
