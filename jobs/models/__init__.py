@@ -1,3 +1,4 @@
+from jobs.models.access import ApiToken, AuditEntry, LoginFailure, Membership, Role
 from jobs.models.alerts import Alert
 from jobs.models.executions import Execution, Sniff, StoredDefinition
 from jobs.models.jobs import ACTIVE, FINISHED, Job, Status, Trigger
@@ -15,15 +16,20 @@ __all__ = [
     "FINISHED",
     "LOG_LEVELS",
     "Alert",
+    "ApiToken",
+    "AuditEntry",
     "DefinitionFile",
     "Execution",
     "Job",
     "Kind",
     "LaunchOptions",
     "LogChunk",
+    "LoginFailure",
+    "Membership",
     "Preferences",
     "Project",
     "Queue",
+    "Role",
     "Schedule",
     "Sniff",
     "Status",

@@ -1,0 +1,50 @@
+"""Issues, checks and revokes API tokens."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from jobs.access.audit import record
+from jobs.access.roles import has_role
+from jobs.models import ApiToken, Role
+
+PREFIX = "hct_"
+# A poll should not write to the database each time.
+_NOTE_USE_EVERY = timedelta(minutes=1)
+
+
+def issue_token(user: User, name: str, days: int | None = None) -> tuple[ApiToken, str]:
+    """The record, and the secret that cannot be had again. Without `days` it never expires."""
+    secret = PREFIX + secrets.token_urlsafe(32)
+    expires_at = timezone.now() + timedelta(days=days) if days else None
+    token = ApiToken.objects.create(user=user, name=name, digest=_digest(secret), hint=secret[:8], expires_at=expires_at)
+    record(user, "token.create", token)
+    return token, secret
+
+
+def revoke_token(token: ApiToken, *, by: User) -> None:
+    record(by, "token.revoke", token, f"Of {token.user}")
+    token.delete()
+
+
+def tokens_managed_by(user: User) -> QuerySet[ApiToken]:
+    tokens = ApiToken.objects.select_related("user").order_by("-id")
+    return tokens if has_role(user, Role.ADMIN) else tokens.filter(user=user)
+
+
+def user_with_token(secret: str) -> User | None:
+    found = ApiToken.objects.filter(digest=_digest(secret))
+    token = found.select_related("user__membership").filter(user__is_active=True).first()
+    if token is None or token.expired:
+        return None
+    if not token.last_used_at or timezone.now() - token.last_used_at > _NOTE_USE_EVERY:
+        found.update(last_used_at=timezone.now())
+    return token.user
+
+
+def _digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode()).hexdigest()

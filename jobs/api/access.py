@@ -1,0 +1,138 @@
+"""Users, API tokens and the audit trail."""
+
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, serializers, viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from jobs import limits
+from jobs.access import audit, tokens, users
+from jobs.access.credentials import address_of
+from jobs.access.rest import signed_in
+from jobs.access.roles import role_of
+from jobs.api.paging import NewestFirst
+from jobs.errors import Refused
+from jobs.models import ApiToken, AuditEntry, Role
+
+
+class RoleField(serializers.ChoiceField):
+    def get_attribute(self, user: User) -> Role | None:
+        return role_of(user)
+
+
+class UserSerializer(serializers.ModelSerializer[User]):
+    role = RoleField(Role.choices)
+    password = serializers.CharField(write_only=True, trim_whitespace=False)
+
+    class Meta:
+        model = User
+        fields = ["id", "username", "role", "is_active", "password", "last_login"]
+        read_only_fields = ["last_login"]
+
+    def create(self, values: dict[str, Any]) -> User:
+        return users.add_user(**values, by=self.context["request"].user)
+
+    def update(self, user: User, values: dict[str, Any]) -> User:
+        if values.pop("username", user.username) != user.username:
+            raise Refused("A user cannot be renamed, as the audit trail goes by the name.", field="username")
+        return users.change_user(user, **values, by=self.context["request"].user)
+
+
+class PasswordChangeSerializer(serializers.Serializer[None]):
+    current_password = serializers.CharField(trim_whitespace=False)
+    password = serializers.CharField(trim_whitespace=False)
+
+
+class TokenSerializer(serializers.ModelSerializer[ApiToken]):
+    user = serializers.CharField(read_only=True)
+    days = serializers.IntegerField(
+        write_only=True, required=False, min_value=1, max_value=limits.TOKEN_DAYS, help_text="Else it never expires."
+    )
+
+    class Meta:
+        model = ApiToken
+        fields = ["id", "name", "user", "hint", "days", "created_at", "expires_at", "last_used_at"]
+        read_only_fields = ["hint", "expires_at", "last_used_at"]
+
+
+class NewTokenSerializer(TokenSerializer):
+    token = serializers.CharField(read_only=True, help_text="Shown only this once.")
+
+    class Meta(TokenSerializer.Meta):
+        fields = [*TokenSerializer.Meta.fields, "token"]
+
+
+class AuditEntrySerializer(serializers.ModelSerializer[AuditEntry]):
+    class Meta:
+        model = AuditEntry
+        fields = ["id", "created_at", "username", "action", "subject", "detail"]
+
+
+class AuditFilterSerializer(serializers.Serializer[None]):
+    username = serializers.CharField(default="", allow_blank=True)
+    action = serializers.CharField(default="", allow_blank=True, help_text="Such as `job.cancel`.")
+
+
+class UserViewSet(viewsets.ModelViewSet[User]):
+    queryset = users.all_users()
+    serializer_class = UserSerializer
+    http_method_names = ["get", "head", "options", "post", "patch", "delete"]
+    lookup_value_regex = r"\d+"
+    read_role = change_role = Role.ADMIN
+
+    def perform_destroy(self, user: User) -> None:
+        users.remove_user(user, by=signed_in(self.request))
+
+    @action(detail=False, read_role=Role.VIEWER)
+    def me(self, request: Request) -> Response:
+        """The user who is asking."""
+        return Response(UserSerializer(signed_in(request)).data)
+
+    @extend_schema(request=PasswordChangeSerializer, responses={204: None})
+    @action(detail=False, methods=["post"], url_path="me/password", change_role=Role.VIEWER)
+    def password(self, request: Request) -> Response:
+        """Changes one's own password."""
+        asked = PasswordChangeSerializer(data=request.data)
+        asked.is_valid(raise_exception=True)
+        users.change_own_password(signed_in(request), **asked.validated_data, address=address_of(request))
+        return Response(status=204)
+
+
+class TokenViewSet(mixins.ListModelMixin, mixins.DestroyModelMixin, viewsets.GenericViewSet[ApiToken]):
+    """One's own API tokens. An admin sees, and may revoke, everyone's."""
+
+    queryset = ApiToken.objects.none()
+    serializer_class = TokenSerializer
+    read_role = change_role = Role.VIEWER
+
+    def get_queryset(self) -> QuerySet[ApiToken]:
+        return tokens.tokens_managed_by(signed_in(self.request))
+
+    @extend_schema(responses={201: NewTokenSerializer})
+    def create(self, request: Request) -> Response:
+        asked = TokenSerializer(data=request.data)
+        asked.is_valid(raise_exception=True)
+        token, secret = tokens.issue_token(signed_in(request), **asked.validated_data)
+        return Response({**TokenSerializer(token).data, "token": secret}, status=201)
+
+    def perform_destroy(self, token: ApiToken) -> None:
+        tokens.revoke_token(token, by=signed_in(self.request))
+
+
+@extend_schema(parameters=[AuditFilterSerializer])
+class AuditViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[AuditEntry]):
+    """Who did what, newest first."""
+
+    serializer_class = AuditEntrySerializer
+    pagination_class = NewestFirst
+    read_role = Role.ADMIN
+
+    def get_queryset(self) -> QuerySet[AuditEntry]:
+        asked = AuditFilterSerializer(data=self.request.query_params)
+        asked.is_valid(raise_exception=True)
+        return audit.find_entries(**asked.validated_data)
