@@ -21,4 +21,5 @@ for name in (
 os.environ.update(DJANGO_SETTINGS_MODULE="hopcontrol.settings", HOPCONTROL_DATA_DIR=_DATA_DIR)
 django.setup()
 
+from tests.jobs.access.fixtures import client_as, make_user  # noqa: E402, F401
 from tests.jobs.fixtures import *  # noqa: E402, F403

@@ -4,7 +4,6 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.http import HttpRequest
-from drf_spectacular.authentication import BasicScheme, TokenScheme
 from rest_framework import authentication
 from rest_framework.exceptions import AuthenticationFailed
 
@@ -19,7 +18,9 @@ class BasicAuthentication(authentication.BasicAuthentication):
 
     def authenticate_credentials(self, userid: str, password: str, request: Any = None) -> tuple[User, None]:
         owner = user_with_token(password) if password.startswith(PREFIX) else None
-        user = owner if owner and owner.username == userid else user_with_password(userid, password, address_of(request))
+        user = (
+            owner if owner and owner.username == userid else user_with_password(userid, password, address_of(request))
+        )
         if user is None:
             raise AuthenticationFailed("The user name or password is wrong.")
         return user, None
@@ -35,14 +36,6 @@ class TokenAuthentication(authentication.BaseAuthentication):
         if user := user_with_token(secret.strip()):
             return user, None
         raise AuthenticationFailed("The token is unknown, revoked or expired.")
-
-
-class BasicInSchema(BasicScheme):
-    target_class = BasicAuthentication  # type: ignore[assignment]
-
-
-class TokenInSchema(TokenScheme):
-    target_class = TokenAuthentication  # type: ignore[assignment]
 
 
 def user_of(request: HttpRequest) -> User | None:

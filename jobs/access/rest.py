@@ -5,7 +5,6 @@ from typing import cast
 from django.contrib.auth.models import User
 from rest_framework.permissions import SAFE_METHODS, BasePermission
 from rest_framework.request import Request
-from rest_framework.views import APIView
 
 from jobs.access.credentials import from_another_site
 from jobs.access.roles import has_role, lack_of
@@ -14,7 +13,7 @@ from jobs.access.roles import has_role, lack_of
 class HasRole(BasePermission):
     """A view states a `read_role` for GET, and a `change_role` for the rest. Without one, nobody may."""
 
-    def has_permission(self, request: Request, view: APIView) -> bool:
+    def has_permission(self, request: Request, view: object) -> bool:
         reads = request.method in SAFE_METHODS
         if not reads and from_another_site(request):
             self.message = "Another site's page may not change anything here."

@@ -21,7 +21,9 @@ def issue_token(user: User, name: str, days: int | None = None) -> tuple[ApiToke
     """The record, and the secret that cannot be had again. Without `days` it never expires."""
     secret = PREFIX + secrets.token_urlsafe(32)
     expires_at = timezone.now() + timedelta(days=days) if days else None
-    token = ApiToken.objects.create(user=user, name=name, digest=_digest(secret), hint=secret[:8], expires_at=expires_at)
+    token = ApiToken.objects.create(
+        user=user, name=name, digest=_digest(secret), hint=secret[:8], expires_at=expires_at
+    )
     record(user, "token.create", token)
     return token, secret
 

@@ -18,7 +18,7 @@ def all_users() -> QuerySet[User]:
     return User.objects.select_related("membership").order_by("username")
 
 
-def add_user(username: str, password: str, role: str, *, by: User, is_active: bool = True) -> User:
+def add_user(username: str, password: str, role: str, *, by: User | str, is_active: bool = True) -> User:
     user = User(username=User.normalize_username(username), is_active=is_active)
     _set_password(user, password)
     with transaction.atomic():

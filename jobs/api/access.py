@@ -4,6 +4,7 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
+from drf_spectacular.authentication import BasicScheme, TokenScheme
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers, viewsets
 from rest_framework.decorators import action
@@ -18,6 +19,14 @@ from jobs.access.roles import role_of
 from jobs.api.paging import NewestFirst
 from jobs.errors import Refused
 from jobs.models import ApiToken, AuditEntry, Role
+
+
+class BasicInSchema(BasicScheme):
+    target_class = "jobs.access.credentials.BasicAuthentication"
+
+
+class TokenInSchema(TokenScheme):
+    target_class = "jobs.access.credentials.TokenAuthentication"
 
 
 class RoleField(serializers.ChoiceField):

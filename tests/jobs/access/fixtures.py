@@ -1,0 +1,26 @@
+"""A user of each role. tests/conftest.py offers these fixtures to every test."""
+
+import pytest
+from django.test import Client
+
+from jobs.access.users import add_user
+
+PASSWORD = "correct horse"
+
+
+@pytest.fixture
+def make_user(db):
+    """The user is named after the role, unless a name is given."""
+    return lambda role, name="": add_user(name or role, PASSWORD, role, by="setup")
+
+
+@pytest.fixture
+def client_as(make_user):
+    """Django's test client, signed in with a role. It serves for pages and for the REST API."""
+
+    def sign_in(role):
+        client = Client()
+        client.force_login(make_user(role))
+        return client
+
+    return sign_in
