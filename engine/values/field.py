@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from dataclasses import field as attribute
 from enum import Enum
 from typing import Any
 
@@ -42,6 +43,8 @@ class Field:
     encoding: str = ""
     case_insensitive: bool = False
     comments: str = ""
+    # The transform that Hop says made it, where that is not simply the first one to write it.
+    origin: str | None = attribute(default=None, compare=False)
     # Lazy conversion: the column still holds the file's text, and this is the field as it was declared for reading.
     read_as: "Field | None" = None
 

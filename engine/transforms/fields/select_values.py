@@ -100,7 +100,7 @@ class SelectValues(BatchTransform[SelectValuesOptions]):
         for change in self.options.changes:
             position = layout.position(change.name)
             self._converted[position] = change.formatted(fields[position])
-            fields[position] = change.applied_to(fields[position])
+            fields[position] = change.applied_to(fields[position]).but(origin=self.name)
         self._layout = Layout(fields)
 
     def process(self, batch: Batch) -> Batch:

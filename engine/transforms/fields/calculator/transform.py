@@ -87,7 +87,7 @@ class Calculation:
 @options
 class CalculatorOptions:
     calculations: list[Calculation] = tag("calculation", factory=list)
-    fail_if_no_file: bool = tag("failIfNoFile", default=True)
+    fail_if_no_file: bool = tag("failIfNoFile", default=False)
 
 
 class Calculator(BatchTransform[CalculatorOptions]):

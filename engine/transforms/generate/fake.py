@@ -1,0 +1,102 @@
+from collections.abc import Iterator
+from typing import Any
+
+from engine.definitions.options import options, tag
+from engine.errors import HopError
+from engine.optional import require
+from engine.runtime.transform import BatchTransform
+from engine.transforms.generate.fake_topics import Topic, find_topic
+from engine.values.batch import Batch
+from engine.values.field import Field
+from engine.values.types import column_of
+
+# Faker takes some tens of microseconds for a value, so a whole batch would keep a stop waiting.
+_ROWS_AT_ONCE = 4096
+_OTHER_SPELLINGS = {
+    "by": "ru_RU",
+    "ee": "et_EE",
+    "en": "en_US",
+    "en_ind": "en_IN",
+    "en_pak": "en_PK",
+    "in_id": "id_ID",
+    "nb_no": "no_NO",
+}
+
+
+@options
+class FakeField:
+    name: str = ""
+    type: str = ""
+    topic: str = ""
+    arguments: list[str] = tag("arguments/argument", factory=list, parse=lambda node: node.get("value"))
+
+    @property
+    def is_complete(self) -> bool:
+        return bool(self.name and self.type and self.topic)
+
+    def find(self) -> Topic | None:
+        return find_topic(self.type, self.topic, len(self.arguments))
+
+
+@options
+class FakeOptions:
+    locale: str = ""
+    fields: list[FakeField] = tag("fields/field", factory=list)
+
+
+class Fake(BatchTransform[FakeOptions]):
+    title = "Fake data"
+
+    @classmethod
+    def refusals(cls, options: FakeOptions) -> Iterator[str]:
+        for field in options.fields:
+            if field.is_complete and not field.find():
+                yield f"the topic {field.type}.{field.topic}({', '.join(field.arguments)})"
+
+    def open(self) -> None:
+        library = require("faker", "fake")
+        locale = _nearest_locale(self.resolve(self.options.locale), library.config.AVAILABLE_LOCALES)
+        # Not every locale knows every topic, and then English stands in, as it does in Hop.
+        self._fakers = [library.Factory.create(name, use_weighting=False) for name in dict.fromkeys((locale, "en_US"))]
+        for faker in self._fakers:
+            faker.seed_instance()
+        self._fields = [
+            (Field(field.name, topic.type), topic, *self._tried(field, topic))
+            for field in self.options.fields
+            if field.is_complete and (topic := field.find())
+        ]
+
+    def process(self, batch: Batch) -> None:
+        for start in range(0, max(len(batch), 1), _ROWS_AT_ONCE):
+            rows = batch.slice(start, _ROWS_AT_ONCE)
+            columns = [
+                (field, column_of([topic.make(faker, *arguments) for _ in range(len(rows))], field.type))
+                for field, topic, faker, arguments in self._fields
+            ]
+            self.emit(rows.append(*columns))
+
+    def _tried(self, field: FakeField, topic: Topic) -> tuple[Any, list[str]]:
+        """The first faker that can make the topic, and the arguments."""
+        arguments = [self.resolve(argument) for argument in field.arguments]
+        for faker in self._fakers:
+            try:
+                topic.make(faker, *arguments)
+            except AttributeError:
+                continue
+            except (ValueError, KeyError):
+                break
+            return faker, arguments
+        raise HopError(f"Field '{field.name}': {field.type}.{field.topic} cannot be made of ({', '.join(arguments)})")
+
+
+def _nearest_locale(name: str, available: list[str]) -> str:
+    spelling = name.replace("-", "_").lower()
+    language = spelling.partition("_")[0]
+    known = {each.lower(): each for each in available} | _OTHER_SPELLINGS
+    candidates = (
+        spelling,
+        f"{language}_{language}",
+        language,
+        *(each for each in known if each.startswith(f"{language}_")),
+    )
+    return next((known[each] for each in candidates if each in known), "en_US")
