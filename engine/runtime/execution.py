@@ -156,12 +156,15 @@ class Execution(ABC):
     def status(self) -> str:
         """In Hop's words."""
         if self.result:
-            return self.result.status
+            return self.final_status(self.result)
         if self.stop_requested.is_set():
             return "Halting"
         if not self._prepared:
             return "Waiting"
         return "Paused" if self._paused else "Running"
+
+    def final_status(self, result: Result) -> str:
+        return ("Stopped" if result.stopped else "Finished") + (" (with errors)" if result.errors else "")
 
     def lineage(self) -> list["Execution"]:
         """This run, then its parent, and so on up to the root."""
@@ -223,6 +226,8 @@ class Execution(ABC):
                 result.add(self._failure(error))
                 result.success = False
         self.ended_at = time.time()
+        if self.started_at and self.variables.get("HOP_DEBUG_DURATION", "").upper() not in ("N", "FALSE"):
+            self.log.basic(f"{self.kind.capitalize()} duration : {self.ended_at - self.started_at:.3f} seconds")
         self.result = result
         try:
             for listener in self.when_finished:

@@ -68,6 +68,12 @@ class PipelineRun(Execution):
         copy.incoming.setdefault("", []).append(producer.queue)
         return producer
 
+    def final_status(self, result: Result) -> str:
+        """Hop calls a pipeline stopped only if it never got going."""
+        if result.errors:
+            return "Finished (with errors)"
+        return "Finished" if any(copy.started_at for copy in self.copies) or not result.stopped else "Stopped"
+
     def snapshot(self) -> dict[str, Any]:
         return {**super().snapshot(), "transforms": [copy.snapshot() for copy in self.copies]}
 

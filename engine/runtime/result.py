@@ -62,11 +62,6 @@ class Result:
     def log_text(self) -> str:
         return as_text(self.log_lines)
 
-    @property
-    def status(self) -> str:
-        """In Hop's words."""
-        return ("Stopped" if self.stopped else "Finished") + (" (with errors)" if self.errors else "")
-
     def copy(self) -> "Result":
         return replace(self, lines=replace(self.lines), rows=list(self.rows), files=dict(self.files))
 

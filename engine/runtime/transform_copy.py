@@ -25,6 +25,12 @@ BatchListener = Callable[[Batch], None]
 MAX_LOGGED_REJECTIONS = 1000
 
 
+def same_partitions(source: TransformStep, target: TransformStep) -> bool:
+    """Hop goes by the schema alone: under one schema rows stay in their lane, whichever field the target names."""
+    sides = (source.partitioning, target.partitioning)
+    return all(side.active for side in sides) and len({side.schema.lower() for side in sides}) == 1
+
+
 class TransformCopy:
     def __init__(self, pipeline: "PipelineRun", step: TransformStep, number: int, partition: str = "") -> None:
         self.pipeline, self.step, self.number, self.partition = pipeline, step, number, partition
@@ -35,7 +41,7 @@ class TransformCopy:
         self.party = pipeline.exchange.party()
         self.counters = Counters()
         self.errors = 0
-        self.status = "Init"
+        self.status = "Initializing"
         self.started_at: float | None = None
         self.ended_at: float | None = None
         # By the sending transform's name in lower case.
@@ -61,6 +67,7 @@ class TransformCopy:
         queues = self.incoming.get(source.lower())
         if not queues:
             raise HopError(f"No enabled hop leads here from transform '{source}'")
+        self._check_partitions(self.pipeline.copies_of(source)[0].step)
         for queue in queues:
             if queue in self.input.queues:
                 self.input.queues.remove(queue)
@@ -141,6 +148,19 @@ class TransformCopy:
             "output_buffer": sum(queue.rows for route in self.routes for queue in route.queues),
             "fields": describe_fields(self.output_layout or self.input_layout or Layout()),
         }
+
+    def _check_partitions(self, source: TransformStep) -> None:
+        """Otherwise a copy would see only some of the rows that it needs. Workflows look for Hop's words in the log."""
+        if self.step.partitioning.active and not same_partitions(source, self.step):
+            raise HopError(
+                "When reading from info transforms and running partitioned "
+                "the source transform needs to be partitioned in the same way"
+            )
+        if source.partitioning.active and not self.step.partitioning.active:
+            raise HopError(
+                f"The info transform to read data from called [{source.name}] is partitioned when transform "
+                f"[{self.step.name}] isn't.  Make sure both are partitioned or neither."
+            )
 
     def _inlet(self, queues: Sequence[Queue], mixed_layouts: bool) -> Inlet:
         exchange, safe_mode = self.pipeline.exchange, self.pipeline.engine.safe_mode

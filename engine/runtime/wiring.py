@@ -7,7 +7,7 @@ from engine.definitions.pipeline import TransformStep
 from engine.definitions.whole_numbers import whole_number
 from engine.errors import HopError
 from engine.runtime.streams import Route
-from engine.runtime.transform_copy import TransformCopy
+from engine.runtime.transform_copy import TransformCopy, same_partitions
 
 if TYPE_CHECKING:
     from engine.runtime.pipeline import PipelineRun
@@ -32,7 +32,7 @@ def wire(pipeline: "PipelineRun") -> list[TransformCopy]:
     }
     for source, target in pipeline.definition.links():
         senders, receivers = copies[source.name], copies[target.name]
-        repartitions = target.partitioning.active and target.partitioning != source.partitioning
+        repartitions = target.partitioning.active and not same_partitions(source, target)
         in_lanes = len(senders) == len(receivers) and not repartitions
         for sender in senders:
             route = Route(target.name, [], target.partitioning if repartitions else None)

@@ -74,6 +74,7 @@ class WorkflowRun(Execution):
         self.repeats = False
         self._first = first
         self._lock = self.branches.lock
+        self.on_stop(lambda: self.log.basic("Stop workflow execution"))
 
     def snapshot(self) -> dict[str, Any]:
         with self._lock:

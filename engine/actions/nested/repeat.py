@@ -71,9 +71,13 @@ class Repeat(Action[RepeatOptions]):
     def _child(self, values: dict[str, str]) -> Execution:
         definition = self.load(self.options.filename)
         if definition.kind == "pipeline":
-            # A pipeline sees what the one before it set in this workflow. In Hop, a workflow does not.
+            # A pipeline sees what the one before it set in this workflow.
             self.variables.update(self.workflow.variables.copy())
-        declared = {each.name: values.get(each.name, "") for each in definition.properties.parameters}
+            given = values
+        else:
+            # In Hop a repeated workflow does not, and its parameters never blank an inherited variable.
+            given = {**self.variables, **values}
+        declared = {each.name: given.get(each.name, "") for each in definition.properties.parameters}
         return self.nested(definition, Call(self.options.run_configuration, parameters=declared, variables=values))
 
     def _run(self, child: Execution, repetition: int) -> Result:

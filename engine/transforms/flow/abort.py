@@ -40,7 +40,7 @@ class Abort(BatchTransform[AbortOptions]):
         level = LogLevel.MINIMAL if self.options.always_log_rows else LogLevel.ROWLEVEL
         if self.log.shows(level):
             for number, row in enumerate(rows_for_log(allowed), self._seen + 1):
-                self.log.write(level, f"Row nr {number} : {row}")
+                self.log.write(level, f"Seen row nr {number} : {row}")
         self._seen += len(allowed)
         self.emit(batch.slice(0, len(allowed) + 1))
         if len(batch) > len(allowed):

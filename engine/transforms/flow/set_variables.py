@@ -3,12 +3,8 @@ from engine.errors import HopError
 from engine.runtime.scopes import Scope, set_variable
 from engine.runtime.transform import BatchTransform
 from engine.values.batch import Batch
-from engine.values.convert import convert_value
-from engine.values.field import Field
 from engine.values.number_mask import java_double_text
 from engine.values.types import HopType
-
-_PLAIN_DATE = Field("date", HopType.DATE, mask="yyyy/MM/dd HH:mm:ss.SSS")
 
 
 @options
@@ -49,8 +45,6 @@ class SetVariables(BatchTransform[SetVariablesOptions]):
                 return str(value)
             if kind is HopType.NUMBER:
                 return java_double_text(value)
-            if kind is HopType.DATE:
-                return str(convert_value(value, _PLAIN_DATE, HopType.STRING))
         return row.text(name)[0] or ""
 
     def _set(self, assignment: Assignment, value: str) -> None:

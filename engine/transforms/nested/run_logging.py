@@ -36,6 +36,7 @@ def _milliseconds(seconds: float | None) -> int | None:
 class RunLogging(Transform[LoggingOptions]):
     kind: ClassVar[str]
     parent_field: ClassVar[str]
+    first_status: ClassVar[str]
     detail_fields: ClassVar[Sequence[Field]]
 
     def details(self, report: Report) -> Iterator[list[Value]]:
@@ -72,6 +73,7 @@ class RunLogging(Transform[LoggingOptions]):
 
     def _summary(self, report: Report) -> list[Value]:
         subject, result = report.subject, report.result
+        status = self.first_status if report.phase == "start" else subject.status
         return [
             _milliseconds(self.pipeline.started_at),
             report.phase,
@@ -83,7 +85,7 @@ class RunLogging(Transform[LoggingOptions]):
             subject.caller.id if subject.caller else None,
             as_text(report.lines),
             result.errors if result else 0,
-            result.status if result else subject.status,
+            subject.final_status(result) if result else status,
         ]
 
 
@@ -91,6 +93,7 @@ class PipelineLogging(RunLogging):
     title = "Pipeline logging"
     kind = "pipeline"
     parent_field = "parentLogChannelId"
+    first_status = "Preparing executing"
     detail_fields = (
         Field("transformName"),
         Field("transformCopyNr", HopType.INTEGER),
@@ -127,6 +130,7 @@ class WorkflowLogging(RunLogging):
     title = "Workflow logging"
     kind = "workflow"
     parent_field = "workflowParentLogChannelId"
+    first_status = "Waiting"
     detail_fields = (
         Field("actionName"),
         Field("actionNr", HopType.INTEGER),
