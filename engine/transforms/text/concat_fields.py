@@ -1,0 +1,63 @@
+import polars as pl
+
+from engine.definitions.options import options, tag
+from engine.errors import HopError
+from engine.runtime.transform import BatchTransform
+from engine.values.batch import Batch
+from engine.values.compare import is_null
+from engine.values.convert import convert
+from engine.values.field import Field, Trim
+from engine.values.rowwise import only
+from engine.values.text import trim
+from engine.values.types import HopType
+
+
+@options
+class Part:
+    """Hop also saves a type and a mask here, but shows each value through the mask that it arrives with."""
+
+    name: str = ""
+    if_null: str = tag("nullif", default="")
+    trim: Trim = tag("trim_type", default=Trim.NONE)
+
+
+@options
+class ConcatFieldsOptions:
+    parts: list[Part] = tag("fields/field", factory=list)
+    separator: str = ""
+    enclosure: str = ""
+    force_enclosure: bool = False
+    skip_value_empty: bool = False
+    target: str = tag("ConcatFields/targetFieldName", default="")
+    target_length: int = tag("ConcatFields/targetFieldLength", default=0)
+    remove_parts: bool = tag("ConcatFields/removeSelectedFields", default=False)
+
+
+class ConcatFields(BatchTransform[ConcatFieldsOptions]):
+    title = "Concat fields"
+
+    def open(self) -> None:
+        if not self.options.target:
+            raise HopError("The target field has no name")
+
+    def process(self, batch: Batch) -> Batch:
+        parts = self.options.parts or [Part(name=name) for name in batch.layout.names]
+        texts = [pl.lit(self._text(batch, part)) for part in parts] or [pl.repeat("", len(batch))]
+        joined = pl.concat_str(texts, separator=self.resolve(self.options.separator), ignore_nulls=True)
+        if self.options.remove_parts:
+            used = {batch.layout.position(part.name) for part in parts}
+            batch = batch.select(position for position in range(len(batch.layout)) if position not in used)
+        target = Field(self.options.target, length=self.options.target_length, precision=0)
+        return batch.append((target, pl.select(joined).to_series()))
+
+    def _text(self, batch: Batch, part: Part) -> pl.Series:
+        """Null where the part is skipped."""
+        values, field = batch.column(part.name), batch.layout[part.name]
+        texts = trim(convert(values, field.but(trim=Trim.NONE), HopType.STRING), part.trim)
+        texts = only(texts, ~is_null(values, field)).fill_null(part.if_null)
+        if self.options.skip_value_empty:
+            texts = only(texts, texts != "")
+        if self.options.force_enclosure:
+            enclosure = self.resolve(self.options.enclosure)
+            texts = enclosure + texts + enclosure
+        return texts

@@ -1,0 +1,77 @@
+import polars as pl
+
+from engine.definitions.options import options, tag
+from engine.errors import HopError, RowError
+from engine.runtime.transform import BatchTransform
+from engine.transforms.text.string_fields import Rewrite, string_column
+from engine.values.batch import Batch
+from engine.values.field import Field
+from engine.values.java_regex import compile_pattern, quote, quote_replacement, replace, replace_column
+from engine.values.rowwise import map_rows
+from engine.values.types import HopType
+
+
+@options
+class Replacement(Rewrite):
+    search: str = tag("replace_string", default="")
+    text: str = tag("replace_by_string", default="")
+    text_field: str = tag("replace_field_by_string", default="")
+    set_empty_string: bool = False
+    use_regex: bool = False
+    whole_word: bool = False
+    case_sensitive: bool = False
+    is_unicode: bool = False
+
+    @property
+    def flags(self) -> str:
+        return ("" if self.case_sensitive else "i") + ("U" if self.is_unicode else "")
+
+    def template(self, text: str) -> str:
+        """Backslashes stand for themselves, and `$1` names a group only in a regular expression."""
+        return text.replace("\\", "\\\\") if self.use_regex else quote_replacement(text)
+
+
+@options
+class ReplaceStringOptions:
+    replacements: list[Replacement] = tag("fields/field", factory=list)
+
+
+class ReplaceString(BatchTransform[ReplaceStringOptions]):
+    title = "Replace in string"
+    supports_error_hop = True
+
+    def process(self, batch: Batch) -> Batch:
+        for replacement in self.options.replacements:
+            texts = self._replaced(batch, replacement)
+            if target := self.resolve(replacement.target):
+                batch = batch.append((Field(target, encoding=batch.layout[replacement.source].encoding), texts))
+            else:
+                batch = batch.replace(replacement.source, texts)
+        return batch
+
+    def _replaced(self, batch: Batch, replacement: Replacement) -> pl.Series:
+        texts = string_column(batch, replacement.source)
+        search = self.resolve(replacement.search)
+        pattern = search if replacement.use_regex else quote(search)
+        if replacement.whole_word:
+            pattern = rf"\b{pattern}\b"
+        if replacement.text_field and not replacement.set_empty_string:
+            return _replaced_by_field(texts, pattern, batch.text(replacement.text_field), replacement)
+        template = "" if replacement.set_empty_string else replacement.template(self.resolve(replacement.text))
+        return replace_column(texts, pattern, template, replacement.flags)
+
+
+def _replaced_by_field(texts: pl.Series, java_pattern: str, values: pl.Series, replacement: Replacement) -> pl.Series:
+    pattern = compile_pattern(java_pattern, replacement.flags)
+
+    def replace_one(text: str | None, value: str | None) -> str | None:
+        if text is None:
+            return None
+        if value is None:
+            return None if pattern.fullmatch(text) else text
+        try:
+            return replace(pattern, text, replacement.template(value))
+        except HopError as error:
+            raise RowError(str(error), code="ReplaceString001") from None
+
+    return map_rows(replace_one, [texts.to_list(), values.to_list()], HopType.STRING)

@@ -1,0 +1,54 @@
+import polars as pl
+
+from engine.definitions.options import options, tag
+from engine.errors import HopError
+from engine.runtime.transform import BatchTransform
+from engine.transforms.text.string_fields import string_column
+from engine.values.batch import BATCH_ROWS, Batch
+from engine.values.field import Field
+from engine.values.java_regex import compile_pattern, quote, split
+from engine.values.types import HopType
+
+
+@options
+class SplitFieldToRowsOptions:
+    source: str = tag("splitfield", default="")
+    target: str = tag("newfield", default="")
+    delimiter: str = ""
+    delimiter_is_regex: bool = False
+    numbers_rows: bool = tag("rownum", default=False)
+    number_field: str = tag("rownum_field", default="")
+    restarts_numbers: bool = tag("resetrownumber", default=False)
+
+
+class SplitFieldToRows(BatchTransform[SplitFieldToRowsOptions]):
+    title = "Split field to rows"
+
+    def open(self) -> None:
+        self._delimiter = self.resolve(self.options.delimiter)
+        self._pattern = compile_pattern(self._delimiter if self.options.delimiter_is_regex else quote(self._delimiter))
+        self._written = 0
+        if not self.options.target:
+            raise HopError("The new field has no name")
+        if self.options.numbers_rows and not self.options.number_field:
+            raise HopError("The row number field has no name")
+
+    def process(self, batch: Batch) -> None:
+        pieces = self._split(string_column(batch, self.resolve(self.options.source)).fill_null(""))
+        rows = pl.DataFrame({"piece": pieces}).with_row_index("row").explode("piece")
+        if self.options.numbers_rows:
+            count = pl.int_range(1, pl.len() + 1, dtype=pl.Int64)
+            rows = rows.with_columns(
+                number=count.over("row") if self.options.restarts_numbers else count + self._written
+            )
+            self._written += len(rows)
+        number_field = Field(self.resolve(self.options.number_field), HopType.INTEGER, length=10, precision=0)
+        for start in range(0, max(len(rows), 1), BATCH_ROWS):
+            some = rows.slice(start, BATCH_ROWS)
+            output = batch.take(some["row"]).append((Field(self.options.target), some["piece"]))
+            self.emit(output.append((number_field, some["number"])) if self.options.numbers_rows else output)
+
+    def _split(self, texts: pl.Series) -> pl.Series:
+        if self._delimiter and not self.options.delimiter_is_regex:
+            return texts.str.split(self._delimiter)
+        return pl.Series([split(self._pattern, text, -1) for text in texts], dtype=pl.List(pl.String))

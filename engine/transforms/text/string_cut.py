@@ -1,0 +1,51 @@
+import polars as pl
+
+from engine.definitions.options import options, tag
+from engine.runtime.transform import BatchTransform
+from engine.transforms.text.string_fields import Rewrite, string_column
+from engine.values.batch import Batch
+from engine.values.field import Field
+from engine.values.rowwise import only
+from engine.values.substrings import substring
+from engine.values.text import utf16_length
+
+
+@options
+class Cut(Rewrite):
+    cut_from: str = ""
+    cut_to: str = ""
+
+
+@options
+class StringCutOptions:
+    cuts: list[Cut] = tag("fields/field", factory=list)
+
+
+class StringCut(BatchTransform[StringCutOptions]):
+    title = "Strings cut"
+    supports_error_hop = True
+
+    def process(self, batch: Batch) -> Batch:
+        output = batch
+        for cut in self.options.cuts:
+            start = self.number(cut.cut_from, "Cut from", blank=0)
+            end = self.number(cut.cut_to, "Cut to", blank=0)
+            parts = _cut(string_column(batch, cut.source), start, end)
+            if target := self.resolve(cut.target):
+                output = output.append((Field(target, length=100), parts))
+            else:
+                output = output.replace(cut.source, parts)
+        return output
+
+
+def _cut(texts: pl.Series, start: int, end: int) -> pl.Series:
+    """Negative positions count back from the end of the text, so from -1 to -3 are the two before the last."""
+    lengths = utf16_length(texts)
+    if start >= 0 and end >= 0 and (start or end):
+        starts, ends = lengths * 0 + start, lengths.clip(upper_bound=end)
+    elif start <= 0 and end < 0:
+        starts, ends = (lengths + end).clip(lower_bound=0), lengths + start
+    else:
+        return texts
+    parts = substring(texts, only(starts, starts <= ends), only(ends, starts <= ends))
+    return texts.zip_with((lengths == 0).fill_null(False), parts)

@@ -1,0 +1,40 @@
+"""What the transforms that rewrite or take apart a String field have in common."""
+
+import polars as pl
+
+from engine.definitions.field_options import FieldOptions
+from engine.definitions.options import options, tag
+from engine.errors import HopError
+from engine.values.batch import Batch
+from engine.values.convert import parse_column
+from engine.values.field import Field, Trim
+from engine.values.types import HopType
+
+
+@options
+class Rewrite:
+    source: str = tag("in_stream_name", default="")
+    # Without one, the source is overwritten.
+    target: str = tag("out_stream_name", default="")
+
+
+@options
+class PartField(FieldOptions):
+    """A field that is filled with a part of a text."""
+
+    trim: Trim = tag("trimtype", default=Trim.NONE)
+    nullif: str = ""
+    ifnull: str = ""
+
+    def to_field(self) -> Field:
+        return super().to_field().but(type=HopType.STRING if self.type is HopType.NONE else self.type)
+
+    def parse(self, parts: pl.Series) -> pl.Series:
+        return parse_column(parts, self.to_field(), null_if=self.nullif, if_null=self.ifnull)
+
+
+def string_column(batch: Batch, name: str) -> pl.Series:
+    field = batch.layout[name]
+    if field.type is not HopType.STRING:
+        raise HopError(f"Field '{name}' should be a String, but its type is {field.type.value}")
+    return batch.text(name)

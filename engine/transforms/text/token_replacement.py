@@ -1,0 +1,174 @@
+import re
+from contextlib import ExitStack
+from enum import Enum
+from typing import IO
+
+import polars as pl
+
+from engine.definitions.options import MASK, PATH, options, tag
+from engine.errors import HopError
+from engine.locations import Location
+from engine.runtime.transform import BatchTransform
+from engine.values.batch import Batch
+from engine.values.convert import convert_value
+from engine.values.encodings import codec
+from engine.values.field import Field
+from engine.values.moments import now_ms
+from engine.values.types import HopType
+
+_LINE_ENDS = {"DOS": "\r\n", "UNIX": "\n", "CR": "\r"}
+
+
+class Place(Enum):
+    TEXT = "text"
+    FIELD = "field"
+    FILE = "file"
+
+
+@options
+class Token:
+    field_name: str = ""
+    token_name: str = ""
+
+
+@options
+class TokenReplacementOptions:
+    tokens: list[Token] = tag("fields/field", factory=list)
+    token_start_string: str = ""
+    token_end_string: str = ""
+    input_type: Place = Place.TEXT
+    input_text: str = ""
+    input_field_name: str = ""
+    input_filename: str = tag(default="", refers_to=PATH)
+    input_filename_in_field: bool = False
+    input_filename_field: str = ""
+    add_input_filename_to_result: bool = False
+    output_type: Place = Place.FIELD
+    output_field_name: str = ""
+    output_filename: str = tag(default="", refers_to=PATH)
+    output_filename_in_field: bool = False
+    output_filename_field: str = ""
+    add_output_filename_to_result: bool = False
+    appends: bool = tag("append_output_filename", default=False)
+    create_parent_folder: bool = False
+    line_end: str = tag("output_file_format", default="")
+    # Also that of the input file.
+    encoding: str = tag("output_file_encoding", default="")
+    split_every: int = tag("output_split_every", default=0)
+    names_copy: bool = tag("include_transform_nr_in_output_filename", default=False)
+    names_partition: bool = tag("include_part_nr_in_output_filename", default=False)
+    names_date: bool = tag("include_date_in_output_filename", default=False)
+    names_time: bool = tag("include_time_in_output_filename", default=False)
+    names_by_mask: bool = tag("specify_date_format_output_filename", default=False)
+    name_mask: str = tag("date_format_output_filename", default="", refers_to=MASK)
+
+
+class TokenReplacement(BatchTransform[TokenReplacementOptions]):
+    title = "Token replacement"
+
+    def open(self) -> None:
+        self._closing = ExitStack()
+        self._files: dict[Location, IO[bytes]] = {}
+        self._templates_read: set[Location] = set()
+        self._rows = 0
+        self._started = now_ms()
+        self._codec = codec(self.resolve(self.options.encoding))
+        start, end = self.resolve(self.options.token_start_string), self.resolve(self.options.token_end_string)
+        if not start or not end:
+            raise HopError("A token needs both a start string and an end string")
+        self._token = re.compile(f"({re.escape(start)}(.*?){re.escape(end)})", re.DOTALL)
+
+    def process(self, batch: Batch) -> Batch:
+        values = {token.token_name: self._values(batch.text(token.field_name)) for token in self.options.tokens}
+        texts = self._filled(self._templates(batch), values)
+        if self.options.output_type is not Place.FILE:
+            return batch.append((Field(self.resolve(self.options.output_field_name)), texts))
+        if self.options.output_filename_in_field:
+            names = batch.text(self.resolve(self.options.output_filename_field)).fill_null("").to_list()
+        else:
+            names = [self._output_name(self._rows + row) for row in range(len(batch))]
+        for name, text in zip(names, texts, strict=True):
+            self._file(self.locate(name)).write((text + self._line_end).encode(self._codec, "replace"))
+        self._rows += len(batch)
+        # Hop counts a row twice here: once for the file, and once for the hop.
+        self.counters.written += len(batch)
+        return batch
+
+    def close(self) -> None:
+        self._closing.close()
+
+    @property
+    def _line_end(self) -> str:
+        return _LINE_ENDS.get(self.options.line_end, "")
+
+    def _values(self, texts: pl.Series) -> pl.Series:
+        texts = texts.fill_null("")
+        if texts.str.contains_any(["$", "%%", "#{"]).any():
+            return pl.Series([self.resolve(text) for text in texts], dtype=pl.String)
+        return texts
+
+    def _templates(self, batch: Batch) -> pl.Series:
+        if self.options.input_type is Place.FIELD:
+            return batch.text(self.options.input_field_name).fill_null("")
+        if self.options.input_type is Place.TEXT:
+            return pl.repeat(self.options.input_text, len(batch), dtype=pl.String, eager=True)
+        if self.options.input_filename_in_field:
+            names = batch.text(self.resolve(self.options.input_filename_field)).fill_null("")
+        else:
+            names = pl.repeat(self.options.input_filename, len(batch), dtype=pl.String, eager=True)
+        contents = {name: self._read(self.locate(name)) for name in names.unique(maintain_order=True)}
+        return names.replace(contents)
+
+    def _read(self, location: Location) -> str:
+        self._templates_read.add(location)
+        if self.options.add_input_filename_to_result:
+            self.add_result_file(location)
+        try:
+            return location.read_bytes().decode(self._codec)
+        except UnicodeDecodeError as error:
+            raise HopError(f"{location} is not {self._codec} text: {error}") from None
+
+    def _filled(self, templates: pl.Series, values: dict[str, pl.Series]) -> pl.Series:
+        """A token that is not listed stays as it is written."""
+        if templates.n_unique() != 1:
+            filled = [self._fill_one(template, values, row) for row, template in enumerate(templates)]
+            return pl.Series(filled, dtype=pl.String)
+        first, *rest = self._token.split(templates[0])
+        pieces = [pl.repeat(first, len(templates))]
+        for written, name, following in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
+            pieces += [pl.lit(values.get(name, written)), pl.lit(following)]
+        return pl.select(pl.concat_str(pieces)).to_series()
+
+    def _fill_one(self, template: str, values: dict[str, pl.Series], row: int) -> str:
+        return self._token.sub(lambda found: values[found[2]][row] if found[2] in values else found[1], template)
+
+    def _output_name(self, row: int) -> str:
+        chosen = self.options
+        name = self.resolve(chosen.output_filename)
+        extension = found[0] if (found := re.search(r"\.[^./\\]*$", name)) else ""
+        masks = "_yyyyMMdd" * chosen.names_date + "_HHmmss" * chosen.names_time
+        mask = chosen.name_mask if chosen.names_by_mask and chosen.name_mask else masks
+        suffix = convert_value(self._started, Field("", HopType.DATE, mask=mask), HopType.STRING) if mask else ""
+        suffix += (
+            f"_{self.copy.number}" * chosen.names_copy + f"_{self.copy.partition or 'null'}" * chosen.names_partition
+        )
+        if chosen.split_every > 0:
+            suffix += f"_{row // chosen.split_every}"
+        return name.removesuffix(extension) + suffix + extension
+
+    def _file(self, location: Location) -> IO[bytes]:
+        if location in self._files:
+            return self._files[location]
+        if location in self._templates_read:
+            raise HopError(f"{location} cannot be both the input and the output")
+        if not self.options.output_filename_in_field:
+            self._closing.close()
+        if self.options.create_parent_folder:
+            location.parent.make_folders()
+        continues = self.options.appends and location.exists()
+        file = self._files[location] = self._closing.enter_context(location.open("ab" if continues else "wb"))
+        if continues:
+            file.write(self._line_end.encode(self._codec))
+        if self.options.add_output_filename_to_result:
+            self.add_result_file(location)
+        return file

@@ -1,0 +1,24 @@
+import pytest
+
+from tests.engine.support import grid, pipeline, run, transform
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "expected"),
+    [
+        (1, 3, ["bc", "", "?z"]),
+        (2, 99, ["cdef", None, "z"]),
+        (3, 1, [None, None, None]),
+        (0, 0, ["abcdef", "a", "😀z"]),
+        (0, -2, ["ef", "a", "?z"]),
+        (-1, -3, ["de", "", "😀"]),
+        (-3, -1, [None, None, None]),
+        (2, -1, ["abcdef", "a", "😀z"]),
+    ],
+)
+@pytest.mark.parametrize("count", [2, 3])
+def test_cuts_count_code_units_from_either_end(start, end, expected, count):
+    cut = {"in_stream_name": "text", "out_stream_name": "part", "cut_from": start, "cut_to": end}
+    rows = [[None], ["abcdef"], ["a"], ["😀z"]][: count + 1]
+    outcome = run(pipeline(grid("In", ["text"], rows), transform("Cut", "StringCut", fields={"field": cut})))
+    assert outcome.batch("Cut").values("part") == [None, *expected[:count]]

@@ -1,0 +1,58 @@
+from tests.engine.support import grid, pipeline, run, transform
+
+
+def fill(rows, *, succeeds=True, **options):
+    tokens = {"field": {"field_name": "name", "token_name": "who"}}
+    step = transform(
+        "Fill", "TokenReplacementPlugin", token_start_string="${", token_end_string="}", fields=tokens, **options
+    )
+    return run(pipeline(grid("In", ["name", "other"], rows), step), succeeds=succeeds)
+
+
+def test_unknown_tokens_stay_and_an_empty_value_loses_no_text():
+    outcome = fill([["Ana"], [None]], input_text="${who}: ${what} ${who", output_field_name="out")
+    assert outcome.batch("Fill").values("out") == ["Ana: ${what} ${who", ": ${what} ${who"]
+
+
+def test_each_row_may_bring_its_template():
+    outcome = fill(
+        [["A", "<${who}>"], ["B", "${who}!"]], input_type="field", input_field_name="other", output_field_name="out"
+    )
+    assert outcome.batch("Fill").values("out") == ["<A>", "B!"]
+
+
+def test_a_template_file_fills_numbered_files(tmp_path):
+    (tmp_path / "in.txt").write_bytes("é ${who}".encode("latin-1"))
+    outcome = fill(
+        [["A"], ["B"], ["C"]],
+        input_type="file",
+        input_filename=tmp_path / "in.txt",
+        output_type="file",
+        output_filename=tmp_path / "new.d" / "out.txt",
+        output_file_encoding="ISO-8859-1",
+        output_file_format="DOS",
+        output_split_every=2,
+        create_parent_folder=True,
+        add_output_filename_to_result=True,
+    )
+    written = {file.name: file.read_bytes() for file in (tmp_path / "new.d").iterdir()}
+    assert written == {"out_0.txt": b"\xe9 A\r\n\xe9 B\r\n", "out_1.txt": b"\xe9 C\r\n"}
+    assert len(outcome.result.files) == 2
+
+
+def test_appending_starts_on_a_new_line(tmp_path):
+    file = tmp_path / "out"
+    file.write_text("old")
+    target = {"output_type": "file", "output_filename_in_field": True, "output_filename_field": "other"}
+    fill([["A", file]], input_text="${who}", append_output_filename=True, output_file_format="UNIX", **target)
+    assert file.read_text() == "old\nA\n"
+
+
+def test_the_template_is_never_overwritten(tmp_path):
+    file = tmp_path / "in.txt"
+    file.write_text("${who}")
+    outcome = fill(
+        [["A"]], input_type="file", input_filename=file, output_type="file", output_filename=file, succeeds=False
+    )
+    assert "both the input and the output" in outcome.log
+    assert file.read_text() == "${who}"
