@@ -14,6 +14,9 @@ from engine.values import settings
 from engine.values.field import Field, Layout
 from engine.values.types import HopType, column_of
 
+ALL_NULLS_ARE_ZERO = "HOP_AGGREGATION_ALL_NULLS_ARE_ZERO"
+MIN_NULL_IS_VALUED = "HOP_AGGREGATION_MIN_NULL_IS_VALUED"
+
 
 class Function(Enum):
     SUM = "SUM"
@@ -95,8 +98,8 @@ class Aggregation:
         self.argument = variables.resolve(declared.argument)
         needs_no_subject = self.function is Function.COUNT_ANY and declared.subject not in layout
         self.subject = Field("") if needs_no_subject else layout[declared.subject].but(read_as=None)
-        self._null_is_zero = is_yes(variables.get("HOP_AGGREGATION_ALL_NULLS_ARE_ZERO", ""))
-        self._null_is_least = is_yes(variables.get("HOP_AGGREGATION_MIN_NULL_IS_VALUED", ""))
+        self._null_is_zero = is_yes(variables.get(ALL_NULLS_ARE_ZERO, ""))
+        self._null_is_least = is_yes(variables.get(MIN_NULL_IS_VALUED, ""))
         self.fold = self._fold(in_memory)
 
     @property
@@ -110,9 +113,7 @@ class Aggregation:
         return kind if function.picks_a_value or (totals and kind.is_numeric) else HopType.NUMBER
 
     def without_nulls_if_asked(self, results: pl.Series) -> pl.Series:
-        if self._null_is_zero and self.type in _ZEROS:
-            return results.fill_null(column_of([_ZEROS[self.type]], self.type).item())
-        return results
+        return nulls_as_zero(results, self.type) if self._null_is_zero else results
 
     def _fold(self, in_memory: bool) -> folds.Fold | None:
         subject, kind = self.subject, Function
@@ -158,3 +159,11 @@ def inherited_mask(subject: Field, kind: HopType) -> str | None:
     defaults = settings.current()
     masks = (defaults.integer_mask, defaults.number_mask, defaults.big_number_mask)
     return dict(zip((HopType.INTEGER, HopType.NUMBER, HopType.BIG_NUMBER), masks, strict=True)).get(subject.type)
+
+
+def counter_field(name: str) -> Field:
+    return Field(name, HopType.INTEGER, length=10, precision=0)
+
+
+def nulls_as_zero(column: pl.Series, kind: HopType) -> pl.Series:
+    return column.fill_null(column_of([_ZEROS[kind]], kind).item()) if kind in _ZEROS else column

@@ -5,17 +5,17 @@ import polars as pl
 
 from engine.definitions.options import options, tag
 from engine.runtime.transform import BatchTransform
-from engine.transforms.grouping.aggregates import Aggregation, Function, GroupingOptions, inherited_mask
+from engine.transforms.grouping.aggregates import Aggregation, Function, GroupingOptions, counter_field, inherited_mask
 from engine.transforms.grouping.folds import CountRows, Edge
 from engine.transforms.grouping.group_table import GroupTable
-from engine.transforms.grouping.ordering import Neighbours, Ordering
+from engine.transforms.grouping.neighbours import Neighbours
+from engine.transforms.grouping.ordering import Ordering
 from engine.transforms.grouping.running import Cumulative, MovingAverage
 from engine.transforms.grouping.spool import Spool
 from engine.values.batch import Batch
 from engine.values.field import Field, Layout
 from engine.values.types import HopType, repeated
 
-COUNTER_LENGTH = 10
 _OF_NO_ROWS = {Function.COUNT_ALL: 0, Function.COUNT_ANY: 0, Function.MEDIAN: math.nan, Function.PERCENTILE: math.nan}
 
 
@@ -34,7 +34,7 @@ class GroupBy(BatchTransform[GroupByOptions]):
     def open(self) -> None:
         # With "include all rows": the open group's rows, with their running aggregates.
         self._held = Spool()
-        self._group_count = self._open_group = self._open_rows = 0
+        self._open_group = 0
 
     def prepare(self, layout: Layout) -> None:
         names = [field.name for field in self.options.group]
@@ -54,22 +54,24 @@ class GroupBy(BatchTransform[GroupByOptions]):
         ]
 
     def process(self, batch: Batch) -> None:
-        starts = self._neighbours.starts(batch)
-        groups = (starts.cast(pl.Int64).cum_sum() + (self._group_count - 1)).set_sorted()
+        groups, ranks = self._neighbours.place(batch)
         self._table.add(groups.to_frame("group"), batch)
-        first_open = max(self._group_count - 1, 0)
-        self._group_count += int(starts.sum())
         if self.options.all_rows:
-            batch = self._with_running_values(batch, groups)
-        if self._group_count - 1 > first_open or not len(batch):
-            closed = starts.arg_true()[-1] if len(batch) else 0
-            self._release(self._table.pop(keep_last=True), batch.slice(0, closed), groups.head(closed) - first_open)
+            running = [*(each.values(groups, batch) for each in self._running), ranks + 1]
+            batch = batch.append(*((Field("running value"), column) for column in running))
+        if not len(batch) or groups[-1] > self._open_group:
+            closed = len(batch) and len(batch) - ranks[-1] - 1
+            self._release(
+                self._table.pop(keep_last=True), batch.slice(0, closed), groups.head(closed) - self._open_group
+            )
             batch = batch.slice(closed)
-        if self.options.all_rows and len(batch):
-            self._held.add(batch)
+        if len(batch):
+            self._open_group = groups[-1]
+            if self.options.all_rows:
+                self._held.add(batch)
 
     def finish(self) -> None:
-        if self._group_count:
+        if self.counters.read:
             self._release(self._table.pop(), None, None)
         elif self.options.give_back_row and not self.options.all_rows:
             self.emit(self._row_for_no_rows())
@@ -91,23 +93,12 @@ class GroupBy(BatchTransform[GroupByOptions]):
         if rows is not None:
             self.emit(self._with_aggregates(rows, [column.gather(groups) for column in results[1:]]))
 
-    def _with_running_values(self, batch: Batch, groups: pl.Series) -> Batch:
-        rows = groups.to_frame("group")
-        earlier = pl.when(pl.col("group") == self._open_group).then(self._open_rows).otherwise(0)
-        position = pl.int_range(pl.len())
-        first = pl.when(pl.col("group").ne_missing(pl.col("group").shift())).then(position).forward_fill()
-        numbers = rows.select(position - first + earlier + 1).to_series()
-        if len(batch):
-            self._open_group, self._open_rows = groups[-1], numbers[-1]
-        columns = [*(each.values(groups, batch) for each in self._running), numbers]
-        return batch.append(*((Field("running value"), column) for column in columns))
-
     def _with_aggregates(self, rows: Batch, results: Sequence[pl.Series]) -> Batch:
         width = len(rows.layout) - len(self._running) - 1
         *running, numbers = rows.frame.get_columns()[width:]
         added = self._aggregates(results, running)
         if self.options.add_line_number and self.options.line_number_field:
-            added.append((Field(self.options.line_number_field, HopType.INTEGER, COUNTER_LENGTH, 0), numbers))
+            added.append((counter_field(self.options.line_number_field), numbers))
         return rows.select(range(width)).append(*added)
 
     def _aggregates(self, folded: Sequence[pl.Series], running: Sequence[pl.Series]) -> list[tuple[Field, pl.Series]]:
@@ -119,17 +110,13 @@ class GroupBy(BatchTransform[GroupByOptions]):
 
     def _field(self, aggregation: Aggregation) -> Field:
         function, subject = aggregation.function, aggregation.subject
-        field = Field(aggregation.name, aggregation.type)
+        field = counter_field(aggregation.name) if function.counts else Field(aggregation.name, aggregation.type)
         if self.options.all_rows:
-            if function is Function.CUM_AVG and field.type is HopType.INTEGER:
-                field = field.but(type=HopType.NUMBER)
-            field = field.but(mask=inherited_mask(subject, field.type)) if subject.name else field
-            return field.but(length=COUNTER_LENGTH, precision=0) if function.counts else field
+            kind = HopType.NUMBER if function is Function.CUM_AVG and field.type is HopType.INTEGER else field.type
+            return field.but(type=kind, mask=inherited_mask(subject, kind))
         if function.picks_a_value:
             return subject.but(name=field.name)
-        if function.counts:
-            return field.but(length=COUNTER_LENGTH, precision=0)
-        return field.but(length=subject.length, precision=subject.precision)
+        return field if function.counts else field.but(length=subject.length, precision=subject.precision)
 
     def _row_for_no_rows(self) -> Batch:
         if not self.prepared:

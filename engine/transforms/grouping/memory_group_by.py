@@ -4,11 +4,14 @@ from engine.runtime.transform import BatchTransform
 from engine.transforms.grouping.aggregates import Aggregation, GroupingOptions, inherited_mask
 from engine.transforms.grouping.folds import Edge
 from engine.transforms.grouping.group_table import GroupTable
-from engine.transforms.grouping.hash_order import hash_map_order
+from engine.transforms.grouping.hash_order import hash_map_order, row_hashes
 from engine.transforms.grouping.key_index import exact_key
 from engine.transforms.grouping.ordering import key_frame
 from engine.values.batch import BATCH_ROWS, Batch
 from engine.values.field import Field, Layout
+
+# The size that the map of groups starts with in Hop, on which the order of the rows depends.
+_MAP_CAPACITY = 8192
 
 
 class MemoryGroupBy(BatchTransform[GroupingOptions]):
@@ -43,7 +46,7 @@ class MemoryGroupBy(BatchTransform[GroupingOptions]):
             for each, column in zip(self._aggregations, columns[width:], strict=True)
         ]
         groups = Batch.from_columns(self._layout, [*columns[:width], *results], 1)
-        order = hash_map_order(groups.select(range(width)))
+        order = hash_map_order(row_hashes(groups.select(range(width))), _MAP_CAPACITY)
         for start in range(0, len(groups), BATCH_ROWS):
             self.emit(groups.take(order.slice(start, BATCH_ROWS)))
 

@@ -105,22 +105,6 @@ class Ordering:
         return bisect_left(range(keys.height), int(inclusive), key=lambda row: self.compare(keys.row(row), bound))
 
 
-class Neighbours:
-    """Tells, batch after batch, where a run of equal keys starts."""
-
-    def __init__(self, ordering: Ordering) -> None:
-        self._ordering = ordering
-        self._last: Row | None = None
-
-    def starts(self, batch: Batch) -> pl.Series:
-        keys = self._ordering.keys(batch)
-        starts = run_starts(keys)
-        if len(batch):
-            starts.scatter(0, keys.row(0) != self._last)
-            self._last = keys.row(-1)
-        return starts
-
-
 def key_frame(columns: Sequence[pl.Series], height: int) -> pl.DataFrame:
     columns = columns or [pl.zeros(height, pl.Int8, eager=True)]
     return pl.DataFrame([column.alias(f"key {number}") for number, column in enumerate(columns)])

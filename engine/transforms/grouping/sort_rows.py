@@ -5,7 +5,8 @@ from engine.errors import HopError
 from engine.runtime.spill import Spill
 from engine.runtime.transform import BatchTransform
 from engine.transforms.grouping.collation import IDENTICAL, LANGUAGES_WITH_OWN_RULES, PRIMARY
-from engine.transforms.grouping.ordering import Neighbours, Ordering, SortedField
+from engine.transforms.grouping.neighbours import Neighbours
+from engine.transforms.grouping.ordering import Ordering, SortedField
 from engine.transforms.grouping.sorter import Sorter
 from engine.values import settings
 from engine.values.batch import Batch

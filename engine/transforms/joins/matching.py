@@ -7,10 +7,13 @@ from functools import cmp_to_key
 
 import polars as pl
 
+from engine.runtime.streams import Inlet
 from engine.transforms.grouping.ordering import Ordering, SortedField, run_starts
 from engine.transforms.grouping.sorter import Sorter
 from engine.transforms.grouping.spool import Spool
-from engine.values.batch import BATCH_ROWS, Batch
+from engine.transforms.joins.layouts import first_batch, side_by_side
+from engine.transforms.joins.pairings import Groups, Pairing
+from engine.values.batch import Batch
 from engine.values.field import Layout
 from engine.values.types import HopType, Row
 
@@ -25,17 +28,9 @@ class Side:
     # Whether a key that this side lacks is left out.
     required: bool = False
 
-
-@dataclass(frozen=True)
-class Groups:
-    """For each side, where the rows with each key start, and how many they are."""
-
-    starts: list[pl.Series]
-    counts: list[pl.Series]
-
-
-# Gives, in portions, each side's position for every output row; null where a side has no row in it.
-Pairing = Callable[[Groups], Iterator[list[pl.Series]]]
+    @classmethod
+    def of(cls, inlet: Inlet, key_names: Sequence[str], *, required: bool = False) -> "Side":
+        return cls(first_batch(inlet), iter(inlet), key_names, required)
 
 
 @dataclass(frozen=True)
@@ -44,40 +39,6 @@ class Matches:
 
     rows: list[Batch]
     present: list[pl.Series]
-
-
-def every_combination(groups: Groups) -> Iterator[list[pl.Series]]:
-    """The first side changes slowest."""
-    factors = [count.clip(lower_bound=1) for count in groups.counts]
-    sizes = factors[0]
-    for factor in factors[1:]:
-        sizes = sizes * factor
-    for group, within in expand(sizes):
-        positions = []
-        for start, factor in zip(reversed(groups.starts), reversed(factors), strict=True):
-            size = factor.gather(group)
-            positions.append(start.gather(group) + within % size)
-            within = within // size
-        yield positions[::-1]
-
-
-def in_step(groups: Groups) -> Iterator[list[pl.Series]]:
-    """The first row of each side together, then the second ones, and so on."""
-    for group, within in expand(pl.select(pl.max_horizontal(groups.counts)).to_series()):
-        yield [
-            pl.select(pl.when(within < count.gather(group)).then(start.gather(group) + within)).to_series()
-            for start, count in zip(groups.starts, groups.counts, strict=True)
-        ]
-
-
-def expand(sizes: pl.Series) -> Iterator[tuple[pl.Series, pl.Series]]:
-    """For `sizes[n]` rows for each n, a batch at a time: that n, and the row's number among them."""
-    ends = sizes.cum_sum()
-    starts, total = ends - sizes, int(sizes.sum())
-    for first in range(0, total, BATCH_ROWS):
-        rows = pl.int_range(first, min(first + BATCH_ROWS, total), eager=True)
-        group = ends.search_sorted(rows, side="right")
-        yield group, rows - starts.gather(group)
 
 
 def match(
@@ -110,10 +71,6 @@ def match(
             cursors.append(_Cursor(_with_numbers(side.first, 0), sorter.sorted(), ordering))
         layouts = [cursor.rows.layout for cursor in cursors]
         yield from _in_order_of_arrival(_merge(sides, cursors, pairing, checkpoint), layouts, leading)
-
-
-def side_by_side(batches: Sequence[Batch]) -> Batch:
-    return Batch.of((pair for batch in batches for pair in batch.pairs()), len(batches[0]))
 
 
 class _Cursor:

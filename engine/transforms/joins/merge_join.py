@@ -1,12 +1,11 @@
-from collections.abc import Sequence
 from enum import Enum
 
 from engine.definitions.options import options, tag
 from engine.errors import HopError
-from engine.runtime.streams import Inlet
 from engine.runtime.transform import Transform
-from engine.transforms.joins.matching import Side, every_combination, match, side_by_side
-from engine.values.batch import Batch
+from engine.transforms.joins.layouts import side_by_side
+from engine.transforms.joins.matching import Side, match
+from engine.transforms.joins.pairings import every_combination
 
 
 class JoinType(Enum):
@@ -39,13 +38,9 @@ class MergeJoin(Transform[MergeJoinOptions]):
     def run(self) -> None:
         kind = self.options.join_type
         sides = [
-            side_of(self._left, self.options.left_keys, required=kind in (JoinType.INNER, JoinType.LEFT)),
-            side_of(self._right, self.options.right_keys, required=kind in (JoinType.INNER, JoinType.RIGHT)),
+            Side.of(self._left, self.options.left_keys, required=kind in (JoinType.INNER, JoinType.LEFT)),
+            Side.of(self._right, self.options.right_keys, required=kind in (JoinType.INNER, JoinType.RIGHT)),
         ]
         self.emit(side_by_side([side.first.slice(0, 0) for side in sides]))
         for matches in match(sides, every_combination, self.raise_if_stopped, leading=int(kind is JoinType.RIGHT)):
             self.emit(side_by_side(matches.rows))
-
-
-def side_of(inlet: Inlet, key_names: Sequence[str], *, required: bool = False) -> Side:
-    return Side(inlet.read() or Batch.nulls(inlet.layout, 0), iter(inlet), key_names, required)

@@ -9,7 +9,7 @@ from engine.errors import HopError, RowError
 from engine.runtime.transform import BatchTransform
 from engine.transforms.grouping.key_index import KeyIndex, exact_key, stored_key
 from engine.transforms.grouping.ordering import key_frame, order_key
-from engine.transforms.routing.plain_text import plain_text
+from engine.transforms.joins.layouts import fitted_column
 from engine.values.batch import Batch
 from engine.values.convert import convert_value
 from engine.values.field import Field
@@ -77,13 +77,10 @@ class StreamLookup(BatchTransform[StreamLookupOptions]):
     def _keys_of(self, batch: Batch) -> pl.DataFrame:
         if len(batch) and not self.options.keys:
             raise HopError("No key to look up is set")
-        columns = []
-        for key, wanted in zip(self.options.keys, self._key_fields, strict=True):
-            column, own = batch.column(key.field), batch.layout[key.field]
-            if own.type is not wanted.type:
-                as_text = wanted.type is HopType.STRING
-                column = plain_text(column, own) if as_text else batch.column_as(key.field, wanted.type)
-            columns.append(self._key(column, wanted))
+        columns = [
+            self._key(fitted_column(batch, key.field, wanted.type, plain=True), wanted)
+            for key, wanted in zip(self.options.keys, self._key_fields, strict=True)
+        ]
         return key_frame(columns, len(batch))
 
     def _with_default(self, table: Batch, value: LookupValue) -> tuple[Field, pl.Series]:

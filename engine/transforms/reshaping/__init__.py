@@ -1,3 +1,10 @@
 """Turn rows into columns, and columns into rows."""
 
-TYPES: dict[str, str] = {}
+TYPES = {
+    "CloneRow": "clone_row:CloneRow",
+    "ClosureGenerator": "closure_generator:ClosureGenerator",
+    "Denormaliser": "denormaliser:Denormaliser",
+    "Flattener": "flattener:Flattener",
+    "Flatterner": "flattener:Flattener",
+    "Normaliser": "normaliser:Normaliser",
+}

@@ -1,0 +1,32 @@
+from engine.definitions.options import options, tag
+from engine.errors import HopError
+from engine.runtime.transform import Transform
+from engine.transforms.joins.layouts import require_same_fields
+from engine.values.batch import Batch
+
+
+@options
+class AppendOptions:
+    head: str = tag("head_name", default="")
+    tail: str = tag("tail_name", default="")
+
+
+class Append(Transform[AppendOptions]):
+    title = "Append streams"
+
+    def open(self) -> None:
+        if not self.options.head or not self.options.tail:
+            raise HopError("Both the head and the tail transform must be set")
+        self._head, self._tail = self.info_stream(self.options.head), self.info_stream(self.options.tail)
+
+    def run(self) -> None:
+        for batch in self._head:
+            self.emit(batch)
+        head_layout = self._head.layout if self.counters.read else None
+        for batch in self._tail:
+            if head_layout is not None:
+                require_same_fields(head_layout, batch.layout)
+            # The next transform reads all rows under the first layout that it gets.
+            self.emit(batch)
+        if not self.counters.read:
+            self.emit(Batch.nulls(self._head.layout or self._tail.layout, 0))

@@ -1,0 +1,70 @@
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+import polars as pl
+
+from engine.definitions.options import options, tag
+from engine.runtime.streams import Inlet
+from engine.runtime.transform import Transform
+from engine.transforms.grouping.spool import Spool
+from engine.transforms.joins.layouts import first_batch, side_by_side
+from engine.transforms.routing.condition import Condition
+from engine.values.batch import BATCH_ROWS, Batch
+
+
+@options
+class JoinRowsOptions:
+    main: str = ""
+    condition: Condition = tag("compare/condition", factory=Condition)
+
+
+class JoinRows(Transform[JoinRowsOptions]):
+    title = "Join rows (cartesian product)"
+
+    _spools: Sequence[Spool] = ()
+
+    def open(self) -> None:
+        names = list(self.copy.incoming)
+        if self.options.main.lower() in names:
+            main = names.index(self.options.main.lower())
+            names[0], names[main] = names[main], names[0]
+        self._inlets = [self.info_stream(name) for name in names]
+        self._spools = [Spool() for _ in names[1:]]
+
+    def run(self) -> None:
+        if not self._inlets:
+            return
+        main, *others = self._inlets
+        sizes = [_store(inlet, spool) for inlet, spool in zip(others, self._spools, strict=True)]
+        first = first_batch(main)
+        self.emit(side_by_side([Batch.nulls(inlet.layout, 0) for inlet in self._inlets]))
+        products: Iterator[Batch] = chain([first], main)
+        for spool, size in zip(self._spools, sizes, strict=True):
+            products = _product(products, spool, size)
+        condition = self.options.condition
+        for batch in products:
+            self.emit(batch if condition.is_empty else batch.filter(condition.holds(batch)))
+
+    def close(self) -> None:
+        for spool in self._spools:
+            spool.clear()
+
+
+def _store(inlet: Inlet, spool: Spool) -> int:
+    size = 0
+    for batch in inlet:
+        spool.add(batch)
+        size += len(batch)
+    return size
+
+
+def _product(batches: Iterator[Batch], others: Spool, size: int) -> Iterator[Batch]:
+    """Each row with every one of `others`, of which there are `size`."""
+    parts = [Batch.concat(list(others))] if 0 < size <= BATCH_ROWS else others
+    step = max(BATCH_ROWS // size, 1) if size else BATCH_ROWS
+    for batch in batches:
+        for start in range(0, len(batch), step):
+            rows = batch.slice(start, step)
+            for part in parts:
+                pairs = pl.int_range(len(rows) * len(part), dtype=pl.UInt32, eager=True)
+                yield side_by_side([rows.take(pairs // len(part)), part.take(pairs % len(part))])

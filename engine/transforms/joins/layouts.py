@@ -1,0 +1,57 @@
+"""How the fields of several streams become those of one."""
+
+from collections.abc import Iterable, Sequence
+
+import polars as pl
+
+from engine.errors import HopError
+from engine.runtime.streams import Inlet
+from engine.transforms.routing.plain_text import plain_text
+from engine.values.batch import Batch
+from engine.values.field import Field, Layout
+from engine.values.types import HopType, repeated
+
+
+def first_batch(inlet: Inlet) -> Batch:
+    """An empty one if the stream has no rows, so that its layout is known either way."""
+    return inlet.read() or Batch.nulls(inlet.layout, 0)
+
+
+def side_by_side(batches: Sequence[Batch]) -> Batch:
+    return Batch.of((pair for batch in batches for pair in batch.pairs()), len(batches[0]))
+
+
+def require_same_fields(first: Layout, second: Layout) -> None:
+    shapes = [[(field.name.lower(), field.type) for field in layout] for layout in (first, second)]
+    if shapes[0] != shapes[1]:
+        raise HopError(f"Both streams must have the same fields, but one has ({first}) and the other ({second})")
+
+
+def union(layouts: Iterable[Layout], *, conflicts_become_text: bool) -> Layout:
+    """Every name once, described as where it first appears."""
+    fields: dict[str, Field] = {}
+    for layout in layouts:
+        for field in layout:
+            known = fields.setdefault(field.name.lower(), field.but(read_as=None))
+            if conflicts_become_text and known.type is not field.type:
+                fields[field.name.lower()] = known.but(type=HopType.STRING)
+    return Layout(fields.values())
+
+
+def fitted_by_name(batch: Batch, layout: Layout, *, plain: bool) -> Batch:
+    """With nulls for the fields that it lacks. If `plain`, numbers become text without their masks."""
+    columns = [
+        fitted_column(batch, field.name, field.type, plain=plain)
+        if field.name in batch.layout
+        else repeated(None, field.type, len(batch))
+        for field in layout
+    ]
+    return Batch.from_columns(layout, columns, len(batch))
+
+
+def fitted_column(batch: Batch, name: str, kind: HopType, *, plain: bool) -> pl.Series:
+    if batch.layout[name].type is kind:
+        return batch.column(name)
+    if plain and kind is HopType.STRING:
+        return plain_text(batch.column(name), batch.layout[name])
+    return batch.column_as(name, kind)

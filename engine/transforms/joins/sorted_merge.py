@@ -1,0 +1,57 @@
+from itertools import chain
+
+from engine.definitions.options import options, tag
+from engine.runtime.transform import Transform
+from engine.transforms.grouping.ordering import Ordering, SortedField
+from engine.transforms.joins.interleaving import apart, interleave
+from engine.transforms.joins.layouts import first_batch
+from engine.values.batch import Batch
+from engine.values.field import Layout
+
+
+@options
+class MergeKey:
+    name: str = ""
+    ascending: bool = True
+
+
+@options
+class SortedMergeOptions:
+    keys: list[MergeKey] = tag("fields/field", factory=list)
+
+
+class SortedMerge(Transform[SortedMergeOptions]):
+    title = "Sorted merge"
+
+    def open(self) -> None:
+        self._inlets = apart([self.info_stream(name) for name in self.copy.incoming])
+
+    def run(self) -> None:
+        firsts = [first_batch(inlet) for inlet in self._inlets]
+        filled = [(first, inlet) for first, inlet in zip(firsts, self._inlets, strict=True) if len(first)]
+        if not filled:
+            self.emit(Batch.nulls(next((first.layout for first in firsts if first.layout), Layout()), 0))
+            return
+        layout = self._layout([first.settled() for first, _ in filled])
+        streams = [(batch.aligned(layout) for batch in chain([first], inlet)) for first, inlet in filled]
+        for batch in interleave(streams, self._ordering(layout), ties_by_stream=False):
+            self.emit(batch)
+
+    def _layout(self, firsts: list[Batch]) -> Layout:
+        """Hop only heeds the direction of an earlier Sort rows, so the option counts where the rows belie that."""
+        layout = firsts[0].layout
+        ordering = self._ordering(layout)
+        if all(ordering.is_sorted(ordering.keys(batch)) for batch in firsts):
+            return layout
+        return with_directions(layout, self.options.keys)
+
+    def _ordering(self, layout: Layout) -> Ordering:
+        return Ordering.of(layout, [key.name for key in self.options.keys])
+
+
+def with_directions(layout: Layout, keys: list[MergeKey]) -> Layout:
+    falling = {layout.position(key.name) for key in keys if not key.ascending}
+    return Layout(
+        SortedField.like(field).but(descending=True) if position in falling else field
+        for position, field in enumerate(layout)
+    )

@@ -1,0 +1,52 @@
+from itertools import chain
+
+from engine.definitions.options import options, tag
+from engine.errors import HopError
+from engine.runtime.transform import Transform
+from engine.transforms.grouping.ordering import Ordering
+from engine.transforms.joins.interleaving import apart, interleave
+from engine.transforms.joins.layouts import first_batch, fitted_by_name, side_by_side, union
+from engine.transforms.joins.sorted_merge import MergeKey, with_directions
+from engine.values.batch import Batch
+from engine.values.field import Layout
+
+
+@options
+class SortedSchemaMergeOptions:
+    keys: list[MergeKey] = tag("sort_keys/sort_key", factory=list)
+
+
+class SortedSchemaMerge(Transform[SortedSchemaMergeOptions]):
+    title = "Sorted schema merge"
+
+    def open(self) -> None:
+        if not self.options.keys:
+            raise HopError("No sort key is set")
+        self._inlets = apart([self.info_stream(name) for name in self.copy.incoming])
+        if len(self._inlets) < 2:
+            raise HopError("It needs at least two incoming hops")
+
+    def run(self) -> None:
+        firsts = [first_batch(inlet) for inlet in self._inlets]
+        filled = [(first, inlet) for first, inlet in zip(firsts, self._inlets, strict=True) if len(first)]
+        # Hop leaves out the fields of an input with no rows; here they come last, and are null.
+        layout = union(
+            (first.layout for first in sorted(firsts, key=lambda batch: not len(batch))), conflicts_become_text=True
+        )
+        self.emit(Batch.nulls(layout, 0))
+        if not filled:
+            return
+        names = [key.name for key in self.options.keys]
+        # The keys travel beside the rows, since they keep their type even where their fields become text.
+        key_layout = with_directions(
+            Layout(filled[0][0].layout[name].but(read_as=None) for name in names), self.options.keys
+        )
+
+        def widened(batch: Batch) -> Batch:
+            keys = fitted_by_name(batch.select(names), key_layout, plain=False)
+            return side_by_side([fitted_by_name(batch, layout, plain=True), keys])
+
+        ordering = Ordering(range(len(layout), len(layout) + len(names)), key_layout.fields)
+        streams = [map(widened, chain([first], inlet)) for first, inlet in filled]
+        for batch in interleave(streams, ordering, ties_by_stream=True):
+            self.emit(batch.select(range(len(layout))))

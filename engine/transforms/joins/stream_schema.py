@@ -1,0 +1,32 @@
+from itertools import chain
+
+from engine.definitions.options import options, tag
+from engine.errors import HopError
+from engine.runtime.transform import Transform
+from engine.transforms.joins.layouts import first_batch, fitted_by_name, union
+
+
+@options
+class MergedTransform:
+    name: str = ""
+
+
+@options
+class StreamSchemaOptions:
+    sources: list[MergedTransform] = tag("transforms/transform", factory=list)
+
+
+class StreamSchema(Transform[StreamSchemaOptions]):
+    title = "Stream schema merge"
+
+    def open(self) -> None:
+        if not self.options.sources:
+            raise HopError("No transforms to merge are set")
+        self._inlets = [self.info_stream(source.name) for source in self.options.sources]
+
+    def run(self) -> None:
+        firsts = [first_batch(inlet) for inlet in self._inlets]
+        layout = union((batch.layout for batch in firsts), conflicts_become_text=True)
+        for first, inlet in zip(firsts, self._inlets, strict=True):
+            for batch in chain([first], inlet):
+                self.emit(fitted_by_name(batch, layout, plain=True))

@@ -1,0 +1,54 @@
+import polars as pl
+
+from engine.definitions.options import options, tag
+from engine.errors import BadRows, HopError, RowError
+from engine.runtime.transform import BatchTransform
+from engine.transforms.reshaping.expansion import expand
+from engine.values.batch import Batch
+from engine.values.field import Field
+from engine.values.types import HopType, repeated
+
+
+@options
+class CloneRowOptions:
+    count: str = tag("nrclones", default="")
+    count_is_in_field: bool = tag("nrcloneinfield", default=False)
+    count_field: str = tag("nrclonefield", default="")
+    add_flag: bool = tag("addcloneflag", default=False)
+    flag_field: str = tag("cloneflagfield", default="")
+    add_number: bool = tag("addclonenum", default=False)
+    number_field: str = tag("clonenumfield", default="")
+
+
+class CloneRow(BatchTransform[CloneRowOptions]):
+    title = "Clone row"
+
+    def open(self) -> None:
+        chosen = self.options
+        self._flag_field, self._number_field = self.resolve(chosen.flag_field), self.resolve(chosen.number_field)
+        if chosen.add_flag and not self._flag_field:
+            raise HopError("No name is set for the clone flag field")
+        if chosen.add_number and not self._number_field:
+            raise HopError("No name is set for the clone number field")
+        if not chosen.count_is_in_field:
+            self._count = self.number(chosen.count, "The number of clones", blank=0)
+
+    def process(self, batch: Batch) -> None:
+        if not len(batch):
+            self.emit(self._marked(batch, pl.Series([], dtype=pl.Int64)))
+        for rows, numbers in expand(self._counts(batch).clip(lower_bound=0) + 1):
+            self.emit(self._marked(batch.take(rows), numbers))
+
+    def _counts(self, batch: Batch) -> pl.Series:
+        if not self.options.count_is_in_field:
+            return repeated(self._count, HopType.INTEGER, len(batch))
+        counts = batch.column_as(self.options.count_field, HopType.INTEGER)
+        if counts.has_nulls():
+            error = RowError(f"The number of clones in field '{self.options.count_field}' is null")
+            raise BadRows({counts.is_null().arg_true()[0]: error})
+        return counts
+
+    def _marked(self, rows: Batch, numbers: pl.Series) -> Batch:
+        if self.options.add_flag:
+            rows = rows.append((Field(self._flag_field, HopType.BOOLEAN), numbers > 0))
+        return rows.append((Field(self._number_field, HopType.INTEGER), numbers)) if self.options.add_number else rows

@@ -1,0 +1,71 @@
+import polars as pl
+
+from engine.definitions.options import options, tag
+from engine.errors import HopError
+from engine.runtime.transform import Transform
+from engine.transforms.grouping.hash_order import buckets, capacity_for, hash_map_order, value_hashes
+from engine.transforms.grouping.key_index import KeyIndex, stored_key
+from engine.transforms.joins.layouts import fitted_column
+from engine.values.batch import BATCH_ROWS, Batch
+from engine.values.field import Field, Layout
+from engine.values.rowwise import only
+from engine.values.types import HopType
+
+MOST_LEVELS = 50
+
+
+@options
+class ClosureGeneratorOptions:
+    parent: str = tag("parent_id_field", default="")
+    child: str = tag("child_id_field", default="")
+    distance: str = tag("distance_field", default="")
+    root_is_zero: bool = tag("is_root_zero", default=False)
+
+
+class ClosureGenerator(Transform[ClosureGeneratorOptions]):
+    """Pairs every child with itself and with each of its ancestors."""
+
+    title = "Closure generator"
+
+    def run(self) -> None:
+        names = [self.options.parent, self.options.child]
+        batches = [batch.select(names).settled() for batch in self.input]
+        if not batches and not all(name in self.input.layout for name in names):
+            return
+        parent_field, self._field = (self.input.layout[name].but(read_as=None) for name in names)
+        layout = Layout([parent_field, self._field, Field(self.options.distance, HopType.INTEGER, 10)])
+        self.emit(Batch.nulls(layout, 0))
+        if not batches:
+            return
+        self._learn(Batch.concat(batches))
+        order = hash_map_order(value_hashes(self._children, self._field.type))
+        for start in range(0, len(order), BATCH_ROWS):
+            pairs = self._closure(self._children.gather(order.slice(start, BATCH_ROWS)))
+            ancestors = Batch.of([(self._field, pairs["ancestor"])])
+            parents = fitted_column(ancestors, self._field.name, parent_field.type, plain=True)
+            self.emit(Batch.from_columns(layout, [parents, pairs["child"], pairs["distance"]]))
+
+    def _learn(self, links: Batch) -> None:
+        """A child that comes twice keeps its first place and its last parent."""
+        children = links.column(1)
+        parents = fitted_column(links, links.layout[0].name, self._field.type, plain=True)
+        is_zero_root = self.options.root_is_zero and self._field.type.is_numeric
+        self._parents = only(parents, parents.cast(pl.Float64) != 0) if is_zero_root else parents
+        keys = stored_key(children, self._field)
+        self._index = KeyIndex(keys.to_frame())
+        self._children = children.filter(keys.is_first_distinct())
+
+    def _closure(self, children: pl.Series) -> pl.DataFrame:
+        level = pl.DataFrame({"child": children, "ancestor": children}).with_row_index("number")
+        levels = []
+        while level.height:
+            if len(levels) == MOST_LEVELS:
+                raise HopError(f"'{level['child'][0]}' has {MOST_LEVELS} ancestors or more, or is its own ancestor")
+            levels.append(level.with_columns(distance=pl.lit(len(levels), pl.Int64)))
+            links = self._index.find(stored_key(level["ancestor"], self._field).to_frame())
+            level = level.with_columns(ancestor=self._parents.gather(links)).drop_nulls("ancestor")
+        pairs = pl.concat(levels)
+        capacities = pl.Series([capacity_for(size) for size in range(MOST_LEVELS + 1)])
+        sizes = pairs.select(pl.len().over("number")).to_series()
+        places = buckets(value_hashes(pairs["ancestor"], self._field.type), capacities.gather(sizes))
+        return pairs.with_columns(place=places).sort("number", "place", "distance")

@@ -1,0 +1,147 @@
+from collections.abc import Sequence
+from enum import Enum
+
+import polars as pl
+
+from engine.definitions.options import MASK, is_yes, options, tag
+from engine.definitions.variables import Variables
+from engine.errors import HopError
+from engine.runtime.transform import BatchTransform
+from engine.transforms.grouping import folds
+from engine.transforms.grouping.aggregates import ALL_NULLS_ARE_ZERO, MIN_NULL_IS_VALUED, GroupField, nulls_as_zero
+from engine.transforms.grouping.group_table import GroupTable
+from engine.transforms.grouping.neighbours import Neighbours
+from engine.transforms.grouping.ordering import Ordering
+from engine.transforms.routing.plain_text import plain_text
+from engine.values.batch import Batch
+from engine.values.convert import convert
+from engine.values.field import Field, Layout
+from engine.values.rowwise import only
+from engine.values.types import HopType
+
+
+class Function(Enum):
+    NONE = "-"
+    SUM = "SUM"
+    AVERAGE = "AVERAGE"
+    MIN = "MIN"
+    MAX = "MAX"
+    COUNT_ALL = "COUNT_ALL"
+    CONCAT_COMMA = "CONCAT_COMMA"
+
+    @classmethod
+    def _missing_(cls, value: object) -> "Function":
+        return cls.__members__.get(str(value).removeprefix("TYPE_AGGR_"), cls.NONE)
+
+
+@options
+class Target:
+    source: str = tag("field_name", default="")
+    key: str = tag("key_value", default="")
+    name: str = tag("target_name", default="")
+    type: HopType = tag("target_type", default=HopType.NONE)
+    length: int = tag("target_length", default=-1)
+    precision: int = tag("target_precision", default=-1)
+    # Hop uses it only to read dates, and ignores a target's symbols and null text.
+    format: str = tag("target_format", default="", refers_to=MASK)
+    function: Function = tag("target_aggregation_type", default=Function.NONE)
+
+
+@options
+class DenormaliserOptions:
+    key_field: str = ""
+    group: list[GroupField] = tag("group/field", factory=list)
+    targets: list[Target] = tag("fields/field", factory=list)
+
+
+class Denormaliser(BatchTransform[DenormaliserOptions]):
+    """Makes one row of each run of neighbouring rows, with a field for each key."""
+
+    title = "Row denormaliser"
+
+    def prepare(self, layout: Layout) -> None:
+        key = layout.position(self.options.key_field)
+        sources = {layout.position(target.source) for target in self.options.targets}
+        if key in sources:
+            raise HopError(f"'{self.options.key_field}' cannot be both the key field and a value field")
+        self._neighbours = Neighbours(Ordering.of(layout, [field.name for field in self.options.group]))
+        self._kept = [
+            field.but(read_as=None) for position, field in enumerate(layout) if position not in {key, *sources}
+        ]
+        self._pivots = [
+            _Pivot(target, layout, self.options.key_field, self.variables) for target in self.options.targets
+        ]
+        last_values = [folds.Edge(field, last=True, skips_null=False) for field in self._kept]
+        self._table = GroupTable([*last_values, *self._pivots])
+
+    def process(self, batch: Batch) -> Batch:
+        groups, _ = self._neighbours.place(batch)
+        key = self.options.key_field
+        keys = plain_text(batch.column(key), batch.layout[key])
+        self._table.add(groups.to_frame("group"), batch.replace(key, only(keys, keys != ""), Field(key)))
+        return self._rows(self._table.pop(keep_last=True))
+
+    def finish(self) -> None:
+        if self.counters.read:
+            self.emit(self._rows(self._table.pop()))
+
+    def _rows(self, columns: list[pl.Series]) -> Batch:
+        return Batch.from_columns(Layout([*self._kept, *(pivot.field for pivot in self._pivots)]), columns)
+
+
+class _Pivot(folds.Fold):
+    """A target field: another fold, over just the rows with the target's key. Its first column marks those."""
+
+    def __init__(self, target: Target, layout: Layout, key_field: str, variables: Variables) -> None:
+        source = layout[target.source].but(read_as=None)
+        kind = source.type if target.type is HopType.NONE else target.type
+        if kind.is_temporal and source.type is HopType.STRING and target.format:
+            source = source.but(mask=target.format)
+        super().__init__(source)
+        self.field = Field(target.name, kind, target.length, target.precision)
+        self._function, self._key_field, self._key = target.function, key_field, variables.resolve(target.key)
+        self._null_is_zero = is_yes(variables.get(ALL_NULLS_ARE_ZERO, ""))
+        self._inner = self._inner_fold(null_is_least=is_yes(variables.get(MIN_NULL_IS_VALUED, "")))
+
+    def states(self, batch: Batch) -> list[pl.Series]:
+        chosen = (batch.column(self._key_field) == self._key).fill_null(False)
+        values, wanted = only(batch.column(self.subject.name), chosen), self._inner.subject
+        if wanted is not self.subject:
+            values = convert(values, self.subject, wanted.type)
+        if self._function is Function.CONCAT_COMMA:
+            return [chosen, values]
+        return [chosen, *self._inner.states(Batch.of([(wanted, values)]))]
+
+    def fold(self, state: Sequence[pl.Expr]) -> list[pl.Expr]:
+        chosen, *inner = state
+        if self._function is Function.CONCAT_COMMA:
+            # Nulls at the start are skipped, and later ones spelled out.
+            listed = inner[0].fill_null("null").filter(chosen & (inner[0].cum_count() > 0)).str.join(",")
+            return [chosen.any(), pl.when(inner[0].count() > 0).then(listed)]
+        return [chosen.any(), *self._inner.fold([column.filter(chosen) for column in inner])]
+
+    def settle(self, folded: list[pl.Series]) -> list[pl.Series]:
+        return [folded[0], *self._inner.settle(folded[1:])]
+
+    def result(self, state: Sequence[pl.Series]) -> pl.Series:
+        values = self._inner.result(state[1:])
+        field = Field(self.field.name, HopType.INTEGER) if self._function is Function.COUNT_ALL else self._inner.subject
+        values = convert(values, field, self.field.type)
+        return nulls_as_zero(values, self.field.type) if self._null_is_zero else values
+
+    def _inner_fold(self, *, null_is_least: bool) -> folds.Fold:
+        function, kind = self._function, self.field.type
+        converted = Field(self.field.name, kind)
+        if function in (Function.MIN, Function.MAX):
+            # As in Hop, values are compared before they are converted.
+            is_min = function is Function.MIN
+            return folds.Extreme(self.subject, greatest=not is_min, null_counts=is_min and null_is_least)
+        if function is Function.COUNT_ALL:
+            return folds.CountRows(self.subject)
+        if function is Function.NONE or (function is Function.CONCAT_COMMA and kind is HopType.STRING):
+            return folds.Edge(converted, last=True, skips_null=False)
+        if function is Function.SUM and kind is HopType.STRING:
+            return folds.Concatenation(converted, "")
+        if function is not Function.CONCAT_COMMA and kind.is_numeric:
+            return folds.Sum(converted) if function is Function.SUM else folds.Average(converted)
+        raise HopError(f"The {kind.value} field '{self.field.name}' cannot hold the aggregate {function.value}")

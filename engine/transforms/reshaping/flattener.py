@@ -1,0 +1,55 @@
+import polars as pl
+
+from engine.definitions.options import options, tag
+from engine.errors import HopError
+from engine.runtime.transform import BatchTransform
+from engine.values.batch import Batch
+from engine.values.field import Layout
+from engine.values.rowwise import only
+
+
+@options
+class TargetField:
+    name: str = ""
+
+
+@options
+class FlattenerOptions:
+    field_name: str = ""
+    targets: list[TargetField] = tag("fields/field", factory=list)
+
+
+class Flattener(BatchTransform[FlattenerOptions]):
+    """Spreads one field of consecutive rows over the targets. The other fields are those of the last such row."""
+
+    title = "Row flattener"
+
+    def open(self) -> None:
+        if not self.options.targets:
+            raise HopError("No target fields are set")
+
+    def prepare(self, layout: Layout) -> None:
+        self._position = layout.position(self.options.field_name)
+        self._left_over = Batch.nulls(layout, 0)
+
+    def process(self, batch: Batch) -> Batch:
+        rows = Batch.concat([self._left_over, batch])
+        whole = len(rows) - len(rows) % len(self.options.targets)
+        flattened = self._flattened(rows.slice(0, whole))
+        self._left_over = rows.slice(whole)
+        return flattened
+
+    def finish(self) -> None:
+        if self.prepared:
+            self.emit(self._flattened(self._left_over))
+
+    def _flattened(self, rows: Batch) -> Batch:
+        width = len(self.options.targets)
+        firsts = pl.int_range(0, len(rows), width, eager=True)
+        field, values = rows.layout[self._position], rows.frame.to_series(self._position)
+        spread = [
+            (field.but(name=target.name), values.gather(only(firsts + offset, firsts + offset < len(rows))))
+            for offset, target in enumerate(self.options.targets)
+        ]
+        lasts = rows.take((firsts + width - 1).clip(upper_bound=len(rows) - 1))
+        return lasts.select(each for each in range(len(rows.layout)) if each != self._position).append(*spread)

@@ -1,0 +1,71 @@
+import polars as pl
+
+from engine.definitions.options import options, tag
+from engine.runtime.transform import BatchTransform
+from engine.transforms.joins.layouts import fitted_column
+from engine.values.batch import BATCH_ROWS, Batch
+from engine.values.field import Field, Layout
+from engine.values.text import utf16_length_value
+from engine.values.types import HopType, column_of, repeated
+
+
+@options
+class NormalisedField:
+    name: str = ""
+    label: str = tag("value", default="")
+    target: str = tag("norm", default="")
+
+
+@options
+class NormaliserOptions:
+    label_field: str = tag("typefield", default="")
+    fields: list[NormalisedField] = tag("fields/field", factory=list)
+
+
+class Normaliser(BatchTransform[NormaliserOptions]):
+    """Makes a row for each label, of the fields that have it."""
+
+    title = "Row normaliser"
+
+    def prepare(self, layout: Layout) -> None:
+        self._targets: dict[str, Field] = {}
+        by_label: dict[str, list[NormalisedField]] = {}
+        for each in self.options.fields:
+            self._targets.setdefault(each.target, layout[each.name].but(name=each.target, read_as=None))
+            by_label.setdefault(each.label, []).append(each)
+        self._sources = {label: self._sources_of(fields) for label, fields in by_label.items()}
+        used = {layout.position(each.name) for each in self.options.fields}
+        self._kept = [position for position in range(len(layout)) if position not in used]
+        label_field = Field(self.options.label_field, length=max(map(utf16_length_value, by_label), default=0))
+        # A new field gets a suffix even if the one whose name it has is left out.
+        self._added = layout.plus(label_field, *self._targets.values()).fields[len(layout) :]
+
+    def process(self, batch: Batch) -> None:
+        step = max(BATCH_ROWS // max(len(self._sources), 1), 1)
+        batch = batch.settled()
+        for start in range(0, max(len(batch), 1), step):
+            self.emit(self._normalised(batch.slice(start, step)))
+
+    def _sources_of(self, fields: list[NormalisedField]) -> dict[str, str]:
+        """By target. Where one label names a target twice, its fields fill the targets from left to right."""
+        named = {each.target: each.name for each in fields}
+        return (
+            named
+            if len(named) == len(fields)
+            else dict(zip(self._targets, (each.name for each in fields), strict=False))
+        )
+
+    def _normalised(self, batch: Batch) -> Batch:
+        count = len(self._sources)
+        numbers = pl.int_range(len(batch) * count, dtype=pl.UInt32, eager=True)
+        rows, labels = numbers // max(count, 1), numbers % max(count, 1)
+        columns = [column_of((label or None for label in self._sources), HopType.STRING).gather(labels)]
+        for target, field in self._targets.items():
+            stacked = [
+                fitted_column(batch, sources[target], field.type, plain=True)
+                if target in sources
+                else repeated(None, field.type, len(batch))
+                for sources in self._sources.values()
+            ]
+            columns.append(pl.concat(stacked, rechunk=True).gather(labels * len(batch) + rows))
+        return batch.select(self._kept).take(rows).append(*zip(self._added, columns, strict=True))

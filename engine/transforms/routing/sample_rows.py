@@ -1,0 +1,39 @@
+import re
+
+import polars as pl
+
+from engine.definitions.options import options, tag
+from engine.errors import HopError
+from engine.runtime.transform import BatchTransform
+from engine.transforms.grouping.aggregates import counter_field
+from engine.values.batch import Batch
+
+
+@options
+class SampleRowsOptions:
+    ranges: str = tag("linesrange", default="")
+    line_number_field: str = tag("linenumfield", default="")
+
+
+class SampleRows(BatchTransform[SampleRowsOptions]):
+    title = "Sample rows"
+
+    def open(self) -> None:
+        self._ranges: list[tuple[int, int]] = []
+        for part in filter(None, map(str.strip, self.resolve(self.options.ranges).split(","))):
+            found = re.fullmatch(r"(\d{1,18})(?:\s*\.\.\s*(\d{1,18}))?", part)
+            if not found or int(found[2] or found[1]) < int(found[1]):
+                raise HopError(f"The range of lines should be like '1..4,9', but has '{part}'")
+            self._ranges.append((int(found[1]), int(found[2] or found[1])))
+        self._seen = 0
+
+    def process(self, batch: Batch) -> Batch:
+        first, self._seen = self._seen + 1, self._seen + len(batch)
+        numbers = pl.int_range(first, self._seen + 1, eager=True)
+        wanted = pl.repeat(False, len(batch), eager=True)
+        for low, high in self._ranges:
+            if low <= self._seen and high >= first:
+                wanted |= numbers.is_between(low, high)
+        if name := self.resolve(self.options.line_number_field):
+            batch = batch.append((counter_field(name), numbers))
+        return batch.filter(wanted)
