@@ -17,7 +17,7 @@ _METAPHONE_RULES = (
     *((f"(?<={letter}){letter}", "") for letter in ascii_uppercase.replace("C", "")),
     *((f"^{vowel}", vowel) for vowel in "AEIOU"),
     ("(?<=M)B$|(?<=S)C(?=[EIY])", ""),
-    ("(?<=S)C(?=H)|^C(?=H[AEIOU])", "K"),
+    ("(?<=S)C(?=H)", "K"),
     ("C(?=IA|H)|S(?=H|I[OA])|T(?=I[OA])", "X"),
     ("C(?=[EIY])|[SZ]", "S"),
     ("DG[EIY]|G(?=[EIY])", "J"),
@@ -62,7 +62,7 @@ def metaphone(text: str) -> str:
 
 def double_metaphone(text: str) -> str | None:
     """The primary code, or None for blank text."""
-    word = text.strip().upper()
+    word = text.strip().upper().replace("Ç", "S").replace("Ñ", "N")
     return doublemetaphone(word)[0][:_CODE_LENGTH] if word else None
 
 

@@ -46,7 +46,9 @@ class Coalesce(BatchTransform[CoalesceOptions]):
                 raise HopError(f"The result of coalescing '{each.input}' has no name")
             sources = [layout.position(source) for source in each.inputs]
             kinds = [layout[source].type for source in sources] if each.type is HopType.NONE else [each.type]
-            self._targets.append((Field(name, reduce(_common_type, kinds or [HopType.STRING])), sources))
+            self._targets.append(
+                (Field(name, reduce(_common_type, kinds or [HopType.STRING]), origin=self.name), sources)
+            )
             if each.remove_inputs:
                 removed.update(layout.position(source) for source in each.inputs if source != name)
         self._kept = [position for position in range(len(layout)) if position not in removed]

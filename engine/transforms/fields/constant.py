@@ -12,6 +12,8 @@ _JAVA_SHORT_DATE = "M/d/yy, h:mm a"
 
 @options
 class ConstantField(FieldOptions):
+    length: int = 0
+    precision: int = 0
     value: str = tag("nullif", default="")
     set_empty_string: bool = False
 

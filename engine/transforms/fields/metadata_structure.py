@@ -72,4 +72,6 @@ class MetadataStructure(Transform[MetadataStructureOptions]):
 
 
 def _precision(field: Field) -> int:
-    return {HopType.STRING: -1, HopType.BOOLEAN: -1, HopType.INTEGER: 0}.get(field.type, field.precision)
+    return {HopType.STRING: -1, HopType.BOOLEAN: -1, HopType.INTEGER: 0, HopType.BINARY: 0}.get(
+        field.type, field.precision
+    )

@@ -76,7 +76,9 @@ class Validator(BatchTransform[ValidatorOptions]):
             if self.options.withhold_values:
                 shown = dict.fromkeys(shown, _WITHHELD)
             finding = breach.finding.format(**shown, length=utf16_length_value(value), limit=breach.limit)
-            message = description or f"During validation of field '{validation.field}' we found that {finding}"
+            message = f"During validation of field '{validation.field}' we found that {finding}"
+            # On the error hop, Hop's own wording stands between two line breaks.
+            message = description or (f"\n{message}\n" if self.has_error_hop else message)
             yield RowError(message, field=validation.field, code=code)
 
     def _send_down_error_hop(self, batch: Batch, errors: dict[int, list[RowError]]) -> None:

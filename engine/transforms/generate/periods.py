@@ -10,7 +10,7 @@ from engine.values.moments import zone
 # The first day of the period that lies a number of periods from a day's own.
 FirstDay = Callable[[int, int], int]
 
-_MONDAY, _SUNDAY = 0, 6
+_SUNDAY = 6
 _OFFSETS = {"last": -1, "prev": -1, "this": 0, "next": 1}
 
 
@@ -49,7 +49,7 @@ def _all_boundaries() -> dict[str, Callable[[int], int]]:
         found |= _both_ends(f"{which} week", _week, offset)
         found |= _both_ends(f"{which} week", partial(_week, first_weekday=_SUNDAY), offset, " us")
         found[f"{which} week open end"] = partial(
-            _boundary, first_day=partial(_week, first_weekday=_MONDAY), offset=offset + 1, shift_ms=-DAY_MS - 1
+            _boundary, first_day=partial(_week, first_weekday=_SUNDAY), offset=offset + 1, shift_ms=-DAY_MS - 1
         )
     return found
 

@@ -22,7 +22,6 @@ _REFUSED = {
     "start date range": _NEEDS_HISTORY,
     "workflow start date range": _NEEDS_HISTORY,
     "previous result entry nr": "is not kept",
-    "previous result log text": "is not kept",
 }
 
 
@@ -88,23 +87,20 @@ class SystemInfo(FieldSource[SystemInfoOptions]):
 
     def _of_previous_result(self) -> dict[str, Fact]:
         result = self.pipeline.call.previous if self.pipeline.caller else Result(success=False)
-        values = {
-            "result": result.success,
-            "is stopped": result.stopped,
+        counts = {
             "exist status": result.exit_status,
             "nr errors": result.errors,
             "nr rows": sum(map(len, result.rows)),
             "nr files": len(result.files),
-            # Only the FTP and mail-fetching actions, which we do not have, retrieve any.
+            # Only actions that we do not have, such as FTP, retrieve any.
             "nr files retrieved": 0,
             **{f"nr lines {name}": count for name, count in result.lines.as_dict().items()},
         }
         return {
-            f"previous result {code}": (
-                HopType.BOOLEAN if isinstance(value, bool) else HopType.INTEGER,
-                partial(values.get, code),
-            )
-            for code, value in values.items()
+            "previous result result": (HopType.BOOLEAN, lambda: result.success),
+            "previous result is stopped": (HopType.BOOLEAN, lambda: result.stopped),
+            "previous result log text": (HopType.STRING, lambda: result.log_text or None),
+            **{f"previous result {code}": (HopType.INTEGER, partial(counts.get, code)) for code in counts},
         }
 
 

@@ -49,8 +49,8 @@ class Calculation:
     field_b: str = ""
     field_c: str = ""
     value_type: HopType = HopType.NONE
-    value_length: int = -1
-    value_precision: int = -1
+    value_length: int = 0
+    value_precision: int = 0
     conversion_mask: str = tag(default="", refers_to=MASK)
     decimal_symbol: str = ""
     grouping_symbol: str = ""
