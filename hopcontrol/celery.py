@@ -18,6 +18,9 @@ app.conf.update(
     worker_enable_remote_control=False,
     # With any limit, the thread pool's late acknowledgements hold up the next message.
     worker_prefetch_multiplier=0,
+    result_expires=None,
+    beat_schedule={},
+    beat_sync_every=10,
     beat_scheduler="django_celery_beat.schedulers:DatabaseScheduler",
 )
 app.set_default()

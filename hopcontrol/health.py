@@ -3,17 +3,15 @@
 import logging
 from collections.abc import Callable
 
-from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.deprecation import MiddlewareMixin
 
 from jobs.models import Worker
+from jobs.outages import OUTAGE, drop_connections
 
 logger = logging.getLogger(__name__)
 
 Handler = Callable[[HttpRequest], HttpResponse]
-
-_OUTAGE = "The database cannot be used at the moment. Try again shortly"
 
 
 def answer_health_checks(get_response: Handler) -> Handler:
@@ -24,8 +22,8 @@ def answer_health_checks(get_response: Handler) -> Handler:
             return get_response(request)
         try:
             ready = Worker.objects.taking_jobs().exists()
-        except (OperationalError, InterfaceError):
-            return _unavailable(_OUTAGE)
+        except OUTAGE as error:
+            return _outage(error)
         return JsonResponse({"detail": "Ready"}) if ready else _unavailable("No worker is taking jobs")
 
     return answer
@@ -33,10 +31,13 @@ def answer_health_checks(get_response: Handler) -> Handler:
 
 class DatabaseOutageMiddleware(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if not isinstance(error, OperationalError | InterfaceError):
-            return None
-        logger.warning("The database failed a request: %s", error)
-        return _unavailable(_OUTAGE)
+        return _outage(error) if isinstance(error, OUTAGE) else None
+
+
+def _outage(error: Exception) -> HttpResponse:
+    logger.warning("The database failed a request: %s", error)
+    drop_connections()
+    return _unavailable("The database cannot be used at the moment. Try again shortly")
 
 
 def _unavailable(detail: str) -> HttpResponse:

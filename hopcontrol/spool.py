@@ -7,6 +7,7 @@ import os
 import select
 import time
 import uuid
+from collections import defaultdict, deque
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -21,6 +22,11 @@ _POLL_SECONDS = 1.0
 
 
 class Channel(virtual.Channel):
+    @cached_property
+    def _listed(self) -> dict[str, deque[Path]]:
+        """What each queue held at the last look, so that a backlog is not listed again for every message."""
+        return defaultdict(deque)
+
     def _folder(self, queue: str) -> Path:
         return self.connection.folder / queue
 
@@ -39,7 +45,11 @@ class Channel(virtual.Channel):
         self.connection.ring()
 
     def _get(self, queue: str, timeout: float | None = None) -> dict[str, Any]:
-        for path in self._messages(queue):
+        listed = self._listed[queue]
+        if not listed:
+            listed.extend(self._messages(queue))
+        while listed:
+            path = listed.popleft()
             # Of two readers, only one can delete it. A power cut may have left it empty.
             with suppress(FileNotFoundError, ValueError):
                 content = path.read_bytes()

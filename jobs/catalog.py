@@ -32,6 +32,13 @@ def serve_folder(folder: Path) -> Project:
     return project
 
 
+def index_served_folders() -> None:
+    for project in Project.objects.exclude(folder=""):
+        # A process on another machine may not have the folder.
+        if project.home.is_dir():
+            index_files(project, project.home)
+
+
 def index_files(project: Project, root: Path) -> None:
     """Makes the list match the files under `root`: the project's folder, or a checkout."""
     known = dict(project.files.values_list("path", "fingerprint"))

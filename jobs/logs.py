@@ -24,10 +24,9 @@ def make_chunk(job: Job, first_line: int, lines: bytes) -> LogChunk:
 
 def read_lines(job: Job, start: int, count: int) -> list[str]:
     """A negative start counts from the end."""
-    start = max(job.log_lines + start, 0) if start < 0 else start
     lines: list[str] = []
-    for chunk in _chunks(job, start):
-        lines += _lines_of(chunk.text)[max(start - chunk.first_line, 0) :]
+    for _, text in _pieces(job, start):
+        lines += _lines_of(text)
         if len(lines) >= count:
             break
     return lines[:count]
@@ -35,19 +34,17 @@ def read_lines(job: Job, start: int, count: int) -> list[str]:
 
 def stream_text(job: Job, start: int = 0) -> Iterator[str]:
     """The log from a line to its end, piece by piece."""
-    for chunk in _chunks(job, start):
-        yield chunk.text.split("\n", max(start - chunk.first_line, 0))[-1]
+    return (text for _, text in _pieces(job, start))
 
 
 def search(job: Job, text: str, *, start: int = 0, limit: int = limits.LOG_MATCHES) -> list[Match]:
     """The first lines from `start` on that hold the text, in any letter case."""
     wanted = text.casefold()
     matches: list[Match] = []
-    for chunk in _chunks(job, start):
-        content = chunk.text
-        if wanted in content.casefold():
-            numbered = enumerate(_lines_of(content), chunk.first_line)
-            matches += (Match(at, line) for at, line in numbered if at >= start and wanted in line.casefold())
+    for first_line, piece in _pieces(job, start):
+        if wanted in piece.casefold():
+            numbered = enumerate(_lines_of(piece), first_line)
+            matches += (Match(number, line) for number, line in numbered if wanted in line.casefold())
         if len(matches) >= limit:
             break
     return matches[:limit]
@@ -57,8 +54,10 @@ def _lines_of(text: str) -> list[str]:
     return text.split("\n")[:-1]
 
 
-def _chunks(job: Job, start: int) -> Iterator[LogChunk]:
-    """A query at a time, so that a slow download holds no cursor open."""
+def _pieces(job: Job, start: int) -> Iterator[tuple[int, str]]:
+    """Whole lines and the number of the first. A query at a time, so that a slow download holds no cursor open."""
+    start = max(job.log_lines + start, 0) if start < 0 else start
     while chunks := list(job.log_chunks.filter(end_line__gt=start).order_by("end_line")[:_CHUNKS_AT_ONCE]):
-        yield from chunks
-        start = chunks[-1].end_line
+        for chunk in chunks:
+            yield start, chunk.text.split("\n", start - chunk.first_line)[-1]
+            start = chunk.end_line

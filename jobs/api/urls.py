@@ -2,16 +2,26 @@ from django.urls import path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 from rest_framework.routers import SimpleRouter
 
-from jobs.api import access
+from jobs.api import access, executions, housekeeping, jobs, logs, projects, queue
 
 app_name = "api"
 
 router = SimpleRouter()
+router.register("jobs", jobs.JobViewSet, basename="job")
+router.register("jobs/(?P<job_id>[0-9]{1,18})/executions", executions.ExecutionViewSet, basename="execution")
+router.register("projects", projects.ProjectViewSet, basename="project")
+router.register("workers", queue.WorkerViewSet, basename="worker")
+router.register("alerts", housekeeping.AlertViewSet, basename="alert")
+router.register("tasks", housekeeping.TaskViewSet, basename="task")
 router.register("audit", access.AuditViewSet, basename="audit")
 router.register("tokens", access.TokenViewSet, basename="token")
 router.register("users", access.UserViewSet, basename="user")
 
 urlpatterns = [
+    path("jobs/<int:job_id>/log/", logs.LogView.as_view(), name="job-log"),
+    path("jobs/<int:job_id>/log/search/", logs.LogSearchView.as_view(), name="job-log-search"),
+    path("queue/", queue.QueueView.as_view(), name="queue"),
+    path("preferences/", housekeeping.PreferencesView.as_view(), name="preferences"),
     path("schema/", SpectacularAPIView.as_view(), name="schema"),
     path(
         "docs/",

@@ -155,12 +155,16 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Worker",
             fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
                 ("name", models.CharField(max_length=300)),
                 ("machine", models.CharField(max_length=300)),
                 ("started_at", models.DateTimeField(auto_now_add=True)),
                 ("seen_at", models.DateTimeField(db_default=django.db.models.functions.datetime.Now())),
-                ("draining", models.BooleanField(default=False)),
+                ("suspected_at", models.DateTimeField(help_text="When the reaper found it silent.", null=True)),
+                (
+                    "holding",
+                    models.CharField(blank=True, help_text="Why it takes no jobs, if it does not.", max_length=100),
+                ),
                 ("cores", models.FloatField(default=0)),
                 ("cores_used", models.FloatField(default=0)),
                 ("memory_bytes", models.BigIntegerField(default=0)),

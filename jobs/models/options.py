@@ -21,6 +21,8 @@ def validate_parameters(parameters: object) -> None:
         raise ValidationError("Parameters are names with text values.")
     if not all(name.strip() for name in parameters):
         raise ValidationError("A parameter has no name.")
+    if not all(name.isprintable() for name in parameters):
+        raise ValidationError("A parameter's name holds a control character.")
     if len(parameters) > limits.PARAMETERS:
         raise ValidationError(f"There are more than {limits.PARAMETERS} parameters.")
     if sum(len(name) + len(value) for name, value in parameters.items()) > limits.PARAMETER_BYTES:

@@ -1,4 +1,5 @@
 from datetime import timedelta
+from uuid import uuid4
 
 from django.db import models
 from django.db.models.functions import Now
@@ -12,19 +13,21 @@ class WorkerQuerySet(models.QuerySet["Worker"]):
         return self.filter(seen_at__gte=Now() - ALIVE_WITHIN)
 
     def taking_jobs(self) -> "WorkerQuerySet":
-        return self.alive().filter(draining=False)
+        return self.alive().filter(holding="")
 
 
 class Worker(models.Model):
     """One worker process, from its start to its end. Its heartbeat stands for all of its jobs."""
 
+    id = models.UUIDField(primary_key=True, default=uuid4)
     name = models.CharField(max_length=300)
     # Workers of one machine or container share its CPU and memory, which are counted once.
     machine = models.CharField(max_length=300)
     started_at = models.DateTimeField(auto_now_add=True)
     # By the database's clock, which is the only one that all machines share.
     seen_at = models.DateTimeField(db_default=Now())
-    draining = models.BooleanField(default=False)
+    suspected_at = models.DateTimeField(null=True, help_text="When the reaper found it silent.")
+    holding = models.CharField(max_length=100, blank=True, help_text="Why it takes no jobs, if it does not.")
     cores = models.FloatField(default=0)
     cores_used = models.FloatField(default=0)
     memory_bytes = models.BigIntegerField(default=0)

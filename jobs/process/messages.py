@@ -63,3 +63,13 @@ class Ended:
 
 
 Event = Progress | Sniffed | Ended
+
+
+@dataclass(frozen=True)
+class Exited:
+    """From the warm process, once nothing is left of the job's."""
+
+    # Negative for a signal.
+    code: int
+    cpu_seconds: float
+    peak_memory_bytes: int

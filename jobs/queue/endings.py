@@ -6,11 +6,12 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from django.db import InterfaceError, OperationalError, connection
+from django.db import connection
 
 from jobs import limits
 from jobs.errors import Overloaded
 from jobs.models import Job
+from jobs.outages import OUTAGE, drop_connections
 from jobs.queue.broadcast import broadcast
 
 # An announcement can be lost, so a waiter also looks for itself this often.
@@ -45,8 +46,8 @@ def await_end(job: Job, seconds: float = math.inf) -> Job:
             announced.clear()
             try:
                 job = Job.objects.get(pk=job.pk)
-            except (OperationalError, InterfaceError):
-                connection.close()  # The job outlasts an outage, and so does the wait for it.
+            except OUTAGE:
+                drop_connections()  # The job outlasts an outage, and so does the wait for it.
             remaining = deadline - time.monotonic()
             if not job.is_active or remaining <= 0:
                 return job

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from uuid import UUID
 
 from django.db.models import Count
 from django.utils import timezone
@@ -16,7 +17,9 @@ class Overview:
     max_parallel: int
     running: int
     queued: int
+    # Those that take jobs, and why the others do not.
     workers: int
+    holding: list[str]
     cores: float
     cpu_percent: float
     memory_bytes: int
@@ -42,7 +45,8 @@ def overview() -> Overview:
         max_parallel=(Queue.objects.first() or Queue()).max_parallel,
         running=counts.get(Status.RUNNING, 0),
         queued=counts.get(Status.QUEUED, 0),
-        workers=sum(not worker.draining for worker in workers),
+        workers=sum(not worker.holding for worker in workers),
+        holding=[f"{worker}: {worker.holding}" for worker in workers if worker.holding],
         cores=cores,
         cpu_percent=_percent(sum(machine.cores_used for machine in machines), cores),
         memory_bytes=memory,
@@ -61,7 +65,7 @@ def waits(jobs: Iterable[Job]) -> dict[int, Wait]:
     return {job.pk: Wait(places.get(job.pk), _why(job, state)) for job in queued}
 
 
-def running_by_worker() -> dict[int | None, list[Job]]:
+def running_by_worker() -> dict[UUID | None, list[Job]]:
     jobs = defaultdict(list)
     for job in Job.objects.filter(status=Status.RUNNING):
         jobs[job.worker_id].append(job)
@@ -72,7 +76,7 @@ def _why(job: Job, state: Overview) -> str:
     if job.not_before and job.not_before > timezone.now():
         return f"It is due in {(job.not_before - timezone.now()).total_seconds():.0f} s"
     if not state.workers:
-        return "No worker is taking jobs"
+        return ". ".join(["No worker is taking jobs", *state.holding])
     if not state.max_parallel:
         return "The queue is held: Max in parallel is 0"
     if state.running >= state.max_parallel:

@@ -31,7 +31,7 @@ def claim(worker: Worker) -> Job | None:
         queue = Queue.objects.select_for_update().first() or Queue.load()
         if Job.objects.filter(status=Status.RUNNING).count() >= queue.max_parallel:
             return None
-        job = ready_jobs().select_for_update(skip_locked=True).first()
+        job = ready_jobs().select_related("project").select_for_update(skip_locked=True, of=["self"]).first()
         changes = {"started_at": timezone.now(), "worker_id": worker.pk, "worker_name": worker.name}
         if job and _change(job, Status.QUEUED, Status.RUNNING, f"Running on {worker.name}", **changes):
             return job

@@ -1,12 +1,16 @@
 """Tells a worker to look at the queue now. Workers also look each second, so a lost message only costs time."""
 
 import logging
+import threading
 import time
 
 from celery import current_app
 from kombu.exceptions import OperationalError
 
 logger = logging.getLogger(__name__)
+
+# In a worker, this is what the message sets.
+queue_changed = threading.Event()
 
 # After a failure, launches do not wait for the broker again for this long.
 _REST_SECONDS = 5

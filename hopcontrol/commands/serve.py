@@ -1,0 +1,43 @@
+"""`hopcontrol serve`: the whole service, in one command."""
+
+import socket
+from collections.abc import Callable, Sequence
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+
+from hopcontrol.startup import announce, listen, role_parser, set_up
+
+
+def main(arguments: Sequence[str]) -> int:
+    parser = role_parser("serve", "Start the web server, a worker and the scheduler. Ctrl-C stops all.", listens=True)
+    parser.add_argument("--project", type=Path, metavar="DIR", help="a Hop project's folder, to be served as it is")
+    asked = parser.parse_args(arguments)
+    if asked.project and not asked.project.is_dir():
+        parser.error(f"--project {asked.project} is not a folder")
+    listener = listen(asked.host, asked.port)
+    set_up(asked, first_user=True)
+
+    from hopcontrol.database import disconnect
+    from hopcontrol.roles import beat, web, worker
+    from hopcontrol.roles.family import Family
+    from jobs.catalog import serve_folder
+
+    if asked.project:
+        serve_folder(asked.project.resolve())
+    # Imported here, it is in memory once and not in each role.
+    for module in ("hopcontrol.urls", "jobs.tasks"):
+        import_module(module)
+    disconnect()
+    announce(listener)
+    roles: dict[str, Callable[[], int]] = {
+        "worker": partial(_without, listener, worker.run),
+        "web": partial(web.run, listener),
+        "beat": partial(_without, listener, beat.run),
+    }
+    return Family(roles).run()
+
+
+def _without(listener: socket.socket, run: Callable[[], int]) -> int:
+    listener.close()
+    return run()

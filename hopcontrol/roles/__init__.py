@@ -1,0 +1,1 @@
+"""The three kinds of process that make up the service. Import these only once Django is set up."""

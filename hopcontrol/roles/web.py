@@ -1,0 +1,69 @@
+"""The web server. Waitress reads and writes on one thread, so a slow client or a waiting request holds up nobody."""
+
+import logging
+import signal
+import socket
+import threading
+import time
+from queue import SimpleQueue
+
+from django.conf import settings
+from django.db import connection
+from waitress import create_server, wasyncore
+
+from hopcontrol.wsgi import application
+from jobs import limits
+from jobs.outages import OUTAGE, drop_connections
+from jobs.queue import reaper
+
+logger = logging.getLogger(__name__)
+
+# Beyond those that may be waiting for jobs.
+_FREE_THREADS = 24
+
+
+def run(listener: socket.socket) -> int:
+    """SIGTERM lets the requests that have begun finish; SIGINT gives them a second."""
+    signals: SimpleQueue[int] = SimpleQueue()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda number, _: signals.put(number))
+    server = create_server(
+        application,
+        sockets=[listener],
+        threads=limits.WAITING_REQUESTS + _FREE_THREADS,
+        connection_limit=limits.CONNECTIONS,
+        max_request_body_size=limits.UPLOAD_BYTES,
+        asyncore_use_poll=True,
+        ident="Hop Control",
+        **_proxy_options(),
+    )
+    threading.Thread(target=server.run, name="connections", daemon=True).start()
+    threading.Thread(target=_reap, name="reaper", daemon=True).start()
+    seconds = settings.DRAIN_SECONDS if signals.get() == signal.SIGTERM else 1
+    server.trigger.pull_trigger(lambda: wasyncore.dispatcher.close(server))
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline and signals.empty():
+        if not any(channel.requests or channel.total_outbufs_len for channel in list(server.active_channels.values())):
+            break
+        time.sleep(0.05)
+    return 0
+
+
+def _proxy_options() -> dict[str, object]:
+    if settings.TRUSTED_PROXY:
+        return {"trusted_proxy": settings.TRUSTED_PROXY, "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
+    # Django believes X-Forwarded-Proto only where HOPCONTROL_URL says that there is a TLS proxy.
+    return {"clear_untrusted_proxy_headers": False}
+
+
+def _reap() -> None:
+    """Beat's reaper needs a worker to run it, and the worker that died may have been the last."""
+    while True:
+        time.sleep(min(reaper.INTERVAL_SECONDS, settings.SILENCE_SECONDS / 8))
+        try:
+            reaper.reap()
+            connection.close()
+        except OUTAGE:
+            drop_connections()
+        except Exception:
+            logger.exception("The reaper failed")

@@ -1,0 +1,79 @@
+"""What the commands that run the service share: their options, and the way into and out of a role."""
+
+import argparse
+import logging
+import multiprocessing
+import os
+import socket
+import sys
+from collections.abc import Callable
+from typing import NoReturn
+
+import django
+from django.core.exceptions import ImproperlyConfigured
+from django.db import DatabaseError
+
+from engine.errors import describe
+from engine.runtime.log import LogLevel
+
+logger = logging.getLogger(__name__)
+
+
+def role_parser(command: str, description: str, *, listens: bool = False) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog=f"hopcontrol {command}", description=description)
+    parser.add_argument("--data-dir", metavar="DIR", help="where the service keeps its data (default: .hopcontrol)")
+    parser.add_argument(
+        "--level",
+        type=str.capitalize,
+        choices=[level.value for level in LogLevel],
+        help="the log level of jobs that name none (default: Basic)",
+    )
+    if listens:
+        parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: 127.0.0.1)")
+        parser.add_argument("--port", type=int, default=8080, help="0 takes any free one (default: 8080)")
+    return parser
+
+
+def set_up(asked: argparse.Namespace, *, first_user: bool = False) -> None:
+    """Starts Django and readies the database, or exits with one line that says why not."""
+    os.environ["DJANGO_SETTINGS_MODULE"] = "hopcontrol.settings"
+    for name, value in (("HOPCONTROL_DATA_DIR", asked.data_dir), ("HOPCONTROL_LEVEL", asked.level)):
+        if value:
+            os.environ[name] = value
+    try:
+        django.setup()
+        from hopcontrol.database import prepare_database
+
+        prepare_database(first_user=first_user)
+    except OSError as error:
+        sys.exit(f"hopcontrol: {describe(error)}")
+    except DatabaseError as error:
+        sys.exit(f"hopcontrol: the database cannot be used: {error}")
+    except ImproperlyConfigured as error:
+        sys.exit(f"hopcontrol: {error}")
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=1024
+        )
+    except (OSError, OverflowError) as error:
+        sys.exit(f"hopcontrol: cannot listen on {host}, port {port}: {error}. Choose another with --host or --port")
+
+
+def announce(listener: socket.socket) -> None:
+    host, port = listener.getsockname()[:2]
+    print(f"Hop Control is at http://{f'[{host}]' if ':' in host else host}:{port}/", flush=True)
+
+
+def run_role(name: str, run: Callable[[], int]) -> NoReturn:
+    """Exits without waiting for threads: none of them holds anything that is not in the database."""
+    multiprocessing.current_process().name = name
+    code = 1
+    try:
+        code = run()
+    except Exception:
+        logger.exception("The %s role failed", name)
+    finally:
+        os._exit(code)

@@ -1,0 +1,131 @@
+"""What is sent to the jobs resource, and what it answers."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import ISO_8601, serializers
+
+from jobs import limits
+from jobs.api.fields import Id, Level, Parameters, ProjectReference, Strict
+from jobs.models import Alert, Execution, Job, LaunchOptions, Status
+from jobs.queue.control import BULK_ACTIONS
+
+OPTIONS = [field.name for field in LaunchOptions._meta.fields]
+
+
+class LaunchSerializer(Strict, serializers.ModelSerializer):
+    project = ProjectReference(required=False, help_text="Its id or name. Needed when there are several.")
+    parameters = Parameters(required=False)
+    log_level = Level(required=False)
+
+    class Meta:
+        model = Job
+        fields = ["project", *OPTIONS]
+
+
+class WaitSerializer(serializers.Serializer):
+    place = serializers.IntegerField(allow_null=True, help_text="1 is the next to start.")
+    why = serializers.CharField()
+
+
+class JobSerializer(serializers.ModelSerializer):
+    """Give it `waits` in its context."""
+
+    parameters = serializers.DictField(source="shown_parameters", child=serializers.CharField())
+    duration_seconds = serializers.FloatField(allow_null=True)
+    worker = serializers.CharField(source="worker_name")
+    waiting = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Job
+        fields = [
+            *("id", "status", "reason", "waiting", "paused", "project", "commit", "kind", "name", *OPTIONS),
+            *("trigger", "started_by", "schedule", "due_at", "origin", "attempt", "worker"),
+            *("created_at", "not_before", "started_at", "ended_at", "duration_seconds", "usual_seconds"),
+            *("cpu_seconds", "peak_memory_bytes", "log_lines", "first_error_line", "executions_omitted"),
+        ]
+        read_only_fields = fields
+
+    @extend_schema_field(WaitSerializer(allow_null=True))
+    def get_waiting(self, job: Job) -> dict[str, Any] | None:
+        wait = self.context["waits"].get(job.pk)
+        return vars(wait) if wait else None
+
+
+class JobFilterSerializer(serializers.Serializer):
+    status = serializers.ChoiceField(Status.choices, required=False)
+    file = serializers.CharField(required=False)
+    project = Id(required=False)
+    schedule = Id(required=False)
+    since = serializers.DateTimeField(required=False, input_formats=[ISO_8601], help_text="Launched at or after.")
+    until = serializers.DateTimeField(required=False, input_formats=[ISO_8601], help_text="Launched before.")
+
+
+class AwaitSerializer(serializers.Serializer):
+    wait = serializers.IntegerField(
+        default=0, min_value=0, max_value=limits.WAIT_SECONDS, help_text="Seconds to wait for the job's end."
+    )
+
+
+class RelaunchSerializer(Strict):
+    latest = serializers.BooleanField(default=False, help_text="On the project's newest commit, not on the job's.")
+
+
+class BulkSerializer(Strict):
+    action = serializers.ChoiceField(BULK_ACTIONS)
+    ids = serializers.ListField(child=Id(), min_length=1, max_length=limits.BULK_JOBS)
+
+
+class BulkOutcomeSerializer(serializers.Serializer):
+    done = serializers.ListField(child=serializers.IntegerField())
+    launched = serializers.ListField(child=serializers.IntegerField())
+    refused = serializers.DictField(child=serializers.CharField())
+
+
+class LogWindowSerializer(serializers.Serializer):
+    start = serializers.IntegerField(
+        default=0, min_value=-(2**30), max_value=2**30, help_text="Lines count from 0; below 0, from the end."
+    )
+    lines = serializers.IntegerField(required=False, min_value=1, max_value=limits.LOG_LINES_AT_ONCE)
+
+
+class LogSearchSerializer(serializers.Serializer):
+    text = serializers.CharField(trim_whitespace=False, max_length=1000)
+    start = serializers.IntegerField(default=0, min_value=0, max_value=2**30)
+    limit = serializers.IntegerField(default=100, min_value=1, max_value=limits.LOG_MATCHES)
+
+
+class LogMatchSerializer(serializers.Serializer):
+    line = serializers.IntegerField()
+    text = serializers.CharField()
+
+
+class LogMatchesSerializer(serializers.Serializer):
+    results = LogMatchSerializer(many=True)
+    next = serializers.URLField(allow_null=True)
+
+
+class SniffSerializer(Strict):
+    transform = serializers.CharField(trim_whitespace=False, max_length=1000)
+    execution = serializers.IntegerField(default=0, min_value=0, max_value=2**30)
+    copy = serializers.IntegerField(default=None, allow_null=True, min_value=0, max_value=2**30)
+    reading = serializers.BooleanField(default=False, help_text="The rows that it reads, not those that it writes.")
+    rows = serializers.IntegerField(default=50, min_value=1, max_value=limits.SNIFFED_ROWS)
+    seconds = serializers.IntegerField(default=2, min_value=0, max_value=limits.SNIFF_SECONDS)
+
+
+class ExecutionSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Execution
+        fields = ["number", "uid", "parent_uid", "caller_id", "caller", "kind", "name", "status"]
+
+
+class ExecutionDetailSerializer(ExecutionSerializer):
+    class Meta(ExecutionSerializer.Meta):
+        fields = [*ExecutionSerializer.Meta.fields, "snapshot"]
+
+
+class AlertSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Alert
+        fields = ["id", "job", "event", "channel", "attempts", "next_attempt_at", "sent_at", "error"]

@@ -1,0 +1,127 @@
+"""/api/jobs/: launching jobs, finding them, and acting on them."""
+
+from contextlib import nullcontext
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import viewsets
+from rest_framework.decorators import action
+from rest_framework.exceptions import NotFound
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from jobs.access.audit import record
+from jobs.access.rest import signed_in
+from jobs.api import job_serializers as shapes
+from jobs.api.fields import validated
+from jobs.api.paging import NewestFirst
+from jobs.history import find_jobs
+from jobs.models import Job, Role, Trigger
+from jobs.process.messages import SniffRequest
+from jobs.queue import control, launching, sniffing
+from jobs.queue.endings import await_end, room_to_wait
+from jobs.queue.overview import waits
+
+
+def job_response(job: Job, status: int = 200) -> Response:
+    return Response(shapes.JobSerializer(job, context={"waits": waits([job])}).data, status=status)
+
+
+class JobViewSet(viewsets.GenericViewSet):
+    queryset = Job.objects.select_related("project")
+    serializer_class = shapes.JobSerializer
+    pagination_class = NewestFirst
+    lookup_value_regex = "[0-9]{1,18}"
+    read_role, change_role = Role.VIEWER, Role.OPERATOR
+
+    @extend_schema(parameters=[shapes.JobFilterSerializer])
+    def list(self, request: Request) -> Response:
+        """Newest first."""
+        page = self.paginate_queryset(find_jobs(**validated(shapes.JobFilterSerializer, request.query_params))) or []
+        return self.get_paginated_response(shapes.JobSerializer(page, many=True, context={"waits": waits(page)}).data)
+
+    @extend_schema(
+        request=shapes.LaunchSerializer, parameters=[shapes.AwaitSerializer], responses={201: shapes.JobSerializer}
+    )
+    def create(self, request: Request) -> Response:
+        """Launches a pipeline or workflow."""
+        options = validated(shapes.LaunchSerializer, request.data)
+        seconds = validated(shapes.AwaitSerializer, request.query_params)["wait"]
+        with room_to_wait() if seconds else nullcontext():
+            job = launching.launch(**options, trigger=Trigger.API, user=signed_in(request))
+            record(request.user, "job.launch", job)
+            return job_response(_awaited(job, seconds), 201)
+
+    @extend_schema(parameters=[shapes.AwaitSerializer])
+    def retrieve(self, request: Request, pk: str) -> Response:
+        seconds = validated(shapes.AwaitSerializer, request.query_params)["wait"]
+        with room_to_wait() if seconds else nullcontext():
+            return job_response(_awaited(self.get_object(), seconds))
+
+    def destroy(self, request: Request, pk: str) -> Response:
+        """Deletes a job that has ended, with its log."""
+        job = self.get_object()
+        control.delete(job)
+        record(request.user, "job.delete", job)
+        return Response(status=204)
+
+    @extend_schema(request=None)
+    @action(["post"], detail=True)
+    def cancel(self, request: Request, pk: str) -> Response:
+        """A queued job is cancelled at once, and a running one within 5 seconds."""
+        job = self.get_object()
+        control.cancel(job, user=signed_in(request))
+        record(request.user, "job.cancel", job)
+        return job_response(job)
+
+    @extend_schema(request=shapes.RelaunchSerializer, responses={201: shapes.JobSerializer})
+    @action(["post"], detail=True)
+    def relaunch(self, request: Request, pk: str) -> Response:
+        """Launches a new job with the same file, parameters and options."""
+        latest = validated(shapes.RelaunchSerializer, request.data)["latest"]
+        job = launching.relaunch(self.get_object(), trigger=Trigger.API, user=signed_in(request), latest=latest)
+        record(request.user, "job.relaunch", job, f"From job {pk}")
+        return job_response(job, 201)
+
+    @extend_schema(request=None)
+    @action(["post"], detail=True)
+    def pause(self, request: Request, pk: str) -> Response:
+        """Holds the job's pipelines. It keeps its slot."""
+        return self._set_paused(True, "job.pause")
+
+    @extend_schema(request=None)
+    @action(["post"], detail=True)
+    def resume(self, request: Request, pk: str) -> Response:
+        return self._set_paused(False, "job.resume")
+
+    @extend_schema(request=shapes.SniffSerializer, responses=dict[str, Any])
+    @action(["post"], detail=True)
+    def sniff(self, request: Request, pk: str) -> Response:
+        """Waits for rows to pass a transform, and gives its `fields` and those `rows` as text."""
+        job, wanted = self.get_object(), SniffRequest(**validated(shapes.SniffSerializer, request.data))
+        record(request.user, "job.sniff", job, wanted.transform)
+        return Response(sniffing.sniff(job, wanted))
+
+    @extend_schema(request=shapes.BulkSerializer, responses=shapes.BulkOutcomeSerializer)
+    @action(["post"], detail=False)
+    def bulk(self, request: Request) -> Response:
+        """Relaunches, cancels or deletes each of the jobs that allows it."""
+        asked = validated(shapes.BulkSerializer, request.data)
+        outcome = control.act_on_many(**asked, trigger=Trigger.API, user=signed_in(request))
+        if outcome.done:
+            listed = ", ".join(map(str, outcome.done))
+            record(request.user, f"job.{asked['action']}", f"{len(outcome.done)} jobs", listed)
+        return Response(shapes.BulkOutcomeSerializer(outcome).data)
+
+    def _set_paused(self, paused: bool, audited_as: str) -> Response:
+        job = self.get_object()
+        control.set_paused(job, paused)
+        record(self.request.user, audited_as, job)
+        return job_response(job)
+
+
+def _awaited(job: Job, seconds: int) -> Job:
+    try:
+        return await_end(job, seconds) if seconds else job
+    except Job.DoesNotExist:
+        raise NotFound(f"Job {job.pk} was deleted.") from None

@@ -1,0 +1,15 @@
+"""Getting over a time when the database cannot be used."""
+
+from contextlib import suppress
+
+from django.db import InterfaceError, OperationalError, connection
+
+OUTAGE = (OperationalError, InterfaceError)
+
+
+def drop_connections() -> None:
+    """Has the next query connect anew. Left in a pool, each dead connection would cost a request seconds."""
+    with suppress(*OUTAGE):
+        connection.close()
+    if pool := getattr(connection, "pool", None):
+        pool.check()

@@ -1,0 +1,147 @@
+"""The life of a job's process, from the fork to its exit."""
+
+import faulthandler
+import os
+import pickle
+import threading
+import time
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from pathlib import Path
+
+import polars as pl
+
+from engine.errors import HopError, describe
+from engine.runtime.context import RunContext
+from engine.runtime.execution import Execution, log_failure
+from engine.runtime.log import Log, LogLevel
+from jobs.process import tree
+from jobs.process.log_writer import LogWriter
+from jobs.process.masking import Mask
+from jobs.process.messages import Ended, Event, SetPaused, Sniffed, StartSniff, Stop
+from jobs.process.recorder import Recorder
+from jobs.process.secrets import connections_of, secrets_in
+from jobs.process.setup import make_context, make_execution
+from jobs.process.sniffing import collect_rows
+from jobs.process.specification import Specification
+
+_SAMPLE_SECONDS = 0.1
+_REPORT_SECONDS = 0.4
+# Large snapshots are reported less often.
+_REPORTED_BYTES_A_SECOND = 250_000
+
+
+def await_and_run(channel: Connection, log_descriptor: int) -> None:
+    """Gets ready while no job needs it yet, then runs the one that it is given."""
+    tree.adopt_orphans()
+    with suppress(OSError):
+        # When memory runs out, the kernel is to kill a job and spare the service.
+        Path("/proc/self/oom_score_adj").write_text("1000")
+    faulthandler.enable(log_descriptor, all_threads=False)
+    pl.DataFrame({"threads": ["start now"]}).select(pl.all().str.len_bytes())
+    try:
+        specification = channel.recv()
+    except (EOFError, OSError):
+        return
+    _Job(specification, channel, log_descriptor).run()
+
+
+class _Job:
+    def __init__(self, specification: Specification, channel: Connection, log_descriptor: int) -> None:
+        self._specification, self._channel = specification, channel
+        self._mask = Mask(specification.secrets.values())
+        self._log = LogWriter(log_descriptor, self._mask)
+        self._recorder = Recorder(self._mask, lambda: self._log.lines)
+        self._sending = threading.Lock()
+        self._sniffs: list[threading.Thread] = []
+        self._files_searched: set[str] = set()
+
+    def run(self) -> None:
+        self._log.capture_output()
+        try:
+            execution = self._prepare()
+        except Exception as error:
+            log = Log("Hop Control", LogLevel(self._specification.log_level))
+            log.listeners.append(self._log)
+            log_failure(log, error)
+            ending = Ended(False, self._mask(describe(error)))
+        else:
+            ending = self._execute(execution)
+        if tree.has_children():
+            tree.kill_children()
+        self._log.finish()
+        self._send(ending)
+
+    def _prepare(self) -> Execution:
+        specification = self._specification
+        os.chdir(specification.home)
+        context = make_context(specification)
+        self._learn_secrets(context)
+        context.log.listeners.append(self._log)
+        context.observers += [self._learn_secrets_of, self._recorder.observe]
+        for warning in context.project.warnings:
+            context.log.error(warning)
+        return make_execution(specification, context)
+
+    def _learn_secrets(self, context: RunContext) -> None:
+        specification = self._specification
+        variables = context.variables.copy()
+        variables.update(specification.run_variables | specification.parameters)
+        declared = [{"secret": value} for value in specification.secrets.values()]
+        self._mask.add(secrets_in([variables, declared, specification.metadata, connections_of(context)], variables))
+
+    def _learn_secrets_of(self, execution: Execution) -> None:
+        """Its parameters' defaults and its run configuration may bring more."""
+        if execution.uri not in self._files_searched:
+            self._files_searched.add(execution.uri)
+            self._mask.add(secrets_in(execution.variables, execution.variables))
+
+    def _execute(self, execution: Execution) -> Ended:
+        threading.Thread(target=self._obey, args=(execution,), name="commands", daemon=True).start()
+        running = threading.Thread(target=execution.run, name=execution.name, daemon=True)
+        running.start()
+        report_at = 0.0
+        running.join(_SAMPLE_SECONDS)
+        while running.is_alive():
+            self._recorder.sample()
+            if time.monotonic() >= report_at:
+                size = self._send(self._recorder.progress())
+                report_at = time.monotonic() + max(_REPORT_SECONDS, size / _REPORTED_BYTES_A_SECOND)
+            running.join(_SAMPLE_SECONDS)
+        self._send(self._recorder.progress())
+        for sniff in self._sniffs:
+            sniff.join(0.2)
+        result = execution.result
+        if result is None:
+            return Ended(False, "The engine broke down. The log says how")
+        reason = "" if result.success else result.reason or f"The {execution.kind}'s result is false"
+        return Ended(result.success, self._mask(reason), result.stopped)
+
+    def _obey(self, execution: Execution) -> None:
+        with suppress(EOFError, OSError):
+            while True:
+                match self._channel.recv():
+                    case Stop():
+                        # Breaking off a query can take its time, and this thread must stay free.
+                        threading.Thread(target=execution.stop, daemon=True).start()
+                    case SetPaused(paused):
+                        (execution.pause if paused else execution.resume)()
+                    case StartSniff() as command:
+                        sniff = threading.Thread(target=self._sniff, args=(command,), daemon=True)
+                        sniff.start()
+                        self._sniffs = [sniff, *filter(threading.Thread.is_alive, self._sniffs)]
+        # The worker is gone.
+        tree.kill_tree(os.getpid())
+
+    def _sniff(self, command: StartSniff) -> None:
+        try:
+            reply = collect_rows(self._recorder.running(command.request.execution), command.request, self._mask)
+        except HopError as error:
+            reply = {"error": str(error)}
+        self._send(Sniffed(command.id, reply))
+
+    def _send(self, event: Event) -> int:
+        content = pickle.dumps(event)
+        with self._sending:
+            self._channel.send_bytes(content)
+        return len(content)

@@ -1,0 +1,144 @@
+"""Keeps track of the pipelines and workflows that a job runs, and tells what has changed in them."""
+
+import hashlib
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from engine.runtime.execution import Execution
+from engine.runtime.pipeline import PipelineRun
+from jobs import limits
+from jobs.process.masking import Mask
+from jobs.process.messages import Progress
+
+_QUICKEST_SAMPLING_SECONDS = 0.1
+_LISTED_FILES = 1000
+
+
+@dataclass
+class _Entry:
+    number: int
+    execution: Execution
+    digest: str
+    first_line: int
+    end_line: int | None = None
+    samples: list[dict[str, Any]] = field(default_factory=list)
+    sampling_seconds: float = 0
+    reported: dict[str, Any] | None = None
+
+
+class Recorder:
+    """A workflow may run 100,000 children. The first ones are kept, and after those only some that fail."""
+
+    def __init__(self, mask: Mask, lines_so_far: Callable[[], int]) -> None:
+        self._mask, self._lines_so_far = mask, lines_so_far
+        self._lock = threading.RLock()
+        self._numbers: WeakKeyDictionary[Execution, int] = WeakKeyDictionary()
+        self._first_lines: WeakKeyDictionary[Execution, int] = WeakKeyDictionary()
+        # Those whose last snapshot is still to be reported, by number.
+        self._open: dict[int, _Entry] = {}
+        self._digests: set[str] = set()
+        self._new_definitions: dict[str, bytes] = {}
+        self._kept_by_caller: Counter[tuple[str, str]] = Counter()
+        self._seen = self._kept = self._kept_for_failing = 0
+
+    def observe(self, execution: Execution) -> None:
+        with self._lock:
+            self._seen += 1
+            self._first_lines[execution] = self._lines_so_far()
+            execution.when_finished.append(self._finished)
+            if self._has_room_for(execution):
+                self._keep(execution)
+
+    def running(self, number: int) -> Execution | None:
+        entry = self._open.get(number)
+        return entry.execution if entry and entry.end_line is None else None
+
+    def sample(self) -> None:
+        """Notes the counters of the pipelines with performance monitoring that are due for it."""
+        with self._lock:
+            for entry in self._open.values():
+                due = not entry.samples or time.time() >= entry.samples[-1]["time"] + entry.sampling_seconds
+                if entry.sampling_seconds and entry.end_line is None and due:
+                    _sample(entry)
+
+    def progress(self) -> Progress:
+        with self._lock:
+            changed = {}
+            for entry in list(self._open.values()):
+                snapshot = self._snapshot(entry)
+                if snapshot != entry.reported:
+                    changed[entry.number] = entry.reported = snapshot
+                if entry.end_line is not None:
+                    del self._open[entry.number]
+            definitions, self._new_definitions = self._new_definitions, {}
+            return Progress(changed, definitions, self._seen - self._kept)
+
+    def _has_room_for(self, execution: Execution) -> bool:
+        if execution.caller is None:
+            return True
+        caller = (execution.caller.execution.uri, execution.caller.name)
+        if execution.parent not in self._numbers or self._kept >= limits.EXECUTIONS:
+            return False
+        self._kept_by_caller[caller] += 1
+        return self._kept_by_caller[caller] <= limits.EXECUTIONS_PER_CALLER
+
+    def _keep(self, execution: Execution) -> None:
+        content = execution.definition.content
+        digest = hashlib.sha256(content).hexdigest()
+        if digest not in self._digests:
+            self._digests.add(digest)
+            self._new_definitions[digest] = content
+        entry = _Entry(self._kept, execution, digest, self._first_lines[execution])
+        if execution.result:
+            entry.end_line = self._lines_so_far()
+        elif isinstance(execution, PipelineRun) and execution.properties.capture_performance:
+            entry.sampling_seconds = max(execution.properties.capture_every_ms / 1000, _QUICKEST_SAMPLING_SECONDS)
+            _sample(entry)
+        self._numbers[execution], self._open[entry.number] = entry.number, entry
+        self._kept += 1
+
+    def _finished(self, execution: Execution) -> None:
+        with self._lock:
+            if execution in self._numbers:
+                entry = self._open[self._numbers[execution]]
+                entry.end_line = self._lines_so_far()
+                if entry.sampling_seconds:
+                    _sample(entry)
+            elif (
+                execution.result
+                and execution.result.errors
+                and self._kept_for_failing < limits.FURTHER_FAILED_EXECUTIONS
+            ):
+                # With its ancestors, or nobody could step into it.
+                for each in reversed(execution.lineage()):
+                    if each not in self._numbers:
+                        self._kept_for_failing += 1
+                        self._keep(each)
+
+    def _snapshot(self, entry: _Entry) -> dict[str, Any]:
+        snapshot = entry.execution.snapshot()
+        for holder in (snapshot, *snapshot.get("actions", ())):
+            if result := holder["result"]:
+                files = [self._mask(file) for file in result["files"][:_LISTED_FILES]]
+                holder["result"] = {**result, "reason": self._mask(result["reason"]), "files": files}
+        snapshot.update(definition=entry.digest, first_line=entry.first_line, end_line=entry.end_line)
+        if entry.sampling_seconds:
+            snapshot["samples"] = list(entry.samples)
+        return snapshot
+
+
+def _sample(entry: _Entry) -> None:
+    assert isinstance(entry.execution, PipelineRun)
+    rows: Counter[str] = Counter()
+    for copy in entry.execution.copies:
+        counters = copy.counters
+        rows[copy.step.name] += max(counters.read, counters.written, counters.input, counters.output)
+    # A long run keeps its whole span, ever more coarsely.
+    if len(entry.samples) >= limits.SAMPLES:
+        entry.samples, entry.sampling_seconds = entry.samples[::2], entry.sampling_seconds * 2
+    entry.samples.append({"time": time.time(), "rows": dict(rows)})

@@ -1,0 +1,51 @@
+"""Answers a request for the rows that pass a transform."""
+
+import threading
+import time
+from typing import Any
+
+from engine.errors import HopError
+from engine.runtime.execution import Execution
+from engine.runtime.pipeline import PipelineRun
+from engine.runtime.sniffing import Sniffer, describe_fields, rows_as_text
+from engine.values.batch import Batch
+from engine.values.field import Layout
+from jobs import limits
+from jobs.process.masking import Mask
+from jobs.process.messages import SniffRequest
+
+
+def collect_rows(execution: Execution | None, request: SniffRequest, mask: Mask) -> dict[str, Any]:
+    if execution is None:
+        raise HopError("That pipeline is not running")
+    if not isinstance(execution, PipelineRun):
+        raise HopError(f"'{execution.name}' is a workflow, and only pipelines have rows")
+    copies = [copy for copy in execution.copies_of(request.transform) if request.copy in (None, copy.number)]
+    if not copies:
+        raise HopError(f"Transform '{request.transform}' has no copy {request.copy}")
+    wanted = min(request.rows, limits.SNIFFED_ROWS)
+    sniffer, enough, passed = Sniffer(wanted), threading.Event(), 0
+
+    def listen(batch: Batch) -> None:
+        nonlocal passed
+        if passed < wanted:
+            sniffer(batch.slice(0, wanted - passed))
+            passed += len(batch)
+        if passed >= wanted:
+            enough.set()
+
+    listener_lists = [copy.read_listeners if request.reading else copy.write_listeners for copy in copies]
+    for listeners in listener_lists:
+        listeners.append(listen)
+    deadline = time.monotonic() + min(request.seconds, limits.SNIFF_SECONDS)
+    while not enough.wait(0.05) and time.monotonic() < deadline and not all(copy.ended_at for copy in copies):
+        pass
+    for listeners in listener_lists:
+        listeners.remove(listen)
+
+    batch = sniffer.latest()
+    if batch is None:
+        layout = copies[0].input_layout if request.reading else copies[0].output_layout
+        return {"fields": describe_fields(layout or Layout()), "rows": []}
+    rows = [[text and mask(text)[: limits.SNIFFED_CHARACTERS] for text in row] for row in rows_as_text(batch)]
+    return {"fields": describe_fields(batch.layout), "rows": rows}

@@ -1,0 +1,36 @@
+"""Everything that a job's process is told. jobs.worker.briefing fills it in."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+
+@dataclass
+class Specification:
+    # ${PROJECT_HOME}, and the working folder.
+    home: Path
+    project_name: str = ""
+    # Where definitions and metadata are read from in place of the home, such as the checkout of a commit.
+    pinned: Path | None = None
+    environment_files: list[str] = field(default_factory=list)
+    # Both are set over the project's own variables. The values of the second never reach a log.
+    variables: dict[str, str] = field(default_factory=dict, repr=False)
+    secrets: dict[str, str] = field(default_factory=dict, repr=False)
+    # Exports in Hop's format, {"rdbms": [object, ...]}. They win over the project's metadata, the last over all.
+    metadata: list[dict[str, Any]] = field(default_factory=list, repr=False)
+    path_prefixes: list[tuple[str, str]] = field(default_factory=list)
+
+    # What runs: the XML in `definition`, else the entry `file` of the zip in `archive`, else `file` in the home.
+    file: str = ""
+    definition: bytes = field(default=b"", repr=False)
+    archive: bytes = field(default=b"", repr=False)
+
+    parameters: dict[str, str] = field(default_factory=dict, repr=False)
+    # Set over the run configuration's variables.
+    run_variables: dict[str, str] = field(default_factory=dict, repr=False)
+    run_configuration: str = ""
+    start_action: str = ""
+    log_level: str = "Basic"
+
+    # A folder that the job may create for itself, and that is removed after it.
+    scratch: Path | None = None

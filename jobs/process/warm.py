@@ -1,0 +1,130 @@
+"""The warm process: it has the engine imported, forks a process for each job, and reports how each one exited.
+
+It must never run a Polars operation. That starts threads, which a fork does not copy, and every job would hang.
+"""
+
+import gc
+import importlib
+import os
+import select
+import signal
+import socket
+import sys
+import traceback
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from typing import NoReturn
+
+from engine.runtime.registry import known_types
+from engine.values import settings
+from jobs.process import tree
+from jobs.process.job import await_and_run
+from jobs.process.messages import Exited
+
+# What most files use and what needs no further library. A job imports the rest for itself.
+_COMMON_SUBJECTS = {
+    "control",
+    "fields",
+    "flow",
+    "generate",
+    "grouping",
+    "joins",
+    "nested",
+    "routing",
+    "text",
+    "text_files",
+}
+
+
+def preload() -> None:
+    for role in ("transform", "action"):
+        for place in known_types(role).values():
+            if place.split(".")[2] in _COMMON_SUBJECTS:
+                importlib.import_module(place.partition(":")[0])
+    settings.configure({})
+
+
+def main(requests_descriptor: int) -> None:
+    preload()
+    # Left alone by the collector, these pages stay shared with every job.
+    gc.collect()
+    gc.freeze()
+    _Nursery(socket.socket(fileno=requests_descriptor)).serve()
+
+
+class _Nursery:
+    def __init__(self, requests: socket.socket) -> None:
+        self._requests = requests
+        self._signals, self._signalled = socket.socketpair()
+        # Where to report each child's exit, by its process id.
+        self._children: dict[int, Connection] = {}
+
+    def serve(self) -> None:
+        """Until the worker is gone. A request is three descriptors: the job's channel, its log, and its fate."""
+        tree.adopt_orphans()
+        self._signalled.setblocking(False)
+        signal.set_wakeup_fd(self._signalled.fileno(), warn_on_full_buffer=False)
+        signal.signal(signal.SIGCHLD, lambda *_: None)
+        # systemd signals every process of a service, and it is for the worker to drain its jobs.
+        signal.signal(signal.SIGTERM, lambda *_: None)
+        try:
+            while True:
+                ready = select.select([self._requests, self._signals], [], [])[0]
+                if self._signals in ready:
+                    self._signals.recv(4096)
+                    self._reap()
+                if self._requests in ready:
+                    descriptors = socket.recv_fds(self._requests, 1, 3)[1]
+                    if not descriptors:
+                        return
+                    self._fork(*descriptors)
+        finally:
+            for pid in self._children:
+                tree.kill_tree(pid)
+            tree.kill_children()
+
+    def _fork(self, channel: int, log: int, fate_descriptor: int) -> None:
+        fate = Connection(fate_descriptor)
+        pid = os.fork()
+        if not pid:
+            self._become_job(channel, log, fate)
+        os.close(channel)
+        os.close(log)
+        self._children[pid] = fate
+
+    def _become_job(self, channel: int, log: int, fate: Connection) -> NoReturn:
+        code = 1
+        try:
+            os.setsid()
+            signal.set_wakeup_fd(-1)
+            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
+            # Only now is there a group of this number to kill.
+            fate.send(os.getpid())
+            for inherited in (self._requests, self._signals, self._signalled, fate, *self._children.values()):
+                inherited.close()
+            os.set_inheritable(channel, False)
+            os.set_inheritable(log, False)
+            connection = Connection(channel)
+            await_and_run(connection, log)
+            code = 0
+        except BrokenPipeError:
+            pass  # The worker is gone.
+        except BaseException:
+            traceback.print_exc()
+        finally:
+            os._exit(code)
+
+    def _reap(self) -> None:
+        while self._children:
+            pid, status, usage = os.wait4(-1, os.WNOHANG)
+            if not pid:
+                return
+            if fate := self._children.pop(pid, None):
+                tree.kill_group(pid)
+                # One that exits in good order has ended its own children.
+                if status:
+                    tree.kill_children(spare=self._children)
+                peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+                with fate, suppress(OSError):
+                    fate.send(Exited(os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime, peak))

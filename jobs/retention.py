@@ -1,0 +1,29 @@
+"""Deletes what has been kept for long enough."""
+
+from contextlib import suppress
+from datetime import datetime, timedelta
+
+from django.contrib.sessions.models import Session
+from django.db import IntegrityError
+from django.db.models import Exists, OuterRef, QuerySet
+
+from jobs.models import FINISHED, Execution, Job, Preferences, StoredDefinition, Submission
+
+# Each batch is a transaction, and on SQLite everyone else waits for it.
+_BATCH = 200
+
+
+def clean_up(now: datetime) -> None:
+    if days := Preferences.load().keep_days:
+        limit = now - timedelta(days=days)
+        _delete(Job.objects.filter(status__in=FINISHED, created_at__lt=limit, ended_at__lt=limit))
+        _delete(Submission.objects.filter(~Exists(Job.objects.filter(submission=OuterRef("pk"))), created_at__lt=limit))
+    _delete(StoredDefinition.objects.filter(~Exists(Execution.objects.filter(stored_definition=OuterRef("pk")))))
+    _delete(Session.objects.filter(expire_date__lt=now))
+
+
+def _delete(rows: QuerySet) -> None:
+    # One that is needed again meanwhile is protected, and the next round sees that.
+    with suppress(IntegrityError):
+        while batch := list(rows.order_by().values_list("pk", flat=True)[:_BATCH]):
+            rows.model.objects.filter(pk__in=batch).only("pk").delete()

@@ -1,0 +1,68 @@
+"""Celery's tasks, each a thin caller of a plain function."""
+
+import logging
+import threading
+from collections.abc import Callable
+from functools import wraps
+
+from celery import Task, current_app, shared_task
+from django.utils import timezone
+
+from jobs import alerts, catalog, retention
+from jobs.outages import OUTAGE, drop_connections
+from jobs.queue import reaper
+from jobs.queue.wakeups import queue_changed
+
+logger = logging.getLogger(__name__)
+
+
+def internal_task(title: str, *, seconds: float) -> Callable[[Callable[[], None]], Task]:
+    """Has beat send the task at an interval. Two beats send it twice, so it must be safe to run twice at once."""
+
+    def register(function: Callable[[], None]) -> Task:
+        running = threading.Lock()
+
+        @shared_task
+        @wraps(function)
+        def task() -> None:
+            # One thread each, so that a slow task never crowds out another.
+            if not running.acquire(blocking=False):
+                return
+            try:
+                function()
+            except OUTAGE as error:
+                logger.warning("'%s' must wait for the database: %s", title, error)
+                drop_connections()
+            finally:
+                running.release()
+
+        entry = {"task": task.name, "schedule": seconds, "options": {"expire_seconds": max(int(seconds), 5)}}
+        current_app.conf.beat_schedule[title] = entry
+        return task
+
+    return register
+
+
+@shared_task
+def look_at_queue() -> None:
+    queue_changed.set()
+
+
+@internal_task("Fail jobs whose worker is gone", seconds=reaper.INTERVAL_SECONDS)
+def reap() -> None:
+    reaper.reap()
+
+
+@internal_task("Send alerts", seconds=5)
+def send_alerts() -> None:
+    alerts.send_due_alerts()
+
+
+@internal_task("List the files of served folders", seconds=15)
+def index_served_folders() -> None:
+    catalog.index_served_folders()
+
+
+@internal_task("Delete old history", seconds=3600)
+def clean_up() -> None:
+    retention.clean_up(timezone.now())

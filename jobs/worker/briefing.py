@@ -1,0 +1,45 @@
+"""Decides what a job's process is told, and what it may see of the server's environment."""
+
+import os
+from fnmatch import fnmatchcase
+
+from django.conf import settings
+
+from jobs.models import Job
+from jobs.process.specification import Specification
+
+_PASSED_ON = (
+    *("PATH", "HOME", "USER", "LOGNAME", "SHELL", "HOSTNAME", "TMPDIR", "TZ", "LANG", "LANGUAGE", "LC_*"),
+    *("SSL_CERT_*", "*_CA_BUNDLE", "*_PROXY", "*_proxy", "LD_LIBRARY_PATH", "JAVA_HOME", "VIRTUAL_ENV"),
+    *("PYTHONPATH", "PYTHONHOME", "POLARS_*", "HOP_*"),
+)
+_WITHHELD = ("HOPCONTROL_*", "HOP_SERVER_*", "DATABASE_URL", "REDIS_URL", "EMAIL_URL")
+
+
+def specify(job: Job) -> Specification:
+    """Runs on the job's own thread in the worker, so it may take its time. A Refused fails the job with its text."""
+    specification = Specification(
+        home=job.project.home if job.project else settings.DATA_DIR / "no-project",
+        project_name=job.project.name if job.project else "",
+        file=job.file,
+        parameters=job.parameters,
+        run_configuration=job.run_configuration,
+        log_level=job.log_level,
+    )
+    if not (job.project and job.project.folder):
+        specification.home.mkdir(parents=True, exist_ok=True)
+    if submission := job.submission:
+        specification.definition, specification.archive = bytes(submission.definition), bytes(submission.archive)
+        specification.file = submission.entry or job.file
+        specification.metadata.append(submission.metadata)
+        specification.run_variables = submission.variables
+        specification.start_action = submission.start_action
+    return specification
+
+
+def job_environment() -> dict[str, str]:
+    def matches(name: str, patterns: tuple[str, ...]) -> bool:
+        return any(fnmatchcase(name, pattern) for pattern in patterns)
+
+    wanted = (*_PASSED_ON, *settings.JOB_ENVIRONMENT)
+    return {name: value for name, value in os.environ.items() if matches(name, wanted) and not matches(name, _WITHHELD)}

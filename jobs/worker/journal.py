@@ -1,0 +1,134 @@
+"""What a job has reported and the database does not have yet. It waits here through an outage."""
+
+import threading
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.db import transaction
+
+from jobs.logs import make_chunk
+from jobs.models import Execution, Job, LogChunk, Sniff, StoredDefinition
+from jobs.process.messages import Progress, Sniffed
+
+_CHUNK_BYTES = 2**17
+_ERROR_MARK = b" - ERROR: "
+
+
+@dataclass
+class _Unsaved:
+    chunks: dict[int, LogChunk] = field(default_factory=dict)
+    definitions: dict[str, bytes] = field(default_factory=dict)
+    snapshots: dict[int, dict[str, Any]] = field(default_factory=dict)
+    replies: dict[int, dict[str, Any]] = field(default_factory=dict)
+    # Fields of the job's row.
+    facts: dict[str, Any] = field(default_factory=dict)
+
+    def add(self, newer: "_Unsaved") -> None:
+        for name, entries in vars(newer).items():
+            getattr(self, name).update(entries)
+
+
+class Journal:
+    """Any thread may add to it, and one saves it. Saving the same thing twice does no harm."""
+
+    def __init__(self, job: Job) -> None:
+        self.log_bytes = 0
+        self._job = job
+        self._lock = threading.Lock()
+        self._fresh, self._saving = _Unsaved(), _Unsaved()
+        # The last chunk is stored anew as it grows, so that a slow log does not become a row for each line.
+        self._tail, self._tail_line, self._tail_grew = bytearray(), 0, False
+        self._has_error = False
+
+    def add_log(self, content: bytes) -> None:
+        with self._lock:
+            self.log_bytes += len(content)
+            self._tail += content
+            self._tail_grew = True
+            if len(self._tail) >= _CHUNK_BYTES:
+                self._tail_line, size = self._pack_tail()
+                del self._tail[:size]
+
+    def add_last_line(self, line: str) -> None:
+        """Drops a line that was cut short, which may end in half a character."""
+        with self._lock:
+            del self._tail[self._tail.rfind(b"\n") + 1 :]
+        self.add_log(f"{line}\n".encode(errors="replace"))
+
+    def add_event(self, event: Progress | Sniffed) -> None:
+        with self._lock:
+            if isinstance(event, Sniffed):
+                self._fresh.replies[event.id] = event.reply
+            else:
+                self._fresh.definitions |= event.definitions
+                self._fresh.snapshots |= event.snapshots
+                if event.omitted:
+                    self._fresh.facts["executions_omitted"] = event.omitted
+
+    def note(self, **facts: Any) -> None:
+        with self._lock:
+            self._fresh.facts |= facts
+
+    def save(self) -> None:
+        """In a transaction of its own, or of the caller's. Call `saved` once that is committed."""
+        with self._lock:
+            if self._tail_grew:
+                self._pack_tail()
+                self._tail_grew = False
+            self._saving.add(self._fresh)
+            self._fresh = _Unsaved()
+        if any(vars(self._saving).values()):
+            with transaction.atomic(savepoint=False):
+                self._write(self._saving)
+
+    def saved(self) -> None:
+        self._saving = _Unsaved()
+
+    def _pack_tail(self) -> tuple[int, int]:
+        """Makes a chunk of the whole lines. Returns the line after them, and their size."""
+        lines = bytes(self._tail[: self._tail.rfind(b"\n") + 1])
+        if not lines:
+            return self._tail_line, 0
+        if not self._has_error and (at := lines.find(_ERROR_MARK)) >= 0:
+            self._has_error = True
+            self._fresh.facts["first_error_line"] = self._tail_line + lines.count(b"\n", 0, at)
+        chunk = self._fresh.chunks[self._tail_line] = make_chunk(self._job, self._tail_line, lines)
+        self._fresh.facts["log_lines"] = chunk.end_line
+        return chunk.end_line, len(lines)
+
+    def _write(self, unsaved: _Unsaved) -> None:
+        job = self._job
+        if not Job.objects.filter(pk=job.pk).update(worker_name=job.worker_name, **unsaved.facts):
+            return  # It was taken for lost, and then deleted.
+        if unsaved.chunks:
+            LogChunk.objects.filter(job=job, end_line__gt=min(unsaved.chunks)).delete()
+            for chunk in unsaved.chunks.values():
+                chunk.pk = None
+            LogChunk.objects.bulk_create(unsaved.chunks.values(), batch_size=100)
+        definitions = (StoredDefinition(digest, content) for digest, content in sorted(unsaved.definitions.items()))
+        StoredDefinition.objects.bulk_create(definitions, ignore_conflicts=True)
+        Execution.objects.bulk_create(
+            (_execution(job, number, snapshot) for number, snapshot in unsaved.snapshots.items()),
+            update_conflicts=True,
+            unique_fields=["job", "number"],
+            update_fields=["status", "snapshot"],
+            batch_size=100,
+        )
+        for sniff_id, reply in unsaved.replies.items():
+            Sniff.objects.filter(pk=sniff_id, job=job).update(reply=reply)
+
+
+def _execution(job: Job, number: int, snapshot: dict[str, Any]) -> Execution:
+    return Execution(
+        job=job,
+        number=number,
+        uid=snapshot["id"],
+        parent_uid=snapshot["parent_id"] or "",
+        caller_id=snapshot["caller_id"] or "",
+        caller=snapshot["caller"] or "",
+        kind=snapshot["kind"],
+        name=snapshot["name"],
+        status=snapshot["status"],
+        stored_definition_id=snapshot["definition"],
+        snapshot=snapshot,
+    )
