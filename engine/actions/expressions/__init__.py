@@ -1,3 +1,5 @@
 """Run users' scripts."""
 
-TYPES: dict[str, str] = {}
+TYPES = {
+    "EVAL": "evaluate_script:EvaluateScript",
+}

@@ -1,3 +1,5 @@
-"""Run users' scripts, formulas and expressions."""
+"""Compute fields with a script, a formula or an expression."""
 
-TYPES: dict[str, str] = {}
+TYPES = {
+    "ScriptValueMod": "script_values:ScriptValues",
+}

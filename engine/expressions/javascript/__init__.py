@@ -1,0 +1,1 @@
+"""Runs scripts written for Rhino, the JavaScript of Hop, on V8."""

@@ -1,0 +1,119 @@
+"""What a script asks of the run that it is part of: variables, the log, and other programs."""
+
+import socket
+import subprocess
+import sys
+from typing import Any
+
+import polars as pl
+
+from engine.errors import HopError
+from engine.expressions.javascript.file_services import file_services
+from engine.expressions.javascript.java_services import JAVA_SERVICES
+from engine.expressions.javascript.source import for_v8
+from engine.expressions.javascript.v8 import Services
+from engine.expressions.javascript.wire import KnownFields
+from engine.runtime.execution import Execution
+from engine.runtime.log import LogLevel
+from engine.runtime.participant import Participant
+from engine.runtime.scopes import Scope, set_variable
+from engine.values import escaping
+from engine.values.encodings import codec
+from engine.values.text import capitalize_words
+
+_SCOPES = {"s": Scope.JVM, "r": Scope.ROOT, "p": Scope.PARENT, "g": Scope.GRANDPARENT}
+_TEXT_CHANGES = {
+    "initCap": capitalize_words,
+    "escapeXml": escaping.escape_xml,
+    "unEscapeXml": escaping.unescape_xml,
+    "escapeHtml": escaping.escape_html,
+    "unEscapeHtml": escaping.unescape_html,
+    "escapeSql": escaping.escape_sql,
+    "protectXmlCdata": escaping.in_cdata,
+}
+
+
+class RunServices:
+    """A `height` counts runs up from the script: -1 is its transform or action, and 0 the run that holds that."""
+
+    def __init__(self, participant: Participant[Any]) -> None:
+        self.fields = KnownFields()
+        self._participant = participant
+        self._runs = participant.execution.lineage()
+
+    def table(self) -> Services:
+        participant = self._participant
+        files = file_services(participant.context.project.locate)
+        return {
+            **JAVA_SERVICES,
+            **files,
+            "scriptFile": lambda name: for_v8(files["scriptFile"](name)),
+            "variable": lambda height, name: self._owner(height).variables.get(name),
+            "variableNames": lambda height: list(self._owner(height).variables),
+            "resolve": lambda height, text: self._owner(height).variables.resolve(text),
+            "setOwnVariable": self._set_own_variable,
+            "setVariable": self._set_variable,
+            "property": participant.variables.get,
+            "setProperty": lambda name, value: self._set_variable(name, value, "s"),
+            "name": lambda height: self._owner(height).name,
+            "kind": lambda height: self._runs[height].kind if height < len(self._runs) else None,
+            "filename": lambda height: str(participant.locate(uri)) if (uri := self._runs[height].uri) else None,
+            "stop": lambda height: self._runs[height].stop(),
+            "sleep": participant.sleep,
+            "logs": lambda level: participant.log.shows(LogLevel(level)),
+            "log": lambda level, text: participant.log.write(LogLevel(level), _well_formed(text)),
+            "print": lambda stream, text: print(_well_formed(text), end="", file=getattr(sys, stream), flush=True),
+            "changeText": lambda change, text: text and _TEXT_CHANGES[change](pl.Series([_well_formed(text)])).item(),
+            "convert": self.fields.convert,
+            "isCodepage": _is_codepage,
+            "resolveAddress": _resolve_address,
+            "execute": self._execute,
+        }
+
+    def _owner(self, height: int) -> Participant[Any] | Execution:
+        return self._participant if height < 0 else self._runs[height]
+
+    def _set_own_variable(self, height: int, name: str, value: str | None) -> None:
+        variables = self._owner(height).variables
+        if value is None:
+            variables.pop(name, None)
+        else:
+            variables[name] = _well_formed(value)
+
+    def _set_variable(self, name: str, value: str, scope: str) -> None:
+        if scope not in _SCOPES:
+            raise HopError(f"The scope of setVariable is 's', 'r', 'p' or 'g', not '{scope}'")
+        self._set_own_variable(-1, name, value)
+        set_variable(self._runs[0], name, _well_formed(value), _SCOPES[scope])
+
+    def _execute(self, command: str) -> str:
+        """As Java's `Runtime.exec` does it: split at spaces, with no shell and no quoting."""
+        if not command.split():
+            raise HopError("execProcess needs a command")
+        quiet = subprocess.DEVNULL
+        with subprocess.Popen(command.split(), stdin=quiet, stdout=subprocess.PIPE, stderr=quiet) as process:
+            forget = self._runs[0].on_stop(process.kill)
+            output, _ = process.communicate()
+            forget()
+        return b"".join(output.splitlines()).decode(errors="replace")
+
+
+def _well_formed(text: str) -> str:
+    """A script can cut a surrogate pair in two, which Java writes as "?"."""
+    return text.encode(errors="replace").decode()
+
+
+def _is_codepage(text: str, encoding: str) -> bool:
+    try:
+        text.encode().decode(codec(encoding))
+    except (UnicodeError, HopError):
+        return False
+    return True
+
+
+def _resolve_address(address: str, wants_name: bool) -> str:
+    try:
+        found = socket.gethostbyaddr(address)[0] if wants_name else socket.gethostbyname(address)
+    except OSError:
+        return "-"
+    return "-" if found == address else found

@@ -1,0 +1,39 @@
+// The Java objects through which a script reaches the run that it is part of.
+
+class Log {
+  logMinimal(text) { host("log", "Minimal", String(text)); }
+  logBasic(text) { host("log", "Basic", String(text)); }
+  logDetailed(text) { host("log", "Detailed", String(text)); }
+  logDebug(text) { host("log", "Debug", String(text)); }
+  logRowlevel(text) { host("log", "Rowlevel", String(text)); }
+  logError(text) { host("log", "Error", String(text)); }
+}
+
+// Counts how many runs up from the script its owner is: -1 for the transform or action, 0 for the run it is in.
+class Variables extends Log {
+  constructor(height) { super(); this.height = height; }
+  getVariable(name, fallback) { return javaString(host("variable", this.height, String(name)) ?? fallback); }
+  setVariable(name, value) {
+    remembered.clear();
+    host("setOwnVariable", this.height, String(name), value == null ? null : String(value));
+  }
+  resolve(text) { return javaString(text == null ? null : host("resolve", this.height, String(text))); }
+  getVariableNames() { return host("variableNames", this.height).map(javaString); }
+  getName() { return javaString(hostOnce("name", this.height)); }
+  getLogChannel() { return new Log(); }
+  getParentWorkflow() { return this.#enclosing("workflow"); }
+  getParentPipeline() { return this.#enclosing("pipeline"); }
+  toString() { return String(this.getName()); }
+  #enclosing(kind) { return hostOnce("kind", this.height + 1) === kind ? new Run(this.height + 1) : null; }
+}
+
+// A pipeline or a workflow, which also stands in for its definition.
+class Run extends Variables {
+  getWorkflowName() { return this.getName(); }
+  getWorkflowMeta() { return this; }
+  getPipelineMeta() { return this; }
+  getParameterValue(name) { return this.getVariable(name); }
+  getFilename() { return javaString(hostOnce("filename", this.height)); }
+  stopAll() { host("stop", this.height); }
+  stopExecution() { this.stopAll(); }
+}

@@ -1,0 +1,32 @@
+// The `java` of a script. source.py lists the same classes, to refuse all others before the run.
+
+class DecimalFormat {
+  #mask;
+  #locale;
+  constructor(mask = "#,##0.###", locale = "") { [this.#mask, this.#locale] = [String(mask), locale]; }
+  applyPattern(mask) { this.#mask = String(mask); }
+  format(number) { return javaString(hostOnce("formatNumber", String(Number(number)), this.#mask, this.#locale)); }
+  parse(text) { return Number(hostOnce("parseNumber", String(text), this.#mask, this.#locale)); }
+}
+
+function uuid(text) {
+  return {toString: () => javaString(text), [Symbol.toPrimitive]: () => text};
+}
+
+function javaPackage(path, members) {
+  const missing = (name) => fail(`${path}.${name} needs Apache Hop's Java`);
+  return new Proxy(members, {get: (_, name) => (name in members || typeof name !== "string" ? members[name] : missing(name))});
+}
+
+const java = javaPackage("java", {
+  lang: javaPackage("java.lang", javaLang),
+  sql: javaPackage("java.sql", {Timestamp: JavaTimestamp}),
+  text: javaPackage("java.text", {DecimalFormat, SimpleDateFormat}),
+  util: javaPackage("java.util", {
+    ArrayList, Calendar, HashMap, HashSet, LinkedHashMap, Locale, TimeZone,
+    Date: JavaDate,
+    GregorianCalendar: Calendar,
+    UUID: {randomUUID: () => uuid(host("randomUuid")), fromString: (text) => uuid(String(text).toLowerCase())},
+  }),
+});
+addHidden(globalThis, {java, Packages: javaPackage("Packages", {java})});

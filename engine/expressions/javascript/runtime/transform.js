@@ -1,0 +1,147 @@
+// Runs the JavaScript transform's script over a batch.
+
+const STATUSES = {CONTINUE_PIPELINE: 0, SKIP_PIPELINE: 1, ABORT_PIPELINE: -1, ERROR_PIPELINE: -2};
+const MAX_HELD_ROWS = 65536;
+const counts = {read: 0, written: 0, rejected: 0};
+// The layouts, the scripts and the fields that they use: see ScriptValues._start.
+let plan;
+let columns;
+let count = 0;
+let position = 0;
+let currentRow = [];
+let output;
+let status = STATUSES.CONTINUE_PIPELINE;
+let heedsStatus;
+let bindFields;
+let readResults;
+let outputMakers;
+
+// With whole rows, `columns` has every output field. Otherwise it has the script's, and `sources` their input rows.
+function takeOutput() {
+  const taken = output;
+  output = {columns: (plan.wholeRows ? plan.output : plan.results).map(() => []), sources: [], errors: {}};
+  // No list is needed where every row passes.
+  return !plan.wholeRows && taken?.sources.length === count ? {...taken, sources: null} : taken;
+}
+
+function keep(values) {
+  for (let n = 0; n < values.length; n++) output.columns[n].push(values[n]);
+  output.sources.push(position);
+  counts.written++;
+}
+
+function putRow(row) {
+  keep(outputMakers.map((make, n) => make(row[n])));
+  if (output.sources.length >= MAX_HELD_ROWS) beforeWaiting();
+}
+
+function bindRow() {
+  bindFields(columns, position);
+  if (plan.wholeRows) globalThis.row = currentRow = javaRow(plan.input, columns, position);
+}
+
+// The script is the body of a loop that calls these, so that V8 compiles it once and its variables stay global.
+Object.assign(__hop, {
+  nextRow() {
+    if (status < 0 || ++position >= count) return false;
+    counts.read++;
+    bindRow();
+    return true;
+  },
+  rowDone() {
+    // Hop looks for a status only if the first row set one.
+    heedsStatus ??= "pipeline_Status" in globalThis;
+    status = heedsStatus ? Math.trunc(globalThis.pipeline_Status) || 0 : 0;
+    if (status !== STATUSES.CONTINUE_PIPELINE) return;
+    if (!plan.wholeRows) return keep(readResults());
+    const row = [...currentRow];
+    for (const result of plan.results) row[result.position] = globalThis[result.variable];
+    putRow(row);
+  },
+  rowFailed(error) {
+    if (error === FATAL) throw error;
+    output.errors[position] = describeError(error);
+    counts.rejected++;
+    if (!plan.hasErrorHop) position = count;
+  },
+});
+
+// Written out for these very fields, which is several times quicker than looping over them for each row.
+function compileFieldAccess() {
+  const variable = (name) => `globalThis[${JSON.stringify(name)}]`;
+  const bindings = plan.used.map(
+    (n) => `value = columns[${n}][row]; ${variable(plan.input[n].name)} = value === null ? null : makers[${n}](value);`,
+  );
+  bindFields = new Function("makers", `return (columns, row) => { let value; ${bindings.join("\n")} }`)(
+    plan.input.map(variableMaker),
+  );
+  const results = plan.results.map((result, n) => `makers[${n}](${variable(result.variable)})`);
+  outputMakers = plan.output.map(valueMaker);
+  readResults = new Function("makers", `return () => [${results}]`)(
+    plan.results.map((result) => outputMakers[result.position]),
+  );
+}
+
+class Transform extends Variables {
+  #input = new RowMeta(plan.input);
+  #output = new RowMeta(plan.output);
+  getTransformName() { return this.getName(); }
+  getCopy() { return plan.copy; }
+  getPipeline() { return new Run(0); }
+  getPipelineMeta() { return new Run(0); }
+  getInputRowMeta() { return this.#input; }
+  getOutputRowMeta() { return this.#output; }
+  getLinesRead() { return counts.read; }
+  getLinesWritten() { return counts.written; }
+  getLinesRejected() { return counts.rejected; }
+  putRow(rowMeta, row) { putRow(row); }
+  stopAll() { this.getPipeline().stopAll(); }
+}
+addBeanProperties(Transform);
+
+function fillScope() {
+  const transform = new Transform(-1);
+  addHidden(globalThis, {
+    ...specialFunctions,
+    putRow,
+    getInputRowMeta: () => transform.getInputRowMeta(),
+    getOutputRowMeta: () => transform.getOutputRowMeta(),
+    createRowCopy: (size) => Array.from({length: Math.max(size, plan.input.length)}, (_, n) => currentRow[n] ?? null),
+    getProcessCount: (kind) => ({r: counts.read, w: counts.written, e: counts.rejected})[String(kind).toLowerCase()] ?? 0,
+  });
+  const names = {_transform_: transform, _PipelineName_: String(new Run(0)), rowMeta: transform.getInputRowMeta()};
+  Object.assign(globalThis, STATUSES, names);
+}
+
+Object.assign(entryPoints, {
+  prepare(given) {
+    plan = given;
+    takeOutput();
+    compileFieldAccess();
+    fillScope();
+    beforeWaiting = () => host("emit", takeOutput());
+    // Alone, since inside the loop a stray brace or `break` could pass.
+    for (const {source, name} of [plan.start, plan.each, plan.end]) {
+      try {
+        new Function(source);
+      } catch (error) {
+        fail(`${name} cannot be compiled: ${error.message}`);
+      }
+    }
+  },
+  process(...given) {
+    [columns, count] = given;
+    if (counts.read === 0) {
+      bindRow();
+      runScript(plan.start.source, plan.start.name);
+    }
+    position = -1;
+    const body = `{ ${plan.each.source}\n} __hop.rowDone();`;
+    runScript(`while (__hop.nextRow()) try { ${body} } catch (error) { __hop.rowFailed(error); }`, plan.each.name);
+    return {...takeOutput(), status};
+  },
+  finish() {
+    runScript(plan.end.source, plan.end.name);
+    return takeOutput();
+  },
+});

@@ -1,0 +1,67 @@
+"""Reads a user's script before it runs: what Java it needs, and what V8 spells differently from Rhino."""
+
+import re
+from collections.abc import Iterator
+
+JAVA_CLASSES = frozenset(
+    f"java.{package}.{name}"
+    for package, names in {
+        "lang": "Boolean Double Integer Long Math String StringBuffer StringBuilder System Thread",
+        "sql": "Timestamp",
+        "text": "DecimalFormat SimpleDateFormat",
+        "util": "ArrayList Calendar Date GregorianCalendar HashMap HashSet LinkedHashMap Locale TimeZone UUID",
+    }.items()
+    for name in names.split()
+)
+
+# A slash starts a regular expression only where a value may start.
+_NOT_CODE = re.compile(
+    r"""//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?|`(?:[^`\\]|\\.)*+`?"""
+    r"|(?:(?<=[(,=:\[!&|?{};])|(?<=return))\s*+/(?![/*])(?:[^/\\\[\n]|\\.|\[(?:[^\]\\\n]|\\.)*+\]?)*+/?",
+    re.DOTALL,
+)
+_JAVA_NAME = re.compile(
+    r"(?<![\w$.])(?:(?:Packages\.)?(?P<class>(?:javax?|(?:org|com|net|edu)\.[a-z]\w*)(?:\.[a-z]\w*)+\.[A-Z]\w*)"
+    r"|Packages\.(?P<other>(?!java\b)[\w.]+)|(?P<bridge>JavaImporter|JavaAdapter|XMLList|XML)(?=\s*\())"
+)
+_LANDMARK = re.compile(r"[(){}]|(?<![\w$.])(?:(?:let|const)(?=\s+[\w$\[{])|for\s+each\s*\(\s*(?:\w+\s+)?[\w$]+\s+in\b)")
+
+
+def refusals(script: str) -> Iterator[str]:
+    named = {found[found.lastgroup or 0]: found.lastgroup for found in _JAVA_NAME.finditer(_code_only(script))}
+    for name, kind in named.items():
+        if name not in JAVA_CLASSES:
+            yield f"Rhino's {name} in a script" if kind == "bridge" else f"the Java class {name} in a script"
+
+
+def mentions(script: str, *names: str) -> bool:
+    return bool(re.search(rf"(?<![\w$.])(?:{'|'.join(names)})(?![\w$])", _code_only(script)))
+
+
+def for_v8(script: str) -> str:
+    """Rhino has `for each`, and its outermost `let` and `const` are variables that last like those of `var`."""
+    pieces, done, depth = [], 0, 0
+    loops: list[int] = []
+    for found in _LANDMARK.finditer(_code_only(script)):
+        text = found[0]
+        if text in "({":
+            depth += 1
+        elif text in ")}":
+            depth -= 1
+            if loops and loops[-1] == depth:
+                loops.pop()
+                text += ")"
+        elif text.startswith("for"):
+            loops.append(depth)
+            depth += 1
+            text = text.replace("each", "", 1).removesuffix("in") + "of __hop.valuesOf("
+        elif depth == 0:
+            text = "var"
+        pieces += [script[done : found.start()], text]
+        done = found.end()
+    return "".join(pieces) + script[done:]
+
+
+def _code_only(script: str) -> str:
+    """With spaces in place of comments, strings and regular expressions."""
+    return _NOT_CODE.sub(lambda found: " " * len(found[0]), script)

@@ -1,0 +1,155 @@
+import json
+from collections.abc import Iterable
+from enum import Enum
+from typing import Any
+
+from engine.definitions.options import options, tag
+from engine.errors import HopError, RowError
+from engine.expressions.javascript import source
+from engine.expressions.javascript.run_services import RunServices
+from engine.expressions.javascript.v8 import V8
+from engine.expressions.javascript.wire import decode_column, encode_columns
+from engine.runtime.execution import Stopped
+from engine.runtime.transform import BatchTransform
+from engine.values.batch import Batch
+from engine.values.convert import retyped
+from engine.values.field import Field, Layout
+from engine.values.types import HopType
+
+_ABORT_PIPELINE = -1
+_ERROR_PIPELINE = -2
+
+
+class Role(Enum):
+    # Runs only when another script loads it.
+    LIBRARY = "-1"
+    EACH_ROW = "0"
+    START = "1"
+    END = "2"
+
+
+@options
+class Script:
+    role: Role = tag("jsScript_type", default=Role.EACH_ROW)
+    name: str = tag("jsScript_name", default="")
+    text: str = tag("jsScript_script", default="")
+
+
+@options
+class ScriptField:
+    variable: str = tag("name", default="")
+    rename: str = ""
+    type: HopType = HopType.NONE
+    length: int = -1
+    precision: int = -1
+    replace: bool = False
+
+
+@options
+class ScriptValuesOptions:
+    scripts: list[Script] = tag("jsScripts/jsScript", factory=list)
+    fields: list[ScriptField] = tag("fields/field", factory=list)
+
+    def script(self, role: Role) -> Script:
+        return next((script for script in reversed(self.scripts) if script.role is role), Script())
+
+
+class ScriptValues(BatchTransform[ScriptValuesOptions]):
+    title = "JavaScript"
+    supports_error_hop = True
+
+    _engine: V8 | None = None
+
+    @classmethod
+    def refusals(cls, options: ScriptValuesOptions) -> Iterable[str]:
+        return source.refusals("\n".join(script.text for script in options.scripts))
+
+    def open(self) -> None:
+        if not any(script.role is Role.EACH_ROW for script in self.options.scripts):
+            raise HopError("No script is marked as the transform script")
+        self._whole_rows = any(
+            source.mentions(script.text, "row", "putRow", "createRowCopy") for script in self.options.scripts
+        )
+
+    def prepare(self, layout: Layout) -> None:
+        fields = list(layout)
+        self._positions: list[int] = []
+        for declared in self.options.fields:
+            if declared.replace:
+                position = layout.position(
+                    declared.variable if declared.variable in layout else declared.rename or declared.variable
+                )
+                fields[position] = retyped(layout[position], declared.type)
+            else:
+                position = len(fields)
+                fields.append(Field(declared.rename or declared.variable, declared.type))
+            fields[position] = fields[position].but(length=declared.length, precision=declared.precision)
+            self._positions.append(position)
+        self._layout = Layout(field.but(read_as=None) if self._whole_rows else field for field in fields)
+        # As in Hop, a field is a variable only if its name occurs somewhere in the transform script.
+        text = self.options.script(Role.EACH_ROW).text
+        self._used = [position for position, name in enumerate(layout.names) if name in text]
+
+    def process(self, batch: Batch) -> None:
+        if not len(batch):
+            self.emit(Batch.nulls(self._layout, 0))
+            return
+        columns = encode_columns(batch, range(len(batch.layout)) if self._whole_rows else self._used)
+        self._batch = batch
+        engine = self._engine or self._start(batch.layout)
+        output = engine.call("process", f"{columns},{len(batch)}")
+        self._pass_on(output)
+        if output["status"] == _ERROR_PIPELINE:
+            raise HopError("The script set pipeline_Status to ERROR_PIPELINE")
+        if output["status"] == _ABORT_PIPELINE:
+            self.pipeline.stop()
+            raise Stopped
+
+    def finish(self) -> None:
+        if self._engine:
+            self._pass_on(self._engine.call("finish"))
+
+    def close(self) -> None:
+        if self._engine:
+            self._engine.close()
+
+    def _start(self, layout: Layout) -> V8:
+        for declared in self.options.fields:
+            if not declared.variable or declared.type is HopType.NONE:
+                raise HopError(f"The script's field '{declared.variable}' needs both a name and a type")
+        run = RunServices(self)
+        tabs = {script.name: script.text for script in self.options.scripts}
+        services = {**run.table(), "emit": self._pass_on, "scriptTab": lambda name: source.for_v8(tabs.get(name, ""))}
+        self._engine = V8(self.execution, services, "functions", "transform")
+        plan = {
+            "input": run.fields.describe(layout),
+            "output": run.fields.describe(self._layout),
+            "used": self._used,
+            "results": [
+                {"variable": declared.variable, "position": position}
+                for declared, position in zip(self.options.fields, self._positions, strict=True)
+            ],
+            "wholeRows": self._whole_rows,
+            "hasErrorHop": self.has_error_hop,
+            "copy": self.copy.number,
+        }
+        for key, role in (("start", Role.START), ("each", Role.EACH_ROW), ("end", Role.END)):
+            script = self.options.script(role)
+            plan[key] = {"name": script.name or "The script", "source": source.for_v8(script.text)}
+        self._engine.call("prepare", json.dumps(plan))
+        return self._engine
+
+    def _pass_on(self, output: dict[str, Any]) -> None:
+        columns, sources = output["columns"], output["sources"]
+        if self._whole_rows:
+            rows = Batch.from_columns(self._layout, [*map(decode_column, columns, self._layout)], len(sources))
+        else:
+            kept = self._batch if sources is None else self._batch.take(sources)
+            merged = dict(enumerate(kept.frame.get_columns()))
+            merged |= {
+                n: decode_column(values, self._layout[n]) for n, values in zip(self._positions, columns, strict=True)
+            }
+            rows = Batch.from_columns(self._layout, list(merged.values()), len(kept))
+        self.emit(rows)
+        errors = {int(position): RowError(text, code="SCR-001") for position, text in output["errors"].items()}
+        self.reject(self._batch, errors)
