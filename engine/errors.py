@@ -19,6 +19,10 @@ class MissingField(HopError):
     """A transform names a field that its input lacks. As in Hop, that is no error while no row arrives."""
 
 
+class BadArchive(HopError):
+    """A compressed file is damaged, or was not compressed in the way that the options say."""
+
+
 class RowError(HopError):
     """One row cannot be processed. With an error hop, the row goes down it and the pipeline carries on."""
 

@@ -2,18 +2,14 @@
 
 import gzip
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import Enum
 from typing import IO, cast
 
-from engine.errors import HopError
+from engine.errors import BadArchive, HopError
 from engine.locations import Location
-
-
-class BadArchive(HopError):
-    """The file is damaged, or was not compressed in the way that the options say."""
+from engine.locations.archives import decompressing, open_entry
 
 
 class Compression(Enum):
@@ -31,18 +27,15 @@ class Compression(Enum):
 @contextmanager
 def reading(file: Location, compression: Compression = Compression.NONE) -> Iterator[IO[bytes]]:
     """The file's content. Of a zip file Hop reads only the first entry."""
-    with file.open("rb") as stream:
-        try:
-            if compression is Compression.GZIP:
-                with gzip.open(stream) as content:
-                    yield cast(IO[bytes], content)
-            elif compression is Compression.ZIP:
-                with zipfile.ZipFile(stream) as archive, archive.open(_first_file(archive, file)) as entry:
-                    yield entry
-            else:
-                yield stream
-        except (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, EOFError) as error:
-            raise BadArchive(f"{file} cannot be decompressed: {error}") from None
+    with file.open("rb") as stream, decompressing(file):
+        if compression is Compression.GZIP:
+            with gzip.open(stream) as content:
+                yield cast(IO[bytes], content)
+        elif compression is Compression.ZIP:
+            with zipfile.ZipFile(stream) as archive, open_entry(archive, _first_file(archive, file)) as entry:
+                yield entry
+        else:
+            yield stream
 
 
 @contextmanager

@@ -25,21 +25,24 @@ class FileDetails:
     uri: str = tag("uriNameFieldName", default="")
     root_uri: str = tag("rootUriNameFieldName", default="")
 
-    def append_to(self, batch: Batch, file: Location | None, resolve: Callable[[str], str]) -> Batch:
-        """The rows with each detail that has a field name. Without a file the details are null."""
+    def chosen(self, resolve: Callable[[str], str]) -> list[Detail]:
+        """Each detail that has a field name: its field, and how to find its value."""
         details: list[Detail] = [
             (Field(self.short_name, length=100), lambda file: file.name),
             (Field(self.extension, length=100), lambda file: file.extension),
-            (Field(self.folder, length=100), lambda file: str(file.parent)),
+            (Field(self.folder, length=100), lambda file: file.parent.full_name),
             (Field(self.size, HopType.INTEGER, length=9), lambda file: file.size()),
             (Field(self.hidden, HopType.BOOLEAN), lambda file: file.is_hidden),
             (Field(self.modified, HopType.DATE), lambda file: file.modified_ms()),
             (Field(self.uri, length=100), lambda file: file.uri),
             (Field(self.root_uri, length=100), lambda file: file.root_uri),
         ]
-        for field, detail in details:
-            if field.name.strip():
-                batch = with_constant(batch, field.but(name=resolve(field.name)), detail(file) if file else None)
+        return [(field.but(name=resolve(field.name)), detail) for field, detail in details if field.name.strip()]
+
+    def append_to(self, batch: Batch, file: Location | None, resolve: Callable[[str], str]) -> Batch:
+        """The rows with the chosen details. Without a file the details are null."""
+        for field, detail in self.chosen(resolve):
+            batch = with_constant(batch, field, detail(file) if file else None)
         return batch
 
 
@@ -48,13 +51,17 @@ def file_details() -> Any:
     return tag(".", factory=FileDetails)
 
 
+def counter_field(name: str) -> Field:
+    return Field(name, HopType.INTEGER, length=10, precision=0)
+
+
 def with_constant(batch: Batch, field: Field, value: Value) -> Batch:
     return batch.append((field, repeated(value, field.type, len(batch))))
 
 
 def with_row_numbers(batch: Batch, name: str, first: int) -> Batch:
     numbers = pl.int_range(first, first + len(batch), dtype=pl.Int64, eager=True)
-    return batch.append((Field(name, HopType.INTEGER, length=10, precision=0), numbers))
+    return batch.append((counter_field(name), numbers))
 
 
 def behind_row(row: Batch, batch: Batch) -> Batch:

@@ -114,3 +114,21 @@ def walk(folder: Location, subfolders: bool = True, *, follow_links: bool = True
 def _leads_up(link: Location) -> bool:
     path = link.local_path
     return path is not None and any(path.samefile(parent) for parent in path.parents)
+
+
+def files_in(folder: Location, wanted: Callable[[str], bool], *, subfolders: bool) -> Iterator[Location]:
+    """The files with a wanted name. Linked folders are left alone, since the caller may move or delete the files."""
+    return (each for each in walk(folder, subfolders, follow_links=False) if wanted(each.name) and not each.is_folder())
+
+
+def existing_file(location: Location) -> Location:
+    if not location.exists():
+        raise HopError(f"The file {location} does not exist")
+    if location.is_folder():
+        raise HopError(f"{location} is a folder, not a file")
+    return location
+
+
+def is_locked(file: Location) -> bool:
+    """Hop tries to rename the file. Outside Windows, only the rights on its folder can prevent that."""
+    return file.exists() and not file.parent.is_writable()

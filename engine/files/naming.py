@@ -1,5 +1,6 @@
 """How Hop's writers name their files, and make room for them."""
 
+from itertools import count
 from typing import Any
 
 from engine.definitions.options import MASK, PATH, options, tag
@@ -54,3 +55,14 @@ def ensure_folder(folder: Location, *, create: bool) -> None:
     if not create:
         raise HopError(f"The folder {folder} does not exist, and the option to create it is off")
     folder.make_folders()
+
+
+def stamped(name: str, stamp: str, *, before_extension: bool = True) -> str:
+    stem, dot, extension = name.rpartition(".")
+    return f"{stem}{stamp}.{extension}" if dot and before_extension else name + stamp
+
+
+def unique_name(file: Location, stamp: str, *, before_extension: bool = True) -> Location:
+    """The file with a time stamp in its name, and a counter too if that name is taken."""
+    names = (stamped(file.name, f"{stamp}_{n}" if n else stamp, before_extension=before_extension) for n in count())
+    return next(each for each in map(file.parent.child, names) if not each.exists())

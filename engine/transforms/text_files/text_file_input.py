@@ -5,9 +5,9 @@ from dataclasses import replace
 import polars as pl
 
 from engine.definitions.field_options import FieldOptions
-from engine.errors import HopError, RowError, describe
-from engine.files.compression import BadArchive, reading
-from engine.files.details import behind_row, with_constant, with_row_numbers
+from engine.errors import BadArchive, HopError, RowError, describe
+from engine.files.compression import reading
+from engine.files.details import behind_row, counter_field, with_constant, with_row_numbers
 from engine.files.listing import Found, find_files
 from engine.files.schema import schema_fields
 from engine.files.text import Encoding, utf8_chunks
@@ -23,7 +23,7 @@ from engine.transforms.text_files.text_lines import TextLines
 from engine.transforms.text_files.text_rows import TextRows
 from engine.values.batch import Batch
 from engine.values.field import Field, Layout
-from engine.values.types import HopType, Value, column_of
+from engine.values.types import Value, column_of
 
 
 class TextFileInput(Transform[TextFileInputOptions]):
@@ -154,7 +154,7 @@ class TextFileInput(Transform[TextFileInputOptions]):
         if not options.ignored:
             return batch
         for field, summary in (
-            (Field(options.count_field, HopType.INTEGER, length=10, precision=0), len),
+            (counter_field(options.count_field), len),
             (Field(options.fields_field), lambda causes: "\t".join(cause.field for cause in causes)),
             (Field(options.text_field), lambda causes: "\n".join(map(str, causes))),
         ):
@@ -166,7 +166,7 @@ class TextFileInput(Transform[TextFileInputOptions]):
     def _with_extras(self, batch: Batch, file: Location | None, numbers_in_file: pl.Series) -> Batch:
         options = self.options
         if options.include_filename:
-            batch = with_constant(batch, Field(options.filename_field, length=100), str(file))
+            batch = with_constant(batch, Field(options.filename_field, length=100), file and file.full_name)
         if options.rownum:
             batch = with_row_numbers(batch, options.rownum_field, self._rows_written + 1)
             if options.rownum_by_file:

@@ -1,0 +1,81 @@
+"""The base class of transforms that do something for each file name that they are given."""
+
+import time
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from typing import ClassVar
+
+from engine.errors import HopError, RowError, describe
+from engine.runtime.participant import OptionsT
+from engine.runtime.transform import FLUSH_SECONDS, Transform
+from engine.values.batch import BATCH_ROWS, Batch
+from engine.values.field import Field, Layout
+from engine.values.types import Value
+
+Values = Sequence[Value]
+
+
+class PerNameTransform(Transform[OptionsT]):
+    """Each input row becomes any number of rows, with fields added. A row that fails goes down the error hop."""
+
+    supports_error_hop = True
+    error_code: ClassVar[str] = ""
+    # The most rows to emit, if it is positive.
+    limit = 0
+    # The rows made so far.
+    row_count = 0
+
+    def name_fields(self) -> Sequence[str] | None:
+        """The input fields whose text `rows_for` takes: the file name, then any others, which may be unset.
+
+        None if the files are listed in the options. `rows_for` is then called once, without texts.
+        """
+        raise NotImplementedError
+
+    def added_fields(self) -> Sequence[Field]:
+        return ()
+
+    def rows_for(self, texts: Sequence[str]) -> Iterable[Values]:
+        """The added values of each row that an input row becomes."""
+        raise NotImplementedError
+
+    def run(self) -> None:
+        self._added = Layout(self.added_fields())
+        names = self.name_fields()
+        if names is None:
+            self._expand(Batch.nulls(Layout(), 1), [()])
+            return
+        for batch in self.input:
+            if not names[0]:
+                raise HopError("The field that holds the file name is not set")
+            columns = [batch.text(name).fill_null("").to_list() if name else [""] * len(batch) for name in names]
+            self._expand(batch, zip(*columns, strict=True))
+            if 0 < self.limit <= self.row_count:
+                return
+        self._emit(Batch.nulls(self.input.layout, 0), [])
+
+    def _expand(self, batch: Batch, arguments: Iterable[Sequence[str]]) -> None:
+        made: list[tuple[int, Values]] = []
+        due = time.monotonic() + FLUSH_SECONDS
+        for position, texts in enumerate(arguments):
+            self.raise_if_stopped()
+            if 0 < self.limit <= self.row_count:
+                break
+            try:
+                for values in islice(self.rows_for(texts), self.limit - self.row_count if self.limit > 0 else None):
+                    made.append((position, values))
+                    self.row_count += 1
+                    if len(made) >= BATCH_ROWS or time.monotonic() >= due:
+                        self._emit(batch, made)
+                        due = time.monotonic() + FLUSH_SECONDS
+            except (HopError, OSError) as error:
+                self._emit(batch, made)
+                self.reject(batch, {position: RowError(describe(error), code=self.error_code)})
+        self._emit(batch, made)
+
+    def _emit(self, batch: Batch, made: list[tuple[int, Values]]) -> None:
+        """Empties `made`."""
+        positions, added = [position for position, _ in made], [values for _, values in made]
+        made.clear()
+        rows = Batch.from_rows(self._added, added)
+        self.emit(batch.take(positions).append(*rows.pairs()) if batch.layout else rows)

@@ -1,0 +1,50 @@
+import codecs
+from collections.abc import Iterator, Sequence
+
+from engine.definitions.options import options, tag
+from engine.errors import HopError
+from engine.files.listing import existing_file
+from engine.files.naming import ensure_folder
+from engine.files.per_name import PerNameTransform, Values
+from engine.files.text import Encoding, utf8_chunks
+
+
+@options
+class ChangeEncodingOptions:
+    source_field: str = tag("filenamefield", default="")
+    target_field: str = tag("targetfilenamefield", default="")
+    source_encoding: str = tag("sourceencoding", default="")
+    target_encoding: str = tag("targetencoding", default="")
+    create_parent_folder: bool = tag("createparentfolder", default=False)
+    add_source_to_result: bool = tag("addsourceresultfilenames", default=False)
+    add_target_to_result: bool = tag("addtargetresultfilenames", default=False)
+
+
+class ChangeEncoding(PerNameTransform[ChangeEncodingOptions]):
+    title = "Change file encoding"
+    error_code = "ChangeFileEncoding001"
+
+    def open(self) -> None:
+        if not self.resolve(self.options.target_encoding):
+            raise HopError("The target encoding is not set")
+        self._target_encoding = Encoding(self.resolve(self.options.target_encoding))
+
+    def name_fields(self) -> Sequence[str]:
+        return (self.options.source_field, self.options.target_field)
+
+    def rows_for(self, texts: Sequence[str]) -> Iterator[Values]:
+        source, target = existing_file(self.locate(texts[0])), self.locate(texts[1])
+        ensure_folder(target.parent, create=self.options.create_parent_folder)
+        encoding = self.resolve(self.options.source_encoding)
+        with source.open("rb") as old, target.replacing() as new:
+            new.write(self._target_encoding.mark)
+            try:
+                new.writelines(
+                    map(self._target_encoding.encode, codecs.iterdecode(utf8_chunks(old, encoding), "utf-8"))
+                )
+            except UnicodeDecodeError:
+                raise HopError(f"{source} is not in the encoding {encoding or 'UTF-8'}") from None
+        for file, wanted in ((source, self.options.add_source_to_result), (target, self.options.add_target_to_result)):
+            if wanted:
+                self.add_result_file(file, "File was used by a Change file encoding transform")
+        yield ()

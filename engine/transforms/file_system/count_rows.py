@@ -1,0 +1,76 @@
+from collections.abc import Iterator, Sequence
+from enum import Enum
+
+from engine.definitions.options import options, tag
+from engine.errors import HopError
+from engine.files.details import counter_field
+from engine.files.listing import FileList, file_list, find_files
+from engine.files.per_name import PerNameTransform, Values
+from engine.files.text import CHUNK_BYTES
+from engine.locations import Location
+from engine.values.field import Field
+
+
+class RowEnd(Enum):
+    CR = "CARRIAGERETURN"
+    LF = "LINEFEED"
+    CRLF = "CRLF"
+    TAB = "TAB"
+    CUSTOM = "CUSTOM"
+
+
+_ROW_ENDS = {RowEnd.CR: "\r", RowEnd.LF: "\n", RowEnd.CRLF: "\r\n", RowEnd.TAB: "\t"}
+
+
+@options
+class CountRowsOptions:
+    files: FileList = file_list()
+    from_field: bool = tag("filefield", default=False)
+    name_field: str = tag("filename_Field", default="")
+    rows_field: str = tag("rows_count_fieldname", default="")
+    count_files: bool = tag("files_count", default=False)
+    files_field: str = tag("files_count_fieldname", default="")
+    row_end: RowEnd = tag("rowseparator_format", default=RowEnd.CR)
+    custom_row_end: str = tag("row_separator", default="")
+    count_unended_row: bool = tag("smartCount", default=False)
+    add_to_result: bool = tag("isaddresult", default=False)
+
+
+class CountRows(PerNameTransform[CountRowsOptions]):
+    title = "Get files rows count"
+    supports_error_hop = False
+
+    def open(self) -> None:
+        # Hop uses only the first character of a custom separator.
+        self._row_end = _ROW_ENDS.get(self.options.row_end, self.resolve(self.options.custom_row_end)[:1]).encode()
+        if not self._row_end:
+            raise HopError("The custom row separator is not set")
+        if not self.options.from_field:
+            self._listed = find_files(self, self.options.files.entries).complete()
+            if not self._listed:
+                raise HopError("No files were found to count")
+
+    def name_fields(self) -> Sequence[str] | None:
+        return [self.options.name_field] if self.options.from_field else None
+
+    def added_fields(self) -> Sequence[Field]:
+        names = [self.options.rows_field] + [self.options.files_field] * self.options.count_files
+        return [counter_field(self.resolve(name)) for name in names]
+
+    def rows_for(self, texts: Sequence[str]) -> Iterator[Values]:
+        rows = sum(map(self._count, [self.locate(texts[0])] if texts else self._listed))
+        yield [rows] + [self.counters.input] * self.options.count_files
+
+    def _count(self, file: Location) -> int:
+        self.counters.input += 1
+        if self.options.add_to_result:
+            self.add_result_file(file, "File was read by a Get files rows count transform")
+        if not file.exists() or file.is_folder():
+            return 0
+        rows, tail, size = 0, b"", len(self._row_end)
+        with file.open("rb") as stream:
+            while chunk := stream.read(CHUNK_BYTES):
+                self.raise_if_stopped()
+                chunk = tail[len(tail) - size + 1 :] + chunk
+                rows, tail = rows + chunk.count(self._row_end), chunk[-size:]
+        return rows + (self.options.count_unended_row and tail not in (b"", self._row_end))

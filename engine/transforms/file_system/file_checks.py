@@ -1,0 +1,56 @@
+"""The transforms that tell whether a file exists, and whether it is locked."""
+
+from collections.abc import Iterator, Sequence
+
+from engine.definitions.options import options, tag
+from engine.errors import HopError
+from engine.files.listing import is_locked
+from engine.files.per_name import PerNameTransform, Values
+from engine.values.field import Field
+from engine.values.types import HopType
+
+
+@options
+class FileCheckOptions:
+    name_field: str = tag("filenamefield", default="")
+    result_field: str = tag("resultfieldname", default="")
+    add_to_result: bool = tag("addresultfilenames", default=False)
+    include_kind: bool = tag("includefiletype", default=False)
+    kind_field: str = tag("filetypefieldname", default="")
+
+
+class FileCheck(PerNameTransform[FileCheckOptions]):
+    def open(self) -> None:
+        if not self.options.result_field:
+            raise HopError("The result field has no name")
+        self._tells_kind = self.options.include_kind and bool(self.options.kind_field)
+
+    def name_fields(self) -> Sequence[str]:
+        return [self.options.name_field]
+
+    def added_fields(self) -> Sequence[Field]:
+        answer = Field(self.resolve(self.options.result_field), HopType.BOOLEAN)
+        return [answer] + [Field(self.resolve(self.options.kind_field))] * self._tells_kind
+
+
+class FileExists(FileCheck):
+    title = "File exists"
+    error_code = "FileExistsO01"
+
+    def rows_for(self, texts: Sequence[str]) -> Iterator[Values]:
+        file = self.locate(texts[0]) if texts[0] else None
+        kind = file.kind if file and file.exists() else None
+        if file and kind == "file" and self.options.add_to_result:
+            self.add_result_file(file, "File was found by a File exists transform")
+        yield [kind is not None] + [kind] * self._tells_kind
+
+
+class FileLocked(FileCheck):
+    title = "Check if file is locked"
+    error_code = "FileLocked001"
+
+    def rows_for(self, texts: Sequence[str]) -> Iterator[Values]:
+        file = self.locate(texts[0]) if texts[0] else None
+        if file and self.options.add_to_result:
+            self.add_result_file(file, "File was checked for a lock")
+        yield [file is not None and is_locked(file)]

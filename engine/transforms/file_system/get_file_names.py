@@ -1,0 +1,83 @@
+from collections.abc import Iterator, Sequence
+
+from engine.definitions.options import options, tag
+from engine.errors import HopError
+from engine.files.details import Detail, counter_field
+from engine.files.listing import FileList, Found, Kinds, ListEntry, file_list, find_files
+from engine.files.per_name import PerNameTransform, Values
+from engine.values.field import Field
+from engine.values.types import HopType
+
+_DETAILS: list[Detail] = [
+    (Field("filename", length=500), lambda file: file.full_name),
+    (Field("short_filename", length=500), lambda file: file.name),
+    (Field("path", length=500), lambda file: file.parent.full_name),
+    (Field("type", length=500), lambda file: file.kind),
+    (Field("exists", HopType.BOOLEAN), lambda file: file.exists()),
+    (Field("ishidden", HopType.BOOLEAN), lambda file: file.is_hidden),
+    (Field("isreadable", HopType.BOOLEAN), lambda file: file.is_readable()),
+    (Field("iswriteable", HopType.BOOLEAN), lambda file: file.is_writable()),
+    (Field("lastmodifiedtime", HopType.DATE), lambda file: file.modified_ms()),
+    (Field("size", HopType.INTEGER), lambda file: None if file.is_folder() else file.size()),
+    (Field("extension"), lambda file: file.extension),
+    (Field("uri"), lambda file: file.uri),
+    (Field("rooturi"), lambda file: file.root_uri),
+]
+
+
+@options
+class GetFileNamesOptions:
+    files: FileList = file_list()
+    kinds: Kinds = tag("filter/filterfiletype", default=Kinds.FILES)
+    from_field: bool = tag("filefield", default=False)
+    name_field: str = tag("filename_Field", default="")
+    wildcard_field: str = tag("wildcard_Field", default="")
+    exclusion_field: str = tag("exclude_wildcard_Field", default="")
+    dynamic_include_subfolders: bool = False
+    rownum: bool = False
+    rownum_field: str = ""
+    add_to_result: bool = tag("isaddresult", default=False)
+    limit: int = 0
+    may_find_nothing: bool = tag("doNotFailIfNoFile", default=False)
+    fail_on_nothing: bool = tag("raiseAnExceptionIfNoFile", default=False)
+
+
+class GetFileNames(PerNameTransform[GetFileNamesOptions]):
+    title = "Get file names"
+    error_code = "GetFilenames001"
+
+    def open(self) -> None:
+        options = self.options
+        self.limit = options.limit
+        # Hop keeps the filter with the listed entries, so without any it is lost.
+        self._kinds = options.kinds if options.files.entries else Kinds.FILES
+        if not options.from_field:
+            self._listed = find_files(self, options.files.entries, self._kinds)
+            if self._listed.files or options.may_find_nothing:
+                self._listed.complete()
+
+    def name_fields(self) -> Sequence[str] | None:
+        options = self.options
+        return (options.name_field, options.wildcard_field, options.exclusion_field) if options.from_field else None
+
+    def added_fields(self) -> Sequence[Field]:
+        numbers = [counter_field(self.resolve(self.options.rownum_field))] if self.options.rownum else []
+        return [field for field, _ in _DETAILS] + numbers
+
+    def rows_for(self, texts: Sequence[str]) -> Iterator[Values]:
+        found = self._find(*texts) if texts else self._listed
+        if not found.files and not self.options.may_find_nothing:
+            places = texts[:1] or [entry.name for entry in self.options.files.entries]
+            message = f"No files were found in {', '.join(str(self.locate(each)) for each in places if each)}"
+            if self.options.fail_on_nothing:
+                raise HopError(message)
+            self.log.error(message)
+        for file in found.files:
+            if self.options.add_to_result:
+                self.add_result_file(file, "File was read by a Get file names transform")
+            yield [detail(file) for _, detail in _DETAILS] + [self.row_count + 1] * self.options.rownum
+
+    def _find(self, name: str, wildcard: str, exclusion: str) -> Found:
+        subfolders = self.options.dynamic_include_subfolders
+        entry = ListEntry(name=name, wildcard=wildcard, exclusion=exclusion, subfolders=subfolders)
+        return find_files(self, [entry], self._kinds)

@@ -1,0 +1,64 @@
+from collections.abc import Iterator, Sequence
+
+from engine.definitions.options import options, tag
+from engine.files.details import Detail, counter_field
+from engine.files.listing import FileList, Found, ListEntry, file_list, walk
+from engine.files.per_name import PerNameTransform, Values
+from engine.locations import Location
+from engine.values.field import Field
+from engine.values.types import HopType
+
+_DETAILS: list[Detail] = [
+    (Field("folderName", length=500), lambda folder: folder.full_name),
+    (Field("short_folderName", length=500), lambda folder: folder.name),
+    (Field("path", length=500), lambda folder: folder.parent.full_name),
+    (Field("ishidden", HopType.BOOLEAN), lambda folder: folder.is_hidden),
+    (Field("isreadable", HopType.BOOLEAN), lambda folder: folder.is_readable()),
+    (Field("iswriteable", HopType.BOOLEAN), lambda folder: folder.is_writable()),
+    (Field("lastmodifiedtime", HopType.DATE), lambda folder: folder.modified_ms()),
+    (Field("uri"), lambda folder: folder.uri),
+    (Field("rooturi"), lambda folder: folder.root_uri),
+]
+
+
+@options
+class GetSubfoldersOptions:
+    folders: FileList = file_list()
+    from_field: bool = tag("foldername_dynamic", default=False)
+    foldername_field: str = ""
+    children_field: str = "childrens"
+    rownum: bool = False
+    rownum_field: str = ""
+    limit: int = 0
+
+
+class GetSubfolders(PerNameTransform[GetSubfoldersOptions]):
+    title = "Get subfolder names"
+    supports_error_hop = False
+
+    def open(self) -> None:
+        self.limit = self.options.limit
+
+    def name_fields(self) -> Sequence[str] | None:
+        return [self.resolve(self.options.foldername_field)] if self.options.from_field else None
+
+    def added_fields(self) -> Sequence[Field]:
+        counters = [self.options.children_field] + [self.options.rownum_field] * self.options.rownum
+        return [field for field, _ in _DETAILS] + [counter_field(self.resolve(name)) for name in counters]
+
+    def rows_for(self, texts: Sequence[str]) -> Iterator[Values]:
+        for folder in self._subfolders([ListEntry(name=texts[0])] if texts else self.options.folders.entries):
+            counters = [len(folder.children())] + [self.row_count + 1] * self.options.rownum
+            yield [detail(folder) for _, detail in _DETAILS] + counters
+
+    def _subfolders(self, entries: Sequence[ListEntry]) -> list[Location]:
+        found = Found()
+        for entry in entries:
+            if not self.resolve(entry.name):
+                continue
+            top = self.locate(entry.name)
+            if top.is_folder():
+                found.files += (each for each in walk(top) if each.is_folder())
+            elif entry.required:
+                found.missing.append(top)
+        return sorted(found.complete(), key=str)

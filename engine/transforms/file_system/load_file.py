@@ -1,0 +1,92 @@
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from enum import Enum
+
+from engine.definitions.field_options import FieldOptions
+from engine.definitions.options import options, tag
+from engine.files.details import FileDetails, counter_field, file_details
+from engine.files.listing import FileList, file_list, find_files
+from engine.files.per_name import PerNameTransform, Values
+from engine.files.text import read_text
+from engine.locations import Location
+from engine.values.convert import convert_value
+from engine.values.field import Field
+from engine.values.types import HopType, Value
+
+
+class Element(Enum):
+    CONTENT = "content"
+    SIZE = "size"
+
+
+@options
+class LoadedField(FieldOptions):
+    element: Element = tag("element_type", default=Element.CONTENT)
+
+    def to_field(self) -> Field:
+        default = HopType.STRING if self.element is Element.CONTENT else HopType.INTEGER
+        return super().to_field().but(type=default if self.type is HopType.NONE else self.type)
+
+
+@options
+class LoadFileOptions:
+    files: FileList = file_list()
+    from_field: bool = tag("IsInFields", default=False)
+    name_field: str = tag("DynamicFilenameField", default="")
+    fields: list[LoadedField] = tag("fields/field", factory=list)
+    encoding: str = ""
+    skip_empty: bool = tag("IsIgnoreEmptyFile", default=False)
+    skip_missing: bool = tag("IsIgnoreMissingPath", default=False)
+    include_filename: bool = tag("include", default=False)
+    filename_field: str = tag("include_field", default="")
+    rownum: bool = False
+    rownum_field: str = ""
+    limit: int = 0
+    add_to_result: bool = tag("addresultfile", default=False)
+    details: FileDetails = file_details()
+
+
+class LoadFile(PerNameTransform[LoadFileOptions]):
+    title = "Load file content in memory"
+
+    def open(self) -> None:
+        options = self.options
+        self.limit = options.limit
+        self._listed = [] if options.from_field else find_files(self, options.files.entries).complete()
+        self._extras = replace(options.details, size="").chosen(self.resolve)
+        if options.rownum:
+            self._extras.insert(0, (counter_field(self.resolve(options.rownum_field)), lambda _: self.row_count + 1))
+        if options.include_filename:
+            self._extras.insert(
+                0, (Field(self.resolve(options.filename_field), length=250), lambda file: file.full_name)
+            )
+
+    def name_fields(self) -> Sequence[str] | None:
+        return [self.options.name_field] if self.options.from_field else None
+
+    def added_fields(self) -> Sequence[Field]:
+        loaded = [field.to_field().but(name=self.resolve(field.name)) for field in self.options.fields]
+        return loaded + [field for field, _ in self._extras]
+
+    def rows_for(self, texts: Sequence[str]) -> Iterator[Values]:
+        for file in [self.locate(texts[0])] if texts else self._listed:
+            if self.options.skip_missing and not file.exists():
+                self.log.basic(f"Skipped {file}, which does not exist")
+            elif file.size() == 0 and self.options.skip_empty:
+                self.log.basic(f"Skipped {file}, which is empty")
+            else:
+                values = [self._value(file, field) for field in self.options.fields]
+                self.counters.input += 1
+                if self.options.add_to_result:
+                    self.add_result_file(file, "File was read by a Load file content transform")
+                yield values + [detail(file) for _, detail in self._extras]
+
+    def _value(self, file: Location, declared: LoadedField) -> Value:
+        field = declared.to_field()
+        if declared.element is Element.SIZE:
+            text = str(file.size())
+        elif field.type is HopType.BINARY:
+            return file.read_bytes()
+        else:
+            text = read_text(file, self.resolve(self.options.encoding))
+        return convert_value(text, field.but(type=HopType.STRING), field.type)

@@ -1,0 +1,51 @@
+from collections.abc import Iterator, Sequence
+from enum import Enum
+
+from engine.definitions.options import options, tag
+from engine.files.listing import existing_file
+from engine.files.naming import ensure_folder
+from engine.files.per_name import PerNameTransform, Values
+from engine.locations import Location
+
+
+class Operation(Enum):
+    COPY = "copy"
+    MOVE = "move"
+    DELETE = "delete"
+
+
+@options
+class ProcessFilesOptions:
+    operation: Operation = tag("operation_type", default=Operation.COPY)
+    source_field: str = tag("sourcefilenamefield", default="")
+    target_field: str = tag("targetfilenamefield", default="")
+    overwrite: bool = tag("overwritetargetfile", default=False)
+    create_parent_folder: bool = tag("createparentfolder", default=False)
+    simulate: bool = False
+    add_to_result: bool = tag("addresultfilenames", default=False)
+
+
+class ProcessFiles(PerNameTransform[ProcessFilesOptions]):
+    title = "Process files"
+    error_code = "ProcessFiles001"
+
+    def name_fields(self) -> Sequence[str]:
+        has_target = self.options.operation is not Operation.DELETE
+        return [self.options.source_field] + [self.options.target_field] * has_target
+
+    def rows_for(self, texts: Sequence[str]) -> Iterator[Values]:
+        source = existing_file(self.locate(texts[0]))
+        if self.options.operation is not Operation.DELETE:
+            self._transfer(source, self.locate(texts[1]))
+        elif not self.options.simulate:
+            source.delete()
+        yield ()
+
+    def _transfer(self, source: Location, target: Location) -> None:
+        options = self.options
+        is_taken = target.exists() and existing_file(target)
+        ensure_folder(target.parent, create=options.create_parent_folder)
+        if not options.simulate and (options.overwrite or not is_taken):
+            (source.copy_to if options.operation is Operation.COPY else source.move_to)(target)
+        if options.add_to_result and target.exists():
+            self.add_result_file(target, "File was processed by a Process files transform")

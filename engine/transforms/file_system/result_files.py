@@ -1,0 +1,48 @@
+"""The two transforms that pass file names between a pipeline and its workflow."""
+
+from collections.abc import Iterator, Sequence
+
+from engine.definitions.options import NoOptions, options
+from engine.files.per_name import PerNameTransform, Values
+from engine.runtime.result import ResultFile
+from engine.runtime.transform import Transform
+from engine.values.batch import Batch
+from engine.values.field import Field, Layout
+from engine.values.types import HopType
+
+_KINDS = {"GENERAL": "General", "LOG": "Log", "ERRORLINE": "Error line", "ERROR": "Error", "WARNING": "Warning"}
+
+
+@options
+class FilesToResultOptions:
+    filename_field: str = ""
+    file_type: str = "GENERAL"
+
+
+class FilesToResult(PerNameTransform[FilesToResultOptions]):
+    title = "Set files in result"
+    supports_error_hop = False
+
+    def name_fields(self) -> Sequence[str]:
+        return [self.options.filename_field]
+
+    def rows_for(self, texts: Sequence[str]) -> Iterator[Values]:
+        file, kind = self.locate(texts[0]), self.options.file_type.upper()
+        kind = kind if kind in _KINDS else "GENERAL"
+        self.pipeline.result_files[file.uri] = ResultFile(file, self.name, self.pipeline.name, kind=kind)
+        yield ()
+
+
+class FilesFromResult(Transform[NoOptions]):
+    title = "Get files from result"
+
+    def run(self) -> None:
+        texts = map(Field, ("type", "filename", "path", "parentorigin", "origin", "comment"))
+        rows = [_as_row(file) for file in self.pipeline.call.previous.files.values()]
+        self.counters.read += len(rows)
+        self.emit(Batch.from_rows(Layout([*texts, Field("timestamp", HopType.DATE)]), rows))
+
+
+def _as_row(file: ResultFile) -> Values:
+    names = (file.location.name, file.location.uri, file.parent_origin, file.origin)
+    return (_KINDS[file.kind], *names, file.comment or None, int(file.added * 1000))

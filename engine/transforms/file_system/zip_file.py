@@ -1,0 +1,62 @@
+from collections.abc import Iterator, Sequence
+
+from engine.definitions.options import options, tag
+from engine.errors import HopError
+from engine.files.listing import existing_file
+from engine.files.naming import ensure_folder
+from engine.files.per_name import PerNameTransform, Values
+from engine.files.zipping import write_zip
+from engine.locations import Location
+
+
+@options
+class ZipFileOptions:
+    source_field: str = tag("sourcefilenamefield", default="")
+    target_field: str = tag("targetfilenamefield", default="")
+    keep_folders: bool = tag("keepsourcefolder", default=False)
+    base_folder_field: str = tag("baseFolderField", default="")
+    append: bool = tag("overwritezipentry", default=False)
+    create_parent_folder: bool = tag("createparentfolder", default=False)
+    # "move", "delete" or nothing.
+    afterwards: str = tag("operation_type", default="")
+    move_to_field: str = tag("movetofolderfield", default="")
+    add_to_result: bool = tag("addresultfilenames", default=False)
+
+
+class ZipFile(PerNameTransform[ZipFileOptions]):
+    title = "Zip file"
+    error_code = "ZipFile001"
+
+    def open(self) -> None:
+        self._afterwards = self.options.afterwards.lower()
+        self._sole_copies: set[Location] = set()
+
+    def name_fields(self) -> Sequence[str]:
+        options = self.options
+        base = options.base_folder_field if options.keep_folders else ""
+        return (options.source_field, options.target_field, base, options.move_to_field * (self._afterwards == "move"))
+
+    def rows_for(self, texts: Sequence[str]) -> Iterator[Values]:
+        source_name, archive_name, base, move_to = texts
+        source, archive = existing_file(self.locate(source_name)), self.locate(archive_name)
+        folder = self.locate(move_to) if self._afterwards == "move" else None
+        if source.is_same(archive):
+            raise HopError(f"{source} cannot be zipped into itself")
+        if archive in self._sole_copies and not self.options.append:
+            raise HopError(f"{archive} holds a file that was just deleted, and would be replaced. Turn appending on")
+        ensure_folder(archive.parent, create=self.options.create_parent_folder)
+        write_zip(archive, {self._entry_name(source, base): source}, append=self.options.append, level=9)
+        if folder:
+            folder.make_folders()
+            source.move_to(folder.child(source.name))
+        elif self._afterwards == "delete":
+            source.delete()
+            self._sole_copies.add(archive)
+        if self.options.add_to_result:
+            self.add_result_file(archive, "File was written by a Zip file transform")
+        yield ()
+
+    def _entry_name(self, source: Location, base: str) -> str:
+        if not self.options.keep_folders:
+            return source.name
+        return str(source).removeprefix(f"{self.locate(base)}/" if base else "/").lstrip("/")

@@ -1,0 +1,101 @@
+from collections.abc import Iterator, Sequence
+
+from engine.definitions.field_options import FieldOptions
+from engine.definitions.options import options, tag
+from engine.errors import HopError
+from engine.files.details import FileDetails, counter_field, file_details
+from engine.files.listing import FileList, file_list, find_files
+from engine.files.per_name import PerNameTransform, Values
+from engine.files.text import read_text
+from engine.locations import Location
+from engine.transforms.text_files.property_formats import parse_ini, parse_properties
+from engine.values.convert import convert_value
+from engine.values.field import Field
+from engine.values.types import HopType, Value
+
+
+@options
+class PropertyField(FieldOptions):
+    # "key" or "value"
+    column: str = "key"
+    repeat: bool = False
+
+    def to_field(self) -> Field:
+        return super().to_field().but(type=HopType.STRING if self.type is HopType.NONE else self.type)
+
+
+@options
+class PropertyInputOptions:
+    files: FileList = file_list()
+    from_field: bool = tag("filefield", default=False)
+    name_field: str = tag("filename_Field", default="")
+    file_type: str = "property"
+    encoding: str = ""
+    section: str = ""
+    fields: list[PropertyField] = tag("fields/field", factory=list)
+    resolve_values: bool = tag("resolvevaluevariable", default=False)
+    include_filename: bool = tag("include", default=False)
+    filename_field: str = tag("include_field", default="")
+    rownum: bool = False
+    rownum_field: str = ""
+    rownum_by_file: bool = tag("resetrownumber", default=False)
+    include_section: bool = tag("ini_section", default=False)
+    section_field: str = tag("ini_section_field", default="")
+    limit: int = 0
+    add_to_result: bool = tag("isaddresult", default=False)
+    details: FileDetails = file_details()
+
+
+class PropertyInput(PerNameTransform[PropertyInputOptions]):
+    title = "Properties input"
+    error_code = "PropertyInput001"
+
+    def open(self) -> None:
+        options = self.options
+        self.limit = options.limit
+        self._fields = [field.to_field() for field in options.fields]
+        self._previous: list[Value] = [None] * len(self._fields)
+        self._details = options.details.chosen(self.resolve)
+        extras = (
+            (Field(self.resolve(options.filename_field), length=500), options.include_filename),
+            (counter_field(self.resolve(options.rownum_field)), options.rownum),
+            (Field(self.resolve(options.section_field), length=500), options.include_section),
+        )
+        self._extras = {place: field for place, (field, wanted) in enumerate(extras) if wanted and field.name}
+
+    def name_fields(self) -> Sequence[str] | None:
+        return [self.options.name_field] if self.options.from_field else None
+
+    def added_fields(self) -> Sequence[Field]:
+        return [*self._fields, *self._extras.values(), *(field for field, _ in self._details)]
+
+    def rows_for(self, texts: Sequence[str]) -> Iterator[Values]:
+        for file in [self.locate(texts[0])] if texts else find_files(self, self.options.files.entries).complete():
+            entries = self._entries(file)
+            if self.options.add_to_result:
+                self.add_result_file(file, "File was read by a Properties input transform")
+            details = [detail(file) for _, detail in self._details]
+            # Hop counts from 0 when it counts by file.
+            for number, (section, key, value) in enumerate(
+                entries, 0 if self.options.rownum_by_file else self.row_count + 1
+            ):
+                self.counters.input += 1
+                extras = (file.full_name, number, section)
+                yield [*self._values(key, value), *(extras[place] for place in self._extras), *details]
+
+    def _entries(self, file: Location) -> list[tuple[str | None, str, str]]:
+        if self.options.file_type.lower() != "ini":
+            return [(None, key, value) for key, value in parse_properties(file.read_bytes()).items()]
+        sections = parse_ini(read_text(file, self.resolve(self.options.encoding)))
+        wanted = self.resolve(self.options.section)
+        if wanted and wanted not in sections:
+            raise HopError(f"{file} has no section [{wanted}]")
+        return [(name, *pair) for name in ([wanted] if wanted else sections) for pair in sections[name].items()]
+
+    def _values(self, key: str, value: str) -> list[Value]:
+        value = self.resolve(value) if self.options.resolve_values else value
+        for position, (declared, field) in enumerate(zip(self.options.fields, self._fields, strict=True)):
+            text = key if declared.column.lower() == "key" else value
+            if text or not declared.repeat or not self.row_count:
+                self._previous[position] = convert_value(text, field.but(type=HopType.STRING), field.type)
+        return self._previous
