@@ -1,5 +1,26 @@
-"""Create, copy, check and pack files and folders."""
+"""Check, create, copy, move, zip and delete files and folders."""
 
 TYPES = {
+    "ADD_RESULT_FILENAMES": "result_files:AddResultFiles",
+    "CHECK_FILES_LOCKED": "checks:FilesLocked",
+    "COPY_FILES": "copy_files:CopyFiles",
+    "COPY_MOVE_RESULT_FILENAMES": "result_files:ProcessResultFiles",
+    "CREATE_FILE": "create:CreateFile",
+    "CREATE_FOLDER": "create:CreateFolder",
+    "DELETE_FILE": "delete:DeleteFile",
+    "DELETE_FILES": "delete:DeleteFiles",
+    "DELETE_FOLDERS": "delete:DeleteFolders",
+    "DELETE_RESULT_FILENAMES": "result_files:ForgetResultFiles",
+    "DOS_UNIX_CONVERTER": "line_ends:ConvertLineEnds",
+    "EVAL_FILES_METRICS": "metrics:FileMetrics",
+    "FILES_EXIST": "checks:FilesExist",
+    "FILE_COMPARE": "compare:CompareFiles",
+    "FILE_EXISTS": "checks:FileExists",
+    "FOLDERS_COMPARE": "compare:CompareFolders",
+    "FOLDER_IS_EMPTY": "checks:FolderIsEmpty",
+    "MOVE_FILES": "move_files:MoveFiles",
+    "UNZIP": "unzip_files:UnzipFiles",
+    "WAIT_FOR_FILE": "checks:WaitForFile",
     "WRITE_TO_FILE": "write_to_file:WriteToFile",
+    "ZIP_FILE": "zip_files:ZipFiles",
 }

@@ -1,0 +1,83 @@
+"""The actions that delete files and folders."""
+
+from engine.actions.files.arguments import SelectionOptions
+from engine.actions.files.tally import Condition, Tally
+from engine.definitions.options import PATH, options, tag
+from engine.errors import HopError
+from engine.files.listing import walk
+from engine.locations import Location
+from engine.runtime.action import Action
+from engine.runtime.result import Result
+
+
+@options
+class DeleteFileOptions:
+    filename: str = tag(default="", refers_to=PATH)
+    fail_if_missing: bool = tag("fail_if_file_not_exists", default=False)
+
+
+class DeleteFile(Action[DeleteFileOptions]):
+    title = "Delete file"
+
+    def execute(self, result: Result) -> bool:
+        file = self.locate(self.options.filename)
+        if file.exists():
+            file.delete()
+        elif self.options.fail_if_missing:
+            self.log.error(f"The file {file} does not exist")
+            return False
+        return True
+
+
+class DeleteFiles(Action[SelectionOptions]):
+    title = "Delete files"
+
+    def execute(self, result: Result) -> bool:
+        if self.options.from_rows and any(len(batch.layout) < 2 for batch in result.rows if len(batch)):
+            raise HopError("The result rows need two fields: a file or folder, and a wildcard")
+        tally = Tally(self)
+        for selection in self.options.chosen(result):
+            with tally.attempt():
+                if self.resolve(selection.name).strip() and _below_root(self.locate(selection.name)).exists():
+                    for file in selection.files(self, subfolders=self.options.subfolders):
+                        file.delete()
+        return tally.verdict(result)
+
+
+@options
+class DeleteFoldersOptions(SelectionOptions):
+    success_condition: Condition = Condition.NO_ERRORS
+    limit: str = tag("limit_folders", default="")
+
+
+class DeleteFolders(Action[DeleteFoldersOptions]):
+    title = "Delete folders"
+
+    def execute(self, result: Result) -> bool:
+        tally = Tally(self, self.options.success_condition, self.options.limit)
+        for selection in tally.while_hopeful(self.options.chosen(result)):
+            if not self.resolve(selection.name):
+                self.log.error("A folder name is empty")
+                continue
+            with tally.attempt():
+                _delete_folder(_below_root(self.locate(selection.name)))
+                tally.done += 1
+        result.lines.deleted = tally.done
+        return tally.verdict(result)
+
+
+def _delete_folder(folder: Location) -> None:
+    if not folder.exists():
+        return
+    if not folder.is_folder():
+        raise HopError(f"{folder} is not a folder")
+    contents = [] if folder.is_link() else list(walk(folder, follow_links=False))
+    for each in reversed([folder, *contents]):
+        each.delete()
+
+
+def _below_root(location: Location) -> Location:
+    # "${FOLDER}/" is this, when the variable is empty.
+    if location.local_path and location.parent == location:
+        raise HopError("Nothing is deleted from the root folder. Is a variable in the name empty?")
+    return location

@@ -1,0 +1,144 @@
+import operator
+import os
+import shutil
+import zipfile
+from enum import Enum
+from pathlib import PurePosixPath
+
+from engine.actions.files.arguments import Stamp, existing, row_texts
+from engine.actions.files.tally import Condition, Tally
+from engine.actions.files.zip_files import UNIQUE_MASK, Afterwards
+from engine.definitions.options import PATH, options, tag
+from engine.errors import HopError
+from engine.files.listing import files_in, name_filter
+from engine.files.naming import ensure_folder, stamped, time_stamp, unique_name
+from engine.locations import Location
+from engine.locations.archives import decompressing, entry_modified_ms, open_entry
+from engine.runtime.action import Action
+from engine.runtime.result import Result
+
+
+class IfExists(Enum):
+    """Older versions saved the name, newer ones the number."""
+
+    SKIP = "0"
+    OVERWRITE = "1"
+    UNIQ = "2"
+    FAIL = "3"
+    OVERWRITE_DIFF_SIZE = "4"
+    OVERWRITE_EQUAL_SIZE = "5"
+    OVERWRITE_ZIP_BIG = "6"
+    OVERWRITE_ZIP_BIG_EQUAL = "7"
+    OVERWRITE_ZIP_BIG_SMALL = "8"
+    OVERWRITE_ZIP_BIG_SMALL_EQUAL = "9"
+
+
+# How the entry's size must compare with the existing file's.
+_SIZE_RULES = {
+    IfExists.OVERWRITE_DIFF_SIZE: operator.ne,
+    IfExists.OVERWRITE_EQUAL_SIZE: operator.eq,
+    IfExists.OVERWRITE_ZIP_BIG: operator.gt,
+    IfExists.OVERWRITE_ZIP_BIG_EQUAL: operator.ge,
+    IfExists.OVERWRITE_ZIP_BIG_SMALL: operator.lt,
+    IfExists.OVERWRITE_ZIP_BIG_SMALL_EQUAL: operator.le,
+}
+
+
+@options
+class UnzipFilesOptions:
+    source: str = tag("zipfilename", default="", refers_to=PATH)
+    source_wildcard: str = tag("wildcardSource", default="")
+    from_rows: bool = tag("isfromprevious", default=False)
+    wildcard: str = ""
+    exclusion: str = tag("wildcardexclude", default="")
+    folder: str = tag("targetdirectory", default="", refers_to=PATH)
+    create_folder: bool = tag("createfolder", default=False)
+    folder_per_archive: bool = tag("rootzip", default=False)
+    stamp: Stamp = tag(".", factory=Stamp)
+    stamp_with_entry_time: bool = tag("addOriginalTimestamp", default=False)
+    keep_entry_time: bool = tag("setOriginalModificationDate", default=False)
+    if_exists: IfExists = tag("iffileexists", default=IfExists.SKIP)
+    afterwards: Afterwards = tag("afterunzip", default=Afterwards.NOTHING)
+    move_to: str = tag("movetodirectory", default="", refers_to=PATH)
+    create_move_to: bool = tag("create_move_to_directory", default=False)
+    add_to_result: bool = tag("addfiletoresult", default=False)
+    success_condition: Condition = Condition.NO_ERRORS
+    limit: str = tag("nr_limit", default="")
+
+
+class UnzipFiles(Action[UnzipFilesOptions]):
+    title = "Unzip file"
+
+    def execute(self, result: Result) -> bool:
+        options = self.options
+        sources = list(row_texts(result, 2)) if options.from_rows else [(options.source, options.source_wildcard)]
+        if not sources:
+            raise HopError("There are no result rows to name the zip files")
+        if not options.from_rows:
+            existing(self.locate(options.source))
+        ensure_folder(self.locate(options.folder), create=options.create_folder)
+        move_to = self.locate(options.move_to) if options.afterwards is Afterwards.MOVE else None
+        if move_to:
+            ensure_folder(move_to, create=options.create_move_to)
+        tally = Tally(self, options.success_condition, options.limit)
+        for name, wildcard in tally.while_hopeful(sources):
+            with tally.attempt():
+                for archive in tally.while_hopeful(self._archives(name, wildcard)):
+                    with tally.attempt():
+                        self._unzip(archive, result)
+                        options.afterwards.apply(archive, move_to)
+                        tally.done += 1
+        result.lines.written = tally.done
+        return tally.verdict(result)
+
+    def _archives(self, name: str, wildcard: str) -> list[Location]:
+        source = existing(self.locate(name))
+        if not source.is_folder():
+            return [source]
+        wanted = name_filter(self.resolve(wildcard))
+        return [each for each in files_in(source, bool, subfolders=False) if wanted(each.name) or wanted(each.uri)]
+
+    def _unzip(self, archive: Location, result: Result) -> None:
+        folder = self.locate(self.options.folder)
+        if self.options.folder_per_archive:
+            folder = folder.child(archive.name.removesuffix(f".{archive.extension}"))
+        with decompressing(archive), archive.open("rb") as file, zipfile.ZipFile(file) as opened:
+            # Every name is checked before anything is written.
+            targets = [(entry, _target_within(folder, entry.filename)) for entry in opened.infolist()]
+            for entry, target in targets:
+                self.raise_if_stopped()
+                ensure_folder(target if entry.is_dir() else target.parent, create=True)
+                if not entry.is_dir() and self._is_wanted(target.name, f"zip:{archive.uri}!/{entry.filename}"):
+                    self._extract(opened, entry, target, result)
+
+    def _is_wanted(self, *names: str) -> bool:
+        wanted = name_filter(self.resolve(self.options.wildcard))
+        allowed = name_filter("", self.resolve(self.options.exclusion))
+        return any(map(wanted, names)) and all(map(allowed, names))
+
+    def _extract(self, archive: zipfile.ZipFile, entry: zipfile.ZipInfo, target: Location, result: Result) -> None:
+        options, modified = self.options, entry_modified_ms(entry)
+        stamp = options.stamp.text(modified if options.stamp_with_entry_time else 0)
+        target = target.parent.child(stamped(target.name, stamp))
+        choice = options.if_exists if target.exists() else IfExists.OVERWRITE
+        if choice is IfExists.FAIL:
+            raise HopError(f"{target} exists already")
+        if choice is IfExists.SKIP or choice in _SIZE_RULES and not _SIZE_RULES[choice](entry.file_size, target.size()):
+            return
+        if choice is IfExists.UNIQ:
+            target = unique_name(target, time_stamp(UNIQUE_MASK))
+        with open_entry(archive, entry) as content, target.replacing() as stream:
+            shutil.copyfileobj(content, stream)
+        if options.keep_entry_time and target.local_path:
+            os.utime(target.local_path, (modified / 1000, modified / 1000))
+        if options.add_to_result:
+            self.add_result_file(result, target)
+
+
+def _target_within(folder: Location, entry_name: str) -> Location:
+    path = PurePosixPath(entry_name.replace("\\", "/").lstrip("/"))
+    target = folder.child(str(path))
+    top, inner = folder.local_path, target.local_path
+    if ".." in path.parts or (top and inner and not inner.resolve().is_relative_to(top.resolve())):
+        raise HopError(f"The zip entry '{entry_name}' would end up outside {folder}")
+    return target

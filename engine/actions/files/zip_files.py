@@ -1,0 +1,109 @@
+from enum import Enum
+
+from engine.actions.files.arguments import Stamp, existing, row_texts
+from engine.definitions.options import PATH, options, tag
+from engine.errors import HopError
+from engine.files.listing import files_in, name_filter
+from engine.files.naming import ensure_folder, stamped, time_stamp, unique_name
+from engine.files.zipping import entry_names, write_zip
+from engine.locations import Location
+from engine.runtime.action import Action
+from engine.runtime.result import Result
+
+UNIQUE_MASK = "yyyyddMM_hhmmssSSS"
+# None, default, best and fastest.
+_LEVELS = {0: 0, 1: 6, 2: 9, 3: 1}
+
+
+class Afterwards(Enum):
+    NOTHING = "0"
+    DELETE = "1"
+    MOVE = "2"
+
+    def apply(self, file: Location, folder: Location | None) -> None:
+        if self is Afterwards.DELETE:
+            file.delete()
+        elif self is Afterwards.MOVE and folder:
+            file.move_to(folder.child(file.name))
+
+
+class IfZipExists(Enum):
+    UNIQUE_NAME = "0"
+    APPEND = "1"
+    NOTHING = "2"
+    FAIL = "3"
+    # What Hop saves while no choice is made.
+    REPLACE = "-1"
+
+
+@options
+class ZipFilesOptions:
+    source: str = tag("sourcedirectory", default="", refers_to=PATH)
+    wildcard: str = ""
+    exclusion: str = tag("wildcardexclude", default="")
+    subfolders: bool = tag("include_subfolders", default=False)
+    from_rows: bool = tag("isfromprevious", default=False)
+    path_depth: str = tag("stored_source_path_depth", default="1")
+    archive: str = tag("zipfilename", default="", refers_to=PATH)
+    stamp: Stamp = tag(".", factory=Stamp)
+    create_parent_folder: bool = tag("createparentfolder", default=False)
+    if_exists: IfZipExists = tag("ifzipfileexists", default=IfZipExists.NOTHING)
+    compression: int = tag("compressionrate", default=1)
+    afterwards: Afterwards = tag("afterzip", default=Afterwards.NOTHING)
+    move_to: str = tag("movetodirectory", default="", refers_to=PATH)
+    create_move_to: bool = tag("createMoveToDirectory", default=False)
+    add_to_result: bool = tag("addfiletoresult", default=False)
+
+
+class ZipFiles(Action[ZipFilesOptions]):
+    title = "Zip file"
+
+    def execute(self, result: Result) -> bool:
+        options = self.options
+        self._move_to = self.locate(options.move_to) if options.afterwards is Afterwards.MOVE else None
+        if self._move_to:
+            ensure_folder(self._move_to, create=options.create_move_to)
+        if options.from_rows:
+            for source, wildcard, exclusion, name in row_texts(result, 4):
+                self._zip(self.locate(source), wildcard, exclusion, self.locate(name), result)
+        else:
+            archive = self.locate(options.archive)
+            archive = archive.parent.child(stamped(archive.name, options.stamp.text()))
+            patterns = self.resolve(options.wildcard), self.resolve(options.exclusion)
+            self._zip(self.locate(options.source), *patterns, archive, result)
+        return True
+
+    def _zip(self, source: Location, wildcard: str, exclusion: str, archive: Location, result: Result) -> None:
+        options = self.options
+        existing(source)
+        ensure_folder(archive.parent, create=options.create_parent_folder)
+        choice = options.if_exists if archive.exists() else IfZipExists.REPLACE
+        if choice is IfZipExists.FAIL:
+            raise HopError(f"The zip file {archive} exists already")
+        if choice is not IfZipExists.NOTHING:
+            files = self._entries(source, wildcard, exclusion)
+            files = {name: file for name, file in files.items() if not file.is_same(archive)}
+            if choice is IfZipExists.UNIQUE_NAME:
+                archive = unique_name(archive, f"_{time_stamp(UNIQUE_MASK)}")
+            elif choice is IfZipExists.APPEND and (taken := entry_names(archive) & files.keys()):
+                raise HopError(f"The zip file {archive} holds {min(taken)} already")
+            write_zip(archive, files, append=choice is IfZipExists.APPEND, level=_LEVELS.get(options.compression, 6))
+            for file in files.values():
+                options.afterwards.apply(file, self._move_to)
+        if options.add_to_result:
+            self.add_result_file(result, archive)
+
+    def _entries(self, source: Location, wildcard: str, exclusion: str) -> dict[str, Location]:
+        if not source.is_folder():
+            # The dialog's choices read like "2 : project/work/file".
+            digits = self.resolve(self.options.path_depth).strip().partition(" ")[0]
+            depth = int(digits) if self.options.from_rows and digits.isdecimal() else 1
+            return {"/".join(str(source).lstrip("/").split("/")[-depth:]): source}
+        subfolders = self.options.subfolders
+        files = list(files_in(source, name_filter(wildcard, exclusion), subfolders=subfolders))
+        if subfolders:
+            files = [file for file in files if name_filter("", exclusion)(str(file))]
+        # Without subfolders, Hop writes an empty zip file if the folder has files but none of them match.
+        if not files and (subfolders or not any(files_in(source, bool, subfolders=False))):
+            raise HopError(f"There are no files to zip in {source}")
+        return {file.relative_to(source): file for file in files}
