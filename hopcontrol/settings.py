@@ -151,7 +151,7 @@ if REDIS_URL:
     CELERY_BROKER_URL = REDIS_URL
     CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {"socket_connect_timeout": 1, "socket_timeout": 5}
 else:
-    CELERY_BROKER_URL = "spool://"
+    CELERY_BROKER_URL = "spool://localhost"
     CELERY_BROKER_TRANSPORT = "hopcontrol.spool:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS = {"folder": str(DATA_DIR / "spool")}
 

@@ -1,24 +1,32 @@
-"""Sets Django up for every test, on a data folder of its own, and gives the fixtures that service tests share."""
+"""Sets Django up for every test, on a data folder of its own, and gives the fixtures that service tests share.
+
+With TEST_ON_SERVERS=1, the service's tests use a PostgreSQL and a Redis that they start, in place of SQLite.
+"""
 
 import atexit
 import os
-import shutil
 import tempfile
+from contextlib import ExitStack
 
 import django
 
-_DATA_DIR = tempfile.mkdtemp(prefix="hopcontrol-tests-")
-atexit.register(shutil.rmtree, _DATA_DIR, ignore_errors=True)
+_lasting = ExitStack()
+atexit.register(_lasting.close)
 
 # Whatever service the developer's shell points at, tests never reach it.
-for name in (
-    "DATABASE_URL",
-    "REDIS_URL",
-    "EMAIL_URL",
-    *(name for name in os.environ if name.startswith("HOPCONTROL_")),
-):
-    os.environ.pop(name, None)
-os.environ.update(DJANGO_SETTINGS_MODULE="hopcontrol.settings", HOPCONTROL_DATA_DIR=_DATA_DIR)
+for name in list(os.environ):
+    if name in ("DATABASE_URL", "REDIS_URL", "EMAIL_URL") or name.startswith("HOPCONTROL_"):
+        del os.environ[name]
+os.environ["DJANGO_SETTINGS_MODULE"] = "hopcontrol.settings"
+os.environ["HOPCONTROL_DATA_DIR"] = _lasting.enter_context(tempfile.TemporaryDirectory(prefix="hopcontrol-tests-"))
+
+if os.environ.get("TEST_ON_SERVERS"):
+    from tests.servers.postgresql import running_postgresql
+    from tests.servers.redis import running_redis
+
+    os.environ["DATABASE_URL"] = _lasting.enter_context(running_postgresql()).url("postgres")
+    os.environ["REDIS_URL"] = _lasting.enter_context(running_redis())
+
 django.setup()
 
 from tests.jobs.access.fixtures import client_as, make_user  # noqa: E402, F401

@@ -1,17 +1,26 @@
 """Fixtures for tests of the service. tests/conftest.py offers them to every test."""
 
+import os
+import uuid
+from contextlib import ExitStack, contextmanager
+
+import psycopg
 import pytest
 from django.conf import settings as django_settings
+from django.db import connection
 
 from jobs.catalog import serve_folder
 from jobs.models import Job, Status, Trigger
 from tests.jobs.sample_project import write_sample_project
+from tests.jobs.service import Service
+from tests.servers.redis import running_redis
 
 
 @pytest.fixture(scope="session")
 def django_db_modify_db_settings():
-    # In a file, so that threads can share it.
-    django_settings.DATABASES["default"]["TEST"]["NAME"] = str(django_settings.DATA_DIR / "test.sqlite3")
+    if connection.vendor == "sqlite":
+        # In a file, so that threads can share it.
+        connection.settings_dict["TEST"]["NAME"] = str(django_settings.DATA_DIR / "test.sqlite3")
     django_settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 
 
@@ -40,3 +49,49 @@ def make_job(project):
         return Job.objects.create(status=status, file=file, **defaults | fields)
 
     return make
+
+
+@contextmanager
+def _serving(folder, arguments, environment):
+    with ExitStack() as stack:
+        if url := os.environ.get("DATABASE_URL"):
+            name = f"service_{uuid.uuid4().hex}"
+            with psycopg.connect(url, autocommit=True) as server:
+                server.execute(f"CREATE DATABASE {name}")
+            own = {
+                "DATABASE_URL": f"{url.rpartition('/')[0]}/{name}",
+                "REDIS_URL": stack.enter_context(running_redis()),
+            }
+            environment = own | environment
+        service = Service(folder, ["serve", *arguments], environment)
+        stack.callback(service.stop)
+        yield service
+
+
+@pytest.fixture
+def start_service(tmp_path):
+    """`start_service("--project", folder, NAME="value")` runs a `hopcontrol serve` of the test's own."""
+    with ExitStack() as stack:
+
+        def start(*arguments, **environment):
+            folder = tmp_path / f"service-{uuid.uuid4().hex[:8]}"
+            return stack.enter_context(_serving(folder, arguments, environment)).ready()
+
+        yield start
+
+
+@pytest.fixture(scope="session")
+def shared_service(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("service")
+    home = write_sample_project(folder / "sample")
+    environment = {"HOPCONTROL_MAX_LOG_MB": "8", "AWS_SECRET_ACCESS_KEY": "the server's own"}
+    with _serving(folder, ["--project", home], environment) as service:
+        service.home = home
+        yield service.ready()
+
+
+@pytest.fixture
+def service(shared_service):
+    """A service that many tests share, on the sample project in `service.home`. Only its queue starts empty."""
+    yield shared_service
+    shared_service.clear_queue()

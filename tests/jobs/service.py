@@ -36,6 +36,7 @@ class Command:
 
     def __init__(self, folder, arguments, environment):
         folder.mkdir(parents=True, exist_ok=True)
+        self.environment = environment
         self.data_dir, self._output = folder / "data", folder / "output.txt"
         inherited = {name: value for name, value in os.environ.items() if name not in ("DATABASE_URL", "REDIS_URL")}
         defaults = {
