@@ -121,14 +121,17 @@ class FuzzyMatch(BatchTransform[FuzzyMatchOptions]):
         return default
 
     def _find(self, text: str) -> list[Hit]:
-        hits = self._search.hits(text)
         if self._mode is not Mode.CLOSEST:
-            return hits[: self._most]
+            return self._search.hits(text, self._most)
+        if self._is_phonetic:
+            return self._search.hits(text, None)[-1:]
+        hits = self._search.hits(text, 1)
         if self._search.measure_type is HopType.NUMBER and not self.options.mode:
-            hits = [(position, score) for position, score in hits if score or self._texts[position] == text]
-        return hits[-1:] if self._is_phonetic else hits[:1]
+            return [(position, score) for position, score in hits if score or self._texts[position] == text]
+        return hits
 
     def _with_rows(self, batch: Batch, found: list[list[Hit]]) -> Batch:
+        main_layout = batch.layout
         rows = [(row, *hit) for row, hits in enumerate(found) for hit in hits or [(None, None)]]
         positions = pl.Series([position for _, position, _ in rows], dtype=pl.UInt32)
         matches = column_of(
@@ -140,6 +143,11 @@ class FuzzyMatch(BatchTransform[FuzzyMatchOptions]):
             field = Field(self._measure_field, kind, 10 if kind is HopType.INTEGER else -1)
             batch = batch.append((field, column_of((measure for _, _, measure in rows), kind)))
         for each in self.options.returned:
+            if each.name in main_layout:
+                # Hop renames the main stream's field instead, and its own tests count on that.
+                renamed = batch.layout[each.name].but(name=each.rename or each.name)
+                batch = batch.replace(each.name, batch.column(each.name), renamed)
+                continue
             if len(self._table):
                 field, column = self._table.layout[each.name], self._table.column(each.name).gather(positions)
             else:

@@ -1,9 +1,11 @@
 """The algorithms of Fuzzy match, each as a search through a list of texts."""
 
+from bisect import insort
 from collections.abc import Callable, Sequence
 from enum import Enum
 from typing import Protocol
 
+import polars as pl
 from rapidfuzz import process
 from rapidfuzz.distance import DamerauLevenshtein, Levenshtein
 
@@ -44,7 +46,7 @@ CODES: dict[Algorithm, Callable[[str], str | None]] = {
 class Search(Protocol):
     measure_type: HopType
 
-    def hits(self, text: str) -> list[Hit]:
+    def hits(self, text: str, limit: int | None) -> list[Hit]:
         """The best first, and equally good ones in the list's order."""
 
 
@@ -59,22 +61,34 @@ class DistanceSearch:
         self._distance = (DamerauLevenshtein if algorithm is Algorithm.DAMERAU_LEVENSHTEIN else Levenshtein).distance
         self._texts, self._least, self._most = [*map(self._prepare, texts)], least, most
 
-    def hits(self, text: str) -> list[Hit]:
+    def hits(self, text: str, limit: int | None) -> list[Hit]:
         near = process.extract(
             self._prepare(text), self._texts, scorer=self._distance, score_cutoff=max(self._most, 0), limit=None
         )
-        return [(position, distance) for _, distance, position in near if self._least <= distance <= self._most]
+        return [(position, distance) for _, distance, position in near if self._least <= distance <= self._most][:limit]
 
 
 class SimilaritySearch:
     measure_type = HopType.NUMBER
 
     def __init__(self, texts: Sequence[str], algorithm: Algorithm, least: float, most: float) -> None:
-        self._texts, self._similarity, self._least, self._most = texts, SIMILARITIES[algorithm], least, most
+        self._texts, self._algorithm, self._least, self._most = texts, algorithm, least, most
+        self._ceilings = likeness.Ceilings(texts)
 
-    def hits(self, text: str) -> list[Hit]:
-        scores = enumerate(self._similarity(other, text) for other in self._texts)
-        return sorted((hit for hit in scores if self._least <= hit[1] <= self._most), key=lambda hit: -hit[1])
+    def hits(self, text: str, limit: int | None) -> list[Hit]:
+        """Scores the most promising texts first, until no other can be good enough."""
+        similarity = SIMILARITIES[self._algorithm]
+        ceilings = self._ceilings.of(similarity, text).to_frame("ceiling").with_row_index()
+        hits: list[Hit] = []
+        for position, ceiling in (
+            ceilings.filter(pl.col("ceiling") >= self._least).sort("ceiling", descending=True).iter_rows()
+        ):
+            if limit and len(hits) >= limit and ceiling < hits[limit - 1][1]:
+                break
+            score = similarity(self._texts[position], text)
+            if self._least <= score <= self._most:
+                insort(hits, (position, score), key=lambda hit: (-hit[1], hit[0]))
+        return hits[:limit]
 
 
 class PhoneticSearch:
@@ -86,5 +100,5 @@ class PhoneticSearch:
         for position, code in enumerate(map(self._encode, texts)):
             self._by_code.setdefault(code, []).append((position, code))
 
-    def hits(self, text: str) -> list[Hit]:
-        return self._by_code.get(self._encode(text), [])
+    def hits(self, text: str, limit: int | None) -> list[Hit]:
+        return self._by_code.get(self._encode(text), [])[:limit]

@@ -1,25 +1,12 @@
 """Merges sorted streams by always taking the least of their first rows."""
 
-from collections import deque
 from collections.abc import Iterator, Sequence
-from copy import copy
 from itertools import accumulate
 
 import polars as pl
 
-from engine.runtime.streams import Inlet
 from engine.transforms.grouping.ordering import Ordering, run_starts
 from engine.values.batch import Batch
-
-
-def apart(inlets: Sequence[Inlet]) -> list[Inlet]:
-    """An inlet for each sending copy, last one first, which is how Hop takes them."""
-    separate = []
-    for inlet in inlets:
-        for queue in inlet.queues:
-            separate.append(copy(inlet))
-            separate[-1].queues = deque([queue])
-    return separate[::-1]
 
 
 def interleave(streams: Sequence[Iterator[Batch]], ordering: Ordering, *, ties_by_stream: bool) -> Iterator[Batch]:

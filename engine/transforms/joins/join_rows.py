@@ -7,7 +7,8 @@ from engine.definitions.options import options, tag
 from engine.runtime.streams import Inlet
 from engine.runtime.transform import Transform
 from engine.transforms.grouping.spool import Spool
-from engine.transforms.joins.layouts import first_batch, side_by_side
+from engine.transforms.joins.inputs import first_batch, part_of
+from engine.transforms.joins.layouts import side_by_side
 from engine.transforms.routing.condition import Condition
 from engine.values.batch import BATCH_ROWS, Batch
 
@@ -28,7 +29,7 @@ class JoinRows(Transform[JoinRowsOptions]):
         if self.options.main.lower() in names:
             main = names.index(self.options.main.lower())
             names[0], names[main] = names[main], names[0]
-        self._inlets = [self.info_stream(name) for name in names]
+        self._inlets = [part_of(self.input, self.copy.incoming[name]) for name in names]
         self._spools = [Spool() for _ in names[1:]]
 
     def run(self) -> None:

@@ -5,16 +5,10 @@ from collections.abc import Iterable, Sequence
 import polars as pl
 
 from engine.errors import HopError
-from engine.runtime.streams import Inlet
 from engine.transforms.routing.plain_text import plain_text
 from engine.values.batch import Batch
 from engine.values.field import Field, Layout
 from engine.values.types import HopType, repeated
-
-
-def first_batch(inlet: Inlet) -> Batch:
-    """An empty one if the stream has no rows, so that its layout is known either way."""
-    return inlet.read() or Batch.nulls(inlet.layout, 0)
 
 
 def side_by_side(batches: Sequence[Batch]) -> Batch:

@@ -11,7 +11,8 @@ from engine.runtime.streams import Inlet
 from engine.transforms.grouping.ordering import Ordering, SortedField, run_starts
 from engine.transforms.grouping.sorter import Sorter
 from engine.transforms.grouping.spool import Spool
-from engine.transforms.joins.layouts import first_batch, side_by_side
+from engine.transforms.joins.inputs import first_batch
+from engine.transforms.joins.layouts import side_by_side
 from engine.transforms.joins.pairings import Groups, Pairing
 from engine.values.batch import Batch
 from engine.values.field import Layout

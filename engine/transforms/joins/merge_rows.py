@@ -7,7 +7,8 @@ from engine.errors import HopError
 from engine.runtime.streams import Inlet
 from engine.runtime.transform import Transform
 from engine.transforms.grouping.ordering import order_key
-from engine.transforms.joins.layouts import first_batch, fitted_by_name, require_same_fields, side_by_side, union
+from engine.transforms.joins.inputs import first_batch
+from engine.transforms.joins.layouts import fitted_by_name, require_same_fields, side_by_side, union
 from engine.transforms.joins.matching import Matches, Side, match
 from engine.transforms.joins.pairings import in_step
 from engine.transforms.routing.plain_text import plain_text

@@ -3,8 +3,8 @@ from itertools import chain
 from engine.definitions.options import options, tag
 from engine.runtime.transform import Transform
 from engine.transforms.grouping.ordering import Ordering, SortedField
-from engine.transforms.joins.interleaving import apart, interleave
-from engine.transforms.joins.layouts import first_batch
+from engine.transforms.joins.inputs import by_sending_copy, first_batch
+from engine.transforms.joins.interleaving import interleave
 from engine.values.batch import Batch
 from engine.values.field import Layout
 
@@ -24,7 +24,7 @@ class SortedMerge(Transform[SortedMergeOptions]):
     title = "Sorted merge"
 
     def open(self) -> None:
-        self._inlets = apart([self.info_stream(name) for name in self.copy.incoming])
+        self._inlets = by_sending_copy(self.input)
 
     def run(self) -> None:
         firsts = [first_batch(inlet) for inlet in self._inlets]

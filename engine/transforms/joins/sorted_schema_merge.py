@@ -4,8 +4,9 @@ from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.runtime.transform import Transform
 from engine.transforms.grouping.ordering import Ordering
-from engine.transforms.joins.interleaving import apart, interleave
-from engine.transforms.joins.layouts import first_batch, fitted_by_name, side_by_side, union
+from engine.transforms.joins.inputs import by_sending_copy, first_batch
+from engine.transforms.joins.interleaving import interleave
+from engine.transforms.joins.layouts import fitted_by_name, side_by_side, union
 from engine.transforms.joins.sorted_merge import MergeKey, with_directions
 from engine.values.batch import Batch
 from engine.values.field import Layout
@@ -22,7 +23,7 @@ class SortedSchemaMerge(Transform[SortedSchemaMergeOptions]):
     def open(self) -> None:
         if not self.options.keys:
             raise HopError("No sort key is set")
-        self._inlets = apart([self.info_stream(name) for name in self.copy.incoming])
+        self._inlets = by_sending_copy(self.input)
         if len(self._inlets) < 2:
             raise HopError("It needs at least two incoming hops")
 

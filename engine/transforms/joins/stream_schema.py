@@ -3,7 +3,8 @@ from itertools import chain
 from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.runtime.transform import Transform
-from engine.transforms.joins.layouts import first_batch, fitted_by_name, union
+from engine.transforms.joins.inputs import first_batch
+from engine.transforms.joins.layouts import fitted_by_name, union
 
 
 @options

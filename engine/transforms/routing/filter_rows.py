@@ -20,10 +20,9 @@ class FilterRows(BatchTransform[FilterRowsOptions]):
         self._condition = self.options.condition.resolved(self.resolve)
         targets = {True: self.options.true_target, False: self.options.false_target}
         named = {answer: name for answer, name in targets.items() if self.pipeline.definition.transform(name)}
-        hops = {route.target.lower() for route in self.copy.routes}
         # The rows for a target whose hop is disabled are dropped.
         self._outlets: dict[bool, Outlet | None] = (
-            {answer: self.target_stream(name) for answer, name in named.items() if name.lower() in hops}
+            {answer: self.target_stream(name) for answer, name in named.items() if self.copy.leads_to(name)}
             if named
             else {True: None}
         )

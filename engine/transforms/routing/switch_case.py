@@ -47,7 +47,7 @@ class SwitchCase(BatchTransform[SwitchCaseOptions]):
             value = parse_value(case.value or None, self._field)
             self._targets.setdefault(None if is_null_value(value, self._field) else value, set()).add(case.target)
         names = [case.target for case in chosen.cases]
-        if chosen.default_target.lower() in (route.target.lower() for route in self.copy.routes):
+        if self.copy.leads_to(chosen.default_target):
             names.append(chosen.default_target)
         self._outlets = {name: self.target_stream(name) for name in dict.fromkeys(names)}
         self._keys = equality_key(column_of(self._targets, kind), self._field)
