@@ -1,0 +1,8 @@
+"""Runs pipelines from Python. docs/python-api.md is its manual."""
+
+from engine.api.pipeline import Pipeline
+from engine.api.rows import Rows
+from engine.api.run import Run
+from engine.errors import HopError
+
+__all__ = ["HopError", "Pipeline", "Rows", "Run"]
