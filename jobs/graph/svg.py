@@ -41,8 +41,14 @@ _BADGES = {
 }
 
 
-def draw(definition: Definition, snapshot: Snapshot | None = None, address: Callable[[str], str] | None = None) -> str:
-    """`address` gives, for a step's name, the URL that the step links to."""
+def draw(
+    definition: Definition,
+    snapshot: Snapshot | None = None,
+    *,
+    address: Callable[[str], str] | None = None,
+    selected: str = "",
+) -> str:
+    """For a page: `address` gives the URL that a step of some name links to, and `selected` names the current one."""
     diagram = diagram_of(definition, snapshot)
     boxes = [*map(_node_box, diagram.nodes), *map(_note_box, definition.notes)] or [(0, 0, 0, 0)]
     lefts, tops, rights, bottoms = zip(*boxes, strict=True)
@@ -52,7 +58,7 @@ def draw(definition: Definition, snapshot: Snapshot | None = None, address: Call
         "svg",
         *map(_note, definition.notes),
         *map(_link, diagram.links),
-        *(_node(node, address(node.step.name) if address else "") for node in diagram.nodes),
+        *(_node(node, address(node.step.name) if address else "", selected) for node in diagram.nodes),
         class_="graph",
         viewBox=f"{left} {top} {width} {height}",
         width=width,
@@ -88,7 +94,7 @@ def _node_box(node: Node) -> tuple[float, float, float, float]:
     return x - reach, y - _TILE / 2 - 6, x + reach, y + _TILE / 2 + (len(lines) + 1) * _LINE + 4
 
 
-def _node(node: Node, address: str) -> etree._Element:
+def _node(node: Node, address: str, selected: str) -> etree._Element:
     x, y = _centre(node)
     half = _TILE // 2
     outline, _ = _BADGES.get(node.state, (_GREY, ""))
@@ -127,7 +133,7 @@ def _node(node: Node, address: str) -> etree._Element:
         data_name=node.step.name,
         transform=f"translate({x} {y})",
         opacity=0.4 if node.state == "skipped" else 1,
-        **({"href": address} if address else {}),
+        **({"href": address, "aria_current": str(node.step.name == selected).lower()} if address else {}),
     )
 
 

@@ -1,3 +1,40 @@
-from django.urls import URLPattern
+from django.contrib.auth.views import LogoutView
+from django.urls import include, path
 
-urlpatterns: list[URLPattern] = []
+from jobs.pages import account, actions, audit, details, file_list, home, log, login, preferences, tasks, users, workers
+
+_job = [
+    path("", details.details, name="job"),
+    path("live/", details.details, {"template": "job/live.html"}, name="job-live"),
+    path("sniff/", details.sniff, name="job-sniff"),
+    path("log/lines/", log.lines, name="job-log-lines"),
+    path("log/search/", log.search, name="job-log-search"),
+    path("relaunch/", actions.relaunch, name="job-relaunch"),
+    path("cancel/", actions.cancel, name="job-cancel"),
+    path("delete/", actions.delete, name="job-delete"),
+    path("pause/", actions.set_paused, {"paused": True}, name="job-pause"),
+    path("resume/", actions.set_paused, {"paused": False}, name="job-resume"),
+]
+
+urlpatterns = [
+    path("", home.home, name="home"),
+    path("live/", home.live, name="home-live"),
+    path("queue/", home.change_queue, name="queue"),
+    path("files/", file_list.file_list, name="files"),
+    path("files/<int:file_id>/launch/", actions.launch, name="launch"),
+    path("jobs/bulk/", actions.bulk, name="jobs-bulk"),
+    path("jobs/<int:job_id>/", include(_job)),
+    path("workers/", workers.workers, name="workers"),
+    path("tasks/", tasks.tasks, name="tasks"),
+    path("settings/", preferences.preferences, name="preferences"),
+    path("audit/", audit.audit, name="audit"),
+    path("users/", users.user_list, name="users"),
+    path("users/<int:user_id>/", users.edit_user, name="user"),
+    path("users/<int:user_id>/delete/", users.delete_user, name="user-delete"),
+    path("account/", account.account, name="account"),
+    path("account/password/", account.change_password, name="account-password"),
+    path("account/tokens/", account.create_token, name="token-create"),
+    path("account/tokens/<int:token_id>/revoke/", account.revoke_token, name="token-revoke"),
+    path("login/", login.LoginView.as_view(), name="login"),
+    path("logout/", LogoutView.as_view(next_page="login"), name="logout"),
+]

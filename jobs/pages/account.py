@@ -1,0 +1,77 @@
+"""One's own password, and API tokens."""
+
+from typing import Any
+
+from django import forms
+from django.contrib.auth import update_session_auth_hash
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST, require_safe
+
+from jobs import limits
+from jobs.access import tokens
+from jobs.access.credentials import address_of
+from jobs.access.guards import SignedInRequest, requires
+from jobs.access.users import change_own_password
+from jobs.models import Role
+from jobs.pages.replies import go_to, refusal_shown_on
+from jobs.pages.widgets import password_field
+
+
+class PasswordForm(forms.Form):
+    current_password = password_field("Current password", autocomplete="current-password")
+    password = password_field("New password")
+    repeated = password_field("New password again")
+
+    def clean_repeated(self) -> None:
+        if self.cleaned_data["repeated"] != self.cleaned_data.get("password"):
+            raise forms.ValidationError("The two differ.")
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(max_length=200, help_text="What will use it.")
+    days = forms.IntegerField(
+        label="Days it lasts", required=False, min_value=1, max_value=limits.TOKEN_DAYS, help_text="Empty for no end."
+    )
+
+
+@requires(Role.VIEWER)
+@require_safe
+def account(request: SignedInRequest) -> HttpResponse:
+    return _page(request)
+
+
+@requires(Role.VIEWER)
+@require_POST
+def change_password(request: SignedInRequest) -> HttpResponse:
+    form = PasswordForm(request.POST)
+    if form.is_valid():
+        with refusal_shown_on(form):
+            given = form.cleaned_data
+            change_own_password(request.user, given["current_password"], given["password"], address_of(request))
+            update_session_auth_hash(request, request.user)
+            return go_to(request, reverse("account"), "Your password is changed")
+    return _page(request, password_form=form)
+
+
+@requires(Role.VIEWER)
+@require_POST
+def create_token(request: SignedInRequest) -> HttpResponse:
+    form = TokenForm(request.POST)
+    if not form.is_valid():
+        return _page(request, "account/tokens.html", token_form=form)
+    return _page(request, "account/tokens.html", secret=tokens.issue_token(request.user, **form.cleaned_data)[1])
+
+
+@requires(Role.VIEWER)
+@require_POST
+def revoke_token(request: SignedInRequest, token_id: int) -> HttpResponse:
+    token = get_object_or_404(tokens.tokens_managed_by(request.user), pk=token_id)
+    tokens.revoke_token(token, by=request.user)
+    return go_to(request, reverse("account"), f"Revoked {token.name}")
+
+
+def _page(request: SignedInRequest, template: str = "account/page.html", **shown: Any) -> HttpResponse:
+    blank = {"password_form": PasswordForm(), "token_form": TokenForm()}
+    return render(request, template, {"tokens": tokens.tokens_managed_by(request.user), **blank, **shown})

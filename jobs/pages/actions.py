@@ -1,0 +1,94 @@
+"""What an operator does to jobs."""
+
+from django import forms
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.template.defaultfilters import pluralize
+from django.urls import reverse
+from django.views.decorators.http import require_http_methods, require_POST
+
+from jobs.access.audit import record
+from jobs.access.guards import SignedInRequest, requires
+from jobs.errors import WrongState
+from jobs.models import DefinitionFile, Job, Role, Trigger
+from jobs.pages.launch_form import LaunchOptionsForm
+from jobs.pages.replies import done, go_to, refusal_shown_on, validated
+from jobs.queue import control, launching
+
+_PAST_TENSE = {"relaunch": "Relaunched", "cancel": "Cancelled", "delete": "Deleted"}
+
+
+class BulkForm(forms.Form):
+    action = forms.CharField()
+    ids = forms.RegexField(r"^\d{1,18}(,\d{1,18})*$", label="Selected jobs")
+
+
+@requires(Role.VIEWER, change=Role.OPERATOR)
+@require_http_methods(["GET", "POST"])
+def launch(request: SignedInRequest, file_id: int) -> HttpResponse:
+    file = get_object_or_404(DefinitionFile.objects.select_related("project"), pk=file_id)
+    form = LaunchOptionsForm(request.POST if request.method == "POST" else None, file=file, auto_id="launch-%s")
+    context = {"form": form, "file": file}
+    if form.is_valid():
+        with refusal_shown_on(form):
+            options = form.cleaned_data
+            job = launching.launch(file.path, project=file.project, trigger=Trigger.PAGE, user=request.user, **options)
+            record(request.user, "job.launch", job)
+            return done(f"Launched {job.name} as job {job.pk}", render(request, "launch/form.html", context))
+    return render(request, "launch/form.html", context)
+
+
+@requires(Role.OPERATOR)
+@require_POST
+def relaunch(request: SignedInRequest, job_id: int) -> HttpResponse:
+    job = get_object_or_404(Job, pk=job_id)
+    again = launching.relaunch(job, trigger=Trigger.PAGE, user=request.user, latest="latest" in request.GET)
+    record(request.user, "job.relaunch", job, f"As job {again.pk}")
+    return _outcome(request, f"Relaunched {job.name} as job {again.pk}", reverse("job", args=[again.pk]))
+
+
+@requires(Role.OPERATOR)
+@require_POST
+def cancel(request: SignedInRequest, job_id: int) -> HttpResponse:
+    job = get_object_or_404(Job, pk=job_id)
+    control.cancel(job, user=request.user)
+    record(request.user, "job.cancel", job)
+    return done(f"Cancelled job {job.pk}")
+
+
+@requires(Role.OPERATOR)
+@require_POST
+def delete(request: SignedInRequest, job_id: int) -> HttpResponse:
+    job = get_object_or_404(Job, pk=job_id)
+    control.delete(job)
+    record(request.user, "job.delete", job)
+    return _outcome(request, f"Deleted job {job.pk}", reverse("home"))
+
+
+@requires(Role.OPERATOR)
+@require_POST
+def set_paused(request: SignedInRequest, job_id: int, paused: bool) -> HttpResponse:
+    job = get_object_or_404(Job, pk=job_id)
+    control.set_paused(job, paused)
+    record(request.user, "job.pause" if paused else "job.resume", job)
+    return done(f"{'Paused' if paused else 'Resumed'} job {job.pk}")
+
+
+@requires(Role.OPERATOR)
+@require_POST
+def bulk(request: SignedInRequest) -> HttpResponse:
+    asked = validated(BulkForm(request.POST))
+    action = asked["action"]
+    outcome = control.act_on_many(action, map(int, asked["ids"].split(",")), trigger=Trigger.PAGE, user=request.user)
+    refusals = list(outcome.refused.values())
+    left = f"{len(refusals)} left alone. {refusals[0]}" if refusals else ""
+    if not outcome.done:
+        raise WrongState(left)
+    jobs = f"{len(outcome.done)} job{pluralize(outcome.done)}"
+    record(request.user, f"job.{action}", jobs, ", ".join(map(str, outcome.done)))
+    return done(f"{_PAST_TENSE[action]} {jobs}" + (f"; {left}" if left else ""))
+
+
+def _outcome(request: SignedInRequest, notice: str, onward: str) -> HttpResponse:
+    """A job's own page asks to be left; the history stays where it is."""
+    return go_to(request, onward, notice) if "leave" in request.GET else done(notice)

@@ -1,0 +1,80 @@
+"""A job's page."""
+
+from typing import Any
+
+from django import forms
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils.http import urlencode
+from django.utils.safestring import mark_safe
+from django.views.decorators.http import require_POST, require_safe
+
+from engine.definitions.pipeline import PipelineDefinition
+from jobs.access.audit import record
+from jobs.access.guards import SignedInRequest, requires
+from jobs.errors import Refused
+from jobs.graph.svg import draw
+from jobs.models import Job, Role
+from jobs.pages.chart import chart_of
+from jobs.pages.replies import validated
+from jobs.pages.runs import Run
+from jobs.process.messages import SniffRequest
+from jobs.queue import sniffing
+from jobs.queue.overview import waits
+
+# A workflow that loops has thousands, which are listed only when asked for.
+_LATEST_ACTIONS = 100
+
+
+class Focus(forms.Form):
+    run = forms.IntegerField(required=False, min_value=0, max_value=2**31 - 1)
+    step = forms.CharField(required=False, strip=False)
+    all_actions = forms.BooleanField(required=False)
+
+
+class SniffForm(forms.Form):
+    transform = forms.CharField(strip=False)
+    execution = forms.IntegerField(min_value=0)
+    reading = forms.BooleanField(required=False)
+
+
+@requires(Role.VIEWER)
+@require_safe
+def details(request: SignedInRequest, job_id: int, template: str = "job/page.html") -> HttpResponse:
+    job = get_object_or_404(Job.objects.select_related("project"), pk=job_id)
+    focus = validated(Focus(request.GET))
+    context: dict[str, Any] = {"job": job, "parameters": job.shown_parameters.items(), "wait": waits([job]).get(job.pk), "alerts": job.alerts.all()}
+    if execution := job.executions.select_related("stored_definition").filter(number=focus["run"] or 0).first():
+        context |= _run_context(Run(job, execution), focus["step"], all_actions=focus["all_actions"])
+    elif focus["run"]:
+        raise Refused(f"Job {job.pk} has no nested run {focus['run']}")
+    return render(request, template, context)
+
+
+@requires(Role.OPERATOR)
+@require_POST
+def sniff(request: SignedInRequest, job_id: int) -> HttpResponse:
+    """The page asks again and again, and marks the requests after its first."""
+    job = get_object_or_404(Job, pk=job_id)
+    asked = SniffRequest(**validated(SniffForm(request.POST)), rows=20, seconds=1)
+    if "again" not in request.POST:
+        record(request.user, "job.sniff", job, asked.transform)
+    sniffed = sniffing.sniff(job, asked)
+    return render(request, "job/sniffed.html", sniffed) if sniffed["rows"] else HttpResponse(status=204)
+
+
+def _run_context(run: Run, step_name: str, *, all_actions: bool) -> dict[str, Any]:
+    definition = run.execution.definition
+    steps = definition.transforms if isinstance(definition, PipelineDefinition) else definition.actions
+    number = run.execution.number
+    graph = draw(definition, run.snapshot, address=lambda name: "?" + urlencode({"run": number, "step": name}), selected=step_name)
+    return {
+        "run": run,
+        "properties": definition.properties,
+        "graph": mark_safe(graph),
+        "actions": run.actions(None if all_actions else _LATEST_ACTIONS),
+        "chart": chart_of(run.snapshot.get("samples", []), step_name),
+        "step": next((step for step in steps if step.name == step_name), None),
+        "step_copy": next((copy for copy in run.transforms if copy["name"] == step_name), None),
+        "step_runs": [child for child in run.children if child["caller"] == step_name],
+    }

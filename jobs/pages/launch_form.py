@@ -1,0 +1,62 @@
+"""The form for how a file is to be run. launch/options.html shows it."""
+
+from typing import Any
+
+from django import forms
+from django.conf import settings
+
+from jobs.models import LOG_LEVELS, DefinitionFile, Job
+from jobs.pages.widgets import PairsField
+from jobs.process.masking import MASK
+
+
+class LaunchOptionsForm(forms.ModelForm):  # type: ignore[type-arg]
+    """For another model that has LaunchOptions, subclass it and its Meta."""
+
+    parameters = PairsField(required=False)
+    run_configuration = forms.CharField(required=False, max_length=200, widget=forms.Select)
+    log_level = forms.ChoiceField(choices=[(level, level) for level in LOG_LEVELS])
+
+    class Meta:
+        model: type[Any] = Job
+        fields = [
+            "parameters",
+            "run_configuration",
+            "log_level",
+            "priority",
+            "time_limit_seconds",
+            "memory_limit_mb",
+            "retries",
+            "retry_delay_seconds",
+        ]
+        labels = {
+            "time_limit_seconds": "Time limit (s)",
+            "memory_limit_mb": "Memory limit (MB)",
+            "retry_delay_seconds": "Retry delay (s)",
+        }
+        help_texts = {"retries": "After a failure."}
+
+    def __init__(self, *args: Any, file: DefinitionFile, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.file = file
+        names = [*file.project.run_configurations.get(file.kind, []), self.instance.run_configuration]
+        self.fields["run_configuration"].widget.choices = [(name, name) for name in dict.fromkeys(names) if name]
+        self.initial["log_level"] = self.instance.log_level or settings.JOB_LOG_LEVEL
+        declared = {parameter["name"]: parameter["default"] for parameter in file.parameters}
+        self._starting_parameters = self.instance.parameters if self.instance.pk else declared
+        self.initial["parameters"] = Job(parameters=self._starting_parameters).shown_parameters
+
+    def clean_parameters(self) -> dict[str, str]:
+        """A secret was shown masked, and stays as it was unless it is typed over."""
+        given = self.cleaned_data["parameters"].items()
+        return {name: self._starting_parameters.get(name, text) if text == MASK else text for name, text in given}
+
+    def parameter_rows(self) -> list[tuple[str, str, str]]:
+        descriptions = {parameter["name"]: parameter["description"] for parameter in self.file.parameters}
+        return [(name, text, descriptions.get(name, "")) for name, text in self["parameters"].value()]
+
+    def further_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in LaunchOptionsForm.Meta.fields[3:]]
+
+    def further_errors(self) -> bool:
+        return any(field.errors for field in self.further_fields())

@@ -1,0 +1,54 @@
+"""Pages through rows by their time, which costs the same on any page and needs no count."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import QueryDict
+
+from jobs.errors import Refused
+
+ROWS = 20
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
+
+
+@dataclass(frozen=True)
+class Page:
+    rows: list[Any]
+    # The values of `after` and `before` that lead to its neighbours. Empty where there is none.
+    newer: str
+    older: str
+
+
+def page_of(newest_first: QuerySet[Any], query: QueryDict, size: int = ROWS) -> Page:
+    """The rows are ordered by (-created_at, -id)."""
+    if after := query.get("after"):
+        time, number = _place(after)
+        later = newest_first.filter(created_at__gte=time).exclude(created_at=time, id__lte=number)
+        rows = list(later.reverse()[: size + 1])
+        if len(rows) > size:
+            return Page(rows[size - 1 :: -1], newer=_cursor(rows[size - 1]), older=_cursor(rows[0]))
+    before = query.get("before", "")
+    if before:
+        time, number = _place(before)
+        newest_first = newest_first.filter(created_at__lte=time).exclude(created_at=time, id__gte=number)
+    rows = list(newest_first[: size + 1])
+    return Page(
+        rows[:size],
+        newer=_cursor(rows[0]) if before and rows else before,
+        older=_cursor(rows[size - 1]) if len(rows) > size else "",
+    )
+
+
+def _cursor(row: Any) -> str:
+    return f"{(row.created_at - _EPOCH) // _MICROSECOND}_{row.pk}"
+
+
+def _place(cursor: str) -> tuple[datetime, int]:
+    microseconds, _, number = cursor.partition("_")
+    try:
+        return _EPOCH + int(microseconds) * _MICROSECOND, int(number)
+    except (ValueError, OverflowError):
+        raise Refused("The address names no page of the list") from None

@@ -1,0 +1,57 @@
+"""Form controls that Django does not have."""
+
+from typing import Any
+
+from django import forms
+from django.forms.utils import flatatt
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+
+class LongSelect(forms.Select):
+    """For a thousand options: Django's own renders a template for each."""
+
+    def render(self, name: str, value: Any, attrs: dict[str, Any] | None = None, renderer: Any = None) -> SafeString:
+        chosen = self.format_value(value)
+        options = ((key, " selected" if str(key) in chosen else "", label) for key, label in self.choices)
+        return format_html(
+            "<select{}>{}</select>",
+            flatatt({"name": name, **self.attrs, **(attrs or {})}),
+            format_html_join("", '<option value="{}"{}>{}</option>', options),
+        )
+
+
+class PairsWidget(forms.Widget):
+    """Reads the rows of parts/pairs.html as (name, value)."""
+
+    def value_from_datadict(self, data: Any, files: Any, name: str) -> list[tuple[str, str]]:
+        return list(zip(data.getlist(f"{name}-name"), data.getlist(f"{name}-value"), strict=False))
+
+    def value_omitted_from_data(self, data: Any, files: Any, name: str) -> bool:
+        # No rows means that all were removed.
+        return False
+
+
+class PairsField(forms.Field):
+    """Names with text values, cleaned to a dict. Rows left blank are passed over."""
+
+    widget = PairsWidget
+
+    def prepare_value(self, value: Any) -> list[tuple[str, str]]:
+        return list(value.items() if isinstance(value, dict) else value or ())
+
+    def to_python(self, value: Any) -> dict[str, str]:
+        pairs: dict[str, str] = {}
+        for spaced_name, text in value:
+            name = spaced_name.strip()
+            if text and not name:
+                raise forms.ValidationError("A value has no name.")
+            if name in pairs:
+                raise forms.ValidationError(f"{name} is given twice.")
+            if name:
+                pairs[name] = text
+        return pairs
+
+
+def password_field(label: str, *, autocomplete: str = "new-password", **options: Any) -> forms.CharField:
+    return forms.CharField(label=label, strip=False, widget=forms.PasswordInput({"autocomplete": autocomplete}), **options)
