@@ -40,7 +40,6 @@ if PUBLIC_URL.startswith("https://"):
 INSTALLED_APPS = [
     "django.contrib.auth",
     "django.contrib.contenttypes",
-    "django.contrib.humanize",
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
@@ -61,11 +60,16 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "jobs.pages.time_zone.use_browsers_zone",
+    "jobs.pages.replies.RefusalMiddleware",
     "hopcontrol.health.DatabaseOutageMiddleware",
 ]
 ROOT_URLCONF = "hopcontrol.urls"
 WSGI_APPLICATION = "hopcontrol.wsgi.application"
 DATA_UPLOAD_MAX_MEMORY_SIZE = limits.FORM_BYTES
+# A parameter is two fields of the launch form.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 4 * limits.PARAMETERS
+CSRF_FAILURE_VIEW = "jobs.pages.replies.stale_form"
 
 _PACKAGE = Path(__file__).resolve().parent
 TEMPLATES = [
@@ -79,7 +83,9 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-            ]
+                "jobs.pages.navigation.frame",
+            ],
+            "builtins": ["django.templatetags.static", "jobs.pages.tags"],
         },
     }
 ]

@@ -4,3 +4,6 @@ urlpatterns = [
     path("api/", include("jobs.api.urls")),
     path("", include("jobs.pages.urls")),
 ]
+
+handler403 = "jobs.pages.replies.forbidden"
+handler404 = "jobs.pages.replies.not_found"

@@ -43,7 +43,12 @@ class SniffForm(forms.Form):
 def details(request: SignedInRequest, job_id: int, template: str = "job/page.html") -> HttpResponse:
     job = get_object_or_404(Job.objects.select_related("project"), pk=job_id)
     focus = validated(Focus(request.GET))
-    context: dict[str, Any] = {"job": job, "parameters": job.shown_parameters.items(), "wait": waits([job]).get(job.pk), "alerts": job.alerts.all()}
+    context: dict[str, Any] = {
+        "job": job,
+        "parameters": job.shown_parameters.items(),
+        "wait": waits([job]).get(job.pk),
+        "alerts": job.alerts.all(),
+    }
     if execution := job.executions.select_related("stored_definition").filter(number=focus["run"] or 0).first():
         context |= _run_context(Run(job, execution), focus["step"], all_actions=focus["all_actions"])
     elif focus["run"]:
@@ -67,7 +72,12 @@ def _run_context(run: Run, step_name: str, *, all_actions: bool) -> dict[str, An
     definition = run.execution.definition
     steps = definition.transforms if isinstance(definition, PipelineDefinition) else definition.actions
     number = run.execution.number
-    graph = draw(definition, run.snapshot, address=lambda name: "?" + urlencode({"run": number, "step": name}), selected=step_name)
+    graph = draw(
+        definition,
+        run.snapshot,
+        address=lambda name: "?" + urlencode({"run": number, "step": name}),
+        selected=step_name,
+    )
     return {
         "run": run,
         "properties": definition.properties,

@@ -54,4 +54,6 @@ class PairsField(forms.Field):
 
 
 def password_field(label: str, *, autocomplete: str = "new-password", **options: Any) -> forms.CharField:
-    return forms.CharField(label=label, strip=False, widget=forms.PasswordInput({"autocomplete": autocomplete}), **options)
+    return forms.CharField(
+        label=label, strip=False, widget=forms.PasswordInput({"autocomplete": autocomplete}), **options
+    )
