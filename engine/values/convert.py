@@ -56,7 +56,9 @@ def parse_column(text: pl.Series, field: Field, *, null_if: str = "", if_null: s
     if len(text) < FEW_ROWS or text.null_count() == len(text):
         return map_distinct(parse, text, HopType.STRING, field.type)
     if if_null:
-        text = text.zip_with((text != "").fill_null(False), pl.Series([if_null]))
+        # With no marker, spaces alone are one.
+        filled = (text if null_if else text.str.strip_chars_end(" ")) != ""
+        text = text.zip_with(filled.fill_null(False), pl.Series([if_null]))
     elif is_string and settings.current().empty_differs_from_null:
         text = text.fill_null("")
     usual = text
@@ -128,9 +130,11 @@ def _completed(
 def _blank_to_empty(text: pl.Series, side: Trim) -> pl.Series:
     if side is not Trim.NONE:
         return trim(text, side)
-    trimmed = trim(text, Trim.LEFT)
-    blank = trimmed == ""
-    return trimmed.zip_with(blank, text) if blank.any() else text
+    # Comparing is several times quicker than trimming, and few texts start with whitespace.
+    suspects = (text != "") & ((text < "!") | (text >= "\u1680"))
+    if not (trim(text.filter(suspects), Trim.LEFT) == "").any():
+        return text
+    return pl.Series([""]).zip_with((trim(text, Trim.LEFT) == "").fill_null(False), text)
 
 
 def _is_marker(text: str, marker: str) -> bool:

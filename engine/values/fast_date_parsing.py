@@ -8,16 +8,17 @@ import polars as pl
 
 from engine.values import settings
 from engine.values.calendar import DAY_MS, day_number
-from engine.values.date_arithmetic import day_numbers
+from engine.values.date_arithmetic import day_numbers, weekdays
 from engine.values.date_mask import DateMask, Part
 from engine.values.moments import NANOS_PER_MS, Zone, nanoseconds, zone
 from engine.values.rowwise import map_distinct, only, undecided
 from engine.values.text import joined_bytes
-from engine.values.types import HopType
+from engine.values.types import HopType, repeated
 
 _FIRST_FULL_GREGORIAN_YEAR = 1583
 _STRPTIME = {("y", 4): "%Y", ("M", 2): "%m", ("d", 2): "%d", ("H", 2): "%H", ("m", 2): "%M", ("s", 2): "%S"}
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
+_EPOCH = {"y": 1970, "M": 1, "d": 1}
 _RANGES = {"M": (1, 12), "H": (0, 23), "h": (1, 12), "m": (0, 59), "s": (0, 59)}
 _OFFSETS = {
     ("X", 1): "Z|[+-][01][0-9]",
@@ -33,12 +34,19 @@ _SQL_LAYOUT = (
 
 def parse_dates(text: pl.Series, mask: DateMask) -> pl.Series:
     if not mask.precise:
-        return _parse_by_mask(text, mask)
+        return (_parse_by_mask if set(mask.letters) & set("HhKk") else _parse_each_day_once)(text, mask)
     in_sql_layout = text.str.contains(r"^[\x00- ]*\d{4}-\d+-\d+ \d+:\d+:\d+(?:\.\d+)?[\x00- ]*$")
     if not in_sql_layout.any():
         return _parse_by_mask(text, mask)
     by_sql = _assemble(text.str.extract_groups(_SQL_LAYOUT).struct.unnest(), replace(mask, zone=zone(), parts=()))
     return by_sql if in_sql_layout.all() else by_sql.zip_with(in_sql_layout, _parse_by_mask(text, mask))
+
+
+def _parse_each_day_once(text: pl.Series, mask: DateMask) -> pl.Series:
+    distinct = text.unique().drop_nulls()
+    if distinct.is_empty():
+        return undecided(len(text), HopType.DATE)
+    return _parse_by_mask(distinct, mask).gather(text.cast(pl.Enum(distinct)).to_physical())
 
 
 def _parse_by_mask(text: pl.Series, mask: DateMask) -> pl.Series:
@@ -94,9 +102,10 @@ def _pattern(mask: DateMask) -> str | None:
     """A regular expression with a group for each letter, if the mask is one whose letters simply add up."""
     letters = set(mask.letters)
     repeats = len(letters) < len(mask.letters)
-    if repeats or not set("yMd") <= letters <= set("yMdHhamsSXZ") or ("a" in letters and "h" not in letters):
+    if repeats or not letters <= set("yMdEHhamsSXZ") or not letters & set("yMdHhms"):
         return None
-    if {"H", "h"} <= letters or {"X", "Z"} <= letters:
+    depends_on_absent = ("a" in letters and "h" not in letters) or ("E" in letters and "d" not in letters)
+    if depends_on_absent or {"H", "h"} <= letters or {"X", "Z"} <= letters:
         return None
     pattern = "^"
     for part, following in zip(mask.parts, (*mask.parts[1:], None), strict=True):
@@ -109,7 +118,7 @@ def _pattern(mask: DateMask) -> str | None:
         if letter in "XZ":
             body = _OFFSETS.get((letter, width), _OFFSETS["Z", 1])
         elif not part.is_numeric:
-            if following and not following.is_numeric or following and following.literal[:1].isalpha():
+            if following and (following.literal[0].isalpha() if following.literal else not following.is_numeric):
                 return None
             body = "|".join(map(pl.escape_regex, _spellings(mask, part)))
         elif letter == "y" and width not in (2, 4) or letter == "S" and width != 3 and not (mask.precise and width > 3):
@@ -150,13 +159,18 @@ def _assemble(groups: pl.DataFrame, mask: DateMask) -> pl.Series:
             numbers[letter] = text.replace_strict(_spellings(mask, parts[letter]), return_dtype=pl.Int64)
         else:
             numbers[letter] = text.cast(pl.Int64)
-    year, month, day = numbers["y"], numbers["M"], numbers["d"]
+    year, month, day = (
+        numbers[letter] if letter in numbers else repeated(default, HopType.INTEGER, groups.height)
+        for letter, default in _EPOCH.items()
+    )
     if "y" in parts and parts["y"].width == 2:
         earliest = date.today().year - 80
         year = (year - earliest) % 100 + earliest
         year = only(year, year != earliest)
     days = day_numbers(year, month, day)
     valid = (year >= _FIRST_FULL_GREGORIAN_YEAR) & (day >= 1) & (days < day_numbers(year, month + 1, 1))
+    if "E" in numbers:
+        valid &= numbers["E"] == weekdays(days)
     for letter in _RANGES.keys() & numbers.keys():
         valid &= (numbers[letter] >= _RANGES[letter][0]) & (numbers[letter] <= _RANGES[letter][1])
     hour = numbers["h"] % 12 + 12 * numbers.get("a", 0) if "h" in numbers else numbers.get("H", 0)

@@ -24,7 +24,13 @@ def parse_numbers(text: pl.Series, mask: NumberMask, target: HopType) -> pl.Seri
     if any(char.isdigit() or char in symbols or char == "E" for char in affixes):
         return undecided(len(text), target)
     plain = _plain_spelling(text, mask, whole_only=target is HopType.INTEGER)
-    return big_number.canonical(plain) if target is HopType.BIG_NUMBER else plain.cast(target.dtype, strict=False)
+    if target is not HopType.BIG_NUMBER:
+        return plain.cast(target.dtype, strict=False)
+    numbers = big_number.canonical(plain)
+    if numbers.null_count() > plain.null_count() + (plain == "").sum():
+        one_zero_at_most = plain.str.replace(r"^(-?)0*\.", "${1}0.").str.replace(r"^(-?)0+([0-9])", "${1}${2}")
+        return big_number.canonical(one_zero_at_most)
+    return numbers
 
 
 def _plain_spelling(text: pl.Series, mask: NumberMask, *, whole_only: bool) -> pl.Series:

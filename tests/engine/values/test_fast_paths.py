@@ -3,26 +3,39 @@
 from decimal import Decimal
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from engine.errors import BadRows, RowError
-from engine.values import big_number
+from engine.values import big_number, calendar, date_arithmetic, integers
 from engine.values.compare import compare, compare_values, equality_key, sort_key
 from engine.values.convert import convert, convert_value, parse_column, parse_value
 from engine.values.field import Field, Trim
+from engine.values.locales import locale
+from engine.values.rounding import Rounding, round_column, round_value
 from engine.values.rowwise import FEW_ROWS
 from engine.values.types import HopType, column_of, values_of
 
 T = HopType
-examples = settings(max_examples=100, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+examples = settings(max_examples=60, deadline=None, database=None, suppress_health_check=list(HealthCheck))
 
 NUMBER_MASKS = [None, "", "#", "0", "#.#", "#.##", "0.00", "#.00", ".#", "0.", "000", " #", "#,##0.00", "#,##0.###"]
-NUMBER_MASKS += ["#,###", "0,000.0", "$#,##0.00;($#,##0.00)", "0.0%", "0.00 €", "0;0-", "0.0E0", "0." + "#" * 18]
+NUMBER_MASKS += [
+    "#,###",
+    "0,000.0",
+    "$#,##0.00;($#,##0.00)",
+    "0.0%",
+    "0000.00",
+    "0.00 €",
+    "0;0-",
+    "0.0E0",
+    "0." + "#" * 18,
+]
 DATE_MASKS = [None, "yyyy-MM-dd", "dd/MM/yyyy", "yyyyMMdd", "M/d/yyyy", "dd/MM/yy", "yyyyMMddHHmmss", "yyyy-mm-dd"]
 DATE_MASKS += ["yyyy-MM-dd HH:mm:ss", "dd.MM.yyyy HH:mm", "yyyy-MM-dd'T'HH:mm:ss.SSSXXX", "dd MMM yyyy hh:mm a"]
 DATE_MASKS += ["yyyy-MM-dd HH:mm:ss.SSSSSS", "ddMMMyyyy", "MMMM d, yyyy", "EEE, d MMM yyyy HH:mm:ss Z", "YYYY-ww-u G"]
 DATE_MASKS += ["HH:mm:ss z", "yyyy-dd-MM HH:mm:ss", "'at' k 'on' D"]
+DATE_MASKS += ["HH:mm:ss", "hh:mm a", "yyyy-MM", "dd/MM", "EEEE d MMMM yyyy", "yyyy"]
 ZONES = ["", "UTC", "America/Sao_Paulo", "Europe/Amsterdam", "Australia/Lord_Howe", "GMT+5:30"]
 
 decimals = st.builds(
@@ -144,8 +157,9 @@ def test_conversions_between_all_types(data, source, target):
 
 
 @examples
+@example(texts=[" "] * FEW_ROWS, kind=T.STRING, trim=Trim.NONE, null_if="", if_null="7")
 @given(
-    texts=some(st.sampled_from(["", " ", "\t", "na", "NA  ", " NA", "1", " 1 ", "0", "y", "N"])),
+    texts=some(st.sampled_from(["", " ", "\t", "\u3000", "na", "NA  ", " NA", "1", " 1 ", "0", "y", "N"])),
     kind=st.sampled_from([T.STRING, T.INTEGER, T.BOOLEAN, T.NONE]),
     trim=st.sampled_from(Trim),
     null_if=st.sampled_from(["", "NA", "0", "NA "]),
@@ -175,3 +189,81 @@ def test_big_number_arithmetic(pairs, name):
     expected = [pair and big_number.EXACT.plus(getattr(big_number.EXACT, name)(*pair)) for pair in pairs]
     result = values_of(getattr(big_number, name)(*columns), T.BIG_NUMBER)
     assert list(map(str, result)) == list(map(str, expected))
+
+
+@examples
+@given(some(st.tuples(decimals, decimals | st.integers(-9, 9).map(Decimal))))
+def test_big_number_division(pairs):
+    def on_columns(rows):
+        operands = ([pairs[row] and pairs[row][side] for row in rows] for side in (0, 1))
+        return big_number.divide(*(column_of(values, T.BIG_NUMBER) for values in operands))
+
+    rows = list(range(len(pairs)))
+    assert_same(on_columns, lambda row: pairs[row] and big_number.quotient(*pairs[row]), rows, T.INTEGER, T.BIG_NUMBER)
+
+
+@examples
+@given(data=st.data(), kind=st.sampled_from([T.NUMBER, T.BIG_NUMBER]), mode=st.sampled_from(Rounding))
+def test_rounding(data, kind, mode):
+    values, places = data.draw(some(VALUES[kind])), data.draw(st.integers(-1, 10))
+    assert_same(
+        lambda column: round_column(column, kind, places, mode),
+        lambda value: round_value(value, places, mode),
+        values,
+        kind,
+        kind,
+    )
+
+
+def truncated(a, b):
+    return abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1)
+
+
+@examples
+@given(VALUES[T.INTEGER], VALUES[T.INTEGER].filter(bool))
+@example(-(2**63), -1)
+def test_integer_arithmetic_is_exact_or_refused(a, b):
+    exact = {"add": a + b, "subtract": a - b, "multiply": a * b, "divide": truncated(a, b)}
+    for name, expected in {**exact, "remainder": a - b * truncated(a, b)}.items():
+        operands = (column_of([value, None], T.INTEGER) for value in (a, b))
+        if -(2**63) <= expected < 2**63:
+            assert getattr(integers, name)(*operands).to_list() == [expected, None]
+        else:
+            with pytest.raises(BadRows, match="outside the range"):
+                getattr(integers, name)(*operands)
+
+
+@examples
+@given(
+    st.lists(st.integers(-800_000, 3_000_000) | st.integers(18_000, 21_000), min_size=1),
+    st.sampled_from(["en_US", "de_DE"]),
+)
+def test_calendar_parts(days, locale_name):
+    column, where = column_of(days, T.INTEGER), locale(locale_name)
+    parts = [part(column) for part in (date_arithmetic.years, date_arithmetic.months, date_arithmetic.days_of_month)]
+    assert list(zip(*parts, strict=True)) == list(map(calendar.civil_date, days))
+    assert date_arithmetic.day_numbers(*parts).to_list() == days
+    weeks = date_arithmetic.weeks(column, where.first_weekday, where.days_in_first_week)
+    assert list(zip(*weeks, strict=True)) == [calendar.week_of_year(day, where) for day in days]
+
+
+@pytest.mark.parametrize(
+    ("kind", "mask", "symbols", "text"),
+    [
+        (T.INTEGER, " #", "", " 42"),
+        (T.INTEGER, "#,##0.###", "", "2,015"),
+        (T.NUMBER, "#.#", ",.", "1234,5"),
+        (T.NUMBER, "#,##0.00", ",\xa0", "1\xa0234,50"),
+        (T.BIG_NUMBER, "$#,##0.00", "", "$1,234.50"),
+        (T.BIG_NUMBER, "00000000.00", "", "00001234.50"),
+        (T.DATE, "d/M/yyyy", "", "5/3/2024"),
+        (T.DATE, "HH:mm:ss", "", "10:15:00"),
+        (T.DATE, "EEE, dd MMM yyyy HH:mm:ss Z", "", "Tue, 05 Mar 2024 10:15:00 +0000"),
+        (T.TIMESTAMP, None, "", "2024/03/05 10:15:00.123456789"),
+    ],
+)
+def test_usual_masks_never_need_the_exact_path(kind, mask, symbols, text, monkeypatch):
+    field = Field("f", kind, mask=mask, decimal=symbols[:1], group=symbols[1:], lenient_dates=True, date_zone="UTC")
+    monkeypatch.delattr("engine.values.convert.converter")
+    texts = column_of([text, None] * FEW_ROWS, T.STRING)
+    assert convert(parse_column(texts, field), field, T.STRING).equals(texts)

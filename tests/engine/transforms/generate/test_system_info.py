@@ -1,0 +1,63 @@
+import os
+from datetime import datetime
+
+import pytest
+
+from engine.errors import UnsupportedError
+from engine.transforms.generate.periods import BOUNDARIES
+from engine.values import settings
+from engine.values.moments import from_datetime, now_ms, to_datetime
+from tests.engine.support import START, action, grid, pipeline, run, transform, workflow
+
+
+def info(*codes):
+    return transform("It", "SystemInfo", fields={"field": [{"name": code, "type": code} for code in codes]})
+
+
+def test_alone_it_gives_one_row():
+    before = now_ms()
+    definition = pipeline(
+        info("system date (fixed)", "system date (variable)", " pipeline name", "Current PID", "batch ID")
+    )
+    ((fixed, variable, *others),) = run(definition).rows("It")
+    assert before <= fixed <= variable <= now_ms()
+    assert others == ["test", os.getpid(), None]
+
+
+def test_it_adds_to_each_row_of_its_input():
+    definition = pipeline(grid("Rows", ["a"], [["1"], ["2"]]), info("Hostname", "User modified"), modified_user="ada")
+    outcome = run(definition, properties={"HOP_SYSTEM_HOSTNAME": "etl"})
+    assert outcome.rows("It") == [("1", "etl", "ada"), ("2", "etl", "ada")]
+
+
+def test_it_sees_the_result_of_the_previous_action(tmp_path):
+    codes = ("previous result result", "previous result nr rows")
+    (tmp_path / "a.hpl").write_text(pipeline(grid("Rows", ["a"], [["1"], ["2"]]), transform("Keep", "RowsToResult")))
+    (tmp_path / "b.hpl").write_text(pipeline(info(*codes), transform("Keep", "RowsToResult")))
+    actions = [action(name, "PIPELINE", filename=tmp_path / f"{name}.hpl", wait_until_finished=True) for name in "ab"]
+    assert run(workflow(START, *actions)).result.rows[0].rows() == [(True, 2)]
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ("yesterday start", "2024-03-30 00:00:00"),
+        ("today end", "2024-03-31 23:59:59.999"),
+        ("last month end", "2024-02-29 23:59:59.999"),
+        ("prev quarter start", "2023-10-01 00:00:00"),
+        ("next year end", "2025-12-31 23:59:59.999"),
+        ("this week start", "2024-03-25 00:00:00"),
+        ("this week start us", "2024-03-31 00:00:00"),
+        ("last week open end", "2024-03-29 23:59:59.999"),
+    ],
+)
+def test_periods_follow_the_default_zone_and_locale(code, expected):
+    settings.configure({"user.timezone": "Europe/Berlin", "user.language": "de", "user.country": "DE"})
+    boundary = to_datetime(BOUNDARIES[code](from_datetime(datetime(2024, 3, 31, 0, 30))))
+    settings.configure({})
+    assert boundary == datetime.fromisoformat(expected)
+
+
+def test_what_needs_earlier_runs_is_refused_by_name():
+    with pytest.raises(UnsupportedError, match="'start date range', which needs the history"):
+        run(pipeline(info("start date range")))
