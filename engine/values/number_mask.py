@@ -82,7 +82,7 @@ class NumberMask:
         if found["infinity"]:
             return Decimal(f"{sign}Infinity")
         whole = found["whole"] or "0"
-        if self.group in whole:
+        if self.group_size and self.group in whole:
             if not lenient and not re.fullmatch(self.grouped_digits, whole):
                 raise MisplacedGrouping(
                     f"'{self.group}' is the grouping symbol and is misplaced here. Set the field's decimal and "

@@ -27,8 +27,8 @@ def test_unspecified_fields_follow_in_order_of_name_and_removal_comes_after():
     [
         ("v", "1.234,5", {"type": "Number", "decimal_symbol": ",", "grouping_symbol": "."}, "1234,5"),
         ("v", "7", {"type": "Integer", "length": 3}, " 007"),
-        ("v:Number", "2.5", {"type": "Integer"}, "3.0"),
-        ("v:Integer", "3", {"type": "Number"}, "3"),
+        ("v:Number:0.0", "2.5", {"type": "Integer"}, "3.0"),
+        ("v:Integer:#", "3", {"type": "Number"}, "3"),
         ("v:Number", "2.5", {"type": "String", "conversion_mask": "0", "roundingType": "half_up"}, "3"),
         ("v:Number", "2.5", {"type": "None", "conversion_mask": "0.00"}, "2.50"),
         (
