@@ -1,4 +1,4 @@
-import tempfile
+from contextlib import suppress
 
 from engine.definitions.options import options, tag
 from engine.errors import HopError
@@ -11,6 +11,11 @@ from engine.transforms.grouping.sorter import Sorter
 from engine.values import settings
 from engine.values.batch import Batch
 from engine.values.field import Field, Layout
+
+# The sort size counts Java's rows. Here it stands for memory, and less of it than those rows take.
+_USUAL_SORT_SIZE = 1_000_000
+_BYTES_PER_ROW = 256
+_LEAST_BYTES, _MOST_BYTES = 4 * 2**20, 2**30
 
 
 @options
@@ -55,8 +60,13 @@ class SortRows(BatchTransform[SortRowsOptions]):
         self._ordering = Ordering.of(
             self._marked(Batch.nulls(layout, 0)).layout, [key.name for key in self.options.keys]
         )
-        size = self.resolve(self.options.sort_size).strip()
-        self._sorter = Sorter(self._ordering, self._new_spill, int(size) if size.isdecimal() else None)
+        size = _USUAL_SORT_SIZE
+        # As in Hop, a size that is no number is no error: it does not change the result.
+        with suppress(HopError):
+            size = max(self.number(self.options.sort_size, "The sort size"), 0) or size
+        self._sorter = Sorter(
+            self._ordering, min(max(size * _BYTES_PER_ROW, _LEAST_BYTES), _MOST_BYTES), self._new_spill
+        )
 
     def process(self, batch: Batch) -> Batch:
         assert self._sorter
@@ -84,4 +94,4 @@ class SortRows(BatchTransform[SortRowsOptions]):
         folder = (
             self.locate(self.options.directory).local_path if self.resolve(self.options.directory).strip() else None
         )
-        return Spill(str(folder) if folder and folder.is_dir() else tempfile.gettempdir())
+        return Spill(str(folder) if folder and folder.is_dir() else None)

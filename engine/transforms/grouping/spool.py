@@ -1,41 +1,45 @@
-from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from engine.runtime.spill import Parked, Spill
 from engine.values.batch import Batch
 
-MEMORY_BYTES = 32 * 2**20
+MEMORY_BYTES = 64 * 2**20
+# Polars' estimate leaves out what each text takes besides its characters.
+_TEXT_OVERHEAD = 16
 
 
 def size_of(batch: Batch) -> int:
-    """In bytes. Polars' estimate leaves out the 16 that each text takes besides its characters."""
-    return int(batch.frame.estimated_size()) + 16 * len(batch) * sum(
-        not dtype.is_numeric() for dtype in batch.frame.dtypes
-    )
+    """In bytes."""
+    texts = sum(not dtype.is_numeric() for dtype in batch.frame.dtypes)
+    return int(batch.frame.estimated_size()) + _TEXT_OVERHEAD * texts * len(batch)
 
 
 class Spool:
-    """Batches kept for later, in order: the first ones in memory and the rest on disk."""
+    """Batches kept for later: the first ones in memory, and the rest on disk."""
 
-    def __init__(self) -> None:
-        self._batches: deque[Batch | Parked] = deque()
+    def __init__(self, memory_bytes: int = MEMORY_BYTES, new_spill: Callable[[], Spill] = Spill) -> None:
+        self._memory_bytes, self._new_spill = memory_bytes, new_spill
+        self._batches: list[Batch | Parked] = []
         self._bytes = 0
         self._spill: Spill | None = None
 
     def add(self, batch: Batch) -> None:
         self._bytes += size_of(batch)
-        if self._bytes > MEMORY_BYTES:
-            self._spill = self._spill or Spill()
+        if self._bytes > self._memory_bytes:
+            self._spill = self._spill or self._new_spill()
         self._batches.append(self._spill.park(batch) if self._spill else batch)
 
+    def __getitem__(self, number: int) -> Batch:
+        batch = self._batches[number]
+        if isinstance(batch, Batch):
+            return batch
+        assert self._spill
+        return self._spill.fetch(batch)
+
     def __iter__(self) -> Iterator[Batch]:
-        for batch in self._batches:
-            if isinstance(batch, Parked):
-                assert self._spill
-                batch = self._spill.fetch(batch)
-            yield batch
+        return map(self.__getitem__, range(len(self._batches)))
 
     def clear(self) -> None:
         if self._spill:
             self._spill.close()
-        self._batches, self._bytes, self._spill = deque(), 0, None
+        self._batches, self._bytes, self._spill = [], 0, None

@@ -29,9 +29,11 @@ def every_combination(groups: Groups) -> Iterator[list[pl.Series]]:
     for group, within in expand(sizes):
         positions = []
         for start, factor in zip(reversed(groups.starts), reversed(factors), strict=True):
-            size = factor.gather(group)
-            positions.append(start.gather(group) + within % size)
-            within = within // size
+            positions.append(start.gather(group))
+            if factor.max() != 1:
+                size = factor.gather(group)
+                positions[-1] += within % size
+                within = within // size
         yield positions[::-1]
 
 
