@@ -5,7 +5,9 @@ Options are keyword arguments named after Hop's tags. A dict nests, a list repea
     transform("Sort", "SortRows", fields={"field": [{"name": "a", "ascending": True}]})
 """
 
+import json
 import tempfile
+import time
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
@@ -101,6 +103,14 @@ class Run:
         return "\n".join(map(str, self.lines))
 
     @property
+    def said(self):
+        return [line.message for line in self.lines if line.subject == "said"]
+
+    @property
+    def result_rows(self):
+        return [row for batch in self.result.rows for row in batch.rows()]
+
+    @property
     def visited(self):
         return [visit.name for visit in self.execution.trail]
 
@@ -145,3 +155,47 @@ def run(definition, *, succeeds=True, **settings):
     outcome = prepare(definition, **settings)
     assert outcome.execution.run().success is succeeds, outcome.log
     return outcome
+
+
+def wait_until(condition, seconds=10):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "It did not happen in time"
+        time.sleep(0.005)
+
+
+def save(folder, name, definition):
+    """Writes a definition under its file's name, and returns how an option of the project refers to it."""
+    (folder / name).write_text(definition.replace("<name>test</name>", f"<name>{Path(name).stem}</name>", 1))
+    return f"${{PROJECT_HOME}}/{name}"
+
+
+def save_metadata(home, key, name, /, **members):
+    folder = home / "metadata" / key
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / f"{name}.json").write_text(json.dumps({"name": name, **members}))
+
+
+def numbers(count, name="Numbers", **options):
+    """The two transforms that give the field `n`, from 1 to `count`. The second one has the name and the options."""
+    return (
+        transform(f"{name} rows", "RowGenerator", limit=count),
+        transform(name, "Sequence", valuename="n", use_counter=True, **options),
+    )
+
+
+def variables(*names, name="Variables"):
+    """A Get variables with one text field for each variable."""
+    fields = [{"name": each, "variable": f"${{{each}}}", "type": "String"} for each in names]
+    return transform(name, "GetVariable", fields={"field": fields})
+
+
+def say(message, name=None, **options):
+    """A Write to log action, whose lines `Run.said` collects."""
+    return action(name or message, "WRITE_TO_LOG", logsubject="said", logmessage=message, **options)
+
+
+def assign(scope="CURRENT_WORKFLOW", /, **values):
+    """A Set variables action."""
+    fields = [{"variable_name": k, "variable_value": v, "variable_type": scope} for k, v in values.items()]
+    return action(f"Set {', '.join(values)}", "SET_VARIABLES", replacevars=True, fields={"field": fields})
