@@ -21,6 +21,5 @@ app.conf.update(
     result_expires=None,
     beat_schedule={},
     beat_sync_every=10,
-    beat_scheduler="django_celery_beat.schedulers:DatabaseScheduler",
 )
 app.set_default()

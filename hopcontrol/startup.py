@@ -4,9 +4,11 @@ import argparse
 import logging
 import multiprocessing
 import os
+import resource
 import socket
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NoReturn
 
 import django
@@ -17,6 +19,8 @@ from engine.errors import describe
 from engine.runtime.log import LogLevel
 
 logger = logging.getLogger(__name__)
+
+_OPEN_FILES = 4096
 
 
 def role_parser(command: str, description: str, *, listens: bool = False) -> argparse.ArgumentParser:
@@ -70,6 +74,10 @@ def announce(listener: socket.socket) -> None:
 def run_role(name: str, run: Callable[[], int]) -> NoReturn:
     """Exits without waiting for threads: none of them holds anything that is not in the database."""
     multiprocessing.current_process().name = name
+    # The usual 1,024 open files, or the 256 of macOS, are too few for the limits that the service states.
+    allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(allowed, _OPEN_FILES), most))
     code = 1
     try:
         code = run()

@@ -6,7 +6,7 @@ import signal
 import time
 
 from celery.beat import Service
-from django.db import connection
+from django_celery_beat.schedulers import DatabaseScheduler
 
 from hopcontrol.celery import app
 from jobs.outages import OUTAGE, drop_connections
@@ -17,13 +17,10 @@ logger = logging.getLogger(__name__)
 def run() -> int:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: os._exit(0))
-    if connection.vendor == "sqlite":
-        # The scheduler would open the file again several times for each tick.
-        connection.settings_dict["CONN_MAX_AGE"] = None
     app.loader.import_default_modules()
     while True:
         try:
-            Service(app).start()
+            Service(app, scheduler_cls=DatabaseScheduler).start()
         except OUTAGE as error:
             logger.warning("Beat must wait for the database: %s", error)
             drop_connections()

@@ -11,6 +11,7 @@ from django.conf import settings
 from django.db import connection
 from waitress import create_server, wasyncore
 
+from hopcontrol.roles.request_threads import RequestThreads
 from hopcontrol.wsgi import application
 from jobs import limits
 from jobs.outages import OUTAGE, drop_connections
@@ -30,13 +31,14 @@ def run(listener: socket.socket) -> int:
     server = create_server(
         application,
         sockets=[listener],
-        threads=limits.WAITING_REQUESTS + _FREE_THREADS,
+        threads=0,
         connection_limit=limits.CONNECTIONS,
         max_request_body_size=limits.UPLOAD_BYTES,
         asyncore_use_poll=True,
         ident="Hop Control",
         **_proxy_options(),
     )
+    server.task_dispatcher = RequestThreads(limits.WAITING_REQUESTS + _FREE_THREADS)
     threading.Thread(target=server.run, name="connections", daemon=True).start()
     threading.Thread(target=_reap, name="reaper", daemon=True).start()
     seconds = settings.DRAIN_SECONDS if signals.get() == signal.SIGTERM else 1

@@ -44,7 +44,7 @@ def cancel_queued(job: Job, reason: str) -> bool:
 
 def finish(job: Job, status: Status, reason: str) -> bool:
     """Ends a running job, with the retry or the alerts that follow. False if it had ended already."""
-    with transaction.atomic():
+    with transaction.atomic(savepoint=False):
         if not _end(job, Status.RUNNING, status, reason):
             return False
         if status == Status.FAILED and job.attempt <= job.retries and not _was_asked_to_cancel(job):
