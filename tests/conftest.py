@@ -29,5 +29,6 @@ if os.environ.get("TEST_ON_SERVERS"):
 
 django.setup()
 
+from tests.browser.fixtures import browse, chromium, page  # noqa: E402, F401
 from tests.jobs.access.fixtures import client_as, make_user  # noqa: E402, F401
 from tests.jobs.fixtures import *  # noqa: E402, F403

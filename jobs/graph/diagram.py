@@ -87,8 +87,10 @@ def _transform_nodes(definition: PipelineDefinition, snapshot: Snapshot) -> list
 
 
 def _rows_caption(copies: Sequence[Snapshot]) -> str:
-    rows = max(sum(copy[counter] for copy in copies) for counter in ("read", "written", "input", "output"))
-    return f"{rows:,} row{'' if rows == 1 else 's'}" + (f" ×{len(copies)}" if len(copies) > 1 else "")
+    read, written = (sum(copy[counter] for copy in copies) for counter in ("read", "written"))
+    rows = written or read
+    caption = f"{read:,} → {written:,}" if read and read != rows else f"{rows:,} row{'' if rows == 1 else 's'}"
+    return caption + (f" ×{len(copies)}" if len(copies) > 1 else "")
 
 
 def _action_nodes(definition: WorkflowDefinition, snapshot: Snapshot) -> list[Node]:

@@ -43,7 +43,7 @@ def launch(request: SignedInRequest, file_id: int) -> HttpResponse:
 def relaunch(request: SignedInRequest, job_id: int) -> HttpResponse:
     job = get_object_or_404(Job, pk=job_id)
     again = launching.relaunch(job, trigger=Trigger.PAGE, user=request.user, latest="latest" in request.GET)
-    record(request.user, "job.relaunch", job, f"As job {again.pk}")
+    record(request.user, "job.relaunch", again, f"From job {job.pk}")
     return _outcome(request, f"Relaunched {job.name} as job {again.pk}", reverse("job", args=[again.pk]))
 
 

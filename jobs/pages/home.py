@@ -39,6 +39,6 @@ def live(request: SignedInRequest) -> HttpResponse:
 @requires(Role.OPERATOR)
 @require_POST
 def change_queue(request: SignedInRequest) -> HttpResponse:
-    notice = f"Max in parallel is {set_max_parallel(validated(QueueForm(request.POST))['max_parallel']).max_parallel}"
-    record(request.user, "queue.change", detail=notice)
-    return done(notice)
+    number = set_max_parallel(validated(QueueForm(request.POST))["max_parallel"]).max_parallel
+    record(request.user, "queue.change", "Max in parallel", str(number))
+    return done(f"Max in parallel is {number}")

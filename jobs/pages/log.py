@@ -5,7 +5,7 @@ from django.http import JsonResponse
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_safe
 
-from jobs import limits, logs
+from jobs import logs
 from jobs.access.guards import SignedInRequest, requires
 from jobs.models import Job, Role
 from jobs.pages.replies import validated
@@ -20,11 +20,6 @@ class Window(forms.Form):
     count = forms.IntegerField(min_value=1, max_value=_LINES)
 
 
-class Search(forms.Form):
-    text = forms.CharField(strip=False, max_length=_CHARACTERS)
-    start = forms.IntegerField(min_value=0, max_value=2**31 - 1)
-
-
 @requires(Role.VIEWER)
 @require_safe
 def lines(request: SignedInRequest, job_id: int) -> JsonResponse:
@@ -35,13 +30,6 @@ def lines(request: SignedInRequest, job_id: int) -> JsonResponse:
     found = [_clipped(line) for line in logs.read_lines(job, start, window["count"])]
     state = {"total": job.log_lines, "firstError": job.first_error_line, "active": job.is_active}
     return JsonResponse({"start": start, "lines": found, **state})
-
-
-@requires(Role.VIEWER)
-@require_safe
-def search(request: SignedInRequest, job_id: int) -> JsonResponse:
-    found = logs.search(get_object_or_404(Job, pk=job_id), **validated(Search(request.GET)))
-    return JsonResponse({"lines": [match.line for match in found], "more": len(found) == limits.LOG_MATCHES})
 
 
 def _clipped(line: str) -> str:

@@ -37,6 +37,6 @@ def preferences(request: SignedInRequest) -> HttpResponse:
     form = PreferencesForm(request.POST or None, instance=Preferences.load())
     if form.is_valid():
         form.save()
-        record(request.user, "preferences.change", detail=", ".join(form.changed_data))
+        record(request.user, "preferences.change", "Preferences", ", ".join(form.changed_data))
         return go_to(request, reverse("preferences"), "Saved the settings")
     return render(request, "preferences.html", {"form": form, "can_send_email": bool(settings.EMAIL_URL)})

@@ -98,5 +98,4 @@ class Run:
 
 
 def _speed(copy: Row) -> float:
-    rows = max(copy["read"], copy["written"], copy["input"], copy["output"])
-    return rows / copy["seconds"] if copy["seconds"] else 0
+    return (copy["written"] or copy["read"]) / copy["seconds"] if copy["seconds"] else 0

@@ -1,16 +1,26 @@
 """The page of the service's own periodic tasks."""
 
 from django.http import HttpResponse
-from django.shortcuts import render
-from django.views.decorators.http import require_safe
-from django_celery_beat.models import PeriodicTask
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_POST, require_safe
 
+from jobs.access.audit import record
 from jobs.access.guards import SignedInRequest, requires
+from jobs.internal_tasks import internal_tasks, run_now
 from jobs.models import Role
+from jobs.pages.replies import done
 
 
 @requires(Role.ADMIN)
 @require_safe
 def tasks(request: SignedInRequest) -> HttpResponse:
-    listed = PeriodicTask.objects.select_related("interval", "crontab").order_by("name")
-    return render(request, "tasks.html", {"tasks": listed})
+    return render(request, "tasks.html", {"tasks": internal_tasks()})
+
+
+@requires(Role.ADMIN)
+@require_POST
+def run_task(request: SignedInRequest, task_id: int) -> HttpResponse:
+    task = get_object_or_404(internal_tasks(), pk=task_id)
+    run_now(task)
+    record(request.user, "task.run", task.name)
+    return done(f"Started: {task.name}")

@@ -41,7 +41,7 @@ async function update(part, query = part.dataset.query ?? "") {
 
 function show(part, html, query) {
   const moved = "query" in part.dataset && query !== part.dataset.query;
-  htmx.swap(part, html, { swapStyle: "morph", swapDelay: 0, settleDelay: 0 });
+  htmx.swap(part, html, { swapStyle: "morph", swapDelay: 0, settleDelay: 0 }, { contextElement: part });
   if (moved) history.replaceState(null, "", query ? `?${query}` : location.pathname);
   document.dispatchEvent(new Event("updated"));
 }

@@ -3,6 +3,7 @@
 import { getJson, LogWindow } from "./log-window.js";
 
 const EVERY_MS = 1000;
+const MATCHES_AT_ONCE = 200;
 const card = document.getElementById("log");
 const follow = document.getElementById("log-follow");
 const firstError = card.querySelector("[data-log-error]");
@@ -33,7 +34,7 @@ async function keepUp() {
   if (log.state.active) setTimeout(keepUp, EVERY_MS);
 }
 
-// Matches come a thousand at a time, and a running job may log more, so the last one asks for the next.
+// Matches come in batches, and a running job may log more, so the last one asks for the next.
 async function goToMatch(text, step) {
   const output = search.querySelector("output");
   if (text !== found.text) found = { text, lines: [], more: true, place: -1 };
@@ -41,9 +42,9 @@ async function goToMatch(text, step) {
   if (own.place + step >= own.lines.length || !own.lines.length) {
     output.value = "Searching…";
     const start = (own.lines.at(-1) ?? -1) + 1;
-    const next = await getJson(card.dataset.search, { text, start });
+    const next = await getJson(card.dataset.search, { text, start, limit: MATCHES_AT_ONCE });
     if (own !== found || start <= own.lines.at(-1)) return;
-    Object.assign(own, { lines: [...own.lines, ...next.lines], more: next.more });
+    Object.assign(own, { lines: [...own.lines, ...next.results.map(({ line }) => line)], more: Boolean(next.next) });
   }
   const count = own.lines.length;
   own.place = count ? (Math.max(own.place + step, -1) + count) % count : -1;

@@ -1,0 +1,135 @@
+"""Walks every URL with every role and with none. A URL that is not in the table fails it."""
+
+import copy
+import re
+from base64 import b64encode
+
+import pytest
+from django.db import transaction
+from django.test import Client
+from django.urls import URLResolver, get_resolver
+
+from tests.jobs.access.fixtures import PASSWORD
+
+RANKS = ANYONE, SIGNED_IN, VIEWER, OPERATOR, DEVELOPER, ADMIN = (
+    "anyone",
+    "signed in",
+    "viewer",
+    "operator",
+    "developer",
+    "admin",
+)
+READS, CHANGES = ("GET",), ("POST", "PUT", "PATCH", "DELETE")
+
+# The least that it takes to read, and to change. None: that is not offered, whoever asks.
+LEAST_ROLES = {
+    "/": (VIEWER, None),
+    "/live/": (VIEWER, None),
+    "/queue/": (None, OPERATOR),
+    "/files/": (VIEWER, None),
+    "/files/1/launch/": (VIEWER, OPERATOR),
+    "/jobs/bulk/": (None, OPERATOR),
+    "/jobs/1/": (VIEWER, None),
+    "/jobs/1/live/": (VIEWER, None),
+    "/jobs/1/log/lines/": (VIEWER, None),
+    "/jobs/1/sniff/": (None, OPERATOR),
+    "/jobs/1/relaunch/": (None, OPERATOR),
+    "/jobs/1/cancel/": (None, OPERATOR),
+    "/jobs/1/delete/": (None, OPERATOR),
+    "/jobs/1/pause/": (None, OPERATOR),
+    "/jobs/1/resume/": (None, OPERATOR),
+    "/workers/": (VIEWER, None),
+    "/tasks/": (ADMIN, None),
+    "/tasks/1/run/": (None, ADMIN),
+    "/settings/": (ADMIN, ADMIN),
+    "/audit/": (ADMIN, None),
+    "/users/": (ADMIN, ADMIN),
+    "/users/1/": (ADMIN, ADMIN),
+    "/users/1/delete/": (None, ADMIN),
+    "/account/": (VIEWER, None),
+    "/account/password/": (None, VIEWER),
+    "/account/tokens/": (None, VIEWER),
+    "/account/tokens/1/revoke/": (None, VIEWER),
+    "/login/": (ANYONE, ANYONE),
+    "/logout/": (None, ANYONE),
+    "/api/schema/": (SIGNED_IN, None),
+    "/api/docs/": (SIGNED_IN, None),
+    "/api/jobs/": (VIEWER, OPERATOR),
+    "/api/jobs/bulk/": (None, OPERATOR),
+    "/api/jobs/1/": (VIEWER, OPERATOR),
+    "/api/jobs/1/log/": (VIEWER, None),
+    "/api/jobs/1/log/search/": (VIEWER, None),
+    "/api/jobs/1/executions/": (VIEWER, None),
+    "/api/jobs/1/executions/1/": (VIEWER, None),
+    "/api/jobs/1/cancel/": (None, OPERATOR),
+    "/api/jobs/1/relaunch/": (None, OPERATOR),
+    "/api/jobs/1/pause/": (None, OPERATOR),
+    "/api/jobs/1/resume/": (None, OPERATOR),
+    "/api/jobs/1/sniff/": (None, OPERATOR),
+    "/api/queue/": (VIEWER, OPERATOR),
+    "/api/workers/": (VIEWER, None),
+    "/api/projects/": (VIEWER, None),
+    "/api/projects/1/": (VIEWER, None),
+    "/api/projects/1/files/": (VIEWER, None),
+    "/api/preferences/": (ADMIN, ADMIN),
+    "/api/alerts/": (ADMIN, None),
+    "/api/tasks/": (ADMIN, None),
+    "/api/tasks/1/run/": (None, ADMIN),
+    "/api/audit/": (ADMIN, None),
+    "/api/tokens/": (VIEWER, VIEWER),
+    "/api/tokens/1/": (None, VIEWER),
+    "/api/users/": (ADMIN, ADMIN),
+    "/api/users/1/": (ADMIN, ADMIN),
+    "/api/users/me/": (VIEWER, None),
+    "/api/users/me/password/": (None, VIEWER),
+}
+
+
+def addresses(patterns, prefix="/"):
+    """With 1 for each variable part."""
+    for entry in patterns:
+        address = prefix + re.sub(r"\(\?P<\w+>[^)]*\)|<[\w:]+>", "1", str(entry.pattern)).strip("^$").replace("/?", "/")
+        if isinstance(entry, URLResolver):
+            yield from addresses(entry.url_patterns, address)
+        else:
+            yield address
+
+
+def outcome(client, method, address):
+    """Each request finds the database as it was, so that none signs the client out or deletes its user."""
+    with transaction.atomic():
+        cookies = copy.deepcopy(client.cookies)
+        response = client.generic(method, address)
+        client.cookies = cookies
+        transaction.set_rollback(True)
+    assert response.status_code < 500, f"{method} {address}"
+    if response.status_code in (401, 403) or response.get("Location", "").startswith("/login/?next="):
+        return "refused"
+    return "not offered" if response.status_code == 405 else "let in"
+
+
+def test_every_url_has_its_roles_stated():
+    assert set(addresses(get_resolver().url_patterns)) == set(LEAST_ROLES)
+
+
+@pytest.mark.parametrize("rank", RANKS)
+def test_every_url_lets_in_its_role_and_those_above_and_nobody_else(rank, make_user, make_job):
+    make_job(id=1)
+    client = Client()
+    if rank != ANYONE:
+        user = make_user(VIEWER if rank == SIGNED_IN else rank, "walker")
+        if rank == SIGNED_IN:
+            user.membership.delete()
+        client = Client(headers={"Authorization": "Basic " + b64encode(f"walker:{PASSWORD}".encode()).decode()})
+        client.force_login(user)
+    wrong = []
+    for address, roles in LEAST_ROLES.items():
+        for methods, least in zip((READS, CHANGES), roles, strict=True):
+            outcomes = {outcome(client, method, address) for method in methods}
+            if least and RANKS.index(rank) >= RANKS.index(least):
+                right = "let in" in outcomes and "refused" not in outcomes
+            else:
+                right = "let in" not in outcomes
+            if not right:
+                wrong.append((address, methods[0], outcomes))
+    assert not wrong
