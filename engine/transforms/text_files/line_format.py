@@ -137,6 +137,8 @@ def _is_written_as_read(field: Field, read_as: Field) -> bool:
     """Whether Hop copies the text of a lazily read field, which it does while the field's format is unchanged."""
     if field.trim is not Trim.NONE:
         return False
+    if field.type is HopType.INTEGER or (field.type is HopType.BIG_NUMBER and field.padded):
+        return False
     if field.type.is_numeric:
         same = (field.mask, field.decimal, field.group) == (read_as.mask, read_as.decimal, read_as.group)
         return same and bool(field.mask) and field.length == field.precision == -1

@@ -1,3 +1,5 @@
+import re
+
 import polars as pl
 
 from engine.definitions.options import options, tag
@@ -58,6 +60,8 @@ class PropertyOutput(BatchTransform[PropertyOutputOptions]):
         if self.options.file.append and file.exists():
             properties = parse_properties(file.read_bytes()) | properties
         text = javaproperties.dumps(properties, comments=self.resolve(self.options.comment), sort_keys=True)
+        # Java writes its escapes in capitals.
+        text = re.sub(r"\\\\|\\u(\w{4})", lambda found: rf"\u{found[1].upper()}" if found[1] else found[0], text)
         with file.replacing() as stream:
             stream.write(text.encode("iso-8859-1"))
         if self.options.file.add_to_result:

@@ -1,0 +1,62 @@
+import csv
+import io
+
+import polars as pl
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from engine.transforms.text_files import splitting
+from engine.transforms.text_files.blocks import Blocks
+from engine.transforms.text_files.csv_records import CsvRecords
+from engine.transforms.text_files.splitting import Splitter
+
+quickly = settings(max_examples=200, deadline=None, suppress_health_check=list(HealthCheck))
+noise = st.lists(st.sampled_from([*'a,,"" \\:é\0\ufeff', "x^", '"a"', '","', "\n", "\r\n", "\r"]), max_size=12).map(
+    "".join
+)
+cells = st.text('ab,"\r\n é', max_size=4)
+
+
+def exactly(splitter, line):
+    return tuple((splitter.split_line(line) + [None] * splitter.width)[: splitter.width])
+
+
+@pytest.mark.parametrize("sparse", [0, 1000])
+@quickly
+@given(noise, st.integers(1, 3))
+def test_a_block_that_polars_reads_has_the_exact_fields(monkeypatch, sparse, text, width):
+    monkeypatch.setattr(splitting, "_SPARSE_ENCLOSURES", sparse)
+    splitter = Splitter(width, ",", '"')
+    frame = splitter.split_block(text.encode())
+    if text and frame is not None:
+        lines = text.replace("\r\n", "\n").removesuffix("\n").split("\n")
+        assert frame.rows() == [exactly(splitter, line) for line in lines]
+
+
+@quickly
+@given(
+    st.lists(noise, max_size=4),
+    st.integers(1, 3),
+    st.sampled_from([",", "::"]),
+    st.sampled_from(['"', ""]),
+    st.sampled_from(["", "\\"]),
+)
+def test_lines_split_together_as_they_do_one_by_one(lines, width, separator, enclosure, escape):
+    splitter = Splitter(width, separator, enclosure, escape, forgiving=True)
+    assert splitter.split_lines(pl.Series(lines, dtype=pl.String)).rows() == [exactly(splitter, line) for line in lines]
+
+
+@quickly
+@given(
+    st.lists(st.tuples(cells, cells), max_size=5),
+    st.integers(1, 30),
+    st.sampled_from([csv.QUOTE_ALL, csv.QUOTE_MINIMAL]),
+)
+def test_well_formed_rows_come_back_wherever_the_blocks_are_cut(rows, size, quoting):
+    text = io.StringIO()
+    csv.writer(text, quoting=quoting).writerows([("h", "i"), *rows])
+    content = text.getvalue().encode()
+    blocks = Blocks(content[start : start + size] for start in range(0, len(content), size))
+    frames = CsvRecords(blocks, Splitter(2, ",", '"'), bare_newlines=False).frames("hi", at_start=True, header=True)
+    assert [row for frame in frames for row in frame.fill_null("").rows()] == rows

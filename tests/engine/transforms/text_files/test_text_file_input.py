@@ -1,0 +1,137 @@
+import gzip
+
+import pytest
+
+from engine.files import text
+from tests.engine.files.trees import fields, make_tree, make_zip, read_tree
+from tests.engine.support import grid, pipeline, run, transform
+
+
+@pytest.fixture(params=[6, 1000], ids=["small blocks", "one block"])
+def reader(tmp_path, monkeypatch, request):
+    monkeypatch.setattr(text, "CHUNK_BYTES", request.param)
+
+    def build(content, *declared, file=(), **options):
+        file = {"name": make_tree(tmp_path, {"in.txt": content}) / "in.txt", **dict(file)}
+        usual = {"header": True, "noempty": True, "escapechar": "", "fields": fields(*declared)}
+        return transform("Read", "TextFileInput2", file=file, **usual | options)
+
+    return build
+
+
+def read(step):
+    return run(pipeline(step)).rows("Read")
+
+
+def first_column(step):
+    return [row[0] for row in read(step)]
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("declared", ["DOS", "Unix", "mixed"])
+def test_any_line_end_gives_the_same_rows(reader, declared, line_end):
+    content = line_end.join(["a;b", '1;"x;""y"""', "", "2", ""])
+    assert read(reader(content, "a:Integer", "b", format=declared)) == [(1, 'x;"y"'), (2, None)]
+
+
+def test_the_escape_character_protects_separators_and_enclosures(reader):
+    assert read(reader('a;b\nx\\;y;"q\\"r\\\\"\n', "a", "b", escapechar="\\")) == [("x;y", 'q"r\\')]
+
+
+def test_a_line_break_in_an_enclosure_needs_its_option(reader):
+    content = 'a;b\n1;2\n"x\ny";3\n'
+    assert read(reader(content, "a", "b", enclosure_breaks=True)) == [("1", "2"), ("x\ny", "3")]
+    assert "line 3: the quote that opens" in run(pipeline(reader(content, "a", "b")), succeeds=False).log
+
+
+def test_only_an_enclosed_empty_field_may_be_told_from_null(reader):
+    assert read(reader('a;b\n"";\n', "a", "b", null_if_not_enclosed=True)) == [("", None)]
+
+
+@pytest.mark.parametrize("tags", [("null_string", "if_null_value"), ("nullif", "ifnull")])
+def test_null_markers_and_defaults_are_read_in_both_spellings(reader, tags):
+    declared = {"name": "a", tags[0]: "NA"}, {"name": "b", "type": "Integer", tags[1]: "0"}
+    assert read(reader("a;b\nNA;\nx;1\n", *declared)) == [(None, 0), ("x", 1)]
+
+
+def test_a_repeated_field_takes_the_last_value(reader):
+    assert first_column(reader("a;b\n;0\nx;1\n;2\n;3\n", {"name": "a", "repeat": True}, "b")) == [None, "x", "x", "x"]
+
+
+def test_fixed_fields_count_characters_or_bytes(reader):
+    declared = {"name": "a", "position": 0, "length": 2}, {"name": "b", "position": 2, "length": 9}
+    assert read(reader("h\néab\nx\n", *declared, file={"type": "Fixed"})) == [("éa", "b"), ("x", None)]
+    assert read(reader("h\néab\n", *declared, file={"type": "Fixed"}, length="Bytes")) == [("é", "ab")]
+
+
+def test_headers_and_footers_are_skipped(reader):
+    assert first_column(reader("h\nh\n1\n\n2\nf\nf\n", "a", nr_headerlines=2, footer=True, nr_footerlines=2)) == [
+        "1",
+        "2",
+    ]
+
+
+def test_each_page_has_a_header_and_footer(reader):
+    paged = {"layout_paged": True, "nr_lines_per_page": 2, "nr_lines_doc_header": 1, "footer": True}
+    assert first_column(reader("doc\nh\n1\n2\nf\nh\n3\n", "a", **paged)) == ["1", "2", "3"]
+
+
+def test_wrapped_lines_are_joined(reader):
+    assert first_column(reader("h\n1\n2\n3\n4\n5\n", "a", line_wrapped=True)) == ["12", "34", "5"]
+
+
+def test_filters_drop_keep_and_stop(reader):
+    filters = [
+        {"filter_string": "Base64: Qg==", "filter_position": 1},
+        {"filter_string": "x", "filter_position": -1, "filter_is_positive": True},
+        {"filter_string": "END", "filter_position": 0, "filter_is_last_line": True},
+    ]
+    assert first_column(reader("h\nx1\nxb\ny\n2x\nend\nx3\n", "a", filters={"filter": filters})) == ["x1", "2x"]
+
+
+def test_the_header_counts_towards_the_limit(reader):
+    assert first_column(reader("a\n1\n2\n3\n4\n", "a", limit=3)) == ["1", "2"]
+
+
+def test_a_bad_value_names_its_file_and_line(reader):
+    assert "in.txt, line 4: Field 'a'" in run(pipeline(reader("a\n1\n\nx\n", "a:Integer")), succeeds=False).log
+
+
+def test_ignored_errors_are_counted_and_listed_or_their_lines_skipped(tmp_path, reader):
+    arguments = "a;b\n1;2\nx;y\n3;4\n", "a:Integer", "b:Integer"
+    listed = reader(*arguments, error_ignored=True, error_count_field="count", error_fields_field="fields")
+    assert read(listed) == [(1, 2, 0, ""), (None, None, 2, "a\tb"), (3, 4, 0, "")]
+    reports = make_tree(tmp_path, {"reports/": ""}) / "reports"
+    skipping = {"error_line_skipped": True, "line_number_files_destination_directory": reports}
+    assert read(reader(*arguments, error_ignored=True, rownum=True, rownum_field="n", **skipping)) == [
+        (1, 2, 1),
+        (3, 4, 2),
+    ]
+    assert list(read_tree(reports).values()) == ["2\n2\n"]
+
+
+def test_a_required_file_must_be_there(tmp_path, reader):
+    step = reader("", "a", file={"name": tmp_path, "filemask": "no.*", "file_required": True})
+    assert "(no file matches)" in run(pipeline(step), succeeds=False).log
+
+
+def test_named_files_keep_their_row_and_bad_ones_may_be_skipped(tmp_path, reader):
+    names = grid("Names", ["name", "n"], [(tmp_path / "gone", "1"), (tmp_path / "in.txt", "2")])
+    accepting = {"accept_filenames": True, "accept_field": "name", "passing_through_fields": True}
+    skipping = {"error_ignored": True, "skip_bad_files": True, "file_error_field": "file"}
+    step = reader("a\nx\n", "a", shortFileFieldName="short", sizeFieldName="size", **accepting, **skipping)
+    outcome = run(pipeline(names, step, transform("Bad", "Dummy"), errors=[("Read", "Bad")]))
+    assert [row[1:] for row in outcome.rows("Read")] == [("2", "x", "in.txt", 4)]
+    assert outcome.batch("Bad").values("file") == [str(tmp_path / "gone")]
+
+
+def test_compressed_files_are_read_and_damaged_ones_named(tmp_path, reader):
+    archive = make_zip(tmp_path / "in.zip", {"first": "a\nz\n"})
+    assert first_column(reader("", "a", file={"name": archive, "compression": "Zip"})) == ["z"]
+    assert first_column(reader(gzip.compress(b"a\ng\n"), "a", file={"compression": "GZip"})) == ["g"]
+    damaged = reader(gzip.compress(b"a\ng\n")[:-9], "a", file={"compression": "GZip"})
+    assert "in.txt cannot be decompressed" in run(pipeline(damaged), succeeds=False).log
+
+
+def test_the_deprecated_id_and_a_prefix_from_the_file_name(reader):
+    assert run(pipeline(reader("a\n", "a", prependFileName=True) | {"type": "TextFileInput"})).names("Read") == ["in_a"]

@@ -1,0 +1,89 @@
+"""An SFTP server on loopback, which serves one folder as its user's home."""
+
+import os
+import socketserver
+import threading
+from contextlib import contextmanager
+from functools import wraps
+
+import paramiko
+from paramiko import SFTP_OK, SFTPAttributes, SFTPHandle, SFTPServer
+
+USER, PASSWORD = "hop", "p@ss/word"
+
+
+class _Login(paramiko.ServerInterface):
+    def check_auth_password(self, username, password):
+        return paramiko.AUTH_SUCCESSFUL if (username, password) == (USER, PASSWORD) else paramiko.AUTH_FAILED
+
+    def check_channel_request(self, kind, channel_id):
+        return paramiko.OPEN_SUCCEEDED
+
+
+def _at_home(method):
+    @wraps(method)
+    def call(self, path, *arguments):
+        try:
+            answer = method(self, self.home / path.lstrip("/"), *arguments)
+        except OSError as error:
+            return SFTPServer.convert_errno(error.errno)
+        return SFTP_OK if answer is None else answer
+
+    return call
+
+
+class _Files(paramiko.SFTPServerInterface):
+    def __init__(self, server, home):
+        self.home = home
+
+    @_at_home
+    def stat(self, path):
+        return SFTPAttributes.from_stat(path.stat())
+
+    lstat = stat
+
+    @_at_home
+    def list_folder(self, path):
+        return [SFTPAttributes.from_stat(each.stat(), each.name) for each in path.iterdir()]
+
+    @_at_home
+    def open(self, path, flags, attributes):
+        handle = SFTPHandle(flags)
+        handle.readfile = handle.writefile = path.open("wb" if flags & os.O_WRONLY else "rb")
+        return handle
+
+    @_at_home
+    def mkdir(self, path, attributes):
+        path.mkdir()
+
+    @_at_home
+    def rmdir(self, path):
+        path.rmdir()
+
+    @_at_home
+    def remove(self, path):
+        path.unlink()
+
+
+@contextmanager
+def sftp_server(home):
+    """Gives its port."""
+    key, transports = paramiko.ECDSAKey.generate(), []
+
+    class Connection(socketserver.BaseRequestHandler):
+        def handle(self):
+            transport = paramiko.Transport(self.request)
+            transports.append(transport)
+            transport.add_server_key(key)
+            transport.set_subsystem_handler("sftp", SFTPServer, _Files, home)
+            transport.start_server(server=_Login())
+            transport.join()
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Connection) as server:
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        try:
+            yield server.server_address[1]
+        finally:
+            server.shutdown()
+            for transport in transports:
+                transport.close()
