@@ -5,11 +5,20 @@ from typing import Any
 
 import environ
 import tzlocal
+from django.core.exceptions import ImproperlyConfigured
 
 from hopcontrol.secret_key import stored_secret_key
 from jobs import limits
 
 env = environ.Env()
+
+
+def _whole_number(name: str, default: int) -> int:
+    text = env.str(name, "") or str(default)
+    if not text.isdecimal():
+        raise ImproperlyConfigured(f"{name} should be a whole number, not '{text}'")
+    return int(text)
+
 
 DATA_DIR = Path(env.str("HOPCONTROL_DATA_DIR", "") or ".hopcontrol").resolve()
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -18,17 +27,17 @@ DEBUG = False
 
 # Jobs
 
-JOB_LOG_LEVEL = env.str("HOPCONTROL_LEVEL", "") or "Basic"
+JOB_LOG_LEVEL = env.str("HOPCONTROL_LEVEL", "").capitalize() or "Basic"
 JOB_ENVIRONMENT = env.list("HOPCONTROL_JOB_ENVIRONMENT", default=[])
-JOB_LOG_BYTES = env.int("HOPCONTROL_MAX_LOG_MB", limits.LOG_MB) * 2**20
-DISK_RESERVE_BYTES = env.int("HOPCONTROL_DISK_RESERVE_MB", limits.DISK_RESERVE_MB) * 2**20
-DRAIN_SECONDS = env.float("HOPCONTROL_DRAIN_SECONDS", 30)
-SILENCE_SECONDS = env.float("HOPCONTROL_SILENCE_SECONDS", 40)
+JOB_LOG_BYTES = _whole_number("HOPCONTROL_MAX_LOG_MB", limits.LOG_MB) * 2**20
+DISK_RESERVE_BYTES = _whole_number("HOPCONTROL_DISK_RESERVE_MB", limits.DISK_RESERVE_MB) * 2**20
+DRAIN_SECONDS = _whole_number("HOPCONTROL_DRAIN_SECONDS", 30)
+SILENCE_SECONDS = max(_whole_number("HOPCONTROL_SILENCE_SECONDS", 40), 1)
 
 # The web
 
 PUBLIC_URL = env.str("HOPCONTROL_URL", "").rstrip("/")
-ALLOWED_HOSTS = env.list("HOPCONTROL_ALLOWED_HOSTS", default=["*"])
+ALLOWED_HOSTS = env.list("HOPCONTROL_ALLOWED_HOSTS", default=[]) or ["*"]
 TRUSTED_PROXY = env.str("HOPCONTROL_TRUSTED_PROXY", "")
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 if PUBLIC_URL.startswith("https://"):
@@ -104,11 +113,12 @@ REST_FRAMEWORK = {
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["jobs.access.rest.HasRole"],
-    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
+    "DEFAULT_PARSER_CLASSES": ["jobs.api.parsing.BoundedJSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PAGINATION_CLASS": "jobs.api.paging.Paging",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "EXCEPTION_HANDLER": "jobs.api.errors.explain",
+    "UNICODE_JSON": False,
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
 }
 SPECTACULAR_SETTINGS = {
@@ -172,6 +182,9 @@ DEFAULT_FROM_EMAIL = env.str("HOPCONTROL_EMAIL_FROM", "") or "hopcontrol@localho
 
 # The service's own log
 
+_LOG_FORMAT = env.str("HOPCONTROL_LOG_FORMAT", "") or "text"
+if _LOG_FORMAT not in ("text", "json"):
+    raise ImproperlyConfigured(f"HOPCONTROL_LOG_FORMAT is text or json, not '{_LOG_FORMAT}'")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
@@ -184,7 +197,7 @@ LOGGING = {
             "timestamp": "time",
         },
     },
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": env.str("HOPCONTROL_LOG_FORMAT", "text")}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": _LOG_FORMAT}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "hopapi": {"level": "INFO"},

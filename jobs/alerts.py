@@ -3,6 +3,7 @@
 import html
 import logging
 from datetime import timedelta
+from urllib.parse import unquote
 
 import urllib3
 from django.conf import settings
@@ -50,14 +51,12 @@ def _event_of(job: Job) -> Alert.Event | None:
         return Alert.Event.FAILED
     if job.status != Status.COMPLETED:
         return None
-    # Only a failure that people were told of has a recovery.
-    told = Alert.objects.filter(job__in=runs_of_the_same_file(job, Status.FAILED).filter(schedule=job.schedule_id))
-    failure = told.order_by("-id").first()
-    if failure is None:
-        return None
-    since = Alert.objects.filter(pk__gt=failure.pk, event=Alert.Event.RECOVERED)
-    same = {"job__file": job.file, "job__project": job.project_id, "job__schedule": job.schedule_id}
-    return None if since.filter(**same).exists() else Alert.Event.RECOVERED
+    earlier = {"schedule": job.schedule_id, "created_at__lt": job.created_at}
+    failures = runs_of_the_same_file(job, Status.FAILED).filter(**earlier)
+    if success := runs_of_the_same_file(job, Status.COMPLETED).filter(**earlier).first():
+        failures = failures.filter(created_at__gt=success.created_at)
+    # A failure that a retry made good raised no alert, and so has no recovery.
+    return Alert.Event.RECOVERED if failures.filter(alerts__isnull=False).exists() else None
 
 
 def _headline(alert: Alert) -> str:
@@ -93,8 +92,15 @@ def _call_webhook(alert: Alert, preferences: Preferences) -> None:
         "project": job.project.name if job.project else None,
         "url": _link(job),
     }
+    url = urllib3.util.parse_url(preferences.alert_webhook)
     response = urllib3.request(
-        "POST", preferences.alert_webhook, json=body, timeout=limits.ALERT_SECONDS, retries=False, preload_content=False
+        "POST",
+        url.url,
+        json=body,
+        headers=urllib3.make_headers(basic_auth=url.auth and unquote(url.auth)),
+        timeout=limits.ALERT_SECONDS,
+        retries=False,
+        preload_content=False,
     )
     response.close()
     if response.status >= 300:

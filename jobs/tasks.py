@@ -63,6 +63,6 @@ def index_served_folders() -> None:
     catalog.index_served_folders()
 
 
-@internal_task("Delete old history", seconds=3600)
+@internal_task("Delete old history", seconds=900)
 def clean_up() -> None:
     retention.clean_up(timezone.now())

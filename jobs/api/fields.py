@@ -12,7 +12,6 @@ from jobs.models.options import validate_parameters
 LARGEST_ID = 2**63 - 1
 
 
-
 def validated(serializer: type[serializers.Serializer], data: Any) -> dict[str, Any]:
     checked = serializer(data=data)
     checked.is_valid(raise_exception=True)

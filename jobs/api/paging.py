@@ -1,3 +1,7 @@
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from rest_framework.exceptions import NotFound
 from rest_framework.pagination import CursorPagination
 
 from jobs import limits
@@ -10,6 +14,13 @@ class Paging(CursorPagination):
     page_size_query_param = "limit"
     max_page_size = limits.LARGEST_PAGE
     ordering: tuple[str, ...] = ("id",)
+
+    def paginate_queryset(self, *arguments: Any, **options: Any) -> list[Any] | None:
+        try:
+            return super().paginate_queryset(*arguments, **options)
+        except (ValidationError, ValueError, OverflowError):
+            # The framework checks a cursor's form, but not the position in it.
+            raise NotFound(self.invalid_cursor_message) from None
 
 
 class NewestFirst(Paging):

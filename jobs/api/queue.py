@@ -65,4 +65,6 @@ class WorkerViewSet(viewsets.GenericViewSet):
 
     def list(self, request: Request) -> Response:
         page = self.paginate_queryset(self.get_queryset())
-        return self.get_paginated_response(WorkerSerializer(page, many=True, context={"running": running_by_worker()}).data)
+        return self.get_paginated_response(
+            WorkerSerializer(page, many=True, context={"running": running_by_worker()}).data
+        )

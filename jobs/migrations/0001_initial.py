@@ -661,6 +661,14 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="job",
+            index=models.Index(fields=["project", "status", "created_at", "id"], name="job_by_project_and_status"),
+        ),
+        migrations.AddIndex(
+            model_name="job",
+            index=models.Index(fields=["schedule", "status", "created_at", "id"], name="job_by_schedule_and_status"),
+        ),
+        migrations.AddIndex(
+            model_name="job",
             index=models.Index(fields=["schedule", "created_at", "id"], name="job_by_schedule"),
         ),
         migrations.AddIndex(

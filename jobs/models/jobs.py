@@ -82,6 +82,8 @@ class Job(LaunchOptions):
             models.Index(fields=["created_at", "id"], name="job_by_time"),
             models.Index(fields=["status", "created_at", "id"], name="job_by_status"),
             models.Index(fields=["project", "created_at", "id"], name="job_by_project"),
+            models.Index(fields=["project", "status", "created_at", "id"], name="job_by_project_and_status"),
+            models.Index(fields=["schedule", "status", "created_at", "id"], name="job_by_schedule_and_status"),
             models.Index(fields=["schedule", "created_at", "id"], name="job_by_schedule"),
             models.Index(fields=["file", "created_at", "id"], name="job_by_file"),
             models.Index(fields=["file", "status", "created_at", "id"], name="job_by_file_and_status"),

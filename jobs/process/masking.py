@@ -10,13 +10,15 @@ MASK = "********"
 SHORTEST_GUESS = 4
 
 _SECRET_NAME = re.compile(
-    r"(password|passwd|passphrase|secret|token|(api|access|secret|private).?key|pwd|(?<![a-z])pass)$", re.IGNORECASE
+    r"(password|passwd|passphrase|secret|token|pwd|(api|access|private).?key|(?<![a-z])pass)(?![a-z])", re.IGNORECASE
 )
+# Such a name tells where a secret is, or how it is used.
+_ABOUT_A_SECRET = re.compile(r"(file|path|folder|url|name|type|field|plugin|_id)$", re.IGNORECASE)
 _URL_PASSWORD = re.compile(r"(://[^\s/:@]*:)[^\s/@]+@")
 
 
 def names_a_secret(name: str) -> bool:
-    return bool(_SECRET_NAME.search(name))
+    return bool(_SECRET_NAME.search(name)) and not _ABOUT_A_SECRET.search(name)
 
 
 class Mask:

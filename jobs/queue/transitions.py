@@ -33,7 +33,7 @@ def claim(worker: Worker) -> Job | None:
             return None
         job = ready_jobs().select_related("project").select_for_update(skip_locked=True, of=["self"]).first()
         changes = {"started_at": timezone.now(), "worker_id": worker.pk, "worker_name": worker.name}
-        if job and _change(job, Status.QUEUED, Status.RUNNING, f"Running on {worker.name}", **changes):
+        if job and _change(job, Status.QUEUED, Status.RUNNING, f"Taken by the worker {worker.name}", **changes):
             return job
     return None
 
