@@ -22,7 +22,7 @@ class BasicAuthentication(authentication.BasicAuthentication):
             owner if owner and owner.username == userid else user_with_password(userid, password, address_of(request))
         )
         if user is None:
-            raise AuthenticationFailed("The user name or password is wrong.")
+            raise AuthenticationFailed("The username or password is wrong.")
         return user, None
 
 

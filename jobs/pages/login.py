@@ -21,7 +21,7 @@ class LoginForm(AuthenticationForm):
             except Overloaded as refusal:
                 raise forms.ValidationError(str(refusal), code="locked") from None
             if self.user_cache is None:
-                raise forms.ValidationError("The user name or password is wrong.")
+                raise forms.ValidationError("The username or password is wrong.")
         return self.cleaned_data
 
 

@@ -16,7 +16,7 @@ from jobs.pages.widgets import password_field
 
 
 class NewUserForm(forms.Form):
-    username = forms.CharField(label="User name", widget=forms.TextInput({"autocomplete": "off"}))
+    username = forms.CharField(widget=forms.TextInput({"autocomplete": "off"}))
     password = password_field("Password")
     role = forms.ChoiceField(choices=Role.choices)
 

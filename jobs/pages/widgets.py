@@ -49,7 +49,8 @@ class PairsField(forms.Field):
             if name in pairs:
                 raise forms.ValidationError(f"{name} is given twice.")
             if name:
-                pairs[name] = text
+                # A browser sends every line break as CR LF.
+                pairs[name] = text.replace("\r\n", "\n")
         return pairs
 
 

@@ -1,0 +1,43 @@
+from playwright.sync_api import expect
+
+
+def test_an_admin_adds_a_user_who_makes_and_revokes_a_token(page, browse, service):
+    page.get_by_role("link", name="Users").click()
+    page.get_by_label("Username").fill("olga")
+    page.get_by_label("Password", exact=True).fill("her own password")
+    page.get_by_label("Role").select_option("operator")
+    page.get_by_role("button", name="Add user").click()
+    expect(page.get_by_role("row", name="olga")).to_contain_text("Operator")
+
+    hers = browse(service, "olga", "her own password")
+    expect(hers.get_by_role("link", name="Users")).to_have_count(0)
+    hers.get_by_role("link", name="olga").click()
+    hers.get_by_label("Name").fill("Airflow")
+    hers.get_by_role("button", name="Create token").click()
+    bearer = {"Authorization": f"Bearer {hers.locator('#secret').text_content()}"}
+    assert service.request("GET", "/api/users/me/", headers=bearer).json()["username"] == "olga"
+    hers.get_by_role("button", name="Revoke").click()
+    expect(hers.locator("#tokens")).to_contain_text("No tokens yet")
+    assert service.request("GET", "/api/users/me/", headers=bearer).status == 401
+
+    page.goto("/audit/?username=olga")
+    expect(page.locator("tbody td:nth-child(3)")).to_have_text(["token.revoke", "token.create", "login"])
+
+
+def test_the_workers_page_follows_jobs_and_a_scheduled_task_can_be_run(page, service):
+    page.get_by_role("link", name="Workers").click()
+    expect(page.locator("#workers")).to_contain_text("Taking jobs")
+    expect(page.locator("#workers")).to_contain_text(f"endless #{service.launch('endless.hpl')}")
+    page.get_by_role("link", name="Scheduled tasks").click()
+    page.get_by_role("button", name="Run now").first.click()
+    expect(page.locator("#notices")).to_contain_text("Started")
+
+
+def test_the_rest_reference_works_from_the_service_alone(page, service):
+    fetched = []
+    page.on("request", lambda request: fetched.append(request.url))
+    page.goto("/api/docs/#/queue/queue_retrieve")
+    page.get_by_role("button", name="Try it out").click()
+    page.get_by_role("button", name="Execute").click()
+    expect(page.locator(".live-responses-table")).to_contain_text("max_parallel")
+    assert [url for url in fetched if not url.startswith((service.url, "data:"))] == []

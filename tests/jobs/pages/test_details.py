@@ -1,0 +1,54 @@
+from datetime import UTC, datetime
+
+import pytest
+from lxml import html
+
+from jobs.models import Execution, Status, StoredDefinition
+from jobs.pages.chart import chart_of
+from jobs.pages.tags import duration
+from tests.engine.support import prepare
+from tests.jobs.sample_project import FILES
+
+
+@pytest.fixture
+def page_of_killed_job(admin_client, make_job):
+    """A job whose last snapshot was taken while it ran."""
+
+    def page(file, alter):
+        execution = prepare(FILES[file]).execution
+        execution.run()
+        snapshot = execution.snapshot() | {"ended_at": None, "result": None}
+        alter(snapshot)
+        job = make_job(Status.FAILED, file, ended_at=datetime.now(UTC))
+        stored = StoredDefinition.objects.create(digest="digest", content=FILES[file].encode())
+        Execution.objects.create(
+            job=job, number=0, uid=execution.id, kind=execution.kind, stored_definition=stored, snapshot=snapshot
+        )
+        return html.fromstring(admin_client.get(f"/jobs/{job.pk}/").text)
+
+    return page
+
+
+def test_what_a_killed_pipeline_had_running_is_shown_as_stopped(page_of_killed_job):
+    page = page_of_killed_job("trivial.hpl", lambda snapshot: snapshot["transforms"][1].update(status="Running"))
+    assert page.xpath("//*[@data-name]/@class") == ["node completed", "node stopped"]
+
+
+def test_what_a_killed_workflow_had_running_is_shown_as_stopped(page_of_killed_job):
+    page = page_of_killed_job("greet.hwf", lambda snapshot: snapshot["actions"][1].update(result=None, ended_at=None))
+    assert page.xpath("//*[@id='actions']//span[contains(@class, 'status')]/text()") == ["Success", "Stopped"]
+
+
+def test_the_chart_shows_the_rows_of_each_interval_per_second():
+    counts = [(10, 0, 0), (12, 200, 50), (14, 300, 150)]
+    samples = [{"time": time, "rows": {"Read": read, "Write": written}} for time, read, written in counts]
+    chart = chart_of(samples)
+    assert (chart.top, chart.seconds) == (100, 4)
+    assert chart.lines == [("Read", "0.0,0.0 50.0,0.0 100.0,50.0"), ("Write", "0.0,75.0 50.0,75.0 100.0,50.0")]
+    assert chart_of(samples, "Write").top == 50
+    assert chart_of(samples[:1]) is None
+
+
+def test_durations_round_into_the_next_unit():
+    shown = [duration(seconds) for seconds in (None, 0.0123, 0.9999, 59.99, 3599.7, 7500)]
+    assert shown == ["–", "12 ms", "1.0 s", "1 min 0 s", "1 h 0 min", "2 h 5 min"]

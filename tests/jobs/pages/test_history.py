@@ -1,0 +1,100 @@
+import re
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from lxml import html
+
+from jobs.models import AuditEntry, Job, Queue, Status
+
+HTMX = {"HX-Request": "true"}
+NOON = datetime(2026, 3, 10, 12, tzinfo=UTC)
+
+
+def listed(response):
+    return [int(number) for number in re.findall(r'<tr id="job-(\d+)"', response.text)]
+
+
+def follow(client, response, label):
+    links = html.fromstring(response.text).xpath(f"//nav[@class='pager']/a[text()='{label}']/@href")
+    return client.get("/" + links[0]) if links else None
+
+
+def test_paging_meets_every_job_once_in_both_directions_even_with_equal_times(admin_client, make_job):
+    numbers = [make_job(created_at=NOON + timedelta(seconds=place // 7)).pk for place in range(65)][::-1]
+    pages = [admin_client.get("/")]
+    while older := follow(admin_client, pages[-1], "Older"):
+        pages.append(older)
+    assert [number for page in pages for number in listed(page)] == numbers
+    for page, newer in zip(pages[1:], pages, strict=False):
+        assert listed(follow(admin_client, page, "Newer")) == listed(newer)
+    assert follow(admin_client, pages[0], "Newer") is None
+
+
+def test_filters_combine_and_days_are_the_browsers(admin_client, make_job):
+    late = make_job(Status.FAILED, created_at=NOON + timedelta(hours=11))
+    early = make_job(Status.FAILED, "greet.hwf", created_at=NOON)
+    completed = make_job(created_at=NOON)
+    admin_client.cookies["zone"] = "Asia/Tokyo"
+    assert listed(admin_client.get("/live/?status=failed")) == [late.pk, early.pk]
+    assert listed(admin_client.get("/live/?status=failed&file=greet.hwf")) == [early.pk]
+    assert listed(admin_client.get("/live/?since=2026-03-11")) == [late.pk]
+    assert listed(admin_client.get("/live/?until=2026-03-10")) == [completed.pk, early.pk]
+    assert "No job matches" in admin_client.get("/live/?schedule=99").text
+    assert 'title="2026-03-10 21:00:00 JST"' in admin_client.get("/").text
+
+
+@pytest.mark.parametrize(
+    "query",
+    ["status=lost", "since=soon", "until=9999-12-31", "before=x", f"after={10**30}_1", "file=%00", "schedule=x"],
+)
+def test_a_bad_filter_gets_a_clear_error(admin_client, query):
+    reply = admin_client.get(f"/live/?{query}", headers=HTMX)
+    assert reply.status_code == 400
+    assert re.match("Status|From|To|File|Schedule|The address names no page", reply.json()["detail"])
+
+
+def test_a_queued_job_shows_its_place_and_why_it_waits(admin_client, make_job):
+    last, first = make_job(Status.QUEUED), make_job(Status.QUEUED, priority=5)
+    page = html.fromstring(admin_client.get("/").text)
+    assert "Place 1 in the queue · No worker is taking jobs" in page.get_element_by_id(f"job-{first.pk}").text_content()
+    assert "Place 2 in the queue" in admin_client.get(f"/jobs/{last.pk}/").text
+
+
+@pytest.mark.parametrize("address", ["/", "/live/"])
+def test_the_number_of_queries_does_not_grow_with_the_jobs(admin_client, make_job, address):
+    def queries():
+        with CaptureQueriesContext(connection) as captured:
+            admin_client.get(address)
+        return len(captured)
+
+    make_job(Status.QUEUED)
+    with_one = queries()
+    for status in [*Status] * 6:
+        make_job(status)
+    assert queries() == with_one
+
+
+def test_a_viewer_is_offered_no_action(client_as, make_job):
+    job = make_job(Status.RUNNING)
+    client = client_as("viewer")
+    assert listed(client.get("/")) == [job.pk]
+    assert "hx-post" not in client.get("/").text + client.get(f"/jobs/{job.pk}/").text
+
+
+def test_a_bulk_action_says_what_it_left_alone_and_is_audited(admin_client, make_job):
+    ended, running = make_job(), make_job(Status.RUNNING)
+    reply = admin_client.post("/jobs/bulk/", {"action": "delete", "ids": f"{ended.pk},{running.pk}"}, headers=HTMX)
+    assert f"Deleted 1 job; 1 left alone. Job {running.pk} has not ended" in reply["HX-Trigger"]
+    assert list(Job.objects.all()) == [running]
+    assert list(AuditEntry.objects.values_list("username", "action", "detail")) == [
+        ("admin", "job.delete", str(ended.pk))
+    ]
+
+
+@pytest.mark.parametrize("number", ["", "many", "-1", "9999"])
+def test_a_bad_max_in_parallel_changes_nothing(admin_client, number):
+    reply = admin_client.post("/queue/", {"max_parallel": number}, headers=HTMX)
+    assert reply.json()["detail"].startswith("Max in parallel")
+    assert Queue.load().max_parallel == 1

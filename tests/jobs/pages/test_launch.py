@@ -1,0 +1,68 @@
+import pytest
+from lxml import html
+
+from jobs.models import Job
+from jobs.process.masking import MASK
+
+USUAL = {"run_configuration": "local", "log_level": "Basic", "priority": 0, "retries": 0, "retry_delay_seconds": 60}
+
+
+@pytest.fixture
+def greet(project):
+    return project.files.get(path="greet.hwf")
+
+
+def launch(client, file, pairs=(), **fields):
+    rows = {"parameters-name": [name for name, _ in pairs], "parameters-value": [value for _, value in pairs]}
+    return client.post(f"/files/{file.pk}/launch/", USUAL | rows | fields)
+
+
+def test_the_form_starts_from_the_files_parameters_and_the_servers_level(admin_client, greet, settings):
+    settings.JOB_LOG_LEVEL = "Detailed"
+    form = html.fromstring(admin_client.get(f"/files/{greet.pk}/launch/").text)
+    assert form.xpath("//fieldset/div/input/@value") == ["WHO"]
+    assert form.xpath("//fieldset/div/textarea/text()") == ["\nworld"]
+    assert (form.fields["log_level"], form.fields["run_configuration"]) == ("Detailed", "local")
+
+
+def test_a_launch_carries_every_option(admin_client, greet):
+    options = {"log_level": "Rowlevel", "priority": 7, "time_limit_seconds": 90, "memory_limit_mb": 512, "retries": 2}
+    launch(admin_client, greet, [(" WHO ", " two\r\nlines "), ("", ""), ("EMPTY", "")], **options)
+    job = Job.objects.get()
+    assert job.launch_options() == USUAL | options | {
+        "file": "greet.hwf",
+        "parameters": {"WHO": " two\nlines ", "EMPTY": ""},
+    }
+    assert (job.trigger, job.started_by) == ("page", "admin")
+
+
+@pytest.mark.parametrize(
+    ("pairs", "fields", "error"),
+    [
+        ([("A", "kept"), ("A", "2")], {}, "A is given twice."),
+        ([("", "kept")], {}, "A value has no name."),
+        ([("A", "kept")], {"priority": 1000}, "less than or equal to 100"),
+    ],
+)
+def test_a_bad_launch_says_why_and_keeps_what_was_typed(admin_client, greet, pairs, fields, error):
+    reply = launch(admin_client, greet, pairs, **fields)
+    assert error in reply.text
+    assert "kept</textarea>" in reply.text
+    assert not Job.objects.exists()
+
+
+def test_a_secret_default_is_masked_and_still_reaches_the_job(admin_client, greet):
+    greet.parameters = [{"name": "DB_PASSWORD", "default": "hunter22", "description": ""}]
+    greet.save()
+    assert "hunter22" not in admin_client.get(f"/files/{greet.pk}/launch/").text
+    assert "hunter22" not in launch(admin_client, greet, [("DB_PASSWORD", MASK)]).text
+    job = Job.objects.get()
+    assert job.parameters == {"DB_PASSWORD": "hunter22"}
+    assert "hunter22" not in admin_client.get(f"/jobs/{job.pk}/").text
+
+
+def test_the_list_is_searched_by_every_word_and_says_why_a_file_cannot_run(admin_client, project):
+    found = admin_client.get("/files/?search=HPL+brok").text
+    assert found.count('type="radio"') == 1
+    assert "Cannot run: " in found and "not well-formed XML" in found
+    assert "No file matches" in admin_client.get("/files/?search=%25").text
