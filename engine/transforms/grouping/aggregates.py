@@ -97,9 +97,11 @@ class Aggregation:
         self.name, self.function = declared.name, declared.function
         self.argument = variables.resolve(declared.argument)
         needs_no_subject = self.function is Function.COUNT_ANY and declared.subject not in layout
-        self.subject = Field("") if needs_no_subject else layout[declared.subject].but(read_as=None)
+        self.subject = Field("") if needs_no_subject else layout[declared.subject]
         self._null_is_zero = is_yes(variables.get(ALL_NULLS_ARE_ZERO, ""))
         self._null_is_least = is_yes(variables.get(MIN_NULL_IS_VALUED, ""))
+        if self._null_is_zero or not self.function.picks_a_value:
+            self.subject = self.subject.but(read_as=None)
         self.fold = self._fold(in_memory)
 
     @property

@@ -68,8 +68,11 @@ class AnalyticQuery(BatchTransform[AnalyticQueryOptions]):
         window, groups = self._window, self._groups
         added = [
             (
-                window.layout[each.subject].but(name=each.name, read_as=None),
-                only(window.column(each.subject).shift(each.rows_back), groups.shift(each.rows_back) == groups),
+                window.layout[each.subject].but(name=each.name),
+                only(
+                    window.select([each.subject]).frame.to_series().shift(each.rows_back),
+                    groups.shift(each.rows_back) == groups,
+                ),
             )
             for each in self.options.fields
         ]

@@ -18,7 +18,7 @@ from engine.values import big_number
 from engine.values.batch import Batch
 from engine.values.compare import is_null, sort_key
 from engine.values.convert import convert
-from engine.values.field import Field
+from engine.values.field import Field, Layout
 from engine.values.rowwise import only
 from engine.values.types import HopType, column_of
 
@@ -29,7 +29,7 @@ class Fold:
 
     def states(self, batch: Batch) -> list[pl.Series]:
         """The state of each row by itself."""
-        return [batch.column(self.subject.name)]
+        raise NotImplementedError
 
     def fold(self, state: Sequence[pl.Expr]) -> list[pl.Expr]:
         raise NotImplementedError
@@ -40,6 +40,10 @@ class Fold:
 
     def result(self, state: Sequence[pl.Series]) -> pl.Series:
         return state[0]
+
+    def as_stored(self, batch: Batch) -> pl.Series:
+        """If `subject` is read lazily, its text, so that a value that is only passed on keeps its spelling."""
+        return batch.select([self.subject.name]).aligned(Layout([self.subject])).frame.to_series()
 
 
 class CountRows(Fold):
@@ -183,7 +187,7 @@ class Extreme(Fold):
         keys = order_key(values, self.subject)
         if self._empty_counts and self.subject.type is HopType.STRING:
             keys = values.cast(keys.dtype).zip_with(keys.is_null(), keys)
-        return [values, keys]
+        return [self.as_stored(batch), keys]
 
     def fold(self, state: Sequence[pl.Expr]) -> list[pl.Expr]:
         values, keys = state
@@ -201,8 +205,12 @@ class Edge(Fold):
         self._last, self._skips_null, self._skips_empty = last, skips_null, skips_empty
 
     def states(self, batch: Batch) -> list[pl.Series]:
+        if not self._skips_null:
+            return [self.as_stored(batch)]
         values = batch.column(self.subject.name)
-        return [only(values, ~is_null(values, self.subject)) if self._skips_empty else values]
+        return [
+            only(self.as_stored(batch), ~is_null(values, self.subject) if self._skips_empty else values.is_not_null())
+        ]
 
     def fold(self, state: Sequence[pl.Expr]) -> list[pl.Expr]:
         pick = state[0].last if self._last else state[0].first
@@ -253,7 +261,7 @@ def integer_total(totals: pl.Series, subject: Field) -> pl.Series:
 
 def mean(totals: pl.Series, counts: pl.Series, kind: HopType) -> pl.Series:
     if kind is HopType.BIG_NUMBER:
-        return big_number.divide(totals, counts.cast(pl.String))
+        return big_number.divide(totals, counts.clip(lower_bound=1).cast(pl.String))
     return totals.cast(pl.Float64) / counts.cast(pl.Float64)
 
 

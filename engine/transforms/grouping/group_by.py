@@ -39,10 +39,12 @@ class GroupBy(BatchTransform[GroupByOptions]):
     def prepare(self, layout: Layout) -> None:
         names = [field.name for field in self.options.group]
         self._neighbours = Neighbours(Ordering.of(layout, names))
+        # Hop converts lazily read aggregates only where it adds them to the rows.
+        subjects = Batch.nulls(layout, 0).settled().layout if self.options.all_rows else layout
         self._aggregations = [
-            Aggregation(each, layout, self.variables, in_memory=False) for each in self.options.aggregates
+            Aggregation(each, subjects, self.variables, in_memory=False) for each in self.options.aggregates
         ]
-        self._key_fields = [] if self.options.all_rows else [layout[name].but(read_as=None) for name in names]
+        self._key_fields = [] if self.options.all_rows else [layout[name] for name in names]
         keys = [Edge(field, last=True, skips_null=False) for field in self._key_fields]
         self._table = GroupTable(
             [CountRows(Field("")), *keys, *(each.fold for each in self._aggregations if each.fold)]
@@ -125,4 +127,4 @@ class GroupBy(BatchTransform[GroupByOptions]):
         for each in self._aggregations:
             value = "" if each.function.concatenates else _OF_NO_ROWS.get(each.function)
             columns.append((self._field(each), each.without_nulls_if_asked(repeated(value, each.type, 1))))
-        return Batch.of(columns, 1)
+        return Batch.of(((field.but(read_as=None), column) for field, column in columns), 1)

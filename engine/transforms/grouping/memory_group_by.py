@@ -24,7 +24,8 @@ class MemoryGroupBy(BatchTransform[GroupingOptions]):
                 yield f"the type {each.function.value} of '{each.name}', which only Group by has"
 
     def prepare(self, layout: Layout) -> None:
-        self._keys = [layout[field.name].but(read_as=None) for field in self.options.group]
+        layout = Batch.nulls(layout, 0).settled().layout
+        self._keys = [layout[field.name] for field in self.options.group]
         self._aggregations = [
             Aggregation(each, layout, self.variables, in_memory=True) for each in self.options.aggregates
         ]
@@ -33,6 +34,8 @@ class MemoryGroupBy(BatchTransform[GroupingOptions]):
         self._layout = Layout([*self._keys, *map(_field, self._aggregations)])
 
     def process(self, batch: Batch) -> None:
+        for field in self._keys:
+            batch = batch.replace(field.name, batch.column(field.name))
         keys = [exact_key(batch.column(field.name), field) for field in self._keys]
         self._table.add(key_frame(keys, len(batch)), batch)
 

@@ -8,6 +8,7 @@ from engine.transforms.grouping.aggregates import Aggregation, Function
 from engine.transforms.grouping.folds import integer_total, mean
 from engine.values.batch import Batch
 from engine.values.big_number import EXACT
+from engine.values.rowwise import only
 from engine.values.types import HopType, column_of, values_of
 
 
@@ -48,9 +49,9 @@ class MovingAverage:
         total = pl.zeros(rows.height, eager=True)
         for age in reversed(range(min(self._width, rows.height))):
             total += rows["value"].shift(age)
-        widths = pl.repeat(self._width, rows.height, dtype=pl.Float64, eager=True).scatter(0, self._width)
+        widths = pl.repeat(self._width, rows.height, dtype=pl.Float64, eager=True)
         is_full = rows["group"].shift(self._width - 1) == rows["group"]
-        averages = pl.select(pl.when(is_full).then(total / widths)).to_series()
+        averages = only(total / widths, is_full)
         return values.clone().scatter(present, averages.tail(len(present)))
 
 

@@ -8,7 +8,7 @@ from engine.errors import HopError
 from engine.transforms.routing.plain_text import plain_text
 from engine.values.batch import Batch
 from engine.values.field import Field, Layout
-from engine.values.types import HopType, repeated
+from engine.values.types import HopType
 
 
 def side_by_side(batches: Sequence[Batch]) -> Batch:
@@ -26,20 +26,24 @@ def union(layouts: Iterable[Layout], *, conflicts_become_text: bool) -> Layout:
     fields: dict[str, Field] = {}
     for layout in layouts:
         for field in layout:
-            known = fields.setdefault(field.name.lower(), field.but(read_as=None))
+            known = fields.setdefault(field.name.lower(), field)
             if conflicts_become_text and known.type is not field.type:
-                fields[field.name.lower()] = known.but(type=HopType.STRING)
+                fields[field.name.lower()] = known.but(type=HopType.STRING, read_as=None)
+            elif known.read_as != field.read_as:
+                fields[field.name.lower()] = known.but(read_as=None)
     return Layout(fields.values())
 
 
 def fitted_by_name(batch: Batch, layout: Layout, *, plain: bool) -> Batch:
     """With nulls for the fields that it lacks. If `plain`, numbers become text without their masks."""
-    columns = [
-        fitted_column(batch, field.name, field.type, plain=plain)
-        if field.name in batch.layout
-        else repeated(None, field.type, len(batch))
-        for field in layout
-    ]
+    columns = Batch.nulls(layout, len(batch)).frame.get_columns()
+    for position, field in enumerate(layout):
+        if field.name in batch.layout:
+            columns[position] = (
+                batch.select([field.name]).aligned(Layout([field])).frame.to_series()
+                if field.read_as
+                else fitted_column(batch, field.name, field.type, plain=plain)
+            )
     return Batch.from_columns(layout, columns, len(batch))
 
 

@@ -77,7 +77,7 @@ class MergeRows(Transform[MergeRowsOptions]):
     def _flagged(self, matches: Matches) -> Batch:
         (old, new), (has_old, has_new) = matches.rows, matches.present
         width = len(self._layout)
-        columns = [new.column(position).zip_with(has_new, old.column(position)) for position in range(width)]
+        columns = [new.frame[:, position].zip_with(has_new, old.frame[:, position]) for position in range(width)]
         rows = Batch.from_columns(self._layout, columns)
         changes = [self._changed(name, old, new) & has_old & has_new for name in self.options.values]
         if name := self.resolve(self.options.difference_field):

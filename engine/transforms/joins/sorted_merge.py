@@ -32,14 +32,14 @@ class SortedMerge(Transform[SortedMergeOptions]):
         if not filled:
             self.emit(Batch.nulls(next((first.layout for first in firsts if first.layout), Layout()), 0))
             return
-        layout = self._layout([first.settled() for first, _ in filled])
+        layout = self._layout([first for first, _ in filled])
         streams = [(batch.aligned(layout) for batch in chain([first], inlet)) for first, inlet in filled]
         for batch in interleave(streams, self._ordering(layout), ties_by_stream=False):
             self.emit(batch)
 
     def _layout(self, firsts: list[Batch]) -> Layout:
         """Hop only heeds the direction of an earlier Sort rows, so the option counts where the rows belie that."""
-        layout = firsts[0].layout
+        layout = Batch.concat(firsts).layout
         ordering = self._ordering(layout)
         if all(ordering.is_sorted(ordering.keys(batch)) for batch in firsts):
             return layout

@@ -12,8 +12,8 @@ from engine.transforms.grouping.ordering import key_frame, order_key
 from engine.transforms.joins.layouts import fitted_column
 from engine.values.batch import Batch
 from engine.values.convert import convert_value
-from engine.values.field import Field
-from engine.values.types import HopType, Value, column_of
+from engine.values.field import Field, Layout
+from engine.values.types import HopType, Value
 
 _DECIMAL = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,6})?"
 
@@ -86,14 +86,14 @@ class StreamLookup(BatchTransform[StreamLookupOptions]):
     def _with_default(self, table: Batch, value: LookupValue) -> tuple[Field, pl.Series]:
         """A column of the table, with the default as one more row."""
         declared = Field(value.name, HopType.STRING if value.type is HopType.NONE else value.type)
-        field = table.layout[value.name].but(read_as=None) if len(table) else declared
+        field = table.layout[value.name] if len(table) else declared
         default = _default(self.resolve(value.default), declared)
-        if default is not None and field.type is not declared.type:
-            default = convert_value(default, declared, field.type)
-        column = column_of([default], field.type)
-        if len(table):
-            column = pl.concat([table.column(value.name), column], rechunk=True)
-        return field.but(name=value.rename or value.name), column
+        if default is None:
+            last = Batch.nulls(Layout([field]), 1)
+        else:
+            last = Batch.from_rows(Layout([field]), [[convert_value(default, declared, field.type)]])
+        ((field, column),) = (Batch.concat([table.select([value.name]), last]) if len(table) else last).pairs()
+        return field.but(name=value.rename or value.name), column.rechunk()
 
 
 def _default(text: str, field: Field) -> Value:

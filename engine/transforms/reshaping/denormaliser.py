@@ -65,9 +65,7 @@ class Denormaliser(BatchTransform[DenormaliserOptions]):
         if key in sources:
             raise HopError(f"'{self.options.key_field}' cannot be both the key field and a value field")
         self._neighbours = Neighbours(Ordering.of(layout, [field.name for field in self.options.group]))
-        self._kept = [
-            field.but(read_as=None) for position, field in enumerate(layout) if position not in {key, *sources}
-        ]
+        self._kept = [field for position, field in enumerate(layout) if position not in {key, *sources}]
         self._pivots = [
             _Pivot(target, layout, self.options.key_field, self.variables) for target in self.options.targets
         ]

@@ -42,7 +42,6 @@ class Normaliser(BatchTransform[NormaliserOptions]):
 
     def process(self, batch: Batch) -> None:
         step = max(BATCH_ROWS // max(len(self._sources), 1), 1)
-        batch = batch.settled()
         for start in range(0, max(len(batch), 1), step):
             self.emit(self._normalised(batch.slice(start, step)))
 
