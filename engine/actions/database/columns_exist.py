@@ -1,0 +1,32 @@
+from engine.actions.database.table_exists import TableOptions
+from engine.databases.access import connect
+from engine.definitions.options import options, tag
+from engine.errors import HopError
+from engine.runtime.action import Action
+from engine.runtime.result import Result
+
+
+@options
+class NamedColumn:
+    name: str = ""
+
+
+@options
+class ColumnsExistOptions(TableOptions):
+    columns: list[NamedColumn] = tag("fields/field", factory=list)
+
+
+class ColumnsExist(Action[ColumnsExistOptions]):
+    title = "Columns exist in a table"
+
+    def execute(self, result: Result) -> bool:
+        names = [self.resolve(column.name) for column in self.options.columns]
+        with connect(self, self.options.connection) as session:
+            table = session.dialect.table(self.resolve(self.options.schema), self.resolve(self.options.table))
+            if not session.can_read(table):
+                raise HopError(f"The table {table} does not exist")
+            missing = [name for name in names if not session.has_column(table, name)]
+        result.lines.written = len(names) - len(missing)
+        if missing:
+            raise HopError(f"The table {table} lacks the columns: {', '.join(missing)}")
+        return True

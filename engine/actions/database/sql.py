@@ -1,0 +1,31 @@
+from engine.databases.access import connect
+from engine.databases.scripts import Script, read_script
+from engine.databases.settings import ConnectionOptions
+from engine.definitions.options import PATH, options, tag
+from engine.runtime.action import Action
+from engine.runtime.result import Result
+
+
+@options
+class SqlOptions(ConnectionOptions):
+    sql: str = ""
+    replace_variables: bool = tag("useVariableSubstitution", default=False)
+    from_file: bool = tag("sqlfromfile", default=False)
+    file: str = tag("sqlfilename", default="", refers_to=PATH)
+    encoding: str = tag("sqlfilename_encoding", default="")
+    single_statement: bool = tag("sendOneStatement", default=False)
+
+
+class Sql(Action[SqlOptions]):
+    title = "SQL"
+
+    def execute(self, result: Result) -> bool:
+        declared = self.options
+        sql = declared.sql
+        if declared.from_file:
+            sql = read_script(self.locate(declared.file), self.resolve(declared.encoding))
+        if declared.replace_variables:
+            sql = self.resolve(sql)
+        with connect(self, declared.connection) as session:
+            Script(session, sql, single=declared.single_statement).run()
+        return True

@@ -1,0 +1,20 @@
+from engine.databases.access import connect
+from engine.databases.settings import ConnectionOptions
+from engine.definitions.options import options, tag
+from engine.runtime.action import Action
+from engine.runtime.result import Result
+
+
+@options
+class TableOptions(ConnectionOptions):
+    schema: str = tag("schemaname", default="")
+    table: str = tag("tablename", default="")
+
+
+class TableExists(Action[TableOptions]):
+    title = "Table exists"
+
+    def execute(self, result: Result) -> bool:
+        schema, table = self.resolve(self.options.schema), self.resolve(self.options.table)
+        with connect(self, self.options.connection) as session:
+            return session.can_read(session.dialect.table(schema, table))

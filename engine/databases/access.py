@@ -1,0 +1,86 @@
+"""Connects a transform or action to a database, and keeps the transactions of transactional runs."""
+
+import threading
+from typing import Any
+
+from engine.databases.connection import Connection
+from engine.databases.dialect import Dialect
+from engine.databases.dialects import find_dialect
+from engine.databases.errors import ConnectionFailed
+from engine.databases.scripts import Script
+from engine.databases.session import Session
+from engine.errors import HopError
+from engine.runtime.execution import Execution
+from engine.runtime.participant import Participant
+from engine.runtime.result import Result
+
+
+def dialect_of(participant: Participant[Any], name: str) -> Dialect:
+    return find_dialect(name, participant.context.project, participant.variables)
+
+
+def connect(participant: Participant[Any], name: str) -> Session:
+    """Close the session when done. A stop of the run breaks off its statements."""
+    return start_session(participant.execution, dialect_of(participant, name))
+
+
+def start_session(execution: Execution, dialect: Dialect) -> Session:
+    owners = [run for run in execution.lineage() if run.configuration.local.transactional]
+    if owners:
+        transaction = owners[-1].shared.setdefault(_RunTransaction, _RunTransaction(owners[-1]))
+        session = Session(transaction.connection_to(dialect), shared=True)
+    else:
+        session = Session(open_connection(dialect))
+    session.on_close = execution.on_stop(session.stop)
+    return session
+
+
+def open_connection(dialect: Dialect) -> Connection:
+    label = f"Database connection '{dialect.settings.name}'"
+    try:
+        driver = dialect.driver()
+    except HopError as error:
+        raise type(error)(f"{label}: {error}") from None
+    try:
+        connection = dialect.connect()
+    except (driver.Error, HopError, OSError, ValueError) as error:
+        raise ConnectionFailed(f"{label} cannot be opened: {' '.join(str(error).split())}") from None
+    try:
+        Script(Session(connection), dialect.settings.attributes.get("SQL_CONNECT", "")).run()
+    except HopError as error:
+        connection.close()
+        raise ConnectionFailed(f"{label}: its SQL on connect failed: {error}") from None
+    return connection
+
+
+class _RunTransaction:
+    """The connections of a run and of all that it starts, committed only if it succeeds."""
+
+    def __init__(self, owner: Execution) -> None:
+        self._owner = owner
+        self._connections: dict[tuple[str, ...], Connection] = {}
+        self._lock = threading.Lock()
+
+    def connection_to(self, dialect: Dialect) -> Connection:
+        # Variables can point one name at different databases.
+        address = dialect.address
+        key = (dialect.settings.name, address.host, address.port, address.database, dialect.user)
+        with self._lock:
+            if key not in self._connections:
+                connection = open_connection(dialect)
+                if not self._connections:
+                    self._owner.finishers.append(self._finish)
+                self._connections[key] = connection
+            return self._connections[key]
+
+    def _finish(self, result: Result) -> None:
+        succeeded = result.success and not result.errors and not self._owner.stop_requested.is_set()
+        try:
+            for connection in self._connections.values():
+                if succeeded:
+                    Session(connection).commit()
+                outcome = "committed" if succeeded else "rolled back"
+                self._owner.log.basic(f"The transaction on '{connection.dialect.settings.name}' was {outcome}")
+        finally:
+            for connection in self._connections.values():
+                connection.close()

@@ -1,0 +1,113 @@
+"""The columns of a query's result: which field Hop makes of each, and how the driver's values become Hop's."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from typing import Any
+
+from engine.errors import RowError
+from engine.values.batch import Batch
+from engine.values.convert import convert_value
+from engine.values.exact import checked_integer
+from engine.values.field import Field, Layout
+from engine.values.moments import from_datetime
+from engine.values.types import HopType, Row, Value, column_of
+
+# The lengths that Hop gives whole numbers, by their size in bytes.
+INTEGER_LENGTHS = {1: 2, 2: 4, 4: 9, 8: 15}
+_DOUBLE_DIGITS = 15
+_LONG_DIGITS = 18
+_EPOCH = datetime(1970, 1, 1)
+
+Reader = Callable[[Any], Value]
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    field: Field
+    # For a value that is not null. It raises ValueError or ArithmeticError for one that Hop cannot hold.
+    reader: Reader
+
+    def read(self, value: Any) -> Value:
+        try:
+            return None if value is None else self.reader(value)
+        except (ValueError, ArithmeticError):
+            name, kind = self.field.name, self.field.type.value
+            raise RowError(f"Column '{name}' is read as {kind}, but holds [{value}]. Cast it in the query") from None
+
+
+def layout_of(columns: Sequence[Column]) -> Layout:
+    return Layout(column.field for column in columns)
+
+
+def rows_of(columns: Sequence[Column], fetched: Sequence[Sequence[Any]]) -> list[Row]:
+    return [tuple(map(Column.read, columns, row)) for row in fetched]
+
+
+def batch_of(columns: Sequence[Column], fetched: Sequence[Sequence[Any]]) -> Batch:
+    by_column = zip(*fetched, strict=True) if fetched else [()] * len(columns)
+    return Batch.of(
+        (column.field, column_of(map(column.read, values), column.field.type))
+        for column, values in zip(columns, by_column, strict=True)
+    )
+
+
+def native_column(field: Field) -> Column:
+    """For a driver that gives Python's own types."""
+    kind = field.type
+    if kind.is_temporal:
+        return Column(field, lambda value: from_datetime(_as_datetime(value), kind))
+    if kind in (HopType.JSON, HopType.UUID, HopType.INTERNET_ADDRESS):
+        text = Field(field.name)
+        return Column(field, lambda value: convert_value(str(value), text, kind))
+    return Column(field, _NATIVE_READERS[kind])
+
+
+def integer_field(name: str, size: int) -> Field:
+    return Field(name, HopType.INTEGER, INTEGER_LENGTHS[size], 0)
+
+
+def decimal_field(name: str, digits: int, scale: int) -> Field:
+    """No digits means that any number fits."""
+    if digits <= 0:
+        return Field(name, HopType.BIG_NUMBER)
+    length = digits - scale if digits > scale else digits
+    if scale == 0:
+        kind = HopType.INTEGER if length <= _LONG_DIGITS else HopType.BIG_NUMBER
+    else:
+        kind = HopType.NUMBER if max(length, scale) <= _DOUBLE_DIGITS else HopType.BIG_NUMBER
+    return Field(name, kind, length if length < 126 else -1, scale if scale < 126 else -1)
+
+
+def _as_datetime(value: date | time | timedelta) -> date:
+    if isinstance(value, timedelta):
+        return _EPOCH + value
+    if isinstance(value, time):
+        return datetime.combine(_EPOCH, value)
+    if isinstance(value, date):
+        return value
+    raise ValueError
+
+
+def _integer(value: Any) -> int:
+    if type(value) is not int and int(value) != Decimal(value):
+        raise ValueError
+    return checked_integer(int(value))
+
+
+def _big_number(value: Any) -> Decimal:
+    number = Decimal(str(value))
+    if not number.is_finite():
+        raise ValueError
+    return number
+
+
+_NATIVE_READERS: dict[HopType, Reader] = {
+    HopType.STRING: lambda value: value.decode(errors="replace") if isinstance(value, bytes) else str(value),
+    HopType.INTEGER: _integer,
+    HopType.NUMBER: float,
+    HopType.BIG_NUMBER: _big_number,
+    HopType.BOOLEAN: bool,
+    HopType.BINARY: bytes,
+}

@@ -1,0 +1,170 @@
+"""An open connection through a DB-API driver. Each dialect's subclass holds what its driver does differently."""
+
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from engine.databases.columns import Column, batch_of
+from engine.databases.dialect import Dialect
+from engine.errors import HopError
+from engine.values.batch import Batch
+from engine.values.compare import is_null_value
+from engine.values.convert import convert_value
+from engine.values.field import Field
+from engine.values.moments import to_datetime
+from engine.values.rounding import Rounding, round_value
+from engine.values.types import HopType, Value
+
+if TYPE_CHECKING:
+    from engine.databases.postgresql.bulk_table import BulkTable
+    from engine.databases.session import Session
+    from engine.databases.statements import Statement
+
+# Rows held as Python objects at a time.
+FETCH_ROWS = 10_000
+
+Binder = Callable[[Value], Any]
+
+
+class Connection(ABC):
+    """The driver is in autocommit mode, and transactions are begun by hand."""
+
+    begin_sql: ClassVar[str] = "BEGIN"
+    # Whether a failed statement spoils its whole transaction, and whether a savepoint can prevent that.
+    errors_abort: ClassVar[bool] = False
+    has_savepoints: ClassVar[bool] = False
+    # Whether the driver finds its parameters by `%s`, so that other percent signs must be doubled.
+    percent_marks: ClassVar[bool] = False
+
+    def __init__(self, dialect: Dialect, raw: Any) -> None:
+        self.dialect, self.raw = dialect, raw
+        self.error: type[Exception] = dialect.driver().Error
+        self.in_transaction = False
+        # The transforms of a transactional run take turns.
+        self.lock = threading.RLock()
+
+    @abstractmethod
+    def columns(self, cursor: Any, statement: "Statement", first_rows: Sequence[Sequence[Any]]) -> list[Column]: ...
+
+    @abstractmethod
+    def cancel(self) -> None:
+        """Breaks off the running statement, from another thread."""
+
+    def before_query(self, statement: "Statement") -> None:  # noqa: B027
+        """Called before a query first runs, for a driver whose results do not tell their types."""
+
+    def is_fatal(self, error: Exception) -> bool:
+        """Whether the connection or its transaction is gone."""
+        return False
+
+    def failed_row(self, error: Exception) -> int | None:
+        """Which of many rows the database refused, counted from 0, if it tells."""
+        return None
+
+    def explain(self, error: Exception) -> str:
+        return str(error)
+
+    def close(self) -> None:
+        self.raw.close()
+
+    def begin(self) -> None:
+        if not self.in_transaction:
+            self.command(self.begin_sql)
+            self.in_transaction = True
+
+    def end(self, *, commit: bool) -> None:
+        if self.in_transaction:
+            self.in_transaction = False
+            self.command("COMMIT" if commit else "ROLLBACK")
+
+    def cursor(self) -> Any:
+        return closing(self.raw.cursor())
+
+    def command(self, sql: str) -> None:
+        with self.cursor() as cursor:
+            cursor.execute(sql)
+
+    def mark(self, number: int, field: Field) -> str:
+        """What stands for a parameter in the driver's SQL. They count from 1."""
+        return "%s" if self.percent_marks else "?"
+
+    def driver_sql(self, sql: str, fields: Sequence[Field]) -> str:
+        if not fields:
+            return sql
+        first, *rest = self.dialect.text.around_marks(sql.replace("%", "%%") if self.percent_marks else sql)
+        if len(rest) != len(fields):
+            raise HopError(f"The SQL has {len(rest)} ? marks, but {len(fields)} values are given for them")
+        return first + "".join(self.mark(n + 1, field) + rest[n] for n, field in enumerate(fields))
+
+    def binder(self, field: Field) -> Binder:
+        """Turns a value that is not null into what the driver takes."""
+        if field.type is HopType.STRING:
+            return lambda text: None if is_null_value(text, field) else convert_value(text, field, HopType.STRING)
+        if field.type is HopType.NUMBER and field.precision >= 0:
+            return lambda number: round_value(number, field.precision, Rounding.HALF_EVEN)
+        if field.type is HopType.BOOLEAN and not self.dialect.has_booleans:
+            return "NY".__getitem__
+        if field.type.is_temporal:
+            return self.moment_binder(field)
+        return lambda value: value
+
+    def moment_binder(self, field: Field) -> Binder:
+        if is_day(field):
+            return lambda moment: to_datetime(moment, field.type, zone_of(field)).date()
+        return lambda moment: to_datetime(moment, field.type, zone_of(field))
+
+    def send(self, cursor: Any, statement: "Statement", values: Sequence[Any]) -> None:
+        if values:
+            cursor.execute(statement.driver_sql, values)
+        else:
+            cursor.execute(statement.driver_sql)
+
+    def changed_rows(self, cursor: Any, statement: "Statement") -> int:
+        """After a statement whose rows nobody wants."""
+        return max(cursor.rowcount, 0)
+
+    def read(self, statement: "Statement", values: Sequence[Any]) -> Generator[Batch]:
+        """Streams a query's rows, in one batch at least."""
+        with self.cursor() as cursor:
+            self.send(cursor, statement, values)
+            if not cursor.description:
+                raise HopError("The SQL is no query: it returns no columns")
+            fetched = cursor.fetchmany(FETCH_ROWS)
+            columns = statement.columns = statement.columns or self.columns(cursor, statement, fetched)
+            yield batch_of(columns, fetched)
+            while fetched := cursor.fetchmany(FETCH_ROWS):
+                yield batch_of(columns, fetched)
+
+    def describe(self, statement: "Statement") -> None:
+        """Sets a query's columns. Most drivers tell them only by running it, so that is done with nulls."""
+        statement.fetch([None] * len(statement.fields), limit=1)
+
+    def limited(self, sql: str, rows: int) -> str:
+        """Our own SELECT, with a limit that spares the server the rest."""
+        return f"{sql} LIMIT {rows}"
+
+    def bulk_table(self, session: "Session", table: str) -> "BulkTable | None":
+        """The means to work on many rows of a table at once, where the database has them."""
+        return None
+
+    def insert_all(self, statement: "Statement", rows: Batch) -> None:
+        with self.cursor() as cursor:
+            cursor.executemany(statement.driver_sql, list(map(statement.bind, rows.rows())))
+
+    def insert_for_key(self, statement: "Statement", values: Sequence[Any], key: str) -> Any:
+        """Returns the key that the database made. `key` is its column as it stands in SQL, or blank if unknown."""
+        with self.cursor() as cursor:
+            self.send(cursor, statement, values)
+            return cursor.lastrowid or None
+
+
+def is_day(field: Field) -> bool:
+    """Hop's mark for a date without a time of day."""
+    return field.type is HopType.DATE and field.precision == 1
+
+
+def zone_of(field: Field) -> str:
+    """Hop writes a Date in its field's time zone, and a Timestamp in the default one."""
+    return field.date_zone if field.type is HopType.DATE else ""

@@ -1,0 +1,145 @@
+"""DuckDB, a file that the process opens itself."""
+
+import re
+from collections.abc import Sequence
+from contextlib import nullcontext
+from typing import Any
+
+import polars as pl
+
+from engine.databases.columns import Column, decimal_field, integer_field, native_column
+from engine.databases.connection import Connection, is_day, zone_of
+from engine.databases.dialect import CLOB_LENGTH, Dialect
+from engine.databases.settings import Address
+from engine.databases.sql_text import DOLLAR_LITERAL, QUOTED_NAME, STANDARD_LITERAL, SqlText, first_word
+from engine.databases.statements import Statement
+from engine.databases.written_values import as_written
+from engine.values import settings
+from engine.values.batch import Batch
+from engine.values.field import Field
+from engine.values.moments import to_wall
+from engine.values.types import HopType
+
+_INTEGER_SIZES = {"TINYINT": 1, "SMALLINT": 2, "INTEGER": 4, "BIGINT": 8, "UTINYINT": 2, "USMALLINT": 4, "UINTEGER": 8}
+_TYPES = {
+    "BOOLEAN": HopType.BOOLEAN,
+    "FLOAT": HopType.NUMBER,
+    "DOUBLE": HopType.NUMBER,
+    "UBIGINT": HopType.BIG_NUMBER,
+    "HUGEINT": HopType.BIG_NUMBER,
+    "UHUGEINT": HopType.BIG_NUMBER,
+    "DATE": HopType.DATE,
+    "TIME": HopType.DATE,
+    "TIME WITH TIME ZONE": HopType.DATE,
+    "BLOB": HopType.BINARY,
+    "JSON": HopType.JSON,
+    "UUID": HopType.UUID,
+}
+
+
+class DuckDB(Dialect):
+    driver_module = "duckdb"
+    extra = "duckdb"
+    text = SqlText([STANDARD_LITERAL, DOLLAR_LITERAL], [QUOTED_NAME])
+    version_sql = "SELECT 'DuckDB ' || version()"
+    catalog_sql = {kind: sql for kind, sql in Dialect.catalog_sql.items() if kind != "PROCEDURE"}
+    other_types = {
+        HopType.DATE: "TIMESTAMP",
+        HopType.TIMESTAMP: "TIMESTAMP",
+        HopType.BOOLEAN: "BOOLEAN",
+        HopType.BINARY: "BLOB",
+        HopType.JSON: "JSON",
+        HopType.UUID: "UUID",
+    }
+
+    def read_url(self, url: str) -> Address:
+        path, *options = url.split(";")
+        pairs = (option.partition("=") for option in options if option)
+        return Address(database=path, options={name.lower(): value for name, _, value in pairs})
+
+    def connect(self) -> Connection:
+        name = self.address.database
+        path = ":memory:" if name in ("", "memory", ":memory:") else self.local_file(name)
+        config = {key: value for key, value in self.options.items() if not key.startswith(("jdbc_", "duckdb."))}
+        raw = self.driver().connect(path, read_only=self.is_set("duckdb.read_only"), config=config)
+        raw.execute("SET TimeZone = ?", [settings.current().zone])
+        return DuckDBConnection(self, raw)
+
+    def next_value_sql(self, sequence: str) -> str:
+        return f"SELECT nextval({self.literal(sequence)})"
+
+    def number_type(self, field: Field) -> str:
+        length = field.length
+        if field.type is HopType.NUMBER:
+            return "DOUBLE"
+        if field.type is HopType.BIG_NUMBER:
+            scale = field.precision if field.precision >= 0 else 16
+            return f"DECIMAL({min(length + scale, 38) if length > 0 else 38}, {scale})"
+        sizes = ((3, "TINYINT"), (5, "SMALLINT"), (10, "INT"))
+        return next((name for below, name in sizes if 0 < length < below), "BIGINT")
+
+    def text_type(self, length: int) -> str:
+        return f"VARCHAR({length})" if 0 < length < CLOB_LENGTH else "TEXT"
+
+
+class DuckDBConnection(Connection):
+    errors_abort = True
+
+    def cursor(self) -> Any:
+        # The driver's cursors are connections of their own, outside this one's transaction.
+        return nullcontext(self.raw)
+
+    def cancel(self) -> None:
+        self.raw.interrupt()
+
+    def end(self, *, commit: bool) -> None:
+        if commit and self.in_transaction:
+            # COMMIT would roll an aborted transaction back without a word, where any other statement fails.
+            self.command("SELECT 1")
+        super().end(commit=commit)
+
+    def changed_rows(self, cursor: Any, statement: Statement) -> int:
+        if first_word(statement.sql) not in ("INSERT", "UPDATE", "DELETE"):
+            return 0
+        is_count = [column[0] for column in cursor.description] == ["Count"]
+        rows = cursor.fetchall()
+        return rows[0][0] if is_count and rows else len(rows)
+
+    def insert_all(self, statement: Statement, rows: Batch) -> None:
+        """From the batch's own memory: the driver takes about a millisecond for each bound row."""
+        columns = [self._column(rows, position) for position in range(len(rows.layout))]
+        self.raw.register("hop_control", _ArrowStream(pl.DataFrame(columns)))
+        self.raw.execute(f"{statement.sql.rpartition(' VALUES ')[0]} SELECT * FROM hop_control")
+        self.raw.unregister("hop_control")
+
+    def insert_for_key(self, statement: Statement, values: Sequence[Any], key: str) -> Any:
+        return self.raw.execute(f"{statement.driver_sql} RETURNING {key or '*'}", values).fetchall()[0][0]
+
+    def columns(self, cursor: Any, statement: Statement, first_rows: Sequence[Sequence[Any]]) -> list[Column]:
+        return [native_column(self._field(name, str(kind))) for name, kind, *_ in cursor.description]
+
+    def _field(self, name: str, kind: str) -> Field:
+        if kind in _INTEGER_SIZES:
+            return integer_field(name, _INTEGER_SIZES[kind])
+        if decimal := re.fullmatch(r"DECIMAL\((\d+), ?(\d+)\)", kind):
+            return decimal_field(name, int(decimal[1]), int(decimal[2]))
+        if re.fullmatch(r"TIMESTAMP[\w ]*", kind):
+            return Field(name, self.dialect.timestamp_type)
+        return Field(name, _TYPES.get(kind, HopType.STRING))
+
+    def _column(self, rows: Batch, position: int) -> pl.Series:
+        field = rows.layout[position]
+        column = as_written(rows.column(position), field, self.dialect)
+        if field.type.is_temporal:
+            column = to_wall(column, field.type, zone_of(field))
+        return (column.dt.date() if is_day(field) else column).alias(str(position))
+
+
+class _ArrowStream:
+    """Shows DuckDB only the Arrow interface of a frame. Its own way to read Polars needs PyArrow."""
+
+    def __init__(self, frame: pl.DataFrame) -> None:
+        self._frame = frame
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self._frame.__arrow_c_stream__(requested_schema)

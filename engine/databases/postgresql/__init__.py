@@ -1,0 +1,1 @@
+"""PostgreSQL, with COPY and set-based statements for speed."""

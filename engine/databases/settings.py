@@ -1,0 +1,99 @@
+"""A relational database connection as the project's metadata describes it."""
+
+from dataclasses import dataclass, field
+
+from engine.definitions.node import Node
+from engine.definitions.options import is_yes, options, read_options, tag
+from engine.definitions.passwords import reveal_password
+from engine.definitions.project import Project
+from engine.definitions.variables import Variables
+from engine.errors import DefinitionError, UnsupportedError
+
+METADATA_KEY = "rdbms"
+_EXTRA_OPTION = "EXTRA_OPTION_"
+
+
+@options
+class ConnectionOptions:
+    """Of a transform or action that uses a database."""
+
+    connection: str = tag(default="", refers_to=METADATA_KEY)
+
+
+@options
+class _Stored:
+    # Holds one child, named after the type of database.
+    rdbms: Node = tag(factory=Node)
+
+
+@options
+class _StoredDatabase:
+    hostname: str = ""
+    port: str = ""
+    database: str = tag("databaseName", default="")
+    username: str = ""
+    password: str = ""
+    manual_url: str = tag("manualUrl", default="")
+    instance: str = tag("instanceName", "attributes/INSTANCE_NAME", default="")
+    integrated_security: bool = tag("usingIntegratedSecurity", "attributes/MSSQLUseIntegratedSecurity", default=False)
+    ssh_tunnel: bool = tag("sshTunnelEnabled", default=False)
+    attributes: Node = tag(factory=Node)
+
+
+@dataclass
+class Address:
+    """Where a database is, and the JDBC options for it by their names in lower case."""
+
+    host: str = ""
+    port: str = ""
+    database: str = ""
+    options: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class Settings:
+    """With variables resolved and the password revealed."""
+
+    name: str
+    type: str
+    url: str = field(repr=False)
+    address: Address = field(repr=False)
+    user: str
+    password: str = field(repr=False)
+    attributes: dict[str, str] = field(repr=False)
+
+    def is_on(self, attribute: str, default: str = "N") -> bool:
+        return is_yes(self.attributes.get(attribute, default))
+
+
+def load_settings(name: str, project: Project, variables: Variables) -> Settings:
+    resolve = variables.resolve
+    name = resolve(name)
+    if not name.strip():
+        raise DefinitionError("No database connection is chosen")
+    kinds = project.metadata.load(METADATA_KEY, name, _Stored).rdbms.children
+    if not kinds:
+        raise DefinitionError(f"Database connection '{name}' has no type")
+    stored = read_options(_StoredDatabase, kinds[0])
+    if stored.ssh_tunnel:
+        raise UnsupportedError(f"Database connection '{name}' uses an SSH tunnel. Open one with `ssh -L` instead")
+    attributes = {node.name: resolve(node.text) for node in stored.attributes.children}
+    extras = {
+        key.partition(".")[2].lower(): value
+        for key, value in attributes.items()
+        if key.startswith(_EXTRA_OPTION) and value not in ("", "><EMPTY><")
+    }
+    if stored.instance:
+        extras.setdefault("instancename", resolve(stored.instance))
+    if stored.integrated_security:
+        extras["integratedsecurity"] = "true"
+    host, port, database = (resolve(text).strip() for text in (stored.hostname, stored.port, stored.database))
+    return Settings(
+        name=name,
+        type=kinds[0].name,
+        url=resolve(stored.manual_url).strip(),
+        address=Address(host, "" if port in ("0", "-1") else port, database, extras),
+        user=resolve(stored.username),
+        password=reveal_password(stored.password, variables),
+        attributes=attributes,
+    )

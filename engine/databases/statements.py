@@ -1,0 +1,85 @@
+"""SQL with `?` marks, ready to run again and again on Hop's values."""
+
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
+from typing import TYPE_CHECKING, Any
+
+from engine.databases.columns import Column, layout_of, rows_of
+from engine.errors import HopError
+from engine.runtime.spill import Spill
+from engine.values.batch import Batch
+from engine.values.field import Field, Layout
+from engine.values.types import Row, Value
+
+if TYPE_CHECKING:
+    from engine.databases.session import Session
+
+
+class Statement:
+    def __init__(self, session: "Session", sql: str, fields: Sequence[Field] = ()) -> None:
+        """`fields` describe the values for the marks."""
+        self.session, self.sql, self.fields = session, sql, fields
+        self.driver_sql = session.connection.driver_sql(sql, fields)
+        # Known once it has run as a query.
+        self.columns: list[Column] = []
+        self._binders = [session.connection.binder(field) for field in fields]
+
+    @property
+    def layout(self) -> Layout:
+        return layout_of(self.columns)
+
+    def bind(self, values: Sequence[Value]) -> tuple[Any, ...]:
+        return tuple(None if value is None else bind(value) for bind, value in zip(self._binders, values, strict=True))
+
+    def execute(self, values: Sequence[Value] = ()) -> int:
+        """Returns how many rows it changed."""
+        with self.session.running(self.sql) as connection, connection.cursor() as cursor:
+            connection.send(cursor, self, self.bind(values))
+            return connection.changed_rows(cursor, self)
+
+    def fetch(self, values: Sequence[Value] = (), limit: int = 0) -> list[Row]:
+        """A small result, all at once."""
+        with self.session.running(self.sql) as connection, connection.cursor() as cursor:
+            if not self.columns:
+                connection.before_query(self)
+            connection.send(cursor, self, self.bind(values))
+            if not self.columns and not cursor.description:
+                raise HopError("The SQL is no query: it returns no columns")
+            fetched = cursor.fetchmany(limit) if limit > 0 else cursor.fetchall()
+            self.columns = self.columns or connection.columns(cursor, self, fetched)
+        return rows_of(self.columns, fetched)
+
+    def describe(self) -> Layout:
+        """The fields that a query gives, before it has run."""
+        with self.session.running(self.sql) as connection:
+            connection.describe(self)
+        return self.layout
+
+    def count(self, values: Sequence[Value] = ()) -> int:
+        """Runs a query only to count its rows."""
+        with self.session.running(self.sql) as connection, connection.cursor() as cursor:
+            connection.send(cursor, self, self.bind(values))
+            return sum(1 for _ in iter(cursor.fetchone, None))
+
+    def read(self, values: Sequence[Value] = (), limit: int = 0) -> Generator[Batch]:
+        """A result of any size, in one batch at least."""
+        if not self.session.shared:
+            yield from self._stream(values, limit)
+            return
+        # Others need the connection before they take these rows.
+        with closing(Spill()) as spill:
+            with self.session.connection.lock:
+                parked = [spill.park(batch) for batch in self._stream(values, limit)]
+            yield from map(spill.fetch, parked)
+
+    def _stream(self, values: Sequence[Value], limit: int) -> Iterator[Batch]:
+        with self.session.running(self.sql) as connection:
+            if not self.columns:
+                connection.before_query(self)
+            with closing(connection.read(self, self.bind(values))) as batches:
+                for batch in batches:
+                    if 0 < limit <= len(batch):
+                        yield batch.slice(0, limit)
+                        return
+                    limit -= len(batch)
+                    yield batch

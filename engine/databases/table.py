@@ -1,0 +1,123 @@
+"""A table, and the inserts, updates and deletes that transforms make for it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from engine.databases.dialect import Dialect
+from engine.databases.session import Session
+from engine.databases.statements import Statement
+from engine.errors import HopError, RowError
+from engine.values.batch import Batch
+from engine.values.field import Field, Layout
+from engine.values.types import Value
+
+if TYPE_CHECKING:
+    from engine.databases.postgresql.bulk_table import BulkTable
+
+EQUAL_OR_BOTH_NULL = "= ~NULL"
+NULL_OR_AT_MOST = "NULL OR <="
+
+
+class Parameter(NamedTuple):
+    """A value that is stored in a column, or compared with it."""
+
+    column: str
+    field: Field
+
+
+@dataclass(frozen=True)
+class Condition:
+    column: str
+    operator: str
+    # One for each `?` in its SQL.
+    fields: tuple[Field, ...]
+
+    def sql(self, dialect: Dialect) -> str:
+        column = dialect.quote(self.column)
+        if self.operator == EQUAL_OR_BOTH_NULL:
+            return f"({column} = ? OR ({column} IS NULL AND {dialect.null_test_sql}))"
+        if self.operator == NULL_OR_AT_MOST:
+            return f"({column} IS NULL OR {column} <= ?)"
+        return f"{column} {self.operator} {' AND '.join('?' * len(self.fields))}"
+
+
+class Table:
+    def __init__(self, session: Session, schema: str, name: str) -> None:
+        if not name.strip():
+            raise HopError("No table name is set")
+        self.session, self.quote = session, session.dialect.quote
+        self.name = session.dialect.table(schema, name)
+
+    @cached_property
+    def bulk(self) -> "BulkTable | None":
+        return self.session.connection.bulk_table(self.session, self.name)
+
+    def layout(self) -> Layout:
+        return self.session.table_layout(self.name)
+
+    def where(self, conditions: Sequence[Condition]) -> str:
+        if not conditions:
+            raise HopError("No key fields are set")
+        return " AND ".join(condition.sql(self.session.dialect) for condition in conditions)
+
+
+class Change:
+    """Its values are those of its assignments, then those of its conditions."""
+
+    def __init__(
+        self, table: Table, assignments: Sequence[Parameter] = (), conditions: Sequence[Condition] = ()
+    ) -> None:
+        self.table, self.assignments, self.conditions = table, assignments, conditions
+        self.columns = [table.quote(assignment.column) for assignment in assignments]
+        self.parameters = [*assignments, *parameters_of(conditions)]
+        self.statement = Statement(table.session, self.sql(), [parameter.field for parameter in self.parameters])
+        self.layout = Layout(self.statement.fields)
+
+    def sql(self) -> str:
+        raise NotImplementedError
+
+    def keeps(self, key: Parameter) -> bool:
+        """Whether a row that it writes has in the key's column the value that was searched for."""
+        assigned = [field for column, field in self.assignments if column.lower() == key.column.lower()]
+        return assigned == [key.field] or not (assigned or isinstance(self, Insert))
+
+
+class Insert(Change):
+    def sql(self) -> str:
+        if not self.columns:
+            raise HopError(f"There are no fields to insert into {self.table.name}")
+        return (
+            f"INSERT INTO {self.table.name} ({', '.join(self.columns)}) VALUES ({', '.join('?' * len(self.columns))})"
+        )
+
+    def execute_all(self, rows: Batch) -> None:
+        if self.table.bulk and self.table.bulk.can_apply(self):
+            self.table.bulk.apply(self, rows)
+        else:
+            with self.table.session.running(self.statement.sql) as connection:
+                connection.insert_all(self.statement, rows)
+
+    def execute_for_key(self, values: Sequence[Value], key: str = "") -> int:
+        """Returns the key that the database made, from the column `key` or else from the table's first."""
+        with self.table.session.running(self.statement.sql) as connection:
+            made = connection.insert_for_key(self.statement, self.statement.bind(values), key and self.table.quote(key))
+        if not str(made).lstrip("-").isdigit():
+            raise RowError(f"{self.table.name} made no whole number as the row's key")
+        return int(made)
+
+
+class Update(Change):
+    def sql(self) -> str:
+        settings = ", ".join(f"{column} = ?" for column in self.columns)
+        return f"UPDATE {self.table.name} SET {settings} WHERE {self.table.where(self.conditions)}"
+
+
+class Delete(Change):
+    def sql(self) -> str:
+        return f"DELETE FROM {self.table.name} WHERE {self.table.where(self.conditions)}"
+
+
+def parameters_of(conditions: Sequence[Condition]) -> list[Parameter]:
+    return [Parameter(condition.column, field) for condition in conditions for field in condition.fields]

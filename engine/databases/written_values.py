@@ -1,0 +1,21 @@
+"""What Hop does to a column on its way to a database. `Connection.binder` does the same to single values."""
+
+import polars as pl
+
+from engine.databases.dialect import Dialect
+from engine.values.compare import is_null
+from engine.values.convert import convert
+from engine.values.field import Field
+from engine.values.rounding import Rounding, round_column
+from engine.values.rowwise import only
+from engine.values.types import HopType
+
+
+def as_written(column: pl.Series, field: Field, dialect: Dialect) -> pl.Series:
+    if field.type is HopType.STRING:
+        return only(convert(column, field, HopType.STRING), ~is_null(column, field))
+    if field.type is HopType.NUMBER and field.precision >= 0:
+        return round_column(column, field.type, field.precision, Rounding.HALF_EVEN)
+    if field.type is HopType.BOOLEAN and not dialect.has_booleans:
+        return pl.Series(["N", "Y"]).gather(column.cast(pl.UInt32))
+    return column

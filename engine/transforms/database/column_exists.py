@@ -1,0 +1,44 @@
+from functools import cache
+
+from engine.databases.settings import ConnectionOptions
+from engine.definitions.options import options, tag
+from engine.errors import HopError
+from engine.runtime.transform import BatchTransform
+from engine.transforms.database.connected import Connected
+from engine.values.batch import Batch
+from engine.values.field import Field
+from engine.values.rowwise import map_rows
+from engine.values.types import HopType
+
+
+@options
+class ColumnExistsOptions(ConnectionOptions):
+    schema: str = tag("schemaname", default="")
+    table: str = tag("tablename", default="")
+    table_in_field: bool = tag("istablenameInfield", default=False)
+    table_field: str = tag("tablenamefield", default="")
+    column_field: str = tag("columnnamefield", default="")
+    result_field: str = tag("resultfieldname", default="")
+
+
+class ColumnExists(Connected[ColumnExistsOptions], BatchTransform[ColumnExistsOptions]):
+    title = "Column exists"
+    supports_error_hop = True
+
+    def open(self) -> None:
+        if not self.options.result_field:
+            raise HopError("No result field is set")
+        if not self.options.table_in_field and not self.options.table:
+            raise HopError("No table name is set")
+        super().open()
+
+    def process(self, batch: Batch) -> Batch:
+        declared = self.options
+        tables = (
+            batch.text(declared.table_field).to_list() if declared.table_in_field else [declared.table] * len(batch)
+        )
+        answers = map_rows(cache(self._exists), [tables, batch.text(declared.column_field).to_list()], HopType.BOOLEAN)
+        return batch.append((Field(self.resolve(declared.result_field), HopType.BOOLEAN), answers))
+
+    def _exists(self, table: str | None, column: str | None) -> bool:
+        return bool(table and column and self.session.has_column(self.table(self.options.schema, table).name, column))

@@ -1,0 +1,104 @@
+import polars as pl
+
+from engine.databases.search import Search
+from engine.databases.settings import ConnectionOptions
+from engine.databases.table import EQUAL_OR_BOTH_NULL, Condition, Insert, Parameter
+from engine.definitions.options import options, tag
+from engine.transforms.database.keyed_rows import picker
+from engine.transforms.database.row_writer import RowWriter
+from engine.transforms.database.technical_keys import KeyCreation, next_above_maximum
+from engine.values.batch import Batch
+from engine.values.compare import is_null, java_hash
+from engine.values.field import Field, Layout
+from engine.values.moments import now_ms
+from engine.values.types import HopType, Row, Value, column_of
+
+_HASH = Field("hash", HopType.INTEGER)
+
+
+@options
+class CombinationKey:
+    field: str = tag("name", default="")
+    column: str = tag("lookup", default="")
+
+
+@options
+class CombinationLookupOptions(ConnectionOptions):
+    schema: str = ""
+    table: str = ""
+    commit: str = ""
+    cache_size: int = 9999
+    replace_fields: bool = tag("replace", default=False)
+    use_hash: bool = tag("crc", default=False)
+    hash_column: str = tag("crcfield", default="")
+    keys: list[CombinationKey] = tag("fields/key", factory=list)
+    technical_key: str = tag("fields/return/name", default="")
+    creation: KeyCreation = tag("fields/return/creation_method", default=KeyCreation.TABLE_MAXIMUM)
+    sequence: str = tag("fields/sequence", "sequence", default="")
+    last_update_column: str = tag("fields/return/last_update_field", "last_update_field", default="")
+
+
+class CombinationLookup(RowWriter[CombinationLookupOptions]):
+    title = "Combination lookup/update"
+    error_code = "CBL001"
+
+    def open(self) -> None:
+        super().open()
+        self.commit_every(self.commit_size_of(self.options.commit))
+        self.cache_size = self.options.cache_size
+
+    def prepare(self, layout: Layout) -> None:
+        declared = self.options
+        stored = [Parameter(key.column, layout[key.field]) for key in declared.keys]
+        conditions = [Condition(column, EQUAL_OR_BOTH_NULL, (field, field)) for column, field in stored]
+        if declared.use_hash:
+            conditions.append(Condition(declared.hash_column, "=", (_HASH,)))
+            stored.append(Parameter(declared.hash_column, _HASH))
+        self._stored_values = picker(range(0, 2 * len(stored), 2))
+        if declared.last_update_column:
+            stored.append(Parameter(declared.last_update_column, Field("now", HopType.DATE)))
+        self._key = Field(declared.technical_key, HopType.INTEGER, 10, 0)
+        if declared.creation is not KeyCreation.AUTO_INCREMENT:
+            stored.append(Parameter(declared.technical_key, self._key))
+        table = self.table(declared.schema, declared.table)
+        self._search = Search(table, conditions, [table.quote(declared.technical_key)])
+        self._insert = Insert(table, stored)
+        self.allow_sets(table, conditions, [self._insert])
+
+    def inputs(self, batch: Batch) -> Batch:
+        """Each key twice, as its condition needs it, and then the hash."""
+        keys = batch.select(key.field for key in self.options.keys).settled()
+        twice = keys.select(position for position in range(len(keys.layout)) for _ in range(2))
+        return twice.append((_HASH, _java_array_hash(keys))) if self.options.use_hash else twice
+
+    def write_row(self, row: Row) -> int:
+        if found := self.find(self._search, row):
+            return int(found[0])
+        values = self._stored_values(row) + ((now_ms(),) if self.options.last_update_column else ())
+        if self.options.creation is KeyCreation.AUTO_INCREMENT:
+            key = self.insert_for_key(self._insert, values, self.options.technical_key)
+        else:
+            key = self.once_for_this_row(self._new_key)
+            self.write(self._insert, (*values, key))
+        self.remember(row, (key,))
+        self.counters.output += 1
+        return key
+
+    def output(self, batch: Batch, results: list[Value]) -> Batch:
+        output = batch.append((self._key, column_of(results, HopType.INTEGER)))
+        removed = {batch.layout.position(key.field) for key in self.options.keys if self.options.replace_fields}
+        return output.select(position for position in range(len(output.layout)) if position not in removed)
+
+    def _new_key(self) -> int:
+        declared = self.options
+        if declared.creation is KeyCreation.SEQUENCE:
+            return self.session.next_value(self.resolve(declared.schema), self.resolve(declared.sequence))
+        return next_above_maximum(self.execution, self._insert.table, declared.technical_key)
+
+
+def _java_array_hash(keys: Batch) -> pl.Series:
+    total = pl.ones(len(keys), pl.Int64, eager=True)
+    for field, column in keys.pairs():
+        term = java_hash(column, field) * (~is_null(column, field)).cast(pl.Int64)
+        total = (total * 31 + term + 2**31) % 2**32 - 2**31
+    return total

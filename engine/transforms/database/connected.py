@@ -1,0 +1,106 @@
+"""The base classes of transforms that keep a database connection open while they run."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+from engine.databases.access import connect
+from engine.databases.session import Session
+from engine.databases.settings import ConnectionOptions
+from engine.databases.table import Table
+from engine.errors import BadRows, RowError
+from engine.runtime.execution import Stopped
+from engine.runtime.result import Counters
+from engine.runtime.transform import Transform
+from engine.values.batch import Batch
+
+OptionsT = TypeVar("OptionsT", bound=ConnectionOptions)
+
+
+class Connected(Transform[OptionsT]):
+    session: Session
+    # For the error hop.
+    error_code = ""
+
+    def open(self) -> None:
+        self.session = connect(self, self.options.connection)
+
+    def close(self) -> None:
+        if hasattr(self, "session"):
+            self.session.close()
+
+    def table(self, schema: str, name: str) -> Table:
+        return Table(self.session, self.resolve(schema), self.resolve(name))
+
+    @contextmanager
+    def coded_errors(self) -> Iterator[None]:
+        """Gives the errors of rows this transform's code."""
+        try:
+            yield
+        except (RowError, BadRows) as failure:
+            for error in failure.errors.values() if isinstance(failure, BadRows) else [failure]:
+                error.code = error.code or self.error_code
+            raise
+
+    @contextmanager
+    def for_one_row(self) -> Iterator[None]:
+        """Where an error hop can take the row, an error in the block costs only that row."""
+        if not self.has_error_hop:
+            yield
+            return
+        with self.coded_errors(), self.session.surviving_errors():
+            yield
+
+
+class Committing(Connected[OptionsT]):
+    """Commits after every so many statements and at the end. When it fails, it loses those since the last commit."""
+
+    supports_error_hop = True
+    uncommitted = 0
+    _was_broken_off = False
+
+    def commit_size_of(self, option: str) -> int:
+        return self.number(option, "The commit size", blank=0)
+
+    def commit_every(self, statements: int) -> None:
+        self.commit_size = max(statements, 1)
+        if self.commit_size > 1:
+            self.session.autocommit = False
+
+    def commit_if_due(self) -> None:
+        if self.uncommitted >= self.commit_size:
+            self.session.commit()
+            self.uncommitted = 0
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Around changes that must not be committed half done."""
+        with self.session.connection.lock:
+            try:
+                yield
+            except Stopped:
+                self._was_broken_off = True
+                raise
+
+    def must_fail(self, batch: Batch, position: int, rejected_before: int) -> bool:
+        """Whether rejecting this row of the batch just read ends the transform, so that no further row is written."""
+        if not self.copy.error_hop:
+            return True
+        counters = Counters(rejected=self.counters.rejected + rejected_before)
+        return bool(self.copy.error_hop.first_breach(counters, [self.counters.read - len(batch) + position + 1]))
+
+    def finish(self) -> None:
+        self.session.commit()
+
+    def close(self) -> None:
+        try:
+            # As in Hop, a stop or another transform's failure does not undo this one's rows.
+            stopped = self.execution.stop_requested.is_set()
+            if stopped and hasattr(self, "session") and not self.copy.errors and not self._was_broken_off:
+                self.session.resume()
+                self.commit_after_stop()
+        finally:
+            super().close()
+
+    def commit_after_stop(self) -> None:
+        self.session.commit()

@@ -1,0 +1,94 @@
+import polars as pl
+
+from engine.databases.search import Found, RememberingSearch, Search
+from engine.databases.table import Condition, Table
+from engine.definitions.options import options, tag
+from engine.errors import BadRows, HopError, RowError
+from engine.runtime.transform import BatchTransform
+from engine.transforms.database.connected import Connected
+from engine.transforms.database.keyed_rows import KeyedOptions
+from engine.values.batch import Batch
+from engine.values.convert import convert_value
+from engine.values.field import Field, Layout, Trim
+from engine.values.text import trim
+from engine.values.types import HopType, repeated
+
+
+@options
+class ReturnedValue:
+    column: str = tag("name", default="")
+    rename: str = ""
+    default: str = ""
+    type: HopType = HopType.NONE
+    trim: Trim = tag("trim_type", default=Trim.NONE)
+
+
+@options
+class DatabaseLookupOptions(KeyedOptions):
+    values: list[ReturnedValue] = tag("lookup/value", factory=list)
+    order_by: str = tag("lookup/orderby", default="")
+    fail_on_multiple: bool = tag("lookup/fail_on_multiple", default=False)
+    drop_missing: bool = tag("lookup/eat_row_on_failure", default=False)
+    cache: bool = False
+    cache_size: int = 0
+    cache_load_all: bool = False
+
+
+class DatabaseLookup(Connected[DatabaseLookupOptions], BatchTransform[DatabaseLookupOptions]):
+    title = "Database lookup"
+    supports_error_hop = True
+    error_code = "DBLOOKUPD001"
+
+    def prepare(self, layout: Layout) -> None:
+        declared = self.options
+        conditions = [key.to_condition(layout) for key in declared.keys]
+        table = self.table(declared.schema, declared.table)
+        columns = table.layout()
+        returns = [
+            table.quote(value.column) + (f" AS {table.quote(value.rename)}" if value.rename else "")
+            for value in declared.values
+        ]
+        typed = [self._in_column_type(condition, table, columns) for condition in conditions]
+        self._search = Search(table, typed, returns, declared.order_by, most=1 + declared.fail_on_multiple)
+        self._cache = RememberingSearch(self._search, 0 if declared.cache_load_all else declared.cache_size)
+        self._fields = [
+            (stored if value.type is HopType.NONE else Field("", value.type)).but(name=value.rename or value.column)
+            for value, stored in zip(declared.values, self._search.layout, strict=False)
+        ]
+        self._defaults = [
+            convert_value(value.default or None, Field(field.name), field.type)
+            for value, field in zip(declared.values, self._fields, strict=True)
+        ]
+
+    def process(self, batch: Batch) -> Batch:
+        with self.coded_errors():
+            wanted = zip(self.options.key_fields, self._search.parameters, strict=True)
+            keys = Batch.of(((field, batch.column_as(name, field.type)) for name, (_, field) in wanted), len(batch))
+            found = (self._cache if self.options.cache else self._search).find_all(keys)
+            missing = found.counts == 0
+            _refuse(found.counts > 1, RowError("Only 1 row was expected as a result of a lookup, but it found more"))
+            if self.has_error_hop and not self.options.drop_missing:
+                _refuse(missing, RowError("No lookup found", code="DBL001"))
+            output = batch.append(*((field, self._returned(n, found)) for n, field in enumerate(self._fields)))
+        self.counters.input = self._cache.fetched if self.options.cache else self.counters.input + int((~missing).sum())
+        return output.filter(~missing) if self.options.drop_missing else output
+
+    def _returned(self, position: int, found: Found) -> pl.Series:
+        kind, default = self._fields[position].type, self._defaults[position]
+        column = found.rows.column_as(position, kind)
+        if kind is HopType.STRING:
+            column = trim(column, self.options.values[position].trim)
+        return column if default is None else column.zip_with(found.counts > 0, repeated(default, kind, len(column)))
+
+    def _in_column_type(self, condition: Condition, table: Table, columns: Layout) -> Condition:
+        name = condition.column.strip(self.session.dialect.quote_sign)
+        if name not in columns:
+            raise HopError(f"{table.name} has no column '{name}'. It has: {', '.join(columns.names)}")
+        kind = columns[name].type
+        fields = (field.but(type=kind, trim=Trim.NONE, padded=False, read_as=None) for field in condition.fields)
+        return Condition(condition.column, condition.operator, tuple(fields))
+
+
+def _refuse(rows: pl.Series, error: RowError) -> None:
+    if rows.any():
+        raise BadRows(dict.fromkeys(rows.arg_true(), error))

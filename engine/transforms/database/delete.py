@@ -1,0 +1,33 @@
+from engine.databases.table import Delete
+from engine.definitions.options import options
+from engine.transforms.database.keyed_rows import KeyedOptions
+from engine.transforms.database.row_writer import RowWriter
+from engine.values.batch import Batch
+from engine.values.field import Layout
+from engine.values.types import Row
+
+
+@options
+class DeleteOptions(KeyedOptions):
+    commit: str = ""
+
+
+class DeleteRows(RowWriter[DeleteOptions]):
+    title = "Delete"
+    error_code = "DEL001"
+
+    def open(self) -> None:
+        super().open()
+        self.commit_every(self.commit_size_of(self.options.commit))
+
+    def prepare(self, layout: Layout) -> None:
+        table = self.table(self.options.schema, self.options.table)
+        self._delete = Delete(table, conditions=[key.to_condition(layout) for key in self.options.keys])
+        self.allow_sets(table, self._delete.conditions, [self._delete])
+
+    def inputs(self, batch: Batch) -> Batch:
+        return batch.select(self.options.key_fields).settled()
+
+    def write_row(self, row: Row) -> None:
+        self.write(self._delete, row)
+        self.counters.updated += 1

@@ -1,0 +1,55 @@
+from functools import lru_cache
+
+from engine.databases.settings import ConnectionOptions
+from engine.databases.statements import Statement
+from engine.definitions.options import options, tag
+from engine.errors import RowError
+from engine.runtime.transform import RowTransform
+from engine.transforms.database.connected import Connected
+from engine.values.convert import convert_value
+from engine.values.field import Layout
+from engine.values.types import HopType, Row
+
+
+@options
+class DynamicSqlRowOptions(ConnectionOptions):
+    template: str = tag("sql", default="")
+    sql_field: str = tag("sql_fieldname", default="")
+    row_limit: int = tag("rowlimit", default=0)
+    outer_join: bool = False
+    replace_variables: bool = tag("replace_vars", default=False)
+    query_only_on_change: bool = False
+
+
+class DynamicSqlRow(Connected[DynamicSqlRowOptions], RowTransform[DynamicSqlRowOptions]):
+    title = "Dynamic SQL row"
+    supports_error_hop = True
+    error_code = "DynamicSQLRow001"
+
+    def output_layout(self, layout: Layout) -> Layout:
+        declared = self.options
+        self._position, self._field = layout.position(declared.sql_field), layout[declared.sql_field]
+        self._template = self._statement(declared.template).describe()
+        self._no_match = [(None,) * len(self._template)] if declared.outer_join else []
+        self._matches = lru_cache(maxsize=int(declared.query_only_on_change))(self._fetch)
+        return layout.plus(*self._template)
+
+    def process_row(self, row: Row) -> list[Row]:
+        self.counters.input += 1
+        sql = convert_value(row[self._position], self._field, HopType.STRING) or ""
+        return [row + match for match in self._matches(sql) or self._no_match]
+
+    def _fetch(self, sql: str) -> list[Row]:
+        with self.for_one_row():
+            if not sql.strip():
+                raise RowError(f"The field '{self._field.name}' holds no SQL")
+            statement = self._statement(sql)
+            matches = statement.fetch(limit=self.options.row_limit)
+            if matches and [field.type for field in statement.layout] != [field.type for field in self._template]:
+                raise RowError(f"The query gives ({statement.layout}), but the template gives ({self._template})")
+        self.counters.input += len(matches)
+        return matches
+
+    def _statement(self, sql: str) -> Statement:
+        resolved = self.resolve(sql) if self.options.replace_variables else sql
+        return Statement(self.session, self.session.dialect.text.one_query(resolved))

@@ -1,0 +1,51 @@
+from engine.databases.scripts import Script, read_script
+from engine.definitions.options import options, tag
+from engine.errors import HopError, RowError, describe
+from engine.runtime.transform import RowTransform
+from engine.transforms.database.connected import Committing
+from engine.transforms.database.script_counts import ScriptCountOptions
+from engine.values.convert import convert_value
+from engine.values.field import Layout
+from engine.values.types import HopType, Row
+
+
+@options
+class ExecuteRowSqlOptions(ScriptCountOptions):
+    sql_field: str = ""
+    commit: str = ""
+    from_file: bool = tag("sqlFromfile", default=False)
+    single_statement: bool = tag("sendOneStatement", default=False)
+
+
+class ExecuteRowSql(Committing[ExecuteRowSqlOptions], RowTransform[ExecuteRowSqlOptions]):
+    title = "Execute row SQL script"
+    error_code = "ExecSqlRow001"
+
+    def open(self) -> None:
+        super().open()
+        size = self.commit_size_of(self.options.commit)
+        self.commit_every(size)
+        # With any commit size, a row's statements succeed or fail together.
+        self.session.autocommit &= size < 1
+        # Hop commits after the first row, and then after every so many.
+        self.uncommitted = self.commit_size - 1
+
+    def output_layout(self, layout: Layout) -> Layout:
+        self._position, self._field = layout.position(self.options.sql_field), layout[self.options.sql_field]
+        return layout.plus(*self.options.count_fields())
+
+    def process_row(self, row: Row) -> list[Row]:
+        with self.writing(), self.for_one_row():
+            sql = convert_value(row[self._position], self._field, HopType.STRING) or ""
+            if self.options.from_file:
+                sql = self._read(sql)
+            lines = Script(self.session, sql, single=self.options.single_statement).run()
+        self.uncommitted += 1
+        self.commit_if_due()
+        return [(*row, *self.options.counts(lines))]
+
+    def _read(self, name: str) -> str:
+        try:
+            return read_script(self.locate(name))
+        except (HopError, OSError) as error:
+            raise RowError(describe(error)) from None

@@ -1,0 +1,44 @@
+from dataclasses import replace
+
+from engine.definitions.options import options, tag
+from engine.transforms.database.keyed_changes import KeyedChanges
+from engine.transforms.database.keyed_rows import KeyedOptions, ValueOptions
+from engine.transforms.database.row_writer import RowWriter
+from engine.values.batch import Batch
+from engine.values.field import Layout
+from engine.values.types import Row
+
+
+@options
+class InsertUpdateOptions(KeyedOptions):
+    values: list[ValueOptions] = tag("lookup/value", factory=list)
+    commit: str = ""
+    only_insert: bool = tag("update_bypassed", default=False)
+
+
+class InsertUpdate(RowWriter[InsertUpdateOptions]):
+    title = "Insert / update"
+    error_code = "ISU001"
+
+    def open(self) -> None:
+        super().open()
+        self.commit_every(self.commit_size_of(self.options.commit))
+
+    def prepare(self, layout: Layout) -> None:
+        declared = self.options
+        values = [replace(value, update=value.update and not declared.only_insert) for value in declared.values]
+        keyed = self._keyed = KeyedChanges(self.table(declared.schema, declared.table), declared, values, layout)
+        self.allow_sets(keyed.table, keyed.conditions, [keyed.insert, keyed.update])
+
+    def inputs(self, batch: Batch) -> Batch:
+        return batch.select(self._keyed.field_names).settled()
+
+    def write_row(self, row: Row) -> None:
+        keyed = self._keyed
+        stored = self.find(keyed.search, keyed.key_values(row))
+        if stored is None:
+            self.write(keyed.insert, keyed.insert_values(row))
+            self.counters.output += 1
+        elif keyed.update and keyed.differs(stored, row):
+            self.write(keyed.update, keyed.update_values(row))
+            self.counters.updated += 1

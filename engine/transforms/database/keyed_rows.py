@@ -1,0 +1,68 @@
+"""What the transforms that find a table's rows by keys have in common: their options, and comparing values."""
+
+from collections.abc import Callable, Sequence
+from operator import itemgetter
+
+from engine.databases.settings import ConnectionOptions
+from engine.databases.table import EQUAL_OR_BOTH_NULL, Condition
+from engine.definitions.options import options, tag
+from engine.values.compare import compare_values
+from engine.values.field import Field, Layout
+from engine.values.types import Row
+
+
+@options
+class KeyOptions:
+    column: str = tag("field", default="")
+    condition: str = "="
+    field: str = tag("name", default="")
+    second_field: str = tag("name2", default="")
+
+    @property
+    def operator(self) -> str:
+        return self.condition.strip().upper() or "="
+
+    @property
+    def field_names(self) -> list[str]:
+        """One for each `?` in the condition's SQL."""
+        if self.operator in ("IS NULL", "IS NOT NULL"):
+            return []
+        return [self.field, *{"BETWEEN": [self.second_field], EQUAL_OR_BOTH_NULL: [self.field]}.get(self.operator, [])]
+
+    def to_condition(self, layout: Layout) -> Condition:
+        return Condition(self.column, self.operator, tuple(layout[name] for name in self.field_names))
+
+
+@options
+class ValueOptions:
+    column: str = tag("name", default="")
+    renamed: str = tag("rename", default="")
+    update: bool = True
+
+    @property
+    def field(self) -> str:
+        return self.renamed or self.column
+
+
+@options
+class KeyedOptions(ConnectionOptions):
+    schema: str = tag("lookup/schema", default="")
+    table: str = tag("lookup/table", default="")
+    keys: list[KeyOptions] = tag("lookup/key", factory=list)
+
+    @property
+    def key_fields(self) -> list[str]:
+        return [name for key in self.keys for name in key.field_names]
+
+
+def picker(positions: Sequence[int]) -> Callable[[Row], Row]:
+    """A function that takes the values at these positions from a row."""
+    return itemgetter(*positions) if len(positions) > 1 else lambda row: tuple([row[at] for at in positions])
+
+
+def any_differ(left: Row, left_fields: Sequence[Field], right: Row, right_fields: Sequence[Field]) -> bool:
+    """As Hop compares them: each value on the right takes the type of the one on the left."""
+    for a, a_field, b, b_field in zip(left, left_fields, right, right_fields, strict=True):
+        if (a != b or a_field.type is not b_field.type) and compare_values(a, a_field, b, b_field):
+            return True
+    return False

@@ -1,0 +1,76 @@
+from engine.definitions.options import options, tag
+from engine.errors import HopError
+from engine.transforms.database.keyed_changes import KeyedChanges
+from engine.transforms.database.keyed_rows import KeyedOptions, ValueOptions
+from engine.transforms.database.row_writer import RowWriter
+from engine.values.batch import Batch
+from engine.values.field import Field, Layout
+from engine.values.types import HopType, Row, repeated
+
+
+@options
+class SynchronizeOptions(KeyedOptions):
+    values: list[ValueOptions] = tag("lookup/value", factory=list)
+    commit: str = "100"
+    tablename_in_field: bool = False
+    tablename_field: str = ""
+    operation_field: str = tag("operation_order_field", default="")
+    order_insert: str = ""
+    order_update: str = ""
+    order_delete: str = ""
+    perform_lookup: bool = False
+
+
+class SynchronizeAfterMerge(RowWriter[SynchronizeOptions]):
+    title = "Synchronize after merge"
+    error_code = "SUYNC001"
+
+    def open(self) -> None:
+        super().open()
+        declared = self.options
+        self.commit_every(self.commit_size_of(declared.commit))
+        self._words = list(map(self.resolve, (declared.order_insert, declared.order_update, declared.order_delete)))
+        self._tables: dict[str, KeyedChanges] = {}
+
+    def prepare(self, layout: Layout) -> None:
+        self._layout = layout
+        if not self.options.tablename_in_field:
+            keyed = self._changes_for(self.options.table)
+            insert = keyed.insert if self.options.values else None
+            self.allow_sets(keyed.table, keyed.conditions, [insert, keyed.update, keyed.delete])
+
+    def inputs(self, batch: Batch) -> Batch:
+        declared = self.options
+        if declared.tablename_in_field:
+            tables = batch.text(declared.tablename_field).fill_null("")
+        else:
+            tables = repeated(declared.table, HopType.STRING, len(batch))
+        values = batch.select([*declared.key_fields, *(value.field for value in declared.values)]).settled()
+        return values.append((Field("table"), tables), (Field("operation"), batch.text(declared.operation_field)))
+
+    def write_row(self, row: Row) -> None:
+        table, operation = row[-2:]
+        if operation is None:
+            raise HopError(f"The operation field '{self.options.operation_field}' is empty")
+        keyed = self._changes_for(table)
+        inserts, updates, deletes = self._words
+        if operation == inserts:
+            self.write(keyed.insert, keyed.insert_values(row))
+            self.counters.output += 1
+            return
+        stored = None
+        if self.options.perform_lookup and (stored := self.find(keyed.search, keyed.key_values(row))) is None:
+            raise keyed.not_found(row)
+        if operation == updates:
+            if keyed.update and (stored is None or keyed.differs(stored, row)):
+                self.write(keyed.update, keyed.update_values(row))
+                self.counters.updated += 1
+        elif operation == deletes:
+            self.write(keyed.delete, keyed.key_values(row))
+            self.counters.updated += 1
+
+    def _changes_for(self, name: str) -> KeyedChanges:
+        if name not in self._tables:
+            table = self.table(self.options.schema, name)
+            self._tables[name] = KeyedChanges(table, self.options, self.options.values, self._layout)
+        return self._tables[name]

@@ -1,0 +1,33 @@
+from engine.databases.settings import ConnectionOptions
+from engine.definitions.options import options, tag
+from engine.errors import HopError
+from engine.runtime.transform import BatchTransform
+from engine.transforms.database.connected import Connected
+from engine.values.batch import Batch
+from engine.values.field import Field
+from engine.values.rowwise import map_distinct
+from engine.values.types import HopType
+
+
+@options
+class TableExistsOptions(ConnectionOptions):
+    schema: str = tag("schemaname", default="")
+    table_field: str = tag("tablenamefield", default="")
+    result_field: str = tag("resultfieldname", default="")
+
+
+class TableExists(Connected[TableExistsOptions], BatchTransform[TableExistsOptions]):
+    title = "Table exists"
+    supports_error_hop = True
+
+    def open(self) -> None:
+        if not self.options.result_field:
+            raise HopError("No result field is set")
+        super().open()
+
+    def process(self, batch: Batch) -> Batch:
+        answers = map_distinct(self._exists, batch.text(self.options.table_field), HopType.STRING, HopType.BOOLEAN)
+        return batch.append((Field(self.resolve(self.options.result_field), HopType.BOOLEAN), answers))
+
+    def _exists(self, table: str | None) -> bool:
+        return bool(table and self.session.can_read(self.table(self.options.schema, table).name))
