@@ -1,5 +1,6 @@
 """Table output's changes to a table, to make it fit the stream."""
 
+from engine.databases.dialect import Dialect
 from engine.databases.statements import Statement
 from engine.databases.table import Table
 from engine.definitions.options import options
@@ -41,21 +42,20 @@ def fit_table(table: Table, wanted: Layout, allowed: StructureOptions, log: Log)
         if field.name not in present:
             if allowed.add_columns:
                 add(field)
-        elif allowed.change_column_types and not _fits(field, present[field.name]):
-            # A column that would be made just as it is keeps its values.
-            if dialect.column_type(field) != dialect.column_type(present[field.name]):
-                drop(field)
-                add(field)
+        elif allowed.change_column_types and _needs_another_type(field, present[field.name], dialect):
+            drop(field)
+            add(field)
     for field in present:
         if allowed.drop_columns and field.name not in wanted:
             drop(field)
 
 
-def _fits(field: Field, column: Field) -> bool:
-    if field.type is not column.type:
+def _needs_another_type(field: Field, column: Field, dialect: Dialect) -> bool:
+    # A column that would be made just as it is keeps its values.
+    if dialect.column_type(field) == dialect.column_type(column):
         return False
+    if field.type is not column.type:
+        return True
     if field.type is HopType.STRING:
-        return column.length < 0 or 0 <= field.length <= column.length
-    if field.type in (HopType.NUMBER, HopType.BIG_NUMBER):
-        return (field.length, field.precision) == (column.length, column.precision)
-    return True
+        return column.length >= 0 and not 0 <= field.length <= column.length
+    return field.type in (HopType.NUMBER, HopType.BIG_NUMBER)
