@@ -9,6 +9,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from polars.exceptions import PanicException
+
 from engine.definitions.parsing import Definition
 from engine.definitions.run_configuration import RunConfiguration
 from engine.definitions.variables import Variables
@@ -19,6 +21,10 @@ from engine.runtime.log import Log, LogLevel
 from engine.runtime.result import Result
 
 MAX_NESTING = 50
+
+
+# Whatever fails a run. A panic in Polars is no Exception.
+FAILURES = (Exception, PanicException)
 
 
 class Stopped(BaseException):
@@ -103,7 +109,7 @@ class Execution(ABC):
 
                     attach_logs(self)
                 self._prepare()
-            except Exception as error:
+            except FAILURES as error:
                 self._finish(self._failure(error))
         return self.result is None
 
@@ -112,7 +118,7 @@ class Execution(ABC):
         if self.prepare():
             try:
                 result = self._execute()
-            except Exception as error:
+            except FAILURES as error:
                 result = self._failure(error)
             self._finish(result)
         assert self.result is not None
@@ -209,7 +215,7 @@ class Execution(ABC):
         if self.stop_requested.is_set():
             child.stop()
 
-    def _failure(self, error: Exception) -> Result:
+    def _failure(self, error: BaseException) -> Result:
         log_failure(self.log, error)
         return Result(success=False, errors=1, reason=describe(error))
 
@@ -219,6 +225,7 @@ class Execution(ABC):
             while self._children:
                 for child in tuple(self._children):
                     child.wait()
+                    self._children.discard(child)
         while self.finishers:
             try:
                 self.finishers.pop()(result)

@@ -2,6 +2,7 @@
 
 import uuid
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache
 from typing import Any, ClassVar, Generic, TypeVar, get_args
 
@@ -12,6 +13,7 @@ from engine.errors import HopError
 from engine.locations import Location
 from engine.runtime.execution import Call, Caller, Execution, Stopped
 from engine.runtime.log import Log
+from engine.runtime.result import Result
 
 OptionsT = TypeVar("OptionsT")
 
@@ -65,6 +67,21 @@ class Participant(Generic[OptionsT]):
         from engine.runtime.launch import create_execution  # which imports every kind of run
 
         return create_execution(definition, self.context, call, self.as_caller())
+
+    def run_within(self, child: Execution, timeout: str) -> Result:
+        """Runs it to its end, or stops it and calls it failed after the option's milliseconds, if there are any."""
+        milliseconds = self.number(timeout, "The maximum wait time", blank=0)
+        if milliseconds <= 0:
+            return child.run()
+        child.start()
+        if result := child.wait(milliseconds / 1000):
+            return result
+        reason = f"Maximum wait time of {milliseconds} ms reached, stopping the {child.kind}"
+        self.log.error(reason)
+        child.stop()
+        result = child.wait()
+        assert result
+        return replace(result, success=False, errors=max(result.errors, 1), reason=reason)
 
     def as_caller(self) -> Caller:
         return Caller(self.execution, self.id, self.name, self.variables, self.log)

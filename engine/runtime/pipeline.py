@@ -11,7 +11,7 @@ from engine.errors import HopError, describe
 from engine.runtime.context import RunContext
 from engine.runtime.error_hop import ErrorHop
 from engine.runtime.exchange import Exchange, Party
-from engine.runtime.execution import Call, Caller, Execution, Stopped, log_failure
+from engine.runtime.execution import FAILURES, Call, Caller, Execution, Stopped, log_failure
 from engine.runtime.log import LogLevel
 from engine.runtime.producer import Producer
 from engine.runtime.refusals import refuse, refuse_nested
@@ -85,7 +85,7 @@ class PipelineRun(Execution):
                 self._open(copy)
             except Stopped:
                 break
-            except Exception as error:
+            except FAILURES as error:
                 self._fail(copy, error)
                 self.log.error(f"Transform [{copy.log.subject}] failed to initialize!")
                 break

@@ -55,6 +55,12 @@ class Inlet:
         batches = list(self)
         return Batch.concat(batches) if batches else Batch.nulls(self.layout, 0)
 
+    def with_layout(self) -> Iterator[Batch]:
+        """The batches, or if there is none, an empty one that passes the layout on."""
+        yield from self
+        if self._layout is None:
+            yield Batch.nulls(self.layout, 0)
+
     def __iter__(self) -> Iterator[Batch]:
         while (batch := self.read()) is not None:
             yield batch

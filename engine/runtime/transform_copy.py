@@ -48,6 +48,7 @@ class TransformCopy:
         self.incoming: dict[str, list[Queue]] = {}
         self.routes: list[Route] = []
         self.error_hop: ErrorHop | None = None
+        self.logs_rejections = True
         # Called on this copy's thread with each batch that it reads, writes or rejects.
         self.read_listeners: list[BatchListener] = []
         self.write_listeners: list[BatchListener] = []
@@ -117,7 +118,8 @@ class TransformCopy:
         breach = self.error_hop.first_breach(self.counters, read_at)
         if breach:
             rows, errors = rows.slice(0, breach[0] + 1), errors[: breach[0] + 1]
-        self._log_rejections(errors)
+        if self.logs_rejections:
+            self._log_rejections(errors)
         annotated = self.error_hop.annotate(rows, errors)
         for listener in tuple(self.error_listeners):
             listener(annotated)

@@ -13,7 +13,7 @@ from engine.errors import DefinitionError, HopError, UnsupportedError, describe
 from engine.runtime.action import Action
 from engine.runtime.branches import Branches
 from engine.runtime.context import RunContext
-from engine.runtime.execution import Call, Caller, Execution, Stopped, log_failure
+from engine.runtime.execution import FAILURES, Call, Caller, Execution, Stopped, log_failure
 from engine.runtime.log import MAX_KEPT_LINES, LogLevel, LogLine
 from engine.runtime.refusals import label_of, refuse, refuse_nested
 from engine.runtime.registry import class_of, options_of
@@ -124,7 +124,7 @@ class WorkflowRun(Execution):
         def walk(branch: Arrival) -> None:
             try:
                 outcomes.append(self._walk(branch))
-            except Exception as error:
+            except FAILURES as error:
                 outcomes.append(self._failure(error))
                 self.stop()
             finally:
@@ -177,7 +177,7 @@ class WorkflowRun(Execution):
         except Stopped:
             result.success = False
             return
-        except Exception as error:
+        except FAILURES as error:
             result.success, result.errors, result.reason = False, result.errors + 1, describe(error)
             # What we cannot do, or did wrong ourselves, must not pass for a failure that the workflow may handle.
             if isinstance(error, UnsupportedError) or not isinstance(error, HopError | OSError):

@@ -39,6 +39,13 @@ _ORDER_TESTS: dict[str, Callable[[Any, Any], bool]] = {
 }
 
 
+class Source(Enum):
+    FIELD = "field"
+    VARIABLE = "variable"
+    RESULT_FILES = "resultfiles"
+    LOG_TEXT = "logtext"
+
+
 class Kind(Enum):
     STRING = "string"
     NUMBER = "number"
@@ -48,7 +55,7 @@ class Kind(Enum):
 
 @options
 class SimpleEvaluationOptions:
-    source: str = tag("valuetype", default="field")
+    source: Source = tag("valuetype", default=Source.FIELD)
     kind: Kind = tag("fieldtype", default=Kind.STRING)
     field: str = tag("fieldname", default="")
     variable: str = tag("variablename", default="")
@@ -67,8 +74,13 @@ class SimpleEvaluation(Action[SimpleEvaluationOptions]):
 
     def execute(self, result: Result) -> bool:
         options = self.options
-        if options.source.lower() != "variable":
+        self._kind = {Source.RESULT_FILES: Kind.NUMBER, Source.LOG_TEXT: Kind.STRING}.get(options.source, options.kind)
+        if options.source is Source.FIELD:
             return self._holds(self._field(result))
+        if options.source is Source.RESULT_FILES:
+            return self._holds(str(len(result.files)))
+        if options.source is Source.LOG_TEXT:
+            return self._holds(result.log_text)
         if not options.variable:
             raise HopError("No variable is named")
         if options.only_if_set:
@@ -85,9 +97,9 @@ class SimpleEvaluation(Action[SimpleEvaluationOptions]):
     def _holds(self, text: str) -> bool:
         options = self.options
         other = self.resolve(options.value)
-        if options.kind is Kind.STRING:
+        if self._kind is Kind.STRING:
             return _TEXT_TESTS.get(options.text_test.lower(), operator.eq)(text, other)
-        if options.kind is Kind.BOOLEAN:
+        if self._kind is Kind.BOOLEAN:
             if not text:
                 raise HopError("The value is empty, so it is neither true nor false")
             return is_yes(text) != (options.boolean_test.lower() == "false")
@@ -102,7 +114,7 @@ class SimpleEvaluation(Action[SimpleEvaluationOptions]):
         return _ORDER_TESTS.get(test, operator.eq)(value, self._parse(other))
 
     def _parse(self, text: str) -> float:
-        if self.options.kind is Kind.NUMBER:
+        if self._kind is Kind.NUMBER:
             try:
                 return float(text)
             except ValueError:

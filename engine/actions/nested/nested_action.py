@@ -32,6 +32,7 @@ class NestedOptions:
     pass_all_parameters: bool = tag("parameters/pass_all_parameters", default=True)
     per_row: bool = tag("exec_per_row", default=False)
     waits: bool = tag("wait_until_finished", default=True)
+    timeout: str = tag("wait_timeout", default="")
     own_log: bool = tag("set_logfile", default=False)
     log_file: str = tag("logfile", default="", refers_to=PATH)
     log_extension: str = tag("logext", default="")

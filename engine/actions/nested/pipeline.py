@@ -41,4 +41,4 @@ class RunPipeline(NestedAction[RunPipelineOptions]):
         if not self.options.waits and child.prepare():
             child.start()
         else:
-            result.take_over(child.run())
+            result.take_over(self.run_within(child, self.options.timeout))

@@ -32,7 +32,7 @@ class RunWorkflow(NestedAction[RunWorkflowOptions]):
         if not self.options.waits and child.prepare():
             child.start()
             return
-        outcome = child.run()
+        outcome = self.run_within(child, self.options.timeout)
         result.take_over(outcome)
         if not outcome.success:
             result.errors += 1

@@ -74,9 +74,8 @@ class BlockUntilTransformsFinish(Transform[BlockUntilOptions]):
 
     def run(self) -> None:
         self.await_copies(self._awaited)
-        for batch in self.input:
+        for batch in self.input.with_layout():
             self.emit(batch)
-        self.emit(Batch.nulls(self.input.layout, 0))
 
     def _copy_of(self, awaited: Awaited) -> TransformCopy:
         if awaited.name.lower() == self.name.lower() or self.copy.leads_to(awaited.name):

@@ -4,6 +4,7 @@ TYPES = {
     "Injector": "injector:Injector",
     "MappingInput": "mapping:MappingInput",
     "MappingOutput": "mapping:MappingOutput",
+    "MetaInject": "meta_inject:MetaInject",
     "PipelineExecutor": "pipeline_executor:PipelineExecutor",
     "PipelineLogging": "run_logging:PipelineLogging",
     "RowsFromResult": "result_rows:RowsFromResult",

@@ -89,7 +89,7 @@ class Executor(Transform[ExecutorOptions]):
         call.run_configuration, call.previous = self.options.run_configuration, Result(rows=[group])
         child = self.nested(definition, call)
         lines = child.log.keep() if self._outcomes and self.options.outcome_fields.log_text else ()
-        result = child.run()
+        result = self.run_within(child, self.options.timeout)
         self.raise_if_stopped()
         if self._rows:
             for rows in result.rows:

@@ -64,6 +64,7 @@ class ExecutorOptions:
     filename_in_field: bool = tag("filenameInField", default=False)
     filename_field: str = tag("filenameField", default="")
     run_configuration: str = ""
+    timeout: str = tag("wait_timeout", default="")
     group_size: str = ""
     group_field: str = ""
     group_time: str = ""

@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from engine.definitions.options import DEFINITION, options, tag
 from engine.errors import HopError
@@ -9,6 +9,7 @@ from engine.runtime.transform_copy import TransformCopy
 from engine.transforms.flow.dummy import Dummy
 from engine.transforms.nested.executor_options import PassedVariable
 from engine.transforms.nested.injector import Injector
+from engine.transforms.nested.streamed_pipeline import StreamedPipeline
 from engine.values.batch import Batch
 from engine.values.field import Layout
 
@@ -39,70 +40,43 @@ class MappingOutput(Dummy):
 
 
 class SimpleMapping(Transform[MappingOptions]):
-    """This thread feeds the nested pipeline, and the thread of its Mapping output emits for this transform."""
-
     title = "Simple mapping (sub-pipeline)"
-    _unstarted: PipelineRun | None = None
+    _streamed: StreamedPipeline | None = None
 
     def open(self) -> None:
         options = self.options
         definition = self.load(options.filename, "pipeline")
         listed = {each.name: self.resolve(each.value) for each in options.variables if each.name}
         call = pipeline_call(definition, self.variables, listed, pass_all=options.inherit_variables)
-        call.run_configuration, call.streams = options.run_configuration or "local", True
-        child = self.nested(definition, call)
-        if not isinstance(child, PipelineRun):
-            raise HopError(f"A mapping runs only locally, not under run configuration '{child.configuration.name}'")
-        self._child = self._unstarted = child
-        self._producer = child.producer(self._only("MappingInput").step.name, writer=self.copy.party)
-        self._output = self._only("MappingOutput")
-        self._output.write_listeners.append(self._emit_renamed)
-        if not child.prepare():
-            self._raise_child_failure()
+        call.run_configuration = options.run_configuration
+        self._streamed = streamed = StreamedPipeline(self, definition, call)
+        streamed.feed(_only("MappingInput", streamed.child).step.name, self._renamed_input())
+        streamed.tap(_only("MappingOutput", streamed.child), self._emit_renamed)
+        streamed.prepare()
 
     def run(self) -> None:
-        self._unstarted = None
-        with self.copy.written_by(self._output.party):
-            self._child.start()
-            try:
-                self._feed()
-                self.await_copies([self._output])
-            except BaseException:
-                self._child.stop()
-                raise
-            finally:
-                self._child.wait()
-        self.raise_if_stopped()
-        self._raise_child_failure()
-        self._emit_renamed(Batch.nulls(self._output.output_layout or Layout(), 0))
+        assert self._streamed
+        self._streamed.run()
 
     def close(self) -> None:
-        if self._unstarted:
-            self._unstarted.stop()
-            self._unstarted.run()
+        if self._streamed:
+            self._streamed.close()
 
-    def _only(self, plugin_id: str) -> TransformCopy:
-        found = [copy for copy in self._child.copies if copy.step.type.lower() == plugin_id.lower()]
-        if len(found) != 1:
-            raise HopError(f"Pipeline '{self._child.name}' should run one {plugin_id} transform, not {len(found)}")
-        return found[0]
-
-    def _feed(self) -> None:
-        renames = [(each.old, each.new) for each in self.options.input_renames]
-        for batch in self.input:
-            if not self._producer.put(_renamed(batch, renames)):
-                break
-        self._producer.put(_renamed(Batch.nulls(self.input.layout, 0), renames))
-        self._producer.finish()
+    def _renamed_input(self) -> Iterator[Batch]:
+        for batch in self.input.with_layout():
+            yield _renamed(batch, ((each.old, each.new) for each in self.options.input_renames))
 
     def _emit_renamed(self, batch: Batch) -> None:
         options = self.options
         back = [(each.new, each.old) for each in options.input_renames if options.renames_back]
         self.emit(_renamed(batch, [*back, *((each.old, each.new) for each in options.output_renames)]))
 
-    def _raise_child_failure(self) -> None:
-        if self._child.result and self._child.result.errors:
-            raise HopError(f"Pipeline '{self._child.name}' failed. {self._child.result.reason}")
+
+def _only(plugin_id: str, pipeline: PipelineRun) -> TransformCopy:
+    found = [copy for copy in pipeline.copies if copy.step.type.lower() == plugin_id.lower()]
+    if len(found) != 1:
+        raise HopError(f"Pipeline '{pipeline.name}' should run one {plugin_id} transform, not {len(found)}")
+    return found[0]
 
 
 def _renamed(batch: Batch, renames: Iterable[tuple[str, str]]) -> Batch:

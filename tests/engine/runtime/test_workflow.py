@@ -122,7 +122,9 @@ class TestParallel:
 
     def test_a_join_runs_once_after_every_branch(self, tmp_path):
         delay = transform("Slow", "Delay", timeout=100, scaletime="milliseconds")
-        slow = action("Pause", "PIPELINE", filename=save(tmp_path, "s.hpl", pipeline(grid("In", ["a"], [["x"]]), delay)))
+        slow = action(
+            "Pause", "PIPELINE", filename=save(tmp_path, "s.hpl", pipeline(grid("In", ["a"], [["x"]]), delay))
+        )
         hops = always("Start>Fork", "Fork>Pause", "Pause>slow", "slow>Join", "Fork>fast", "fast>Join", "Join>after")
         definition = workflow(START, FORK, slow, say("slow"), say("fast"), JOIN, say("after"), hops=hops)
         said = run(definition, home=tmp_path).said

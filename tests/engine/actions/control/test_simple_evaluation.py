@@ -1,6 +1,6 @@
 import pytest
 
-from tests.engine.support import START, action, grid, pipeline, prepare, run, save, transform, workflow
+from tests.engine.support import START, action, grid, pipeline, prepare, run, save, say, transform, workflow
 
 
 def evaluate(value, **options):
@@ -79,3 +79,10 @@ def test_a_field_is_taken_from_the_first_result_row(tmp_path):
     rows = save(tmp_path, "rows.hpl", pipeline(grid("In", ["a"], [["x"], ["y"]]), transform("Out", "RowsToResult")))
     test = action("Test", "SIMPLE_EVAL", valuetype="field", fieldname="A", comparevalue="x")
     assert run(workflow(START, action("Rows", "PIPELINE", filename=rows), test), home=tmp_path).visited[-1] == "Test"
+
+
+def test_the_log_so_far_is_text_and_the_result_files_are_a_number():
+    in_log = action("Log", "SIMPLE_EVAL", valuetype="logtext", successcondition="contains", comparevalue="needle")
+    files = action("Files", "SIMPLE_EVAL", valuetype="resultfiles", successnumbercondition="smaller", comparevalue=1)
+    assert run(workflow(START, say("a needle"), in_log, files)).visited[-1] == "Files"
+    run(workflow(START, say("hay"), in_log), succeeds=False)

@@ -96,3 +96,10 @@ def test_without_waiting_the_workflow_goes_on_but_its_job_outlasts_the_pipeline(
 def test_a_workflow_file_is_not_run_as_a_pipeline(tmp_path):
     child = action("Child", "PIPELINE", filename=save(tmp_path, "child.hwf", workflow(START)))
     assert "is a workflow, but a pipeline" in run(workflow(START, child), home=tmp_path, succeeds=False).result.reason
+
+
+def test_a_pipeline_that_outlasts_the_maximum_wait_is_stopped_and_fails(tmp_path, call):
+    endless = pipeline(transform("In", "RowGenerator", never_ending=True, interval_in_ms=1000))
+    steps = (call("quick", TWO_ROWS, wait_timeout=60000), call("slow", endless, wait_timeout=50))
+    result = run(workflow(START, *steps), home=tmp_path, succeeds=False).result
+    assert result.reason == "Action 'slow': Maximum wait time of 50 ms reached, stopping the pipeline"

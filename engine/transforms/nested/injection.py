@@ -1,0 +1,114 @@
+"""Writes injected values into the tags of a transform, from which its options are then read as usual.
+
+injection_keys.jsonl has the tags that each of Hop's injection keys stands for. In a path, `*` marks the tag that is
+repeated for each injected row, and `<xml>` a value that is XML itself.
+"""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib import resources
+from typing import Any
+
+from lxml import etree
+
+from engine.definitions.node import Node, parse_xml
+from engine.errors import HopError, UnsupportedError
+from engine.values.java_regex import compile_pattern, split
+
+
+@dataclass(frozen=True)
+class Injected:
+    """A null leaves the template's own value."""
+
+    values: Sequence[str | None]
+    is_constant: bool = False
+
+    def at(self, row: int) -> str | None:
+        if self.is_constant:
+            return self.values[0]
+        return self.values[row] if row < len(self.values) else None
+
+
+def inject(transform: Node, injections: Mapping[str, Injected]) -> list[str]:
+    """Returns the keys that the transform's type does not have."""
+    plugin_id = transform.get("type")
+    known = _types().get(plugin_id.lower())
+    if known is None:
+        raise UnsupportedError(f"Nothing can be injected into transform '{transform.get('name')}' of type {plugin_id}")
+    lists: dict[str, dict[str, Injected]] = {}
+    for key, given in injections.items():
+        codes = known["spellings"].get(key, {})
+        injected = Injected([text and codes.get(text.lower(), text) for text in given.values], given.is_constant)
+        paths = known["keys"].get(key, ())
+        if listed := next((path for path in paths if "*" in path), None):
+            items, _, path = listed.partition("*")
+            lists.setdefault(items, {})[path.lstrip("/")] = injected
+        else:
+            for path in paths:
+                _set(transform, path, injected.at(0))
+    for items, columns in lists.items():
+        _fill(transform, items, columns)
+    if plugin_id.lower() == "datagrid":
+        _split_grid_lines(transform)
+    return [key for key in injections if key not in known["keys"]]
+
+
+def to_xml(root: Node) -> bytes:
+    try:
+        return etree.tostring(_element(root), xml_declaration=True, encoding="UTF-8", pretty_print=True)
+    except ValueError as error:
+        raise HopError(f"An injected value cannot be part of a pipeline: {error}") from None
+
+
+@cache
+def _types() -> dict[str, Any]:
+    lines = resources.files(__package__).joinpath("injection_keys.jsonl").read_bytes().splitlines()
+    return {entry["id"].lower(): entry for entry in map(json.loads, lines)}
+
+
+def _fill(transform: Node, path: str, columns: Mapping[str, Injected]) -> None:
+    """The list gets one item for each row. The template's own items keep the tags that are not injected."""
+    above, _, tag = path.rpartition("/")
+    parent = _reach(transform, above)
+    count = max(len(column.values) for column in columns.values())
+    items = parent.all(tag)[:count]
+    items += [Node(tag) for _ in range(count - len(items))]
+    parent.children = [*(child for child in parent.children if child.name.lower() != tag.lower()), *items]
+    for row, item in enumerate(items):
+        for inner, column in columns.items():
+            _set(item, inner, column.at(row))
+
+
+def _set(node: Node, path: str, text: str | None) -> None:
+    if text is None:
+        return
+    if path.endswith("/<xml>"):
+        _reach(node, path.removesuffix("/<xml>")).children = [parse_xml(text.encode(), "The injected condition")]
+    else:
+        _reach(node, path).text = text
+
+
+def _reach(node: Node, path: str) -> Node:
+    for name in filter(None, path.split("/")):
+        child = node.first(name)
+        if child is None:
+            node.children.append(child := Node(name))
+        node = child
+    return node
+
+
+def _split_grid_lines(grid: Node) -> None:
+    """A Data grid is given each line as one text, with the regular expression that separates its items."""
+    for line in grid.all("data/line"):
+        if line.first("injectionDatalines"):
+            items = split(compile_pattern(line.get("splitter") or ","), line.get("injectionDatalines"))
+            line.children = [Node("item", item) for item in items]
+
+
+def _element(node: Node) -> etree._Element:
+    element = etree.Element(node.name)
+    element.text = None if node.children else node.text or None
+    element.extend(map(_element, node.children))
+    return element

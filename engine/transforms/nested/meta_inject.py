@@ -1,0 +1,99 @@
+from collections.abc import Mapping
+
+from engine.definitions.node import parse_xml
+from engine.definitions.options import DEFINITION, PATH, options, tag
+from engine.definitions.parsing import Definition, parse_definition
+from engine.runtime.parameters import pipeline_call
+from engine.runtime.transform import Transform
+from engine.transforms.nested.injection import Injected, inject, to_xml
+from engine.transforms.nested.streamed_pipeline import StreamedPipeline
+from engine.values.batch import Batch
+from engine.values.types import HopType
+
+
+@options
+class InjectionMapping:
+    transform: str = tag("target_transform_name", default="")
+    key: str = tag("target_attribute_key", default="")
+    source: str = tag("source_transform", default="")
+    # The value itself, where there is no source.
+    field: str = tag("source_field", default="")
+
+
+@options
+class MetaInjectOptions:
+    filename: str = tag(default="", refers_to=DEFINITION)
+    run_configuration: str = ""
+    mappings: list[InjectionMapping] = tag("mappings/mapping", factory=list)
+    output_of: str = tag("source_transform", default="")
+    stream_from: str = tag("stream_source_transform", default="")
+    stream_to: str = tag("stream_target_transform", default="")
+    target_file: str = tag(default="", refers_to=PATH)
+    create_parent_folder: bool = False
+    no_execution: bool = False
+    allows_empty_source: bool = tag("allow_empty_stream_on_execution", default=False)
+
+
+class MetaInject(Transform[MetaInjectOptions]):
+    title = "ETL metadata injection"
+
+    def open(self) -> None:
+        streaming = self.options.stream_from
+        self._template = self.load(self.options.filename, "pipeline")
+        self._stream = self.info_stream(streaming) if streaming else None
+        self._sources = {name: self.info_stream(name) for name in self.copy.incoming if name != streaming.lower()}
+
+    def run(self) -> None:
+        rows = {name: inlet.read_all() for name, inlet in self._sources.items()}
+        filled = [name for name, batch in rows.items() if len(batch)]
+        if (self.copy.incoming and not filled) or (len(filled) < len(rows) and not self.options.allows_empty_source):
+            self.log.basic("The template is not run, since there are no rows to inject")
+            return
+        injected = self._injected(rows)
+        if self.resolve(self.options.target_file):
+            self._save(injected)
+        if not self.options.no_execution:
+            self._execute(parse_definition(injected, self._template.uri))
+
+    def _injected(self, rows: Mapping[str, Batch]) -> bytes:
+        by_transform: dict[str, dict[str, Injected]] = {}
+        for mapping in self.options.mappings:
+            if not mapping.source:
+                values = Injected([self.resolve(mapping.field) or None], is_constant=True)
+            elif source := rows.get(mapping.source.lower()):
+                values = Injected(_texts(source, mapping.field))
+            else:
+                continue
+            by_transform.setdefault(mapping.transform.lower(), {})[mapping.key] = values
+        root = parse_xml(self._template.content, self._template.uri)
+        for transform in root.all("transform"):
+            if injections := by_transform.pop(transform.get("name").lower(), None):
+                for key in inject(transform, injections):
+                    self.log.error(f"Transform '{transform.get('name')}' has no injection key {key}")
+        for name in by_transform:
+            self.log.error(f"The template has no transform named '{name}'")
+        return to_xml(root)
+
+    def _save(self, injected: bytes) -> None:
+        target = self.locate(self.options.target_file)
+        if self.options.create_parent_folder:
+            target.parent.make_folders()
+        with target.open("wb") as file:
+            file.write(injected)
+
+    def _execute(self, definition: Definition) -> None:
+        call = pipeline_call(definition, self.variables, {}, pass_all=True)
+        call.run_configuration = self.options.run_configuration
+        streamed = StreamedPipeline(self, definition, call)
+        if self._stream:
+            streamed.feed(self.options.stream_to, self._stream.with_layout())
+        if self.options.output_of:
+            streamed.tap(streamed.child.copies_of(self.options.output_of)[0], self.emit)
+        lines = streamed.run().lines
+        self.counters.input, self.counters.output, self.counters.updated = lines.input, lines.output, lines.updated
+
+
+def _texts(rows: Batch, field: str) -> list[str | None]:
+    """Whole numbers without their mask, which may pad or group them."""
+    column = rows.column(field).cast(str) if rows.layout[field].type is HopType.INTEGER else rows.text(field)
+    return column.to_list()
