@@ -18,7 +18,7 @@ class IfNullOptions:
     by_type: bool = tag("selectValuesType", default=False)
     # Each is named after a type.
     types: list[Replacement] = tag("valuetypes/valuetype", factory=list)
-    value_for_all: str = tag("replaceAllByValue", default="")
+    value_for_all: str | None = tag("replaceAllByValue", default=None)
     date_mask_for_all: str = tag("replaceAllMask", default="", refers_to=MASK)
     empty_string_for_all: bool = tag("setEmptyStringAll", default=False)
 
@@ -29,7 +29,7 @@ class IfNull(BatchTransform[IfNullOptions]):
 
     def prepare(self, layout: Layout) -> None:
         self._replacements = [
-            (position, replace(each, value=self.resolve(each.value), mask=self.resolve(each.mask)))
+            (position, replace(each.resolved_value(self.resolve), mask=self.resolve(each.mask)))
             for position, each in self._chosen(layout)
         ]
 

@@ -15,7 +15,7 @@ from engine.values.types import HopType
 class Range:
     lower_bound: str = ""
     upper_bound: str = ""
-    value: str = ""
+    value: str | None = None
 
     def label(self, number: pl.Expr) -> pl.Expr:
         lower, upper = _bound(self.lower_bound, -sys.float_info.max), _bound(self.upper_bound, sys.float_info.max)
@@ -26,7 +26,7 @@ class Range:
 class NumberRangeOptions:
     input_field: str = tag("inputField", default="")
     output_field: str = tag("outputField", default="")
-    fallback: str = tag("fallBackValue", default="")
+    fallback: str | None = tag("fallBackValue", default=None)
     ranges: list[Range] = tag("rules/rule", factory=list)
 
 
@@ -35,9 +35,9 @@ class NumberRange(BatchTransform[NumberRangeOptions]):
     supports_error_hop = True
 
     def open(self) -> None:
-        labels = [each.label(pl.first()) for each in self.options.ranges if each.value]
+        labels = [each.label(pl.first()) for each in self.options.ranges if each.value is not None]
         joined = pl.concat_str(labels, separator=",", ignore_nulls=True) if labels else pl.lit("")
-        self._label = pl.when(joined != "").then(joined).otherwise(pl.lit(self.options.fallback or None, pl.String))
+        self._label = pl.when(joined != "").then(joined).otherwise(pl.lit(self.options.fallback, pl.String))
 
     def process(self, batch: Batch) -> Batch:
         with error_code("NumberRange001"):

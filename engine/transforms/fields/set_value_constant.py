@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.runtime.transform import BatchTransform
@@ -27,8 +25,8 @@ class SetValueConstant(BatchTransform[SetValueConstantOptions]):
         for each in self.options.fields:
             if layout.position(each.name) in self._replacements:
                 raise HopError(f"Field '{each.name}' is listed more than once")
-            value = self.resolve(each.value) if self.options.resolve_variables else each.value
-            self._replacements[layout.position(each.name)] = replace(each, value=value)
+            resolved = each.resolved_value(self.resolve) if self.options.resolve_variables else each
+            self._replacements[layout.position(each.name)] = resolved
 
     def process(self, batch: Batch) -> Batch:
         every_row = repeated(True, HopType.BOOLEAN, len(batch))

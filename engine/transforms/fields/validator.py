@@ -5,6 +5,7 @@ import polars as pl
 
 from engine.definitions.options import options, tag
 from engine.errors import BadRows, HopError, RowError
+from engine.runtime.log import LogLevel
 from engine.runtime.sniffing import rows_as_text
 from engine.runtime.transform import BatchTransform
 from engine.transforms.fields.validation import Breach, Rules, Validation
@@ -39,7 +40,6 @@ class Validator(BatchTransform[ValidatorOptions]):
                 raise HopError(
                     f"'{source}' distributes the allowed values over this transform's copies: let it copy them"
                 )
-        self.copy.logs_rejections = not self.options.suppress_error_log
 
     def run(self) -> None:
         sourced = {source: stream.read_all() for source, stream in self._sources.items()}
@@ -88,7 +88,12 @@ class Validator(BatchTransform[ValidatorOptions]):
         positions = [row for row in sorted(errors) for _ in errors[row]]
         in_order = [error for row in sorted(errors) for error in errors[row]]
         read_before = self.counters.read - len(batch)
-        self.copy.reject(batch.take(positions), in_order, [read_before + row + 1 for row in positions])
+        level = self.log.level
+        self.log.level = LogLevel.NOTHING if self.options.suppress_error_log else level
+        try:
+            self.copy.reject(batch.take(positions), in_order, [read_before + row + 1 for row in positions])
+        finally:
+            self.log.level = level
 
     def _joined(self, errors: list[RowError]) -> RowError:
         join = self.options.separator.join

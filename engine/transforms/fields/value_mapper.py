@@ -47,7 +47,7 @@ class ValueMapper(BatchTransform[ValueMapperOptions]):
         for_null = [mapping for mapping in chosen.mappings if not mapping.source]
         if len(for_null) > 1:
             raise HopError("More than one mapping has an empty source value")
-        mappings = [mapping for mapping in chosen.mappings if mapping.source]
+        mappings = [mapping for mapping in chosen.mappings if mapping.source or source.type is HopType.STRING]
         keys = [convert_value(mapping.source, Field(source.name), source.type) for mapping in mappings]
         slots = {key: slot for slot, key in enumerate(keys)}
         self._keys = self._key(column_of(slots, source.type), source)

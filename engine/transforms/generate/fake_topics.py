@@ -47,7 +47,9 @@ def _between(faker: Any, low: str, high: str) -> int:
 
 
 def _random_number(faker: Any, digits: str = "", strict: str = "false") -> int:
-    return faker.random_number(min(int(digits), 18) if digits else faker.random.randint(1, 9), strict.lower() == "true")
+    if not digits:
+        return faker.random.randrange(-(2**63), 2**63)
+    return faker.random_number(min(int(digits), 18), strict.lower() == "true")
 
 
 def _birthday(faker: Any, youngest: str = "18", oldest: str = "65") -> int:

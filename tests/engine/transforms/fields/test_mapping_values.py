@@ -53,3 +53,8 @@ def test_number_range_rejects_text_that_is_no_number():
 
 def test_a_bound_that_is_no_number_is_named():
     assert "'1,5' is not a number" in failure(["v"], [], "NumberRange", ranges(("1,5", "", "x")))
+
+
+def test_an_empty_source_value_also_matches_empty_text():
+    field = {"name": "v", "type": "String", "set_empty_string": True}
+    assert through([field], [[None]], "ValueMapper", mapping(("", "none"))).rows("It") == [("none",)]

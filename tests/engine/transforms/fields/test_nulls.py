@@ -61,3 +61,7 @@ def test_coalesce_converts_only_the_value_that_it_takes():
     options = listing({"name": "r", "input": "a,b", "type": "Integer"})
     assert through(["a", "b"], [["1", "x"]], "Coalesce", options).rows("It") == [("1", "x", 1)]
     assert "[x]" in failure(["a", "b"], [[None, "x"]], "Coalesce", options)
+
+
+def test_if_null_takes_an_empty_value_for_empty_text():
+    assert through(FIELDS, [NULLS], "IfNull", {"replaceAllByValue": ""}).rows("It") == [("", None, None)]
