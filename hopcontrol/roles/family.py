@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import multiprocessing
 import os
 import signal
 import threading
@@ -26,6 +27,7 @@ class Family:
 
     def run(self) -> int:
         """Restarts a role that dies. On a signal the web server goes last, to answer while the worker drains."""
+        multiprocessing.current_process().name = "serve"
         gc.collect()
         gc.freeze()
         for number in _SIGNALS:
@@ -66,6 +68,7 @@ class Family:
     def _start(self, name: str) -> None:
         if pid := os.fork():
             self._children[pid] = name
+            logger.info("Started the %s role as process %d", name, pid)
             return
         # Out of the terminal's reach: Ctrl-C goes to `serve`, which stops the roles in order.
         os.setsid()

@@ -55,6 +55,15 @@ class Command:
     def output(self):
         return self._output.read_text()
 
+    def job_processes(self):
+        """Those that have been given a job, and so have moved to its project's home."""
+        found = []
+        for process in self.process.children(recursive=True):
+            with suppress(psutil.Error):
+                if process.cwd() != self.process.cwd():
+                    found.append(process)
+        return found
+
     def stop(self):
         if self.process.poll() is None:
             self.process.send_signal(signal.SIGINT)
@@ -70,7 +79,7 @@ class Service(Command):
 
     def __init__(self, folder, arguments, environment):
         super().__init__(folder, [*arguments, "--port", 0], environment)
-        self._http = urllib3.PoolManager(maxsize=8, retries=False, timeout=60)
+        self._http = urllib3.PoolManager(maxsize=128, retries=False, timeout=60)
         self.headers = urllib3.make_headers(basic_auth=f"{USER}:{PASSWORD}")
 
     @property
@@ -81,6 +90,10 @@ class Service(Command):
 
         self._url = getattr(self, "_url", None) or eventually(announced, 60)[1]
         return self._url
+
+    def role(self, name):
+        """The process of `serve`'s web, worker or beat."""
+        return psutil.Process(int(re.findall(rf"Started the {name} role as process (\d+)", self.output)[-1]))
 
     def ready(self):
         eventually(lambda: self.request("GET", "/healthz").status == 200)

@@ -1,0 +1,114 @@
+"""`hopcontrol serve` as an operator meets it."""
+
+import io
+import json
+import os
+import re
+import signal
+import socket
+import subprocess
+import sys
+
+import pytest
+import urllib3
+from django.core.management import call_command
+
+from tests.engine.support import START, action, workflow
+from tests.jobs.sample_project import write_sample_project
+from tests.jobs.service import ROOT, Command, Service, eventually, is_alive
+
+
+@pytest.fixture
+def home(tmp_path):
+    return write_sample_project(tmp_path / "sample")
+
+
+def test_a_first_start_makes_a_key_and_a_password_and_a_second_finds_all_as_it_was(start_service, home, tmp_path):
+    first = start_service("--project", home, "--level", "detailed", HOP_SERVER_USER="", HOP_SERVER_PASSWORD="")
+    assert first.url.startswith("http://127.0.0.1:")
+    assert first.request("GET", "/api/jobs/", headers={}).status == 401
+    assert (first.data_dir / "secret-key").stat().st_mode & 0o077 == 0
+    password = re.search(r"Sign in as admin with the password (\S+)", first.output)[1]
+    first.headers = urllib3.make_headers(basic_auth=f"admin:{password}")
+    running, queued = first.started("endless.hpl"), first.launch("trivial.hpl")
+    family = first.process.children(recursive=True)
+
+    first.process.send_signal(signal.SIGINT)
+    assert first.process.wait(15) == 0
+    assert not any(map(is_alive, family)) and "Traceback" not in first.output
+
+    folder = first.data_dir.parent
+    wrong_key = Command(folder, ["worker"], first.environment | {"HOPCONTROL_SECRET_KEY": "another"})
+    assert wrong_key.process.wait(30) == 1 and "encrypted with another secret key" in wrong_key.output
+
+    second = Service(folder, ["serve"], first.environment)
+    second.headers = first.headers
+    try:
+        assert second.ready().ended(queued).items() >= {"status": "completed", "log_level": "Detailed"}.items()
+        assert re.fullmatch("Cut off: its worker .* was stopped", second.job(running)["reason"])
+        assert "password" not in second.output
+    finally:
+        second.stop()
+
+
+def test_a_killed_role_is_replaced_and_everything_dies_with_a_killed_serve(start_service, home):
+    service = start_service("--project", home)
+    number = service.started("endless.hpl")
+    worker = service.role("worker")
+    its_processes = worker.children(recursive=True)
+    worker.kill()
+    assert re.fullmatch("Cut off: its worker .* died", service.ended(number)["reason"])
+    assert not any(map(is_alive, its_processes)) and "Execution started" in service.log(number)
+
+    service.started("endless.hpl")
+    family = service.process.children(recursive=True)
+    service.process.kill()
+    assert len(family) >= 5
+    eventually(lambda: not any(map(is_alive, family)), seconds=5)
+
+
+def test_sigterm_lets_jobs_finish_for_the_set_time_and_starts_no_others(start_service, home):
+    (home / "brief.hwf").write_text(workflow(START, action("Wait", "DELAY", maximumTimeout=2, scaletime=0)))
+    service = start_service("--project", home, HOPCONTROL_DRAIN_SECONDS="4", HOPCONTROL_LOG_FORMAT="json")
+    service.api("PATCH", "queue/", max_parallel=2)
+    endless, brief = service.started("endless.hpl"), service.launch("brief.hwf")
+    eventually(lambda: service.job(brief)["status"] == "running")
+    service.process.terminate()
+    eventually(lambda: service.request("GET", "/healthz").status == 503)
+    late = service.launch("trivial.hpl")
+    assert service.ended(brief)["status"] == "completed"
+    assert "shutting down" in service.job(late)["waiting"]["why"]
+    assert "was stopped" in service.ended(endless)["reason"]
+    assert service.process.wait(15) == 0
+    entries = [json.loads(line) for line in service.output.splitlines() if not line.startswith("Hop Control is at")]
+    assert [(each["role"], each["status"]) for each in entries if each.get("job") == brief] == [
+        ("worker", "running"),
+        ("worker", "completed"),
+    ]
+
+
+def test_a_port_in_use_or_a_missing_folder_gets_one_line(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        for arguments, complaint in (
+            (["--port", taken.getsockname()[1]], "cannot listen on 127.0.0.1"),
+            (["--project", "nowhere"], "nowhere is not a folder"),
+        ):
+            command = Command(tmp_path, ["serve", *arguments], {})
+            assert command.process.wait(30) and complaint in command.output and "Traceback" not in command.output
+
+
+def test_the_deployment_check_is_clean_behind_a_tls_proxy():
+    checked = subprocess.run(
+        [sys.executable, "manage.py", "check", "--deploy", "--fail-level", "WARNING"],
+        cwd=ROOT,
+        env=os.environ | {"HOPCONTROL_URL": "https://hop.example.org"},
+        capture_output=True,
+        text=True,
+    )
+    assert "no issues (0 silenced)" in checked.stdout, checked.stderr
+
+
+def test_the_migrations_match_the_models(db):
+    output = io.StringIO()
+    call_command("makemigrations", dry_run=True, stdout=output)
+    assert "No changes detected" in output.getvalue()
