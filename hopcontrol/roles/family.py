@@ -30,16 +30,17 @@ class Family:
         multiprocessing.current_process().name = "serve"
         gc.collect()
         gc.freeze()
+        # Through a pipe, since a signal may reach a thread that some library has started.
+        arrivals, arrived = os.pipe()
+        os.set_blocking(arrived, False)
+        signal.set_wakeup_fd(arrived)
         for number in _SIGNALS:
-            # An ignored signal, as SIGINT is for a shell's background job, could not be waited for.
-            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
+            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
                 signal.signal(number, lambda *_: None)
-        signals = {number for number in _SIGNALS if signal.getsignal(number) != signal.SIG_IGN}
-        signal.pthread_sigmask(signal.SIG_BLOCK, signals)
         for name in self._roles:
             self._start(name)
         while self._children:
-            number = signal.sigwait(signals)
+            number = os.read(arrivals, 1)[0]
             if number == signal.SIGCHLD:
                 self._bury()
             else:
@@ -66,13 +67,17 @@ class Family:
                 self._start(name)
 
     def _start(self, name: str) -> None:
+        # Held back until the child has dropped this process's handlers, which would swallow them.
+        signal.pthread_sigmask(signal.SIG_BLOCK, _SIGNALS)
         if pid := os.fork():
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, _SIGNALS)
             self._children[pid] = name
             logger.info("Started the %s role as process %d", name, pid)
             return
         # Out of the terminal's reach: Ctrl-C goes to `serve`, which stops the roles in order.
         os.setsid()
         os.close(self._held)
+        signal.set_wakeup_fd(-1)
         for number in _SIGNALS:
             signal.signal(number, signal.SIG_DFL)
         signal.pthread_sigmask(signal.SIG_UNBLOCK, _SIGNALS)

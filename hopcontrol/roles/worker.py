@@ -5,7 +5,9 @@ import signal
 import threading
 import time
 
+from celery.worker.consumer import Consumer
 from django.conf import settings
+from kombu import Connection
 
 from hopcontrol.celery import app
 from jobs.worker.dispatcher import Dispatcher
@@ -14,6 +16,16 @@ logger = logging.getLogger(__name__)
 
 # An internal task takes one thread at most, and there are fewer tasks than this.
 _THREADS = 16
+
+
+class _EagerConsumer(Consumer):
+    def ensure_connected(self, conn: Connection) -> Connection:
+        """Celery would wait up to 30 s between attempts, and every internal task would be that late."""
+
+        def complain(error: Exception, _: float) -> None:
+            logger.warning("The broker cannot be reached: %s", error)
+
+        return conn.ensure_connection(complain, interval_start=1, interval_step=1, interval_max=1)
 
 
 def run() -> int:
@@ -29,6 +41,7 @@ def run() -> int:
 def _consume() -> None:
     while True:
         app.WorkController(
+            consumer_cls=_EagerConsumer,
             pool_cls="threads",
             concurrency=_THREADS,
             queues=["jobs", "internal"],

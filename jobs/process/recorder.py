@@ -137,7 +137,7 @@ def _sample(entry: _Entry) -> None:
     rows: Counter[str] = Counter()
     for copy in entry.execution.copies:
         counters = copy.counters
-        rows[copy.step.name] += max(counters.read, counters.written, counters.input, counters.output)
+        rows[copy.step.name] += counters.written if copy.routes else max(counters.read, counters.written)
     # A long run keeps its whole span, ever more coarsely.
     if len(entry.samples) >= limits.SAMPLES:
         entry.samples, entry.sampling_seconds = entry.samples[::2], entry.sampling_seconds * 2

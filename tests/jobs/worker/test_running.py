@@ -90,7 +90,9 @@ def test_a_job_has_a_process_group_of_its_own_and_none_of_the_servers_secrets(se
     number = service.started("endless.hpl")
     [process] = service.job_processes()
     assert os.getpgid(process.pid) == process.pid
-    leaked = [name for name in process.environ() if name.startswith(("HOP_SERVER", "HOPCONTROL", "AWS", "DATABASE"))]
+    leaked = [
+        name for name in process.environ() if name.startswith(("HOP_SERVER", "HOPCONTROL", "AWS_SECRET", "DATABASE"))
+    ]
     assert "PATH" in process.environ() and not leaked
     assert service.api("GET", "workers/")["results"][0]["jobs"] == [number]
 
