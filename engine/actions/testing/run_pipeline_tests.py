@@ -59,7 +59,8 @@ class RunPipelineTests(Action[RunPipelineTestsOptions]):
         received: list[tuple[Attachment, list[Batch]]] = []
         for attachment in test.golden:
             if attachment.data_set and pipeline.definition.transform(attachment.transform):
-                received.append((attachment, rows := []))
+                rows: list[Batch] = []
+                received.append((attachment, rows))
                 if attachment.transform.lower() in running:
                     pipeline.copies_of(attachment.transform)[0].read_listeners.append(rows.append)
 

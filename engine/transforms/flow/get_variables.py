@@ -41,6 +41,6 @@ class GetVariables(BatchTransform[GetVariablesOptions]):
 
     def _value(self, text: str, field: Field) -> Value:
         try:
-            return convert_value(self.resolve(text) if text else None, field.but(type=HopType.STRING), field.type)
+            return convert_value(self.resolve(text), field.but(type=HopType.STRING), field.type)
         except RowError as error:
             raise HopError(f"{error} (the value of {text})") from None

@@ -15,7 +15,7 @@ def test_variables_become_typed_fields_of_one_row():
         {"name": "nothing", "type": "String"},
     ]
     outcome = run(pipeline(transform("Get", "GetVariable", fields={"field": fields})), parameters={"N": "1,5"})
-    assert outcome.rows("Get") == [(1.5, "${UNSET}", None)]
+    assert outcome.rows("Get") == [(1.5, "${UNSET}", "")]
 
 
 @pytest.mark.parametrize("rows", [[], [["x"], ["y"]]])
