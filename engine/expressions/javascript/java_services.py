@@ -68,13 +68,13 @@ def _parse_date(text: str, *style: Any) -> int:
     return convert_value(text, _date_field(HopType.STRING, *style), HopType.DATE)
 
 
-def _short_date_mask() -> str:
-    """That of a SimpleDateFormat made without one."""
+def _short_date_mask(parts: str = "both", locale_name: str = "") -> str:
+    """A locale's own short form of a "date", a "time" or "both"."""
     from babel import Locale
 
-    styles = Locale.parse(locale().name)
-    joined = str(styles.datetime_formats["short"])
-    return joined.format(styles.time_formats["short"].pattern, styles.date_formats["short"].pattern)
+    styles = Locale.parse(locale(locale_name).name)
+    masks = {"time": styles.time_formats["short"].pattern, "date": styles.date_formats["short"].pattern}
+    return masks.get(parts) or str(styles.datetime_formats["short"]).format(*masks.values())
 
 
 def _format_text(template: str, values: list[Any]) -> str:

@@ -3,9 +3,11 @@
 import asyncio
 import json
 import os
+import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import CancelledError
+from contextlib import contextmanager
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -23,6 +25,7 @@ _COMMON_FILES = ("host", "java_lang", "java_dates", "java_collections", "java_pa
 _BELL = 1 << 62
 _HEADER_BYTES = 4
 _UNITS = "utf-16-le"
+_ENVIRONMENT_LOCK = threading.Lock()
 
 
 class ScriptError(HopError):
@@ -33,16 +36,17 @@ class V8:
     """`runtime_files` follow the common ones, and define the entry points that `call` names."""
 
     def __init__(self, execution: Execution, services: Services, *runtime_files: str) -> None:
-        # Importing it starts V8's threads, which a forked job would not inherit.
+        # Only now: V8's threads would not survive the fork that starts a job.
         from py_mini_racer import MiniRacer
 
-        _share_time_zone()
         self._execution = execution
         self._services = services
         self._received = bytearray()
         self._unsent = memoryview(b"")
         self._fault: BaseException | None = None
-        self._racer: Any = MiniRacer()
+        with _hops_time_zone():
+            self._racer: Any = MiniRacer()
+            self._racer.eval("new Date().getTimezoneOffset()")
         self._racer.set_hard_memory_limit(MAX_MEMORY)
         self._mailbox: memoryview = self._racer.eval(_runtime(runtime_files))(self._bell())
 
@@ -76,6 +80,8 @@ class V8:
         return reply.get("value")
 
     def close(self) -> None:
+        # Queues behind a script that was stopped, whose last word would otherwise reach a closed event loop.
+        self._racer.eval("")
         self._racer.close()
 
     def _bell(self) -> Any:
@@ -129,9 +135,17 @@ def _runtime(own_files: tuple[str, ...]) -> str:
     return f"ring => {{ 'use strict';\n{body}\nreturn mailbox; }}"
 
 
-@cache
-def _share_time_zone() -> None:
-    """V8 reads the zone for JavaScript's own Date once, from the environment."""
-    if name := getattr(zone().rules, "key", "UTC" if zone().fixed_offset == 0 else ""):
-        os.environ["TZ"] = name
-        time.tzset()
+@contextmanager
+def _hops_time_zone() -> Iterator[None]:
+    """V8 reads the zone of JavaScript's own Date from the environment, once in a process."""
+    with _ENVIRONMENT_LOCK:
+        before, rules = os.environ.get("TZ"), zone().rules
+        os.environ["TZ"] = getattr(rules, "key", None) or f"Etc/GMT{-zone().offset(0) // 3_600_000:+}"
+        try:
+            yield
+        finally:
+            if before is None:
+                del os.environ["TZ"]
+            else:
+                os.environ["TZ"] = before
+            time.tzset()

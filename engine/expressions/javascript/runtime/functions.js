@@ -155,7 +155,10 @@ const specialFunctions = {
     return choices.length % 2 ? choices.at(-1) : value;
   }),
 
-  getVariable: (name, fallback) => hostOnce("variable", -1, String(name)) ?? String(fallback),
+  getVariable(name, fallback) {
+    if (arguments.length !== 2) fail("getVariable takes a name and a default value");
+    return hostOnce("variable", -1, String(name)) ?? String(fallback);
+  },
   resolveVariable: (text) => hostOnce("resolve", -1, String(text)),
   setVariable,
   getEnvironmentVar: (name) => hostOnce("variable", -1, String(name)) ?? "",

@@ -62,6 +62,9 @@ function runScript(source, name) {
   return runGlobally(named(source, name));
 }
 
+// Hop has none of these, and here they would silently do nothing.
+for (const name of ["console", "setTimeout", "clearTimeout"]) globalThis[name] = undefined;
+
 const entryPoints = {};
 
 Object.defineProperty(globalThis, "__hop", {

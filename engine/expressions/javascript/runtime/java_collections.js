@@ -1,11 +1,7 @@
 // Java's lists, maps and sets.
 
-// A value as a collection holds it: texts become Java's, and boxes are opened so that equal values are one key.
-function stored(value) {
-  if (typeof value === "string" || value instanceof String) return javaString(value);
-  return value instanceof Number || value instanceof Boolean ? value.valueOf() : (value ?? null);
-}
-
+// A value as Java holds it. A field's box stays a box, and so equals nothing but itself, as in Hop.
+const stored = (value) => (typeof value === "string" ? javaString(value) : (value ?? null));
 const itemsOf = (source) => (source?.[Symbol.iterator] ? Array.from(source, stored) : []);
 
 class JavaCollection {

@@ -290,7 +290,35 @@ function rhinoDateText(mask) {
     return Number.isNaN(this.getTime()) ? "Invalid Date" : formatDate(this.getTime(), mask, "en_US").replace("+0000", "-0000");
   };
 }
+
+function localDateText(parts) {
+  return function (tag = "") {
+    const locale = String(tag).replace("-", "_");
+    return formatDate(millisecondsOf(this), hostOnce("shortDateMask", parts, locale), locale).replace("\u202f", " ");
+  };
+}
+
 addHidden(Date.prototype, {
   toString: rhinoDateText("EEE MMM dd yyyy HH:mm:ss 'GMT'Z (zzz)"),
   toTimeString: rhinoDateText("HH:mm:ss 'GMT'Z (zzz)"),
+  toLocaleString: localDateText("both"),
+  toLocaleDateString: localDateText("date"),
+  toLocaleTimeString: localDateText("time"),
 });
+
+// Rhino takes a text with dashes only if it is strictly ISO 8601, and scripts check dates that way.
+function parseAsRhino(value) {
+  const text = String(value);
+  const [, year, month, day] = /^(\d{4})-(\d\d)(?:-(\d\d)(?:T.*)?)?$/.exec(text) ?? [];
+  const exists = year && new Date(wallTime(year, month - 1, day ?? 1)).getUTCMonth() === month - 1;
+  return exists || !/^\s*\d+-\w/.test(text) ? Date.parse(text) : NaN;
+}
+
+function RhinoDate(...given) {
+  if (!new.target) return String(new Date());
+  const isText = given.length === 1 && (typeof given[0] === "string" || given[0] instanceof String);
+  return isText ? new Date(parseAsRhino(given[0])) : new Date(...given);
+}
+RhinoDate.prototype = Date.prototype;
+addHidden(RhinoDate, {now: Date.now, UTC: Date.UTC, parse: parseAsRhino});
+addHidden(globalThis, {Date: RhinoDate});

@@ -57,7 +57,10 @@ class JavaString {
   toUpperCase() { return javaString(this.#text.toUpperCase()); }
   toLowerCase() { return javaString(this.#text.toLowerCase()); }
   matches(pattern) { return javaMatches(this.#text, String(pattern)); }
-  replace(part, by) { return javaString(this.#text.replaceAll(String(part), () => by)); }
+  replace(part, by) {
+    if (part instanceof RegExp) fail("The replace of a Java string takes a text. Write String(text).replace(...)");
+    return javaString(this.#text.replaceAll(String(part), () => by));
+  }
   replaceAll(pattern, by) { return javaString(javaReplaceAll(this.#text, String(pattern), String(by))); }
   replaceFirst(pattern, by) { return javaString(host("replace", this.#text, String(pattern), String(by), true)); }
   split(pattern, limit = 0) { return host("split", this.#text, String(pattern), limit).map(javaString); }

@@ -1,0 +1,1 @@
+"""Excel formulas, as Apache POI evaluates them for Hop."""

@@ -1,0 +1,1 @@
+"""The simple Java expressions that Hop compiles with Janino."""

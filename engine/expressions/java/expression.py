@@ -1,0 +1,63 @@
+"""A Java expression that is ready to run on the rows of one layout."""
+
+from collections.abc import Mapping
+from decimal import Decimal
+from typing import Any
+
+import polars as pl
+
+from engine.errors import HopError, MissingField, RowError
+from engine.expressions.java.compiler import Compiler, read_java
+from engine.expressions.java.typing_rules import JavaDate
+from engine.expressions.java_format import to_string
+from engine.values.batch import Batch
+from engine.values.field import Layout
+from engine.values.moments import NANOS_PER_MS
+from engine.values.rowwise import map_rows
+from engine.values.types import HopType, Value
+
+_TYPES: dict[HopType, tuple[str, type]] = {
+    HopType.STRING: ("String", str),
+    HopType.INTEGER: ("Long", int),
+    HopType.NUMBER: ("Double", float),
+    HopType.BIG_NUMBER: ("BigDecimal", Decimal),
+    HopType.BOOLEAN: ("Boolean", bool),
+    HopType.DATE: ("Date", JavaDate),
+    HopType.TIMESTAMP: ("Timestamp", JavaDate),
+}
+_OTHER = ("Object", object)
+
+
+class JavaExpression:
+    def __init__(self, text: str, layout: Layout, properties: Mapping[str, str]) -> None:
+        self._text = text
+        compiler = Compiler({field.name: _TYPES.get(field.type, _OTHER)[0] for field in layout}, properties)
+        try:
+            self._evaluate = compiler.term(read_java(text)).evaluate
+        except HopError as error:
+            raise (MissingField if isinstance(error, MissingField) else HopError)(f"In {text}: {error}") from None
+        self._fields = compiler.used
+
+    def values(self, batch: Batch, kind: HopType, error_code: str = "") -> pl.Series:
+        """Raises BadRows, also for a result of another type: Hop converts none."""
+        java_name, python_type = _TYPES.get(kind, _OTHER)
+
+        def compute(_: int, *row: Any) -> Value:
+            try:
+                result = self._evaluate(row)
+                if result is not None and python_type not in (type(result), object):
+                    raise RowError(f"its result {to_string(result)} should be a {java_name}")
+            except (HopError, ArithmeticError, ValueError, LookupError, MemoryError) as error:
+                reason = str(error) if isinstance(error, HopError | ValueError) else type(error).__name__
+                raise RowError(f"In {self._text}: {reason}", code=error_code) from None
+            return result.stored_as(kind) if type(result) is JavaDate else result
+
+        return map_rows(compute, [range(len(batch)), *(_java_values(batch, name) for name in self._fields)], kind)
+
+
+def _java_values(batch: Batch, name: str) -> list[Any]:
+    kind, values = batch.layout[name].type, batch.values(name)
+    if not kind.is_temporal:
+        return values
+    scale = NANOS_PER_MS if kind is HopType.TIMESTAMP else 1
+    return [None if value is None else JavaDate(*divmod(value, scale), scale > 1) for value in values]

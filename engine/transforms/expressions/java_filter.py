@@ -1,0 +1,39 @@
+from collections.abc import Iterable
+
+from engine.definitions.options import options, tag
+from engine.expressions.java.compiler import read_java
+from engine.expressions.java.expression import JavaExpression
+from engine.runtime.transform import BatchTransform
+from engine.transforms.expressions.computed_field import has_variables, refusals_of
+from engine.transforms.routing.two_ways import two_way_outlets
+from engine.values.batch import Batch
+from engine.values.field import Layout
+from engine.values.rowwise import refuse
+from engine.values.types import HopType
+
+
+@options
+class JavaFilterOptions:
+    condition: str = ""
+    true_target: str = tag("send_true_to", default="")
+    false_target: str = tag("send_false_to", default="")
+
+
+class JavaFilter(BatchTransform[JavaFilterOptions]):
+    title = "Java filter"
+
+    @classmethod
+    def refusals(cls, options: JavaFilterOptions) -> Iterable[str]:
+        return () if has_variables(options.condition) else refusals_of(read_java, [options.condition])
+
+    def open(self) -> None:
+        self._outlets = two_way_outlets(self, self.options.true_target, self.options.false_target)
+
+    def prepare(self, layout: Layout) -> None:
+        self._condition = JavaExpression(self.resolve(self.options.condition), layout, self.variables)
+
+    def process(self, batch: Batch) -> None:
+        holds = self._condition.values(batch, HopType.BOOLEAN)
+        refuse(holds.is_null(), f"The condition {self.options.condition} is null, not true or false")
+        for answer, outlet in self._outlets.items():
+            self.emit(batch.filter(holds if answer else ~holds), outlet)

@@ -1,0 +1,142 @@
+import threading
+from decimal import Decimal
+
+import pytest
+
+from engine.errors import UnsupportedError
+from engine.values.batch import BATCH_ROWS
+from tests.engine.support import grid, pipeline, prepare, run, transform
+
+NUMBERS = grid("In", ["n:Integer"], [[1], [2], [3]])
+
+
+def script(text, *fields, start="", end="", library=""):
+    """A field is "name:Type", with ":replace" if it replaces one."""
+    tabs = {"Main": (0, text), "Start": (1, start), "End": (2, end), "Library": (-1, library)}
+    scripts = [
+        {"jsScript_name": name, "jsScript_type": role, "jsScript_script": code} for name, (role, code) in tabs.items()
+    ]
+    declared = [
+        {"name": name, "type": kind, "replace": bool(rest)}
+        for name, kind, *rest in (each.split(":") for each in fields)
+    ]
+    return transform("JS", "ScriptValueMod", jsScripts={"jsScript": scripts}, fields={"field": declared})
+
+
+def test_variables_last_from_row_to_row_and_from_batch_to_batch():
+    rows = transform("In", "RowGenerator", limit=BATCH_ROWS + 1)
+    step = script(
+        "var last; const step = 2; let before = last; last = total += step", "before:Integer", start="let total = 0"
+    )
+    values = run(pipeline(rows, step)).batch("JS").values("before")
+    assert (values[0], values[1], values[-1]) == (None, 2, 2 * BATCH_ROWS)
+
+
+def test_results_take_their_declared_types():
+    text = "n = 'n' + n; var whole = -7.9, real = 1 / 0, big = 0.1, flag = true, day = new Date(5), unset"
+    fields = (
+        "n:String:replace",
+        "whole:Integer",
+        "real:Number",
+        "big:BigNumber",
+        "flag:Boolean",
+        "day:Timestamp",
+        "unset:Date",
+    )
+    assert run(pipeline(NUMBERS, script(text, *fields))).rows("JS")[0] == (
+        "n1",
+        -7,
+        float("inf"),
+        Decimal("0.1"),
+        True,
+        5_000_000,
+        None,
+    )
+
+
+@pytest.mark.parametrize("mention", ["", "row"])
+def test_values_that_javascript_cannot_hold_pass_through_unharmed(mention):
+    fields = ["id:Integer", "big:BigNumber:0.#", "at:Timestamp:yyyy-MM-dd HH:mm:ss.SSSSSSSSS", "raw:Binary"]
+    source = grid("In", fields, [[2**63 - 1, "1234567890.1234567890123", "1960-01-02 03:04:05.123456789", "é"], [1]])
+    step = script(
+        f"var a = id, b = big, c = at, d = raw; {mention}", "a:Integer", "b:BigNumber", "c:Timestamp", "d:Binary"
+    )
+    outcome = run(pipeline(source, step))
+    assert outcome.rows("JS") == [row * 2 for row in outcome.rows("In")]
+
+
+@pytest.mark.parametrize("statement", ["throw 'no'", "half = 'x'", "half = 1e30", "null.x", "(function f() { f() })()"])
+def test_only_the_bad_row_takes_the_error_hop(statement):
+    steps = NUMBERS, script(f"var half = n / 2; if (n == 2) {statement}", "half:Integer"), transform("Bad", "Dummy")
+    outcome = run(pipeline(*steps, errors=[("JS", "Bad")]))
+    assert outcome.rows("JS") == [(1, 0), (3, 1)]
+    assert [(row[0], row[-1]) for row in outcome.rows("Bad")] == [(2, "SCR-001")]
+
+
+def test_without_an_error_hop_the_first_error_ends_the_run_and_names_its_line():
+    outcome = run(pipeline(NUMBERS, script("writeToLog('b', 'saw ' + n)\nif (n == 2) nothing()")), succeeds=False)
+    assert "nothing is not defined (line 2 of Main)" in outcome.log
+    assert "saw 2" in outcome.log
+    assert "saw 3" not in outcome.log
+
+
+def test_a_syntax_error_fails_the_run_even_with_an_error_hop():
+    outcome = run(pipeline(NUMBERS, script("} {"), transform("Bad", "Dummy"), errors=[("JS", "Bad")]), succeeds=False)
+    assert "Main cannot be compiled" in outcome.log
+
+
+@pytest.mark.parametrize(
+    ("status", "kept", "errors"), [("SKIP", [(1,), (3,)], 0), ("ABORT", [(1,)], 0), ("ERROR", [(1,)], 1)]
+)
+def test_the_status_skips_a_row_or_ends_the_run(status, kept, errors):
+    outcome = prepare(pipeline(NUMBERS, script(f"pipeline_Status = n == 2 ? {status}_PIPELINE : CONTINUE_PIPELINE")))
+    assert outcome.execution.run().errors == errors
+    assert outcome.rows("JS") == kept
+
+
+def test_put_row_adds_rows_in_order_also_from_the_end_script():
+    each = """var word = 'own', copy = createRowCopy(getOutputRowMeta().size());
+        copy[1] = 'put';
+        if (n == 2) putRow(copy)"""
+    outcome = run(pipeline(NUMBERS, script(each, "word:String", end="putRow([9, 'end'])")))
+    assert outcome.rows("JS") == [(1, "own"), (2, "put"), (2, "own"), (3, "own"), (9, "end")]
+
+
+def test_rows_that_one_row_becomes_are_not_all_held_at_once():
+    step = script(f"for (var k = 0; n == 1 && k < {BATCH_ROWS}; k++) putRow([k])")
+    assert [len(batch) for batch in run(pipeline(NUMBERS, step)).written["JS"]] == [BATCH_ROWS, 3]
+
+
+def test_a_library_tab_and_for_each_work():
+    library = "const sum = (items) => { var total = 0; for each (var item in items) total += item; return total }"
+    step = script("var total = sum([n, 10])", "total:Integer", start="LoadScriptFromTab('Library')", library=library)
+    assert run(pipeline(NUMBERS, step)).batch("JS").values("total") == [11, 12, 13]
+
+
+def test_a_variable_that_is_set_is_seen_by_the_next_row_and_the_pipeline():
+    outcome = run(pipeline(NUMBERS, script("var old = getVariable('V', '-'); setVariable('V', n, 'r')", "old:String")))
+    assert outcome.batch("JS").values("old") == ["-", "1", "2"]
+    assert outcome.execution.variables["V"] == "3"
+
+
+def test_no_rows_run_no_script_but_give_the_layout():
+    outcome = run(pipeline(grid("In", ["n"], []), script("", "extra:Date", start="throw 1", end="throw 2")))
+    assert outcome.names("JS") == ["n", "extra"]
+
+
+@pytest.mark.parametrize(
+    "body", ["", "try { java.lang.Thread.sleep(60000) } catch (error) {}", "execProcess('sleep 60')"]
+)
+def test_an_endless_script_can_be_stopped(body):
+    outcome = prepare(pipeline(NUMBERS, script(f"writeToLog('b', 'looping'); while (true) {{ {body} }}")))
+    looping = threading.Event()
+    outcome.execution.log.listeners.append(lambda line: line.message == "looping" and looping.set())
+    outcome.execution.start()
+    assert looping.wait(20)
+    outcome.execution.stop()
+    assert outcome.execution.wait(10).stopped
+
+
+def test_other_java_is_refused_before_the_run():
+    with pytest.raises(UnsupportedError, match=r"'JS': the Java class java\.io\.File"):
+        prepare(pipeline(NUMBERS, script("", end="new java.io.File('x')")))
