@@ -14,6 +14,7 @@ from engine.values.moments import NANOS_PER_MS, Zone, nanoseconds, zone
 from engine.values.rowwise import map_distinct, only, undecided
 from engine.values.text import joined_bytes
 from engine.values.types import HopType, repeated
+from engine.values.zone_names import offsets_by_name
 
 _FIRST_FULL_GREGORIAN_YEAR = 1583
 _STRPTIME = {("y", 4): "%Y", ("M", 2): "%m", ("d", 2): "%d", ("H", 2): "%H", ("m", 2): "%M", ("s", 2): "%S"}
@@ -102,10 +103,10 @@ def _pattern(mask: DateMask) -> str | None:
     """A regular expression with a group for each letter, if the mask is one whose letters simply add up."""
     letters = set(mask.letters)
     repeats = len(letters) < len(mask.letters)
-    if repeats or not letters <= set("yMdEHhamsSXZ") or not letters & set("yMdHhms"):
+    if repeats or not letters <= set("yMdEHhamsSXZz") or not letters & set("yMdHhms"):
         return None
     depends_on_absent = ("a" in letters and "h" not in letters) or ("E" in letters and "d" not in letters)
-    if depends_on_absent or {"H", "h"} <= letters or {"X", "Z"} <= letters:
+    if depends_on_absent or {"H", "h"} <= letters or len(letters & set("XZz")) > 1:
         return None
     pattern = "^"
     for part, following in zip(mask.parts, (*mask.parts[1:], None), strict=True):
@@ -117,6 +118,11 @@ def _pattern(mask: DateMask) -> str | None:
             continue
         if letter in "XZ":
             body = _OFFSETS.get((letter, width), _OFFSETS["Z", 1])
+        elif letter == "z":
+            # As in Java's own `Wed Mar 06 10:00:00 CET 2024`, where the name's end is certain.
+            if not mask.pattern.endswith("z yyyy"):
+                return None
+            body = "|".join(_named_offsets(mask))
         elif not part.is_numeric:
             if following and (following.literal[0].isalpha() if following.literal else not following.is_numeric):
                 return None
@@ -145,6 +151,11 @@ def _spellings(mask: DateMask, part: Part) -> dict[str, int]:
     return dict(sorted(numbers.items(), key=lambda item: -len(item[0])))
 
 
+def _named_offsets(mask: DateMask) -> dict[str, int]:
+    offsets = offsets_by_name(mask.zone, mask.locale.name, False)
+    return {name.upper(): offset for name, offset in offsets.items() if name.isalpha()}
+
+
 def _assemble(groups: pl.DataFrame, mask: DateMask) -> pl.Series:
     """From a column of text for each letter."""
     parts = {part.letter: part for part in mask.parts}
@@ -153,6 +164,8 @@ def _assemble(groups: pl.DataFrame, mask: DateMask) -> pl.Series:
         letter = text.name
         if letter in "XZ":
             numbers["offset"] = map_distinct(_offset_ms, text, HopType.STRING, HopType.INTEGER)
+        elif letter == "z":
+            numbers["offset"] = text.replace_strict(_named_offsets(mask), return_dtype=pl.Int64)
         elif letter == "S":
             numbers["S"] = text.fill_null("").str.pad_end(9, "0").cast(pl.Int64)
         elif letter in parts and not parts[letter].is_numeric:

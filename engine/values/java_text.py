@@ -5,7 +5,7 @@ import polars as pl
 from engine.values.convert import convert
 from engine.values.field import Field
 from engine.values.number_mask import java_double_text
-from engine.values.rowwise import map_distinct
+from engine.values.rowwise import map_distinct, only
 from engine.values.types import HopType
 
 _DATE = Field("date", HopType.DATE, mask="EEE MMM dd HH:mm:ss zzz yyyy", date_locale="en_US")
@@ -14,9 +14,7 @@ _TIMESTAMP = Field("timestamp", HopType.TIMESTAMP, mask="yyyy-MM-dd HH:mm:ss.SSS
 
 def java_text(column: pl.Series, kind: HopType) -> pl.Series:
     if kind is HopType.NUMBER:
-        return map_distinct(
-            lambda value: None if value is None else java_double_text(value), column, kind, HopType.STRING
-        )
+        return _double_texts(column)
     if kind is HopType.DATE:
         return convert(column, _DATE, HopType.STRING)
     if kind is HopType.TIMESTAMP:
@@ -24,3 +22,12 @@ def java_text(column: pl.Series, kind: HopType) -> pl.Series:
     return (
         convert(column, Field("bytes", kind), HopType.STRING) if column.dtype == pl.Binary else column.cast(pl.String)
     )
+
+
+def _double_texts(column: pl.Series) -> pl.Series:
+    def text(value: float | None) -> str | None:
+        return None if value is None else java_double_text(value)
+
+    # Only within this range does Java write no exponent.
+    plain = (column.abs() >= 1e-3) & (column.abs() < 1e7)
+    return map_distinct(text, only(column, ~plain), HopType.NUMBER, HopType.STRING).fill_null(column.cast(pl.String))

@@ -5,7 +5,7 @@ import re
 import polars as pl
 
 from engine.values.field import Trim
-from engine.values.rowwise import map_texts
+from engine.values.rowwise import map_texts, only
 
 # Java leaves out the three no-break spaces and U+0085.
 WHITESPACE = (
@@ -48,7 +48,11 @@ def capitalize_words(column: pl.Series) -> pl.Series:
     def capital(letter: re.Match[str]) -> str:
         return title if len(title := letter[0].title()) == 1 else letter[0]
 
-    return map_texts(lambda text: _WORD_START.sub(capital, text), lower(column))
+    small = lower(column)
+    # Polars starts a word after anything that is no letter, which is the same for these characters.
+    plain = small.str.contains("^[a-zà-öø-þ _,:;-]*$")
+    others = map_texts(lambda text: _WORD_START.sub(capital, text), only(small, ~plain))
+    return others.fill_null(small.str.to_titlecase())
 
 
 def joined_bytes(column: pl.Series) -> bytes:

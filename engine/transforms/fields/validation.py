@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 import polars as pl
@@ -83,13 +84,13 @@ class Rules:
             yield breach._replace(rows=breach.rows.fill_null(False) & ~null)
 
     def _breaches_by_value(self, column: pl.Series, field: Field) -> Iterator[Breach]:
-        validation, text = self.validation, convert(column, field, HopType.STRING)
+        validation, text = self.validation, cache(lambda: convert(column, field, HopType.STRING))
         if self._min_length >= 0:
             finding = "value [{value}] has a shorter ({length}) string length than allowed ({limit})."
-            yield Breach(utf16_length(text) < self._min_length, 3, finding, str(self._min_length))
+            yield Breach(utf16_length(text()) < self._min_length, 3, finding, str(self._min_length))
         if self._max_length >= 0:
             finding = "value [{value}] has a longer ({length}) string length than allowed ({limit})."
-            yield Breach(utf16_length(text) > self._max_length, 2, finding, str(self._max_length))
+            yield Breach(utf16_length(text()) > self._max_length, 2, finding, str(self._max_length))
         for bound, beyond, number, words in (
             (self._minimum, operator.lt, 5, "lower than the specified minimum"),
             (self._maximum, operator.gt, 6, "higher than the specified maximum"),
@@ -103,20 +104,23 @@ class Rules:
             yield Breach(~listed, 7, "value [{value}] is not in the list of allowed values.")
         if validation.only_numeric_allowed and not field.type.is_numeric:
             finding = f"value [{_described(field)}] contains non-numeric information : [{{value}}]"
-            yield Breach(text.str.contains("[^0-9]"), 8, finding)
+            yield Breach(text().str.contains("[^0-9]"), 8, finding)
         yield from self._breaches_by_pattern(text)
 
-    def _breaches_by_pattern(self, text: pl.Series) -> Iterator[Breach]:
+    def _breaches_by_pattern(self, text: Callable[[], pl.Series]) -> Iterator[Breach]:
         validation = self.validation
-        for option, has, wanted, number, words in (
-            (validation.start_string, text.str.starts_with, True, 9, "is not starting with"),
-            (validation.end_string, text.str.ends_with, True, 10, "is not ending with"),
-            (validation.start_string_not_allowed, text.str.starts_with, False, 11, "is starts with"),
-            (validation.end_string_not_allowed, text.str.ends_with, False, 12, "is ending with"),
+        for option, test, wanted, number, words in (
+            (validation.start_string, "starts_with", True, 9, "is not starting with"),
+            (validation.end_string, "ends_with", True, 10, "is not ending with"),
+            (validation.start_string_not_allowed, "starts_with", False, 11, "is starts with"),
+            (validation.end_string_not_allowed, "ends_with", False, 12, "is ending with"),
         ):
             if affix := self._resolve(option):
                 yield Breach(
-                    has(affix) != wanted, number, f"string value [{{value}}] {words} string [{{limit}}]", option
+                    getattr(text().str, test)(affix) != wanted,
+                    number,
+                    f"string value [{{value}}] {words} string [{{limit}}]",
+                    option,
                 )
         for option, wanted, number in (
             (validation.regular_expression, True, 13),
@@ -124,7 +128,7 @@ class Rules:
         ):
             if pattern := self._resolve(option):
                 finding = "value [{value}] is not matching regular expression [{limit}]"
-                yield Breach(matches_column(text, pattern) != wanted, number, finding, pattern)
+                yield Breach(matches_column(text(), pattern) != wanted, number, finding, pattern)
 
     def _read(self, texts: list[str]) -> pl.Series:
         source, kind = self._constant.but(type=HopType.STRING), self._constant.type

@@ -5,7 +5,7 @@ from engine.definitions.options import options, tag
 from engine.runtime.transform import Transform
 from engine.values.batch import Batch
 from engine.values.convert import parse_value
-from engine.values.field import Layout
+from engine.values.field import Field, Layout
 from engine.values.types import HopType, Value
 
 
@@ -13,9 +13,13 @@ from engine.values.types import HopType, Value
 class GridField(FieldOptions):
     set_empty_string: bool = False
 
+    def to_field(self) -> Field:
+        field = super().to_field()
+        return field.but(type=HopType.STRING) if self.type is HopType.NONE else field
+
     def read(self, text: str) -> Value:
         if self.set_empty_string:
-            return "" if self.type is HopType.STRING else None
+            return "" if self.type in (HopType.STRING, HopType.NONE) else None
         return parse_value(text, self.to_field()) if text else None
 
 

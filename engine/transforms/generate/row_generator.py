@@ -25,11 +25,11 @@ class GeneratedField(FieldOptions):
 @options
 class RowGeneratorOptions:
     fields: list[GeneratedField] = tag("fields/field", factory=list)
-    limit: str = ""
+    limit: str = "10"
     never_ending: bool = False
-    interval_in_ms: str = ""
-    row_time_field: str = ""
-    last_time_field: str = ""
+    interval_in_ms: str = "5000"
+    row_time_field: str = "now"
+    last_time_field: str = "FiveSecondsAgo"
 
 
 class RowGenerator(Transform[RowGeneratorOptions]):

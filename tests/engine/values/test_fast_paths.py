@@ -11,9 +11,12 @@ from engine.values import big_number, calendar, date_arithmetic, integers
 from engine.values.compare import compare, compare_values, equality_key, sort_key
 from engine.values.convert import convert, convert_value, parse_column, parse_value
 from engine.values.field import Field, Trim
+from engine.values.java_text import java_text
 from engine.values.locales import locale
+from engine.values.number_mask import java_double_text
 from engine.values.rounding import Rounding, round_column, round_value
 from engine.values.rowwise import FEW_ROWS
+from engine.values.text import capitalize_words
 from engine.values.types import HopType, column_of, values_of
 
 T = HopType
@@ -35,7 +38,7 @@ DATE_MASKS = [None, "yyyy-MM-dd", "dd/MM/yyyy", "yyyyMMdd", "M/d/yyyy", "dd/MM/y
 DATE_MASKS += ["yyyy-MM-dd HH:mm:ss", "dd.MM.yyyy HH:mm", "yyyy-MM-dd'T'HH:mm:ss.SSSXXX", "dd MMM yyyy hh:mm a"]
 DATE_MASKS += ["yyyy-MM-dd HH:mm:ss.SSSSSS", "ddMMMyyyy", "MMMM d, yyyy", "EEE, d MMM yyyy HH:mm:ss Z", "YYYY-ww-u G"]
 DATE_MASKS += ["HH:mm:ss z", "yyyy-dd-MM HH:mm:ss", "'at' k 'on' D"]
-DATE_MASKS += ["HH:mm:ss", "hh:mm a", "yyyy-MM", "dd/MM", "EEEE d MMMM yyyy", "yyyy"]
+DATE_MASKS += ["HH:mm:ss", "hh:mm a", "yyyy-MM", "dd/MM", "EEEE d MMMM yyyy", "yyyy", "EEE MMM dd HH:mm:ss zzz yyyy"]
 ZONES = ["", "UTC", "America/Sao_Paulo", "Europe/Amsterdam", "Australia/Lord_Howe", "GMT+5:30"]
 
 decimals = st.builds(
@@ -213,6 +216,20 @@ def test_rounding(data, kind, mode):
         kind,
         kind,
     )
+
+
+@examples
+@given(st.lists(VALUES[T.NUMBER]))
+def test_numbers_as_java_prints_them(numbers):
+    assert java_text(column_of(numbers, T.NUMBER), T.NUMBER).to_list() == list(map(java_double_text, numbers))
+
+
+@examples
+@given(st.text("aBéÞ _,:;-.'1"))
+def test_capitalized_words(text):
+    letters = zip(f" {text}", text.lower(), strict=False)
+    expected = "".join(letter.upper() if before in " _,:;-" else letter for before, letter in letters)
+    assert capitalize_words(column_of([text, None], T.STRING)).to_list() == [expected, None]
 
 
 def truncated(a, b):

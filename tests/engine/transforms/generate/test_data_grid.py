@@ -12,3 +12,8 @@ def test_a_cell_that_does_not_fit_names_its_field_and_value():
     outcome = run(pipeline(grid("Grid", ["amount:Integer"], [("twelve",)])), succeeds=False)
     assert "amount" in outcome.result.reason
     assert "twelve" in outcome.result.reason
+
+
+def test_a_field_without_a_type_is_a_string():
+    batch = run(pipeline(grid("Grid", [{"name": "a"}], [["1"]]))).batch("Grid")
+    assert (batch.layout["a"].type.value, batch.rows()) == ("String", [("1",)])
