@@ -1,6 +1,8 @@
 """The metadata type `schema-definition`: a list of fields that several transforms share."""
 
-from typing import Any
+import builtins
+import dataclasses
+from typing import Any, TypeVar
 
 from engine.definitions.field_options import FieldOptions
 from engine.definitions.options import MASK, options, tag
@@ -9,6 +11,8 @@ from engine.values.field import Trim
 from engine.values.types import HopType
 
 SCHEMA = "schema-definition"
+
+FieldT = TypeVar("FieldT", bound=FieldOptions)
 
 
 @options
@@ -22,6 +26,10 @@ class SchemaField(FieldOptions):
     if_null: str = tag("ifNullValue", default="")
     rounding: str = tag("roundingType", default="")
     comment: str = ""
+
+    def as_options(self, cls: builtins.type[FieldT]) -> FieldT:
+        """As a transform's own class of field, with the options that the two share."""
+        return cls(**{each.name: vars(self)[each.name] for each in dataclasses.fields(cls) if each.name in vars(self)})
 
 
 @options

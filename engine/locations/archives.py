@@ -14,7 +14,7 @@ from functools import cache
 from typing import IO, Any
 
 from engine.errors import BadArchive, HopError
-from engine.locations.location import Location, Mode
+from engine.locations.location import Location, Mode, escaped
 from engine.locations.spooling import spooled
 
 # By path, with None for a folder.
@@ -56,7 +56,7 @@ class ZipLocation(Location):
 
     @property
     def uri(self) -> str:
-        return self.root_uri + self._path.replace("%", "%25").replace("!", "%21")
+        return self.root_uri + escaped(self._path).replace("!", "%21")
 
     @property
     def root_uri(self) -> str:
@@ -142,7 +142,7 @@ class CompressedLocation(Location):
 
     @property
     def uri(self) -> str:
-        return self.root_uri + self.name
+        return self.root_uri + escaped(self.name)
 
     @property
     def root_uri(self) -> str:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, cast
 
-from engine.locations.location import Location, Mode
+from engine.locations.location import Location, Mode, escaped
 
 
 class LocalLocation(Location):
@@ -17,8 +17,7 @@ class LocalLocation(Location):
 
     @property
     def uri(self) -> str:
-        # Hop escapes nothing but the escape sign, so spaces and accents stay readable in its variables.
-        return "file://" + str(self._path).replace("%", "%25")
+        return "file://" + escaped(str(self._path))
 
     @property
     def local_path(self) -> Path:

@@ -13,6 +13,13 @@ from engine.errors import HopError
 
 Mode = Literal["rb", "wb", "ab"]
 
+_ESCAPES = str.maketrans({"%": "%25", " ": "%20", "#": "%23"})
+
+
+def escaped(path: str) -> str:
+    """A path as Hop writes it in a URI, where accents stay readable."""
+    return path.translate(_ESCAPES)
+
 
 class Location(ABC):
     """`str()` gives the form that people read: a path for a local file, else a URI without its password."""
@@ -114,7 +121,7 @@ class Location(ABC):
 
     def relative_to(self, folder: "Location") -> str:
         """The path of something that is inside the folder."""
-        return self.full_name.removeprefix(folder.full_name).lstrip("/")
+        return str(self).removeprefix(str(folder)).lstrip("/")
 
     def is_same(self, other: "Location") -> bool:
         return self == other

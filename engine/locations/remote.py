@@ -13,7 +13,7 @@ from typing import IO, Any, Self
 from urllib.parse import SplitResult, unquote, urlsplit
 
 from engine.errors import HopError
-from engine.locations.location import Location, Mode
+from engine.locations.location import Location, Mode, escaped
 from engine.locations.spooling import spooled
 from engine.optional import require
 
@@ -68,7 +68,7 @@ class RemoteLocation(Location):
 
     @property
     def uri(self) -> str:
-        return self._server.geturl() + self._path.replace("%", "%25")
+        return self._server.geturl() + escaped(self._path)
 
     @property
     def root_uri(self) -> str:

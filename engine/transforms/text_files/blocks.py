@@ -2,9 +2,17 @@
 
 from collections.abc import Iterable, Iterator
 
+import polars as pl
+
 from engine.errors import HopError
+from engine.values.batch import BATCH_ROWS
 
 MAX_RECORD_BYTES = 64 << 20
+
+
+def in_batches(frame: pl.DataFrame) -> Iterable[pl.DataFrame]:
+    """A block of very short lines holds many more rows than a batch should."""
+    return frame.iter_slices(BATCH_ROWS) if len(frame) > 2 * BATCH_ROWS else [frame]
 
 
 class LineError(HopError):

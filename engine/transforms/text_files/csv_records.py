@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import polars as pl
 
-from engine.transforms.text_files.blocks import Blocks, LineError
+from engine.transforms.text_files.blocks import Blocks, LineError, in_batches
 from engine.transforms.text_files.layout_check import check_layout
 from engine.transforms.text_files.splitting import Splitter, UnclosedEnclosure
 
@@ -35,7 +34,7 @@ class CsvRecords:
                 frame = self._split_records(self._blocks.decode(block))
             else:
                 self._blocks.line += frame.height
-            yield frame
+            yield from in_batches(frame)
 
     def _after_header(self, block: bytes) -> bytes:
         # The header's text is not used, so it need not fit the encoding.
@@ -78,9 +77,12 @@ class CsvRecords:
 
     def _rejoined(self, records: list[Record]) -> tuple[list[Record], str]:
         """Joins short lines that together make exactly one row. Also gives the lines that more may yet complete."""
-        counter = replace(self._splitter, forgiving=True)
         wanted = self._columns - 1
-        separators = [len(counter.split_line(line)) - 1 for line, _ in records]
+        separators = self._splitter.count_separators(
+            pl.Series([line for line, _ in records], dtype=pl.String)
+        ).to_list()
+        if min(separators, default=wanted) >= wanted:
+            return records, ""
         joined: list[Record] = []
         start = 0
         while start < len(records):

@@ -28,6 +28,7 @@ class LineFormat:
         self._separator, self._enclosure = resolve(options.separator), resolve(options.enclosure)
         self._line_end = _LINE_ENDS.get(options.line_format.lower(), "\n")
         self._forced = options.enclosure_forced and not options.file.padded
+        self._headers: dict[Layout, bytes] = {}
         self.encoding = Encoding(resolve(options.encoding))
 
     def described(self, layout: Layout) -> Layout:
@@ -49,57 +50,61 @@ class LineFormat:
         return Layout(fields)
 
     def header(self, layout: Layout) -> bytes:
-        cells = []
-        for name in [field.name for field in self._listed] or layout.names:
-            forced = self._options.enclosure_forced and name in layout and layout[name].type is HopType.STRING
-            cells.append(self._enclosed(pl.Series([name]), forced).item() or "")
-        return self.encoding.encode(self._separator.join(cells) + self._line_end)
+        if layout not in self._headers:
+            names = [field.name for field in self._listed] or layout.names
+            is_text = pl.Series([name in layout and layout[name].type is HopType.STRING for name in names])
+            cells = pl.Series(names, dtype=pl.String)
+            forced = self._enclosed(cells, self._options.enclosure_forced)
+            cells = forced.zip_with(is_text.cast(pl.Boolean), self._enclosed(cells, False))
+            self._headers[layout] = self.encoding.encode(self._separator.join(cells) + self._line_end)
+        return self._headers[layout]
 
     def lines(self, batch: Batch) -> bytes:
         """`batch` has the layout from `described`."""
-        positions = [batch.layout.position(field.name) for field in self._listed] or range(len(batch.layout))
-        if not positions:
-            return self.encoding.encode(self._line_end * len(batch))
-        null_texts = [field.null_text for field in self._listed] or [""] * len(positions)
-        cells = [self._cells(batch, *each) for each in zip(positions, null_texts, strict=True)]
-        has_binary = any(column.dtype == pl.Binary for column in cells)
-        polars_encloses = self._polars_can_enclose and not has_binary
-        if not polars_encloses:
-            kinds = [batch.layout[position].type for position in positions]
-            cells = [
-                column if column.dtype == pl.Binary else self._enclosed(column, self._forced and kind is HopType.STRING)
-                for column, kind in zip(cells, kinds, strict=True)
-            ]
-        frame = pl.DataFrame([column.alias(str(n)) for n, column in enumerate(cells)])
-        return self._binary_lines(frame) if has_binary else self._text_lines(frame, polars_encloses)
-
-    @property
-    def _polars_can_enclose(self) -> bool:
-        single_bytes = len(self._separator.encode()) == len(self._enclosure.encode()) == 1
-        return single_bytes and not self._forced and not self._options.enclosure_fix_disabled
-
-    def _text_lines(self, frame: pl.DataFrame, enclose: bool) -> bytes:
-        separator = self._separator
+        has_binary = any(field.type.dtype == pl.Binary for field in batch.layout)
+        if has_binary or not batch.layout:
+            return b"".join(self.each_line(batch))
+        polars_encloses = len(self._separator.encode()) == len(self._enclosure.encode()) == 1
+        polars_encloses &= not self._forced and not self._options.enclosure_fix_disabled
+        frame, separator = self._table(batch, enclose=not polars_encloses), self._separator
         if len(separator.encode()) != 1:
-            frame, separator = frame.select(pl.concat_str(pl.all().fill_null(""), separator=separator)), ","
+            frame, separator = self._joined(frame).to_frame(), ","
         content = io.BytesIO()
         frame.write_csv(
             content,
             include_header=False,
             separator=separator,
             line_terminator=self._line_end,
-            quote_char=self._enclosure if enclose else '"',
-            quote_style="necessary" if enclose else "never",
+            quote_char=self._enclosure if polars_encloses else '"',
+            quote_style="necessary" if polars_encloses else "never",
         )
         return self.encoding.from_utf8(content.getvalue())
 
-    def _binary_lines(self, frame: pl.DataFrame) -> bytes:
+    def each_line(self, batch: Batch) -> list[bytes]:
         encode = self.encoding.encode
         separator, line_end = encode(self._separator), encode(self._line_end)
-        return b"".join(
+        if not batch.layout:
+            return [line_end] * len(batch)
+        frame = self._table(batch, enclose=True)
+        if pl.Binary not in frame.dtypes:
+            return [encode(line) + line_end for line in self._joined(frame).to_list()]
+        return [
             separator.join(cell if isinstance(cell, bytes) else encode(cell or "") for cell in row) + line_end
             for row in frame.iter_rows()
-        )
+        ]
+
+    def _joined(self, frame: pl.DataFrame) -> pl.Series:
+        return frame.select(pl.concat_str(pl.all().fill_null(""), separator=self._separator)).to_series()
+
+    def _table(self, batch: Batch, *, enclose: bool) -> pl.DataFrame:
+        listed = [(batch.layout.position(field.name), field.null_text) for field in self._listed]
+        columns: list[pl.Series] = []
+        for position, null_text in listed or [(position, "") for position in range(len(batch.layout))]:
+            cells = self._cells(batch, position, null_text)
+            if enclose and cells.dtype != pl.Binary:
+                cells = self._enclosed(cells, self._forced and batch.layout[position].type is HopType.STRING)
+            columns.append(cells.alias(str(len(columns))))
+        return pl.DataFrame(columns)
 
     def _cells(self, batch: Batch, position: int, null_text: str) -> pl.Series:
         """Null where nothing is written."""

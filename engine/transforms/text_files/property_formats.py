@@ -8,6 +8,9 @@ from engine.values.compare import java_hash_value
 from engine.values.field import Field
 
 _ASSIGNMENT = re.compile(r"([^=:]+)[=:](.*)")
+_REFERENCE = re.compile(r"\$\{(?:([^/}]+)/)?([^/}]+)\}")
+_MAX_DEPTH = 20
+_MAX_LENGTH = 100_000
 
 
 def parse_properties(content: bytes) -> dict[str, str]:
@@ -57,4 +60,20 @@ def parse_ini(text: str) -> dict[str, dict[str, str]]:
             found = _ASSIGNMENT.fullmatch(line)
             key, value = found.groups() if found else (line, "")
             sections.setdefault(section, {})[key.strip()] = value.strip()
-    return sections
+    return {name: {key: _expanded(sections, name, key) for key in values} for name, values in sections.items()}
+
+
+def _expanded(sections: dict[str, dict[str, str]], section: str, key: str, depth: int = 0) -> str:
+    """A value with its references to others, `${key}` and `${section/key}`, filled in."""
+
+    def referred(reference: re.Match[str]) -> str:
+        other = reference[1] or section
+        is_known = reference[2] in sections.get(other, ())
+        return _expanded(sections, other, reference[2], depth + 1) if is_known else reference[0]
+
+    if depth > _MAX_DEPTH:
+        raise HopError(f"The value of '{key}' in section [{section}] refers to itself")
+    value = _REFERENCE.sub(referred, sections[section][key])
+    if len(value) > max(len(sections[section][key]), _MAX_LENGTH):
+        raise HopError(f"The references in '{key}' in section [{section}] make it too long")
+    return value

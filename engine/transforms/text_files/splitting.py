@@ -82,6 +82,14 @@ class Splitter:
                 return None
         return self._read(block)
 
+    def count_separators(self, lines: pl.Series) -> pl.Series:
+        """Those outside enclosures."""
+        if self.enclosure:
+            quote = _literal(self.enclosure)
+            enclosed = rf"(?s)(\A|{_literal(self.separator)})(?:{quote}.*?{quote})+"
+            lines = lines.str.replace_all(enclosed, "$1")
+        return lines.str.count_matches(self.separator, literal=True)
+
     def record_pattern(self, line_end: str) -> re.Pattern[str]:
         """Its groups are a record and its line end. An enclosure that is not closed runs to the end of the text."""
         separator, quote = re.escape(self.separator), re.escape(self.enclosure)

@@ -1,10 +1,8 @@
 from collections.abc import Iterable, Iterator
-from dataclasses import fields as dataclass_fields
 from dataclasses import replace
 
 import polars as pl
 
-from engine.definitions.field_options import FieldOptions
 from engine.errors import BadArchive, HopError, RowError, describe
 from engine.files.compression import reading
 from engine.files.details import behind_row, counter_field, with_constant, with_row_numbers
@@ -50,9 +48,7 @@ class TextFileInput(Transform[TextFileInputOptions]):
 
     def _declared_fields(self) -> list[InputField]:
         if self.options.use_schema:
-            shared = [option.name for option in dataclass_fields(FieldOptions)] + ["if_null"]
-            schema = schema_fields(self, self.options.schema)
-            return [InputField(**{name: getattr(field, name) for name in shared}) for field in schema]
+            return [field.as_options(InputField) for field in schema_fields(self, self.options.schema)]
         first = next(iter(self._found.files + self._found.missing), None)
         if self.options.prepend_file_name and first:
             stem = first.name.removesuffix(f".{first.extension}")

@@ -1,10 +1,8 @@
 from collections.abc import Iterable
-from dataclasses import fields as dataclass_fields
 from weakref import WeakKeyDictionary
 
 import polars as pl
 
-from engine.definitions.field_options import FieldOptions
 from engine.errors import HopError
 from engine.files.compression import Compression
 from engine.files.naming import ensure_folder
@@ -47,9 +45,7 @@ class TextFileOutput(Transform[TextFileOutputOptions]):
     def _listed_fields(self) -> list[OutputField]:
         if not self.options.use_schema:
             return self.options.fields
-        shared = [option.name for option in dataclass_fields(FieldOptions)] + ["rounding"]
-        declared = schema_fields(self, self.options.schema)
-        return [OutputField(**{name: getattr(field, name) for name in shared}) for field in declared]
+        return [field.as_options(OutputField) for field in schema_fields(self, self.options.schema)]
 
     def run(self) -> None:
         incoming = None
@@ -80,24 +76,27 @@ class TextFileOutput(Transform[TextFileOutputOptions]):
         if names.has_nulls() or (names == "").any():
             raise HopError(f"A row has no file name in field '{self.options.name_field}'")
         groups = names.to_frame("name").with_row_index().group_by("name", maintain_order=True).agg("index")
-        for name, positions in zip(groups["name"], groups["index"], strict=True):
+        lines = self._format.each_line(batch)
+        for name, positions in groups.iter_rows():
+            self.raise_if_stopped()
             self._turn_to(self._file(name))
-            self._write_rows(batch.take(positions))
+            self._write_rows(b"".join(lines[position] for position in positions), len(positions))
         self._turn_to(self._file(names[-1]))
 
     def _write_in_splits(self, batch: Batch) -> None:
         if not self._current:
             self._turn_to(self._file())
         if not self._split_every:
-            self._write_rows(batch)
+            self._write_rows(self._format.lines(batch), len(batch))
             return
         self._write_header()
-        while len(batch):
+        lines, done = self._format.each_line(batch), 0
+        while done < len(lines):
             if self.counters.output and not self._lines_in_split():
                 self._start_next_split()
-            room = self._split_every - self._lines_in_split()
-            self._write_rows(batch.slice(0, room))
-            batch = batch.slice(min(room, len(batch)))
+            part = lines[done : done + self._split_every - self._lines_in_split()]
+            self._write_rows(b"".join(part), len(part))
+            done += len(part)
 
     def _lines_in_split(self) -> int:
         # Hop counts headers and footers too.
@@ -112,14 +111,13 @@ class TextFileOutput(Transform[TextFileOutputOptions]):
         self._turn_to(self._file())
         self._write_header()
 
-    def _write_rows(self, batch: Batch) -> None:
+    def _write_rows(self, lines: bytes, count: int) -> None:
         if not self._is_sole_writer() and not self.options.file.append:
             raise HopError(
                 f"Several copies would overwrite each other in {self._current}. Put the copy number in its name"
             )
-        lines = self._format.lines(batch)
         self._write_header()
-        self._write(lines, len(batch))
+        self._write(lines, count)
 
     def _is_sole_writer(self) -> bool:
         assert self._current

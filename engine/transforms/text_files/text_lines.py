@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 import polars as pl
 
-from engine.transforms.text_files.blocks import Blocks
+from engine.transforms.text_files.blocks import Blocks, in_batches
 from engine.transforms.text_files.input_options import TextFileInputOptions
 from engine.transforms.text_files.splitting import Splitter
 from engine.values.text import fold_case, fold_case_value
@@ -38,7 +38,7 @@ class TextLines:
                 text = text.replace("\r", "" if has_line_feeds else "\n")
             lines = self._split(text, blocks)
             heights = lines.str.count_matches("\n", literal=True).cast(pl.Int64) + 1
-            yield pl.DataFrame({"text": lines, "line": heights.cum_sum() - heights + blocks.line})
+            yield from in_batches(pl.DataFrame({"text": lines, "line": heights.cum_sum() - heights + blocks.line}))
             blocks.line += int(heights.sum())
 
     def _split(self, text: str, blocks: Blocks) -> pl.Series:

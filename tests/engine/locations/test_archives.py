@@ -30,6 +30,11 @@ def test_a_gzip_file_is_written_appended_to_and_read(tmp_path):
     assert file.read_bytes() == gzip.decompress((tmp_path / "a.txt.gz").read_bytes()) == b"xx"
 
 
+def test_a_uri_is_escaped_as_in_hop_and_leads_back():
+    file = locate("/data/a b#é%.txt")
+    assert (file.uri, str(locate(file.uri))) == ("file:///data/a%20b%23é%25.txt", "/data/a b#é%.txt")
+
+
 def test_an_unknown_scheme_is_named():
     with pytest.raises(HopError, match="'azure:'"):
         locate("azure://container/file")

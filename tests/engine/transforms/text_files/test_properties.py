@@ -24,6 +24,12 @@ def test_an_ini_file_is_read_whole_or_by_section(tmp_path):
     assert "has no section [x]" in run(reader(tmp_path, content, section="x", **ini), succeeds=False).log
 
 
+def test_an_ini_value_may_refer_to_another_but_not_to_itself(tmp_path):
+    rows = run(reader(tmp_path, "[z]\na=1\n[y]\nb=${z/a}${no}", file_type="ini")).rows("Read")
+    assert rows == [("a", "1"), ("b", "1${no}")]
+    assert "refers to itself" in run(reader(tmp_path, "[z]\na=${a}", file_type="ini"), succeeds=False).log
+
+
 def test_the_first_value_of_each_key_is_added_to_the_file(tmp_path):
     make_tree(tmp_path, {"out.properties": "old=1\nb=0\n"})
     file = {"name": tmp_path / "out", "extention": "properties", "append": True}
