@@ -1,5 +1,7 @@
 """Checks a name and password, paying for the slow hash only the first time that they are right."""
 
+import threading
+
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
 from django.utils.crypto import constant_time_compare, salted_hmac
@@ -9,10 +11,17 @@ from jobs.access.audit import record
 
 # By user. A proof covers the stored hash too, so a password changed through any process matches it no more.
 _proofs: dict[int, str] = {}
+# A name's attempts take turns, or a burst of guesses would all be tried before the first had been counted.
+_turns = [threading.Lock() for _ in range(64)]
 
 
 def user_with_password(username: str, password: str, address: str) -> User | None:
     """Raises Overloaded during a lock-out, even for the right password: else guessing could go on."""
+    with _turns[hash(username) % len(_turns)]:
+        return _attempt(username, password, address)
+
+
+def _attempt(username: str, password: str, address: str) -> User | None:
     throttling.refuse_if_locked(username, address)
     users = User.objects.select_related("membership").filter(is_active=True)
     user = users.filter(username=username).first() if username.isprintable() else None

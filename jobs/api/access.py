@@ -16,6 +16,7 @@ from jobs.access import audit, tokens, users
 from jobs.access.credentials import address_of
 from jobs.access.rest import signed_in
 from jobs.access.roles import role_of
+from jobs.api.fields import Strict, validated
 from jobs.api.paging import NewestFirst
 from jobs.errors import Refused
 from jobs.models import ApiToken, AuditEntry, Role
@@ -34,7 +35,7 @@ class RoleField(serializers.ChoiceField):
         return role_of(user)
 
 
-class UserSerializer(serializers.ModelSerializer[User]):
+class UserSerializer(Strict, serializers.ModelSerializer):
     role = RoleField(Role.choices)
     password = serializers.CharField(write_only=True, trim_whitespace=False)
 
@@ -52,12 +53,12 @@ class UserSerializer(serializers.ModelSerializer[User]):
         return users.change_user(user, **values, by=self.context["request"].user)
 
 
-class PasswordChangeSerializer(serializers.Serializer[None]):
+class PasswordChangeSerializer(Strict):
     current_password = serializers.CharField(trim_whitespace=False)
     password = serializers.CharField(trim_whitespace=False)
 
 
-class TokenSerializer(serializers.ModelSerializer[ApiToken]):
+class TokenSerializer(Strict, serializers.ModelSerializer):
     user = serializers.CharField(read_only=True)
     days = serializers.IntegerField(
         write_only=True, required=False, min_value=1, max_value=limits.TOKEN_DAYS, help_text="Else it never expires."
@@ -91,7 +92,7 @@ class UserViewSet(viewsets.ModelViewSet[User]):
     queryset = users.all_users()
     serializer_class = UserSerializer
     http_method_names = ["get", "head", "options", "post", "patch", "delete"]
-    lookup_value_regex = r"\d+"
+    lookup_value_regex = "[0-9]{1,9}"
     read_role = change_role = Role.ADMIN
 
     def perform_destroy(self, user: User) -> None:
@@ -106,9 +107,8 @@ class UserViewSet(viewsets.ModelViewSet[User]):
     @action(detail=False, methods=["post"], url_path="me/password", change_role=Role.VIEWER)
     def password(self, request: Request) -> Response:
         """Changes one's own password."""
-        asked = PasswordChangeSerializer(data=request.data)
-        asked.is_valid(raise_exception=True)
-        users.change_own_password(signed_in(request), **asked.validated_data, address=address_of(request))
+        asked = validated(PasswordChangeSerializer, request.data)
+        users.change_own_password(signed_in(request), **asked, address=address_of(request))
         return Response(status=204)
 
 
@@ -117,6 +117,7 @@ class TokenViewSet(mixins.ListModelMixin, mixins.DestroyModelMixin, viewsets.Gen
 
     queryset = ApiToken.objects.none()
     serializer_class = TokenSerializer
+    lookup_value_regex = "[0-9]{1,18}"
     read_role = change_role = Role.VIEWER
 
     def get_queryset(self) -> QuerySet[ApiToken]:
@@ -124,9 +125,7 @@ class TokenViewSet(mixins.ListModelMixin, mixins.DestroyModelMixin, viewsets.Gen
 
     @extend_schema(responses={201: NewTokenSerializer})
     def create(self, request: Request) -> Response:
-        asked = TokenSerializer(data=request.data)
-        asked.is_valid(raise_exception=True)
-        token, secret = tokens.issue_token(signed_in(request), **asked.validated_data)
+        token, secret = tokens.issue_token(signed_in(request), **validated(TokenSerializer, request.data))
         return Response({**TokenSerializer(token).data, "token": secret}, status=201)
 
     def perform_destroy(self, token: ApiToken) -> None:
@@ -142,6 +141,4 @@ class AuditViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[AuditEntry]):
     read_role = Role.ADMIN
 
     def get_queryset(self) -> QuerySet[AuditEntry]:
-        asked = AuditFilterSerializer(data=self.request.query_params)
-        asked.is_valid(raise_exception=True)
-        return audit.find_entries(**asked.validated_data)
+        return audit.find_entries(**validated(AuditFilterSerializer, self.request.query_params))

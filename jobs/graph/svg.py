@@ -21,6 +21,7 @@ _TILE = 40
 _LINE = 14
 _CHARACTER = 6.6
 _MARGIN = 20
+_SHORTEST_HOP = 14
 _INK, _MUTED, _PAPER = "#1b2230", "#626c7e", "#ffffff"
 _GREEN, _RED, _BLUE, _AMBER, _GREY = "#15803d", "#d1242f", "#2563eb", "#b45309", "#aab2c0"
 _HOP_COLOURS = {
@@ -54,10 +55,11 @@ def draw(
     lefts, tops, rights, bottoms = zip(*boxes, strict=True)
     left, top = round(min(lefts)) - _MARGIN, round(min(tops)) - _MARGIN
     width, height = round(max(rights)) + _MARGIN - left, round(max(bottoms)) + _MARGIN - top
+    ends = {(link.source.step.name, link.target.step.name) for link in diagram.links}
     picture = _element(
         "svg",
         *map(_note, definition.notes),
-        *map(_link, diagram.links),
+        *(_link(link, has_return=(link.target.step.name, link.source.step.name) in ends) for link in diagram.links),
         *(_node(node, address(node.step.name) if address else "", selected) for node in diagram.nodes),
         class_="graph",
         viewBox=f"{left} {top} {width} {height}",
@@ -148,24 +150,37 @@ def _badge(state: str) -> etree._Element:
     )
 
 
-def _link(link: Link) -> etree._Element:
+def _reach(node: Node, across: float, down: float) -> float:
+    """How far a line from the node's centre, in this direction, runs through its tile and the text below it."""
+    half = _TILE / 2
+    tile = half / max(abs(across), abs(down))
+    lines = [*_label(node), *filter(None, [node.caption])]
+    side = max(map(len, lines), default=0) * _CHARACTER / 2 / max(abs(across), 0.01)
+    if down <= 0 or side < (half + 4) / down:
+        return tile
+    return max(tile, min(side, (half + len(lines) * _LINE + 4) / down))
+
+
+def _link(link: Link, *, has_return: bool) -> etree._Element:
+    """Drawn along the x axis and then turned. Two hops in opposite directions lie side by side."""
     (x, y), (to_x, to_y) = _centre(link.source), _centre(link.target)
-    angle = math.atan2(to_y - y, to_x - x)
-    # From the edge of one tile to just short of the other's, along the x axis before it is turned.
-    edge = _TILE / 2 / max(abs(math.cos(angle)), abs(math.sin(angle)))
-    tip = max(math.hypot(to_x - x, to_y - y) - edge - 4, edge)
+    angle, length = math.atan2(to_y - y, to_x - x), math.hypot(to_x - x, to_y - y)
+    across, down = math.cos(angle), math.sin(angle)
+    tail, tip = _reach(link.source, across, down) + 3, length - _reach(link.target, -across, -down) - 4
+    if tip - tail < _SHORTEST_HOP:
+        tail, tip = _TILE / 2 + 3, length - _TILE / 2 - 4
     colour = _HOP_COLOURS[link.kind]
     return _element(
         "g",
         _element("title", f"{link.source.step.name} to {link.target.step.name}: {link.kind}"),
         _element(
             "path",
-            d=f"M{edge + 3:.0f} 0H{tip:.0f}",
+            d=f"M{tail:.0f} 0H{tip:.0f}",
             stroke_dasharray="4 5" if link.kind in ("error", "disabled") else "none",
         ),
         _element("path", d=f"M{tip - 6:.0f}-4l6 4-6 4"),
         class_=f"hop {link.kind}",
-        transform=f"translate({x} {y}) rotate({math.degrees(angle):.1f})",
+        transform=f"translate({x} {y}) rotate({math.degrees(angle):.1f}) translate(0 {5 if has_return else 0})",
         fill="none",
         stroke=colour,
         stroke_width=1.5,

@@ -9,6 +9,9 @@ from jobs.models import LOG_LEVELS, DefinitionFile, Job
 from jobs.pages.widgets import PairsField
 from jobs.process.masking import MASK
 
+# Folded away, as few launches need them.
+_FURTHER = ("time_limit_seconds", "memory_limit_mb", "retries", "retry_delay_seconds", "priority")
+
 
 class LaunchOptionsForm(forms.ModelForm):  # type: ignore[type-arg]
     """For another model that has LaunchOptions, subclass it and its Meta."""
@@ -23,11 +26,7 @@ class LaunchOptionsForm(forms.ModelForm):  # type: ignore[type-arg]
             "parameters",
             "run_configuration",
             "log_level",
-            "priority",
-            "time_limit_seconds",
-            "memory_limit_mb",
-            "retries",
-            "retry_delay_seconds",
+            *_FURTHER,
         ]
         labels = {
             "time_limit_seconds": "Time limit (s)",
@@ -35,6 +34,9 @@ class LaunchOptionsForm(forms.ModelForm):  # type: ignore[type-arg]
             "retry_delay_seconds": "Retry delay (s)",
         }
         help_texts = {"retries": "After a failure."}
+        widgets = {
+            name: forms.NumberInput({"placeholder": "None"}) for name in ("time_limit_seconds", "memory_limit_mb")
+        }
 
     def __init__(self, *args: Any, file: DefinitionFile, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -56,7 +58,7 @@ class LaunchOptionsForm(forms.ModelForm):  # type: ignore[type-arg]
         return [(name, text, descriptions.get(name, "")) for name, text in self["parameters"].value()]
 
     def further_fields(self) -> list[forms.BoundField]:
-        return [self[name] for name in LaunchOptionsForm.Meta.fields[3:]]
+        return [self[name] for name in _FURTHER]
 
     def further_errors(self) -> bool:
         return any(field.errors for field in self.further_fields())

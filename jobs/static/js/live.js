@@ -5,6 +5,7 @@
 //   data-settled         on that element: will not change by itself
 //   data-in-place        on or around links within it: their query is shown without leaving the page
 //   data-filters="ID"    on a form: its values become the query of that live element
+//   data-reveal          on an element within it: is scrolled into view when the query changes
 //   data-keep            on an element with an id within it: is left as it is
 //   data-keep-edits      on a field within it: is left while it holds something unsaved
 
@@ -21,7 +22,7 @@ Idiomorph.defaults.callbacks.beforeNodeMorphed = (shown, fresh) => {
   if (shown.matches?.("[data-keep-edits]")) return [shown.defaultValue, fresh.value].includes(shown.value);
   return true;
 };
-Idiomorph.defaults.callbacks.beforeAttributeUpdated = (name) => name !== "open";
+Idiomorph.defaults.callbacks.beforeAttributeUpdated = (name, _, change) => name !== "open" || change !== "remove";
 
 async function update(part, query = part.dataset.query ?? "") {
   const request = fetch(`${part.dataset.live}?${query}`, {
@@ -42,7 +43,10 @@ async function update(part, query = part.dataset.query ?? "") {
 function show(part, html, query) {
   const moved = "query" in part.dataset && query !== part.dataset.query;
   htmx.swap(part, html, { swapStyle: "morph", swapDelay: 0, settleDelay: 0 }, { contextElement: part });
-  if (moved) history.replaceState(null, "", query ? `?${query}` : location.pathname);
+  if (moved) {
+    history.replaceState(null, "", query ? `?${query}` : location.pathname);
+    part.querySelector("[data-reveal]")?.scrollIntoView({ block: "nearest" });
+  }
   document.dispatchEvent(new Event("updated"));
 }
 

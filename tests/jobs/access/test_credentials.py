@@ -1,4 +1,5 @@
 from base64 import b64encode
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
@@ -62,6 +63,14 @@ def test_five_wrong_passwords_lock_that_name_at_that_address_for_five_minutes(ma
     assert AuditEntry.objects.filter(action="login.failed", username="viewer").count() == 5
     LoginFailure.objects.update(created_at=F("created_at") - timedelta(minutes=5))
     assert ask(basic("viewer", PASSWORD)).status_code == 200
+
+
+def test_a_burst_of_guesses_gets_no_more_tries(service):
+    def guess(number):
+        return service.request("GET", "/api/queue/", headers={"Authorization": basic("nobody", number)}).status
+
+    with ThreadPoolExecutor(8) as pool:
+        assert sorted(pool.map(guess, range(8))) == [401] * 5 + [429] * 3
 
 
 def test_guesses_spread_over_names_or_addresses_are_throttled_too(make_user):

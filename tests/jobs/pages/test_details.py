@@ -51,4 +51,4 @@ def test_the_chart_shows_the_rows_of_each_interval_per_second():
 
 def test_durations_round_into_the_next_unit():
     shown = [duration(seconds) for seconds in (None, 0.0123, 0.9999, 59.99, 3599.7, 7500)]
-    assert shown == ["–", "12 ms", "1.0 s", "1 min 0 s", "1 h 0 min", "2 h 5 min"]
+    assert shown == ["–", "12 ms", "1 s", "1 min", "1 h", "2 h 5 min"]
