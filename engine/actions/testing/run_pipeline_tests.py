@@ -1,5 +1,6 @@
 import copy
 import re
+from dataclasses import replace
 
 from engine.actions.testing.golden import differences, mapped_rows
 from engine.actions.testing.unit_test import Attachment, UnitTest
@@ -101,6 +102,7 @@ class RunPipelineTests(Action[RunPipelineTestsOptions]):
             return self.context
         context = copy.copy(self.context)
         context.metadata = copy.deepcopy(self.metadata)
+        context.project = replace(context.project, metadata=context.metadata)
         for each in test.databases:
             original, replacement = self.resolve(each.original), self.resolve(each.replacement)
             for name in (original, replacement):

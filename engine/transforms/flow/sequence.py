@@ -1,5 +1,5 @@
 import threading
-from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 import polars as pl
 
@@ -8,7 +8,10 @@ from engine.errors import HopError
 from engine.runtime.transform import BatchTransform
 from engine.values.batch import Batch
 from engine.values.field import Field
-from engine.values.types import HopType
+from engine.values.types import HopType, column_of
+
+if TYPE_CHECKING:
+    from engine.databases.session import Session
 
 _INTEGERS = range(-(2**63), 2**63)
 
@@ -39,44 +42,52 @@ class Counter:
     def take(self, count: int) -> pl.Series:
         with self._lock:
             first, self._taken = self._taken, self._taken + count
-        parts = [pl.Series(dtype=pl.Int64)] if not count else []
-        if self._period is not None and self._period < count:
-            steps = pl.int_range(first, first + count, eager=True) % self._period
-            return steps * self._increment + self._start
-        while count:
-            step = first % self._period if self._period else first
-            length = min(count, self._period - step) if self._period else count
-            parts.append(self._run(step, length))
-            first, count = first + length, count - length
-        return pl.concat(parts)
-
-    def _run(self, step: int, length: int) -> pl.Series:
-        first = self._start + step * self._increment
-        if first + (length - 1) * self._increment not in _INTEGERS:
+        if self._period:
+            first %= self._period
+        last = min(first + count, self._period or first + count) - 1
+        if count and self._start + last * self._increment not in _INTEGERS:
             raise HopError("The counter has run out of the range of an Integer")
-        return pl.int_range(length, eager=True) * self._increment + first
+        steps = pl.int_range(first, first + count, eager=True)
+        if self._period and first + count > self._period:
+            steps %= self._period
+        return steps * self._increment + self._start
 
 
 class AddSequence(BatchTransform[SequenceOptions]):
     title = "Add sequence"
-
-    @classmethod
-    def refusals(cls, options: SequenceOptions) -> Iterable[str]:
-        if options.use_database:
-            yield "a database sequence is not supported"
+    _session: "Session | None" = None
 
     def open(self) -> None:
-        options = self.options
-        if not options.use_counter:
+        if self.options.use_database:
+            from engine.databases.access import connect  # which a counter has no need to load
+
+            self._session = connect(self, self.options.connection)
+        elif self.options.use_counter:
+            self._counter = self._shared_counter()
+        else:
             raise HopError("Neither a counter nor a database sequence is chosen")
-        counter = Counter(
+
+    def process(self, batch: Batch) -> Batch:
+        return batch.append((Field(self.options.field, HopType.INTEGER), self._take(len(batch))))
+
+    def close(self) -> None:
+        if self._session:
+            self._session.close()
+
+    def _take(self, count: int) -> pl.Series:
+        if not self._session:
+            return self._counter.take(count)
+        schema, sequence = self.resolve(self.options.schema), self.resolve(self.options.sequence)
+        return column_of(self._session.next_values(schema, sequence, count), HopType.INTEGER)
+
+    def _shared_counter(self) -> Counter:
+        """Copies share it, and so do other transforms of the pipeline that use its name."""
+        options = self.options
+        own = Counter(
             self.number(options.start, "The start value"),
             self.number(options.increment, "The increment"),
             self.number(options.maximum, "The maximum value"),
         )
-        # Copies share it, and so do other transforms of the pipeline that use its name.
         key = (Counter, self.resolve(options.counter_name) or options.field)
-        self._counter: Counter = self.pipeline.shared.setdefault(key, counter)
-
-    def process(self, batch: Batch) -> Batch:
-        return batch.append((Field(self.options.field, HopType.INTEGER), self._counter.take(len(batch))))
+        shared: Counter = self.pipeline.shared.setdefault(key, own)
+        return shared

@@ -1,3 +1,6 @@
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from tests.engine.support import (
@@ -101,3 +104,16 @@ def test_a_missing_file_or_field_fails_by_name(tmp_path, attach, check):
     )
     (tmp_path / "datasets/Out.csv").unlink()
     assert "Out.csv: No such file" in check(pipeline(SOURCE, OUT), golden_data_sets=golden).reason
+
+
+def test_a_connection_is_replaced_for_the_test_alone(tmp_path, attach, check):
+    for name in ("live", "spare"):
+        file = tmp_path / f"{name}.db"
+        with closing(sqlite3.connect(file)) as database:
+            database.executescript(f"CREATE TABLE t (k TEXT, x REAL); INSERT INTO t VALUES ('{name}', 1)")
+        save_metadata(tmp_path, "rdbms", name, rdbms={"SQLITE": {"databaseName": str(file)}})
+    definition = pipeline(transform("In", "TableInput", connection="live", sql="SELECT k, x FROM t"), OUT)
+    replacements = [{"original_connection": "live", "replacement_connection": "spare"}]
+    result = check(definition, golden_data_sets=attach("Out", "spare,1\n"), database_replacements=replacements)
+    assert result.success, result.reason
+    assert check(definition, golden_data_sets=attach("Out", "live,1\n")).success

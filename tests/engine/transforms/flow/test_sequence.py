@@ -1,7 +1,8 @@
+import duckdb
 import pytest
 
 from engine.values.batch import BATCH_ROWS
-from tests.engine.support import numbers, pipeline, run
+from tests.engine.support import numbers, pipeline, run, save_metadata
 
 
 def counted(count, **options):
@@ -34,3 +35,12 @@ def test_copies_share_one_counter():
 def test_it_fails_rather_than_wrap_around():
     outcome = run(pipeline(*numbers(3, start_at=2**63 - 2, max_value=0)), succeeds=False)
     assert "run out of the range of an Integer" in outcome.result.reason
+
+
+def test_a_database_sequence_goes_on_from_run_to_run(tmp_path):
+    file = str(tmp_path / "ids.duckdb")
+    with duckdb.connect(file) as database:
+        database.execute("CREATE SEQUENCE ids START 10 INCREMENT 5")
+    save_metadata(tmp_path, "rdbms", "db", rdbms={"DUCKDB": {"databaseName": file}})
+    definition = pipeline(*numbers(2, use_database=True, connection="db", seqname="ids"))
+    assert [run(definition, home=tmp_path).rows("Numbers") for _ in range(2)] == [[(10,), (15,)], [(20,), (25,)]]
