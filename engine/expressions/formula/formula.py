@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from types import NoneType
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -17,6 +18,8 @@ class Results(NamedTuple):
     # Rows, and their values, which are all numbers, all texts or all truth values.
     parts: list[tuple[pl.Series, pl.Series]]
     errors: dict[int, Error]
+    # The rows whose formula ended at a blank cell.
+    blank: list[int]
 
 
 class ExcelFormula:
@@ -40,9 +43,7 @@ class ExcelFormula:
         by_kind: dict[type, dict[int, Any]] = defaultdict(dict)
         for row, *values in zip(rows.to_list(), *cells, strict=True):
             result = self._evaluate(values)
-            # As in Excel, a formula that ends at a blank cell gives zero.
-            result = 0.0 if result is None else result
             by_kind[type(result)][row] = result
-        errors = by_kind.pop(Error, {})
+        errors, empty = by_kind.pop(Error, {}), by_kind.pop(NoneType, {})
         parts += [(pl.Series([*found], dtype=pl.UInt32), pl.Series([*found.values()])) for found in by_kind.values()]
-        return Results([(rows, values) for rows, values in parts if len(rows)], errors)
+        return Results([(rows, values) for rows, values in parts if len(rows)], errors, list(empty))

@@ -25,6 +25,9 @@ _JAVA_NAME = re.compile(
     r"|Packages\.(?P<other>(?!java\b)[\w.]+)|(?P<bridge>JavaImporter|JavaAdapter|XMLList|XML)(?=\s*\())"
 )
 _LANDMARK = re.compile(r"[(){}]|(?<![\w$.])(?:(?:let|const)(?=\s+[\w$\[{])|for\s+each\s*\(\s*(?:\w+\s+)?[\w$]+\s+in\b)")
+_INDIRECT = re.compile(r"\b(?:eval|Function|this|globalThis|LoadScriptFile)\b")
+_UNBOXING_CALL = re.compile(r"(?<![\w$.])(?:upper|lower|[lr]?trim|parseInt|parseFloat|Number|String|Math\.\w+)\s*\($")
+_ARITHMETIC = tuple("+-*/%<>")
 
 
 def refusals(script: str) -> Iterator[str]:
@@ -36,6 +39,25 @@ def refusals(script: str) -> Iterator[str]:
 
 def mentions(script: str, *names: str) -> bool:
     return bool(re.search(rf"(?<![\w$.])(?:{'|'.join(names)})(?![\w$])", _code_only(script)))
+
+
+def needs_box(script: str, name: str) -> bool:
+    """Whether the script might tell a field's box from the plain value in it, which V8 handles much quicker."""
+    # A text leaves a mark, so that the operator before one is not taken for that of the next name.
+    code = _NOT_CODE.sub(lambda found: " " if found[0].startswith(("//", "/*")) else " 0 ", script)
+    if "`" in script or _INDIRECT.search(code):
+        return True
+    uses = re.finditer(rf"(?<![\w$]){re.escape(name)}(?![\w$])", code)
+    return not all(
+        _unboxes(code[max(use.start() - 40, 0) : use.start()].rstrip(), code[use.end() :][:40].lstrip()) for use in uses
+    )
+
+
+def _unboxes(before: str, after: str) -> bool:
+    if after.startswith(".") or (after.startswith(")") and _UNBOXING_CALL.search(before)):
+        return True
+    is_operand = after.startswith(_ARITHMETIC) or before.endswith(_ARITHMETIC)
+    return is_operand and not before.endswith(("!", "typeof", "=>"))
 
 
 def for_v8(script: str) -> str:

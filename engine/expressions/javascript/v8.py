@@ -49,22 +49,28 @@ class V8:
             self._racer.eval("new Date().getTimezoneOffset()")
         self._racer.set_hard_memory_limit(MAX_MEMORY)
         self._mailbox: memoryview = self._racer.eval(_runtime(runtime_files))(self._bell())
+        self._pass_arguments = self._racer.eval("text => { __hop.arguments = text }")
 
     def call(self, entry_point: str, json_arguments: str = "") -> Any:
         """Raises ScriptError, or Stopped as soon as the run is stopped."""
+        self._pass_arguments(f"[{json_arguments}]")
+        reply = json.loads(self.run(f"__hop.enter('{entry_point}')"))
+        if "error" in reply:
+            raise ScriptError(reply["error"])
+        return reply.get("value")
+
+    def run(self, code: str) -> Any:
+        """As a script of its own, whose variables V8 reaches several times quicker than those of an `eval`."""
         from py_mini_racer import JSEvalException
 
-        self._racer.eval("text => { __hop.arguments = text }")(f"[{json_arguments}]")
-        running = asyncio.run_coroutine_threadsafe(
-            self._racer.eval_cancelable(f"__hop.enter('{entry_point}')"), self._racer._ctx.event_loop
-        )
+        running = asyncio.run_coroutine_threadsafe(self._racer.eval_cancelable(code), self._racer._ctx.event_loop)
 
         def interrupt() -> None:
             running.cancel()
 
         forget = self._execution.on_stop(interrupt)
         try:
-            reply = json.loads(running.result())
+            return running.result()
         except CancelledError:
             raise Stopped from None
         except JSEvalException as error:
@@ -73,11 +79,8 @@ class V8:
             raise ScriptError(str(error)) from None
         finally:
             forget()
-        if self._fault:
-            raise self._fault
-        if "error" in reply:
-            raise ScriptError(reply["error"])
-        return reply.get("value")
+            if self._fault:
+                raise self._fault
 
     def close(self) -> None:
         # Queues behind a script that was stopped, whose last word would otherwise reach a closed event loop.

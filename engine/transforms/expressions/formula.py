@@ -59,8 +59,11 @@ class Formula(BatchTransform[FormulaOptions]):
         columns = {name: _cells(batch, self._aliases.get(name, name)) for name in formula.fields}
         target = declared.field_in(batch).type
         values = undecided(len(batch), target)
-        parts, errors = formula.results(columns, len(batch), blanks=not declared.null_is_not_available)
+        parts, errors, blank = formula.results(columns, len(batch), blanks=not declared.null_is_not_available)
         self._report(declared, errors)
+        # As in Excel, a blank result is zero. But "0.0" is no text that the user meant.
+        if blank and target is not HopType.STRING:
+            parts.append((pl.Series(blank, dtype=pl.UInt32), pl.zeros(len(blank), eager=True)))
         for rows, results in parts:
             values = patch(values, rows, partial(_converted, results, declared.type, target))
         return values

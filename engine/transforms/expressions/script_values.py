@@ -97,7 +97,9 @@ class ScriptValues(BatchTransform[ScriptValuesOptions]):
         columns = encode_columns(batch, range(len(batch.layout)) if self._whole_rows else self._used)
         self._batch = batch
         engine = self._engine or self._start(batch.layout)
-        output = engine.call("process", f"{columns},{len(batch)}")
+        engine.call("beginBatch", f"{columns},{len(batch)}")
+        engine.run(self._loop)
+        output = engine.call("endBatch")
         self._pass_on(output)
         if output["status"] == _ERROR_PIPELINE:
             raise HopError("The script set pipeline_Status to ERROR_PIPELINE")
@@ -121,10 +123,11 @@ class ScriptValues(BatchTransform[ScriptValuesOptions]):
         tabs = {script.name: script.text for script in self.options.scripts}
         services = {**run.table(), "emit": self._pass_on, "scriptTab": lambda name: source.for_v8(tabs.get(name, ""))}
         self._engine = V8(self.execution, services, "functions", "transform")
+        code = "\n;".join(script.text for script in self.options.scripts)
         plan = {
             "input": run.fields.describe(layout),
             "output": run.fields.describe(self._layout),
-            "used": self._used,
+            "used": [{"position": n, "boxed": source.needs_box(code, layout[n].name)} for n in self._used],
             "results": [
                 {"variable": declared.variable, "position": position}
                 for declared, position in zip(self.options.fields, self._positions, strict=True)
@@ -136,7 +139,7 @@ class ScriptValues(BatchTransform[ScriptValuesOptions]):
         for key, role in (("start", Role.START), ("each", Role.EACH_ROW), ("end", Role.END)):
             script = self.options.script(role)
             plan[key] = {"name": script.name or "The script", "source": source.for_v8(script.text)}
-        self._engine.call("prepare", json.dumps(plan))
+        self._loop: str = self._engine.call("prepare", json.dumps(plan))
         return self._engine
 
     def _pass_on(self, output: dict[str, Any]) -> None:

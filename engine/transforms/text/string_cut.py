@@ -2,7 +2,7 @@ import polars as pl
 
 from engine.definitions.options import options, tag
 from engine.runtime.transform import BatchTransform
-from engine.transforms.text.string_fields import Rewrite, string_column
+from engine.transforms.text.string_fields import Rewrite, number_or_zero, string_column
 from engine.values.batch import Batch
 from engine.values.field import Field
 from engine.values.rowwise import only
@@ -28,8 +28,7 @@ class StringCut(BatchTransform[StringCutOptions]):
     def process(self, batch: Batch) -> Batch:
         output = batch
         for cut in self.options.cuts:
-            start = self.number(cut.cut_from, "Cut from", blank=0)
-            end = self.number(cut.cut_to, "Cut to", blank=0)
+            start, end = (number_or_zero(self.resolve(text)) for text in (cut.cut_from, cut.cut_to))
             parts = _cut(string_column(batch, cut.source), start, end)
             if target := self.resolve(cut.target):
                 output = output.append((Field(target, length=100), parts))

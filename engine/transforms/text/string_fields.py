@@ -1,5 +1,7 @@
 """What the transforms that rewrite or take apart a String field have in common."""
 
+import re
+
 import polars as pl
 
 from engine.definitions.field_options import FieldOptions
@@ -31,6 +33,11 @@ class PartField(FieldOptions):
 
     def parse(self, parts: pl.Series) -> pl.Series:
         return parse_column(parts, self.to_field(), null_if=self.nullif, if_null=self.ifnull)
+
+
+def number_or_zero(text: str) -> int:
+    """Hop takes anything but a plain whole number for no number, and saved files hold such as "-"."""
+    return int(text) if re.fullmatch(r"[+-]?[0-9]{1,9}", text) else 0
 
 
 def string_column(batch: Batch, name: str) -> pl.Series:

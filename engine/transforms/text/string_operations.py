@@ -5,7 +5,7 @@ import polars as pl
 
 from engine.definitions.options import options, tag
 from engine.runtime.transform import BatchTransform
-from engine.transforms.text.string_fields import Rewrite, string_column
+from engine.transforms.text.string_fields import Rewrite, number_or_zero, string_column
 from engine.values import escaping
 from engine.values.batch import Batch
 from engine.values.field import Field, Trim
@@ -103,7 +103,7 @@ class StringOperations(BatchTransform[StringOperationsOptions]):
         output = batch
         for operation in self.options.operations:
             pads = operation.padding is not Padding.NONE
-            width = self.number(operation.pad_len, "The pad length", blank=0) if pads else -1
+            width = number_or_zero(self.resolve(operation.pad_len)) if pads else -1
             texts = self._apply(operation, string_column(batch, operation.source), width)
             if target := self.resolve(operation.target):
                 output = output.append((Field(target, length=100), texts))

@@ -19,10 +19,10 @@ CELLS = {"s": "Ab c", "n": 2.5, "z": None, "t": "12", "d": 45351.55156}
 
 def evaluate_rows(text, rows):
     columns = {name: pl.Series([row[name] for row in rows], dtype=str if name in "st" else float) for name in rows[0]}
-    parts, results = ExcelFormula(text).results(columns, len(rows), blanks=True)
+    parts, results, _ = ExcelFormula(text).results(columns, len(rows), blanks=True)
     for positions, values in parts:
         results.update(zip(positions, values, strict=True))
-    return [results[position] for position in range(len(rows))]
+    return [results.get(position) for position in range(len(rows))]
 
 
 def evaluate(text, count=1):
@@ -92,4 +92,4 @@ CALLS = st.builds(
 @given(CALLS | st.text('1.E"(),+-*/^%&<>=#IF ', max_size=10))
 def test_any_text_gives_a_value_or_a_hop_error(text):
     with contextlib.suppress(HopError):
-        assert type(evaluate(text)) in (float, str, bool, Error)
+        assert type(evaluate(text)) in (float, str, bool, Error, type(None))

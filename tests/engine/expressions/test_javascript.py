@@ -91,6 +91,22 @@ def test_other_java_is_refused_by_name(script, refused):
     assert all(name in text for name, text in zip(refused, found, strict=True))
 
 
+@pytest.mark.parametrize(
+    ("script", "needed"),
+    [
+        ("y = x * 2 + x.length + upper(x) // x === 1", False),
+        ("y = x", True),
+        ('y = "a" + "b"\nx ? 1 : 2', True),
+        ("y = typeof x + 1", True),
+        ("y = () => x", True),
+        ("y = mine(x)", True),
+        ('y = eval("x")', True),
+    ],
+)
+def test_a_field_is_boxed_wherever_the_script_could_tell(script, needed):
+    assert source.needs_box(script, "x") is needed
+
+
 @settings(max_examples=200, deadline=1000)
 @given(st.text("a/*\"'`\\[](){}=\n", max_size=30))
 def test_a_script_without_rhinos_extras_is_left_as_it_is(script):

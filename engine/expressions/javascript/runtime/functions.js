@@ -24,9 +24,22 @@ const datePart = (field) => needing(1, NaN, (date) => calendarAt(date).get(field
 const isWeekday = (calendar) => calendar.get(DAY_OF_WEEK) !== 1 && calendar.get(DAY_OF_WEEK) !== 7;
 const UNITS = {y: YEAR, m: MONTH, d: DAY_OF_MONTH, w: WEEK_OF_YEAR, hh: HOUR_OF_DAY, mi: MINUTE, ss: SECOND, ms: MILLISECOND};
 const DAY_NUMBERS = {m: DAY_OF_MONTH, w: DAY_OF_WEEK, wm: DAY_OF_WEEK_IN_MONTH};
-const SPACE = "[\\t-\\r\\x1c- \\u1680\\u2000-\\u2006\\u2008-\\u200a\\u2028\\u2029\\u205f\\u3000]";
-const OUTER_SPACE = new RegExp(`^${SPACE}+|${SPACE}+$`, "g");
+const WIDE_SPACE = /[\u1680\u2000-\u2006\u2008-\u200a\u2028\u2029\u205f\u3000]/;
 const LOG_LEVELS = {m: "Minimal", b: "Basic", l: "Detailed", d: "Debug", r: "Rowlevel", e: "Error"};
+
+function isSpace(code) {
+  if (code <= 32) return code >= 28 || (code >= 9 && code <= 13);
+  return code >= 0x1680 && WIDE_SPACE.test(String.fromCharCode(code));
+}
+
+// JavaScript's own also takes away no-break spaces.
+function trim(text) {
+  let start = 0;
+  let end = text.length;
+  while (start < end && isSpace(text.charCodeAt(start))) start++;
+  while (start < end && isSpace(text.charCodeAt(end - 1))) end--;
+  return text.slice(start, end);
+}
 
 function dateAdd(date, unitName, amount) {
   const [calendar, unit] = [calendarAt(date), String(unitName).toLowerCase()];
@@ -71,7 +84,7 @@ function setVariable(name, value, scope) {
 const specialFunctions = {
   upper: needing(1, null, (text) => text.toString().toUpperCase()),
   lower: needing(1, null, (text) => text.toString().toLowerCase()),
-  trim: ofText((text) => text.replace(OUTER_SPACE, "")),
+  trim: ofText(trim),
   ltrim: ofText((text) => text.replace(/^[ \t-\r]+/, "")),
   rtrim: ofText((text) => text.replace(/[ \t-\r]+$/, "")),
   lpad: needing(3, null, (...given) => padded(...given, (text, padding) => padding + text)),

@@ -1,6 +1,7 @@
 // Runs the JavaScript transform's script over a batch.
 
 const STATUSES = {CONTINUE_PIPELINE: 0, SKIP_PIPELINE: 1, ABORT_PIPELINE: -1, ERROR_PIPELINE: -2};
+const PLAIN_TYPES = {String: "string", Integer: "number", Number: "number"};
 const MAX_HELD_ROWS = 65536;
 const counts = {read: 0, written: 0, rejected: 0};
 // The layouts, the scripts and the fields that they use: see ScriptValues._start.
@@ -13,7 +14,7 @@ let output;
 let status = STATUSES.CONTINUE_PIPELINE;
 let heedsStatus;
 let bindFields;
-let readResults;
+let keepResults;
 let outputMakers;
 
 // With whole rows, `columns` has every output field. Otherwise it has the script's, and `sources` their input rows.
@@ -24,15 +25,15 @@ function takeOutput() {
   return !plan.wholeRows && taken?.sources.length === count ? {...taken, sources: null} : taken;
 }
 
-function keep(values) {
-  for (let n = 0; n < values.length; n++) output.columns[n].push(values[n]);
-  output.sources.push(position);
-  counts.written++;
+function putRow(row) {
+  outputMakers.map((make, n) => make(row[n])).forEach((value, n) => output.columns[n].push(value));
+  countRow();
+  if (output.sources.length >= MAX_HELD_ROWS) beforeWaiting();
 }
 
-function putRow(row) {
-  keep(outputMakers.map((make, n) => make(row[n])));
-  if (output.sources.length >= MAX_HELD_ROWS) beforeWaiting();
+function countRow() {
+  output.sources.push(position);
+  counts.written++;
 }
 
 function bindRow() {
@@ -53,7 +54,10 @@ Object.assign(__hop, {
     heedsStatus ??= "pipeline_Status" in globalThis;
     status = heedsStatus ? Math.trunc(globalThis.pipeline_Status) || 0 : 0;
     if (status !== STATUSES.CONTINUE_PIPELINE) return;
-    if (!plan.wholeRows) return keep(readResults());
+    if (!plan.wholeRows) {
+      keepResults(output.columns);
+      return countRow();
+    }
     const row = [...currentRow];
     for (const result of plan.results) row[result.position] = globalThis[result.variable];
     putRow(row);
@@ -69,17 +73,19 @@ Object.assign(__hop, {
 // Written out for these very fields, which is several times quicker than looping over them for each row.
 function compileFieldAccess() {
   const variable = (name) => `globalThis[${JSON.stringify(name)}]`;
-  const bindings = plan.used.map(
-    (n) => `value = columns[${n}][row]; ${variable(plan.input[n].name)} = value === null ? null : makers[${n}](value);`,
-  );
-  bindFields = new Function("makers", `return (columns, row) => { let value; ${bindings.join("\n")} }`)(
+  const bindings = plan.used.map(({position: n, boxed}) => {
+    const value = `columns[${n}][row]`;
+    const isPlain = boxed ? "false" : `typeof ${value} === "${PLAIN_TYPES[plan.input[n].type]}"`;
+    return `${variable(plan.input[n].name)} = ${isPlain} || ${value} === null ? ${value} : makers[${n}](${value});`;
+  });
+  bindFields = new Function("makers", `return (columns, row) => { ${bindings.join("\n")} }`)(
     plan.input.map(variableMaker),
   );
-  const results = plan.results.map((result, n) => `makers[${n}](${variable(result.variable)})`);
   outputMakers = plan.output.map(valueMaker);
-  readResults = new Function("makers", `return () => [${results}]`)(
-    plan.results.map((result) => outputMakers[result.position]),
-  );
+  // All are converted before any is kept, since one may fail.
+  const reads = plan.results.map(({variable: name, position: at}, n) => `const v${n} = makers[${at}](${variable(name)});`);
+  const pushes = plan.results.map((_, n) => `columns[${n}].push(v${n});`);
+  keepResults = new Function("makers", `return (columns) => { ${[...reads, ...pushes].join("\n")} }`)(outputMakers);
 }
 
 class Transform extends Variables {
@@ -114,6 +120,7 @@ function fillScope() {
 }
 
 Object.assign(entryPoints, {
+  // Returns the loop that runs between `beginBatch` and `endBatch`.
   prepare(given) {
     plan = given;
     takeOutput();
@@ -128,18 +135,18 @@ Object.assign(entryPoints, {
         fail(`${name} cannot be compiled: ${error.message}`);
       }
     }
+    const body = `{ ${plan.each.source}\n} __hop.rowDone();`;
+    return named(`while (__hop.nextRow()) try { ${body} } catch (error) { __hop.rowFailed(error); } 0`, plan.each.name);
   },
-  process(...given) {
+  beginBatch(...given) {
     [columns, count] = given;
     if (counts.read === 0) {
       bindRow();
       runScript(plan.start.source, plan.start.name);
     }
     position = -1;
-    const body = `{ ${plan.each.source}\n} __hop.rowDone();`;
-    runScript(`while (__hop.nextRow()) try { ${body} } catch (error) { __hop.rowFailed(error); }`, plan.each.name);
-    return {...takeOutput(), status};
   },
+  endBatch: () => ({...takeOutput(), status}),
   finish() {
     runScript(plan.end.source, plan.end.name);
     return takeOutput();

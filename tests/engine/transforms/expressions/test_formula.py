@@ -39,6 +39,11 @@ def test_a_number_for_a_string_field_is_not_lost():
     assert run(pipeline(grid("In", ["a"], [["x"]]), formulas(("b", "1+1", 2)))).rows("Calc") == [("x", "2.0")]
 
 
+def test_a_blank_result_is_zero_but_no_text():
+    step = formulas(("number", "[a]", 5), ("text", "[a]", 2))
+    assert run(pipeline(grid("In", ["a"], [[None]]), step)).rows("Calc") == [(None, 0, None)]
+
+
 def test_null_can_be_not_available_instead_of_blank():
     step = formulas(("blank", "[n]+1", 5), ("lost", "[n]+1", 5, {"set_na": True}))
     assert run(pipeline(grid("In", ["n:Integer"], [[None]]), step)).rows("Calc") == [(None, 1, None)]
