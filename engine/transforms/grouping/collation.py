@@ -62,8 +62,8 @@ def _elements(character: str) -> tuple[Element, ...]:
     if character in "ABCDÐEFGHIJKLMNOPQRSTUVWXYZ":
         return ((_LETTERS.index(character.lower()) + 1, 0, 1),)
     if character in _LIGATURES:
-        (first, second), case = _LIGATURES[character]
-        return ((_LETTERS.index(first) + 1, 0, case), *_elements(second))
+        letters, case = _LIGATURES[character]
+        return ((_LETTERS.index(letters[0]) + 1, 0, case), *_elements(letters[1]))
     parts = unicodedata.normalize("NFD", character)
     if parts != character and parts[0].isascii():
         return tuple(element for part in parts for element in _elements(part))

@@ -3,6 +3,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from engine.transforms.grouping.folds import Fold
+from engine.transforms.grouping.spool import detached
 from engine.values.batch import Batch
 
 _LEAST_BYTES = 2**20
@@ -25,12 +26,12 @@ class GroupTable:
         self._waiting_bytes += self._frames[-1].estimated_size()
         # Folding costs as much as the states are large, so it waits for as many new rows.
         if self._waiting_bytes > 2 * self._state_bytes + _LEAST_BYTES:
-            self._fold()
+            self._frames = [detached(self._fold())]
 
     def pop(self, keep_last: bool = False) -> list[pl.Series]:
         """Takes the groups out, and gives each fold's results for them."""
         states = self._fold()
-        self._frames = [states.tail(1)] if keep_last else []
+        self._frames = [detached(states.tail(1))] if keep_last else []
         self._state_bytes = 0
         done = states.head(-1) if keep_last else states
         return [

@@ -6,7 +6,7 @@ import polars as pl
 
 from engine.runtime.spill import Spill
 from engine.transforms.grouping.ordering import Ordering, SortedField
-from engine.transforms.grouping.spool import MEMORY_BYTES, Spool, size_of
+from engine.transforms.grouping.spool import MEMORY_BYTES, Spool, detached, fit_to_keep, size_of
 from engine.values.batch import BATCH_ROWS, Batch
 from engine.values.types import HopType
 
@@ -37,7 +37,7 @@ class Sorter:
 
     def add(self, batch: Batch) -> None:
         if len(batch):
-            self._waiting.append(self._with_keys(batch))
+            self._waiting.append(self._with_keys(fit_to_keep(batch)))
             self._waiting_bytes += size_of(self._waiting[-1])
         if self._waiting_bytes >= self._run_bytes:
             self._store_run()
@@ -74,8 +74,7 @@ class Sorter:
         for block in _in_order(rows, order, size):
             self._blocks.add(block)
             self._block_runs.append(len(self._first_keys))
-        # Copied through Python, since gathered texts would keep the whole run's characters in memory.
-        self._first_keys.append(pl.DataFrame(keys[order.gather_every(size)].rows(), keys.schema, orient="row"))
+        self._first_keys.append(detached(keys[order.gather_every(size)]))
 
     def _merged(self) -> Iterator[list[Batch]]:
         """Portions of rows, each wholly before the next, with earlier runs first."""

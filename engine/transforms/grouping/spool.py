@@ -1,7 +1,9 @@
 from collections.abc import Callable, Iterator
 
+import polars as pl
+
 from engine.runtime.spill import Parked, Spill
-from engine.values.batch import Batch
+from engine.values.batch import BATCH_ROWS, Batch
 
 MEMORY_BYTES = 64 * 2**20
 # Polars' estimate leaves out what each text takes besides its characters.
@@ -12,6 +14,16 @@ def size_of(batch: Batch) -> int:
     """In bytes."""
     texts = sum(not dtype.is_numeric() for dtype in batch.frame.dtypes)
     return int(batch.frame.estimated_size()) + _TEXT_OVERHEAD * texts * len(batch)
+
+
+def detached(frame: pl.DataFrame) -> pl.DataFrame:
+    """With texts of its own. Rows picked from a batch otherwise keep all of that batch's characters in memory."""
+    return frame.with_columns(pl.col(pl.String) + "")
+
+
+def fit_to_keep(batch: Batch) -> Batch:
+    """A short batch may be what a filter left of a long one."""
+    return batch.with_frame(detached(batch.frame)) if batch.layout and len(batch) < BATCH_ROWS // 4 else batch
 
 
 class Spool:

@@ -24,6 +24,7 @@ class Unique(BatchTransform[UniqueOptions]):
 
     # When counting: the first row of the last run, which the next batch may continue.
     _open_run: Batch | None = None
+    _open_size: pl.Series
 
     def prepare(self, layout: Layout) -> None:
         names = [each.name for each in self.options.fields] or layout.names

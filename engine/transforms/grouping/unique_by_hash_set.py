@@ -4,6 +4,7 @@ from engine.runtime.transform import BatchTransform
 from engine.transforms.grouping.duplicates import DuplicateOptions
 from engine.transforms.grouping.key_index import KeyIndex, stored_key
 from engine.transforms.grouping.ordering import key_frame
+from engine.transforms.grouping.spool import detached
 from engine.values.batch import Batch
 from engine.values.field import Layout
 
@@ -22,7 +23,7 @@ class UniqueRowsByHashSet(BatchTransform[DuplicateOptions]):
         is_new = keys.select(pl.struct(pl.all()).is_first_distinct()).to_series()
         for index in self._seen:
             is_new &= index.find(keys).is_null()
-        self._remember(keys.filter(is_new))
+        self._remember(detached(keys.filter(is_new)))
         if self.options.reject_duplicate_row and self.has_error_hop:
             self.reject(batch, self.options.errors(~is_new, "UNRH001", self.resolve))
         else:

@@ -1,7 +1,7 @@
 from contextlib import suppress
 from enum import Enum
 from functools import lru_cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import polars as pl
 
@@ -26,6 +26,7 @@ from engine.values.types import HopType, column_of, repeated
 Limit = TypeVar("Limit", int, float)
 
 MOST_MATCHES = 100
+_NO_HIT: tuple[Any, None] = (None, None)
 
 
 class Mode(Enum):
@@ -132,7 +133,7 @@ class FuzzyMatch(BatchTransform[FuzzyMatchOptions]):
 
     def _with_rows(self, batch: Batch, found: list[list[Hit]]) -> Batch:
         main_layout = batch.layout
-        rows = [(row, *hit) for row, hits in enumerate(found) for hit in hits or [(None, None)]]
+        rows = [(row, *hit) for row, hits in enumerate(found) for hit in hits or [_NO_HIT]]
         positions = pl.Series([position for _, position, _ in rows], dtype=pl.UInt32)
         matches = column_of(
             (None if position is None else self._texts[position] for _, position, _ in rows), HopType.STRING

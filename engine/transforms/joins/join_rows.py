@@ -6,7 +6,7 @@ import polars as pl
 from engine.definitions.options import options, tag
 from engine.runtime.streams import Inlet
 from engine.runtime.transform import Transform
-from engine.transforms.grouping.spool import Spool
+from engine.transforms.grouping.spool import Spool, fit_to_keep
 from engine.transforms.joins.inputs import first_batch, part_of
 from engine.transforms.joins.layouts import side_by_side
 from engine.transforms.routing.condition import Condition
@@ -54,7 +54,7 @@ class JoinRows(Transform[JoinRowsOptions]):
 def _store(inlet: Inlet, spool: Spool) -> int:
     size = 0
     for batch in inlet:
-        spool.add(batch)
+        spool.add(fit_to_keep(batch))
         size += len(batch)
     return size
 

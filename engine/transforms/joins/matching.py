@@ -10,7 +10,7 @@ import polars as pl
 from engine.runtime.streams import Inlet
 from engine.transforms.grouping.ordering import Ordering, SortedField, run_starts
 from engine.transforms.grouping.sorter import Sorter
-from engine.transforms.grouping.spool import Spool
+from engine.transforms.grouping.spool import Spool, fit_to_keep
 from engine.transforms.joins.inputs import first_batch
 from engine.transforms.joins.layouts import side_by_side
 from engine.transforms.joins.pairings import Groups, Pairing
@@ -116,7 +116,7 @@ def _store(side: Side, ordering: Ordering, spool: Spool) -> bool:
     in_order, last = True, None
     batch = side.first if len(side.first) else None
     while batch is not None:
-        spool.add(batch)
+        spool.add(fit_to_keep(batch))
         if in_order:
             keys = ordering.keys(batch)
             in_order = ordering.is_sorted(keys) and (last is None or ordering.compare(last, keys.row(0)) <= 0)

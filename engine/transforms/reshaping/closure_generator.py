@@ -57,7 +57,7 @@ class ClosureGenerator(Transform[ClosureGeneratorOptions]):
 
     def _closure(self, children: pl.Series) -> pl.DataFrame:
         level = pl.DataFrame({"child": children, "ancestor": children}).with_row_index("number")
-        levels = []
+        levels: list[pl.DataFrame] = []
         while level.height:
             if len(levels) == MOST_LEVELS:
                 raise HopError(f"'{level['child'][0]}' has {MOST_LEVELS} ancestors or more, or is its own ancestor")

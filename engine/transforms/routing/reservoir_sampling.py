@@ -3,6 +3,7 @@ from itertools import islice
 
 from engine.definitions.options import options, tag
 from engine.runtime.transform import BatchTransform
+from engine.transforms.grouping.spool import fit_to_keep
 from engine.values.batch import BATCH_ROWS, Batch
 
 _MULTIPLIER, _INCREMENT, _SEED_BITS = 0x5DEECE66D, 0xB, 2**48 - 1
@@ -51,10 +52,10 @@ class ReservoirSampling(BatchTransform[ReservoirSamplingOptions]):
                 taken.append(row)
         self._seen += len(batch)
         if taken:
-            self._candidates.append(batch.take(taken))
+            self._candidates.append(fit_to_keep(batch.take(taken)))
             self._candidate_count += len(taken)
         if self._candidate_count > 2 * size:
-            self._candidates = [Batch.concat(self._candidates).take(self._places)]
+            self._candidates = [fit_to_keep(Batch.concat(self._candidates).take(self._places))]
             self._places, self._candidate_count = list(range(size)), size
 
 

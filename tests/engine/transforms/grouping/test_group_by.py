@@ -11,7 +11,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from engine.transforms.grouping.hash_order import value_hashes
 from engine.transforms.grouping.ordering import SortedField
+from engine.values.compare import java_hash_value
+from engine.values.field import Field
 from engine.values.types import HopType
 from tests.engine.transforms.feeding import (
     Rows,
@@ -190,3 +193,10 @@ def test_groups_in_memory_leave_in_hops_order(key_type, keys):
 def test_a_percentile_out_of_range_is_named(kind):
     reason = failure_of(kind, Rows("x:Integer", [(1,)]), fields=aggregates("PERCENTILE", argument="101"))
     assert "at most 100, not '101'" in reason
+
+
+@some_examples
+@given(st.lists(st.none() | st.text("az~\0é\U0001f600") | st.text("xyz", min_size=40)))
+def test_texts_are_hashed_as_java_hashes_them(texts):
+    expected = [java_hash_value(text, Field("")) % 2**32 if text else 0 for text in texts]
+    assert value_hashes(pl.Series(texts, dtype=pl.String), HopType.STRING).to_list() == expected
