@@ -40,8 +40,8 @@ class HistoryFilter(forms.Form):
 
 def history_context(query: QueryDict) -> dict[str, Any]:
     wanted = validated(HistoryFilter(query))
-    days = {"since": _midnight(wanted["since"]), "until": _midnight(wanted["until"], days_later=1)}
-    page = page_of(find_jobs(**wanted | days).defer("parameters"), query)
+    wanted |= {"since": _midnight(wanted["since"]), "until": _midnight(wanted["until"], days_later=1)}
+    page = page_of(find_jobs(**wanted).defer("parameters"), query)
     waiting = waits(page.rows)
     return {
         "page": page,

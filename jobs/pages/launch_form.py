@@ -13,7 +13,7 @@ from jobs.process.masking import MASK
 _FURTHER = ("time_limit_seconds", "memory_limit_mb", "retries", "retry_delay_seconds", "priority")
 
 
-class LaunchOptionsForm(forms.ModelForm):  # type: ignore[type-arg]
+class LaunchOptionsForm(forms.ModelForm):
     """For another model that has LaunchOptions, subclass it and its Meta."""
 
     parameters = PairsField(required=False)

@@ -15,7 +15,7 @@ from jobs.pages.replies import go_to
 from jobs.process.masking import MASK
 
 
-class PreferencesForm(forms.ModelForm):  # type: ignore[type-arg]
+class PreferencesForm(forms.ModelForm):
     class Meta:
         model = Preferences
         fields = ["alert_emails", "alert_webhook", "keep_days"]
