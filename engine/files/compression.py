@@ -1,6 +1,7 @@
 """The compression option of Hop's readers and writers."""
 
 import gzip
+import time
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -48,10 +49,9 @@ def writing(file: Location, compression: Compression, *, append: bool = False, e
             with gzip.GzipFile("", "wb", compresslevel=6, fileobj=stream, mtime=0) as content:
                 yield cast(IO[bytes], content)
         elif compression is Compression.ZIP:
-            with (
-                zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive,
-                archive.open(entry, "w", force_zip64=True) as member,
-            ):
+            info = zipfile.ZipInfo(entry, time.localtime()[:6])
+            info.compress_type = zipfile.ZIP_DEFLATED
+            with zipfile.ZipFile(stream, "w") as archive, archive.open(info, "w", force_zip64=True) as member:
                 yield member
         else:
             yield stream

@@ -18,6 +18,10 @@ class Kinds(Enum):
     FILES = "only_files"
     FOLDERS = "only_folders"
 
+    @classmethod
+    def _missing_(cls, value: object) -> "Kinds":
+        return cls.FILES
+
     def admits(self, location: Location) -> bool:
         return self is Kinds.ALL or location.is_folder() == (self is Kinds.FOLDERS)
 

@@ -47,8 +47,9 @@ def _check_header(rows: list[list[str]], declared: list[str], header_lines: int)
                 raise LineError(number, "the column names are on this line. Remove the title lines above it")
         return
     header = next(filter(is_header, rows))
-    if set(declared) <= set(header) and header[: len(declared)] != declared:
-        position = next(n for n, name in enumerate(declared) if header[n : n + 1] != [name])
+    misplaced = [n for n, name in enumerate(declared) if name in header and header[n : n + 1] != [name]]
+    if misplaced and (set(declared) <= set(header) or len(header) < len(declared)):
+        position = misplaced[0]
         cause = f"'{declared[position]}' is declared as field {position + 1}, but the header has it in column"
         raise LineError(1, f"{cause} {header.index(declared[position]) + 1}. Fields are read by position")
 

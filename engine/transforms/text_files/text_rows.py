@@ -26,10 +26,12 @@ class TextRows:
         self._last_values: dict[int, pl.Series] = {}
 
     def _field(self, declared: InputField) -> Field:
+        locale = self._options.date_format_locale
         return declared.to_field().but(
             type=HopType.STRING if declared.type is HopType.NONE else declared.type,
             lenient_dates=self._options.date_format_lenient,
-            date_locale=self._options.date_format_locale,
+            # Hop takes a locale with a country, such as pt_BR, for an unknown language, whose names are English.
+            date_locale="en_US" if "_" in locale else locale,
         )
 
     def convert(self, lines: pl.DataFrame) -> tuple[Batch, FieldErrors]:

@@ -89,6 +89,10 @@ def test_a_file_that_does_not_fit_the_layout_names_the_cause(reader, content, ca
     assert cause in failure(reader(content, "a", "b"))
 
 
+def test_a_missing_column_does_not_shift_the_others(reader):
+    assert "is declared as field 3" in failure(reader("a,c\n1,3\n", "a", "b", "c"))
+
+
 def test_the_declared_encoding_is_used(reader):
     assert read(reader("a\n€é\n".encode("cp1252"), "a", encoding="windows-1252")) == [("€é",)]
 

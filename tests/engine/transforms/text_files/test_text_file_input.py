@@ -135,3 +135,9 @@ def test_compressed_files_are_read_and_damaged_ones_named(tmp_path, reader):
 
 def test_the_deprecated_id_and_a_prefix_from_the_file_name(reader):
     assert run(pipeline(reader("a\n", "a", prependFileName=True) | {"type": "TextFileInput"})).names("Read") == ["in_a"]
+
+
+@pytest.mark.parametrize(("locale", "month"), [("de", "März"), ("de_DE", "March")])
+def test_only_a_locale_without_a_country_changes_month_names(reader, locale, month):
+    step = reader(f"a\n{month} 2024\n", "a:Date:MMMM yyyy", date_format_locale=locale)
+    assert run(pipeline(step)).text("Read") == [(f"{month} 2024",)]
