@@ -17,11 +17,15 @@ _SVG = ElementMaker(namespace=_NAMESPACE, nsmap={None: _NAMESPACE})
 
 # A file gives the corner of a 32-pixel icon.
 _TO_CENTRE = 16
+# Rows of steps are spread, to make room for the counters below them.
+_SPREAD = 1.25
 _TILE = 40
 _LINE = 14
 _CHARACTER = 6.6
 _MARGIN = 20
 _SHORTEST_HOP = 14
+# The sine from which a hop gives way to a label. A flatter one would seem to start from nowhere.
+_STEEP = 0.6
 _INK, _MUTED, _PAPER = "#1b2230", "#626c7e", "#ffffff"
 _GREEN, _RED, _BLUE, _AMBER, _GREY = "#15803d", "#d1242f", "#2563eb", "#b45309", "#aab2c0"
 _HOP_COLOURS = {
@@ -81,7 +85,7 @@ def _element(tag: str, *children: etree._Element | str, **attributes: object) ->
 
 
 def _centre(node: Node) -> tuple[int, int]:
-    return node.step.x + _TO_CENTRE, node.step.y + _TO_CENTRE
+    return node.step.x + _TO_CENTRE, round(node.step.y * _SPREAD) + _TO_CENTRE
 
 
 def _label(node: Node) -> list[str]:
@@ -156,7 +160,7 @@ def _reach(node: Node, across: float, down: float) -> float:
     tile = half / max(abs(across), abs(down))
     lines = [*_label(node), *filter(None, [node.caption])]
     side = max(map(len, lines), default=0) * _CHARACTER / 2 / max(abs(across), 0.01)
-    if down <= 0 or side < (half + 4) / down:
+    if down < _STEEP or side < (half + 4) / down:
         return tile
     return max(tile, min(side, (half + len(lines) * _LINE + 4) / down))
 
@@ -190,7 +194,8 @@ def _link(link: Link, *, has_return: bool) -> etree._Element:
 
 def _note_box(note: Note) -> tuple[float, float, float, float]:
     lines = note.text.splitlines() or [""]
-    return note.x, note.y, note.x + max(map(len, lines)) * 6 + 16, note.y + len(lines) * _LINE + 12
+    top = round(note.y * _SPREAD)
+    return note.x, top, note.x + max(map(len, lines)) * 6 + 16, top + len(lines) * _LINE + 12
 
 
 def _note(note: Note) -> etree._Element:

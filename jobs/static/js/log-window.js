@@ -22,8 +22,8 @@ export class LogWindow {
     Object.assign(this, { element, address, onChange });
   }
 
-  get atEnd() {
-    return this.#end >= this.state.total && this.#below < 4;
+  get atBottom() {
+    return this.#below < 4;
   }
 
   showEnd() {

@@ -8,6 +8,7 @@ const card = document.getElementById("log");
 const follow = document.getElementById("log-follow");
 const firstError = card.querySelector("[data-log-error]");
 const search = document.getElementById("log-search");
+const output = search.querySelector("output");
 const log = new LogWindow(document.getElementById("log-lines"), card.dataset.lines, showState);
 let following = true;
 let found = { text: "", lines: [], more: false, place: -1 };
@@ -36,7 +37,6 @@ async function keepUp() {
 
 // Matches come in batches, and a running job may log more, so the last one asks for the next.
 async function goToMatch(text, step) {
-  const output = search.querySelector("output");
   if (text !== found.text) found = { text, lines: [], more: true, place: -1 };
   const own = found;
   if (own.place + step >= own.lines.length || !own.lines.length) {
@@ -56,7 +56,8 @@ async function goToMatch(text, step) {
 search.addEventListener("submit", (event) => {
   event.preventDefault();
   const text = search.elements.text.value;
-  if (text) goToMatch(text, event.submitter?.name === "previous" ? -1 : 1);
+  const step = event.submitter?.name === "previous" ? -1 : 1;
+  if (text) goToMatch(text, step).catch(() => (output.value = "The search failed"));
 });
 
 follow.addEventListener("click", () => {
@@ -65,7 +66,7 @@ follow.addEventListener("click", () => {
 });
 
 log.element.addEventListener("scroll", () => {
-  if (following && !log.atEnd) setFollowing(false);
+  if (following && !log.atBottom) setFollowing(false);
   log.extend();
 });
 

@@ -31,8 +31,8 @@ def copy(name, status, written=0, errors=0):
 def test_actions_stand_where_the_file_puts_them_and_hops_are_black_green_and_red():
     picture = draw(definition("workflows/daily-orders.hwf"))
     assert [node.get("transform") for node in parts(picture, "node")][:2] == [
-        "translate(112 176)",
-        "translate(288 176)",
+        "translate(112 216)",
+        "translate(288 216)",
     ]
     assert [hop.get("stroke") for hop in parts(picture, "hop")] == ["#000000", "#15803d", "#15803d", "#d1242f"]
 
