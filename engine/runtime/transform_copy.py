@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from engine.definitions.pipeline import TransformStep
 from engine.errors import HopError, RowError
+from engine.runtime.custom_logging import logged_rows, own_level
 from engine.runtime.error_hop import ErrorHop
 from engine.runtime.exchange import Party, Queue
 from engine.runtime.log import LogLevel
@@ -35,9 +36,9 @@ class TransformCopy:
     def __init__(self, pipeline: "PipelineRun", step: TransformStep, number: int, partition: str = "") -> None:
         self.pipeline, self.step, self.number, self.partition = pipeline, step, number, partition
         self.id = ""
-        own_level = pipeline.definition.attribute("debug_plugin", f"{step.name} : log_level")
-        level = LogLevel(pipeline.variables.resolve(own_level)) if own_level else None
+        level = own_level(pipeline.definition, step.name, pipeline.variables)
         self.log = pipeline.log.child(f"{step.name}.{number}", level)
+        self._row_number = 0
         self.party = pipeline.exchange.party()
         self.counters = Counters()
         self.errors = 0
@@ -105,8 +106,7 @@ class TransformCopy:
             for listener in tuple(self.write_listeners):
                 listener(batch)
             if self.log.shows(LogLevel.ROWLEVEL):
-                for row in rows_for_log(batch):
-                    self.log.write(LogLevel.ROWLEVEL, f"Wrote row: {row}")
+                self._log_rows(batch)
         before = self.counters.written
         self.counters.written += outlet.send(batch)
         if (every := self.pipeline.feedback_rows) and before // every < self.counters.written // every:
@@ -173,6 +173,13 @@ class TransformCopy:
         self.input_layout = batch.layout
         for listener in tuple(self.read_listeners):
             listener(batch)
+
+    def _log_rows(self, batch: Batch) -> None:
+        shown = logged_rows(self.pipeline.definition, self.step.name)
+        start, end = (max(number - 1 - self._row_number, 0) for number in (shown.start, shown.stop))
+        self._row_number += len(batch)
+        for row in rows_for_log(batch.slice(start, max(min(end, len(batch)) - start, 0))):
+            self.log.write(LogLevel.ROWLEVEL, f"Wrote row: {row}")
 
     def _log_rejections(self, errors: Sequence[RowError]) -> None:
         room = len(errors) if self.log.shows(LogLevel.DETAILED) else MAX_LOGGED_REJECTIONS - self.counters.rejected

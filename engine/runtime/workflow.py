@@ -13,8 +13,9 @@ from engine.errors import DefinitionError, HopError, UnsupportedError, describe
 from engine.runtime.action import Action
 from engine.runtime.branches import Branches
 from engine.runtime.context import RunContext
+from engine.runtime.custom_logging import log_outcome, own_level
 from engine.runtime.execution import FAILURES, Call, Caller, Execution, Stopped, log_failure
-from engine.runtime.log import MAX_KEPT_LINES, LogLevel, LogLine
+from engine.runtime.log import MAX_KEPT_LINES, LogLine
 from engine.runtime.refusals import label_of, refuse, refuse_nested
 from engine.runtime.registry import class_of, options_of
 from engine.runtime.result import Result
@@ -146,8 +147,7 @@ class WorkflowRun(Execution):
 
     def _visit(self, arrival: Arrival) -> tuple[Result, list[Arrival]]:
         step, result = arrival.step, arrival.previous.copy()
-        own_level = self.definition.attribute("debug_plugin", f"{step.name} : action_log_level")
-        log = self.log.child(step.name, LogLevel(self.variables.resolve(own_level)) if own_level else None)
+        log = self.log.child(step.name, own_level(self.definition, step.name, self.variables))
         lines = log.keep()
         action: Action[Any] = class_of("action", step.type)(step.name, options_of("action", step), self, log)
         with self._lock:
@@ -158,6 +158,7 @@ class WorkflowRun(Execution):
         self.log.basic(f"Starting action [{step.name}]")
         try:
             self._perform(action, result)
+            log_outcome(self.definition, step.name, result, log)
         finally:
             result.log_lines = (*lines, *result.log_lines)[:MAX_KEPT_LINES]
             with self._lock:

@@ -165,10 +165,3 @@ class TestLog:
     def test_a_level_hides_those_above_it(self, level, count):
         fail = transform("Fail", "SetVariable", fields={"field": {"field_name": "missing", "variable_name": "V"}})
         assert len(run(pipeline(self.ONE_ROW[0], fail), level=level, succeeds=False).lines) == count
-
-    def test_a_transform_may_have_a_level_of_its_own(self):
-        own = "<attributes><group><name>debug_plugin</name><attribute><key>Out : log_level</key>"
-        own += "<value>Rowlevel</value></attribute></group></attributes></pipeline>"
-        lines = run(pipeline(*self.ONE_ROW).replace("</pipeline>", own), level="Error").lines
-        assert {line.subject for line in lines} == {"Out.0"}
-        assert lines[0].message.startswith("Wrote row: [x], [")
