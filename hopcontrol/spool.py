@@ -73,8 +73,8 @@ class Channel(virtual.Channel):
 class Transport(virtual.Transport):
     Channel = Channel
     driver_type = driver_name = "spool"
-    # kombu would sleep between looks; drain_events waits for the bell instead.
-    polling_interval = None
+    client: Any
+    cycle: Any
 
     @property
     def folder(self) -> Path:
@@ -92,7 +92,8 @@ class Transport(virtual.Transport):
         with suppress(BlockingIOError):
             os.write(self._bell, b".")
 
-    def drain_events(self, connection: Any, timeout: float | None = None) -> None:
+    def drain_events(self, connection: Any, timeout: float | None = None, **_: Any) -> None:
+        """kombu would sleep between looks; this waits for the bell."""
         deadline = time.monotonic() + (float("inf") if timeout is None else timeout)
         while True:
             with suppress(BlockingIOError):

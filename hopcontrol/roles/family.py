@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 
+from hopcontrol.roles.signals import Signals
 from hopcontrol.startup import run_role
 
 logger = logging.getLogger(__name__)
@@ -30,17 +31,12 @@ class Family:
         multiprocessing.current_process().name = "serve"
         gc.collect()
         gc.freeze()
-        # Through a pipe, since a signal may reach a thread that some library has started.
-        arrivals, arrived = os.pipe()
-        os.set_blocking(arrived, False)
-        signal.set_wakeup_fd(arrived)
-        for number in _SIGNALS:
-            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
-                signal.signal(number, lambda *_: None)
+        under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+        signals = Signals(_SIGNALS - {signal.SIGHUP} if under_nohup else _SIGNALS)
         for name in self._roles:
             self._start(name)
         while self._children:
-            number = os.read(arrivals, 1)[0]
+            number = signals.wait()
             if number == signal.SIGCHLD:
                 self._bury()
             else:

@@ -5,13 +5,13 @@ import signal
 import socket
 import threading
 import time
-from queue import SimpleQueue
 
 from django.conf import settings
 from django.db import connection
 from waitress import create_server, wasyncore
 
 from hopcontrol.roles.request_threads import RequestThreads
+from hopcontrol.roles.signals import Signals
 from hopcontrol.wsgi import application
 from jobs import limits
 from jobs.outages import OUTAGE, drop_connections
@@ -25,9 +25,7 @@ _FREE_THREADS = 24
 
 def run(listener: socket.socket) -> int:
     """SIGTERM lets the requests that have begun finish; SIGINT gives them a second."""
-    signals: SimpleQueue[int] = SimpleQueue()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda number, _: signals.put(number))
+    signals = Signals([signal.SIGINT, signal.SIGTERM])
     server = create_server(
         application,
         sockets=[listener],
@@ -41,13 +39,12 @@ def run(listener: socket.socket) -> int:
     server.task_dispatcher = RequestThreads(limits.WAITING_REQUESTS + _FREE_THREADS)
     threading.Thread(target=server.run, name="connections", daemon=True).start()
     threading.Thread(target=_reap, name="reaper", daemon=True).start()
-    seconds = settings.DRAIN_SECONDS if signals.get() == signal.SIGTERM else 1
+    seconds = settings.DRAIN_SECONDS if signals.wait() == signal.SIGTERM else 1
     server.trigger.pull_trigger(lambda: wasyncore.dispatcher.close(server))
     deadline = time.monotonic() + seconds
-    while time.monotonic() < deadline and signals.empty():
+    while time.monotonic() < deadline and not signals.wait(0.05):
         if not any(channel.requests or channel.total_outbufs_len for channel in list(server.active_channels.values())):
             break
-        time.sleep(0.05)
     return 0
 
 

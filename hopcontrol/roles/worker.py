@@ -10,6 +10,7 @@ from django.conf import settings
 from kombu import Connection
 
 from hopcontrol.celery import app
+from hopcontrol.roles.signals import Signals
 from jobs.worker.dispatcher import Dispatcher
 
 logger = logging.getLogger(__name__)
@@ -30,12 +31,16 @@ class _EagerConsumer(Consumer):
 
 def run() -> int:
     """SIGTERM drains; SIGINT stops the running jobs at once."""
-    dispatcher = Dispatcher()
-    signal.signal(signal.SIGTERM, lambda *_: dispatcher.drain(settings.DRAIN_SECONDS))
-    signal.signal(signal.SIGINT, lambda *_: dispatcher.drain(0))
+    signals, dispatcher = Signals([signal.SIGINT, signal.SIGTERM]), Dispatcher()
+    threading.Thread(target=_drain_on, args=(signals, dispatcher), name="signals", daemon=True).start()
     threading.Thread(target=_consume, name="celery", daemon=True).start()
     dispatcher.run()
     return 0
+
+
+def _drain_on(signals: Signals, dispatcher: Dispatcher) -> None:
+    while True:
+        dispatcher.drain(settings.DRAIN_SECONDS if signals.wait() == signal.SIGTERM else 0)
 
 
 def _consume() -> None:

@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 from weakref import WeakKeyDictionary
 
 from engine.runtime.execution import Execution
@@ -88,7 +88,7 @@ class Recorder:
         return self._kept_by_caller[caller] <= limits.EXECUTIONS_PER_CALLER
 
     def _keep(self, execution: Execution) -> None:
-        content = execution.definition.content
+        content = cast(PipelineRun, execution).definition.content
         digest = hashlib.sha256(content).hexdigest()
         if digest not in self._digests:
             self._digests.add(digest)

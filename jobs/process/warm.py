@@ -101,8 +101,10 @@ class _Nursery:
             signal.signal(signal.SIGTERM, signal.SIG_DFL)
             # Only now is there a group of this number to kill.
             fate.send(os.getpid())
-            for inherited in (self._requests, self._signals, self._signalled, fate, *self._children.values()):
-                inherited.close()
+            for end in (self._requests, self._signals, self._signalled):
+                end.close()
+            for report in (fate, *self._children.values()):
+                report.close()
             os.set_inheritable(channel, False)
             os.set_inheritable(log, False)
             connection = Connection(channel)

@@ -43,22 +43,26 @@ class Dispatcher:
         self._leave_at = math.inf
 
     def drain(self, seconds: float) -> None:
-        """Takes no more jobs, and stops those that still run after this long. Safe in a signal handler."""
+        """Takes no more jobs, and stops those that still run after this long."""
         self._leave_at = min(self._leave_at, time.monotonic() + seconds)
+        queue_changed.set()
 
     def run(self) -> None:
         """Until it is drained."""
         self._presence.reap_predecessors()
         threading.Thread(target=self._watch, name="watchdog", daemon=True).start()
-        while self._leave_at == math.inf or self._running:
+        while not self._is_done():
             queue_changed.clear()
             self._try_step()
-            if time.monotonic() > self._leave_at + STOP_SECONDS + _LAST_WORDS_SECONDS:
-                break
-            queue_changed.wait(_BUSY_SECONDS if self._running or self._leave_at < math.inf else _IDLE_SECONDS)
+            if not self._is_done():
+                queue_changed.wait(_BUSY_SECONDS if self._running else _IDLE_SECONDS)
         self._warm.close()
         with suppress(*OUTAGE):
             self._presence.leave()
+
+    def _is_done(self) -> bool:
+        drained = self._leave_at < math.inf and not self._running
+        return drained or time.monotonic() > self._leave_at + STOP_SECONDS + _LAST_WORDS_SECONDS
 
     @property
     def _holding(self) -> str:
@@ -123,7 +127,7 @@ class Dispatcher:
         if not self._running and not self._in_outage:
             return
         ours = Job.objects.filter(status=Status.RUNNING, worker=self._presence.worker.pk)
-        requests = {job_id: asked for job_id, *asked in ours.values_list("id", "cancel_reason", "paused")}
+        requests = {row[0]: row[1:] for row in ours.values_list("id", "cancel_reason", "paused")}
         # The outage swallowed the answer to a claim that went through.
         for job in ours.filter(pk__in=requests.keys() - self._running.keys()):
             self._start(job)

@@ -61,6 +61,8 @@ class JobProcess:
 class WarmProcess:
     """Keeps one process forked ahead, so that a job does not wait for that."""
 
+    _spare: JobProcess
+
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._start()

@@ -41,6 +41,7 @@ class Command:
         inherited = {name: value for name, value in os.environ.items() if name not in ("DATABASE_URL", "REDIS_URL")}
         defaults = {
             "PYTHONPATH": str(ROOT),
+            "PYTHONFAULTHANDLER": "1",
             "HOP_SERVER_USER": USER,
             "HOP_SERVER_PASSWORD": PASSWORD,
             "HOPCONTROL_DISK_RESERVE_MB": "4",
@@ -70,8 +71,11 @@ class Command:
             try:
                 self.process.wait(15)
             except psutil.TimeoutExpired:
-                self.process.kill()
-                raise
+                # Each then prints where its threads are.
+                for process in (*self.process.children(), self.process):
+                    process.send_signal(signal.SIGABRT)
+                    psutil.wait_procs([process], 1)
+                raise AssertionError(f"It did not stop:\n{self.output[-20_000:]}") from None
 
 
 class Service(Command):
