@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import pymysql
 
-from tests.servers.programs import HOST, find_program, free_port, server_folder, serving
+from tests.servers.programs import HOST, find_program, free_port, run_in, server_folder, serving
 
 FAST = [
     "--innodb-flush-log-at-trx-commit=0",
@@ -23,10 +23,12 @@ class MariaDB:
     port: int
     host: str = HOST
     user: str = "hop"
-    password: str = ""
+    password: str = "s3cret pass"
 
     def connect(self, database=None):
-        return pymysql.connect(host=self.host, port=self.port, user=self.user, database=database, autocommit=True)
+        return pymysql.connect(
+            host=self.host, port=self.port, user=self.user, password=self.password, database=database, autocommit=True
+        )
 
     def create_database(self):
         """Returns the name of a new, empty one."""
@@ -45,11 +47,16 @@ class MariaDB:
 
 @contextmanager
 def running_mariadb():
-    program = find_program("mariadbd", "/usr/sbin")
+    program, install = find_program("mariadbd", "/usr/sbin"), find_program("mariadb-install-db")
     server = MariaDB(free_port())
     with server_folder() as folder:
-        # Without accounts it needs no system tables, which take seconds to install.
-        places = [f"--datadir={folder}", f"--socket={folder}/socket", f"--bind-address={HOST}", f"--port={server.port}"]
-        command = [program, "--no-defaults", "--skip-grant-tables", "--character-set-server=utf8mb4", *places, *FAST]
+        settings = ["--no-defaults", f"--datadir={folder}/data", *FAST]
+        run_in(folder, [install, *settings, "--skip-test-db", "--skip-name-resolve"])
+        account = f"'{server.user}'@'{HOST}'"
+        (folder / "accounts.sql").write_text(f"GRANT ALL ON *.* TO {account} IDENTIFIED BY '{server.password}';")
+        (folder / "accounts.sql").chmod(0o644)
+        places = [f"--socket={folder}/socket", f"--bind-address={HOST}", f"--port={server.port}"]
+        setup = [f"--init-file={folder}/accounts.sql", "--skip-name-resolve", "--character-set-server=utf8mb4"]
+        command = [program, *settings, *places, *setup]
         with serving(folder, command, answers=server.answers):
             yield server

@@ -1,7 +1,7 @@
 """MySQL and MariaDB, through PyMySQL."""
 
-from collections.abc import Generator, Sequence
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from datetime import date
 from typing import Any
 
@@ -11,12 +11,12 @@ from engine.databases.dialect import Dialect
 from engine.databases.dialects import reserved_words
 from engine.databases.sql_text import BACKSLASH_LITERAL, SqlText
 from engine.databases.statements import Statement
-from engine.values.batch import Batch
 from engine.values.field import Field
 from engine.values.moments import from_datetime
 from engine.values.types import HopType
 
 _BINARY_CHARSET = 63
+_UNSIGNED_FLAG = 32
 _DEADLOCK = 1213
 _INTEGER_SIZES = {"TINY": 1, "SHORT": 2, "INT24": 4, "LONG": 4, "LONGLONG": 8}
 _TYPES = {
@@ -144,16 +144,19 @@ class MySQLConnection(Connection):
     def changed_rows(self, cursor: Any, statement: Statement) -> int:
         return 0 if cursor.description else super().changed_rows(cursor, statement)
 
-    def read(self, statement: Statement, values: Sequence[Any]) -> Generator[Batch]:
-        with closing(super().read(statement, values)) as batches:
-            for batch in batches:
-                try:
-                    yield batch
-                except GeneratorExit:
-                    # Closing the cursor reads what is left of the result, which may be huge.
-                    if not self.in_transaction:
-                        self.cancel()
-                    raise
+    @contextmanager
+    def cursor(self) -> Iterator[Any]:
+        cursor = self.raw.cursor()
+        try:
+            yield cursor
+        except BaseException:
+            # Closing a cursor reads what is left of its result, which may be huge.
+            if self.raw.open and cursor._result and cursor._result.unbuffered_active:
+                self.cancel()
+            with suppress(self.error):
+                cursor.close()
+            raise
+        cursor.close()
 
     def columns(self, cursor: Any, statement: Statement, first_rows: Sequence[Sequence[Any]]) -> list[Column]:
         # Only these, and not the DB-API description, tell binary from text and signed from unsigned.
@@ -163,7 +166,7 @@ class MySQLConnection(Connection):
         constants, name, length = self.dialect.driver().constants, described.name, described.length
         names = (*_INTEGER_SIZES, *_TYPES, *_OTHER_TYPES)
         kind = next((each for each in names if getattr(constants.FIELD_TYPE, each) == described.type_code), "")
-        signed = not described.flags & constants.FLAG.UNSIGNED
+        signed = not described.flags & _UNSIGNED_FLAG
         if kind == "YEAR":
             if self.dialect.is_set("yearIsDateType", "true"):
                 return Column(Field(name, HopType.DATE), lambda year: from_datetime(date(year, 1, 1)))

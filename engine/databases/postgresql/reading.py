@@ -38,6 +38,8 @@ def column_for(name: str, oid: int, modifier: int, dialect: Dialect) -> Column:
     size = modifier - _LENGTH_HEADER
     if kind in _INTEGER_SIZES:
         return Column(integer_field(name, _INTEGER_SIZES[kind]), int)
+    if kind == "numeric" and size < 0:
+        return native_column(Field(name, HopType.BIG_NUMBER))
     if kind == "numeric":
         scale = ((size & 0x7FF) ^ 0x400) - 0x400
         return native_column(decimal_field(name, (size >> 16) - min(scale, 0), max(scale, 0)))

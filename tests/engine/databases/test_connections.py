@@ -1,0 +1,140 @@
+import pytest
+
+from engine.databases.checks import obstacle, try_connection
+from engine.databases.dialects import find_dialect
+from engine.definitions.passwords import obscure_password
+from engine.definitions.project import load_project, project_at
+from engine.errors import HopError
+from engine.values.field import Field, Layout
+from engine.values.types import HopType
+
+
+def project_of(database):
+    return load_project(project_at(database.home))
+
+
+def dialect_of(database, attributes=None, **stored):
+    database.configure(attributes, **stored)
+    project = project_of(database)
+    return find_dialect("db", project, project.variables)
+
+
+def test_a_tested_connection_tells_the_version(any_db):
+    assert any_db.type.lower() in try_connection("db", project_of(any_db)).lower()
+
+
+def test_a_wrong_password_is_named_but_not_shown(postgresql):
+    postgresql.configure(password="hunter2")
+    with pytest.raises(HopError, match="'db' cannot be opened.*password authentication failed") as failure:
+        try_connection("db", project_of(postgresql))
+    assert "hunter2" not in str(failure.value)
+
+
+def test_variables_and_an_encrypted_password_are_resolved(postgresql):
+    postgresql.configure(hostname="${HOST}", password="${SECRET}")
+    given = {"HOST": postgresql.stored["hostname"], "SECRET": obscure_password(postgresql.stored["password"])}
+    assert postgresql.read("SELECT 1", parameters=given).rows("Read") == [(1,)]
+
+
+@pytest.mark.parametrize("type", ["POSTGRESQL", "GENERIC", "GREENPLUM"])
+def test_a_manual_url_and_its_options_win(postgresql, type):
+    postgresql.sql("CREATE SCHEMA other")
+    url = "jdbc:postgresql://{hostname}:{port}/{databaseName}?currentSchema=other".format(**postgresql.stored)
+    postgresql.configure({"EXTRA_OPTION_POSTGRESQL.ApplicationName": "Nightly"}, type=type, manualUrl=url, port="1")
+    outcome = postgresql.read("SELECT current_schema, current_setting('application_name')")
+    assert outcome.rows("Read") == [("other", "Nightly")]
+
+
+def test_sql_on_connect_runs_first(any_db):
+    any_db.configure({"SQL_CONNECT": "CREATE TEMPORARY TABLE t (a int); INSERT INTO t VALUES (7);"})
+    assert any_db.read("SELECT a FROM t").rows("Read") == [(7,)]
+
+
+def test_required_tls_is_not_given_up(mariadb):
+    mariadb.configure({"EXTRA_OPTION_MARIADB.sslMode": "REQUIRED"})
+    assert "SSL" in mariadb.read("SELECT 1", succeeds=False).result.reason
+
+
+@pytest.mark.parametrize(
+    ("stored", "reason"),
+    [
+        ({"type": "SNOWFLAKE"}, "is of the type SNOWFLAKE, which is not supported"),
+        ({"type": "GENERIC", "manualUrl": "jdbc:h2:mem:x;PASSWORD=secret"}, "has a URL for jdbc:h2, which is not"),
+        ({"type": "GENERIC"}, "needs a manual URL"),
+        ({"type": "POSTGRESQL", "hostname": "${NOWHERE}"}, "host '${NOWHERE}' names a variable that is not set"),
+        ({"type": "POSTGRESQL", "port": "abc"}, "the port should be a number"),
+        ({"type": "POSTGRESQL", "sshTunnelEnabled": True}, "SSH tunnel"),
+        ({"type": "MSSQLNATIVE", "usingIntegratedSecurity": True}, "'integratedSecurity' needs Java"),
+    ],
+)
+def test_an_obstacle_is_found_without_connecting(sqlite, stored, reason):
+    sqlite.configure(**stored)
+    project = project_of(sqlite)
+    found = obstacle("db", project, project.variables)
+    assert reason in found and "secret" not in found
+
+
+def test_a_usable_connection_has_no_obstacle_and_a_missing_one_is_named(sqlite):
+    project = project_of(sqlite)
+    assert obstacle("db", project, project.variables) is None
+    assert "no rdbms named 'sales'" in obstacle("sales", project, project.variables)
+
+
+@pytest.mark.parametrize(
+    ("url", "place", "options"),
+    [
+        ("jdbc:postgresql://[::1]:5,b:6/my%20db?ssl=true", ("::1,b", "5,6", "my db"), {"ssl": "true"}),
+        ("jdbc:postgresql:sales", ("", "", "sales"), {}),
+        ("jdbc:mysql://h/d?useSSL=false&user=me", ("h", "", "d"), {"usessl": "false", "user": "me"}),
+        ("jdbc:sqlserver://h\\i;password={a;}}b}", ("h", "", ""), {"password": "a;}b", "instancename": "i"}),
+        ("jdbc:jtds:sqlserver://h:14/d", ("h", "14", "d"), {}),
+        ("jdbc:oracle:thin:me/pw@//h:1521/svc", ("h", "1521", "/svc"), {"user": "me", "password": "pw"}),
+        ("jdbc:oracle:thin:@h:1521:sid", ("h", "1521", ":sid"), {}),
+        ("jdbc:sqlite:/a/b.db?journal_mode=WAL", ("", "", "/a/b.db"), {"journal_mode": "WAL"}),
+        ("jdbc:duckdb:/a/b.db;threads=1", ("", "", "/a/b.db"), {"threads": "1"}),
+    ],
+)
+def test_jdbc_urls_are_read(sqlite, url, place, options):
+    address = dialect_of(sqlite, type="GENERIC", manualUrl=url).address
+    assert ((address.host, address.port, address.database), address.options) == (place, options)
+
+
+@pytest.mark.parametrize(
+    ("attributes", "name", "quoted"),
+    [
+        ({}, "Price", "Price"),
+        ({}, "Year", '"Year"'),
+        ({"PRESERVE_RESERVED_WORD_CASE": "N"}, "Year", '"year"'),
+        ({}, "unit price", '"unit price"'),
+        ({}, 's."My table"', 's."My table"'),
+        ({}, "a;DROP", '"a;DROP"'),
+        ({}, 'a"; DROP TABLE "b"', '"a""; DROP TABLE ""b"""'),
+        ({"QUOTE_ALL_FIELDS": "Y"}, "Price", '"Price"'),
+        ({"FORCE_IDENTIFIERS_TO_UPPERCASE": "Y"}, "Price", "PRICE"),
+        ({"PREFERRED_SCHEMA_NAME": "dwh"}, "t", "dwh.t"),
+    ],
+)
+def test_names_are_quoted_where_hop_quotes_them_and_stay_names(sqlite, attributes, name, quoted):
+    assert dialect_of(sqlite, attributes, type="POSTGRESQL").table("", name) == quoted
+
+
+@pytest.mark.parametrize(
+    ("type", "types"),
+    [
+        ("POSTGRESQL", ["VARCHAR(20)", "BIGINT", "NUMERIC(12, 2)", "TIMESTAMP", "UUID"]),
+        ("MYSQL", ["VARCHAR(20)", "BIGINT", "DOUBLE", "DATETIME", "VARCHAR(36)"]),
+        ("MSSQLNATIVE", ["VARCHAR(20)", "BIGINT", "DECIMAL(10,2)", "DATETIME", "VARCHAR(36)"]),
+        ("ORACLE", ["VARCHAR2(20)", "INTEGER", "NUMBER(10, 2)", "DATE", "VARCHAR2(36)"]),
+    ],
+)
+def test_fields_get_the_column_types_of_each_database(sqlite, type, types):
+    fields = Layout(
+        [
+            Field("a", length=20),
+            Field("b", HopType.INTEGER, 15, 0),
+            Field("c", HopType.NUMBER, 10, 2),
+            Field("d", HopType.DATE),
+            Field("e", HopType.UUID),
+        ]
+    )
+    assert list(map(dialect_of(sqlite, type=type).column_type, fields)) == types

@@ -1,0 +1,160 @@
+"""What each database's types become, and that values come back as they went in."""
+
+from decimal import Decimal
+
+import pytest
+
+from tests.engine.databases.fixtures import step, table_input
+from tests.engine.support import grid
+
+
+def described(outcome):
+    types = [field.type.value for field in outcome.batch("Read").layout]
+    return list(zip(types, outcome.text("Read")[0], strict=True))
+
+
+POSTGRESQL_VALUES = {
+    "1::int2": ("Integer", "1"),
+    "12.5::numeric(10,2)": ("Number", "12.5"),
+    "42::numeric(9,0)": ("Integer", "42"),
+    "0.00000001::numeric": ("BigNumber", "0.00000001"),
+    "0.1::real": ("Number", "0.1"),
+    "'-Infinity'::float8": ("Number", "-∞"),
+    r"E'a\tb\\N\n\"c'": ("String", 'a\tb\\N\n"c'),
+    r"'\N'::text": ("String", "\\N"),
+    "''::text": ("String", ""),
+    "NULL::text": ("String", None),
+    "'ab'::char(4)": ("String", "ab  "),
+    "false": ("Boolean", "N"),
+    "'0001-02-03'::date": ("Date", "0001/02/03 00:00:00.000"),
+    "'13:04:05.25'::time": ("Date", "1970/01/01 13:04:05.250"),
+    "'9999-12-31 23:59:59.123456'::timestamp": ("Timestamp", "9999/12/31 23:59:59.123456000"),
+    "'2024-07-05 13:04:05+00'::timestamptz": ("Timestamp", "2024/07/05 15:04:05.000000000"),
+    "'abc'::bytea": ("Binary", "abc"),
+    """'{"a": [1, 2]}'::jsonb""": ("JSON", '{"a":[1,2]}'),
+    "ARRAY[1, 2]": ("String", "{1,2}"),
+    "'1 day'::interval": ("String", "1 day"),
+}
+
+
+@pytest.mark.parametrize("count", [1, 100])
+@pytest.mark.parametrize("bound", [False, True])
+def test_postgresql_types_are_the_same_however_they_are_fetched(postgresql, count, bound):
+    sql = f"SELECT {', '.join(POSTGRESQL_VALUES)} FROM generate_series(1, {'?' if bound else count})"
+    steps = [grid("Count", ["n:Integer"], [[count]])] * bound + [table_input(sql)]
+    outcome = postgresql.run(*steps, properties={"user.timezone": "Europe/Paris"})
+    assert described(outcome) == list(POSTGRESQL_VALUES.values())
+    assert len(outcome.rows("Read")) == count
+
+
+def test_a_single_column_keeps_its_empty_and_null_rows(postgresql):
+    assert postgresql.read("VALUES (''), (NULL), ('\ufeffa'), ('')").rows("Read") == [
+        ("",),
+        (None,),
+        ("\ufeffa",),
+        ("",),
+    ]
+
+
+def test_infinite_dates_go_back_as_they_came(postgresql):
+    postgresql.sql("CREATE TABLE t (d date, s timestamp)")
+    sql = "SELECT 'infinity'::date AS d, '-infinity'::timestamp AS s FROM generate_series(1, 40)"
+    postgresql.run(table_input(sql), step("Write", "TableOutput", table="t"))
+    assert postgresql.sql("SELECT DISTINCT d::text, s::text FROM t") == [("infinity", "-infinity")]
+
+
+def test_a_value_that_hop_cannot_hold_names_its_column(postgresql):
+    assert "Column 'n' is read as BigNumber" in postgresql.read("SELECT 'NaN'::numeric n", succeeds=False).result.reason
+
+
+def test_mysql_types(mariadb):
+    mariadb.sql(
+        "CREATE TABLE t (a tinyint(1), b bigint unsigned, c decimal(8,2), d datetime(3), e date, f time, g text,"
+        " h blob, i bit(1), j year, k date)",
+        "INSERT INTO t VALUES (1, 18446744073709551615, 1.5, '2024-01-02 03:04:05.678', '2024-01-02', '03:04:05',"
+        " 'é%', 'x', 0, 2024, '0000-00-00')",
+    )
+    assert described(mariadb.read("SELECT * FROM t")) == [
+        ("Boolean", "Y"),
+        ("BigNumber", "18446744073709551615.0"),
+        ("Number", "1.5"),
+        ("Timestamp", "2024/01/02 03:04:05.678000000"),
+        ("Date", "2024/01/02 00:00:00.000"),
+        ("Date", "1970/01/01 03:04:05.000"),
+        ("String", "é%"),
+        ("Binary", "x"),
+        ("Boolean", "N"),
+        ("Date", "2024/01/01 00:00:00.000"),
+        ("Date", None),
+    ]
+
+
+def test_sqlite_types_follow_the_declaration_or_else_the_values(sqlite):
+    sqlite.sql(
+        "CREATE TABLE t (a bigint, b real, c date, d datetime, e boolean, f numeric)",
+        "INSERT INTO t VALUES (1, 2, '2024-01-02', 86400000, 1, 3), (2, 2, NULL, NULL, 0, 3.5)",
+    )
+    assert described(sqlite.read("SELECT *, a + 1, date(c) FROM t")) == [
+        ("Integer", "1"),
+        ("Number", "2.0"),
+        ("Date", "2024/01/02 00:00:00.000"),
+        ("Date", "1970/01/02 00:00:00.000"),
+        ("Boolean", "Y"),
+        ("Number", "3.0"),
+        ("Integer", "2"),
+        ("String", "2024-01-02"),
+    ]
+
+
+def test_sqlite_text_in_a_number_column_is_an_error_and_not_zero(sqlite):
+    sqlite.sql("CREATE TABLE t (a integer)", "INSERT INTO t VALUES ('many')")
+    assert "'a' is read as Integer, but holds [many]" in sqlite.read("SELECT a FROM t", succeeds=False).result.reason
+
+
+def test_duckdb_types(duckdb):
+    sql = "SELECT sum(1), 1.5, TIME '01:02:03', '{\"a\": 1}'::json, TIMESTAMPTZ '2024-01-02 03:04:05+01'"
+    assert described(duckdb.read(sql, properties={"user.timezone": "UTC"})) == [
+        ("BigNumber", "1.0"),
+        ("Number", "1.5"),
+        ("Date", "1970/01/01 01:02:03.000"),
+        ("JSON", '{"a":1}'),
+        ("Timestamp", "2024/01/02 02:04:05.000000000"),
+    ]
+
+
+@pytest.mark.parametrize("count", [1, 40])
+def test_values_come_back_as_they_were_written(any_db, count):
+    moment = "timestamp" if any_db.type != "MARIADB" else "datetime(3)"
+    any_db.sql(f"CREATE TABLE t (s varchar(40), i bigint, n double precision, b decimal(30,5), f boolean, d {moment})")
+    fields = ["s", "i:Integer", "n:Number", "b:BigNumber", "f:Boolean", "d:Timestamp"]
+    full = ['it\'s 100% "?"\\\n\\.', -(2**63), "0.1", "12.125", "Y", "2024-03-31 03:30:00.123"]
+    rows = grid("Rows", fields, [full, [None] * 6] * count)
+    zone = {"user.timezone": "Europe/Paris"}
+    written = any_db.run(rows, step("Write", "TableOutput", table="t"), properties=zone).rows("Rows")
+    assert written[0][3] == Decimal("12.125")
+    assert any_db.read("SELECT * FROM t", properties=zone).rows("Read") == written
+
+
+def test_postgresql_converts_many_rows_as_it_converts_one(postgresql):
+    columns = "a int, b numeric, c text, d text, e date, f timestamptz, g numeric(6,2), h bytea, i text, j jsonb"
+    fields = [
+        *("a:Number", "b:Number", "c:Number", "d:Date:yyyy-MM-dd HH:mm", "e:Date:yyyy-MM-dd HH:mm", "f:Timestamp"),
+        {"name": "g", "type": "Number", "precision": 1},
+        *("h:Binary", {"name": "i", "type": "String", "trim_type": "both"}, "j:JSON"),
+    ]
+    row = ["2.5", "0.30000000000000004", "2", "2024-01-02 03:00", "2024-01-02 23:59", "2024-07-01 01:02:03.0000006"]
+    row += ["1.25", "é\\", " NULL ", '{"a": "\\"b\\\\"}']
+    stored = []
+    for count in (1, 40):
+        postgresql.sql("DROP TABLE IF EXISTS t", f"CREATE TABLE t ({columns})")
+        steps = grid("Rows", fields, [row] * count), step("Write", "TableOutput", table="t")
+        postgresql.run(*steps, properties={"user.timezone": "Asia/Kolkata"})
+        stored.append(postgresql.sql("SELECT DISTINCT * FROM t"))
+    assert stored[0] == stored[1]
+    assert stored[0][0][:4] + stored[0][0][6:7] == (2, Decimal("0.3"), "2", "2024-01-02 03:00:00+05:30", Decimal("1.2"))
+
+
+def test_booleans_and_timestamps_fall_back_where_the_connection_lacks_them(postgresql):
+    postgresql.configure({"SUPPORTS_BOOLEAN_DATA_TYPE": "N", "SUPPORTS_TIMESTAMP_DATA_TYPE": "N"})
+    outcome = postgresql.run(grid("Rows", ["f:Boolean"], [["Y"]]), table_input("SELECT ?, '2024-01-02'::timestamp"))
+    assert described(outcome) == [("String", "Y"), ("Date", "2024/01/02 00:00:00.000")]

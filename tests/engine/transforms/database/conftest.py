@@ -1,0 +1,1 @@
+from tests.engine.databases.fixtures import *  # noqa: F403

@@ -1,0 +1,92 @@
+"""Database lookup, Database join and Dynamic SQL row."""
+
+import pytest
+
+from tests.engine.databases.fixtures import step
+from tests.engine.support import grid
+
+KEY = {"name": "id", "field": "id", "condition": "="}
+CACHES = [{}, {"cache": True, "cache_size": 5}, {"cache": True, "cache_load_all": True}]
+
+
+def fill(database):
+    database.sql(
+        "CREATE TABLE t (id int, label varchar(9), n int)",
+        "INSERT INTO t VALUES (1, ' one ', 10), (2, 'two', 20), (2, 'deux', 21), (NULL, 'none', 0)",
+    )
+    return database
+
+
+@pytest.fixture
+def filled(any_db):
+    return fill(any_db)
+
+
+def ids(*values, type="Integer"):
+    return grid("Rows", [f"id:{type}"], [[value] for value in values])
+
+
+def lookup(cache=None, *, key=KEY, value=None, **options):
+    value = value or {"name": "label", "rename": "found", "default": "?", "type": "String", "trim_type": "both"}
+    return step("Find", "DBLookup", lookup={"table": "t", "key": key, "value": value, **options}, **(cache or {}))
+
+
+@pytest.mark.parametrize("cache", CACHES)
+def test_a_cache_changes_nothing_about_order_nulls_and_defaults(filled, cache):
+    outcome = filled.run(ids(2, 1, None, 9, 2), lookup(cache, orderby="n DESC"))
+    assert outcome.rows("Find") == [(2, "deux"), (1, "one"), (None, "?"), (9, "?"), (2, "deux")]
+    assert outcome.copy("Find").counters.input == (2 if cache else 3)
+
+
+@pytest.mark.parametrize("condition", ["=", "<=", "<>", "= ~NULL"])
+@pytest.mark.parametrize("repeated", [False, True])
+def test_many_keys_at_once_get_what_each_gets_alone(postgresql, condition, repeated):
+    fill(postgresql).sql("DELETE FROM t WHERE n = 21" if not repeated else "SELECT 1")
+    find = lookup(key={**KEY, "condition": condition}, orderby="n DESC")
+    few = [None, 0, 1, 2, 3]
+    alone = postgresql.run(ids(*few), find).rows("Find")
+    assert postgresql.run(ids(*few, *range(100, 140)), find).rows("Find")[:5] == alone
+
+
+def test_keys_and_results_are_converted(filled):
+    values = [{"name": "n", "type": "String"}, {"name": "n", "rename": "same"}]
+    assert filled.run(ids("1", type="String"), lookup(value=values)).rows("Find") == [("1", "10", 10)]
+
+
+def test_misses_and_several_matches_can_be_dropped_or_refused(sqlite):
+    fill(sqlite)
+    assert sqlite.run(ids(9, 1), lookup(eat_row_on_failure=True)).rows("Find") == [(1, "one")]
+    outcome = sqlite.run_with_error_hop(ids(9, 1, 2), lookup(fail_on_multiple=True))
+    assert outcome.rows("Good") == [(1, "one")]
+    assert [(row[0], row[-1]) for row in outcome.rows("Bad")] == [(9, "DBL001"), (2, "DBLOOKUPD001")]
+
+
+def test_an_unknown_key_column_is_named(sqlite):
+    outcome = fill(sqlite).run(ids(1), lookup(key={**KEY, "field": "code"}), succeeds=False)
+    assert "t has no column 'code'. It has: id, label, n" in outcome.result.reason
+
+
+def join(**options):
+    sql = "SELECT n FROM t WHERE id = ? ORDER BY n;"
+    return step("Join", "DBJoin", **{"sql": sql, "parameter": {"field": {"name": "id"}}, **options})
+
+
+def test_a_join_gives_every_match_up_to_its_limit(filled):
+    assert filled.run(ids(2, 9, 1), join()).rows("Join") == [(2, 20), (2, 21), (1, 10)]
+    outcome = filled.run(ids(2, 9, 2), join(rowlimit=1, outer_join=True, cache=True))
+    assert (outcome.rows("Join"), outcome.copy("Join").counters.input) == ([(2, 20), (9, None), (2, 20)], 1)
+
+
+def test_a_join_sends_a_failing_row_down_the_error_hop(postgresql):
+    outcome = postgresql.run_with_error_hop(ids(0, 2), join(sql="SELECT 10 / ? AS n"))
+    assert (outcome.rows("Good"), outcome.rows("Bad")[0][-1]) == ([(2, 5)], "DBJOIN001")
+
+
+def test_dynamic_sql_runs_each_rows_query_and_holds_it_to_the_template(filled):
+    queries = ["SELECT n FROM t WHERE id = 1"] * 2 + ["SELECT n FROM t WHERE id = 9", "SELECT label FROM t"]
+    dynamic = step(
+        "Run", "DynamicSqlRow", sql="SELECT n FROM t", sql_fieldname="q", outer_join=True, query_only_on_change=True
+    )
+    outcome = filled.run_with_error_hop(grid("Rows", ["q"], [[query] for query in queries]), dynamic)
+    assert [row[1] for row in outcome.rows("Good")] == [10, 10, None]
+    assert "the template gives (n Integer)" in outcome.rows("Bad")[0][-2]
