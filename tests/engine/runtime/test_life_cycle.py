@@ -57,7 +57,7 @@ def test_a_pause_holds_the_rows_until_it_is_lifted():
 
 def test_one_failure_stops_the_other_transforms():
     fail = transform("Fail", "Abort", abort_option="ABORT_WITH_ERROR", message="No more", row_threshold=2)
-    outcome = run(pipeline(transform("In", "RowGenerator", never_ending=True), fail), succeeds=False)
+    outcome = run(pipeline(transform("In", "RowGenerator", never_ending=True, interval_in_ms=0), fail), succeeds=False)
     assert (outcome.result.errors, outcome.result.reason) == (1, "Transform 'Fail': No more")
     assert outcome.execution.status == "Finished (with errors)"
     assert "Pipeline is killing the other transforms!" in outcome.log
