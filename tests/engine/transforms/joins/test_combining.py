@@ -46,3 +46,8 @@ def test_join_rows_keeps_the_combinations_that_meet_its_condition():
 def test_join_rows_gives_no_rows_if_one_stream_has_none():
     outcome = feed("JoinRows", A, Rows("s", [], "B"))
     assert (outcome.names("It"), outcome.rows("It")) == (["n", "s"], [])
+
+
+def test_join_rows_names_a_field_of_its_condition_that_is_missing():
+    condition = {"condition": {"leftvalue": "gone", "function": "IS NULL"}}
+    assert "'gone' is not in" in failure_of("JoinRows", A, B, compare=condition)

@@ -53,3 +53,9 @@ def test_the_schema_merge_unites_fields_by_name():
     outcome = feed("SortedSchemaMerge", *inputs, sort_keys={"sort_key": {"name": "k", "ascending": False}})
     assert outcome.names("It") == ["k", "b", "a"]
     assert outcome.rows("It") == [("10", None, "x"), ("9.5", "z", None), ("2", None, "y")]
+
+
+def test_the_schema_merge_keeps_the_fields_of_an_input_with_no_rows():
+    inputs = Rows("k:Integer", [(1,)], "A"), Rows("b k:Integer", [], "B")
+    outcome = feed("SortedSchemaMerge", *inputs, sort_keys={"sort_key": {"name": "k"}})
+    assert (outcome.names("It"), outcome.rows("It")) == (["k", "b"], [(1, None)])

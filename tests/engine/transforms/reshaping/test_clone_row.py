@@ -14,3 +14,7 @@ def test_a_field_may_hold_the_number_of_clones():
 
 def test_a_null_number_of_clones_is_an_error():
     assert "'n' is null" in failure_of("CloneRow", Rows("n:Integer", [(None,)]), nrcloneinfield=True, nrclonefield="n")
+
+
+def test_a_number_of_clones_that_is_no_number_is_an_error():
+    assert "not '${CLONES}'" in failure_of("CloneRow", Rows("s", [("a",)]), nrclones="${CLONES}")
