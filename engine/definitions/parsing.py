@@ -7,6 +7,7 @@ from engine.definitions.options import read_options
 from engine.definitions.pipeline import PipelineDefinition
 from engine.definitions.workflow import WorkflowDefinition
 from engine.errors import DefinitionError
+from engine.locations import locate
 
 Definition = PipelineDefinition | WorkflowDefinition
 
@@ -14,7 +15,7 @@ KINDS = {".hpl": "pipeline", ".hwf": "workflow"}
 
 
 def parse_definition(content: bytes, uri: str = "") -> Definition:
-    label = uri.removeprefix("file://") or "The definition"
+    label = str(locate(uri)) if uri else "The definition"
     root = parse_xml(content, label)
     if root.name.lower() not in KINDS.values():
         raise DefinitionError(f"{label} is neither a Hop pipeline nor a workflow: it starts with <{root.name}>")
@@ -28,5 +29,5 @@ def parse_definition(content: bytes, uri: str = "") -> Definition:
         raise DefinitionError(f"{label}: {error}") from None
     definition.uri, definition.content = uri, content
     if uri and (definition.properties.named_after_file or not definition.name):
-        definition.properties.name = PurePosixPath(uri.rpartition("!")[2]).stem
+        definition.properties.name = PurePosixPath(locate(uri).name).stem
     return definition

@@ -2,11 +2,13 @@
 
 import os
 import platform
+import re
 import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
+from urllib.parse import unquote
 
 from engine.definitions.hop_config import PROJECT_CONFIG, HopConfig, ProjectEntry
 from engine.definitions.metadata import Metadata
@@ -22,6 +24,9 @@ from engine.locations import Location, locate
 HOP_VERSION = "2.19.0"
 
 T = TypeVar("T")
+
+# Up to where the path starts: at the drive letter, or else at the last slash.
+_FILE_URI = re.compile(r"file:/*(?=[a-z]:|/)", re.IGNORECASE)
 
 
 @options
@@ -52,13 +57,11 @@ class Project:
 
     def locate(self, name: str) -> Location:
         """A path or URI whose variables are already resolved."""
-        spelling = _slashed(name).lower().removeprefix("file://")
+        path = _as_path(name)
         for prefix, replacement in self.path_prefixes:
-            start = _slashed(prefix).lower().removeprefix("file://").rstrip("/")
-            for candidate in (spelling, spelling.removeprefix("/")):
-                if start and (candidate == start or candidate.startswith(start + "/")):
-                    rest = name[len(name) - len(candidate) + len(start) :]
-                    return locate(_slashed(self.variables.resolve(replacement)).rstrip("/") + rest)
+            start = _as_path(prefix).rstrip("/")
+            if start and f"{path}/".lower().startswith(f"{start}/".lower()):
+                return locate(_as_path(self.variables.resolve(replacement)).rstrip("/") + path[len(start) :])
         return locate(name)
 
 
@@ -139,8 +142,12 @@ def _read(project: Project, file: Location, cls: type[T]) -> T:
     return read_options(cls, from_json(parse_json(project.source.read(file), str(file))))
 
 
-def _slashed(path: str) -> str:
-    return path.replace("\\", "/")
+def _as_path(name: str) -> str:
+    """One spelling for a Windows path, a Unix path and a file: URI."""
+    name = name.replace("\\", "/")
+    if uri := _FILE_URI.match(name):
+        return unquote(name[uri.end() :])
+    return name
 
 
 def _java_properties() -> dict[str, str]:

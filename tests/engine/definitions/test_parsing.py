@@ -53,7 +53,7 @@ def test_entities_are_never_expanded(tmp_path):
 
 def test_a_file_is_named_after_itself_only_when_it_asks_to_be():
     synced = pipeline(name="Old name", name_sync_with_filename=True).encode()
-    assert parse_definition(synced, "file:///etl/orders.hpl").name == "orders"
+    assert parse_definition(synced, "file:///etl/new%20orders.hpl").name == "new orders"
     assert parse_definition(pipeline(name="Own name").encode(), "file:///etl/orders.hpl").name == "Own name"
 
 

@@ -105,3 +105,10 @@ def test_definitions_come_from_the_pinned_folder_and_data_from_the_home(tmp_path
     project = load_project(project_at(home), source=DefinitionSource(home, pinned))
     assert project.variables["V"] == "pinned"
     assert project.variables["PROJECT_HOME"] == str(home)
+
+
+def test_a_prefix_matches_whole_folders_also_in_an_escaped_uri(tmp_path):
+    project = load_project(project_at(tmp_path))
+    project.path_prefixes.append(("/home/ana/my etl", "${PROJECT_HOME}"))
+    assert project.locate("file:///home/ana/my%20etl/a%20b.csv").local_path == tmp_path / "a b.csv"
+    assert str(project.locate("/home/ana/my etl2/a.csv")) == "/home/ana/my etl2/a.csv"
