@@ -38,11 +38,12 @@ def browse(chromium):
             page.on("pageerror", lambda error: faults.append(str(error)))
             page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
             page.on("response", lambda response: response.status == 500 and faults.append(f"500: {response.url}"))
-            page.goto("/login/")
-            page.get_by_label("Username").fill(user)
-            page.get_by_label("Password").fill(password)
-            page.get_by_role("button", name="Sign in").click()
-            page.wait_for_url("/")
+            # Without drawing the login page, which would double the cost of a short test.
+            page.request.get("/login/")
+            token = page.context.cookies()[0]["value"]
+            form = {"username": user, "password": password, "csrfmiddlewaretoken": token}
+            assert page.request.post("/login/", form=form, max_redirects=0).status == 302
+            page.goto("/")
             return page
 
         yield open_page

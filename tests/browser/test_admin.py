@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 
-def test_an_admin_adds_a_user_who_makes_and_revokes_a_token(page, browse, service):
+def test_an_admin_adds_a_user_who_makes_and_revokes_a_token(page, service):
     page.get_by_role("link", name="Users").click()
     page.get_by_label("Username").fill("olga")
     page.get_by_label("Password", exact=True).fill("her own password")
@@ -9,19 +9,24 @@ def test_an_admin_adds_a_user_who_makes_and_revokes_a_token(page, browse, servic
     page.get_by_role("button", name="Add user").click()
     expect(page.get_by_role("row", name="olga")).to_contain_text("Operator")
 
-    hers = browse(service, "olga", "her own password")
-    expect(hers.get_by_role("link", name="Users")).to_have_count(0)
-    hers.get_by_role("link", name="olga").click()
-    hers.get_by_label("Name").fill("Airflow")
-    hers.get_by_role("button", name="Create token").click()
-    bearer = {"Authorization": f"Bearer {hers.locator('#secret').text_content()}"}
+    page.get_by_label("Sign out").click()
+    page.wait_for_url("/login/")
+    page.get_by_label("Username").fill("olga")
+    page.get_by_label("Password").fill("her own password")
+    page.get_by_role("button", name="Sign in").click()
+    page.wait_for_url("/")
+    expect(page.get_by_role("link", name="Users")).to_have_count(0)
+    page.get_by_role("link", name="olga").click()
+    page.get_by_label("Name").fill("Airflow")
+    page.get_by_role("button", name="Create token").click()
+    bearer = {"Authorization": f"Bearer {page.locator('#secret').text_content()}"}
     assert service.request("GET", "/api/users/me/", headers=bearer).json()["username"] == "olga"
-    hers.get_by_role("button", name="Revoke").click()
-    expect(hers.locator("#tokens")).to_contain_text("No tokens yet")
+    page.get_by_role("button", name="Revoke").click()
+    expect(page.locator("#tokens")).to_contain_text("No tokens yet")
     assert service.request("GET", "/api/users/me/", headers=bearer).status == 401
 
-    page.goto("/audit/?username=olga")
-    expect(page.locator("tbody td:nth-child(3)")).to_have_text(["token.revoke", "token.create", "login"])
+    trail = service.api("GET", "audit/?username=olga")["results"]
+    assert [entry["action"] for entry in trail] == ["token.revoke", "token.create", "login"]
 
 
 def test_the_workers_page_follows_jobs_and_a_scheduled_task_can_be_run(page, service):

@@ -113,8 +113,7 @@ def test_every_url_has_its_roles_stated():
 
 
 @pytest.mark.parametrize("rank", RANKS)
-def test_every_url_lets_in_its_role_and_those_above_and_nobody_else(rank, make_user, make_job):
-    make_job(id=1)
+def test_every_url_lets_in_its_role_and_those_above_and_nobody_else(rank, make_user):
     client = Client()
     if rank != ANYONE:
         user = make_user(VIEWER if rank == SIGNED_IN else rank, "walker")

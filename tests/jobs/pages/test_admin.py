@@ -1,6 +1,7 @@
 from django.contrib.auth.models import User
 from django.test import Client
 
+from jobs.access.audit import record
 from jobs.models import AuditEntry, Preferences
 from jobs.process.masking import MASK
 from tests.jobs.access.fixtures import PASSWORD
@@ -41,6 +42,13 @@ def test_the_last_admin_is_told_why_they_cannot_step_down(admin_client, admin_us
     reply = admin_client.post(f"/users/{admin_user.pk}/", {"role": "viewer", "is_active": "on"})
     assert "admin is the only admin" in reply.text
     assert User.objects.get().is_superuser
+
+
+def test_the_audit_page_filters_by_user_and_action(admin_client):
+    for user, action, subject in [("ana", "job.cancel", "First"), ("ana", "login", "Second"), ("bo", "login", "Third")]:
+        record(user, action, subject)
+    page = admin_client.get("/audit/?username=ana&action=login").text
+    assert [subject for subject in ("First", "Second", "Third") if subject in page] == ["Second"]
 
 
 def test_the_webhook_is_never_shown_and_stays_until_it_is_cleared(admin_client):
