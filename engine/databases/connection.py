@@ -137,9 +137,14 @@ class Connection(ABC):
             while fetched := cursor.fetchmany(FETCH_ROWS):
                 yield batch_of(columns, fetched)
 
-    def describe(self, statement: "Statement") -> None:
-        """Sets a query's columns. Most drivers tell them only by running it, so that is done with nulls."""
-        statement.fetch([None] * len(statement.fields), limit=1)
+    def describe(self, statement: "Statement", sample: Sequence[Value]) -> None:
+        """Sets a query's columns. Most drivers tell them only by running it, and some go by the values."""
+        if not self.dialect.text.is_query(statement.sql):
+            statement.fetch([None] * len(statement.fields), limit=1)
+            return
+        trial = type(statement)(statement.session, self.dialect.no_rows_sql.format(statement.sql), statement.fields)
+        trial.fetch(sample or [None] * len(statement.fields), limit=1)
+        statement.columns = trial.columns
 
     def limited(self, sql: str, rows: int) -> str:
         """Our own SELECT, with a limit that spares the server the rest."""

@@ -38,6 +38,8 @@ class Dialect(ABC):
     # A date in a script that sets no format for dates. Without a mask, it has its field's own.
     date_literal_sql: ClassVar[str] = "'{}'"
     date_literal_mask: ClassVar[str] = ""
+    # Makes a query tell its columns without doing its work, where that is possible.
+    no_rows_sql: ClassVar[str] = "{}"
     null_test_sql: ClassVar[str] = "? IS NULL"
     add_column_sql: ClassVar[str] = "ALTER TABLE {} ADD {}"
     version_sql: ClassVar[str] = "SELECT version()"

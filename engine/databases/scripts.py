@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from engine.databases.session import Session
-from engine.databases.sql_text import first_word, is_query
+from engine.databases.sql_text import first_word
 from engine.databases.statements import Statement
 from engine.errors import HopError
 from engine.locations import Location
@@ -19,7 +19,7 @@ class Script:
     """Either its statements share the values out in order, or each of them takes them all."""
 
     def __init__(self, session: Session, sql: str, *, single: bool = False, fields: Sequence[Field] = ()) -> None:
-        text = session.dialect.text
+        text = self._text = session.dialect.text
         parts = session.dialect.split(sql, single=single and not fields)
         marks = [text.count_marks(part) if fields else 0 for part in parts]
         shared_out = sum(marks) == len(fields)
@@ -36,7 +36,7 @@ class Script:
         lines = Counters()
         for statement, share in self._statements:
             verb = first_word(statement.sql)
-            if verb == "SELECT" and not self._single and is_query(statement.sql):
+            if verb == "SELECT" and not self._single and self._text.is_query(statement.sql):
                 lines.read += statement.count(values[share])
                 continue
             changed = statement.execute(values[share])

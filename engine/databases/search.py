@@ -1,5 +1,6 @@
 """Finds a table's row by its keys, for one row of a stream or for a whole batch."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -33,20 +34,23 @@ class Search:
         """`returns` and `order_by` are SQL."""
         self.table, self.conditions, self.most = table, conditions, most
         self.returns = ", ".join(returns) or "1"
-        self.order = f" ORDER BY {order_by}\n" if order_by.strip() else ""
+        self._order = f" ORDER BY {order_by}\n" if order_by.strip() else ""
         self.parameters = parameters_of(conditions)
         described = Statement(table.session, f"SELECT {self.returns} FROM {table.name} WHERE 1 = 0")
         described.fetch()
         self.layout = described.layout
-        sql = table.session.connection.limited(self.select(table.where(conditions)), most)
+        # Users also end their ORDER BY with a limit of their own.
+        self.is_limited = bool(re.search(r"\b(limit|fetch|offset)\b", order_by, re.IGNORECASE))
+        sql = self.select(table.where(conditions))
         self._statement = Statement(table.session, sql, [parameter.field for parameter in self.parameters])
         self._statement.columns = described.columns
 
     def select(self, where: str) -> str:
-        return f"SELECT {self.returns} FROM {self.table.name} WHERE {where}{self.order}"
+        sql = f"SELECT {self.returns} FROM {self.table.name} WHERE {where}{self._order}"
+        return sql if self.is_limited else self.table.session.connection.limited(sql, self.most)
 
     def first(self, values: Sequence[Value]) -> Row | None:
-        return next(iter(self._statement.fetch(values)), None)
+        return next(iter(self._statement.fetch(values, self.most)), None)
 
     def find_all(self, keys: Batch) -> Found:
         """Asks once for each distinct key. Raises BadRows."""
@@ -67,7 +71,7 @@ class Search:
         for position, values in enumerate(keys.rows()):
             try:
                 with self.table.session.surviving_errors():
-                    matches.append(self._statement.fetch(values))
+                    matches.append(self._statement.fetch(values, self.most))
             except RowError as error:
                 errors[position] = error
         if errors:

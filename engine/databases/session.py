@@ -88,20 +88,26 @@ class Session:
             connection.command("ROLLBACK TO SAVEPOINT hop_control; " * undo + "RELEASE SAVEPOINT hop_control")
 
     @contextmanager
+    def undone_on_error(self) -> Iterator[None]:
+        """For a database with savepoints: if the block fails on some row, it is as if it had not run."""
+        with self.connection.lock:
+            self.set_savepoint()
+            try:
+                yield
+            except (RowError, BadRows):
+                self.release_savepoint(undo=True)
+                raise
+            self.release_savepoint()
+
+    @contextmanager
     def surviving_errors(self) -> Iterator[None]:
         """A statement that fails in the block does not take earlier ones with it."""
         connection = self.connection
         if not connection.errors_abort or (self.autocommit and not connection.in_transaction):
             yield
         elif connection.has_savepoints:
-            with connection.lock:
-                self.set_savepoint()
-                try:
-                    yield
-                except (RowError, BadRows):
-                    self.release_savepoint(undo=True)
-                    raise
-                self.release_savepoint()
+            with self.undone_on_error():
+                yield
         else:
             self.commit()
             try:

@@ -30,6 +30,12 @@ class SqlText:
             start = token.end()
         yield "code", sql[start:]
 
+    def is_query(self, statement: str) -> bool:
+        """Whether it only reads, and so may stand in brackets inside another statement."""
+        code = " ".join(text for kind, text in self.pieces(statement) if kind == "code")
+        changes = re.search(r"\b(into|insert|update|delete|merge)\b", code, re.IGNORECASE)
+        return first_word(code) in ("SELECT", "WITH", "VALUES", "TABLE") and not changes
+
     def is_literal(self, sql: str) -> bool:
         token = self._token.match(sql)
         return bool(token and token["literal"] == sql)
@@ -89,9 +95,3 @@ def first_word(statement: str) -> str:
     """In capitals, of a statement without comments."""
     match = re.match(r"[\s(]*(\w+)", statement)
     return match[1].upper() if match else ""
-
-
-def is_query(statement: str) -> bool:
-    """Whether it only reads, and so may stand in brackets inside another statement."""
-    changes = re.search(r"\b(into|insert|update|delete|merge)\b", statement, re.IGNORECASE)
-    return first_word(statement) in ("SELECT", "WITH", "VALUES", "TABLE") and not changes

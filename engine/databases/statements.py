@@ -49,10 +49,10 @@ class Statement:
             self.columns = self.columns or connection.columns(cursor, self, fetched)
         return rows_of(self.columns, fetched)
 
-    def describe(self) -> Layout:
+    def describe(self, sample: Sequence[Value] = ()) -> Layout:
         """The fields that a query gives, before it has run."""
         with self.session.running(self.sql) as connection:
-            connection.describe(self)
+            connection.describe(self, sample)
         return self.layout
 
     def count(self, values: Sequence[Value] = ()) -> int:

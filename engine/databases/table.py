@@ -78,6 +78,15 @@ class Change:
     def sql(self) -> str:
         raise NotImplementedError
 
+    def execute_all(self, rows: Batch) -> None:
+        """Unless they are inserted, the caller knows that no two rows touch the same row of the table."""
+        bulk = self.table.bulk
+        if bulk and bulk.is_plain and bulk.knows(self.parameters):
+            bulk.apply(self, rows)
+        else:
+            with self.table.session.running(self.statement.sql) as connection:
+                connection.insert_all(self.statement, rows)
+
     def keeps(self, key: Parameter) -> bool:
         """Whether a row that it writes has in the key's column the value that was searched for."""
         assigned = [field for column, field in self.assignments if column.lower() == key.column.lower()]
@@ -91,13 +100,6 @@ class Insert(Change):
         return (
             f"INSERT INTO {self.table.name} ({', '.join(self.columns)}) VALUES ({', '.join('?' * len(self.columns))})"
         )
-
-    def execute_all(self, rows: Batch) -> None:
-        if self.table.bulk and self.table.bulk.can_apply(self):
-            self.table.bulk.apply(self, rows)
-        else:
-            with self.table.session.running(self.statement.sql) as connection:
-                connection.insert_all(self.statement, rows)
 
     def execute_for_key(self, values: Sequence[Value], key: str = "") -> int:
         """Returns the key that the database made, from the column `key` or else from the table's first."""

@@ -5,7 +5,7 @@ Before a row whose identity has a change waiting, the queue is flushed.
 """
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from engine.databases.errors import StatementFailed
 from engine.databases.search import FEWEST_FOR_A_SET, Search
@@ -13,9 +13,6 @@ from engine.databases.table import Change
 from engine.errors import BadRows, RowError
 from engine.values.batch import Batch
 from engine.values.types import Row
-
-if TYPE_CHECKING:
-    from engine.databases.postgresql.bulk_table import BulkTable
 
 Progress = TypeVar("Progress")
 
@@ -26,11 +23,9 @@ _SET_ADVANTAGE = 32
 class WriteQueue(Generic[Progress]):
     """It keeps a savepoint at `safe`, the caller's progress at its last real commit, to go back to on an error."""
 
-    def __init__(
-        self, bulk: "BulkTable", changes: Sequence[Change], identities: list[int], keys: Batch, start: Progress
-    ) -> None:
+    def __init__(self, changes: Sequence[Change], identities: list[int], keys: Batch, start: Progress) -> None:
         """`changes` are flushed in their order. `keys` has each row's values for the search."""
-        self._bulk, self._session, self._identities, self._keys = bulk, bulk.session, identities, keys
+        self._session, self._identities, self._keys = changes[0].table.session, identities, keys
         self.safe = start
         self._waiting: dict[Change, list[Row]] = {change: [] for change in changes}
         self._waiting_identities: set[int] = set()
@@ -88,7 +83,7 @@ class WriteQueue(Generic[Progress]):
         try:
             for (change, rows), count in zip(self._waiting.items(), counts, strict=True):
                 if count >= FEWEST_FOR_A_SET:
-                    self._bulk.apply(change, Batch.from_rows(change.layout, rows[:count]))
+                    change.execute_all(Batch.from_rows(change.layout, rows[:count]))
                 else:
                     for values in rows[:count]:
                         change.statement.execute(values)

@@ -39,6 +39,7 @@ class MySQL(Dialect):
     quote_sign = "`"
     reserved_words = reserved_words.MYSQL
     refused_options = ("socketFactory", "trustCertificateKeyStoreUrl", "clientCertificateKeyStoreUrl", "trustStore")
+    no_rows_sql = "({}) LIMIT 0"
     unknown_generated_key = 1
     catalog_sql = {
         "CATALOG": "SELECT '', schema_name FROM information_schema.schemata",
@@ -86,7 +87,7 @@ class MySQL(Dialect):
 
     def number_type(self, field: Field) -> str:
         length, precision = field.length, field.precision
-        if precision == 0:
+        if precision == 0 or field.type is HopType.INTEGER:
             return "INT" if 0 < length <= 9 else "BIGINT" if length < 19 else f"DECIMAL({length})"
         if length > 15:
             return f"DECIMAL({length}, {precision})" if precision > 0 else f"DECIMAL({length})"

@@ -87,7 +87,7 @@ class SqlServer(Dialect):
 
     def number_type(self, field: Field) -> str:
         length, precision = field.length, field.precision
-        if precision == 0:
+        if precision == 0 or field.type is HopType.INTEGER:
             return "INT" if 0 < length <= 9 else "BIGINT" if length <= 18 else f"DECIMAL({length},0)"
         return f"DECIMAL({length},{precision})" if precision > 0 and length > 0 else "FLOAT(53)"
 

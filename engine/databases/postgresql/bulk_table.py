@@ -118,13 +118,14 @@ class BulkTable:
     def find(self, search: Search, keys: Batch) -> Found:
         source, test, arrays = self._bind(search.parameters, search.conditions, keys)
         matches = None
-        if not self._has_several_matches and any(each.operator.startswith("=") for each in search.conditions):
+        has_equality = any(condition.operator.startswith("=") for condition in search.conditions)
+        if has_equality and not search.is_limited and not self._has_several_matches:
             # A join needs no index to be quick, but it cannot tell which of several matches is the first.
             join = f"SELECT hop_row, {search.returns} FROM {source} JOIN {self.name} ON {test} LIMIT {len(keys) + 1}"
             matches = self._fetch(join, arrays)
             self._has_several_matches = matches.column(0).n_unique() < len(matches)
         if matches is None or self._has_several_matches:
-            each = f"LATERAL ({search.select(test)} LIMIT {search.most}) hop_match"
+            each = f"LATERAL ({search.select(test)}) hop_match"
             matches = self._fetch(f"SELECT hop_row, hop_match.* FROM {source}, {each}", arrays)
         by_key = (
             pl.DataFrame({"key": matches.column(0) - 1})

@@ -4,7 +4,7 @@ import re
 import selectors
 import time
 from collections.abc import Generator, Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -21,12 +21,12 @@ from engine.databases.postgresql.bulk_table import BulkTable
 from engine.databases.postgresql.reading import batch_from_text, column_for, parse_copy_text
 from engine.databases.postgresql.writing import moment_text, sent_as
 from engine.databases.session import Session
-from engine.databases.sql_text import is_query
 from engine.databases.statements import Statement
 from engine.errors import HopError
 from engine.values.batch import BATCH_ROWS, Batch
 from engine.values.field import Field
 from engine.values.rowwise import FEW_ROWS
+from engine.values.types import Value
 
 _BATCH_BYTES = 16 << 20
 # The longest that rows wait for a slow query to fill their batch.
@@ -90,10 +90,13 @@ class PlainConnection(Connection):
             while fetched := list(islice(rows, FETCH_ROWS)):
                 yield self._batch(columns, fetched)
 
-    def describe(self, statement: Statement) -> None:
+    def describe(self, statement: Statement, sample: Sequence[Value] = ()) -> None:
         if not statement.columns:
-            self._checked(self.raw.pgconn.prepare(b"", statement.driver_sql.encode()))
-            statement.columns = self._columns_of(self._checked(self.raw.pgconn.describe_prepared(b"")))
+            server = self.raw.pgconn
+            # Only a transaction makes a connection pool send both requests to the same server.
+            with self.raw.transaction() if server.transaction_status == pq.TransactionStatus.IDLE else nullcontext():
+                self._checked(server.prepare(b"", statement.driver_sql.encode()))
+                statement.columns = self._columns_of(self._checked(server.describe_prepared(b"")))
         if not statement.columns:
             raise HopError("The SQL is no query: it returns no columns")
 
@@ -127,7 +130,7 @@ class PostgreSQLConnection(PlainConnection):
 
     def read(self, statement: Statement, values: Sequence[Any]) -> Generator[Batch]:
         query = self.dialect.text.without_comments(statement.sql)
-        if values or not is_query(query):
+        if values or not self.dialect.text.is_query(query):
             yield from super().read(statement, values)
             return
         self.describe(statement)

@@ -5,7 +5,7 @@ from engine.databases.settings import ConnectionOptions
 from engine.databases.table import EQUAL_OR_BOTH_NULL, Condition, Insert, Parameter
 from engine.definitions.options import options, tag
 from engine.transforms.database.keyed_rows import picker
-from engine.transforms.database.row_writer import RowWriter
+from engine.transforms.database.row_writer import Decisions, RowWriter
 from engine.transforms.database.technical_keys import KeyCreation, next_above_maximum
 from engine.values.batch import Batch
 from engine.values.compare import is_null, java_hash
@@ -70,6 +70,13 @@ class CombinationLookup(RowWriter[CombinationLookupOptions]):
         keys = batch.select(key.field for key in self.options.keys).settled()
         twice = keys.select(position for position in range(len(keys.layout)) for _ in range(2))
         return twice.append((_HASH, _java_array_hash(keys))) if self.options.use_hash else twice
+
+    def decide_all(self, inputs: Batch) -> Decisions | None:
+        """For a batch in which every combination is known."""
+        if not self.repeats_keys(inputs):
+            return None
+        found = self._search.find_all(inputs)
+        return Decisions(found.rows.column_as(0, HopType.INTEGER).to_list()) if (found.counts > 0).all() else None
 
     def write_row(self, row: Row) -> int:
         if found := self.find(self._search, row):

@@ -90,7 +90,7 @@ class Committing(Connected[OptionsT]):
         return bool(self.copy.error_hop.first_breach(counters, [self.counters.read - len(batch) + position + 1]))
 
     def finish(self) -> None:
-        self.session.commit()
+        self.commit_the_rest()
 
     def close(self) -> None:
         try:
@@ -98,9 +98,9 @@ class Committing(Connected[OptionsT]):
             stopped = self.execution.stop_requested.is_set()
             if stopped and hasattr(self, "session") and not self.copy.errors and not self._was_broken_off:
                 self.session.resume()
-                self.commit_after_stop()
+                self.commit_the_rest()
         finally:
             super().close()
 
-    def commit_after_stop(self) -> None:
+    def commit_the_rest(self) -> None:
         self.session.commit()

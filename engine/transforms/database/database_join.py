@@ -6,6 +6,7 @@ from engine.definitions.options import options, tag
 from engine.runtime.transform import RowTransform
 from engine.transforms.database.connected import Connected
 from engine.transforms.database.keyed_rows import picker
+from engine.values.batch import Batch
 from engine.values.field import Layout
 from engine.values.types import Row
 
@@ -30,17 +31,27 @@ class DatabaseJoin(Connected[DatabaseJoinOptions], RowTransform[DatabaseJoinOpti
     title = "Database join"
     supports_error_hop = True
     error_code = "DBJOIN001"
+    _sample: Row | None = None
+
+    def prepare(self, layout: Layout) -> None:
+        self._positions = [layout.position(parameter.name.strip()) for parameter in self.options.parameters]
+        self._parameters = picker(self._positions)
+
+    def process(self, batch: Batch) -> None:
+        if self._sample is None:
+            # The types of some databases' results depend on the values that they are given.
+            self._sample = next(iter(batch.slice(0, 1).select(self._positions).rows()), ())
+            super().prepare(batch.layout)
+        super().process(batch)
 
     def output_layout(self, layout: Layout) -> Layout:
         declared = self.options
-        positions = [layout.position(parameter.name.strip()) for parameter in declared.parameters]
-        self._parameters = picker(positions)
         sql = self.session.dialect.text.one_query(
             self.resolve(declared.sql) if declared.replace_variables else declared.sql
         )
-        self._statement = Statement(self.session, sql, [layout[position] for position in positions])
+        self._statement = Statement(self.session, sql, [layout[position] for position in self._positions])
         self._matches = lru_cache(maxsize=(declared.cache_size or None) if declared.cache else 0)(self._fetch)
-        returned = self._statement.describe()
+        returned = self._statement.describe(self._sample or ())
         self._no_match = [(None,) * len(returned)] if declared.outer_join else []
         return layout.plus(*returned)
 

@@ -7,14 +7,15 @@ from engine.databases.table import NULL_OR_AT_MOST, Condition, Insert, Parameter
 from engine.errors import BadRows, HopError, RowError
 from engine.transforms.database.dimension_changes import DATE, VERSION, DimensionChanges
 from engine.transforms.database.dimension_options import DimensionLookupOptions, StartDate, Treatment
-from engine.transforms.database.row_writer import RowWriter
+from engine.transforms.database.keyed_rows import rows_that_differ
+from engine.transforms.database.row_writer import Decisions, RowWriter
 from engine.transforms.database.technical_keys import KeyCreation, next_above_maximum
 from engine.values.batch import Batch
 from engine.values.compare import compare_values
 from engine.values.convert import convert_value
 from engine.values.field import Field, Layout, Trim
 from engine.values.moments import from_datetime, now_ms
-from engine.values.types import HopType, Row, Value, column_of, repeated
+from engine.values.types import HopType, Row, Value, column_of, repeated, values_of
 
 
 class DimensionLookup(RowWriter[DimensionLookupOptions]):
@@ -84,6 +85,20 @@ class DimensionLookup(RowWriter[DimensionLookupOptions]):
             keys = batch.column(self.resolve(declared.key_source_field))
         attributes = batch.select(each.field for each in self._dimension.attributes)
         return self._search_keys(batch).append(*attributes.pairs(), (DATE, starts), (self._key, keys))
+
+    def decide_all(self, inputs: Batch) -> Decisions | None:
+        """For a batch in which every member is known and unchanged."""
+        if not self.repeats_keys(inputs):
+            return None
+        found = self._search.find_all(self.keys(inputs))
+        first = len(self.options.keys) + 2
+        attributes = Batch.of(
+            ((field, inputs.column(n)) for n, (field, *_) in enumerate(self._compared, first)), len(inputs)
+        )
+        stored = found.rows.select(range(2, len(found.rows.layout)))
+        if (found.counts == 0).any() or rows_that_differ(attributes, stored).any():
+            return None
+        return Decisions(values_of(found.rows.column_as(0, self._key.type), self._key.type))
 
     def write_row(self, row: Row) -> Value:
         count, changes = len(self.options.keys), self._dimension

@@ -3,7 +3,7 @@ from dataclasses import replace
 from engine.definitions.options import options, tag
 from engine.transforms.database.keyed_changes import KeyedChanges
 from engine.transforms.database.keyed_rows import KeyedOptions, ValueOptions
-from engine.transforms.database.row_writer import RowWriter
+from engine.transforms.database.row_writer import Decisions, RowWriter
 from engine.values.batch import Batch
 from engine.values.field import Layout
 from engine.values.types import Row
@@ -32,6 +32,12 @@ class InsertUpdate(RowWriter[InsertUpdateOptions]):
 
     def inputs(self, batch: Batch) -> Batch:
         return batch.select(self._keyed.field_names).settled()
+
+    def decide_all(self, inputs: Batch) -> Decisions | None:
+        if not self.are_independent(inputs):
+            return None
+        found = self._keyed.search.find_all(self.keys(inputs))
+        return Decisions([None] * len(inputs), self._keyed.upserts(inputs, found))
 
     def write_row(self, row: Row) -> None:
         keyed = self._keyed

@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from engine.databases.search import Search
-from engine.databases.table import Delete, Insert, Parameter, Table, Update
+import polars as pl
+
+from engine.databases.search import Found, Search
+from engine.databases.table import Change, Delete, Insert, Parameter, Table, Update
 from engine.errors import HopError, RowError
-from engine.transforms.database.keyed_rows import KeyedOptions, ValueOptions, any_differ, picker
+from engine.transforms.database.keyed_rows import KeyedOptions, ValueOptions, any_differ, picker, rows_that_differ
+from engine.values.batch import Batch
 from engine.values.convert import convert_value
 from engine.values.field import Layout
 from engine.values.types import HopType, Row
@@ -28,10 +31,13 @@ class KeyedChanges:
         updated = [position for position, value in enumerate(values) if value.update]
         self._updated = [self._assignments[position] for position in updated]
         self._updated_fields = [assignment.field for assignment in self._updated]
+        self._insert_positions = range(count, count + len(values))
+        self._compared_positions = [count + position for position in updated]
+        self._update_positions = [*self._compared_positions, *range(count)]
         self.key_values = picker(range(count))
-        self.insert_values = picker(range(count, count + len(values)))
-        self.update_values = picker([*(count + position for position in updated), *range(count)])
-        self._compared_values = picker([count + position for position in updated])
+        self.insert_values = picker(self._insert_positions)
+        self.update_values = picker(self._update_positions)
+        self._compared_values = picker(self._compared_positions)
         self.update = Update(table, self._updated, self.conditions) if updated else None
 
     @cached_property
@@ -49,6 +55,16 @@ class KeyedChanges:
     def differs(self, stored: Row, row: Row) -> bool:
         """Whether the update would change what the search found."""
         return any_differ(stored, self.search.layout.fields, self._compared_values(row), self._updated_fields)
+
+    def upserts(self, rows: Batch, found: Found) -> list[tuple[Change, Batch, pl.Series]]:
+        """The insert and the update, each with its values and the rows that need it."""
+        is_found = found.counts > 0
+        inserts = (self.insert, rows.select(self._insert_positions), ~is_found)
+        if not self.update:
+            return [inserts]
+        differ = rows_that_differ(found.rows.filter(is_found), rows.select(self._compared_positions).filter(is_found))
+        changed = is_found.clone().scatter(is_found.arg_true(), differ)
+        return [inserts, (self.update, rows.select(self._update_positions), changed)]
 
     def not_found(self, row: Row) -> RowError:
         pairs = zip(self.key_values(row), self._key_fields, strict=True)

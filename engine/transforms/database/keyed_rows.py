@@ -3,10 +3,13 @@
 from collections.abc import Callable, Sequence
 from operator import itemgetter
 
+import polars as pl
+
 from engine.databases.settings import ConnectionOptions
 from engine.databases.table import EQUAL_OR_BOTH_NULL, Condition
 from engine.definitions.options import options, tag
-from engine.values.compare import compare_values
+from engine.values.batch import Batch
+from engine.values.compare import compare, compare_values
 from engine.values.field import Field, Layout
 from engine.values.types import Row
 
@@ -57,7 +60,18 @@ class KeyedOptions(ConnectionOptions):
 
 def picker(positions: Sequence[int]) -> Callable[[Row], Row]:
     """A function that takes the values at these positions from a row."""
-    return itemgetter(*positions) if len(positions) > 1 else lambda row: tuple([row[at] for at in positions])
+    if len(positions) > 1:
+        return itemgetter(*positions)
+    return itemgetter(slice(positions[0], positions[0] + 1) if positions else slice(0))
+
+
+def rows_that_differ(left: Batch, right: Batch) -> pl.Series:
+    """`any_differ` for each row of two batches. Raises BadRows."""
+    differ = pl.repeat(False, len(left), eager=True)
+    for (a_field, a), (b_field, b) in zip(left.pairs(), right.pairs(), strict=True):
+        if not differ.all():
+            differ |= compare(a, a_field, b, b_field) != 0
+    return differ
 
 
 def any_differ(left: Row, left_fields: Sequence[Field], right: Row, right_fields: Sequence[Field]) -> bool:

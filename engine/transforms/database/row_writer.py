@@ -7,13 +7,15 @@ import polars as pl
 
 from engine.databases.errors import StatementFailed
 from engine.databases.search import FEWEST_FOR_A_SET, Search
-from engine.databases.table import EQUAL_OR_BOTH_NULL, Change, Condition, Insert, Parameter, Table
+from engine.databases.table import EQUAL_OR_BOTH_NULL, Change, Condition, Insert, Parameter, Table, Update
 from engine.databases.write_queue import WriteQueue
-from engine.errors import RowError
+from engine.errors import BadRows, RowError
 from engine.runtime.transform import BatchTransform
 from engine.transforms.database.connected import Committing, OptionsT
 from engine.values.batch import Batch
 from engine.values.types import Row, Value
+
+_REPEATS = 8
 
 
 class Progress(NamedTuple):
@@ -24,11 +26,19 @@ class Progress(NamedTuple):
     uncommitted: int
 
 
+class Decisions(NamedTuple):
+    """What becomes of a whole batch: each row's result, and each change with its values and the rows that make it."""
+
+    results: list[Value]
+    changes: Sequence[tuple[Change, Batch, pl.Series]] = ()
+
+
 class RowWriter(Committing[OptionsT], BatchTransform[OptionsT]):
     """A subclass says what happens to one row, through `find` and `write`.
 
     Where the table allows it these go through a queue, which works on sets of rows. If the database refuses a set,
     that is undone and the rows run again one by one, so that errors and commits fall where they do in Hop.
+    For its commonest batches a subclass can spare even the loop over rows, with `decide_all`.
     """
 
     # How many found rows are remembered: none if negative, any number if 0.
@@ -43,12 +53,27 @@ class RowWriter(Committing[OptionsT], BatchTransform[OptionsT]):
         """Returns the row's result for `output`. Raises RowError to refuse it."""
         raise NotImplementedError
 
+    def decide_all(self, inputs: Batch) -> Decisions | None:
+        """A columnar form of `write_row`, for batches in which no row depends on what an earlier one writes."""
+        return None
+
     def output(self, batch: Batch, results: list[Value]) -> Batch:
         return batch
 
     def allow_sets(self, table: Table, conditions: Sequence[Condition], changes: Sequence[Change | None]) -> None:
         """Call this from `prepare`, with every kind of change in the order in which one row makes them."""
         self._table, self._conditions, self._changes = table, conditions, [change for change in changes if change]
+
+    def are_independent(self, inputs: Batch) -> bool:
+        identities = self._identities(inputs)
+        return identities is not None and identities.n_unique() == len(inputs)
+
+    def repeats_keys(self, inputs: Batch) -> bool:
+        """Whether looking at each distinct key once costs little, even if the rows are then written one by one."""
+        return self.cache_size >= 0 and self.keys(inputs).frame.n_unique() * _REPEATS < len(inputs)
+
+    def keys(self, inputs: Batch) -> Batch:
+        return inputs.select(range(sum(len(condition.fields) for condition in self._conditions)))
 
     def find(self, search: Search, values: Row) -> Row | None:
         if self.cache_size >= 0 and values in self._cache:
@@ -95,21 +120,21 @@ class RowWriter(Committing[OptionsT], BatchTransform[OptionsT]):
 
     def process(self, batch: Batch) -> Batch:
         inputs = self.inputs(batch)
-        rows = inputs.rows()
         self._results: list[Value] = []
         self._errors: dict[int, RowError] = {}
         self._made: dict[int, Value] = {}
         with self.writing():
-            if not self._write_in_sets(batch, inputs, rows):
-                self._write_each(batch, rows)
+            is_large = len(batch) >= FEWEST_FOR_A_SET and self._changes
+            if not (is_large and (self._write_all(inputs) or self._write_in_sets(batch, inputs))):
+                self._write_each(batch, inputs)
         self.reject(batch, self._errors)
         if not self._errors:
             return self.output(batch, self._results)
         kept = [position for position in range(len(batch)) if position not in self._errors]
         return self.output(batch.take(kept), [self._results[position] for position in kept])
 
-    def _write_each(self, batch: Batch, rows: list[Row]) -> None:
-        for row in rows[len(self._results) :]:
+    def _write_each(self, batch: Batch, inputs: Batch) -> None:
+        for row in inputs.slice(len(self._results)).rows():
             try:
                 with self.for_one_row():
                     self._results.append(self.write_row(row))
@@ -118,16 +143,50 @@ class RowWriter(Committing[OptionsT], BatchTransform[OptionsT]):
                     return
             self.commit_if_due()
 
-    def _write_in_sets(self, batch: Batch, inputs: Batch, rows: list[Row]) -> bool:
-        """False if rows are left to be written one by one."""
-        identities = self._identities(inputs) if len(rows) >= FEWEST_FOR_A_SET and self._changes else None
-        if not identities or not self._table.bulk:
+    def _write_all(self, inputs: Batch) -> bool:
+        """False if rows are left."""
+        try:
+            decisions = self.decide_all(inputs)
+            if not decisions:
+                return False
+            writes = pl.zeros(len(inputs), pl.Int64, eager=True) + self.uncommitted
+            for _, _, rows in decisions.changes:
+                writes += rows.cum_sum()
+            last_commit = writes[-1] // self.commit_size * self.commit_size
+            committed = int((writes < last_commit).sum()) + bool(last_commit)
+            self._carry_out(decisions, 0, committed)
+            self._carry_out(decisions, committed, len(inputs) - committed)
+        except (StatementFailed, BadRows):
             return False
-        keys = inputs.select(range(sum(len(condition.fields) for condition in self._conditions)))
-        queue = self._queue = WriteQueue(self._table.bulk, self._changes, identities, keys, self._progress())
+        return True
+
+    def _carry_out(self, decisions: Decisions, start: int, count: int) -> None:
+        shares = [
+            (change, values.slice(start, count).filter(rows.slice(start, count)))
+            for change, values, rows in decisions.changes
+        ]
+        if shares := [(change, share) for change, share in shares if len(share)]:
+            with self.session.undone_on_error():
+                for change, share in shares:
+                    change.execute_all(share)
+        for change, share in shares:
+            self.uncommitted += len(share)
+            self.counters.output += len(share) * isinstance(change, Insert)
+            self.counters.updated += len(share) * isinstance(change, Update)
+        self.counters.input += count if self.cache_size < 0 else 0
+        self._results += decisions.results[start : start + count]
+        self.commit_if_due()
+
+    def _write_in_sets(self, batch: Batch, inputs: Batch) -> bool:
+        """False if rows are left."""
+        left = inputs.slice(len(self._results))
+        identities = self._identities(left)
+        if identities is None:
+            return False
+        queue = self._queue = WriteQueue(self._changes, identities.to_list(), self.keys(left), self._progress())
         failed = False
         try:
-            self._fill(queue, batch, rows)
+            self._fill(queue, batch, left.rows())
             queue.flush()
         except StatementFailed:
             failed = True
@@ -160,7 +219,7 @@ class RowWriter(Committing[OptionsT], BatchTransform[OptionsT]):
         self._results.append(None)
         return self.must_fail(batch, position, len(self._errors) - 1)
 
-    def _identities(self, inputs: Batch) -> list[int] | None:
+    def _identities(self, inputs: Batch) -> pl.Series | None:
         """For each row a number, such that rows whose numbers differ never touch the same row of the table."""
         bulk = self._table.bulk
         if not bulk:
@@ -179,7 +238,7 @@ class RowWriter(Committing[OptionsT], BatchTransform[OptionsT]):
         inserts = (change for change in self._changes if isinstance(change, Insert))
         if self.has_error_hop and any(map(bulk.draws_numbers, inserts)):
             return None
-        return pl.DataFrame(columns).hash_rows().to_list()
+        return pl.DataFrame(columns).hash_rows()
 
     def _progress(self) -> Progress:
         counters = self.counters

@@ -1,4 +1,5 @@
-from collections.abc import Sequence
+import time
+from collections.abc import Generator
 from contextlib import closing
 
 from engine.databases.scripts import read_script
@@ -7,10 +8,11 @@ from engine.databases.statements import Statement
 from engine.definitions.field_options import FieldOptions
 from engine.definitions.options import PATH, options, tag
 from engine.errors import HopError
+from engine.runtime.transform import FLUSH_SECONDS
 from engine.transforms.database.connected import Connected
 from engine.values.batch import Batch
 from engine.values.field import Layout
-from engine.values.types import HopType, Value
+from engine.values.types import HopType
 
 
 @options
@@ -49,8 +51,7 @@ class TableInput(Connected[TableInputOptions]):
         for batch in self.input:
             parameters = batch.select(self._names) if self._names else batch
             statement = statement or Statement(self.session, self._sql, parameters.layout.fields)
-            for values in parameters.rows():
-                self._query(statement, values)
+            self._emit_gathered(self._results(statement, parameters))
 
     def _run_once(self) -> None:
         """The fields of all incoming rows, end to end, are the parameters."""
@@ -61,13 +62,30 @@ class TableInput(Connected[TableInputOptions]):
         values = [value for row in incoming.rows() for value in row]
         positions = [layout.position(name) for name in self._names] or range(len(layout))
         statement = Statement(self.session, self._sql, [layout[position] for position in positions])
-        self._query(statement, [values[position] for position in positions])
+        with closing(statement.read([values[position] for position in positions], self._limit)) as results:
+            for result in results:
+                self._emit(result)
 
-    def _query(self, statement: Statement, values: Sequence[Value]) -> None:
-        with closing(statement.read(values, self._limit)) as batches:
-            for batch in batches:
-                self.counters.input += len(batch)
-                self.emit(self._as_specified(batch) if self.options.specify_fields else batch)
+    def _results(self, statement: Statement, parameters: Batch) -> Generator[Batch]:
+        for values in parameters.rows():
+            yield from statement.read(values, self._limit)
+
+    def _emit_gathered(self, results: Generator[Batch]) -> None:
+        """Many small results leave as one batch, but on time."""
+        gathered: list[Batch] = []
+        due = time.monotonic() + FLUSH_SECONDS
+        with closing(results):
+            for result in results:
+                gathered.append(result)
+                if time.monotonic() >= due:
+                    self._emit(Batch.concat(gathered))
+                    gathered, due = [], time.monotonic() + FLUSH_SECONDS
+        if gathered:
+            self._emit(Batch.concat(gathered))
+
+    def _emit(self, batch: Batch) -> None:
+        self.counters.input += len(batch)
+        self.emit(self._as_specified(batch) if self.options.specify_fields else batch)
 
     def _as_specified(self, batch: Batch) -> Batch:
         columns = []

@@ -64,6 +64,7 @@ class TableOutput(Committing[TableOutputOptions], BatchTransform[TableOutputOpti
         self._holds_rows = declared.use_batch and commit > 0 and not declared.return_keys and not self.has_error_hop
         self._goes_on = self.has_error_hop or (declared.ignore_errors and not self._holds_rows)
         self._unwritten: list[Batch] = []
+        self._unwritten_rows = 0
         self._uncommitted_rows: list[Batch] = []
         self._inserts: dict[str, Insert] = {}
         self._ignored = 0
@@ -90,6 +91,7 @@ class TableOutput(Committing[TableOutputOptions], BatchTransform[TableOutputOpti
         if self._holds_rows:
             self._uncommitted_rows.append(batch)
             self._unwritten.append(rows)
+            self._unwritten_rows += len(rows)
             self._write_held_rows()
             return None
         errors, keys = self._write(rows)
@@ -100,11 +102,16 @@ class TableOutput(Committing[TableOutputOptions], BatchTransform[TableOutputOpti
     def finish(self) -> None:
         if self.options.truncate and not self.options.only_when_have_rows and self._has_one_table and not self._inserts:
             self._once_for_all_copies(self.table(self.options.schema, self.options.table), fit=False)
-        self.commit_after_stop()
+        self.commit_the_rest()
         for batch in self._uncommitted_rows:
             self.emit(batch)
 
-    def commit_after_stop(self) -> None:
+    def close(self) -> None:
+        if self.copy.errors and self.uncommitted and self._holds_rows:
+            self.counters.output -= self.uncommitted
+        super().close()
+
+    def commit_the_rest(self) -> None:
         if self._unwritten:
             self._write(Batch.concat(self._unwritten))
             self._unwritten.clear()
@@ -112,13 +119,14 @@ class TableOutput(Committing[TableOutputOptions], BatchTransform[TableOutputOpti
 
     def _write_held_rows(self) -> None:
         """Short of a commit, rows wait here and not in a transaction, whose locks would hold other transforms up."""
-        count = sum(map(len, self._unwritten))
+        count = self._unwritten_rows
         beyond_commit = (self.uncommitted + count) % self.commit_size
         if beyond_commit >= count < BATCH_ROWS:
             return
         rows = Batch.concat(self._unwritten)
         now = count - beyond_commit if beyond_commit < count else count
         self._unwritten = [rows.slice(now)] if now < count else []
+        self._unwritten_rows = count - now
         self._write(rows.slice(0, now))
         if beyond_commit < count:
             held = Batch.concat(self._uncommitted_rows)
@@ -176,17 +184,9 @@ class TableOutput(Committing[TableOutputOptions], BatchTransform[TableOutputOpti
         return bool(bulk and bulk.can_apply(insert) and not (self._goes_on and bulk.draws_numbers(insert)))
 
     def _insert_together(self, rows: Batch, can_undo: bool) -> None:
-        if can_undo:
-            self.session.set_savepoint()
-        try:
+        with self.session.undone_on_error() if can_undo else nullcontext():
             for insert, share in self._by_table(rows):
                 insert.execute_all(share)
-        except (StatementFailed, BadRows):
-            if can_undo:
-                self.session.release_savepoint(undo=True)
-            raise
-        if can_undo:
-            self.session.release_savepoint()
         self._count(len(rows))
 
     def _insert_row(self, row: tuple[object, ...]) -> int | None:

@@ -119,6 +119,13 @@ def test_versions_that_end_at_the_system_date_are_not_made_twice(sqlite):
     assert keys(create(sqlite).run(rows, step)) == [1, 2, 2]
 
 
+def test_many_rows_of_few_members_notice_a_single_change(sqlite):
+    same = [[1, "2024-01-01", "Oslo"]] * 40
+    assert keys(create(sqlite).run(customers(*same), dimension())) == [1] * 40
+    assert keys(sqlite.run(customers(*same), dimension())) == [1] * 40
+    assert keys(sqlite.run(customers(*same, [1, "2024-01-01", "Rome"]), dimension())) == [1] * 40 + [2]
+
+
 def combination(returns=None, **options):
     fields = {
         "key": [{"name": name, "lookup": name} for name in ("a", "b")],
@@ -132,6 +139,13 @@ def test_each_combination_gets_one_key_nulls_included(any_db):
     rows = grid("Rows", ["a", "other", "b:Integer"], [["x", "-", None], ["x", "-", 1], [None, "-", 1], ["x", "-", 1]])
     outcome = any_db.run(rows, combination(replace=True, cache_size=-1))
     assert outcome.rows("Combine") == [("-", 7), ("-", 8), ("-", 9), ("-", 8)]
+
+
+def test_many_rows_of_few_combinations_notice_a_new_one(sqlite):
+    sqlite.sql("CREATE TABLE c (tk int, a text, b text)", "INSERT INTO c VALUES (7, 'x', 'y')")
+    for last, key in (("y", 7), ("z", 8)):
+        rows = grid("Rows", ["a", "b"], [["x", "y"]] * 40 + [["x", last]])
+        assert keys(sqlite.run(rows, combination()), "Combine") == [7] * 40 + [key]
 
 
 def test_a_combination_stores_hops_hash_and_the_time(postgresql):

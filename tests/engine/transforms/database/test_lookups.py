@@ -48,6 +48,11 @@ def test_many_keys_at_once_get_what_each_gets_alone(postgresql, condition, repea
     assert postgresql.run(ids(*few, *range(100, 140)), find).rows("Find")[:5] == alone
 
 
+def test_the_order_may_end_with_a_limit_of_its_own(postgresql):
+    outcome = fill(postgresql).run(ids(*range(2, 50)), lookup(orderby="n DESC limit 1", fail_on_multiple=True))
+    assert outcome.rows("Find")[:2] == [(2, "deux"), (3, "?")]
+
+
 def test_keys_and_results_are_converted(filled):
     values = [{"name": "n", "type": "String"}, {"name": "n", "rename": "same"}]
     assert filled.run(ids("1", type="String"), lookup(value=values)).rows("Find") == [("1", "10", 10)]
@@ -75,6 +80,10 @@ def test_a_join_gives_every_match_up_to_its_limit(filled):
     assert filled.run(ids(2, 9, 1), join()).rows("Join") == [(2, 20), (2, 21), (1, 10)]
     outcome = filled.run(ids(2, 9, 2), join(rowlimit=1, outer_join=True, cache=True))
     assert (outcome.rows("Join"), outcome.copy("Join").counters.input) == ([(2, 20), (9, None), (2, 20)], 1)
+
+
+def test_a_join_gives_an_aggregate_its_type(filled):
+    assert filled.run(ids(2), join(sql="SELECT max(n) AS most FROM t WHERE id = ?")).rows("Join") == [(2, 21)]
 
 
 def test_a_join_sends_a_failing_row_down_the_error_hop(postgresql):

@@ -55,11 +55,11 @@ WRITERS = {
 }
 
 
-def stream(with_bad_rows):
+def stream(with_bad_rows, repeats):
     """Distinct keys at first and then repeated ones, with spaces, nulls and digits that the table does not keep."""
     choose = random.Random(7).choice
     rows = []
-    for number, id in enumerate([*range(260), *(choose(range(240, 280)) for _ in range(60))]):
+    for number, id in enumerate([*range(260), *(choose(range(240, 280)) for _ in range(repeats))]):
         code = choose([f"'c{id % 3}'"] * 4 + [f"'c{id % 3} '", "NULL"])
         label = "bad" if with_bad_rows and number in (*range(200, 212), 290) else choose("ab")
         price = choose(["1.0", "1.04", "2.0"])
@@ -68,11 +68,11 @@ def stream(with_bad_rows):
 
 
 @pytest.mark.parametrize("errors", ["none", "fail", "error hop", "error limit"])
-@pytest.mark.parametrize("type", WRITERS)
-def test_rows_results_and_counters_are_the_same(postgresql, monkeypatch, type, errors):
+@pytest.mark.parametrize(("type", "repeats"), [*((type, 60) for type in WRITERS), ("InsertUpdate", 0)])
+def test_rows_results_and_counters_are_the_same(postgresql, monkeypatch, type, repeats, errors):
     sets, apply = [], BulkTable.apply
     monkeypatch.setattr(BulkTable, "apply", lambda *arguments: sets.append(1) or apply(*arguments))
-    steps = stream(errors != "none"), step("Write", type, commit=45, **WRITERS[type])
+    steps = stream(errors != "none", repeats), step("Write", type, commit=45, **WRITERS[type])
     succeeds = errors in ("none", "error hop") or type == "Delete"
     seen = []
     for extra in (TRIGGER, "SELECT 1"):
