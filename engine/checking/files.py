@@ -15,6 +15,7 @@ from engine.definitions.run_configuration import find_run_configuration
 from engine.definitions.variables import Variables
 from engine.errors import HopError, UnsupportedError
 from engine.locations import LocalLocation, Location
+from engine.remote.configuration import is_remote
 from engine.runtime.context import RunContext
 from engine.runtime.refusals import obstacles, role_in
 
@@ -114,7 +115,8 @@ class Checker:
         if _VARIABLE.search(run_configuration):
             run_configuration = ""
         configuration = find_run_configuration(self._context.metadata, called.kind, run_configuration)
-        if configuration.engine.name.lower() == "local" and not self.check(file).runnable:
+        # A Hop Server can run what we cannot.
+        if not is_remote(configuration) and not self.check(file).runnable:
             raise UnsupportedError(f"it calls {self._shown(file)}, which cannot run")
 
     def _shown(self, file: Location) -> str:

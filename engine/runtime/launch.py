@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from engine.definitions.parsing import KINDS, Definition
 from engine.definitions.pipeline import PipelineDefinition
 from engine.definitions.run_configuration import find_run_configuration
-from engine.errors import DefinitionError, UnsupportedError
+from engine.errors import DefinitionError
+from engine.remote.configuration import is_remote
 from engine.runtime.context import RunContext
 from engine.runtime.execution import Call, Caller, Execution
 from engine.runtime.pipeline import PipelineRun
@@ -18,11 +19,10 @@ def create_execution(
     """Raises a HopError for whatever can be told to be wrong without a side effect."""
     variables = caller.variables if caller else context.variables
     configuration = find_run_configuration(context.metadata, definition.kind, variables.resolve(call.run_configuration))
-    engine = configuration.engine.name
-    if engine.lower() != "local":
-        raise UnsupportedError(
-            f"Run configuration '{configuration.name}' uses the engine {engine}, which needs Apache Hop"
-        )
+    if is_remote(configuration):
+        from engine.remote.run import RemoteRun  # which a local run need not load
+
+        return RemoteRun(definition, context, call, configuration, caller)
     if isinstance(definition, PipelineDefinition):
         return PipelineRun(definition, context, call, configuration, caller)
     return WorkflowRun(definition, context, call, configuration, caller)

@@ -1,0 +1,127 @@
+"""Rows in Hop's XML: a `row-meta`, and a `row-data` of unmasked texts for each."""
+
+from collections.abc import Callable
+from decimal import Decimal
+from typing import Any
+
+import polars as pl
+
+from engine.definitions.node import Node
+from engine.definitions.options import options, read_options, tag
+from engine.definitions.source import MAX_DEFINITION_BYTES
+from engine.errors import HopError
+from engine.remote.wire import pack, unpack
+from engine.values import settings
+from engine.values.batch import Batch
+from engine.values.convert import convert, parse_column
+from engine.values.field import Field, Layout, Trim
+from engine.values.java_text import java_text
+from engine.values.types import HopType, Value, column_of
+
+_MOMENTS = {
+    HopType.DATE: Field("date", HopType.DATE, mask="yyyy/MM/dd HH:mm:ss.SSS"),
+    HopType.TIMESTAMP: Field("timestamp", HopType.TIMESTAMP, mask="yyyy/MM/dd HH:mm:ss.SSSSSSSSS"),
+}
+_READERS: dict[HopType, Callable[[str], Value]] = {
+    HopType.INTEGER: int,
+    HopType.NUMBER: float,
+    HopType.BIG_NUMBER: Decimal,
+    HopType.BOOLEAN: lambda text: text.lower() in ("true", "y"),
+    HopType.BINARY: lambda text: unpack(text, "A binary value", MAX_DEFINITION_BYTES),
+}
+
+
+@options
+class _ValueMeta:
+    name: str = ""
+    type: HopType = HopType.STRING
+    storage: str = tag("storagetype", default="normal")
+    length: int = -1
+    precision: int = -1
+    conversion_mask: str = ""
+    decimal_symbol: str = ""
+    grouping_symbol: str = ""
+    currency_symbol: str = ""
+    trim_type: Trim = Trim.NONE
+    case_insensitive: bool = False
+    output_padding: bool = False
+
+    def field(self) -> Field:
+        if self.storage not in ("", "normal"):
+            raise HopError(f"Field '{self.name}' came in Hop's {self.storage} storage: turn lazy conversion off")
+        return Field(
+            self.name,
+            self.type,
+            self.length,
+            self.precision,
+            mask=self.conversion_mask or None,
+            decimal=self.decimal_symbol,
+            group=self.grouping_symbol,
+            currency=self.currency_symbol,
+            trim=self.trim_type,
+            case_insensitive=self.case_insensitive,
+            padded=self.output_padding,
+        )
+
+
+def row_tags(batch: Batch) -> dict[str, Any]:
+    """The children of a `<row-buffer>` or of `<result-rows>`."""
+    columns = [_texts(batch.column(position), field.type) for position, field in enumerate(batch.layout)]
+    rows = zip(*columns, strict=True) if columns else [()] * len(batch)
+    return {
+        "row-meta": {"value-meta": [_field_tags(field) for field in batch.layout]},
+        "row-data": [{"value-data": list(row)} for row in rows],
+    }
+
+
+def read_rows(node: Node) -> Batch:
+    layout = Layout(read_options(_ValueMeta, each).field() for each in node.all("row-meta/value-meta"))
+    rows = [[value.text or None for value in row.all("value-data")] for row in node.all("row-data")]
+    if any(len(row) != len(layout) for row in rows):
+        raise HopError(f"The rows have {len(layout)} fields, but one has another number of values")
+    columns = [_column([row[position] for row in rows], field) for position, field in enumerate(layout)]
+    return Batch.from_columns(layout, columns, len(rows))
+
+
+def _texts(column: pl.Series, kind: HopType) -> list[str | None]:
+    if kind in _MOMENTS:
+        return convert(column, _MOMENTS[kind], HopType.STRING).to_list()
+    if column.dtype == pl.Binary:
+        return [None if value is None else pack(value) for value in column]
+    return java_text(column, kind).to_list()
+
+
+def _column(texts: list[str | None], field: Field) -> pl.Series:
+    if field.type in _MOMENTS:
+        return parse_column(column_of(texts, HopType.STRING), _MOMENTS[field.type])
+    read = _READERS.get(field.type, str)
+    try:
+        return column_of((None if text is None else read(text) for text in texts), field.type)
+    except (ValueError, ArithmeticError, TypeError):
+        raise HopError(f"Field '{field.name}' has a value that is no {field.type.value}") from None
+
+
+def _field_tags(field: Field) -> dict[str, Any]:
+    return {
+        "type": field.type.value,
+        "storagetype": "normal",
+        "name": field.name,
+        "length": field.length,
+        "precision": field.precision,
+        "origin": field.origin,
+        "comments": field.comments,
+        "conversion_Mask": field.mask,
+        "decimal_symbol": field.decimal,
+        "grouping_symbol": field.group,
+        "currency_symbol": field.currency,
+        "trim_type": field.trim.value,
+        "case_insensitive": field.case_insensitive,
+        "collator_disabled": True,
+        "collator_strength": 0,
+        "sort_descending": False,
+        "output_padding": field.padded,
+        "date_format_lenient": field.lenient_dates,
+        "date_format_locale": field.date_locale or settings.current().locale,
+        "date_format_timezone": field.date_zone or settings.current().zone,
+        "lenient_string_to_number": field.lenient_numbers,
+    }
