@@ -16,7 +16,7 @@ _FURTHER = ("time_limit_seconds", "memory_limit_mb", "retries", "retry_delay_sec
 class LaunchOptionsForm(forms.ModelForm):
     """For another model that has LaunchOptions, subclass it and its Meta."""
 
-    parameters = PairsField(required=False)
+    parameters = PairsField(required=False, help_text="A project variable overrides a default that you leave.")
     run_configuration = forms.CharField(required=False, max_length=200, widget=forms.Select)
     log_level = forms.ChoiceField(choices=[(level, level) for level in LOG_LEVELS])
 
@@ -45,13 +45,15 @@ class LaunchOptionsForm(forms.ModelForm):
         self.fields["run_configuration"].widget.choices = [(name, name) for name in dict.fromkeys(names) if name]
         self.initial["log_level"] = self.instance.log_level or settings.JOB_LOG_LEVEL
         declared = {parameter["name"]: parameter["default"] for parameter in file.parameters}
-        self._starting_parameters = self.instance.parameters if self.instance.pk else declared
-        self.initial["parameters"] = Job(parameters=self._starting_parameters).shown_parameters
+        self._defaults = {name: text for name, text in declared.items() if name not in self.instance.parameters}
+        self._starting_values = declared | self.instance.parameters
+        self.initial["parameters"] = Job(parameters=self._starting_values).shown_parameters
 
     def clean_parameters(self) -> dict[str, str]:
-        """A secret was shown masked, and stays as it was unless it is typed over."""
-        given = self.cleaned_data["parameters"].items()
-        return {name: self._starting_parameters.get(name, text) if text == MASK else text for name, text in given}
+        """A masked secret stays as it was. An untouched default is not sent, or it would outrank a variable."""
+        typed = self.cleaned_data["parameters"].items()
+        given = {name: self._starting_values.get(name, text) if text == MASK else text for name, text in typed}
+        return {name: text for name, text in given.items() if text != self._defaults.get(name)}
 
     def parameter_rows(self) -> list[tuple[str, str, str]]:
         descriptions = {parameter["name"]: parameter["description"] for parameter in self.file.parameters}

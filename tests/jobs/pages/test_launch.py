@@ -51,11 +51,16 @@ def test_a_bad_launch_says_why_and_keeps_what_was_typed(admin_client, greet, pai
     assert not Job.objects.exists()
 
 
-def test_a_secret_default_is_masked_and_still_reaches_the_job(admin_client, greet):
-    greet.parameters = [{"name": "DB_PASSWORD", "default": "hunter22", "description": ""}]
+def test_an_untouched_default_is_not_sent_and_a_secret_one_is_masked(admin_client, greet):
+    greet.parameters.append({"name": "DB_PASSWORD", "default": "hunter22", "description": ""})
     greet.save()
     assert "hunter22" not in admin_client.get(f"/files/{greet.pk}/launch/").text
-    assert "hunter22" not in launch(admin_client, greet, [("DB_PASSWORD", MASK)]).text
+    launch(admin_client, greet, [("WHO", "world"), ("DB_PASSWORD", MASK)])
+    assert Job.objects.get().parameters == {}
+
+
+def test_a_typed_secret_reaches_the_job_but_not_its_page(admin_client, greet):
+    launch(admin_client, greet, [("DB_PASSWORD", "hunter22")])
     job = Job.objects.get()
     assert job.parameters == {"DB_PASSWORD": "hunter22"}
     assert "hunter22" not in admin_client.get(f"/jobs/{job.pk}/").text
