@@ -681,6 +681,16 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="job",
+            index=models.Index(fields=["file", "project", "created_at", "id"], name="job_by_project_file"),
+        ),
+        migrations.AddIndex(
+            model_name="job",
+            index=models.Index(
+                fields=["file", "project", "status", "created_at", "id"], name="job_by_project_file_and_status"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="job",
             index=models.Index(fields=["name", "created_at", "id"], name="job_by_name"),
         ),
         migrations.AddIndex(

@@ -87,6 +87,10 @@ class Job(LaunchOptions):
             models.Index(fields=["schedule", "created_at", "id"], name="job_by_schedule"),
             models.Index(fields=["file", "created_at", "id"], name="job_by_file"),
             models.Index(fields=["file", "status", "created_at", "id"], name="job_by_file_and_status"),
+            models.Index(fields=["file", "project", "created_at", "id"], name="job_by_project_file"),
+            models.Index(
+                fields=["file", "project", "status", "created_at", "id"], name="job_by_project_file_and_status"
+            ),
             models.Index(fields=["name", "created_at", "id"], name="job_by_name"),
             models.Index(fields=["status", "-priority", "id"], name="job_by_turn"),
         ]

@@ -14,6 +14,7 @@ from engine.runtime.pipeline import PipelineRun
 from jobs import limits
 from jobs.process.masking import Mask
 from jobs.process.messages import Progress
+from jobs.process.storable import storable
 
 _QUICKEST_SAMPLING_SECONDS = 0.1
 _LISTED_FILES = 1000
@@ -72,7 +73,7 @@ class Recorder:
             for entry in list(self._open.values()):
                 snapshot = self._snapshot(entry)
                 if snapshot != entry.reported:
-                    changed[entry.number] = entry.reported = snapshot
+                    entry.reported, changed[entry.number] = snapshot, storable(snapshot)
                 if entry.end_line is not None:
                     del self._open[entry.number]
             definitions, self._new_definitions = self._new_definitions, {}

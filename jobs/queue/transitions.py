@@ -11,6 +11,7 @@ from django.utils import timezone
 from jobs import limits
 from jobs.alerts import raise_alerts
 from jobs.models import Job, Queue, Status, Trigger, Worker
+from jobs.process.storable import storable
 from jobs.queue.endings import announce_end
 from jobs.queue.launching import repeat_of
 
@@ -80,8 +81,7 @@ def _end(job: Job, before: Status, after: Status, reason: str) -> bool:
 
 
 def _change(job: Job, before: Status, after: Status, reason: str, **changes: object) -> bool:
-    # PostgreSQL stores no NUL, and no database half of a surrogate pair.
-    reason = reason[: limits.REASON_CHARACTERS].replace("\0", "").encode(errors="replace").decode()
+    reason = storable(reason[: limits.REASON_CHARACTERS])
     changes |= {"status": after, "reason": reason}
     if not Job.objects.filter(pk=job.pk, status=before).update(**changes):
         return False

@@ -105,8 +105,7 @@ class Journal:
             for chunk in unsaved.chunks.values():
                 chunk.pk = None
             LogChunk.objects.bulk_create(unsaved.chunks.values(), batch_size=100)
-        definitions = (StoredDefinition(digest, content) for digest, content in sorted(unsaved.definitions.items()))
-        StoredDefinition.objects.bulk_create(definitions, ignore_conflicts=True)
+        _store_definitions(unsaved.definitions)
         Execution.objects.bulk_create(
             (_execution(job, number, snapshot) for number, snapshot in unsaved.snapshots.items()),
             update_conflicts=True,
@@ -116,6 +115,13 @@ class Journal:
         )
         for sniff_id, reply in unsaved.replies.items():
             Sniff.objects.filter(pk=sniff_id, job=job).update(reply=reply)
+
+
+def _store_definitions(definitions: dict[str, bytes]) -> None:
+    # Locked, so that the clean-up cannot delete one that is about to be used again.
+    stored = StoredDefinition.objects.filter(pk__in=definitions).order_by("pk").select_for_update()
+    new = sorted(definitions.keys() - stored.values_list("pk", flat=True))
+    StoredDefinition.objects.bulk_create((StoredDefinition(pk, definitions[pk]) for pk in new), ignore_conflicts=True)
 
 
 def _execution(job: Job, number: int, snapshot: dict[str, Any]) -> Execution:

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from tests.engine.support import pipeline, transform
+from tests.engine.support import START, action, pipeline, transform, workflow
 from tests.jobs.sample_project import write_sample_project
 from tests.jobs.service import Command, Service, eventually, is_alive
 from tests.servers.postgresql import running_postgresql
@@ -45,7 +45,7 @@ def cluster(tmp_path_factory):
             stack.callback(command.stop)
         eventually(lambda: whole.ready() and web.api("GET", "queue/")["workers"] == 2)
         yield SimpleNamespace(
-            whole=whole, web=web, worker=worker, postgresql=postgresql, database=database, redis=redis
+            home=home, whole=whole, web=web, worker=worker, postgresql=postgresql, database=database, redis=redis
         )
 
 
@@ -77,6 +77,12 @@ def test_an_outage_longer_than_a_workers_allowed_silence_kills_no_job_and_loses_
         server.execute(f"ALTER DATABASE {cluster.database} ALLOW_CONNECTIONS true")
     assert web.ready().ended(number)["status"] == "completed"
     assert list(map(int, re.findall(r"n = +(\d+)", web.log(number)))) == list(range(1, 61))
+
+
+def test_a_reason_that_postgresql_could_not_store_loses_nothing(cluster, web):
+    (cluster.home / "nul.hwf").write_text(workflow(START, action("Give up", "ABORT", message="a$[00]b")))
+    job = web.run("nul.hwf")
+    assert job["reason"] == web.snapshot(job["id"])["result"]["reason"] == "Action 'Give up': a\ufffdb"
 
 
 def test_jobs_run_while_redis_is_away(cluster, web):

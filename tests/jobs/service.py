@@ -62,6 +62,7 @@ class Command:
         for process in self.process.children(recursive=True):
             with suppress(psutil.Error):
                 if process.cwd() != self.process.cwd():
+                    process.info = process.as_dict(["name"])
                     found.append(process)
         return found
 

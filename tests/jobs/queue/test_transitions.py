@@ -60,7 +60,7 @@ def test_a_job_ends_only_once(make_job):
     job = make_job(Status.RUNNING)
     assert finish(job, Status.FAILED, "First\0")
     assert not finish(job, Status.COMPLETED, "Second")
-    assert Job.objects.values_list("status", "reason").get() == ("failed", "First")
+    assert Job.objects.values_list("status", "reason").get() == ("failed", "First\ufffd")
 
 
 def test_a_failed_job_is_retried_after_its_delay_and_no_more_often_than_asked(make_job, worker):

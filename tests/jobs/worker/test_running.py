@@ -110,6 +110,22 @@ def test_cancel_ends_the_process_and_keeps_the_log(service, hangs):
     assert "Execution started" in service.log(number)
 
 
+@pytest.mark.parametrize("ending", ["cancel", "kill"])
+def test_even_a_daemon_that_a_job_started_ends_with_it(service, ending):
+    (service.home / "daemon.sh").write_text("(setsid sleep 61 &); sleep 62; true")
+    (service.home / "daemon.hwf").write_text(
+        workflow(START, action("Run", "EVAL", script="execProcess('sh daemon.sh')"))
+    )
+    number = service.launch("daemon.hwf")
+    eventually(lambda: sum(process.info["name"] == "sleep" for process in service.job_processes()) == 2)
+    processes = service.job_processes()
+    if ending == "kill":
+        processes[0].kill()
+    else:
+        service.api("POST", f"jobs/{number}/cancel/")
+    eventually(lambda: not any(map(is_alive, processes)), seconds=5)
+
+
 def test_a_job_whose_process_is_killed_says_so(service):
     number = service.started("endless.hpl")
     service.job_processes()[0].kill()
