@@ -6,7 +6,7 @@ from typing import Any
 from engine.definitions.options import options
 from engine.expressions.javascript import source
 from engine.expressions.javascript.run_services import RunServices
-from engine.expressions.javascript.v8 import V8
+from engine.expressions.javascript.v8 import V8, Services
 from engine.runtime.action import Action
 from engine.runtime.result import Result, ResultFile
 
@@ -29,11 +29,12 @@ class EvaluateScript(Action[EvaluateScriptOptions]):
         # The script sees the errors before it, and then they are forgotten.
         result.errors = 0
         run = RunServices(self)
-        services = {
+        services: Services = {
             **run.table(),
             "logText": lambda: result.log_text,
             "resultRows": lambda: [run.fields.encode_rows(batch) for batch in result.rows],
             "resultFiles": lambda: [_described(file) for file in result.files.values()],
+            "clearResult": lambda part: getattr(result, part).clear(),
             "setExitStatus": lambda status: setattr(result, "exit_status", status),
         }
         with closing(V8(self.execution, services, "action")) as engine:

@@ -60,4 +60,4 @@ def _java_values(batch: Batch, name: str) -> list[Any]:
     if not kind.is_temporal:
         return values
     scale = NANOS_PER_MS if kind is HopType.TIMESTAMP else 1
-    return [None if value is None else JavaDate(*divmod(value, scale), scale > 1) for value in values]
+    return [None if value is None else JavaDate(value // scale, value % scale, scale > 1) for value in values]

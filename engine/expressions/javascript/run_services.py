@@ -3,6 +3,7 @@
 import socket
 import subprocess
 import sys
+from contextlib import closing
 from typing import Any
 
 import polars as pl
@@ -68,6 +69,7 @@ class RunServices:
             "isCodepage": _is_codepage,
             "resolveAddress": _resolve_address,
             "execute": self._execute,
+            "query": self._query,
         }
 
     def _owner(self, height: int) -> Participant[Any] | Execution:
@@ -85,6 +87,14 @@ class RunServices:
             raise HopError(f"The scope of setVariable is 's', 'r', 'p' or 'g', not '{scope}'")
         self._set_own_variable(-1, name, value)
         set_variable(self._runs[0], name, _well_formed(value), _SCOPES[scope])
+
+    def _query(self, connection: str, sql: str) -> list[str]:
+        # Only now, so that other scripts do not wait for the database layer to load.
+        from engine.databases.access import connect
+        from engine.databases.statements import Statement
+
+        with closing(connect(self._participant, connection)) as session:
+            return [self.fields.encode_rows(batch) for batch in Statement(session, sql).read()]
 
     def _execute(self, command: str) -> str:
         """As Java's `Runtime.exec` does it: split at spaces, with no shell and no quoting."""

@@ -10,7 +10,7 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, cast
 
 from engine.errors import HopError, describe
 from engine.runtime.execution import Execution, Stopped
@@ -45,7 +45,7 @@ class V8:
         self._unsent = memoryview(b"")
         self._fault: BaseException | None = None
         with _hops_time_zone():
-            self._racer: Any = MiniRacer()
+            self._racer = cast(Any, MiniRacer())
             self._racer.eval("new Date().getTimezoneOffset()")
         self._racer.set_hard_memory_limit(MAX_MEMORY)
         self._mailbox: memoryview = self._racer.eval(_runtime(runtime_files))(self._bell())

@@ -1,7 +1,7 @@
 from engine.definitions.options import options, tag
-from engine.runtime.streams import Outlet
 from engine.runtime.transform import BatchTransform
 from engine.transforms.routing.condition import Condition
+from engine.transforms.routing.two_ways import two_way_outlets
 from engine.values.batch import Batch
 from engine.values.field import Layout
 
@@ -18,14 +18,7 @@ class FilterRows(BatchTransform[FilterRowsOptions]):
 
     def open(self) -> None:
         self._condition = self.options.condition.resolved(self.resolve)
-        targets = {True: self.options.true_target, False: self.options.false_target}
-        named = {answer: name for answer, name in targets.items() if self.pipeline.definition.transform(name)}
-        # The rows for a target whose hop is disabled are dropped.
-        self._outlets: dict[bool, Outlet | None] = (
-            {answer: self.target_stream(name) for answer, name in named.items() if self.copy.leads_to(name)}
-            if named
-            else {True: None}
-        )
+        self._outlets = two_way_outlets(self, self.options.true_target, self.options.false_target)
 
     def prepare(self, layout: Layout) -> None:
         self._condition.check(layout)

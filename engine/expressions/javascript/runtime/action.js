@@ -31,11 +31,13 @@ function resultFile(file) {
   };
 }
 
-function resultRows() {
-  return host("resultRows").map((text) => JSON.parse(text)).flatMap(({layout, count, columns}) => {
-    const meta = new RowMeta(layout);
-    return Array.from({length: count}, (_, position) => new ResultRow(meta, javaRow(layout, columns, position)));
-  });
+// The rows or files of the result. Emptying them reaches the workflow. Any other change would not, so it is an error.
+function linkedToResult(collection, part) {
+  const refuse = () => fail(`A script can read or clear the result's ${part}, but not change them`);
+  const empty = collection.clear.bind(collection);
+  addHidden(collection, {add: refuse, set: refuse, put: refuse, remove: refuse});
+  addHidden(collection, {clear: () => (empty(), host("clearResult", part))});
+  return collection;
 }
 
 class Result {
@@ -56,12 +58,15 @@ class Result {
   getNrLinesRejected() { return this.#facts.lines.rejected; }
   getNrLinesDeleted() { return this.#facts.lines.deleted; }
   getLogText() { return javaString(host("logText")); }
-  getRows() { return (this.#rows ??= new ArrayList(resultRows())); }
+  getRows() {
+    const fetch = () => javaRows(host("resultRows"), (row, meta) => new ResultRow(meta, row));
+    return (this.#rows ??= linkedToResult(new ArrayList(fetch()), "rows"));
+  }
   getResultFilesList() { return new ArrayList(host("resultFiles").map(resultFile)); }
   getResultFiles() {
     const files = new HashMap();
     for (const file of this.getResultFilesList()) files.put(String(file.getFile()), file);
-    return files;
+    return linkedToResult(files, "files");
   }
 }
 addBeanProperties(Result);

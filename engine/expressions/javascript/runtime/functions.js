@@ -22,7 +22,9 @@ function calendarAt(date) {
 
 const datePart = (field) => needing(1, NaN, (date) => calendarAt(date).get(field));
 const isWeekday = (calendar) => calendar.get(DAY_OF_WEEK) !== 1 && calendar.get(DAY_OF_WEEK) !== 7;
-const UNITS = {y: YEAR, m: MONTH, d: DAY_OF_MONTH, w: WEEK_OF_YEAR, hh: HOUR_OF_DAY, mi: MINUTE, ss: SECOND, ms: MILLISECOND};
+const UNITS = {
+  y: YEAR, m: MONTH, d: DAY_OF_MONTH, w: WEEK_OF_YEAR, hh: HOUR_OF_DAY, mi: MINUTE, ss: SECOND, ms: MILLISECOND,
+};
 const DAY_NUMBERS = {m: DAY_OF_MONTH, w: DAY_OF_WEEK, wm: DAY_OF_WEEK_IN_MONTH};
 const WIDE_SPACE = /[\u1680\u2000-\u2006\u2008-\u200a\u2028\u2029\u205f\u3000]/;
 const LOG_LEVELS = {m: "Minimal", b: "Basic", l: "Detailed", d: "Debug", r: "Rowlevel", e: "Error"};
@@ -106,7 +108,8 @@ const specialFunctions = {
   removeCRLF: ofText((text) => text.replace(/[\r\n]/g, "")),
   getDigitsOnly: (text) => (String(text) ? String(text).replace(/\P{Nd}/gu, "") : null),
   removeDigits: (text) => (String(text) ? String(text).replace(/\p{Nd}/gu, "") : null),
-  getOcuranceString: needing(2, 0, (text, pattern) => (String(text) ? host("countMatches", String(text), String(pattern)) : 0)),
+  getOcuranceString: needing(2, 0, (text, pattern) =>
+    String(text) ? host("countMatches", String(text), String(pattern)) : 0),
   str2RegExp: needing(2, null, (text, pattern) => {
     const groups = host("groups", String(text), String(pattern));
     return groups?.length ? groups.map(javaString) : null;
@@ -114,7 +117,8 @@ const specialFunctions = {
   initCap: (text) => String(text).toLowerCase().replace(/(?<=^|[ _,:;-])[^ _,:;-]/gu, (first) =>
     first < "\x80" ? first.toUpperCase() : byHost("initCap")(first)),
   ...Object.fromEntries(
-    ["escapeXml", "unEscapeXml", "escapeHtml", "unEscapeHtml", "escapeSql", "protectXmlCdata"].map((name) => [name, byHost(name)]),
+    ["escapeXml", "unEscapeXml", "escapeHtml", "unEscapeHtml", "escapeSql", "protectXmlCdata"]
+      .map((name) => [name, byHost(name)]),
   ),
 
   abs: needing(1, NaN, Math.abs),
@@ -132,7 +136,8 @@ const specialFunctions = {
   month: datePart(MONTH),
   week: datePart(WEEK_OF_YEAR),
   quarter: needing(1, NaN, (date) => Math.floor(calendarAt(date).get(MONTH) / 3) + 1),
-  getDayNumber: needing(1, NaN, (date, kind) => calendarAt(date).get(DAY_NUMBERS[String(kind).toLowerCase()] ?? DAY_OF_YEAR)),
+  getDayNumber: needing(1, NaN, (date, kind) =>
+    calendarAt(date).get(DAY_NUMBERS[String(kind).toLowerCase()] ?? DAY_OF_YEAR)),
   isWorkingDay: needing(1, null, (date) => isWeekday(calendarAt(date))),
   getNextWorkingDay: needing(1, null, (date) => dateAdd(date, "wd", 1)),
   dateAdd: needing(3, null, dateAdd),
@@ -154,7 +159,7 @@ const specialFunctions = {
 
   isNum: needing(1, null, (value) => !Number.isNaN(Number(value))),
   isDate: needing(1, null, (value) => value instanceof JavaDate || value instanceof Date),
-  isEmpty: (value) => (value === undefined ? fail("isEmpty got an undefined value") : value === null || String(value) === ""),
+  isEmpty: (value) => (value === undefined ? fail("isEmpty got an undefined value") : String(value ?? "") === ""),
   isMailValid: (text) => text != null && String(text).includes("@") && String(text).includes("."),
   isRegExp: needing(2, null, (text, ...patterns) =>
     patterns.findIndex((pattern) => javaMatches(String(text), String(pattern))) + 1 || -1),
@@ -187,10 +192,7 @@ const specialFunctions = {
   Alert: () => "",
   resolveIP: (address, kind) => host("resolveAddress", String(address), String(kind) === "IP"),
   execProcess: (command) => host("execute", String(command)),
-  fireToDB(connection, sql) {
-    const {layout, count, columns} = JSON.parse(host("query", String(connection), String(sql)));
-    return Array.from({length: count}, (_, position) => javaRow(layout, columns, position));
-  },
+  fireToDB: (connection, sql) => javaRows(host("query", String(connection), String(sql)), (row) => row),
   LoadScriptFile: (...names) => names.map(String).forEach((name) => runScript(host("scriptFile", name), name)),
   LoadScriptFromTab: (...names) => names.map(String).forEach((name) => runScript(host("scriptTab", name), name)),
 

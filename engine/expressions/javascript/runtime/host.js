@@ -49,9 +49,9 @@ function fail(message) {
 }
 
 function describeError(error) {
-  const place = /\((?:eval at .*, )?script:([^\n]*?):(\d+):\d+\)|at script:([^\n]*?):(\d+):\d+/.exec(error?.stack ?? "");
+  const place = /[( ]script:(\S*):(\d+):\d+\)?$/m.exec(error?.stack ?? "");
   const text = error instanceof Error && error.name === "Error" ? error.message : String(error);
-  return (place ? `${text} (line ${place[2] ?? place[4]} of ${decodeURI(place[1] ?? place[3])})` : text).toWellFormed();
+  return (place ? `${text} (line ${place[2]} of ${decodeURI(place[1])})` : text).toWellFormed();
 }
 
 function named(source, name) {

@@ -160,7 +160,11 @@ const [YEAR, MONTH, WEEK_OF_YEAR, WEEK_OF_MONTH, DAY_OF_MONTH, DAY_OF_YEAR, DAY_
 const [DAY_OF_WEEK_IN_MONTH, AM_PM, HOUR_OF_HALF, HOUR_OF_DAY, MINUTE, SECOND, MILLISECOND] = [8, 9, 10, 11, 12, 13, 14];
 // Where `fieldsOf` has a calendar field, and how much one step of each other field is.
 const SLOTS = {[YEAR]: 0, [MONTH]: 1, [DAY_OF_MONTH]: 2, [HOUR_OF_DAY]: 3, [MINUTE]: 4, [SECOND]: 5, [MILLISECOND]: 6};
-const STEPS = [, , , WEEK, WEEK, DAY, DAY, DAY, WEEK, 12 * HOUR, HOUR, HOUR, 60000, 1000, 1];
+const STEPS = {
+  [WEEK_OF_YEAR]: WEEK, [WEEK_OF_MONTH]: WEEK, [DAY_OF_WEEK_IN_MONTH]: WEEK,
+  [DAY_OF_MONTH]: DAY, [DAY_OF_YEAR]: DAY, [DAY_OF_WEEK]: DAY,
+  [AM_PM]: 12 * HOUR, [HOUR_OF_HALF]: HOUR, [HOUR_OF_DAY]: HOUR, [MINUTE]: 60000, [SECOND]: 1000, [MILLISECOND]: 1,
+};
 
 class Calendar {
   #instant = Date.now();
@@ -272,13 +276,15 @@ class SimpleDateFormat {
   #locale;
   #zone = "";
   #lenient = true;
-  constructor(mask = hostOnce("shortDateMask"), locale = "") { [this.#mask, this.#locale] = [String(mask), String(locale)]; }
+  constructor(mask = hostOnce("shortDateMask"), locale = "") {
+    [this.#mask, this.#locale] = [String(mask), String(locale)];
+  }
   applyPattern(mask) { this.#mask = String(mask); }
   toPattern() { return javaString(this.#mask); }
   setTimeZone(zone) { this.#zone = String(zone); }
   setLenient(lenient) { this.#lenient = Boolean(lenient); }
   format(date) {
-    const instant = typeof date === "number" || date instanceof Number ? Math.trunc(date) : millisecondsOf(date);
+    const instant = isNumber(date) ? Math.trunc(date) : millisecondsOf(date);
     return javaString(formatDate(instant, this.#mask, this.#locale, this.#zone));
   }
   parse(text) { return new JavaDate(parseDate(String(text), this.#mask, this.#locale, this.#zone, this.#lenient)); }
@@ -287,7 +293,8 @@ class SimpleDateFormat {
 // Rhino's text for a JavaScript date, which V8 words differently.
 function rhinoDateText(mask) {
   return function () {
-    return Number.isNaN(this.getTime()) ? "Invalid Date" : formatDate(this.getTime(), mask, "en_US").replace("+0000", "-0000");
+    if (Number.isNaN(this.getTime())) return "Invalid Date";
+    return formatDate(this.getTime(), mask, "en_US").replace("+0000", "-0000");
   };
 }
 
@@ -316,8 +323,7 @@ function parseAsRhino(value) {
 
 function RhinoDate(...given) {
   if (!new.target) return String(new Date());
-  const isText = given.length === 1 && (typeof given[0] === "string" || given[0] instanceof String);
-  return isText ? new Date(parseAsRhino(given[0])) : new Date(...given);
+  return given.length === 1 && isText(given[0]) ? new Date(parseAsRhino(given[0])) : new Date(...given);
 }
 RhinoDate.prototype = Date.prototype;
 addHidden(RhinoDate, {now: Date.now, UTC: Date.UTC, parse: parseAsRhino});

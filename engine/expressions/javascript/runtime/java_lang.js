@@ -1,5 +1,7 @@
 // java.lang, and the methods that Rhino adds to JavaScript's own strings.
 
+const isNumber = (value) => typeof value === "number" || value instanceof Number;
+const isText = (value) => typeof value === "string" || value instanceof String;
 const patterns = new Map();
 
 // V8's own engine where it matches what Java does, else null. Its groups differ, so Python fills those.
@@ -123,8 +125,7 @@ function wholeNumberClass(bits) {
     return Number(text);
   };
   const valueOf = function (value) {
-    const isNumber = typeof value === "number" || value instanceof Number;
-    const text = value?.digits ?? String(isNumber ? Math.trunc(value) : value);
+    const text = value?.digits ?? String(isNumber(value) ? Math.trunc(value) : value);
     parse(text);
     return exactNumber(String(BigInt(text)));
   };
@@ -154,7 +155,10 @@ class StringBuilder {
   insert(at, value) { return this.replace(at, at, javaText(value)); }
   delete(start, end) { return this.replace(start, end, ""); }
   deleteCharAt(at) { return this.replace(at, at + 1, ""); }
-  replace(start, end, by) { this.#text = javaSubstring(this.#text, 0, start) + by + this.#text.slice(end); return this; }
+  replace(start, end, by) {
+    this.#text = javaSubstring(this.#text, 0, start) + by + this.#text.slice(end);
+    return this;
+  }
   reverse() { this.#text = [...this.#text].reverse().join(""); return this; }
   setLength(length) { this.#text = this.#text.slice(0, length).padEnd(length, "\0"); }
   indexOf(part) { return this.#text.indexOf(part); }
@@ -229,12 +233,14 @@ const javaLang = {
 };
 
 function formatArgument(value) {
-  return typeof value === "number" || value instanceof Number ? [value.digits ?? javaText(Number(value))] : String(value);
+  return isNumber(value) ? [value.digits ?? javaText(Number(value))] : String(value);
 }
 
 addHidden(String.prototype, {
   equals(other) { return String(this) === String(other); },
-  equalsIgnoreCase(other) { return String(this).toUpperCase().toLowerCase() === String(other).toUpperCase().toLowerCase(); },
+  equalsIgnoreCase(other) {
+    return String(this).toUpperCase().toLowerCase() === String(other).toUpperCase().toLowerCase();
+  },
 });
 // Numbers that come back from Java are plain numbers here.
 addHidden(Number.prototype, {

@@ -15,7 +15,9 @@ function uuid(text) {
 
 function javaPackage(path, members) {
   const missing = (name) => fail(`${path}.${name} needs Apache Hop's Java`);
-  return new Proxy(members, {get: (_, name) => (name in members || typeof name !== "string" ? members[name] : missing(name))});
+  return new Proxy(members, {
+    get: (_, name) => (name in members || typeof name !== "string" ? members[name] : missing(name)),
+  });
 }
 
 const java = javaPackage("java", {

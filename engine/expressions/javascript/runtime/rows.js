@@ -1,8 +1,6 @@
 // Hop's values and rows as a script sees them. wire.py is the other side.
 
 const SURE_DIGITS = 15;
-const isNumber = (value) => typeof value === "number" || value instanceof Number;
-const isText = (value) => typeof value === "string" || value instanceof String;
 
 function boxedNumber(value) {
   return typeof value === "string" && value.length > SURE_DIGITS ? exactNumber(value) : new Number(value);
@@ -30,6 +28,14 @@ function javaValue(value, field) {
 
 function javaRow(layout, columns, position) {
   return layout.map((field, n) => javaValue(columns[n][position], field));
+}
+
+// `make` is given each row of these batches, and its RowMeta.
+function javaRows(batches, make) {
+  return batches.map((text) => JSON.parse(text)).flatMap(({layout, count, columns}) => {
+    const meta = new RowMeta(layout);
+    return Array.from({length: count}, (_, position) => make(javaRow(layout, columns, position), meta));
+  });
 }
 
 function wholeNumberFrom(value) {

@@ -83,7 +83,7 @@ function compileFieldAccess() {
   );
   outputMakers = plan.output.map(valueMaker);
   // All are converted before any is kept, since one may fail.
-  const reads = plan.results.map(({variable: name, position: at}, n) => `const v${n} = makers[${at}](${variable(name)});`);
+  const reads = plan.results.map((each, n) => `const v${n} = makers[${each.position}](${variable(each.variable)});`);
   const pushes = plan.results.map((_, n) => `columns[${n}].push(v${n});`);
   keepResults = new Function("makers", `return (columns) => { ${[...reads, ...pushes].join("\n")} }`)(outputMakers);
 }
@@ -113,7 +113,8 @@ function fillScope() {
     getInputRowMeta: () => transform.getInputRowMeta(),
     getOutputRowMeta: () => transform.getOutputRowMeta(),
     createRowCopy: (size) => Array.from({length: Math.max(size, plan.input.length)}, (_, n) => currentRow[n] ?? null),
-    getProcessCount: (kind) => ({r: counts.read, w: counts.written, e: counts.rejected})[String(kind).toLowerCase()] ?? 0,
+    getProcessCount: (kind) =>
+      ({r: counts.read, w: counts.written, e: counts.rejected})[String(kind).toLowerCase()] ?? 0,
   });
   const names = {_transform_: transform, _PipelineName_: String(new Run(0)), rowMeta: transform.getInputRowMeta()};
   Object.assign(globalThis, STATUSES, names);

@@ -32,11 +32,13 @@ def test_it_reads_result_rows_and_sets_variables(tmp_path):
         var days = found.get(0).getString("day", "") + rows[1].getString(1, "-");
         parent_workflow.setVariable("SEEN", found.size() + days);
         log.logBasic("in " + parent_workflow.getWorkflowName());
+        found.clear();
         true"""
     outcome = run(
         workflow(START, action("Run", "PIPELINE", filename=tmp_path / "rows.hpl"), script(text)), home=tmp_path
     )
     assert outcome.execution.variables["SEEN"] == "22024-02-"
+    assert outcome.result.rows == []
     assert "Check - in test" in outcome.log
 
 

@@ -1,3 +1,4 @@
+import json
 import threading
 from decimal import Decimal
 
@@ -117,6 +118,17 @@ def test_a_variable_that_is_set_is_seen_by_the_next_row_and_the_pipeline():
     outcome = run(pipeline(NUMBERS, script("var old = getVariable('V', '-'); setVariable('V', n, 'r')", "old:String")))
     assert outcome.batch("JS").values("old") == ["-", "1", "2"]
     assert outcome.execution.variables["V"] == "3"
+
+
+def test_a_script_can_query_a_database(tmp_path):
+    connection = {
+        "name": "shop",
+        "rdbms": {"SQLITE": {"pluginId": "SQLITE", "databaseName": str(tmp_path / "shop.db")}},
+    }
+    (tmp_path / "metadata" / "rdbms").mkdir(parents=True)
+    (tmp_path / "metadata" / "rdbms" / "shop.json").write_text(json.dumps(connection))
+    step = script("""var found = fireToDB("shop", "SELECT 'a', 1 UNION SELECT 'b', " + n)[1].join()""", "found:String")
+    assert run(pipeline(NUMBERS, step), home=tmp_path).batch("JS").values("found") == ["b,1", "b,2", "b,3"]
 
 
 def test_no_rows_run_no_script_but_give_the_layout():
