@@ -19,6 +19,8 @@ from engine.values.moments import zone
 Services = Mapping[str, Callable[..., Any]]
 
 MAX_MEMORY = 2 << 30
+# At its own limit V8 ends the whole process, so that has to lie well beyond ours.
+_HEAP_FLAG = "--max-old-space-size=4096"
 # They share one scope, and run in this order.
 _COMMON_FILES = ("host", "java_lang", "java_dates", "java_collections", "java_packages", "rows", "hop_objects")
 # Far above the numbers that mini-racer gives its own callbacks.
@@ -37,7 +39,7 @@ class V8:
 
     def __init__(self, execution: Execution, services: Services, *runtime_files: str) -> None:
         # Only now: V8's threads would not survive the fork that starts a job.
-        from py_mini_racer import MiniRacer
+        from py_mini_racer import DEFAULT_V8_FLAGS, MiniRacer, init_mini_racer
 
         self._execution = execution
         self._services = services
@@ -45,6 +47,7 @@ class V8:
         self._unsent = memoryview(b"")
         self._fault: BaseException | None = None
         with _hops_time_zone():
+            init_mini_racer(flags=[*DEFAULT_V8_FLAGS, _HEAP_FLAG], ignore_duplicate_init=True)
             self._racer = cast(Any, MiniRacer())
             self._racer.eval("new Date().getTimezoneOffset()")
         self._racer.set_hard_memory_limit(MAX_MEMORY)
@@ -84,7 +87,8 @@ class V8:
 
     def close(self) -> None:
         # Queues behind a script that was stopped, whose last word would otherwise reach a closed event loop.
-        self._racer.eval("")
+        if not self._racer.was_hard_memory_limit_reached():
+            self._racer.eval("")
         self._racer.close()
 
     def _bell(self) -> Any:

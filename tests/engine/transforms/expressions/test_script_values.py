@@ -149,6 +149,12 @@ def test_an_endless_script_can_be_stopped(body):
     assert outcome.execution.wait(10).stopped
 
 
+def test_a_script_that_hoards_memory_fails_its_run_and_not_the_process(monkeypatch):
+    monkeypatch.setattr("engine.expressions.javascript.v8.MAX_MEMORY", 64 << 20)
+    step = script("var hoard = []; while (true) hoard.push(new Array(1e5).fill(1.5))")
+    assert "memory it may use" in run(pipeline(NUMBERS, step), succeeds=False).log
+
+
 def test_other_java_is_refused_before_the_run():
     with pytest.raises(UnsupportedError, match=r"'JS': the Java class java\.io\.File"):
         prepare(pipeline(NUMBERS, script("", end="new java.io.File('x')")))
