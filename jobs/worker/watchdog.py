@@ -18,6 +18,8 @@ from jobs.worker.supervisor import Supervisor
 MB = 2**20
 # A job that holds less of the memory than this is not the one that has used it up.
 _GUILTY_SHARE = 0.1
+# Measuring costs more than a trivial job does, and its exit gives its figures anyway.
+_YOUNGEST_SECONDS = 0.2
 
 
 @dataclass
@@ -38,7 +40,8 @@ class Watchdog:
     def look(self, supervisors: Sequence[Supervisor]) -> None:
         for supervisor in supervisors:
             _enforce_time(supervisor)
-        usages = _measure([supervisor for supervisor in supervisors if supervisor.pid])
+        old_enough = time.monotonic() - _YOUNGEST_SECONDS
+        usages = _measure([each for each in supervisors if each.pid and each.started < old_enough])
         for supervisor, usage in usages.items():
             supervisor.note_usage(usage.cpu_seconds, usage.memory_bytes)
             _enforce_memory_limit(supervisor, usage)

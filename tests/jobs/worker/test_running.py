@@ -113,10 +113,9 @@ def test_cancel_ends_the_process_and_keeps_the_log(service, hangs):
 @pytest.mark.parametrize("ending", ["cancel", "kill"])
 def test_even_a_daemon_that_a_job_started_ends_with_it(service, ending):
     (service.home / "daemon.sh").write_text("(setsid sleep 61 &); sleep 62; true")
-    (service.home / "daemon.hwf").write_text(
-        workflow(START, action("Run", "EVAL", script="execProcess('sh daemon.sh')"))
-    )
-    number = service.launch("daemon.hwf")
+    script = {"jsScript": {"jsScript_type": 0, "jsScript_script": "execProcess('sh daemon.sh')"}}
+    (service.home / "daemon.hpl").write_text(pipeline(rows(1), transform("Run", "ScriptValueMod", jsScripts=script)))
+    number = service.launch("daemon.hpl")
     eventually(lambda: sum(process.info["name"] == "sleep" for process in service.job_processes()) == 2)
     processes = service.job_processes()
     if ending == "kill":
