@@ -37,6 +37,8 @@ class Connection(ABC):
     has_savepoints: ClassVar[bool] = False
     # Whether the driver finds its parameters by `%s`, so that other percent signs must be doubled.
     percent_marks: ClassVar[bool] = False
+    # How many lookups are best sent as one UNION ALL of bracketed queries.
+    queries_in_a_union: ClassVar[int] = 1
 
     def __init__(self, dialect: Dialect, raw: Any) -> None:
         self.dialect, self.raw = dialect, raw
@@ -144,7 +146,7 @@ class Connection(ABC):
             return
         trial = type(statement)(statement.session, self.dialect.no_rows_sql.format(statement.sql), statement.fields)
         trial.fetch(sample or [None] * len(statement.fields), limit=1)
-        statement.columns = trial.columns
+        statement.takes_columns_of(trial)
 
     def limited(self, sql: str, rows: int) -> str:
         """Our own SELECT, with a limit that spares the server the rest."""

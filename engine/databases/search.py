@@ -2,23 +2,26 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import polars as pl
 
-from engine.databases.errors import StatementFailed
+from engine.databases.columns import native_column
 from engine.databases.statements import Statement
 from engine.databases.table import Condition, Table, parameters_of
 from engine.errors import BadRows, RowError
 from engine.values.batch import Batch
-from engine.values.types import Row, Value
+from engine.values.field import Field
+from engine.values.types import HopType, Row, Value
 
 # Fewer rows than this are quicker one by one than as a set.
 FEWEST_FOR_A_SET = 32
+_ROW = Field("row", HopType.INTEGER)
 
 
 class Found(NamedTuple):
-    """One row for each key: its first match or nulls, and how many it has, up to the search's `most`."""
+    """One row for each key: its first match or nulls, and how many it has, counting no further than needed."""
 
     rows: Batch
     counts: pl.Series
@@ -43,7 +46,7 @@ class Search:
         self.is_limited = bool(re.search(r"\b(limit|fetch|offset)\b", order_by, re.IGNORECASE))
         sql = self.select(table.where(conditions))
         self._statement = Statement(table.session, sql, [parameter.field for parameter in self.parameters])
-        self._statement.columns = described.columns
+        self._statement.takes_columns_of(described)
 
     def select(self, where: str) -> str:
         sql = f"SELECT {self.returns} FROM {self.table.name} WHERE {where}{self._order}"
@@ -55,16 +58,38 @@ class Search:
     def find_all(self, keys: Batch) -> Found:
         """Asks once for each distinct key. Raises BadRows."""
         distinct, slots = _distinct_rows(keys)
-        if len(distinct) >= FEWEST_FOR_A_SET and (bulk := self.table.bulk) and bulk.knows(self.parameters):
-            try:
-                with self.table.session.surviving_errors():
-                    return bulk.find(self, distinct).take(slots)
-            except (StatementFailed, BadRows):
-                pass  # One by one, it shows which rows are to blame.
+        # If that fails, asking one by one shows which rows are to blame.
+        with suppress(RowError, BadRows):
+            if len(distinct) >= FEWEST_FOR_A_SET and (found := self._find_together(distinct)):
+                return found.take(slots)
         try:
             return self._find_each(distinct).take(slots)
         except BadRows as bad:
             raise _spread(bad.errors, slots) from None
+
+    def _find_together(self, keys: Batch) -> Found | None:
+        session, bulk = self.table.session, self.table.bulk
+        if bulk and bulk.knows(self.parameters):
+            with session.surviving_errors():
+                return bulk.find(self, keys)
+        size = session.connection.queries_in_a_union
+        # A union does not keep the order of each query's rows.
+        if size == 1 or self.is_limited:
+            return None
+        rows, single = keys.rows(), self._statement
+        matches: list[list[Row]] = [[] for _ in rows]
+        numbered = f"({single.sql.replace('SELECT', 'SELECT ?,', 1)})"
+        union = None
+        for start in range(0, len(rows), size):
+            part = rows[start : start + size]
+            if not union or len(part) < size:
+                union = Statement(
+                    session, " UNION ALL ".join([numbered] * len(part)), [_ROW, *single.fields] * len(part)
+                )
+                union.columns = [native_column(_ROW), *single.columns]
+            for match in union.fetch([value for n, row in enumerate(part, start) for value in (n, *row)]):
+                matches[match[0]].append(match[1:])
+        return self._found(matches)
 
     def _find_each(self, keys: Batch) -> Found:
         matches, errors = [], {}
@@ -76,6 +101,9 @@ class Search:
                 errors[position] = error
         if errors:
             raise BadRows(errors)
+        return self._found(matches)
+
+    def _found(self, matches: list[list[Row]]) -> Found:
         nulls = (None,) * len(self.layout)
         rows = Batch.from_rows(self.layout, [found[0] if found else nulls for found in matches])
         return Found(rows, pl.Series(values=list(map(len, matches)), dtype=pl.UInt32))

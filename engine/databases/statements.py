@@ -55,6 +55,11 @@ class Statement:
             connection.describe(self, sample)
         return self.layout
 
+    def takes_columns_of(self, other: "Statement") -> None:
+        with self.session.running(self.sql) as connection:
+            connection.before_query(self)
+        self.columns = other.columns
+
     def count(self, values: Sequence[Value] = ()) -> int:
         """Runs a query only to count its rows."""
         with self.session.running(self.sql) as connection, connection.cursor() as cursor:

@@ -20,14 +20,16 @@ from engine.values.field import Field
 from engine.values.moments import to_wall
 from engine.values.types import HopType
 
-_INTEGER_SIZES = {"TINYINT": 1, "SMALLINT": 2, "INTEGER": 4, "BIGINT": 8, "UTINYINT": 2, "USMALLINT": 4, "UINTEGER": 8}
+_INTEGER_SIZES = {"TINYINT": 1, "SMALLINT": 2, "INTEGER": 4, "BIGINT": 8, "UTINYINT": 2, "USMALLINT": 4}
+# What Hop makes of these, from the sizes that the JDBC driver reports.
+_NUMBERS = {
+    "FLOAT": (HopType.NUMBER, 8, -1),
+    "DOUBLE": (HopType.BIG_NUMBER, 17, -1),
+    "UINTEGER": (HopType.BIG_NUMBER, 16, 0),
+}
+_NESTED_OR_INTERVAL = re.compile(r"\]$|^(STRUCT|MAP|UNION|INTERVAL)")
 _TYPES = {
     "BOOLEAN": HopType.BOOLEAN,
-    "FLOAT": HopType.NUMBER,
-    "DOUBLE": HopType.NUMBER,
-    "UBIGINT": HopType.BIG_NUMBER,
-    "HUGEINT": HopType.BIG_NUMBER,
-    "UHUGEINT": HopType.BIG_NUMBER,
     "DATE": HopType.DATE,
     "TIME": HopType.DATE,
     "TIME WITH TIME ZONE": HopType.DATE,
@@ -116,12 +118,26 @@ class DuckDBConnection(Connection):
     def insert_for_key(self, statement: Statement, values: Sequence[Any], key: str) -> Any:
         return self.raw.execute(f"{statement.driver_sql} RETURNING {key or '*'}", values).fetchall()[0][0]
 
+    def before_query(self, statement: Statement) -> None:
+        """Has DuckDB itself write the text of values that Python would spell differently."""
+        if not self.dialect.text.is_query(statement.sql):
+            return
+        query = statement.driver_sql
+        described = self.raw.execute(f"DESCRIBE {query}", [None] * len(statement.fields)).fetchall()
+        casts = ["::VARCHAR" if _NESTED_OR_INTERVAL.search(kind) else "" for _, kind, *_ in described]
+        if any(casts):
+            names = [self.dialect.quote_exactly(name) for name, *_ in described]
+            columns = ", ".join(f"#{n + 1}{cast} AS {names[n]}" for n, cast in enumerate(casts))
+            statement.driver_sql = f"SELECT {columns} FROM ({query})"
+
     def columns(self, cursor: Any, statement: Statement, first_rows: Sequence[Sequence[Any]]) -> list[Column]:
         return [native_column(self._field(name, str(kind))) for name, kind, *_ in cursor.description]
 
     def _field(self, name: str, kind: str) -> Field:
         if kind in _INTEGER_SIZES:
             return integer_field(name, _INTEGER_SIZES[kind])
+        if kind in _NUMBERS:
+            return Field(name, *_NUMBERS[kind])
         if decimal := re.fullmatch(r"DECIMAL\((\d+), ?(\d+)\)", kind):
             return decimal_field(name, int(decimal[1]), int(decimal[2]))
         if re.fullmatch(r"TIMESTAMP[\w ]*", kind):

@@ -3,31 +3,32 @@
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from datetime import date
+from functools import partial
 from typing import Any
 
 from engine.databases.columns import Column, decimal_field, integer_field, native_column
-from engine.databases.connection import Connection
+from engine.databases.connection import Binder, Connection
 from engine.databases.dialect import Dialect
 from engine.databases.dialects import reserved_words
 from engine.databases.sql_text import BACKSLASH_LITERAL, SqlText
 from engine.databases.statements import Statement
+from engine.errors import UnsupportedError
 from engine.values.field import Field
-from engine.values.moments import from_datetime
+from engine.values.moments import from_datetime, to_datetime
 from engine.values.types import HopType
 
 _BINARY_CHARSET = 63
 _UNSIGNED_FLAG = 32
 _DEADLOCK = 1213
-_INTEGER_SIZES = {"TINY": 1, "SHORT": 2, "INT24": 4, "LONG": 4, "LONGLONG": 8}
+_INTEGER_SIZES = {"TINY": 1, "SHORT": 2, "INT24": 4, "LONG": 4, "LONGLONG": 8, "YEAR": 2}
 _TYPES = {
     "FLOAT": HopType.NUMBER,
     "DOUBLE": HopType.NUMBER,
-    "DATE": HopType.DATE,
     "TIME": HopType.DATE,
     "JSON": HopType.STRING,
     "NULL": HopType.STRING,
 }
-_OTHER_TYPES = ("YEAR", "BIT", "TIMESTAMP", "DATETIME", "NEWDECIMAL", "DECIMAL")
+_OTHER_TYPES = ("DATE", "BIT", "TIMESTAMP", "DATETIME", "NEWDECIMAL", "DECIMAL")
 _SSL_MODES = {"disable": "disabled", "trust": "required", "verify-ca": "verify_ca", "verify-full": "verify_identity"}
 _IN_THIS_DATABASE = " AND table_schema = coalesce(database(), table_schema)"
 
@@ -54,6 +55,22 @@ class MySQL(Dialect):
         HopType.BINARY: "LONGBLOB",
         HopType.JSON: "JSON",
     }
+
+    @property
+    def follows_connector_j(self) -> bool:
+        """Whether Hop would use MySQL's JDBC driver, and not MariaDB's."""
+        return self.settings.type.upper() != "MARIADB" and not self.settings.url.startswith("jdbc:mariadb")
+
+    @property
+    def stored_zone(self) -> str:
+        """The time zone in which that driver takes timestamps to be stored. Blank is ours."""
+        name = self.options.get("connectiontimezone") or self.options.get("servertimezone", "")
+        return name if self.follows_connector_j and self.is_set("preserveInstants", "true") and name != "LOCAL" else ""
+
+    def driver(self) -> Any:
+        if self.stored_zone == "SERVER":
+            raise UnsupportedError("the time zone SERVER is not supported: name the zone")
+        return super().driver()
 
     def connect(self) -> Connection:
         return MySQLConnection(self, self.open_driver())
@@ -122,6 +139,7 @@ class MySQL(Dialect):
 class MySQLConnection(Connection):
     dialect: MySQL
     percent_marks = True
+    queries_in_a_union = 200
 
     def cancel(self) -> None:
         with closing(self.dialect.open_driver()) as other:
@@ -141,6 +159,11 @@ class MySQLConnection(Connection):
 
     def explain(self, error: Exception) -> str:
         return str(error.args[-1]) if error.args else str(error)
+
+    def moment_binder(self, field: Field) -> Binder:
+        if field.type is HopType.TIMESTAMP:
+            return lambda moment: to_datetime(moment, field.type, self.dialect.stored_zone)
+        return super().moment_binder(field)
 
     def changed_rows(self, cursor: Any, statement: Statement) -> int:
         return 0 if cursor.description else super().changed_rows(cursor, statement)
@@ -164,34 +187,47 @@ class MySQLConnection(Connection):
         return [self._column(described) for described in cursor._result.fields]
 
     def _column(self, described: Any) -> Column:
-        constants, name, length = self.dialect.driver().constants, described.name, described.length
-        names = (*_INTEGER_SIZES, *_TYPES, *_OTHER_TYPES)
-        kind = next((each for each in names if getattr(constants.FIELD_TYPE, each) == described.type_code), "")
-        signed = not described.flags & _UNSIGNED_FLAG
-        if kind == "YEAR":
-            if self.dialect.is_set("yearIsDateType", "true"):
-                return Column(Field(name, HopType.DATE), lambda year: from_datetime(date(year, 1, 1)))
-            field = integer_field(name, 2)
-        elif kind == "BIT":
-            if length == 1:
-                return Column(Field(name, HopType.BOOLEAN), any)
-            return Column(integer_field(name, 8), int.from_bytes)
-        elif kind == "TINY" and length == 1 and signed and self.dialect.is_set("tinyInt1isBit", "true"):
-            field = Field(name, HopType.BOOLEAN)
-        elif kind == "LONGLONG" and not signed:
-            field = Field(name, HopType.BIG_NUMBER, 16, 0)
-        elif kind in _INTEGER_SIZES:
-            field = integer_field(name, _INTEGER_SIZES[kind])
-        elif kind.endswith("DECIMAL"):
-            field = decimal_field(name, length - signed - (described.scale > 0), described.scale)
-        elif kind in ("TIMESTAMP", "DATETIME"):
-            field = Field(name, self.dialect.timestamp_type)
-        else:
-            field = Field(
-                name, _TYPES.get(kind, HopType.BINARY if described.charsetnr == _BINARY_CHARSET else HopType.STRING)
+        name, kind = described.name, self._type_name(described.type_code)
+        if kind == "YEAR" and self.dialect.is_set("yearIsDateType", "true"):
+            return Column(Field(name, HopType.DATE), lambda year: from_datetime(date(year, 1, 1)))
+        if kind == "BIT":
+            is_flag = described.length == 1
+            return (
+                Column(Field(name, HopType.BOOLEAN), any) if is_flag else Column(integer_field(name, 8), int.from_bytes)
             )
-        column = native_column(field)
-        if field.type.is_temporal:
-            # The driver leaves MySQL's stand-in for no date, 0000-00-00, as text.
-            return Column(field, lambda value: None if str(value).startswith("0000-00-00") else column.reader(value))
-        return column
+        if kind in ("TIMESTAMP", "DATETIME"):
+            field = Field(name, self.dialect.timestamp_type)
+            return Column(field, partial(_read_moment, field.type, self.dialect.stored_zone))
+        if kind == "DATE":
+            return Column(Field(name, HopType.DATE), partial(_read_moment, HopType.DATE, ""))
+        return native_column(self._field(kind, described))
+
+    def _field(self, kind: str, described: Any) -> Field:
+        name, length, signed = described.name, described.length, not described.flags & _UNSIGNED_FLAG
+        if kind == "TINY" and length == 1 and signed and self.dialect.is_set("tinyInt1isBit", "true"):
+            return Field(name, HopType.BOOLEAN)
+        if kind == "LONGLONG" and not signed:
+            return Field(name, HopType.BIG_NUMBER, 16, 0)
+        if kind in _INTEGER_SIZES:
+            return integer_field(name, _INTEGER_SIZES[kind])
+        if kind == "DOUBLE" and self.dialect.follows_connector_j:
+            # It reports more digits than Hop trusts a Number with.
+            return Field(name, HopType.BIG_NUMBER, length)
+        if kind.endswith("DECIMAL"):
+            return decimal_field(name, length - signed - (described.scale > 0), described.scale)
+        return Field(
+            name, _TYPES.get(kind, HopType.BINARY if described.charsetnr == _BINARY_CHARSET else HopType.STRING)
+        )
+
+    def _type_name(self, code: int) -> str:
+        codes = self.dialect.driver().constants.FIELD_TYPE
+        return next((name for name in (*_INTEGER_SIZES, *_TYPES, *_OTHER_TYPES) if getattr(codes, name) == code), "")
+
+
+def _read_moment(kind: HopType, zone_name: str, stored: date | str) -> int | None:
+    # The driver leaves what is no date as text.
+    if isinstance(stored, str):
+        if stored.startswith("0000-00-00"):
+            return None
+        raise ValueError
+    return from_datetime(stored, kind, zone_name)

@@ -62,9 +62,15 @@ class SqlServer(Dialect):
     def read_url(self, url: str) -> Address:
         return property_address(url)
 
+    @property
+    def is_encrypted(self) -> bool:
+        return self.options.get("encrypt", "").lower() in ("true", "strict")
+
     def driver(self) -> Any:
         if self.options.get("authentication", "").lower() not in ("", "notspecified", "sqlpassword"):
             raise UnsupportedError("the JDBC option 'authentication' needs Java")
+        if self.is_encrypted and not self.is_set("trustServerCertificate", "true"):
+            raise UnsupportedError("the server's certificate cannot be checked, as trustServerCertificate=false asks")
         return super().driver()
 
     def connect(self) -> Connection:
@@ -76,7 +82,7 @@ class SqlServer(Dialect):
             user=f"{domain}\\{self.user}" if domain else self.user,
             password=self.password,
             database=address.database,
-            encryption="require" if self.options.get("encrypt", "").lower() in ("true", "strict") else "request",
+            encryption="require" if self.is_encrypted else "request",
             autocommit=True,
         )
         return SqlServerConnection(self, raw)

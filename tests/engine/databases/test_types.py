@@ -89,6 +89,17 @@ def test_mysql_types(mariadb):
     ]
 
 
+def test_mysql_timestamps_are_stored_in_the_connections_time_zone(mariadb):
+    mariadb.configure({"EXTRA_OPTION_MYSQL.serverTimezone": "UTC"}, type="MYSQL")
+    mariadb.sql("CREATE TABLE t (s datetime)")
+    paris = {"properties": {"user.timezone": "Europe/Paris"}}
+    mariadb.run(
+        grid("Rows", ["s:Timestamp"], [["2024-01-02 03:00:00"]]), step("Write", "TableOutput", table="t"), **paris
+    )
+    assert mariadb.sql("SELECT hour(s) FROM t") == [(2,)]
+    assert mariadb.read("SELECT s FROM t", **paris).text("Read") == [("2024/01/02 03:00:00.000000000",)]
+
+
 def test_sqlite_types_follow_the_declaration_or_else_the_values(sqlite):
     sqlite.sql(
         "CREATE TABLE t (a bigint, b real, c date, d datetime, e boolean, f numeric)",
@@ -112,9 +123,12 @@ def test_sqlite_text_in_a_number_column_is_an_error_and_not_zero(sqlite):
 
 
 def test_duckdb_types(duckdb):
-    sql = "SELECT sum(1), 1.5, TIME '01:02:03', '{\"a\": 1}'::json, TIMESTAMPTZ '2024-01-02 03:04:05+01'"
+    sql = "SELECT sum(1), INTERVAL 1 MONTH, ['a'], 1.5, TIME '01:02:03',"
+    sql += " '{\"a\": 1}'::json, TIMESTAMPTZ '2024-01-02 03:04:05+01'"
     assert described(duckdb.read(sql, properties={"user.timezone": "UTC"})) == [
-        ("BigNumber", "1.0"),
+        ("String", "1"),
+        ("String", "1 month"),
+        ("String", "[a]"),
         ("Number", "1.5"),
         ("Date", "1970/01/01 01:02:03.000"),
         ("JSON", '{"a":1}'),
@@ -132,7 +146,8 @@ def test_values_come_back_as_they_were_written(any_db, count):
     zone = {"user.timezone": "Europe/Paris"}
     written = any_db.run(rows, step("Write", "TableOutput", table="t"), properties=zone).rows("Rows")
     assert written[0][3] == Decimal("12.125")
-    assert any_db.read("SELECT * FROM t", properties=zone).rows("Read") == written
+    read = any_db.read("SELECT * FROM t", properties=zone).rows("Read")
+    assert [(*row[:2], row[2] and float(row[2]), *row[3:]) for row in read] == written
 
 
 def test_postgresql_converts_many_rows_as_it_converts_one(postgresql):

@@ -39,13 +39,23 @@ def test_a_cache_changes_nothing_about_order_nulls_and_defaults(filled, cache):
 
 
 @pytest.mark.parametrize("condition", ["=", "<=", "<>", "= ~NULL"])
-@pytest.mark.parametrize("repeated", [False, True])
-def test_many_keys_at_once_get_what_each_gets_alone(postgresql, condition, repeated):
-    fill(postgresql).sql("DELETE FROM t WHERE n = 21" if not repeated else "SELECT 1")
+@pytest.mark.parametrize(("kind", "repeated"), [("postgresql", False), ("postgresql", True), ("mariadb", True)])
+def test_many_keys_at_once_get_what_each_gets_alone(request, condition, kind, repeated):
+    database = request.getfixturevalue(kind)
+    fill(database).sql("DELETE FROM t WHERE n = 21" if not repeated else "SELECT 1")
     find = lookup(key={**KEY, "condition": condition}, orderby="n DESC")
     few = [None, 0, 1, 2, 3]
-    alone = postgresql.run(ids(*few), find).rows("Find")
-    assert postgresql.run(ids(*few, *range(100, 140)), find).rows("Find")[:5] == alone
+    alone = database.run(ids(*few), find).rows("Find")
+    assert database.run(ids(*range(100, 298), *few), find).rows("Find")[-5:] == alone
+
+
+def test_many_mysql_keys_at_once_keep_their_types(mariadb):
+    mariadb.sql(
+        "CREATE TABLE t (id int, a bit(1), b tinyint(1), c float, d year, e time, f decimal(5,2), g enum('x'))",
+        "INSERT INTO t VALUES (1, 0, 1, 0.1, 2024, '01:02:03', 1.5, 'x')",
+    )
+    find = lookup(value=[{"name": name} for name in "abcdefg"])
+    assert mariadb.run(ids(*range(1, 50)), find).rows("Find")[0] == mariadb.run(ids(1), find).rows("Find")[0]
 
 
 def test_the_order_may_end_with_a_limit_of_its_own(postgresql):

@@ -102,6 +102,16 @@ def test_in_batch_mode_rows_move_on_only_once_committed(postgresql):
     assert ids_in(postgresql, "child") == list(range(130))
 
 
+@pytest.mark.parametrize("commit", [7000, 100_000, 0])
+def test_commits_fall_in_the_same_places_over_many_batches(postgresql, commit):
+    postgresql.sql("CREATE TABLE t (id int CHECK (id <> 150000))")
+    rows = "SELECT generate_series(1, {}) AS id"
+    assert len(postgresql.run(table_input(rows.format(70_001)), output(commit=commit)).batch("Write")) == 70_001
+    postgresql.run(table_input(rows.format(160_000)), output(commit=commit, truncate=True), succeeds=False)
+    kept = 149_999 // commit * commit if commit else 70_001
+    assert postgresql.sql("SELECT count(*), max(id) FROM t") == [(kept, kept)]
+
+
 def test_generated_keys_are_returned(any_db):
     key = {"SQLITE": "integer PRIMARY KEY", "DuckDB": "int DEFAULT nextval('s')"}.get(any_db.type, "serial")
     any_db.sql(*["CREATE SEQUENCE s"] * (any_db.type == "DuckDB"), f"CREATE TABLE t (n {key}, id int)")
