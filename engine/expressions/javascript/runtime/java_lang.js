@@ -80,7 +80,14 @@ Object.setPrototypeOf(JavaString.prototype, String.prototype);
 
 // Rhino's == compares two Java strings by their text, and V8's by identity, so each text has one object.
 const javaStrings = new Map();
-const forgetting = new FinalizationRegistry((text) => javaStrings.get(text)?.deref() || javaStrings.delete(text));
+let javaStringsAfterSweep = 0;
+
+// Between batches, since V8 keeps whatever a WeakRef gave out until the running script ends.
+function forgetUnusedJavaStrings() {
+  if (javaStrings.size < MAX_REMEMBERED + 1.25 * javaStringsAfterSweep) return;
+  for (const [text, known] of javaStrings) if (!known.deref()) javaStrings.delete(text);
+  javaStringsAfterSweep = javaStrings.size;
+}
 
 function javaString(value) {
   if (value == null) return null;
@@ -89,7 +96,6 @@ function javaString(value) {
   if (!known) {
     known = new JavaString(text);
     javaStrings.set(text, new WeakRef(known));
-    forgetting.register(known, text);
   }
   return known;
 }

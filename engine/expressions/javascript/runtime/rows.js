@@ -19,22 +19,25 @@ const TO_VARIABLE = {
 };
 const variableMaker = (field) => TO_VARIABLE[field.type] ?? ((value) => new String(value));
 
-// An item of `row`, which stays a Java object.
+// An item of a row, before `stored` makes its text a Java one.
 function javaValue(value, field) {
   if (value === null) return null;
   if (field.type === "BigNumber") return exactNumber(value);
-  return TO_VARIABLE[field.type]?.(value) ?? javaString(value);
+  return TO_VARIABLE[field.type]?.(value) ?? value;
 }
 
-function javaRow(layout, columns, position) {
-  return layout.map((field, n) => javaValue(columns[n][position], field));
-}
+const rowItems = (layout, columns, position) => layout.map((field, n) => javaValue(columns[n][position], field));
+
+// A Java string is costly to make, so a row makes one only for an item that the script reads.
+const ITEMS = Symbol();
+const JAVA_ROW = {get: (items, key) => (key === ITEMS ? items : stored(items[key]))};
+const javaRow = (items) => new Proxy(items, JAVA_ROW);
 
 // `make` is given each row of these batches, and its RowMeta.
 function javaRows(batches, make) {
   return batches.map((text) => JSON.parse(text)).flatMap(({layout, count, columns}) => {
     const meta = new RowMeta(layout);
-    return Array.from({length: count}, (_, position) => make(javaRow(layout, columns, position), meta));
+    return Array.from({length: count}, (_, position) => make(javaRow(rowItems(layout, columns, position)), meta));
   });
 }
 
@@ -121,7 +124,7 @@ class ValueMeta {
   getBoolean(value) { return this.#as("Boolean", value)?.valueOf() ?? null; }
   toString() { return `${this.#field.name} ${this.#field.type}`; }
   #as(type, value) {
-    return javaValue(hostOnce("convert", valueMaker(this.#field)(value), this.#field.key, type), {type});
+    return stored(javaValue(hostOnce("convert", valueMaker(this.#field)(value), this.#field.key, type), {type}));
   }
 }
 addBeanProperties(ValueMeta);

@@ -26,7 +26,8 @@ function takeOutput() {
 }
 
 function putRow(row) {
-  outputMakers.map((make, n) => make(row[n])).forEach((value, n) => output.columns[n].push(value));
+  const items = row[ITEMS] ?? row;
+  outputMakers.map((make, n) => make(items[n])).forEach((value, n) => output.columns[n].push(value));
   countRow();
   if (output.sources.length >= MAX_HELD_ROWS) beforeWaiting();
 }
@@ -38,7 +39,7 @@ function countRow() {
 
 function bindRow() {
   bindFields(columns, position);
-  if (plan.wholeRows) globalThis.row = currentRow = javaRow(plan.input, columns, position);
+  if (plan.wholeRows) globalThis.row = javaRow((currentRow = rowItems(plan.input, columns, position)));
 }
 
 // The script is the body of a loop that calls these, so that V8 compiles it once and its variables stay global.
@@ -112,7 +113,7 @@ function fillScope() {
     putRow,
     getInputRowMeta: () => transform.getInputRowMeta(),
     getOutputRowMeta: () => transform.getOutputRowMeta(),
-    createRowCopy: (size) => Array.from({length: Math.max(size, plan.input.length)}, (_, n) => currentRow[n] ?? null),
+    createRowCopy: (size) => javaRow([...currentRow, ...Array(Math.max(Math.round(size) - currentRow.length, 0))]),
     getProcessCount: (kind) =>
       ({r: counts.read, w: counts.written, e: counts.rejected})[String(kind).toLowerCase()] ?? 0,
   });
@@ -141,6 +142,7 @@ Object.assign(entryPoints, {
   },
   beginBatch(...given) {
     [columns, count] = given;
+    forgetUnusedJavaStrings();
     if (counts.read === 0) {
       bindRow();
       runScript(plan.start.source, plan.start.name);
