@@ -32,6 +32,8 @@ class Dialect(ABC):
     quote_sign: ClassVar[str] = '"'
     reserved_words: ClassVar[str] = ""
     folds_to_upper_case: ClassVar[bool] = True
+    # Whether the driver takes parameters for a text of several statements.
+    binds_across_statements: ClassVar[bool] = True
     # JDBC options that change whom we trust or what we read, and that our driver has no match for.
     refused_options: ClassVar[tuple[str, ...]] = ()
     truncate_sql: ClassVar[str] = "TRUNCATE TABLE {}"

@@ -20,7 +20,7 @@ class Script:
 
     def __init__(self, session: Session, sql: str, *, single: bool = False, fields: Sequence[Field] = ()) -> None:
         text = self._text = session.dialect.text
-        parts = session.dialect.split(sql, single=single and not fields)
+        parts = session.dialect.split(sql, single=single and (not fields or session.dialect.binds_across_statements))
         marks = [text.count_marks(part) if fields else 0 for part in parts]
         shared_out = sum(marks) == len(fields)
         self._single = single

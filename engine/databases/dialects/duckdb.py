@@ -43,6 +43,7 @@ class DuckDB(Dialect):
     driver_module = "duckdb"
     extra = "duckdb"
     text = SqlText([STANDARD_LITERAL, DOLLAR_LITERAL], [QUOTED_NAME])
+    binds_across_statements = False
     no_rows_sql = "SELECT * FROM ({}) LIMIT 0"
     version_sql = "SELECT 'DuckDB ' || version()"
     catalog_sql = {kind: sql for kind, sql in Dialect.catalog_sql.items() if kind != "PROCEDURE"}

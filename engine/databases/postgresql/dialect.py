@@ -40,6 +40,7 @@ class PostgreSQL(Dialect):
     text = SqlText([rf"(?<!\w)[Ee]{BACKSLASH_LITERAL}", STANDARD_LITERAL, DOLLAR_LITERAL], [QUOTED_NAME])
     reserved_words = reserved_words.POSTGRESQL
     folds_to_upper_case = False
+    binds_across_statements = False
     refused_options = ("socketFactory", "authenticationPluginClassName")
     null_test_sql = "CAST(? AS VARCHAR) IS NULL"
     add_column_sql = "ALTER TABLE {} ADD COLUMN {}"

@@ -35,10 +35,14 @@ class ColumnExists(Connected[ColumnExistsOptions], BatchTransform[ColumnExistsOp
     def process(self, batch: Batch) -> Batch:
         declared = self.options
         tables = (
-            batch.text(declared.table_field).to_list() if declared.table_in_field else [declared.table] * len(batch)
+            batch.text(declared.table_field).to_list()
+            if declared.table_in_field
+            else [self.resolve(declared.table)] * len(batch)
         )
         answers = map_rows(cache(self._exists), [tables, batch.text(declared.column_field).to_list()], HopType.BOOLEAN)
         return batch.append((Field(self.resolve(declared.result_field), HopType.BOOLEAN), answers))
 
     def _exists(self, table: str | None, column: str | None) -> bool:
-        return bool(table and column and self.session.has_column(self.table(self.options.schema, table).name, column))
+        return bool(
+            table and column and self.session.has_column(self.table_from_data(self.options.schema, table).name, column)
+        )

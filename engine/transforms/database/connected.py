@@ -30,7 +30,12 @@ class Connected(Transform[OptionsT]):
             self.session.close()
 
     def table(self, schema: str, name: str) -> Table:
-        return Table(self.session, self.resolve(schema), self.resolve(name))
+        """The one that two options name."""
+        return self.table_from_data(schema, self.resolve(name))
+
+    def table_from_data(self, schema: str, name: str) -> Table:
+        """A name that came in a row stays as it is, even if it looks like a variable."""
+        return Table(self.session, self.resolve(schema), name)
 
     @contextmanager
     def coded_errors(self) -> Iterator[None]:

@@ -35,7 +35,7 @@ class SynchronizeAfterMerge(RowWriter[SynchronizeOptions]):
     def prepare(self, layout: Layout) -> None:
         self._layout = layout
         if not self.options.tablename_in_field:
-            keyed = self._changes_for(self.options.table)
+            keyed = self._changes_for(self.resolve(self.options.table))
             insert = keyed.insert if self.options.values else None
             self.allow_sets(keyed.table, keyed.conditions, [insert, keyed.update, keyed.delete])
 
@@ -44,7 +44,7 @@ class SynchronizeAfterMerge(RowWriter[SynchronizeOptions]):
         if declared.tablename_in_field:
             tables = batch.text(declared.tablename_field).fill_null("")
         else:
-            tables = repeated(declared.table, HopType.STRING, len(batch))
+            tables = repeated(self.resolve(declared.table), HopType.STRING, len(batch))
         values = batch.select([*declared.key_fields, *(value.field for value in declared.values)]).settled()
         return values.append((Field("table"), tables), (Field("operation"), batch.text(declared.operation_field)))
 
@@ -71,6 +71,6 @@ class SynchronizeAfterMerge(RowWriter[SynchronizeOptions]):
 
     def _changes_for(self, name: str) -> KeyedChanges:
         if name not in self._tables:
-            table = self.table(self.options.schema, name)
+            table = self.table_from_data(self.options.schema, name)
             self._tables[name] = KeyedChanges(table, self.options, self.options.values, self._layout)
         return self._tables[name]

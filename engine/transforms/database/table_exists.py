@@ -30,4 +30,4 @@ class TableExists(Connected[TableExistsOptions], BatchTransform[TableExistsOptio
         return batch.append((Field(self.resolve(self.options.result_field), HopType.BOOLEAN), answers))
 
     def _exists(self, table: str | None) -> bool:
-        return bool(table and self.session.can_read(self.table(self.options.schema, table).name))
+        return bool(table and self.session.can_read(self.table_from_data(self.options.schema, table).name))

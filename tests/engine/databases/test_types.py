@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 
 from tests.engine.databases.fixtures import step, table_input
-from tests.engine.support import grid
+from tests.engine.support import grid, transform
 
 
 def described(outcome):
@@ -54,6 +54,13 @@ def test_a_single_column_keeps_its_empty_and_null_rows(postgresql):
         ("\ufeffa",),
         ("",),
     ]
+
+
+def test_a_text_column_is_written_to_a_file_as_it_is(postgresql):
+    file = {"name": "${PROJECT_HOME}/out", "extension": "txt"}
+    write = transform("Write", "TextFileOutput", file=file, format="UNIX", header=False)
+    postgresql.run(table_input("SELECT 'words'::text"), write)
+    assert (postgresql.home / "out.txt").read_text() == "words\n"
 
 
 def test_infinite_dates_go_back_as_they_came(postgresql):

@@ -39,6 +39,15 @@ def test_a_fields_text_stays_text(empty, marks, options):
     assert empty.sql("SELECT * FROM t") == [(1, TRICKY)]
 
 
+@pytest.mark.parametrize(("kind", "form"), [("postgresql", "{0}; {0}"), ("mariadb", "BEGIN NOT ATOMIC {0}; {0}; END")])
+def test_a_single_statement_of_several_parts_shares_its_parameters_out(request, kind, form):
+    database = request.getfixturevalue(kind)
+    database.sql("CREATE TABLE t (id int)")
+    run = each_row(form.format("INSERT INTO t VALUES (?)"), "a", "b", set_params=True, single_statement=True)
+    database.run(grid("Rows", ["a:Integer", "b:Integer"], [[1, 2]]), run)
+    assert database.sql("SELECT id FROM t ORDER BY id") == [(1,), (2,)]
+
+
 def test_a_field_can_name_the_table_and_be_escaped_already(sqlite):
     sqlite.sql("CREATE TABLE t (label text)")
     sqlite.run(grid("Rows", ["a", "b"], [["t", "it''s"]]), each_row("INSERT INTO ? VALUES ('?')", "a", "b"))
