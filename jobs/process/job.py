@@ -9,8 +9,6 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
 
-import polars as pl
-
 from engine.errors import HopError, describe
 from engine.runtime.context import RunContext
 from engine.runtime.execution import Execution, log_failure
@@ -32,13 +30,12 @@ _REPORTED_BYTES_A_SECOND = 250_000
 
 
 def await_and_run(channel: Connection, log_descriptor: int) -> None:
-    """Gets ready while no job needs it yet, then runs the one that it is given."""
+    """Waits until the worker has a job for this process, and runs it."""
     tree.adopt_orphans()
     with suppress(OSError):
         # When memory runs out, the kernel is to kill a job and spare the service.
         Path("/proc/self/oom_score_adj").write_text("1000")
     faulthandler.enable(log_descriptor, all_threads=False)
-    pl.DataFrame({"threads": ["start now"]}).select(pl.all().str.len_bytes())
     try:
         specification = channel.recv()
     except (EOFError, OSError):
