@@ -23,6 +23,12 @@ LARGEST_MEMORY_MB = 2**24
 PARALLEL_JOBS = 256
 QUEUED_JOBS = 20_000
 
+# Schedules. An occurrence that is noticed later than the last counts as missed.
+SCHEDULES = 5000
+INTERVAL_UNITS = 100_000
+ACTIVE_JOBS_OF_A_SCHEDULE = 500
+LATE_SECONDS = 30
+
 # A job's log. The first is the default of HOPCONTROL_MAX_LOG_MB.
 LOG_MB = 256
 LOG_LINE_CHARACTERS = 100_000

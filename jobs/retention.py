@@ -7,7 +7,7 @@ from django.contrib.sessions.models import Session
 from django.db import IntegrityError
 from django.db.models import Exists, OuterRef, QuerySet
 
-from jobs.models import FINISHED, Execution, Job, Preferences, StoredDefinition, Submission
+from jobs.models import FINISHED, Execution, Job, Preferences, Skip, StoredDefinition, Submission
 
 # Each batch is a transaction, and on SQLite everyone else waits for it.
 _BATCH = 200
@@ -17,6 +17,7 @@ def clean_up(now: datetime) -> None:
     if days := Preferences.load().keep_days:
         limit = now - timedelta(days=days)
         _delete(Job.objects.filter(status__in=FINISHED, created_at__lt=limit, ended_at__lt=limit))
+        _delete(Skip.objects.filter(created_at__lt=limit))
         _delete(Submission.objects.filter(~Exists(Job.objects.filter(submission=OuterRef("pk"))), created_at__lt=limit))
     _delete(StoredDefinition.objects.filter(~Exists(Execution.objects.filter(stored_definition=OuterRef("pk")))))
     _delete(Session.objects.filter(expire_date__lt=now))

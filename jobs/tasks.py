@@ -12,6 +12,7 @@ from jobs import alerts, catalog, retention
 from jobs.outages import OUTAGE, drop_connections
 from jobs.queue import reaper
 from jobs.queue.wakeups import queue_changed
+from jobs.schedules import tick
 
 logger = logging.getLogger(__name__)
 
@@ -46,6 +47,11 @@ def internal_task(title: str, *, seconds: float) -> Callable[[Callable[[], None]
 @shared_task
 def look_at_queue() -> None:
     queue_changed.set()
+
+
+@internal_task("Launch scheduled jobs", seconds=tick.INTERVAL_SECONDS)
+def launch_scheduled_jobs() -> None:
+    tick.tick()
 
 
 @internal_task("Fail jobs whose worker is gone", seconds=reaper.INTERVAL_SECONDS)

@@ -2,7 +2,7 @@ from django.urls import path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 from rest_framework.routers import SimpleRouter
 
-from jobs.api import access, executions, housekeeping, jobs, logs, projects, queue
+from jobs.api import access, executions, housekeeping, jobs, logs, projects, queue, schedules
 
 app_name = "api"
 
@@ -10,6 +10,7 @@ router = SimpleRouter()
 router.register("jobs", jobs.JobViewSet, basename="job")
 router.register("jobs/(?P<job_id>[0-9]{1,18})/executions", executions.ExecutionViewSet, basename="execution")
 router.register("projects", projects.ProjectViewSet, basename="project")
+router.register("schedules", schedules.ScheduleViewSet, basename="schedule")
 router.register("workers", queue.WorkerViewSet, basename="worker")
 router.register("alerts", housekeeping.AlertViewSet, basename="alert")
 router.register("tasks", housekeeping.TaskViewSet, basename="task")

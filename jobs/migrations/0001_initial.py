@@ -10,6 +10,7 @@ from django.db import migrations, models
 import jobs.models.encrypted
 import jobs.models.options
 import jobs.models.preferences
+import jobs.models.schedules
 
 
 class Migration(migrations.Migration):
@@ -502,7 +503,75 @@ class Migration(migrations.Migration):
                         ],
                     ),
                 ),
-                ("name", models.CharField(max_length=200)),
+                ("name", models.CharField(db_index=True, max_length=200)),
+                ("enabled", models.BooleanField(default=True)),
+                (
+                    "cron",
+                    models.CharField(
+                        blank=True, help_text="Minute, hour, day of month, month, day of week.", max_length=400
+                    ),
+                ),
+                (
+                    "every",
+                    models.PositiveIntegerField(
+                        blank=True,
+                        null=True,
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(100000),
+                        ],
+                    ),
+                ),
+                (
+                    "unit",
+                    models.CharField(
+                        blank=True,
+                        choices=[("minutes", "Minutes"), ("hours", "Hours"), ("days", "Days")],
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "starts_at",
+                    models.DateTimeField(blank=True, help_text="Intervals count from it. Empty for now.", null=True),
+                ),
+                ("time_zone", models.CharField(default=jobs.models.schedules.servers_zone, max_length=100)),
+                (
+                    "overlap",
+                    models.CharField(
+                        choices=[
+                            ("skip", "Skip the new run"),
+                            ("queue", "Queue it behind"),
+                            ("allow", "Allow both at once"),
+                        ],
+                        default="skip",
+                        help_text="When a job of its own has not ended yet.",
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "catch_up",
+                    models.CharField(
+                        choices=[
+                            ("latest", "Run the latest missed"),
+                            ("all", "Run all that were missed"),
+                            ("none", "Run none of them"),
+                        ],
+                        default="latest",
+                        help_text="When the service was down at its time.",
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "next_run_at",
+                    models.DateTimeField(
+                        blank=True,
+                        db_index=True,
+                        help_text="Its first occurrence that has neither a job nor a skip.",
+                        null=True,
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("changed_at", models.DateTimeField(auto_now=True)),
                 (
                     "project",
                     models.ForeignKey(
@@ -606,6 +675,30 @@ class Migration(migrations.Migration):
             options={
                 "ordering": ["path"],
                 "constraints": [models.UniqueConstraint(fields=("project", "path"), name="one_file_per_path")],
+            },
+        ),
+        migrations.CreateModel(
+            name="Skip",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("first_due_at", models.DateTimeField()),
+                ("last_due_at", models.DateTimeField()),
+                ("count", models.PositiveIntegerField(default=1)),
+                ("reason", models.TextField()),
+                ("created_at", models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
+                (
+                    "schedule",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="skips",
+                        to="jobs.schedule",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-created_at", "-id"],
+                "indexes": [models.Index(fields=["schedule", "created_at", "id"], name="skip_by_schedule")],
             },
         ),
         migrations.CreateModel(

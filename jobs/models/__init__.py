@@ -7,7 +7,7 @@ from jobs.models.options import LOG_LEVELS, LaunchOptions
 from jobs.models.preferences import Preferences
 from jobs.models.projects import DefinitionFile, Kind, Project
 from jobs.models.queue import Queue
-from jobs.models.schedules import Schedule
+from jobs.models.schedules import CatchUp, Overlap, Schedule, Skip, Unit
 from jobs.models.submissions import Submission
 from jobs.models.workers import Worker
 
@@ -18,6 +18,7 @@ __all__ = [
     "Alert",
     "ApiToken",
     "AuditEntry",
+    "CatchUp",
     "DefinitionFile",
     "Execution",
     "Job",
@@ -26,15 +27,18 @@ __all__ = [
     "LogChunk",
     "LoginFailure",
     "Membership",
+    "Overlap",
     "Preferences",
     "Project",
     "Queue",
     "Role",
     "Schedule",
+    "Skip",
     "Sniff",
     "Status",
     "StoredDefinition",
     "Submission",
     "Trigger",
+    "Unit",
     "Worker",
 ]

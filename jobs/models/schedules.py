@@ -1,12 +1,74 @@
+from django.conf import settings
 from django.db import models
+from django.utils import timezone
 
-from jobs.models.options import LaunchOptions
+from jobs import limits
+from jobs.models.options import LaunchOptions, between
 from jobs.models.projects import Project
 
 
+class Unit(models.TextChoices):
+    MINUTES = "minutes"
+    HOURS = "hours"
+    DAYS = "days"
+
+
+class Overlap(models.TextChoices):
+    SKIP = "skip", "Skip the new run"
+    QUEUE = "queue", "Queue it behind"
+    ALLOW = "allow", "Allow both at once"
+
+
+class CatchUp(models.TextChoices):
+    LATEST = "latest", "Run the latest missed"
+    ALL = "all", "Run all that were missed"
+    NONE = "none", "Run none of them"
+
+
+def servers_zone() -> str:
+    return str(settings.TIME_ZONE)
+
+
 class Schedule(LaunchOptions):
+    """Has either a cron expression or an interval. Only jobs.schedules changes it."""
+
     project = models.ForeignKey(Project, models.CASCADE, related_name="schedules")
-    name = models.CharField(max_length=200)
+    name = models.CharField(max_length=200, db_index=True)
+    enabled = models.BooleanField(default=True)
+
+    cron = models.CharField(max_length=400, blank=True, help_text="Minute, hour, day of month, month, day of week.")
+    every = models.PositiveIntegerField(null=True, blank=True, validators=between(1, limits.INTERVAL_UNITS))
+    unit = models.CharField(max_length=10, choices=Unit, blank=True)
+    starts_at = models.DateTimeField(null=True, blank=True, help_text="Intervals count from it. Empty for now.")
+    time_zone = models.CharField(max_length=100, default=servers_zone)
+
+    overlap = models.CharField(
+        max_length=10, choices=Overlap, default=Overlap.SKIP, help_text="When a job of its own has not ended yet."
+    )
+    catch_up = models.CharField(
+        max_length=10, choices=CatchUp, default=CatchUp.LATEST, help_text="When the service was down at its time."
+    )
+
+    next_run_at = models.DateTimeField(
+        null=True, blank=True, db_index=True, help_text="Its first occurrence that has neither a job nor a skip."
+    )
+    created_at = models.DateTimeField(default=timezone.now)
+    changed_at = models.DateTimeField(auto_now=True)
 
     def __str__(self) -> str:
         return self.name
+
+
+class Skip(models.Model):
+    """Occurrences in a row that made no job, all for one reason."""
+
+    schedule = models.ForeignKey(Schedule, models.CASCADE, related_name="skips", db_index=False)
+    first_due_at = models.DateTimeField()
+    last_due_at = models.DateTimeField()
+    count = models.PositiveIntegerField(default=1)
+    reason = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    class Meta:
+        ordering = ["-created_at", "-id"]
+        indexes = [models.Index(fields=["schedule", "created_at", "id"], name="skip_by_schedule")]

@@ -11,6 +11,7 @@ from jobs.models import Project, Role
 from jobs.pages.file_list import file_list_context
 from jobs.pages.history import HistoryFilter, history_context
 from jobs.pages.replies import done, validated
+from jobs.pages.schedule_list import schedule_list_context
 from jobs.queue.control import set_max_parallel
 from jobs.queue.overview import overview
 
@@ -27,7 +28,8 @@ def home(request: SignedInRequest) -> HttpResponse:
         "projects": list(Project.objects.values_list("id", "name")),
         "filter": HistoryFilter(request.GET).with_choices(),
     }
-    return render(request, "home/page.html", context | file_list_context() | history_context(request.GET))
+    context |= file_list_context() | history_context(request.GET) | schedule_list_context(request.GET)
+    return render(request, "home/page.html", context)
 
 
 @requires(Role.VIEWER)

@@ -1,7 +1,22 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
-from jobs.pages import account, actions, audit, details, file_list, home, log, login, preferences, tasks, users, workers
+from jobs.pages import (
+    account,
+    actions,
+    audit,
+    details,
+    file_list,
+    home,
+    log,
+    login,
+    preferences,
+    schedule_list,
+    schedules,
+    tasks,
+    users,
+    workers,
+)
 
 _job = [
     path("", details.details, name="job"),
@@ -15,6 +30,16 @@ _job = [
     path("resume/", actions.set_paused, {"paused": False}, name="job-resume"),
 ]
 
+_schedule = [
+    path("", schedules.details, name="schedule"),
+    path("live/", schedules.details, {"template": "schedules/live.html"}, name="schedule-live"),
+    path("edit/", schedules.edit, name="schedule-edit"),
+    path("enable/", schedules.set_enabled, {"enabled": True}, name="schedule-enable"),
+    path("disable/", schedules.set_enabled, {"enabled": False}, name="schedule-disable"),
+    path("run/", schedules.run, name="schedule-run"),
+    path("delete/", schedules.delete, name="schedule-delete"),
+]
+
 urlpatterns = [
     path("", home.home, name="home"),
     path("live/", home.live, name="home-live"),
@@ -23,6 +48,10 @@ urlpatterns = [
     path("files/<int:file_id>/launch/", actions.launch, name="launch"),
     path("jobs/bulk/", actions.bulk, name="jobs-bulk"),
     path("jobs/<int:job_id>/", include(_job)),
+    path("schedules/live/", schedule_list.schedule_list, name="schedules-live"),
+    path("schedules/new/", schedules.edit, name="schedule-new"),
+    path("schedules/preview/", schedules.timing_preview, name="schedule-preview"),
+    path("schedules/<int:schedule_id>/", include(_schedule)),
     path("workers/", workers.workers, name="workers"),
     path("tasks/", tasks.tasks, name="tasks"),
     path("tasks/<int:task_id>/run/", tasks.run_task, name="task-run"),

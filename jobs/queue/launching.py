@@ -1,5 +1,6 @@
 """Puts jobs on the queue."""
 
+from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -21,7 +22,7 @@ def launch(
     file: str, *, project: Project | None = None, trigger: Trigger, user: User | None = None, **options: Any
 ) -> Job:
     """Queues a file of a project. `options` are the fields of LaunchOptions."""
-    project = project or _only_project()
+    project = project or only_project()
     found = find_file(project, file)
     job = Job(project=project, file=found.path, kind=found.kind, name=found.name, trigger=trigger, user=user, **options)
     return enqueue(job)
@@ -43,18 +44,26 @@ def repeat_of(job: Job, **changes: Any) -> Job:
 
 def enqueue(job: Job) -> Job:
     """Completes and saves an unsaved job, without asking whether its file exists. It may be part of a transaction."""
-    _fill_in(job)
-    _validate(job)
-    if Job.objects.filter(status=Status.QUEUED).count() >= limits.QUEUED_JOBS:
-        raise Overloaded(f"The queue is full: {limits.QUEUED_JOBS:,} jobs are waiting")
-    Queue.load()
-    job.usual_seconds = usual_seconds(job)
-    job.save(force_insert=True)
-    transaction.on_commit(wake_a_worker)
+    enqueue_all([job])
     return job
 
 
-def _only_project() -> Project:
+def enqueue_all(jobs: Sequence[Job]) -> None:
+    """Like `enqueue`, for several runs of one file."""
+    for job in jobs:
+        _fill_in(job)
+        _validate(job)
+    if Job.objects.filter(status=Status.QUEUED).count() + len(jobs) > limits.QUEUED_JOBS:
+        raise Overloaded(f"The queue is full: {limits.QUEUED_JOBS:,} jobs are waiting")
+    Queue.load()
+    usual = usual_seconds(jobs[0])
+    for job in jobs:
+        job.usual_seconds = usual
+    Job.objects.bulk_create(jobs)
+    transaction.on_commit(wake_a_worker)
+
+
+def only_project() -> Project:
     projects = list(Project.objects.all()[:2])
     if len(projects) != 1:
         raise Refused("Name the project: there are several" if projects else "There is no project yet", field="project")

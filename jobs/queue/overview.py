@@ -29,7 +29,7 @@ class Overview:
 
 @dataclass(frozen=True)
 class Wait:
-    # 1 is the next to start. A retry has no place until its delay is over.
+    # 1 is the next to start. None during a retry's delay, and behind another job of its schedule.
     place: int | None
     why: str
 
@@ -62,7 +62,7 @@ def waits(jobs: Iterable[Job]) -> dict[int, Wait]:
         return {}
     state = overview()
     places = {job_id: place for place, job_id in enumerate(ready_jobs().values_list("id", flat=True), start=1)}
-    return {job.pk: Wait(places.get(job.pk), _why(job, state)) for job in queued}
+    return {job.pk: Wait(places.get(job.pk), _why(job, state, job.pk in places)) for job in queued}
 
 
 def running_by_worker() -> dict[UUID | None, list[Job]]:
@@ -72,9 +72,11 @@ def running_by_worker() -> dict[UUID | None, list[Job]]:
     return jobs
 
 
-def _why(job: Job, state: Overview) -> str:
+def _why(job: Job, state: Overview, ready: bool) -> str:
     if job.not_before and job.not_before > timezone.now():
         return f"It is due in {(job.not_before - timezone.now()).total_seconds():.0f} s"
+    if job.schedule_id and not ready:
+        return "An earlier job of its schedule has not ended"
     if not state.workers:
         return ". ".join(["No worker is taking jobs", *state.holding])
     if not state.max_parallel:

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from jobs import limits
 from jobs.alerts import raise_alerts
-from jobs.models import Job, Queue, Status, Trigger, Worker
+from jobs.models import Job, Overlap, Queue, Status, Trigger, Worker
 from jobs.process.storable import storable
 from jobs.queue.endings import announce_end
 from jobs.queue.launching import repeat_of
@@ -21,7 +21,14 @@ logger = logging.getLogger(__name__)
 def ready_jobs() -> QuerySet[Job]:
     """The queued jobs whose time has come, the next to start first."""
     due = Q(not_before=None) | Q(not_before__lte=timezone.now())
-    return Job.objects.filter(due, status=Status.QUEUED).order_by("-priority", "id")
+    return Job.objects.filter(due, ~_behind_its_schedule(), status=Status.QUEUED).order_by("-priority", "id")
+
+
+def _behind_its_schedule() -> Q:
+    """Unless a schedule allows overlap, its jobs run one at a time, and each has its retries before the next."""
+    serial = Job.objects.filter(schedule__isnull=False).exclude(schedule__overlap=Overlap.ALLOW).values("schedule")
+    running, retrying = serial.filter(status=Status.RUNNING), serial.filter(status=Status.QUEUED, attempt__gt=1)
+    return Q(schedule__in=running) | Q(schedule__in=retrying, attempt=1)
 
 
 def claim(worker: Worker) -> Job | None:
@@ -60,6 +67,8 @@ def _was_asked_to_cancel(job: Job) -> bool:
 
 
 def _queue_retry(job: Job) -> None:
+    # Either may have been deleted while it ran.
+    job.refresh_from_db(fields=["schedule", "user"])
     repeat_of(
         job,
         trigger=Trigger.RETRY,

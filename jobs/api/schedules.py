@@ -1,0 +1,127 @@
+"""/api/schedules/: recurring jobs."""
+
+from typing import Any
+
+from django.utils import timezone
+from drf_spectacular.utils import extend_schema, extend_schema_field
+from rest_framework import serializers, viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from jobs.access.rest import signed_in
+from jobs.api.fields import Level, Parameters, ProjectReference, Strict, validated
+from jobs.api.job_serializers import OPTIONS, JobSerializer
+from jobs.api.jobs import job_response
+from jobs.api.paging import NewestFirst
+from jobs.models import Job, Role, Schedule, Skip, Trigger
+from jobs.schedules import editing
+from jobs.schedules.outcomes import latest_jobs
+from jobs.schedules.timing import TIMING_FIELDS, in_words, preview
+
+_SETTINGS = ["name", "enabled", "project", *TIMING_FIELDS, "overlap", "catch_up", *OPTIONS]
+
+
+class LastJobSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Job
+        fields = ["id", "status", "reason", "created_at"]
+
+
+class ScheduleSerializer(Strict, serializers.ModelSerializer):
+    project = ProjectReference(required=False, help_text="Its id or name. Needed when there are several.")
+    parameters = Parameters(required=False)
+    log_level = Level(required=False)
+    description = serializers.SerializerMethodField(help_text="Its timing in words.")
+    last_job = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Schedule
+        fields = ["id", *_SETTINGS, "description", "next_run_at", "last_job", "created_at", "changed_at"]
+        read_only_fields = ["next_run_at", "created_at"]
+
+    def to_representation(self, schedule: Schedule) -> dict[str, Any]:
+        return super().to_representation(schedule) | {"parameters": schedule.shown_parameters}
+
+    def get_description(self, schedule: Schedule) -> str:
+        return in_words(schedule)
+
+    @extend_schema_field(LastJobSerializer(allow_null=True))
+    def get_last_job(self, schedule: Schedule) -> dict[str, Any] | None:
+        jobs = self.context["latest_jobs"][schedule.pk]
+        return LastJobSerializer(jobs[-1]).data if jobs else None
+
+
+class TimingSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Schedule
+        fields = TIMING_FIELDS
+
+
+class PreviewSerializer(serializers.Serializer):
+    description = serializers.CharField()
+    next_runs = serializers.ListField(child=serializers.DateTimeField())
+
+
+class SkipSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Skip
+        fields = ["id", "first_due_at", "last_due_at", "count", "reason", "created_at"]
+
+
+class ScheduleViewSet(viewsets.GenericViewSet):
+    queryset = Schedule.objects.select_related("project")
+    serializer_class = ScheduleSerializer
+    lookup_value_regex = "[0-9]{1,18}"
+    read_role, change_role = Role.VIEWER, Role.OPERATOR
+
+    def list(self, request: Request) -> Response:
+        page = self.paginate_queryset(self.get_queryset()) or []
+        context = {"latest_jobs": latest_jobs(page, 1)}
+        return self.get_paginated_response(ScheduleSerializer(page, many=True, context=context).data)
+
+    @extend_schema(responses={201: ScheduleSerializer})
+    def create(self, request: Request) -> Response:
+        """Takes `cron`, or `every` and `unit`."""
+        fields = validated(ScheduleSerializer, request.data)
+        return _response(editing.create_schedule(now=timezone.now(), by=signed_in(request), **fields), 201)
+
+    def retrieve(self, request: Request, pk: str) -> Response:
+        return _response(self.get_object())
+
+    def partial_update(self, request: Request, pk: str) -> Response:
+        """Also enables and disables it. A masked parameter keeps its value."""
+        schedule, asked = self.get_object(), ScheduleSerializer(data=request.data, partial=True)
+        asked.is_valid(raise_exception=True)
+        changes = asked.validated_data
+        return _response(editing.change_schedule(schedule, now=timezone.now(), by=signed_in(request), **changes))
+
+    def destroy(self, request: Request, pk: str) -> Response:
+        """Its jobs stay in the history."""
+        editing.delete_schedule(self.get_object(), by=signed_in(request))
+        return Response(status=204)
+
+    @extend_schema(request=None, responses={201: JobSerializer})
+    @action(["post"], detail=True)
+    def run(self, request: Request, pk: str) -> Response:
+        """Launches an extra job now, even while the schedule is disabled."""
+        return job_response(editing.run_now(self.get_object(), trigger=Trigger.API, by=signed_in(request)), 201)
+
+    @extend_schema(responses=SkipSerializer(many=True))
+    @action(["get"], detail=True, pagination_class=NewestFirst)
+    def skips(self, request: Request, pk: str) -> Response:
+        """The occurrences that made no job, newest first."""
+        page = self.paginate_queryset(self.get_object().skips.all())
+        return self.get_paginated_response(SkipSerializer(page, many=True).data)
+
+    @extend_schema(parameters=[TimingSerializer], responses=PreviewSerializer)
+    @action(["get"], detail=False)
+    def preview(self, request: Request) -> Response:
+        """Says a timing in words, and gives its next five runs."""
+        timing = validated(TimingSerializer, request.query_params)
+        return Response(PreviewSerializer(preview(timezone.now(), **timing)).data)
+
+
+def _response(schedule: Schedule, status: int = 200) -> Response:
+    context = {"latest_jobs": latest_jobs([schedule], 1)}
+    return Response(ScheduleSerializer(schedule, context=context).data, status=status)

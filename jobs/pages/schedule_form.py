@@ -1,0 +1,115 @@
+"""The form of a schedule. schedules/form.html shows it."""
+
+from datetime import UTC, datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from django import forms
+from django.utils import timezone
+
+from jobs import limits
+from jobs.errors import Refused
+from jobs.models import DefinitionFile, Project, Schedule, Unit
+from jobs.pages.launch_form import LaunchOptionsForm
+from jobs.pages.widgets import LongSelect
+from jobs.schedules.wall_clock import showings, zone_names
+
+
+class WallTimeField(forms.DateTimeField):
+    """A time without a zone, which another field names."""
+
+    widget = forms.DateTimeInput({"type": "datetime-local", "step": 1}, format="%Y-%m-%dT%H:%M:%S")
+
+    def to_python(self, value: Any) -> datetime | None:
+        with timezone.override(UTC):
+            parsed = super().to_python(value)
+        return parsed and parsed.replace(tzinfo=None, microsecond=0)
+
+
+class TimingForm(forms.Form):
+    """Cleans to the TIMING_FIELDS of a schedule."""
+
+    kind = forms.ChoiceField(choices=[("interval", "Interval"), ("cron", "Cron")], widget=forms.RadioSelect)
+    every = forms.IntegerField(min_value=1, max_value=limits.INTERVAL_UNITS)
+    unit = forms.ChoiceField(choices=Unit.choices)
+    starts_at = WallTimeField(label="Counted from", required=False, help_text="Empty counts from now.")
+    cron = forms.CharField(
+        label="Expression",
+        max_length=400,
+        help_text="Minute, hour, day of month, month, day of week.",
+        widget=forms.TextInput({"placeholder": "30 2 * * mon-fri", "spellcheck": "false"}),
+    )
+    time_zone = forms.ChoiceField(
+        choices=lambda: [(name, name.replace("_", " ")) for name in sorted(zone_names())], widget=LongSelect
+    )
+
+    def __init__(self, data: Any, schedule: Schedule | None = None) -> None:
+        initial = {
+            "kind": "interval",
+            "every": 1,
+            "unit": Unit.HOURS,
+            "time_zone": timezone.get_current_timezone_name(),
+        }
+        super().__init__(
+            data, initial=initial | (_shown_timing(schedule) if schedule else {}), use_required_attribute=False
+        )
+        self._start = schedule and schedule.starts_at
+
+    def clean(self) -> dict[str, Any]:
+        unused = {"every": None, "unit": "", "starts_at": None} if self.data.get("kind") == "cron" else {"cron": ""}
+        for name in unused:
+            self.errors.pop(name, None)
+        timing = {name: value for name, value in self.cleaned_data.items() if name != "kind"} | unused
+        if not self.errors and timing["starts_at"]:
+            timing["starts_at"] = self._placed(timing["starts_at"], ZoneInfo(timing["time_zone"]))
+        return timing
+
+    def _placed(self, wall: datetime, zone: ZoneInfo) -> datetime:
+        instants = showings(wall, zone)
+        if not instants:
+            raise forms.ValidationError({"starts_at": f"The clocks of {zone} jump over {wall:%H:%M} on that day."})
+        return self._start if self._start and int(self._start.timestamp()) in instants else wall.replace(tzinfo=zone)
+
+
+def _shown_timing(schedule: Schedule) -> dict[str, Any]:
+    if schedule.cron:
+        return {"kind": "cron", "cron": schedule.cron, "time_zone": schedule.time_zone}
+    zone = ZoneInfo(schedule.time_zone) if schedule.time_zone in zone_names() else UTC
+    start = schedule.starts_at and timezone.make_naive(schedule.starts_at, zone)
+    return {"every": schedule.every, "unit": schedule.unit, "starts_at": start, "time_zone": schedule.time_zone}
+
+
+class ScheduleForm(LaunchOptionsForm):
+    """All but the timing. `target` is the chosen file, as "project id:path"."""
+
+    target = forms.CharField(label="File", strip=False, widget=LongSelect)
+
+    class Meta(LaunchOptionsForm.Meta):
+        model = Schedule
+        fields = ["name", "overlap", "catch_up", *LaunchOptionsForm.Meta.fields]
+        labels = {**LaunchOptionsForm.Meta.labels, "catch_up": "After downtime"}
+
+    def __init__(self, data: Any, schedule: Schedule | None, target: str) -> None:
+        target = target or (f"{schedule.project_id}:{schedule.file}" if schedule else "")
+        super().__init__(data, instance=schedule, file=_file_of(target), initial={"target": target})
+        files = DefinitionFile.objects.order_by("project__name", "path").values_list("project", "project__name", "path")
+        several = len({project for project, _, _ in files}) > 1
+        choices = {f"{project}:{path}": f"{name} · {path}" if several else path for project, name, path in files}
+        if target:
+            choices.setdefault(target, f"{self.file.path} (not in the project)")
+        self.fields["target"].widget.choices = [("", "Choose a file"), *choices.items()]
+
+    def schedule_fields(self) -> dict[str, Any]:
+        fields = {name: value for name, value in self.cleaned_data.items() if name != "target"}
+        return fields | {"project": self.file.project, "file": self.file.path}
+
+
+def _file_of(target: str) -> DefinitionFile:
+    """An unsaved one until a file is chosen, and for one that has gone."""
+    if not target:
+        return DefinitionFile(project=Project())
+    number, _, path = target.partition(":")
+    project = Project.objects.filter(pk=number).first() if number.isascii() and number.isdigit() else None
+    if project is None or "\0" in path:
+        raise Refused("That file is in no project. Reload the page")
+    return project.files.filter(path=path).first() or DefinitionFile(project=project, path=path)

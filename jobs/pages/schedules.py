@@ -1,0 +1,87 @@
+"""A schedule's own page, its form, and what an operator does to it."""
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+from django.utils import timezone
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from jobs.access.guards import SignedInRequest, requires
+from jobs.errors import Refused
+from jobs.models import Role, Schedule, Trigger
+from jobs.pages.paging import page_of
+from jobs.pages.replies import done, go_to, refusal_shown_on, validated
+from jobs.pages.schedule_form import ScheduleForm, TimingForm
+from jobs.pages.schedule_list import listed_schedules, rows_of
+from jobs.schedules import editing
+from jobs.schedules.timing import preview
+
+
+@requires(Role.VIEWER)
+@require_safe
+def details(request: SignedInRequest, schedule_id: int, template: str = "schedules/page.html") -> HttpResponse:
+    schedule = get_object_or_404(listed_schedules().select_related("project"), pk=schedule_id)
+    context = {
+        "schedule": schedule,
+        "schedule_rows": rows_of([schedule]),
+        "parameters": schedule.shown_parameters.items(),
+    }
+    return render(request, template, context | {"page": page_of(schedule.skips.all(), request.GET)})
+
+
+@requires(Role.OPERATOR)
+@require_http_methods(["GET", "POST"])
+def edit(request: SignedInRequest, schedule_id: int | None = None) -> HttpResponse:
+    schedule = None if schedule_id is None else get_object_or_404(Schedule, pk=schedule_id)
+    context = {"title": f"Edit {schedule}" if schedule else "New schedule"}
+    sent = request.POST or None
+    timing, form = TimingForm(sent, schedule), ScheduleForm(sent, schedule, (sent or request.GET).get("target", ""))
+    now = timezone.now()
+    if timing.is_valid():
+        with refusal_shown_on(timing):
+            preview(now, **timing.cleaned_data)
+    if timing.is_valid() and form.is_valid():
+        with refusal_shown_on(form):
+            fields = form.schedule_fields() | timing.cleaned_data
+            if schedule:
+                saved = editing.change_schedule(schedule, now=now, by=request.user, **fields)
+            else:
+                saved = editing.create_schedule(now=now, by=request.user, **fields)
+            return go_to(request, f"{reverse('home')}#schedules", f"Saved the schedule {saved}")
+    return render(request, "schedules/form.html", {"form": form, "timing": timing, **context})
+
+
+@requires(Role.VIEWER)
+@require_safe
+def timing_preview(request: SignedInRequest) -> HttpResponse:
+    try:
+        timing = validated(TimingForm(request.GET))
+        context = {"preview": preview(timezone.now(), **timing), "zone": timing["time_zone"]}
+    except Refused as refusal:
+        context = {"refusal": refusal}
+    return render(request, "schedules/preview.html", context)
+
+
+@requires(Role.OPERATOR)
+@require_POST
+def set_enabled(request: SignedInRequest, schedule_id: int, enabled: bool) -> HttpResponse:
+    schedule = get_object_or_404(Schedule, pk=schedule_id)
+    editing.change_schedule(schedule, now=timezone.now(), by=request.user, enabled=enabled)
+    return done(f"{'Enabled' if enabled else 'Disabled'} {schedule}")
+
+
+@requires(Role.OPERATOR)
+@require_POST
+def run(request: SignedInRequest, schedule_id: int) -> HttpResponse:
+    schedule = get_object_or_404(Schedule, pk=schedule_id)
+    job = editing.run_now(schedule, trigger=Trigger.PAGE, by=request.user)
+    return done(f"Launched {schedule} as job {job.pk}")
+
+
+@requires(Role.OPERATOR)
+@require_POST
+def delete(request: SignedInRequest, schedule_id: int) -> HttpResponse:
+    schedule = get_object_or_404(Schedule, pk=schedule_id)
+    editing.delete_schedule(schedule, by=request.user)
+    notice = f"Deleted the schedule {schedule}"
+    return go_to(request, reverse("home"), notice) if "leave" in request.GET else done(notice)

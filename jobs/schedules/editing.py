@@ -1,0 +1,105 @@
+"""What a user does to a schedule. Nothing but `run_now` makes a job."""
+
+from contextlib import suppress
+from copy import copy
+from datetime import datetime
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from jobs import limits
+from jobs.access.audit import record
+from jobs.catalog import find_file
+from jobs.errors import Refused, WrongState
+from jobs.models import ACTIVE, Job, Overlap, Project, Schedule, Skip, Trigger
+from jobs.process.masking import MASK
+from jobs.queue.launching import launch, only_project
+from jobs.queue.transitions import cancel_queued
+from jobs.schedules.timing import TIMING_FIELDS, backlog_of, in_words, occurrences, rule_of
+
+_NO_INTERVAL = {"every": None, "unit": "", "starts_at": None}
+
+
+def create_schedule(*, now: datetime, by: User, project: Project | None = None, **fields: Any) -> Schedule:
+    if Schedule.objects.count() >= limits.SCHEDULES:
+        raise Refused(f"There are {limits.SCHEDULES:,} schedules already, which is the most")
+    schedule = Schedule(project=project or only_project(), created_at=now, **fields)
+    schedule.file = find_file(schedule.project, schedule.file).path
+    _plan(schedule, now)
+    schedule.save()
+    record(by, "schedule.create", schedule, f"{schedule.file}: {in_words(schedule)}")
+    return schedule
+
+
+@transaction.atomic
+def change_schedule(schedule: Schedule, *, now: datetime, by: User, **changes: Any) -> Schedule:
+    """Its next run stays unless its timing changes. Giving one kind of rule takes the other away."""
+    before = _locked(schedule)
+    after = copy(before)
+    replaced = _NO_INTERVAL if changes.get("cron") else {"cron": ""} if changes.get("every") else {}
+    for name, value in (replaced | changes).items():
+        setattr(after, name, value)
+    # A secret was shown masked, and may be sent back so.
+    after.parameters = {
+        name: before.parameters.get(name, text) if text == MASK else text for name, text in after.parameters.items()
+    }
+    changed = [name for name in replaced | changes if getattr(before, name) != getattr(after, name)]
+    if {"project", "file"} & set(changed):
+        after.file = find_file(after.project, after.file).path
+    if {"enabled", *TIMING_FIELDS} & set(changed):
+        _plan(after, now)
+        _skip_backlog(
+            before, now, f"{by} {'changed' if after.enabled else 'disabled'} the schedule before it could run"
+        )
+    after.save()
+    if changed == ["enabled"]:
+        record(by, "schedule.enable" if after.enabled else "schedule.disable", after)
+    elif changed:
+        record(by, "schedule.change", after, ", ".join(changed))
+    return after
+
+
+@transaction.atomic
+def delete_schedule(schedule: Schedule, *, by: User) -> None:
+    """Its jobs stay. Those that wait behind another of them are cancelled, or they would all start at once."""
+    schedule = _locked(schedule)
+    if schedule.overlap != Overlap.ALLOW:
+        for job in schedule.jobs.filter(status__in=ACTIVE).order_by("-status", "-attempt", "id")[1:]:
+            cancel_queued(job, f"{by} deleted its schedule")
+    record(by, "schedule.delete", schedule)
+    schedule.delete()
+
+
+def run_now(schedule: Schedule, *, trigger: Trigger, by: User) -> Job:
+    """An extra job, which moves no occurrence and is never skipped."""
+    job = launch(project=schedule.project, trigger=trigger, user=by, schedule=schedule, **schedule.launch_options())
+    record(by, "schedule.run", schedule, f"Job {job.pk}")
+    return job
+
+
+def _locked(schedule: Schedule) -> Schedule:
+    """As it is now: a tick may have moved it on since it was read."""
+    # The weaker lock lets a retry refer to the row meanwhile.
+    if current := Schedule.objects.select_for_update(no_key=True).filter(pk=schedule.pk).first():
+        return current
+    raise WrongState(f"The schedule '{schedule}' has been deleted")
+
+
+def _plan(schedule: Schedule, now: datetime) -> None:
+    """Sets the next run, which is always still to come."""
+    if not schedule.cron:
+        schedule.starts_at = schedule.starts_at or now.replace(microsecond=0)
+    rule_of(schedule)
+    # A tick whose clock is ahead of this one may have launched the next already.
+    launched = set(
+        schedule.jobs.filter(due_at__gt=now).order_by().values_list("due_at", flat=True) if schedule.pk else ()
+    )
+    to_come = (due for due in occurrences(schedule, now) if due not in launched)
+    schedule.next_run_at = next(to_come) if schedule.enabled else None
+
+
+def _skip_backlog(schedule: Schedule, now: datetime, reason: str) -> None:
+    with suppress(Refused):  # The edit may be what mends an unreadable rule.
+        if backlog := backlog_of(schedule, now):
+            Skip.objects.bulk_create(backlog.skip_all_but(0, reason))

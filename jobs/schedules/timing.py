@@ -1,0 +1,100 @@
+"""A schedule's occurrences, whichever kind of rule it has."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import lru_cache
+from itertools import islice
+from typing import Any, NamedTuple
+
+from jobs import limits
+from jobs.errors import Refused
+from jobs.models import Schedule, Skip, Unit
+from jobs.schedules.cron import Cron
+from jobs.schedules.intervals import Interval
+from jobs.schedules.wall_clock import find_zone
+
+TIMING_FIELDS = ("cron", "every", "unit", "starts_at", "time_zone")
+
+_cron = lru_cache(maxsize=256)(Cron)
+
+
+def rule_of(schedule: Schedule) -> Cron | Interval:
+    """Raises Refused, with the field that is wrong."""
+    zone = find_zone(schedule.time_zone)
+    if schedule.cron:
+        if schedule.every or schedule.unit or schedule.starts_at:
+            raise Refused("Give a cron expression or an interval (every, unit, starts_at), not both", field="cron")
+        return _cron(schedule.cron, zone)
+    if not schedule.every:
+        raise Refused("Give a cron expression, or an interval with every and unit", field="every")
+    if not schedule.unit:
+        raise Refused(f"An interval needs its unit: {', '.join(Unit.values)}", field="unit")
+    start = schedule.starts_at or schedule.created_at
+    if not 1970 < start.year < 3000:
+        raise Refused("The start is a time between the years 1971 and 2999", field="starts_at")
+    return Interval(schedule.every, Unit(schedule.unit), int(start.timestamp()), zone)
+
+
+def in_words(schedule: Schedule) -> str:
+    """Also for one that has become unreadable, as when its zone is no longer known."""
+    try:
+        return rule_of(schedule).words()
+    except Refused as refusal:
+        return str(refusal)
+
+
+def occurrences(schedule: Schedule, after: datetime) -> Iterator[datetime]:
+    """Without end."""
+    return map(_moment, rule_of(schedule).after(int(after.timestamp())))
+
+
+class Preview(NamedTuple):
+    description: str
+    next_runs: list[datetime]
+
+
+def preview(now: datetime, **timing: Any) -> Preview:
+    """Of a schedule that was saved now with these TIMING_FIELDS."""
+    schedule = Schedule(created_at=now, **timing)
+    return Preview(rule_of(schedule).words(), list(islice(occurrences(schedule, now), 5)))
+
+
+@dataclass(frozen=True)
+class Backlog:
+    """The occurrences from a schedule's `next_run_at` until now."""
+
+    schedule: Schedule
+    first: datetime
+    count: int
+    # The last of them, oldest first: one more than can ever be launched.
+    newest: list[datetime]
+    # The first that is still to come.
+    following: datetime
+
+    def skip_all_but(self, kept: int, reason: str) -> list[Skip]:
+        """The unsaved record for all but the newest `kept`, if there are any."""
+        if kept >= self.count:
+            return []
+        span = {"first_due_at": self.first, "last_due_at": self.newest[-kept - 1], "count": self.count - kept}
+        return [Skip(schedule=self.schedule, reason=reason, **span)]
+
+
+def backlog_of(schedule: Schedule, now: datetime) -> Backlog | None:
+    """None while nothing is due."""
+    first = schedule.next_run_at
+    if first is None or first > now:
+        return None
+    newest = deque([int(first.timestamp())], maxlen=limits.ACTIVE_JOBS_OF_A_SCHEDULE + 1)
+    count, until = 1, int(now.timestamp())
+    for instant in rule_of(schedule).after(newest[0]):
+        if instant > until:
+            break
+        newest.append(instant)
+        count += 1
+    return Backlog(schedule, first, count, [_moment(each) for each in newest], _moment(instant))
+
+
+def _moment(instant: int) -> datetime:
+    return datetime.fromtimestamp(instant, UTC)
