@@ -129,15 +129,24 @@ class Connection(ABC):
 
     def read(self, statement: "Statement", values: Sequence[Any]) -> Generator[Batch]:
         """Streams a query's rows, in one batch at least."""
+        with closing(self.read_chunks(statement, values)) as chunks:
+            for fetched in chunks:
+                yield self.batch(statement.columns, fetched)
+
+    def read_chunks(self, statement: "Statement", values: Sequence[Any]) -> Generator[Sequence[Any]]:
+        """Streams the driver's own rows, in one chunk at least."""
         with self.cursor() as cursor:
             self.send(cursor, statement, values)
             if not cursor.description:
                 raise HopError("The SQL is no query: it returns no columns")
             fetched = cursor.fetchmany(FETCH_ROWS)
-            columns = statement.columns = statement.columns or self.columns(cursor, statement, fetched)
-            yield batch_of(columns, fetched)
+            statement.columns = statement.columns or self.columns(cursor, statement, fetched)
+            yield fetched
             while fetched := cursor.fetchmany(FETCH_ROWS):
-                yield batch_of(columns, fetched)
+                yield fetched
+
+    def batch(self, columns: Sequence[Column], fetched: Sequence[Any]) -> Batch:
+        return batch_of(columns, fetched)
 
     def describe(self, statement: "Statement", sample: Sequence[Value]) -> None:
         """Sets a query's columns. Most drivers tell them only by running it, and some go by the values."""

@@ -1,18 +1,22 @@
 """SQL with `?` marks, ready to run again and again on Hop's values."""
 
-from collections.abc import Generator, Iterator, Sequence
+import time
+from collections.abc import Generator, Iterable, Sequence
 from contextlib import closing
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from engine.databases.columns import Column, layout_of, rows_of
 from engine.errors import HopError
 from engine.runtime.spill import Spill
+from engine.runtime.transform import FLUSH_SECONDS
 from engine.values.batch import Batch
 from engine.values.field import Field, Layout
 from engine.values.types import Row, Value
 
 if TYPE_CHECKING:
     from engine.databases.session import Session
+
+Piece = TypeVar("Piece", Batch, Sequence[Any])
 
 
 class Statement:
@@ -68,23 +72,49 @@ class Statement:
 
     def read(self, values: Sequence[Value] = (), limit: int = 0) -> Generator[Batch]:
         """A result of any size, in one batch at least."""
+        return self._handed_over(self._stream(values, limit))
+
+    def read_for_each(self, rows: Iterable[Row], limit: int = 0) -> Generator[Batch]:
+        """The results for many rows of values, end to end. Small ones share a batch, which still leaves on time."""
+        return self._handed_over(self._stream_for_each(rows, limit))
+
+    def _handed_over(self, batches: Generator[Batch]) -> Generator[Batch]:
         if not self.session.shared:
-            yield from self._stream(values, limit)
+            yield from batches
             return
         # Others need the connection before they take these rows.
-        with closing(Spill()) as spill:
-            with self.session.connection.lock:
-                parked = [spill.park(batch) for batch in self._stream(values, limit)]
+        with closing(Spill()) as spill, closing(batches):
+            parked = [spill.park(batch) for batch in batches]
             yield from map(spill.fetch, parked)
 
-    def _stream(self, values: Sequence[Value], limit: int) -> Iterator[Batch]:
+    def _stream(self, values: Sequence[Value], limit: int) -> Generator[Batch]:
         with self.session.running(self.sql) as connection:
             if not self.columns:
                 connection.before_query(self)
-            with closing(connection.read(self, self.bind(values))) as batches:
-                for batch in batches:
-                    if 0 < limit <= len(batch):
-                        yield batch.slice(0, limit)
-                        return
-                    limit -= len(batch)
-                    yield batch
+            yield from _first_rows(connection.read(self, self.bind(values)), limit)
+
+    def _stream_for_each(self, rows: Iterable[Row], limit: int) -> Generator[Batch]:
+        gathered: list[Any] = []
+        due = time.monotonic() + FLUSH_SECONDS
+        for values in rows:
+            with self.session.running(self.sql) as connection:
+                if not self.columns:
+                    connection.before_query(self)
+                with closing(_first_rows(connection.read_chunks(self, self.bind(values)), limit)) as chunks:
+                    for chunk in chunks:
+                        gathered += chunk
+                        if time.monotonic() >= due:
+                            yield connection.batch(self.columns, gathered)
+                            gathered, due = [], time.monotonic() + FLUSH_SECONDS
+        yield self.session.connection.batch(self.columns, gathered)
+
+
+def _first_rows(pieces: Generator[Piece], limit: int) -> Generator[Piece]:
+    """A limit of 0 is none."""
+    with closing(pieces):
+        for piece in pieces:
+            if 0 < limit <= len(piece):
+                yield piece.slice(0, limit) if isinstance(piece, Batch) else piece[:limit]
+                return
+            limit -= len(piece)
+            yield piece

@@ -80,15 +80,13 @@ class PlainConnection(Connection):
     def columns(self, cursor: Any, statement: Statement, first_rows: Sequence[Sequence[Any]]) -> list[Column]:
         return self._columns_of(cursor.pgresult)
 
-    def read(self, statement: Statement, values: Sequence[Any]) -> Generator[Batch]:
+    def read_chunks(self, statement: Statement, values: Sequence[Any]) -> Generator[Sequence[Any]]:
         self.describe(statement)
-        columns = statement.columns
         chunk = FETCH_ROWS if psycopg.capabilities.has_stream_chunked() else 1
         with self.cursor() as cursor, closing(cursor.stream(statement.driver_sql, values or None, size=chunk)) as rows:
-            fetched = list(islice(rows, FETCH_ROWS))
-            yield self._batch(columns, fetched)
+            yield list(islice(rows, FETCH_ROWS))
             while fetched := list(islice(rows, FETCH_ROWS)):
-                yield self._batch(columns, fetched)
+                yield fetched
 
     def describe(self, statement: Statement, sample: Sequence[Value] = ()) -> None:
         if not statement.columns:
@@ -106,7 +104,7 @@ class PlainConnection(Connection):
             for n in range(result.nfields)
         ]
 
-    def _batch(self, columns: Sequence[Column], fetched: list[Any]) -> Batch:
+    def batch(self, columns: Sequence[Column], fetched: Sequence[Any]) -> Batch:
         if len(fetched) < FEW_ROWS:
             return batch_of(columns, fetched)
         schema = {str(position): pl.String for position in range(len(columns))}

@@ -1,4 +1,3 @@
-import time
 from collections.abc import Generator
 from contextlib import closing
 
@@ -8,7 +7,6 @@ from engine.databases.statements import Statement
 from engine.definitions.field_options import FieldOptions
 from engine.definitions.options import PATH, options, tag
 from engine.errors import HopError
-from engine.runtime.transform import FLUSH_SECONDS
 from engine.transforms.database.connected import Connected
 from engine.values.batch import Batch
 from engine.values.field import Layout
@@ -51,7 +49,7 @@ class TableInput(Connected[TableInputOptions]):
         for batch in self.input:
             parameters = batch.select(self._names) if self._names else batch
             statement = statement or Statement(self.session, self._sql, parameters.layout.fields)
-            self._emit_gathered(self._results(statement, parameters))
+            self._emit(statement.read_for_each(parameters.rows(), self._limit))
 
     def _run_once(self) -> None:
         """The fields of all incoming rows, end to end, are the parameters."""
@@ -62,30 +60,13 @@ class TableInput(Connected[TableInputOptions]):
         values = [value for row in incoming.rows() for value in row]
         positions = [layout.position(name) for name in self._names] or range(len(layout))
         statement = Statement(self.session, self._sql, [layout[position] for position in positions])
-        with closing(statement.read([values[position] for position in positions], self._limit)) as results:
-            for result in results:
-                self._emit(result)
+        self._emit(statement.read([values[position] for position in positions], self._limit))
 
-    def _results(self, statement: Statement, parameters: Batch) -> Generator[Batch]:
-        for values in parameters.rows():
-            yield from statement.read(values, self._limit)
-
-    def _emit_gathered(self, results: Generator[Batch]) -> None:
-        """Many small results leave as one batch, but on time."""
-        gathered: list[Batch] = []
-        due = time.monotonic() + FLUSH_SECONDS
+    def _emit(self, results: Generator[Batch]) -> None:
         with closing(results):
-            for result in results:
-                gathered.append(result)
-                if time.monotonic() >= due:
-                    self._emit(Batch.concat(gathered))
-                    gathered, due = [], time.monotonic() + FLUSH_SECONDS
-        if gathered:
-            self._emit(Batch.concat(gathered))
-
-    def _emit(self, batch: Batch) -> None:
-        self.counters.input += len(batch)
-        self.emit(self._as_specified(batch) if self.options.specify_fields else batch)
+            for batch in results:
+                self.counters.input += len(batch)
+                self.emit(self._as_specified(batch) if self.options.specify_fields else batch)
 
     def _as_specified(self, batch: Batch) -> Batch:
         columns = []
