@@ -13,7 +13,7 @@ run: $(READY)
 
 test: $(READY)
 	@$(BIN)/python -c "import xdist" 2>/dev/null || $(BIN)/python -m pip install -q -c requirements.txt -e ".[all,dev]"
-	$(BIN)/python -m pytest -n 2 $(ARGS)
+	$(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)
 
 # The mark is first made out of date, so that an install that was interrupted is taken up again.
 $(OURS): requirements.txt pyproject.toml
