@@ -1,56 +1,45 @@
-"""Keeps the list of a project's pipelines and workflows, from which they are launched."""
+"""Keeps the list of a project's pipelines and workflows, from which they are launched, and why some cannot run."""
 
+import hashlib
+import logging
 import os
 import posixpath
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from django.db import transaction
 
-from engine.definitions.parsing import KINDS, parse_definition
-from engine.definitions.project import load_project, project_at
-from engine.definitions.run_configuration import run_configurations
-from engine.definitions.source import DefinitionSource
-from engine.errors import HopError
-from engine.locations import LocalLocation
+from engine.definitions.hop_config import PROJECT_CONFIG
+from engine.definitions.parsing import KINDS
 from jobs.errors import Refused
-from jobs.models import DefinitionFile, Kind, Project
+from jobs.models import Commit, DefinitionFile, Inspection, Kind, Project, ProjectSettings
+from jobs.projects.commits import find_commit
+from jobs.projects.descriptions import describe_file, launchable_files
+from jobs.projects.inspection import Report, inspect
+from jobs.projects.specifying import specify_files
 
-_DESCRIBED = ["kind", "name", "description", "parameters", "problems", "fingerprint"]
+logger = logging.getLogger(__name__)
+
+_DESCRIBED = ["kind", "name", "description", "parameters", "problems", "warnings"]
+_LOCAL_ONLY = {kind: ["local"] for kind in Kind.values}
 
 
 def serve_folder(folder: Path) -> Project:
-    """The project whose home is this folder, which is added if it is new."""
+    """The project whose home is this folder, which is added if it is new. Its files are checked later."""
     project = Project.objects.filter(folder=str(folder)).first()
     if project is None:
         namesake = Project.objects.filter(name=folder.name).first()
         moved = namesake and namesake.folder and not Path(namesake.folder).exists()
         project = namesake if namesake and moved else Project(name=str(folder) if namesake else folder.name)
         project.folder = str(folder)
+        project.run_configurations = project.run_configurations or _LOCAL_ONLY
         project.save()
-    index_files(project, folder)
+    with transaction.atomic():
+        _store_files(project, [describe_file(folder, path) for path in launchable_files(folder)])
+        Inspection.objects.filter(project=project).update(fingerprint="")
     return project
-
-
-def index_served_folders() -> None:
-    for project in Project.objects.exclude(folder=""):
-        # A process on another machine may not have the folder.
-        if project.home.is_dir():
-            index_files(project, project.home)
-
-
-def index_files(project: Project, root: Path) -> None:
-    """Makes the list match the files under `root`: the project's folder, or a checkout."""
-    known = dict(project.files.values_list("path", "fingerprint"))
-    found = {path: _fingerprint(root / path) for path in _definition_paths(root)}
-    changed = [_describe(project, root, path) for path, fingerprint in found.items() if known.get(path) != fingerprint]
-    configurations = _run_configurations(project, root)
-    if changed or known.keys() - found.keys() or configurations != project.run_configurations:
-        project.run_configurations = configurations
-        with transaction.atomic():
-            project.files.filter(path__in=known.keys() - found.keys()).delete()
-            _store(changed)
-            project.save(update_fields=["run_configurations"])
 
 
 def find_file(project: Project, name: str) -> DefinitionFile:
@@ -65,56 +54,74 @@ def find_file(project: Project, name: str) -> DefinitionFile:
         return file
     # In a served folder, a file can be launched as soon as it is saved.
     if project.folder and os.path.isfile(project.home / path):
-        return _describe(project, project.home, path)
+        return DefinitionFile(project=project, **describe_file(project.home, path))
     raise Refused(f"The project '{project}' has no file '{path}'", field="file")
 
 
-def _definition_paths(root: Path) -> Iterator[str]:
-    for folder, subfolders, names in os.walk(root):
-        subfolders[:] = [name for name in subfolders if not name.startswith(".")]
-        for name in names:
-            if os.path.splitext(name)[1].lower() in KINDS:
-                path = Path(folder, name).relative_to(root).as_posix()
-                # A name that is not UTF-8 cannot be stored.
-                if path.encode(errors="replace").decode() == path:
-                    yield path
+def refresh_changed() -> None:
+    for project in Project.objects.all():
+        try:
+            refresh(project, only_if_changed=True)
+        except (Refused, OSError) as error:
+            logger.warning("The files of '%s' could not be listed: %s", project, error)
 
 
-def _fingerprint(path: Path) -> str:
-    try:
-        facts = path.stat()
-    except OSError:
-        return ""
-    return f"{facts.st_ino}:{facts.st_size}:{facts.st_mtime_ns}"
+def refresh(project: Project, *, only_if_changed: bool = False) -> None:
+    """Lists and checks the files in service."""
+    # A process on another machine may not have a served folder.
+    if not (project.commit or (project.folder and project.home.is_dir())):
+        return
+    commit = find_commit(project, project.commit) if project.commit else None
+    settings = ProjectSettings.of(project)
+    fingerprint = fingerprint_of(project, commit, settings)
+    if only_if_changed and fingerprint == Inspection.of(project).fingerprint:
+        return
+    report = inspect(specify_files(project, commit, settings))
+    with transaction.atomic():
+        # A sync or a change of settings may have come in between, with a check of its own.
+        same_commit = Project.objects.filter(pk=project.pk, commit=project.commit).update(commit=project.commit)
+        if same_commit and ProjectSettings.of(project).revision == settings.revision:
+            store_report(project, report, fingerprint)
 
 
-def _describe(project: Project, root: Path, path: str) -> DefinitionFile:
-    place = root / path
-    file = DefinitionFile(project=project, path=path, name=place.stem, fingerprint=_fingerprint(place))
-    file.kind = KINDS["." + path.rpartition(".")[2].lower()]
-    try:
-        definition = parse_definition(DefinitionSource().read(LocalLocation(place)), path)
-    except HopError as error:
-        file.problems = [str(error)]
-        return file
-    file.kind, file.name, file.description = definition.kind, definition.name, definition.properties.description
-    file.parameters = [
-        {"name": each.name, "default": each.default, "description": each.description}
-        for each in definition.properties.parameters
-    ]
-    return file
+def fingerprint_of(project: Project, commit: Commit | None, settings: ProjectSettings) -> str:
+    """Changes whenever a check could find something else."""
+    files = commit.digest if commit else sorted(_watched_files(project.home, settings.environment_file))
+    return hashlib.sha256(ascii((files, settings.revision)).encode()).hexdigest()
 
 
-def _store(files: list[DefinitionFile]) -> None:
+def store_report(project: Project, report: Report, fingerprint: str) -> None:
+    _store_files(project, report.files)
+    project.run_configurations = _LOCAL_ONLY | report.run_configurations
+    project.save(update_fields=["run_configurations"])
+    Inspection(
+        project=project,
+        fingerprint=fingerprint,
+        problems=report.problems,
+        environment_files=report.environment_files,
+        connections=report.connections,
+    ).save()
+
+
+def _store_files(project: Project, files: list[dict[str, Any]]) -> None:
+    gone = set(project.files.values_list("path", flat=True)) - {file["path"] for file in files}
+    project.files.filter(path__in=gone).delete()
     DefinitionFile.objects.bulk_create(
-        files, update_conflicts=True, unique_fields=["project", "path"], update_fields=_DESCRIBED
+        [DefinitionFile(project=project, **file) for file in files],
+        update_conflicts=True,
+        unique_fields=["project", "path"],
+        update_fields=_DESCRIBED,
     )
 
 
-def _run_configurations(project: Project, root: Path) -> dict[str, list[str]]:
-    try:
-        metadata = load_project(project_at(root, project.name)).metadata
-        return {kind: [each.name for each in run_configurations(metadata, kind)] for kind in Kind.values}
-    except HopError:
-        # A job will fail on the same broken file, and name it.
-        return {kind: ["local"] for kind in Kind.values}
+def _watched_files(home: Path, environment_file: str) -> Iterator[tuple[str, int, int]]:
+    """Not every JSON file, as jobs write those too."""
+    for folder, subfolders, names in os.walk(home):
+        subfolders[:] = [name for name in subfolders if not name.startswith(".")]
+        is_metadata = folder.endswith(("/rdbms", "-run-configuration")) or os.path.dirname(folder).endswith("/metadata")
+        endings = (*KINDS, ".json") if is_metadata else tuple(KINDS)
+        for name in names:
+            if name.lower().endswith(endings) or name in (PROJECT_CONFIG, posixpath.basename(environment_file)):
+                with suppress(OSError):
+                    facts = os.stat(path := os.path.join(folder, name))
+                    yield path, facts.st_size, facts.st_ctime_ns

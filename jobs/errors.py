@@ -12,7 +12,7 @@ class Refused(Exception):
 
 
 class WrongState(Refused):
-    """The job's status does not allow it."""
+    """The state of the job or the project does not allow it."""
 
     status = 409
 

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from jobs import alerts, catalog, retention
 from jobs.outages import OUTAGE, drop_connections
+from jobs.projects import cleaning, syncing
 from jobs.queue import reaper
 from jobs.queue.wakeups import queue_changed
 from jobs.schedules import tick
@@ -64,9 +65,20 @@ def send_alerts() -> None:
     alerts.send_due_alerts()
 
 
-@internal_task("List the files of served folders", seconds=15)
-def index_served_folders() -> None:
-    catalog.index_served_folders()
+@internal_task("Sync the projects that are due", seconds=5)
+def sync_projects() -> None:
+    syncing.start_due_syncs(timezone.now())
+
+
+@internal_task("Check the files that have changed", seconds=5)
+def check_files() -> None:
+    catalog.refresh_changed()
+
+
+@internal_task("Delete old commits and checkouts", seconds=900)
+def clean_up_commits() -> None:
+    cleaning.delete_unused_commits(timezone.now())
+    cleaning.delete_unused_checkouts(timezone.now())
 
 
 @internal_task("Delete old history", seconds=900)

@@ -1,25 +1,24 @@
-"""/api/projects/: the projects, and the files that can be launched."""
+"""/api/projects/: the projects, their files and their settings."""
 
-from drf_spectacular.utils import extend_schema
-from rest_framework import serializers, viewsets
+from django.db import transaction
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import viewsets
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from jobs.access.audit import record
+from jobs.api import project_serializers as shapes
+from jobs.api.fields import validated
 from jobs.api.paging import Paging
-from jobs.models import DefinitionFile, Project, Role
-
-
-class ProjectSerializer(serializers.ModelSerializer):
-    class Meta:
-        model = Project
-        fields = ["id", "name", "folder", "commit", "run_configurations", "created_at"]
-
-
-class FileSerializer(serializers.ModelSerializer):
-    class Meta:
-        model = DefinitionFile
-        fields = ["path", "kind", "name", "description", "parameters", "problems"]
+from jobs.models import Inspection, Project, ProjectSettings, Role
+from jobs.projects import repositories, supplying, syncing
+from jobs.projects.connections import Connection
+from jobs.projects.inspection import try_connection
+from jobs.projects.obstacles import find_obstacles
+from jobs.queue.endings import room_to_wait
 
 
 class ByPath(Paging):
@@ -27,14 +26,135 @@ class ByPath(Paging):
 
 
 class ProjectViewSet(viewsets.ReadOnlyModelViewSet):
-    queryset = Project.objects.all()
-    serializer_class = ProjectSerializer
+    queryset = Project.objects.select_related("repository")
+    serializer_class = shapes.ProjectSerializer
     lookup_value_regex = "[0-9]{1,18}"
-    read_role = Role.VIEWER
+    read_role, change_role = Role.VIEWER, Role.ADMIN
 
-    @extend_schema(responses=FileSerializer(many=True))
+    def create(self, request: Request) -> Response:
+        """Adds a git repository, and answers after its first sync. `repository.sync_error` says if that failed."""
+        asked = validated(shapes.ProjectSerializer, request.data)
+        with room_to_wait():
+            project = repositories.add_project(asked.get("name", ""), **asked["repository"])
+            record(request.user, "project.add", project)
+            syncing.sync(project)
+        return Response(shapes.ProjectSerializer(project).data, status=201)
+
+    def partial_update(self, request: Request, pk: str) -> Response:
+        """A change to the repository is followed by a sync. A secret that is sent back masked stays as it is."""
+        project = self.get_object()
+        changes = shapes.ProjectSerializer(project, data=request.data, partial=True)
+        changes.is_valid(raise_exception=True)
+        name, repository = changes.validated_data.get("name"), changes.validated_data.get("repository", {})
+        with room_to_wait():
+            with transaction.atomic():
+                if name:
+                    repositories.rename(project, name)
+                if repository:
+                    repositories.change_repository(project, **repository)
+            record(request.user, "project.change", project, ", ".join(repository))
+            if repository:
+                syncing.sync(project)
+        return Response(shapes.ProjectSerializer(project).data)
+
+    def destroy(self, request: Request, pk: str) -> Response:
+        """With its history and schedules. Its home stays on disk."""
+        project = self.get_object()
+        repositories.delete_project(project)
+        record(request.user, "project.delete", project)
+        return Response(status=204)
+
+    @extend_schema(request=None)
+    @action(["post"], detail=True, change_role=Role.OPERATOR)
+    def sync(self, request: Request, pk: str) -> Response:
+        """Answers when the sync is done: with the project, or with 409 and the reason if it failed."""
+        project = self.get_object()
+        record(request.user, "project.sync", project)
+        with room_to_wait():
+            syncing.sync_now(project)
+        return Response(shapes.ProjectSerializer(project).data)
+
+    @extend_schema(request=None, responses=shapes.WebhookSecretSerializer)
+    @action(["post"], detail=True, url_path="webhook-secret")
+    def webhook_secret(self, request: Request, pk: str) -> Response:
+        """Replaces the webhook's secret with a random one, which is shown only this once."""
+        project = self.get_object()
+        secret = repositories.renew_webhook_secret(project)
+        record(request.user, "project.change", project, "webhook_secret")
+        return Response({"webhook_secret": secret})
+
+    @extend_schema(responses=shapes.FileSerializer(many=True))
     @action(["get"], detail=True, pagination_class=ByPath)
     def files(self, request: Request, pk: str) -> Response:
         """Its pipelines and workflows, with the parameters that each declares."""
         page = self.paginate_queryset(self.get_object().files.all())
-        return self.get_paginated_response(FileSerializer(page, many=True).data)
+        return self.get_paginated_response(shapes.FileSerializer(page, many=True).data)
+
+    @extend_schema(responses=shapes.FindingsSerializer)
+    @action(["get"], detail=True)
+    def findings(self, request: Request, pk: str) -> Response:
+        """What the latest check found, each cause once."""
+        project = self.get_object()
+        findings = {
+            "obstacles": find_obstacles(project),
+            "notices": project.commits.filter(hash=project.commit).values_list("notices", flat=True).first() or [],
+            "environment_files": Inspection.of(project).environment_files,
+        }
+        return Response(shapes.FindingsSerializer(findings).data)
+
+    @extend_schema(request=shapes.SettingsSerializer, responses=shapes.SettingsSerializer)
+    @action(["get", "patch"], detail=True, url_path="settings", read_role=Role.ADMIN)
+    def project_settings(self, request: Request, pk: str) -> Response:
+        """A key that is sent is replaced whole, but a masked value stays. The files are checked before the answer."""
+        project = self.get_object()
+        if request.method == "PATCH":
+            changes = shapes.SettingsSerializer(data=request.data, partial=True)
+            changes.is_valid(raise_exception=True)
+            supplying.change_settings(project, **changes.validated_data)
+            record(request.user, "project.settings", project, ", ".join(changes.validated_data))
+        return Response(supplying.shown_settings(ProjectSettings.of(project)))
+
+
+@extend_schema(parameters=[OpenApiParameter("project_id", int, "path")])
+class ConnectionViewSet(viewsets.ViewSet):
+    """The database connections that a project's settings supply."""
+
+    serializer_class = shapes.ConnectionSerializer
+    lookup_field, lookup_value_regex = "name", "[^/]+"
+    read_role = change_role = Role.ADMIN
+
+    @extend_schema(responses=shapes.ConnectionListSerializer)
+    def list(self, request: Request, project_id: str) -> Response:
+        project = get_object_or_404(Project, pk=project_id)
+        return Response({"results": list(_shown_connections(project).values()), "next": None})
+
+    def create(self, request: Request, project_id: str) -> Response:
+        """Replaces one of the same name. A masked password stays as it is."""
+        project = get_object_or_404(Project, pk=project_id)
+        fields = validated(shapes.ConnectionSerializer, request.data)
+        name = fields.pop("name")
+        supplying.save_connection(project, name, Connection(**fields))
+        record(request.user, "project.connection", project, f"Saved {name}")
+        return Response(_shown_connections(project)[name], status=201)
+
+    @extend_schema(parameters=[OpenApiParameter("name", str, "path")])
+    def destroy(self, request: Request, project_id: str, name: str) -> Response:
+        project = get_object_or_404(Project, pk=project_id)
+        if name not in ProjectSettings.of(project).connections:
+            raise Http404
+        supplying.delete_connection(project, name)
+        record(request.user, "project.connection", project, f"Deleted {name}")
+        return Response(status=204)
+
+    @extend_schema(parameters=[OpenApiParameter("name", str, "path")], request=None, responses=shapes.VersionSerializer)
+    @action(["post"], detail=True)
+    def test(self, request: Request, project_id: str, name: str) -> Response:
+        """Connects, also with one that the project's own metadata defines. A failure is a 400 with the cause."""
+        project = get_object_or_404(Project, pk=project_id)
+        with room_to_wait():
+            return Response({"version": try_connection(project, name)})
+
+
+def _shown_connections(project: Project) -> dict[str, dict[str, str]]:
+    stored = sorted(ProjectSettings.of(project).connections.items())
+    return {name: {"name": name, **Connection(**fields).shown()} for name, fields in stored}

@@ -23,6 +23,32 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Chunk",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("digest", models.CharField(max_length=64, unique=True)),
+                ("needed_at", models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
+                ("content", jobs.models.encrypted.EncryptedBinaryField(help_text="Compressed.")),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Project",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=200, unique=True)),
+                ("folder", models.TextField(blank=True, help_text="The folder that `serve --project` named.")),
+                ("commit", models.CharField(blank=True, help_text="The commit that new jobs run.", max_length=64)),
+                (
+                    "run_configurations",
+                    models.JSONField(default=dict, help_text="Their names for each kind, the default first."),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+            ],
+            options={
+                "ordering": ["name"],
+            },
+        ),
+        migrations.CreateModel(
             name="LoginFailure",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -90,23 +116,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-        ),
-        migrations.CreateModel(
-            name="Project",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("name", models.CharField(max_length=200, unique=True)),
-                ("folder", models.TextField(blank=True, help_text="The folder that `serve --project` named.")),
-                ("commit", models.CharField(blank=True, help_text="The commit that new jobs run.", max_length=64)),
-                (
-                    "run_configurations",
-                    models.JSONField(default=dict, help_text="Their names for each kind, the default first."),
-                ),
-                ("created_at", models.DateTimeField(auto_now_add=True)),
-            ],
-            options={
-                "ordering": ["name"],
-            },
         ),
         migrations.CreateModel(
             name="Queue",
@@ -213,6 +222,118 @@ class Migration(migrations.Migration):
                     models.Index(fields=["action", "created_at", "id"], name="audit_by_action"),
                 ],
             },
+        ),
+        migrations.CreateModel(
+            name="Inspection",
+            fields=[
+                (
+                    "project",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="jobs.project",
+                    ),
+                ),
+                (
+                    "fingerprint",
+                    models.CharField(help_text="Of the files and the settings that were checked.", max_length=64),
+                ),
+                ("problems", models.JSONField(default=list)),
+                ("environment_files", models.JSONField(default=list, help_text="Those that can be chosen.")),
+                (
+                    "connections",
+                    jobs.models.encrypted.EncryptedJSONField(
+                        default=dict, help_text="Those of its metadata, without their passwords."
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ProjectSettings",
+            fields=[
+                (
+                    "project",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="jobs.project",
+                    ),
+                ),
+                ("environment_file", models.TextField(blank=True, help_text="From the project's home.")),
+                ("variables", jobs.models.encrypted.EncryptedJSONField(default=dict)),
+                ("secrets", jobs.models.encrypted.EncryptedJSONField(default=dict)),
+                (
+                    "connections",
+                    jobs.models.encrypted.EncryptedJSONField(
+                        default=dict, help_text="The fields of a Connection, by its name."
+                    ),
+                ),
+                (
+                    "path_prefixes",
+                    jobs.models.encrypted.EncryptedJSONField(
+                        default=dict, help_text="What each prefix is replaced by."
+                    ),
+                ),
+                ("revision", models.PositiveIntegerField(default=0)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Repository",
+            fields=[
+                (
+                    "project",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        serialize=False,
+                        to="jobs.project",
+                    ),
+                ),
+                ("url", models.CharField(help_text="HTTPS, SSH or file://.", max_length=2000)),
+                ("branch", models.CharField(blank=True, help_text="Empty follows the default branch.", max_length=250)),
+                (
+                    "folder",
+                    models.CharField(
+                        blank=True, help_text="The project's home inside the repository.", max_length=1000
+                    ),
+                ),
+                (
+                    "username",
+                    models.CharField(blank=True, help_text="Only if the token needs a particular one.", max_length=200),
+                ),
+                ("token", jobs.models.encrypted.EncryptedTextField(blank=True, help_text="For HTTPS.")),
+                (
+                    "ssh_key",
+                    jobs.models.encrypted.EncryptedTextField(
+                        blank=True, help_text="A private key without a passphrase."
+                    ),
+                ),
+                (
+                    "host_keys",
+                    models.TextField(blank=True, help_text="Lines of known_hosts. Empty trusts the first key seen."),
+                ),
+                ("webhook_secret", jobs.models.encrypted.EncryptedTextField(blank=True)),
+                (
+                    "sync_seconds",
+                    models.PositiveIntegerField(
+                        default=60,
+                        help_text="0 turns the timer off.",
+                        validators=[
+                            django.core.validators.MinValueValidator(0),
+                            django.core.validators.MaxValueValidator(31622400),
+                        ],
+                    ),
+                ),
+                ("next_sync_at", models.DateTimeField(blank=True, null=True)),
+                ("synced_at", models.DateTimeField(blank=True, help_text="The last sync that succeeded.", null=True)),
+                ("sync_error", models.TextField(blank=True, help_text="Why the last sync failed.")),
+                ("last_sync_begun", models.PositiveBigIntegerField(default=0)),
+                ("last_sync_ended", models.PositiveBigIntegerField(default=0)),
+            ],
         ),
         migrations.CreateModel(
             name="Job",
@@ -374,16 +495,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
-                    "user",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
                     "project",
                     models.ForeignKey(
                         blank=True,
@@ -392,6 +503,16 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="jobs",
                         to="jobs.project",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
                     ),
                 ),
             ],
@@ -634,6 +755,53 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.CreateModel(
+            name="DefinitionFile",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("path", models.CharField(help_text="From the project's home.", max_length=1000)),
+                ("kind", models.CharField(choices=[("pipeline", "Pipeline"), ("workflow", "Workflow")], max_length=10)),
+                ("name", models.TextField()),
+                ("description", models.TextField(blank=True)),
+                ("parameters", models.JSONField(default=list, help_text="The name, default and description of each.")),
+                ("problems", models.JSONField(default=list, help_text="Why it cannot run.")),
+                ("warnings", models.JSONField(default=list, help_text="What may be a mistake.")),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="files", to="jobs.project"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["path"],
+                "constraints": [models.UniqueConstraint(fields=("project", "path"), name="one_file_per_path")],
+            },
+        ),
+        migrations.CreateModel(
+            name="Commit",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("hash", models.CharField(max_length=64)),
+                ("branch", models.CharField(max_length=250)),
+                ("folder", models.CharField(blank=True, max_length=1000)),
+                ("subject", models.TextField(blank=True)),
+                ("author", models.TextField(blank=True)),
+                ("notices", models.JSONField(default=list, help_text="What was left out, and why.")),
+                ("entries", models.JSONField(help_text="The fields of an Entry, by its path.")),
+                ("digest", models.CharField(help_text="Of the entries.", max_length=64)),
+                ("fetched_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="commits", to="jobs.project"
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("project", "hash"), name="one_commit_per_hash")],
+            },
+        ),
+        migrations.CreateModel(
             name="LogChunk",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -652,29 +820,6 @@ class Migration(migrations.Migration):
             ],
             options={
                 "constraints": [models.UniqueConstraint(fields=("job", "end_line"), name="one_chunk_per_place")],
-            },
-        ),
-        migrations.CreateModel(
-            name="DefinitionFile",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("path", models.CharField(help_text="From the project's home.", max_length=1000)),
-                ("kind", models.CharField(choices=[("pipeline", "Pipeline"), ("workflow", "Workflow")], max_length=10)),
-                ("name", models.TextField()),
-                ("description", models.TextField(blank=True)),
-                ("parameters", models.JSONField(default=list, help_text="The name, default and description of each.")),
-                ("problems", models.JSONField(default=list, help_text="Why it cannot run.")),
-                ("fingerprint", models.CharField(blank=True, max_length=100)),
-                (
-                    "project",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="files", to="jobs.project"
-                    ),
-                ),
-            ],
-            options={
-                "ordering": ["path"],
-                "constraints": [models.UniqueConstraint(fields=("project", "path"), name="one_file_per_path")],
             },
         ),
         migrations.CreateModel(

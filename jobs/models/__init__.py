@@ -5,8 +5,9 @@ from jobs.models.jobs import ACTIVE, FINISHED, Job, Status, Trigger
 from jobs.models.logs import LogChunk
 from jobs.models.options import LOG_LEVELS, LaunchOptions
 from jobs.models.preferences import Preferences
-from jobs.models.projects import DefinitionFile, Kind, Project
+from jobs.models.projects import DefinitionFile, Inspection, Kind, Project, ProjectSettings
 from jobs.models.queue import Queue
+from jobs.models.repositories import Chunk, Commit, Repository
 from jobs.models.schedules import CatchUp, Overlap, Schedule, Skip, Unit
 from jobs.models.submissions import Submission
 from jobs.models.workers import Worker
@@ -19,8 +20,11 @@ __all__ = [
     "ApiToken",
     "AuditEntry",
     "CatchUp",
+    "Chunk",
+    "Commit",
     "DefinitionFile",
     "Execution",
+    "Inspection",
     "Job",
     "Kind",
     "LaunchOptions",
@@ -30,7 +34,9 @@ __all__ = [
     "Overlap",
     "Preferences",
     "Project",
+    "ProjectSettings",
     "Queue",
+    "Repository",
     "Role",
     "Schedule",
     "Skip",

@@ -3,6 +3,8 @@ from pathlib import Path
 from django.conf import settings
 from django.db import models
 
+from jobs.models.encrypted import EncryptedJSONField
+
 
 class Kind(models.TextChoices):
     PIPELINE = "pipeline"
@@ -25,7 +27,37 @@ class Project(models.Model):
     @property
     def home(self) -> Path:
         """${PROJECT_HOME}, which lasts from job to job."""
-        return Path(self.folder) if self.folder else settings.DATA_DIR / "projects" / str(self.pk)
+        return Path(self.folder) if self.folder else settings.DATA_DIR / "projects" / str(self.pk) / "home"
+
+
+class ProjectSettings(models.Model):
+    """What the project's files lack."""
+
+    project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="+")
+    environment_file = models.TextField(blank=True, help_text="From the project's home.")
+    variables = EncryptedJSONField(default=dict)
+    secrets = EncryptedJSONField(default=dict)
+    connections = EncryptedJSONField(default=dict, help_text="The fields of a Connection, by its name.")
+    path_prefixes = EncryptedJSONField(default=dict, help_text="What each prefix is replaced by.")
+    revision = models.PositiveIntegerField(default=0)
+
+    @classmethod
+    def of(cls, project: Project) -> "ProjectSettings":
+        return cls.objects.filter(project=project).first() or cls(project=project)
+
+
+class Inspection(models.Model):
+    """What the latest check found in the project as a whole."""
+
+    project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="+")
+    fingerprint = models.CharField(max_length=64, help_text="Of the files and the settings that were checked.")
+    problems = models.JSONField(default=list)
+    environment_files = models.JSONField(default=list, help_text="Those that can be chosen.")
+    connections = EncryptedJSONField(default=dict, help_text="Those of its metadata, without their passwords.")
+
+    @classmethod
+    def of(cls, project: Project) -> "Inspection":
+        return cls.objects.filter(project=project).first() or cls(project=project)
 
 
 class DefinitionFile(models.Model):
@@ -38,8 +70,7 @@ class DefinitionFile(models.Model):
     description = models.TextField(blank=True)
     parameters = models.JSONField(default=list, help_text="The name, default and description of each.")
     problems = models.JSONField(default=list, help_text="Why it cannot run.")
-    # Tells whether the file has changed since it was read.
-    fingerprint = models.CharField(max_length=100, blank=True)
+    warnings = models.JSONField(default=list, help_text="What may be a mistake.")
 
     class Meta:
         ordering = ["path"]

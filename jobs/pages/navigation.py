@@ -19,6 +19,7 @@ class Section(NamedTuple):
 
 SECTIONS = [
     Section("Hop Jobs", "home", Role.VIEWER),
+    Section("Projects", "projects", Role.VIEWER),
     Section("Workers", "workers", Role.VIEWER),
     Section("Scheduled tasks", "tasks", Role.ADMIN),
     Section("Users", "users", Role.ADMIN),

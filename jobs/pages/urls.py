@@ -11,12 +11,15 @@ from jobs.pages import (
     log,
     login,
     preferences,
+    project_settings,
+    projects,
     schedule_list,
     schedules,
     tasks,
     users,
     workers,
 )
+from jobs.projects.webhooks import receive_push
 
 _job = [
     path("", details.details, name="job"),
@@ -40,6 +43,19 @@ _schedule = [
     path("delete/", schedules.delete, name="schedule-delete"),
 ]
 
+_project = [
+    path("", projects.project_page, name="project"),
+    path("sync/", projects.sync, name="project-sync"),
+    path("repository/", projects.edit_repository, name="project-repository"),
+    path("webhook/", projects.webhook, name="project-webhook"),
+    path("push/", receive_push, name="project-push"),
+    path("delete/", projects.delete, name="project-delete"),
+    path("settings/", project_settings.edit_settings, name="project-settings"),
+    path("connection/", project_settings.edit_connection, name="project-connection"),
+    path("connection/test/", project_settings.test_connection, name="project-connection-test"),
+    path("connection/delete/", project_settings.delete_connection, name="project-connection-delete"),
+]
+
 urlpatterns = [
     path("", home.home, name="home"),
     path("live/", home.live, name="home-live"),
@@ -52,6 +68,9 @@ urlpatterns = [
     path("schedules/new/", schedules.edit, name="schedule-new"),
     path("schedules/preview/", schedules.timing_preview, name="schedule-preview"),
     path("schedules/<int:schedule_id>/", include(_schedule)),
+    path("projects/", projects.project_list, name="projects"),
+    path("projects/new/", projects.add_project, name="project-add"),
+    path("projects/<int:project_id>/", include(_project)),
     path("workers/", workers.workers, name="workers"),
     path("tasks/", tasks.tasks, name="tasks"),
     path("tasks/<int:task_id>/run/", tasks.run_task, name="task-run"),

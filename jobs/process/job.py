@@ -10,7 +10,6 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 
 from engine.errors import HopError, describe
-from engine.runtime.context import RunContext
 from engine.runtime.execution import Execution, log_failure
 from engine.runtime.log import Log, LogLevel
 from jobs.process import tree
@@ -18,7 +17,7 @@ from jobs.process.log_writer import LogWriter
 from jobs.process.masking import Mask
 from jobs.process.messages import Ended, Event, SetPaused, Sniffed, StartSniff, Stop
 from jobs.process.recorder import Recorder
-from jobs.process.secrets import connections_of, secrets_in
+from jobs.process.secrets import secrets_in, secrets_of
 from jobs.process.setup import make_context, make_execution
 from jobs.process.sniffing import collect_rows
 from jobs.process.specification import Specification
@@ -73,19 +72,14 @@ class _Job:
         specification = self._specification
         os.chdir(specification.home)
         context = make_context(specification)
-        self._learn_secrets(context)
+        self._mask.add(secrets_of(specification, context))
         context.log.listeners.append(self._log)
         context.observers += [self._learn_secrets_of, self._recorder.observe]
+        for note in specification.notes:
+            context.log.basic(note)
         for warning in context.project.warnings:
             context.log.error(warning)
         return make_execution(specification, context)
-
-    def _learn_secrets(self, context: RunContext) -> None:
-        specification = self._specification
-        variables = context.variables.copy()
-        variables.update(specification.run_variables | specification.parameters)
-        declared = [{"secret": value} for value in specification.secrets.values()]
-        self._mask.add(secrets_in([variables, declared, specification.metadata, connections_of(context)], variables))
 
     def _learn_secrets_of(self, execution: Execution) -> None:
         """Its parameters' defaults and its run configuration may bring more."""

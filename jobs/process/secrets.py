@@ -9,6 +9,16 @@ from engine.definitions.variables import Variables
 from engine.errors import HopError
 from engine.runtime.context import RunContext
 from jobs.process.masking import SHORTEST_GUESS, names_a_secret
+from jobs.process.specification import Specification
+
+
+def secrets_of(specification: Specification, context: RunContext) -> Iterator[str]:
+    """Those that are known before anything runs."""
+    variables = context.variables.copy()
+    variables.update(specification.run_variables | specification.parameters)
+    supplied = (secret for connection in specification.connections.values() for secret in connection.secrets())
+    declared = [{"secret": value} for value in (*specification.secrets.values(), *supplied)]
+    return secrets_in([variables, declared, specification.metadata, _connections_of(context)], variables)
 
 
 def secrets_in(values: Mapping[str, Any] | list[Any], variables: Variables) -> Iterator[str]:
@@ -23,7 +33,7 @@ def secrets_in(values: Mapping[str, Any] | list[Any], variables: Variables) -> I
                     yield from (clear, variables.resolve(value))
 
 
-def connections_of(context: RunContext) -> list[dict[str, Any]]:
+def _connections_of(context: RunContext) -> list[dict[str, Any]]:
     found = []
     for name in context.metadata.names("rdbms"):
         with suppress(HopError):  # It fails the job only if the job uses it.

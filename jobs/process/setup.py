@@ -5,7 +5,6 @@ import zipfile
 
 from engine.definitions.parsing import Definition, parse_definition
 from engine.definitions.project import load_project, project_at
-from engine.definitions.source import DefinitionSource
 from engine.errors import DefinitionError
 from engine.locations import LocalLocation
 from engine.runtime.context import RunContext
@@ -14,6 +13,8 @@ from engine.runtime.launch import create_execution, user_call
 from engine.runtime.log import LogLevel
 from jobs import limits
 from jobs.process.specification import Specification
+from jobs.projects.connections import add_connection
+from jobs.projects.source import CommitSource
 
 
 def make_context(specification: Specification) -> RunContext:
@@ -22,10 +23,12 @@ def make_context(specification: Specification) -> RunContext:
         project_at(specification.home, specification.project_name),
         environment_files=specification.environment_files,
         system_properties=given,
-        source=DefinitionSource(specification.home, specification.pinned),
+        source=CommitSource(specification.home, specification.pinned),
     )
     project.variables.update(given)
     project.path_prefixes = specification.path_prefixes
+    for name, connection in specification.connections.items():
+        add_connection(project.metadata, name, connection)
     for export in specification.metadata:
         project.metadata.add_export(export)
     return RunContext(project, LogLevel(specification.log_level))

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from jobs.projects.connections import Connection
+
 
 @dataclass
 class Specification:
@@ -16,6 +18,8 @@ class Specification:
     # Both are set over the project's own variables. The values of the second never reach a log.
     variables: dict[str, str] = field(default_factory=dict, repr=False)
     secrets: dict[str, str] = field(default_factory=dict, repr=False)
+    # By name. They win over the project's own.
+    connections: dict[str, Connection] = field(default_factory=dict, repr=False)
     # Exports in Hop's format, {"rdbms": [object, ...]}. They win over the project's metadata, the last over all.
     metadata: list[dict[str, Any]] = field(default_factory=list, repr=False)
     path_prefixes: list[tuple[str, str]] = field(default_factory=list)
@@ -32,5 +36,7 @@ class Specification:
     start_action: str = ""
     log_level: str = "Basic"
 
+    # Lines to start the log with.
+    notes: list[str] = field(default_factory=list)
     # A folder that the job may create for itself, and that is removed after it.
     scratch: Path | None = None

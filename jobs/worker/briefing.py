@@ -1,12 +1,14 @@
 """Decides what a job's process is told, and what it may see of the server's environment."""
 
 import os
+from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from django.conf import settings
 
 from jobs.models import Job
 from jobs.process.specification import Specification
+from jobs.projects.specifying import specify_project
 
 _PASSED_ON = (
     *("PATH", "HOME", "USER", "LOGNAME", "SHELL", "HOSTNAME", "TMPDIR", "TZ", "LANG", "LANGUAGE", "LC_*"),
@@ -18,16 +20,13 @@ _WITHHELD = ("HOPCONTROL_*", "HOP_SERVER_*", "DATABASE_URL", "REDIS_URL", "EMAIL
 
 def specify(job: Job) -> Specification:
     """Runs on the job's own thread in the worker, so it may take its time. A Refused fails the job with its text."""
-    specification = Specification(
-        home=job.project.home if job.project else settings.DATA_DIR / "no-project",
-        project_name=job.project.name if job.project else "",
+    specification = replace(
+        specify_project(job.project, job.commit) if job.project else _without_project(),
         file=job.file,
         parameters=job.parameters,
         run_configuration=job.run_configuration,
         log_level=job.log_level,
     )
-    if not (job.project and job.project.folder):
-        specification.home.mkdir(parents=True, exist_ok=True)
     if submission := job.submission:
         specification.definition, specification.archive = bytes(submission.definition), bytes(submission.archive)
         specification.file = submission.entry or job.file
@@ -35,6 +34,12 @@ def specify(job: Job) -> Specification:
         specification.run_variables = submission.variables
         specification.start_action = submission.start_action
     return specification
+
+
+def _without_project() -> Specification:
+    home = settings.DATA_DIR / "no-project"
+    home.mkdir(exist_ok=True)
+    return Specification(home)
 
 
 def job_environment() -> dict[str, str]:

@@ -61,7 +61,7 @@ class Command:
         found = []
         for process in self.process.children(recursive=True):
             with suppress(psutil.Error):
-                if process.cwd() != self.process.cwd():
+                if process.cwd() != self.process.cwd() and "inspector" not in " ".join(process.cmdline()):
                     process.info = process.as_dict(["name"])
                     found.append(process)
         return found

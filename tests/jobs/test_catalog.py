@@ -1,6 +1,6 @@
 import json
 
-from jobs.catalog import find_file, index_served_folders, serve_folder
+from jobs.catalog import find_file, refresh_changed, serve_folder
 from tests.jobs.sample_project import FILES
 
 
@@ -18,7 +18,7 @@ def test_the_list_follows_the_folder(project):
     (project.home / "broken.hpl").write_text(FILES["trivial.hpl"])
     (project.home / "metadata/pipeline-run-configuration/big.json").write_text(json.dumps({"name": "big"}))
     assert find_file(project, "new folder/Größe.HPL").kind == "pipeline"
-    index_served_folders()
+    refresh_changed()
     project.refresh_from_db()
     assert {file.path for file in project.files.all()} == set(FILES) - {"trivial.hpl"} | {"new folder/Größe.HPL"}
     assert not find_file(project, "broken.hpl").problems

@@ -1,0 +1,90 @@
+"""The shapes of a project, its settings and its connections in the REST API."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_serializer
+from rest_framework import serializers
+
+from jobs.api.fields import Parameters, Strict
+from jobs.models import DefinitionFile, Project, Repository
+from jobs.process.masking import MASK
+from jobs.projects.connections import DATABASE_TYPES
+from jobs.projects.repositories import FIELDS, SECRET_FIELDS
+
+
+class RepositorySerializer(Strict, serializers.ModelSerializer):
+    class Meta:
+        model = Repository
+        read_only_fields = ["synced_at", "sync_error", "next_sync_at"]
+        fields = [*FIELDS, *read_only_fields]
+
+    def to_representation(self, repository: Repository) -> dict[str, Any]:
+        masked = {name: getattr(repository, name) and MASK for name in SECRET_FIELDS}
+        return super().to_representation(repository) | masked
+
+
+class ProjectSerializer(Strict, serializers.ModelSerializer):
+    name = serializers.CharField(max_length=200, required=False, help_text="The repository's, if none is given.")
+    repository = RepositorySerializer(help_text="Null for a served folder.")
+
+    class Meta:
+        model = Project
+        read_only_fields = ["folder", "commit", "run_configurations", "created_at"]
+        fields = ["id", "name", "repository", *read_only_fields]
+
+
+class FileSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = DefinitionFile
+        fields = ["path", "kind", "name", "description", "parameters", "problems", "warnings"]
+
+
+class ObstacleSerializer(serializers.Serializer):
+    summary = serializers.CharField()
+    remedy = serializers.CharField(help_text="connection, prefix, variable or environment. Empty if no setting helps.")
+    subject = serializers.CharField(help_text="The connection, prefix or variable to supply.")
+    blocks = serializers.BooleanField()
+    files = serializers.ListField(child=serializers.CharField())
+
+
+class FindingsSerializer(serializers.Serializer):
+    obstacles = ObstacleSerializer(many=True)
+    notices = serializers.ListField(child=serializers.CharField(), help_text="What the last sync left out.")
+    environment_files = serializers.ListField(child=serializers.CharField(), help_text="Those that can be chosen.")
+
+
+class SettingsSerializer(Strict):
+    environment_file = serializers.CharField(allow_blank=True, max_length=1000)
+    variables = Parameters()
+    secrets = Parameters()
+    path_prefixes = Parameters(help_text="What each prefix is replaced by.")
+
+
+class _Text(serializers.CharField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(allow_blank=True, default="", max_length=2000, **options)
+
+
+class ConnectionSerializer(Strict):
+    name = serializers.CharField(max_length=200)
+    type = serializers.ChoiceField(list(DATABASE_TYPES))
+    host = _Text()
+    port = _Text()
+    database = _Text()
+    username = _Text()
+    password = _Text(trim_whitespace=False)
+    url = _Text(help_text="A JDBC URL, in place of the host, port and database.")
+
+
+@extend_schema_serializer(many=False)
+class ConnectionListSerializer(serializers.Serializer):
+    results = ConnectionSerializer(many=True)
+    next = serializers.CharField(allow_null=True)
+
+
+class VersionSerializer(serializers.Serializer):
+    version = serializers.CharField(help_text="Of the database's server.")
+
+
+class WebhookSecretSerializer(serializers.Serializer):
+    webhook_secret = serializers.CharField()

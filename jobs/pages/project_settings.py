@@ -1,0 +1,117 @@
+"""The forms that supply what a project's files lack. A link from an obstacle starts them off in its query."""
+
+from typing import Any
+
+from django import forms
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from jobs.access.audit import record
+from jobs.access.guards import SignedInRequest, requires
+from jobs.errors import Refused
+from jobs.models import Inspection, Project, ProjectSettings, Role
+from jobs.pages.replies import go_to, refusal_shown_on, validated
+from jobs.pages.widgets import PairsField
+from jobs.process.masking import names_a_secret
+from jobs.projects import supplying
+from jobs.projects.connections import DATABASE_TYPES, Connection
+from jobs.projects.inspection import try_connection
+from jobs.queue.endings import room_to_wait
+
+
+class SettingsForm(forms.Form):
+    environment_file = forms.ChoiceField(required=False, help_text="One of the project's JSON files with variables.")
+    variables = PairsField(required=False)
+    secrets = PairsField(required=False)
+    path_prefixes = PairsField(required=False)
+
+    def __init__(self, *args: Any, environment_files: list[str], **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        paths = dict.fromkeys(["", *environment_files, self.initial["environment_file"]])
+        self.fields["environment_file"].choices = [(path, path or "None") for path in paths]  # type: ignore[attr-defined]
+
+    def rows(self) -> dict[str, list[tuple[str, str, str]]]:
+        kinds = ("variables", "secrets", "path_prefixes")
+        return {kind: [(name, text, "") for name, text in self[kind].value()] for kind in kinds}
+
+
+def _text(**options: Any) -> forms.CharField:
+    options.setdefault("widget", forms.TextInput({"autocomplete": "off", "spellcheck": "false"}))
+    return forms.CharField(required=False, max_length=2000, **options)
+
+
+class ConnectionForm(forms.Form):
+    name = forms.CharField(max_length=200, help_text="As the pipelines and workflows spell it.")
+    type = forms.ChoiceField(choices=list(DATABASE_TYPES.items()))
+    host = _text()
+    port = _text(help_text="Empty for the usual one.")
+    database = _text(help_text="For SQLite and DuckDB a file, such as ${PROJECT_HOME}/data.db.")
+    username = _text(label="User name")
+    password = _text(strip=False, widget=forms.PasswordInput({"autocomplete": "new-password"}, render_value=True))
+    url = _text(label="JDBC URL", help_text="Optional, in place of the host, port and database.")
+
+    def connection(self) -> Connection:
+        return Connection(**{name: text for name, text in self.cleaned_data.items() if name != "name"})
+
+
+@requires(Role.ADMIN)
+def edit_settings(request: SignedInRequest, project_id: int) -> HttpResponse:
+    project = get_object_or_404(Project, pk=project_id)
+    initial = supplying.shown_settings(ProjectSettings.of(project))
+    if name := request.GET.get("variable"):
+        initial["secrets" if names_a_secret(name) else "variables"].setdefault(name, "")
+    if prefix := request.GET.get("prefix"):
+        initial["path_prefixes"].setdefault(prefix, "${PROJECT_HOME}/")
+    form = SettingsForm(
+        request.POST or None, initial=initial, environment_files=Inspection.of(project).environment_files
+    )
+    if form.is_valid():
+        with refusal_shown_on(form):
+            supplying.change_settings(project, **form.cleaned_data)
+            record(request.user, "project.settings", project)
+            return go_to(request, reverse("project", args=[project.pk]), "Saved the settings, and checked the files")
+    return render(request, "projects/settings.html", {"project": project, "form": form})
+
+
+@requires(Role.ADMIN)
+def edit_connection(request: SignedInRequest, project_id: int) -> HttpResponse:
+    project, name = get_object_or_404(Project, pk=project_id), request.GET.get("name", "")
+    supplied, own = ProjectSettings.of(project).connections, Inspection.of(project).connections
+    initial = {"name": name, **Connection(**(own | supplied).get(name, {})).shown()}
+    form = ConnectionForm(request.POST or None, initial=initial)
+    form.fields["name"].widget.attrs["readonly"] = name in supplied
+    if form.is_valid():
+        with refusal_shown_on(form):
+            name = form.cleaned_data["name"]
+            supplying.save_connection(project, name, form.connection())
+            record(request.user, "project.connection", project, f"Saved {name}")
+            return go_to(request, reverse("project", args=[project.pk]), f"Saved {name}, and checked the files")
+    context = {"project": project, "form": form, "name": name, "is_supplied": name in supplied, "is_own": name in own}
+    return render(request, "projects/connection.html", context)
+
+
+@requires(Role.ADMIN)
+@require_POST
+def test_connection(request: SignedInRequest, project_id: int) -> HttpResponse:
+    """The one that the query names, as jobs use it, or else the one in the form, which is not saved."""
+    project, form = get_object_or_404(Project, pk=project_id), ConnectionForm(request.POST)
+    try:
+        with room_to_wait():
+            if name := request.GET.get("name"):
+                outcome = {"version": try_connection(project, name)}
+            else:
+                outcome = {"version": try_connection(project, validated(form)["name"], form.connection())}
+    except Refused as refusal:
+        outcome = {"failure": str(refusal)}
+    return render(request, "projects/tested.html", outcome)
+
+
+@requires(Role.ADMIN)
+@require_POST
+def delete_connection(request: SignedInRequest, project_id: int) -> HttpResponse:
+    project, name = get_object_or_404(Project, pk=project_id), request.GET.get("name", "")
+    supplying.delete_connection(project, name)
+    record(request.user, "project.connection", project, f"Deleted {name}")
+    return go_to(request, reverse("project", args=[project.pk]), f"Deleted {name}")

@@ -1,0 +1,168 @@
+"""The list of projects, a project's own page, and its repository."""
+
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Count, Q
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST, require_safe
+
+from jobs.access.audit import record
+from jobs.access.guards import SignedInRequest, requires
+from jobs.models import Inspection, Project, ProjectSettings, Repository, Role
+from jobs.pages.replies import done, from_htmx, go_to, refusal_shown_on
+from jobs.process.masking import MASK
+from jobs.projects import repositories, syncing
+from jobs.projects.connections import DATABASE_TYPES, Connection
+from jobs.projects.obstacles import find_obstacles
+from jobs.projects.supplying import shown_settings
+from jobs.queue.endings import room_to_wait
+
+_OBSTACLES_SHOWN = 50
+_PLAIN = {"autocomplete": "off", "spellcheck": "false"}
+_FURTHER = ("username", "host_keys", "sync_seconds")
+
+
+class RepositoryForm(forms.ModelForm):
+    """Only its fields come from the model. jobs.projects.repositories saves them."""
+
+    name = forms.CharField(max_length=200, required=False, help_text="Empty takes the repository's.")
+
+    class Meta:
+        model = Repository
+        fields = ["url", "branch", "folder", "name", "token", "ssh_key", *_FURTHER]
+        labels = {
+            "url": "Git URL",
+            "token": "Access token",
+            "ssh_key": "SSH key",
+            "username": "User name",
+            "host_keys": "SSH host keys",
+            "sync_seconds": "Sync every (s)",
+        }
+        help_texts = {"folder": "Where the project lies in the repository. A new one finds its project-config.json."}
+        widgets = {
+            "url": forms.TextInput({"placeholder": "https://git.example.com/team/etl.git", **_PLAIN}),
+            "token": forms.PasswordInput({"autocomplete": "new-password"}, render_value=True),
+            "ssh_key": forms.Textarea({"rows": 3, **_PLAIN}),
+            "host_keys": forms.Textarea({"rows": 2, **_PLAIN}),
+        }
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name in ("token", "ssh_key"):
+            self.initial[name] = getattr(self.instance, name) and MASK
+
+    def further_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in _FURTHER]
+
+    def further_errors(self) -> bool:
+        return any(field.errors for field in self.further_fields())
+
+
+@requires(Role.VIEWER)
+@require_safe
+def project_list(request: SignedInRequest) -> HttpResponse:
+    projects = Project.objects.select_related("repository").annotate(
+        file_count=Count("files"), runnable_count=Count("files", filter=Q(files__problems=[]))
+    )
+    return render(request, "projects/list.html", {"projects": projects.order_by("name")})
+
+
+@requires(Role.VIEWER)
+@require_safe
+def project_page(request: SignedInRequest, project_id: int) -> HttpResponse:
+    project = get_object_or_404(Project.objects.select_related("repository"), pk=project_id)
+    supplied, inspection = ProjectSettings.of(project), Inspection.of(project)
+    obstacles = find_obstacles(project)
+    context = {
+        "project": project,
+        "commit": project.commits.defer("entries").filter(hash=project.commit).first(),
+        "checked": bool(inspection.fingerprint),
+        "file_count": project.files.count(),
+        "runnable_count": project.files.filter(problems=[]).count(),
+        "obstacles": obstacles[:_OBSTACLES_SHOWN],
+        "more_obstacles": len(obstacles[_OBSTACLES_SHOWN:]),
+        "settings": shown_settings(supplied),
+        "environment_files": inspection.environment_files,
+        "connections": [
+            (
+                name,
+                DATABASE_TYPES.get(fields["type"], fields["type"]),
+                Connection(**fields),
+                name in supplied.connections,
+            )
+            for name, fields in sorted((inspection.connections | supplied.connections).items())
+        ],
+    }
+    return render(request, "projects/live.html" if from_htmx(request) else "projects/page.html", context)
+
+
+@requires(Role.ADMIN)
+def add_project(request: SignedInRequest) -> HttpResponse:
+    form = RepositoryForm(request.POST or None)
+    if form.is_valid():
+        with refusal_shown_on(form), room_to_wait():
+            project = repositories.add_project(**form.cleaned_data)
+            record(request.user, "project.add", project)
+            return _after_sync(request, project, f"Added {project}")
+    return render(request, "projects/repository.html", {"form": form})
+
+
+@requires(Role.ADMIN)
+def edit_repository(request: SignedInRequest, project_id: int) -> HttpResponse:
+    repository = get_object_or_404(Repository, project=project_id)
+    project = repository.project
+    context = {"project": Project.objects.get(pk=project_id)}
+    form = RepositoryForm(request.POST or None, instance=repository, initial={"name": project.name})
+    if form.is_valid():
+        with refusal_shown_on(form), room_to_wait():
+            with transaction.atomic():
+                repositories.rename(project, form.cleaned_data.pop("name") or project.name)
+                repositories.change_repository(project, **form.cleaned_data)
+            record(request.user, "project.change", project, ", ".join(form.changed_data))
+            return _after_sync(request, project, f"Saved {project}")
+    return render(request, "projects/repository.html", context | {"form": form})
+
+
+@requires(Role.OPERATOR)
+@require_POST
+def sync(request: SignedInRequest, project_id: int) -> HttpResponse:
+    project = get_object_or_404(Project, pk=project_id)
+    record(request.user, "project.sync", project)
+    with room_to_wait():
+        syncing.sync_now(project)
+    notice = f"{project} is at commit {project.commit[:10]}" if project.commit else f"Checked the files of {project}"
+    return done(notice)
+
+
+@requires(Role.ADMIN)
+def webhook(request: SignedInRequest, project_id: int) -> HttpResponse:
+    project = get_object_or_404(Repository, project=project_id).project
+    path = reverse("project-push", args=[project.pk])
+    context = {
+        "project": project,
+        "url": settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path),
+    }
+    if request.method == "POST":
+        context["secret"] = repositories.renew_webhook_secret(project)
+        record(request.user, "project.change", project, "webhook_secret")
+    return render(request, "projects/webhook.html", context)
+
+
+@requires(Role.ADMIN)
+@require_POST
+def delete(request: SignedInRequest, project_id: int) -> HttpResponse:
+    project = get_object_or_404(Project, pk=project_id)
+    repositories.delete_project(project)
+    record(request.user, "project.delete", project)
+    return go_to(request, reverse("projects"), f"Deleted {project}. Its home is still at {project.home}")
+
+
+def _after_sync(request: SignedInRequest, project: Project, notice: str) -> HttpResponse:
+    """The project's page says why a sync failed."""
+    page = reverse("project", args=[project.pk])
+    return redirect(page) if syncing.sync(project) else go_to(request, page, notice)

@@ -1,0 +1,1 @@
+"""Projects: their repositories, commits, lasting homes and settings. docs/projects.md describes them."""

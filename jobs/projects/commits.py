@@ -1,0 +1,108 @@
+"""Keeps commits in the database, from where every machine fetches those that it needs."""
+
+import hashlib
+import json
+import os
+import shutil
+import tempfile
+import threading
+import zlib
+from collections import defaultdict
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from django.conf import settings
+from django.utils import timezone
+
+from jobs.errors import Refused
+from jobs.models import Chunk, Commit, Project
+from jobs.projects.tree import Tree
+
+_CHUNK_BYTES = 2**21
+
+_checking_out: dict[str, threading.Lock] = defaultdict(threading.Lock)
+
+
+class Entry(NamedTuple):
+    # A file's SHA-256, or for a link its target.
+    version: str
+    mode: str
+    chunks: list[str]
+
+
+FILE, EXECUTABLE, LINK = "file", "executable", "link"
+
+
+def store_tree(tree: Tree, commit: Commit) -> None:
+    """Stores the content, and fills in the unsaved commit."""
+    entries = {path: _store_file(file) for path, file in tree.files.items()}
+    entries |= {path: Entry(target, LINK, []) for path, target in tree.links.items()}
+    commit.entries = entries
+    commit.digest = hashlib.sha256(json.dumps(entries, sort_keys=True).encode()).hexdigest()
+
+
+def entries_of(commit: Commit) -> dict[str, Entry]:
+    return {path: Entry(*fields) for path, fields in commit.entries.items()}
+
+
+def find_commit(project: Project, commit_hash: str) -> Commit:
+    if commit := project.commits.defer("entries").filter(hash=commit_hash).first():
+        return commit
+    raise Refused(f"The commit {commit_hash[:10]} of '{project}' is no longer kept")
+
+
+def checkouts_folder() -> Path:
+    folder = settings.DATA_DIR / "checkouts"
+    folder.mkdir(exist_ok=True)
+    return folder
+
+
+def check_out(commit: Commit) -> Path:
+    """The folder with the commit's files on this machine. It is complete or absent, and never changes."""
+    checkout = checkouts_folder() / commit.digest
+    with _checking_out[commit.digest]:
+        with suppress(FileNotFoundError):
+            # Tells the clean-up that it is in use.
+            os.utime(checkout)
+            return checkout
+        draft = Path(tempfile.mkdtemp(dir=checkout.parent))
+        try:
+            for path, entry in entries_of(commit).items():
+                _write(draft / path, entry)
+            draft.rename(checkout)
+        except OSError:
+            # Another process may have been quicker.
+            if not checkout.is_dir():
+                raise
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+    return checkout
+
+
+def _store_file(file: Path) -> Entry:
+    whole, chunks = hashlib.sha256(), []
+    with file.open("rb") as content:
+        while piece := content.read(_CHUNK_BYTES):
+            whole.update(piece)
+            chunks.append(_store_chunk(piece))
+    return Entry(whole.hexdigest(), EXECUTABLE if file.stat().st_mode & 0o100 else FILE, chunks)
+
+
+def _store_chunk(piece: bytes) -> str:
+    digest = hashlib.sha256(piece).hexdigest()
+    # The new time keeps the clean-up away until the commit is saved.
+    if not Chunk.objects.filter(digest=digest).update(needed_at=timezone.now()):
+        Chunk.objects.bulk_create([Chunk(digest=digest, content=zlib.compress(piece, 1))], ignore_conflicts=True)
+    return digest
+
+
+def _write(place: Path, entry: Entry) -> None:
+    place.parent.mkdir(parents=True, exist_ok=True)
+    if entry.mode == LINK:
+        place.symlink_to(entry.version)
+        return
+    place.touch(0o777 if entry.mode == EXECUTABLE else 0o666, exist_ok=False)
+    with place.open("wb") as file:
+        for digest in entry.chunks:
+            file.write(zlib.decompress(Chunk.objects.get(digest=digest).content))

@@ -1,0 +1,69 @@
+"""Asks the inspector. In a process of its own it has a job's folder and environment, and can hang or crash."""
+
+import json
+import os
+import pickle
+import subprocess
+import sys
+from dataclasses import dataclass, field
+from typing import Any
+
+from jobs import limits
+from jobs.errors import Refused
+from jobs.models import Project
+from jobs.process.masking import Mask
+from jobs.process.specification import Specification
+from jobs.projects.connections import Connection
+from jobs.projects.programs import run_program
+from jobs.projects.specifying import specify_project
+from jobs.queue.endings import release_connection
+from jobs.worker.briefing import job_environment
+
+_PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; from jobs.projects.inspector import main; main()"
+
+
+@dataclass
+class Report:
+    # The fields of each DefinitionFile.
+    files: list[dict[str, Any]]
+    environment_files: list[str] = field(default_factory=list)
+    failure: str = ""
+    problems: list[str] = field(default_factory=list)
+    run_configurations: dict[str, list[str]] = field(default_factory=dict)
+    connections: dict[str, dict[str, str]] = field(default_factory=dict)
+
+
+def inspect(specification: Specification) -> Report:
+    return Report(**_ask(specification, "check", [], "Checking the files", limits.CHECK_SECONDS))
+
+
+def try_connection(project: Project, name: str, unsaved: Connection | None = None) -> str:
+    """The version of the database's server. Raises Refused with the cause."""
+    specification = specify_project(project)
+    if unsaved:
+        specification.connections[name] = unsaved.unmasked(specification.connections.get(name, Connection()))
+    doing = f"Connecting to '{name}'"
+    answer = _ask(specification, "try_connection", [name], doing, limits.CONNECTION_TEST_SECONDS)
+    if "failure" in answer:
+        raise Refused(answer["failure"])
+    return answer["version"]
+
+
+def _ask(specification: Specification, question: str, arguments: list[str], doing: str, seconds: float) -> Any:
+    if not specification.home.is_dir():
+        raise Refused(f"The folder {specification.home} is not on this machine")
+    release_connection()
+    try:
+        done = run_program(
+            [sys.executable, "-c", _PROGRAM, *map(os.path.abspath, sys.path)],
+            folder=specification.home,
+            environment=job_environment(),
+            seconds=seconds,
+            given=pickle.dumps((specification, question, arguments)),
+        )
+    except subprocess.TimeoutExpired:
+        raise Refused(f"{doing} took more than {seconds:g} s") from None
+    if done.returncode:
+        last_line = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise Refused(f"{doing} broke down: {Mask(specification.secrets.values())(last_line) or done.returncode}")
+    return json.loads(done.stdout)

@@ -1,0 +1,33 @@
+"""Where a job of a git project reads its definitions."""
+
+import os
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from engine.definitions.source import DefinitionSource
+from engine.locations import Location
+from jobs.projects.ledger import Ledger
+
+# The kernel stamps files by a clock that lags this much at most.
+_CLOCK_TICK_NS = 10**7
+
+
+@dataclass(frozen=True)
+class CommitSource(DefinitionSource):
+    """The commit's version, unless a job generated the file: one that the commit lacks, or during this run."""
+
+    started_ns: int = field(default_factory=lambda: time.time_ns() - _CLOCK_TICK_NS)
+
+    def locate(self, location: Location) -> Location:
+        committed, path = super().locate(location), location.local_path
+        if committed is location or not (path and os.path.isfile(path)):
+            return committed
+        if committed.exists() and path.stat().st_ctime_ns < self.started_ns:
+            return committed
+        return location if self._is_generated(path) else committed
+
+    def _is_generated(self, file: Path) -> bool:
+        assert self.home
+        home, real = self.home.resolve(), file.resolve()
+        return not (real.is_relative_to(home) and Ledger(self.home).is_untouched(real.relative_to(home).as_posix()))

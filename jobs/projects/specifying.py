@@ -1,0 +1,39 @@
+"""Puts a project's files and settings into what a job's process is told."""
+
+from jobs.models import Commit, Project, ProjectSettings
+from jobs.process.specification import Specification
+from jobs.projects.commits import check_out, find_commit
+from jobs.projects.connections import Connection
+from jobs.projects.home import update_home
+
+_PATHS_NAMED = 10
+
+
+def specify_project(project: Project, commit_hash: str = "") -> Specification:
+    """Readies the home and the commit on this machine. Without a commit, it takes the one in service."""
+    commit_hash = commit_hash or project.commit
+    commit = find_commit(project, commit_hash) if commit_hash else None
+    kept = update_home(project) if commit else []
+    specification = specify_files(project, commit, ProjectSettings.of(project))
+    if kept:
+        more = f" and {len(kept) - _PATHS_NAMED} more" if len(kept) > _PATHS_NAMED else ""
+        names = ", ".join(kept[:_PATHS_NAMED]) + more
+        specification.notes.append(f"What jobs wrote is kept in place of the repository's new version of: {names}")
+    return specification
+
+
+def specify_files(project: Project, commit: Commit | None, settings: ProjectSettings) -> Specification:
+    """Leaves the home's files as they are, so the commit may be one that is not in service yet."""
+    if not project.folder:
+        project.home.mkdir(parents=True, exist_ok=True)
+    return Specification(
+        home=project.home,
+        project_name=project.name,
+        pinned=check_out(commit) if commit else None,
+        environment_files=[f"${{PROJECT_HOME}}/{settings.environment_file}"] if settings.environment_file else [],
+        variables=settings.variables,
+        secrets=settings.secrets,
+        connections={name: Connection(**fields) for name, fields in settings.connections.items()},
+        # The first that fits is taken, so the longest goes first.
+        path_prefixes=sorted(settings.path_prefixes.items(), key=lambda pair: -len(pair[0])),
+    )

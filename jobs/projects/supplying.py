@@ -1,0 +1,105 @@
+"""Changes a project's settings, which supply what its files lack, and checks the files again."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from copy import deepcopy
+from dataclasses import asdict
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.forms import model_to_dict
+
+from jobs import catalog
+from jobs.errors import Refused
+from jobs.models import Project, ProjectSettings
+from jobs.models.options import validate_parameters
+from jobs.process.masking import MASK, Mask, names_a_secret
+from jobs.projects.addresses import read_inner_path
+from jobs.projects.connections import Connection
+
+_PAIRS = ("variables", "secrets", "path_prefixes")
+
+
+def shown_settings(settings: ProjectSettings) -> dict[str, Any]:
+    """For pages and replies."""
+    return {
+        "environment_file": settings.environment_file,
+        **{kind: {name: _shown(kind, name, text) for name, text in getattr(settings, kind).items()} for kind in _PAIRS},
+    }
+
+
+def change_settings(project: Project, **changes: Any) -> None:
+    """Each of `variables`, `secrets` and `path_prefixes` is replaced whole. A masked value stays as it is."""
+    with _changing(project) as settings:
+        if "environment_file" in changes:
+            path = changes["environment_file"].removeprefix("${PROJECT_HOME}")
+            settings.environment_file = read_inner_path(path, field="environment_file")
+        for kind in changes.keys() & _PAIRS:
+            setattr(settings, kind, _unmasked(kind, changes[kind], getattr(settings, kind)))
+        _validate(settings)
+
+
+def save_connection(project: Project, name: str, connection: Connection) -> None:
+    if not name.isprintable() or "/" in name:
+        raise Refused("A connection's name cannot hold a slash or a control character", field="name")
+    if not (connection.url or connection.host or connection.database):
+        raise Refused("Give a host, a database or a JDBC URL", field="host")
+    with _changing(project) as settings:
+        connection = connection.unmasked(Connection(**settings.connections.get(name, {})))
+        if MASK in connection.url:
+            raise Refused("The URL has changed, so type its password again", field="url")
+        settings.connections[name] = asdict(connection)
+
+
+def delete_connection(project: Project, name: str) -> None:
+    with _changing(project) as settings:
+        settings.connections.pop(name, None)
+
+
+@contextmanager
+def _changing(project: Project) -> Iterator[ProjectSettings]:
+    with transaction.atomic():
+        settings, _ = ProjectSettings.objects.select_for_update().get_or_create(project=project)
+        before = deepcopy(model_to_dict(settings))
+        yield settings
+        if model_to_dict(settings) == before:
+            return
+        settings.revision += 1
+        settings.save()
+    project.refresh_from_db()
+    # The change is saved, and the internal task will try the check again.
+    with suppress(Refused):
+        catalog.refresh(project)
+
+
+def _shown(kind: str, name: str, text: str) -> str:
+    secret = kind == "secrets" or (kind == "variables" and names_a_secret(name))
+    return MASK if secret and text else Mask()(text)
+
+
+def _unmasked(kind: str, given: dict[str, str], stored: dict[str, str]) -> dict[str, str]:
+    pairs = {}
+    for name, text in given.items():
+        unchanged = name in stored and text == _shown(kind, name, stored[name])
+        if MASK in text and not unchanged:
+            raise Refused(f"The value of {name} is masked, and not as it was stored. Type it again", field=kind)
+        pairs[name] = stored[name] if unchanged else text
+    return pairs
+
+
+def _validate(settings: ProjectSettings) -> None:
+    for kind in _PAIRS:
+        try:
+            validate_parameters(getattr(settings, kind))
+        except ValidationError as error:
+            raise Refused(error.messages[0].replace("parameter", "value"), field=kind) from None
+        if "PROJECT_HOME" in getattr(settings, kind):
+            raise Refused("PROJECT_HOME is the project's lasting folder, and cannot be set", field=kind)
+    if both := settings.variables.keys() & settings.secrets.keys():
+        raise Refused(f"{min(both)} is both a variable and a secret", field="secrets")
+    for prefix, replacement in settings.path_prefixes.items():
+        if not prefix.strip("/\\"):
+            raise Refused(f"{prefix} is the start of every path", field="path_prefixes")
+        if not replacement.strip():
+            raise Refused(f"{prefix} needs a replacement, such as ${{PROJECT_HOME}}/", field="path_prefixes")

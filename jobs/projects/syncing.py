@@ -1,0 +1,164 @@
+"""Puts a repository's newest commit into service, or says why not."""
+
+import logging
+import threading
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.db import connection, transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from engine.errors import describe
+from jobs import catalog
+from jobs.errors import Refused, WrongState
+from jobs.models import Commit, Project, ProjectSettings, Repository
+from jobs.outages import OUTAGE
+from jobs.projects import git
+from jobs.projects.commits import store_tree
+from jobs.projects.inspection import Report, inspect
+from jobs.projects.specifying import specify_files
+from jobs.projects.tree import Tree, project_folders
+from jobs.queue.endings import release_connection
+
+logger = logging.getLogger(__name__)
+
+# By project and URL, so that correcting a URL need not wait for the one that hangs.
+_syncing: dict[tuple[int, str], threading.Lock] = defaultdict(threading.Lock)
+
+
+@dataclass
+class _Candidate:
+    commit: Commit
+    report: Report
+    fingerprint: str
+
+
+def sync_now(project: Project) -> None:
+    """As the button does it: the files are checked again even if nothing is new. Raises WrongState on a failure."""
+    before = project.commit
+    if not project.folder and (failure := sync(project)):
+        raise WrongState(f"The sync failed. {failure}")
+    if project.commit == before:
+        catalog.refresh(project)
+
+
+def sync(project: Project) -> str:
+    """Returns once a sync that began after this call has ended: with why it failed, if it did."""
+    asked = _repository_of(project)
+    release_connection()
+    with _syncing[asked.pk, asked.url]:
+        # Those who have waited together share one sync.
+        if _repository_of(project).last_sync_ended <= asked.last_sync_begun:
+            _Sync(project).run()
+    repository = _repository_of(project)
+    project.refresh_from_db()
+    return repository.sync_error
+
+
+def start_due_syncs(now: datetime) -> list[threading.Thread]:
+    """Each on a thread of its own, so that a remote that hangs holds up no other."""
+    threads = []
+    for repository in Repository.objects.filter(next_sync_at__lte=now).select_related("project"):
+        if _syncing[repository.pk, repository.url].locked():
+            continue
+        unclaimed = Repository.objects.filter(pk=repository.pk, next_sync_at=repository.next_sync_at)
+        if unclaimed.update(next_sync_at=next_sync_time(repository, now)):
+            threads.append(threading.Thread(target=_sync_unattended, args=[repository.project], daemon=True))
+            threads[-1].start()
+    return threads
+
+
+def next_sync_time(repository: Repository, now: datetime) -> datetime | None:
+    return now + timedelta(seconds=repository.sync_seconds) if repository.sync_seconds else None
+
+
+def _sync_unattended(project: Project) -> None:
+    try:
+        sync(project)
+    except (Refused, *OUTAGE) as error:
+        logger.warning("'%s' was not synced: %s", project, error)
+    finally:
+        connection.close()
+
+
+def _repository_of(project: Project) -> Repository:
+    if repository := Repository.objects.filter(project=project).select_related("project").first():
+        return repository
+    raise Refused(f"The project '{project}' has been deleted")
+
+
+class _Sync:
+    def __init__(self, project: Project) -> None:
+        with transaction.atomic():
+            Repository.objects.filter(project=project).update(last_sync_begun=F("last_sync_begun") + 1)
+            self._repository = _repository_of(project)
+        self._project, self._number = self._repository.project, self._repository.last_sync_begun
+
+    def run(self) -> None:
+        try:
+            commit = self._fetch()
+            candidate = self._check(commit) if commit else None
+        except (Refused, OSError) as error:
+            self._fail(str(error) if isinstance(error, Refused) else describe(error))
+        else:
+            self._succeed(candidate)
+
+    def _fetch(self) -> Commit | None:
+        """None if the commit in service is still the newest."""
+        repository, project = self._repository, self._project
+        in_service = project.commits.filter(hash=project.commit).values_list("branch", "hash", "folder").first()
+        release_connection()
+        with git.connect(repository) as remote:
+            try:
+                branch, newest = remote.tip()
+            finally:
+                # Even if the login fails: the host's key is trusted from the first contact on.
+                if not repository.host_keys and remote.host_keys:
+                    self._unless_overtaken().filter(host_keys="").update(host_keys=remote.host_keys)
+            if in_service == (branch, newest, repository.folder):
+                return None
+            release_connection()
+            return self._read(remote.clone(branch), branch)
+
+    def _read(self, clone: git.Clone, branch: str) -> Commit:
+        folder, found = self._repository.folder, project_folders(clone)
+        # Only at first: a later commit must not move the home under the data and the schedules.
+        if not folder and not self._project.commit and len(found) == 1:
+            folder = found[0]
+        tree = Tree(clone, folder)
+        commit = Commit(project=self._project, hash=clone.hash, branch=branch, folder=folder)
+        commit.author, commit.subject, commit.notices = clone.author, clone.subject, list(tree.notices())
+        if not folder and any(found):
+            commit.notices.append(f"The repository has projects in {', '.join(found[:20])}. Name one as the folder")
+        store_tree(tree, commit)
+        return commit
+
+    def _check(self, commit: Commit) -> _Candidate:
+        settings = ProjectSettings.of(self._project)
+        report = inspect(specify_files(self._project, commit, settings))
+        if report.failure:
+            raise Refused(f"No job could run on commit {commit.hash[:10]}: {report.failure}")
+        return _Candidate(commit, report, catalog.fingerprint_of(self._project, commit, settings))
+
+    def _fail(self, reason: str) -> None:
+        recorded = self._unless_overtaken().update(last_sync_ended=self._number, sync_error=reason)
+        if recorded and reason != self._repository.sync_error:
+            logger.warning("The sync of '%s' failed: %s", self._project, reason)
+
+    @transaction.atomic
+    def _succeed(self, candidate: _Candidate | None) -> None:
+        outcome = {"last_sync_ended": self._number, "sync_error": "", "synced_at": timezone.now()}
+        if not self._unless_overtaken().update(**outcome) or not candidate:
+            return
+        project, commit = self._project, candidate.commit
+        Repository.objects.filter(project=project).update(folder=commit.folder)
+        project.commits.filter(hash=commit.hash).only("pk").delete()
+        commit.save()
+        Project.objects.filter(pk=project.pk).update(commit=commit.hash)
+        catalog.store_report(project, candidate.report, candidate.fingerprint)
+        logger.info("'%s' is now at commit %s", project, commit.hash)
+
+    def _unless_overtaken(self) -> QuerySet[Repository]:
+        return Repository.objects.filter(project=self._project, last_sync_ended__lt=self._number)
