@@ -1,3 +1,5 @@
 """Call other programs and servers."""
 
-TYPES: dict[str, str] = {}
+TYPES = {
+    "SHELL": "shell:Shell",
+}

@@ -1,3 +1,5 @@
 """Call other programs and servers."""
 
-TYPES: dict[str, str] = {}
+TYPES = {
+    "ExecProcess": "execute_process:ExecuteProcess",
+}

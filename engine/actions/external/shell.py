@@ -1,0 +1,116 @@
+import os
+import re
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from engine.actions.nested.log_file import logging_to, name_stamp
+from engine.definitions.node import Node
+from engine.definitions.options import PATH, options, tag
+from engine.errors import HopError
+from engine.runtime.action import Action
+from engine.runtime.log import LogLevel
+from engine.runtime.programs import run_program
+from engine.runtime.result import Result
+from engine.values.batch import Batch
+
+
+def _numbered_arguments(action: Node) -> tuple[str, ...]:
+    arguments: list[str] = []
+    while argument := action.get(f"argument{len(arguments)}"):
+        arguments.append(argument)
+    return tuple(arguments)
+
+
+@options
+class ShellOptions:
+    filename: str = tag(default="", refers_to=PATH)
+    work_directory: str = tag(default="", refers_to=PATH)
+    has_own_script: bool = tag("insertScript", default=False)
+    script: str = ""
+    arguments: list[str] = tag("arguments/argument", factory=list)
+    numbered_arguments: tuple[str, ...] = tag(".", default=(), parse=_numbered_arguments)
+    arguments_from_rows: bool = tag("arg_from_previous", default=False)
+    for_each_row: bool = tag("exec_per_row", default=False)
+    has_log_file: bool = tag("set_logfile", default=False)
+    log_file: str = tag("logfile", default="")
+    log_extension: str = tag("logext", default="")
+    log_level: LogLevel = tag("loglevel", default=LogLevel.BASIC)
+    append_to_log: bool = tag("set_append_logfile", default=False)
+    add_date: bool = False
+    add_time: bool = False
+
+
+class Shell(Action[ShellOptions]):
+    title = "Shell"
+
+    def execute(self, result: Result) -> bool:
+        with self._log_file(result), self._script() as script:
+            for arguments in self._calls(result):
+                result.exit_status = self._run([str(script), *arguments])
+                if result.exit_status:
+                    result.errors, result.reason = 1, f"The script ended with exit status {result.exit_status}"
+                    return False
+        return True
+
+    def _calls(self, result: Result) -> Iterable[list[str]]:
+        declared = [self.resolve(each) for each in (*self.options.arguments, *self.options.numbered_arguments)]
+        from_rows = self.options.arguments_from_rows
+        if self.options.for_each_row:
+            return (_texts(row) if from_rows else declared for row in result.each_row())
+        return [[text for row in result.each_row() for text in _texts(row)] if from_rows else declared]
+
+    def _run(self, command: list[str]) -> int:
+        self.log.basic(f"Executing command : {' '.join(command)}")
+        variables = {name: value for name, value in self.variables.items() if name and "=" not in name}
+        return run_program(
+            self,
+            command,
+            lambda line: self.log.basic(f"(stdout) {line}"),
+            lambda line: self.log.error(f"(stderr) {line}"),
+            folder=self._folder(),
+            environment=os.environ | variables,
+        )
+
+    def _folder(self) -> Path | None:
+        if not self.options.work_directory.strip():
+            return None
+        folder = self._local(self.options.work_directory)
+        if not folder.is_dir():
+            raise HopError(f"The working directory {folder} does not exist")
+        return folder
+
+    def _local(self, name: str) -> Path:
+        location = self.locate(name)
+        if not location.local_path:
+            raise HopError(f"A script and its working directory have to be on this machine, and {location} is not")
+        return location.local_path
+
+    @contextmanager
+    def _script(self) -> Iterator[Path]:
+        if not self.options.has_own_script:
+            yield self._local(self.options.filename)
+            return
+        with tempfile.TemporaryDirectory(prefix="hop") as folder:
+            script = Path(folder, "shell")
+            script.write_bytes(re.sub(r"\r\n?", "\n", self.resolve(self.options.script)).encode())
+            script.chmod(0o700)
+            yield script
+
+    @contextmanager
+    def _log_file(self, result: Result) -> Iterator[None]:
+        options = self.options
+        if not options.has_log_file:
+            yield
+            return
+        stamp = name_stamp(date=options.add_date, time_of_day=options.add_time)
+        file = self.locate(options.log_file + stamp + (f".{options.log_extension}" if options.log_extension else ""))
+        self.log.level = options.log_level
+        with logging_to(file, self.log, append=options.append_to_log, create_folder=True):
+            self.add_result_file(result, file, kind="LOG")
+            yield
+
+
+def _texts(row: Batch) -> list[str]:
+    return [row.text(position).item() or "" for position in range(len(row.layout))]

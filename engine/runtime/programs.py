@@ -1,0 +1,108 @@
+"""Runs another program for a transform or action, and ends it when the run is stopped."""
+
+import errno
+import os
+import signal
+import subprocess
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Any
+
+import psutil
+
+from engine.errors import HopError
+from engine.runtime.participant import Participant
+
+# How long a stopped program has to clean up before it is killed.
+GRACE_SECONDS = 2
+_POLL_SECONDS = 0.05
+
+LineReader = Callable[[str], None]
+
+
+class NotStarted(HopError):
+    """The program is missing, or may not be run."""
+
+
+def run_program(
+    owner: Participant[Any],
+    command: Sequence[str],
+    on_output: LineReader,
+    on_error: LineReader,
+    *,
+    folder: Path | None = None,
+    environment: Mapping[str, str] | None = None,
+) -> int:
+    """Returns its exit status. No shell reads the command, so each item is one argument."""
+    owner.raise_if_stopped()
+    child = _start(owner, command, folder, environment)
+    waits = [
+        threading.Thread(target=_read_lines, args=(child.stdout, on_output), daemon=True),
+        threading.Thread(target=_read_lines, args=(child.stderr, on_error), daemon=True),
+        threading.Thread(target=child.wait, daemon=True),
+    ]
+    try:
+        for wait in waits:
+            wait.start()
+        for wait in waits:
+            while wait.is_alive():
+                owner.raise_if_stopped()
+                wait.join(_POLL_SECONDS)
+    except BaseException:
+        _end(child)
+        raise
+    # Java reports a signal as a shell does.
+    return child.returncode if child.returncode >= 0 else 128 - child.returncode
+
+
+def _start(
+    owner: Participant[Any], command: Sequence[str], folder: Path | None, environment: Mapping[str, str] | None
+) -> subprocess.Popen[str]:
+    try:
+        return subprocess.Popen(
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            cwd=folder,
+            env=environment,
+            process_group=0,
+            encoding="utf-8",
+            errors="replace",
+        )
+    except ValueError as error:
+        raise NotStarted(f'Cannot run program "{command[0]}": {error}') from None
+    except OSError as error:
+        if error.errno == errno.ENOEXEC:
+            # Java gives a script without a #! line to the shell.
+            return _start(owner, ["/bin/sh", *command], folder, environment)
+        if error.errno == errno.ETXTBSY:
+            # A script that was just written is still open in a child that another thread is starting.
+            owner.sleep(_POLL_SECONDS)
+            return _start(owner, command, folder, environment)
+        raise NotStarted(f'Cannot run program "{command[0]}": error={error.errno}, {error.strerror}') from None
+
+
+def _read_lines(stream: IO[str], reader: LineReader) -> None:
+    with stream:
+        for line in stream:
+            reader(line.removesuffix("\n"))
+
+
+def _end(child: subprocess.Popen[str]) -> None:
+    """The group holds orphans that the tree has lost, and the tree holds those that have left the group."""
+    descendants: list[psutil.Process] = []
+    if child.returncode is None:
+        with suppress(psutil.Error):
+            descendants = psutil.Process(child.pid).children(recursive=True)
+    for ending in (signal.SIGTERM, signal.SIGKILL):
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(child.pid, ending)
+        for descendant in descendants:
+            with suppress(psutil.Error, OSError):
+                if os.getpgid(descendant.pid) != child.pid:
+                    descendant.send_signal(ending)
+        with suppress(subprocess.TimeoutExpired):
+            child.wait(GRACE_SECONDS)

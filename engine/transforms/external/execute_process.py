@@ -1,0 +1,81 @@
+import re
+import shlex
+from collections.abc import Iterable, Sequence
+from itertools import dropwhile
+
+from engine.definitions.options import options, tag
+from engine.errors import HopError, RowError
+from engine.runtime.programs import NotStarted, run_program
+from engine.transforms.external.per_row import CallPerRow, text_reader
+from engine.values.field import Field, Layout
+from engine.values.types import HopType, Row, Value
+
+# What Hop reports for a program that could not be started.
+NOT_STARTED_STATUS = 1
+
+
+@options
+class ArgumentField:
+    name: str = tag("argumentFieldName", default="")
+
+
+@options
+class ExecuteProcessOptions:
+    command_field: str = tag("processfield", default="")
+    output_field: str = tag("resultfieldname", default="")
+    error_field: str = tag("errorfieldname", default="")
+    status_field: str = tag("exitvaluefieldname", default="")
+    fail_on_error: bool = tag("failwhennotsuccess", default=False)
+    line_delimiter: str = tag("outputlinedelimiter", default="")
+    arguments_in_fields: bool = tag("argumentsInFields", default=False)
+    argument_fields: list[ArgumentField] = tag("argumentFields/argumentField", factory=list)
+
+
+class ExecuteProcess(CallPerRow[ExecuteProcessOptions]):
+    title = "Execute a process"
+    error_code = "ExecProcess001"
+
+    def open(self) -> None:
+        if not self.options.output_field:
+            raise HopError("No field is named for the output of the process")
+
+    def result_fields(self) -> Sequence[Field]:
+        return (
+            Field(self.options.output_field, length=100),
+            Field(self.options.error_field, length=100),
+            Field(self.options.status_field, HopType.INTEGER, length=10, precision=0),
+        )
+
+    def find_fields(self, layout: Layout) -> None:
+        self._command = text_reader(layout, self.options.command_field)
+        fields = self.options.argument_fields if self.options.arguments_in_fields else []
+        self._arguments = [text_reader(layout, field.name) for field in fields]
+
+    def call(self, row: Row) -> Iterable[Sequence[Value]]:
+        command = self._command(row) or ""
+        if not command.strip():
+            raise HopError(f"Field '{self.options.command_field}' names no process to run")
+        words = [command] if self.options.arguments_in_fields else split_command(command)
+        words += [argument(row) or "" for argument in self._arguments]
+        output: list[str] = []
+        errors: list[str] = []
+        try:
+            status = run_program(self, words, output.append, errors.append)
+        except NotStarted as error:
+            status, said, complaint = NOT_STARTED_STATUS, None, str(error)
+        else:
+            said, complaint = self._joined(output), self._joined(errors)
+        if status and self.options.fail_on_error:
+            reason = f"'{words[0]}' ended with exit status {status}: {complaint or said}"
+            raise RowError(reason.removesuffix(": "), field=self.options.output_field, code=self.error_code)
+        yield said, complaint, status
+
+    def _joined(self, lines: list[str]) -> str:
+        return self.resolve(self.options.line_delimiter).join(dropwhile(lambda line: not line, lines))
+
+
+def split_command(command: str) -> list[str]:
+    """Quotes group words, unless one is left open. A backslash is an ordinary character."""
+    words = shlex.shlex(command, posix=True)
+    words.whitespace_split, words.commenters, words.escape = True, "", ""
+    return list(words) if re.fullmatch(r"""(?:[^'"]|'[^']*'|"[^"]*")*""", command) else command.split()
