@@ -42,6 +42,8 @@ class Dialect(ABC):
     date_literal_mask: ClassVar[str] = ""
     # Makes a query tell its columns without doing its work, where that is possible.
     no_rows_sql: ClassVar[str] = "{}"
+    # Repeats a SELECT that has no FROM so many times, where that is possible.
+    repeat_sql: ClassVar[str] = ""
     null_test_sql: ClassVar[str] = "? IS NULL"
     add_column_sql: ClassVar[str] = "ALTER TABLE {} ADD {}"
     version_sql: ClassVar[str] = "SELECT version()"

@@ -47,4 +47,4 @@ def _host_and_port(server: str) -> tuple[str, str]:
 
 
 def _options(query: str) -> dict[str, str]:
-    return {name.lower(): value for name, value in parse_qsl(query)}
+    return {name.lower(): value for name, value in parse_qsl(query, keep_blank_values=True)}

@@ -145,7 +145,10 @@ class Session:
         return self.next_values(schema, sequence, 1)[0]
 
     def next_values(self, schema: str, sequence: str, count: int) -> list[int]:
-        statement = Statement(self, self.dialect.next_value_sql(self.dialect.table(schema, sequence)))
+        sql = self.dialect.next_value_sql(self.dialect.table(schema, sequence))
+        if count > 1 and self.dialect.repeat_sql:
+            return [int(value) for (value,) in Statement(self, self.dialect.repeat_sql.format(sql, count)).fetch()]
+        statement = Statement(self, sql)
         return [int(statement.fetch()[0][0]) for _ in range(count)]
 
     def _failure(self, error: Exception, sql: str) -> BaseException:

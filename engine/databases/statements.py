@@ -1,7 +1,7 @@
 """SQL with `?` marks, ready to run again and again on Hop's values."""
 
 import time
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence, Sized
 from contextlib import closing
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -16,7 +16,7 @@ from engine.values.types import Row, Value
 if TYPE_CHECKING:
     from engine.databases.session import Session
 
-Piece = TypeVar("Piece", Batch, Sequence[Any])
+Piece = TypeVar("Piece", bound=Sized)
 
 
 class Statement:
@@ -91,7 +91,7 @@ class Statement:
         with self.session.running(self.sql) as connection:
             if not self.columns:
                 connection.before_query(self)
-            yield from _first_rows(connection.read(self, self.bind(values)), limit)
+            yield from _first_rows(connection.read(self, self.bind(values)), limit, lambda batch, n: batch.slice(0, n))
 
     def _stream_for_each(self, rows: Iterable[Row], limit: int) -> Generator[Batch]:
         gathered: list[Any] = []
@@ -100,7 +100,8 @@ class Statement:
             with self.session.running(self.sql) as connection:
                 if not self.columns:
                     connection.before_query(self)
-                with closing(_first_rows(connection.read_chunks(self, self.bind(values)), limit)) as chunks:
+                everything = connection.read_chunks(self, self.bind(values))
+                with closing(_first_rows(everything, limit, lambda chunk, n: chunk[:n])) as chunks:
                     for chunk in chunks:
                         gathered += chunk
                         if time.monotonic() >= due:
@@ -109,12 +110,12 @@ class Statement:
         yield self.session.connection.batch(self.columns, gathered)
 
 
-def _first_rows(pieces: Generator[Piece], limit: int) -> Generator[Piece]:
+def _first_rows(pieces: Generator[Piece], limit: int, first: Callable[[Piece, int], Piece]) -> Generator[Piece]:
     """A limit of 0 is none."""
     with closing(pieces):
         for piece in pieces:
             if 0 < limit <= len(piece):
-                yield piece.slice(0, limit) if isinstance(piece, Batch) else piece[:limit]
+                yield first(piece, limit)
                 return
             limit -= len(piece)
             yield piece

@@ -44,6 +44,7 @@ class DuckDB(Dialect):
     extra = "duckdb"
     text = SqlText([STANDARD_LITERAL, DOLLAR_LITERAL], [QUOTED_NAME])
     binds_across_statements = False
+    repeat_sql = "{} FROM range({})"
     no_rows_sql = "SELECT * FROM ({}) LIMIT 0"
     version_sql = "SELECT 'DuckDB ' || version()"
     catalog_sql = {kind: sql for kind, sql in Dialect.catalog_sql.items() if kind != "PROCEDURE"}

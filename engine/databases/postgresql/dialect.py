@@ -42,6 +42,7 @@ class PostgreSQL(Dialect):
     folds_to_upper_case = False
     binds_across_statements = False
     refused_options = ("socketFactory", "authenticationPluginClassName")
+    repeat_sql = "{} FROM generate_series(1, {})"
     null_test_sql = "CAST(? AS VARCHAR) IS NULL"
     add_column_sql = "ALTER TABLE {} ADD COLUMN {}"
     catalog_sql = {
@@ -66,19 +67,21 @@ class PostgreSQL(Dialect):
 
     def driver(self) -> Any:
         factory = self.options.get("sslfactory", "")
-        if factory and not factory.endswith((".NonValidatingFactory", ".LibPQFactory")):
+        if factory and not factory.endswith((".NonValidatingFactory", ".LibPQFactory", ".DefaultJavaSSLFactory")):
             raise UnsupportedError("the JDBC option 'sslfactory' needs Java")
         return super().driver()
 
     def connect(self) -> Connection:
         driver, address = self.driver(), self.address
         parameters = {"application_name": "Hop Control", "connect_timeout": "10", "client_encoding": "UTF8"}
-        if self.is_set("ssl"):
-            trusting = self.options.get("sslfactory", "").endswith(".NonValidatingFactory")
-            parameters["sslmode"] = "require" if trusting else "verify-full"
+        factory = self.options.get("sslfactory", "")
+        if self.is_set("ssl") or self.options.get("ssl") == "":
+            parameters["sslmode"] = "require" if factory.endswith(".NonValidatingFactory") else "verify-full"
+        if factory.endswith(".DefaultJavaSSLFactory"):
+            parameters["sslrootcert"] = "system"
         if server_type := _SERVER_TYPES.get(self.options.get("targetservertype", "").lower()):
             parameters["target_session_attrs"] = server_type
-        parameters |= {_OPTIONS[name]: value for name, value in self.options.items() if name in _OPTIONS}
+        parameters |= {_OPTIONS[name]: value for name, value in self.options.items() if name in _OPTIONS and value}
         raw = driver.connect(
             host=address.host or "localhost",
             port=address.port or "5432",

@@ -1,12 +1,18 @@
+import socket
+
 import pytest
 
+from engine.databases.access import open_connection
 from engine.databases.checks import obstacle, try_connection
 from engine.databases.dialects import find_dialect
+from engine.databases.session import Session
 from engine.definitions.passwords import obscure_password
 from engine.definitions.project import load_project, project_at
 from engine.errors import HopError
 from engine.values.field import Field, Layout
 from engine.values.types import HopType
+from tests.engine.databases.fixtures import step
+from tests.engine.support import grid
 
 
 def project_of(database):
@@ -50,9 +56,37 @@ def test_sql_on_connect_runs_first(any_db):
     assert any_db.read("SELECT a FROM t").rows("Read") == [(7,)]
 
 
-def test_required_tls_is_not_given_up(mariadb):
-    mariadb.configure({"EXTRA_OPTION_MARIADB.sslMode": "REQUIRED"})
-    assert "SSL" in mariadb.read("SELECT 1", succeeds=False).result.reason
+@pytest.mark.parametrize(("kind", "option"), [("mariadb", "sslMode=REQUIRED"), ("postgresql", "ssl")])
+def test_required_tls_is_not_given_up(request, kind, option):
+    database = request.getfixturevalue(kind)
+    database.configure(
+        manualUrl="jdbc:{}://{hostname}:{port}/{databaseName}?{}".format(kind, option, **database.stored)
+    )
+    assert "SSL" in database.read("SELECT 1", succeeds=False).result.reason
+
+
+@pytest.mark.parametrize("type", ["POSTGRESQL", "MYSQL", "MSSQLNATIVE", "ORACLE"])
+def test_a_server_that_is_not_there_is_a_plain_error(sqlite, type):
+    with socket.socket() as unanswered:
+        unanswered.bind(("127.0.0.1", 0))
+        port = str(unanswered.getsockname()[1])
+        sqlite.configure(type=type, hostname="127.0.0.1", port=port, databaseName="d", username="u", password="p")
+        with pytest.raises(HopError, match="(?i)'db' cannot be opened: .*refused"):
+            try_connection("db", project_of(sqlite))
+
+
+@pytest.mark.parametrize("kind", ["postgresql", "mariadb", "duckdb"])
+def test_a_sequence_gives_its_values_in_order(request, kind):
+    database = request.getfixturevalue(kind)
+    database.sql("CREATE SEQUENCE s START WITH 5")
+    with Session(open_connection(dialect_of(database))) as session:
+        assert [session.next_value("", "s"), *session.next_values("", "s", 3)] == [5, 6, 7, 8]
+
+
+def test_a_lost_connection_fails_the_run_even_with_an_error_hop(postgresql):
+    end = step("End", "ExecSql", sql="SELECT pg_terminate_backend(pg_backend_pid())", execute_each_row=True)
+    outcome = postgresql.run_with_error_hop(grid("Rows", ["a"], [["x"], ["y"]]), end, succeeds=False)
+    assert "terminating connection" in outcome.result.reason
 
 
 @pytest.mark.parametrize(
