@@ -1,3 +1,8 @@
-"""Validate and transform XML."""
+"""Check and transform XML files."""
 
-TYPES: dict[str, str] = {}
+TYPES = {
+    "DTD_VALIDATOR": "validators:DtdValidator",
+    "XML_WELL_FORMED": "well_formed:WellFormed",
+    "XSD_VALIDATOR": "validators:XsdValidator",
+    "XSLT": "xslt:Xslt",
+}

@@ -1,3 +1,6 @@
 """Read and write Parquet files."""
 
-TYPES: dict[str, str] = {}
+TYPES = {
+    "ParquetFileInput": "parquet_input:ParquetInput",
+    "ParquetFileOutput": "parquet_output:ParquetOutput",
+}

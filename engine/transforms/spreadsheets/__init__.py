@@ -1,3 +1,6 @@
-"""Read and write spreadsheets."""
+"""Read and write Excel and OpenDocument spreadsheets."""
 
-TYPES: dict[str, str] = {}
+TYPES = {
+    "ExcelInput": "excel_input:ExcelInput",
+    "TypeExitExcelWriterTransform": "excel_writer:ExcelWriter",
+}

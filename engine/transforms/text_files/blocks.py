@@ -18,6 +18,7 @@ def in_batches(frame: pl.DataFrame) -> Iterable[pl.DataFrame]:
 class LineError(HopError):
     def __init__(self, line: int, cause: str) -> None:
         super().__init__(f"line {line}: {cause}")
+        self.line, self.cause = line, cause
 
 
 class Blocks:

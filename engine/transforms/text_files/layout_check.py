@@ -23,9 +23,7 @@ def check_layout(start: bytes, splitter: Splitter, names: Sequence[str], header_
         raise LineError(1, "this is not text in the declared encoding. Is the file compressed, or UTF-16?")
     _check_separator(lines, splitter, len(names))
     if 0 < header_lines <= len(lines):
-        declared = [_simplified(name) for name in names]
-        rows = [[_simplified(cell or "") for cell in splitter.split_line(line)] for line in lines]
-        _check_header(rows, declared, header_lines)
+        check_header([[cell or "" for cell in splitter.split_line(line)] for line in lines], names, header_lines)
 
 
 def _check_separator(lines: list[str], splitter: Splitter, width: int) -> None:
@@ -37,7 +35,10 @@ def _check_separator(lines: list[str], splitter: Splitter, width: int) -> None:
             raise LineError(1, f"the fields are separated by {other!r}, but the separator is {splitter.separator!r}")
 
 
-def _check_header(rows: list[list[str]], declared: list[str], header_lines: int) -> None:
+def check_header(first_rows: list[list[str]], names: Sequence[str], header_lines: int) -> None:
+    declared = [_simplified(name) for name in names]
+    rows = [[_simplified(cell) for cell in row] for row in first_rows]
+
     def is_header(row: list[str]) -> bool:
         return 2 * len(set(row).intersection(declared)) > len(declared)
 

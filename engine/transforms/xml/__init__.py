@@ -1,3 +1,12 @@
-"""Read, write, transform and validate XML."""
+"""Read, write, check and transform XML."""
 
-TYPES: dict[str, str] = {}
+TYPES = {
+    "AddXML": "add_xml:AddXml",
+    "AdvancedXMLOutput": "advanced_xml_output:AdvancedXmlOutput",
+    "getXMLData": "get_xml_data:GetXmlData",
+    "XMLInputStream": "xml_input_stream:XmlInputStream",
+    "XMLJoin": "xml_join:XmlJoin",
+    "XMLOutput": "xml_output:XmlOutput",
+    "XSDValidator": "xsd_validator:XsdValidator",
+    "XSLT": "xslt:Xslt",
+}

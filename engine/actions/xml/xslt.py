@@ -1,0 +1,66 @@
+from enum import Enum
+
+from engine.actions.files.arguments import row_texts
+from engine.actions.files.tally import Tally
+from engine.definitions.options import PATH, options, tag
+from engine.errors import HopError
+from engine.files.listing import existing_file
+from engine.files.naming import time_stamp, unique_name
+from engine.files.text import Encoding
+from engine.runtime.action import Action
+from engine.runtime.result import Result
+from engine.transforms.xml.parsing import parse_file
+from engine.transforms.xml.stylesheet import Stylesheet
+from engine.transforms.xml.xslt import OutputProperty, Parameter
+
+
+class IfExists(Enum):
+    UNIQUE_NAME = 0
+    SKIP = 1
+    FAIL = 2
+    OVERWRITE = -1
+
+
+@options
+class XsltOptions:
+    document: str = tag("xmlfilename", default="", refers_to=PATH)
+    stylesheet: str = tag("xslfilename", default="", refers_to=PATH)
+    output: str = tag("outputfilename", default="", refers_to=PATH)
+    names_from_rows: bool = tag("filenamesfromprevious", default=False)
+    if_exists: IfExists = tag("ifFileExists", default=IfExists.SKIP)
+    add_to_result: bool = tag("addfiletoresult", default=False)
+    factory: str = tag("xsltfactory", default="JAXP")
+    parameters: list[Parameter] = tag("parameters/parameter", factory=list)
+    properties: list[OutputProperty] = tag("outputproperties/outputproperty", factory=list)
+
+
+class Xslt(Action[XsltOptions]):
+    title = "XSL Transformation"
+
+    def execute(self, result: Result) -> bool:
+        options, tally = self.options, Tally(self)
+        named = [(options.document, options.stylesheet, options.output)]
+        for document, stylesheet, output in row_texts(result, 3) if options.names_from_rows else named:
+            with tally.attempt():
+                self._transform(document, stylesheet, output, result)
+                tally.done += 1
+        result.lines.written = tally.done
+        return tally.verdict(result)
+
+    def _transform(self, document: str, stylesheet_name: str, output: str, result: Result) -> None:
+        options, source, target = self.options, existing_file(self.locate(document)), self.locate(output)
+        properties = {each.name: self.resolve(each.value) for each in options.properties}
+        stylesheet = Stylesheet(self.locate(stylesheet_name), properties, like_saxon=options.factory == "SAXON")
+        if target.exists():
+            if options.if_exists is IfExists.FAIL:
+                raise HopError(f"The output file {target} exists")
+            if options.if_exists is IfExists.SKIP:
+                return
+            if options.if_exists is IfExists.UNIQUE_NAME:
+                target = unique_name(target, time_stamp("_MMddyyyy_hhmmssSSS"))
+        parameters = {self.resolve(each.name): self.resolve(each.field) for each in options.parameters}
+        text, encoding = stylesheet.apply(parse_file(source), parameters), Encoding(stylesheet.encoding)
+        with target.replacing() as stream:
+            stream.write(encoding.mark + encoding.encode(text))
+        if options.add_to_result:
+            self.add_result_file(result, target)

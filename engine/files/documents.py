@@ -1,0 +1,219 @@
+"""The base class of readers that take rows out of whole documents: JSON, YAML and XML."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, TypeVar
+
+import polars as pl
+
+from engine.definitions.field_options import FieldOptions
+from engine.definitions.options import options, tag
+from engine.errors import BadRows, HopError, RowError, describe
+from engine.files.details import FileDetails, counter_field, file_details
+from engine.files.listing import FileList, existing_file, file_list, find_files
+from engine.files.repeating import Repeater
+from engine.locations import Location
+from engine.runtime.transform import Transform
+from engine.values.batch import BATCH_ROWS, Batch
+from engine.values.field import Field, Layout
+from engine.values.types import HopType, Row
+
+# A file, the text in a field, or that field's null.
+Document = Location | str | None
+# What a document holds for each field of one row, not yet converted.
+Record = Sequence[Any]
+
+
+@options
+class DocumentField(FieldOptions):
+    path: str = tag("path", "xPath", default="")
+    repeat: bool = False
+
+    def to_field(self) -> Field:
+        return super().to_field().but(type=HopType.STRING if self.type is HopType.NONE else self.type)
+
+
+@options
+class DocumentOptions:
+    files: FileList = file_list()
+    from_field: bool = tag("IsInFields", default=False)
+    source_field: str = tag("valueField", "XmlField", "YamlField", default="")
+    names_file: bool = tag("IsAFile", default=False)
+    names_url: bool = tag("readurl", default=False)
+    remove_source: bool = tag("removeSourceField", default=False)
+    skip_empty: bool = tag("IsIgnoreEmptyFile", default=False)
+    allow_no_files: bool = tag("doNotFailIfNoFile", default=False)
+    fields: list[DocumentField] = tag("fields/field", factory=list)
+    include_filename: bool = tag("include", default=False)
+    filename_field: str = tag("include_field", default="")
+    rownum: bool = False
+    rownum_field: str = ""
+    limit: int = 0
+    add_to_result: bool = tag("addresultfile", default=False)
+    details: FileDetails = file_details()
+
+
+DocumentOptionsT = TypeVar("DocumentOptionsT", bound=DocumentOptions)
+
+
+@dataclass
+class _Pending:
+    """Records that wait to be converted together. A document that failed has one record of nulls, and an error."""
+
+    records: list[Record] = field(default_factory=list)
+    input_positions: list[int] = field(default_factory=list)
+    file_values: list[Row] = field(default_factory=list)
+    errors: dict[int, RowError] = field(default_factory=dict)
+
+
+class DocumentReader(Transform[DocumentOptionsT]):
+    supports_error_hop = True
+    document_error_code: ClassVar[str]
+    value_error_code: ClassVar[str]
+    # Whether a rejected row has the fields that were being read, besides those of the input.
+    rejects_whole_rows: ClassVar[bool] = False
+
+    def records(self, document: Document) -> Iterable[Record | HopError]:
+        """An error that is given, not raised, spoils only one row."""
+        raise NotImplementedError
+
+    def column(self, found: Sequence[Any], field: Field) -> pl.Series:
+        """What the records hold for one field, as its type. Raises BadRows."""
+        raise NotImplementedError
+
+    def row_for_listed_files(self) -> Batch:
+        """The one row whose fields come before those that are read from listed files."""
+        return Batch.nulls(Layout(), 1)
+
+    def open(self) -> None:
+        options = self.options
+        self.fields = [each.to_field().but(name=self.resolve(each.name)) for each in options.fields]
+        self._repeater = Repeater([n for n, each in enumerate(options.fields) if each.repeat])
+        self._details = options.details.chosen(self.resolve)
+        if options.include_filename:
+            name = Field(self.resolve(options.filename_field), length=250)
+            self._details.insert(0, (name, lambda file: file.full_name))
+        self._pending = _Pending()
+
+    def run(self) -> None:
+        if not self.options.from_field:
+            files = find_files(self, self.options.files.entries).complete()
+            if not files and not self.options.allow_no_files:
+                raise HopError("No file was found to read")
+            self._read(self.row_for_listed_files(), ((0, file) for file in files))
+            return
+        if not self.options.source_field:
+            raise HopError("The field that holds the source is not set")
+        for batch in self.input.with_layout():
+            self._read(batch, enumerate(batch.text(self.options.source_field) if len(batch) else ()))
+            if self._room() == 0:
+                return
+
+    def _room(self) -> int:
+        """How many more records may wait."""
+        limit = self.options.limit
+        return min(limit - self.counters.input, BATCH_ROWS) if limit > 0 else BATCH_ROWS
+
+    def _read(self, rows: Batch, sources: Iterable[tuple[int, Document]]) -> None:
+        room = self._room()
+        for position, source in sources:
+            self.raise_if_stopped()
+            for record, file_values in self._records_or_error(source):
+                pending = self._pending
+                pending.records.append(record)
+                pending.input_positions.append(position)
+                pending.file_values.append(file_values)
+                if len(pending.records) >= room or (pending.errors and not self.has_error_hop):
+                    self._flush(rows)
+                    if not (room := self._room()):
+                        return
+        self._flush(rows)
+
+    def _records_or_error(self, source: Document) -> Iterator[tuple[Record, Row]]:
+        file_values: Row = (None,) * len(self._details)
+        document = source
+        try:
+            document = self._document(source)
+            if isinstance(document, Location):
+                if self._is_skipped(document):
+                    return
+                file_values = tuple(detail(document) for _, detail in self._details)
+            for record in self.records(document):
+                yield self._failed(record, document) if isinstance(record, HopError) else record, file_values
+        except (HopError, OSError) as error:
+            yield self._failed(error, document), file_values
+
+    def _failed(self, error: Exception, document: Document) -> Record:
+        """Notes the error, and gives the record that stands for it."""
+        message = describe(error)
+        if isinstance(document, Location) and str(document) not in message:
+            message = f"{document}: {message}"
+        failure = RowError(message, field=self.options.source_field, code=self.document_error_code)
+        self._pending.errors[len(self._pending.records)] = failure
+        return (None,) * len(self.fields)
+
+    def _document(self, source: Document) -> Document:
+        if isinstance(source, Location) or not (self.options.names_file or self.options.names_url):
+            return source
+        return self.locate(source or "")
+
+    def _is_skipped(self, file: Location) -> bool:
+        if not (self.options.from_field and not self.options.names_file):
+            if existing_file(file).size() == 0:
+                if not self.options.skip_empty:
+                    raise HopError(f"The file {file} is empty")
+                self.log.basic(f"Skipped {file}, which is empty")
+                return True
+            if self.options.add_to_result:
+                self.add_result_file(file, f"File was read by a {self.title} transform")
+        return False
+
+    def _flush(self, rows: Batch) -> None:
+        pending, self._pending = self._pending, _Pending()
+        count, errors = len(pending.records), pending.errors
+        inputs = rows.take(pending.input_positions) if rows.layout else Batch.nulls(rows.layout, count)
+        read = self._converted(pending)
+        about_files = Batch.from_rows(Layout(field for field, _ in self._details), pending.file_values)
+        if not errors:
+            self._emit(inputs, read, about_files)
+            return
+        end = count if self.has_error_hop else min(errors)
+        good = [position for position in range(end) if position not in errors]
+        self._emit(*(part.take(good) if part.layout else part for part in (inputs, read, about_files)))
+        if not self.has_error_hop:
+            raise errors[end]
+        if self.rejects_whole_rows:
+            added = self._joined(inputs, read, about_files).layout.fields[len(inputs.layout) + len(read.layout) :]
+            inputs = inputs.append(*read.pairs(), *Batch.nulls(Layout(added), count).pairs())
+        self.reject(inputs, errors)
+
+    def _converted(self, pending: _Pending) -> Batch:
+        """Adds to the pending errors. A row is null from its first bad value on."""
+        columns = []
+        by_field = zip(*pending.records, strict=True) if pending.records else [()] * len(self.fields)
+        for target, found in zip(self.fields, by_field, strict=True):
+            while True:
+                if pending.errors:
+                    found = tuple(None if row in pending.errors else value for row, value in enumerate(found))
+                try:
+                    columns.append((target, self.column(found, target)))
+                    break
+                except BadRows as bad:
+                    for row, error in bad.errors.items():
+                        pending.errors[row] = RowError(str(error), field=error.field, code=self.value_error_code)
+        return Batch.of(columns, len(pending.records))
+
+    def _emit(self, inputs: Batch, read: Batch, about_files: Batch) -> None:
+        output = self._joined(inputs, self._repeater.filled(read), about_files)
+        self.counters.input += len(output)
+        self.emit(output)
+
+    def _joined(self, inputs: Batch, read: Batch, about_files: Batch) -> Batch:
+        options = self.options
+        removed = options.source_field.lower() if options.from_field and options.remove_source else None
+        kept = [(field, column) for field, column in inputs.pairs() if field.name.lower() != removed]
+        extras = list(about_files.pairs())
+        if options.rownum:
+            numbers = pl.int_range(1, len(read) + 1, eager=True) + self.counters.input
+            extras.insert(int(options.include_filename), (counter_field(self.resolve(options.rownum_field)), numbers))
+        return Batch.of([*kept, *read.pairs(), *extras], len(read))

@@ -1,0 +1,48 @@
+"""Values of a JSON document as a column of a field's type."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from types import NoneType
+from typing import Any
+
+import polars as pl
+
+from engine.transforms.json.writing import Style, scalar_text
+from engine.values.convert import parse_column, parse_value
+from engine.values.field import Field
+from engine.values.rowwise import map_rows
+from engine.values.types import HopType, Value
+
+_NUMBERS = {int, float, Decimal}
+
+
+def typed_column(found: Sequence[Any], field: Field, style: Style) -> pl.Series:
+    """Objects and arrays become text in the style. Raises BadRows."""
+
+    def text(value: Any) -> str | None:
+        if value is None or isinstance(value, str):
+            return value
+        return style.text(value) if isinstance(value, dict | list) else scalar_text(value)
+
+    kinds = set(map(type, found)) - {NoneType}
+    if not (field.type.is_numeric and kinds & _NUMBERS):
+        return parse_column(_text_column(found if kinds <= {str} else [text(each) for each in found]), field)
+    if field.type is HopType.NUMBER and kinds <= _NUMBERS:
+        return pl.Series([None if each is None else float(each) for each in found], dtype=pl.Float64)
+    # The field's mask and symbols describe numbers in quotes, not JSON's own.
+    plain = Field(field.name, field.type, decimal=".")
+    if kinds == {int}:
+        return parse_column(_text_column([None if each is None else str(each) for each in found]), plain)
+
+    def parsed(value: Any) -> Value:
+        return parse_value(text(value), plain if type(value) in _NUMBERS else field)
+
+    return map_rows(parsed, [found], field.type)
+
+
+def _text_column(texts: Sequence[str | None]) -> pl.Series:
+    try:
+        return pl.Series(texts, dtype=pl.String)
+    except (UnicodeEncodeError, TypeError):
+        # Half of a surrogate pair, which Java too writes as a question mark.
+        return pl.Series([text and text.encode(errors="replace").decode() for text in texts], dtype=pl.String)

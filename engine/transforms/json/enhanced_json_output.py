@@ -1,0 +1,159 @@
+from decimal import Decimal
+from typing import Any
+
+import polars as pl
+
+from engine.definitions.options import options, tag
+from engine.errors import HopError
+from engine.runtime.transform import BatchTransform
+from engine.transforms.grouping.neighbours import Neighbours
+from engine.transforms.grouping.ordering import Ordering
+from engine.transforms.json.output_files import JsonFile, JsonFiles, Operation
+from engine.transforms.json.parsing import parse_json
+from engine.transforms.json.writing import JACKSON
+from engine.values.batch import Batch
+from engine.values.field import Field, Layout
+from engine.values.text import utf16_length
+from engine.values.types import HopType, Row, Value
+
+Item = dict[str, Any]
+
+
+@options
+class Member:
+    name: str = tag("name", "key_field_name", default="")
+    element: str = tag("element", "key_field_element", default="")
+    is_json: bool = tag("json_fragment", default=False)
+    merged: bool = tag("is_without_enclosing", default=False)
+    omit_null: bool = tag("remove_if_blank", default=False)
+
+
+@options
+class EnhancedJsonOptions:
+    operation: Operation = tag("operation_type", default=Operation.FILE)
+    value_field: str = tag("outputValue", default="outputValue")
+    size_field: str = tag("json_size_field", "additional_fields/json_size_field", default="")
+    block_name: str = tag("jsonBloc", default="")
+    pretty: bool = tag("json_prittified", default=False)
+    always_array: bool = tag("use_arrays_with_single_instance", default=False)
+    one_item_per_group: bool = tag("use_single_item_per_group", default=False)
+    rows_per_file: int = tag("file/split_output_after", default=0)
+    fields: list[Member] = tag("fields/field", factory=list)
+    keys: list[Member] = tag("key_fields/key_field", factory=list)
+    file: JsonFile = tag(".", factory=JsonFile)
+
+
+class EnhancedJsonOutput(BatchTransform[EnhancedJsonOptions]):
+    """Makes one document of each run of rows with equal keys."""
+
+    title = "Enhanced JSON output"
+
+    def open(self) -> None:
+        options = self.options
+        if not self.resolve(options.value_field):
+            raise HopError("The output field has no name")
+        self._block_name = self.resolve(options.block_name)
+        self._members = [(self.resolve(each.element) or each.name, each) for each in options.fields]
+        self._key_names = [each.name for each in options.keys]
+        self._files = None
+        if options.operation is not Operation.VALUE:
+            self._files = JsonFiles(self, options.file, numbered=options.rows_per_file > 0)
+        self._group: list[Item] = []
+        self._for_file: list[Item] = []
+        self._done: list[Row] = []
+
+    def prepare(self, layout: Layout) -> None:
+        self._neighbours = Neighbours(Ordering.of(layout, self._key_names))
+        self._layout = Layout([*(layout[name] for name in self._key_names), Field(self.options.value_field)])
+
+    def process(self, batch: Batch) -> Batch:
+        rows = _json_rows(batch, [member.name for _, member in self._members])
+        keys = zip(batch.select(self._key_names).rows(), _json_rows(batch, self._key_names), strict=True)
+        for starts, values, key in zip(self._neighbours.starts(batch), rows, keys, strict=True):
+            if starts:
+                self._end_group()
+                self._key, self._json_key = key
+            if not (self.options.one_item_per_group and self._group):
+                self._start_item()
+            self._fill(self._group[-1], values)
+        return self._output()
+
+    def finish(self) -> None:
+        if not self._group:
+            return
+        self._end_group()
+        self.emit(self._output())
+        if self._for_file:
+            self._write_file()
+
+    def _start_item(self) -> None:
+        self._group.append({})
+        if self._files and (self.options.rows_per_file > 0 or not self._key_names):
+            if 0 < self.options.rows_per_file <= len(self._for_file):
+                self._write_file()
+            self._for_file.append(self._group[-1])
+
+    def _fill(self, item: Item, values: Row) -> None:
+        for (name, member), value in zip(self._members, values, strict=True):
+            collects = self.options.one_item_per_group and member.name not in self._key_names
+            if collects:
+                item.setdefault(name, [])
+            if member.is_json and isinstance(value, str):
+                value = parse_json(value) if value.strip() else None
+                if member.merged and value is not None:
+                    if not isinstance(value, dict):
+                        raise HopError(f"Field '{member.name}' is merged into the item, so it must hold a JSON object")
+                    item.update(value)
+                    continue
+            elif value is None and (collects or member.omit_null or member.is_json):
+                continue
+            if collects:
+                item[name].append(self._as_in_block(value))
+            else:
+                item[name] = self._as_in_block(value)
+
+    def _as_in_block(self, value: Value) -> Value:
+        """In a named block Hop writes a BigNumber as a double. So do we, unless that loses digits."""
+        if self._block_name and isinstance(value, Decimal) and value.as_tuple().exponent:
+            return float(value) if Decimal(repr(float(value))) == value else value
+        return value
+
+    def _end_group(self) -> None:
+        if not self._group:
+            return
+        content = self._content(self._group)
+        self._done.append((*self._key, self._text(content)))
+        if self._files and self._key_names and self.options.rows_per_file <= 0:
+            names = [self.resolve(each.element) or each.name for each in self.options.keys]
+            self._for_file.append({**dict(zip(names, self._json_key, strict=True)), self.options.value_field: content})
+        self._group = []
+
+    def _write_file(self) -> None:
+        assert self._files
+        self._files.write(self._text(self._content(self._for_file)))
+        self._for_file = []
+
+    def _content(self, items: list[Item]) -> Any:
+        content = items if len(items) > 1 or self.options.always_array else items[0]
+        return {self._block_name: content} if self._block_name else content
+
+    def _text(self, content: Any) -> str:
+        return JACKSON.text(content, "" if self.options.pretty else None)
+
+    def _output(self) -> Batch:
+        rows, self._done = Batch.from_rows(self._layout, self._done), []
+        self.counters.output += len(rows)
+        if not self.options.size_field:
+            return rows
+        sizes = utf16_length(rows.column(len(self._layout) - 1)).cast(pl.Int64)
+        return rows.append((Field(self.options.size_field, HopType.INTEGER), sizes))
+
+
+def _json_rows(batch: Batch, names: list[str]) -> list[Row]:
+    """With text for the types that JSON lacks."""
+
+    def values(name: str) -> list[Value]:
+        kind = batch.layout[name].type
+        return batch.values(name) if kind.is_numeric or kind is HopType.BOOLEAN else batch.text(name).to_list()
+
+    return list(zip(*map(values, names), strict=True)) if names else [()] * len(batch)

@@ -1,0 +1,72 @@
+from collections.abc import Iterable, Sequence
+from itertools import repeat
+from typing import Any
+
+import polars as pl
+
+from engine.definitions.options import is_yes, options, tag
+from engine.errors import HopError
+from engine.files.documents import Document, DocumentOptions, DocumentReader, Record
+from engine.transforms.json.columns import typed_column
+from engine.transforms.json.json_path import JsonPath
+from engine.transforms.json.parsing import load_document
+from engine.transforms.json.writing import JACKSON, JSON_SIMPLE
+from engine.values.batch import Batch
+from engine.values.field import Field, Layout
+from engine.values.types import HopType
+
+
+@options
+class JsonInputOptions(DocumentOptions):
+    ignore_missing_path: bool = tag("ignoreMissingPath", default=False)
+    missing_is_null: bool = tag("defaultPathLeafToNull", default=True)
+
+
+class JsonInput(DocumentReader[JsonInputOptions]):
+    title = "JSON input"
+    document_error_code = value_error_code = "JsonInput001"
+
+    def open(self) -> None:
+        super().open()
+        missing_is_null = self.options.missing_is_null
+        self._paths = [
+            JsonPath(self.resolve(each.path), missing_is_null=missing_is_null) for each in self.options.fields
+        ]
+        self._keeps_null_rows = is_yes(self.context.project.system_properties.get("HOP_JSON_INPUT_INCLUDE_NULLS", "Y"))
+
+    def row_for_listed_files(self) -> Batch:
+        return lone_input_row(self)
+
+    def records(self, document: Document) -> Iterable[Record]:
+        """Each path is followed alone, and their first values make the first row."""
+        nulls = [(None,) * len(self._paths)]
+        if not document and self.options.skip_empty:
+            return nulls
+        root = load_document(document)
+        found = [path.find(root) for path in self._paths]
+        count = max(map(len, found), default=0)
+        for path, values in zip(self._paths, found, strict=True):
+            if values and len(values) != count:
+                longest = self._paths[list(map(len, found)).index(count)]
+                raise HopError(
+                    f"The path {path.text} finds {len(values)} values, but {longest.text} finds {count}. "
+                    "All paths must find the same number: read a nested array with a second JSON input"
+                )
+            if not self.options.ignore_missing_path and values.count(None) == len(values):
+                raise HopError(f"Nothing was found at the path {path.text}")
+        if not count:
+            return nulls
+        rows = zip(*(values or repeat(None, count) for values in found), strict=True)
+        return rows if self._keeps_null_rows or count == 1 else (row for row in rows if row != nulls[0])
+
+    def column(self, found: Sequence[Any], field: Field) -> pl.Series:
+        layout, source = self.input.layout, self.options.source_field
+        is_typed = self.options.from_field and source in layout and layout[source].type is HopType.JSON
+        return typed_column(found, field, JACKSON if is_typed else JSON_SIMPLE)
+
+
+def lone_input_row(reader: DocumentReader[Any]) -> Batch:
+    rows = reader.input.read_all()
+    if len(rows) > 1:
+        raise HopError("Files are listed, so only one input row is allowed. Take the source from a field instead")
+    return rows if len(rows) else Batch.nulls(Layout(), 1)

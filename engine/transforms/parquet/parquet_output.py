@@ -1,0 +1,144 @@
+import tempfile
+from collections.abc import Iterator
+from enum import Enum
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from engine.definitions.options import MASK, PATH, options, tag
+from engine.errors import HopError
+from engine.files.naming import ensure_folder, time_stamp
+from engine.locations import Location
+from engine.runtime.transform import BatchTransform
+from engine.values.batch import Batch
+from engine.values.compare import is_null
+from engine.values.moments import now_ms, wide
+from engine.values.rowwise import only
+from engine.values.types import HopType
+
+# Beyond this, a file's rows wait on disk.
+_BYTES_IN_MEMORY = 64 << 20
+
+
+class Codec(Enum):
+    """The value is what it adds to a file's name."""
+
+    UNCOMPRESSED = ""
+    SNAPPY = ".snappy"
+    GZIP = ".gz"
+    BROTLI = ".br"
+    ZSTD = ".zstd"
+    LZ4_RAW = ".lz4raw"
+    LZ4 = ".lz4hadoop"
+    LZO = ".lzo"
+
+
+@options
+class WrittenField:
+    source: str = tag("source_field", default="")
+    name: str = tag("target_field", default="")
+
+
+@options
+class ParquetOutputOptions:
+    base_name: str = tag("filename_base", default="", refers_to=PATH)
+    extension: str = tag("filename_ext", default="")
+    with_date: bool = tag("filename_include_date", default=False)
+    with_time: bool = tag("filename_include_time", default=False)
+    with_own_format: bool = tag("filename_include_datetime", default=False)
+    date_time_format: str = tag("filename_datetime_format", default="yyyyMMdd-HHmmss", refers_to=MASK)
+    with_copy: bool = tag("filename_include_copy", default=False)
+    with_split: bool = tag("filename_include_split", default=False)
+    rows_per_file: str = tag("filename_split_size", default="1000000")
+    create_folder: bool = tag("filename_create_parent_folders", default=False)
+    codec_before_extension: bool = tag("filename_compression_before_extension", default=False)
+    codec: Codec = tag("compression_codec", default=Codec.UNCOMPRESSED)
+    fields: list[WrittenField] = tag("fields/field", factory=list)
+
+
+class ParquetOutput(BatchTransform[ParquetOutputOptions]):
+    title = "Parquet file output"
+    _folder: tempfile.TemporaryDirectory[str] | None = None
+
+    @classmethod
+    def refusals(cls, options: ParquetOutputOptions) -> Iterator[str]:
+        if options.codec in (Codec.LZO, Codec.LZ4):
+            yield f"{options.codec.name} compression"
+
+    def open(self) -> None:
+        options = self.options
+        self._most_rows = self.number(options.rows_per_file, "The split size", blank=0) if options.with_split else 0
+        self._started_at = now_ms()
+        self._file: Location | None = None
+        self._files_started = self._rows_in_file = 0
+        self._frames: list[pl.DataFrame] = []
+        self._spilled: list[Path] = []
+
+    def process(self, batch: Batch) -> Batch:
+        rest = self._stored(batch)
+        while rest.height:
+            self._file = self._file or self._next_file()
+            part = rest.head(self._most_rows - self._rows_in_file) if self._most_rows > 0 else rest
+            rest = rest.slice(part.height)
+            self._frames.append(part)
+            self._rows_in_file += part.height
+            if self._rows_in_file == self._most_rows:
+                self.finish()
+            elif len(self._frames) > 1000 or sum(frame.estimated_size() for frame in self._frames) > _BYTES_IN_MEMORY:
+                self._spill()
+        self.counters.output += len(batch)
+        return batch
+
+    def finish(self) -> None:
+        if not self._file:
+            return
+        parts = [*(pl.scan_ipc(path) for path in self._spilled), *(frame.lazy() for frame in self._frames)]
+        compression: Any = self.options.codec.name.lower().removesuffix("_raw")
+        with self._file.replacing() as stream:
+            pl.concat(parts).sink_parquet(stream, compression=compression)
+        self._file, self._frames, self._spilled, self._rows_in_file = None, [], [], 0
+
+    def close(self) -> None:
+        if self._folder:
+            self._folder.cleanup()
+
+    def _spill(self) -> None:
+        self._folder = self._folder or tempfile.TemporaryDirectory(prefix="hop-parquet-")
+        self._spilled.append(Path(self._folder.name, str(len(self._spilled))))
+        pl.concat(self._frames).write_ipc(self._spilled[-1], compression="lz4")
+        self._frames = []
+
+    def _next_file(self) -> Location:
+        options = self.options
+        self._files_started += 1
+        masks = ["yyyyMMdd"] * options.with_date + ["HHmmss"] * options.with_time
+        masks += [self.resolve(options.date_time_format)] * options.with_own_format
+        parts = [self.resolve(options.base_name), *(time_stamp(mask, self._started_at) for mask in masks)]
+        if not parts[0]:
+            raise HopError("No file name is set")
+        parts += [f"{self.copy.number:02}"] * options.with_copy + [f"{self._files_started:04}"] * options.with_split
+        extension, codec = f".{self.resolve(options.extension) or 'parquet'}", options.codec.value
+        file = self.locate(
+            "-".join(parts) + (codec + extension if options.codec_before_extension else extension + codec)
+        )
+        if self.execution.shared.setdefault(f"parquet file {file.uri}", self) is not self:
+            raise HopError(f"Another copy or transform writes {file} too. Put the copy number in the file name")
+        ensure_folder(file.parent, create=options.create_folder)
+        return file
+
+    def _stored(self, batch: Batch) -> pl.DataFrame:
+        fields = self.options.fields or [WrittenField(source=name) for name in batch.layout.names]
+        columns = {each.name or each.source: _stored_column(batch, each.source) for each in fields}
+        if len(columns) < len(fields):
+            raise HopError("Two fields have the same target name")
+        return pl.DataFrame(columns)
+
+
+def _stored_column(batch: Batch, name: str) -> pl.Series:
+    field, column = batch.layout[name], batch.column(name)
+    if field.type is HopType.DATE:
+        return column.cast(pl.Datetime("ms", "UTC"))
+    if field.type is HopType.TIMESTAMP:
+        return (column // wide(1000)).cast(pl.Int64).cast(pl.Datetime("us", "UTC"))
+    return only(batch.text(name), ~is_null(column, field)) if column.dtype == pl.String else column

@@ -1,0 +1,72 @@
+"""Converts cells to a field's type. Each cell has a type of its own, so one column may hold several."""
+
+from collections.abc import Sequence
+from datetime import date, datetime, time, timedelta
+from functools import partial
+from types import NoneType
+from typing import Any
+
+import polars as pl
+
+from engine.errors import BadRows, RowError
+from engine.values.convert import convert
+from engine.values.field import Field, Trim
+from engine.values.moments import from_wall
+from engine.values.rowwise import patch, undecided
+from engine.values.text import trim
+from engine.values.types import HopType
+
+_CELL_TYPES = {str: HopType.STRING, bool: HopType.BOOLEAN, float: HopType.NUMBER, int: HopType.NUMBER}
+# What "strict types" lets each kind of cell become, besides a String.
+_STRICT_TARGETS = {
+    HopType.BOOLEAN: {HopType.BOOLEAN},
+    HopType.DATE: {HopType.DATE},
+    HopType.NUMBER: {HopType.INTEGER, HopType.NUMBER, HopType.BIG_NUMBER},
+    HopType.STRING: set(HopType) - {HopType.BOOLEAN, HopType.DATE, HopType.INTEGER, HopType.NUMBER},
+}
+_DAY_ZERO = datetime(1899, 12, 31)
+
+
+def cells_as(cells: Sequence[Any], field: Field, *, strict: bool) -> pl.Series:
+    """Raises BadRows."""
+    types = set(map(type, cells)) - {NoneType}
+    kinds = {_CELL_TYPES.get(each, HopType.DATE) for each in types}
+    if len(kinds) == 1:
+        return _converted(cells, kinds.pop(), field, strict)
+    result = undecided(len(cells), field.type)
+    for kind in kinds:
+        rows = [
+            n for n, cell in enumerate(cells) if cell is not None and _CELL_TYPES.get(type(cell), HopType.DATE) is kind
+        ]
+        alike = [cells[row] for row in rows]
+        result = patch(result, pl.Series(rows), partial(_converted, alike, kind, field, strict))
+    return result
+
+
+def _converted(cells: Sequence[Any], kind: HopType, field: Field, strict: bool) -> pl.Series:
+    if strict and field.type is not HopType.STRING and field.type not in _STRICT_TARGETS[kind]:
+        error = RowError(
+            f"Field '{field.name}' is {field.type.value}, but the cell is {kind.value}, and types are strict"
+        )
+        raise BadRows({row: error for row, cell in enumerate(cells) if cell is not None})
+    source = field.but(type=kind, length=-1, precision=-1, trim=Trim.NONE)
+    if kind is HopType.DATE:
+        column = from_wall(pl.Series([_moment(cell) for cell in cells], dtype=pl.Datetime("ms")))
+    else:
+        column = pl.Series(cells, dtype=kind.dtype, strict=False)
+    if kind is HopType.STRING:
+        column = trim(column, field.trim)
+    elif kind is HopType.NUMBER and field.type.is_temporal:
+        # A number such as 20240131 is read with the date's mask. Hop would take it for milliseconds since 1970.
+        column = convert(column, Field(field.name, kind, mask="0.#####"), HopType.STRING)
+        source = source.but(type=HopType.STRING)
+    return convert(column, source, field.type)
+
+
+def _moment(cell: date | time | timedelta | None) -> datetime | None:
+    if isinstance(cell, datetime | None):
+        return cell
+    if isinstance(cell, timedelta):
+        # Excel counts a 29 February 1900.
+        return _DAY_ZERO + cell - timedelta(days=cell.days > 60)
+    return datetime.combine(_DAY_ZERO, cell) if isinstance(cell, time) else datetime.combine(cell, time())

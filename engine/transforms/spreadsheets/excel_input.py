@@ -1,0 +1,198 @@
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import Any
+
+import polars as pl
+
+from engine.definitions.options import options, tag
+from engine.errors import BadRows, HopError, RowError
+from engine.files.details import FileDetails, counter_field, file_details, with_constant, with_row_numbers
+from engine.files.documents import DocumentField
+from engine.files.listing import FileList, existing_file, file_list, find_files
+from engine.files.repeating import Repeater
+from engine.files.schema import SCHEMA, schema_fields
+from engine.locations import Location
+from engine.runtime.transform import Transform
+from engine.transforms.spreadsheets.cell_values import cells_as
+from engine.transforms.spreadsheets.references import Reference
+from engine.transforms.text_files.blocks import LineError
+from engine.transforms.text_files.error_files import ErrorFiles
+from engine.transforms.text_files.input_options import ErrorOptions
+from engine.transforms.text_files.layout_check import check_header
+from engine.values.batch import BATCH_ROWS, Batch
+from engine.values.field import Field, Layout, Trim
+from engine.values.java_regex import compile_pattern
+
+# A row's number in its sheet, counted from 1, and its cells.
+NumberedRow = tuple[int, list[Any]]
+
+_ROWS_CHECKED = 20
+
+
+@options
+class SheetChoice:
+    name: str = ""
+    start_row: int = tag("startrow", default=0)
+    start_column: int = tag("startcol", default=0)
+    is_regex: bool = False
+
+
+@options
+class ExcelInputOptions:
+    files: FileList = file_list()
+    accept_filenames: bool = False
+    accept_field: str = ""
+    accept_transform_name: str = ""
+    password: str = ""
+    sheets: list[SheetChoice] = tag("sheets/sheet", factory=list)
+    header: bool = False
+    skip_empty_rows: bool = tag("noempty", default=False)
+    stop_on_empty: bool = tag("stoponempty", default=False)
+    limit: int = 0
+    fields: list[DocumentField] = tag("fields/field", factory=list)
+    schema: str = tag("schema_definition", "schemaDefinition", default="", refers_to=SCHEMA)
+    use_schema: bool = tag("ignore_fields", default=False)
+    strict_types: bool = False
+    errors: ErrorOptions = tag(".", factory=ErrorOptions)
+    file_field: str = tag("filefield", default="")
+    sheet_field: str = tag("sheetfield", default="")
+    sheet_row_field: str = tag("sheetrownumfield", default="")
+    row_field: str = tag("rownumfield", default="")
+    details: FileDetails = file_details()
+    add_to_result: bool = tag("add_to_result_filenames", default=False)
+
+
+class ExcelInput(Transform[ExcelInputOptions]):
+    title = "Microsoft Excel input"
+
+    def open(self) -> None:
+        options = self.options
+        declared = options.fields
+        if options.use_schema:
+            declared = [each.as_options(DocumentField) for each in schema_fields(self, options.schema)]
+        if not declared:
+            raise HopError("No fields are declared")
+        self._fields = [each.to_field() for each in declared]
+        self._layout = Layout(field.but(trim=Trim.NONE) for field in self._fields)
+        self._repeated = [position for position, each in enumerate(declared) if each.repeat]
+        self._error_files = ErrorFiles(self, options.errors)
+
+    def run(self) -> None:
+        from engine.transforms.spreadsheets.reading import reading_workbook
+
+        options = self.options
+        self.emit(self._with_extras(Batch.nulls(self._layout, 0), None, "", []))
+        present: dict[str, None] = {}
+        any_chosen = False
+        for file in self._files():
+            if options.add_to_result:
+                self.add_result_file(file, "File was read by an Excel input transform")
+            with reading_workbook(
+                file, self.password(options.password), self.context.project.system_properties
+            ) as book:
+                present |= dict.fromkeys(book.names)
+                for name, choice in self._chosen_sheets(book.names, file):
+                    any_chosen = True
+                    self._read_sheet(file, name, choice, book.rows(name))
+                    if self._is_full():
+                        return
+        if present and not any_chosen and not any(choice.is_regex for choice in options.sheets):
+            wanted = ", ".join(choice.name for choice in options.sheets)
+            raise HopError(f"No file has a sheet named {wanted}. The sheets are: {', '.join(present)}")
+
+    def _files(self) -> list[Location]:
+        options = self.options
+        if options.accept_filenames:
+            names = [name for batch in self.input for name in batch.text(options.accept_field)]
+            return [existing_file(self.locate(name or "")) for name in names]
+        found = find_files(self, options.files.entries)
+        if not (options.errors.ignored and found.files):
+            return found.complete()
+        for file in found.missing:
+            self._error_files.missing(file)
+        return found.files
+
+    def _chosen_sheets(self, names: list[str], file: Location) -> Iterator[tuple[str, SheetChoice]]:
+        choices = self.options.sheets or [SheetChoice()]
+        for choice in choices:
+            wanted = self.resolve(choice.name)
+            if len(choices) == 1 and not choice.name:
+                matches = names
+            elif choice.is_regex:
+                matches = [name for name in names if compile_pattern(wanted).fullmatch(name)]
+            else:
+                matches = [name for name in names if name.lower() == wanted.lower()]
+            if not matches:
+                self.log.basic(f"{file} has no sheet '{wanted}'")
+            yield from ((name, choice) for name in matches)
+
+    def _is_full(self) -> bool:
+        return 0 < self.options.limit <= self.counters.input
+
+    def _read_sheet(self, file: Location, sheet: str, choice: SheetChoice, cells: Iterator[list[Any]]) -> None:
+        options = self.options
+        rows: Iterator[NumberedRow] = islice(enumerate(cells, 1), choice.start_row, None)
+        if options.header:
+            first = list(islice(rows, _ROWS_CHECKED))
+            self._check_header(sheet, first, choice)
+            rows = chain(first[1:], rows)
+        rows, repeater = self._wanted(rows), Repeater(self._repeated)
+        while not self._is_full():
+            room = options.limit - self.counters.input if options.limit > 0 else BATCH_ROWS
+            if not (block := list(islice(rows, min(room, BATCH_ROWS)))):
+                return
+            batch, errors = self._converted([row[choice.start_column :] for _, row in block])
+            numbers = [number for number, _ in block]
+            if errors and not options.errors.ignored:
+                row = min(errors)
+                cell = Reference(numbers[row] - 1, choice.start_column + errors[row][0])
+                raise HopError(f"Sheet '{sheet}', cell {cell}: {errors[row][1]}")
+            self._error_files.bad_lines(file, [numbers[row] for row in sorted(errors)])
+            if errors and options.errors.skip_lines:
+                good = [row for row in range(len(block)) if row not in errors]
+                batch, numbers = batch.take(good), [numbers[row] for row in good]
+            output = self._with_extras(repeater.filled(batch), file, sheet, numbers)
+            self.counters.input += len(output)
+            self.emit(output)
+
+    def _check_header(self, sheet: str, rows: list[NumberedRow], choice: SheetChoice) -> None:
+        texts = [[str(cell or "") for cell in row[choice.start_column :]] for _, row in rows]
+        try:
+            check_header(texts, self._layout.names, 1)
+        except LineError as error:
+            raise HopError(f"Sheet '{sheet}', row {choice.start_row + error.line}: {error.cause}") from None
+
+    def _wanted(self, rows: Iterator[NumberedRow]) -> Iterator[NumberedRow]:
+        for number, row in rows:
+            is_empty = not any(row) and all(cell is None or cell == "" for cell in row)
+            if not (is_empty and self.options.skip_empty_rows):
+                yield number, row
+            if is_empty and self.options.stop_on_empty:
+                return
+
+    def _converted(self, rows: list[list[Any]]) -> tuple[Batch, dict[int, tuple[int, RowError]]]:
+        """With null for a bad cell. For each row that has one, also the first one's position and fault."""
+        errors: dict[int, tuple[int, RowError]] = {}
+        columns = []
+        for position, field in enumerate(self._fields):
+            cells = [row[position] for row in rows] if position < len(rows[0]) else [None] * len(rows)
+            while len(columns) == position:
+                try:
+                    columns.append(cells_as(cells, field, strict=self.options.strict_types))
+                except BadRows as bad:
+                    for row, error in bad.errors.items():
+                        cells[row] = None
+                        errors.setdefault(row, (position, error))
+        return Batch.from_columns(self._layout, columns), errors
+
+    def _with_extras(self, batch: Batch, file: Location | None, sheet: str, numbers: list[int]) -> Batch:
+        options = self.options
+        if options.file_field:
+            batch = with_constant(batch, Field(options.file_field, length=250), file and file.full_name)
+        if options.sheet_field:
+            batch = with_constant(batch, Field(options.sheet_field, length=250), sheet)
+        if options.sheet_row_field:
+            batch = batch.append((counter_field(options.sheet_row_field), pl.Series(numbers, dtype=pl.Int64)))
+        if options.row_field:
+            batch = with_row_numbers(batch, options.row_field, self.counters.input + 1)
+        return options.details.append_to(batch, file, self.resolve)

@@ -1,0 +1,182 @@
+import re
+import threading
+import zipfile
+
+from lxml import etree
+
+from engine.errors import HopError
+from engine.files.listing import existing_file
+from engine.files.naming import ensure_folder
+from engine.files.schema import schema_fields
+from engine.locations import Location
+from engine.runtime.transform import BatchTransform
+from engine.transforms.spreadsheets.limits import check_compression
+from engine.transforms.spreadsheets.ods_workbook import OdsWorkbook
+from engine.transforms.spreadsheets.references import Reference
+from engine.transforms.spreadsheets.sheet_columns import data_column, fitting_width, title_column
+from engine.transforms.spreadsheets.workbook import Sheet, Workbook
+from engine.transforms.spreadsheets.writer_options import ExcelWriterOptions, IfExists, RowWriting, SheetField
+from engine.transforms.spreadsheets.xlsx_workbook import XlsxWorkbook
+from engine.values.batch import Batch
+from engine.values.field import Layout
+
+# A file is read, changed and saved in one go, so that writers of its different sheets do not undo each other's work.
+_SAVING = threading.Lock()
+_SHEET_NAME = re.compile(r"(?!')[^\\/?*:\[\]]{1,31}(?<!')")
+
+
+class ExcelWriter(BatchTransform[ExcelWriterOptions]):
+    title = "Microsoft Excel writer"
+
+    def open(self) -> None:
+        options = self.options
+        self._sheet_name = self.resolve(options.file.sheet)
+        self._format = _workbook_class(self.resolve(options.file.extension).lower())
+        if self._format is not OdsWorkbook and not _SHEET_NAME.fullmatch(self._sheet_name):
+            raise HopError(f"The sheet name '{self._sheet_name}' must have 1 to 31 characters, none of \\ / ? * : [ ]")
+        self._start = Reference.parse(self.resolve(options.starting_cell) or "A1")
+        self._fields = options.fields
+        if options.use_schema:
+            self._fields = [
+                SheetField(name=each.name, format=each.format) for each in schema_fields(self, options.schema)
+            ]
+        self._waiting: dict[Location, list[Batch]] = {}
+        self._files_started = 0
+        self._room = 0
+
+    def prepare(self, layout: Layout) -> None:
+        self._fields = self._fields or [SheetField(name=name) for name in layout.names]
+        for field in self._fields:
+            data_column(Batch.nulls(layout, 0), field)
+
+    def process(self, batch: Batch) -> Batch:
+        file = self.options.file
+        if file.name_in_field:
+            names = batch.text(self.resolve(file.name_field)).fill_null("")
+            for name in names.unique(maintain_order=True):
+                if not name:
+                    raise HopError(f"Field '{file.name_field}' holds no file name")
+                self._waiting.setdefault(self.locate(name + file.suffix(self)), []).append(batch.filter(names == name))
+            return batch
+        rest = batch
+        while len(rest):
+            if not self._room:
+                self._start_file()
+            (waiting,) = self._waiting.values()
+            waiting.append(rest.slice(0, self._room))
+            rest, self._room = rest.slice(self._room), max(self._room - len(rest), 0)
+            if not self._room and not self._splits():
+                raise HopError(f"A sheet of this format holds {self._format.most_rows:,} rows. Split the file")
+        return batch
+
+    def finish(self) -> None:
+        file = self.options.file
+        if not (self._files_started or file.name_in_field or file.wait_for_rows):
+            self._start_file()
+        self._save_waiting()
+
+    def _splits(self) -> bool:
+        return self.options.file.rows_per_file > 0 and not self.options.append
+
+    def _start_file(self) -> None:
+        self._save_waiting()
+        file = self.options.file
+        stem = file.stem(self, split=self._files_started if file.rows_per_file > 0 else None)
+        self._waiting[self.locate(stem + file.suffix(self))] = []
+        self._files_started += 1
+        self._room = file.rows_per_file if self._splits() else self._format.most_rows + 1
+
+    def _save_waiting(self) -> None:
+        for file, batches in self._waiting.items():
+            self.raise_if_stopped()
+            ensure_folder(file.parent, create=self.options.file.create_folder)
+            with _SAVING:
+                self._save(file, Batch.concat(batches) if batches else None)
+            if self.options.add_to_result:
+                self.add_result_file(file, "File was written by an Excel writer transform")
+        self._waiting.clear()
+
+    def _save(self, file: Location, rows: Batch | None) -> None:
+        reuses_file = self.options.file.if_file_exists is IfExists.REUSE and file.exists() and file.size() > 0
+        source = file if reuses_file else self._template_file()
+        try:
+            content = source.read_bytes() if source else None
+            check_compression(content or b"", self.context.project.system_properties)
+            book = self._format(content)
+        except (HopError, zipfile.BadZipFile, etree.XMLSyntaxError) as error:
+            raise HopError(f"{source} cannot be opened as a {file.extension} workbook: {error}") from None
+        name, continues = self._ready_sheet(book, reuses_file)
+        self._fill(book.sheet(name), rows, continues)
+        with file.replacing() as stream:
+            book.save(stream)
+
+    def _template_file(self) -> Location | None:
+        template = self.options.template
+        return existing_file(self.locate(template.filename)) if template.use_file else None
+
+    def _ready_sheet(self, book: Workbook, reuses_file: bool) -> tuple[str, bool]:
+        """The sheet's name, and whether it is one of an earlier run that is continued."""
+        options, template = self.options, self.options.template
+        existing = book.find(self._sheet_name)
+        name = existing or self._sheet_name
+        replaces = reuses_file and options.file.if_sheet_exists is IfExists.REPLACE
+        if replaces or not existing:
+            model = None
+            # As in Hop, a workbook made from nothing does without the template sheet.
+            if template.use_sheet and book.names:
+                wanted = self.resolve(template.sheet)
+                if not (model := book.find(wanted)):
+                    raise HopError(f"The template sheet '{wanted}' is not among: {', '.join(book.names)}")
+            book.create_sheet(name, model)
+            if model and model != name and template.hide_sheet:
+                book.hide(model)
+        if options.make_active:
+            book.activate(name)
+        return name, bool(existing and reuses_file and not replaces)
+
+    def _fill(self, sheet: Sheet, rows: Batch | None, continues: bool) -> None:
+        options, left = self.options, self._start.column
+        titles = [title_column(field) for field in self._fields]
+        data = [data_column(rows, field) for field in self._fields] if rows else []
+        has_header = options.header and not (continues and options.append_without_header)
+        blocks = [block for block in (titles * has_header, data, titles * options.footer) if block]
+        height = sum(len(block[0]) for block in blocks)
+        top = self._first_row(sheet, continues, has_header)
+        pushes = options.row_writing is RowWriting.PUSH_DOWN
+        if pushes:
+            sheet.insert_rows(top, height + (options.append_empty_rows if continues and not options.append else 0))
+        if (
+            max(top + height, sheet.row_count) > self._format.most_rows
+            or left + len(titles) > self._format.most_columns
+        ):
+            limits = f"{self._format.most_rows:,} rows and {self._format.most_columns:,} columns"
+            raise HopError(f"A sheet of this format holds {limits}")
+        for block in blocks:
+            sheet.write(top, left, block, keep_styles=options.keep_styles)
+            top += len(block[0])
+        self.counters.output += height
+        if options.file.autosize:
+            for position, parts in enumerate(zip(*blocks, strict=True), left):
+                sheet.set_width(position, fitting_width(*parts))
+        if options.file.protect_sheet:
+            sheet.protect(self.password(options.file.password))
+
+    def _first_row(self, sheet: Sheet, continues: bool, has_header: bool) -> int:
+        options, top = self.options, self._start.row
+        if continues:
+            top = (sheet.row_count if options.append else top) + options.append_offset
+            if options.append or options.row_writing is RowWriting.OVERWRITE:
+                top += max(options.append_empty_rows, 0)
+        if top < 0:
+            raise HopError(f"The offset {options.append_offset} leads above the first row")
+        return top if has_header or self.resolve(options.starting_cell) else max(top, sheet.row_count - 1)
+
+
+def _workbook_class(extension: str) -> type[Workbook]:
+    if extension == "ods":
+        return OdsWorkbook
+    if extension != "xls":
+        return XlsxWorkbook
+    from engine.transforms.spreadsheets.xls_workbook import XlsWorkbook
+
+    return XlsWorkbook

@@ -1,0 +1,87 @@
+"""Edits an OpenDocument spreadsheet in place."""
+
+from copy import deepcopy
+from typing import IO
+
+from engine.errors import HopError
+from engine.transforms.spreadsheets.ods_sheet import OdsSheet
+from engine.transforms.spreadsheets.ods_styles import NAMESPACES, add, named
+from engine.transforms.spreadsheets.package import Element, Package
+from engine.transforms.spreadsheets.workbook import Workbook
+
+_MEDIA_TYPE = "application/vnd.oasis.opendocument.spreadsheet"
+_ROOT = " ".join(f'xmlns:{prefix}="{uri}"' for prefix, uri in NAMESPACES.items()) + ' office:version="1.2"'
+_EMPTY = {
+    "mimetype": _MEDIA_TYPE,
+    "META-INF/manifest.xml": '<manifest:manifest xmlns:manifest="urn:oasis:names:tc:opendocument:xmlns:manifest:1.0" '
+    f'manifest:version="1.2"><manifest:file-entry manifest:full-path="/" manifest:media-type="{_MEDIA_TYPE}"/>'
+    + "".join(
+        f'<manifest:file-entry manifest:full-path="{part}.xml" manifest:media-type="text/xml"/>'
+        for part in ("content", "styles", "settings")
+    )
+    + "</manifest:manifest>",
+    "content.xml": f"<office:document-content {_ROOT}><office:body><office:spreadsheet/></office:body>"
+    "</office:document-content>",
+    "styles.xml": f"<office:document-styles {_ROOT}><office:styles>"
+    '<style:style style:name="Default" style:family="table-cell"/></office:styles></office:document-styles>',
+    "settings.xml": f"<office:document-settings {_ROOT}><office:settings>"
+    '<config:config-item-set config:name="ooo:view-settings"><config:config-item-map-indexed config:name="Views">'
+    '<config:config-item-map-entry><config:config-item config:name="ActiveTable" config:type="string"/>'
+    "</config:config-item-map-entry></config:config-item-map-indexed></config:config-item-set>"
+    "</office:settings></office:document-settings>",
+}
+_NAME, _STYLE, _HIDDEN = named("table:name"), named("table:style-name"), "hophidden"
+
+
+class OdsWorkbook(Workbook):
+    def __init__(self, content: bytes | None) -> None:
+        self._package = Package(content or _EMPTY)
+        root = self._package["content.xml"]
+        spreadsheet, styles = root.find("{*}body/{*}spreadsheet"), root.find("{*}automatic-styles")
+        if spreadsheet is None:
+            raise HopError("It is an OpenDocument file, but not a spreadsheet")
+        if styles is None:
+            next(spreadsheet.iterancestors()).addprevious(styles := add(root, "office:automatic-styles"))
+        self._spreadsheet, self.styles = spreadsheet, styles
+        self._opened: dict[str, OdsSheet] = {}
+
+    def tables(self) -> dict[str, Element]:
+        return {table.get(_NAME, ""): table for table in self._spreadsheet.iterchildren(named("table:table"))}
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.tables())
+
+    def sheet(self, name: str) -> OdsSheet:
+        if name not in self._opened:
+            self._opened[name] = OdsSheet(self, self.tables()[name])
+        return self._opened[name]
+
+    def create_sheet(self, name: str, template: str | None) -> None:
+        tables = self.tables()
+        if template:
+            table = deepcopy(tables[template])
+            table.attrib.pop(_STYLE, "")
+        else:
+            table = add(self._spreadsheet, "table:table")
+            add(table, "table:table-column")
+            add(add(table, "table:table-row"), "table:table-cell")
+        table.set(_NAME, name)
+        if name in tables:
+            self._spreadsheet.replace(tables[name], table)
+        elif tables:
+            list(tables.values())[-1].addnext(table)
+
+    def hide(self, name: str) -> None:
+        if all(each.get(named("style:name")) != _HIDDEN for each in self.styles):
+            style = add(self.styles, "style:style", {"style:name": _HIDDEN, "style:family": "table"})
+            add(style, "style:table-properties", {"table:display": "false"})
+        self.tables()[name].set(_STYLE, _HIDDEN)
+
+    def activate(self, name: str) -> None:
+        if "settings.xml" in self._package:
+            for item in self._package["settings.xml"].iterfind(f".//*[@{named('config:name')}='ActiveTable']"):
+                item.text = name
+
+    def save(self, stream: IO[bytes]) -> None:
+        self._package.save(stream, {})

@@ -1,0 +1,84 @@
+"""A stream's fields as the columns that the Excel writer puts in a sheet."""
+
+import polars as pl
+
+from engine.errors import HopError
+from engine.transforms.spreadsheets.references import Reference
+from engine.transforms.spreadsheets.workbook import Column
+from engine.transforms.spreadsheets.writer_options import SheetField
+from engine.values import settings
+from engine.values.batch import Batch
+from engine.values.java_text import java_text
+from engine.values.moments import to_wall
+from engine.values.rowwise import only
+from engine.values.text import utf16_length
+from engine.values.types import HopType, repeated
+
+_LONGEST_TEXT = 32_767
+_WIDEST_COLUMN = 255
+_DEFAULT_AUTHOR = "Apache Hop"
+
+
+def title_column(field: SheetField) -> Column:
+    style_cell = Reference.parse(field.title_style_cell) if field.title_style_cell else None
+    return Column(pl.Series([field.title or field.name]), repeated(None, HopType.NUMBER, 1), style_cell=style_cell)
+
+
+def data_column(rows: Batch, field: SheetField) -> Column:
+    def texts_of(name: str) -> pl.Series | None:
+        return only(rows.text(name), rows.text(name) != "") if name else None
+
+    source = rows.layout[field.name]
+    texts, values = _content(rows, field)
+    if (utf16_length(texts) > _LONGEST_TEXT).any():
+        raise HopError(
+            f"Field '{field.name}' has a text of more than {_LONGEST_TEXT:,} characters, which no cell holds"
+        )
+    number_format = "" if field.format.startswith("Image") else field.format
+    if not number_format and source.type is HopType.DATE:
+        number_format = source.mask or settings.current().date_mask
+    authors = texts_of(field.author_field)
+    return Column(
+        texts,
+        values,
+        are_formulas=field.formula,
+        number_format=number_format,
+        style_cell=Reference.parse(field.style_cell) if field.style_cell else None,
+        links=texts_of(field.link_field),
+        comments=texts_of(field.comment_field),
+        authors=repeated(_DEFAULT_AUTHOR, HopType.STRING, len(rows)) if authors is None else authors.fill_null(""),
+    )
+
+
+def fitting_width(*parts: Column) -> float:
+    """In characters. It is an estimate, since Hop measures the text in its font."""
+    lengths = [0]
+    for part in parts:
+        if not part.are_formulas:
+            lengths += part.texts.str.len_chars().drop_nulls().top_k(1)
+        if part.values.dtype == pl.Float64:
+            digits = part.values.round(0 if part.number_format else 9).cast(pl.String).str.len_chars()
+            lengths += (digits + len(part.number_format) // 2).drop_nulls().top_k(1)
+        else:
+            lengths.append(len(part.number_format or "FALSE"))
+    return min(round(max(lengths) * 1.1 + 1, 2), _WIDEST_COLUMN)
+
+
+def _content(rows: Batch, field: SheetField) -> tuple[pl.Series, pl.Series]:
+    kind = rows.layout[field.name].type
+    no_texts, no_values = repeated(None, HopType.STRING, len(rows)), repeated(None, HopType.NUMBER, len(rows))
+    if field.formula:
+        formulas = rows.text(field.name).str.strip_chars().str.strip_prefix("=")
+        return only(formulas, formulas != ""), no_values
+    if kind is HopType.DATE:
+        return no_texts, to_wall(rows.column(field.name))
+    if kind is HopType.BOOLEAN:
+        return no_texts, rows.column(field.name)
+    if not kind.is_numeric:
+        return rows.text(field.name), no_values
+    stored, numbers = rows.column(field.name), rows.column_as(field.name, HopType.NUMBER)
+    # A cell holds no infinity, and would change the last digits of a long identifier.
+    as_text = ~numbers.is_finite()
+    if kind is not HopType.NUMBER:
+        as_text |= stored.cast(pl.Int128, strict=False) != numbers.cast(pl.Int128, strict=False)
+    return java_text(only(stored, as_text), kind), only(numbers, ~as_text.fill_null(False))

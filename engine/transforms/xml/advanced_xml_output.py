@@ -1,0 +1,127 @@
+from engine.definitions.options import options, tag
+from engine.errors import HopError
+from engine.files.details import with_constant
+from engine.runtime.transform import BatchTransform
+from engine.transforms.json.output_files import Operation
+from engine.transforms.xml.output_files import XmlFile, XmlFiles
+from engine.transforms.xml.tree_writer import TreeOptions, TreeWriter
+from engine.transforms.xml.writing import Woodstox
+from engine.transforms.xml.xml_tree import TreeNode, schema_text
+from engine.values.batch import Batch
+from engine.values.compare import is_null
+from engine.values.convert import convert
+from engine.values.field import Field, Layout
+from engine.values.rowwise import only
+from engine.values.types import HopType
+
+
+@options
+class AdvancedXmlOptions:
+    tree: TreeOptions = tag(".", factory=TreeOptions)
+    file: XmlFile = tag(factory=XmlFile)
+    operation: Operation = tag("operation_type", default=Operation.FILE)
+    value_field: str = tag("output_xml_field", default="outputXml")
+    keep_input_fields: bool = tag("include_input_fields_in_output", default=True)
+    encoding: str = "UTF-8"
+    line_after_declaration: bool = tag("blank_line_after_xml_decl", default=False)
+    decimal: str = tag("default_decimal_separator", default="")
+    group: str = tag("default_grouping_separator", default="")
+    generate_xsd: bool = False
+    doctype_root: str = ""
+    doctype_system: str = ""
+    doctype_public: str = ""
+    stylesheet: str = tag("xsl_stylesheet_href", default="")
+    stylesheet_type: str = tag("xsl_stylesheet_type", default="")
+
+
+class AdvancedXmlOutput(BatchTransform[AdvancedXmlOptions]):
+    title = "XML output (advanced)"
+    _files: XmlFiles | None = None
+
+    def open(self) -> None:
+        options = self.options
+        self._xml = Woodstox(self.resolve(options.encoding))
+        self._tree = TreeWriter(options.tree, self._xml)
+        self._value_field = None if options.operation is Operation.FILE else Field(self.resolve(options.value_field))
+        if self._value_field and not self._value_field.name:
+            raise HopError("The output field has no name")
+        if options.operation is not Operation.VALUE:
+            self._files = XmlFiles(self, options.file, self.resolve(options.encoding))
+        self._nodes = [node for *_, node in options.tree.root.paths() if node.field]
+        self._document: list[str] = []
+        self._rows_in_document = 0
+
+    def prepare(self, layout: Layout) -> None:
+        self._layout = layout
+
+    def process(self, batch: Batch) -> Batch:
+        columns = {id(node): self._texts(batch, node) for node in self._nodes}
+        for position in range(len(batch)):
+            if not self._rows_in_document:
+                self._start_document()
+            self._write(self._tree.row({key: texts[position] for key, texts in columns.items()}))
+            self._rows_in_document += 1
+            if self._rows_in_document == self.options.file.rows_per_file:
+                self._end_document(batch.slice(position, 1))
+        self.counters.output += len(batch)
+        self._last_row = batch.slice(-1)
+        return self._with_document(batch.slice(0, 0), None) if self._value_field else batch
+
+    def finish(self) -> None:
+        file = self.options.file
+        if self._rows_in_document:
+            self._end_document(self._last_row)
+        elif self._files and not (self.counters.output or file.wait_for_rows or file.skip_if_empty):
+            self._start_document()
+            root = self.options.tree.root
+            self._write(self._xml.element(root.name, [("xmlns", root.namespace)] * bool(root.namespace), None))
+
+    def close(self) -> None:
+        if self._files:
+            self._files.close()
+
+    def _texts(self, batch: Batch, node: TreeNode) -> list[str | None]:
+        field, column, options = batch.layout[node.field], batch.column(node.field), self.options
+        shown = field.but(
+            mask=node.format or field.mask,
+            decimal=node.decimal or options.decimal or field.decimal,
+            group=node.group or options.group or field.group,
+            currency=node.currency or field.currency,
+        )
+        if node.length > 0 or node.precision > 0:
+            shown = shown.but(length=node.length, precision=node.precision)
+        return only(convert(column, shown, HopType.STRING), ~is_null(column, field)).to_list()
+
+    def _start_document(self) -> None:
+        options, line_end = self.options, self._tree.line_end
+        if self._files:
+            self._files.start()
+        self._write(self._xml.declaration + line_end * options.line_after_declaration)
+        if root := self.resolve(options.doctype_root):
+            public, system = self.resolve(options.doctype_public), self.resolve(options.doctype_system)
+            kind = " PUBLIC" if public else " SYSTEM" if system else ""
+            names = "".join(f' "{name}"' for name in (public, system) if name)
+            self._write(f"<!DOCTYPE {root}{kind}{names}>{line_end}")
+        if address := self.resolve(options.stylesheet):
+            kind = self.resolve(options.stylesheet_type) or "text/xsl"
+            self._write(f'<?xml-stylesheet type="{kind}" href="{address}"?>{line_end}')
+
+    def _write(self, text: str) -> None:
+        if self._files:
+            self._files.write(text.encode())
+        if self._value_field:
+            self._document.append(text)
+
+    def _end_document(self, last_row: Batch) -> None:
+        self._write(self._tree.closed())
+        if self._files:
+            self._files.close()
+            if self.options.generate_xsd:
+                self._files.write_beside("xsd", schema_text(self.options.tree.root, self._layout, self._xml))
+        if self._value_field:
+            self.emit(self._with_document(last_row, "".join(self._document)))
+        self._document, self._rows_in_document = [], 0
+
+    def _with_document(self, rows: Batch, document: str | None) -> Batch:
+        assert self._value_field
+        return with_constant(rows if self.options.keep_input_fields else rows.select([]), self._value_field, document)

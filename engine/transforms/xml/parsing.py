@@ -1,0 +1,84 @@
+"""Parses users' XML. External entities and DTDs are never read, and libxml2 refuses entities that multiply."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from lxml import etree
+
+from engine.errors import HopError
+from engine.files.listing import existing_file
+from engine.files.text import read_text
+from engine.locations import LocalLocation, Location
+from engine.values.encodings import codec
+
+Element = etree._Element
+
+SAFE: dict[str, Any] = {"resolve_entities": "internal", "no_network": True, "load_dtd": False, "huge_tree": True}
+_DECLARATION = re.compile(r"\ufeff?\s*(<\?xml\s[^>]*>)?")
+
+
+class BadXml(HopError):
+    """A document is not well-formed, or not valid."""
+
+
+@contextmanager
+def reporting_faults(source: object = "The text") -> Iterator[None]:
+    try:
+        yield
+    except etree.XMLSyntaxError as error:
+        hint = ". External entities and DTDs are never read" if "Entity '" in error.msg else ""
+        raise BadXml(f"{source} is not well-formed XML: {error.msg}{hint}") from None
+
+
+def overriding_encoding(option: str) -> str | None:
+    """UTF-8 is what Hop's dialogs fill in, so it gives way to what a file says of itself."""
+    return option if option and codec(option) != "utf-8" else None
+
+
+def without_declaration(text: str) -> str:
+    return _DECLARATION.sub("", text, count=1)
+
+
+def parse_text(text: str | None, parser: etree.XMLParser | None = None) -> Element:
+    if not (text := without_declaration(text or "")):
+        raise BadXml("The field holds no XML")
+    with reporting_faults():
+        return etree.fromstring(text, parser or etree.XMLParser(**SAFE))
+
+
+def parse_file(file: Location, parser: etree.XMLParser | None = None, encoding: str = "") -> Element:
+    content = without_declaration(read_text(file, encoding)) if overriding_encoding(encoding) else file.read_bytes()
+    with reporting_faults(file):
+        return etree.fromstring(content, parser or etree.XMLParser(**SAFE), base_url=file.uri)
+
+
+def parse_fragment(text: str | None) -> Element:
+    """Allows prefixes that only the document that it will be part of declares."""
+    parser = etree.XMLParser(recover=True, **SAFE)
+    root = parse_text(text, parser)
+    if any(each.domain_name != "NAMESPACE" for each in parser.error_log.filter_from_errors()):  # type: ignore[attr-defined]
+        return parse_text(text)
+    return root
+
+
+def local_file(url: str) -> Location:
+    """What a document refers to. It is never fetched from elsewhere."""
+    if urlsplit(url).scheme not in ("", "file"):
+        raise BadXml(f"{url} is not fetched. Save it as a local file, and refer to that")
+    return existing_file(LocalLocation(unquote(url.removeprefix("file://"))))
+
+
+class _LocalParts(etree.Resolver):
+    def resolve(self, url: str, _public_id: str, context: Any) -> Any:  # type: ignore[override]
+        return self.resolve_string(etree.tostring(parse_file(local_file(url))), context, base_url=url)  # type: ignore[call-arg]
+
+
+def parse_with_parts(file: Location) -> Element:
+    """For a schema or a stylesheet. What it includes is parsed as safely as it is."""
+    parser = etree.XMLParser(**SAFE)
+    root = parse_file(existing_file(file), parser)
+    parser.resolvers.add(_LocalParts())
+    return root

@@ -1,0 +1,132 @@
+"""Applies XSLT stylesheets: version 1.0 with libxslt, and later ones with Saxon."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from lxml import etree
+
+from engine.errors import HopError
+from engine.locations import Location
+from engine.optional import require
+from engine.transforms.xml.parsing import Element, parse_text, parse_with_parts
+from engine.values.encodings import codec
+
+Parameters = Mapping[str, str | int | float | bool]
+
+_XSL = "{http://www.w3.org/1999/XSL/Transform}"
+
+
+class Stylesheet:
+    """One that is a file may read other local files. One from a field is data, and may read none."""
+
+    def __init__(self, source: Location | str, properties: Mapping[str, str], *, like_saxon: bool) -> None:
+        self._is_file, self._like_saxon = isinstance(source, Location), like_saxon
+        root = parse_with_parts(source) if isinstance(source, Location) else parse_text(source)
+        if not self._is_file and next(root.iterchildren(f"{_XSL}include", f"{_XSL}import"), None) is not None:
+            raise HopError("A stylesheet in a field cannot include other files")
+        declared = {
+            str(name): str(value) for each in root.iterchildren(f"{_XSL}output") for name, value in each.items()
+        }
+        self._output = declared | {name: value for name, value in properties.items() if "{" not in name}
+        self.encoding = self._output.get("encoding", "UTF-8")
+        # Java's own processor knows only version 1.0, whatever a stylesheet says.
+        self._needs_saxon = like_saxon and not root.get("version", "1.0").startswith("1.")
+        self._compiled = self._with_saxon(root) if self._needs_saxon else self._with_libxslt(root)
+
+    def apply(self, document: Element, parameters: Parameters) -> str:
+        if self._needs_saxon:
+            return self._applied_by_saxon(document, parameters)
+        try:
+            result = self._compiled(
+                document.getroottree(), **{name: _literal(value) for name, value in parameters.items()}
+            )
+        except etree.XSLTApplyError as error:
+            raise HopError(f"The stylesheet failed: {error}") from None
+        root = result.getroot()
+        is_xml = (
+            self._output.get("method", "html" if root is not None and root.tag.lower() == "html" else "xml") == "xml"
+        )
+        indents = is_xml and root is not None and self._output.get("indent") == "yes"
+        if indents:
+            etree.indent(root, " " * (3 if self._like_saxon else 4))
+        text = bytes(result).decode(codec(self.encoding))
+        if not is_xml:
+            return text
+        declaration = self._declaration()
+        if indents:
+            return (
+                f"{declaration}\n{text}"
+                if self._like_saxon and declaration
+                else declaration + text + "\n" * (not self._like_saxon)
+            )
+        return declaration + text
+
+    def _declaration(self) -> str:
+        if self._output.get("omit-xml-declaration") == "yes":
+            return ""
+        standalone = f' standalone="{self._output["standalone"]}"' if "standalone" in self._output else ""
+        return f'<?xml version="{self._output.get("version", "1.0")}" encoding="{self.encoding}"{standalone}?>'
+
+    def _set_output(self, root: Element, output: Mapping[str, str]) -> None:
+        if root.tag in (f"{_XSL}stylesheet", f"{_XSL}transform"):
+            for each in root.iterchildren(f"{_XSL}output"):
+                if "name" not in each.attrib:
+                    each.attrib.clear()
+            etree.SubElement(root, f"{_XSL}output", {name: value for name, value in output.items() if name != "name"})
+
+    def _with_libxslt(self, root: Element) -> Any:
+        # The declaration and the indenting are done here, the way Java does them.
+        plain = {"omit-xml-declaration": "yes", "encoding": self.encoding}
+        self._set_output(
+            root, self._output | plain | ({} if self._output.get("method") == "html" else {"indent": "no"})
+        )
+        access = etree.XSLTAccessControl(  # type: ignore[call-arg]
+            read_file=self._is_file, write_file=False, create_dir=False, read_network=False, write_network=False
+        )
+        try:
+            return etree.XSLT(root, access_control=access)
+        except etree.XSLTParseError as error:
+            raise HopError(f"The stylesheet cannot be compiled as XSLT 1.0: {error}") from None
+
+    def _with_saxon(self, root: Element) -> Any:
+        self._saxon = require("saxonche", "xslt")
+        self._processor = self._saxon.PySaxonProcessor(license=False)
+        self._processor.set_configuration_property(
+            "http://saxon.sf.net/feature/allowedProtocols", "file" if self._is_file else "none"
+        )
+        for feature in ("external-general-entities", "external-parameter-entities"):
+            self._processor.set_configuration_property(
+                f"http://saxon.sf.net/feature/parserFeature?uri=http%3A//xml.org/sax/features/{feature}", "false"
+            )
+        self._set_output(root, self._output)
+        if address := root.base:
+            # As an attribute, so that Saxon finds what the stylesheet includes.
+            root.set("{http://www.w3.org/XML/1998/namespace}base", address)
+        try:
+            return self._processor.new_xslt30_processor().compile_stylesheet(
+                stylesheet_text=etree.tostring(root).decode()
+            )
+        except self._saxon.PySaxonApiError as error:
+            raise HopError(f"The stylesheet cannot be compiled: {' '.join(str(error).split())}") from None
+
+    def _applied_by_saxon(self, document: Element, parameters: Parameters) -> str:
+        processor = self._processor
+        makers = {
+            bool: processor.make_boolean_value,
+            int: processor.make_integer_value,
+            float: processor.make_double_value,
+        }
+        try:
+            self._compiled.clear_parameters()
+            for name, value in parameters.items():
+                self._compiled.set_parameter(name, makers.get(type(value), processor.make_string_value)(value))
+            source = processor.parse_xml(xml_text=etree.tostring(document).decode())
+            return str(self._compiled.transform_to_string(xdm_node=source) or "")
+        except self._saxon.PySaxonApiError as error:
+            raise HopError(f"The stylesheet failed: {' '.join(str(error).split())}") from None
+
+
+def _literal(value: str | int | float | bool) -> Any:
+    if isinstance(value, bool):
+        return "true()" if value else "false()"
+    return etree.XSLT.strparam(str(value))

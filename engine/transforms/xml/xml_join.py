@@ -1,0 +1,99 @@
+import re
+from functools import lru_cache
+from typing import Any
+
+from lxml import etree
+
+from engine.definitions.options import options, tag
+from engine.errors import HopError
+from engine.files.details import with_constant
+from engine.runtime.transform import Transform
+from engine.transforms.xml.parsing import Element, parse_fragment
+from engine.transforms.xml.writing import JdkSerializer
+from engine.transforms.xml.xpaths import compiled
+from engine.values.field import Field
+from engine.values.java_text import java_text
+
+_QUOTED_MARK = re.compile(r"""'\?'|"\?\"""")
+_PLACES_KEPT = 1024
+
+
+@options
+class XmlJoinOptions:
+    target: str = tag("targetXmlTransform", default="")
+    target_field: str = tag("targetXmlField", default="")
+    source: str = tag("sourceXmlTransform", default="")
+    source_field: str = tag("sourceXmlField", default="")
+    path: str = tag("targetXPath", default="")
+    is_complex: bool = tag("complexJoin", default=False)
+    compare_field: str = tag("joinCompareField", default="")
+    value_field: str = tag("valueXmlField", default="")
+    encoding: str = "UTF-8"
+    omit_declaration: bool = tag("omitXmlHeader", default=False)
+    omit_empty: bool = tag("omitNullValues", default=False)
+
+
+class XmlJoin(Transform[XmlJoinOptions]):
+    """Puts the XML of every source row into the XML of the first target row."""
+
+    title = "XML join"
+
+    def open(self) -> None:
+        self._targets = self.info_stream(self.options.target)
+        self._sources = self.info_stream(self.options.source)
+        self._path = self.resolve(self.options.path)
+
+    def run(self) -> None:
+        options = self.options
+        result = Field(self.resolve(options.value_field))
+        target = self._targets.read_all().slice(0, 1)
+        if not len(target):
+            self.log.basic("The target stream has no row")
+            self.emit(with_constant(target, result, None))
+            return
+        root = parse_fragment(target.text(self.resolve(options.target_field))[0])
+        place_for = lru_cache(_PLACES_KEPT)(lambda key: self._place(root, key))
+        if not options.is_complex:
+            place_for(None)
+        for batch in self._sources:
+            keys: Any = [None] * len(batch)
+            if options.is_complex:
+                name = self.resolve(options.compare_field)
+                keys = java_text(batch.column(name), batch.layout[name].type).fill_null("")
+            for text, key in zip(batch.text(self.resolve(options.source_field)), keys, strict=True):
+                self.raise_if_stopped()
+                place_for(key).append(parse_fragment(text))
+        if options.omit_empty:
+            _remove_empty(root)
+        writer = JdkSerializer(self.resolve(options.encoding), with_declaration=not options.omit_declaration)
+        self.emit(with_constant(target, result, writer.document(root)))
+
+    def _place(self, root: Element, key: str | None) -> Element:
+        path = self._path
+        if key is not None:
+            # A quoted mark stands for a value, whatever quotes that holds. Any other stands for a piece of the path.
+            path = _QUOTED_MARK.sub("$key", path).replace("?", key)
+        try:
+            found = compiled(path if path.startswith(("/", "(")) else f"/{path}", has_namespaces=True)(
+                root, key=key or ""
+            )
+        except etree.XPathEvalError as error:
+            raise HopError(f"The XPath {path} cannot be evaluated: {error}") from None
+        if not (isinstance(found, list) and found and isinstance(found[0], Element)):
+            raise HopError(
+                f"The target XML has no element at {self._path if key is None else self._path.replace('?', key)}"
+            )
+        return found[0]
+
+
+def _remove_empty(element: Element) -> None:
+    for child in list(element.iterchildren("*")):
+        _remove_empty(child)
+        if child.text or len(child) or child.attrib:
+            continue
+        # lxml removes the text after an element with it.
+        if child.tail and (before := child.getprevious()) is not None:
+            before.tail = (before.tail or "") + child.tail
+        elif child.tail:
+            element.text = (element.text or "") + child.tail
+        element.remove(child)

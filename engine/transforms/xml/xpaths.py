@@ -1,0 +1,36 @@
+"""XPath whose names match as they are written in the document, so that no prefix has to be declared."""
+
+import re
+
+from lxml import etree
+
+from engine.errors import HopError
+
+_NAME = r"[^\W\d][\w.-]*"
+_TOKEN = re.compile(rf"""'[^']*'|"[^"]*"|\${_NAME}|(?P<name>{_NAME}(?::(?:{_NAME}|\*))?)(?P<call>\s*(?:\(|::))?""")
+_OPERATORS = ("and", "or", "div", "mod")
+# The prefixes that Hop makes up for default namespaces.
+_MADE_UP_PREFIX = re.compile(r"^pre\d+:")
+
+
+def by_written_names(path: str) -> str:
+    def name_test(token: re.Match[str]) -> str:
+        name = token["name"]
+        follows_operand = re.search(r"""[\w\])'".*]\s*$""", path[: token.start()])
+        if not name or token["call"] or (name in _OPERATORS and follows_operand):
+            return token[0]
+        if name.endswith("*"):
+            return f"*[starts-with(name(), '{name[:-1]}')]"
+        return f"*[name()='{_MADE_UP_PREFIX.sub('', name)}']"
+
+    return _TOKEN.sub(name_test, path)
+
+
+def compiled(path: str, *, has_namespaces: bool, as_text: bool = False) -> etree.XPath:
+    """Names are tested the quicker way where the document has no namespaces."""
+    expression = by_written_names(path) if has_namespaces or ":" in path else path
+    try:
+        etree.XPath(expression)
+        return etree.XPath(f"string({expression})" if as_text else expression, smart_strings=not as_text)
+    except etree.XPathSyntaxError:
+        raise HopError(f"'{path}' is not an XPath 1.0 expression") from None

@@ -1,0 +1,69 @@
+from collections.abc import Iterator, Sequence
+from enum import Enum
+
+from engine.definitions.options import PATH, options, tag
+from engine.files.listing import existing_file
+from engine.files.per_name import PerNameTransform, Values
+from engine.transforms.xml.parsing import BadXml, parse_file, parse_text
+from engine.transforms.xml.validation import Schemas
+from engine.values.field import Field
+from engine.values.types import HopType
+
+
+class SchemaSource(Enum):
+    FILE = "filename"
+    FIELD = "fieldname"
+    DOCUMENT = "noneed"
+
+
+@options
+class XsdValidatorOptions:
+    xml_field: str = tag("xmlstream", default="")
+    names_file: bool = tag("xmlsourcefile", default=False)
+    schema_source: SchemaSource = tag("xsdsource", default=SchemaSource.FILE)
+    schema_file: str = tag("xdsfilename", default="", refers_to=PATH)
+    schema_field: str = tag("xsddefinedfield", default="")
+    allow_external: bool = tag("allowExternalEntities", default=False)
+    result_field: str = tag("resultfieldname", default="result")
+    result_as_text: bool = tag("outputstringfield", default=False)
+    if_valid: str = tag("ifxmlvalid", default="")
+    if_invalid: str = tag("ifxmlunvalid", default="")
+    add_message: bool = tag("addvalidationmsg", default=False)
+    message_field: str = tag("validationmsgfield", default="ValidationMsgField")
+
+
+class XsdValidator(PerNameTransform[XsdValidatorOptions]):
+    title = "XSD validator"
+    error_code = "XSD001"
+
+    def open(self) -> None:
+        self._schemas = Schemas()
+
+    def name_fields(self) -> list[str]:
+        options = self.options
+        return [options.xml_field, options.schema_field if options.schema_source is SchemaSource.FIELD else ""]
+
+    def added_fields(self) -> list[Field]:
+        options = self.options
+        result = Field(
+            self.resolve(options.result_field), HopType.STRING if options.result_as_text else HopType.BOOLEAN
+        )
+        return [result, Field(self.resolve(options.message_field))] if options.add_message else [result]
+
+    def rows_for(self, texts: Sequence[str]) -> Iterator[Values]:
+        options, (xml, schema_name) = self.options, texts
+        schema = None
+        if options.schema_source is not SchemaSource.DOCUMENT:
+            schema = existing_file(
+                self.locate(schema_name if options.schema_source is SchemaSource.FIELD else options.schema_file)
+            )
+        try:
+            root = parse_file(existing_file(self.locate(xml))) if options.names_file else parse_text(xml)
+            self._schemas.validate(root, schema, allow_external=options.allow_external)
+            fault = None
+        except BadXml as error:
+            fault = str(error)
+        verdict = (
+            self.resolve(options.if_invalid if fault else options.if_valid) if options.result_as_text else not fault
+        )
+        yield [verdict, fault] if options.add_message else [verdict]

@@ -1,0 +1,78 @@
+from collections.abc import Iterator
+from functools import lru_cache
+
+from engine.definitions.options import PATH, options, tag
+from engine.errors import HopError, RowError, describe
+from engine.runtime.transform import RowTransform
+from engine.transforms.xml.parsing import parse_text
+from engine.transforms.xml.stylesheet import Stylesheet
+from engine.values.convert import convert_value
+from engine.values.field import Field, Layout
+from engine.values.types import HopType, Row, Value
+
+_STYLESHEETS_KEPT = 64
+
+
+@options
+class Parameter:
+    name: str = ""
+    field: str = ""
+
+
+@options
+class OutputProperty:
+    name: str = ""
+    value: str = ""
+
+
+@options
+class XsltOptions:
+    xml_field: str = tag("fieldname", default="")
+    result_field: str = tag("resultfieldname", default="result")
+    stylesheet: str = tag("xslfilename", default="", refers_to=PATH)
+    stylesheet_in_field: bool = tag("xslfilefielduse", default=False)
+    stylesheet_field: str = tag("xslfilefield", default="")
+    field_names_file: bool = tag("xslfieldisafile", default=False)
+    factory: str = tag("xslfactory", default="JAXP")
+    parameters: list[Parameter] = tag("parameters/parameter", factory=list)
+    properties: list[OutputProperty] = tag("outputproperties/outputproperty", factory=list)
+
+
+class Xslt(RowTransform[XsltOptions]):
+    title = "XSL Transformation"
+    supports_error_hop = True
+
+    def output_layout(self, layout: Layout) -> Layout:
+        options = self.options
+        self._input_layout = layout
+        self._stylesheets = lru_cache(_STYLESHEETS_KEPT)(self._load)
+        self._parameters = {
+            self.resolve(each.name): layout.position(self.resolve(each.field)) for each in options.parameters
+        }
+        self._xml = layout.position(options.xml_field)
+        self._source = layout.position(options.stylesheet_field) if options.stylesheet_in_field else None
+        return layout.plus(Field(self.resolve(options.result_field)))
+
+    def process_row(self, row: Row) -> Iterator[Row]:
+        # A fault of the one stylesheet is no fault of a row.
+        shared = self._stylesheets(self.options.stylesheet) if self._source is None else None
+        values = {name: self._parameter(row, position) for name, position in self._parameters.items()}
+        try:
+            stylesheet = shared or self._stylesheets(self._text(row, self._source or 0) or "")
+            given = {name: value for name, value in values.items() if value is not None}
+            yield (*row, stylesheet.apply(parse_text(self._text(row, self._xml)), given))
+        except (HopError, OSError) as error:
+            raise RowError(describe(error), field=self.options.result_field, code="XSLT01") from None
+
+    def _load(self, source: str) -> Stylesheet:
+        options = self.options
+        is_file = options.field_names_file or not options.stylesheet_in_field
+        properties = {each.name: self.resolve(each.value) for each in options.properties}
+        return Stylesheet(self.locate(source) if is_file else source, properties, like_saxon=options.factory == "SAXON")
+
+    def _text(self, row: Row, position: int) -> Value:
+        return convert_value(row[position], self._input_layout[position], HopType.STRING)
+
+    def _parameter(self, row: Row, position: int) -> Value:
+        is_plain = self._input_layout[position].type in (HopType.BOOLEAN, HopType.INTEGER, HopType.NUMBER)
+        return row[position] if is_plain else self._text(row, position)
