@@ -3,11 +3,15 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from engine.checking.masks import doubts_about
+from engine.databases.checks import obstacle
+from engine.databases.settings import METADATA_KEY as CONNECTION
 from engine.definitions.options import DEFINITION, MASK, PATH, references
 from engine.definitions.parsing import KINDS, Definition
 from engine.definitions.project import Project
@@ -99,8 +103,30 @@ class Checker:
             self._follow_call(name, variables.resolve(getattr(among, "run_configuration", "")))
         elif kind.endswith("-run-configuration"):
             find_run_configuration(self._context.metadata, kind.partition("-")[0], name)
+        elif kind == CONNECTION:
+            yield from self._follow_connection(name, variables)
         else:
             self._context.metadata.require(kind, name)
+
+    def _follow_connection(self, name: str, variables: Variables) -> Iterator[str]:
+        if found := obstacle(name, self._context.project, variables):
+            unset = [match[1] or match[2] for match in _VARIABLE.finditer(found)]
+            if not unset or not self._names_given_values.issuperset(unset):
+                raise HopError(found)
+            yield f"{found}, unless the launch or an earlier action sets it"
+
+    @cached_property
+    def _names_given_values(self) -> set[str]:
+        """The parameters that the project's files declare, and the variables that they set."""
+        home = Path(self._context.variables["PROJECT_HOME"])
+        names: set[str] = set()
+        for path in definition_files(self._context.project.source.pinned or home):
+            with suppress(HopError):
+                definition = self._context.load(LocalLocation(home / path))
+                names.update(parameter.name for parameter in definition.properties.parameters)
+                for step in definition.steps_that_run():
+                    names.update(each.get("variable_name") for each in step.source.all("fields/field"))
+        return names
 
     def _follow_path(self, name: str) -> Iterator[str]:
         if _VARIABLE.match(name):

@@ -75,7 +75,7 @@ def references(declared: Any) -> Iterator[tuple[str, str, Any]]:
 
 
 def is_yes(text: str) -> bool:
-    return text.strip().upper() in ("Y", "YES", "TRUE", "1")
+    return text.strip().upper() in ("Y", "YES", "T", "TRUE", "1")
 
 
 @cache

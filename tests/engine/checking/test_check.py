@@ -101,3 +101,30 @@ def test_the_text_report_ends_with_a_count(tmp_path, capsys):
     (tmp_path / "java.hpl").write_text(JAVA)
     assert main(["check", str(tmp_path)]) == 1
     assert capsys.readouterr().out.endswith("is not supported\n\n1 of 2 files can run.\n")
+
+
+def reading_from(connection):
+    return pipeline(transform("Read", "TableInput", connection=connection, sql="select 1"))
+
+
+def test_a_connection_that_is_missing_or_needs_java_is_named(check):
+    report = check(
+        {
+            "metadata/rdbms/cloud.json": {"name": "cloud", "rdbms": {"SNOWFLAKE": {"hostname": "x"}}},
+            "a.hpl": reading_from("dwh"),
+            "b.hpl": reading_from("cloud"),
+        }
+    )
+    assert "no rdbms named 'dwh'" in report["a.hpl"]["problems"][0]
+    assert "SNOWFLAKE" in report["b.hpl"]["problems"][0]
+
+
+def test_a_connections_unset_variable_is_a_problem_unless_some_file_sets_it(check):
+    connection = {"name": "dwh", "rdbms": {"POSTGRESQL": {"hostname": "${DB_HOST}", "databaseName": "dwh"}}}
+    report = check({"metadata/rdbms/dwh.json": connection, "a.hpl": reading_from("dwh")})
+    assert "'${DB_HOST}' names a variable that is not set" in report["a.hpl"]["problems"][0]
+
+    setter = action("Set", "SET_VARIABLES", fields={"field": [{"variable_name": "DB_HOST", "variable_value": "db"}]})
+    report = check({"main.hwf": workflow(START, setter)})
+    assert report["a.hpl"]["runnable"]
+    assert "unless the launch or an earlier action sets it" in report["a.hpl"]["warnings"][0]
