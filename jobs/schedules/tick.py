@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from jobs import limits
 from jobs.errors import Refused
-from jobs.models import ACTIVE, DefinitionFile, Job, Schedule, Skip, Status, Trigger
+from jobs.models import ACTIVE, DefinitionFile, Job, Schedule, Skip, Status, Trigger, Worker
 from jobs.outages import OUTAGE
 from jobs.queue.launching import enqueue_all
 from jobs.schedules.policies import decide
@@ -66,14 +66,20 @@ def _settle(backlog: Backlog, now: datetime) -> None:
 
 def _launch(backlog: Backlog, now: datetime) -> list[Skip]:
     schedule = backlog.schedule
-    active_jobs = schedule.jobs.filter(status__in=ACTIVE).order_by().values_list("id", flat=True)
-    runs, skips = decide(backlog, now, list(active_jobs), _room_to_catch_up() if backlog.count > 1 else 1)
+    runs, skips = decide(backlog, now, _active_jobs(schedule), _room_to_catch_up() if backlog.count > 1 else 1)
     if runs:
         # A file that has gone still gets its job, whose failure shows in the history and raises the alerts.
         file = DefinitionFile.objects.filter(project=schedule.project, path=schedule.file).values("kind", "name")
         alike = {"project": schedule.project, **schedule.launch_options(), **(file.first() or {})}
         enqueue_all([Job(schedule=schedule, due_at=due, trigger=Trigger.SCHEDULE, **alike) for due in runs])
     return skips
+
+
+def _active_jobs(schedule: Schedule) -> list[int]:
+    """Without one that a crash cut off: it would cost the run that makes up for the downtime."""
+    jobs = schedule.jobs.filter(status__in=ACTIVE).order_by().values_list("id", "worker")
+    alive = Worker.objects.alive().values_list("pk", flat=True)
+    return [job for job, worker in jobs if worker is None or worker in alive]
 
 
 def _room_to_catch_up() -> int:

@@ -1,0 +1,104 @@
+import re
+from datetime import UTC, datetime
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from jobs.models import Schedule, Status
+from jobs.schedules.tick import launch_due
+from tests.jobs.schedules.support import at
+
+
+@pytest.fixture
+def filled_in(project):
+    return {
+        "name": "nightly",
+        "target": f"{project.pk}:greet.hwf",
+        "log_level": "Basic",
+        "priority": 0,
+        "retries": 0,
+        "retry_delay_seconds": 60,
+        "overlap": "skip",
+        "catch_up": "latest",
+        "kind": "interval",
+        "every": 1,
+        "unit": "days",
+        "cron": "left over",
+        "time_zone": "Asia/Tokyo",
+    }
+
+
+def test_the_start_is_read_in_the_schedules_zone(admin_client, filled_in):
+    assert admin_client.post("/schedules/new/", filled_in | {"starts_at": "2999-01-01T09:00"}).status_code == 302
+    schedule = Schedule.objects.get()
+    assert (schedule.next_run_at, schedule.cron) == (datetime(2999, 1, 1, tzinfo=UTC), "")
+    assert 'value="2999-01-01T09:00:00"' in admin_client.get(f"/schedules/{schedule.pk}/edit/").text
+
+
+@pytest.mark.parametrize(
+    ("wrong", "message"),
+    [
+        ({"kind": "cron", "cron": "0 0 31 4 *"}, "never comes"),
+        ({"every": ""}, "This field is required"),
+        ({"target": ""}, "This field is required"),
+        ({"starts_at": "2027-03-28T02:30", "time_zone": "Europe/Paris"}, "jump over 02:30"),
+        ({"starts_at": "0001-01-01T00:00"}, "between the years"),
+    ],
+)
+def test_a_mistake_is_shown_on_the_form_which_keeps_what_was_typed(admin_client, filled_in, wrong, message):
+    page = admin_client.post("/schedules/new/", filled_in | wrong).text
+    assert message in page
+    assert 'value="nightly"' in page
+    assert not Schedule.objects.exists()
+
+
+def test_a_secret_is_on_no_page_and_survives_an_edit(admin_client, make_schedule, filled_in):
+    address = f"/schedules/{make_schedule(parameters={'DB_PASSWORD': 'hunter22'}).pk}/"
+    masked = filled_in | {"parameters-name": "DB_PASSWORD", "parameters-value": "********"}
+    pages = [admin_client.get(address), admin_client.get(f"{address}edit/")]
+    pages.append(admin_client.post(f"{address}edit/", masked | {"name": ""}))
+    assert all("********" in page.text and "hunter22" not in page.text for page in pages)
+    admin_client.post(f"{address}edit/", masked)
+    schedule = Schedule.objects.get()
+    assert (schedule.name, schedule.file, schedule.parameters) == ("nightly", "greet.hwf", {"DB_PASSWORD": "hunter22"})
+
+
+def test_the_strip_has_the_latest_jobs_and_skips_in_order(admin_client, make_schedule, make_job):
+    schedule = make_schedule()
+    for status in [Status.CANCELLED] + [Status.COMPLETED] * 7 + [Status.FAILED]:
+        make_job(status, schedule=schedule)
+    launch_due(at(2))
+    strip = re.findall(r'<a class="(\w+)" href="[^"]+" tabindex', admin_client.get("/schedules/live/").text)
+    assert strip == ["completed"] * 7 + ["failed", "skipped", "queued"]
+    assert "Missed while the service was down" in admin_client.get(f"/schedules/{schedule.pk}/live/").text
+
+
+def test_a_schedule_whose_file_has_gone_says_so(admin_client, make_schedule, project):
+    schedule = make_schedule()
+    assert "no longer in the project" not in admin_client.get("/").text
+    project.files.filter(path="trivial.hpl").delete()
+    assert "Its file is no longer in the project" in admin_client.get("/").text
+    assert "trivial.hpl (not in the project)" in admin_client.get(f"/schedules/{schedule.pk}/edit/").text
+
+
+def test_schedules_are_paged_and_searched(admin_client, make_schedule):
+    for number in range(12):
+        make_schedule(name=f"load {number:02}")
+
+    def names(query):
+        return re.findall(r'aria-label="Edit load (\d+)"', admin_client.get(f"/schedules/live/?{query}").text)
+
+    assert (len(names("")), names("schedule_page=2"), names("schedule_search=07+trivial")) == (10, ["10", "11"], ["07"])
+
+
+@pytest.mark.parametrize("address", ["/", "/api/schedules/"])
+def test_the_number_of_queries_does_not_grow_with_the_schedules(admin_client, make_schedule, make_job, address):
+    counts = []
+    for more in (1, 12):
+        for _ in range(more):
+            make_job(schedule=make_schedule())
+        with CaptureQueriesContext(connection) as queries:
+            assert admin_client.get(address).status_code == 200
+        counts.append(len(queries))
+    assert counts[0] == counts[1]
