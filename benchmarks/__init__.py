@@ -1,0 +1,1 @@
+"""Times Hop Control, and Apache Hop beside it. docs/performance.md has the method."""
