@@ -49,13 +49,20 @@ class CallPerRow(RowTransform[OptionsT]):
         self._kept = [position for position, field in enumerate(fields) if field.name]
         return layout.plus(*(fields[position] for position in self._kept))
 
+    def emit_now(self, row: Row, results: Iterable[Sequence[Value]]) -> None:
+        """For a call whose results come over time, in place of returning them."""
+        self.emit(Batch.from_rows(self._layout, [self._with_results(row, values) for values in results]))
+
     def process_row(self, row: Row) -> Iterable[Sequence[Value]]:
         self.raise_if_stopped()
         try:
             for values in self.call(row):
-                yield (*row, *(values[position] for position in self._kept))
+                yield self._with_results(row, values)
         except RowError:
             raise
         except (HopError, OSError) as error:
             self.raise_if_stopped()
             raise RowError(describe(error), code=self.error_code) from None
+
+    def _with_results(self, row: Row, values: Sequence[Value]) -> Row:
+        return (*row, *(values[position] for position in self._kept))

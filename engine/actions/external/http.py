@@ -1,0 +1,133 @@
+import shutil
+import tempfile
+from contextlib import ExitStack, closing
+from dataclasses import replace
+
+from engine.actions.nested.log_file import name_stamp
+from engine.definitions.options import PATH, options, tag
+from engine.errors import HopError
+from engine.locations import Location
+from engine.runtime.action import Action
+from engine.runtime.result import Result
+from engine.values.batch import Batch
+from engine.web.client import Client
+from engine.web.messages import Reply, Request, header_list
+from engine.web.settings import ClientSettings, Proxy, basic_login, proxy_url, timeout
+from engine.web.tls import tls_context
+from engine.web.urls import shown
+
+
+@options
+class Header:
+    name: str = tag("header_name", default="")
+    value: str = tag("header_value", default="")
+
+
+@options
+class HttpOptions:
+    url: str = ""
+    target: str = tag("targetfilename", default="", refers_to=PATH)
+    upload: str = tag("uploadfilename", default="", refers_to=PATH)
+    append: bool = tag("file_appended", default=False)
+    add_time: bool = tag("date_time_added", default=False)
+    extension: str = tag("targetfilename_extension", "targetfilename_extention", default="")
+    add_to_result: bool = tag("addfilenameresult", default=False)
+    headers: list[Header] = tag("headers/header", factory=list)
+    for_each_row: bool = tag("run_every_row", default=False)
+    url_field: str = tag("url_fieldname", default="")
+    upload_field: str = tag("upload_fieldname", default="")
+    target_field: str = tag("dest_fieldname", default="")
+    username: str = ""
+    password: str = ""
+    ignore_ssl: bool = False
+    proxy_host: str = ""
+    proxy_port: str = ""
+    non_proxy_hosts: str = ""
+
+
+class Http(Action[HttpOptions]):
+    title = "HTTP"
+
+    def execute(self, result: Result) -> bool:
+        options = self.options
+        fixed = [(options.url, options.upload, options.target)]
+        with closing(Client(self, self._settings())) as client:
+            for url, upload, name in map(self._call_of, result.each_row()) if options.for_each_row else fixed:
+                target = self._target(name)
+                self._download(client, self.resolve(url).strip(), upload, target)
+                if options.add_to_result:
+                    self.add_result_file(result, target)
+        # With no rows it fails, as in Hop.
+        return not options.for_each_row or any(map(len, result.rows))
+
+    def _settings(self) -> ClientSettings:
+        options = self.options
+        proxy = proxy_url(self, options.proxy_host, options.proxy_port)
+        return ClientSettings(
+            tls=tls_context(verify=False) if options.ignore_ssl else None,
+            proxy=Proxy(proxy, exceptions=self.resolve(options.non_proxy_hosts)) if proxy else None,
+            login=basic_login(self.resolve(options.username), self.password(options.password), only_when_asked=True),
+        )
+
+    def _call_of(self, row: Batch) -> tuple[str, str, str]:
+        options = self.options
+        has_upload = options.upload_field or "UPLOAD" in row.layout
+        return (
+            row.text(options.url_field or "URL").item() or "",
+            (has_upload and row.text(options.upload_field or "UPLOAD").item()) or "",
+            row.text(options.target_field or "DESTINATION").item() or "",
+        )
+
+    def _target(self, name: str) -> Location:
+        if name and self.options.add_time:
+            extension = self.options.extension
+            name += name_stamp(date=True, time_of_day=True) + (extension and f".{extension}")
+        target = self.locate(name)
+        if not target.parent.accepts_files():
+            raise HopError(f"The target's folder {target.parent} does not exist")
+        return target
+
+    def _download(self, client: Client, url: str, upload: str, target: Location) -> None:
+        self.log.basic(f"Connecting to URL: {shown(url)}")
+        declared = ((self.resolve(each.name), self.resolve(each.value)) for each in self.options.headers if each.value)
+        request = Request("GET", url, header_list(dict(declared).items()))
+        request.headers.setdefault("Accept", "*/*")
+        with ExitStack() as files:
+            if self.resolve(upload):
+                request.headers.setdefault("Content-Type", "application/x-www-form-urlencoded")
+                request = replace(request, method="POST", body=files.enter_context(self.locate(upload).open("rb")))
+            reply = _accepted(client.send(request, stream=True))
+        # The target changes only once the whole reply is here.
+        with tempfile.TemporaryFile() if self.options.append else target.replacing() as content:
+            size = sum(map(content.write, client.chunks(reply)))
+            if self.options.append:
+                content.seek(0)
+                with target.open("ab") as file:
+                    shutil.copyfileobj(content, file)
+        self.log.basic(f"Finished writing {size} bytes to result file [{target}]")
+
+
+@options
+class WebServiceAvailableOptions:
+    url: str = ""
+    connect_timeout: str = tag("connectTimeOut", default="")
+    read_timeout: str = tag("readTimeOut", default="")
+
+
+class WebServiceAvailable(Action[WebServiceAvailableOptions]):
+    title = "Check if web service is available"
+
+    def execute(self, result: Result) -> bool:
+        options = self.options
+        settings = ClientSettings(timeout(self, options.connect_timeout), timeout(self, options.read_timeout))
+        with closing(Client(self, settings)) as client:
+            reply = _accepted(client.send(Request("GET", self.resolve(options.url).strip()), stream=True))
+            self.log.detailed(f"{shown(reply.url)} sent {sum(map(len, client.chunks(reply)))} bytes")
+        return True
+
+
+def _accepted(reply: Reply) -> Reply:
+    if reply.status >= 400:
+        reply.response.close()
+        raise HopError(f"{shown(reply.url)} answered with status {reply.status} {reply.response.reason}")
+    return reply

@@ -1,0 +1,1 @@
+"""Composes mail, and hands it to an SMTP server."""

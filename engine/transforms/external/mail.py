@@ -1,0 +1,114 @@
+from collections.abc import Iterable, Sequence
+
+from engine.definitions.options import PATH, options, tag
+from engine.errors import HopError
+from engine.files.listing import files_in, name_filter
+from engine.mail.attachments import Attachment, zipped
+from engine.mail.delivery import deliver
+from engine.mail.message import TextOf, compose, contact_lines, date_text, embedded_images
+from engine.mail.options import MailOptions
+from engine.mail.server import load_connection, server_of
+from engine.transforms.external.per_row import CallPerRow, text_reader
+from engine.values.convert import convert_value
+from engine.values.field import Field, Layout
+from engine.values.types import HopType, Row, Value
+
+
+@options
+class MailTransformOptions(MailOptions):
+    source: str = tag("sourcefilefoldername", default="", refers_to=PATH)
+    wildcard: str = tag("sourcewildcard", default="")
+    include_subfolders: bool = False
+    source_in_field: bool = tag("isFilenameDynamic", default=False)
+    source_field: str = tag("dynamicFieldname", default="")
+    wildcard_field: str = tag("dynamicWildcard", default="")
+    zip_name_in_field: bool = tag("zipFilenameDynamic", default=False)
+    zip_name_field: str = tag("dynamicZipFilename", default="")
+    zip_above_megabytes: str = tag("zip_limit_size", default="")
+    content_in_field: bool = tag("attachContentFromField", default=False)
+    content_field: str = tag("attachContentField", default="")
+    content_name_field: str = tag("attachContentFileNameField", default="")
+    adds_message: bool = tag("include_message_in_output", default=False)
+    message_field: str = tag("message_output_field", default="")
+
+
+class Mail(CallPerRow[MailTransformOptions]):
+    title = "Mail"
+    error_code = "MAIL001"
+
+    def open(self) -> None:
+        self._connection = load_connection(self, self.options)
+        self._zip_above = self.number(self.options.zip_above_megabytes, "The size to zip from", blank=0) * 2**20
+        if self.options.adds_message and not self.options.message_field:
+            raise HopError("No field is named for the message")
+
+    def result_fields(self) -> Sequence[Field]:
+        return [Field(self.options.message_field)] if self.options.adds_message else []
+
+    def find_fields(self, layout: Layout) -> None:
+        self._input_layout = layout
+        self._readers = {name: text_reader(layout, name) for name in self._field_names() if name}
+        self._images: list[Attachment] | None = None
+
+    def call(self, row: Row) -> Iterable[Sequence[Value]]:
+        options = self.options
+
+        def text_of(name: str) -> str:
+            if name and name == options.port:
+                return str(self._value(row, name, HopType.INTEGER) or "")
+            return (name and self._readers[name](row)) or ""
+
+        # Not before the first row, since the same pipeline may be what makes them.
+        if self._images is None:
+            self._images = embedded_images(self, options.images)
+        server = server_of(self, self._connection or options, self.resolve if self._connection else text_of)
+        message = compose(options, text_of, self._body(text_of), [*self._attachments(row, text_of), *self._images])
+        deliver(self, server, message)
+        yield [message.as_string()] if options.adds_message else []
+
+    def _field_names(self) -> list[str]:
+        options = self.options
+        names = [options.sender, options.sender_name, options.to, options.cc, options.bcc, options.reply_to]
+        names += [options.subject, options.comment, options.contact_person, options.contact_phone]
+        if not self._connection:
+            names += [options.server, options.port, *[options.user, options.password] * options.logs_in]
+        if options.content_in_field:
+            return [*names, options.content_field, options.content_name_field]
+        names += [options.source_field, options.wildcard_field] * options.source_in_field
+        return names + [options.zip_name_field] * options.zip_name_in_field
+
+    def _value(self, row: Row, name: str, kind: HopType) -> Value:
+        layout = self._input_layout
+        return convert_value(row[layout.position(name)], layout[name].but(read_as=None), kind)
+
+    def _body(self, text_of: TextOf) -> str:
+        comment = text_of(self.options.comment)
+        lines = [comment, ""] if comment else []
+        if self.options.include_date:
+            lines += [f"Message date: {date_text()}", ""]
+        return "".join(f"{line}\n" for line in (*lines, *contact_lines(self.options, text_of)))
+
+    def _attachments(self, row: Row, text_of: TextOf) -> list[Attachment]:
+        options = self.options
+        if options.content_in_field:
+            is_binary = self._input_layout[options.content_field].type is HopType.BINARY
+            content = self._value(row, options.content_field, HopType.BINARY if is_binary else HopType.STRING) or b""
+            name = text_of(options.content_name_field)
+            return [Attachment(name, content if isinstance(content, bytes) else str(content).encode())]
+        if options.source_in_field:
+            name, wildcard = text_of(options.source_field), text_of(options.wildcard_field)
+        else:
+            name, wildcard = self.resolve(options.source), self.resolve(options.wildcard)
+        if not name:
+            return []
+        source = self.context.project.locate(name)
+        if not source.exists():
+            self.log.error(f"{source} does not exist, so the mail goes without it")
+            return []
+        files = [source]
+        if source.is_folder():
+            files = list(files_in(source, name_filter(wildcard), subfolders=options.include_subfolders))
+        if options.zip_files and files and (not self._zip_above or sum(f.size() for f in files) > self._zip_above):
+            zip_name = text_of(options.zip_name_field) if options.zip_name_in_field else self.resolve(options.zip_name)
+            return [zipped(zip_name, files)]
+        return [Attachment.of(file) for file in files]

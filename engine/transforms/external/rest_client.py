@@ -1,0 +1,203 @@
+import random
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from enum import Enum
+from itertools import count
+
+from engine.definitions.options import PATH, options, tag
+from engine.errors import HopError
+from engine.transforms.external.per_row import text_reader
+from engine.transforms.external.rest_paging import Pager
+from engine.transforms.external.rest_streams import events, json_lines, whole_lines
+from engine.transforms.external.web_call import Parameter, WebCall, WebCallOptions, compressed
+from engine.values.field import Field, Layout
+from engine.values.types import HopType, Row, Value
+from engine.web.messages import Reply, Request, encoding_of, header_list
+from engine.web.rest_connection import REST_CONNECTION, Paging, RestConnection
+from engine.web.settings import ClientSettings
+from engine.web.tls import tls_context, trust
+from engine.web.urls import checked, shown, under, with_matrix, with_query
+
+DEFAULT_MAX_PAGES = 256
+MAX_RETRY_PAUSE_MS = 30_000
+
+_METHODS = ("GET", "POST", "PUT", "DELETE", "HEAD", "OPTIONS", "PATCH")
+_WITHOUT_BODY = ("", "GET", "HEAD", "OPTIONS")
+_WITHOUT_PARAMETERS = ("", "HEAD", "OPTIONS")
+_CONTENT_TYPES = {
+    "TEXT PLAIN": "text/plain; charset=UTF-8",
+    "XML": "application/xml; charset=UTF-8",
+    "JSON": "application/json; charset=UTF-8",
+    "OCTET STREAM": "application/octet-stream",
+    "XHTML": "application/xhtml+xml; charset=UTF-8",
+    "FORM URLENCODED": "application/x-www-form-urlencoded; charset=ISO-8859-1",
+    "ATOM XML": "application/atom+xml; charset=UTF-8",
+    "SVG XML": "application/svg+xml; charset=UTF-8",
+    "TEXT XML": "text/xml; charset=UTF-8",
+}
+
+
+class StreamFormat(Enum):
+    NDJSON = "NDJSON"
+    SSE = "SSE"
+
+
+@options
+class RestParameter(Parameter):
+    field: str = ""
+    name: str = ""
+
+
+@options
+class RestClientOptions(WebCallOptions):
+    connection: str = tag("connection_name", default="", refers_to=REST_CONNECTION)
+    method: str = ""
+    method_in_field: bool = tag("dynamicMethod", default=False)
+    method_field: str = tag("methodFieldName", default="")
+    body_field: str = tag("bodyField", default="")
+    application_type: str = tag("applicationType", default="")
+    headers: list[RestParameter] = tag("headers/header", factory=list)
+    parameters: list[RestParameter] = tag("parameters/parameter", factory=list)
+    matrix_parameters: list[RestParameter] = tag("matrixParameters/matrixParameter", factory=list)
+    binary_result: bool = tag("result/binary", default=False)
+
+    non_preemptive_basic_auth: bool = False
+    trust_store: str = tag("trustStoreFile", default="", refers_to=PATH)
+    trust_store_password: str = tag("trustStorePassword", default="")
+
+    retries: int = tag("retryTimes", default=0)
+    retry_delay_ms: int = tag("retryDelayMs", default=200)
+    retry_statuses: list[str] = tag("retryStatusCodes/retryStatusCode", factory=list)
+    retry_methods: list[str] = tag("retryMethods/retryMethod", factory=list)
+
+    paged: bool = tag("paginationEnabled", default=False)
+    max_pages: int = tag("maxPagesLoops", default=0)
+    split_path: str = tag("resultSplitPath", default="")
+
+    streamed: bool = tag("streamingEnabled", default=False)
+    stream_format: StreamFormat = tag("streamingFormat", default=StreamFormat.NDJSON)
+    event_name_field: str = tag("streamingEventNameField", default="")
+    event_id_field: str = tag("streamingEventIdField", default="")
+
+
+class RestClient(WebCall[RestClientOptions]):
+    title = "REST client"
+    error_code = "Rest001"
+    calls_without_input = True
+
+    def open(self) -> None:
+        options = self.options
+        name = self.resolve(options.connection)
+        self._connection = self.metadata.load(REST_CONNECTION, name, RestConnection) if name else None
+        self._content_type = _CONTENT_TYPES.get(options.application_type, _CONTENT_TYPES["TEXT PLAIN"])
+        self._pager = None
+        if options.paged and self._connection and self._connection.paging is not Paging.NONE:
+            # Not `resolve`, which would read JSONPath's `$[0]` as a character code.
+            path = re.sub(r"\$\{.*?}|%%.*?%%", lambda variable: self.resolve(variable[0]), options.split_path)
+            max_pages = options.max_pages if options.max_pages > 0 else DEFAULT_MAX_PAGES
+            self._pager = Pager(self, self._connection, path, max_pages, xml="xml" in self._content_type)
+        if options.binary_result and (options.paged or options.streamed):
+            raise HopError("A binary result cannot be paged or streamed")
+        if options.streamed and (self._pager or options.split_path):
+            raise HopError("A streamed reply cannot be paged or split")
+        super().open()
+
+    def client_settings(self) -> ClientSettings:
+        if self._connection:
+            return self._connection.client_settings(self)
+        options, settings = self.options, super().client_settings()
+        if options.trust_store and not options.ignore_ssl:
+            context = tls_context()
+            trust(context, self.locate(options.trust_store), self.password(options.trust_store_password))
+            settings = replace(settings, tls=context)
+        login = settings.login and replace(settings.login, only_when_asked=options.non_preemptive_basic_auth)
+        return replace(settings, login=login)
+
+    def result_fields(self) -> Sequence[Field]:
+        options = self.options
+        body, *others = super().result_fields()
+        event = [Field(options.event_name_field), Field(options.event_id_field)] if options.streamed else []
+        return body.but(type=HopType.BINARY) if options.binary_result else body, *others, *event
+
+    def find_fields(self, layout: Layout) -> None:
+        super().find_fields(layout)
+        options = self.options
+        self._method = text_reader(layout, self.resolve(options.method_field)) if options.method_in_field else None
+        self._headers = self.pairs_reader(layout, options.headers)
+        with_parameters = options.method not in _WITHOUT_PARAMETERS or options.method_in_field
+        self._parameters = self.pairs_reader(layout, options.parameters if with_parameters else ())
+        self._matrix = self.pairs_reader(layout, options.matrix_parameters if with_parameters else ())
+        body_field = self.resolve(options.body_field) if options.method not in _WITHOUT_BODY or self._method else ""
+        self._body = text_reader(layout, body_field) if body_field else None
+        is_binary = body_field and layout[body_field].type is HopType.BINARY
+        self._binary_body_at = layout.position(body_field) if is_binary else None
+        self._fixed_method = self.resolve(options.method)
+
+    def call(self, row: Row) -> Iterable[Sequence[Value]]:
+        request = self._request(row)
+        if self._pager:
+            for reply, items in self._pager.pages(request, self._send):
+                _, *details = self.results(reply, None)
+                self.emit_now(row, ([item, *details] for item in items))
+        elif self.options.streamed:
+            self._emit_stream(row, self._send(request))
+        else:
+            reply = self._send(request)
+            yield self.results(reply, reply.content if self.options.binary_result else reply.text())
+
+    def _request(self, row: Row) -> Request:
+        method = _checked_method(self._method(row) if self._method else self._fixed_method)
+        base = self.resolve(self._connection.base_url) if self._connection else ""
+        url = with_matrix(checked(under(base, self.url_of(row) or "")), self._matrix(row))
+        headers = header_list(self._headers(row))
+        wants_events = self.options.streamed and self.options.stream_format is StreamFormat.SSE
+        headers.setdefault("Accept", "text/event-stream" if wants_events else self._content_type.partition(";")[0])
+        body = None
+        if method not in _WITHOUT_BODY:
+            body = self._content(row, headers.setdefault("Content-Type", self._content_type))
+        return compressed(Request(method, with_query(url, self._parameters(row)), headers, body))
+
+    def _content(self, row: Row, content_type: str) -> bytes:
+        if self._binary_body_at is not None:
+            return bytes(row[self._binary_body_at] or b"")
+        try:
+            return ((self._body and self._body(row)) or "").encode(encoding_of(content_type))
+        except UnicodeEncodeError as error:
+            raise HopError(f"A body of type {content_type} cannot hold {error.object[error.start]!r}") from None
+
+    def _send(self, request: Request) -> Reply:
+        options = self.options
+        if request.method not in options.retry_methods:
+            return self.client.send(request, stream=options.streamed)
+        for attempt in count():
+            try:
+                reply = self.client.send(request, stream=options.streamed)
+                if str(reply.status) not in options.retry_statuses:
+                    break
+                reply.response.close()
+                raise HopError(f"{shown(request.url)} answered with status {reply.status}, on try {attempt + 1}")
+            except HopError as error:
+                if attempt >= options.retries:
+                    raise
+                self.log.detailed(f"Trying again: {error}")
+            pause = min(options.retry_delay_ms * 2**attempt, MAX_RETRY_PAUSE_MS) / 2
+            self.sleep((pause + random.uniform(0, options.retry_delay_ms)) / 1000)
+        return reply
+
+    def _emit_stream(self, row: Row, reply: Reply) -> None:
+        chunks = self.client.chunks(reply)
+        if not reply.is_success:
+            answer = next(chunks, b"").decode(errors="replace")[:500]
+            raise HopError(f"{shown(reply.url)} answered with status {reply.status}: {answer}")
+        _, status, _, headers = self.results(reply, None)
+        read = events if self.options.stream_format is StreamFormat.SSE else json_lines
+        for records in read(whole_lines(chunks, reply.encoding)):
+            self.emit_now(row, ((each.text, status, 0, headers, each.event_name, each.event_id) for each in records))
+
+
+def _checked_method(text: str | None) -> str:
+    method = (text or "").strip()
+    if not re.fullmatch(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+", method):
+        raise HopError(f"{method!r} is no HTTP method" if method else "No HTTP method is set")
+    return method.upper() if method.upper() in _METHODS else method

@@ -1,0 +1,1 @@
+"""HTTP for transforms and actions."""

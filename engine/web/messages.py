@@ -1,0 +1,60 @@
+"""What is sent to a web server, and what comes back."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from email.message import Message
+from typing import IO
+
+from urllib3 import BaseHTTPResponse, HTTPHeaderDict
+
+from engine.values.encodings import codec
+
+
+@dataclass(frozen=True)
+class Request:
+    method: str
+    url: str
+    headers: HTTPHeaderDict = field(default_factory=HTTPHeaderDict)
+    body: bytes | IO[bytes] | None = None
+
+
+@dataclass(frozen=True)
+class Reply:
+    url: str
+    response: BaseHTTPResponse
+    milliseconds: int
+
+    @property
+    def status(self) -> int:
+        return self.response.status
+
+    @property
+    def is_success(self) -> bool:
+        return 200 <= self.status < 300
+
+    @property
+    def content(self) -> bytes:
+        return self.response.data or b""
+
+    @property
+    def encoding(self) -> str:
+        return encoding_of(self.response.headers.get("Content-Type", ""))
+
+    def text(self, encoding: str = "") -> str:
+        return self.content.decode(encoding or self.encoding, "replace")
+
+
+def encoding_of(content_type: str) -> str:
+    header = Message()
+    header["Content-Type"] = content_type
+    return codec(header.get_content_charset(""))
+
+
+def header_list(pairs: Iterable[tuple[str, str | None]]) -> HTTPHeaderDict:
+    """A line break in a value becomes a space, as in Hop, so that it cannot start another header."""
+    headers = HTTPHeaderDict()
+    for name, value in pairs:
+        if name.lower() != "content-length":
+            headers.add(name, re.sub(r"[\r\n\f\v]", " ", value or ""))
+    return headers

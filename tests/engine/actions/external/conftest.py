@@ -1,0 +1,3 @@
+from tests.servers.fixtures import smtp, tls, web
+
+__all__ = ["smtp", "tls", "web"]

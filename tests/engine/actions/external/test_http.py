@@ -1,0 +1,54 @@
+import pytest
+
+from tests.engine.support import START, action, grid, pipeline, run, save, transform, workflow
+from tests.servers.web import answer, web_server
+
+
+def http(url, target, **options):
+    return action("HTTP", "HTTP", url=url, targetfilename=target, **options)
+
+
+def test_it_uploads_after_a_challenge_and_appends_the_reply(web, tmp_path):
+    (tmp_path / "up").write_bytes(b"\xffdata")
+    (tmp_path / "down").write_text("old ")
+    web.answers += [answer(status=401)]
+    options = {"uploadfilename": tmp_path / "up", "username": "u", "password": "p", "file_appended": True}
+    headers = {"header": {"header_name": "X", "header_value": "1"}}
+    outcome = run(workflow(START, http(web.url, tmp_path / "down", headers=headers, addfilenameresult=True, **options)))
+    sent = [(each.method, each.body, each.headers["X"], each.headers["Authorization"]) for each in web.seen]
+    assert sent == [("POST", b"\xffdata", "1", None), ("POST", b"\xffdata", "1", "Basic dTpw")]
+    assert (tmp_path / "down").read_text() == "old ok"
+    assert [file.location.name for file in outcome.result.files.values()] == ["down"]
+
+
+@pytest.mark.parametrize("reply", [answer("gone", 404), answer([b"half"], Content_Length=100)])
+@pytest.mark.parametrize("append", [False, True])
+def test_a_failed_download_leaves_the_target_as_it_was(web, tmp_path, reply, append):
+    (tmp_path / "down").write_text("old")
+    web.answers += [reply]
+    run(workflow(START, http(web.url, tmp_path / "down", file_appended=append)), succeeds=False)
+    assert (tmp_path / "down").read_text() == "old"
+
+
+def test_each_result_row_is_a_download(web, tmp_path):
+    web.answers += [answer("A"), answer("B")]
+    calls = grid("In", ["URL", "DESTINATION"], [[f"{web.url}/{name}", tmp_path / name] for name in "ab"])
+    rows = save(tmp_path, "rows.hpl", pipeline(calls, transform("Out", "RowsToResult")))
+    stamped = http("", "", run_every_row=True, date_time_added=True, targetfilename_extention="txt")
+    run(workflow(START, action("Rows", "PIPELINE", filename=rows), stamped), home=tmp_path)
+    assert [file.read_text() for file in sorted(tmp_path.glob("?_????????_??????.txt"))] == ["A", "B"]
+
+
+def test_listed_hosts_pass_the_proxy_by(web, tmp_path):
+    with web_server() as proxy:
+        for hosts in ("", "other|127.*"):
+            route = {"proxy_host": "127.0.0.1", "proxy_port": proxy.server_port, "non_proxy_hosts": hosts}
+            run(workflow(START, http(web.url, tmp_path / "down", **route)))
+    assert (len(proxy.seen), len(web.seen)) == (1, 1)
+
+
+@pytest.mark.parametrize(("status", "available"), [(200, True), (204, True), (404, False), (503, False)])
+def test_a_web_service_is_available_unless_it_answers_with_an_error(web, status, available):
+    web.answers += [answer(status=status)]
+    outcome = run(workflow(START, action("Check", "WEBSERVICE_AVAILABLE", url=web.url)), succeeds=available)
+    assert (outcome.result.errors, len(web.seen)) == (0 if available else 1, 1)

@@ -1,0 +1,62 @@
+"""An SMTP server on loopback that keeps the mail it gets."""
+
+import asyncio
+import email
+import email.policy
+import threading
+from contextlib import contextmanager
+from types import SimpleNamespace
+
+from aiosmtpd.smtp import SMTP, AuthResult
+
+USER, PASSWORD = "hop", "pässword"
+
+
+class _Mailbox:
+    def __init__(self):
+        self.mail = []
+
+    async def handle_RCPT(self, server, session, envelope, address, options):
+        if address.startswith("nobody@"):
+            return "550 No such user"
+        envelope.rcpt_tos.append(address)
+        return "250 OK"
+
+    async def handle_DATA(self, server, session, envelope):
+        self.mail.append(
+            SimpleNamespace(
+                message=email.message_from_bytes(envelope.content, policy=email.policy.default),
+                recipients=envelope.rcpt_tos,
+                logged_in=bool(session.authenticated),
+                encrypted=server.transport.get_extra_info("ssl_object") is not None,
+            )
+        )
+        return "250 OK"
+
+
+def _check_login(server, session, envelope, mechanism, login):
+    return AuthResult(success=(login.login.decode(), login.password.decode()) == (USER, PASSWORD), handled=False)
+
+
+@contextmanager
+def smtp_server(*, starttls=None, ssl=None):
+    """Has `port` and `mail`. Each argument is a server's TLS context."""
+    mailbox, loop = _Mailbox(), asyncio.new_event_loop()
+
+    def session():
+        return SMTP(mailbox, hostname="test", tls_context=starttls, authenticator=_check_login, auth_require_tls=False)
+
+    listener = loop.run_until_complete(loop.create_server(session, "127.0.0.1", 0, ssl=ssl))
+    mailbox.port = listener.sockets[0].getsockname()[1]
+    thread = threading.Thread(target=loop.run_forever, daemon=True)
+    thread.start()
+    try:
+        yield mailbox
+    finally:
+        loop.call_soon_threadsafe(loop.stop)
+        thread.join()
+        listener.close()
+        for task in asyncio.all_tasks(loop):
+            task.cancel()
+        loop.run_until_complete(asyncio.sleep(0))
+        loop.close()

@@ -1,0 +1,49 @@
+"""A web server on loopback that keeps the requests it gets, and answers as a test tells it."""
+
+import threading
+from collections import namedtuple
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+Seen = namedtuple("Seen", "method path headers body client_port")
+
+
+def answer(body="", status=200, **headers):
+    """A body that is neither text nor bytes is an iterable, sent piece by piece."""
+    return status, {name.replace("_", "-"): value for name, value in headers.items()}, body
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def respond(self):
+        content = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self.server.seen.append(Seen(self.command, self.path, self.headers, content, self.client_address[1]))
+        status, headers, body = self.server.answers.pop(0) if self.server.answers else answer("ok")
+        body = body.encode() if isinstance(body, str) else body
+        self.send_response_only(status)
+        length = {"Content-Length": len(body)} if isinstance(body, bytes) else {"Connection": "close"}
+        for name, value in (length | headers).items():
+            for each in value if isinstance(value, list) else [value]:
+                self.send_header(name, each)
+        self.end_headers()
+        for piece in [body] if isinstance(body, bytes) else body:
+            self.wfile.write(piece)
+
+    do_GET = do_POST = do_PUT = do_DELETE = do_PATCH = respond
+
+
+@contextmanager
+def web_server(tls=None):
+    """Has `url` and `seen`. It gives the `answers` in turn, and then "ok"."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
+        server.url = f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}"
+        server.seen, server.answers = [], []
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
