@@ -1,0 +1,145 @@
+import hmac
+import os
+import socket
+import threading
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from jobs.errors import Refused
+from jobs.models import Project, Repository, Trigger
+from jobs.projects.repositories import add_project, change_repository, renew_webhook_secret, serve_repository
+from jobs.projects.syncing import start_due_syncs, sync
+from jobs.queue.launching import launch, relaunch
+from tests.jobs.projects.support import run_here, saying
+from tests.jobs.service import eventually
+from tests.servers.git import git_http, serving_http
+
+
+def test_after_a_force_push_a_machine_with_an_empty_disk_relaunches_on_either_commit(
+    origin, git_project, settings, tmp_path
+):
+    first = origin.push({"main.hwf": saying("first")})
+    sync(git_project)
+    job = launch("main.hwf", trigger=Trigger.API)
+    second = origin.push({"main.hwf": saying("second")}, force=True)
+    sync(git_project)
+    origin.bare.rename(tmp_path / "out of reach")
+    settings.DATA_DIR = tmp_path / "another machine"
+    settings.DATA_DIR.mkdir()
+
+    job.refresh_from_db()
+    same, latest = (relaunch(job, trigger=Trigger.API, latest=latest) for latest in (False, True))
+    assert (same.commit, latest.commit) == (first, second)
+    assert "first" in run_here(same) and "second" in run_here(latest)
+
+
+def test_a_failed_sync_says_why_and_leaves_the_last_good_commit_in_service(origin, git_project, api):
+    good = origin.push({"main.hwf": saying("good")})
+    address = f"/api/projects/{git_project.pk}/"
+    assert api.post(f"{address}sync/").json()["commit"] == good
+    origin.push({"main.hwf": None, "project-config.json": "<<<<<<< HEAD"})
+
+    failed = api.post(f"{address}sync/")
+    assert failed.status_code == 409 and "project-config.json" in failed.json()["detail"]
+    project = api.get(address).json()
+    assert project["commit"] == good and "No job could run on commit" in project["repository"]["sync_error"]
+    assert "good" in run_here(launch("main.hwf", trigger=Trigger.API))
+
+    origin.git("push", "--force", origin.bare, f"{good}:trunk")
+    assert sync(git_project) == "" and not git_project.repository.sync_error
+
+
+def test_a_nested_project_is_found_once_and_its_home_then_stays(origin, git_project):
+    files = {"hop/project-config.json": "{}", "hop/flows/main.hwf": saying("nested"), "hop/run.sh": "", "x.hpl": ""}
+    origin.push(files)
+    (origin.copy / "hop/run.sh").chmod(0o755)
+    (origin.copy / "hop/lib").mkdir()
+    origin.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},hop/lib")
+    origin.push({})
+    sync(git_project)
+    assert git_project.repository.folder == "hop"
+    assert git_project.commits.get().notices == ["lib is left out: it is a submodule"]
+    assert "nested" in run_here(launch("flows/main.hwf", trigger=Trigger.API))
+    assert os.access(git_project.home / "run.sh", os.X_OK)
+
+    origin.git("mv", "hop", "moved")
+    origin.push({})
+    assert "has no folder 'hop'" in sync(git_project)
+
+
+def test_several_projects_of_one_repository_are_told_apart_by_their_folders(origin, git_project):
+    origin.push(
+        {
+            f"{name}/{file}": text
+            for name in "ab"
+            for file, text in {"project-config.json": "{}", "main.hwf": saying(f"in {name}")}.items()
+        }
+    )
+    sync(git_project)
+    assert "has projects in a, b" in git_project.commits.get().notices[0]
+    other = add_project(url=origin.url, folder="/b/")
+    sync(other)
+    assert "in b" in run_here(launch("main.hwf", project=other, trigger=Trigger.API))
+    assert [file.path for file in git_project.files.all()] == ["a/main.hwf", "b/main.hwf"]
+
+
+def test_serving_a_url_again_keeps_its_project_and_a_wrong_one_leaves_none(db, origin):
+    with pytest.raises(Refused, match="does not appear to be a git repository"):
+        serve_repository(f"{origin.url}-mistyped")
+    assert not Project.objects.exists()
+    project = add_project(url=origin.url)
+    assert serve_repository(origin.url) == project
+    assert Repository.objects.get().next_sync_at <= timezone.now()
+
+
+def test_the_timer_syncs_one_project_while_anothers_remote_hangs(transactional_db, origin):
+    commit = origin.push({})
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        hanging = add_project(url=f"http://127.0.0.1:{silent.getsockname()[1]}/etl.git")
+        project = add_project(url=origin.url)
+        add_project(url=origin.url, sync_seconds=0)
+        assert not start_due_syncs(timezone.now())
+        threads = start_due_syncs(timezone.now() + timedelta(seconds=61))
+        eventually(lambda: Project.objects.filter(pk=project.pk, commit=commit).exists())
+        assert len(threads) == 2 and any(thread.is_alive() for thread in threads)
+    for thread in threads:
+        thread.join()
+    assert "unable to access" in Repository.objects.get(project=hanging).sync_error
+
+
+def test_a_slow_sync_of_the_old_url_does_not_undo_that_of_the_new(transactional_db, origin, tmp_path):
+    commit, asked, go_on = origin.push({}), threading.Event(), threading.Event()
+    with serving_http(git_http(tmp_path, "a token", lambda request: asked.set() or go_on.wait())) as server:
+        project = add_project(url=f"{server}/etl.git")
+        [slow] = start_due_syncs(timezone.now() + timedelta(seconds=61))
+        asked.wait()
+        change_repository(project, url=origin.url)
+        sync(project)
+        go_on.set()
+        slow.join()
+    assert Repository.objects.values_list("project__commit", "sync_error").get() == (commit, "")
+
+
+@pytest.mark.parametrize(
+    ("header", "form"),
+    [
+        ("X-Hub-Signature-256", "sha256={signature}"),
+        ("X-Gitea-Signature", "{signature}"),
+        ("X-Gitlab-Token", "{secret}"),
+    ],
+)
+def test_a_webhook_starts_a_sync_only_if_it_is_signed(transactional_db, origin, client, header, form):
+    project, body = add_project(url=origin.url, sync_seconds=0), b'{"commits": "%s"}' % (b"x" * 3 * 2**20)
+    client.handler.enforce_csrf_checks = True
+
+    def deliver(secret):
+        value = form.format(secret=secret, signature=hmac.new(secret.encode(), body, "sha256").hexdigest())
+        return client.post(f"/projects/{project.pk}/push/", body, "application/json", headers={header: value})
+
+    assert deliver("").status_code == 403
+    secret = renew_webhook_secret(project)
+    assert deliver("wröng").status_code == 403 and not Repository.objects.get().next_sync_at
+    assert deliver(secret).status_code == 202
+    eventually(lambda: Repository.objects.get().sync_error == "The repository has no commit yet")
