@@ -49,16 +49,16 @@ def enqueue(job: Job) -> Job:
 
 
 def enqueue_all(jobs: Sequence[Job]) -> None:
-    """Like `enqueue`, for several runs of one file."""
+    """Like `enqueue`, for many at once."""
     for job in jobs:
         _fill_in(job)
         _validate(job)
     if Job.objects.filter(status=Status.QUEUED).count() + len(jobs) > limits.QUEUED_JOBS:
         raise Overloaded(f"The queue is full: {limits.QUEUED_JOBS:,} jobs are waiting")
     Queue.load()
-    usual = usual_seconds(jobs[0])
+    usual = {file: usual_seconds(job) for file, job in {(job.project_id, job.file): job for job in jobs}.items()}
     for job in jobs:
-        job.usual_seconds = usual
+        job.usual_seconds = usual[job.project_id, job.file]
     Job.objects.bulk_create(jobs)
     transaction.on_commit(wake_a_worker)
 

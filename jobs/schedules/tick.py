@@ -1,25 +1,26 @@
-"""Turns the occurrences that are due into jobs and skips. Any number of processes may do so at once."""
+"""Moves schedules on as they fall due. Any number of processes may do so at once."""
 
 import logging
 import time
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 
-from jobs import limits
 from jobs.errors import Refused
-from jobs.models import ACTIVE, DefinitionFile, Job, Schedule, Skip, Status, Trigger, Worker
+from jobs.models import CatchUp, Schedule, Skip
 from jobs.outages import OUTAGE
-from jobs.queue.launching import enqueue_all
-from jobs.schedules.policies import decide
+from jobs.schedules.launching import launch_backlogs
 from jobs.schedules.timing import Backlog, backlog_of
 
 logger = logging.getLogger(__name__)
 
 INTERVAL_SECONDS = 1
 _LOOK_AHEAD = timedelta(seconds=1.5 * INTERVAL_SECONDS)
+# Schedules crowd on the hour, and a transaction for each would make the last of them late.
+_BATCH = 200
 
 
 def tick() -> None:
@@ -31,65 +32,71 @@ def tick() -> None:
 
 
 def launch_due(now: datetime) -> None:
-    due = Schedule.objects.filter(next_run_at__lte=now).select_related("project").defer("parameters")
-    # Those that can still be on time go first.
+    for batch in _batches(_backlogs(now)):
+        # A schedule moves on together with its jobs and skips, or not at all.
+        with transaction.atomic():
+            if ours := _advance(batch):
+                _launch_or_skip(ours, now)
+
+
+def _backlogs(now: datetime) -> Iterator[Backlog]:
+    """Those that can still be on time come first."""
+    due = Schedule.objects.filter(next_run_at__lte=now).defer("parameters")
     for schedule in due.order_by("-next_run_at", "-priority", "id"):
         try:
-            backlog = backlog_of(schedule, now)
+            if backlog := backlog_of(schedule, now):
+                yield backlog
         except Exception as error:
             _disable(schedule, error)
+
+
+def _batches(backlogs: Iterable[Backlog]) -> Iterator[list[Backlog]]:
+    """One that may make hundreds of jobs goes alone and last: on SQLite, everyone waits for a transaction."""
+    batch: list[Backlog] = []
+    alone = []
+    for backlog in backlogs:
+        if backlog.count > 1 and backlog.schedule.catch_up == CatchUp.ALL:
+            alone.append([backlog])
         else:
-            if backlog:
-                _settle(backlog, now)
+            batch.append(backlog)
+        if len(batch) == _BATCH:
+            yield batch
+            batch = []
+    yield from filter(None, [batch, *alone])
 
 
-def _unchanged(schedule: Schedule) -> QuerySet[Schedule]:
-    """Its row, unless another tick or an edit has come first."""
-    return Schedule.objects.filter(pk=schedule.pk, next_run_at=schedule.next_run_at, changed_at=schedule.changed_at)
+def _advance(backlogs: list[Backlog]) -> list[Backlog]:
+    """Gives those that it moved on: the ones to which no other tick or edit came first."""
+    rows = Schedule.objects.filter(pk__in=[backlog.schedule.pk for backlog in backlogs]).order_by("id")
+    stored = set(rows.select_for_update(no_key=True).values_list("id", "next_run_at", "changed_at"))
+    ours = [each for each in backlogs if (each.schedule.pk, each.first, each.schedule.changed_at) in stored]
+    by_next_run = defaultdict(list)
+    for backlog in ours:
+        by_next_run[backlog.following].append(backlog.schedule.pk)
+    for following, ids in by_next_run.items():
+        Schedule.objects.filter(pk__in=ids).update(next_run_at=following)
+    return ours
 
 
-@transaction.atomic
-def _settle(backlog: Backlog, now: datetime) -> None:
-    """The schedule moves on together with its jobs and skips, or not at all."""
-    if not _unchanged(backlog.schedule).update(next_run_at=backlog.following):
-        return
+def _launch_or_skip(backlogs: list[Backlog], now: datetime) -> None:
     try:
         with transaction.atomic():
-            skips = _launch(backlog, now)
+            launch_backlogs(backlogs, now)
     except OUTAGE:
         raise
     except Exception as error:
-        _log(backlog.schedule, error)
-        skips = backlog.skip_all_but(0, f"It could not be launched: {error}")
-    Skip.objects.bulk_create(skips)
-
-
-def _launch(backlog: Backlog, now: datetime) -> list[Skip]:
-    schedule = backlog.schedule
-    runs, skips = decide(backlog, now, _active_jobs(schedule), _room_to_catch_up() if backlog.count > 1 else 1)
-    if runs:
-        # A file that has gone still gets its job, whose failure shows in the history and raises the alerts.
-        file = DefinitionFile.objects.filter(project=schedule.project, path=schedule.file).values("kind", "name")
-        alike = {"project": schedule.project, **schedule.launch_options(), **(file.first() or {})}
-        enqueue_all([Job(schedule=schedule, due_at=due, trigger=Trigger.SCHEDULE, **alike) for due in runs])
-    return skips
-
-
-def _active_jobs(schedule: Schedule) -> list[int]:
-    """Without one that a crash cut off: it would cost the run that makes up for the downtime."""
-    jobs = schedule.jobs.filter(status__in=ACTIVE).order_by().values_list("id", "worker")
-    alive = Worker.objects.alive().values_list("pk", flat=True)
-    return [job for job, worker in jobs if worker is None or worker in alive]
-
-
-def _room_to_catch_up() -> int:
-    """Half of the queue stays free for everything else."""
-    return limits.QUEUED_JOBS // 2 - Job.objects.filter(status=Status.QUEUED).count()
+        if len(backlogs) > 1:
+            for backlog in backlogs:
+                _launch_or_skip([backlog], now)
+        else:
+            _log(backlogs[0].schedule, error)
+            Skip.objects.bulk_create(backlogs[0].skip_all_but(0, f"It could not be launched: {error}"))
 
 
 @transaction.atomic
 def _disable(schedule: Schedule, error: Exception) -> None:
-    if (due := schedule.next_run_at) and _unchanged(schedule).update(enabled=False, next_run_at=None):
+    unchanged = Schedule.objects.filter(pk=schedule.pk, enabled=True, changed_at=schedule.changed_at)
+    if (due := schedule.next_run_at) and unchanged.update(enabled=False, next_run_at=None):
         _log(schedule, error)
         reason = f"The schedule was disabled, as its times cannot be worked out: {error}"
         schedule.skips.create(first_due_at=due, last_due_at=due, reason=reason)

@@ -86,14 +86,20 @@ def backlog_of(schedule: Schedule, now: datetime) -> Backlog | None:
     first = schedule.next_run_at
     if first is None or first > now:
         return None
-    newest = deque([int(first.timestamp())], maxlen=limits.ACTIVE_JOBS_OF_A_SCHEDULE + 1)
-    count, until = 1, int(now.timestamp())
-    for instant in rule_of(schedule).after(newest[0]):
+    count, newest, following = _tally(rule_of(schedule), int(first.timestamp()), int(now.timestamp()))
+    return Backlog(schedule, first, count, newest, following)
+
+
+@lru_cache(maxsize=64)
+def _tally(rule: Cron | Interval, first: int, until: int) -> tuple[int, list[datetime], datetime]:
+    """Cached, as schedules that are due together tend to have the same rule."""
+    count, newest = 1, deque([first], maxlen=limits.ACTIVE_JOBS_OF_A_SCHEDULE + 1)
+    for instant in rule.after(first):
         if instant > until:
             break
         newest.append(instant)
         count += 1
-    return Backlog(schedule, first, count, [_moment(each) for each in newest], _moment(instant))
+    return count, [_moment(each) for each in newest], _moment(instant)
 
 
 def _moment(instant: int) -> datetime:

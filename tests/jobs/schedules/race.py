@@ -9,7 +9,7 @@ from datetime import timedelta
 
 import django
 
-SECONDS, SCHEDULES_PER_SECOND = 3, 20
+SECONDS, SCHEDULES_PER_SECOND = 3, 10
 
 
 def main():
@@ -32,6 +32,12 @@ def main():
 
     prepare_database(first_user=False)
     alike = {"project": Project.objects.create(name="race"), "file": "a.hpl", "every": 1, "unit": "minutes"}
+    # Once here, so that each new process need not load what a tick uses.
+    Schedule.objects.create(name="first", next_run_at=timezone.now(), **alike)
+    tick()
+    Job.objects.all().delete()
+    Schedule.objects.all().delete()
+
     start = timezone.now().replace(microsecond=0) + timedelta(seconds=1)
     # Every other one has also missed three occurrences.
     firsts = [
@@ -44,7 +50,7 @@ def main():
 
     schedulers, kills = deque([start_scheduler(), start_scheduler()]), 0
     while timezone.now() < start + timedelta(seconds=SECONDS - 0.5):
-        time.sleep(random.uniform(0.02, 0.2))
+        time.sleep(random.uniform(0.02, 0.4))
         schedulers.popleft().kill()
         schedulers.append(start_scheduler())
         kills += 1

@@ -34,12 +34,14 @@ def test_two_schedulers_that_are_killed_again_and_again_settle_each_occurrence_o
 
 
 def test_the_service_launches_on_time_and_a_file_that_has_gone_fails_without_holding_up_another(service):
-    due = datetime.now(UTC).replace(microsecond=0) + timedelta(seconds=2)
-    timing = {"every": 1, "unit": "days", "starts_at": due.isoformat()}
+    timing = {"every": 1, "unit": "days"}
     (service.home / "going.hpl").write_text(FILES["trivial.hpl"])
     gone = service.api("POST", "schedules/", name="gone", file="going.hpl", priority=1, **timing)
     (service.home / "going.hpl").unlink()
     good = service.api("POST", "schedules/", name="good", file="greet.hwf", parameters={"WHO": "clock"}, **timing)
+    due = datetime.now(UTC).replace(microsecond=0) + timedelta(seconds=3)
+    for schedule in (gone, good):
+        service.api("PATCH", f"schedules/{schedule['id']}/", starts_at=due.isoformat())
 
     def only_job(schedule):
         [job] = eventually(lambda: service.api("GET", f"jobs/?schedule={schedule['id']}")["results"])

@@ -104,6 +104,16 @@ def test_a_schedule_that_cannot_be_read_holds_up_no_other(make_schedule):
     assert list(Schedule.objects.order_by("id").values_list("next_run_at", flat=True)) == [None, at(2), at(2)]
 
 
+def test_a_crowd_of_schedules_is_launched_in_fewer_queries_than_there_are_schedules(
+    make_schedule, django_assert_max_num_queries
+):
+    for _ in range(25):
+        make_schedule()
+    with django_assert_max_num_queries(20):
+        launch_due(at(1))
+    assert Job.objects.values("schedule").distinct().count() == 25
+
+
 def test_a_deleted_project_takes_its_schedules_along(make_schedule, project):
     make_schedule()
     project.delete()

@@ -1,0 +1,50 @@
+"""Stores the jobs and skips of schedules that are due, in a few queries for all of them."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from datetime import datetime
+
+from jobs import limits
+from jobs.models import ACTIVE, DefinitionFile, Job, Schedule, Skip, Status, Trigger, Worker
+from jobs.queue.launching import enqueue_all
+from jobs.schedules.policies import decide
+from jobs.schedules.timing import Backlog
+
+
+def launch_backlogs(backlogs: Sequence[Backlog], now: datetime) -> None:
+    schedules = Schedule.objects.select_related("project").in_bulk([backlog.schedule.pk for backlog in backlogs])
+    active, files = _active_jobs(schedules), _descriptions(schedules.values())
+    # Catching up leaves half of the queue to everything else.
+    room = limits.QUEUED_JOBS // 2 - Job.objects.filter(status=Status.QUEUED).count()
+    jobs: list[Job] = []
+    skips: list[Skip] = []
+    for backlog in backlogs:
+        schedule = schedules[backlog.schedule.pk]
+        decision = decide(backlog, now, active[schedule.pk], room)
+        # A file that has gone still gets its job, whose failure shows in the history and raises the alerts.
+        alike = schedule.launch_options() | files.get((schedule.project_id, schedule.file), {})
+        jobs += (
+            Job(project=schedule.project, schedule=schedule, due_at=due, trigger=Trigger.SCHEDULE, **alike)
+            for due in decision.runs
+        )
+        skips += decision.skips
+    if jobs:
+        enqueue_all(jobs)
+    Skip.objects.bulk_create(skips)
+
+
+def _active_jobs(schedule_ids: Collection[int]) -> dict[int | None, list[int]]:
+    """Without one that a crash cut off: it would cost the run that makes up for the downtime."""
+    alive = set(Worker.objects.alive().values_list("pk", flat=True))
+    jobs = Job.objects.filter(schedule__in=list(schedule_ids), status__in=ACTIVE).order_by()
+    found = defaultdict(list)
+    for job, schedule, worker in jobs.values_list("id", "schedule", "worker"):
+        if worker is None or worker in alive:
+            found[schedule].append(job)
+    return found
+
+
+def _descriptions(schedules: Collection[Schedule]) -> dict[tuple[int, str], dict[str, str]]:
+    files = DefinitionFile.objects.filter(path__in={schedule.file for schedule in schedules}).order_by()
+    rows = files.values_list("project", "path", "kind", "name")
+    return {(project, path): {"kind": kind, "name": name} for project, path, kind, name in rows}
