@@ -1,25 +1,19 @@
 from engine.databases.access import connect
 from engine.databases.scripts import Script, read_script
 from engine.databases.settings import ConnectionOptions
-from engine.definitions.node import Node
-from engine.definitions.options import PATH, is_yes, options, tag
+from engine.definitions.options import PATH, options, tag
 from engine.runtime.action import Action
 from engine.runtime.result import Result
-
-
-def _flag(node: Node) -> bool:
-    """Older versions of Hop saved this action's flags as T and F."""
-    return node.text.strip().upper() == "T" or is_yes(node.text)
 
 
 @options
 class SqlOptions(ConnectionOptions):
     sql: str = ""
-    replace_variables: bool = tag("useVariableSubstitution", default=False, parse=_flag)
-    from_file: bool = tag("sqlfromfile", default=False, parse=_flag)
+    replace_variables: bool = tag("useVariableSubstitution", default=False)
+    from_file: bool = tag("sqlfromfile", default=False)
     file: str = tag("sqlfilename", default="", refers_to=PATH)
     encoding: str = tag("sqlfilename_encoding", default="")
-    single_statement: bool = tag("sendOneStatement", default=False, parse=_flag)
+    single_statement: bool = tag("sendOneStatement", default=False)
 
 
 class Sql(Action[SqlOptions]):
