@@ -26,6 +26,7 @@ def home(request: SignedInRequest) -> HttpResponse:
     context = {
         "overview": overview(),
         "projects": list(Project.objects.values_list("id", "name")),
+        "unsynced_projects": Project.objects.filter(repository__sync_error__gt="").values_list("id", "name"),
         "filter": HistoryFilter(request.GET).with_choices(),
     }
     context |= file_list_context() | history_context(request.GET) | schedule_list_context(request.GET)

@@ -43,7 +43,7 @@ class RepositoryForm(forms.ModelForm):
             "host_keys": "SSH host keys",
             "sync_seconds": "Sync every (s)",
         }
-        help_texts = {"folder": "Where the project lies in the repository. A new one finds its project-config.json."}
+        help_texts = {"folder": "Inside the repository. If empty, the first sync looks for project-config.json."}
         widgets = {
             "url": forms.TextInput({"placeholder": "https://git.example.com/team/etl.git", **_PLAIN}),
             "token": forms.PasswordInput({"autocomplete": "new-password"}, render_value=True),

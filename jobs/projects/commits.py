@@ -18,6 +18,7 @@ from django.utils import timezone
 from jobs.errors import Refused
 from jobs.models import Chunk, Commit, Project
 from jobs.projects.tree import Tree
+from jobs.queue.endings import release_connection
 
 _CHUNK_BYTES = 2**21
 
@@ -36,7 +37,9 @@ FILE, EXECUTABLE, LINK = "file", "executable", "link"
 
 def store_tree(tree: Tree, commit: Commit) -> None:
     """Stores the content, and fills in the unsaved commit."""
-    entries = {path: _store_file(file) for path, file in tree.files.items()}
+    in_service = commit.project.commits.filter(hash=commit.project.commit)
+    stored = {chunk for each in in_service for entry in entries_of(each).values() for chunk in entry.chunks}
+    entries = {path: _store_file(file, stored) for path, file in tree.files.items()}
     entries |= {path: Entry(target, LINK, []) for path, target in tree.links.items()}
     commit.entries = entries
     commit.digest = hashlib.sha256(json.dumps(entries, sort_keys=True).encode()).hexdigest()
@@ -61,6 +64,7 @@ def checkouts_folder() -> Path:
 def check_out(commit: Commit) -> Path:
     """The folder with the commit's files on this machine. It is complete or absent, and never changes."""
     checkout = checkouts_folder() / commit.digest
+    release_connection()
     with _checking_out[commit.digest]:
         with suppress(FileNotFoundError):
             # Tells the clean-up that it is in use.
@@ -80,21 +84,21 @@ def check_out(commit: Commit) -> Path:
     return checkout
 
 
-def _store_file(file: Path) -> Entry:
+def _store_file(file: Path, stored: set[str]) -> Entry:
     whole, chunks = hashlib.sha256(), []
     with file.open("rb") as content:
         while piece := content.read(_CHUNK_BYTES):
             whole.update(piece)
-            chunks.append(_store_chunk(piece))
+            chunks.append(hashlib.sha256(piece).hexdigest())
+            if chunks[-1] not in stored:
+                _store_chunk(chunks[-1], piece)
     return Entry(whole.hexdigest(), EXECUTABLE if file.stat().st_mode & 0o100 else FILE, chunks)
 
 
-def _store_chunk(piece: bytes) -> str:
-    digest = hashlib.sha256(piece).hexdigest()
+def _store_chunk(digest: str, piece: bytes) -> None:
     # The new time keeps the clean-up away until the commit is saved.
     if not Chunk.objects.filter(digest=digest).update(needed_at=timezone.now()):
         Chunk.objects.bulk_create([Chunk(digest=digest, content=zlib.compress(piece, 1))], ignore_conflicts=True)
-    return digest
 
 
 def _write(place: Path, entry: Entry) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from engine.databases.settings import METADATA_KEY
 from engine.definitions.metadata import Metadata
+from engine.definitions.variables import Variables
 from engine.errors import HopError
 from jobs.process.masking import MASK
 
@@ -35,6 +36,7 @@ _HOPS_NAMES = {
 }
 # What Hop's editor gives a new connection.
 _NEW_ATTRIBUTES = {"SUPPORTS_BOOLEAN_DATA_TYPE": "Y", "SUPPORTS_TIMESTAMP_DATA_TYPE": "Y"}
+_VARIABLE = re.compile(r"\$\{([\w.]+)\}")
 _URL_PASSWORD = re.compile(r"(?:password|pwd)=([^&;]+)|(?:thin:[^/@]*/|://[^/:@]*:)([^@/;?]+)@", re.IGNORECASE)
 
 
@@ -71,6 +73,12 @@ def read_connection(metadata: Metadata, name: str) -> Connection:
     values = {ours: str(members.get(hops) or "") for ours, hops in _HOPS_NAMES.items()}
     url = "" if _URL_PASSWORD.search(values["url"]) else values["url"]
     return Connection(kind, **values | {"password": "", "url": url})
+
+
+def unset_variables(metadata: Metadata, name: str, variables: Variables) -> list[str]:
+    _, members = _definition(metadata, name)
+    texts = (str(members.get(key) or "") for key in _HOPS_NAMES.values())
+    return [found[0] for text in texts for found in _VARIABLE.finditer(text) if found[1] not in variables]
 
 
 def add_connection(metadata: Metadata, name: str, connection: Connection) -> None:

@@ -1,6 +1,5 @@
 """Brings a git project's lasting home up to date with the commit in service, around what jobs have written."""
 
-import fcntl
 import os
 import shutil
 import time
@@ -12,19 +11,18 @@ import psutil
 
 from jobs.models import Commit, Project
 from jobs.projects.commits import check_out, entries_of, find_commit
-from jobs.projects.ledger import Ledger, Stamp
+from jobs.projects.ledger import Ledger, Stamp, locked
+from jobs.queue.endings import release_connection
 
 
 def update_home(project: Project) -> list[str]:
     """Returns the paths where a job's file stands in the way of the repository's."""
     home = project.home
     home.parent.mkdir(parents=True, exist_ok=True)
-    # Holds the digest of the commit that the home has all of.
-    with home.with_name(".up-to-date").open("a+") as marker:
-        fcntl.flock(marker, fcntl.LOCK_EX)
+    release_connection()
+    with locked(home) as marker:
         # Read under the lock, or a slow worker could take the home back to an older commit.
         commit = find_commit(project, Project.objects.values_list("commit", flat=True).get(pk=project.pk))
-        marker.seek(0)
         if marker.read() == commit.digest and home.exists():
             return []
         marker.truncate(0)

@@ -5,16 +5,13 @@ import os
 import pickle
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 from engine.checking.files import Checker
 from engine.databases.checks import obstacle, try_connection
 from engine.databases.settings import METADATA_KEY
-from engine.definitions.hop_config import PROJECT_CONFIG
-from engine.definitions.node import parse_json
+from engine.definitions.project import Project
 from engine.definitions.run_configuration import run_configurations
 from engine.errors import HopError, describe
 from engine.locations import LocalLocation
@@ -23,10 +20,9 @@ from jobs.process.masking import Mask
 from jobs.process.secrets import secrets_of
 from jobs.process.setup import make_context
 from jobs.process.specification import Specification
-from jobs.projects.connections import read_connection
+from jobs.projects.connections import read_connection, unset_variables
 from jobs.projects.descriptions import describe_file, launchable_files
-
-_LARGEST_ENVIRONMENT_FILE = 2**20
+from jobs.projects.environments import environment_files
 
 
 class Inspector:
@@ -44,7 +40,7 @@ class Inspector:
     def check(self) -> dict[str, Any]:
         """A `failure` says why no job could start at all."""
         files = [describe_file(self._root, path) for path in launchable_files(self._root)]
-        report: dict[str, Any] = {"files": files, "environment_files": sorted(self._environment_files())}
+        report: dict[str, Any] = {"files": files, "environment_files": sorted(environment_files(self._root))}
         try:
             context = self._load()
         except HopError as error:
@@ -71,7 +67,7 @@ class Inspector:
 
     def _check_metadata(self, context: RunContext) -> dict[str, Any]:
         project, names = context.project, context.metadata.names(METADATA_KEY)
-        problems = [*project.warnings, *filter(None, (obstacle(name, project, project.variables) for name in names))]
+        problems = [*project.warnings, *(text for name in names for text in _connection_problems(project, name))]
         configurations = {}
         for kind in ("pipeline", "workflow"):
             try:
@@ -85,31 +81,21 @@ class Inspector:
             "connections": {name: asdict(read_connection(context.metadata, name)) for name in own},
         }
 
-    def _environment_files(self) -> Iterator[str]:
-        for folder, subfolders, names in os.walk(self._root):
-            subfolders[:] = [name for name in subfolders if name not in (".git", ".hopcontrol")]
-            for name in set(names) - {PROJECT_CONFIG, "hop-config.json"}:
-                file = Path(folder, name)
-                if name.lower().endswith(".json") and str(file).isprintable() and _lists_variables(file):
-                    yield file.relative_to(self._root).as_posix()
-
     def _shown(self, text: str) -> str:
         for folder in (self._root, self._specification.home):
             text = text.replace(f"{folder}/", "${PROJECT_HOME}/")
         return self._mask(text).replace("\0", "").encode(errors="replace").decode()
 
 
-def _lists_variables(file: Path) -> bool:
-    with suppress(OSError, HopError):
-        if file.is_file() and file.stat().st_size <= _LARGEST_ENVIRONMENT_FILE:
-            match parse_json(file.read_bytes(), file.name):
-                case {"variables": list()} | {"config": {"variables": list()}}:
-                    return True
-    return False
+def _connection_problems(project: Project, name: str) -> Iterator[str]:
+    if found := obstacle(name, project, project.variables):
+        yield found
+    # All of them at once, and those of the login too.
+    for variable in unset_variables(project.metadata, name, project.variables):
+        yield f"Database connection '{name}' names {variable}, which is not set"
 
 
 def main() -> None:
-    os.nice(5)
     specification, question, arguments = pickle.load(sys.stdin.buffer)
     # A driver may print, which must not get into the answer.
     with os.fdopen(os.dup(1), "w") as answer:

@@ -1,11 +1,14 @@
 """Remembers which files of a home were put there by a sync. All the others are jobs' own."""
 
+import fcntl
 import hashlib
 import json
 import os
 import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TextIO
 
 
 class Stamp(NamedTuple):
@@ -26,6 +29,15 @@ class Stamp(NamedTuple):
                 return hashlib.file_digest(content, "sha256").hexdigest() == self.version
         except OSError:
             return False
+
+
+@contextmanager
+def locked(home: Path, *, shared: bool = False) -> Iterator[TextIO]:
+    """Keeps the home and its ledger in step. The file holds the digest of the commit that the home has all of."""
+    with home.with_name(".up-to-date").open("a+") as marker:
+        fcntl.flock(marker, fcntl.LOCK_SH if shared else fcntl.LOCK_EX)
+        marker.seek(0)
+        yield marker
 
 
 class Ledger:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from engine.definitions.source import DefinitionSource
 from engine.locations import Location
-from jobs.projects.ledger import Ledger
+from jobs.projects.ledger import Ledger, locked
 
 # The kernel stamps files by a clock that lags this much at most.
 _CLOCK_TICK_NS = 10**7
@@ -30,4 +30,7 @@ class CommitSource(DefinitionSource):
     def _is_generated(self, file: Path) -> bool:
         assert self.home
         home, real = self.home.resolve(), file.resolve()
-        return not (real.is_relative_to(home) and Ledger(self.home).is_untouched(real.relative_to(home).as_posix()))
+        if not real.is_relative_to(home):
+            return True
+        with locked(self.home, shared=True):
+            return real.exists() and not Ledger(self.home).is_untouched(real.relative_to(home).as_posix())

@@ -34,6 +34,11 @@ def specify_files(project: Project, commit: Commit | None, settings: ProjectSett
         variables=settings.variables,
         secrets=settings.secrets,
         connections={name: Connection(**fields) for name, fields in settings.connections.items()},
-        # The first that fits is taken, so the longest goes first.
-        path_prefixes=sorted(settings.path_prefixes.items(), key=lambda pair: -len(pair[0])),
+        path_prefixes=_path_prefixes(settings.path_prefixes, str(project.home)),
     )
+
+
+def _path_prefixes(replacements: dict[str, str], home: str) -> list[tuple[str, str]]:
+    """The longest first, as the first that fits is taken. A prefix such as /data must leave a home under it alone."""
+    pairs = {home: home, **replacements} if replacements else {}
+    return sorted(pairs.items(), key=lambda pair: -len(pair[0]))

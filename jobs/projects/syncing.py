@@ -16,6 +16,7 @@ from jobs.errors import Refused, WrongState
 from jobs.models import Commit, Project, ProjectSettings, Repository
 from jobs.outages import OUTAGE
 from jobs.projects import git
+from jobs.projects.cleaning import delete_unused_checkouts
 from jobs.projects.commits import store_tree
 from jobs.projects.inspection import Report, inspect
 from jobs.projects.specifying import specify_files
@@ -104,6 +105,8 @@ class _Sync:
             self._fail(str(error) if isinstance(error, Refused) else describe(error))
         else:
             self._succeed(candidate)
+        # Here too, as the internal task reaches only workers.
+        delete_unused_checkouts(timezone.now())
 
     def _fetch(self) -> Commit | None:
         """None if the commit in service is still the newest."""

@@ -7,6 +7,7 @@ from pathlib import Path
 from engine.definitions.hop_config import PROJECT_CONFIG
 from jobs import limits
 from jobs.errors import Refused
+from jobs.projects.environments import OUTER_FOLDER, environment_files
 from jobs.projects.git import Clone
 
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/v1\n"
@@ -39,12 +40,20 @@ class Tree:
             raise Refused(f"The repository has no folder '{folder}' at commit {clone.hash[:10]}")
         self._count = self._bytes = 0
         self._add_folder(self._root, "", ())
+        if self._root != self._top and not os.path.lexists(self._root / OUTER_FOLDER):
+            self._add_outer_environment_files()
 
     def notices(self) -> Iterator[str]:
         for path, why in self._left_out[:_NOTICES]:
             yield f"{path} is left out: {why}"
         if len(self._left_out) > _NOTICES:
             yield f"{len(self._left_out) - _NOTICES} more are left out"
+
+    def _add_outer_environment_files(self) -> None:
+        for path in environment_files(self._top):
+            file = _real(self._top / path)
+            if self._is_in_repository(file) and not file.is_relative_to(self._root):
+                self._add_file(file, f"{OUTER_FOLDER}/{path}")
 
     def _add_folder(self, folder: Path, prefix: str, above: tuple[Path, ...]) -> None:
         for place in sorted(folder.iterdir()):

@@ -62,7 +62,11 @@ def test_each_obstacle_names_its_remedy_and_the_settings_remove_it(incomplete, a
         "environment_file": "env/prod.json",
         "variables": {"FLOWS": "${PROJECT_HOME}/flows", "REGION": "eu"},
         "secrets": {"KEY": "hunter2"},
-        "path_prefixes": {"C:\\": "/nowhere", "C:\\Users\\ada\\etl\\": "${PROJECT_HOME}/"},
+        "path_prefixes": {
+            "C:\\": "/nowhere",
+            str(incomplete.home.parent): "/nowhere",
+            "C:\\Users\\ada\\etl\\": "${PROJECT_HOME}/",
+        },
     }
     shown = api.patch(f"{incomplete.address}settings/", settings).json()
     assert shown == settings | {"secrets": {"KEY": MASK}}
@@ -78,10 +82,14 @@ def test_a_secret_in_a_problem_is_masked_and_a_change_of_metadata_is_noticed(inc
     assert f"{MASK}/more.hwf does not exist" in page and "hunter2" not in page
     assert "Define the connection" not in page
 
-    own = {"name": "sales", "rdbms": {"POSTGRESQL": {"hostname": "${DB_HOST}", "password": "in the file"}}}
+    own = {
+        "name": "sales",
+        "rdbms": {"POSTGRESQL": {"hostname": "${DB_HOST}", "username": "${DB_USER}", "password": "in the file"}},
+    }
     write_files(incomplete.home, {"metadata/rdbms/sales.json": json.dumps(own)})
     refresh_changed()
-    assert "The variable DB_HOST is not set" in api.get(f"{incomplete.address}findings/").text
+    obstacles = api.get(f"{incomplete.address}findings/").json()["obstacles"]
+    assert [each["subject"] for each in obstacles if each["remedy"] == "variable"] == ["DB_HOST", "DB_USER"]
     form = admin_client.get(f"/projects/{incomplete.pk}/connection/?name=sales").text
     assert 'value="${DB_HOST}"' in form and "in the file" not in form
 

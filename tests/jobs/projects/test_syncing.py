@@ -8,8 +8,9 @@ import pytest
 from django.utils import timezone
 
 from jobs.errors import Refused
-from jobs.models import Project, Repository, Trigger
+from jobs.models import Inspection, Project, Repository, Trigger
 from jobs.projects.repositories import add_project, change_repository, renew_webhook_secret, serve_repository
+from jobs.projects.supplying import change_settings
 from jobs.projects.syncing import start_due_syncs, sync
 from jobs.queue.launching import launch, relaunch
 from tests.jobs.projects.support import run_here, saying
@@ -35,7 +36,7 @@ def test_after_a_force_push_a_machine_with_an_empty_disk_relaunches_on_either_co
     assert "first" in run_here(same) and "second" in run_here(latest)
 
 
-def test_a_failed_sync_says_why_and_leaves_the_last_good_commit_in_service(origin, git_project, api):
+def test_a_failed_sync_says_why_and_leaves_the_last_good_commit_in_service(origin, git_project, api, admin_client):
     good = origin.push({"main.hwf": saying("good")})
     address = f"/api/projects/{git_project.pk}/"
     assert api.post(f"{address}sync/").json()["commit"] == good
@@ -45,6 +46,7 @@ def test_a_failed_sync_says_why_and_leaves_the_last_good_commit_in_service(origi
     assert failed.status_code == 409 and "project-config.json" in failed.json()["detail"]
     project = api.get(address).json()
     assert project["commit"] == good and "No job could run on commit" in project["repository"]["sync_error"]
+    assert "The last sync of etl failed" in admin_client.get("/").text
     assert "good" in run_here(launch("main.hwf", trigger=Trigger.API))
 
     origin.git("push", "--force", origin.bare, f"{good}:trunk")
@@ -52,8 +54,13 @@ def test_a_failed_sync_says_why_and_leaves_the_last_good_commit_in_service(origi
 
 
 def test_a_nested_project_is_found_once_and_its_home_then_stays(origin, git_project):
-    files = {"hop/project-config.json": "{}", "hop/flows/main.hwf": saying("nested"), "hop/run.sh": "", "x.hpl": ""}
-    origin.push(files)
+    files = {
+        "hop/project-config.json": "{}",
+        "hop/flows/main.hwf": saying("in ${STAGE}"),
+        "hop/run.sh": "",
+        "x.hpl": "",
+    }
+    origin.push(files | {"config/prod.json": '{"variables": [{"name": "STAGE", "value": "production"}]}'})
     (origin.copy / "hop/run.sh").chmod(0o755)
     (origin.copy / "hop/lib").mkdir()
     origin.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},hop/lib")
@@ -61,7 +68,9 @@ def test_a_nested_project_is_found_once_and_its_home_then_stays(origin, git_proj
     sync(git_project)
     assert git_project.repository.folder == "hop"
     assert git_project.commits.get().notices == ["lib is left out: it is a submodule"]
-    assert "nested" in run_here(launch("flows/main.hwf", trigger=Trigger.API))
+    [environment_file] = Inspection.of(git_project).environment_files
+    change_settings(git_project, environment_file=environment_file)
+    assert "in production" in run_here(launch("flows/main.hwf", trigger=Trigger.API))
     assert os.access(git_project.home / "run.sh", os.X_OK)
 
     origin.git("mv", "hop", "moved")
