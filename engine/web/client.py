@@ -133,7 +133,7 @@ class Client:
             return urllib3.ProxyManager(settings.proxy.url, proxy_headers=login, **common)
         return urllib3.PoolManager(**common)
 
-    def _new_connection(self, kind: type[HTTPConnection], **settings: Any) -> HTTPConnection:
+    def _new_connection(self, kind: type[Any], **settings: Any) -> HTTPConnection:
         connection = kind(**settings)
         self._connections.add(connection)
         return connection

@@ -8,6 +8,7 @@ from typing import IO
 
 from urllib3 import BaseHTTPResponse, HTTPHeaderDict
 
+from engine.errors import DefinitionError
 from engine.values.encodings import codec
 
 
@@ -46,9 +47,13 @@ class Reply:
 
 
 def encoding_of(content_type: str) -> str:
+    """UTF-8 where it names none that is known, as in Hop."""
     header = Message()
     header["Content-Type"] = content_type
-    return codec(header.get_content_charset(""))
+    try:
+        return codec(header.get_content_charset(""))
+    except DefinitionError:
+        return "utf-8"
 
 
 def header_list(pairs: Iterable[tuple[str, str | None]]) -> HTTPHeaderDict:

@@ -1,10 +1,11 @@
-"""An SFTP server on loopback, which serves one folder as its user's home."""
+"""An SFTP server on loopback, which serves one folder as its user's home, and runs commands."""
 
 import os
 import socketserver
+import subprocess
 import threading
 from contextlib import contextmanager
-from functools import wraps
+from functools import cache, wraps
 
 import paramiko
 from paramiko import SFTP_OK, SFTPAttributes, SFTPHandle, SFTPServer
@@ -18,6 +19,27 @@ class _Login(paramiko.ServerInterface):
 
     def check_channel_request(self, kind, channel_id):
         return paramiko.OPEN_SUCCEEDED
+
+    def check_auth_publickey(self, username, key):
+        return paramiko.AUTH_SUCCESSFUL if (username, key) == (USER, user_key()) else paramiko.AUTH_FAILED
+
+    def check_channel_exec_request(self, channel, command):
+        threading.Thread(target=_execute, args=(channel, command), daemon=True).start()
+        return True
+
+
+@cache
+def user_key():
+    return paramiko.ECDSAKey.generate()
+
+
+def _execute(channel, command):
+    # The client ends its input once it knows that the command was accepted.
+    done = subprocess.run(command, shell=True, input=channel.makefile("rb").read(), capture_output=True)
+    channel.sendall(done.stdout)
+    channel.sendall_stderr(done.stderr)
+    channel.send_exit_status(done.returncode)
+    channel.close()
 
 
 def _at_home(method):
@@ -51,6 +73,10 @@ class _Files(paramiko.SFTPServerInterface):
         handle = SFTPHandle(flags)
         handle.readfile = handle.writefile = path.open("wb" if flags & os.O_WRONLY else "rb")
         return handle
+
+    @_at_home
+    def chattr(self, path, attributes):
+        SFTPServer.set_file_attr(path, attributes)
 
     @_at_home
     def mkdir(self, path, attributes):

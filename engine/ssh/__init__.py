@@ -1,0 +1,1 @@
+"""SSH for transforms and actions."""

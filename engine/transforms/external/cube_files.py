@@ -1,0 +1,89 @@
+"""Serialize to file, and De-serialize from file."""
+
+import io
+from contextlib import ExitStack
+from itertools import islice
+from typing import IO, cast
+
+from engine.definitions.options import PATH, options, tag
+from engine.errors import HopError
+from engine.files.compression import Compression, reading, writing
+from engine.files.naming import ensure_folder
+from engine.runtime.transform import BatchTransform, Transform
+from engine.transforms.external.cube_format import CubeReader, layout_bytes, rows_bytes
+from engine.values.batch import BATCH_ROWS, Batch
+from engine.values.field import Layout
+from engine.values.types import HopType, Row, column_of
+
+
+@options
+class CubeInputOptions:
+    file: str = tag("file/name", default="", refers_to=PATH)
+    limit: str = ""
+    add_to_result: bool = tag("addfilenameresult", default=False)
+
+
+class CubeInput(Transform[CubeInputOptions]):
+    title = "De-serialize from file"
+
+    def run(self) -> None:
+        file = self.locate(self.options.file)
+        limit = self.number(self.options.limit, "The limit", blank=0)
+        with reading(file, Compression.GZIP) as stream:
+            if self.options.add_to_result:
+                self.add_result_file(file)
+            try:
+                reader = CubeReader(io.BufferedReader(cast(io.RawIOBase, stream)))
+                rows = islice(reader.rows(), limit if limit > 0 else None)
+                self.emit(_batch(reader.layout, []))
+                while some := list(islice(rows, BATCH_ROWS)):
+                    self.counters.input += len(some)
+                    self.emit(_batch(reader.layout, some))
+            except (EOFError, ValueError, ArithmeticError):
+                raise HopError(f"{file} is cut short, or was not written by Serialize to file") from None
+
+
+@options
+class CubeOutputOptions:
+    file: str = tag("file/name", default="", refers_to=PATH)
+    create_folder: bool = tag("file/filename_create_parent_folders", default=False)
+    add_to_result: bool = tag("file/add_to_result_filenames", default=False)
+    only_with_rows: bool = tag("file/do_not_open_newfile_init", default=False)
+
+
+class CubeOutput(BatchTransform[CubeOutputOptions]):
+    title = "Serialize to file"
+
+    def open(self) -> None:
+        self._files = ExitStack()
+        self._stream: IO[bytes] | None = None
+        self._file = self.locate(self.options.file)
+        if self.execution.shared.setdefault((CubeOutput, self._file), self) is not self:
+            raise HopError(f"Several transforms or copies would overwrite each other in {self._file}")
+
+    def process(self, batch: Batch) -> Batch:
+        if len(batch) or not self.options.only_with_rows:
+            rows = rows_bytes(batch.layout, batch.rows())
+            (self._stream or self._start(batch.layout)).write(rows)
+            self.counters.output += len(batch)
+        return batch
+
+    def finish(self) -> None:
+        self._files.close()
+
+    def close(self) -> None:
+        self._files.close()
+
+    def _start(self, layout: Layout) -> IO[bytes]:
+        ensure_folder(self._file.parent, create=self.options.create_folder)
+        self._stream = self._files.enter_context(writing(self._file, Compression.GZIP))
+        self._stream.write(layout_bytes(layout))
+        if self.options.add_to_result:
+            self.add_result_file(self._file)
+        return self._stream
+
+
+def _batch(layout: Layout, rows: list[Row]) -> Batch:
+    kinds = [HopType.STRING if field.read_as else field.type for field in layout]
+    columns = [column_of((row[position] for row in rows), kind) for position, kind in enumerate(kinds)]
+    return Batch.from_columns(layout, columns, len(rows))
