@@ -29,7 +29,6 @@ class XsltOptions:
     names_from_rows: bool = tag("filenamesfromprevious", default=False)
     if_exists: IfExists = tag("ifFileExists", default=IfExists.SKIP)
     add_to_result: bool = tag("addfiletoresult", default=False)
-    factory: str = tag("xsltfactory", default="JAXP")
     parameters: list[Parameter] = tag("parameters/parameter", factory=list)
     properties: list[OutputProperty] = tag("outputproperties/outputproperty", factory=list)
 
@@ -50,14 +49,14 @@ class Xslt(Action[XsltOptions]):
     def _transform(self, document: str, stylesheet_name: str, output: str, result: Result) -> None:
         options, source, target = self.options, existing_file(self.locate(document)), self.locate(output)
         properties = {each.name: self.resolve(each.value) for each in options.properties}
-        stylesheet = Stylesheet(self.locate(stylesheet_name), properties, like_saxon=options.factory == "SAXON")
+        stylesheet = Stylesheet(self.locate(stylesheet_name), properties)
         if target.exists():
             if options.if_exists is IfExists.FAIL:
                 raise HopError(f"The output file {target} exists")
             if options.if_exists is IfExists.SKIP:
                 return
             if options.if_exists is IfExists.UNIQUE_NAME:
-                target = unique_name(target, time_stamp("_MMddyyyy_hhmmssSSS"))
+                target = unique_name(target, time_stamp("_yyyyddMM_hhmmssSSS"))
         parameters = {self.resolve(each.name): self.resolve(each.field) for each in options.parameters}
         text, encoding = stylesheet.apply(parse_file(source), parameters), Encoding(stylesheet.encoding)
         with target.replacing() as stream:

@@ -8,7 +8,7 @@ from engine.definitions.options import is_yes, options, tag
 from engine.errors import HopError
 from engine.files.documents import Document, DocumentOptions, DocumentReader, Record
 from engine.transforms.json.columns import typed_column
-from engine.transforms.json.json_path import JsonPath
+from engine.transforms.json.json_path import JsonPath, resolved_path
 from engine.transforms.json.parsing import load_document
 from engine.transforms.json.writing import JACKSON, JSON_SIMPLE
 from engine.values.batch import Batch
@@ -30,7 +30,8 @@ class JsonInput(DocumentReader[JsonInputOptions]):
         super().open()
         missing_is_null = self.options.missing_is_null
         self._paths = [
-            JsonPath(self.resolve(each.path), missing_is_null=missing_is_null) for each in self.options.fields
+            JsonPath(resolved_path(each.path, self.variables), missing_is_null=missing_is_null)
+            for each in self.options.fields
         ]
         self._keeps_null_rows = is_yes(self.context.project.system_properties.get("HOP_JSON_INPUT_INCLUDE_NULLS", "Y"))
 

@@ -9,7 +9,7 @@ from engine.errors import HopError
 from engine.files.documents import Document, DocumentOptions, DocumentReader, Record
 from engine.transforms.json.columns import typed_column
 from engine.transforms.json.json_input import lone_input_row
-from engine.transforms.json.json_path import JsonPath
+from engine.transforms.json.json_path import JsonPath, resolved_path
 from engine.transforms.json.parsing import load_document
 from engine.transforms.json.writing import JACKSON
 from engine.values.batch import Batch
@@ -44,7 +44,7 @@ class JsonNormalizeInput(DocumentReader[JsonNormalizeOptions]):
 
     def open(self) -> None:
         super().open()
-        self._record_path = JsonPath(self.resolve(self.options.record_path))
+        self._record_path = JsonPath(resolved_path(self.options.record_path, self.variables))
         self._names = [self.resolve(each.path) for each in self.options.fields]
 
     def row_for_listed_files(self) -> Batch:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from statistics import fmean, pstdev
 from typing import Any
 
+from engine.definitions.variables import Variables
 from engine.errors import HopError
 from engine.transforms.json.path_filter import Condition, FilterParser
 
@@ -101,6 +102,12 @@ class JsonPath:
                 self._add(_merged_members(names, missing_is_null, all_needed=bool(step["scan"])), definite=True)
             else:
                 self._add(_members(names, missing_is_null), definite=len(names) == 1)
+
+
+def resolved_path(text: str, variables: Variables) -> str:
+    """With its variables resolved. `$[` would be taken for the start of hex codes, so it is spelled `$.[`."""
+    text = re.sub(r"\$\{(.+?)}|%%(.+?)%%", lambda name: variables.get(name[1] or name[2], name[0]), text)
+    return variables.resolve(text.replace("$[", "$.["))
 
 
 def _inner_path(text: str) -> Callable[[Any, Any], list[Any]]:

@@ -8,7 +8,7 @@ from engine.files.documents import Document, DocumentOptions, DocumentReader, Re
 from engine.files.text import read_text
 from engine.locations import Location
 from engine.transforms.json.columns import typed_column
-from engine.transforms.json.json_path import JsonPath
+from engine.transforms.json.json_path import JsonPath, resolved_path
 from engine.transforms.json.writing import JACKSON, scalar_text
 from engine.values.convert import parse_value
 from engine.values.field import Field
@@ -24,10 +24,10 @@ class YamlInput(DocumentReader[DocumentOptions]):
 
     def open(self) -> None:
         super().open()
-        paths = [self.resolve(each.path) or "$" for each in self.options.fields]
+        paths = [resolved_path(each.path, self.variables) or "$" for each in self.options.fields]
         self._paths = [JsonPath(path) for path in paths]
         # A list at the top is taken item by item.
-        self._item_paths = [JsonPath(path.replace("$[*]", "$", 1)) for path in paths]
+        self._item_paths = [JsonPath(path.replace("$.[*]", "$", 1)) for path in paths]
 
     def records(self, document: Document) -> Iterator[Record]:
         from engine.transforms.json.yaml_text import load_documents

@@ -163,7 +163,7 @@ def _set_content(cell: Element, value: Any, link: str | None, *, is_formula: boo
 
 
 def _add_paragraphs(parent: Element, text: str, link: str | None) -> None:
-    for line in re.split(r"\r?\n", _NOT_IN_XML.sub("?", text)):
+    for line in _NOT_IN_XML.sub("?", text).split("\n"):
         holder = add(parent, "text:p")
         if link:
             holder = add(holder, "text:a", {"xlink:type": "simple", "xlink:href": link})

@@ -24,13 +24,16 @@ class SheetReader:
 
     def rows(self, name: str) -> Iterator[list[Any]]:
         """From cell A1 on, all equally long, with None for an empty cell or an error."""
-        sheet = self._workbook.get_sheet_by_name(name)
+        sheet = self._workbook.get_sheet_by_name(name, load_merged_cells=False)
         if sheet.start is None or sheet.end is None:
-            return iter(())
+            return
         margin = [None] * sheet.start[1]
-        rows = sheet.iter_rows(empty_as_none=True)
         width = sheet.end[1] + 1
-        return (row if len(row) == width else margin + row for row in rows)
+        row: list[Any]
+        for row in sheet.iter_rows(empty_as_none=True, preserve_errors=True):
+            if calamine.CellError in map(type, row):
+                row = [None if isinstance(cell, calamine.CellError) else cell for cell in row]
+            yield row if len(row) == width else margin + row
 
 
 @contextmanager
@@ -59,14 +62,12 @@ def _opened(content: bytes, password: str, properties: Mapping[str, str]) -> cal
 def _decrypted(content: bytes, password: str) -> bytes:
     import msoffcrypto
     from msoffcrypto import exceptions
-    from msoffcrypto.format.ooxml import OOXMLFile
 
     try:
         office_file = msoffcrypto.OfficeFile(io.BytesIO(content))
         if not office_file.is_encrypted():
             return content
-        checks = {"verify_password": True} if isinstance(office_file, OOXMLFile) else {}
-        office_file.load_key(password=password or _DEFAULT_PASSWORD, **checks)
+        office_file.load_key(password=password or _DEFAULT_PASSWORD)
         office_file.decrypt(plain := io.BytesIO())
     except exceptions.InvalidKeyError:
         raise HopError(

@@ -55,10 +55,10 @@ def fitting_width(*parts: Column) -> float:
     lengths = [0]
     for part in parts:
         if not part.are_formulas:
-            lengths += part.texts.str.len_chars().drop_nulls().top_k(1)
+            lengths += part.texts.str.len_chars().drop_nulls().top_k(1).to_list()
         if part.values.dtype == pl.Float64:
             digits = part.values.round(0 if part.number_format else 9).cast(pl.String).str.len_chars()
-            lengths += (digits + len(part.number_format) // 2).drop_nulls().top_k(1)
+            lengths += (digits + len(part.number_format) // 2).drop_nulls().top_k(1).to_list()
         else:
             lengths.append(len(part.number_format or "FALSE"))
     return min(round(max(lengths) * 1.1 + 1, 2), _WIDEST_COLUMN)

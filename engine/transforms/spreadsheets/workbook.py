@@ -48,7 +48,7 @@ class Sheet(ABC):
     def write(self, top: int, left: int, columns: Sequence[Column], *, keep_styles: bool) -> None:
         """Each call writes below the one before.
 
-        As in Hop, a column takes the style of its first cell throughout. With `keep_styles`, existing cells keep theirs.
+        As in Hop, a column takes the style of its first cell throughout. With `keep_styles`, old cells keep theirs.
         """
 
     @abstractmethod

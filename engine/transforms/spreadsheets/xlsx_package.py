@@ -1,7 +1,7 @@
 """The content types and relationships that tie the parts of an xlsx file together."""
 
 import posixpath
-import re
+import uuid
 from copy import deepcopy
 from itertools import count
 
@@ -54,16 +54,8 @@ class XlsxPackage(Package):
 
     def relate(self, source: str, kind: str, target: str, **attributes: str) -> str:
         """Returns the new relationship's id."""
-        relationships = self._relationships(source)
-        # Finding the last child is quick, and counting them is not.
-        last = next(relationships.iterchildren(reversed=True), None)
-        ours = re.fullmatch(r"hop(\d+)", "" if last is None else last.get("Id", ""))
-        taken = (
-            [int(ours[1])]
-            if ours
-            else [int(each.get("Id", "")[3:]) for each in relationships if re.fullmatch(r"hop\d+", each.get("Id", ""))]
-        )
-        identifier = f"hop{max(taken, default=0) + 1}"
+        relationships = self._own_relationships(source)
+        identifier = f"r{uuid.uuid4().hex}"
         add(relationships, "Relationship", attributes, Id=identifier, Type=f"{RELATIONS}/{kind}", Target=target)
         return identifier
 
@@ -74,12 +66,12 @@ class XlsxPackage(Package):
 
     def unrelate(self, source: str, identifier: str) -> None:
         """Removes a part, with what belongs to it alone."""
-        relationships = self._relationships(source)
+        relationships = self._own_relationships(source)
         relationship = next(each for each in relationships if each.get("Id") == identifier)
         relationships.remove(relationship)
         if self._is_owned(relationship):
             name = self._target(source, relationship)
-            for each in list(self._relationships(name)):
+            for each in self._relationships(name):
                 self.unrelate(name, each.get("Id", ""))
             self.discard(name)
             self.discard(_relationships_name(name))
@@ -96,7 +88,7 @@ class XlsxPackage(Package):
                 copy = self._register(original, types[0] if types else None, self.content(original))
                 relationship.set("Target", posixpath.relpath(f"/{copy}", f"/{posixpath.dirname(target)}"))
                 self.copy_relationships(original, copy)
-            self._relationships(target).append(relationship)
+            self._own_relationships(target).append(relationship)
 
     def _register(self, name: str, content_type: str | None, content: bytes) -> str:
         stem, extension = posixpath.splitext(name)
@@ -107,7 +99,11 @@ class XlsxPackage(Package):
             add(self[_TYPES], "Override", PartName=f"/{name}", ContentType=content_type)
         return name
 
-    def _relationships(self, source: str) -> Element:
+    def _relationships(self, source: str) -> list[Element]:
+        return list(self[name]) if (name := _relationships_name(source)) in self else []
+
+    def _own_relationships(self, source: str) -> Element:
+        """The part that lists them, which is made if there is none."""
         name = _relationships_name(source)
         if name not in self:
             self[name] = parse_part(f'<Relationships xmlns="{_PACKAGE}/relationships"/>')

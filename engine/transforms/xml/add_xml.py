@@ -5,7 +5,7 @@ import polars as pl
 from engine.definitions.field_options import FieldOptions
 from engine.definitions.options import options, tag
 from engine.runtime.transform import BatchTransform
-from engine.transforms.xml.writing import JdkSerializer, attribute_order, checked_name, elements, joined
+from engine.transforms.xml.writing import SaxonSerializer, attribute_order, checked_name, elements, joined
 from engine.values.batch import Batch
 from engine.values.compare import is_null
 from engine.values.convert import convert
@@ -39,7 +39,7 @@ class AddXml(BatchTransform[AddXmlOptions]):
 
     def open(self) -> None:
         options = self.options
-        self._writer = JdkSerializer(self.resolve(options.encoding), with_declaration=not options.omit_declaration)
+        self._writer = SaxonSerializer(self.resolve(options.encoding), with_declaration=not options.omit_declaration)
         self._root = checked_name(options.root)
         self._nodes = [(checked_name(field.element or field.name), field) for field in options.fields]
 
@@ -62,13 +62,14 @@ class AddXml(BatchTransform[AddXmlOptions]):
         def element(name: str, position: int | None, content: pl.Series) -> pl.Series:
             own = attributes[position]
             written = joined((f' {key}="' + own[key] + '"' for key in sorted(own, key=attribute_order)), len(batch))
-            return elements(name, written, only(content, content != ""))
+            return elements(name, written, content)
 
         parts = [
             content if name == self._root else only(element(name, position, content), content.is_not_null())
             for position, (name, content) in enumerate(children)
         ]
-        documents = self._writer.declaration + element(self._root, None, joined(parts, len(batch)))
+        has_content = joined((part.str.head(0) + "." for part in parts), len(batch)) != ""
+        documents = self._writer.declaration + element(self._root, None, only(joined(parts, len(batch)), has_content))
         return batch.append((Field(self.options.value_field), documents))
 
     def _texts(self, batch: Batch, node: NodeField) -> pl.Series:

@@ -13,14 +13,15 @@ from engine.values.encodings import codec
 
 Parameters = Mapping[str, str | int | float | bool]
 
+_INDENT = "   "
 _XSL = "{http://www.w3.org/1999/XSL/Transform}"
 
 
 class Stylesheet:
     """One that is a file may read other local files. One from a field is data, and may read none."""
 
-    def __init__(self, source: Location | str, properties: Mapping[str, str], *, like_saxon: bool) -> None:
-        self._is_file, self._like_saxon = isinstance(source, Location), like_saxon
+    def __init__(self, source: Location | str, properties: Mapping[str, str]) -> None:
+        self._is_file = isinstance(source, Location)
         root = parse_with_parts(source) if isinstance(source, Location) else parse_text(source)
         if not self._is_file and next(root.iterchildren(f"{_XSL}include", f"{_XSL}import"), None) is not None:
             raise HopError("A stylesheet in a field cannot include other files")
@@ -29,8 +30,7 @@ class Stylesheet:
         }
         self._output = declared | {name: value for name, value in properties.items() if "{" not in name}
         self.encoding = self._output.get("encoding", "UTF-8")
-        # Java's own processor knows only version 1.0, whatever a stylesheet says.
-        self._needs_saxon = like_saxon and not root.get("version", "1.0").startswith("1.")
+        self._needs_saxon = not root.get("version", "1.0").startswith("1.")
         self._compiled = self._with_saxon(root) if self._needs_saxon else self._with_libxslt(root)
 
     def apply(self, document: Element, parameters: Parameters) -> str:
@@ -48,18 +48,12 @@ class Stylesheet:
         )
         indents = is_xml and root is not None and self._output.get("indent") == "yes"
         if indents:
-            etree.indent(root, " " * (3 if self._like_saxon else 4))
+            etree.indent(root, _INDENT)
         text = bytes(result).decode(codec(self.encoding))
         if not is_xml:
             return text
         declaration = self._declaration()
-        if indents:
-            return (
-                f"{declaration}\n{text}"
-                if self._like_saxon and declaration
-                else declaration + text + "\n" * (not self._like_saxon)
-            )
-        return declaration + text
+        return f"{declaration}\n{text}" if indents and declaration else declaration + text
 
     def _declaration(self) -> str:
         if self._output.get("omit-xml-declaration") == "yes":
@@ -75,7 +69,7 @@ class Stylesheet:
             etree.SubElement(root, f"{_XSL}output", {name: value for name, value in output.items() if name != "name"})
 
     def _with_libxslt(self, root: Element) -> Any:
-        # The declaration and the indenting are done here, the way Java does them.
+        # The declaration and the indenting are done here, the way Hop's Saxon does them.
         plain = {"omit-xml-declaration": "yes", "encoding": self.encoding}
         self._set_output(
             root, self._output | plain | ({} if self._output.get("method") == "html" else {"indent": "no"})

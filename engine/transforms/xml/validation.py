@@ -2,6 +2,7 @@
 
 import io
 import re
+from typing import Any
 from urllib.parse import urljoin
 
 from lxml import etree
@@ -72,6 +73,10 @@ def _named_schema(root: Element) -> Location:
 
 
 def _check(validator: etree.XMLSchema | etree.DTD, root: Element) -> None:
-    if not validator.validate(root):
-        fault = validator.error_log[0]  # type: ignore[index]
-        raise BadXml(f"Line {fault.line}: {fault.message}")
+    if validator.validate(root):
+        return
+    log: Any = validator.error_log
+    for fault in log:
+        # lxml treats every DTD as an external one, which a standalone document must not depend on.
+        if fault.type_name != "DTD_STANDALONE_WHITE_SPACE":
+            raise BadXml(f"Line {fault.line}: {fault.message}")

@@ -1,7 +1,7 @@
-"""XML text as Java's two kinds of writer make it: Woodstox for files, and the JDK's serializer for fields."""
+"""XML text as Java's two kinds of writer make it: Woodstox for files, and Saxon for fields."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 import polars as pl
 from lxml import etree
@@ -13,40 +13,46 @@ from engine.values.rowwise import map_texts, patch
 
 _NAME = re.compile(r"[^\W\d][\w.:\u00b7-]*")
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"}
+_SAXON_SPELLINGS = {**_ENTITIES, '"': "&#34;", "\t": "&#x9;", "\n": "&#xA;", "\r": "&#xD;"}
+_SUSPECT = re.compile(r'[<>&"]|[^ -~]')
 _ILLEGAL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _XML_NAMESPACE = "http://www.w3.org/XML/1998/namespace"
 
 
 class Escaper:
-    def __init__(self, escaped: str, reference: str, encoding: str) -> None:
+    def __init__(self, escaped: str, reference: str, encoding: str, spellings: Mapping[str, str] = _ENTITIES) -> None:
         """`escaped` is a pattern. A character that the encoding lacks is escaped too."""
-        self._reference, self._codec = reference, codec(encoding or "UTF-8")
+        self._reference, self._spellings, self._codec = reference, spellings, codec(encoding or "UTF-8")
         self._escaped = re.compile(escaped)
-        self._suspects = re.compile(r'[<>&"]|[^ -~]')
 
     def text(self, text: str) -> str:
-        if not self._suspects.search(text):
+        if not _SUSPECT.search(text):
             return text
         if illegal := _ILLEGAL.search(text):
             raise RowError(f"XML cannot hold the character U+{ord(illegal[0]):04X}, in the text {text[:100]!r}")
-        text = self._escaped.sub(lambda found: _ENTITIES.get(found[0]) or self._reference.format(ord(found[0])), text)
+        text = self._escaped.sub(lambda found: "".join(map(self._spelled, found[0])), text)
         if self._codec.startswith("utf"):
             return text
-        return "".join(
-            each if each.encode(self._codec, "ignore") else self._reference.format(ord(each)) for each in text
-        )
+        return "".join(each if each.encode(self._codec, "ignore") else self._spelled(each) for each in text)
+
+    def _spelled(self, character: str) -> str:
+        return self._spellings.get(character) or self._reference.format(ord(character))
 
     def column(self, texts: pl.Series) -> pl.Series:
         """Raises BadRows."""
-        rows = texts.str.contains(self._suspects.pattern).arg_true()
+        rows = texts.str.contains(_SUSPECT.pattern).arg_true()
         return patch(texts, rows, lambda: map_texts(self.text, texts.gather(rows)))
 
 
 class Woodstox:
     def __init__(self, encoding: str) -> None:
         self.declaration = f"<?xml version='1.0' encoding='{encoding or 'UTF-8'}'?>"
-        self.content = Escaper(r"[<&\r]|(?<![^\]])>", "&#x{:x};", encoding)
-        self.attribute = Escaper(r'[<&"\t\n\r]', "&#x{:x};", encoding)
+        # It escapes ">" only where it cannot see that no "]]" came before, and has a writer of its own for Latin-1.
+        if codec(encoding or "UTF-8") in ("iso8859-1", "ascii"):
+            content, attribute = r"[<&\r\x7f-\x9f]|(?<![^\]])>", r'[<&"\t\n\r\x7f-\x9f]'
+        else:
+            content, attribute = r"[<&\r\x7f-\x9f]>*|(?<![^\]])>+", r'[<&"\t\n\r]'
+        self.content, self.attribute = Escaper(content, "&#x{:x};", encoding), Escaper(attribute, "&#x{:x};", encoding)
 
     def element(self, name: str, attributes: Iterable[tuple[str, str]], content: str | None) -> str:
         """`content` is XML already."""
@@ -57,12 +63,12 @@ class Woodstox:
         return f"<{name}" + "".join(f' {key}="{self.attribute.text(value)}"' for key, value in attributes) + ">"
 
 
-class JdkSerializer:
+class SaxonSerializer:
     def __init__(self, encoding: str, *, with_declaration: bool) -> None:
-        declaration = f'<?xml version="1.0" encoding="{encoding or "UTF-8"}" standalone="no"?>'
+        declaration = f'<?xml version="1.0" encoding="{encoding or "UTF-8"}"?>'
         self.declaration = declaration if with_declaration else ""
-        self.content = Escaper(r"[<>&\r\x7f-\x9f\U00010000-\U0010ffff]", "&#{};", encoding)
-        self.attribute = Escaper(r'[<>&"\t\n\r\U00010000-\U0010ffff]', "&#{};", encoding)
+        self.content = Escaper(r"[<>&\r\x7f-\x9f]", "&#{};", encoding, _SAXON_SPELLINGS)
+        self.attribute = Escaper(r'[<>&"\t\n\r\x7f-\x9f]', "&#{};", encoding, _SAXON_SPELLINGS)
 
     def document(self, root: Element) -> str:
         nodes = [*reversed(list(root.itersiblings(preceding=True))), root, *root.itersiblings()]

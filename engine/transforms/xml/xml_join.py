@@ -9,7 +9,7 @@ from engine.errors import HopError
 from engine.files.details import with_constant
 from engine.runtime.transform import Transform
 from engine.transforms.xml.parsing import Element, parse_fragment
-from engine.transforms.xml.writing import JdkSerializer
+from engine.transforms.xml.writing import SaxonSerializer
 from engine.transforms.xml.xpaths import compiled
 from engine.values.field import Field
 from engine.values.java_text import java_text
@@ -65,7 +65,7 @@ class XmlJoin(Transform[XmlJoinOptions]):
                 place_for(key).append(parse_fragment(text))
         if options.omit_empty:
             _remove_empty(root)
-        writer = JdkSerializer(self.resolve(options.encoding), with_declaration=not options.omit_declaration)
+        writer = SaxonSerializer(self.resolve(options.encoding), with_declaration=not options.omit_declaration)
         self.emit(with_constant(target, result, writer.document(root)))
 
     def _place(self, root: Element, key: str | None) -> Element:
@@ -89,7 +89,7 @@ class XmlJoin(Transform[XmlJoinOptions]):
 def _remove_empty(element: Element) -> None:
     for child in list(element.iterchildren("*")):
         _remove_empty(child)
-        if child.text or len(child) or child.attrib:
+        if child.text or len(child) or child.attrib or child.nsmap.items() - element.nsmap.items():
             continue
         # lxml removes the text after an element with it.
         if child.tail and (before := child.getprevious()) is not None:

@@ -8,16 +8,22 @@ from engine.errors import HopError
 
 _NAME = r"[^\W\d][\w.-]*"
 _TOKEN = re.compile(rf"""'[^']*'|"[^"]*"|\${_NAME}|(?P<name>{_NAME}(?::(?:{_NAME}|\*))?)(?P<call>\s*(?:\(|::))?""")
+_OPERAND_END = re.compile(r"""[\w\])'".*]\s*$""")
 _OPERATORS = ("and", "or", "div", "mod")
 # The prefixes that Hop makes up for default namespaces.
 _MADE_UP_PREFIX = re.compile(r"^pre\d+:")
 
 
 def by_written_names(path: str) -> str:
+    operator_end = 0
+
     def name_test(token: re.Match[str]) -> str:
+        nonlocal operator_end
         name = token["name"]
-        follows_operand = re.search(r"""[\w\])'".*]\s*$""", path[: token.start()])
-        if not name or token["call"] or (name in _OPERATORS and follows_operand):
+        if name in _OPERATORS and _OPERAND_END.search(path, operator_end, token.start()):
+            operator_end = token.end()
+            return token[0]
+        if not name or token["call"]:
             return token[0]
         if name.endswith("*"):
             return f"*[starts-with(name(), '{name[:-1]}')]"

@@ -33,7 +33,6 @@ class XsltOptions:
     stylesheet_in_field: bool = tag("xslfilefielduse", default=False)
     stylesheet_field: str = tag("xslfilefield", default="")
     field_names_file: bool = tag("xslfieldisafile", default=False)
-    factory: str = tag("xslfactory", default="JAXP")
     parameters: list[Parameter] = tag("parameters/parameter", factory=list)
     properties: list[OutputProperty] = tag("outputproperties/outputproperty", factory=list)
 
@@ -68,7 +67,7 @@ class Xslt(RowTransform[XsltOptions]):
         options = self.options
         is_file = options.field_names_file or not options.stylesheet_in_field
         properties = {each.name: self.resolve(each.value) for each in options.properties}
-        return Stylesheet(self.locate(source) if is_file else source, properties, like_saxon=options.factory == "SAXON")
+        return Stylesheet(self.locate(source) if is_file else source, properties)
 
     def _text(self, row: Row, position: int) -> Value:
         return convert_value(row[position], self._input_layout[position], HopType.STRING)

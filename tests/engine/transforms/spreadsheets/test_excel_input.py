@@ -1,0 +1,145 @@
+import zipfile
+from datetime import datetime, time
+
+import openpyxl
+import pytest
+from msoffcrypto.format.ooxml import OOXMLFile
+
+from tests.engine.support import grid, pipeline, run, save_metadata, transform
+
+
+@pytest.fixture
+def file(tmp_path):
+    return tmp_path / "in.xlsx"
+
+
+def save(file, **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(file)
+
+
+def reader(file, *fields, **options):
+    declared = [
+        each if isinstance(each, dict) else dict(zip(("name", "type", "format"), each.split(), strict=False))
+        for each in fields
+    ]
+    return transform("Read", "ExcelInput", file={"name": file}, fields={"field": declared}, **options)
+
+
+def read(file, *fields, **options):
+    return run(pipeline(reader(file, *fields, **options)), home=file.parent)
+
+
+def failure(file, *fields, **options):
+    return run(pipeline(reader(file, *fields, **options)), succeeds=False).log
+
+
+def test_cells_of_any_kind_become_text_as_in_hop(file):
+    save(file, S=[[1], [2.5], ["a"], [True], [datetime(2024, 1, 31, 10, 5, 7)], [time(12, 30)], ["#N/A"], ["z"]])
+    texts = ["1.0", "2.5", "a", "Y", "2024/01/31 10:05:07.000", "1899/12/31 12:30:00.000", None, "z"]
+    assert read(file, "v String").rows("Read") == [(text,) for text in texts]
+
+
+def test_the_mask_reads_text_and_writes_numbers(file):
+    save(file, S=[[12, 2.5, "31/01/2024", 20240131], ["x", "7", datetime(2024, 2, 1), datetime(2024, 2, 1)]])
+    outcome = read(file, "a String #", "b Integer", "c Date dd/MM/yyyy", "d Date yyyyMMdd", "beyond String")
+    assert outcome.text("Read") == [
+        ("12", "3", "31/01/2024", "20240131", None),
+        ("x", "7", "01/02/2024", "20240201", None),
+    ]
+
+
+def test_reading_starts_at_the_cell_given_and_numbers_its_rows(file):
+    save(file, S=[[], [], [None, None, "name"], [None, None, " a "], [], [None, None, "b"]])
+    sheets = {"sheet": {"name": "s", "startrow": 2, "startcol": 2}}
+    extras = {"sheetfield": "sheet", "sheetrownumfield": "line", "rownumfield": "n", "shortFileFieldName": "file"}
+    outcome = read(file, {"name": "name", "trim_type": "both"}, sheets=sheets, header=True, noempty=True, **extras)
+    assert outcome.rows("Read") == [("a", "S", 4, 1, "in.xlsx"), ("b", "S", 6, 2, "in.xlsx")]
+
+
+@pytest.mark.parametrize(
+    ("options", "values"),
+    [
+        ({}, [0, None, 2, 3]),
+        ({"noempty": True}, [0, 2, 3]),
+        ({"stoponempty": True}, [0, None, 3]),
+        ({"noempty": True, "stoponempty": True}, [0, 3]),
+        ({"noempty": True, "limit": 2}, [0, 2]),
+        ({"sheets": {"sheet": {"name": "T.*", "is_regex": True}}}, [3]),
+    ],
+)
+def test_options_choose_the_rows(file, options, values):
+    save(file, One=[[0], [], [2]], Two=[[3]])
+    assert read(file, "v Integer", **options).rows("Read") == [(value,) for value in values]
+
+
+def test_a_value_repeats_within_its_sheet_only(file):
+    save(file, One=[["a", 1], [None, 2]], Two=[[None, 3]])
+    assert read(file, {"name": "v", "repeat": True}).rows("Read") == [("a",), ("a",), (None,)]
+
+
+def test_a_bad_cell_is_named_or_ignored(file):
+    save(file, S=[["a", 1], ["b", "x"], ["c", "3"]])
+    assert "in.xlsx: Sheet 'S', cell B2: Field 'n'" in failure(file, "s", "n Integer")
+    assert read(file, "s", "n Integer", error_ignored=True).rows("Read") == [("a", 1), ("b", None), ("c", 3)]
+    strict = read(file, "s", "n Integer", error_ignored=True, error_line_skipped=True, strict_types=True)
+    assert strict.rows("Read") == [("a", 1)]
+
+
+def test_a_bare_number_is_not_taken_for_a_moment_in_1970(file):
+    save(file, S=[[45000]])
+    assert "[45000] to Date" in failure(file, "d Date")
+
+
+def test_a_layout_that_plainly_differs_is_named(file):
+    save(file, Title=[["Report"], ["id", "name"], ["1", "a"]], Swapped=[["name", "id"], ["a", "1"]])
+    for sheet, cause in (
+        ("Title", "row 2: the column names"),
+        ("Swapped", "in column 2"),
+        ("Other", "are: Title, Swapped"),
+    ):
+        assert cause in failure(file, "id", "name", header=True, sheets={"sheet": {"name": sheet}})
+
+
+def test_file_names_come_from_a_field_and_fields_from_a_schema(file):
+    save(file, S=[[1]])
+    save_metadata(file.parent, "schema-definition", "s", fieldDefinitions=[{"name": "n", "hopType": "Integer"}])
+    names = {"accept_filenames": True, "accept_field": "file", "accept_transform_name": "In"}
+    definition = pipeline(
+        grid("In", ["file"], [[file], [file]]), reader("", ignore_fields=True, schema_definition="s", **names)
+    )
+    assert run(definition, home=file.parent).rows("Read") == [(1,), (1,)]
+
+
+def test_an_encrypted_file_needs_its_password(file):
+    save(plain := file.with_name("plain.xlsx"), S=[["secret"]])
+    with plain.open("rb") as source, file.open("wb") as target:
+        OOXMLFile(source).encrypt("key", target)
+    assert read(file, "v", password="key").rows("Read") == [("secret",)]
+    assert "the password is wrong" in failure(file, "v", password="other")
+
+
+def test_files_that_are_not_workbooks_are_named(file):
+    assert (
+        "in.xlsx (not found)"
+        in run(pipeline({**reader(file, "v"), "file": {"name": file, "file_required": True}}), succeeds=False).log
+    )
+    file.write_text("a,b\n")
+    assert "not an xlsx, xls or ods file" in failure(file, "v")
+    file.write_bytes(b"PK\x03\x04 cut off")
+    assert "damaged" in failure(file, "v")
+
+
+def test_a_zip_bomb_and_a_sheet_too_large_to_hold_are_refused(file):
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/sharedStrings.xml", b" " * 5_000_000)
+    assert "zip bomb" in failure(file, "v")
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active["XFD1048576"] = 1
+    book.save(file)
+    assert "as far as row 1048576 and column 16384" in failure(file, "v")

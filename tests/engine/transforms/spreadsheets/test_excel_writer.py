@@ -1,0 +1,183 @@
+import zipfile
+from datetime import datetime
+
+import openpyxl
+import pytest
+import xlrd
+from openpyxl.chart import BarChart, Reference
+from openpyxl.styles import Font
+from python_calamine import load_workbook
+
+from engine.transforms.spreadsheets.references import as_open_formula, filled_to, open_formula_moved_down
+from tests.engine.support import grid, numbers, pipeline, run, transform
+
+PAIRS = grid("In", ["s", "n:Integer"], [["a", 1], ["b", 2]])
+REUSE = {"if_file_exists": "reuse", "if_sheet_exists": "reuse"}
+every_format = pytest.mark.parametrize("extension", ["xlsx", "xls", "ods"])
+
+
+def writer(target, name="Out", *, file=(), fields=(), **options):
+    file = {"name": target.with_suffix(""), "extension": target.suffix[1:], "sheetname": "S", **dict(file)}
+    settings = {"header": True, "startingCell": "A1"} | options
+    return transform(name, "TypeExitExcelWriterTransform", file=file, fields={"field": list(fields)}, **settings)
+
+
+def write(target, rows=PAIRS, succeeds=True, **options):
+    return run(pipeline(rows, writer(target, **options)), succeeds=succeeds)
+
+
+def cells(file, sheet="S"):
+    found = load_workbook(file).get_sheet_by_name(sheet, load_merged_cells=False)
+    return found.to_python(skip_empty_area=False, empty_as_none=True)
+
+
+@every_format
+def test_each_type_keeps_its_value_and_text_stays_text(tmp_path, extension):
+    fields = ["s", "n:Number", "b:Boolean", "d:Date:yyyy-MM-dd HH:mm", "id:Integer"]
+    texts = ["=1+1", " <&>  é\n_x0041_"]
+    rows = grid(
+        "In", fields, [[texts[0], "2.5", "Y", "2024-01-31 10:05", 9007199254740993], [texts[1], None, None, None, 7]]
+    )
+    write(file := tmp_path / f"out.{extension}", rows, header=False)
+    assert cells(file) == [
+        [texts[0], 2.5, True, datetime(2024, 1, 31, 10, 5), "9007199254740993"],
+        [texts[1], None, None, None, 7],
+    ]
+
+
+@every_format
+def test_rows_are_appended_pushed_down_and_overwritten(tmp_path, extension):
+    file = tmp_path / f"out.{extension}"
+    write(file, fields=[{"name": "n", "title": "N"}], footer=True)
+    write(file, fields=[{"name": "s"}], file=REUSE, appendLines=True, appendEmpty=1, appendOmitHeader=True)
+    write(file, fields=[{"name": "s"}], file=REUSE, header=False, startingCell="A2", rowWritingMethod="push")
+    write(file, fields=[{"name": "n"}], file=REUSE, header=False, startingCell="B1")
+    assert cells(file) == [["N", 1], ["a", 2], *([value, None] for value in ("b", 1, 2, "N", None, "a", "b"))]
+
+
+@every_format
+def test_a_sheet_is_replaced_in_its_place_and_the_others_stay(tmp_path, extension):
+    file = tmp_path / f"out.{extension}"
+    write(file)
+    write(
+        file,
+        file={"if_file_exists": "reuse", "sheetname": "T", "autosizecolums": True, "protect_sheet": True},
+        makeSheetActive=True,
+    )
+    write(file, file={"if_file_exists": "reuse", "sheetname": "s"}, fields=[{"name": "n"}], header=False)
+    assert load_workbook(file).sheet_names == ["S", "T"]
+    assert (cells(file), cells(file, "T")) == ([[1], [2]], [["s", "n"], ["a", 1], ["b", 2]])
+
+
+@every_format
+def test_a_template_sheet_is_copied_and_hidden(tmp_path, extension):
+    write(model := tmp_path / f"model.{extension}", file={"sheetname": "Model"})
+    template = {"enabled": True, "filename": model, "sheet_enabled": True, "sheetname": "Model", "hidden": True}
+    write(file := tmp_path / f"out.{extension}", template=template, header=False, startingCell="A3")
+    assert cells(file) == [["s", "n"], ["a", 1], ["a", 1], ["b", 2]]
+    assert [str(sheet.visible).split(".")[-1] for sheet in load_workbook(file).sheets_metadata] == ["Hidden", "Visible"]
+
+
+def test_a_template_keeps_its_chart_and_styles_and_its_formulas_follow_pushed_rows(tmp_path):
+    book = openpyxl.Workbook()
+    sheet = book.active
+    sheet.title, sheet["B2"], sheet["D1"].font = "Model", "=SUM(B1:B1)+A2", Font(bold=True)
+    sheet.merge_cells("C2:D2")
+    (chart := BarChart()).add_data(Reference(sheet, 2, 1, 2, 2))
+    sheet.add_chart(chart)
+    book.save(model := tmp_path / "model.xlsx")
+    template = {"enabled": True, "filename": model, "sheet_enabled": True, "sheetname": "Model"}
+    fields = [{"name": "n", "styleCell": "Model!D1", "format": "0.00"}]
+    write(
+        file := tmp_path / "out.xlsx",
+        template=template,
+        fields=fields,
+        header=False,
+        startingCell="B2",
+        rowWritingMethod="push",
+    )
+    sheet = openpyxl.load_workbook(file)["S"]
+    assert [cell.value for cell in sheet["B"]] == [None, 1, 2, "=SUM(B1:B1)+A4"]
+    assert (sheet["B3"].font.b, sheet["B3"].number_format, str(sheet.merged_cells)) == (True, "0.00", "C4:D4")
+    assert sum(name.startswith("xl/charts/") for name in zipfile.ZipFile(file).namelist()) == 2
+
+
+def test_existing_styles_can_be_kept(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.title, book.active["A2"].font = "S", Font(italic=True)
+    book.save(file := tmp_path / "out.xlsx")
+    write(file, file=REUSE, fields=[{"name": "n", "format": "0.0"}], header=False, leaveExistingStylesUnchanged=True)
+    column = openpyxl.load_workbook(file)["S"]["A"]
+    assert [(cell.value, cell.font.i, cell.number_format) for cell in column] == [
+        (1, False, "0.0"),
+        (2, True, "General"),
+    ]
+
+
+LINKED = grid("In", ["f", "link", "note"], [["SUM(1,B2)", "https://example.org/a b", "Look"], ["=2", "'S'!A1", None]])
+LINKED_FIELDS = [{"name": "f", "formula": True}, {"name": "link", "hyperlinkField": "link", "commentField": "note"}]
+
+
+def test_formulas_links_comments_widths_and_protection_reach_an_xlsx_file(tmp_path):
+    options = {"autosizecolums": True, "protect_sheet": True, "password": "secret"}
+    write(file := tmp_path / "out.xlsx", LINKED, fields=LINKED_FIELDS, file=options)
+    sheet = openpyxl.load_workbook(file)["S"]
+    assert [cell.value for cell in sheet["A"]] == ["f", "=SUM(1,B2)", "=2"]
+    assert (sheet["B2"].hyperlink.target, sheet["B3"].hyperlink.location) == ("https://example.org/a%20b", "'S'!A1")
+    assert (sheet["B2"].comment.text, sheet["B2"].comment.author, sheet["B2"].font.u) == (
+        "Look",
+        "Apache Hop",
+        "single",
+    )
+    assert sheet.column_dimensions["B"].width > 23
+    assert sheet.protection.password == "DAA7"
+
+
+def test_formulas_links_and_comments_reach_an_ods_file(tmp_path):
+    write(file := tmp_path / "out.ods", LINKED, fields=LINKED_FIELDS)
+    content = zipfile.ZipFile(file).read("content.xml").decode()
+    assert all(part in content for part in ('"of:=SUM(1;[.B2])"', 'href="https://example.org/a b"', "<text:p>Look<"))
+
+
+def test_an_xls_file_is_not_changed_if_that_would_lose_its_formulas(tmp_path):
+    write(file := tmp_path / "out.xls", LINKED, fields=LINKED_FIELDS)
+    before = file.read_bytes()
+    assert "It has formulas" in write(file, file=REUSE, succeeds=False).log
+    assert file.read_bytes() == before
+    assert xlrd.open_workbook(file).sheet_by_index(0).nrows == 3
+
+
+def test_references_in_formulas_are_recognised():
+    assert filled_to('A1+$A1+A$1+LOG10(T!B2:C3)&"A1"', 1, 1) == 'B2+$A2+B$1+LOG10(T!C3:D4)&"A1"'
+    assert as_open_formula("IF(a1,'My sheet'!B2:B3,\"a,b\")") == "of:=IF([.A1];['My sheet'.B2:.B3];\"a,b\")"
+    moved = open_formula_moved_down("of:=SUM([.A1:.A3])+[T.A3]", home="S", sheet="S", first_row=1, count=2)
+    assert moved == "of:=SUM([.A1:.A5])+[T.A3]"
+
+
+def test_files_are_split_or_named_by_a_field(tmp_path):
+    run(pipeline(*numbers(3), writer(tmp_path / "part.xlsx", file={"splitevery": 2})))
+    assert [cells(tmp_path / f"part_{n}.xlsx") for n in (0, 1)] == [[["n"], [1], [2]], [["n"], [3]]]
+    rows = grid("In", ["file", "n:Integer"], [[tmp_path / name, n] for n, name in enumerate("aba")])
+    write(tmp_path / "x.xlsx", rows, file={"filename_in_field": True, "filename_field": "file"}, fields=[{"name": "n"}])
+    assert cells(tmp_path / "a.xlsx") == [["n"], [0], [2]]
+
+
+def test_two_writers_fill_two_sheets_of_one_file(tmp_path):
+    writers = [writer(tmp_path / "out.xlsx", name, file={**REUSE, "sheetname": name}) for name in "AB"]
+    run(pipeline({**PAIRS, "distribute": False}, *writers, hops=[("In", "A"), ("In", "B")]))
+    assert [len(cells(tmp_path / "out.xlsx", name)) for name in "AB"] == [3, 3]
+
+
+def test_without_rows_a_file_is_made_only_if_it_does_not_wait_for_them(tmp_path):
+    write(file := tmp_path / "out.xlsx", grid("In", ["s"], []), file={"do_not_open_newfile_init": True})
+    assert not file.exists()
+    write(file, grid("In", ["s"], []))
+    assert cells(file) == [["s"]]
+
+
+def test_what_does_not_fit_is_named_and_the_old_file_stays(tmp_path):
+    write(file := tmp_path / "out.xls")
+    assert "65,536 rows" in run(pipeline(*numbers(65_536), writer(file)), succeeds=False).log
+    assert "32,767 characters" in write(file, grid("In", ["s"], [["x" * 32_768]]), succeeds=False).log
+    assert "sheet name 'a/b'" in write(file, file={"sheetname": "a/b"}, succeeds=False).log
+    assert len(cells(file)) == 3
