@@ -66,8 +66,9 @@ class Export:
 
     def _rewrite(self, step: etree._Element, variables: Variables) -> None:
         call = child_of(step, _CALLING_TAGS.get((step.findtext("type") or "").lower(), ""))
+        name = child_of(step, "name")
         for element in step.iter():
-            if element.text and not len(element):
+            if element.text and not len(element) and element is not name:
                 included = self._include(element.text, variables) if element is call else ""
                 element.text = included or self._data_path(element.text, variables)
 

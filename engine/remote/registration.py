@@ -74,7 +74,7 @@ def _configuration(run: Execution, engine: RemoteEngine) -> str:
         "result": {
             **result_tags(previous.summary()),
             "result-file": file_tags(previous),
-            "result-rows": result_row_tags(previous),
+            "result-rows": result_row_tags(previous, for_hop=True),
         },
     }
     text = to_xml(f"{run.kind}_execution_configuration", tags)

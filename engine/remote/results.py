@@ -6,6 +6,8 @@ from engine.definitions.node import Node
 from engine.definitions.options import is_yes
 from engine.definitions.project import Project
 from engine.definitions.whole_numbers import whole_number
+from engine.errors import HopError
+from engine.locations import LocalLocation, Location
 from engine.remote.rows import read_rows, row_tags
 from engine.remote.wire import date_text
 from engine.runtime.result import Counters, Result, ResultFile
@@ -29,9 +31,9 @@ def file_tags(result: Result) -> dict[str, Any]:
     }
 
 
-def result_row_tags(result: Result) -> dict[str, Any]:
+def result_row_tags(result: Result, *, for_hop: bool = False) -> dict[str, Any]:
     batches = [batch for batch in result.rows if len(batch)]
-    return row_tags(Batch.concat(batches)) if batches else {}
+    return row_tags(Batch.concat(batches), for_hop=for_hop) if batches else {}
 
 
 def read_result(node: Node, project: Project) -> Result:
@@ -51,9 +53,17 @@ def read_result(node: Node, project: Project) -> Result:
     )
 
 
+def _locate(uri: str, project: Project) -> Location:
+    try:
+        return project.locate(uri)
+    except HopError:
+        # It is on the other machine, which matters only to whoever opens it.
+        return LocalLocation("/" + uri.removeprefix("file:").lstrip("/"))
+
+
 def _read_file(node: Node, project: Project) -> ResultFile:
     return ResultFile(
-        project.locate(node.get("file")),
+        _locate(node.get("file"), project),
         origin=node.get("origin"),
         parent_origin=node.get("parentorigin"),
         comment=node.get("comment"),

@@ -35,7 +35,8 @@ _READERS: dict[HopType, Callable[[str], Value]] = {
 class _ValueMeta:
     name: str = ""
     type: HopType = HopType.STRING
-    storage: str = tag("storagetype", default="normal")
+    # Set under lazy conversion: how the bytes that the values still are have to be read.
+    stored_as: Node | None = tag("storage-meta/value-meta", default=None)
     length: int = -1
     precision: int = -1
     conversion_mask: str = ""
@@ -47,8 +48,6 @@ class _ValueMeta:
     output_padding: bool = False
 
     def field(self) -> Field:
-        if self.storage not in ("", "normal"):
-            raise HopError(f"Field '{self.name}' came in Hop's {self.storage} storage: turn lazy conversion off")
         return Field(
             self.name,
             self.type,
@@ -64,9 +63,9 @@ class _ValueMeta:
         )
 
 
-def row_tags(batch: Batch) -> dict[str, Any]:
-    """The children of a `<row-buffer>` or of `<result-rows>`."""
-    columns = [_texts(batch.column(position), field.type) for position, field in enumerate(batch.layout)]
+def row_tags(batch: Batch, *, for_hop: bool = False) -> dict[str, Any]:
+    """The children of a `<row-buffer>` or of `<result-rows>`. Hop writes `true`, yet reads only `Y` as true."""
+    columns = [_texts(batch.column(position), field.type, for_hop) for position, field in enumerate(batch.layout)]
     rows = zip(*columns, strict=True) if columns else [()] * len(batch)
     return {
         "row-meta": {"value-meta": [_field_tags(field) for field in batch.layout]},
@@ -75,15 +74,17 @@ def row_tags(batch: Batch) -> dict[str, Any]:
 
 
 def read_rows(node: Node) -> Batch:
-    layout = Layout(read_options(_ValueMeta, each).field() for each in node.all("row-meta/value-meta"))
-    rows = [[value.text or None for value in row.all("value-data")] for row in node.all("row-data")]
-    if any(len(row) != len(layout) for row in rows):
-        raise HopError(f"The rows have {len(layout)} fields, but one has another number of values")
-    columns = [_column([row[position] for row in rows], field) for position, field in enumerate(layout)]
-    return Batch.from_columns(layout, columns, len(rows))
+    metas = [read_options(_ValueMeta, each) for each in node.all("row-meta/value-meta")]
+    rows = [row.all("value-data") for row in node.all("row-data")]
+    if any(len(row) != len(metas) for row in rows):
+        raise HopError(f"The rows have {len(metas)} fields, but one has another number of values")
+    columns = [_column([row[position] for row in rows], meta) for position, meta in enumerate(metas)]
+    return Batch.from_columns(Layout(meta.field() for meta in metas), columns, len(rows))
 
 
-def _texts(column: pl.Series, kind: HopType) -> list[str | None]:
+def _texts(column: pl.Series, kind: HopType, for_hop: bool) -> list[str | None]:
+    if kind is HopType.BOOLEAN and for_hop:
+        return column.replace_strict({True: "Y", False: "N"}, return_dtype=pl.String).to_list()
     if kind in _MOMENTS:
         return convert(column, _MOMENTS[kind], HopType.STRING).to_list()
     if column.dtype == pl.Binary:
@@ -91,7 +92,12 @@ def _texts(column: pl.Series, kind: HopType) -> list[str | None]:
     return java_text(column, kind).to_list()
 
 
-def _column(texts: list[str | None], field: Field) -> pl.Series:
+def _column(values: list[Node], meta: _ValueMeta) -> pl.Series:
+    field = meta.field()
+    if meta.stored_as:
+        stored = read_options(_ValueMeta, meta.stored_as).field().but(type=field.type)
+        return parse_column(column_of(map(_lazily_read, values), HopType.STRING), stored)
+    texts = [value.text or None for value in values]
     if field.type in _MOMENTS:
         return parse_column(column_of(texts, HopType.STRING), _MOMENTS[field.type])
     read = _READERS.get(field.type, str)
@@ -99,6 +105,16 @@ def _column(texts: list[str | None], field: Field) -> pl.Series:
         return column_of((None if text is None else read(text) for text in texts), field.type)
     except (ValueError, ArithmeticError, TypeError):
         raise HopError(f"Field '{field.name}' has a value that is no {field.type.value}") from None
+
+
+def _lazily_read(value: Node) -> str | None:
+    packed = value.get("binary-string")
+    try:
+        return _READERS[HopType.BINARY](packed).decode() if packed else None
+    except UnicodeError:
+        raise HopError(
+            "A lazily read value is not UTF-8, and Hop does not say what it is: turn lazy conversion off"
+        ) from None
 
 
 def _field_tags(field: Field) -> dict[str, Any]:
