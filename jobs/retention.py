@@ -16,14 +16,18 @@ _BATCH = 200
 def clean_up(now: datetime) -> None:
     if days := Preferences.load().keep_days:
         limit = now - timedelta(days=days)
-        _delete(Job.objects.filter(status__in=FINISHED, created_at__lt=limit, ended_at__lt=limit))
-        _delete(Skip.objects.filter(created_at__lt=limit))
-        _delete(Submission.objects.filter(~Exists(Job.objects.filter(submission=OuterRef("pk"))), created_at__lt=limit))
-    _delete(StoredDefinition.objects.filter(~Exists(Execution.objects.filter(stored_definition=OuterRef("pk")))))
-    _delete(Session.objects.filter(expire_date__lt=now))
+        delete_in_batches(Job.objects.filter(status__in=FINISHED, created_at__lt=limit, ended_at__lt=limit))
+        delete_in_batches(Skip.objects.filter(created_at__lt=limit))
+        delete_in_batches(
+            Submission.objects.filter(~Exists(Job.objects.filter(submission=OuterRef("pk"))), created_at__lt=limit)
+        )
+    delete_in_batches(
+        StoredDefinition.objects.filter(~Exists(Execution.objects.filter(stored_definition=OuterRef("pk"))))
+    )
+    delete_in_batches(Session.objects.filter(expire_date__lt=now))
 
 
-def _delete(rows: QuerySet) -> None:
+def delete_in_batches(rows: QuerySet) -> None:
     # One that is needed again meanwhile is protected, and the next round sees that.
     with suppress(IntegrityError):
         while batch := list(rows.order_by().values_list("pk", flat=True)[:_BATCH]):

@@ -1,6 +1,7 @@
 from jobs.models.access import ApiToken, AuditEntry, LoginFailure, Membership, Role
 from jobs.models.alerts import Alert
 from jobs.models.executions import Execution, Sniff, StoredDefinition
+from jobs.models.handbacks import Handback
 from jobs.models.jobs import ACTIVE, FINISHED, Job, Status, Trigger
 from jobs.models.logs import LogChunk
 from jobs.models.options import LOG_LEVELS, LaunchOptions
@@ -24,6 +25,7 @@ __all__ = [
     "Commit",
     "DefinitionFile",
     "Execution",
+    "Handback",
     "Inspection",
     "Job",
     "Kind",

@@ -4,7 +4,7 @@ from jobs.models.encrypted import EncryptedBinaryField, EncryptedJSONField
 
 
 class Submission(models.Model):
-    """What a client posted to be run, in place of a project's file. Any of it may hold passwords."""
+    """What a client posted to be run, in place of a project's file or along with it. Any of it may hold passwords."""
 
     definition = EncryptedBinaryField(default=b"", help_text="The XML of a pipeline or workflow.")
     archive = EncryptedBinaryField(default=b"", help_text="Or an export zip.")
@@ -12,4 +12,8 @@ class Submission(models.Model):
     metadata = EncryptedJSONField(default=dict, help_text="Hop's metadata export.")
     variables = EncryptedJSONField(default=dict)
     start_action = models.TextField(blank=True)
+    previous_result = EncryptedBinaryField(default=b"", help_text="Hop's XML of the rows and files to start with.")
+    log_file = models.JSONField(default=dict, help_text="Its `name`, `append` and `create_folder`.")
+    answer = models.JSONField(default=dict, help_text="A web service's `transform`, `field` and `status_field`.")
+    watched_variables = models.JSONField(default=list)
     created_at = models.DateTimeField(auto_now_add=True, db_index=True)

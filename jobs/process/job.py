@@ -13,12 +13,13 @@ from engine.errors import HopError, describe
 from engine.runtime.execution import Execution, log_failure
 from engine.runtime.log import Log, LogLevel
 from jobs.process import tree
+from jobs.process.handback import Collector
 from jobs.process.log_writer import LogWriter
 from jobs.process.masking import Mask
-from jobs.process.messages import Ended, Event, SetPaused, Sniffed, StartSniff, Stop
+from jobs.process.messages import Ended, Event, HandedBack, SetPaused, Sniffed, StartSniff, Stop
 from jobs.process.recorder import Recorder
 from jobs.process.secrets import secrets_in, secrets_of
-from jobs.process.setup import make_context, make_execution
+from jobs.process.setup import make_context, make_execution, open_log_file
 from jobs.process.sniffing import collect_rows
 from jobs.process.specification import Specification
 
@@ -79,7 +80,10 @@ class _Job:
             context.log.basic(note)
         for warning in context.project.warnings:
             context.log.error(warning)
-        return make_execution(specification, context)
+        execution = make_execution(specification, context)
+        self._collector = Collector(specification, execution)
+        open_log_file(specification, execution)
+        return execution
 
     def _learn_secrets_of(self, execution: Execution) -> None:
         """Its parameters' defaults and its run configuration may bring more."""
@@ -96,10 +100,10 @@ class _Job:
         while running.is_alive():
             self._recorder.sample()
             if time.monotonic() >= report_at:
-                size = self._send(self._recorder.progress())
+                size = self._report()
                 report_at = time.monotonic() + max(_REPORT_SECONDS, size / _REPORTED_BYTES_A_SECOND)
             running.join(_SAMPLE_SECONDS)
-        self._send(self._recorder.progress())
+        self._report()
         for sniff in self._sniffs:
             sniff.join(0.2)
         result = execution.result
@@ -107,6 +111,11 @@ class _Job:
             return Ended(False, "The engine broke down. The log says how")
         reason = "" if result.success else result.reason or f"The {execution.kind}'s result is false"
         return Ended(result.success, self._mask(reason), result.stopped)
+
+    def _report(self) -> int:
+        """Returns how many bytes that took."""
+        news = self._collector.news()
+        return self._send(self._recorder.progress()) + (self._send(HandedBack(news)) if news else 0)
 
     def _obey(self, execution: Execution) -> None:
         with suppress(EOFError, OSError):

@@ -27,6 +27,8 @@ class SniffRequest:
     reading: bool = False
     rows: int = 50
     seconds: float = 2
+    # The rows as the tags of Hop's XML, in place of masked text.
+    unmasked: bool = False
 
 
 @dataclass(frozen=True)
@@ -56,13 +58,19 @@ class Sniffed:
 
 
 @dataclass(frozen=True)
+class HandedBack:
+    # Fields of the job's Handback.
+    fields: dict[str, Any]
+
+
+@dataclass(frozen=True)
 class Ended:
     success: bool
     reason: str
     stopped: bool = False
 
 
-Event = Progress | Sniffed | Ended
+Event = Progress | Sniffed | HandedBack | Ended
 
 
 @dataclass(frozen=True)

@@ -2,36 +2,26 @@
 
 import io
 import zipfile
+import zlib
+from contextlib import ExitStack
 
+from engine.actions.nested.log_file import logging_to
+from engine.definitions.node import parse_xml
 from engine.definitions.parsing import Definition, parse_definition
-from engine.definitions.project import load_project, project_at
 from engine.errors import DefinitionError
 from engine.locations import LocalLocation
+from engine.remote.results import read_result
 from engine.runtime.context import RunContext
 from engine.runtime.execution import Execution
 from engine.runtime.launch import create_execution, user_call
 from engine.runtime.log import LogLevel
 from jobs import limits
+from jobs.process.project import open_project
 from jobs.process.specification import Specification
-from jobs.projects.connections import add_connection
-from jobs.projects.source import CommitSource
 
 
 def make_context(specification: Specification) -> RunContext:
-    given = specification.variables | specification.secrets
-    project = load_project(
-        project_at(specification.home, specification.project_name),
-        environment_files=specification.environment_files,
-        system_properties=given,
-        source=CommitSource(specification.home, specification.pinned),
-    )
-    project.variables.update(given)
-    project.path_prefixes = specification.path_prefixes
-    for name, connection in specification.connections.items():
-        add_connection(project.metadata, name, connection)
-    for export in specification.metadata:
-        project.metadata.add_export(export)
-    return RunContext(project, LogLevel(specification.log_level))
+    return RunContext(open_project(specification), LogLevel(specification.log_level))
 
 
 def make_execution(specification: Specification, context: RunContext) -> Execution:
@@ -39,7 +29,20 @@ def make_execution(specification: Specification, context: RunContext) -> Executi
     call = user_call(definition, context, specification.parameters, specification.run_configuration)
     call.variables = {**specification.run_variables, **call.variables}
     call.start_action = specification.start_action
+    if specification.previous_result:
+        call.previous = read_result(parse_xml(specification.previous_result, "The previous result"), context.project)
     return create_execution(definition, context, call)
+
+
+def open_log_file(specification: Specification, execution: Execution) -> None:
+    """The file that a client has asked the log to be copied to, if any."""
+    if wanted := specification.log_file:
+        file = execution.context.project.locate(execution.variables.resolve(wanted["name"]))
+        stack = ExitStack()
+        stack.enter_context(
+            logging_to(file, execution.log, append=wanted["append"], create_folder=wanted["create_folder"])
+        )
+        execution.finishers.append(lambda _: stack.close())
 
 
 def _definition(specification: Specification, context: RunContext) -> Definition:
@@ -56,5 +59,5 @@ def _definition(specification: Specification, context: RunContext) -> Definition
                 raise DefinitionError(f"The export has no entry '{specification.file}'")
             archive.extractall(specification.scratch)
             return context.load(LocalLocation(archive.extract(specification.file, specification.scratch)))
-    except zipfile.BadZipFile as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError) as error:
         raise DefinitionError(f"The export cannot be read: {error}") from None

@@ -36,6 +36,13 @@ class Specification:
     start_action: str = ""
     log_level: str = "Basic"
 
+    # For a client of /hop. jobs.models.Submission describes them.
+    previous_result: bytes = field(default=b"", repr=False)
+    log_file: dict[str, Any] = field(default_factory=dict)
+    answer: dict[str, str] = field(default_factory=dict)
+    watched_variables: list[str] = field(default_factory=list)
+    keeps_result: bool = False
+
     # Lines to start the log with.
     notes: list[str] = field(default_factory=list)
     # A folder that the job may create for itself, and that is removed after it.

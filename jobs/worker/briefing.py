@@ -6,7 +6,9 @@ from fnmatch import fnmatchcase
 
 from django.conf import settings
 
-from jobs.models import Job
+from engine.remote.wire import CALLERS
+from jobs.identity import service_id
+from jobs.models import Job, Trigger
 from jobs.process.specification import Specification
 from jobs.projects.specifying import specify_project
 
@@ -26,13 +28,17 @@ def specify(job: Job) -> Specification:
         parameters=job.parameters,
         run_configuration=job.run_configuration,
         log_level=job.log_level,
+        keeps_result=job.trigger == Trigger.HOP,
     )
     if submission := job.submission:
         specification.definition, specification.archive = bytes(submission.definition), bytes(submission.archive)
         specification.file = submission.entry or job.file
         specification.metadata.append(submission.metadata)
-        specification.run_variables = submission.variables
+        specification.run_variables = dict(submission.variables)
         specification.start_action = submission.start_action
+        specification.previous_result, specification.log_file = bytes(submission.previous_result), submission.log_file
+        specification.answer, specification.watched_variables = submission.answer, submission.watched_variables
+    specification.run_variables[CALLERS] = f"{specification.run_variables.get(CALLERS, '')} {service_id()}".strip()
     return specification
 
 

@@ -7,8 +7,8 @@ from typing import Any
 from django.db import transaction
 
 from jobs.logs import make_chunk
-from jobs.models import Execution, Job, LogChunk, Sniff, StoredDefinition
-from jobs.process.messages import Progress, Sniffed
+from jobs.models import Execution, Handback, Job, LogChunk, Sniff, StoredDefinition
+from jobs.process.messages import HandedBack, Progress, Sniffed
 
 _CHUNK_BYTES = 2**17
 _ERROR_MARK = b" - ERROR: "
@@ -20,6 +20,7 @@ class _Unsaved:
     definitions: dict[str, bytes] = field(default_factory=dict)
     snapshots: dict[int, dict[str, Any]] = field(default_factory=dict)
     replies: dict[int, dict[str, Any]] = field(default_factory=dict)
+    handback: dict[str, Any] = field(default_factory=dict)
     # Fields of the job's row.
     facts: dict[str, Any] = field(default_factory=dict)
 
@@ -55,10 +56,12 @@ class Journal:
             del self._tail[self._tail.rfind(b"\n") + 1 :]
         self.add_log(f"{line}\n".encode(errors="replace"))
 
-    def add_event(self, event: Progress | Sniffed) -> None:
+    def add_event(self, event: Progress | Sniffed | HandedBack) -> None:
         with self._lock:
             if isinstance(event, Sniffed):
                 self._fresh.replies[event.id] = event.reply
+            elif isinstance(event, HandedBack):
+                self._fresh.handback |= event.fields
             else:
                 self._fresh.definitions |= event.definitions
                 self._fresh.snapshots |= event.snapshots
@@ -113,6 +116,8 @@ class Journal:
             update_fields=["status", "snapshot"],
             batch_size=100,
         )
+        if unsaved.handback:
+            Handback.objects.update_or_create(job=job, defaults=unsaved.handback)
         for sniff_id, reply in unsaved.replies.items():
             Sniff.objects.filter(pk=sniff_id, job=job).update(reply=reply)
 

@@ -19,7 +19,7 @@ class _MessageReader(pickle.Unpickler):
     """A job runs its user's code, so nothing that it sends may run any here."""
 
     def find_class(self, module: str, name: str) -> Any:
-        if module != messages.__name__ or name not in ("Progress", "Sniffed", "Ended", "Exited"):
+        if module != messages.__name__ or name not in ("Progress", "Sniffed", "HandedBack", "Ended", "Exited"):
             raise pickle.UnpicklingError(f"{module}.{name} is not an event")
         return getattr(messages, name)
 

@@ -1,0 +1,14 @@
+from django.db import models
+
+from jobs.models.encrypted import EncryptedBinaryField, EncryptedJSONField
+from jobs.models.jobs import Job
+
+
+class Handback(models.Model):
+    """What a job has for the Hop client that started it. Most jobs have nothing, and so no row."""
+
+    job = models.OneToOneField(Job, models.CASCADE, primary_key=True, related_name="+")
+    result = EncryptedJSONField(default=dict, help_text="Its rows and files, as the tags of Hop's XML.")
+    variables = EncryptedJSONField(default=dict, help_text="Those that its submission watches.")
+    answer = EncryptedBinaryField(default=b"", help_text="A web service's, until it is sent.")
+    answer_status = models.PositiveSmallIntegerField(default=200)

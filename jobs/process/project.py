@@ -1,0 +1,23 @@
+"""The engine's view of the project that a specification describes."""
+
+from engine.definitions.project import Project, load_project, project_at
+from jobs.process.specification import Specification
+from jobs.projects.connections import add_connection
+from jobs.projects.source import CommitSource
+
+
+def open_project(specification: Specification) -> Project:
+    given = specification.variables | specification.secrets
+    project = load_project(
+        project_at(specification.home, specification.project_name),
+        environment_files=specification.environment_files,
+        system_properties=given,
+        source=CommitSource(specification.home, specification.pinned),
+    )
+    project.variables.update(given)
+    project.path_prefixes = specification.path_prefixes
+    for name, connection in specification.connections.items():
+        add_connection(project.metadata, name, connection)
+    for export in specification.metadata:
+        project.metadata.add_export(export)
+    return project
