@@ -6,7 +6,7 @@ from celery import Celery
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "hopcontrol.settings")
 
-app = Celery("hopcontrol", include=["jobs.tasks"])
+app = Celery("hopcontrol", include=["jobs.tasks", "hopapi.tasks"])
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.conf.update(
     task_default_queue="internal",

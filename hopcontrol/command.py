@@ -11,13 +11,14 @@ COMMANDS = {
     "web": "Start the web server alone",
     "worker": "Start a worker alone",
     "beat": "Start the scheduler alone",
+    "import-users": "Add the users of a Hop Server's hop.pwd",
 }
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     name, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
     if name in COMMANDS:
-        return int(importlib.import_module(f"hopcontrol.commands.{name}").main(rest))
+        return int(importlib.import_module(f"hopcontrol.commands.{name.replace('-', '_')}").main(rest))
     if name == "--version":
         from importlib.metadata import version
 
@@ -25,6 +26,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 0
     asked = name in ("-h", "--help")
     lines = [] if asked else [f"hopcontrol: there is no command '{name}'", ""]
-    lines += ["usage: hopcontrol COMMAND [--help]", "", *(f"  {each:8} {text}" for each, text in COMMANDS.items())]
+    lines += ["usage: hopcontrol COMMAND [--help]", "", *(f"  {each:13} {text}" for each, text in COMMANDS.items())]
     print("\n".join(lines), file=sys.stdout if asked else sys.stderr)
     return 0 if asked else 2

@@ -29,6 +29,7 @@ DEBUG = False
 
 JOB_LOG_LEVEL = env.str("HOPCONTROL_LEVEL", "").capitalize() or "Basic"
 JOB_ENVIRONMENT = env.list("HOPCONTROL_JOB_ENVIRONMENT", default=[])
+EXEC_FOLDERS = [Path(name).resolve() for name in env.list("HOPCONTROL_EXEC_FOLDERS", default=[]) if name.strip()]
 JOB_LOG_BYTES = _whole_number("HOPCONTROL_MAX_LOG_MB", limits.LOG_MB) * 2**20
 DISK_RESERVE_BYTES = _whole_number("HOPCONTROL_DISK_RESERVE_MB", limits.DISK_RESERVE_MB) * 2**20
 DRAIN_SECONDS = _whole_number("HOPCONTROL_DRAIN_SECONDS", 30)
@@ -57,6 +58,7 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
     "rest_framework",
     "jobs",
+    "hopapi",
 ]
 MIDDLEWARE = [
     "hopcontrol.health.answer_health_checks",
@@ -104,6 +106,7 @@ WHITENOISE_USE_FINDERS = True
 
 LOGIN_URL = "/login/"
 LOGIN_REDIRECT_URL = "/"
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.PBKDF2PasswordHasher", "hopapi.password_file.WrappedMD5Hasher"]
 AUTH_PASSWORD_VALIDATORS = [{"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"}]
 
 REST_FRAMEWORK = {

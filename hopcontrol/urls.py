@@ -2,6 +2,7 @@ from django.urls import include, path
 
 urlpatterns = [
     path("api/", include("jobs.api.urls")),
+    path("hop/", include("hopapi.urls")),
     path("", include("jobs.pages.urls")),
 ]
 

@@ -32,310 +32,6 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Project",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("name", models.CharField(max_length=200, unique=True)),
-                ("folder", models.TextField(blank=True, help_text="The folder that `serve --project` named.")),
-                ("commit", models.CharField(blank=True, help_text="The commit that new jobs run.", max_length=64)),
-                (
-                    "run_configurations",
-                    models.JSONField(default=dict, help_text="Their names for each kind, the default first."),
-                ),
-                ("created_at", models.DateTimeField(auto_now_add=True)),
-            ],
-            options={
-                "ordering": ["name"],
-            },
-        ),
-        migrations.CreateModel(
-            name="LoginFailure",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "username",
-                    models.CharField(help_text="A digest: people type passwords into that field too.", max_length=64),
-                ),
-                ("address", models.CharField(max_length=64)),
-                ("created_at", models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Membership",
-            fields=[
-                (
-                    "user",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        serialize=False,
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "role",
-                    models.CharField(
-                        choices=[
-                            ("viewer", "Viewer"),
-                            ("operator", "Operator"),
-                            ("developer", "Developer"),
-                            ("admin", "Admin"),
-                        ],
-                        max_length=10,
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Preferences",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "keep_days",
-                    models.PositiveIntegerField(
-                        default=0,
-                        help_text="How long finished jobs are kept. 0 keeps them for ever.",
-                        validators=[
-                            django.core.validators.MinValueValidator(0),
-                            django.core.validators.MaxValueValidator(36500),
-                        ],
-                    ),
-                ),
-                (
-                    "alert_emails",
-                    models.TextField(
-                        blank=True,
-                        help_text="Separated by commas.",
-                        validators=[jobs.models.preferences.validate_addresses],
-                    ),
-                ),
-                (
-                    "alert_webhook",
-                    jobs.models.encrypted.EncryptedTextField(
-                        blank=True, default="", validators=[django.core.validators.URLValidator(["http", "https"])]
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Queue",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "max_parallel",
-                    models.PositiveSmallIntegerField(
-                        default=1,
-                        help_text="0 holds every queued job.",
-                        validators=[
-                            django.core.validators.MinValueValidator(0),
-                            django.core.validators.MaxValueValidator(256),
-                        ],
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="StoredDefinition",
-            fields=[
-                ("digest", models.CharField(max_length=64, primary_key=True, serialize=False)),
-                ("content", jobs.models.encrypted.EncryptedBinaryField()),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Submission",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "definition",
-                    jobs.models.encrypted.EncryptedBinaryField(
-                        default=b"", help_text="The XML of a pipeline or workflow."
-                    ),
-                ),
-                ("archive", jobs.models.encrypted.EncryptedBinaryField(default=b"", help_text="Or an export zip.")),
-                ("entry", models.TextField(blank=True, help_text="The file to run in the zip.")),
-                (
-                    "metadata",
-                    jobs.models.encrypted.EncryptedJSONField(default=dict, help_text="Hop's metadata export."),
-                ),
-                ("variables", jobs.models.encrypted.EncryptedJSONField(default=dict)),
-                ("start_action", models.TextField(blank=True)),
-                ("created_at", models.DateTimeField(auto_now_add=True, db_index=True)),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Worker",
-            fields=[
-                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
-                ("name", models.CharField(max_length=300)),
-                ("machine", models.CharField(max_length=300)),
-                ("started_at", models.DateTimeField(auto_now_add=True)),
-                ("seen_at", models.DateTimeField(db_default=django.db.models.functions.datetime.Now())),
-                ("suspected_at", models.DateTimeField(help_text="When the reaper found it silent.", null=True)),
-                (
-                    "holding",
-                    models.CharField(blank=True, help_text="Why it takes no jobs, if it does not.", max_length=100),
-                ),
-                ("cores", models.FloatField(default=0)),
-                ("cores_used", models.FloatField(default=0)),
-                ("memory_bytes", models.BigIntegerField(default=0)),
-                ("memory_used_bytes", models.BigIntegerField(default=0)),
-            ],
-            options={
-                "ordering": ["name"],
-            },
-        ),
-        migrations.CreateModel(
-            name="ApiToken",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("name", models.CharField(help_text="What will use it.", max_length=200)),
-                ("digest", models.CharField(max_length=64, unique=True)),
-                ("hint", models.CharField(help_text="How it starts.", max_length=12)),
-                ("created_at", models.DateTimeField(auto_now_add=True)),
-                ("expires_at", models.DateTimeField(null=True)),
-                ("last_used_at", models.DateTimeField(null=True)),
-                (
-                    "user",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="api_tokens",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="AuditEntry",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("username", models.CharField(max_length=200)),
-                ("action", models.CharField(max_length=50)),
-                ("subject", models.TextField(blank=True)),
-                ("detail", models.TextField(blank=True)),
-            ],
-            options={
-                "ordering": ["-created_at", "-id"],
-                "indexes": [
-                    models.Index(fields=["created_at", "id"], name="audit_by_time"),
-                    models.Index(fields=["username", "created_at", "id"], name="audit_by_user"),
-                    models.Index(fields=["action", "created_at", "id"], name="audit_by_action"),
-                ],
-            },
-        ),
-        migrations.CreateModel(
-            name="Inspection",
-            fields=[
-                (
-                    "project",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        related_name="+",
-                        serialize=False,
-                        to="jobs.project",
-                    ),
-                ),
-                (
-                    "fingerprint",
-                    models.CharField(help_text="Of the files and the settings that were checked.", max_length=64),
-                ),
-                ("problems", models.JSONField(default=list)),
-                ("environment_files", models.JSONField(default=list, help_text="Those that can be chosen.")),
-                (
-                    "connections",
-                    jobs.models.encrypted.EncryptedJSONField(
-                        default=dict, help_text="Those of its metadata, without their passwords."
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="ProjectSettings",
-            fields=[
-                (
-                    "project",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        related_name="+",
-                        serialize=False,
-                        to="jobs.project",
-                    ),
-                ),
-                ("environment_file", models.TextField(blank=True, help_text="From the project's home.")),
-                ("variables", jobs.models.encrypted.EncryptedJSONField(default=dict)),
-                ("secrets", jobs.models.encrypted.EncryptedJSONField(default=dict)),
-                (
-                    "connections",
-                    jobs.models.encrypted.EncryptedJSONField(
-                        default=dict, help_text="The fields of a Connection, by its name."
-                    ),
-                ),
-                (
-                    "path_prefixes",
-                    jobs.models.encrypted.EncryptedJSONField(
-                        default=dict, help_text="What each prefix is replaced by."
-                    ),
-                ),
-                ("revision", models.PositiveIntegerField(default=0)),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Repository",
-            fields=[
-                (
-                    "project",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        serialize=False,
-                        to="jobs.project",
-                    ),
-                ),
-                ("url", models.CharField(help_text="HTTPS, SSH or file://.", max_length=2000)),
-                ("branch", models.CharField(blank=True, help_text="Empty follows the default branch.", max_length=250)),
-                (
-                    "folder",
-                    models.CharField(
-                        blank=True, help_text="The project's home inside the repository.", max_length=1000
-                    ),
-                ),
-                (
-                    "username",
-                    models.CharField(blank=True, help_text="Only if the token needs a particular one.", max_length=200),
-                ),
-                ("token", jobs.models.encrypted.EncryptedTextField(blank=True, help_text="For HTTPS.")),
-                (
-                    "ssh_key",
-                    jobs.models.encrypted.EncryptedTextField(
-                        blank=True, help_text="A private key without a passphrase."
-                    ),
-                ),
-                (
-                    "host_keys",
-                    models.TextField(blank=True, help_text="Lines of known_hosts. Empty trusts the first key seen."),
-                ),
-                ("webhook_secret", jobs.models.encrypted.EncryptedTextField(blank=True)),
-                (
-                    "sync_seconds",
-                    models.PositiveIntegerField(
-                        default=60,
-                        help_text="0 turns the timer off.",
-                        validators=[
-                            django.core.validators.MinValueValidator(0),
-                            django.core.validators.MaxValueValidator(31622400),
-                        ],
-                    ),
-                ),
-                ("next_sync_at", models.DateTimeField(blank=True, null=True)),
-                ("synced_at", models.DateTimeField(blank=True, help_text="The last sync that succeeded.", null=True)),
-                ("sync_error", models.TextField(blank=True, help_text="Why the last sync failed.")),
-                ("last_sync_begun", models.PositiveBigIntegerField(default=0)),
-                ("last_sync_ended", models.PositiveBigIntegerField(default=0)),
-            ],
-        ),
-        migrations.CreateModel(
             name="Job",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -495,17 +191,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
-                    "project",
-                    models.ForeignKey(
-                        blank=True,
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="jobs",
-                        to="jobs.project",
-                    ),
-                ),
-                (
                     "user",
                     models.ForeignKey(
                         blank=True,
@@ -519,6 +204,246 @@ class Migration(migrations.Migration):
             options={
                 "ordering": ["-created_at", "-id"],
             },
+        ),
+        migrations.CreateModel(
+            name="Project",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=200, unique=True)),
+                ("folder", models.TextField(blank=True, help_text="The folder that `serve --project` named.")),
+                ("commit", models.CharField(blank=True, help_text="The commit that new jobs run.", max_length=64)),
+                (
+                    "run_configurations",
+                    models.JSONField(default=dict, help_text="Their names for each kind, the default first."),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+            ],
+            options={
+                "ordering": ["name"],
+            },
+        ),
+        migrations.CreateModel(
+            name="LoginFailure",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "username",
+                    models.CharField(help_text="A digest: people type passwords into that field too.", max_length=64),
+                ),
+                ("address", models.CharField(max_length=64)),
+                ("created_at", models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Membership",
+            fields=[
+                (
+                    "user",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        serialize=False,
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "role",
+                    models.CharField(
+                        choices=[
+                            ("viewer", "Viewer"),
+                            ("operator", "Operator"),
+                            ("developer", "Developer"),
+                            ("admin", "Admin"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Preferences",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "keep_days",
+                    models.PositiveIntegerField(
+                        default=0,
+                        help_text="How long finished jobs are kept. 0 keeps them for ever.",
+                        validators=[
+                            django.core.validators.MinValueValidator(0),
+                            django.core.validators.MaxValueValidator(36500),
+                        ],
+                    ),
+                ),
+                (
+                    "alert_emails",
+                    models.TextField(
+                        blank=True,
+                        help_text="Separated by commas.",
+                        validators=[jobs.models.preferences.validate_addresses],
+                    ),
+                ),
+                (
+                    "alert_webhook",
+                    jobs.models.encrypted.EncryptedTextField(
+                        blank=True, default="", validators=[django.core.validators.URLValidator(["http", "https"])]
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Queue",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "max_parallel",
+                    models.PositiveSmallIntegerField(
+                        default=1,
+                        help_text="0 holds every queued job.",
+                        validators=[
+                            django.core.validators.MinValueValidator(0),
+                            django.core.validators.MaxValueValidator(256),
+                        ],
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="StoredDefinition",
+            fields=[
+                ("digest", models.CharField(max_length=64, primary_key=True, serialize=False)),
+                ("content", jobs.models.encrypted.EncryptedBinaryField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Submission",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "definition",
+                    jobs.models.encrypted.EncryptedBinaryField(
+                        default=b"", help_text="The XML of a pipeline or workflow."
+                    ),
+                ),
+                ("archive", jobs.models.encrypted.EncryptedBinaryField(default=b"", help_text="Or an export zip.")),
+                ("entry", models.TextField(blank=True, help_text="The file to run in the zip.")),
+                (
+                    "metadata",
+                    jobs.models.encrypted.EncryptedJSONField(default=dict, help_text="Hop's metadata export."),
+                ),
+                ("variables", jobs.models.encrypted.EncryptedJSONField(default=dict)),
+                ("start_action", models.TextField(blank=True)),
+                (
+                    "previous_result",
+                    jobs.models.encrypted.EncryptedBinaryField(
+                        default=b"", help_text="Hop's XML of the rows and files to start with."
+                    ),
+                ),
+                ("log_file", models.JSONField(default=dict, help_text="Its `name`, `append` and `create_folder`.")),
+                (
+                    "answer",
+                    models.JSONField(
+                        default=dict, help_text="A web service's `transform`, `field` and `status_field`."
+                    ),
+                ),
+                ("watched_variables", models.JSONField(default=list)),
+                ("created_at", models.DateTimeField(auto_now_add=True, db_index=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Worker",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("name", models.CharField(max_length=300)),
+                ("machine", models.CharField(max_length=300)),
+                ("started_at", models.DateTimeField(auto_now_add=True)),
+                ("seen_at", models.DateTimeField(db_default=django.db.models.functions.datetime.Now())),
+                ("suspected_at", models.DateTimeField(help_text="When the reaper found it silent.", null=True)),
+                (
+                    "holding",
+                    models.CharField(blank=True, help_text="Why it takes no jobs, if it does not.", max_length=100),
+                ),
+                ("cores", models.FloatField(default=0)),
+                ("cores_used", models.FloatField(default=0)),
+                ("memory_bytes", models.BigIntegerField(default=0)),
+                ("memory_used_bytes", models.BigIntegerField(default=0)),
+            ],
+            options={
+                "ordering": ["name"],
+            },
+        ),
+        migrations.CreateModel(
+            name="ApiToken",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(help_text="What will use it.", max_length=200)),
+                ("digest", models.CharField(max_length=64, unique=True)),
+                ("hint", models.CharField(help_text="How it starts.", max_length=12)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("expires_at", models.DateTimeField(null=True)),
+                ("last_used_at", models.DateTimeField(null=True)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="api_tokens",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="AuditEntry",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("username", models.CharField(max_length=200)),
+                ("action", models.CharField(max_length=50)),
+                ("subject", models.TextField(blank=True)),
+                ("detail", models.TextField(blank=True)),
+            ],
+            options={
+                "ordering": ["-created_at", "-id"],
+                "indexes": [
+                    models.Index(fields=["created_at", "id"], name="audit_by_time"),
+                    models.Index(fields=["username", "created_at", "id"], name="audit_by_user"),
+                    models.Index(fields=["action", "created_at", "id"], name="audit_by_action"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Handback",
+            fields=[
+                (
+                    "job",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="jobs.job",
+                    ),
+                ),
+                (
+                    "result",
+                    jobs.models.encrypted.EncryptedJSONField(
+                        default=dict, help_text="Its rows and files, as the tags of Hop's XML."
+                    ),
+                ),
+                (
+                    "variables",
+                    jobs.models.encrypted.EncryptedJSONField(
+                        default=dict, help_text="Those that its submission watches."
+                    ),
+                ),
+                (
+                    "answer",
+                    jobs.models.encrypted.EncryptedBinaryField(
+                        default=b"", help_text="A web service's, until it is sent."
+                    ),
+                ),
+                ("answer_status", models.PositiveSmallIntegerField(default=200)),
+            ],
         ),
         migrations.CreateModel(
             name="Alert",
@@ -537,6 +462,130 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Inspection",
+            fields=[
+                (
+                    "project",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="jobs.project",
+                    ),
+                ),
+                (
+                    "fingerprint",
+                    models.CharField(help_text="Of the files and the settings that were checked.", max_length=64),
+                ),
+                ("problems", models.JSONField(default=list)),
+                ("environment_files", models.JSONField(default=list, help_text="Those that can be chosen.")),
+                (
+                    "connections",
+                    jobs.models.encrypted.EncryptedJSONField(
+                        default=dict, help_text="Those of its metadata, without their passwords."
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ProjectSettings",
+            fields=[
+                (
+                    "project",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="jobs.project",
+                    ),
+                ),
+                ("environment_file", models.TextField(blank=True, help_text="From the project's home.")),
+                ("variables", jobs.models.encrypted.EncryptedJSONField(default=dict)),
+                ("secrets", jobs.models.encrypted.EncryptedJSONField(default=dict)),
+                (
+                    "connections",
+                    jobs.models.encrypted.EncryptedJSONField(
+                        default=dict, help_text="The fields of a Connection, by its name."
+                    ),
+                ),
+                (
+                    "path_prefixes",
+                    jobs.models.encrypted.EncryptedJSONField(
+                        default=dict, help_text="What each prefix is replaced by."
+                    ),
+                ),
+                ("revision", models.PositiveIntegerField(default=0)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Repository",
+            fields=[
+                (
+                    "project",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        serialize=False,
+                        to="jobs.project",
+                    ),
+                ),
+                ("url", models.CharField(help_text="HTTPS, SSH or file://.", max_length=2000)),
+                ("branch", models.CharField(blank=True, help_text="Empty follows the default branch.", max_length=250)),
+                (
+                    "folder",
+                    models.CharField(
+                        blank=True, help_text="The project's home inside the repository.", max_length=1000
+                    ),
+                ),
+                (
+                    "username",
+                    models.CharField(blank=True, help_text="Only if the token needs a particular one.", max_length=200),
+                ),
+                ("token", jobs.models.encrypted.EncryptedTextField(blank=True, help_text="For HTTPS.")),
+                (
+                    "ssh_key",
+                    jobs.models.encrypted.EncryptedTextField(
+                        blank=True, help_text="A private key without a passphrase."
+                    ),
+                ),
+                (
+                    "host_keys",
+                    models.TextField(blank=True, help_text="Lines of known_hosts. Empty trusts the first key seen."),
+                ),
+                ("webhook_secret", jobs.models.encrypted.EncryptedTextField(blank=True)),
+                (
+                    "sync_seconds",
+                    models.PositiveIntegerField(
+                        default=60,
+                        help_text="0 turns the timer off.",
+                        validators=[
+                            django.core.validators.MinValueValidator(0),
+                            django.core.validators.MaxValueValidator(31622400),
+                        ],
+                    ),
+                ),
+                ("next_sync_at", models.DateTimeField(blank=True, null=True)),
+                ("synced_at", models.DateTimeField(blank=True, help_text="The last sync that succeeded.", null=True)),
+                ("sync_error", models.TextField(blank=True, help_text="Why the last sync failed.")),
+                ("last_sync_begun", models.PositiveBigIntegerField(default=0)),
+                ("last_sync_ended", models.PositiveBigIntegerField(default=0)),
+            ],
+        ),
+        migrations.AddField(
+            model_name="job",
+            name="project",
+            field=models.ForeignKey(
+                blank=True,
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="jobs",
+                to="jobs.project",
+            ),
         ),
         migrations.CreateModel(
             name="Schedule",

@@ -118,12 +118,29 @@ LEAST_ROLES = {
     "/api/users/me/": (VIEWER, None),
     "/api/users/me/password/": (None, VIEWER),
 }
+# These take any method.
+SERVLETS = {
+    VIEWER: "status pipelineStatus workflowStatus pipelineImage workflowImage",
+    OPERATOR: "prepareExec startExec startPipeline startWorkflow pausePipeline stopPipeline stopWorkflow "
+    "removePipeline removeWorkflow sniffTransform execPipeline execWorkflow webService asyncRun asyncStatus",
+    DEVELOPER: "registerPipeline registerWorkflow registerPackage addPipeline addWorkflow addExport "
+    "registerExecInfo getExecInfo deleteExecInfo",
+}
+LEAST_ROLES |= {f"/hop/{name}/": (role, role) for role, names in SERVLETS.items() for name in names.split()}
+# Hop's protocol answers these with 500 when a parameter is missing.
+QUERIES = {
+    "/hop/pipelineImage/": "?id=1",
+    "/hop/registerExecInfo/": "?type=state&location=hopcontrol",
+    "/hop/getExecInfo/": "?type=IDS&location=hopcontrol",
+    "/hop/deleteExecInfo/": "?id=1&location=hopcontrol",
+}
 
 
 def addresses(patterns, prefix="/"):
     """With 1 for each variable part."""
     for entry in patterns:
         address = prefix + re.sub(r"\(\?P<\w+>[^)]*\)|<[\w:]+>", "1", str(entry.pattern)).strip("^$").replace("/?", "/")
+        address = address.replace("(?:/.*)?", "/")
         if isinstance(entry, URLResolver):
             yield from addresses(entry.url_patterns, address)
         else:
@@ -134,7 +151,7 @@ def outcome(client, method, address):
     """Each request finds the database as it was, so that none signs the client out or deletes its user."""
     with transaction.atomic():
         cookies = copy.deepcopy(client.cookies)
-        response = client.generic(method, address)
+        response = client.generic(method, address + QUERIES.get(address, ""))
         client.cookies = cookies
         transaction.set_rollback(True)
     assert response.status_code < 500, f"{method} {address}"

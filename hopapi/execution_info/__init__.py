@@ -1,0 +1,1 @@
+"""Hop's execution information: what clients post, and our own jobs in the same form."""

@@ -1,0 +1,186 @@
+"""Our own jobs as execution information. The id of a transform or action is its run's, a colon, and its own."""
+
+from datetime import datetime
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db.models import Q
+
+from hopapi.execution_info.posted import Document
+from hopapi.lookup import as_uuid
+from hopapi.models import Registration
+from hopapi.states import Snapshot, speed_of, state_of, state_of_nested
+from jobs import limits
+from jobs.access.audit import record
+from jobs.logs import read_lines
+from jobs.models import Execution, Job
+from jobs.queue import control
+
+_METRICS = ("input", "read", "written", "output", "updated", "rejected", "errors")
+
+
+class OwnExecutions:
+    def ids(self, *, children: bool, limit: int) -> list[tuple[datetime, str]]:
+        runs = Execution.objects.all() if children else Execution.objects.filter(number=0)
+        return list(runs.order_by("-pk").values_list("job__created_at", "uid")[:limit])
+
+    def execution(self, uid: str) -> Document | None:
+        run, step = _find(uid)
+        if run is None:
+            return None
+        return _step_execution(run, step) if step else _execution(run)
+
+    def state(self, uid: str) -> Document | None:
+        run, step = _find(uid)
+        if run is None:
+            return None
+        return _step_state(run, step) if step else _state(run)
+
+    def children(self, uid: str) -> list[Document]:
+        run, step = _find(uid)
+        if run is None:
+            return []
+        if step:
+            return [_execution(each) for each in run.job.executions.filter(parent_uid=run.uid, caller_id=step["id"])]
+        return [_step_execution(run, each) for each in _steps(run)]
+
+    def child_ids(self, uid: str) -> list[str]:
+        return [child["id"] for child in self.children(uid)]
+
+    def last(self, execution_type: str, name: str) -> Document | None:
+        job = Job.objects.filter(name=name, kind=execution_type.lower(), executions__number=0).first()
+        return _execution(job.executions.get(number=0)) if job else None
+
+    def delete(self, uid: str, user: User) -> bool:
+        """Only a whole job can go."""
+        run, step = _find(uid)
+        if run is None or step or run.number:
+            return False
+        control.delete(run.job)
+        record(user, "job.delete", run.job)
+        return True
+
+
+def _find(uid: str) -> tuple[Execution | None, Snapshot | None]:
+    run_uid, is_step, _ = uid.partition(":")
+    run = Execution.objects.filter(uid=run_uid).first()
+    # A /hop id stands for the job's own run.
+    if run is None and (uuid := as_uuid(run_uid)):
+        registered = Registration.objects.filter(id=uuid).values("job")
+        job = Job.objects.filter(Q(uuid=uuid) | Q(pk__in=registered)).order_by("-pk").first()
+        run = job.executions.filter(number=0).first() if job else None
+    if run is None or not is_step:
+        return run, None
+    step = next((each for each in _steps(run) if _step_id(run, each) == uid), None)
+    return (run, step) if step else (None, None)
+
+
+def _steps(run: Execution) -> list[Snapshot]:
+    return [*run.snapshot.get("transforms", ()), *run.snapshot.get("actions", ())]
+
+
+def _step_id(run: Execution, step: Snapshot) -> str:
+    # A copy that was never opened has no id.
+    return f"{run.uid}:{step['id'] or '{name}.{copy}'.format(**step)}"
+
+
+def _registration(job: Job) -> Registration:
+    return Registration.objects.filter(job=job).first() or Registration.standing_for(job)
+
+
+def _identity(run: Execution) -> Document:
+    parent = f"{run.parent_uid}:{run.caller_id}" if run.parent_uid else None
+    return {"name": run.name, "id": run.uid, "parentId": parent, "executionType": run.kind.capitalize(), "copyNr": None}
+
+
+def _step_identity(run: Execution, step: Snapshot) -> Document:
+    return {
+        "name": step["name"],
+        "id": _step_id(run, step),
+        "parentId": run.uid,
+        "executionType": "Transform" if run.kind == "pipeline" else "Action",
+        "copyNr": str(step["copy"]) if run.kind == "pipeline" else None,
+    }
+
+
+def _execution(run: Execution) -> Document:
+    return {
+        **_identity(run),
+        **_launch(run, run.snapshot["started_at"]),
+        "filename": run.snapshot["uri"].removeprefix("file://") or None,
+        "executorXml": bytes(run.stored_definition.content).decode("utf-8-sig", errors="replace"),
+        "metadataJson": "{}",
+        "runConfigurationName": run.snapshot["run_configuration"],
+        "environmentDetails": {"ContainerId": str(_registration(run.job).id), "HostName": run.job.worker_name},
+    }
+
+
+def _step_execution(run: Execution, step: Snapshot) -> Document:
+    return {
+        **_step_identity(run, step),
+        **_launch(run, step.get("started_at") or run.snapshot["started_at"]),
+        **dict.fromkeys(("filename", "executorXml", "metadataJson", "runConfigurationName")),
+        "environmentDetails": {},
+    }
+
+
+def _launch(run: Execution, started_at: float | None) -> Document:
+    return {
+        "logLevel": run.job.log_level.upper(),
+        "parameterValues": {},
+        "registrationDate": _milliseconds(started_at),
+        "executionStartDate": _milliseconds(started_at),
+    }
+
+
+def _state(run: Execution) -> Document:
+    state = state_of_nested(run) if run.number else state_of(_registration(run.job))
+    first = run.snapshot["first_line"]
+    end = run.snapshot["end_line"] if run.number and run.snapshot["end_line"] is not None else run.job.log_lines
+    start = max(first if run.number else 0, end - limits.STATUS_LOG_LINES)
+    return {
+        **_identity(run),
+        **_progress(run, state.words, bool(state.result and state.result["errors"]), state.ended_at),
+        "loggingText": "".join(f"{line}\n" for line in read_lines(run.job, start, max(end - start, 0))),
+        "lastLogLineNr": end,
+        "metrics": [_metrics(copy) for copy in state.transforms],
+        "childIds": [_step_id(run, step) for step in _steps(run)],
+    }
+
+
+def _step_state(run: Execution, step: Snapshot) -> Document:
+    whole = state_of_nested(run)
+    if run.kind == "pipeline":
+        words = "Stopped" if whole.has_ended and step["status"] == "Running" else step["status"]
+        progress = _progress(run, words, bool(step["errors"]), whole.ended_at) | {"metrics": [_metrics(step)]}
+    else:
+        words = "Finished" if step["result"] else "Stopped" if whole.has_ended else "Running"
+        failed = not step["result"]["success"] if step["result"] else whole.has_ended
+        progress = _progress(run, words, failed, step["ended_at"]) | {"metrics": []}
+    started = run.job.executions.filter(parent_uid=run.uid, caller_id=step["id"]).values_list("uid", flat=True)
+    return {**_step_identity(run, step), **progress, "loggingText": None, "lastLogLineNr": None, "childIds": [*started]}
+
+
+def _progress(run: Execution, words: str, failed: bool, ended_at: float | None) -> Document:
+    return {
+        "statusDescription": words,
+        "failed": failed,
+        "updateTime": _milliseconds(ended_at or datetime.now().timestamp()),
+        "executionEndDate": _milliseconds(ended_at),
+        "details": {},
+        "containerId": str(_registration(run.job).id),
+    }
+
+
+def _metrics(copy: Snapshot) -> dict[str, Any]:
+    metrics = {name.capitalize(): copy[name] for name in _METRICS} | {
+        "Buffers Input": copy["input_buffer"],
+        "Buffers Output": copy["output_buffer"],
+        "Duration": _milliseconds(copy["seconds"]),
+        "Speed": speed_of(copy) or 0,
+    }
+    return {"componentName": copy["name"], "componentCopy": str(copy["copy"]), "metrics": metrics}
+
+
+def _milliseconds(seconds: float | None) -> int | None:
+    return None if seconds is None else round(seconds * 1000)

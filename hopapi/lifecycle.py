@@ -1,0 +1,151 @@
+"""What Hop's clients do with an id: register, prepare, start, stop and remove."""
+
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from engine.definitions.run_configuration import find_run_configuration
+from engine.errors import HopError, describe
+from hopapi.formats.postings import Posting
+from hopapi.models import Phase, Registration
+from hopapi.projects import PROJECT_NAME, opened, project_for_posted
+from jobs import limits
+from jobs.access.audit import record
+from jobs.errors import Refused, WrongState
+from jobs.models import Job, Submission, Trigger
+from jobs.process.specification import Specification
+from jobs.process.storable import storable
+from jobs.queue import control
+from jobs.queue.launching import enqueue, repeat_of
+from jobs.worker.briefing import specify
+
+
+def register(posting: Posting) -> Registration:
+    submission, definition = posting.submission, posting.definition
+    project = project_for_posted(submission.variables.get(PROJECT_NAME, ""))
+    own = opened(project)
+    own.metadata.add_export(submission.metadata)
+    own.variables.update(submission.variables)
+    run_configuration = own.variables.resolve(posting.run_configuration)
+    find_run_configuration(own.metadata, definition.kind, run_configuration)
+    if len(run_configuration) > 200:
+        raise Refused("The run configuration's name is longer than 200 characters")
+    with transaction.atomic():
+        submission.save()
+        return Registration.objects.create(
+            kind=definition.kind,
+            name=definition.name[:1000],
+            submission=submission,
+            project=project,
+            parameters=posting.parameters,
+            run_configuration=run_configuration,
+            log_level=posting.log_level,
+        )
+
+
+def prepare(registration: Registration) -> None:
+    """Checks what can be checked without a slot or a side effect, and raises what is wrong."""
+    specification = specify(_next_job(registration))
+    try:
+        changes = {"phase": Phase.PREPARED, "prepared": _dry_run(specification), "problem": ""}
+    except Exception as error:  # Whatever it is, the job would fail on it.
+        changes = {
+            "phase": Phase.REFUSED,
+            "prepared": {},
+            "problem": storable(describe(error)[: limits.REASON_CHARACTERS]),
+        }
+    with transaction.atomic():
+        _refuse_if_active(_locked(registration))
+        Registration.objects.filter(pk=registration.pk).update(**changes)
+    if changes["problem"]:
+        raise HopError(changes["problem"])
+
+
+def start(registration: Registration, user: User) -> Job:
+    with transaction.atomic():
+        registration = _locked(registration)
+        _refuse_if_active(registration)
+        earlier, job = registration.job, launch(_next_job(registration), user)
+        Registration.objects.filter(pk=registration.pk).update(phase=Phase.STARTED, job=job)
+        # As in Hop, the list has one line for the id. The earlier job stays in our own history.
+        if earlier and earlier.uuid != registration.id:
+            Registration.standing_for(earlier, removed=True).save()
+    return job
+
+
+def launch(job: Job, user: User) -> Job:
+    """Queues an unsaved job on the project's newest commit."""
+    job.trigger, job.user, job.commit = Trigger.HOP, user, ""
+    with transaction.atomic():
+        if job.submission and not job.submission.pk:
+            job.submission.save()
+        record(user, "job.launch", enqueue(job))
+    return job
+
+
+def stop(registration: Registration, user: User) -> None:
+    """What has ended, or is only registered, stays as it is."""
+    with transaction.atomic():
+        registration = _locked(registration)
+        job = registration.current_job
+        if registration.phase == Phase.PREPARED:
+            registration.phase = Phase.ABANDONED
+        elif job and job.is_active and not job.cancel_reason:
+            try:
+                control.cancel(job, reason=f"Stopped through /hop by {user}")
+            except WrongState:
+                return
+            record(user, "job.cancel", job)
+            registration.phase = Phase.STOPPED
+        registration.save(update_fields=["phase"])
+
+
+def remove(registration: Registration) -> None:
+    """Hides it from /hop. Its jobs go on, and stay in the history."""
+    with transaction.atomic():
+        registration = _locked(registration)
+        registration.removed = True
+        registration.save(update_fields=["removed"])
+        if registration.submission_id:
+            Submission.objects.filter(pk=registration.submission_id, jobs=None).delete()
+
+
+def _locked(registration: Registration) -> Registration:
+    """As it is now, in a row that nobody else changes until the transaction ends."""
+    if registration._state.adding:
+        Registration.objects.bulk_create([registration], ignore_conflicts=True)
+    current = Registration.objects.select_for_update().filter(pk=registration.pk, removed=False).first()
+    if current is None:
+        raise WrongState(f"The {registration.kind} [{registration.name}] has been removed")
+    return current
+
+
+def _refuse_if_active(registration: Registration) -> None:
+    if (job := registration.current_job) and job.is_active:
+        raise WrongState(f"The {registration.kind} [{registration.name}] is already {job.status}, as job {job.pk}")
+
+
+def _next_job(registration: Registration) -> Job:
+    if registration.job:
+        return repeat_of(registration.job)
+    if not registration.submission:
+        raise WrongState(f"The job of the {registration.kind} [{registration.name}] has been deleted")
+    suffix = ".hpl" if registration.kind == "pipeline" else ".hwf"
+    posted = ("kind", "name", "project", "submission", "parameters", "run_configuration", "log_level")
+    return Job(
+        file=(registration.name or "unnamed")[:990] + suffix, **{name: getattr(registration, name) for name in posted}
+    )
+
+
+def _dry_run(specification: Specification) -> dict[str, Any]:
+    from jobs.process.setup import make_context, make_execution  # which loads Polars
+
+    with tempfile.TemporaryDirectory(prefix="hopcontrol-prepare-") as scratch:
+        specification = replace(specification, scratch=Path(scratch))
+        snapshot = make_execution(specification, make_context(specification)).snapshot()
+    return {"started_at": time.time(), "transforms": storable(snapshot.get("transforms", []))}

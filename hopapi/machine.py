@@ -1,0 +1,42 @@
+"""The figures that /hop/status gives about the server."""
+
+import os
+import platform
+import time
+from dataclasses import dataclass
+
+import psutil
+
+from jobs.queue.overview import overview
+
+
+@dataclass(frozen=True)
+class Machine:
+    """Memory and cores are the workers', since that is where jobs run. The rest is this web process's."""
+
+    memory_free: int
+    memory_total: int
+    cpu_cores: int
+    cpu_process_time: int
+    uptime: int
+    thread_count: int
+    load_avg: float
+    os_name: str
+    os_version: str
+    os_arch: str
+
+
+def measure() -> Machine:
+    workers, process = overview(), psutil.Process()
+    return Machine(
+        memory_free=workers.memory_bytes - workers.memory_used_bytes,
+        memory_total=workers.memory_bytes,
+        cpu_cores=round(workers.cores),
+        cpu_process_time=time.process_time_ns(),
+        uptime=round((time.time() - process.create_time()) * 1000),
+        thread_count=process.num_threads(),
+        load_avg=os.getloadavg()[0],
+        os_name=platform.system(),
+        os_version=platform.release(),
+        os_arch=platform.machine(),
+    )

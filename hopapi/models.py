@@ -1,0 +1,94 @@
+from uuid import uuid4
+
+from django.db import models
+from django.utils import timezone
+
+from jobs.models import Job, Kind, Project, Submission
+from jobs.models.encrypted import EncryptedJSONField
+
+ID_CHARACTERS = 200
+
+
+class Phase(models.TextChoices):
+    REGISTERED = "registered"
+    PREPARED = "prepared"
+    REFUSED = "refused", "Could not be prepared"
+    ABANDONED = "abandoned", "Stopped before its start"
+    STARTED = "started"
+    STOPPED = "stopped", "Stopped through /hop"
+
+
+UNSTARTED = (Phase.REGISTERED, Phase.PREPARED, Phase.REFUSED, Phase.ABANDONED)
+
+
+class Registration(models.Model):
+    """What a /hop id stands for. Each start makes a new job, and it points at the latest.
+
+    A job that was launched in another way has its own uuid as its id, and gets a row only once /hop changes it.
+    """
+
+    id = models.UUIDField(primary_key=True, default=uuid4)
+    kind = models.CharField(max_length=10, choices=Kind)
+    name = models.CharField(max_length=1000)
+    phase = models.CharField(max_length=10, choices=Phase, default=Phase.REGISTERED)
+    removed = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+    job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="registration")
+
+    # What was posted.
+    submission = models.ForeignKey(Submission, models.CASCADE, null=True, related_name="+")
+    project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="+")
+    parameters = EncryptedJSONField(default=dict)
+    run_configuration = models.CharField(max_length=200, blank=True)
+    log_level = models.CharField(max_length=10, blank=True)
+
+    prepared = models.JSONField(default=dict, help_text="The engine's snapshot of the run that prepareExec checked.")
+    problem = models.TextField(blank=True, help_text="Why it could not be prepared.")
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["name", "created_at"], name="registration_by_name"),
+            models.Index(fields=["phase", "created_at"], name="registration_by_phase"),
+        ]
+
+    @classmethod
+    def standing_for(cls, job: Job, **fields: object) -> "Registration":
+        """Unsaved."""
+        return cls(
+            id=job.uuid, kind=job.kind, name=job.name, phase=Phase.STARTED, created_at=job.created_at, job=job, **fields
+        )
+
+    @property
+    def current_job(self) -> Job | None:
+        return None if self.phase in UNSTARTED else self.job
+
+
+class PostedExecution(models.Model):
+    """Execution information that a client keeps here. Its definition and metadata may hold passwords."""
+
+    location = models.CharField(max_length=ID_CHARACTERS)
+    uid = models.CharField(max_length=ID_CHARACTERS)
+    parent_uid = models.CharField(max_length=ID_CHARACTERS, blank=True)
+    type = models.CharField(max_length=ID_CHARACTERS, blank=True)
+    name = models.TextField(blank=True)
+    execution = EncryptedJSONField(null=True)
+    state = EncryptedJSONField(null=True)
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    class Meta:
+        ordering = ["-created_at"]
+        indexes = [models.Index(fields=["location", "parent_uid", "created_at"], name="posted_by_parent")]
+        constraints = [models.UniqueConstraint(fields=["location", "uid"], name="one_posted_execution_per_id")]
+
+
+class PostedData(models.Model):
+    """Sampled rows of a posted execution, kept as they came."""
+
+    location = models.CharField(max_length=ID_CHARACTERS)
+    parent_uid = models.CharField(max_length=ID_CHARACTERS)
+    owner_uid = models.CharField(max_length=ID_CHARACTERS, blank=True)
+    content = EncryptedJSONField()
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["location", "parent_uid", "owner_uid"], name="one_per_owner")]

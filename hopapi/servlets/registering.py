@@ -1,0 +1,48 @@
+"""register* and the deprecated add*, which take a definition and give it an id."""
+
+from django.http import HttpResponse
+
+from engine.remote.wire import CALLERS, SAME_SERVER
+from hopapi import lifecycle
+from hopapi.formats.postings import Posting, read_configuration, read_package
+from hopapi.lookup import count_unfinished
+from hopapi.servlets.frame import Call, ErrorStatus, servlet
+from jobs.access.audit import record
+from jobs.errors import Refused
+from jobs.identity import service_id
+from jobs.models import Role
+
+_ADDED = {
+    "pipeline": "Pipeline '{name}' was added to HopServer with id {id}",
+    "workflow": "Workflow '{name}' was added to the list with id {id}",
+}
+
+
+@servlet(Role.DEVELOPER, "Register", errors=ErrorStatus.NEVER, takes_body=True)
+def register_definition(call: Call, kind: str) -> HttpResponse:
+    return _register(call, read_configuration(kind, call.body))
+
+
+@servlet(Role.DEVELOPER, formats=("xml",), errors=ErrorStatus.NEVER, takes_body=True)
+def register_package(call: Call) -> HttpResponse:
+    kind = "workflow" if call.get("type").lower() == "workflow" else "pipeline"
+    return _register(call, read_package(kind, call.get("load"), call.body))
+
+
+def _register(call: Call, posting: Posting) -> HttpResponse:
+    submission, kind = posting.submission, posting.definition.kind
+    callers = submission.variables.get(CALLERS, "").split()
+    if service_id() in callers:
+        complaint = f"A job of this service is waiting for this {kind}, and would hold the slot that it needs"
+        if callers[-1] == service_id():
+            return call.reply(SAME_SERVER, complaint)
+        raise Refused(f"{complaint}: the Remote run configurations lead in a circle")
+    most = call.number("max_concurrent", 0)
+    if most > 0 and (unfinished := count_unfinished()) >= most:
+        return call.reply("SERVER_AT_CAPACITY", f"SERVER_AT_CAPACITY: {unfinished} occupying slots, max {most}")
+    registration = lifecycle.register(posting)
+    record(call.user, "definition.post", registration.name, str(registration.id))
+    message = _ADDED[kind].format(name=registration.name, id=registration.id)
+    return call.ok(
+        f"zip:file:///export_{registration.id}.zip!{submission.entry}" if submission.entry else message, registration.id
+    )

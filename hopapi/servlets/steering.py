@@ -1,0 +1,104 @@
+"""The servlets that prepare, start, pause, stop and remove what has an id."""
+
+from django.http import HttpResponse
+
+from engine.errors import HopError
+from hopapi import lifecycle
+from hopapi.models import Phase, Registration
+from hopapi.servlets.frame import Call, ErrorStatus, servlet
+from jobs.access.audit import record
+from jobs.errors import Refused
+from jobs.models import Role
+from jobs.queue.control import set_paused
+
+
+def required(call: Call, kind: str) -> Registration:
+    registration = call.find(kind)
+    if registration is None:
+        raise Refused(_not_found(call, kind))
+    return registration
+
+
+def _not_found(call: Call, kind: str) -> str:
+    return f"The specified {kind} [{call.echo}] could not be found"
+
+
+@servlet(Role.OPERATOR, "Prepare execution of pipeline")
+def prepare_exec(call: Call) -> HttpResponse:
+    registration = required(call, "pipeline")
+    try:
+        lifecycle.prepare(registration)
+    except HopError as error:
+        return call.error(f"Initialisation of pipeline failed: {error}")
+    return call.ok(heading=f"Pipeline [{call.echo}] was prepared.", registration=registration)
+
+
+@servlet(Role.OPERATOR, "Prepare execution of pipeline", errors=ErrorStatus.NEVER)
+def start_exec(call: Call) -> HttpResponse:
+    registration = required(call, "pipeline")
+    if registration.phase in (Phase.REGISTERED, Phase.REFUSED):
+        raise Refused(
+            f"The specified pipeline [{call.echo}] is not ready to be started. (Was not prepared for execution)"
+        )
+    lifecycle.start(registration, call.user)
+    return call.ok(heading=f"Pipeline '{call.echo}' has been executed.", registration=registration)
+
+
+@servlet(Role.OPERATOR, "Start of pipeline")
+def start_pipeline(call: Call) -> HttpResponse:
+    registration = call.find("pipeline")
+    if registration is None:
+        return call.error(_not_found(call, "pipeline"), call.id)
+    try:
+        lifecycle.prepare(registration)
+    except HopError as error:
+        return call.error(f"Unexpected error during pipeline start: {error}")
+    lifecycle.start(registration, call.user)
+    return call.ok(f"Pipeline [{call.echo}] was started.", registration=registration)
+
+
+@servlet(Role.OPERATOR, "Start workflow")
+def start_workflow(call: Call) -> HttpResponse:
+    registration = required(call, "workflow")
+    lifecycle.start(registration, call.user)
+    return call.ok(f"Workflow [{call.echo}] was started.", registration.id, registration=registration)
+
+
+@servlet(Role.OPERATOR, "Pause pipeline")
+def pause_pipeline(call: Call) -> HttpResponse:
+    registration = call.find("pipeline")
+    if registration is None:
+        raise Refused(f"Pipeline [{call.echo}] to be paused could not be found.")
+    job = registration.current_job
+    request = "resume" if job and job.paused else "pause"
+    if job and job.is_active:
+        set_paused(job, not job.paused)
+        record(call.user, f"job.{request}", job)
+    return call.ok(f"Pipeline [{call.echo}] : {request} requested.", registration=registration)
+
+
+@servlet(Role.OPERATOR, "Stop")
+def stop(call: Call, kind: str) -> HttpResponse:
+    subject, gives_id = f"{kind.capitalize()} [{call.echo}]", kind == "pipeline"
+    registration = call.find(kind)
+    if registration is None:
+        return call.error(f"{subject} could not be found.", call.id if gives_id else "")
+    lifecycle.stop(registration, call.user)
+    hop_id = registration.id if gives_id else ""
+    return call.ok(f"{subject} stop requested.", hop_id, title=f"Stop {kind}", registration=registration)
+
+
+@servlet(Role.OPERATOR)
+def remove(call: Call, kind: str) -> HttpResponse:
+    registration = call.find(kind)
+    if registration is None and kind == "workflow":
+        raise Refused(f"Could not find the workflow with specified name [{call.echo}]!")
+    if registration is None:
+        raise Refused(_not_found(call, kind))
+    lifecycle.remove(registration)
+    record(call.user, "definition.remove", registration.name, str(registration.id))
+    return call.ok(
+        title=f"The {kind} was removed",
+        heading=f"The {kind} with name [{call.echo}] and hopServer object id {registration.id} "
+        "was removed from Hop Server.",
+    )

@@ -1,0 +1,110 @@
+"""The servlets that only look: statuses, pictures, and the rows that pass a transform."""
+
+from typing import Any
+
+from django.http import HttpResponse
+
+from engine.remote.wire import date_text
+from hopapi.definitions import definition_of
+from hopapi.formats import status_json, status_xml
+from hopapi.lookup import find, listed
+from hopapi.machine import measure
+from hopapi.reports import Report, report_on
+from hopapi.servlets.frame import Call, ErrorStatus, ServerError, servlet
+from hopapi.servlets.replies import html_reply, json_reply, xml_reply
+from hopapi.servlets.steering import required
+from hopapi.states import State, outlines, state_of
+from jobs import limits
+from jobs.access.audit import record
+from jobs.access.roles import has_role
+from jobs.errors import Refused, WrongState
+from jobs.graph.svg import draw
+from jobs.models import Role
+from jobs.process.messages import SniffRequest
+from jobs.queue.sniffing import sniff
+
+
+@servlet(Role.VIEWER, changes=False)
+def server_status(call: Call) -> HttpResponse:
+    machine, states = measure(), outlines(listed())
+    reports = [Report(state, state.name) for state in states]
+    if call.format == "xml":
+        return xml_reply("serverstatus", status_xml.server_status(machine, reports))
+    if call.format == "json":
+        return json_reply(status_json.server_status(machine, reports))
+    lists = {kind: [_line(state) for state in states if state.kind == kind] for kind in ("pipeline", "workflow")}
+    return html_reply(call.request, "server", machine=machine, lists=lists, light=call.is_yes("useLightTheme"))
+
+
+@servlet(Role.VIEWER, errors=ErrorStatus.NEVER, changes=False)
+def status(call: Call, kind: str) -> HttpResponse:
+    state = state_of(required(call, kind))
+    name = state.name if kind == "workflow" and call.name else call.name
+    # Result rows are data, which takes the same role as sniffing.
+    with_contents = (call.is_yes("sendResult") or call.format == "json") and has_role(call.user, Role.OPERATOR)
+    report = report_on(state, name, call.number("from", 0), with_contents=with_contents)
+    if call.format == "xml":
+        return xml_reply(f"{kind}-status", status_xml.status(report))
+    if call.format == "json":
+        return json_reply(status_json.status(report))
+    actions = [(visit["name"], status_xml.action_status(visit)) for visit in status_xml.in_hops_order(state)]
+    return html_reply(call.request, "status", state=state, log=report.log, actions=actions)
+
+
+@servlet(Role.VIEWER, errors=ErrorStatus.ALWAYS, changes=False)
+def image(call: Call, kind: str) -> HttpResponse:
+    if kind == "pipeline" and not call.id:
+        raise ServerError("Unable to generate pipeline image.")
+    registration = call.find(kind)
+    definition = registration and definition_of(registration)
+    if not registration or not definition:
+        return HttpResponse(content_type="image/svg+xml")
+    state = state_of(registration)
+    snapshot = {"transforms": state.transforms, "actions": state.actions, "ended_at": state.ended_at}
+    return HttpResponse(draw(definition, snapshot if state.uid else None), content_type="image/svg+xml")
+
+
+@servlet(Role.OPERATOR, errors=ErrorStatus.NEVER, changes=False)
+def sniff_transform(call: Call) -> HttpResponse:
+    registration = find("pipeline", call.get("pipeline"), call.id)
+    if registration is None:
+        raise Refused(f"Could not find specified pipeline: {call.parameters.get('pipeline', 'null')}")
+    state, transform, number = state_of(registration), call.get("transform"), call.number("copynr", 0)
+    copy = next((each for each in state.transforms if (each["name"], each["copy"]) == (transform, number)), None)
+    if copy is None:
+        raise Refused(f"Could not find specified transform: {transform}")
+    request = SniffRequest(
+        transform,
+        copy=number,
+        reading=call.get("type").lower() == "input",
+        rows=call.number("lines", 0),
+        seconds=limits.SNIFF_SECONDS,
+        unmasked=call.format == "xml",
+    )
+    reply = _sniffed(call, state, request) if request.rows > 0 and copy["status"] != "Finished" else {}
+    if call.format == "xml":
+        return xml_reply("row-buffer", reply if "row-meta" in reply else {"row-meta": {}})
+    fields = [{"name": field["name"], "type": field["type"]} for field in reply["fields"]] if reply.get("rows") else []
+    if call.format == "json":
+        return json_reply({"fields": fields, "rows": reply.get("rows", [])})
+    return html_reply(call.request, "sniffed", transform=transform, fields=fields, rows=reply.get("rows", []))
+
+
+def _sniffed(call: Call, state: State, request: SniffRequest) -> dict[str, Any]:
+    if state.job is None:
+        return {}
+    try:
+        reply = sniff(state.job, request)
+    except WrongState:
+        return {}
+    record(call.user, "job.sniff", state.job, request.transform)
+    return reply
+
+
+def _line(state: State) -> dict[str, Any]:
+    return {
+        "id": state.id,
+        "name": state.name,
+        "words": state.words,
+        "started": date_text(state.started_at) or "",
+    }
