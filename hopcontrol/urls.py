@@ -1,6 +1,9 @@
 from django.urls import include, path
 
+from jobs.api.metrics import MetricsView
+
 urlpatterns = [
+    path("metrics", MetricsView.as_view(), name="metrics"),
     path("api/", include("jobs.api.urls")),
     path("hop/", include("hopapi.urls")),
     path("", include("jobs.pages.urls")),

@@ -1,6 +1,5 @@
 """/api/jobs/ID/log/: a job's log, whole, in part or searched."""
 
-from typing import Any
 
 from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
@@ -13,17 +12,14 @@ from rest_framework.views import APIView
 from jobs import logs
 from jobs.api import job_serializers as shapes
 from jobs.api.fields import validated
+from jobs.api.text import TextView
 from jobs.models import Job, Role
 
 _TEXT = "text/plain; charset=utf-8"
 
 
-class LogView(APIView):
+class LogView(TextView):
     read_role = Role.VIEWER
-
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        # A client may well accept only text. Errors are JSON all the same.
-        return super().perform_content_negotiation(request, force=True)
 
     @extend_schema(parameters=[shapes.LogWindowSerializer], responses={(200, "text/plain"): str})
     def get(self, request: Request, job_id: int) -> HttpResponseBase:

@@ -11,6 +11,7 @@ from jobs.models.queue import Queue
 from jobs.models.repositories import Chunk, Commit, Repository
 from jobs.models.schedules import CatchUp, Overlap, Schedule, Skip, Unit
 from jobs.models.submissions import Submission
+from jobs.models.tallies import Tally
 from jobs.models.workers import Worker
 
 __all__ = [
@@ -46,6 +47,7 @@ __all__ = [
     "Status",
     "StoredDefinition",
     "Submission",
+    "Tally",
     "Trigger",
     "Unit",
     "Worker",

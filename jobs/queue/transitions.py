@@ -14,6 +14,7 @@ from jobs.models import Job, Overlap, Queue, Status, Trigger, Worker
 from jobs.process.storable import storable
 from jobs.queue.endings import announce_end
 from jobs.queue.launching import repeat_of
+from jobs.queue.tallies import count_ending
 
 logger = logging.getLogger(__name__)
 
@@ -46,6 +47,7 @@ def claim(worker: Worker) -> Job | None:
     return None
 
 
+@transaction.atomic(savepoint=False)
 def cancel_queued(job: Job, reason: str) -> bool:
     return _end(job, Status.QUEUED, Status.CANCELLED, reason)
 
@@ -85,6 +87,7 @@ def _queue_retry(job: Job) -> None:
 def _end(job: Job, before: Status, after: Status, reason: str) -> bool:
     ended = _change(job, before, after, reason, ended_at=timezone.now(), paused=False)
     if ended:
+        count_ending(job)
         transaction.on_commit(partial(announce_end, job.pk))
     return ended
 

@@ -75,6 +75,7 @@ LEAST_ROLES = {
     "/account/tokens/1/revoke/": (None, VIEWER),
     "/login/": (ANYONE, ANYONE),
     "/logout/": (None, ANYONE),
+    "/metrics": (VIEWER, None),
     "/api/schema/": (SIGNED_IN, None),
     "/api/docs/": (SIGNED_IN, None),
     "/api/jobs/": (VIEWER, OPERATOR),

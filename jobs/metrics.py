@@ -1,0 +1,75 @@
+"""The service's figures for Prometheus. All are read from the database, so every web process gives the same."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import accumulate
+
+from django.db.models import Min
+from django.db.models.functions import Coalesce
+from django.utils import timezone
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
+from prometheus_client.registry import Collector
+
+from jobs.models import FINISHED, Alert, Repository, Schedule, Tally
+from jobs.queue.overview import overview
+from jobs.queue.tallies import BUCKET_SECONDS
+from jobs.queue.transitions import ready_jobs
+
+
+class ServiceCollector(Collector):
+    def collect(self) -> Iterator[Metric]:
+        yield from _queue()
+        yield from _endings()
+        yield from _delays()
+        yield from _syncs()
+
+
+def _queue() -> Iterator[Metric]:
+    now = overview()
+    yield _gauge("jobs_queued", "Jobs that wait.", now.queued)
+    yield _gauge("jobs_running", "Jobs that hold a slot.", now.running)
+    yield _gauge("max_parallel", "Max in parallel.", now.max_parallel)
+    yield _gauge("workers_taking_jobs", "Workers that take jobs.", now.workers)
+    yield _gauge("workers_holding", "Workers that take none, as they drain or their disk is full.", len(now.holding))
+    yield _gauge("cores", "Of the workers' machines.", now.cores)
+    yield _gauge("cpu_used_ratio", "Of the workers' machines.", now.cpu_percent / 100)
+    yield _gauge("memory_bytes", "Of the workers' machines.", now.memory_bytes)
+    yield _gauge("memory_used_bytes", "Of the workers' machines.", now.memory_used_bytes)
+
+
+def _endings() -> Iterator[Metric]:
+    ended = CounterMetricFamily("hopcontrol_jobs_ended", "Jobs that have ended.", labels=["status"])
+    durations = HistogramMetricFamily("hopcontrol_job_duration_seconds", "How long jobs ran.", labels=["status"])
+    tallies = list(Tally.objects.all())
+    for status in FINISHED:
+        own = [tally for tally in tallies if tally.status == status]
+        counts = {tally.bucket: tally.jobs for tally in own}
+        totals = list(accumulate(counts.get(most, 0) for most in (*BUCKET_SECONDS, 0)))
+        bounds = [*(str(float(most)) for most in BUCKET_SECONDS), "+Inf"]
+        ended.add_metric([status], totals[-1])
+        durations.add_metric([status], list(zip(bounds, totals, strict=True)), sum(tally.seconds for tally in own))
+    yield from (ended, durations)
+
+
+def _delays() -> Iterator[Metric]:
+    ready_since = ready_jobs().aggregate(since=Min(Coalesce("not_before", "created_at")))["since"]
+    due_since = Schedule.objects.aggregate(since=Min("next_run_at"))["since"]
+    unsent = Alert.objects.filter(next_attempt_at__isnull=False).count()
+    yield _gauge("queue_wait_seconds", "The longest wait of a job that is ready to start.", _age(ready_since))
+    yield _gauge("schedule_lag_seconds", "How far the most overdue schedule is behind.", _age(due_since))
+    yield _gauge("alerts_pending", "Alerts that are still to be sent.", unsent)
+
+
+def _syncs() -> Iterator[Metric]:
+    failing = GaugeMetricFamily("hopcontrol_sync_failing", "1 if the last sync failed.", labels=["project"])
+    for name, error in Repository.objects.values_list("project__name", "sync_error"):
+        failing.add_metric([name], bool(error))
+    yield failing
+
+
+def _gauge(name: str, description: str, value: float) -> Metric:
+    return GaugeMetricFamily(f"hopcontrol_{name}", description, value)
+
+
+def _age(moment: datetime | None) -> float:
+    return max((timezone.now() - moment).total_seconds(), 0) if moment else 0

@@ -1,0 +1,43 @@
+from datetime import timedelta
+
+from django.utils import timezone
+from prometheus_client.parser import text_string_to_metric_families
+
+from jobs.models import Job, Project, Repository, Status
+from jobs.queue.control import cancel
+from jobs.queue.transitions import finish
+
+
+def scrape(api):
+    response = api.get("/metrics", HTTP_ACCEPT="text/plain;version=0.0.4")
+    assert response["Content-Type"].startswith("text/plain; version=0.0.4")
+    samples = (each for family in text_string_to_metric_families(response.text) for each in family.samples)
+    return {(each.name.removeprefix("hopcontrol_"), *each.labels.values()): each.value for each in samples}
+
+
+def test_endings_are_counted_once_and_stay_counted_when_the_history_is_deleted(api, make_job):
+    for seconds in (0, 30, 100_000):
+        job = make_job(Status.RUNNING, started_at=timezone.now() - timedelta(seconds=seconds))
+        assert finish(job, Status.COMPLETED, "Done") and not finish(job, Status.FAILED, "Too late")
+    cancel(make_job(Status.QUEUED))
+    Job.objects.all().delete()
+    found = scrape(api)
+    assert [found["jobs_ended_total", status] for status in ("completed", "failed", "cancelled")] == [3, 0, 1]
+    buckets = [found["job_duration_seconds_bucket", most, "completed"] for most in ("10.0", "60.0", "21600.0", "+Inf")]
+    assert buckets == [1, 2, 2, 3] and 100_030 < found["job_duration_seconds_sum", "completed"] < 100_060
+
+
+def test_the_wait_is_that_of_the_oldest_job_that_is_ready(api, make_job):
+    now = timezone.now()
+    make_job(Status.RUNNING)
+    make_job(Status.QUEUED, created_at=now - timedelta(seconds=100))
+    make_job(Status.QUEUED, created_at=now - timedelta(days=1), not_before=now + timedelta(days=1))
+    found = scrape(api)
+    assert (found["jobs_running",], found["jobs_queued",], found["workers_taking_jobs",]) == (1, 2, 0)
+    assert 100 <= found["queue_wait_seconds",] < 160
+
+
+def test_a_projects_name_stays_text_in_a_label(api):
+    name = 'a"} 1\\'
+    Repository.objects.create(project=Project.objects.create(name=name), url="file:///nowhere", sync_error="Gone")
+    assert scrape(api)["sync_failing", name] == 1
