@@ -12,6 +12,8 @@ COMMANDS = {
     "worker": "Start a worker alone",
     "beat": "Start the scheduler alone",
     "import-users": "Add the users of a Hop Server's hop.pwd",
+    "backup": "Copy the service's data to a new folder, even while it runs",
+    "restore": "Fill an empty data folder and database from a backup",
 }
 
 

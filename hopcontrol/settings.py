@@ -7,7 +7,7 @@ import environ
 import tzlocal
 from django.core.exceptions import ImproperlyConfigured
 
-from hopcontrol.secret_key import stored_secret_key
+from hopcontrol.data_folder import DATABASE_FILE, data_folder, secret_key
 from jobs import limits
 
 env = environ.Env()
@@ -20,9 +20,9 @@ def _whole_number(name: str, default: int) -> int:
     return int(text)
 
 
-DATA_DIR = Path(env.str("HOPCONTROL_DATA_DIR", "") or ".hopcontrol").resolve()
+DATA_DIR = data_folder()
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
-SECRET_KEY = env.ENVIRON.get("HOPCONTROL_SECRET_KEY") or stored_secret_key(DATA_DIR)
+SECRET_KEY = secret_key(DATA_DIR)
 DEBUG = False
 
 # Jobs
@@ -34,6 +34,7 @@ JOB_LOG_BYTES = _whole_number("HOPCONTROL_MAX_LOG_MB", limits.LOG_MB) * 2**20
 DISK_RESERVE_BYTES = _whole_number("HOPCONTROL_DISK_RESERVE_MB", limits.DISK_RESERVE_MB) * 2**20
 DRAIN_SECONDS = _whole_number("HOPCONTROL_DRAIN_SECONDS", 30)
 SILENCE_SECONDS = max(_whole_number("HOPCONTROL_SILENCE_SECONDS", 40), 1)
+HEARTBEAT_FILE = env.str("HOPCONTROL_HEARTBEAT_FILE", "")
 
 # The web
 
@@ -143,7 +144,7 @@ TIME_ZONE = tzlocal.get_localzone_name() or "UTC"
 # The database
 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-_database: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "hopcontrol.sqlite3"}
+_database: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / DATABASE_FILE}
 if env.str("DATABASE_URL", ""):
     _database = env.db_url("DATABASE_URL")
 if _database["ENGINE"].endswith("sqlite3"):
@@ -157,7 +158,12 @@ else:
     _database["CONN_HEALTH_CHECKS"] = True
     _database["OPTIONS"] = {
         "connect_timeout": 5,
+        # A server that has gone silent is given up, even while its answer is awaited.
         "tcp_user_timeout": 15_000,
+        "keepalives_idle": 5,
+        "keepalives_interval": 2,
+        # A process that is cut off in a transaction would keep its locks, and every worker waiting.
+        "options": f"-c idle_in_transaction_session_timeout={max(SILENCE_SECONDS // 4, 4)}s",
         # A pool backs off for as long as it keeps trying; giving up early has it connect soon after an outage.
         "pool": {"min_size": 1, "max_size": 12, "timeout": 5, "reconnect_timeout": 2, "max_idle": 60},
         **_database.get("OPTIONS", {}),

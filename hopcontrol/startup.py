@@ -7,8 +7,9 @@ import os
 import resource
 import socket
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import NoReturn
 
 import django
@@ -17,15 +18,20 @@ from django.db import DatabaseError
 
 from engine.errors import describe
 from engine.runtime.log import LogLevel
+from hopcontrol.data_folder import FOLDER_VARIABLE, data_folder
 
 logger = logging.getLogger(__name__)
 
 _OPEN_FILES = 4096
 
 
+def add_data_dir(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--data-dir", metavar="DIR", help="where the service keeps its data (default: .hopcontrol)")
+
+
 def role_parser(command: str, description: str, *, listens: bool = False) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog=f"hopcontrol {command}", description=description)
-    parser.add_argument("--data-dir", metavar="DIR", help="where the service keeps its data (default: .hopcontrol)")
+    add_data_dir(parser)
     parser.add_argument(
         "--level",
         type=str.capitalize,
@@ -39,21 +45,31 @@ def role_parser(command: str, description: str, *, listens: bool = False) -> arg
 
 
 def set_up(asked: argparse.Namespace, *, first_user: bool = False) -> None:
-    """Starts Django and readies the database, or exits with one line that says why not."""
-    os.environ["DJANGO_SETTINGS_MODULE"] = "hopcontrol.settings"
-    for name, value in (("HOPCONTROL_DATA_DIR", asked.data_dir), ("HOPCONTROL_LEVEL", asked.level)):
-        if value:
-            os.environ[name] = value
-    try:
-        django.setup()
+    """Starts Django and readies the database."""
+    if asked.level:
+        os.environ["HOPCONTROL_LEVEL"] = asked.level
+    with failures_explained():
+        start_django(data_folder(asked.data_dir))
         from hopcontrol.database import prepare_database
 
         prepare_database(first_user=first_user)
+
+
+def start_django(data_dir: Path) -> None:
+    os.environ.update({"DJANGO_SETTINGS_MODULE": "hopcontrol.settings", FOLDER_VARIABLE: str(data_dir)})
+    django.setup()
+
+
+@contextmanager
+def failures_explained(*own_errors: type[Exception]) -> Iterator[None]:
+    """Exits with one line that says what went wrong."""
+    try:
+        yield
     except OSError as error:
         sys.exit(f"hopcontrol: {describe(error)}")
     except DatabaseError as error:
         sys.exit(f"hopcontrol: the database cannot be used: {error}")
-    except ImproperlyConfigured as error:
+    except (ImproperlyConfigured, *own_errors) as error:
         sys.exit(f"hopcontrol: {error}")
 
 

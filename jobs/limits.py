@@ -1,4 +1,4 @@
-"""The service's limits of size and number. docs/deployment.md says what happens at each."""
+"""The service's limits of size and number. docs/limits.md says what happens at each."""
 
 # Requests
 FORM_BYTES = 2 * 2**20

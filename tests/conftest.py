@@ -10,13 +10,14 @@ from contextlib import ExitStack
 
 import django
 
+from tests.jobs.service import configures_a_service
+
 _lasting = ExitStack()
 atexit.register(_lasting.close)
 
 # Whatever service the developer's shell points at, tests never reach it.
-for name in list(os.environ):
-    if name in ("DATABASE_URL", "REDIS_URL", "EMAIL_URL") or name.startswith("HOPCONTROL_"):
-        del os.environ[name]
+for name in list(filter(configures_a_service, os.environ)):
+    del os.environ[name]
 os.environ["DJANGO_SETTINGS_MODULE"] = "hopcontrol.settings"
 os.environ["HOPCONTROL_DATA_DIR"] = _lasting.enter_context(tempfile.TemporaryDirectory(prefix="hopcontrol-tests-"))
 

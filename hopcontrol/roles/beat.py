@@ -4,14 +4,22 @@ import logging
 import os
 import signal
 import time
+from typing import Any
 
 from celery.beat import Service
 from django_celery_beat.schedulers import DatabaseScheduler
 
 from hopcontrol.celery import app
+from jobs.heartbeat_file import touch_heartbeat_file
 from jobs.outages import OUTAGE, drop_connections
 
 logger = logging.getLogger(__name__)
+
+
+class _Scheduler(DatabaseScheduler):
+    def tick(self, *arguments: Any, **options: Any) -> float:
+        touch_heartbeat_file()
+        return super().tick(*arguments, **options)
 
 
 def run() -> int:
@@ -20,7 +28,7 @@ def run() -> int:
     app.loader.import_default_modules()
     while True:
         try:
-            Service(app, scheduler_cls=DatabaseScheduler).start()
+            Service(app, scheduler_cls=_Scheduler).start()
         except OUTAGE as error:
             logger.warning("Beat must wait for the database: %s", error)
             drop_connections()

@@ -32,7 +32,7 @@ def _decrypt(token: str) -> bytes:
         ) from None
 
 
-class _Encrypted:
+class Encrypted:
     """Goes before the field class whose values, forms and serialisation it keeps."""
 
     def db_type(self, connection: Any) -> str:
@@ -57,15 +57,15 @@ class _Encrypted:
         return json.loads(plain)
 
 
-class EncryptedTextField(_Encrypted, models.TextField):
+class EncryptedTextField(Encrypted, models.TextField):
     pass
 
 
-class EncryptedJSONField(_Encrypted, models.JSONField):
+class EncryptedJSONField(Encrypted, models.JSONField):
     pass
 
 
-class EncryptedBinaryField(_Encrypted, models.BinaryField):
+class EncryptedBinaryField(Encrypted, models.BinaryField):
     def _to_bytes(self, value: Any) -> bytes:
         return bytes(value)
 

@@ -12,6 +12,8 @@ from jobs.models import Job, Trigger
 from jobs.process.specification import Specification
 from jobs.projects.specifying import specify_project
 
+JOB_ID = "Internal.HopControl.JobId"
+
 _PASSED_ON = (
     *("PATH", "HOME", "USER", "LOGNAME", "SHELL", "HOSTNAME", "TMPDIR", "TZ", "LANG", "LANGUAGE", "LC_*"),
     *("SSL_CERT_*", "*_CA_BUNDLE", "*_PROXY", "*_proxy", "LD_LIBRARY_PATH", "JAVA_HOME", "VIRTUAL_ENV"),
@@ -39,6 +41,7 @@ def specify(job: Job) -> Specification:
         specification.previous_result, specification.log_file = bytes(submission.previous_result), submission.log_file
         specification.answer, specification.watched_variables = submission.answer, submission.watched_variables
     specification.run_variables[CALLERS] = f"{specification.run_variables.get(CALLERS, '')} {service_id()}".strip()
+    specification.run_variables[JOB_ID] = str(job.pk)
     return specification
 
 

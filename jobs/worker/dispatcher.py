@@ -75,12 +75,18 @@ class Dispatcher:
             time.sleep(_BUSY_SECONDS)
             supervisors = list(self._running.values())
             try:
-                if time.monotonic() >= self._leave_at:
-                    for supervisor in supervisors:
-                        supervisor.stop(Status.FAILED, f"Cut off: its worker {self._presence.worker} was stopped")
+                for supervisor in supervisors:
+                    self._cut_off_if_due(supervisor)
                 self._watchdog.look(supervisors)
             except Exception:
                 logger.exception("The jobs could not be measured")
+
+    def _cut_off_if_due(self, supervisor: Supervisor) -> None:
+        cause = f"Cut off: its worker {self._presence.worker}"
+        if self._presence.may_be_taken_for_dead:
+            supervisor.kill(f"{cause} could not reach the database for too long")
+        elif time.monotonic() >= self._leave_at:
+            supervisor.stop(Status.FAILED, f"{cause} was stopped")
 
     def _try_step(self) -> None:
         try:

@@ -1,23 +1,30 @@
 """A worker's sign of life: its row in the database, and a locked folder on its own disk."""
 
 import fcntl
+import math
 import os
 import shutil
 import socket
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
 from django.conf import settings
+from django.db import connection
 from django.db.models.functions import Now
 
+from jobs.heartbeat_file import touch_heartbeat_file
 from jobs.models import Worker
-from jobs.queue.reaper import reap_worker
+from jobs.queue.reaper import LEASE_SHARE, reap_worker
 from jobs.worker.machine import Machine
 
 
 class Presence:
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
+        self._heard_at = math.inf
+        # All that use SQLite are on one machine, so none of them can be cut off from it alone.
+        self._lease_seconds = math.inf if connection.vendor == "sqlite" else settings.SILENCE_SECONDS * LEASE_SHARE
         self.worker = Worker(name=f"{socket.gethostname()}:{os.getpid()}", machine=machine.identity)
         self.folder = settings.DATA_DIR / "workers" / self.worker.pk.hex
         # It gets its name only once it is locked, or another worker could take it for abandoned.
@@ -27,7 +34,7 @@ class Presence:
         draft.rename(self.folder)
 
     def beat(self, holding: str) -> None:
-        memory = self._machine.memory()
+        sent_at, memory = time.monotonic(), self._machine.memory()
         facts = {
             "holding": holding,
             "cores": self._machine.cores,
@@ -38,6 +45,13 @@ class Presence:
         row = Worker.objects.filter(pk=self.worker.pk)
         if not row.update(seen_at=Now(), suspected_at=None, **facts):
             Worker.objects.create(pk=self.worker.pk, name=self.worker.name, machine=self.worker.machine, **facts)
+        self._heard_at = sent_at
+        touch_heartbeat_file()
+
+    @property
+    def may_be_taken_for_dead(self) -> bool:
+        """It cannot tell whether others still reach the database, and are about to give its slots away."""
+        return time.monotonic() - self._heard_at > self._lease_seconds
 
     def reap_predecessors(self) -> None:
         """A worker of this machine whose lock is free is dead for certain, so nobody need wait for its silence."""

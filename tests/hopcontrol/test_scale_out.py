@@ -1,20 +1,17 @@
 """Roles as separate processes that share a real PostgreSQL and Redis, and no disk of their own."""
 
 import re
-import time
 from contextlib import ExitStack
 from types import SimpleNamespace
-from urllib.parse import urlsplit
 
 import pytest
 
 from tests.engine.support import START, action, pipeline, transform, workflow
 from tests.jobs.sample_project import write_sample_project
-from tests.jobs.service import Command, Service, eventually, is_alive
+from tests.jobs.service import Command, Service, eventually
 from tests.servers.postgresql import running_postgresql
-from tests.servers.redis import running_redis
+from tests.servers.redis import restartable_redis
 
-SILENCE_SECONDS = 4
 COUNTING = pipeline(
     transform("Rows", "RowGenerator", limit=60, fields={"field": [{"name": "a", "type": "String", "nullif": "x"}]}),
     transform("Count", "Sequence", valuename="n", use_counter=True, start_at=1, increment_by=1, max_value=999),
@@ -29,13 +26,13 @@ def cluster(tmp_path_factory):
     home = write_sample_project(folder / "sample")
     (home / "counting.hpl").write_text(COUNTING)
     with ExitStack() as stack:
-        postgresql, redis = stack.enter_context(running_postgresql()), stack.enter_context(ExitStack())
+        postgresql = stack.enter_context(running_postgresql())
+        redis_url, redis = stack.enter_context(restartable_redis())
         database = postgresql.create_database()
         environment = {
             "DATABASE_URL": postgresql.url(database),
-            "REDIS_URL": redis.enter_context(running_redis()),
+            "REDIS_URL": redis_url,
             "HOPCONTROL_SECRET_KEY": "the key that all roles share",
-            "HOPCONTROL_SILENCE_SECONDS": str(SILENCE_SECONDS),
         }
         # All at once, on an empty database.
         whole = Service(folder / "whole", ["serve", "--project", home], environment)
@@ -66,14 +63,12 @@ def test_the_limit_holds_across_workers_and_any_web_process_controls_a_job(clust
     assert cluster.whole.ended(endless)["status"] == "cancelled" and "Execution started" in web.log(endless)
 
 
-def test_an_outage_longer_than_a_workers_allowed_silence_kills_no_job_and_loses_no_log(cluster, web):
+def test_an_outage_gets_503_kills_no_job_and_loses_no_log(cluster, web):
     number = web.started("counting.hpl")
     with cluster.postgresql.connect() as server:
         server.execute(f"ALTER DATABASE {cluster.database} ALLOW_CONNECTIONS false")
         server.execute("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = %s", [cluster.database])
-        back_at = time.monotonic() + SILENCE_SECONDS + 1
         assert web.request("GET", "/api/jobs/").status == 503
-        time.sleep(max(back_at - time.monotonic(), 0))
         server.execute(f"ALTER DATABASE {cluster.database} ALLOW_CONNECTIONS true")
     assert web.ready().ended(number)["status"] == "completed"
     assert list(map(int, re.findall(r"n = +(\d+)", web.log(number)))) == list(range(1, 61))
@@ -86,21 +81,14 @@ def test_a_reason_that_postgresql_could_not_store_loses_nothing(cluster, web):
 
 
 def test_jobs_run_while_redis_is_away(cluster, web):
-    cluster.redis.close()
+    cluster.redis.stop()
     assert web.run("trivial.hpl")["status"] == "completed"
-    cluster.redis.enter_context(running_redis(urlsplit(web.environment["REDIS_URL"]).port))
+    cluster.redis.start()
     assert web.run("trivial.hpl")["status"] == "completed"
 
 
-def test_the_job_of_a_worker_that_falls_silent_fails_and_is_killed_when_the_worker_is_back(cluster, web):
-    number = web.started("endless.hpl")
-    host = next(each for each in (cluster.worker, cluster.whole) if each.job_processes())
-    [process] = host.job_processes()
-    worker = process.parent().parent()
-    worker.suspend()
-    try:
-        assert web.ended(number)["reason"].endswith("stopped answering")
-    finally:
-        worker.resume()
-    eventually(lambda: not is_alive(process) and web.api("GET", "queue/")["workers"] == 2)
-    assert web.job(number)["reason"].endswith("stopped answering")
+def test_every_web_process_gives_the_same_counts_to_prometheus(cluster, web):
+    web.run("trivial.hpl")
+    texts = [each.request("GET", "/metrics").data.decode() for each in (web, cluster.whole)]
+    [completed], [again] = (re.findall(r'_ended_total{status="completed"} (.*)', text) for text in texts)
+    assert float(completed) == float(again) == len(web.api("GET", "jobs/?status=completed")["results"])

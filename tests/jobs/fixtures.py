@@ -21,6 +21,9 @@ def django_db_modify_db_settings():
     if connection.vendor == "sqlite":
         # In a file, so that threads can share it.
         connection.settings_dict["TEST"]["NAME"] = str(django_settings.DATA_DIR / "test.sqlite3")
+    else:
+        # A test is one transaction, however long it waits for something else.
+        del connection.settings_dict["OPTIONS"]["options"]
     django_settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 
 

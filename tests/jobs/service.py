@@ -25,6 +25,10 @@ def eventually(look, seconds=30, every=0.05):
     return answer
 
 
+def configures_a_service(variable):
+    return variable in ("DATABASE_URL", "REDIS_URL", "EMAIL_URL") or variable.startswith("HOPCONTROL_")
+
+
 def is_alive(process):
     with suppress(psutil.NoSuchProcess):
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
@@ -32,13 +36,13 @@ def is_alive(process):
 
 
 class Command:
-    """`hopcontrol serve`, `web`, `worker` or `beat`, with its data and output in a folder."""
+    """A command such as `hopcontrol serve` or `worker`, with its data and output in a folder."""
 
     def __init__(self, folder, arguments, environment):
         folder.mkdir(parents=True, exist_ok=True)
         self.environment = environment
         self.data_dir, self._output = folder / "data", folder / "output.txt"
-        inherited = {name: value for name, value in os.environ.items() if name not in ("DATABASE_URL", "REDIS_URL")}
+        inherited = {name: value for name, value in os.environ.items() if not configures_a_service(name)}
         defaults = {
             "PYTHONPATH": str(ROOT),
             "PYTHONFAULTHANDLER": "1",
@@ -46,7 +50,16 @@ class Command:
             "HOP_SERVER_PASSWORD": PASSWORD,
             "HOPCONTROL_DISK_RESERVE_MB": "4",
         }
-        command = [sys.executable, "-m", "hopcontrol", *map(str, arguments), "--data-dir", self.data_dir]
+        # First, so that an argument can name another.
+        command = [
+            sys.executable,
+            "-m",
+            "hopcontrol",
+            arguments[0],
+            "--data-dir",
+            self.data_dir,
+            *map(str, arguments[1:]),
+        ]
         with self._output.open("w") as output:
             self.process = psutil.Popen(
                 command, cwd=folder, env=inherited | defaults | environment, stdout=output, stderr=subprocess.STDOUT

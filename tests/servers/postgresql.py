@@ -3,12 +3,12 @@
 import signal
 import uuid
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import psycopg
 
-from tests.servers.programs import HOST, find_program, free_port, run_in, server_folder, serving
+from tests.servers.programs import HOST, ServerProcess, find_program, free_port, run_in, server_folder, serving
 
 FAST = {"fsync": "off", "synchronous_commit": "off", "full_page_writes": "off", "autovacuum": "off"}
 
@@ -19,6 +19,7 @@ class PostgreSQL:
     host: str = HOST
     user: str = "hop"
     password: str = "s3cret pass"
+    process: ServerProcess | None = None
 
     def connect(self, database="postgres"):
         return psycopg.connect(
@@ -44,7 +45,7 @@ class PostgreSQL:
 
 
 @contextmanager
-def running_postgresql():
+def running_postgresql(**settings):
     debian = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
     initdb, postgres = find_program("initdb", *debian), find_program("postgres", *debian)
     server = PostgreSQL(free_port())
@@ -53,7 +54,7 @@ def running_postgresql():
         (folder / "password").chmod(0o644)
         login = ["--username", server.user, "--pwfile", "password", "--auth", "password"]
         run_in(folder, [initdb, "--pgdata", "data", "--no-sync", "--encoding", "UTF8", "--locale", "C", *login])
-        settings = {**FAST, "listen_addresses": HOST, "port": server.port, "unix_socket_directories": ""}
+        settings = {**FAST, "listen_addresses": HOST, "port": server.port, "unix_socket_directories": "", **settings}
         command = [postgres, "-D", "data", *(f"--{name}={value}" for name, value in settings.items())]
-        with serving(folder, command, answers=server.answers, stop=signal.SIGQUIT):
-            yield server
+        with serving(folder, command, answers=server.answers, stop=signal.SIGQUIT) as process:
+            yield replace(server, process=process)

@@ -45,18 +45,38 @@ def run_in(folder, command):
     assert done.returncode == 0, done.stdout + done.stderr
 
 
+class ServerProcess:
+    """It can be stopped, and started again on the same folder and port."""
+
+    def __init__(self, folder, command, answers, stop_signal):
+        self._folder, self._command, self._answers, self._stop_signal = folder, command, answers, stop_signal
+
+    def start(self):
+        log = self._folder / "server.log"
+        with log.open("ab") as output:
+            self._process = subprocess.Popen(
+                self._command, cwd=self._folder, stdout=output, stderr=output, **UNPRIVILEGED
+            )
+        deadline = time.monotonic() + START_SECONDS
+        while not self._answers():
+            assert self._process.poll() is None and time.monotonic() < deadline, log.read_text()
+            time.sleep(0.05)
+
+    def stop(self):
+        self._process.send_signal(self._stop_signal)
+        self._process.wait()
+
+    @property
+    def pid(self):
+        return self._process.pid
+
+
 @contextmanager
 def serving(folder, command, *, answers, stop=signal.SIGKILL):
     """Runs the server until the block ends. The block starts once `answers()` is true."""
-    log = folder / "server.log"
-    with log.open("wb") as output:
-        process = subprocess.Popen(command, cwd=folder, stdout=output, stderr=output, **UNPRIVILEGED)
+    process = ServerProcess(folder, command, answers, stop)
     try:
-        deadline = time.monotonic() + START_SECONDS
-        while not answers():
-            assert process.poll() is None and time.monotonic() < deadline, log.read_text()
-            time.sleep(0.05)
-        yield
+        process.start()
+        yield process
     finally:
-        process.send_signal(stop)
-        process.wait()
+        process.stop()

@@ -8,9 +8,16 @@ from tests.servers.programs import HOST, find_program, free_port, server_folder,
 
 
 @contextmanager
-def running_redis(port=None):
-    """Gives its URL. Start one again on the same port for a restart that has lost everything."""
-    port = port or free_port()
+def running_redis():
+    """Gives its URL."""
+    with restartable_redis() as (url, _):
+        yield url
+
+
+@contextmanager
+def restartable_redis():
+    """Gives its URL and its process. A restart loses everything."""
+    port = free_port()
     url = f"redis://{HOST}:{port}/0"
 
     def answers():
@@ -21,5 +28,5 @@ def running_redis(port=None):
             return False
 
     command = [find_program("redis-server"), "--bind", HOST, "--port", str(port), "--save", ""]
-    with server_folder() as folder, serving(folder, command, answers=answers):
-        yield url
+    with server_folder() as folder, serving(folder, command, answers=answers) as process:
+        yield url, process

@@ -1,0 +1,30 @@
+"""`hopcontrol restore`: makes a service's data from a backup."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+
+from hopcontrol.backups.manifest import BackupError
+from hopcontrol.backups.restoring import check_backup, restored_files
+from hopcontrol.data_folder import data_folder
+from hopcontrol.startup import add_data_dir, failures_explained, start_django
+
+
+def main(arguments: Sequence[str]) -> int:
+    description = "Fill an empty data folder from a backup, and with DATABASE_URL an empty PostgreSQL database."
+    parser = argparse.ArgumentParser(prog="hopcontrol restore", description=description)
+    parser.add_argument("backup", type=Path, metavar="FOLDER", help="one that `hopcontrol backup` made")
+    add_data_dir(parser)
+    asked = parser.parse_args(arguments)
+    data_dir = data_folder(asked.data_dir)
+    with failures_explained(BackupError):
+        manifest = check_backup(asked.backup)
+        with restored_files(asked.backup, data_dir):
+            start_django(data_dir)
+            from hopcontrol.backups.reviving import restore_database
+
+            ended = restore_database(asked.backup, manifest)
+    print(f"Restored the backup of {manifest.made_at} to {data_dir}")
+    if ended:
+        print(f"Jobs that were running or queued then, and are now Failed or Cancelled: {ended}")
+    return 0

@@ -1,0 +1,115 @@
+"""`hopcontrol backup` and `restore`, which are also the way from SQLite to PostgreSQL."""
+
+import json
+import os
+import shutil
+from itertools import takewhile
+from types import SimpleNamespace
+
+import pytest
+
+from hopcontrol.backups.homes import copy_homes
+from tests.hopcontrol.used_service import assert_is_whole, read_out, serve, use
+from tests.jobs.service import Command
+from tests.servers.postgresql import running_postgresql
+
+
+def hopcontrol(folder, *arguments, **environment):
+    command = Command(folder, arguments, environment)
+    return command.process.wait(), command.output
+
+
+def assert_refused(outcome, words):
+    code, output = outcome
+    assert code == 1 and words in output and "Traceback" not in output, output
+
+
+@pytest.fixture(scope="module")
+def made(tmp_path_factory):
+    """While one job runs and one is queued."""
+    folder = tmp_path_factory.mktemp("backed-up")
+    service = serve(folder)
+    try:
+        token = use(service.ready(), folder / "repository")
+        running = service.started("endless.hpl", retries=1)
+        service.api("PATCH", "queue/", max_parallel=0)
+        queued = service.launch("trivial.hpl")
+        unsettled = (f"jobs/{running}/", f"jobs/{queued}/", "audit/")
+        expected = {path: answer for path, answer in read_out(service).items() if not path.startswith(unsettled)}
+        code, output = hopcontrol(folder / "elsewhere", "backup", folder / "backup", "--data-dir", service.data_dir)
+        assert code == 0 and service.job(running)["status"] == "running", output
+    finally:
+        service.stop()
+    shutil.rmtree(folder / "repository")
+    return SimpleNamespace(
+        backup=folder / "backup", folder=folder, token=token, expected=expected, running=running, queued=queued
+    )
+
+
+def test_a_backup_is_private_and_holds_no_secret_in_the_clear(made):
+    assert made.backup.stat().st_mode & 0o077 == 0
+    rows = (made.backup / "database.jsonl").read_text()
+    assert "olga" in rows and not any(secret in rows for secret in ("hush-hush", "a secret of the project", made.token))
+
+
+def test_sqlite_moves_to_postgresql_whole_and_no_job_runs_again(made, tmp_path):
+    with running_postgresql() as postgresql:
+        url = postgresql.url(postgresql.create_database())
+        code, output = hopcontrol(tmp_path, "restore", made.backup, DATABASE_URL=url)
+        assert code == 0 and "Failed or Cancelled: 2" in output, output
+        service = serve(tmp_path, DATABASE_URL=url)
+        try:
+            statuses = {job["id"]: job["status"] for job in service.ready().api("GET", "jobs/?limit=2")["results"]}
+            assert statuses == {made.running: "failed", made.queued: "cancelled"}
+            service.api("PATCH", "queue/", max_parallel=3)
+            assert_is_whole(service, made.expected, made.token)
+            again = hopcontrol(
+                tmp_path / "other", "backup", tmp_path / "again", "--data-dir", service.data_dir, DATABASE_URL=url
+            )
+        finally:
+            service.stop()
+        assert_refused(hopcontrol(tmp_path / "over", "restore", made.backup, DATABASE_URL=url), "is not empty")
+    assert again[0] == 0, again
+    assert not list((tmp_path / "over/data").iterdir())
+    assert hopcontrol(tmp_path / "back", "restore", tmp_path / "again")[0] == 0
+    assert rows_of(tmp_path / "again", "jobs_logchunk")[:4] == rows_of(made.backup, "jobs_logchunk")[:4]
+
+
+def rows_of(backup, table):
+    lines = iter(map(json.loads, (backup / "database.jsonl").read_text().splitlines()))
+    next(line for line in lines if isinstance(line, dict) and line["table"] == table)
+    return list(takewhile(lambda line: isinstance(line, list), lines))
+
+
+def test_neither_command_overwrites_anything(made):
+    assert_refused(hopcontrol(made.folder, "restore", made.backup), "is not empty")
+    assert_refused(hopcontrol(made.folder, "backup", made.backup), "exists already")
+    assert (made.folder / "data/hopcontrol.sqlite3").exists() and (made.backup / "manifest.json").exists()
+
+
+def test_a_wrong_key_or_folder_makes_no_backup(made, tmp_path):
+    assert_refused(hopcontrol(tmp_path, "backup", "new"), "has no database")
+    assert_refused(hopcontrol(made.folder, "backup", tmp_path / "new", HOPCONTROL_SECRET_KEY="x"), "another secret key")
+    assert [entry.name for entry in tmp_path.iterdir()] == ["output.txt"]
+
+
+def test_a_backup_without_its_key_or_cut_short_restores_nothing(made, tmp_path):
+    copy = shutil.copytree(made.backup, tmp_path / "copy")
+    (copy / "secret-key").unlink()
+    assert_refused(hopcontrol(tmp_path, "restore", copy), "Set HOPCONTROL_SECRET_KEY")
+    os.truncate(copy / "database.jsonl", 1000)
+    assert_refused(hopcontrol(tmp_path, "restore", copy), "is damaged")
+    assert not (tmp_path / "data").exists()
+
+
+def test_a_home_keeps_its_times_and_links_and_a_pipe_holds_nothing_up(tmp_path):
+    home = tmp_path / "data/projects/1/home"
+    home.mkdir(parents=True)
+    (home / "old.csv").write_text("a")
+    os.utime(home / "old.csv", ns=(5, 1_000_000_007))
+    (home / "link").symlink_to(tmp_path)
+    os.mkfifo(home / "pipe")
+    copy_homes(tmp_path / "data", tmp_path / "copy")
+    copy = tmp_path / "copy/projects/1/home"
+    assert sorted(os.listdir(copy)) == ["link", "old.csv"] and (copy / "link").readlink() == tmp_path
+    assert (copy / "old.csv").stat().st_mtime_ns == 1_000_000_007
