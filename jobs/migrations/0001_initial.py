@@ -790,6 +790,36 @@ class Migration(migrations.Migration):
                 to="jobs.submission",
             ),
         ),
+        migrations.CreateModel(
+            name="Tally",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("queued", "Queued"),
+                            ("running", "Running"),
+                            ("completed", "Completed"),
+                            ("failed", "Failed"),
+                            ("cancelled", "Cancelled"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "bucket",
+                    models.PositiveIntegerField(
+                        help_text="The most seconds that they ran. 0 for those that ran longer."
+                    ),
+                ),
+                ("jobs", models.PositiveBigIntegerField(default=0)),
+                ("seconds", models.FloatField(default=0)),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("status", "bucket"), name="one_tally_per_bucket")],
+            },
+        ),
         migrations.AddField(
             model_name="job",
             name="worker",

@@ -1,0 +1,130 @@
+"""One drill, from the start of the service to the report."""
+
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from random import Random
+
+import psutil
+
+from jobs.process.tree import adopt_orphans, kill_children
+from tests.drill.client import Client, OutOfTime
+from tests.drill.faults import Faults
+from tests.drill.marks import read_marks
+from tests.drill.verdict import PROMISES, Evidence
+from tests.drill.workload import Workload
+from tests.jobs.service import is_alive
+
+# A process whose parent was killed has this long to follow it.
+_DYING_SECONDS = 5
+_COMPLAINTS_SHOWN = 10
+
+
+def run_drill(setup_class, form, seed, folder):
+    """True if every promise was kept."""
+    # Whatever loses its parent becomes a child of this process, where it is found.
+    adopt_orphans()
+    began = time.monotonic()
+    try:
+        with ExitStack() as stack:
+            evidence = _exercise(setup_class(folder, form, stack), form, seed)
+        evidence.orphans += _orphans(spare=())
+    except OutOfTime:
+        print(f"  It was not over within {form.most_seconds} s")
+        return False
+    finally:
+        kill_children()
+    _print_figures(evidence, time.monotonic() - began)
+    return not [promise for promise in PROMISES if not _is_kept(promise, evidence)]
+
+
+def _exercise(setup, form, seed):
+    client = Client(setup, form.most_seconds)
+    workload = Workload(client, form, Random(f"jobs {seed}"))
+    faults = Faults(setup, client, form, Random(f"faults {seed}"))
+    client.api("PATCH", "queue/", max_parallel=form.max_parallel)
+    setup.add_project(client)
+    workload.add_schedules()
+    plan, orphans = faults.plan(), []
+    with ThreadPoolExecutor() as threads:
+        launching = threads.submit(workload.keep_the_queue_busy, lambda: len(faults.done) == len(plan))
+        try:
+            for place, fault in enumerate(plan):
+                due = form.jobs * place // len(plan)
+                client.wait_until(lambda due=due: workload.launched >= due or launching.done())
+                faults.inflict(fault)
+                done = faults.done[-1]
+                print(
+                    f"  after {workload.launched:5} jobs: {done.name} ({done.ended_at - done.began_at:.0f} s)",
+                    flush=True,
+                )
+                orphans += _orphans(spare=setup.own_pids())
+            launching.result()
+        except BaseException:
+            client.give_up()
+            raise
+    workload.disable_schedules()
+    client.wait_until(lambda: not any(client.api("GET", "queue/")[count] for count in ("queued", "running")))
+    orphans += _orphans(spare=setup.own_pids()) + _left_by_jobs()
+    jobs = {job["id"]: job for job in client.listing("jobs/")}
+    completed = [number for number, job in jobs.items() if job["status"] == "completed"]
+    return Evidence(
+        max_parallel=form.max_parallel,
+        marks=read_marks(setup.marks_folder),
+        accepted=client.accepted,
+        cancelled=workload.cancelled,
+        witnesses=faults.witnesses,
+        schedules=workload.schedules,
+        faults=faults.done,
+        statuses=client.statuses,
+        orphans=orphans,
+        jobs=jobs,
+        logs={number: client.send("GET", f"jobs/{number}/log/").data.decode() for number in completed},
+        skips={each["id"]: client.listing(f"schedules/{each['id']}/skips/") for each in workload.schedules},
+    )
+
+
+def _orphans(spare):
+    adopted = [child for child in psutil.Process().children() if child.pid not in spare]
+    survivors = psutil.wait_procs(adopted, _DYING_SECONDS)[1]
+    found = [_described(process) for process in survivors]
+    for process in survivors:
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+    return found
+
+
+def _left_by_jobs():
+    """With no job running, none of their programs may be, even under a role that is alive."""
+    found = []
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            if is_alive(process) and process.name() in ("mark.sh", "sleep", "yes", "head", "tail"):
+                found.append(_described(process))
+    return found
+
+
+def _described(process):
+    return f"Process {process.pid}: {' '.join(process.as_dict(['cmdline'])['cmdline'] or ())[:120]}"
+
+
+def _print_figures(seen, seconds):
+    statuses = Counter(job["status"] for job in seen.jobs.values())
+    waits = seen.seconds_to_report().values()
+    occurrences = sum(seen.occurrences_of(schedule).total() for schedule in seen.schedules)
+    skipped = sum(skip["count"] for skips in seen.skips.values() for skip in skips)
+    print(f"  {seconds:.0f} s, {len(seen.faults)} faults, {len(seen.accepted)} launches accepted")
+    print(f"  {len(seen.jobs)} jobs: {', '.join(f'{count} {status}' for status, count in statuses.most_common())}")
+    print(f"  {len(waits)} cut off, and said so within {max(waits, default=0):.1f} s")
+    print(f"  {occurrences} occurrences of {len(seen.schedules)} schedules, {skipped} of them skipped")
+    print(f"  At most {seen.most_at_once()} jobs at once, with a limit of {seen.max_parallel}")
+    print(f"  Answers: {', '.join(f'{count} of {status}' for status, count in seen.statuses.most_common())}")
+
+
+def _is_kept(promise, evidence):
+    complaints = list(promise(evidence))
+    print(f"  {'BROKEN' if complaints else 'kept  '} {promise.__name__.replace('_', ' ')}")
+    for complaint in complaints[:_COMPLAINTS_SHOWN]:
+        print(f"           {complaint}")
+    return not complaints
