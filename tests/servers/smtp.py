@@ -1,6 +1,7 @@
 """An SMTP server on loopback that keeps the mail it gets."""
 
 import asyncio
+import base64
 import email
 import email.policy
 import threading
@@ -9,7 +10,7 @@ from types import SimpleNamespace
 
 from aiosmtpd.smtp import SMTP, AuthResult
 
-USER, PASSWORD = "hop", "pässword"
+USER, PASSWORD, TOKEN = "hop", "pässword", "token"
 
 
 class _Mailbox:
@@ -21,6 +22,9 @@ class _Mailbox:
             return "550 No such user"
         envelope.rcpt_tos.append(address)
         return "250 OK"
+
+    async def auth_XOAUTH2(self, server, arguments):
+        return AuthResult(success=base64.b64decode(arguments[1]).decode() == f"user={USER}\1auth=Bearer {TOKEN}\1\1")
 
     async def handle_DATA(self, server, session, envelope):
         self.mail.append(

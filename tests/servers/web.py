@@ -1,8 +1,10 @@
 """A web server on loopback that keeps the requests it gets, and answers as a test tells it."""
 
+import select
+import socket
 import threading
 from collections import namedtuple
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 Seen = namedtuple("Seen", "method path headers body client_port")
@@ -30,6 +32,17 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         for piece in [body] if isinstance(body, bytes) else body:
             self.wfile.write(piece)
+
+    def do_CONNECT(self):
+        self.server.seen.append(Seen(self.command, self.path, self.headers, b"", self.client_address[1]))
+        with socket.create_connection(("127.0.0.1", int(self.path.rpartition(":")[2]))) as target:
+            self.send_response_only(200)
+            self.end_headers()
+            other = {target: self.connection, self.connection: target}
+            with suppress(ConnectionError):
+                while data := (source := select.select(other, [], [])[0][0]).recv(65536):
+                    other[source].sendall(data)
+        self.close_connection = True
 
     do_GET = do_POST = do_PUT = do_DELETE = do_PATCH = respond
 

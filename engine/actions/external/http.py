@@ -121,7 +121,8 @@ class WebServiceAvailable(Action[WebServiceAvailableOptions]):
         options = self.options
         settings = ClientSettings(timeout(self, options.connect_timeout), timeout(self, options.read_timeout))
         with closing(Client(self, settings)) as client:
-            reply = _accepted(client.send(Request("GET", self.resolve(options.url).strip()), stream=True))
+            request = Request("GET", self.resolve(options.url).strip(), header_list([("Accept", "*/*")]))
+            reply = _accepted(client.send(request, stream=True))
             self.log.detailed(f"{shown(reply.url)} sent {sum(map(len, client.chunks(reply)))} bytes")
         return True
 

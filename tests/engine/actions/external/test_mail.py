@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from tests.engine.support import START, action, prepare, run, save_metadata, workflow
-from tests.servers.smtp import PASSWORD, USER, smtp_server
+from tests.servers.smtp import PASSWORD, TOKEN, USER, smtp_server
 
 LOGIN = {"use_auth": True, "auth_user": USER, "auth_password": PASSWORD}
 
@@ -112,6 +112,12 @@ def test_a_connection_names_the_server(tls, tmp_path, monkeypatch):
         save_metadata(tmp_path, "MailServerConnection", "office", protocol="SMTP", **server)
         run(workflow(START, mail("", server="", connectionName="office")), home=tmp_path)
     assert [(each.encrypted, each.logged_in) for each in smtp.mail] == [(True, True)]
+
+
+def test_with_xoauth2_the_password_is_a_token(smtp):
+    oauth = {"auth_password": TOKEN, "usexoauth2": True, "use_secure_auth": True, "secureconnectiontype": "TLS"}
+    run(workflow(START, mail(smtp.port, **(LOGIN | oauth))))
+    assert smtp.mail[0].logged_in
 
 
 def test_a_wrong_password_fails_and_is_not_logged(smtp):

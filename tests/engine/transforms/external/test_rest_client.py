@@ -121,6 +121,14 @@ def test_a_certificate_is_checked_unless_the_option_says_otherwise(tls, tmp_path
         assert len(web.seen) == 3
 
 
+def test_a_proxy_sees_its_own_login_and_nothing_of_a_secure_request(web, tls, tmp_path):
+    proxy = {"proxy_host": "127.0.0.1", "proxy_port": web.server_port, "proxy_username": "u", "proxy_password": "p"}
+    with web_server(tls) as secure:
+        through(tmp_path, {"base_url": secure.url, "trustStoreFile": f"{tmp_path}/trust.jks", **proxy}, rest())
+    logins = [(each.method, each.headers["Proxy-Authorization"]) for each in web.seen + secure.seen]
+    assert logins == [("CONNECT", "Basic dTpw"), ("GET", None)]
+
+
 def test_a_connection_shows_its_client_certificate(tls, tmp_path):
     tls.verify_mode = ssl.CERT_REQUIRED
     tls.load_verify_locations(tmp_path / "cert.pem")

@@ -18,3 +18,9 @@ def test_a_command_from_a_field_reports_whether_it_wrote_errors(ssh):
     command = "echo no >&2; echo yes"
     steps = grid("In", ["cmd"], [[command]]), ssh | {"dynamicCommandField": True, "commandfieldname": "cmd"}
     assert run(pipeline(*steps)).rows("SSH") == [(command, "yes\nno\n", True)]
+
+
+def test_it_can_go_through_a_proxy(ssh, web):
+    proxy = {"proxyHost": "127.0.0.1", "proxyPort": web.server_port, "proxyUsername": "u", "proxyPassword": "p"}
+    assert run(pipeline(ssh | proxy | {"command": "echo a"})).rows("SSH") == [("a\n", False)]
+    assert web.seen[0].headers["Proxy-Authorization"] == "Basic dTpw"
