@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, TypeVar
+from itertools import repeat
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import polars as pl
 
@@ -56,13 +57,24 @@ class DocumentOptions:
 DocumentOptionsT = TypeVar("DocumentOptionsT", bound=DocumentOptions)
 
 
+class _Origin(NamedTuple):
+    """Where a record came from."""
+
+    input_position: int
+    file: Location | None
+    details: Row
+
+    def error(self, message: str, field: str, code: str) -> RowError:
+        is_named = not self.file or str(self.file) in message
+        return RowError(message if is_named else f"{self.file}: {message}", field=field, code=code)
+
+
 @dataclass
 class _Pending:
     """Records that wait to be converted together. A document that failed has one record of nulls, and an error."""
 
     records: list[Record] = field(default_factory=list)
-    input_positions: list[int] = field(default_factory=list)
-    file_values: list[Row] = field(default_factory=list)
+    origins: list[_Origin] = field(default_factory=list)
     errors: dict[int, RowError] = field(default_factory=dict)
 
 
@@ -118,39 +130,31 @@ class DocumentReader(Transform[DocumentOptionsT]):
         room = self._room()
         for position, source in sources:
             self.raise_if_stopped()
-            for record, file_values in self._records_or_error(source):
+            for record, origin in self._records_or_error(position, source):
                 pending = self._pending
+                if isinstance(record, Exception):
+                    error = origin.error(describe(record), self.options.source_field, self.document_error_code)
+                    pending.errors[len(pending.records)], record = error, (None,) * len(self.fields)
                 pending.records.append(record)
-                pending.input_positions.append(position)
-                pending.file_values.append(file_values)
+                pending.origins.append(origin)
                 if len(pending.records) >= room or (pending.errors and not self.has_error_hop):
                     self._flush(rows)
                     if not (room := self._room()):
                         return
         self._flush(rows)
 
-    def _records_or_error(self, source: Document) -> Iterator[tuple[Record, Row]]:
-        file_values: Row = (None,) * len(self._details)
-        document = source
+    def _records_or_error(self, position: int, source: Document) -> Iterator[tuple[Record | Exception, _Origin]]:
+        origin = _Origin(position, None, (None,) * len(self._details))
         try:
             document = self._document(source)
             if isinstance(document, Location):
+                origin = origin._replace(file=document)
                 if self._is_skipped(document):
                     return
-                file_values = tuple(detail(document) for _, detail in self._details)
-            for record in self.records(document):
-                yield self._failed(record, document) if isinstance(record, HopError) else record, file_values
+                origin = origin._replace(details=tuple(detail(document) for _, detail in self._details))
+            yield from zip(self.records(document), repeat(origin))
         except (HopError, OSError) as error:
-            yield self._failed(error, document), file_values
-
-    def _failed(self, error: Exception, document: Document) -> Record:
-        """Notes the error, and gives the record that stands for it."""
-        message = describe(error)
-        if isinstance(document, Location) and str(document) not in message:
-            message = f"{document}: {message}"
-        failure = RowError(message, field=self.options.source_field, code=self.document_error_code)
-        self._pending.errors[len(self._pending.records)] = failure
-        return (None,) * len(self.fields)
+            yield error, origin
 
     def _document(self, source: Document) -> Document:
         if isinstance(source, Location) or not (self.options.names_file or self.options.names_url):
@@ -158,22 +162,26 @@ class DocumentReader(Transform[DocumentOptionsT]):
         return self.locate(source or "")
 
     def _is_skipped(self, file: Location) -> bool:
-        if not (self.options.from_field and not self.options.names_file):
-            if existing_file(file).size() == 0:
-                if not self.options.skip_empty:
-                    raise HopError(f"The file {file} is empty")
-                self.log.basic(f"Skipped {file}, which is empty")
-                return True
-            if self.options.add_to_result:
-                self.add_result_file(file, f"File was read by a {self.title} transform")
+        is_url = self.options.from_field and not self.options.names_file
+        if is_url:
+            return False
+        if existing_file(file).size() == 0:
+            if not self.options.skip_empty:
+                raise HopError(f"The file {file} is empty")
+            self.log.basic(f"Skipped {file}, which is empty")
+            return True
+        if self.options.add_to_result:
+            self.add_result_file(file, f"File was read by a {self.title} transform")
         return False
 
     def _flush(self, rows: Batch) -> None:
         pending, self._pending = self._pending, _Pending()
         count, errors = len(pending.records), pending.errors
-        inputs = rows.take(pending.input_positions) if rows.layout else Batch.nulls(rows.layout, count)
+        positions = [origin.input_position for origin in pending.origins]
+        inputs = rows.take(positions) if rows.layout else Batch.nulls(rows.layout, count)
         read = self._converted(pending)
-        about_files = Batch.from_rows(Layout(field for field, _ in self._details), pending.file_values)
+        details = [origin.details for origin in pending.origins] if self._details else []
+        about_files = Batch.from_rows(Layout(field for field, _ in self._details), details)
         if not errors:
             self._emit(inputs, read, about_files)
             return
@@ -200,7 +208,7 @@ class DocumentReader(Transform[DocumentOptionsT]):
                     break
                 except BadRows as bad:
                     for row, error in bad.errors.items():
-                        pending.errors[row] = RowError(str(error), field=error.field, code=self.value_error_code)
+                        pending.errors[row] = pending.origins[row].error(str(error), error.field, self.value_error_code)
         return Batch.of(columns, len(pending.records))
 
     def _emit(self, inputs: Batch, read: Batch, about_files: Batch) -> None:

@@ -57,10 +57,18 @@ def _converted(cells: Sequence[Any], kind: HopType, field: Field, strict: bool) 
     if kind is HopType.STRING:
         column = trim(column, field.trim)
     elif kind is HopType.NUMBER and field.type.is_temporal:
-        # A number such as 20240131 is read with the date's mask. Hop would take it for milliseconds since 1970.
-        column = convert(column, Field(field.name, kind, mask="0.#####"), HopType.STRING)
-        source = source.but(type=HopType.STRING)
+        return _numbers_as_dates(column, source.but(type=HopType.STRING), field.type)
     return convert(column, source, field.type)
+
+
+def _numbers_as_dates(numbers: pl.Series, text_field: Field, kind: HopType) -> pl.Series:
+    """A number such as 20240131 is read with the date's mask. Hop would take it for milliseconds since 1970."""
+    digits = convert(numbers, Field(text_field.name, HopType.NUMBER, mask="0.#####"), HopType.STRING)
+    try:
+        return convert(digits, text_field, kind)
+    except BadRows as bad:
+        cause = "Field '{}' is a date, but the cell is the number {}. Format the cell as a date"
+        raise BadRows({row: RowError(cause.format(text_field.name, digits[row])) for row in bad.errors}) from None
 
 
 def _moment(cell: date | time | timedelta | None) -> datetime | None:

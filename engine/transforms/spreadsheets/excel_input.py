@@ -173,7 +173,7 @@ class ExcelInput(Transform[ExcelInputOptions]):
     def _converted(self, rows: list[list[Any]]) -> tuple[Batch, dict[int, tuple[int, RowError]]]:
         """With null for a bad cell. For each row that has one, also the first one's position and fault."""
         errors: dict[int, tuple[int, RowError]] = {}
-        columns = []
+        columns: list[pl.Series] = []
         for position, field in enumerate(self._fields):
             cells = [row[position] for row in rows] if position < len(rows[0]) else [None] * len(rows)
             while len(columns) == position:

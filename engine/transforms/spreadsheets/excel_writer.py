@@ -31,7 +31,8 @@ class ExcelWriter(BatchTransform[ExcelWriterOptions]):
     def open(self) -> None:
         options = self.options
         self._sheet_name = self.resolve(options.file.sheet)
-        self._format = _workbook_class(self.resolve(options.file.extension).lower())
+        extension = self.resolve(options.file.extension or options.file.name).rpartition(".")[2]
+        self._format = _workbook_class(extension.lower())
         if self._format is not OdsWorkbook and not _SHEET_NAME.fullmatch(self._sheet_name):
             raise HopError(f"The sheet name '{self._sheet_name}' must have 1 to 31 characters, none of \\ / ? * : [ ]")
         self._start = Reference.parse(self.resolve(options.starting_cell) or "A1")
@@ -104,7 +105,7 @@ class ExcelWriter(BatchTransform[ExcelWriterOptions]):
             check_compression(content or b"", self.context.project.system_properties)
             book = self._format(content)
         except (HopError, zipfile.BadZipFile, etree.XMLSyntaxError) as error:
-            raise HopError(f"{source} cannot be opened as a {file.extension} workbook: {error}") from None
+            raise HopError(f"{source} cannot be opened for writing: {error}") from None
         name, continues = self._ready_sheet(book, reuses_file)
         self._fill(book.sheet(name), rows, continues)
         with file.replacing() as stream:

@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -45,7 +46,7 @@ def reading_workbook(file: Location, password: str, properties: Mapping[str, str
             raise HopError("It is not an xlsx, xls or ods file. If it is CSV or HTML under such a name, save it anew")
         with _opened(content, password, properties) as workbook:
             yield SheetReader(workbook)
-    except (calamine.CalamineError, zipfile.BadZipFile) as error:
+    except (calamine.CalamineError, zipfile.BadZipFile, zlib.error, UnicodeDecodeError, NotImplementedError) as error:
         raise HopError(f"{file}: It is damaged, or not a workbook: {error}") from None
     except HopError as error:
         raise HopError(f"{file}: {error}") from None

@@ -26,7 +26,7 @@ def add_comments(package: XlsxPackage, sheet: str, comments: Mapping[Reference, 
         package.create(sheet, "vmlDrawing", "xl/drawings/vmlDrawing1.vml", _VML_TYPE, _NO_BOXES)
     (part,) = package.related(sheet, "comments").values()
     identifier, drawing = list(package.related(sheet, "vmlDrawing").items())[-1]
-    authors, listed = package[part][:2]
+    authors, listed = list(package[part])[:2]
     positions = {each.text or "": position for position, each in enumerate(authors)}
     earlier: dict[str | None, Element] = {each.get("ref"): each for each in listed}
     for cell, (author, text) in comments.items():

@@ -43,7 +43,7 @@ class XlsxStyles:
 
     def _varied(self, style: int, **changes: str) -> int:
         varied = deepcopy(self._list("cellXfs")[style])
-        varied.attrib.update(changes)
+        varied.attrib.update(list(changes.items()))
         return self._position("cellXfs", varied)
 
     def _position(self, name: str, wanted: Element) -> int:

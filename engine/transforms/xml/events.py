@@ -64,7 +64,8 @@ def events_of(chunks: Iterable[bytes], encoding: str | None) -> Iterator[Event]:
     parser.CharacterDataHandler = add_text
     parser.StartCdataSectionHandler = start_cdata
     parser.EndCdataSectionHandler = lambda: end_text(EventType.CDATA)
-    parser.CommentHandler = parser.ProcessingInstructionHandler = lambda *_: end_text()
+    parser.CommentHandler = lambda _: end_text()
+    parser.ProcessingInstructionHandler = lambda _target, _data: end_text()
     parser.ExternalEntityRefHandler = parser.SkippedEntityHandler = refuse
     try:
         for chunk in chunks:

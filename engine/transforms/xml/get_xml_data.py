@@ -22,6 +22,7 @@ from engine.values.types import HopType
 # From a node of the loop, and the texts of the fields before, to a field's text.
 Reader = Callable[[Any, list[str]], str]
 
+_ONE_NAME = re.compile(r"@?[^\W\d][\w.-]*")
 _TOKEN = re.compile(r"@_([^-]*)-")
 
 
@@ -51,6 +52,7 @@ class GetXmlData(DocumentReader[GetXmlDataOptions]):
     def open(self) -> None:
         super().open()
         options = self.options
+        self._trims = {field.name: field.trim for field in self.fields}
         self.fields = [field.but(trim=Trim.NONE) for field in self.fields]
         if not (loop := self.resolve(options.loop_path).strip()):
             raise HopError("The loop XPath is not set")
@@ -77,7 +79,9 @@ class GetXmlData(DocumentReader[GetXmlDataOptions]):
             raise HopError(f"An XPath cannot be evaluated: {error}") from None
 
     def column(self, found: Sequence[Any], field: Field) -> pl.Series:
-        return convert(pl.Series(found, dtype=pl.String), field.but(type=HopType.STRING), field.type)
+        return convert(
+            pl.Series(found, dtype=pl.String), field.but(type=HopType.STRING, trim=self._trims[field.name]), field.type
+        )
 
     def _loop_nodes(self, document: Document) -> Iterator[tuple[Any, bool]]:
         """In portions, each with whether it may have namespaces."""
@@ -120,32 +124,49 @@ class GetXmlData(DocumentReader[GetXmlDataOptions]):
         find = compiled(path, has_namespaces=has_namespaces, as_text=as_text)
         # lxml starts only from elements, so from an attribute or a text we start at its element.
         from_parent = compiled(re.sub(r"^\.\.", ".", path), has_namespaces=has_namespaces, as_text=as_text)
-        side = field.trim
 
         def read(node: Any, texts: list[str]) -> str:
-            values = {f"field{n}": texts[n] if n < len(texts) else "" for n in tokens} if tokens else tokens
+            values = (
+                {
+                    name: trim_value(texts[n], self.options.fields[n].trim) if n < len(texts) else ""
+                    for name, n in tokens.items()
+                }
+                if tokens
+                else {}
+            )
             found: Any
             if not isinstance(node, str):
                 found = find(node, **values)
             elif path == ".":
-                return trim_value(str(node), side)
+                return str(node)
             else:
                 found = from_parent(node.getparent(), **values)  # type: ignore[attr-defined]
-            text = found if as_text else _first_as_xml(found)
-            return text if side is Trim.NONE else trim_value(text, side)
+            return found if as_text else _first_as_xml(found)
 
-        return read
+        # Most paths are one name, which is found several times faster without XPath.
+        def read_attribute(node: Any, texts: list[str]) -> str:
+            return read(node, texts) if isinstance(node, str) else node.get(path[1:], "")
 
-    def _path_of(self, field: XmlField) -> tuple[str, dict[Any, Any]]:
-        """With a variable in place of each token, and the positions of the fields that those stand for."""
-        path, tokens = self.resolve(field.path).strip() or ".", {}
+        def read_child(node: Any, texts: list[str]) -> str:
+            for child in () if isinstance(node, str) else node.iterchildren(path):
+                return read(node, texts) if len(child) else child.text or ""
+            return read(node, texts) if has_namespaces else ""
+
+        if not (as_text and _ONE_NAME.fullmatch(path)):
+            return read
+        return read_attribute if path[0] == "@" else read_child
+
+    def _path_of(self, field: XmlField) -> tuple[str, dict[str, int]]:
+        """With a variable in place of each token, and the position of the field that each stands for."""
+        path = self.resolve(field.path).strip() or "."
+        tokens: dict[str, int] = {}
         names = [each.name.lower() for each in self.options.fields]
 
         def variable(token: re.Match[str]) -> str:
             if token[1].lower() not in names:
                 raise HopError(f"The token {token[0]} in {path} names no field")
-            tokens[position := names.index(token[1].lower())] = None
-            return f"$field{position} "
+            tokens[name := f"token{len(tokens)}"] = names.index(token[1].lower())
+            return f"${name} "
 
         if self.options.use_tokens:
             path = _TOKEN.sub(variable, path)

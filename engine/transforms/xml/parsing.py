@@ -59,7 +59,7 @@ def parse_fragment(text: str | None) -> Element:
     """Allows prefixes that only the document that it will be part of declares."""
     parser = etree.XMLParser(recover=True, **SAFE)
     root = parse_text(text, parser)
-    if any(each.domain_name != "NAMESPACE" for each in parser.error_log.filter_from_errors()):  # type: ignore[attr-defined]
+    if any(each.domain_name != "NAMESPACE" for each in parser.error_log.filter_from_errors()):
         return parse_text(text)
     return root
 
@@ -73,7 +73,7 @@ def local_file(url: str) -> Location:
 
 class _LocalParts(etree.Resolver):
     def resolve(self, url: str, _public_id: str, context: Any) -> Any:  # type: ignore[override]
-        return self.resolve_string(etree.tostring(parse_file(local_file(url))), context, base_url=url)  # type: ignore[call-arg]
+        return self.resolve_string(etree.tostring(parse_file(local_file(url))), context, base_url=url)
 
 
 def parse_with_parts(file: Location) -> Element:

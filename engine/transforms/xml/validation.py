@@ -23,7 +23,7 @@ class Schemas:
 
     def validate(self, root: Element, schema: Location | None, *, allow_external: bool = True) -> None:
         """Without a schema, against the one that the document names. Raises BadXml."""
-        if not allow_external and (not schema or root.getroottree().docinfo.doctype):  # type: ignore[union-attr]
+        if not allow_external and (not schema or root.getroottree().docinfo.internalDTD is not None):
             raise BadXml("A DOCTYPE, or a schema that the document names, needs the option to allow external entities")
         schema = schema or _named_schema(root)
         if schema not in self._compiled:
@@ -36,12 +36,12 @@ class Schemas:
 
 def validate_with_dtd(root: Element, dtd: Location | None) -> None:
     """Without a DTD, against the one that the document holds or names. Raises BadXml."""
-    about = root.getroottree().docinfo
-    if not dtd and about.system_url:  # type: ignore[union-attr]
-        dtd = local_file(urljoin(root.base or "", about.system_url))  # type: ignore[union-attr]
-    if not dtd and not about.internalDTD:  # type: ignore[union-attr]
+    about: Any = root.getroottree().docinfo
+    if not dtd and about.system_url:
+        dtd = local_file(urljoin(root.base or "", about.system_url))
+    if not dtd and about.internalDTD is None:
         raise BadXml("The document has no DTD")
-    _check(_load_dtd(dtd) if dtd else about.internalDTD, root)  # type: ignore[union-attr]
+    _check(_load_dtd(dtd) if dtd else about.internalDTD, root)
 
 
 def validate_as_declared(root: Element, schemas: Schemas) -> None:
@@ -63,7 +63,7 @@ def _load_dtd(file: Location) -> etree.DTD:
 
 def _named_schema(root: Element) -> Location:
     pairs = root.get(f"{_INSTANCE}schemaLocation", "").split()
-    locations = {
+    locations: dict[Any, str | None] = {
         None: root.get(f"{_INSTANCE}noNamespaceSchemaLocation"),
         **dict(zip(pairs[::2], pairs[1::2], strict=False)),
     }

@@ -116,12 +116,13 @@ def test_a_file_is_read_with_its_details(tmp_path, encoding):
         (b'{"a":1}\n{"a":2}', "More follows the JSON document at line 2"),
         (b"<html>", "not valid JSON"),
         (b"", "is empty"),
+        (b'{"a":"x"}', "[x] to Integer"),
         (b"[" * 100_000, "nested too deeply"),
     ],
-    ids=["lines", "html", "empty", "deep"],
+    ids=["lines", "html", "empty", "value", "deep"],
 )
 def test_a_bad_file_is_named_with_the_cause(tmp_path, content, cause):
-    log = from_file(tmp_path, content, "$.a", succeeds=False).log
+    log = from_file(tmp_path, content, "$.a Integer", succeeds=False).log
     assert cause in log
     assert "in.json" in log
 

@@ -93,7 +93,7 @@ def test_a_bad_cell_is_named_or_ignored(file):
 
 def test_a_bare_number_is_not_taken_for_a_moment_in_1970(file):
     save(file, S=[[45000]])
-    assert "[45000] to Date" in failure(file, "d Date")
+    assert "the cell is the number 45000" in failure(file, "d Date")
 
 
 def test_a_layout_that_plainly_differs_is_named(file):

@@ -60,7 +60,8 @@ def test_a_stylesheet_file_includes_others_but_reads_no_external_entity(files, v
     source, *_ = files(main=main, part=part, data="<d>plain</d>")
     assert transformed(source) == "plain"
     files(data=f'<!DOCTYPE d [<!ENTITY e SYSTEM "{secret.as_uri()}">]><d>&e;</d>')
-    assert "classified" not in transformed(source, succeeds=False)
+    # Saxon passes over the entity, and libxslt fails.
+    assert "classified" not in transformed(source, succeeds=version == "2.0")
 
 
 @pytest.mark.parametrize("version", ["1.0", "2.0"])
