@@ -11,6 +11,7 @@ from pathlib import Path
 
 import psutil
 
+from benchmarks import service
 from benchmarks.bench import Bench, BenchmarkError
 from benchmarks.pipelines import against_hop, growth
 from benchmarks.workloads import AWKWARD, COMMON, WORKLOADS
@@ -36,6 +37,10 @@ def main() -> None:
                 _print_table(f"{group.title()} workloads", against_hop(bench, chosen, asked.runs))
         if "memory" in names:
             _print_table("Larger inputs", growth(bench, asked.runs))
+        if "service" in names:
+            _print_table("The service", service.jobs(bench))
+        if "history" in names:
+            _print_table("A long history", service.history(bench))
 
 
 def _machine() -> str:

@@ -18,7 +18,7 @@ def fields(declared: Sequence[str], decimal: str = ".", group: str = "") -> list
     return [{"type": "String", "decimal": decimal, "group": group, **_UNSIZED, **each} for each in named]
 
 
-def read(source: Source, name: str = "Read", *, declared: Sequence[str] = (), lazy: bool = False) -> Tags:
+def read(source: Source, name: str = "Read", *, lazy: bool = False) -> Tags:
     return transform(
         name,
         "CSVInput",
@@ -29,7 +29,7 @@ def read(source: Source, name: str = "Read", *, declared: Sequence[str] = (), la
         buffer_size=50_000,
         lazy_conversion=lazy,
         encoding=source.encoding,
-        fields={"field": fields(declared or source.fields, source.decimal, source.group)},
+        fields={"field": fields(source.fields, source.decimal, source.group)},
     )
 
 

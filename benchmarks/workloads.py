@@ -121,7 +121,7 @@ def _dimension() -> str:
 
 def _money() -> str:
     return pipeline(
-        read(data.FEWER_SALES, declared=sale_fields(price="BigNumber:0.00")),
+        read(data.LEDGER),
         calculate("amount:BigNumber:MULTIPLY:price:units", "due:BigNumber:ADD:amount:price"),
         total(["customer"], owed="SUM:due"),
         sort("customer"),
@@ -253,7 +253,7 @@ AWKWARD = [
             index="customer",
         ),
     ),
-    Workload("money", "Multiply, add and total BigNumbers", _money(), [data.FEWER_SALES]),
+    Workload("money", "Multiply, add and total BigNumbers", _money(), [data.LEDGER]),
     Workload("wide", "200 columns in and out", pipeline(read(data.WIDE), write(*data.WIDE.fields)), [data.WIDE]),
     Workload("long", "100 transforms in a row", _long_chain(), [data.STORED_SALES]),
     Workload("error-hop", "1% of rows fail to convert", _error_hop(), [data.FLAWED_SALES]),

@@ -1,0 +1,106 @@
+"""The tables about `hopcontrol serve` on its embedded database: what a job costs, and a long history."""
+
+import sys
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from statistics import median
+from subprocess import PIPE, run
+from tempfile import TemporaryDirectory
+
+import psutil
+
+from benchmarks.bench import Bench, BenchmarkError
+from benchmarks.pipelines import Row
+from benchmarks.workloads import WORKLOADS
+from tests.jobs.service import Service
+
+CLIENTS = 4
+JOBS = 5000
+JOBS_IN_TURN = 200
+IDLE_SECONDS = 10
+OLD_JOBS = 1_000_000
+SCHEDULES = 1000
+PAGES = {
+    "The Hop Jobs page": "/",
+    "Its live update": "/live/",
+    "The job list": "/api/jobs/",
+    "Hop's status": "/hop/status/?xml=Y",
+}
+
+_TRIVIAL_JOB = "/hop/execPipeline/?pipeline=trivial.hpl"
+_REQUESTS_FOR_A_PAGE = 15
+
+
+def jobs(bench: Bench) -> Iterator[Row]:
+    in_turn, together = (max(round(count * bench.scale), CLIENTS) for count in (JOBS_IN_TURN, JOBS))
+    yield ["What", "Measured"]
+    with _serving(bench) as service:
+        service.api("PATCH", "queue/", max_parallel=CLIENTS)
+        _seconds_for(service, _TRIVIAL_JOB)
+        yield ["Idle, after one job", _idle(service, bench.scale)]
+        seconds = median(_seconds_for(service, _TRIVIAL_JOB) for _ in range(in_turn))
+        yield [f"A trivial job through /hop/execPipeline, median of {in_turn}", f"{seconds * 1000:.0f} ms"]
+        seconds = 0.0
+        for count in (together // 5, together - together // 5):
+            started = time.perf_counter()
+            with ThreadPoolExecutor(CLIENTS) as clients:
+                list(clients.map(lambda _: _seconds_for(service, _TRIVIAL_JOB), range(count)))
+            seconds += time.perf_counter() - started
+            yield [f"Idle, after {count:,} more jobs", _idle(service, bench.scale)]
+        yield [f"Those jobs, from {CLIENTS} clients at once", f"{together / seconds:.0f} a second"]
+
+
+def history(bench: Bench) -> Iterator[Row]:
+    old_jobs, schedules = (max(round(count * bench.scale), 1) for count in (OLD_JOBS, SCHEDULES))
+    yield [f"With {old_jobs:,} jobs and {schedules:,} schedules", "Median", "Slowest"]
+    with _serving(bench) as service:
+        _seconds_for(service, _TRIVIAL_JOB)
+        filling = [sys.executable, "-m", "benchmarks.old_jobs", str(old_jobs), str(schedules)]
+        environment = bench.environment | {"HOPCONTROL_DATA_DIR": str(service.data_dir), "DATABASE_URL": ""}
+        session = run(filling, env=environment, cwd=Path(__file__).parents[1], stdout=PIPE, text=True, check=True)
+        service.headers["Cookie"] = session.stdout.strip()
+        for title, path in PAGES.items():
+            _seconds_for(service, path)
+            seconds = [_seconds_for(service, path) for _ in range(_REQUESTS_FOR_A_PAGE)]
+            yield [f"{title}, `{path}`", f"{median(seconds) * 1000:.0f} ms", f"{max(seconds) * 1000:.0f} ms"]
+
+
+@contextmanager
+def _serving(bench: Bench) -> Iterator[Service]:
+    bench.set_up(WORKLOADS["trivial"])
+    with TemporaryDirectory(prefix="hopcontrol-benchmarks-") as folder:
+        service = Service(Path(folder), ["serve", "--project", bench.home], {"PYTHONDONTWRITEBYTECODE": ""})
+        try:
+            yield service.ready()
+        finally:
+            service.stop()
+
+
+def _seconds_for(service: Service, path: str) -> float:
+    started = time.perf_counter()
+    response = service.request("GET", path, redirect=False)
+    if response.status != 200:
+        raise BenchmarkError(f"{path} answered {response.status}: {response.data[:2000]!r}")
+    return time.perf_counter() - started
+
+
+def _idle(service: Service, scale: float) -> str:
+    """The memory (PSS) and the share of a core that all its processes take."""
+    seconds = IDLE_SECONDS * min(scale, 1)
+    time.sleep(seconds / 10)
+    before, _ = _usage(service)
+    time.sleep(seconds)
+    after, memory = _usage(service)
+    return f"{memory / 2**20:.0f} MB, {(after - before) / seconds:.1%} of a core"
+
+
+def _usage(service: Service) -> tuple[float, int]:
+    cpu_seconds, memory = 0.0, 0
+    for process in (service.process, *service.process.children(recursive=True)):
+        with suppress(psutil.NoSuchProcess):
+            cpu_seconds += sum(process.cpu_times()[:4])
+            memory += process.memory_full_info().pss
+    return cpu_seconds, memory
