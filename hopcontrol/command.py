@@ -4,6 +4,8 @@ import importlib
 import sys
 from collections.abc import Sequence
 
+from engine.process_tuning import tuned_for_batches
+
 COMMANDS = {
     "run": "Run a pipeline or workflow, with hop-run's options",
     "check": "Tell which files of a project can run, and what keeps the others from it",
@@ -19,6 +21,9 @@ COMMANDS = {
 
 def main(arguments: Sequence[str] | None = None) -> int:
     name, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    if name == "run":
+        with tuned_for_batches():
+            importlib.import_module("hopcontrol.commands.run")
     if name in COMMANDS:
         return int(importlib.import_module(f"hopcontrol.commands.{name.replace('-', '_')}").main(rest))
     if name == "--version":

@@ -14,6 +14,15 @@ from typing import Any
 from jobs.process import messages
 from jobs.worker.briefing import job_environment
 
+_WARM_PROGRAM = """
+import sys
+sys.path[:] = sys.argv[1:]
+from engine.process_tuning import tuned_for_batches
+with tuned_for_batches():
+    from jobs.process.warm import main
+main({requests})
+"""
+
 
 class _MessageReader(pickle.Unpickler):
     """A job runs its user's code, so nothing that it sends may run any here."""
@@ -90,10 +99,9 @@ class WarmProcess:
         self._requests, theirs = socket.socketpair()
         # Absolute, since a job changes its working folder.
         path = [os.path.abspath(entry) for entry in sys.path]
-        program = f"import sys; sys.path[:] = sys.argv[1:]; from jobs.process.warm import main; main({theirs.fileno()})"
         with theirs:
             self._process = subprocess.Popen(
-                [sys.executable, "-u", "-c", program, *path],
+                [sys.executable, "-u", "-c", _WARM_PROGRAM.format(requests=theirs.fileno()), *path],
                 env=job_environment(),
                 stdin=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
