@@ -9,6 +9,7 @@ from engine.locations import Location
 from engine.values.encodings import codec
 
 CHUNK_BYTES = 4 << 20
+_FIELDS_PER_CHUNK, _MOST_CHUNKS_AT_ONCE = 40, 4
 
 # As in Hop's text readers, a byte order mark outranks the declared encoding.
 _MARKS = (
@@ -28,16 +29,20 @@ def marked_codec(start: bytes, encoding: str) -> tuple[bytes, str]:
     return next((each for each in _MARKS if start.startswith(each[0])), (b"", _BIG_ENDIAN.get(declared, declared)))
 
 
-def utf8_chunks(stream: IO[bytes], encoding: str) -> Iterator[bytes]:
-    """A stream as UTF-8. Bytes that do not fit the encoding stay invalid, to be reported where they matter."""
-    chunk = stream.read(CHUNK_BYTES)
+def utf8_chunks(stream: IO[bytes], encoding: str, fields: int = 1) -> Iterator[bytes]:
+    """A stream as UTF-8. Bytes that do not fit the encoding stay invalid, to be reported where they matter.
+
+    Rows of many `fields` get larger chunks, since each column of a chunk has a fixed cost.
+    """
+    size = CHUNK_BYTES * min(1 + fields // _FIELDS_PER_CHUNK, _MOST_CHUNKS_AT_ONCE)
+    chunk = stream.read(size)
     mark, name = marked_codec(chunk, encoding)
     chunk = chunk.removeprefix(mark)
     decoder = codecs.getincrementaldecoder(name)("surrogateescape")
     try:
         while chunk:
             yield chunk if name == "utf-8" else decoder.decode(chunk).encode(errors="surrogateescape")
-            chunk = stream.read(CHUNK_BYTES)
+            chunk = stream.read(size)
         yield decoder.decode(b"", final=True).encode(errors="surrogateescape")
     except UnicodeError as error:
         raise HopError(f"The file is not in the encoding {name}: {error}") from None

@@ -31,7 +31,7 @@ class Spill:
     def park(self, batch: Batch) -> Parked:
         buffer = io.BytesIO()
         if batch.layout:
-            batch.frame.write_ipc(buffer)
+            batch.frame.write_ipc_stream(buffer)
         offset = self._file.tell()
         size = self._file.write(buffer.getbuffer())
         self._file.flush()
@@ -40,7 +40,7 @@ class Spill:
     def fetch(self, parked: Parked) -> Batch:
         if not parked.layout:
             return Batch.nulls(parked.layout, parked.rows)
-        return Batch(parked.layout, pl.read_ipc(os.pread(self._file.fileno(), parked.size, parked.offset)))
+        return Batch(parked.layout, pl.read_ipc_stream(os.pread(self._file.fileno(), parked.size, parked.offset)))
 
     def close(self) -> None:
         self._file.close()

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from datetime import date
+from functools import partial
 
 import polars as pl
 
@@ -11,6 +12,7 @@ from engine.values.calendar import DAY_MS, day_number
 from engine.values.date_arithmetic import day_numbers, weekdays
 from engine.values.date_mask import DateMask, Part
 from engine.values.moments import NANOS_PER_MS, Zone, nanoseconds, zone
+from engine.values.repeats import once_per_text
 from engine.values.rowwise import map_distinct, only, undecided
 from engine.values.text import joined_bytes
 from engine.values.types import HopType, repeated
@@ -44,10 +46,9 @@ def parse_dates(text: pl.Series, mask: DateMask) -> pl.Series:
 
 
 def _parse_each_day_once(text: pl.Series, mask: DateMask) -> pl.Series:
-    distinct = text.unique().drop_nulls()
-    if distinct.is_empty():
+    if text.null_count() == len(text):
         return undecided(len(text), HopType.DATE)
-    return _parse_by_mask(distinct, mask).gather(text.cast(pl.Enum(distinct)).to_physical())
+    return once_per_text(partial(_parse_by_mask, mask=mask), text)
 
 
 def _parse_by_mask(text: pl.Series, mask: DateMask) -> pl.Series:

@@ -23,6 +23,11 @@ def parse_numbers(text: pl.Series, mask: NumberMask, target: HopType) -> pl.Seri
         return undecided(len(text), target)
     if any(char.isdigit() or char in symbols or char == "E" for char in affixes):
         return undecided(len(text), target)
+    if target is HopType.INTEGER and _is_bare(mask):
+        # Beyond digits and a minus sign Polars takes only a leading plus sign, which sorts before them.
+        whole = text.cast(pl.Int64, strict=False)
+        if whole.null_count() == text.null_count() and not (text < "-").any():
+            return whole
     plain = _plain_spelling(text, mask, whole_only=target is HopType.INTEGER)
     if target is not HopType.BIG_NUMBER:
         return plain.cast(target.dtype, strict=False)
@@ -35,7 +40,7 @@ def parse_numbers(text: pl.Series, mask: NumberMask, target: HopType) -> pl.Seri
 
 def _plain_spelling(text: pl.Series, mask: NumberMask, *, whole_only: bool) -> pl.Series:
     """Digits, a minus sign and a point, though not always in an order that makes a number."""
-    bare = (mask.positive, mask.negative) == (("", ""), ("-", ""))
+    bare = _is_bare(mask)
     point = pl.escape_regex(mask.decimal)
     expected = b"0123456789-" + (b"" if whole_only or not mask.decimal.isascii() else mask.decimal.encode())
     if not bare or joined_bytes(text).translate(None, expected):
@@ -70,7 +75,7 @@ def format_numbers(column: pl.Series, kind: HopType, mask: NumberMask) -> pl.Ser
         digits, places = _double_digits((column * mask.multiplier).abs(), mask)
     elif kind is HopType.INTEGER:
         digits, places = column.cast(pl.String), 0
-        if _is_unadorned(mask) and not mask.min_fraction and (mask.positive, mask.negative) == (("", ""), ("-", "")):
+        if _is_bare(mask) and _is_unadorned(mask) and not mask.min_fraction:
             return digits
         negative, digits = column < 0, digits.str.strip_prefix("-")
     else:
@@ -131,6 +136,10 @@ def _decimal_digits(size: pl.Series, mask: NumberMask) -> pl.Series:
         return only(size, fits)
     mode = "half_to_even" if mask.rounding == "half_even" else "half_away_from_zero"
     return decimals.round(mask.max_fraction, mode=mode).cast(pl.String)  # type: ignore[arg-type]
+
+
+def _is_bare(mask: NumberMask) -> bool:
+    return (mask.positive, mask.negative) == (("", ""), ("-", ""))
 
 
 def _is_unadorned(mask: NumberMask) -> bool:

@@ -5,8 +5,9 @@ import polars as pl
 from engine.transforms.grouping.folds import Fold
 from engine.transforms.grouping.spool import detached
 from engine.values.batch import Batch
+from engine.values.repeats import coded
 
-_LEAST_BYTES = 2**20
+_LEAST_BYTES = 16 * 2**20
 
 
 class GroupTable:
@@ -45,7 +46,11 @@ class GroupTable:
             for fold, names in steps
             for name, expression in zip(names, fold.fold([pl.col(name) for name in names]), strict=True)
         ]
-        folded = pl.concat(self._frames).group_by(self._key_names, maintain_order=True).agg(expressions)
+        rows = pl.concat(self._frames)
+        # Polars groups by several numbers in half the time that it takes for several texts.
+        texts = rows.select(self._key_names).select(pl.col(pl.String)) if len(self._key_names) > 1 else ()
+        folded = rows.with_columns(map(coded, texts)).group_by(self._key_names, maintain_order=True).agg(expressions)
+        folded = folded.with_columns(pl.col(pl.Categorical).cast(pl.String))
         states = [fold.settle([folded[name] for name in names]) for fold, names in steps]
         self._frames = [self._framed(folded.select(self._key_names), states)]
         self._state_bytes, self._waiting_bytes = self._frames[0].estimated_size(), 0

@@ -1,5 +1,6 @@
 from collections.abc import Callable
 from enum import Enum
+from functools import partial
 
 import polars as pl
 
@@ -9,6 +10,7 @@ from engine.transforms.text.string_fields import Rewrite, number_or_zero, string
 from engine.values import escaping
 from engine.values.batch import Batch
 from engine.values.field import Field, Trim
+from engine.values.repeats import mostly_repeats, once_per_text
 from engine.values.rowwise import only
 from engine.values.substrings import substring
 from engine.values.text import capitalize_words, lower, trim, upper, utf16_length
@@ -104,7 +106,8 @@ class StringOperations(BatchTransform[StringOperationsOptions]):
         for operation in self.options.operations:
             pads = operation.padding is not Padding.NONE
             width = number_or_zero(self.resolve(operation.pad_len)) if pads else -1
-            texts = self._apply(operation, string_column(batch, operation.source), width)
+            apply, texts = partial(self._apply, operation, width), string_column(batch, operation.source)
+            texts = once_per_text(apply, texts) if mostly_repeats(texts) else apply(texts)
             if target := self.resolve(operation.target):
                 output = output.append((Field(target, length=100), texts))
             else:
@@ -113,7 +116,7 @@ class StringOperations(BatchTransform[StringOperationsOptions]):
                 output = output.replace(operation.source, texts, widened)
         return output
 
-    def _apply(self, operation: Operation, texts: pl.Series, width: int) -> pl.Series:
+    def _apply(self, operation: Operation, width: int, texts: pl.Series) -> pl.Series:
         texts = trim(texts, operation.trim)
         if operation.case in _CHANGES:
             texts = _CHANGES[operation.case](texts)

@@ -99,7 +99,7 @@ class CsvInput(Transform[CsvInputOptions]):
         row_number = 1
         with share.file.open("rb") as file:
             stream = file if share.end is None else io.BufferedReader(ShareReader(file, share.start, share.end))
-            blocks = Blocks(utf8_chunks(stream, self._encoding))
+            blocks = Blocks(utf8_chunks(stream, self._encoding, len(self._layout)))
             records = CsvRecords(blocks, self._splitter, bare_newlines=self.options.newline_possible)
             for frame in records.frames(self._layout.names, at_start=at_start, header=at_start and self.options.header):
                 errors = FieldErrors()

@@ -105,7 +105,8 @@ class TextFileInput(Transform[TextFileInputOptions]):
         rows_in_file = 0
         with reading(file, self.options.compression) as stream:
             try:
-                for lines in self._lines.of(Blocks(self._checked(utf8_chunks(stream, self._encoding)))):
+                chunks = utf8_chunks(stream, self._encoding, len(self.options.fields))
+                for lines in self._lines.of(Blocks(self._checked(chunks))):
                     if self.options.limit > 0:
                         # As in Hop, headers count towards the limit, and each further file still gives a row.
                         lines = lines.head(max(self.options.limit - self.counters.input, int(not rows_in_file)))

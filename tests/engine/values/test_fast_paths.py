@@ -152,6 +152,14 @@ def test_reading(fields, data):
     assert_parses_alike(data.draw(some(damaged(texts))), field)
 
 
+@pytest.mark.parametrize(
+    "odd", ["+5", "-0", "007", " 5", "5 ", "5.0", "1e3", "1_0", "0x1", "-", "--1", "-+1", "٣", "9" * 19, "", None]
+)
+@pytest.mark.parametrize("mask", ["#", "#,##0", "0.00", "0;0-"])
+def test_reading_whole_numbers_with_an_odd_one_among_them(mask, odd):
+    assert_parses_alike(["12", "-7"] * FEW_ROWS + [odd], Field("n", T.INTEGER, mask=mask))
+
+
 @examples
 @given(data=st.data(), source=st.sampled_from(list(VALUES)), target=st.sampled_from(list(VALUES)))
 def test_conversions_between_all_types(data, source, target):

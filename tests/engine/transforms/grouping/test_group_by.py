@@ -5,6 +5,7 @@ from decimal import Decimal
 from functools import reduce
 from itertools import groupby
 from operator import add
+from unittest.mock import patch
 
 import polars as pl
 import pytest
@@ -97,7 +98,8 @@ def test_with_all_rows_each_gets_its_groups_results_and_its_running_ones(rows, s
 
 
 @BOTH
-def test_many_numbers_are_added_from_first_to_last(kind):
+def test_many_numbers_are_added_from_first_to_last(kind, monkeypatch):
+    monkeypatch.setattr("engine.transforms.grouping.group_table._LEAST_BYTES", 2**20)
     draw = random.Random(3).random
     values = [draw() * 10 ** (n % 9) for n in range(150_000)]
     fields = aggregates("SUM", "STD_DEV", "MEDIAN", "COUNT_DISTINCT")
@@ -200,3 +202,14 @@ def test_a_percentile_out_of_range_is_named(kind):
 def test_texts_are_hashed_as_java_hashes_them(texts):
     expected = [java_hash_value(text, Field("")) % 2**32 if text else 0 for text in texts]
     assert value_hashes(pl.Series(texts, dtype=pl.String), HopType.STRING).to_list() == expected
+
+
+@some_examples
+@given(st.lists(st.tuples(*[st.sampled_from([None, "a", "A", "é" * 20])] * 2, st.floats(0.001, 1e17))), batch_sizes)
+def test_groups_of_several_texts_are_carried_from_fold_to_fold(rows, size):
+    with patch("engine.transforms.grouping.group_table._LEAST_BYTES", 0):
+        options = {"group": named("a", "b"), "fields": aggregates("SUM")}
+        result = rows_of("MemoryGroupBy", Rows("a b x:Number", rows), size=size, **options)
+    keys = {row[:2] for row in rows}
+    assert len(result) == len(keys)
+    assert set(result) == {(*key, reduce(add, (row[2] for row in rows if row[:2] == key))) for key in keys}

@@ -32,6 +32,7 @@ def operate(*operations, texts, field="text", **settings):
 )
 def test_each_operation_changes_text_and_leaves_null(operation, text, expected):
     assert operate(operation, texts=[text, None]).rows("Op") == [(expected,), (None,)]
+    assert operate(operation, texts=[text, None] * 520).rows("Op") == [(expected,), (None,)] * 520
 
 
 def test_every_operation_reads_the_incoming_value():
