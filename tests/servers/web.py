@@ -19,6 +19,11 @@ class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
+    def handle(self):
+        # A client that was stopped, or does not trust the certificate, just goes.
+        with suppress(OSError):
+            super().handle()
+
     def respond(self):
         content = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.server.seen.append(Seen(self.command, self.path, self.headers, content, self.client_address[1]))
