@@ -13,7 +13,6 @@ from jobs.outages import OUTAGE, drop_connections
 from jobs.projects import cleaning, syncing
 from jobs.queue import reaper
 from jobs.queue.wakeups import queue_changed
-from jobs.schedules import tick
 
 logger = logging.getLogger(__name__)
 
@@ -48,11 +47,6 @@ def internal_task(title: str, *, seconds: float) -> Callable[[Callable[[], None]
 @shared_task
 def look_at_queue() -> None:
     queue_changed.set()
-
-
-@internal_task("Launch scheduled jobs", seconds=tick.INTERVAL_SECONDS)
-def launch_scheduled_jobs() -> None:
-    tick.tick()
 
 
 @internal_task("Fail jobs whose worker is gone", seconds=reaper.INTERVAL_SECONDS)

@@ -1,4 +1,4 @@
-"""`hopcontrol beat`: sends the internal tasks when they are due."""
+"""`hopcontrol beat`: launches schedules' jobs and sends the internal tasks, when they are due."""
 
 from collections.abc import Sequence
 

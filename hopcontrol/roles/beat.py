@@ -1,4 +1,4 @@
-"""The clock of the internal tasks. It keeps nothing that matters, so any signal may end it."""
+"""The clock of the internal tasks and of users' schedules. It keeps nothing that matters, so any signal may end it."""
 
 import logging
 import os
@@ -12,6 +12,7 @@ from django_celery_beat.schedulers import DatabaseScheduler
 from hopcontrol.celery import app
 from jobs.heartbeat_file import touch_heartbeat_file
 from jobs.outages import OUTAGE, drop_connections
+from jobs.schedules.tick import tick_for
 
 logger = logging.getLogger(__name__)
 
@@ -19,7 +20,9 @@ logger = logging.getLogger(__name__)
 class _Scheduler(DatabaseScheduler):
     def tick(self, *arguments: Any, **options: Any) -> float:
         touch_heartbeat_file()
-        return super().tick(*arguments, **options)
+        # Where beat would sleep. A task each second would double what an idle service costs.
+        tick_for(super().tick(*arguments, **options) or 0)
+        return 0
 
 
 def run() -> int:

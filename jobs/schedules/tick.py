@@ -4,7 +4,7 @@ import logging
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from django.db import transaction
 from django.utils import timezone
@@ -17,18 +17,22 @@ from jobs.schedules.timing import Backlog, backlog_of
 
 logger = logging.getLogger(__name__)
 
-INTERVAL_SECONDS = 1
-_LOOK_AHEAD = timedelta(seconds=1.5 * INTERVAL_SECONDS)
+# How soon a new or changed schedule is seen.
+_LOOK_SECONDS = 1.0
 # Schedules crowd on the hour, and a transaction for each would make the last of them late.
 _BATCH = 200
 
 
-def tick() -> None:
-    """Also waits for what falls due before the next tick, so that it is launched on the dot."""
+def tick_for(seconds: float) -> None:
+    """Sleeps that long, but wakes for each occurrence and launches it on the dot."""
+    end = time.monotonic() + seconds
     times = Schedule.objects.exclude(next_run_at=None).order_by("next_run_at").values_list("next_run_at", flat=True)
-    while (due := times.first()) and (wait := due - timezone.now()) < _LOOK_AHEAD:
-        time.sleep(max(0.0, wait.total_seconds()))
-        launch_due(timezone.now())
+    while (left := end - time.monotonic()) > 0:
+        due, now = times.first(), timezone.now()
+        if due and due <= now:
+            launch_due(now)
+        else:
+            time.sleep(min(left, _LOOK_SECONDS, (due - now).total_seconds() if due else left))
 
 
 def launch_due(now: datetime) -> None:

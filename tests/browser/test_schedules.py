@@ -16,7 +16,7 @@ def test_a_schedule_is_made_with_a_live_preview_then_run_disabled_edited_and_del
     page.get_by_label("Expression").fill("30 25 * * *")
     expect(preview).to_contain_text("'25' is no hour: use 0 to 23")
     page.get_by_label("Expression").fill("30 2 1 jul *")
-    expect(preview).to_contain_text("At 02:30, on day 1 of the month, only in July")
+    expect(preview).to_contain_text("At 02:30, on day 1 of the month, in July")
     expect(preview.get_by_role("listitem")).to_contain_text(["02:30:00 CEST"] * 5)
     page.get_by_role("button", name="Save schedule").click()
 
@@ -27,7 +27,10 @@ def test_a_schedule_is_made_with_a_live_preview_then_run_disabled_edited_and_del
     job = row.get_by_role("link", name="Completed", exact=True).get_attribute("href").split("/")[2]
     assert "Hello schedule" in service.log(job)
 
-    row.get_by_role("switch").click()
+    row.get_by_role("switch").focus()
+    for enabled in (False, True, False):
+        page.keyboard.press("Space")
+        expect(row.get_by_role("switch")).to_be_checked(checked=enabled)
     expect(row).to_contain_text("Disabled")
     row.get_by_title("Edit").click()
     expect(page.get_by_label("Value of WHO")).to_have_value("schedule")

@@ -18,15 +18,10 @@ def main():
 
     from hopcontrol.database import disconnect, prepare_database
     from jobs.models import Job, Project, Schedule, Skip
-    from jobs.schedules.tick import tick
-
-    def keep_ticking():
-        while True:
-            tick()
-            time.sleep(0.1)
+    from jobs.schedules.tick import launch_due, tick_for
 
     def start_scheduler():
-        scheduler = multiprocessing.get_context("fork").Process(target=keep_ticking, daemon=True)
+        scheduler = multiprocessing.get_context("fork").Process(target=tick_for, args=[100], daemon=True)
         scheduler.start()
         return scheduler
 
@@ -34,7 +29,7 @@ def main():
     alike = {"project": Project.objects.create(name="race"), "file": "a.hpl", "every": 1, "unit": "minutes"}
     # Once here, so that each new process need not load what a tick uses.
     Schedule.objects.create(name="first", next_run_at=timezone.now(), **alike)
-    tick()
+    launch_due(timezone.now())
     Job.objects.all().delete()
     Schedule.objects.all().delete()
 
