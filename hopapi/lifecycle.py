@@ -1,13 +1,13 @@
 """What Hop's clients do with an id: register, prepare, start, stop and remove."""
 
 import tempfile
-import time
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.utils import timezone
 
 from engine.definitions.run_configuration import find_run_configuration
 from engine.errors import HopError, describe
@@ -51,19 +51,21 @@ def register(posting: Posting) -> Registration:
 def prepare(registration: Registration) -> None:
     """Checks what can be checked without a slot or a side effect, and raises what is wrong."""
     specification = specify(_next_job(registration))
+    transforms, problem = [], ""
     try:
-        changes = {"phase": Phase.PREPARED, "prepared": _dry_run(specification), "problem": ""}
+        transforms = _dry_run(specification)
     except Exception as error:  # Whatever it is, the job would fail on it.
-        changes = {
-            "phase": Phase.REFUSED,
-            "prepared": {},
-            "problem": storable(describe(error)[: limits.REASON_CHARACTERS]),
-        }
+        problem = storable(describe(error)[: limits.REASON_CHARACTERS])
     with transaction.atomic():
         _refuse_if_active(_locked(registration))
-        Registration.objects.filter(pk=registration.pk).update(**changes)
-    if changes["problem"]:
-        raise HopError(changes["problem"])
+        Registration.objects.filter(pk=registration.pk).update(
+            phase=Phase.REFUSED if problem else Phase.PREPARED,
+            prepared_at=timezone.now(),
+            transforms=transforms,
+            problem=problem,
+        )
+    if problem:
+        raise HopError(problem)
 
 
 def start(registration: Registration, user: User) -> Job:
@@ -142,10 +144,10 @@ def _next_job(registration: Registration) -> Job:
     )
 
 
-def _dry_run(specification: Specification) -> dict[str, Any]:
+def _dry_run(specification: Specification) -> list[dict[str, Any]]:
     from jobs.process.setup import make_context, make_execution  # which loads Polars
 
     with tempfile.TemporaryDirectory(prefix="hopcontrol-prepare-") as scratch:
         specification = replace(specification, scratch=Path(scratch))
         snapshot = make_execution(specification, make_context(specification)).snapshot()
-    return {"started_at": time.time(), "transforms": storable(snapshot.get("transforms", []))}
+    return storable(snapshot.get("transforms", []))

@@ -50,7 +50,7 @@ def listed() -> list[Registration]:
         )
         for job in some[:most]
     }
-    registrations = Registration.objects.defer("parameters")
+    registrations = Registration.objects.defer("parameters", "transforms", "problem")
     unstarted = registrations.filter(phase__in=UNSTARTED, created_at__gte=since).order_by("-created_at")[:most]
     of_jobs = registrations.filter(job__in=jobs) | registrations.filter(id__in=[job.uuid for job in jobs.values()])
     entries = {registration.id: registration for registration in (*unstarted, *of_jobs)}

@@ -42,7 +42,8 @@ class Registration(models.Model):
     run_configuration = models.CharField(max_length=200, blank=True)
     log_level = models.CharField(max_length=10, blank=True)
 
-    prepared = models.JSONField(default=dict, help_text="The engine's snapshot of the run that prepareExec checked.")
+    prepared_at = models.DateTimeField(null=True)
+    transforms = models.JSONField(default=list, help_text="Their snapshots, once it is prepared.")
     problem = models.TextField(blank=True, help_text="Why it could not be prepared.")
 
     class Meta:

@@ -51,7 +51,7 @@ def state_of(registration: Registration) -> State:
     job = registration.current_job
     own = job.executions.filter(number=0).first() if job and job.started_at else None
     state = _outline(registration, own.status if own else "")
-    snapshot = own.snapshot if own else registration.prepared
+    snapshot = own.snapshot if own else {"transforms": registration.transforms}
     state.uid, state.actions = own.uid if own else None, snapshot.get("actions", [])
     state.transforms = [_as_it_stands(copy, state) for copy in snapshot.get("transforms", [])]
     if state.has_ended:
@@ -83,7 +83,7 @@ def state_of_nested(run: Execution) -> State:
 def _outline(registration: Registration, engine_words: str) -> State:
     job = registration.current_job
     words = _words(job, engine_words) if job else _WORDS_WITHOUT_A_JOB[Phase(registration.phase)]
-    started_at = _seconds(job, "started_at") or registration.prepared.get("started_at")
+    started_at = _seconds(job, "started_at") or _seconds(registration, "prepared_at")
     return State(
         str(registration.id), registration.kind, registration.name, words, started_at, _seconds(job, "ended_at"), job
     )
@@ -138,8 +138,8 @@ def _result_so_far(state: State) -> Snapshot:
     return {**_NO_RESULT, "lines": lines, "errors": sum(copy["errors"] for copy in state.transforms)}
 
 
-def _seconds(job: Job | None, name: str) -> float | None:
-    moment = getattr(job, name, None)
+def _seconds(row: Job | Registration | None, name: str) -> float | None:
+    moment = getattr(row, name, None)
     return moment.timestamp() if moment else None
 
 

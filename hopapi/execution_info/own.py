@@ -4,7 +4,6 @@ from datetime import datetime
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db.models import Q
 
 from hopapi.execution_info.posted import Document
 from hopapi.lookup import as_uuid
@@ -66,8 +65,7 @@ def _find(uid: str) -> tuple[Execution | None, Snapshot | None]:
     run = Execution.objects.filter(uid=run_uid).first()
     # A /hop id stands for the job's own run.
     if run is None and (uuid := as_uuid(run_uid)):
-        registered = Registration.objects.filter(id=uuid).values("job")
-        job = Job.objects.filter(Q(uuid=uuid) | Q(pk__in=registered)).order_by("-pk").first()
+        job = Job.objects.filter(registration=uuid).first() or Job.objects.filter(uuid=uuid).first()
         run = job.executions.filter(number=0).first() if job else None
     if run is None or not is_step:
         return run, None

@@ -38,12 +38,8 @@ class Migration(migrations.Migration):
                 ("parameters", jobs.models.encrypted.EncryptedJSONField(default=dict)),
                 ("run_configuration", models.CharField(blank=True, max_length=200)),
                 ("log_level", models.CharField(blank=True, max_length=10)),
-                (
-                    "prepared",
-                    models.JSONField(
-                        default=dict, help_text="The engine's snapshot of the run that prepareExec checked."
-                    ),
-                ),
+                ("prepared_at", models.DateTimeField(null=True)),
+                ("transforms", models.JSONField(default=list, help_text="Their snapshots, once it is prepared.")),
                 ("problem", models.TextField(blank=True, help_text="Why it could not be prepared.")),
             ],
         ),

@@ -31,8 +31,14 @@ class JobViewSet(viewsets.GenericViewSet):
     queryset = Job.objects.select_related("project")
     serializer_class = shapes.JobSerializer
     pagination_class = NewestFirst
-    lookup_value_regex = "[0-9]{1,18}"
+    # Its number, or the id that /hop/execPipeline answers with.
+    lookup_value_regex = "[0-9]{1,18}|[0-9a-f]{8}-[0-9a-f-]{27}"
     read_role, change_role = Role.VIEWER, Role.OPERATOR
+
+    def get_object(self) -> Job:
+        if not self.kwargs["pk"].isdecimal():
+            self.lookup_field, self.lookup_url_kwarg = "uuid", "pk"
+        return super().get_object()
 
     @extend_schema(parameters=[shapes.JobFilterSerializer])
     def list(self, request: Request) -> Response:

@@ -21,7 +21,7 @@ def collect_rows(execution: Execution | None, request: SniffRequest, mask: Mask)
     if execution is None:
         raise HopError("That pipeline is not running")
     if not isinstance(execution, PipelineRun):
-        raise HopError(f"'{execution.name}' is a workflow, and only pipelines have rows")
+        raise HopError(f"'{execution.name}' has no rows here: it is a workflow, or runs on another server")
     copies = [copy for copy in execution.copies_of(request.transform) if request.copy in (None, copy.number)]
     if not copies:
         raise HopError(f"Transform '{request.transform}' has no copy {request.copy}")

@@ -15,7 +15,8 @@ def test_it_answers_with_an_id_that_both_apis_know(hop, service):
     reply = hop.ok("execPipeline", pipeline="${PROJECT_HOME}/trivial.hpl", xml=None)
     assert reply["message"] == "Pipeline executed successfully"
     assert hop.listed()[reply["id"]] == "Finished"
-    assert service.job(reply.headers["Hop-Control-Job"])["status"] == "completed"
+    job = service.job(reply["id"])
+    assert (job["status"], str(job["id"])) == ("completed", reply.headers["Hop-Control-Job"])
 
 
 def test_other_parameters_and_the_level_hold_for_that_run_alone(hop):

@@ -92,6 +92,8 @@ def test_a_pipeline_runs_there_with_its_parameters_and_shows_its_log_and_counter
     save(home, "my-rows.hpl", pipeline(ROWS, log, name="stale", name_sync_with_filename=True, parameters={"WHO": ""}))
     outcome = run(home / "my-rows.hpl", run_configuration=run_configuration, parameters={"WHO": "Zoë"})
     assert "Show.0 - Zoë in my-rows" in outcome.log
+    local = run(home / "my-rows.hpl").execution.snapshot()
+    assert outcome.execution.snapshot()["transforms"][0].keys() == local["transforms"][0].keys()
     assert [(copy["name"], copy["written"]) for copy in outcome.execution.snapshot()["transforms"]] == [
         ("Rows", 2),
         ("Show", 2),
@@ -104,7 +106,9 @@ def test_a_workflow_runs_there_with_what_it_calls(home, run_configuration):
     save(home, "main.hwf", workflow(START, call(child)))
     outcome = run(home / "main.hwf", run_configuration=run_configuration)
     assert f"From file://{home}" in outcome.log
-    assert [visit["name"] for visit in outcome.execution.snapshot()["actions"]] == ["Start", "Call"]
+    actions = outcome.execution.snapshot()["actions"]
+    assert [visit["name"] for visit in actions] == ["Start", "Call"]
+    assert actions[0].keys() == run(home / "main.hwf").execution.snapshot()["actions"][0].keys()
 
 
 def test_an_export_needs_none_of_its_files_there(home):
