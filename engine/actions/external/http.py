@@ -9,6 +9,7 @@ from engine.errors import HopError
 from engine.locations import Location
 from engine.runtime.action import Action
 from engine.runtime.result import Result
+from engine.runtime.scopes import Scope, set_variable
 from engine.values.batch import Batch
 from engine.web.client import Client
 from engine.web.messages import Reply, Request, header_list
@@ -32,6 +33,7 @@ class HttpOptions:
     add_time: bool = tag("date_time_added", default=False)
     extension: str = tag("targetfilename_extension", "targetfilename_extention", default="")
     add_to_result: bool = tag("addfilenameresult", default=False)
+    reply_variable: str = ""
     headers: list[Header] = tag("headers/header", factory=list)
     for_each_row: bool = tag("run_every_row", default=False)
     url_field: str = tag("url_fieldname", default="")
@@ -97,14 +99,19 @@ class Http(Action[HttpOptions]):
                 request.headers.setdefault("Content-Type", "application/x-www-form-urlencoded")
                 request = replace(request, method="POST", body=files.enter_context(self.locate(upload).open("rb")))
             reply = _accepted(client.send(request, stream=True))
+        variable = self.resolve(self.options.reply_variable)
+        chunks = list(client.chunks(reply)) if variable else client.chunks(reply)
         # The target changes only once the whole reply is here.
         with tempfile.TemporaryFile() if self.options.append else target.replacing() as content:
-            size = sum(map(content.write, client.chunks(reply)))
+            size = sum(map(content.write, chunks))
             if self.options.append:
                 content.seek(0)
                 with target.open("ab") as file:
                     shutil.copyfileobj(content, file)
         self.log.basic(f"Finished writing {size} bytes to result file [{target}]")
+        if variable:
+            self.variables[variable] = text = b"".join(chunks).decode(reply.encoding, "replace")
+            set_variable(self.workflow, variable, text, Scope.ROOT)
 
 
 @options

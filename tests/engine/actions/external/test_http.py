@@ -1,6 +1,6 @@
 import pytest
 
-from tests.engine.support import START, action, grid, pipeline, run, save, transform, workflow
+from tests.engine.support import START, action, grid, pipeline, run, save, say, transform, workflow
 from tests.servers.web import answer, web_server
 
 
@@ -28,6 +28,13 @@ def test_a_failed_download_leaves_the_target_as_it_was(web, tmp_path, reply, app
     web.answers += [reply]
     run(workflow(START, http(web.url, tmp_path / "down", file_appended=append)), succeeds=False)
     assert (tmp_path / "down").read_text() == "old"
+
+
+def test_the_reply_is_kept_in_a_variable_that_the_calling_workflows_see(web, tmp_path):
+    web.answers += [answer("café".encode("latin-1"), Content_Type="text/plain; charset=ISO-8859-1")]
+    inner = save(tmp_path, "inner.hwf", workflow(START, http(web.url, tmp_path / "down", reply_variable="REPLY")))
+    outcome = run(workflow(START, action("Inner", "WORKFLOW", filename=inner), say("${REPLY}")), home=tmp_path)
+    assert (outcome.said, (tmp_path / "down").read_bytes()) == (["café"], b"caf\xe9")
 
 
 def test_each_result_row_is_a_download(web, tmp_path):
