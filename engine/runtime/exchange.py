@@ -24,6 +24,8 @@ class Party:
         self.awaits: Sequence[Party] = ()
         self.blocked_writing = False
         self.may_overflow = False
+        # Queues that it writes for another party, each with that party.
+        self.borrowed: list[tuple[Queue, Party]] = []
 
     def wake(self) -> None:
         self.awaits = ()
@@ -119,9 +121,11 @@ class Exchange:
                 while self._go_on(party) and not other.finished:
                     self._wait(party, [other])
 
-    def hand_over(self, queues: Sequence[Queue], writer: Party) -> None:
+    def lend(self, queues: Sequence[Queue], writer: Party) -> None:
+        """Until it finishes, a party of a joined pipeline writes these queues, so it is whom their readers wait for."""
         with self._lock:
             for queue in queues:
+                writer.borrowed.append((queue, queue.writer))
                 queue.writer = writer
                 queue.reader.wake()
 
@@ -135,6 +139,8 @@ class Exchange:
         """Ends a party's output, and drops what is or will be sent to it."""
         with self._lock:
             party.finished = True
+            for queue, owner in party.borrowed:
+                queue.writer = owner
             for queue in self._queues:
                 if queue.writer is party:
                     queue.closed = True

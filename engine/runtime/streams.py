@@ -93,6 +93,7 @@ class Outlet:
         self._partitioned = [(route.queues, route.partitioning) for route in routes if route.partitioning]
         self._plain = [queue for route in routes if not route.partitioning for queue in route.queues]
         self._turn = 0
+        self.queues = [queue for route in routes for queue in route.queues]
 
     def send(self, batch: Batch) -> int:
         """Returns what Hop counts as written: a row once for each queue that gets it, and once if there is none."""
@@ -105,7 +106,7 @@ class Outlet:
 
     def announce(self, layout: Layout) -> None:
         """Tells the hops that got no row what their rows would have been like."""
-        for queue in (*self._plain, *(queue for queues, _ in self._partitioned for queue in queues)):
+        for queue in self.queues:
             queue.layout = queue.layout or layout
 
     def _by_turn(self, batch: Batch) -> list[tuple[Queue, Batch]]:

@@ -1,15 +1,14 @@
 """The runtime's side of one running copy of a transform: its queues, counters, listeners and status."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from engine.definitions.pipeline import TransformStep
 from engine.errors import HopError, RowError
 from engine.runtime.custom_logging import logged_rows, own_level
 from engine.runtime.error_hop import ErrorHop
-from engine.runtime.exchange import Party, Queue
+from engine.runtime.exchange import Queue
 from engine.runtime.log import LogLevel
 from engine.runtime.result import Counters
 from engine.runtime.sniffing import describe_fields, rows_for_log
@@ -86,16 +85,6 @@ class TransformCopy:
     def leads_to(self, target: str) -> bool:
         return any(route.target.lower() == target.lower() for route in self.routes)
 
-    @contextmanager
-    def written_by(self, party: Party) -> Iterator[None]:
-        """While another thread emits for this copy, it is that thread for which the next transforms wait."""
-        queues = [queue for route in self.routes for queue in route.queues]
-        self.pipeline.exchange.hand_over(queues, party)
-        try:
-            yield
-        finally:
-            self.pipeline.exchange.hand_over(queues, self.party)
-
     def outlet(self, routes: Sequence[Route], *, distribute: bool = True) -> Outlet:
         return Outlet(self.pipeline.exchange, routes, distribute=distribute)
 
@@ -107,8 +96,10 @@ class TransformCopy:
                 listener(batch)
             if self.log.shows(LogLevel.ROWLEVEL):
                 self._log_rows(batch)
+        # Counted only after the wait, since several threads may emit for one copy.
+        sent = outlet.send(batch)
         before = self.counters.written
-        self.counters.written += outlet.send(batch)
+        self.counters.written += sent
         if (every := self.pipeline.feedback_rows) and before // every < self.counters.written // every:
             self.log.basic(f"Linenr {self.counters.written}")
 

@@ -5,6 +5,7 @@ TYPES = {
     "MappingInput": "mapping:MappingInput",
     "MappingOutput": "mapping:MappingOutput",
     "MetaInject": "meta_inject:MetaInject",
+    "MultiMapping": "multi_mapping:MultiMapping",
     "PipelineExecutor": "pipeline_executor:PipelineExecutor",
     "PipelineLogging": "run_logging:PipelineLogging",
     "RowsFromResult": "result_rows:RowsFromResult",

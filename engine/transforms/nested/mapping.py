@@ -1,4 +1,6 @@
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from functools import partial
+from typing import TypeVar
 
 from engine.definitions.options import DEFINITION, options, tag
 from engine.errors import HopError
@@ -19,16 +21,26 @@ class Rename:
     old: str = tag("parent", default="")
     new: str = tag("child", default="")
 
+    def reversed(self) -> "Rename":
+        return Rename(old=self.new, new=self.old)
+
 
 @options
-class MappingOptions:
+class MappedPipelineOptions:
     filename: str = tag(default="", refers_to=DEFINITION)
     run_configuration: str = tag("runConfiguration", default="")
+    variables: list[PassedVariable] = tag("mappings/parameters/variablemapping", factory=list)
+    inherit_variables: bool = tag("mappings/parameters/inherit_all_vars", default=True)
+
+
+@options
+class MappingOptions(MappedPipelineOptions):
     input_renames: list[Rename] = tag("mappings/input/mapping/connector", factory=list)
     renames_back: bool = tag("mappings/input/mapping/rename_on_output", default=False)
     output_renames: list[Rename] = tag("mappings/output/mapping/connector", factory=list)
-    variables: list[PassedVariable] = tag("mappings/parameters/variablemapping", factory=list)
-    inherit_variables: bool = tag("mappings/parameters/inherit_all_vars", default=True)
+
+
+MappedOptionsT = TypeVar("MappedOptionsT", bound=MappedPipelineOptions)
 
 
 class MappingInput(Injector):
@@ -39,9 +51,12 @@ class MappingOutput(Dummy):
     title = "Mapping output"
 
 
-class SimpleMapping(Transform[MappingOptions]):
-    title = "Simple mapping (sub-pipeline)"
+class MappedPipeline(Transform[MappedOptionsT]):
     _streamed: StreamedPipeline | None = None
+
+    def connect(self, streamed: StreamedPipeline) -> None:
+        """Feeds its Mapping inputs and taps its Mapping outputs."""
+        raise NotImplementedError
 
     def open(self) -> None:
         options = self.options
@@ -49,10 +64,9 @@ class SimpleMapping(Transform[MappingOptions]):
         listed = {each.name: self.resolve(each.value) for each in options.variables if each.name}
         call = pipeline_call(definition, self.variables, listed, pass_all=options.inherit_variables)
         call.run_configuration = options.run_configuration
-        self._streamed = streamed = StreamedPipeline(self, definition, call)
-        streamed.feed(_only("MappingInput", streamed.child).step.name, self._renamed_input())
-        streamed.tap(_only("MappingOutput", streamed.child), self._emit_renamed)
-        streamed.prepare()
+        self._streamed = StreamedPipeline(self, definition, call)
+        self.connect(self._streamed)
+        self._streamed.prepare()
 
     def run(self) -> None:
         assert self._streamed
@@ -62,27 +76,36 @@ class SimpleMapping(Transform[MappingOptions]):
         if self._streamed:
             self._streamed.close()
 
-    def _renamed_input(self) -> Iterator[Batch]:
-        for batch in self.input.with_layout():
-            yield _renamed(batch, ((each.old, each.new) for each in self.options.input_renames))
 
-    def _emit_renamed(self, batch: Batch) -> None:
+class SimpleMapping(MappedPipeline[MappingOptions]):
+    title = "Simple mapping (sub-pipeline)"
+
+    def connect(self, streamed: StreamedPipeline) -> None:
         options = self.options
-        back = [(each.new, each.old) for each in options.input_renames if options.renames_back]
-        self.emit(_renamed(batch, [*back, *((each.old, each.new) for each in options.output_renames)]))
+        back = [each.reversed() for each in options.input_renames if options.renames_back]
+        incoming = map(partial(renamed, options.input_renames), self.input.with_layout())
+        streamed.feed(_only("MappingInput", streamed.child).step.name, incoming)
+        streamed.tap(
+            _only("MappingOutput", streamed.child),
+            lambda batch: self.emit(renamed([*back, *options.output_renames], batch)),
+        )
+
+
+def copies_of_type(plugin_id: str, pipeline: PipelineRun) -> list[TransformCopy]:
+    return [copy for copy in pipeline.copies if copy.step.type.lower() == plugin_id.lower()]
+
+
+def renamed(renames: Iterable[Rename], batch: Batch) -> Batch:
+    fields = list(batch.layout)
+    for rename in renames:
+        position = next((n for n, field in enumerate(fields) if field.name.lower() == rename.old.lower()), None)
+        if position is not None:
+            fields[position] = fields[position].but(name=rename.new)
+    return Batch(Layout(fields), batch.frame)
 
 
 def _only(plugin_id: str, pipeline: PipelineRun) -> TransformCopy:
-    found = [copy for copy in pipeline.copies if copy.step.type.lower() == plugin_id.lower()]
+    found = copies_of_type(plugin_id, pipeline)
     if len(found) != 1:
         raise HopError(f"Pipeline '{pipeline.name}' should run one {plugin_id} transform, not {len(found)}")
     return found[0]
-
-
-def _renamed(batch: Batch, renames: Iterable[tuple[str, str]]) -> Batch:
-    fields = list(batch.layout)
-    for old, new in renames:
-        position = next((n for n, field in enumerate(fields) if field.name.lower() == old.lower()), None)
-        if position is not None:
-            fields[position] = fields[position].but(name=new)
-    return Batch(Layout(fields), batch.frame)

@@ -1,7 +1,8 @@
 """A nested pipeline through which the rows of a transform stream."""
 
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
 
 from engine.definitions.parsing import Definition
 from engine.errors import HopError
@@ -9,14 +10,26 @@ from engine.runtime.execution import Call
 from engine.runtime.pipeline import PipelineRun
 from engine.runtime.producer import Producer
 from engine.runtime.result import Result
+from engine.runtime.streams import Outlet
 from engine.runtime.transform import Transform
 from engine.runtime.transform_copy import TransformCopy
 from engine.values.batch import Batch
 from engine.values.field import Layout
 
 
+class Feed(NamedTuple):
+    producer: Producer
+    batches: Iterator[Batch]
+
+
+class Tap(NamedTuple):
+    copy: TransformCopy
+    emit: Callable[[Batch], None]
+    outlet: Outlet
+
+
 class StreamedPipeline:
-    """The transform's own thread feeds it, and the thread of the copy that is tapped emits for the transform."""
+    """The transform's own thread feeds it, and the thread of a copy that is tapped emits for the transform."""
 
     def __init__(self, owner: Transform[Any], definition: Definition, call: Call) -> None:
         call.run_configuration, call.streams = call.run_configuration or "local", True
@@ -24,15 +37,19 @@ class StreamedPipeline:
         if not isinstance(child, PipelineRun):
             raise HopError(f"Rows cannot stream through run configuration '{child.configuration.name}', only locally")
         self.child, self._owner = child, owner
-        self._feed: tuple[Producer, Iterable[Batch]] | None = None
-        self._tap: tuple[TransformCopy, Callable[[Batch], None]] | None = None
+        self._first_feeds: list[Feed] = []
+        self._feeds: list[Feed] = []
+        self._taps: list[Tap] = []
         self._started = False
 
-    def feed(self, transform: str, batches: Iterable[Batch]) -> None:
-        self._feed = self.child.producer(transform, writer=self._owner.copy.party), batches
+    def feed(self, transform: str, batches: Iterable[Batch], *, first: bool = False) -> None:
+        """Feeds take turns, once those that go `first` have been fed whole."""
+        producer = self.child.producer(transform, writer=self._owner.copy.party)
+        (self._first_feeds if first else self._feeds).append(Feed(producer, iter(batches)))
 
-    def tap(self, copy: TransformCopy, emit: Callable[[Batch], None]) -> None:
-        self._tap = copy, emit
+    def tap(self, copy: TransformCopy, emit: Callable[[Batch], None], outlet: Outlet | None = None) -> None:
+        """`emit` writes to the outlet, which no other tap may share. By default that is the transform's output."""
+        self._taps.append(Tap(copy, emit, outlet or self._owner.copy.output))
         copy.write_listeners.append(emit)
 
     def prepare(self) -> None:
@@ -43,21 +60,22 @@ class StreamedPipeline:
         """Raises if the pipeline fails."""
         self.prepare()
         self._started = True
-        own = self._owner.copy
-        with own.written_by(self._tap[0].party if self._tap else own.party):
-            self.child.start()
-            try:
-                self._pump()
-                self._owner.await_copies([self._tap[0]] if self._tap else [])
-            except BaseException:
-                self.child.stop()
-                raise
-            finally:
-                self.child.wait()
+        for tap in self._taps:
+            self._owner.pipeline.exchange.lend(tap.outlet.queues, tap.copy.party)
+        self.child.start()
+        try:
+            for feed in self._first_feeds:
+                _pump([feed])
+            _pump(self._feeds)
+            self._owner.await_copies([tap.copy for tap in self._taps])
+        except BaseException:
+            self.child.stop()
+            raise
+        finally:
+            self.child.wait()
         result = self._outcome()
-        if self._tap:
-            copy, emit = self._tap
-            emit(Batch.nulls(copy.output_layout or Layout(), 0))
+        for tap in self._taps:
+            tap.emit(Batch.nulls(tap.copy.output_layout or Layout(), 0))
         return result
 
     def close(self) -> None:
@@ -66,14 +84,6 @@ class StreamedPipeline:
             self.child.stop()
             self.child.run()
 
-    def _pump(self) -> None:
-        if self._feed:
-            producer, batches = self._feed
-            for batch in batches:
-                if not producer.put(batch):
-                    break
-            producer.finish()
-
     def _outcome(self) -> Result:
         self._owner.raise_if_stopped()
         result = self.child.result
@@ -81,3 +91,14 @@ class StreamedPipeline:
         if result.errors:
             raise HopError(f"Pipeline '{self.child.name}' failed. {result.reason}")
         return result
+
+
+def _pump(feeds: Iterable[Feed]) -> None:
+    waiting = deque(feeds)
+    while waiting:
+        feed = waiting.popleft()
+        batch = next(feed.batches, None)
+        if batch is not None and feed.producer.put(batch):
+            waiting.append(feed)
+        else:
+            feed.producer.finish()
