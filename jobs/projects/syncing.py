@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -53,9 +54,9 @@ def sync(project: Project) -> str:
         # Those who have waited together share one sync.
         if _repository_of(project).last_sync_ended <= asked.last_sync_begun:
             _Sync(project).run()
-    repository = _repository_of(project)
-    project.refresh_from_db()
-    return repository.sync_error
+    with suppress(Project.DoesNotExist):
+        project.refresh_from_db()
+    return _repository_of(project).sync_error
 
 
 def start_due_syncs(now: datetime) -> list[threading.Thread]:
@@ -66,8 +67,9 @@ def start_due_syncs(now: datetime) -> list[threading.Thread]:
             continue
         unclaimed = Repository.objects.filter(pk=repository.pk, next_sync_at=repository.next_sync_at)
         if unclaimed.update(next_sync_at=next_sync_time(repository, now)):
-            threads.append(threading.Thread(target=_sync_unattended, args=[repository.project], daemon=True))
-            threads[-1].start()
+            thread = threading.Thread(target=_sync_unattended, args=[repository.project], name="sync", daemon=True)
+            thread.start()
+            threads.append(thread)
     return threads
 
 

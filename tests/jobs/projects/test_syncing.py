@@ -151,4 +151,5 @@ def test_a_webhook_starts_a_sync_only_if_it_is_signed(transactional_db, origin, 
     secret = renew_webhook_secret(project)
     assert deliver("wröng").status_code == 403 and not Repository.objects.get().next_sync_at
     assert deliver(secret).status_code == 202
-    eventually(lambda: Repository.objects.get().sync_error == "The repository has no commit yet")
+    eventually(lambda: "sync" not in [thread.name for thread in threading.enumerate()])
+    assert Repository.objects.get().sync_error == "The repository has no commit yet"

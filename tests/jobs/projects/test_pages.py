@@ -1,0 +1,34 @@
+from jobs.models import AuditEntry, Project, ProjectSettings, Repository
+from jobs.process.masking import MASK
+from jobs.projects.repositories import change_repository
+
+FORM = {"sync_seconds": 60}
+
+
+def test_a_bad_field_is_named_on_the_form_and_adds_nothing(admin_client):
+    reply = admin_client.post("/projects/new/", FORM | {"url": "ext::sh -c id"})
+    assert "not a git URL" in reply.context["form"].errors["url"][0]
+    assert not Project.objects.exists()
+
+
+def test_a_renamed_project_keeps_its_masked_token_and_its_name_stays_text(admin_client, git_project, origin):
+    change_repository(git_project, token="hunter2")
+    changes = FORM | {"url": origin.url, "name": "<b>ETL</b>", "token": MASK}
+    page = admin_client.post(f"/projects/{git_project.pk}/repository/", changes, follow=True).text
+    assert "The repository has no commit yet" in page
+    assert Repository.objects.get().token == "hunter2"
+    for text in (page, admin_client.get("/projects/").text):
+        assert "&lt;b&gt;ETL" in text and "<b>" not in text
+
+
+def test_a_connection_is_saved_edited_without_its_password_and_deleted(admin_client, git_project):
+    address = f"/projects/{git_project.pk}/connection/"
+    fields = {"name": "a & b", "type": "MYSQL", "host": "old", "password": "hunter2"}
+    admin_client.post(address, fields)
+    assert "hunter2" not in admin_client.get(address, {"name": "a & b"}).text
+    admin_client.post(address, fields | {"host": "new", "password": MASK})
+    stored = ProjectSettings.of(git_project).connections["a & b"]
+    assert (stored["host"], stored["password"]) == ("new", "hunter2")
+    admin_client.post(f"{address}delete/?name=a+%26+b")
+    assert not ProjectSettings.of(git_project).connections
+    assert AuditEntry.objects.filter(action="project.connection").count() == 3
