@@ -22,7 +22,7 @@ from engine.runtime.launch import create_execution, load_file, user_call
 from engine.runtime.log import LogLevel
 from engine.runtime.participant import options_class
 from engine.runtime.pipeline import PipelineRun
-from engine.runtime.registry import known_types
+from engine.runtime.plugin_ids import known_types
 from engine.runtime.result import Result
 from engine.runtime.transform import Transform
 

@@ -4,7 +4,8 @@ import importlib
 from collections.abc import Iterator
 from itertools import groupby
 
-from engine.runtime.registry import class_of, known_types
+from engine.runtime.plugin_ids import known_types
+from engine.runtime.registry import class_of
 
 _INTRODUCTION = """\
 # Supported types

@@ -12,8 +12,9 @@ from typing import Any
 from engine.checking.masks import doubts_about
 from engine.databases.checks import obstacle
 from engine.databases.settings import METADATA_KEY as CONNECTION
+from engine.definitions.listing import definition_files
 from engine.definitions.options import DEFINITION, MASK, PATH, references
-from engine.definitions.parsing import KINDS, Definition
+from engine.definitions.parsing import Definition
 from engine.definitions.project import Project
 from engine.definitions.run_configuration import find_run_configuration
 from engine.definitions.variables import Variables
@@ -36,15 +37,6 @@ class Verdict:
     @property
     def runnable(self) -> bool:
         return not self.problems
-
-
-def definition_files(folder: Path) -> list[str]:
-    """The .hpl and .hwf files under a folder, as sorted relative paths. Hidden folders are left out."""
-    found = []
-    for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        found += [Path(parent, name) for name in names if name.lower().endswith(tuple(KINDS)) and name[:2] != "._"]
-    return sorted(path.relative_to(folder).as_posix() for path in found)
 
 
 def check_project(project: Project) -> dict[str, Verdict]:

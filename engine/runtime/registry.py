@@ -8,19 +8,7 @@ from engine.definitions.document import Step
 from engine.definitions.options import read_options
 from engine.errors import UnsupportedError
 from engine.runtime.participant import options_class
-
-_PACKAGES = {"transform": "engine.transforms", "action": "engine.actions"}
-
-
-@cache
-def known_types(role: str) -> dict[str, str]:
-    """For `transform` or `action`: each plugin id, and where its class is."""
-    package = _PACKAGES[role]
-    return {
-        plugin_id: f"{package}.{subject}.{place}"
-        for subject in importlib.import_module(package).SUBJECTS
-        for plugin_id, place in importlib.import_module(f"{package}.{subject}").TYPES.items()
-    }
+from engine.runtime.plugin_ids import known_types
 
 
 @cache

@@ -5,8 +5,9 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from engine.checking.files import Checker, Verdict, definition_files
+from engine.checking.files import Checker, Verdict
 from engine.definitions.discovery import discover_project
+from engine.definitions.listing import definition_files
 from engine.errors import HopError
 from engine.locations import LocalLocation
 

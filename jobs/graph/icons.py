@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from engine.runtime.registry import known_types
+from engine.runtime.plugin_ids import known_types
 
 _SHEET = "M7 3h7l4 4v14H6V3zM14 3v4h4"
 _GRID = "M4 5h16v14H4zM4 10h16"

@@ -15,7 +15,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import NoReturn
 
-from engine.runtime.registry import known_types
+from engine.runtime.plugin_ids import known_types
 from engine.values import settings
 from jobs.process import tree
 from jobs.process.job import await_and_run

@@ -3,7 +3,7 @@
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from engine.checking.files import definition_files
+from engine.definitions.listing import definition_files
 from engine.definitions.parsing import KINDS, parse_definition
 from engine.definitions.source import DefinitionSource
 from engine.errors import HopError
