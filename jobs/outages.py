@@ -2,9 +2,10 @@
 
 from contextlib import suppress
 
-from django.db import InterfaceError, OperationalError, connection
+from django.db import InterfaceError, InternalError, OperationalError, connection
 
-OUTAGE = (OperationalError, InterfaceError)
+# The last is what PostgreSQL gives for a transaction that was idle too long, and while it is read-only in a failover.
+OUTAGE = (OperationalError, InterfaceError, InternalError)
 
 
 def drop_connections() -> None:

@@ -73,6 +73,8 @@ def load(migrations: Migrations, file: IO[str]) -> None:
     """Into an empty database, which it brings to those migrations."""
     executor = MigrationExecutor(connection)
     models = _by_table(executor.migrate(_latest(migrations)).apps)
+    # Also defers them again, where a migration has left one immediate.
+    connection.check_constraints()
     for is_heading, lines in groupby(map(json.loads, file), key=lambda line: isinstance(line, dict)):
         if is_heading:
             *_, heading = lines

@@ -26,6 +26,8 @@ logger = logging.getLogger(__name__)
 _BUSY_SECONDS = 0.25
 _IDLE_SECONDS = 1.0
 _HEARTBEAT_SECONDS = 2.0
+# An idle worker looks this often for a claim of its own that reached the database after it was given up.
+_STRAY_CLAIM_SECONDS = 10
 # How long a worker that is leaving goes on trying to store its jobs' ends.
 _LAST_WORDS_SECONDS = 25
 
@@ -112,7 +114,8 @@ class Dispatcher:
             self._store(supervisor)
         while not self._holding and (job := transitions.claim(self._presence.worker)):
             self._start(job)
-        self._every(_BUSY_SECONDS * 0.9, self._follow_jobs)
+        is_busy = self._running or self._in_outage
+        self._every(_BUSY_SECONDS * 0.9 if is_busy else _STRAY_CLAIM_SECONDS, self._follow_jobs)
 
     def _every(self, seconds: float, action: Callable[[], None]) -> None:
         now = time.monotonic()
@@ -130,8 +133,6 @@ class Dispatcher:
         self._running[job.pk].start()
 
     def _follow_jobs(self) -> None:
-        if not self._running and not self._in_outage:
-            return
         ours = Job.objects.filter(status=Status.RUNNING, worker=self._presence.worker.pk)
         requests = {row[0]: row[1:] for row in ours.values_list("id", "cancel_reason", "paused")}
         # The outage swallowed the answer to a claim that went through.

@@ -133,7 +133,9 @@ class Supervisor:
                     return self._verdict
                 self._process, self.pid = process, process.pid
                 for message in (specification, *self._early_commands):
-                    process.channel.send(message)
+                    # If the process has just been killed, its fate says so.
+                    with suppress(ConnectionError):
+                        process.channel.send(message)
             self._listen(process)
         finally:
             with self._lock:
