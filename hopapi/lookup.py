@@ -41,15 +41,8 @@ def listed() -> list[Registration]:
     """Newest first: whatever runs, and the latest of the rest. Only what a list shows of them is loaded."""
     since, most = _start_of_list(), limits.LISTED_EXECUTIONS
     brief = Job.objects.only(*_LISTED_OF_JOB)
-    jobs = {
-        job.pk: job
-        for some in (
-            brief.filter(status=Status.RUNNING),
-            brief.filter(status=Status.QUEUED),
-            brief.filter(created_at__gte=since),
-        )
-        for job in some[:most]
-    }
+    latest = (*brief.filter(status=Status.QUEUED)[:most], *brief.filter(created_at__gte=since)[:most])
+    jobs = {job.pk: job for job in (*brief.filter(status=Status.RUNNING), *latest)}
     registrations = Registration.objects.defer("parameters", "transforms", "problem")
     unstarted = registrations.filter(phase__in=UNSTARTED, created_at__gte=since).order_by("-created_at")[:most]
     of_jobs = registrations.filter(job__in=jobs) | registrations.filter(id__in=[job.uuid for job in jobs.values()])
