@@ -43,6 +43,11 @@ def cells_as(cells: Sequence[Any], field: Field, *, strict: bool) -> pl.Series:
     return result
 
 
+def counts_milliseconds(field: Field) -> bool:
+    """Whether a number cell is milliseconds since 1970. In Hop it always is, though its manual excepts this mask."""
+    return field.type.is_temporal and not (field.mask or "").startswith("yyyyMMdd")
+
+
 def _converted(cells: Sequence[Any], kind: HopType, field: Field, strict: bool) -> pl.Series:
     if strict and field.type is not HopType.STRING and field.type not in _STRICT_TARGETS[kind]:
         error = RowError(
@@ -56,13 +61,12 @@ def _converted(cells: Sequence[Any], kind: HopType, field: Field, strict: bool) 
         column = pl.Series(cells, dtype=kind.dtype, strict=False)
     if kind is HopType.STRING:
         column = trim(column, field.trim)
-    elif kind is HopType.NUMBER and field.type.is_temporal:
+    elif kind is HopType.NUMBER and field.type.is_temporal and not counts_milliseconds(field):
         return _numbers_as_dates(column, source.but(type=HopType.STRING), field.type)
     return convert(column, source, field.type)
 
 
 def _numbers_as_dates(numbers: pl.Series, text_field: Field, kind: HopType) -> pl.Series:
-    """A number such as 20240131 is read with the date's mask. Hop would take it for milliseconds since 1970."""
     digits = convert(numbers, Field(text_field.name, HopType.NUMBER, mask="0.#####"), HopType.STRING)
     try:
         return convert(digits, text_field, kind)

@@ -13,7 +13,7 @@ from engine.files.repeating import Repeater
 from engine.files.schema import SCHEMA, schema_fields
 from engine.locations import Location
 from engine.runtime.transform import Transform
-from engine.transforms.spreadsheets.cell_values import cells_as
+from engine.transforms.spreadsheets.cell_values import cells_as, counts_milliseconds
 from engine.transforms.spreadsheets.references import Reference
 from engine.transforms.text_files.blocks import LineError
 from engine.transforms.text_files.error_files import ErrorFiles
@@ -176,6 +176,11 @@ class ExcelInput(Transform[ExcelInputOptions]):
         columns: list[pl.Series] = []
         for position, field in enumerate(self._fields):
             cells = [row[position] for row in rows] if position < len(rows[0]) else [None] * len(rows)
+            if counts_milliseconds(field) and not {int, float}.isdisjoint(map(type, cells)):
+                self.log.minimal(
+                    f"Field '{field.name}' has numbers that are not formatted as dates. They are taken for "
+                    "milliseconds since 1970: format the cells as dates, or use the mask yyyyMMdd"
+                )
             while len(columns) == position:
                 try:
                     columns.append(cells_as(cells, field, strict=self.options.strict_types))

@@ -91,9 +91,12 @@ def test_a_bad_cell_is_named_or_ignored(file):
     assert strict.rows("Read") == [("a", 1)]
 
 
-def test_a_bare_number_is_not_taken_for_a_moment_in_1970(file):
+def test_a_bare_number_is_milliseconds_unless_the_mask_spells_a_day(file):
     save(file, S=[[45000]])
-    assert "the cell is the number 45000" in failure(file, "d Date")
+    assert "the cell is the number 45000" in failure(file, "d Date yyyyMMdd")
+    outcome = read(file, "d Date")
+    assert outcome.rows("Read") == [(45000,)]
+    assert "milliseconds since 1970" in outcome.log
 
 
 def test_a_layout_that_plainly_differs_is_named(file):
