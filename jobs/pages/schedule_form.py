@@ -56,7 +56,8 @@ class TimingForm(forms.Form):
         self._start = schedule and schedule.starts_at
 
     def clean(self) -> dict[str, Any]:
-        unused = {"every": None, "unit": "", "starts_at": None} if self.data.get("kind") == "cron" else {"cron": ""}
+        is_cron = self.data.get("kind") == "cron"
+        unused: dict[str, Any] = {"every": None, "unit": "", "starts_at": None} if is_cron else {"cron": ""}
         for name in unused:
             self.errors.pop(name, None)
         timing = {name: value for name, value in self.cleaned_data.items() if name != "kind"} | unused

@@ -33,7 +33,7 @@ def launch_backlogs(backlogs: Sequence[Backlog], now: datetime) -> None:
     Skip.objects.bulk_create(skips)
 
 
-def _active_jobs(schedule_ids: Collection[int]) -> dict[int | None, list[int]]:
+def _active_jobs(schedule_ids: Collection[int]) -> dict[int, list[int]]:
     """Without one that a crash cut off: it would cost the run that makes up for the downtime."""
     alive = set(Worker.objects.alive().values_list("pk", flat=True))
     jobs = Job.objects.filter(schedule__in=list(schedule_ids), status__in=ACTIVE).order_by()

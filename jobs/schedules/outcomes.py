@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import reduce
 from operator import or_
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from django.db.models import Q, QuerySet
 
@@ -13,19 +13,19 @@ from jobs.models import Job, Schedule, Skip
 Outcome = TypeVar("Outcome", Job, Skip)
 
 
-def latest_jobs(schedules: Sequence[Schedule], count: int) -> dict[int | None, list[Job]]:
+def latest_jobs(schedules: Sequence[Schedule], count: int) -> dict[int, list[Job]]:
     return _latest(
         Job.objects.only("schedule", "status", "reason", "created_at", "paused", "cancel_reason"), schedules, count
     )
 
 
-def latest_skips(schedules: Sequence[Schedule], count: int) -> dict[int | None, list[Skip]]:
+def latest_skips(schedules: Sequence[Schedule], count: int) -> dict[int, list[Skip]]:
     return _latest(Skip.objects.all(), schedules, count)
 
 
-def _latest(rows: QuerySet[Outcome], schedules: Sequence[Schedule], count: int) -> dict[int | None, list[Outcome]]:
+def _latest(rows: QuerySet[Outcome], schedules: Sequence[Schedule], count: int) -> dict[int, list[Outcome]]:
     """Oldest first, by schedule. Each has a subquery, as a window function would read all that it ever ran."""
-    found = defaultdict(list)
+    found: dict[Any, list[Outcome]] = defaultdict(list)
     if schedules:
         newest = (Q(pk__in=rows.filter(schedule=schedule.pk).values("pk")[:count]) for schedule in schedules)
         for row in sorted(rows.filter(reduce(or_, newest)).order_by(), key=lambda row: (row.created_at, row.pk)):

@@ -1,11 +1,13 @@
-"""A program that has two schedulers tick for a while, kills one after the other, and prints what came of it."""
+"""A program that runs two schedulers, one of which is killed again and again, and prints what came of it."""
 
 import json
 import multiprocessing
+import os
 import random
+import signal
 import time
-from collections import deque
 from datetime import timedelta
+from itertools import count
 
 import django
 
@@ -14,14 +16,28 @@ SECONDS, SCHEDULES_PER_SECOND = 3, 10
 
 def main():
     django.setup()
+    from django.db import connection
     from django.utils import timezone
 
     from hopcontrol.database import disconnect, prepare_database
     from jobs.models import Job, Project, Schedule, Skip
     from jobs.schedules.tick import launch_due, tick_for
 
-    def start_scheduler():
-        scheduler = multiprocessing.get_context("fork").Process(target=tick_for, args=[100], daemon=True)
+    def schedule_until(fatal_statement):
+        statements = count(1)
+
+        def die_on_cue(execute, *arguments):
+            if next(statements) == fatal_statement:
+                os.kill(os.getpid(), signal.SIGKILL)
+            return execute(*arguments)
+
+        with connection.execute_wrapper(die_on_cue):
+            tick_for(100)
+
+    def start_scheduler(fatal_statement=None):
+        scheduler = multiprocessing.get_context("fork").Process(
+            target=schedule_until, args=[fatal_statement], daemon=True
+        )
         scheduler.start()
         return scheduler
 
@@ -43,16 +59,16 @@ def main():
     Schedule.objects.bulk_create(Schedule(name="one", starts_at=first, next_run_at=first, **alike) for first in firsts)
     disconnect()
 
-    schedulers, kills = deque([start_scheduler(), start_scheduler()]), 0
-    while timezone.now() < start + timedelta(seconds=SECONDS - 0.5):
-        time.sleep(random.uniform(0.02, 0.4))
-        schedulers.popleft().kill()
-        schedulers.append(start_scheduler())
+    steady, kills = start_scheduler(), 0
+    while timezone.now() < start + timedelta(seconds=SECONDS - 1):
+        # A tick has about twenty statements.
+        doomed = start_scheduler(fatal_statement=random.randint(1, 20))
+        doomed.join(timeout=1)
+        doomed.kill()
         kills += 1
     while Schedule.objects.filter(next_run_at__lt=start + timedelta(seconds=SECONDS)).exists():
         time.sleep(0.1)
-    for scheduler in schedulers:
-        scheduler.kill()
+    steady.kill()
 
     # Each schedule's occurrences, in minutes from its first.
     minutes = {schedule.pk: [] for schedule in Schedule.objects.order_by("id")}

@@ -23,12 +23,12 @@ def database(request):
             yield {"DATABASE_URL": server.url(server.create_database())}
 
 
-def test_two_schedulers_that_are_killed_again_and_again_settle_each_occurrence_once(database, tmp_path):
+def test_two_schedulers_settle_each_occurrence_once_and_on_time_while_one_keeps_being_killed(database, tmp_path):
     inherited = {name: value for name, value in os.environ.items() if name not in ("DATABASE_URL", "REDIS_URL")}
     own = {"DJANGO_SETTINGS_MODULE": "hopcontrol.settings", "HOPCONTROL_DATA_DIR": str(tmp_path), **database}
     command = [sys.executable, "-m", race.__name__]
     outcome = json.loads(subprocess.check_output(command, cwd=ROOT, env=inherited | own, timeout=100))
-    assert outcome["kills"] >= 5
+    assert outcome["kills"] >= 2
     assert outcome["minutes"] == [[0], [0, 1, 2, 3]] * (race.SECONDS * race.SCHEDULES_PER_SECOND // 2)
     assert 0 <= min(outcome["delays"]) <= max(outcome["delays"]) < 2
 

@@ -1,7 +1,9 @@
 """The tick, with its clock in the test's hand."""
 
 import time
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from itertools import count
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -73,6 +75,26 @@ def test_a_year_of_missed_minutes_is_accounted_for_quickly(make_schedule, timing
     assert time.process_time() - started < 2
     assert launched(schedule) == [at(days=365, minutes=-back) for back in reversed(range(jobs))]
     assert skipped(schedule) == [(at(minutes=1), at(days=365, minutes=-jobs), 365 * 24 * 60 - jobs)]
+
+
+def test_a_tick_that_is_cut_off_at_any_statement_leaves_nothing_half_done(make_schedule):
+    schedule = make_schedule()
+    for allowed in count():
+        left = list(range(allowed))
+
+        def cut_off(execute, sql, *arguments, left=left):
+            if "SAVEPOINT" not in sql:
+                if not left:
+                    raise SystemExit
+                left.pop()
+            return execute(sql, *arguments)
+
+        with suppress(SystemExit), connection.execute_wrapper(cut_off):
+            launch_due(at(3))
+            break
+        assert (launched(schedule), skipped(schedule), Schedule.objects.get().next_run_at) == ([], [], at(1))
+    assert allowed > 5
+    assert (launched(schedule), skipped(schedule)) == ([at(3)], [(at(1), at(2), 2)])
 
 
 def test_catching_up_leaves_half_of_the_queue_free(make_schedule, monkeypatch):
