@@ -13,16 +13,17 @@ from engine.checking.masks import doubts_about
 from engine.databases.checks import obstacle
 from engine.databases.settings import METADATA_KEY as CONNECTION
 from engine.definitions.listing import definition_files
+from engine.definitions.node import Node
 from engine.definitions.options import DEFINITION, MASK, PATH, references
 from engine.definitions.parsing import Definition
 from engine.definitions.project import Project
 from engine.definitions.run_configuration import find_run_configuration
 from engine.definitions.variables import Variables
 from engine.errors import HopError, UnsupportedError
-from engine.locations import LocalLocation, Location
+from engine.locations import LocalLocation, Location, locate
 from engine.remote.configuration import is_remote
 from engine.runtime.context import RunContext
-from engine.runtime.refusals import obstacles, role_in
+from engine.runtime.refusals import derived_by, obstacles, role_in
 
 _VARIABLE = re.compile(r"\$\{([^}]*)\}|%%(.+?)%%")
 
@@ -73,6 +74,10 @@ class Checker:
                     verdict.warnings += (f"{where}: {doubt}" for doubt in self._follow(kind, text, among, variables))
                 except HopError as error:
                     verdict.problems.append(f"{where}: {error}")
+            for derived in derived_by(step, definition, self._context, variables):
+                name = self._shown(locate(derived.uri))
+                verdict.problems += (f"{where}: in {name}, {error}" for error in obstacles(derived))
+            verdict.problems += (f"{where}: {error}" for error in _resolver_obstacles(step.source, variables))
 
     def _variables_of(self, definition: Definition, file: Location) -> Variables:
         variables = self._context.variables.copy()
@@ -139,3 +144,14 @@ class Checker:
 
     def _shown(self, file: Location) -> str:
         return str(file).removeprefix(self._context.variables["PROJECT_HOME"] + "/")
+
+
+def _resolver_obstacles(node: Node, variables: Variables) -> Iterator[HopError]:
+    """Any option may hold a `#{resolver:path}`."""
+    if "#{" in node.text:
+        try:
+            variables.resolve(node.text)
+        except HopError as error:
+            yield error
+    for child in node.children:
+        yield from _resolver_obstacles(child, variables)

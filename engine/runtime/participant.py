@@ -8,9 +8,11 @@ from typing import Any, ClassVar, Generic, TypeVar, get_args
 
 from engine.definitions.parsing import Definition
 from engine.definitions.passwords import reveal_password
+from engine.definitions.variables import Variables
 from engine.definitions.whole_numbers import whole_number
 from engine.errors import HopError
 from engine.locations import Location
+from engine.runtime.context import RunContext
 from engine.runtime.execution import Call, Caller, Execution, Stopped
 from engine.runtime.log import Log
 from engine.runtime.result import Result
@@ -35,6 +37,11 @@ class Participant(Generic[OptionsT]):
     @classmethod
     def refusals(cls, options: OptionsT) -> Iterable[str]:
         """Each option that is on and that we cannot do as Hop does, by name. Any one keeps the file from running."""
+        return ()
+
+    @classmethod
+    def derived_definitions(cls, options: OptionsT, context: RunContext, variables: Variables) -> Iterable[Definition]:
+        """What it runs that no option names as a file, so that an obstacle there is found beforehand too."""
         return ()
 
     def resolve(self, text: str) -> str:

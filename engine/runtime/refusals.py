@@ -51,13 +51,20 @@ def refuse_nested(definition: Definition, context: RunContext, variables: Variab
     seen = {definition.uri}
     callers = [definition]
     for caller in callers:
-        for child in _called_by(caller, context, variables):
-            if child.uri not in seen:
-                seen.add(child.uri)
-                callers.append(child)
-                # Any other fault in a nested file is an ordinary failure, which a failure hop may handle.
-                if any(isinstance(error, UnsupportedError) for error in obstacles(child)):
-                    refuse(child)
+        called = {child.uri: child for child in _called_by(caller, context, variables) if child.uri not in seen}
+        seen.update(called)
+        derived = (child for step in caller.steps_that_run() for child in derived_by(step, caller, context, variables))
+        for child in (*called.values(), *derived):
+            callers.append(child)
+            # Any other fault in a nested file is an ordinary failure, which a failure hop may handle.
+            if any(isinstance(error, UnsupportedError) for error in obstacles(child)):
+                refuse(child)
+
+
+def derived_by(step: Step, definition: Definition, context: RunContext, variables: Variables) -> Iterator[Definition]:
+    """Such as the pipelines of unit tests, without the transforms that the tests replace."""
+    if step.options:
+        yield from class_of(role_in(definition), step.type).derived_definitions(step.options, context, variables)
 
 
 def _called_by(definition: Definition, context: RunContext, variables: Variables) -> Iterator[Definition]:

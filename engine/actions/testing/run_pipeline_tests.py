@@ -1,5 +1,5 @@
 import copy
-import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 from engine.actions.testing.golden import differences, mapped_rows
@@ -7,6 +7,7 @@ from engine.actions.testing.unit_test import Attachment, UnitTest
 from engine.definitions.options import options, tag
 from engine.definitions.pipeline import PipelineDefinition
 from engine.definitions.run_configuration import RunConfiguration
+from engine.definitions.variables import Variables
 from engine.errors import HopError, UnsupportedError, describe
 from engine.runtime.action import Action
 from engine.runtime.context import RunContext
@@ -15,8 +16,6 @@ from engine.runtime.pipeline import PipelineRun
 from engine.runtime.result import Result
 from engine.transforms.testing.data_set import DataSet
 from engine.values.batch import Batch
-
-_ABSOLUTE = re.compile(r"[/\\]|\w+:")
 
 
 @options
@@ -31,6 +30,19 @@ class RunPipelineTestsOptions:
 
 class RunPipelineTests(Action[RunPipelineTestsOptions]):
     title = "Run pipeline unit tests"
+
+    @classmethod
+    def derived_definitions(
+        cls, options: RunPipelineTestsOptions, context: RunContext, variables: Variables
+    ) -> Iterator[PipelineDefinition]:
+        for named in options.tests:
+            try:
+                test = context.metadata.load("unit-test", named.name, UnitTest)
+                definition = context.load(context.project.locate(test.pipeline_file(variables)))
+            except (HopError, OSError):
+                continue  # The test fails when its turn comes, unless an earlier action has set things right.
+            if isinstance(definition, PipelineDefinition):
+                yield test.applied_to(definition)
 
     def execute(self, result: Result) -> bool:
         failed = False
@@ -77,11 +89,7 @@ class RunPipelineTests(Action[RunPipelineTestsOptions]):
         return failures
 
     def _pipeline(self, test: UnitTest, previous: Result) -> PipelineRun:
-        name = self.resolve(test.pipeline_filename)
-        folder = self.resolve(test.base_path) or self.variables.get("HOP_UNIT_TESTS_FOLDER", "")
-        definition = self.load(
-            f"{folder}/{name}" if name and folder and not _ABSOLUTE.match(name) else name, "pipeline"
-        )
+        definition = self.load(test.pipeline_file(self.variables), "pipeline")
         assert isinstance(definition, PipelineDefinition)
         declared = {parameter.name for parameter in definition.properties.parameters}
         variables = self.variables.copy()

@@ -1,10 +1,14 @@
 """A pipeline unit test as the project's metadata describes it, and the pipeline that it makes of the real one."""
 
+import re
 from dataclasses import replace
 from enum import Enum
 
 from engine.definitions.options import NoOptions, options, tag
 from engine.definitions.pipeline import Partitioning, PipelineDefinition, TransformStep
+from engine.definitions.variables import Variables
+
+_ABSOLUTE = re.compile(r"[/\\]|\w+:")
 
 
 @options
@@ -58,6 +62,11 @@ class UnitTest:
     variables: list[VariableValue] = tag("variableValues", factory=list)
     databases: list[DatabaseReplacement] = tag("database_replacements", factory=list)
     persist_filename: str = ""
+
+    def pipeline_file(self, variables: Variables) -> str:
+        name = variables.resolve(self.pipeline_filename)
+        folder = variables.resolve(self.base_path) or variables.get("HOP_UNIT_TESTS_FOLDER", "")
+        return f"{folder}/{name}" if name and folder and not _ABSOLUTE.match(name) else name
 
     def applied_to(self, pipeline: PipelineDefinition) -> PipelineDefinition:
         removed = self._tweaked(TweakKind.REMOVE)

@@ -39,6 +39,28 @@ def test_each_file_gets_its_own_verdict(check):
     assert "not well-formed XML" in report["cut.hwf"]["problems"][0]
 
 
+def test_a_unit_test_cannot_run_unless_it_replaces_what_needs_java(check):
+    bypass = [{"transformName": "Mine", "tweak": "BYPASS_TRANSFORM"}]
+    files = {"java.hpl": JAVA}
+    for name, tweaks in (("whole", []), ("bypassed", bypass)):
+        files[f"metadata/unit-test/{name}.json"] = {"pipeline_filename": "java.hpl", "trans_test_tweaks": tweaks}
+        tests = action("Tests", "RunPipelineTests", test_names={"test_name": {"name": name}})
+        files[f"{name}.hwf"] = workflow(START, tests)
+    report = check(files)
+    assert report["bypassed.hwf"]["runnable"]
+    assert report["whole.hwf"]["problems"] == [
+        "action 'Tests': in java.hpl, transform 'Mine': the type 'UserDefinedJavaClass' is not supported"
+    ]
+
+
+def test_a_variable_resolver_is_an_obstacle_in_any_option(check):
+    uses = pipeline(transform("Rows", "RowGenerator", limit="#{vault:limits:rows}"))
+    other = pipeline(grid("Rows", ["a"], [["#{no:resolver}"]]))
+    report = check({"uses.hpl": uses, "other.hpl": other, "metadata/variable-resolver/vault.json": {"name": "vault"}})
+    assert report["uses.hpl"]["problems"] == ["transform 'Rows': The variable resolver 'vault' needs Apache Hop"]
+    assert report["other.hpl"]["runnable"]
+
+
 def test_a_workflow_cannot_run_if_what_it_calls_cannot(check):
     report = check(
         {

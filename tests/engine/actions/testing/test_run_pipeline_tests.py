@@ -3,6 +3,7 @@ from contextlib import closing
 
 import pytest
 
+from engine.errors import UnsupportedError
 from tests.engine.support import (
     START,
     action,
@@ -47,6 +48,11 @@ def check(tmp_path):
 def test_rows_match_in_any_order_within_a_millionth_and_with_null_for_empty(attach, check):
     result = check(pipeline(SOURCE, OUT), golden_data_sets=attach("Out", "b,2.5000001\n\n,1\n"))
     assert result.success, result.reason
+
+
+def test_what_needs_java_is_refused_before_the_workflow_starts(check):
+    with pytest.raises(UnsupportedError, match=r"tested\.hpl cannot run: transform 'Out': the type 'NeedsJava'"):
+        check(pipeline(SOURCE, OUT))
 
 
 def test_without_sort_fields_the_order_counts(attach, check):
