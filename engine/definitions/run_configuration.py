@@ -27,6 +27,8 @@ class RunConfiguration:
     description: str = ""
     is_default: bool = tag("defaultSelection", default=False)
     variables: list[DescribedVariable] = tag("configurationVariables", factory=list)
+    # The execution information location in which Hop records its runs.
+    history: str = tag("executionInfoLocationName", default="")
     # Holds one child, named after the engine.
     engines: Node = tag("engineRunConfiguration", factory=Node)
 

@@ -49,6 +49,8 @@ class Result:
     errors: int = 0
     stopped: bool = False
     exit_status: int = 0
+    # How many hops led from Start to the action that has it. Hop calls this the entry number.
+    depth: int = 0
     lines: Counters = field(default_factory=Counters)
     rows: list[Batch] = field(default_factory=list)
     # By URI.

@@ -147,6 +147,7 @@ class WorkflowRun(Execution):
 
     def _visit(self, arrival: Arrival) -> tuple[Result, list[Arrival]]:
         step, result = arrival.step, arrival.previous.copy()
+        result.depth = arrival.depth
         log = self.log.child(step.name, own_level(self.definition, step.name, self.variables))
         lines = log.keep()
         action: Action[Any] = class_of("action", step.type)(step.name, options_of("action", step), self, log)

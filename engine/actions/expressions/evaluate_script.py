@@ -25,7 +25,7 @@ class EvaluateScript(Action[EvaluateScriptOptions]):
         return source.refusals(options.script)
 
     def execute(self, result: Result) -> bool:
-        facts = {**result.summary(), "number": max(len(self.workflow.trail) - 1, 0)}
+        facts = {**result.summary(), "number": result.depth}
         # The script sees the errors before it, and then they are forgotten.
         result.errors = 0
         run = RunServices(self)

@@ -1,8 +1,9 @@
 import socket
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 
 from engine.definitions.options import options, tag
+from engine.errors import UnsupportedError
 from engine.locations import locate
 from engine.runtime.execution import Execution
 from engine.runtime.result import Result
@@ -16,13 +17,6 @@ from engine.values.moments import now_ms
 from engine.values.types import HopType, Value, repeated
 
 Fact = tuple[HopType, Callable[[], Value]]
-
-_NEEDS_HISTORY = "needs the history of earlier runs"
-_REFUSED = {
-    "start date range": _NEEDS_HISTORY,
-    "workflow start date range": _NEEDS_HISTORY,
-    "previous result entry nr": "is not kept",
-}
 
 
 @options
@@ -39,14 +33,13 @@ class SystemInfoOptions:
 class SystemInfo(FieldSource[SystemInfoOptions]):
     title = "Get system info"
 
-    @classmethod
-    def refusals(cls, options: SystemInfoOptions) -> Iterator[str]:
-        return (f"'{each.code}', which {_REFUSED[each.code]}" for each in options.fields if each.code in _REFUSED)
-
     def open(self) -> None:
         facts = self._of_the_clock() | self._of_the_pipeline() | self._of_the_machine() | self._of_previous_result()
         self._fields = []
         for each in self.options.fields:
+            if (run := self._start_ranges().get(each.code)) and run.configuration.history:
+                history = f"the execution information in '{run.configuration.history}'"
+                raise UnsupportedError(f"'{each.code}' needs {history}, which only Apache Hop keeps")
             # Hop gives null for what it has dropped since Kettle, such as the command line arguments.
             kind, look_up = facts.get(each.code, (HopType.NONE, lambda: None))
             field = Field(each.name, kind, *((10, 0) if kind is HopType.INTEGER else (-1, -1)))
@@ -55,13 +48,22 @@ class SystemInfo(FieldSource[SystemInfoOptions]):
     def process(self, batch: Batch) -> Batch:
         return batch.append(*((field, repeated(look_up(), field.type, len(batch))) for field, look_up in self._fields))
 
-    def _of_the_clock(self) -> dict[str, Fact]:
+    def _workflow(self) -> Execution | None:
         parent = self.pipeline.parent
+        return parent if parent and parent.kind == "workflow" else None
+
+    def _start_ranges(self) -> dict[str, Execution | None]:
+        """Each is the last successful start of a run: null in Hop, unless its run configuration keeps a history."""
+        return {"start date range": self.pipeline, "workflow start date range": self._workflow()}
+
+    def _of_the_clock(self) -> dict[str, Fact]:
+        workflow = self._workflow()
         moments: dict[str, Callable[[], int | None]] = {
             "system date (variable)": now_ms,
             "system date (fixed)": partial(_started_ms, self.pipeline),
             "end date range": partial(_started_ms, self.pipeline),
-            "workflow end date range": partial(_started_ms, parent if parent and parent.kind == "workflow" else None),
+            "workflow end date range": partial(_started_ms, workflow),
+            **dict.fromkeys(self._start_ranges(), lambda: None),
             **{code: partial(_from_now, boundary) for code, boundary in BOUNDARIES.items()},
         }
         return {code: (HopType.DATE, moment) for code, moment in moments.items()}
@@ -89,6 +91,7 @@ class SystemInfo(FieldSource[SystemInfoOptions]):
         result = self.pipeline.call.previous if self.pipeline.caller else Result(success=False)
         counts = {
             "exist status": result.exit_status,
+            "entry nr": result.depth,
             "nr errors": result.errors,
             "nr rows": sum(map(len, result.rows)),
             "nr files": len(result.files),

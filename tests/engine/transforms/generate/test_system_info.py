@@ -3,11 +3,10 @@ from datetime import datetime
 
 import pytest
 
-from engine.errors import UnsupportedError
 from engine.transforms.generate.periods import BOUNDARIES
 from engine.values import settings
 from engine.values.moments import from_datetime, now_ms, to_datetime
-from tests.engine.support import START, action, grid, pipeline, run, transform, workflow
+from tests.engine.support import START, action, grid, pipeline, run, save, save_metadata, transform, workflow
 
 
 def info(*codes):
@@ -58,6 +57,18 @@ def test_periods_follow_the_default_zone_and_locale(code, expected):
     assert boundary == datetime.fromisoformat(expected)
 
 
-def test_what_needs_earlier_runs_is_refused_by_name():
-    with pytest.raises(UnsupportedError, match="'start date range', which needs the history"):
-        run(pipeline(info("start date range")))
+def test_the_start_of_the_date_range_is_null_where_no_history_is_kept():
+    assert run(pipeline(info("start date range", "workflow start date range"))).rows("It") == [(None, None)]
+
+
+def test_the_start_of_the_date_range_is_refused_where_hop_would_look_it_up(tmp_path):
+    save_metadata(tmp_path, "pipeline-run-configuration", "kept", executionInfoLocationName="audit")
+    outcome = run(pipeline(info("start date range")), home=tmp_path, run_configuration="kept", succeeds=False)
+    assert "'start date range' needs the execution information in 'audit'" in outcome.result.reason
+
+
+def test_the_entry_number_counts_the_hops_from_start(tmp_path):
+    child = save(tmp_path, "nr.hpl", pipeline(info("previous result entry nr"), transform("Out", "RowsToResult")))
+    steps = [START, action("Aside", "DUMMY"), action("Between", "DUMMY"), action("Run", "PIPELINE", filename=child)]
+    hops = [("Start", "Aside", "always"), ("Start", "Between", "always"), ("Between", "Run", "always")]
+    assert run(workflow(*steps, hops=hops), home=tmp_path).result_rows == [(2,)]
