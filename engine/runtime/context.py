@@ -13,6 +13,7 @@ from engine.values import settings
 if TYPE_CHECKING:
     from engine.runtime.execution import Execution
     from engine.runtime.logging_pipelines import Report
+    from engine.runtime.transform_copy import TransformCopy
 
 
 class RunContext:
@@ -25,6 +26,8 @@ class RunContext:
         self.observers: list[Callable[[Execution], None]] = []
         # Set in the context of a logging pipeline: the run that it reports on.
         self.report: Report | None = None
+        # Set in the context of a probe's pipeline: whose rows it is sent.
+        self.probed: TransformCopy | None = None
         self.variables = project.variables.copy()
         self.variables.resolver = self._resolve
         self._definitions: dict[str, Definition] = {}

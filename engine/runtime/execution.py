@@ -15,7 +15,7 @@ from engine.definitions.parsing import Definition
 from engine.definitions.run_configuration import RunConfiguration
 from engine.definitions.variables import Variables
 from engine.errors import HopError, describe
-from engine.locations import locate
+from engine.locations import Location, locate
 from engine.runtime.context import RunContext
 from engine.runtime.log import Log, LogLevel
 from engine.runtime.result import Result
@@ -171,6 +171,9 @@ class Execution(ABC):
 
     def final_status(self, result: Result) -> str:
         return ("Stopped" if result.stopped else "Finished") + (" (with errors)" if result.errors else "")
+
+    def locate(self, name: str) -> Location:
+        return self.context.project.locate(self.variables.resolve(name))
 
     def lineage(self) -> list["Execution"]:
         """This run, then its parent, and so on up to the root."""

@@ -56,13 +56,13 @@ class Report:
 
 def attach_logs(subject: Execution) -> None:
     context, key = subject.context, f"{subject.kind}-log"
-    if context.report:
+    if context.report or context.probed:
         return
     for name in context.metadata.names(key):
         settings = context.metadata.load(key, name, LogSettings)
         if not settings.enabled or (settings.top_level_only and subject.parent) or not _covers(settings, subject):
             continue
-        file = _locate(settings.filename, subject)
+        file = subject.locate(settings.filename)
         if context.project.source.exists(file):
             Reporter(settings, file, subject).begin()
         else:
@@ -131,8 +131,4 @@ class Reporter:
 
 def _covers(settings: LogSettings, subject: Execution) -> bool:
     names = [*(each.filename for each in settings.pipelines), *settings.workflows]
-    return not names or any(_locate(name, subject).uri == subject.uri for name in names)
-
-
-def _locate(name: str, subject: Execution) -> Location:
-    return subject.context.project.locate(subject.variables.resolve(name))
+    return not names or any(subject.locate(name).uri == subject.uri for name in names)

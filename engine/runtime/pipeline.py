@@ -80,6 +80,10 @@ class PipelineRun(Execution):
     def _prepare(self) -> None:
         name = self.configuration.name
         self.log.basic(f"Executing this pipeline using the Local Pipeline Engine with run configuration '{name}'")
+        if self.context.metadata.names("pipeline-probe"):
+            from engine.runtime.probes import attach_probes  # which runs pipelines itself
+
+            attach_probes(self)
         for copy in self.copies:
             try:
                 self._open(copy)

@@ -19,7 +19,7 @@ from engine.values.field import Layout
 if TYPE_CHECKING:
     from engine.runtime.pipeline import PipelineRun
 
-BatchListener = Callable[[Batch], None]
+BatchListener = Callable[[Batch], object]
 
 # Beyond this many, a copy's rejected rows are logged at the Detailed level only. The error hop has them all.
 MAX_LOGGED_REJECTIONS = 1000

@@ -9,6 +9,8 @@ from typing import Any
 from engine.errors import MissingField
 from engine.values.types import HopType
 
+_FIXED_PRECISIONS = {HopType.STRING: -1, HopType.BOOLEAN: -1, HopType.INTEGER: 0, HopType.BINARY: 0}
+
 
 class Trim(Enum):
     NONE = "none"
@@ -47,6 +49,11 @@ class Field:
     origin: str | None = attribute(default=None, compare=False)
     # Lazy conversion: the column still holds the file's text, and this is the field as it was declared for reading.
     read_as: "Field | None" = None
+
+    @property
+    def reported_precision(self) -> int:
+        """What Hop answers when asked, which for some types is not what was declared."""
+        return _FIXED_PRECISIONS.get(self.type, self.precision)
 
     def but(self, **changes: Any) -> "Field":
         return replace(self, **changes)

@@ -30,7 +30,7 @@ class KnownFields:
                 "type": field.type.value,
                 "typeId": field.type.id,
                 "length": field.length,
-                "precision": field.precision,
+                "precision": field.reported_precision,
                 "mask": field.mask or None,
             }
             for field in layout

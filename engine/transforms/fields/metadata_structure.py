@@ -45,7 +45,12 @@ class MetadataStructure(Transform[MetadataStructureOptions]):
             (chosen.with_comments, chosen.comments_field or "Comments", text, [f.comments or None for f in fields]),
             (chosen.with_type, chosen.type_field or "Type", text, [field.type.value for field in fields]),
             (chosen.with_length, chosen.length_field or "Length", whole, [field.length for field in fields]),
-            (chosen.with_precision, chosen.precision_field or "Precision", whole, list(map(_precision, fields))),
+            (
+                chosen.with_precision,
+                chosen.precision_field or "Precision",
+                whole,
+                [f.reported_precision for f in fields],
+            ),
             (chosen.with_mask, chosen.mask_field or "FormatMask", text, [mask or None for mask in masks]),
             (chosen.with_origin, chosen.origin_field or "Origin", text, [self._origin(field) for field in fields]),
             (chosen.with_row_count, chosen.row_count_field or "Rowcount", whole, [rows] * len(fields)),
@@ -69,9 +74,3 @@ class MetadataStructure(Transform[MetadataStructureOptions]):
                 sent = layout[field.name]
                 if (sent.type, sent.length, sent.precision) == (field.type, field.length, field.precision):
                     yield copy
-
-
-def _precision(field: Field) -> int:
-    return {HopType.STRING: -1, HopType.BOOLEAN: -1, HopType.INTEGER: 0, HopType.BINARY: 0}.get(
-        field.type, field.precision
-    )

@@ -6,6 +6,7 @@ TYPES = {
     "MappingOutput": "mapping:MappingOutput",
     "MetaInject": "meta_inject:MetaInject",
     "MultiMapping": "multi_mapping:MultiMapping",
+    "PipelineDataProbe": "data_probe:DataProbe",
     "PipelineExecutor": "pipeline_executor:PipelineExecutor",
     "PipelineLogging": "run_logging:PipelineLogging",
     "RowsFromResult": "result_rows:RowsFromResult",

@@ -90,6 +90,7 @@ class MetaInject(Transform[MetaInjectOptions]):
         if self.options.output_of:
             streamed.tap(streamed.child.copies_of(self.options.output_of)[0], self.emit)
         lines = streamed.run().lines
+        self.counters.read, self.counters.written, self.counters.rejected = lines.read, lines.written, lines.rejected
         self.counters.input, self.counters.output, self.counters.updated = lines.input, lines.output, lines.updated
 
 

@@ -96,6 +96,12 @@ def test_grid_lines_and_a_condition_are_injected_as_text(tmp_path):
     assert "Transform 'Keep' has no injection key NO_SUCH_KEY" in outcome.log
 
 
+def test_it_takes_over_the_counts_of_the_template(tmp_path):
+    template = [transform("Rows", "RowGenerator"), transform("Last", "Dummy")]
+    lines = run(pipeline(injecting(tmp_path, template, mapping("Rows", "limit", "7"))), home=tmp_path).result.lines
+    assert (lines.read, lines.written) == (7, 7)
+
+
 def test_a_failure_of_the_template_fails_the_transform(tmp_path):
     inject = injecting(tmp_path, [transform("Rows", "RowGenerator")], mapping("Rows", "limit", "many"))
     assert "not 'many'" in run(pipeline(inject), home=tmp_path, succeeds=False).result.reason
