@@ -96,12 +96,6 @@ def _flawed(rows: int) -> dict[str, pl.Expr]:
     return sales | {"price": pl.when(_draw(9, 100) == 0).then(pl.lit("n/a")).otherwise(sales["price"])}
 
 
-def _ledger(rows: int) -> dict[str, pl.Expr]:
-    """Hop rounds a product to the digits of its operands, so these have two to spare."""
-    sales = _sales(rows)
-    return sales | {"price": sales["price"] + "00"}
-
-
 def _continental(rows: int) -> dict[str, pl.Expr]:
     price = pl.format("{}.{},{}", _draw(5, 900) + 1, _digits(_draw(9, 1000), 3), _digits(_draw(6, 100), 2))
     return _sales(rows) | {"day": _day(2).dt.strftime("%d.%m.%Y"), "price": price}
@@ -144,7 +138,7 @@ FEWER_SALES = Source("fewer-sales", 1_000_000, _sales, sale_fields())
 STORED_SALES = Source("stored-sales", 200_000, _sales, sale_fields())
 CORRECTIONS = Source("corrections", 100_000, _corrections, sale_fields())
 FLAWED_SALES = Source("flawed-sales", 1_000_000, _flawed, sale_fields(price="String"))
-LEDGER = Source("ledger", 1_000_000, _ledger, sale_fields(price="BigNumber:0.0000"))
+LEDGER = Source("ledger", 1_000_000, _sales, sale_fields(price="BigNumber:0.00"))
 WINDOWS_SALES = Source("windows-sales", 1_000_000, _sales, sale_fields(), encoding="windows-1252")
 CONTINENTAL_SALES = Source(
     "continental-sales",

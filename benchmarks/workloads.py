@@ -122,10 +122,13 @@ def _dimension() -> str:
 def _money() -> str:
     return pipeline(
         read(data.LEDGER),
-        calculate("amount:BigNumber:MULTIPLY:price:units", "due:BigNumber:ADD:amount:price"),
-        total(["customer"], owed="SUM:due"),
+        # Hop rounds a product to the digits of its operands, which a power of ten survives.
+        calculate(
+            "due:BigNumber:ADD:price:units", "hundred:Integer:CONSTANT:100", "cents:BigNumber:MULTIPLY:due:hundred"
+        ),
+        total(["customer"], owed="SUM:due", owed_cents="SUM:cents"),
         sort("customer"),
-        write("customer:Integer:0", "owed:BigNumber:0.00"),
+        write("customer:Integer:0", "owed:BigNumber:0.00", "owed_cents:BigNumber:0"),
     )
 
 
