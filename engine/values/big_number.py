@@ -7,14 +7,14 @@ import decimal
 import operator
 from collections.abc import Callable
 from decimal import Decimal
-from functools import cache
+from functools import cache, reduce
 from typing import cast
 
 import polars as pl
 
 from engine.errors import RowError
 from engine.values.rowwise import FEW_ROWS, map_distinct, map_rows, only, patch, refuse
-from engine.values.types import HopType, values_of
+from engine.values.types import HopType, column_of, values_of
 
 # Python's default context rounds to 28 digits, so `a + b` on Decimals is not exact: use `EXACT.add(a, b)`.
 EXACT = decimal.Context(prec=decimal.MAX_PREC, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN)
@@ -50,6 +50,20 @@ def add(left: pl.Series, right: pl.Series) -> pl.Series:
 
 def subtract(left: pl.Series, right: pl.Series) -> pl.Series:
     return _sum(left, right, operator.sub, EXACT.subtract)
+
+
+def totals(lists: pl.Series) -> pl.Series:
+    """The sum of each list of numbers, which holds no null. Null for an empty list."""
+    filled = lists.list.len() > 0
+    rows = lists.to_frame("text").with_row_index("list").filter(filled).explode("text")
+    numbers = as_decimals(rows["text"], headroom=len(str(rows.height))) if rows.height >= FEW_ROWS else None
+    if numbers is None:
+        sums = (reduce(EXACT.add, map(Decimal, texts)) if texts else None for texts in lists.to_list())
+        return column_of(sums, HopType.BIG_NUMBER)
+    scales = _scales(rows["text"])
+    rows = rows.select("list", number=numbers, spare_zeros=_most(scales) - scales)
+    summed = rows.group_by("list", maintain_order=True).agg(pl.col("number").sum(), pl.col("spare_zeros").min())
+    return _from_decimals(summed["number"], summed["spare_zeros"]).gather(only(filled.cum_sum() - 1, filled))
 
 
 def multiply(left: pl.Series, right: pl.Series) -> pl.Series:

@@ -6,8 +6,6 @@ of its next rows, so that floating-point sums are added in the very order in whi
 
 import math
 from collections.abc import Sequence
-from decimal import Decimal
-from functools import reduce
 
 import polars as pl
 
@@ -20,7 +18,7 @@ from engine.values.compare import is_null, sort_key
 from engine.values.convert import convert
 from engine.values.field import Field, Layout
 from engine.values.rowwise import only
-from engine.values.types import HopType, column_of
+from engine.values.types import HopType
 
 
 class Fold:
@@ -94,8 +92,7 @@ class Sum(Fold):
     def settle(self, folded: list[pl.Series]) -> list[pl.Series]:
         if self.kind is not HopType.BIG_NUMBER:
             return folded
-        totals = (reduce(big_number.EXACT.add, map(Decimal, texts)) if texts else None for texts in folded[0].to_list())
-        return [column_of(totals, self.kind), *folded[1:]]
+        return [big_number.totals(folded[0]), *folded[1:]]
 
     def result(self, state: Sequence[pl.Series]) -> pl.Series:
         return integer_total(state[0], self.subject) if self.kind is HopType.INTEGER else state[0]

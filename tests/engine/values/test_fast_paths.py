@@ -1,7 +1,9 @@
 """Whatever a vectorised path answers, the exact path answers too."""
 
 from decimal import Decimal
+from functools import reduce
 
+import polars as pl
 import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
@@ -200,6 +202,14 @@ def test_big_number_arithmetic(pairs, name):
     expected = [pair and big_number.EXACT.plus(getattr(big_number.EXACT, name)(*pair)) for pair in pairs]
     result = values_of(getattr(big_number, name)(*columns), T.BIG_NUMBER)
     assert list(map(str, result)) == list(map(str, expected))
+
+
+@examples
+@given(some(st.lists(decimals, max_size=4)))
+def test_big_number_totals(groups):
+    lists = pl.Series([column_of(group or [], T.BIG_NUMBER) for group in groups], dtype=pl.List(pl.String))
+    expected = [reduce(big_number.EXACT.add, group) if group else None for group in groups]
+    assert big_number.totals(lists).to_list() == column_of(expected, T.BIG_NUMBER).to_list()
 
 
 @examples
