@@ -18,6 +18,7 @@ from jobs.process.log_writer import LogWriter
 from jobs.process.masking import Mask
 from jobs.process.messages import Ended, Event, HandedBack, SetPaused, Sniffed, StartSniff, Stop
 from jobs.process.recorder import Recorder
+from jobs.process.rehearsal import rehearse
 from jobs.process.secrets import secrets_in, secrets_of
 from jobs.process.setup import make_context, make_execution, open_log_file
 from jobs.process.sniffing import collect_rows
@@ -37,6 +38,8 @@ def await_and_run(channel: Connection, log_descriptor: int) -> None:
         Path("/proc/self/oom_score_adj").write_text("1000")
     faulthandler.enable(log_descriptor, all_threads=False)
     try:
+        if not channel.poll():
+            rehearse()
         specification = channel.recv()
     except (EOFError, OSError):
         return

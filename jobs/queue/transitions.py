@@ -2,7 +2,7 @@
 
 import logging
 from datetime import timedelta
-from functools import partial
+from functools import cache, partial
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
@@ -21,10 +21,14 @@ logger = logging.getLogger(__name__)
 
 def ready_jobs() -> QuerySet[Job]:
     """The queued jobs whose time has come, the next to start first."""
-    due = Q(not_before=None) | Q(not_before__lte=timezone.now())
-    return Job.objects.filter(due, ~_behind_its_schedule(), status=Status.QUEUED).order_by("-priority", "id")
+    return _due_jobs().filter(~_behind_its_schedule()).order_by("-priority", "id")
 
 
+def _due_jobs() -> QuerySet[Job]:
+    return Job.objects.filter(Q(not_before=None) | Q(not_before__lte=timezone.now()), status=Status.QUEUED)
+
+
+@cache
 def _behind_its_schedule() -> Q:
     """Unless a schedule allows overlap, its jobs run one at a time, and each has its retries before the next."""
     serial = Job.objects.filter(schedule__isnull=False).exclude(schedule__overlap=Overlap.ALLOW).values("schedule")
@@ -34,7 +38,7 @@ def _behind_its_schedule() -> Q:
 
 def claim(worker: Worker) -> Job | None:
     """Gives the worker the next job, if Max in parallel leaves room for one."""
-    if not ready_jobs().exists():
+    if not _due_jobs().exists():
         return None
     with transaction.atomic():
         queue = Queue.objects.select_for_update().first() or Queue.load()
