@@ -4,12 +4,15 @@ import re
 from collections.abc import Iterator
 
 JAVA_CLASSES = frozenset(
-    f"java.{package}.{name}"
+    f"{package}.{name}"
     for package, names in {
-        "lang": "Boolean Double Integer Long Math String StringBuffer StringBuilder System Thread",
-        "sql": "Timestamp",
-        "text": "DecimalFormat SimpleDateFormat",
-        "util": "ArrayList Calendar Date GregorianCalendar HashMap HashSet LinkedHashMap Locale TimeZone UUID",
+        "java.lang": "Boolean Double Integer Long Math String StringBuffer StringBuilder System Thread",
+        "java.sql": "Timestamp",
+        "java.text": "DecimalFormat SimpleDateFormat",
+        "java.time": "LocalDate",
+        "java.time.temporal": "ChronoUnit",
+        "java.util": "ArrayList Calendar Date GregorianCalendar HashMap HashSet LinkedHashMap Locale TimeZone UUID",
+        "org.apache.hop.core.row": "IValueMeta",
     }.items()
     for name in names.split()
 )
@@ -24,6 +27,7 @@ _JAVA_NAME = re.compile(
     r"(?<![\w$.])(?:(?:Packages\.)?(?P<class>(?:javax?|(?:org|com|net|edu)\.[a-z]\w*)(?:\.[a-z]\w*)+\.[A-Z]\w*)"
     r"|Packages\.(?P<other>(?!java\b)[\w.]+)|(?P<bridge>JavaImporter|JavaAdapter|XMLList|XML)(?=\s*\())"
 )
+_XML_LITERAL = re.compile(r"(?:[=(,]|\breturn)\s*<[A-Za-z_{>]")
 _LANDMARK = re.compile(r"[(){}]|(?<![\w$.])(?:(?:let|const)(?=\s+[\w$\[{])|for\s+each\s*\(\s*(?:\w+\s+)?[\w$]+\s+in\b)")
 _INDIRECT = re.compile(r"\b(?:eval|Function|this|globalThis|LoadScriptFile)\b")
 _UNBOXING_CALL = re.compile(r"(?<![\w$.])(?:upper|lower|[lr]?trim|parseInt|parseFloat|Number|String|Math\.\w+)\s*\($")
@@ -35,6 +39,8 @@ def refusals(script: str) -> Iterator[str]:
     for name, kind in named.items():
         if name not in JAVA_CLASSES:
             yield f"Rhino's {name} in a script" if kind == "bridge" else f"the Java class {name} in a script"
+    if _XML_LITERAL.search(_with_marks(script)):
+        yield "an XML literal (E4X) in a script"
 
 
 def mentions(script: str, *names: str) -> bool:
@@ -43,8 +49,7 @@ def mentions(script: str, *names: str) -> bool:
 
 def needs_box(script: str, name: str) -> bool:
     """Whether the script might tell a field's box from the plain value in it, which V8 handles much quicker."""
-    # A text leaves a mark, so that the operator before one is not taken for that of the next name.
-    code = _NOT_CODE.sub(lambda found: " " if found[0].startswith(("//", "/*")) else " 0 ", script)
+    code = _with_marks(script)
     if "`" in script or _INDIRECT.search(code):
         return True
     uses = re.finditer(rf"(?<![\w$]){re.escape(name)}(?![\w$])", code)
@@ -87,3 +92,8 @@ def for_v8(script: str) -> str:
 def _code_only(script: str) -> str:
     """With spaces in place of comments, strings and regular expressions."""
     return _NOT_CODE.sub(lambda found: " " * len(found[0]), script)
+
+
+def _with_marks(script: str) -> str:
+    """A text leaves a mark, so that the operator before one is not taken for that of what follows."""
+    return _NOT_CODE.sub(lambda found: " " if found[0].startswith(("//", "/*")) else " 0 ", script)

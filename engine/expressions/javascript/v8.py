@@ -22,7 +22,16 @@ MAX_MEMORY = 2 << 30
 # At its own limit V8 ends the whole process, so that has to lie well beyond ours.
 _HEAP_FLAG = "--max-old-space-size=4096"
 # They share one scope, and run in this order.
-_COMMON_FILES = ("host", "java_lang", "java_dates", "java_collections", "java_packages", "rows", "hop_objects")
+_COMMON_FILES = (
+    "host",
+    "java_lang",
+    "java_dates",
+    "java_time",
+    "java_collections",
+    "java_packages",
+    "rows",
+    "hop_objects",
+)
 # Far above the numbers that mini-racer gives its own callbacks.
 _BELL = 1 << 62
 _HEADER_BYTES = 4

@@ -60,6 +60,31 @@ def test_every_java_class_that_is_not_refused_exists():
     assert set(values_of(*(f"typeof Packages.{name}" for name in source.JAVA_CLASSES))) == {"function", "object"}
 
 
+def test_local_dates_count_days_and_months_as_java_does():
+    assert values_of(
+        "var D = java.time.LocalDate, U = java.time.temporal.ChronoUnit, j = new D.of(2024, 1, 31); j.toString()",
+        "[j.plusMonths(1), j.minusMonths(2), j.plusMonths(1).plusYears(1), j.plusDays(30)].join(' ')",
+        "[U.DAYS, U.WEEKS, U.MONTHS].map(unit => unit.between(j, D.parse('2024-02-29'))).join(' ')",
+        "[j.isLeapYear(), j.plusMonths(11).dayOfYear, U.YEARS.between(j, D.of(2021, 2, 1))].join(' ')",
+        "try { D.of(2023, 2, 29) } catch (error) { error.message }",
+    ) == [
+        "2024-01-31",
+        "2024-02-29 2023-11-30 2025-02-28 2024-03-01",
+        "29 4 0",
+        "true 366 -2",
+        "There is no date 2023-2-29",
+    ]
+
+
+def test_hops_type_constants_have_their_names():
+    assert values_of("var T = org.apache.hop.core.row.IValueMeta; String(T.typeCodes[T.TYPE_INTEGER])") == ["Integer"]
+
+
+def test_an_xml_literal_is_refused_but_no_comparison_is():
+    assert list(source.refusals("var xml = <person/>;")) == ["an XML literal (E4X) in a script"]
+    assert not list(source.refusals('x = "a"<b; y = "<p>"; f(1, c<d) // z = <e>'))
+
+
 def test_files_are_written_copied_moved_and_read(tmp_path):
     assert values_of(
         f'var a = "{tmp_path}/a.txt", z = "{tmp_path}/new/b.txt"; touch(a); appendToFile(a, "x€"); getFileSize(a)',

@@ -1,4 +1,4 @@
-// The `java` of a script. source.py lists the same classes, to refuse all others before the run.
+// The `java` and `org` of a script. source.py lists the same classes, to refuse all others before the run.
 
 class DecimalFormat {
   #mask;
@@ -24,6 +24,7 @@ const java = javaPackage("java", {
   lang: javaPackage("java.lang", javaLang),
   sql: javaPackage("java.sql", {Timestamp: JavaTimestamp}),
   text: javaPackage("java.text", {DecimalFormat, SimpleDateFormat}),
+  time: javaPackage("java.time", {LocalDate, temporal: javaPackage("java.time.temporal", {ChronoUnit})}),
   util: javaPackage("java.util", {
     ArrayList, Calendar, HashMap, HashSet, LinkedHashMap, Locale, TimeZone,
     Date: JavaDate,
@@ -31,4 +32,13 @@ const java = javaPackage("java", {
     UUID: {randomUUID: () => uuid(host("randomUuid")), fromString: (text) => uuid(String(text).toLowerCase())},
   }),
 });
-addHidden(globalThis, {java, Packages: javaPackage("Packages", {java})});
+
+const TYPE_NAMES = "NONE NUMBER STRING DATE BOOLEAN INTEGER BIGNUMBER SERIALIZABLE BINARY TIMESTAMP INET JSON";
+const TYPE_CODES = "-,Number,String,Date,Boolean,Integer,BigNumber,Serializable,Binary,Timestamp,Internet Address,Json";
+const IValueMeta = {
+  ...Object.fromEntries(TYPE_NAMES.split(" ").map((name, id) => [`TYPE_${name}`, id])),
+  typeCodes: TYPE_CODES.split(",").map(javaString),
+};
+const org = javaPackage("org", {apache: {hop: {core: {row: {IValueMeta}}}}});
+
+addHidden(globalThis, {java, org, Packages: javaPackage("Packages", {java, org})});
