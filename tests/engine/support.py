@@ -48,6 +48,7 @@ def grid(name, fields, rows):
         else {"type": "String", **dict(zip(("name", "type", "format"), each.split(":", 2), strict=False))}
         for each in fields
     ]
+    declared = [{"length": -1, "precision": -1, **each} for each in declared]
     return transform(name, "DataGrid", fields={"field": declared}, data={"line": [{"item": list(row)} for row in rows]})
 
 

@@ -22,6 +22,7 @@ class Element(Enum):
 @options
 class LoadedField(FieldOptions):
     element: Element = tag("element_type", default=Element.CONTENT)
+    repeat: bool = False
 
     def to_field(self) -> Field:
         default = HopType.STRING if self.element is Element.CONTENT else HopType.INTEGER
@@ -52,6 +53,7 @@ class LoadFile(PerNameTransform[LoadFileOptions]):
     def open(self) -> None:
         options = self.options
         self.limit = options.limit
+        self._previous: list[Value] = [None] * len(options.fields)
         self._listed = [] if options.from_field else find_files(self, options.files.entries).complete()
         self._extras = replace(options.details, size="").chosen(self.resolve)
         if options.rownum:
@@ -75,11 +77,17 @@ class LoadFile(PerNameTransform[LoadFileOptions]):
             elif file.size() == 0 and self.options.skip_empty:
                 self.log.basic(f"Skipped {file}, which is empty")
             else:
-                values = [self._value(file, field) for field in self.options.fields]
+                values = self._values(file)
                 self.counters.input += 1
                 if self.options.add_to_result:
                     self.add_result_file(file, "File was read by a Load file content transform")
                 yield values + [detail(file) for _, detail in self._extras]
+
+    def _values(self, file: Location) -> list[Value]:
+        for position, field in enumerate(self.options.fields):
+            if (value := self._value(file, field)) is not None or not field.repeat:
+                self._previous[position] = value
+        return self._previous
 
     def _value(self, file: Location, declared: LoadedField) -> Value:
         field = declared.to_field()

@@ -1,7 +1,10 @@
+from dataclasses import replace
 from itertools import chain, repeat
+from typing import Any
 
 from engine.definitions.field_options import FieldOptions
-from engine.definitions.options import options, tag
+from engine.definitions.node import Node
+from engine.definitions.options import options, read_options, tag
 from engine.runtime.transform import Transform
 from engine.values.batch import Batch
 from engine.values.convert import parse_value
@@ -23,6 +26,12 @@ class GridField(FieldOptions):
         return parse_value(text, self.to_field()) if text else None
 
 
+def _read_field(node: Node) -> GridField:
+    """In a file, a length or precision that is left out is 0, as in Hop."""
+    absent: dict[str, Any] = {name: 0 for name in ("length", "precision") if node.first(name) is None}
+    return replace(read_options(GridField, node), **absent)
+
+
 @options
 class GridLine:
     items: list[str] = tag("item", factory=list)
@@ -30,7 +39,7 @@ class GridLine:
 
 @options
 class DataGridOptions:
-    fields: list[GridField] = tag("fields/field", factory=list)
+    fields: list[GridField] = tag("fields/field", factory=list, parse=_read_field)
     lines: list[GridLine] = tag("data/line", factory=list)
 
 

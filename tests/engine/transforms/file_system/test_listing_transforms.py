@@ -61,6 +61,14 @@ def test_content_and_size_are_loaded_and_empty_files_skipped(tree):
     assert run(pipeline(step)).rows("Load") == [("1\n2", b"1\n2", 3, "b.txt"), ("é", "é".encode(), 2, "skip.txt")]
 
 
+def test_an_empty_file_repeats_the_value_before_it_on_request(tmp_path):
+    (tmp_path / "a").write_text("7")
+    (tmp_path / "b").touch()
+    fields = [{"name": "kept", "type": "Integer", "repeat": True}, {"name": "own", "type": "Integer"}]
+    step = transform("Load", "LoadFileInput", file={"name": tmp_path}, fields={"field": fields})
+    assert run(pipeline(step)).rows("Load") == [(7, 7), (7, None)]
+
+
 def test_files_are_checked_for_existence_and_locks(tree):
     names = grid("Names", ["name"], [(tree / "b.txt",), (tree / "a",), (tree / "no",), ("",)])
     kinds = {"includefiletype": True, "filetypefieldname": "kind"}

@@ -1,4 +1,4 @@
-from tests.engine.support import grid, pipeline, run
+from tests.engine.support import grid, pipeline, run, transform
 
 
 def test_cells_are_typed_and_empty_or_missing_ones_are_null():
@@ -17,3 +17,9 @@ def test_a_cell_that_does_not_fit_names_its_field_and_value():
 def test_a_field_without_a_type_is_a_string():
     batch = run(pipeline(grid("Grid", [{"name": "a"}], [["1"]]))).batch("Grid")
     assert (batch.layout["a"].type.value, batch.rows()) == ("String", [("1",)])
+
+
+def test_a_length_or_precision_that_is_left_out_is_zero():
+    fields = [{"name": "a", "type": "Number"}, {"name": "b", "type": "Number", "length": -1, "precision": 2}]
+    layout = run(pipeline(transform("Grid", "DataGrid", fields={"field": fields}))).batch("Grid").layout
+    assert [(field.length, field.precision) for field in layout] == [(0, 0), (-1, 2)]
