@@ -1,11 +1,17 @@
 """The custom logging that Hop's editor sets on one transform or action."""
 
+from base64 import b64decode
+from collections.abc import Mapping
+
 from engine.definitions.document import Document
-from engine.definitions.options import is_yes
+from engine.definitions.node import parse_xml
+from engine.definitions.options import is_yes, read_options
 from engine.definitions.variables import Variables
+from engine.errors import HopError
 from engine.runtime.log import Log, LogLevel
 from engine.runtime.result import Result
 from engine.runtime.sniffing import rows_for_log
+from engine.values.batch import Batch
 
 _NO_END = 2**63
 
@@ -19,10 +25,36 @@ def own_level(definition: Document, step: str, variables: Variables) -> LogLevel
     return LogLevel(variables.resolve(level)) if level else None
 
 
-def logged_rows(definition: Document, transform: str) -> range:
-    """The numbers, from 1, of the rows that the Rowlevel level shows."""
-    first, last = (_setting(definition, transform, key) for key in ("start_row", "end_row"))
-    return range(int(first) if first.isdecimal() else 1, int(last) + 1 if last.isdecimal() and int(last) else _NO_END)
+class RowLog:
+    """Shows the rows that a transform writes: all of them, or those chosen by their numbers and by a condition."""
+
+    def __init__(self, definition: Document, transform: str, log: Log) -> None:
+        first, last = (_setting(definition, transform, key) for key in ("start_row", "end_row"))
+        self._start = max(int(first) - 1, 0) if first.isdecimal() else 0
+        self._end = int(last) if last.isdecimal() and int(last) else _NO_END
+        self._condition = _setting(definition, transform, "condition")
+        self._log = log
+        self._passed = 0
+
+    def show(self, batch: Batch) -> None:
+        start, end = (min(max(position - self._passed, 0), len(batch)) for position in (self._start, self._end))
+        self._passed += len(batch)
+        try:
+            chosen = self._meeting_condition(batch.slice(start, max(end - start, 0)))
+        except (HopError, ValueError) as error:
+            self._log.basic(f"No more rows are logged, since the condition for them cannot be tested: {error}")
+            self._end, self._condition = 0, ""
+            return
+        for row in rows_for_log(chosen):
+            self._log.write(LogLevel.ROWLEVEL, f"Wrote row: {row}")
+
+    def _meeting_condition(self, batch: Batch) -> Batch:
+        if not self._condition:
+            return batch
+        from engine.transforms.routing.condition import Condition  # which few runs need
+
+        condition = read_options(Condition, parse_xml(b64decode(self._condition), "The condition"))
+        return batch if condition.is_empty else batch.filter(condition.holds(batch))
 
 
 def log_outcome(definition: Document, action: str, result: Result, log: Log) -> None:
@@ -38,3 +70,12 @@ def log_outcome(definition: Document, action: str, result: Result, log: Log) -> 
     if wanted("result_files"):
         files = (f" - {file.location} from {file.origin}" for file in result.files.values())
         log.minimal("\n".join(["Action result files:", *files]))
+
+
+def log_changed_variables(
+    definition: Document, action: str, variables: Mapping[str, str], at_start: Mapping[str, str], log: Log
+) -> None:
+    if is_yes(_setting(definition, action, "action_log_variables")):
+        changed = (name for name, value in variables.items() if value != at_start.get(name))
+        listed = (f" - {name}={variables[name]}" for name in changed if not name.startswith("Internal."))
+        log.minimal("\n".join(["Action notable variables:", *listed]))

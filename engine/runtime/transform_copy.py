@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 from engine.definitions.pipeline import TransformStep
 from engine.errors import HopError, RowError
-from engine.runtime.custom_logging import logged_rows, own_level
+from engine.runtime.custom_logging import RowLog, own_level
 from engine.runtime.error_hop import ErrorHop
 from engine.runtime.exchange import Queue
 from engine.runtime.log import LogLevel
 from engine.runtime.result import Counters
-from engine.runtime.sniffing import describe_fields, rows_for_log
+from engine.runtime.sniffing import describe_fields
 from engine.runtime.streams import Inlet, Outlet, Route
 from engine.values.batch import Batch
 from engine.values.field import Layout
@@ -37,7 +37,7 @@ class TransformCopy:
         self.id = ""
         level = own_level(pipeline.definition, step.name, pipeline.variables)
         self.log = pipeline.log.child(f"{step.name}.{number}", level)
-        self._row_number = 0
+        self._row_log = RowLog(pipeline.definition, step.name, self.log)
         self.party = pipeline.exchange.party()
         self.counters = Counters()
         self.errors = 0
@@ -95,7 +95,7 @@ class TransformCopy:
             for listener in tuple(self.write_listeners):
                 listener(batch)
             if self.log.shows(LogLevel.ROWLEVEL):
-                self._log_rows(batch)
+                self._row_log.show(batch)
         # Counted only after the wait, since several threads may emit for one copy.
         sent = outlet.send(batch)
         before = self.counters.written
@@ -164,13 +164,6 @@ class TransformCopy:
         self.input_layout = batch.layout
         for listener in tuple(self.read_listeners):
             listener(batch)
-
-    def _log_rows(self, batch: Batch) -> None:
-        shown = logged_rows(self.pipeline.definition, self.step.name)
-        start, end = (max(number - 1 - self._row_number, 0) for number in (shown.start, shown.stop))
-        self._row_number += len(batch)
-        for row in rows_for_log(batch.slice(start, max(min(end, len(batch)) - start, 0))):
-            self.log.write(LogLevel.ROWLEVEL, f"Wrote row: {row}")
 
     def _log_rejections(self, errors: Sequence[RowError]) -> None:
         room = len(errors) if self.log.shows(LogLevel.DETAILED) else MAX_LOGGED_REJECTIONS - self.counters.rejected

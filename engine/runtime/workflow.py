@@ -13,7 +13,7 @@ from engine.errors import DefinitionError, HopError, UnsupportedError, describe
 from engine.runtime.action import Action
 from engine.runtime.branches import Branches
 from engine.runtime.context import RunContext
-from engine.runtime.custom_logging import log_outcome, own_level
+from engine.runtime.custom_logging import log_changed_variables, log_outcome, own_level
 from engine.runtime.execution import FAILURES, Call, Caller, Execution, Stopped, log_failure
 from engine.runtime.log import MAX_KEPT_LINES, LogLine
 from engine.runtime.refusals import label_of, refuse, refuse_nested
@@ -74,6 +74,7 @@ class WorkflowRun(Execution):
         self.rounds = 0
         self.repeats = False
         self._first = first
+        self._variables_at_start = self.variables.copy()
         self._lock = self.branches.lock
         self.on_stop(lambda: self.log.basic("Stop workflow execution"))
 
@@ -160,6 +161,7 @@ class WorkflowRun(Execution):
         try:
             self._perform(action, result)
             log_outcome(self.definition, step.name, result, log)
+            log_changed_variables(self.definition, step.name, action.variables, self._variables_at_start, log)
         finally:
             result.log_lines = (*lines, *result.log_lines)[:MAX_KEPT_LINES]
             with self._lock:

@@ -1,5 +1,7 @@
+from base64 import b64encode
+
 from engine.values.batch import BATCH_ROWS
-from tests.engine.support import START, action, numbers, pipeline, run, save, transform, workflow, xml
+from tests.engine.support import START, action, assign, numbers, pipeline, run, save, transform, workflow, xml
 
 
 def customised(definition, step, **settings):
@@ -28,3 +30,26 @@ def test_an_action_logs_its_result_on_request(tmp_path):
     summary, listed = (line.message for line in run(definition, home=tmp_path, level="Nothing").lines)
     assert summary.startswith("Action results: result=true, errors=0, read=2")
     assert listed == "Action result rows:\n - [1]\n - [2]"
+
+
+def logged_under(**condition):
+    encoded = b64encode(xml("condition", condition).encode()).decode()
+    definition = customised(pipeline(*numbers(4)), "Numbers", log_level="Rowlevel", end_row=3, condition=encoded)
+    return [line.message for line in run(definition, level="Error").lines[:-1]]
+
+
+def test_only_rows_that_meet_the_condition_are_logged():
+    two = {"name": "constant", "type": "Integer", "text": "2"}
+    assert logged_under(leftvalue="n", function="<>", value=two) == ["Wrote row: [1]", "Wrote row: [3]"]
+    assert len(logged_under(negated=False)) == 3
+
+
+def test_a_condition_that_cannot_be_tested_does_not_fail_the_run():
+    (message,) = logged_under(leftvalue="gone", function="IS NULL")
+    assert "cannot be tested: Field 'gone' is not in the stream" in message
+
+
+def test_an_action_logs_the_variables_that_have_changed_since_the_start():
+    definition = workflow(START, assign(NEW="1"), action("Next", "DUMMY"), parameters={"GIVEN": "secret"})
+    asked = customised(definition, "Next", action_log_level="Minimal", action_log_variables=True)
+    assert [line.message for line in run(asked, level="Nothing").lines] == ["Action notable variables:\n - NEW=1"]
