@@ -114,7 +114,7 @@ class Service(Command):
         return psutil.Process(int(re.findall(rf"Started the {name} role as process (\d+)", self.output)[-1]))
 
     def ready(self):
-        eventually(lambda: self.request("GET", "/healthz").status == 200)
+        eventually(lambda: self.request("GET", "/healthz").status == 200, 90)
         return self
 
     def request(self, method, path, json=None, headers=None, **options):

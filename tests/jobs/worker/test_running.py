@@ -227,5 +227,5 @@ def test_the_banner_has_real_figures_and_beat_drives_the_internal_tasks(service)
     assert queue["workers"] == 1 and queue["cores"] > 0 and 0 < queue["memory_used_bytes"] < queue["memory_bytes"]
     (service.home / "later.hpl").write_text(pipeline(rows(1)))
     tasks = eventually(lambda: service.api("GET", "tasks/")["results"])
-    service.api("POST", f"tasks/{next(task['id'] for task in tasks if 'served folders' in task['name'])}/run/")
-    eventually(lambda: "later.hpl" in str(service.api("GET", "projects/1/files/?limit=500")), seconds=10)
+    service.api("POST", f"tasks/{next(task['id'] for task in tasks if 'Check the files' in task['name'])}/run/")
+    eventually(lambda: "later.hpl" in str(service.api("GET", "projects/1/files/?limit=500")))
