@@ -9,6 +9,7 @@ import polars as pl
 
 from engine.errors import BadRows
 from engine.values import big_number, settings
+from engine.values.collation import collation_key, collation_keys
 from engine.values.convert import convert, convert_value
 from engine.values.field import Field
 from engine.values.rowwise import FEW_ROWS, map_distinct, map_rows, only
@@ -71,6 +72,8 @@ def sort_key(column: pl.Series, field: Field) -> pl.Series:
     if field.type is HopType.INTERNET_ADDRESS:
         return sort_key(convert(column, field, HopType.BIG_NUMBER), field.but(type=HopType.BIG_NUMBER))
     key = equality_key(column, field)
+    if field.type is HopType.STRING and field.collator_strength is not None:
+        return collation_keys(only(trim(column, field.trim), key.is_not_null()), field.collator_strength)
     if field.type is HopType.STRING and not is_ascii(key) and key.str.contains(r"[\x{E000}-\x{FFFF}\x{10FFFF}]").any():
         # UTF-16 puts these after the supplementary planes, and so does a prefix of the last code point.
         return key.str.replace_all("\U0010ffff", "\U0010ffff\0", literal=True).str.replace_all(
@@ -85,6 +88,8 @@ def sort_key_value(value: Value, field: Field) -> Any:
         return None
     if field.type is HopType.STRING:
         text = trim_value(value, field.trim)
+        if field.collator_strength is not None:
+            return collation_key(text, field.collator_strength)
         return (fold_case_value(text) if field.case_insensitive else text).encode("utf-16-be")
     if field.type is HopType.NUMBER:
         bits = _double_bits(value)

@@ -44,6 +44,9 @@ class Field:
     padded: bool = False
     encoding: str = ""
     case_insensitive: bool = False
+    # Set by Sort rows, so that joins and groups further on compare it in the same way.
+    descending: bool = False
+    collator_strength: int | None = None
     comments: str = ""
     # The transform that Hop says made it, where that is not simply the first one to write it.
     origin: str | None = attribute(default=None, compare=False)

@@ -11,7 +11,6 @@ import polars as pl
 
 from engine.errors import HopError
 from engine.transforms.grouping.key_index import exact_key, stored_key
-from engine.transforms.grouping.ordering import order_key
 from engine.values import big_number
 from engine.values.batch import Batch
 from engine.values.compare import is_null, sort_key
@@ -181,7 +180,7 @@ class Extreme(Fold):
 
     def states(self, batch: Batch) -> list[pl.Series]:
         values = batch.column(self.subject.name)
-        keys = order_key(values, self.subject)
+        keys = sort_key(values, self.subject)
         if self._empty_counts and self.subject.type is HopType.STRING:
             keys = values.cast(keys.dtype).zip_with(keys.is_null(), keys)
         return [self.as_stored(batch), keys]

@@ -2,54 +2,18 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
 from typing import cast
 
 import polars as pl
 
-from engine.transforms.grouping.collation import collation_keys
 from engine.values.batch import Batch
 from engine.values.compare import sort_key
-from engine.values.convert import convert
 from engine.values.field import Field, Layout
-from engine.values.types import HopType, Row
+from engine.values.types import Row
 
 # Below this many rows, packing the keys costs more than it saves.
 _PACKING_ROWS = 2000
 _PACKED_BITS = 127
-
-
-@dataclass(frozen=True, slots=True)
-class SortedField(Field):
-    """A field as Sort rows leaves it: joins and groups further on compare it in the same way."""
-
-    descending: bool = False
-    collator_strength: int | None = None
-
-    @classmethod
-    def like(cls, field: Field) -> "SortedField":
-        return cls(**{each.name: getattr(field, each.name) for each in fields(field)})
-
-
-def order_key(column: pl.Series, field: Field) -> pl.Series:
-    if isinstance(field, SortedField) and field.collator_strength is not None and field.type is HopType.STRING:
-        present = sort_key(column, field).is_not_null()
-        text = pl.select(pl.when(present).then(convert(column, field, HopType.STRING))).to_series()
-        return collation_keys(text, field.collator_strength)
-    return sort_key(column, field)
-
-
-def comparable(
-    left: pl.Series, left_field: Field, right: pl.Series, right_field: Field
-) -> tuple[pl.Series, Field, pl.Series, Field]:
-    """The arguments for `compare`, which itself knows nothing of collators."""
-    if not isinstance(left_field, SortedField) or left_field.collator_strength is None:
-        return left, left_field, right, right_field
-    if left_field.type is not HopType.STRING:
-        return left, left_field, right, right_field
-    key_field = Field(left_field.name, HopType.BINARY)
-    right = convert(right, right_field, HopType.STRING)
-    return order_key(left, left_field), key_field, order_key(right, left_field), key_field
 
 
 class Ordering:
@@ -58,7 +22,7 @@ class Ordering:
     def __init__(self, positions: Sequence[int], key_fields: Sequence[Field]) -> None:
         self.positions, self.key_fields = list(positions), list(key_fields)
         # With no fields, a constant key makes all rows equal.
-        self.descending = [isinstance(field, SortedField) and field.descending for field in key_fields] or [False]
+        self.descending = [field.descending for field in key_fields] or [False]
 
     @classmethod
     def of(cls, layout: Layout, names: Iterable[str]) -> "Ordering":
@@ -70,7 +34,7 @@ class Ordering:
         for position, field in zip(self.positions, self.key_fields, strict=True):
             same_type = batch.layout[position].type is field.type
             columns.append(
-                order_key(batch.column(position) if same_type else batch.column_as(position, field.type), field)
+                sort_key(batch.column(position) if same_type else batch.column_as(position, field.type), field)
             )
         return key_frame(columns, len(batch))
 

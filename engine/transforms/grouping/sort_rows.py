@@ -4,12 +4,12 @@ from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.runtime.spill import Spill
 from engine.runtime.transform import BatchTransform
-from engine.transforms.grouping.collation import IDENTICAL, LANGUAGES_WITH_OWN_RULES, PRIMARY
 from engine.transforms.grouping.neighbours import Neighbours
-from engine.transforms.grouping.ordering import Ordering, SortedField
+from engine.transforms.grouping.ordering import Ordering
 from engine.transforms.grouping.sorter import Sorter
 from engine.values import settings
 from engine.values.batch import Batch
+from engine.values.collation import IDENTICAL, LANGUAGES_WITH_OWN_RULES, PRIMARY
 from engine.values.field import Field, Layout
 
 # The sort size counts Java's rows. Here it stands for memory, and less of it than those rows take.
@@ -27,11 +27,12 @@ class SortKey:
     collator_strength: int = PRIMARY
 
     def applied_to(self, field: Field) -> Field:
-        field = field.but(case_insensitive=not self.case_sensitive, read_as=None)
-        if self.ascending and not self.collator_enabled and not isinstance(field, SortedField):
-            return field
-        strength = self.collator_strength if self.collator_enabled else None
-        return SortedField.like(field).but(descending=not self.ascending, collator_strength=strength)
+        return field.but(
+            case_insensitive=not self.case_sensitive,
+            descending=not self.ascending,
+            collator_strength=self.collator_strength if self.collator_enabled else None,
+            read_as=None,
+        )
 
 
 @options

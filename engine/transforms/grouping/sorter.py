@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator
 import polars as pl
 
 from engine.runtime.spill import Spill
-from engine.transforms.grouping.ordering import Ordering, SortedField
+from engine.transforms.grouping.ordering import Ordering
 from engine.transforms.grouping.spool import MEMORY_BYTES, Spool, detached, fit_to_keep, size_of
 from engine.values.batch import BATCH_ROWS, Batch
+from engine.values.field import Field
 from engine.values.types import HopType
 
 RUN_BYTES = 48 * 2**20
@@ -60,7 +61,7 @@ class Sorter:
         for number, key in zip(range(len(positions)), given.keys(batch), strict=False):
             if kind := _KEY_TYPES.get(key.dtype.base_type()):
                 positions[number] = len(batch.layout)
-                fields[number] = SortedField("sort key", kind, descending=given.descending[number])
+                fields[number] = Field("sort key", kind, descending=given.descending[number])
                 batch = batch.append((fields[number], key))
         self._ordering = Ordering(positions, fields)
         return batch

@@ -8,14 +8,14 @@ from functools import cmp_to_key
 import polars as pl
 
 from engine.runtime.streams import Inlet
-from engine.transforms.grouping.ordering import Ordering, SortedField, run_starts
+from engine.transforms.grouping.ordering import Ordering, run_starts
 from engine.transforms.grouping.sorter import Sorter
 from engine.transforms.grouping.spool import Spool, fit_to_keep
 from engine.transforms.joins.inputs import first_batch
 from engine.transforms.joins.layouts import side_by_side
 from engine.transforms.joins.pairings import Groups, Pairing
 from engine.values.batch import Batch
-from engine.values.field import Layout
+from engine.values.field import Field, Layout
 from engine.values.types import HopType, Row
 
 
@@ -174,7 +174,7 @@ def _groups(sides: Sequence[Side], keys: Sequence[pl.DataFrame], ordering: Order
 def _with_numbers(batch: Batch, first: int) -> Batch:
     # They count down, and are sorted in descending order, which puts the rows without one last.
     numbers = pl.int_range(-first, -first - len(batch), -1, eager=True)
-    return batch.append((SortedField("row number", HopType.INTEGER, descending=True), numbers))
+    return batch.append((Field("row number", HopType.INTEGER, descending=True), numbers))
 
 
 def _numbered(spool: Spool) -> Iterator[Batch]:

@@ -6,13 +6,13 @@ from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.runtime.streams import Inlet
 from engine.runtime.transform import Transform
-from engine.transforms.grouping.ordering import order_key
 from engine.transforms.joins.inputs import first_batch
 from engine.transforms.joins.layouts import fitted_by_name, require_same_fields, side_by_side, union
 from engine.transforms.joins.matching import Matches, Side, match
 from engine.transforms.joins.pairings import in_step
 from engine.transforms.routing.plain_text import plain_text
 from engine.values.batch import Batch
+from engine.values.compare import sort_key
 from engine.values.convert import convert
 from engine.values.field import Field, Layout
 from engine.values.rowwise import map_distinct, only
@@ -101,7 +101,7 @@ class MergeRows(Transform[MergeRowsOptions]):
 
     def _changed(self, name: str, old: Batch, new: Batch) -> pl.Series:
         field = self._layout[name]
-        return order_key(old.column(name), field).ne_missing(order_key(new.column(name), field))
+        return sort_key(old.column(name), field).ne_missing(sort_key(new.column(name), field))
 
     def _differences(self, changes: list[pl.Series], old: Batch, new: Batch) -> pl.Series:
         entries = [pl.repeat(None, len(old), dtype=pl.String)]

@@ -2,7 +2,7 @@ from itertools import chain
 
 from engine.definitions.options import options, tag
 from engine.runtime.transform import Transform
-from engine.transforms.grouping.ordering import Ordering, SortedField
+from engine.transforms.grouping.ordering import Ordering
 from engine.transforms.joins.inputs import by_sending_copy, first_batch
 from engine.transforms.joins.interleaving import interleave
 from engine.values.batch import Batch
@@ -51,7 +51,4 @@ class SortedMerge(Transform[SortedMergeOptions]):
 
 def with_directions(layout: Layout, keys: list[MergeKey]) -> Layout:
     falling = {layout.position(key.name) for key in keys if not key.ascending}
-    return Layout(
-        SortedField.like(field).but(descending=True) if position in falling else field
-        for position, field in enumerate(layout)
-    )
+    return Layout(field.but(descending=True) if position in falling else field for position, field in enumerate(layout))

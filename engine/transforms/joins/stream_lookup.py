@@ -8,9 +8,10 @@ from engine.definitions.options import options, tag
 from engine.errors import HopError, RowError
 from engine.runtime.transform import BatchTransform
 from engine.transforms.grouping.key_index import KeyIndex, exact_key, stored_key
-from engine.transforms.grouping.ordering import key_frame, order_key
+from engine.transforms.grouping.ordering import key_frame
 from engine.transforms.joins.layouts import fitted_column
 from engine.values.batch import Batch
+from engine.values.compare import sort_key
 from engine.values.convert import convert_value
 from engine.values.field import Field, Layout
 from engine.values.types import HopType, Value
@@ -51,7 +52,7 @@ class StreamLookup(BatchTransform[StreamLookupOptions]):
         # Hop's three ways to keep the table differ in which texts they take for equal.
         self._key: Callable[[pl.Series, Field], pl.Series] = exact_key
         if self.options.preserve_memory:
-            self._key = order_key if self.options.sorted_list else stored_key
+            self._key = sort_key if self.options.sorted_list else stored_key
 
     def run(self) -> None:
         table = self._source.read_all()

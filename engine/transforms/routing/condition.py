@@ -9,7 +9,6 @@ import polars as pl
 
 from engine.definitions.options import MASK, options, tag
 from engine.errors import HopError
-from engine.transforms.grouping.ordering import comparable
 from engine.transforms.routing.plain_text import plain_text
 from engine.values.batch import Batch
 from engine.values.compare import compare, is_null
@@ -146,7 +145,7 @@ class Condition:
             return is_null(left, field) if self.function is Function.NULL else ~is_null(left, field)
         right, right_field = self._right_side(batch)
         if self.function in _ORDER_TESTS:
-            order = compare(*comparable(left, field, right, right_field))
+            order = compare(left, field, right, right_field)
             result = _ORDER_TESTS[self.function](order, 0)
             never_for_null = self.function in (Function.SMALLER, Function.SMALLER_EQUAL)
             return result & ~is_null(left, field) if never_for_null else result

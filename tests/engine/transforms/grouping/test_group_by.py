@@ -13,7 +13,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.transforms.grouping.hash_order import value_hashes
-from engine.transforms.grouping.ordering import SortedField
 from engine.values.compare import java_hash_value
 from engine.values.field import Field
 from engine.values.types import HopType
@@ -173,7 +172,7 @@ def test_no_rows_give_a_row_only_if_asked(kind):
 
 @BOTH
 def test_the_minimum_stays_the_least_after_a_descending_sort(kind):
-    rows = Rows([SortedField("x", HopType.INTEGER, descending=True)], [(3,), (1,)])
+    rows = Rows([Field("x", HopType.INTEGER, descending=True)], [(3,), (1,)])
     assert rows_of(kind, rows, fields=aggregates("MIN", "MAX")) == [(1, 3)]
 
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.runtime.spill import Spill
-from engine.transforms.grouping.ordering import Ordering, SortedField
+from engine.transforms.grouping.ordering import Ordering
 from engine.transforms.grouping.sorter import Sorter
 from engine.values.batch import Batch
 from engine.values.field import Field, Layout
@@ -59,7 +59,7 @@ def test_the_sort_is_stable_and_nulls_are_least(rows, ascending, size):
 def test_ties_keep_their_order_when_the_sort_spills_to_disk(kind, values, descending):
     values = [None, *values]
     ranks = random.Random(1).choices(range(len(values)), k=9000)
-    layout = Layout([SortedField("k", kind, descending=descending), Field("n", HopType.INTEGER)])
+    layout = Layout([Field("k", kind, descending=descending), Field("n", HopType.INTEGER)])
     batch = Batch.from_rows(layout, [(values[rank], number) for number, rank in enumerate(ranks)])
     spills = []
     sorter = Sorter(Ordering.of(layout, ["k"]), 20_000, lambda: spills.append(Spill()) or spills[-1])

@@ -5,7 +5,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.transforms.grouping.ordering import SortedField
 from engine.values.field import Field
 from engine.values.types import HopType
 from tests.engine.transforms.feeding import (
@@ -54,7 +53,7 @@ def true_join(left, right, join_type, descending=False):
 @some_examples
 @given(key_lists, key_lists, join_types, st.booleans(), batch_sizes)
 def test_sorted_inputs_are_joined_in_the_order_of_their_keys(lefts, rights, join_type, descending, size):
-    field = SortedField("k", HopType.INTEGER, descending=descending)
+    field = Field("k", HopType.INTEGER, descending=descending)
     left, right = (
         side(name, sorted(keys, key=nulls_first, reverse=descending), field)
         for name, keys in (("L", lefts), ("R", rights))

@@ -1,6 +1,6 @@
 import pytest
 
-from engine.transforms.grouping.ordering import SortedField
+from engine.values.field import Field
 from engine.values.types import HopType
 from tests.engine.transforms.feeding import Rows, failure_of, feed, rows_of
 
@@ -78,7 +78,7 @@ def test_constants_take_variables():
 
 
 def test_greater_stays_greater_after_a_descending_sort():
-    rows = Rows([SortedField("n", HopType.INTEGER, descending=True)], [(3,), (2,), (1,)])
+    rows = Rows([Field("n", HopType.INTEGER, descending=True)], [(3,), (2,), (1,)])
     assert kept(check("n", ">", "2"), rows) == [3]
 
 

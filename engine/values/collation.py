@@ -35,11 +35,11 @@ Element = tuple[int, int, int]
 
 def collation_keys(column: pl.Series, strength: int) -> pl.Series:
     return map_distinct(
-        lambda text: None if text is None else _key(text, strength), column, HopType.STRING, HopType.BINARY
+        lambda text: None if text is None else collation_key(text, strength), column, HopType.STRING, HopType.BINARY
     )
 
 
-def _key(text: str, strength: int) -> bytes:
+def collation_key(text: str, strength: int) -> bytes:
     elements = [element for character in text for element in _elements(character)]
     levels = [[letter for letter, _, _ in elements if letter]]
     if strength >= SECONDARY:
