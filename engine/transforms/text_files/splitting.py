@@ -67,20 +67,9 @@ class Splitter:
         if not self._suits_polars or self.escape:
             return None
         try:
-            text = pl.Series([block]).cast(pl.String)
-        except pl.exceptions.PolarsError:
+            return self._read(block) if self._is_plain(block) else None
+        except pl.exceptions.PolarsError:  # It is not UTF-8.
             return None
-        if b"\r" in block and text.str.contains(r"\r(?:[^\n]|\z)").item():
-            return None
-        if (quote := self.enclosure.encode()) and quote in block:
-            if block.count(quote, 0, _SAMPLE_BYTES) < _SPARSE_ENCLOSURES:
-                plain = bool(self._plain_block.fullmatch(block))
-            else:
-                field = self._regular_field(excluded=r"\n")
-                plain = text.str.contains(rf"\A(?:{field}(?:{_literal(self.separator)}|\r?\n))*{field}\z").item()
-            if not plain:
-                return None
-        return self._read(block)
 
     def count_separators(self, lines: pl.Series) -> pl.Series:
         """Those outside enclosures."""
@@ -145,6 +134,17 @@ class Splitter:
         enclosed = rf"(?<![^{separator}\n]){quote}{inside}(?:{quote}{quote}{inside})*+{quote}(?![^{separator}\r\n])"
         return re.compile(f"(?:[^{quote}]*+{enclosed})*+[^{quote}]*+".encode())
 
+    def _is_plain(self, block: bytes) -> bool:
+        if b"\r" in block and _contains(block, r"\r(?:[^\n]|\z)"):
+            return False
+        quote = self.enclosure.encode()
+        if not quote or quote not in block:
+            return True
+        if block.count(quote, 0, _SAMPLE_BYTES) < _SPARSE_ENCLOSURES:
+            return bool(self._plain_block.fullmatch(block))
+        field = self._regular_field(excluded=r"\n")
+        return _contains(block, rf"\A(?:{field}(?:{_literal(self.separator)}|\r?\n))*{field}\z")
+
     def _regular_field(self, excluded: str = "") -> str:
         quote, escape = _literal(self.enclosure), _literal(self.escape)
         bare = rf"[^{quote}{escape}{_literal(self.separator)}\r\n]*"
@@ -183,6 +183,10 @@ class Splitter:
     @cached_property
     def _schema(self) -> dict[str, pl.DataType]:
         return {str(position): pl.String() for position in range(self.width)}
+
+
+def _contains(block: bytes, pattern: str) -> bool:
+    return bool(pl.Series([block]).cast(pl.String).str.contains(pattern).item())
 
 
 def _literal(text: str) -> str:

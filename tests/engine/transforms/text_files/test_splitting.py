@@ -60,3 +60,8 @@ def test_well_formed_rows_come_back_wherever_the_blocks_are_cut(rows, size, quot
     blocks = Blocks(content[start : start + size] for start in range(0, len(content), size))
     frames = CsvRecords(blocks, Splitter(2, ",", '"'), bare_newlines=False).frames("hi", at_start=True, header=True)
     assert [row for frame in frames for row in frame.fill_null("").rows()] == rows
+
+
+@pytest.mark.parametrize("line", [b"a,\xff\n", b'"\xff",b\n', b"a,b,\xff\n", b"a,\xff\r\n", b"\xc3,\xa9\n"])
+def test_a_block_that_is_not_utf8_is_left_to_the_exact_path(line):
+    assert Splitter(2, ",", '"').split_block(b"x,y\n" * 50_000 + line) is None
