@@ -1,10 +1,17 @@
-"""Gives a service that has run one job a long history: `old_jobs JOBS SCHEDULES`. Prints a signed-in cookie."""
+"""Gives a service that has run one job a long history: `old_jobs JOBS SCHEDULES PATH...`.
 
+Prints JSON: a signed-in cookie, and how many queries each path then takes.
+"""
+
+import json
 import os
 import sys
 from datetime import timedelta
 
 import django
+from urllib3 import make_headers
+
+from tests.jobs.service import PASSWORD, USER
 
 _ROWS_AT_ONCE = 50_000
 
@@ -52,20 +59,29 @@ def copy_the_job(count: int, schedules: int) -> None:
             cursor.execute(insert, [start + 1, min(start + _ROWS_AT_ONCE, count)])
 
 
-def session_cookie() -> str:
+def visit(paths: list[str]) -> dict[str, object]:
     from django.conf import settings
     from django.contrib.auth.models import User
+    from django.db import connection
     from django.test import Client
+    from django.test.utils import CaptureQueriesContext
 
-    client = Client()
+    client = Client(headers={"Host": "127.0.0.1", **make_headers(basic_auth=f"{USER}:{PASSWORD}")})
     client.force_login(User.objects.get())
-    return f"{settings.SESSION_COOKIE_NAME}={client.cookies[settings.SESSION_COOKIE_NAME].value}"
+    queries = {}
+    for path in paths:
+        with CaptureQueriesContext(connection) as captured:
+            if client.get(path).status_code != 200:
+                sys.exit(f"{path} cannot be read")
+        queries[path] = len(captured)
+    session = client.cookies[settings.SESSION_COOKIE_NAME]
+    return {"cookie": f"{session.key}={session.value}", "queries": queries}
 
 
 if __name__ == "__main__":
     os.environ["DJANGO_SETTINGS_MODULE"] = "hopcontrol.settings"
     django.setup()
-    jobs, schedules = map(int, sys.argv[1:])
+    jobs, schedules = map(int, sys.argv[1:3])
     add_schedules(schedules)
     copy_the_job(jobs, schedules)
-    print(session_cookie())
+    print(json.dumps(visit(sys.argv[3:])))

@@ -1,5 +1,6 @@
 """The tables about `hopcontrol serve` on its embedded database: what a job costs, and a long history."""
 
+import json
 import sys
 import time
 from collections.abc import Iterator
@@ -55,17 +56,19 @@ def jobs(bench: Bench) -> Iterator[Row]:
 
 def history(bench: Bench) -> Iterator[Row]:
     old_jobs, schedules = (max(round(count * bench.scale), 1) for count in (OLD_JOBS, SCHEDULES))
-    yield [f"With {old_jobs:,} jobs and {schedules:,} schedules", "Median", "Slowest"]
+    yield [f"With {old_jobs:,} jobs and {schedules:,} schedules", "Median", "Slowest", "Queries"]
     with _serving(bench) as service:
         _seconds_for(service, _TRIVIAL_JOB)
-        filling = [sys.executable, "-m", "benchmarks.old_jobs", str(old_jobs), str(schedules)]
+        filling = [sys.executable, "-m", "benchmarks.old_jobs", str(old_jobs), str(schedules), *PAGES.values()]
         environment = bench.environment | {"HOPCONTROL_DATA_DIR": str(service.data_dir), "DATABASE_URL": ""}
-        session = run(filling, env=environment, cwd=Path(__file__).parents[1], stdout=PIPE, text=True, check=True)
-        service.headers["Cookie"] = session.stdout.strip()
+        filled = run(filling, env=environment, cwd=Path(__file__).parents[1], stdout=PIPE, text=True, check=True)
+        visit = json.loads(filled.stdout)
+        service.headers["Cookie"] = visit["cookie"]
         for title, path in PAGES.items():
             _seconds_for(service, path)
             seconds = [_seconds_for(service, path) for _ in range(_REQUESTS_FOR_A_PAGE)]
-            yield [f"{title}, `{path}`", f"{median(seconds) * 1000:.0f} ms", f"{max(seconds) * 1000:.0f} ms"]
+            times = [f"{each * 1000:.0f} ms" for each in (median(seconds), max(seconds))]
+            yield [f"{title}, `{path}`", *times, str(visit["queries"][path])]
 
 
 @contextmanager
