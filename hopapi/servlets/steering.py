@@ -15,12 +15,12 @@ from jobs.queue.control import set_paused
 def required(call: Call, kind: str) -> Registration:
     registration = call.find(kind)
     if registration is None:
-        raise Refused(_not_found(call, kind))
+        raise Refused(_not_found(call.echo, kind))
     return registration
 
 
-def _not_found(call: Call, kind: str) -> str:
-    return f"The specified {kind} [{call.echo}] could not be found"
+def _not_found(name: str, kind: str) -> str:
+    return f"The specified {kind} [{name}] could not be found"
 
 
 @servlet(Role.OPERATOR, "Prepare execution of pipeline")
@@ -48,13 +48,13 @@ def start_exec(call: Call) -> HttpResponse:
 def start_pipeline(call: Call) -> HttpResponse:
     registration = call.find("pipeline")
     if registration is None:
-        return call.error(_not_found(call, "pipeline"), call.id)
+        return call.error(_not_found(call.name, "pipeline"), call.id)
     try:
         lifecycle.prepare(registration)
     except HopError as error:
         return call.error(f"Unexpected error during pipeline start: {error}")
     lifecycle.start(registration, call.user)
-    return call.ok(f"Pipeline [{call.echo}] was started.", registration=registration)
+    return call.ok(f"Pipeline [{call.name}] was started.", registration=registration)
 
 
 @servlet(Role.OPERATOR, "Start workflow")
@@ -94,7 +94,7 @@ def remove(call: Call, kind: str) -> HttpResponse:
     if registration is None and kind == "workflow":
         raise Refused(f"Could not find the workflow with specified name [{call.echo}]!")
     if registration is None:
-        raise Refused(_not_found(call, kind))
+        raise Refused(_not_found(call.echo, kind))
     lifecycle.remove(registration)
     record(call.user, "definition.remove", registration.name, str(registration.id))
     return call.ok(
