@@ -10,6 +10,7 @@ from engine.files.details import behind_row
 from engine.files.listing import existing_file
 from engine.locations import Location
 from engine.runtime.transform import Transform
+from engine.transforms.parquet import int96
 from engine.values.batch import BATCH_ROWS, Batch
 from engine.values.big_number import canonical
 from engine.values.convert import convert
@@ -87,7 +88,7 @@ def _scanning(file: Location) -> Iterator[pl.LazyFrame]:
     """With a column `a.b` for each member of a group."""
     source = existing_file(file).local_path or file.read_bytes()
     try:
-        table = pl.scan_parquet(source, glob=False, hive_partitioning=False)
+        table = int96.scan(source)
         while groups := [name for name, dtype in table.collect_schema().items() if dtype == pl.Struct]:
             table = table.unnest(groups, separator=".")
         yield table

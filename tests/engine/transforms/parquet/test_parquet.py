@@ -1,5 +1,6 @@
 from datetime import UTC, date, datetime
 from decimal import Decimal
+from pathlib import Path
 
 import polars as pl
 
@@ -70,3 +71,11 @@ def test_a_missing_column_and_a_file_of_another_kind_are_named(tmp_path):
     assert "no column 'b'. Its columns are: a" in reading(file, "b String", succeeds=False).log
     file.write_text("a,b\n1,2\n3,4\n5,6\n")
     assert "cannot be read as a Parquet file" in reading(file, "a String", succeeds=False).log
+
+
+def test_int96_timestamps_are_instants_that_reach_the_year_9999():
+    # Written by pyarrow, as Polars cannot: 2026-07-01 12:00 and 9999-12-31 00:00.
+    file = grid("In", ["file"], [[Path(__file__).with_name("int96.parquet")]])
+    reader = transform("Read", "ParquetFileInput", filename_field="file")
+    outcome = run(pipeline(file, reader), properties={"user.timezone": "Europe/Paris"})
+    assert [at[:16] for _, at in outcome.text("Read")] == ["2026/07/01 14:00", "9999/12/31 01:00"]
