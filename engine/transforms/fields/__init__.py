@@ -10,6 +10,7 @@ TYPES = {
     "IfNull": "if_null:IfNull",
     "NullIf": "null_if:NullIf",
     "NumberRange": "number_range:NumberRange",
+    "RepeatFields": "repeat_fields:RepeatFields",
     "SchemaMapping": "schema_mapping:SchemaMapping",
     "SelectValues": "select_values:SelectValues",
     "SetValueConstant": "set_value_constant:SetValueConstant",

@@ -1,0 +1,77 @@
+from enum import Enum
+
+import polars as pl
+
+from engine.definitions.options import options, tag
+from engine.errors import HopError
+from engine.runtime.transform import BatchTransform
+from engine.transforms.grouping.neighbours import Neighbours
+from engine.transforms.grouping.ordering import Ordering
+from engine.values.batch import Batch
+from engine.values.compare import is_null
+from engine.values.field import Layout
+from engine.values.rowwise import only
+
+
+class Renewal(Enum):
+    """When a row's own value takes the place of the one being repeated, besides at the start of a group."""
+
+    NEVER = "previous"
+    UNLESS_NULL = "previous_when_null"
+    WHEN_INDICATED = "current_when_indicated"
+
+
+@options
+class RepeatedField:
+    renewal: Renewal = tag("type", default=Renewal.NEVER)
+    source_field: str = ""
+    target_field: str = ""
+    indicator_field: str = tag("indicator_field_name", default="")
+    indicator_value: str = ""
+
+
+@options
+class RepeatFieldsOptions:
+    group_fields: list[str] = tag("group_fields/group_field", factory=list)
+    fields: list[RepeatedField] = tag("repeats/field", factory=list)
+
+
+class RepeatFields(BatchTransform[RepeatFieldsOptions]):
+    title = "Repeat fields"
+
+    def prepare(self, layout: Layout) -> None:
+        self._groups = Neighbours(Ordering.of(layout, self.options.group_fields))
+        self._fields = [each for each in self.options.fields if self.resolve(each.target_field)]
+        # By the field's place in that list, its value in the last row so far.
+        self._last: dict[int, pl.Series] = {}
+
+    def process(self, batch: Batch) -> Batch:
+        batch = batch.settled()
+        renewals = [self._renewals(batch, each) for each in self._fields]
+        starts = self._groups.starts(batch)
+        columns = []
+        for number, (each, renewed) in enumerate(zip(self._fields, renewals, strict=True)):
+            source = self.resolve(each.source_field)
+            own = batch.column(source)
+            if each.renewal is Renewal.UNLESS_NULL:
+                own = only(own, renewed)
+            # Position 0 is the value that the batch before left.
+            candidates = pl.concat([self._last.get(number, own.clear(1)), own])
+            positions = only(pl.int_range(1, len(batch) + 1, eager=True), starts | renewed).forward_fill().fill_null(0)
+            repeated = candidates.gather(positions)
+            if len(batch):
+                self._last[number] = repeated.tail(1)
+            columns.append((batch.layout[source].but(name=self.resolve(each.target_field)), repeated))
+        return batch.append(*columns)
+
+    def _renewals(self, batch: Batch, declared: RepeatedField) -> pl.Series:
+        if declared.renewal is Renewal.NEVER:
+            return pl.repeat(False, len(batch), eager=True)
+        if declared.renewal is Renewal.UNLESS_NULL:
+            source = self.resolve(declared.source_field)
+            return ~is_null(batch.column(source), batch.layout[source])
+        name = self.resolve(declared.indicator_field)
+        indicators = batch.text(name).fill_null("")
+        if (indicators == "").any():
+            raise HopError(f"A row has no value in the indicator field '{name}'")
+        return indicators == declared.indicator_value
