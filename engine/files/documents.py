@@ -117,9 +117,14 @@ class DocumentReader(Transform[DocumentOptionsT]):
         if not self.options.source_field:
             raise HopError("The field that holds the source is not set")
         for batch in self.input.with_layout():
-            self._read(batch, enumerate(batch.text(self.options.source_field) if len(batch) else ()))
+            self._read(batch, enumerate(self._sources_in(batch) if len(batch) else ()))
             if self._room() == 0:
                 return
+
+    def _sources_in(self, batch: Batch) -> pl.Series:
+        name = self.options.source_field
+        # Laying a JSON field out as text would be slow, and change nothing.
+        return batch.column(name) if batch.layout[name].type is HopType.JSON else batch.text(name)
 
     def _room(self) -> int:
         """How many more records may wait."""

@@ -18,6 +18,7 @@ from engine.values.date_mask import date_mask
 from engine.values.date_parsing import parse_date
 from engine.values.encodings import codec
 from engine.values.field import Field
+from engine.values.json_text import JACKSON
 from engine.values.moments import NANOS_PER_MS
 from engine.values.number_mask import MisplacedGrouping, java_double_text, number_mask
 from engine.values.text import fit_value, trim_value
@@ -73,6 +74,8 @@ def _writer(source: Field) -> Converter:
     if kind in (HopType.BINARY, HopType.SERIALIZABLE):
         empty = "" if settings.current().empty_differs_from_null else None
         return lambda value: value.decode(codec(source.encoding), "replace") or empty
+    if kind is HopType.JSON:
+        return lambda text: JACKSON.text(json.loads(text), indent="")
     return partial(trim_value, side=source.trim)
 
 
@@ -113,7 +116,7 @@ def _read_big_number(text: str, parse: Callable[[str], Decimal]) -> Decimal:
 
 
 def _read_json(text: str) -> str:
-    """Compact, as Hop writes it. Names need no quotes."""
+    """Compact, which is how a column holds it. Names need no quotes."""
     quoted = _JSON_TOKEN.sub(lambda token: f'"{token[0]}"' if token["name"] else token[0], text)
     return json.dumps(json.loads(quoted), ensure_ascii=False, separators=(",", ":"))
 

@@ -1,4 +1,4 @@
-"""Values of a JSON document as a column of a field's type."""
+"""Values of a JSON document as a column of a field's type, and the other way round."""
 
 from collections.abc import Sequence
 from decimal import Decimal
@@ -7,10 +7,12 @@ from typing import Any
 
 import polars as pl
 
-from engine.transforms.json.writing import Style, scalar_text
+from engine.values.batch import Batch
 from engine.values.convert import parse_column, parse_value
 from engine.values.field import Field
-from engine.values.rowwise import map_rows
+from engine.values.java_text import java_text
+from engine.values.json_text import Style, scalar_text
+from engine.values.rowwise import map_rows, map_texts, only, patch
 from engine.values.types import HopType, Value
 
 _NUMBERS = {int, float, Decimal}
@@ -38,6 +40,18 @@ def typed_column(found: Sequence[Any], field: Field, style: Style) -> pl.Series:
         return parse_value(text(value), plain if type(value) in _NUMBERS else field)
 
     return map_rows(parsed, [found], field.type)
+
+
+def json_column(batch: Batch, name: str, style: Style) -> pl.Series:
+    """A field's values as JSON. Types that JSON lacks are text, in the field's mask."""
+    kind = batch.layout[name].type
+    if kind.is_numeric or kind is HopType.BOOLEAN:
+        values = batch.column(name)
+        return java_text(only(values, values.is_finite()) if kind is HopType.NUMBER else values, kind).fill_null("null")
+    texts = batch.text(name)
+    special = texts.str.contains(style.escaped.pattern).arg_true()
+    quoted = patch('"' + texts + '"', special, lambda: map_texts(style.quoted, texts.gather(special)))
+    return quoted.fill_null("null")
 
 
 def _text_column(texts: Sequence[str | None]) -> pl.Series:

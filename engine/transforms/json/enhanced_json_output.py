@@ -10,9 +10,9 @@ from engine.transforms.grouping.neighbours import Neighbours
 from engine.transforms.grouping.ordering import Ordering
 from engine.transforms.json.output_files import JsonFile, JsonFiles, Operation
 from engine.transforms.json.parsing import parse_json
-from engine.transforms.json.writing import JACKSON
 from engine.values.batch import Batch
 from engine.values.field import Field, Layout
+from engine.values.json_text import JACKSON
 from engine.values.text import utf16_length
 from engine.values.types import HopType, Row, Value
 

@@ -10,9 +10,9 @@ from engine.files.documents import Document, DocumentOptions, DocumentReader, Re
 from engine.transforms.json.columns import typed_column
 from engine.transforms.json.json_path import JsonPath, resolved_path
 from engine.transforms.json.parsing import load_document
-from engine.transforms.json.writing import JACKSON, JSON_SIMPLE
 from engine.values.batch import Batch
 from engine.values.field import Field, Layout
+from engine.values.json_text import JACKSON, JSON_SIMPLE
 from engine.values.types import HopType
 
 

@@ -11,9 +11,9 @@ from engine.transforms.json.columns import typed_column
 from engine.transforms.json.json_input import lone_input_row
 from engine.transforms.json.json_path import JsonPath, resolved_path
 from engine.transforms.json.parsing import load_document
-from engine.transforms.json.writing import JACKSON
 from engine.values.batch import Batch
 from engine.values.field import Field
+from engine.values.json_text import JACKSON
 
 
 class Arrays(Enum):

@@ -5,10 +5,11 @@ from engine.errors import HopError
 from engine.files.details import with_constant
 from engine.runtime.transform import BatchTransform
 from engine.transforms.grouping.hash_order import hash_map_order, value_hashes
+from engine.transforms.json.columns import json_column
 from engine.transforms.json.output_files import JsonFile, JsonFiles, Operation
-from engine.transforms.json.writing import JSON_SIMPLE
 from engine.values.batch import Batch
 from engine.values.field import Field, Layout
+from engine.values.json_text import JSON_SIMPLE
 from engine.values.types import HopType
 
 
@@ -74,7 +75,7 @@ class JsonOutput(BatchTransform[JsonOutputOptions]):
     def _objects(self, batch: Batch) -> list[str]:
         if not self._members:
             return ["{}"] * len(batch)
-        members = [f"{JSON_SIMPLE.quoted(key)}:" + JSON_SIMPLE.column(batch, name) for key, name in self._members]
+        members = [f"{JSON_SIMPLE.quoted(key)}:" + json_column(batch, name, JSON_SIMPLE) for key, name in self._members]
         return ("{" + pl.select(pl.concat_str(members, separator=",")).to_series() + "}").to_list()
 
     def _finished(self, objects: list[str]) -> str:

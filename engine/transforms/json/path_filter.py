@@ -9,8 +9,8 @@ from typing import Any
 
 from engine.errors import HopError
 from engine.transforms.json.parsing import parse_json
-from engine.transforms.json.writing import scalar_text
 from engine.values.java_regex import compile_pattern
+from engine.values.json_text import scalar_text
 
 # Both take the item that is tested, and the document. An operand gives a list of its one value, or an empty one.
 Condition = Callable[[Any, Any], bool]

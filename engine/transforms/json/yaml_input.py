@@ -9,10 +9,10 @@ from engine.files.text import read_text
 from engine.locations import Location
 from engine.transforms.json.columns import typed_column
 from engine.transforms.json.json_path import JsonPath, resolved_path
-from engine.transforms.json.writing import JACKSON, scalar_text
 from engine.values.convert import parse_value
 from engine.values.field import Field
 from engine.values.java_text import java_text
+from engine.values.json_text import JACKSON, scalar_text
 from engine.values.moments import from_datetime
 from engine.values.rowwise import map_rows
 from engine.values.types import HopType, Value

@@ -3,6 +3,7 @@
 from datetime import datetime
 from decimal import Decimal
 
+import polars as pl
 import pytest
 
 from engine.errors import BadRows, DefinitionError, RowError
@@ -187,3 +188,10 @@ def test_null_markers_and_defaults_apply_to_text_from_files():
 
 def test_a_retyped_field_keeps_the_default_mask_of_its_old_type():
     assert convert_value(2.6, retyped(Field("f", T.INTEGER), T.NUMBER), T.STRING) == "3"
+
+
+@pytest.mark.parametrize("rows", [1, FEW_ROWS])
+def test_json_becomes_indented_text(rows):
+    column = pl.Series(['{"a":[1,2.5e10],"b":{"c":"é"},"d":{}}'] * rows)
+    expected = '{\n  "a" : [ 1, 2.5E10 ],\n  "b" : {\n    "c" : "é"\n  },\n  "d" : { }\n}'
+    assert convert(column, Field("j", T.JSON), T.STRING).to_list() == [expected] * rows

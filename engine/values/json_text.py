@@ -1,17 +1,11 @@
-"""JSON text as the Java libraries behind Hop's transforms write it."""
+"""JSON text as the Java libraries behind Hop write it."""
 
 import math
 import re
 from decimal import Decimal
 from typing import Any
 
-import polars as pl
-
-from engine.values.batch import Batch
-from engine.values.java_text import java_text
 from engine.values.number_mask import java_double_text
-from engine.values.rowwise import map_texts, only, patch
-from engine.values.types import HopType
 
 
 class Style:
@@ -20,10 +14,10 @@ class Style:
     _SHORT = dict(zip('"\\/\b\f\n\r\t', '"\\/bfnrt', strict=True))
 
     def __init__(self, escaped: str) -> None:
-        self._escaped = re.compile(escaped)
+        self.escaped = re.compile(escaped)
 
     def quoted(self, text: str) -> str:
-        return f'"{self._escaped.sub(self._escape, text)}"'
+        return f'"{self.escaped.sub(self._escape, text)}"'
 
     def text(self, value: Any, indent: str | None = None) -> str:
         """Compact, unless `indent` is given: then as Jackson's pretty printer lays it out."""
@@ -41,19 +35,6 @@ class Style:
         if isinstance(value, float) and not math.isfinite(value):
             return self.quoted(scalar_text(value))
         return "null" if value is None else scalar_text(value)
-
-    def column(self, batch: Batch, name: str) -> pl.Series:
-        """A field's values as JSON. Types that JSON lacks are text, in the field's mask."""
-        kind = batch.layout[name].type
-        if kind.is_numeric or kind is HopType.BOOLEAN:
-            values = batch.column(name)
-            return java_text(only(values, values.is_finite()) if kind is HopType.NUMBER else values, kind).fill_null(
-                "null"
-            )
-        texts = batch.text(name)
-        special = texts.str.contains(self._escaped.pattern).arg_true()
-        quoted = patch('"' + texts + '"', special, lambda: map_texts(self.quoted, texts.gather(special)))
-        return quoted.fill_null("null")
 
     def _escape(self, found: re.Match[str]) -> str:
         return "\\" + (self._SHORT.get(found[0]) or f"u{ord(found[0]):04X}")
