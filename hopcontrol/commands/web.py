@@ -1,6 +1,7 @@
 """`hopcontrol web`: the pages and the APIs."""
 
 from collections.abc import Sequence
+from importlib import import_module
 
 from hopcontrol.startup import announce, listen, role_parser, run_role, set_up
 
@@ -13,6 +14,8 @@ def main(arguments: Sequence[str]) -> int:
     from hopcontrol.database import disconnect
     from hopcontrol.roles import web
 
+    # Now, so that a broken install fails here and does not pass the health check.
+    import_module("hopcontrol.urls")
     disconnect()
     announce(listener)
     run_role("web", lambda: web.run(listener))

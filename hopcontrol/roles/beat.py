@@ -6,7 +6,7 @@ import signal
 import time
 from typing import Any
 
-from celery.beat import Service
+from celery.beat import ScheduleEntry, SchedulingError, Service
 from django_celery_beat.schedulers import DatabaseScheduler
 
 from hopcontrol.celery import app
@@ -18,10 +18,20 @@ logger = logging.getLogger(__name__)
 
 
 class _Scheduler(DatabaseScheduler):
+    # Its own would wait until the broker is back, and schedules need no broker.
+    producer = None
+
+    def apply_entry(self, entry: ScheduleEntry, producer: None = None) -> None:
+        try:
+            self.apply_async(entry, advance=False)
+        except SchedulingError as error:
+            logger.warning("%s", error)
+
     def tick(self, *arguments: Any, **options: Any) -> float:
         touch_heartbeat_file()
         # Where beat would sleep. A task each second would double what an idle service costs.
-        tick_for(super().tick(*arguments, **options) or 0)
+        # Never for no time at all, or tasks that a slow broker keeps overdue would crowd the schedules out.
+        tick_for(max(super().tick(*arguments, **options) or 0, 0.01))
         return 0
 
 

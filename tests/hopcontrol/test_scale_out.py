@@ -2,6 +2,7 @@
 
 import re
 from contextlib import ExitStack
+from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 
 import pytest
@@ -80,9 +81,13 @@ def test_a_reason_that_postgresql_could_not_store_loses_nothing(cluster, web):
     assert job["reason"] == web.snapshot(job["id"])["result"]["reason"] == "Action 'Give up': a\ufffdb"
 
 
-def test_jobs_run_while_redis_is_away(cluster, web):
+def test_jobs_and_schedules_run_while_redis_is_away(cluster, web):
     cluster.redis.stop()
     assert web.run("trivial.hpl")["status"] == "completed"
+    soon = (datetime.now(UTC) + timedelta(seconds=7)).isoformat()
+    schedule = web.api("POST", "schedules/", name="Soon", file="trivial.hpl", every=1, unit="days", starts_at=soon)
+    job = eventually(lambda: web.api("GET", f"schedules/{schedule['id']}/")["last_job"])
+    assert web.ended(job["id"])["status"] == "completed"
     cluster.redis.start()
     assert web.run("trivial.hpl")["status"] == "completed"
 
