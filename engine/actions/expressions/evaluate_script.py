@@ -25,7 +25,8 @@ class EvaluateScript(Action[EvaluateScriptOptions]):
         return source.refusals(options.script)
 
     def execute(self, result: Result) -> bool:
-        facts = {**result.summary(), "number": result.depth}
+        # A script gets the number of the action before it.
+        facts = {**result.summary(), "number": max(result.depth - 1, 0)}
         # The script sees the errors before it, and then they are forgotten.
         result.errors = 0
         run = RunServices(self)

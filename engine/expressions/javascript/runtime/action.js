@@ -49,7 +49,7 @@ class Result {
   getNrErrors() { return this.#facts.errors; }
   getExitStatus() { return this.#facts.exit_status; }
   setExitStatus(status) { host("setExitStatus", (this.#facts.exit_status = Math.trunc(status))); }
-  getEntryNr() { return Math.max(this.#facts.number - 1, 0); }
+  getEntryNr() { return this.#facts.number; }
   getNrLinesInput() { return this.#facts.lines.input; }
   getNrLinesOutput() { return this.#facts.lines.output; }
   getNrLinesRead() { return this.#facts.lines.read; }

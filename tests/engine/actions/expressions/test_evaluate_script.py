@@ -15,6 +15,11 @@ def test_the_last_value_is_the_result(text, succeeds, errors):
     assert run(workflow(START, script(text)), succeeds=succeeds).result.errors == errors
 
 
+def test_its_number_is_that_of_the_action_before_it():
+    check = script("nr == 1 && previous_result.getEntryNr() == 1")
+    assert run(workflow(START, action("First", "DUMMY"), check)).result.success
+
+
 def test_it_sees_the_errors_before_it_and_clears_them():
     missing = action("Run", "PIPELINE", filename="missing.hpl")
     check = script(
