@@ -31,13 +31,16 @@ class FileDetails:
             (Field(self.short_name, length=100), lambda file: file.name),
             (Field(self.extension, length=100), lambda file: file.extension),
             (Field(self.folder, length=100), lambda file: file.parent.full_name),
-            (Field(self.size, HopType.INTEGER, length=9), lambda file: file.size()),
+            self.size_detail(),
             (Field(self.hidden, HopType.BOOLEAN), lambda file: file.is_hidden),
             (Field(self.modified, HopType.DATE), lambda file: file.modified_ms()),
             (Field(self.uri, length=100), lambda file: file.uri),
             (Field(self.root_uri, length=100), lambda file: file.root_uri),
         ]
         return [(field.but(name=resolve(field.name)), detail) for field, detail in details if field.name.strip()]
+
+    def size_detail(self) -> Detail:
+        return Field(self.size, HopType.INTEGER, length=9), lambda file: file.size()
 
     def append_to(self, batch: Batch, file: Location | None, resolve: Callable[[str], str]) -> Batch:
         """The rows with the chosen details. Without a file the details are null."""

@@ -7,9 +7,10 @@ from engine.definitions.node import Node
 from engine.definitions.options import PATH, options, tag
 from engine.errors import DefinitionError
 from engine.files.compression import Compression
-from engine.files.details import FileDetails, file_details
+from engine.files.details import Detail, FileDetails
 from engine.files.listing import FileList, file_list
 from engine.files.schema import SCHEMA
+from engine.values.field import Field
 
 _BASE64 = "Base64: "
 
@@ -57,6 +58,13 @@ class ErrorOptions:
 
 
 @options
+class TextFileDetails(FileDetails):
+    def size_detail(self) -> Detail:
+        """Alone among Hop's readers, this one gives the size as text."""
+        return Field(self.size, length=9), lambda file: str(file.size())
+
+
+@options
 class TextFileInputOptions:
     files: FileList = file_list()
     accept_filenames: bool = False
@@ -101,7 +109,7 @@ class TextFileInputOptions:
     rownum: bool = False
     rownum_field: str = ""
     rownum_by_file: bool = tag("rownumByFile", default=False)
-    details: FileDetails = file_details()
+    details: TextFileDetails = tag(".", factory=TextFileDetails)
     errors: ErrorOptions = tag(".", factory=ErrorOptions)
 
     @property

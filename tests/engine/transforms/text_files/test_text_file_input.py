@@ -121,7 +121,7 @@ def test_named_files_keep_their_row_and_bad_ones_may_be_skipped(tmp_path, reader
     skipping = {"error_ignored": True, "skip_bad_files": True, "file_error_field": "file"}
     step = reader("a\nx\n", "a", shortFileFieldName="short", sizeFieldName="size", **accepting, **skipping)
     outcome = run(pipeline(names, step, transform("Bad", "Dummy"), errors=[("Read", "Bad")]))
-    assert [row[1:] for row in outcome.rows("Read")] == [("2", "x", "in.txt", 4)]
+    assert [row[1:] for row in outcome.rows("Read")] == [("2", "x", "in.txt", "4")]
     assert outcome.batch("Bad").values("file") == [str(tmp_path / "gone")]
 
 
