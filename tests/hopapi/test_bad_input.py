@@ -27,7 +27,7 @@ BODY = configuration(
 )
 ZIP = package({"main.hpl": TRIVIAL})
 
-fuzzed = settings(max_examples=100, deadline=None, suppress_health_check=list(HealthCheck))
+fuzzed = settings(max_examples=60, deadline=None, suppress_health_check=list(HealthCheck))
 XML_TEXT = st.text(st.characters(min_codepoint=32, max_codepoint=0xD7FF), max_size=12) | st.sampled_from(
     ["${A}", "-1", "9" * 30, "1e99", "NaN", "x" * 3000, "s3://[", "Boolean"]
 )

@@ -7,6 +7,7 @@ import pytest
 from hopapi.projects import Missing, job_for_file
 from jobs.catalog import serve_folder
 from jobs.errors import Refused
+from jobs.models import ProjectSettings
 from tests.jobs.sample_project import FILES, write_sample_project
 from tests.jobs.service import eventually
 
@@ -81,3 +82,10 @@ def test_among_several_projects_the_path_or_the_name_decides(project, tmp_path):
     assert job_for_file("pipeline", "${PROJECT_HOME}/trivial.hpl", "sample").project == project
     with pytest.raises(Refused, match="Several projects have .* other, sample. Add HOP_PROJECT_NAME"):
         job_for_file("pipeline", "${PROJECT_HOME}/trivial.hpl", "")
+
+
+def test_a_path_of_another_machine_is_found_through_the_projects_remapping(project):
+    remapping = ProjectSettings.of(project)
+    remapping.path_prefixes = {"C:\\etl\\": "${PROJECT_HOME}/"}
+    remapping.save()
+    assert job_for_file("pipeline", "C:\\etl\\trivial.hpl", "").file == "trivial.hpl"
