@@ -31,7 +31,7 @@ POSTGRESQL_VALUES = {
     "'9999-12-31 23:59:59.123456'::timestamp": ("Timestamp", "9999/12/31 23:59:59.123456000"),
     "'2024-07-05 13:04:05+00'::timestamptz": ("Timestamp", "2024/07/05 15:04:05.000000000"),
     "'abc'::bytea": ("Binary", "abc"),
-    """'{"a": [1, 2]}'::jsonb""": ("JSON", '{"a":[1,2]}'),
+    """'{"a": [1, 2]}'::jsonb""": ("JSON", '{\n  "a" : [ 1, 2 ]\n}'),
     "ARRAY[1, 2]": ("String", "{1,2}"),
     "'1 day'::interval": ("String", "1 day"),
 }
@@ -138,7 +138,7 @@ def test_duckdb_types(duckdb):
         ("String", "[a]"),
         ("Number", "1.5"),
         ("Date", "1970/01/01 01:02:03.000"),
-        ("JSON", '{"a":1}'),
+        ("JSON", '{\n  "a" : 1\n}'),
         ("Timestamp", "2024/01/02 02:04:05.000000000"),
     ]
 
