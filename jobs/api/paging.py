@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.core.exceptions import ValidationError
+from django.db import DataError
 from rest_framework.exceptions import NotFound
 from rest_framework.pagination import CursorPagination
 
@@ -18,7 +19,7 @@ class Paging(CursorPagination):
     def paginate_queryset(self, *arguments: Any, **options: Any) -> list[Any] | None:
         try:
             return super().paginate_queryset(*arguments, **options)
-        except (ValidationError, ValueError, OverflowError):
+        except (ValidationError, ValueError, OverflowError, DataError):
             # The framework checks a cursor's form, but not the position in it.
             raise NotFound(self.invalid_cursor_message) from None
 

@@ -48,7 +48,7 @@ class Faults:
         return plan
 
     def inflict(self, fault):
-        """Returns when the service has all of its processes again."""
+        """Returns when all workers are at work again."""
         began_at = time.time()
         fault()
         self._client.wait_until(self._is_whole)

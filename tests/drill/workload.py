@@ -43,6 +43,13 @@ class Workload:
             self.schedules.append(schedule)
 
     def disable_schedules(self):
+        """Only once beat has caught up. Disabling records what is overdue as skipped, which would hide a dead beat."""
+        now = datetime.now(UTC)
+        self._client.wait_until(
+            lambda: all(
+                datetime.fromisoformat(each["next_run_at"]) > now for each in self._client.listing("schedules/")
+            )
+        )
         for schedule in self.schedules:
             schedule["enabled_until"] = time.time()
             self._client.api("PATCH", f"schedules/{schedule['id']}/", enabled=False)

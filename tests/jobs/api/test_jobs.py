@@ -67,6 +67,11 @@ def test_the_list_is_paged_newest_first_even_among_jobs_of_one_moment(api, make_
     assert api.get("/api/jobs/", {"cursor": base64.b64encode(b"p=nonsense").decode()}).status_code == 404
 
 
+def test_a_cursor_that_postgresql_cannot_read_is_no_server_error(api):
+    cursor = base64.b64encode(b"p=9999-12-31T23:59:59-23:00").decode()
+    assert api.get("/api/jobs/", {"cursor": cursor}).status_code == 404
+
+
 def test_the_list_is_filtered(api, make_job, project):
     schedule = Schedule.objects.create(project=project, name="nightly", file="greet.hwf")
     old = make_job(Status.FAILED, created_at=datetime(2020, 1, 1, tzinfo=UTC))
