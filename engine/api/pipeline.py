@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from itertools import pairwise
 from pathlib import Path
-from typing import IO, Self, TypedDict, TypeVar, Unpack
+from typing import IO, Self, TypedDict, TypeVar, Unpack, cast
 
 import polars as pl
 
@@ -70,7 +70,7 @@ class Pipeline:
         distribute: bool = True,
     ) -> None:
         """With `distribute` off, each of its rows goes to every next transform."""
-        expected = options_class(transform)
+        expected = options_class(cast(type, transform))
         if self.definition.transform(name):
             raise DefinitionError(f"The pipeline already has a transform named '{name}'")
         if options is not None and not isinstance(options, expected):

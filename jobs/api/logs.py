@@ -1,6 +1,5 @@
 """/api/jobs/ID/log/: a job's log, whole, in part or searched."""
 
-
 from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema

@@ -1,6 +1,5 @@
 """/metrics, which Prometheus scrapes with a viewer's token."""
 
-
 from django.http import HttpResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from rest_framework.request import Request
