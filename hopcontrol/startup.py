@@ -18,6 +18,7 @@ from django.db import DatabaseError
 
 from engine.errors import describe
 from engine.runtime.log import LogLevel
+from hopcontrol.backups.manifest import BackupError
 from hopcontrol.data_folder import FOLDER_VARIABLE, data_folder
 
 logger = logging.getLogger(__name__)
@@ -61,7 +62,7 @@ def start_django(data_dir: Path) -> None:
 
 
 @contextmanager
-def failures_explained(*own_errors: type[Exception]) -> Iterator[None]:
+def failures_explained() -> Iterator[None]:
     """Exits with one line that says what went wrong."""
     try:
         yield
@@ -69,7 +70,7 @@ def failures_explained(*own_errors: type[Exception]) -> Iterator[None]:
         sys.exit(f"hopcontrol: {describe(error)}")
     except DatabaseError as error:
         sys.exit(f"hopcontrol: the database cannot be used: {error}")
-    except (ImproperlyConfigured, *own_errors) as error:
+    except (ImproperlyConfigured, BackupError) as error:
         sys.exit(f"hopcontrol: {error}")
 
 

@@ -62,7 +62,7 @@ def models_after(migrations: Migrations) -> Apps:
 
 def dump(models: Apps, file: IO[str]) -> None:
     for table, model in sorted(_by_table(models).items()):
-        fields = model._meta.local_concrete_fields  # type: ignore[attr-defined]
+        fields = model._meta.local_concrete_fields
         print(json.dumps({"table": table, "columns": [field.column for field in fields]}), file=file)
         stored = (Cast(each.attname, TextField()) if isinstance(each, Encrypted) else each.attname for each in fields)
         for row in model._base_manager.order_by("pk").values_list(*stored).iterator(_ROWS_AT_ONCE):

@@ -6,7 +6,6 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from hopcontrol.backups.manifest import BackupError
 from hopcontrol.data_folder import DATABASE_FILE, data_folder
 from hopcontrol.startup import add_data_dir, failures_explained, start_django
 
@@ -22,7 +21,7 @@ def main(arguments: Sequence[str]) -> int:
     data_dir = data_folder(asked.data_dir)
     if not (os.environ.get("DATABASE_URL") or (data_dir / DATABASE_FILE).exists()):
         sys.exit(f"hopcontrol: {data_dir} has no database. Name the service's --data-dir, or its DATABASE_URL")
-    with failures_explained(BackupError):
+    with failures_explained():
         start_django(data_dir)
         from hopcontrol.backups.making import make_backup
 

@@ -4,7 +4,6 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
-from hopcontrol.backups.manifest import BackupError
 from hopcontrol.backups.restoring import check_backup, restored_files
 from hopcontrol.data_folder import data_folder
 from hopcontrol.startup import add_data_dir, failures_explained, start_django
@@ -17,7 +16,7 @@ def main(arguments: Sequence[str]) -> int:
     add_data_dir(parser)
     asked = parser.parse_args(arguments)
     data_dir = data_folder(asked.data_dir)
-    with failures_explained(BackupError):
+    with failures_explained():
         manifest = check_backup(asked.backup)
         with restored_files(asked.backup, data_dir):
             start_django(data_dir)

@@ -9,6 +9,7 @@ BUCKET_SECONDS = (1, 10, 60, 600, 3600, 6 * 3600)
 
 def count_ending(job: Job) -> None:
     seconds = max(job.duration_seconds or 0, 0)
-    key = {"status": job.status, "bucket": next((most for most in BUCKET_SECONDS if seconds <= most), 0)}
-    while not Tally.objects.filter(**key).update(jobs=F("jobs") + 1, seconds=F("seconds") + seconds):
-        Tally.objects.get_or_create(**key)
+    bucket = next((most for most in BUCKET_SECONDS if seconds <= most), 0)
+    tally = Tally.objects.filter(status=job.status, bucket=bucket)
+    while not tally.update(jobs=F("jobs") + 1, seconds=F("seconds") + seconds):
+        Tally.objects.get_or_create(status=job.status, bucket=bucket)
