@@ -133,16 +133,18 @@ def sale_fields(*, day: str = "Date:yyyy-MM-dd", price: str = "Number:0.00") -> 
 
 _WIDE_TYPES = ("Integer:0", "String", "Number:0.00", "Date:yyyy-MM-dd")
 
-SALES = Source("sales", 3_000_000, _sales, sale_fields())
+SALES = Source("sales", 2_500_000, _sales, sale_fields())
 FEWER_SALES = Source("fewer-sales", 1_000_000, _sales, sale_fields())
+SOME_SALES = Source("some-sales", 500_000, _sales, sale_fields())
+FEW_SALES = Source("few-sales", 20_000, _sales, sale_fields())
 STORED_SALES = Source("stored-sales", 200_000, _sales, sale_fields())
 CORRECTIONS = Source("corrections", 100_000, _corrections, sale_fields())
-FLAWED_SALES = Source("flawed-sales", 1_000_000, _flawed, sale_fields(price="String"))
-LEDGER = Source("ledger", 1_000_000, _sales, sale_fields(price="BigNumber:0.00"))
-WINDOWS_SALES = Source("windows-sales", 1_000_000, _sales, sale_fields(), encoding="windows-1252")
+FLAWED_SALES = Source("flawed-sales", 500_000, _flawed, sale_fields(price="String"))
+LEDGER = Source("ledger", 500_000, _sales, sale_fields(price="BigNumber:0.00"))
+WINDOWS_SALES = Source("windows-sales", 500_000, _sales, sale_fields(), encoding="windows-1252")
 CONTINENTAL_SALES = Source(
     "continental-sales",
-    1_000_000,
+    500_000,
     _continental,
     sale_fields(day="Date:dd.MM.yyyy", price="Number:#,##0.00"),
     separator=";",
@@ -150,6 +152,6 @@ CONTINENTAL_SALES = Source(
     group=".",
 )
 CUSTOMER_LIST = Source("customers", CUSTOMERS, _customers, ["customer:Integer:0", "name", "region"], scales=False)
-MOVES = Source("moves", 40_000, _moves, ["customer:Integer:0", "region", "day:Date:yyyy-MM-dd"])
+MOVES = Source("moves", 20_000, _moves, ["customer:Integer:0", "region", "day:Date:yyyy-MM-dd"])
 WIDE = Source("wide", 50_000, _wide, [f"c{n}:{_WIDE_TYPES[n % 4]}" for n in range(WIDE_COLUMNS)])
 TASKS = Source("tasks", 1_000, lambda _: {"task": _ROW}, ["task:Integer:0"])

@@ -21,7 +21,7 @@ from tests.jobs.service import Service
 CLIENTS = 4
 JOBS = 5000
 JOBS_IN_TURN = 200
-IDLE_SECONDS = 10
+IDLE_SECONDS = 6
 OLD_JOBS = 1_000_000
 SCHEDULES = 1000
 PAGES = {

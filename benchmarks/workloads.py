@@ -84,7 +84,7 @@ def _upsert() -> str:
 def _merge_join() -> str:
     keys = {"keys_1": {"key": "customer"}, "keys_2": {"key": "customer"}}
     return pipeline(
-        read(data.FEWER_SALES),
+        read(data.SOME_SALES),
         sort("customer", "sale"),
         read(data.CUSTOMER_LIST, "Customers"),
         transform("Join", "MergeJoin", join_type="LEFT OUTER", transform1="Sort", transform2="Customers", **keys),
@@ -140,7 +140,7 @@ def _long_chain() -> str:
             number % 4
         ]
 
-    return pipeline(read(data.STORED_SALES), *map(link, range(100)), write(*sale_fields()))
+    return pipeline(read(data.FEW_SALES), *map(link, range(100)), write(*sale_fields()))
 
 
 def _error_hop() -> str:
@@ -227,16 +227,16 @@ AWKWARD = [
         [data.CONTINENTAL_SALES],
     ),
     Workload("windows-1252", "clean, in that encoding", _cleaning(data.WINDOWS_SALES), [data.WINDOWS_SALES]),
-    Workload("lazy", "clean, with lazy conversion", _cleaning(data.FEWER_SALES, lazy=True), [data.FEWER_SALES]),
+    Workload("lazy", "clean, with lazy conversion", _cleaning(data.SOME_SALES, lazy=True), [data.SOME_SALES]),
     Workload(
         "caseless-sort",
         "Two text keys, whatever their case",
         pipeline(
-            read(data.FEWER_SALES), sort("channel", "article", "sale", case_sensitive=False), write(*sale_fields())
+            read(data.SOME_SALES), sort("channel", "article", "sale", case_sensitive=False), write(*sale_fields())
         ),
-        [data.FEWER_SALES],
+        [data.SOME_SALES],
     ),
-    Workload("merge-join", "Sort, then a left outer join", _merge_join(), [data.FEWER_SALES, data.CUSTOMER_LIST]),
+    Workload("merge-join", "Sort, then a left outer join", _merge_join(), [data.SOME_SALES, data.CUSTOMER_LIST]),
     Workload(
         "database-lookup",
         "By key, without a cache",
@@ -258,7 +258,7 @@ AWKWARD = [
     ),
     Workload("money", "Multiply, add and total BigNumbers", _money(), [data.LEDGER]),
     Workload("wide", "200 columns in and out", pipeline(read(data.WIDE), write(*data.WIDE.fields)), [data.WIDE]),
-    Workload("long", "100 transforms in a row", _long_chain(), [data.STORED_SALES]),
+    Workload("long", "100 transforms in a row", _long_chain(), [data.FEW_SALES]),
     Workload("error-hop", "1% of rows fail to convert", _error_hop(), [data.FLAWED_SALES]),
     Workload("children", "A child pipeline for each row", _parent(), [data.TASKS], children={"child": _CHILD}),
 ]
