@@ -29,7 +29,7 @@ _TEXT_TESTS: dict[str, Callable[[str, str], bool]] = {
     "inlist": lambda text, items: text in _items(items),
     "notinlist": lambda text, items: text not in _items(items),
 }
-_ORDER_TESTS: dict[str, Callable[[Any, Any], bool]] = {
+ORDER_TESTS: dict[str, Callable[[Any, Any], bool]] = {
     "equal": operator.eq,
     "different": operator.ne,
     "smaller": operator.lt,
@@ -111,7 +111,7 @@ class SimpleEvaluation(Action[SimpleEvaluationOptions]):
             return self._parse(low) <= value <= self._parse(high)
         if test in ("inlist", "notinlist"):
             return any(value == self._parse(item) for item in _items(other)) == (test == "inlist")
-        return _ORDER_TESTS.get(test, operator.eq)(value, self._parse(other))
+        return ORDER_TESTS.get(test, operator.eq)(value, self._parse(other))
 
     def _parse(self, text: str) -> float:
         if self._kind is Kind.NUMBER:

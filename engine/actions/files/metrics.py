@@ -1,8 +1,8 @@
-import operator
 from collections.abc import Iterable, Iterator
 from decimal import Decimal, InvalidOperation
 from enum import Enum
 
+from engine.actions.control.simple_evaluation import ORDER_TESTS
 from engine.actions.files.arguments import Selection
 from engine.actions.files.tally import Tally
 from engine.definitions.options import is_yes, options, tag
@@ -11,15 +11,6 @@ from engine.files.listing import name_filter
 from engine.locations import Location
 from engine.runtime.action import Action
 from engine.runtime.result import Result
-
-_COMPARISONS = {
-    "equal": operator.eq,
-    "different": operator.ne,
-    "smaller": operator.lt,
-    "smallequal": operator.le,
-    "greater": operator.gt,
-    "greaterequal": operator.ge,
-}
 
 
 class Source(Enum):
@@ -62,7 +53,7 @@ class FileMetrics(Action[FileMetricsOptions]):
 
     @classmethod
     def refusals(cls, options: FileMetricsOptions) -> Iterable[str]:
-        if options.comparison not in (*_COMPARISONS, "between"):
+        if options.comparison not in (*ORDER_TESTS, "between"):
             yield f"the success condition '{options.comparison}'"
 
     def execute(self, result: Result) -> bool:
@@ -74,7 +65,7 @@ class FileMetrics(Action[FileMetricsOptions]):
         result.errors, result.reason = tally.errors, f"there are {total} {'files' if counts else 'bytes'}"
         if options.comparison == "between":
             return self._bound(options.minimum) * unit <= total <= self._bound(options.maximum) * unit
-        return bool(_COMPARISONS[options.comparison](total, self._bound(options.value) * unit))
+        return bool(ORDER_TESTS[options.comparison](total, self._bound(options.value) * unit))
 
     def _bound(self, text: str) -> Decimal:
         try:
