@@ -33,3 +33,6 @@ django.setup()
 from tests.browser.fixtures import browse, chromium, page  # noqa: E402, F401
 from tests.jobs.access.fixtures import client_as, make_user  # noqa: E402, F401
 from tests.jobs.fixtures import *  # noqa: E402, F403
+
+# With it inherited, xdist's workers would set Django up before they read this file, and all share one database.
+del os.environ["DJANGO_SETTINGS_MODULE"]
