@@ -20,6 +20,15 @@ SSH_PORT = 22
 PROXY_PORT = 80
 
 
+class _UnbufferedResponse(http.client.HTTPResponse):
+    """An SSH server speaks first, so a buffer could swallow its greeting along with the answer of the proxy."""
+
+    def __init__(self, sock: socket.socket, **options: Any) -> None:
+        super().__init__(sock, **options)
+        self.fp.close()
+        self.fp = sock.makefile("rb", buffering=0)  # type: ignore[assignment]
+
+
 @options
 class SshOptions:
     """The SSH transform, the SFTP actions and the `sftp-connection` metadata each spell these their own way."""
@@ -111,6 +120,7 @@ class SshSession:
         proxy = http.client.HTTPConnection(
             host, owner.number(settings.proxy_port, "The proxy port", blank=PROXY_PORT), seconds
         )
+        proxy.response_class = _UnbufferedResponse
         proxy.set_tunnel(self._host, self._port, login)
         proxy.connect()
         return proxy.sock

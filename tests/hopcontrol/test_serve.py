@@ -118,4 +118,5 @@ def test_the_roles_load_no_polars_which_would_cost_each_some_memory():
     modules = "hopcontrol.urls, hopcontrol.roles.web, hopcontrol.roles.worker, hopcontrol.roles.beat, jobs.tasks"
     drawing = "from jobs.graph.icons import icon_of; icon_of('Dummy')"
     program = f"import django, sys; django.setup(); import {modules}; {drawing}; print('polars' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", program], cwd=ROOT, text=True) == "False\n"
+    environment = os.environ | {"DJANGO_SETTINGS_MODULE": "hopcontrol.settings"}
+    assert subprocess.check_output([sys.executable, "-c", program], cwd=ROOT, env=environment, text=True) == "False\n"

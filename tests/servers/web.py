@@ -41,8 +41,9 @@ class _Handler(BaseHTTPRequestHandler):
     def do_CONNECT(self):
         self.server.seen.append(Seen(self.command, self.path, self.headers, b"", self.client_address[1]))
         with socket.create_connection(("127.0.0.1", int(self.path.rpartition(":")[2]))) as target:
-            self.send_response_only(200)
-            self.end_headers()
+            # What a server says unasked comes in one piece with the answer, as it can through any proxy.
+            greeting = target.recv(65536) if select.select([target], [], [], 0.1)[0] else b""
+            self.connection.sendall(b"HTTP/1.1 200 OK\r\n\r\n" + greeting)
             other = {target: self.connection, self.connection: target}
             with suppress(ConnectionError):
                 while data := (source := select.select(other, [], [])[0][0]).recv(65536):
