@@ -43,6 +43,8 @@ def await_and_run(channel: Connection, log_descriptor: int) -> None:
         specification = channel.recv()
     except (EOFError, OSError):
         return
+    # From here on it must live to end what it starts.
+    tree.die_with_parent(False)
     _Job(specification, channel, log_descriptor).run()
 
 

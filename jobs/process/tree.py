@@ -9,6 +9,7 @@ from contextlib import suppress
 
 import psutil
 
+_PR_SET_PDEATHSIG = 1
 _PR_SET_CHILD_SUBREAPER = 36
 
 
@@ -16,6 +17,12 @@ def adopt_orphans() -> None:
     """On Linux, keeps even a daemon among this process's descendants."""
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+
+def die_with_parent(wanted: bool) -> None:
+    """On Linux, has the kernel kill this process when its parent ends."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL.value if wanted else 0, 0, 0, 0)
 
 
 def kill_tree(pid: int) -> None:

@@ -85,17 +85,22 @@ class _Nursery:
 
     def _fork(self, channel: int, log: int, fate_descriptor: int) -> None:
         fate = Connection(fate_descriptor)
+        parent = os.getpid()
         pid = os.fork()
         if not pid:
-            self._become_job(channel, log, fate)
+            self._become_job(parent, channel, log, fate)
         os.close(channel)
         os.close(log)
         self._children[pid] = fate
 
-    def _become_job(self, channel: int, log: int, fate: Connection) -> NoReturn:
+    def _become_job(self, parent: int, channel: int, log: int, fate: Connection) -> NoReturn:
         code = 1
         try:
             os.setsid()
+            # Until it has a job, nothing else would notice that it is left over.
+            tree.die_with_parent(True)
+            if os.getppid() != parent:
+                os._exit(code)
             signal.set_wakeup_fd(-1)
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)
             signal.signal(signal.SIGTERM, signal.SIG_DFL)
