@@ -40,13 +40,6 @@ class Verdict:
         return not self.problems
 
 
-def check_project(project: Project) -> dict[str, Verdict]:
-    """By path from the project's home. Definitions are read as a job would read them, from a pinned commit too."""
-    home = Path(project.variables["PROJECT_HOME"])
-    checker = Checker(project)
-    return {path: checker.check(LocalLocation(home / path)) for path in definition_files(project.source.pinned or home)}
-
-
 class Checker:
     def __init__(self, project: Project) -> None:
         self._context = RunContext(project)

@@ -41,8 +41,10 @@ def _check(folder: Path, environment: str) -> dict[str, Verdict]:
         except HopError as error:
             verdicts[path] = Verdict([str(error)])
             continue
-        checker = checkers.setdefault(project.variables["PROJECT_HOME"], Checker(project))
-        verdicts[path] = checker.check(LocalLocation(folder / path))
+        home = project.variables["PROJECT_HOME"]
+        if home not in checkers:
+            checkers[home] = Checker(project)
+        verdicts[path] = checkers[home].check(LocalLocation(folder / path))
     return verdicts
 
 
