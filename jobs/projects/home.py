@@ -8,10 +8,12 @@ from functools import cached_property
 from pathlib import Path
 
 import psutil
+from django.conf import settings
 
-from jobs.models import Commit, Project
-from jobs.projects.commits import check_out, entries_of, find_commit
+from jobs.models import Commit, Job, Project, Status
+from jobs.projects.commits import LINK, check_out, entries_of, find_commit
 from jobs.projects.ledger import Ledger, Stamp, locked
+from jobs.projects.replaced import Replaced, ReplacedFiles
 from jobs.queue.endings import release_connection
 
 
@@ -23,22 +25,46 @@ def update_home(project: Project) -> list[str]:
     with locked(home) as marker:
         # Read under the lock, or a slow worker could take the home back to an older commit.
         commit = find_commit(project, Project.objects.values_list("commit", flat=True).get(pk=project.pk))
-        if marker.read() == commit.digest and home.exists():
+        replaced = ReplacedFiles(home)
+        written = replaced.written()
+        if marker.read() == commit.digest and home.exists() and not written:
             return []
         marker.truncate(0)
-        kept = _Update(home, commit).run()
+        update = _Update(home, replaced)
+        update.put_back(written)
+        kept = update.follow(commit)
         marker.write("" if kept else commit.digest)
         return kept
 
 
+def settle_homes() -> None:
+    """Puts back the replaced files that jobs wrote to, and deletes those that no job can write to any more."""
+    for folder in settings.DATA_DIR.glob(f"projects/*/{ReplacedFiles.FOLDER}"):
+        home = folder.with_name("home")
+        with locked(home) as marker:
+            replaced = ReplacedFiles(home)
+            # Of every project, as a job can open any path.
+            closed = replaced.closed(set(Job.objects.filter(status=Status.RUNNING).values_list("pk", flat=True)))
+            # A copy can bring its time along, so what is about to be deleted is compared by content too.
+            if written := [*replaced.written(), *filter(replaced.differs, closed)]:
+                marker.truncate(0)
+                _Update(home, replaced).put_back(written)
+            replaced.delete(closed)
+
+
+def rescue_folder(home: Path) -> Path:
+    """For a job's file whose place in the home another job's file has taken."""
+    return home.with_name("rescued")
+
+
 class _Update:
-    def __init__(self, home: Path, commit: Commit) -> None:
-        self._home, self._checkout, self._entries = home, check_out(commit), entries_of(commit)
+    def __init__(self, home: Path, replaced: ReplacedFiles) -> None:
+        self._home, self._replaced = home, replaced
         self._ledger = Ledger(home)
         self._ledger.recover()
 
-    def run(self) -> list[str]:
-        placed, entries = self._ledger.placed, self._entries
+    def follow(self, commit: Commit) -> list[str]:
+        checkout, entries, placed = check_out(commit), entries_of(commit), self._ledger.placed
         # In the past, so that any write gives another time, even where times are coarse.
         moment = int(time.time()) - 2
         # A file that a job has moved or deleted comes back only with a new version.
@@ -47,36 +73,82 @@ class _Update:
             for path, entry in entries.items()
             if path not in placed or (placed[path].version, placed[path].mode) != (entry.version, entry.mode)
         }
+        gone = placed.keys() - entries.keys()
         self._ledger.save(planned)
         self._home.mkdir(exist_ok=True)
-        for path in placed.keys() - entries.keys():
-            self._remove(path)
-        kept = [path for path, stamp in planned.items() if not self._place(path, stamp)]
+        shelves = self._reserve({*gone, *planned})
+        for path in gone:
+            self._remove(path, shelves.get(path))
+        kept = [path for path, stamp in planned.items() if not self._place(checkout, path, stamp, shelves.get(path))]
         self._ledger.save({})
         return sorted(kept)
 
-    def _remove(self, path: str) -> None:
+    def put_back(self, files: list[Replaced]) -> None:
+        """The home is then as if the job had written before the update."""
+        for file in files:
+            source, place = self._replaced.place_of(file), self._home / file.path
+            # The second is what a crash just before the replacement leaves.
+            if not source.exists() or (place.exists() and place.samefile(source)):
+                continue
+            if self._install(source, file.path, self._reserve({file.path}).get(file.path)):
+                self._ledger.placed[file.path] = file.stamp
+                self._ledger.save({})
+            else:
+                rescued = rescue_folder(self._home) / file.name / file.path
+                rescued.parent.mkdir(parents=True, exist_ok=True)
+                source.rename(rescued)
+        self._replaced.delete(files)
+
+    def _reserve(self, paths: set[str]) -> dict[str, Path]:
+        """Where to keep those that can be replaced. A link is not kept, as no job can have it open."""
+        placed = self._ledger.placed
+        ours = [path for path in paths & placed.keys() if placed[path].mode != LINK and self._is_ours(path)]
+        return self._replaced.reserve({path: placed[path] for path in ours})
+
+    def _remove(self, path: str, shelf: Path | None) -> None:
         if self._is_reachable(path) and self._is_ours(path):
-            (self._home / path).unlink()
+            if shelf:
+                (self._home / path).rename(shelf)
+            else:
+                (self._home / path).unlink()
             with suppress(OSError):
                 for folder in Path(path).parents[:-1]:
                     (self._home / folder).rmdir()
         del self._ledger.placed[path]
 
-    def _place(self, path: str, stamp: Stamp) -> bool:
-        place, draft = self._home / path, self._home.with_name(".placing")
-        if not self._is_reachable(path) or (os.path.lexists(place) and not self._is_ours(path)):
+    def _place(self, checkout: Path, path: str, stamp: Stamp, shelf: Path | None) -> bool:
+        draft = self._home.with_name(".placing")
+        if not self._is_free(path):
             return False
         draft.unlink(missing_ok=True)
-        shutil.copy(self._checkout / path, draft, follow_symlinks=False)
+        shutil.copy(checkout / path, draft, follow_symlinks=False)
         os.utime(draft, (stamp.modified_seconds, stamp.modified_seconds), follow_symlinks=False)
-        # Again, as copying takes time in which a running job can write.
-        if os.path.lexists(place) and not self._is_ours(path):
+        if not self._install(draft, path, shelf):
             return False
-        place.parent.mkdir(parents=True, exist_ok=True)
-        draft.replace(place)
         self._ledger.placed[path] = stamp
         return True
+
+    def _install(self, source: Path, path: str, shelf: Path | None) -> bool:
+        """Moves it into the home, unless a job's file is in the way."""
+        place = self._home / path
+        if not self._is_reachable(path):
+            return False
+        place.parent.mkdir(parents=True, exist_ok=True)
+        # Unlike a rename, it fails on a file that a job has just made.
+        with suppress(FileExistsError):
+            os.link(source, place, follow_symlinks=False)
+            source.unlink()
+            return True
+        if not self._is_ours(path):
+            return False
+        if shelf:
+            # Not moved, or a reader would find no file for a moment.
+            os.link(place, shelf)
+        source.replace(place)
+        return True
+
+    def _is_free(self, path: str) -> bool:
+        return self._is_reachable(path) and (not os.path.lexists(self._home / path) or self._is_ours(path))
 
     def _is_reachable(self, path: str) -> bool:
         """False where a job has put a file or a link in place of one of its folders."""
@@ -88,7 +160,7 @@ class _Update:
 
     @cached_property
     def _being_written(self) -> set[str]:
-        """A job that appends to a file opens it long before the first bytes arrive."""
+        """On this machine. Left alone, such a file needs no putting back, and its job can read it again at once."""
         processes = psutil.process_iter(["open_files"])
         files = (file for process in processes for file in process.info["open_files"] or ())
         return {file.path for file in files if getattr(file, "mode", "w") != "r"}

@@ -18,10 +18,13 @@ class Stamp(NamedTuple):
     mode: str
     modified_seconds: int
 
+    def has_time(self, facts: os.stat_result) -> bool:
+        return facts.st_mtime_ns == self.modified_seconds * 10**9
+
     def is_on(self, place: Path) -> bool:
         try:
             facts = place.lstat()
-            if facts.st_mtime_ns != self.modified_seconds * 10**9:
+            if not self.has_time(facts):
                 return False
             if stat.S_ISLNK(facts.st_mode):
                 return os.readlink(place) == self.version
@@ -59,9 +62,14 @@ class Ledger:
     def save(self, planned: dict[str, Stamp]) -> None:
         """A file is entered as planned before it is placed, so that it never passes for a job's."""
         self._planned = planned
-        draft = self._file.with_suffix(".draft")
-        with draft.open("w") as file:
-            json.dump({"placed": self.placed, "planned": planned}, file)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(self._file)
+        write_json(self._file, {"placed": self.placed, "planned": planned})
+
+
+def write_json(place: Path, content: object) -> None:
+    """Whole or not at all, even if the machine goes down."""
+    draft = place.with_suffix(".draft")
+    with draft.open("w") as file:
+        json.dump(content, file)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(place)

@@ -4,7 +4,7 @@ from jobs.models import Commit, Project, ProjectSettings
 from jobs.process.specification import Specification
 from jobs.projects.commits import check_out, find_commit
 from jobs.projects.connections import Connection
-from jobs.projects.home import update_home
+from jobs.projects.home import rescue_folder, update_home
 
 _PATHS_NAMED = 10
 
@@ -19,6 +19,8 @@ def specify_project(project: Project, commit_hash: str = "") -> Specification:
         more = f" and {len(kept) - _PATHS_NAMED} more" if len(kept) > _PATHS_NAMED else ""
         names = ", ".join(kept[:_PATHS_NAMED]) + more
         specification.notes.append(f"What jobs wrote is kept in place of the repository's new version of: {names}")
+    if commit and (rescued := rescue_folder(project.home)).exists():
+        specification.notes.append(f"Jobs wrote to two versions of a file during a sync. One of them is in {rescued}")
     return specification
 
 

@@ -1,6 +1,8 @@
 import pytest
 
+from jobs.projects.home import update_home
 from jobs.projects.repositories import add_project
+from tests.jobs.projects.support import put_in_service
 from tests.servers.git import Origin
 
 
@@ -19,3 +21,17 @@ def own_data_folder(settings, tmp_path):
 def git_project(db, origin):
     """Not synced yet."""
     return add_project(url=origin.url)
+
+
+@pytest.fixture
+def advance(git_project):
+    def to(files):
+        put_in_service(git_project, files)
+        return update_home(git_project)
+
+    return to
+
+
+@pytest.fixture
+def home(git_project):
+    return git_project.home

@@ -6,22 +6,8 @@ import pytest
 
 from jobs.projects.home import update_home
 from jobs.projects.specifying import specify_project
-from tests.jobs.projects.support import contents, put_in_service
+from tests.jobs.projects.support import contents
 from tests.servers.git import write_files
-
-
-@pytest.fixture
-def advance(git_project):
-    def to(files):
-        put_in_service(git_project, files)
-        return update_home(git_project)
-
-    return to
-
-
-@pytest.fixture
-def home(git_project):
-    return git_project.home
 
 
 def test_files_that_no_job_changed_follow_the_repository(advance, home):
