@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from engine.runtime.logging_pipelines import Report
     from engine.runtime.transform_copy import TransformCopy
 
+# The engine switches that Hop reads again and again. It reads the others once, as it starts.
+_LIVE_SWITCHES = ("HOP_EMPTY_STRING_DIFFERS_FROM_NULL", "HOP_LENIENT_STRING_TO_NUMBER_CONVERSION")
+
 
 class RunContext:
     def __init__(self, project: Project, level: LogLevel = LogLevel.BASIC) -> None:
@@ -30,6 +33,8 @@ class RunContext:
         self.probed: TransformCopy | None = None
         self.variables = project.variables.copy()
         self.variables.resolver = self._resolve
+        # Those of the JVM scope, which every later run gets unless its caller has one of that name.
+        self.job_variables: dict[str, str] = {}
         self._definitions: dict[str, Definition] = {}
         settings.configure(project.system_properties)
 
@@ -40,6 +45,12 @@ class RunContext:
         if known is None or known.content != content:
             known = self._definitions[location.uri] = parse_definition(content, location.uri)
         return known
+
+    def set_job_variable(self, name: str, value: str) -> None:
+        self.job_variables[name] = value
+        if name in _LIVE_SWITCHES:
+            switches = {each: self.job_variables[each] for each in _LIVE_SWITCHES if each in self.job_variables}
+            settings.configure(self.project.system_properties | switches)
 
     def _resolve(self, name: str, _: str) -> str | None:
         if self.metadata.find("variable-resolver", name) is None:

@@ -251,6 +251,8 @@ class Execution(ABC):
 
     def _initial_variables(self) -> Variables:
         variables = (self.caller.variables if self.caller else self.context.variables).copy()
+        for name, value in self.context.job_variables.copy().items():
+            variables.setdefault(name, value)
         prefix = f"Internal.{self.kind.capitalize()}"
         file = locate(self.uri) if self.uri else None
         variables[f"{prefix}.Name"] = self.name

@@ -28,6 +28,5 @@ def set_variable(execution: Execution, name: str, value: str, scope: Scope) -> b
     for each in lineage[:reach]:
         each.variables[name] = value
     if scope is Scope.JVM:
-        for each in lineage[-1].running():
-            each.variables.setdefault(name, value)
+        execution.context.set_job_variable(name, value)
     return reach <= len(lineage)

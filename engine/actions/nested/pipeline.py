@@ -25,15 +25,13 @@ class RunPipeline(NestedAction[RunPipelineOptions]):
         return super().execute(result)
 
     def call_for(self, child: Definition, row: Batch | None) -> Call:
+        named = [parameter for parameter in self.options.parameters if parameter.name]
         inherited = self.variables.copy()
-        listed = {}
-        for parameter in self.options.parameters:
-            if not parameter.name:
-                continue
-            listed[parameter.name] = self.resolve(parameter.value)
+        for parameter in named:
             # Unlike in the Workflow action, a value beats a field.
             if parameter.field.strip() and not parameter.value.strip():
-                listed[parameter.name] = inherited[parameter.name] = parameter.value_in(row)
+                inherited[parameter.name] = parameter.value_in(row)
+        listed = ((parameter.name, parameter.value) for parameter in named)
         return pipeline_call(child, inherited, listed, pass_all=self.options.pass_all_parameters)
 
     def run_child(self, child: Execution, result: Result) -> None:

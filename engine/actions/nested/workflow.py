@@ -36,9 +36,6 @@ class RunWorkflow(NestedAction[RunWorkflowOptions]):
         result.take_over(outcome)
         if not outcome.success:
             result.errors += 1
-        # The run for the next row sees the variables that this one set, but not its parameters.
-        declared = {parameter.name for parameter in child.properties.parameters}
-        self.variables.update((name, value) for name, value in child.variables.copy().items() if name not in declared)
 
     def _refuse_recursion(self, child: Definition) -> None:
         # A Workflow executor in between makes recursion legal, as it does in Hop.

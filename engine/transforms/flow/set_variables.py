@@ -2,9 +2,8 @@ from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.runtime.scopes import Scope, set_variable
 from engine.runtime.transform import BatchTransform
+from engine.transforms.routing.plain_text import plain_text
 from engine.values.batch import Batch
-from engine.values.number_mask import java_double_text
-from engine.values.types import HopType
 
 
 @options
@@ -39,13 +38,8 @@ class SetVariables(BatchTransform[SetVariablesOptions]):
                     self._set(assignment, self.resolve(assignment.default))
 
     def _text(self, row: Batch, name: str) -> str:
-        kind, value = row.layout[name].type, row.values(name)[0]
-        if not self.options.formatted and value is not None:
-            if kind is HopType.INTEGER:
-                return str(value)
-            if kind is HopType.NUMBER:
-                return java_double_text(value)
-        return row.text(name)[0] or ""
+        text = row.text(name) if self.options.formatted else plain_text(row.column(name), row.layout[name])
+        return text[0] or ""
 
     def _set(self, assignment: Assignment, value: str) -> None:
         name = assignment.name

@@ -61,7 +61,7 @@ class MappedPipeline(Transform[MappedOptionsT]):
     def open(self) -> None:
         options = self.options
         definition = self.load(options.filename, "pipeline")
-        listed = {each.name: self.resolve(each.value) for each in options.variables if each.name}
+        listed = ((each.name, each.value) for each in options.variables if each.name)
         call = pipeline_call(definition, self.variables, listed, pass_all=options.inherit_variables)
         call.run_configuration = options.run_configuration
         self._streamed = StreamedPipeline(self, definition, call)

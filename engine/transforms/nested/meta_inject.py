@@ -82,7 +82,7 @@ class MetaInject(Transform[MetaInjectOptions]):
             file.write(injected)
 
     def _execute(self, definition: Definition) -> None:
-        call = pipeline_call(definition, self.variables, {}, pass_all=True)
+        call = pipeline_call(definition, self.variables, (), pass_all=True)
         call.run_configuration = self.options.run_configuration
         streamed = StreamedPipeline(self, definition, call)
         if self._stream:

@@ -18,8 +18,8 @@ class PipelineExecutor(Executor):
     default_group_size = 0
 
     def call_for(self, child: Definition, group: Batch) -> Call:
-        listed = {each.name: self.resolve(self._value(each, group)) for each in self.options.variables if each.name}
-        for name, value in listed.items():
+        listed = [(each.name, self._value(each, group)) for each in self.options.variables if each.name]
+        for name, value in listed:
             if not value.strip():
                 self.variables.pop(name, None)
         return pipeline_call(child, self.variables, listed, pass_all=self.options.inherit_variables)

@@ -2,7 +2,21 @@ import json
 
 import pytest
 
-from tests.engine.support import START, action, assign, pipeline, run, save, save_metadata, say, variables, workflow
+from tests.engine.support import (
+    START,
+    action,
+    assign,
+    grid,
+    numbers,
+    pipeline,
+    run,
+    save,
+    save_metadata,
+    say,
+    transform,
+    variables,
+    workflow,
+)
 
 
 @pytest.mark.parametrize(
@@ -43,3 +57,19 @@ def test_a_variable_is_set_up_to_its_scope(tmp_path, scope, seen):
 def test_a_variable_of_the_jvm_scope_lasts_only_for_its_job():
     assert run(workflow(START, assign("JVM", LEAK="x"), say("${LEAK}"))).said == ["x"]
     assert run(workflow(START, say("${LEAK}"))).said == ["${LEAK}"]
+
+
+@pytest.mark.parametrize(("scope", "second"), [("JVM", "x"), ("ROOT_WORKFLOW", "${V}")])
+def test_only_the_jvm_scope_reaches_an_executors_next_run(tmp_path, scope, second):
+    child = save(tmp_path, "child.hwf", workflow(START, say("${V}"), assign(scope, V="x")))
+    executing = pipeline(*numbers(2), transform("Each", "WorkflowExecutor", filename=child))
+    assert run(executing, home=tmp_path).said == ["${V}", second]
+
+
+@pytest.mark.parametrize(("scope", "rows"), [("JVM", []), ("ROOT_WORKFLOW", [("",)])])
+def test_the_jvm_scope_can_make_empty_text_differ_from_null(tmp_path, scope, rows):
+    empty = grid("In", [{"name": "a", "type": "String", "set_empty_string": True}], [[""]])
+    nulls = transform("Nulls", "FilterRows", compare={"condition": {"leftvalue": "a", "function": "IS NULL"}})
+    child = save(tmp_path, "child.hpl", pipeline(empty, nulls, transform("Out", "RowsToResult")))
+    switch = assign(scope, HOP_EMPTY_STRING_DIFFERS_FROM_NULL="Y")
+    assert run(workflow(START, switch, action("Call", "PIPELINE", filename=child)), home=tmp_path).result_rows == rows

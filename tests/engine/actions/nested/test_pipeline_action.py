@@ -42,6 +42,13 @@ def test_parameters_come_from_the_list_then_the_caller_then_their_default(tmp_pa
     assert outcome.said == ["${UNDECLARED}"]
 
 
+def test_a_listed_value_sees_the_fields_and_the_values_before_it(tmp_path, call):
+    listed = [{"name": "A", "value": "1"}, {"name": "B", "value": "${A}${F}"}, {"name": "F", "stream_name": "a"}]
+    each = call("each", pipeline(variables("B"), TO_RESULT), exec_per_row=True, parameters={"parameter": listed})
+    outcome = run(workflow(START, assign(A="outer", F="outer"), call("rows", TWO_ROWS), each), home=tmp_path)
+    assert outcome.result_rows == [("1y",)]
+
+
 def test_it_runs_once_for_each_row_and_a_value_beats_a_field(tmp_path, call):
     child = pipeline(FROM_RESULT, transform("Log", "WriteToLog", logmessage="got ${A} ${B}"))
     listed = [{"name": "A", "stream_name": "a"}, {"name": "B", "stream_name": "a", "value": "fixed"}]

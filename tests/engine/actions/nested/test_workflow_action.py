@@ -17,9 +17,9 @@ def test_only_declared_parameters_are_passed(tmp_path, pass_all, passed):
     assert outcome.said == [f"a|${{UNDECLARED}}|{passed}|default"]
 
 
-def test_each_rows_run_sees_the_variables_of_the_last_but_not_its_parameters(tmp_path):
+def test_each_rows_run_starts_from_the_variables_that_the_action_had(tmp_path):
     rows = pipeline(grid("In", ["a"], [["x"], [None], ["z"]]), transform("Out", "RowsToResult"))
-    child = workflow(START, assign("PARENT_WORKFLOW", ALL="${ALL}${A}"), parameters={"A": "-"})
+    child = workflow(START, say("${A}${LAST}"), assign("PARENT_WORKFLOW", LAST="${A}"), parameters={"A": "-"})
     each = action(
         "Each",
         "WORKFLOW",
@@ -28,7 +28,8 @@ def test_each_rows_run_sees_the_variables_of_the_last_but_not_its_parameters(tmp
         parameters={"parameter": {"name": "A", "stream_name": "a", "value": "ignored"}},
     )
     first = action("Rows", "PIPELINE", filename=save(tmp_path, "rows.hpl", rows))
-    assert run(workflow(START, assign(ALL=""), first, each, say("${ALL}")), home=tmp_path).said == ["x-z"]
+    outcome = run(workflow(START, assign(LAST="!"), first, each, say("${LAST}")), home=tmp_path)
+    assert outcome.said == ["x!", "-!", "z!", "z"]
 
 
 def test_an_aborted_child_is_an_ordinary_failure(tmp_path):

@@ -63,7 +63,7 @@ class TestPipelineExecutor:
         ]
         definition = executing("Pipeline", filename=child, group_size=3, parameters={"variable_mapping": passed})
         rows = run(definition, home=tmp_path, parameters={"K": "outer"}).rows("Rows")
-        assert rows == [("default", "outer", "N"), ("b", "b", "true")]
+        assert rows == [("default", "default", "N"), ("b", "b", "true")]
 
     def test_the_file_may_be_named_by_a_field(self, tmp_path):
         files = [save(tmp_path, f"{n}.hpl", pipeline(variables("Internal.Pipeline.Name"), TO_RESULT)) for n in "ab"]
