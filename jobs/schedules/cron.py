@@ -1,8 +1,8 @@
 """The occurrences of a cron expression, as a crontab would run them."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import datetime, time, timedelta
+from functools import lru_cache
 from heapq import merge
 from itertools import groupby
 from zoneinfo import ZoneInfo
@@ -56,5 +56,14 @@ class Cron:
 
 
 def _midnights(day_fields: str, after: datetime) -> Iterator[datetime]:
-    with suppress(CroniterBadDateError):
-        yield from croniter(f"0 0 {day_fields}", after, day_or=False).all_next(datetime)
+    while following := _next_midnight(day_fields, after):
+        yield (after := following)
+
+
+@lru_cache(maxsize=4096)
+def _next_midnight(day_fields: str, after: datetime) -> datetime | None:
+    """Cached, as croniter is slow and schedules differ in their times far more than in their days."""
+    try:
+        return croniter(f"0 0 {day_fields}", after, day_or=False).get_next(datetime)
+    except CroniterBadDateError:
+        return None

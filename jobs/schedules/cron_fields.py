@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
 from croniter import CroniterError, croniter
@@ -62,6 +63,7 @@ def read_fields(expression: str) -> CronFields:
     return CronFields(*(_read_field(position, text) for position, text in enumerate(texts)))
 
 
+@lru_cache(maxsize=1024)
 def _read_field(position: int, given: str) -> Field:
     numbers = croniter.ALPHACONV[position]
     numbered = re.sub("[a-z]{3}", lambda word: str(numbers.get(word[0], word[0])), given.lower())

@@ -2,11 +2,10 @@
 
 import logging
 import time
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils import timezone
 
 from jobs.errors import Refused
@@ -74,11 +73,12 @@ def _advance(backlogs: list[Backlog]) -> list[Backlog]:
     rows = Schedule.objects.filter(pk__in=[backlog.schedule.pk for backlog in backlogs]).order_by("id")
     stored = set(rows.select_for_update(no_key=True).values_list("id", "next_run_at", "changed_at"))
     ours = [each for each in backlogs if (each.schedule.pk, each.first, each.schedule.changed_at) in stored]
-    by_next_run = defaultdict(list)
-    for backlog in ours:
-        by_next_run[backlog.following].append(backlog.schedule.pk)
-    for following, ids in by_next_run.items():
-        Schedule.objects.filter(pk__in=ids).update(next_run_at=following)
+    # Django would take longer to compile an update for each than the database to run them all.
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            f"UPDATE {Schedule._meta.db_table} SET next_run_at = %s WHERE id = %s",
+            [(connection.ops.adapt_datetimefield_value(each.following), each.schedule.pk) for each in ours],
+        )
     return ours
 
 
