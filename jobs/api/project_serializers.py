@@ -6,6 +6,7 @@ from drf_spectacular.utils import extend_schema_serializer
 from rest_framework import serializers
 
 from jobs.api.fields import Parameters, Strict
+from jobs.masked_values import masked
 from jobs.models import DefinitionFile, Project, Repository
 from jobs.process.masking import MASK
 from jobs.projects.connections import DATABASE_TYPES
@@ -37,6 +38,11 @@ class FileSerializer(serializers.ModelSerializer):
     class Meta:
         model = DefinitionFile
         fields = ["path", "kind", "name", "description", "parameters", "problems", "warnings"]
+
+    def to_representation(self, file: DefinitionFile) -> dict[str, Any]:
+        defaults = masked({each["name"]: each["default"] for each in file.parameters})
+        parameters = [each | {"default": defaults[each["name"]]} for each in file.parameters]
+        return super().to_representation(file) | {"parameters": parameters}
 
 
 class ObstacleSerializer(serializers.Serializer):

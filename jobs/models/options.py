@@ -6,8 +6,8 @@ from django.db import models
 
 from engine.runtime.log import LogLevel
 from jobs import limits
+from jobs.masked_values import masked
 from jobs.models.encrypted import EncryptedJSONField
-from jobs.process.masking import MASK, names_a_secret
 
 LOG_LEVELS = [level.value for level in LogLevel]
 
@@ -60,5 +60,4 @@ class LaunchOptions(models.Model):
 
     @property
     def shown_parameters(self) -> dict[str, str]:
-        """For pages and replies: without the values of those named like a password."""
-        return {name: MASK if value and names_a_secret(name) else value for name, value in self.parameters.items()}
+        return masked(self.parameters)

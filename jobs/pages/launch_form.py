@@ -5,29 +5,25 @@ from typing import Any
 from django import forms
 from django.conf import settings
 
+from jobs.errors import Refused
+from jobs.masked_values import masked, unmasked
 from jobs.models import LOG_LEVELS, DefinitionFile, Job
-from jobs.pages.widgets import PairsField
-from jobs.process.masking import MASK
+from jobs.pages.widgets import FurtherFields, PairsField
 
-# Folded away, as few launches need them.
 _FURTHER = ("time_limit_seconds", "memory_limit_mb", "retries", "retry_delay_seconds", "priority")
 
 
-class LaunchOptionsForm(forms.ModelForm):
+class LaunchOptionsForm(FurtherFields, forms.ModelForm):
     """For another model that has LaunchOptions, subclass it and its Meta."""
 
+    further = _FURTHER
     parameters = PairsField(required=False, help_text="A project variable overrides a default that you leave.")
     run_configuration = forms.CharField(required=False, max_length=200, widget=forms.Select)
     log_level = forms.ChoiceField(choices=[(level, level) for level in LOG_LEVELS])
 
     class Meta:
         model: type[Any] = Job
-        fields = [
-            "parameters",
-            "run_configuration",
-            "log_level",
-            *_FURTHER,
-        ]
+        fields = ["parameters", "run_configuration", "log_level", *_FURTHER]
         labels = {
             "time_limit_seconds": "Time limit (s)",
             "memory_limit_mb": "Memory limit (MB)",
@@ -47,20 +43,16 @@ class LaunchOptionsForm(forms.ModelForm):
         declared = {parameter["name"]: parameter["default"] for parameter in file.parameters}
         self._defaults = {name: text for name, text in declared.items() if name not in self.instance.parameters}
         self._starting_values = declared | self.instance.parameters
-        self.initial["parameters"] = Job(parameters=self._starting_values).shown_parameters
+        self.initial["parameters"] = masked(self._starting_values)
 
     def clean_parameters(self) -> dict[str, str]:
         """A masked secret stays as it was. An untouched default is not sent, or it would outrank a variable."""
-        typed = self.cleaned_data["parameters"].items()
-        given = {name: self._starting_values.get(name, text) if text == MASK else text for name, text in typed}
+        try:
+            given = unmasked(self.cleaned_data["parameters"], self._starting_values, field="parameters")
+        except Refused as refusal:
+            raise forms.ValidationError(str(refusal)) from None
         return {name: text for name, text in given.items() if text != self._defaults.get(name)}
 
     def parameter_rows(self) -> list[tuple[str, str, str]]:
         descriptions = {parameter["name"]: parameter["description"] for parameter in self.file.parameters}
         return [(name, text, descriptions.get(name, "")) for name, text in self["parameters"].value()]
-
-    def further_fields(self) -> list[forms.BoundField]:
-        return [self[name] for name in _FURTHER]
-
-    def further_errors(self) -> bool:
-        return any(field.errors for field in self.further_fields())

@@ -54,6 +54,18 @@ class PairsField(forms.Field):
         return pairs
 
 
+class FurtherFields(forms.BaseForm):
+    """For a form that folds away the fields which few need, unless one has an error."""
+
+    further: tuple[str, ...] = ()
+
+    def further_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in self.further]
+
+    def further_errors(self) -> bool:
+        return any(field.errors for field in self.further_fields())
+
+
 def password_field(label: str, *, autocomplete: str = "new-password", **options: Any) -> forms.CharField:
     return forms.CharField(
         label=label, strip=False, widget=forms.PasswordInput({"autocomplete": autocomplete}), **options

@@ -12,9 +12,10 @@ from django.forms import model_to_dict
 
 from jobs import catalog
 from jobs.errors import Refused
+from jobs.masked_values import masked, unmasked
 from jobs.models import Project, ProjectSettings
 from jobs.models.options import validate_parameters
-from jobs.process.masking import MASK, Mask, names_a_secret
+from jobs.process.masking import MASK
 from jobs.projects.addresses import read_inner_path
 from jobs.projects.connections import Connection
 
@@ -25,7 +26,7 @@ def shown_settings(settings: ProjectSettings) -> dict[str, Any]:
     """For pages and replies."""
     return {
         "environment_file": settings.environment_file,
-        **{kind: {name: _shown(kind, name, text) for name, text in getattr(settings, kind).items()} for kind in _PAIRS},
+        **{kind: masked(getattr(settings, kind), all_secret=kind == "secrets") for kind in _PAIRS},
     }
 
 
@@ -36,7 +37,8 @@ def change_settings(project: Project, **changes: Any) -> None:
             path = changes["environment_file"].removeprefix("${PROJECT_HOME}")
             settings.environment_file = read_inner_path(path, field="environment_file")
         for kind in changes.keys() & _PAIRS:
-            setattr(settings, kind, _unmasked(kind, changes[kind], getattr(settings, kind)))
+            values = unmasked(changes[kind], getattr(settings, kind), field=kind, all_secret=kind == "secrets")
+            setattr(settings, kind, values)
         _validate(settings)
 
 
@@ -71,21 +73,6 @@ def _changing(project: Project) -> Iterator[ProjectSettings]:
     # The change is saved, and the internal task will try the check again.
     with suppress(Refused):
         catalog.refresh(project)
-
-
-def _shown(kind: str, name: str, text: str) -> str:
-    secret = kind == "secrets" or (kind == "variables" and names_a_secret(name))
-    return MASK if secret and text else Mask()(text)
-
-
-def _unmasked(kind: str, given: dict[str, str], stored: dict[str, str]) -> dict[str, str]:
-    pairs = {}
-    for name, text in given.items():
-        unchanged = name in stored and text == _shown(kind, name, stored[name])
-        if MASK in text and not unchanged:
-            raise Refused(f"The value of {name} is masked, and not as it was stored. Type it again", field=kind)
-        pairs[name] = stored[name] if unchanged else text
-    return pairs
 
 
 def _validate(settings: ProjectSettings) -> None:

@@ -12,8 +12,8 @@ from jobs import limits
 from jobs.access.audit import record
 from jobs.catalog import find_file
 from jobs.errors import Refused, WrongState
+from jobs.masked_values import unmasked
 from jobs.models import ACTIVE, Job, Overlap, Project, Schedule, Skip, Trigger
-from jobs.process.masking import MASK
 from jobs.queue.launching import launch, only_project
 from jobs.queue.transitions import cancel_queued
 from jobs.schedules.timing import TIMING_FIELDS, backlog_of, in_words, occurrences, rule_of
@@ -40,10 +40,8 @@ def change_schedule(schedule: Schedule, *, now: datetime, by: User, **changes: A
     replaced = _NO_INTERVAL if changes.get("cron") else {"cron": ""} if changes.get("every") else {}
     for name, value in (replaced | changes).items():
         setattr(after, name, value)
-    # A secret was shown masked, and may be sent back so.
-    after.parameters = {
-        name: before.parameters.get(name, text) if text == MASK else text for name, text in after.parameters.items()
-    }
+    if "parameters" in changes:
+        after.parameters = unmasked(after.parameters, before.parameters, field="parameters")
     changed = [name for name in replaced | changes if getattr(before, name) != getattr(after, name)]
     if {"project", "file"} & set(changed):
         after.file = find_file(after.project, after.file).path

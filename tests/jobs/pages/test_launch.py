@@ -71,3 +71,23 @@ def test_the_list_is_searched_by_every_word_and_says_why_a_file_cannot_run(admin
     assert found.count('type="radio"') == 1
     assert "Cannot run: " in found and "not well-formed XML" in found
     assert "No file matches" in admin_client.get("/files/?search=%25").text
+
+
+def test_the_password_in_a_url_is_masked_and_a_mask_never_takes_its_place(admin_client, greet):
+    url = "sftp://ann:hunter22@host/in"
+    greet.parameters.append({"name": "SOURCE", "default": url, "description": ""})
+    greet.save()
+    edited = launch(admin_client, greet, [("SOURCE", f"sftp://ann:{MASK}@elsewhere/in")])
+    assert "Type it again" in edited.text and not Job.objects.exists()
+    launch(admin_client, greet, [("OTHER", url)])
+    job = Job.objects.get()
+    assert job.parameters == {"OTHER": url}
+    addresses = [
+        f"/files/{greet.pk}/launch/",
+        f"/jobs/{job.pk}/",
+        "/api/jobs/",
+        f"/api/projects/{job.project_id}/files/",
+    ]
+    for address in addresses:
+        shown = admin_client.get(address).text
+        assert f"ann:{MASK}@host" in shown and "hunter22" not in shown

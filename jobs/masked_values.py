@@ -1,0 +1,25 @@
+"""Named values as pages and replies show them, and as they come back."""
+
+from collections.abc import Mapping
+
+from jobs.errors import Refused
+from jobs.process.masking import MASK, Mask, names_a_secret
+
+
+def masked(values: Mapping[str, str], *, all_secret: bool = False) -> dict[str, str]:
+    """Without those named like a password, and without the password in a URL."""
+    return {
+        name: MASK if text and (all_secret or names_a_secret(name)) else Mask()(text) for name, text in values.items()
+    }
+
+
+def unmasked(
+    given: Mapping[str, str], stored: Mapping[str, str], *, field: str, all_secret: bool = False
+) -> dict[str, str]:
+    """What comes back as it was shown stays as it is stored. Any other mask would take a secret's place."""
+    shown = masked(stored, all_secret=all_secret)
+    changed = {name: text for name, text in given.items() if text != shown.get(name)}
+    for name, text in changed.items():
+        if MASK in text:
+            raise Refused(f"The value of {name} is masked, and not as it was stored. Type it again", field=field)
+    return {name: changed[name] if name in changed else stored[name] for name in given}
