@@ -2,7 +2,7 @@ from django.contrib.auth.models import User
 from django.test import Client
 
 from jobs.access.audit import record
-from jobs.models import AuditEntry, Preferences
+from jobs.models import AuditEntry, Preferences, Worker
 from jobs.process.masking import MASK
 from tests.jobs.access.fixtures import PASSWORD
 
@@ -60,3 +60,9 @@ def test_the_webhook_is_never_shown_and_stays_until_it_is_cleared(admin_client):
     admin_client.post("/settings/", saved | {"alert_webhook": ""})
     assert Preferences.load().alert_webhook == ""
     assert "valid email" in admin_client.post("/settings/", saved | {"alert_emails": "ops"}).text
+
+
+def test_the_page_of_workers_says_why_one_takes_no_jobs(admin_client):
+    Worker.objects.create(name="full", holding="Its disk is full")
+    page = admin_client.get("/workers/").text
+    assert "Its disk is full" in page and "Taking jobs" not in page
