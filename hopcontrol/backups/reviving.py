@@ -2,12 +2,14 @@
 
 from pathlib import Path
 
+from django.conf import settings
 from django.core.management import call_command
 from django.db import connection
+from django.utils import timezone
 
 from hopcontrol.backups import tables
 from hopcontrol.backups.manifest import DATABASE, BackupError, Manifest
-from jobs.models import Job, Status, Worker
+from jobs.models import Job, Project, Status, Worker
 from jobs.queue.transitions import cancel_queued, finish
 
 
@@ -18,7 +20,16 @@ def restore_database(backup: Path, manifest: Manifest) -> int:
     with tables.all_or_nothing(), (backup / DATABASE).open() as file:
         tables.load(manifest.migrations, file)
         call_command("migrate", verbosity=0, skip_checks=True)
+        _set_aside_homes_of_deleted_projects()
         return _end_jobs_in_doubt()
+
+
+def _set_aside_homes_of_deleted_projects() -> None:
+    """Numbers go on from the highest that is left, so a new project could get such a home for its own."""
+    kept = {str(number) for number in Project.objects.values_list("pk", flat=True)}
+    for folder in list(settings.DATA_DIR.glob("projects/*/")):
+        if folder.name.isdecimal() and folder.name not in kept:
+            folder.rename(folder.with_name(f"{folder.name}-deleted-{timezone.now():%Y%m%d%H%M%S}"))
 
 
 def _end_jobs_in_doubt() -> int:

@@ -71,7 +71,10 @@ def test_sqlite_moves_to_postgresql_whole_and_no_job_runs_again(made, tmp_path):
         assert_refused(hopcontrol(tmp_path / "over", "restore", made.backup, DATABASE_URL=url), "is not empty")
     assert again[0] == 0, again
     assert not list((tmp_path / "over/data").iterdir())
+    (tmp_path / "again/projects/2/home").mkdir(parents=True)
     assert hopcontrol(tmp_path / "back", "restore", tmp_path / "again")[0] == 0
+    # The next project must not inherit the home of one that was deleted.
+    assert sorted(each.name[:9] for each in (tmp_path / "back/data/projects").iterdir()) == ["1", "2-deleted"]
     assert rows_of(tmp_path / "again", "jobs_logchunk")[:4] == rows_of(made.backup, "jobs_logchunk")[:4]
 
 
