@@ -3,6 +3,7 @@
 from contextlib import nullcontext
 from typing import Any
 
+from django.template.defaultfilters import pluralize
 from drf_spectacular.utils import extend_schema
 from rest_framework import viewsets
 from rest_framework.decorators import action
@@ -115,8 +116,8 @@ class JobViewSet(viewsets.GenericViewSet):
         asked = validated(shapes.BulkSerializer, request.data)
         outcome = control.act_on_many(**asked, trigger=Trigger.API, user=signed_in(request))
         if outcome.done:
-            listed = ", ".join(map(str, outcome.done))
-            record(request.user, f"job.{asked['action']}", f"{len(outcome.done)} jobs", listed)
+            jobs = f"{len(outcome.done)} job{pluralize(outcome.done)}"
+            record(request.user, f"job.{asked['action']}", jobs, ", ".join(map(str, outcome.done)))
         return Response(shapes.BulkOutcomeSerializer(outcome).data)
 
     def _set_paused(self, paused: bool, audited_as: str) -> Response:

@@ -1,6 +1,5 @@
 """/api/projects/: the projects, their files and their settings."""
 
-from django.db import transaction
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -45,14 +44,11 @@ class ProjectViewSet(viewsets.ReadOnlyModelViewSet):
         project = self.get_object()
         changes = shapes.ProjectSerializer(project, data=request.data, partial=True)
         changes.is_valid(raise_exception=True)
-        name, repository = changes.validated_data.get("name"), changes.validated_data.get("repository", {})
+        asked = changes.validated_data
+        repository = asked.pop("repository", {})
         with room_to_wait():
-            with transaction.atomic():
-                if name:
-                    repositories.rename(project, name)
-                if repository:
-                    repositories.change_repository(project, **repository)
-            record(request.user, "project.change", project, ", ".join(repository))
+            repositories.change_project(project, **asked, **repository)
+            record(request.user, "project.change", project, ", ".join([*asked, *repository]))
             if repository:
                 syncing.sync(project)
         return Response(shapes.ProjectSerializer(project).data)

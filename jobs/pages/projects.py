@@ -4,7 +4,6 @@ from typing import Any
 
 from django import forms
 from django.conf import settings
-from django.db import transaction
 from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -15,6 +14,7 @@ from jobs.access.audit import record
 from jobs.access.guards import SignedInRequest, requires
 from jobs.models import Inspection, Project, ProjectSettings, Repository, Role
 from jobs.pages.replies import done, from_htmx, go_to, refusal_shown_on
+from jobs.pages.widgets import FurtherFields
 from jobs.process.masking import MASK
 from jobs.projects import repositories, syncing
 from jobs.projects.connections import DATABASE_TYPES, Connection
@@ -27,9 +27,10 @@ _PLAIN = {"autocomplete": "off", "spellcheck": "false"}
 _FURTHER = ("username", "host_keys", "sync_seconds")
 
 
-class RepositoryForm(forms.ModelForm):
+class RepositoryForm(FurtherFields, forms.ModelForm):
     """Only its fields come from the model. jobs.projects.repositories saves them."""
 
+    further = _FURTHER
     name = forms.CharField(max_length=200, required=False, help_text="Empty takes the repository's.")
 
     class Meta:
@@ -55,12 +56,6 @@ class RepositoryForm(forms.ModelForm):
         super().__init__(*args, **kwargs)
         for name in ("token", "ssh_key"):
             self.initial[name] = getattr(self.instance, name) and MASK
-
-    def further_fields(self) -> list[forms.BoundField]:
-        return [self[name] for name in _FURTHER]
-
-    def further_errors(self) -> bool:
-        return any(field.errors for field in self.further_fields())
 
 
 @requires(Role.VIEWER)
@@ -120,9 +115,7 @@ def edit_repository(request: SignedInRequest, project_id: int) -> HttpResponse:
     form = RepositoryForm(request.POST or None, instance=repository, initial={"name": project.name})
     if form.is_valid():
         with refusal_shown_on(form), room_to_wait():
-            with transaction.atomic():
-                repositories.rename(project, form.cleaned_data.pop("name") or project.name)
-                repositories.change_repository(project, **form.cleaned_data)
+            repositories.change_project(project, **form.cleaned_data)
             record(request.user, "project.change", project, ", ".join(form.changed_data))
             return _after_sync(request, project, f"Saved {project}")
     return render(request, "projects/repository.html", context | {"form": form})

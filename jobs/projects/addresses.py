@@ -71,9 +71,13 @@ def read_inner_path(text: str, *, field: str) -> str:
     return "" if path == "." else path
 
 
-def read_ssh_key(text: str) -> str:
+def trimmed_lines(text: str) -> str:
     """With the line ends that ssh insists on, whatever a browser or an editor made of them."""
-    key = "".join(f"{line.strip()}\n" for line in text.strip().splitlines())
+    return "".join(f"{line.strip()}\n" for line in text.strip().splitlines())
+
+
+def read_ssh_key(text: str) -> str:
+    key = trimmed_lines(text)
     if not key:
         return ""
     try:

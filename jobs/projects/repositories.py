@@ -13,7 +13,7 @@ from django.utils import timezone
 from jobs.errors import Refused, WrongState
 from jobs.models import ACTIVE, Project, Repository
 from jobs.process.masking import MASK
-from jobs.projects.addresses import Address, read_address, read_branch, read_inner_path, read_ssh_key
+from jobs.projects.addresses import Address, read_address, read_branch, read_inner_path, read_ssh_key, trimmed_lines
 from jobs.projects.syncing import next_sync_time, sync
 
 SECRET_FIELDS = ("token", "ssh_key", "webhook_secret")
@@ -26,9 +26,18 @@ def add_project(name: str = "", **fields: Any) -> Project:
     _apply(repository, fields)
     with transaction.atomic():
         project = repository.project = Project()
-        rename(project, name or _free_name(repository.url))
+        _rename(project, name or _free_name(repository.url))
         repository.save()
     return project
+
+
+@transaction.atomic
+def change_project(project: Project, name: str = "", **changes: Any) -> None:
+    """Takes a new name, the FIELDS of its repository, or both."""
+    if name:
+        _rename(project, name)
+    if changes:
+        change_repository(project, **changes)
 
 
 def change_repository(project: Project, **changes: Any) -> None:
@@ -42,7 +51,7 @@ def change_repository(project: Project, **changes: Any) -> None:
     )
 
 
-def rename(project: Project, name: str) -> None:
+def _rename(project: Project, name: str) -> None:
     if not name.isprintable() or name.isdigit():
         raise Refused("A name cannot be a number, or hold a control character", field="name")
     project.name = name
@@ -102,7 +111,7 @@ def _apply(repository: Repository, changes: dict[str, Any]) -> None:
     repository.branch = read_branch(repository.branch)
     repository.folder = read_inner_path(repository.folder, field="folder")
     repository.ssh_key = read_ssh_key(repository.ssh_key)
-    repository.host_keys = _lines(repository.host_keys)
+    repository.host_keys = trimmed_lines(repository.host_keys)
     repository.next_sync_at = next_sync_time(repository, timezone.now())
     for name in ("username", "token"):
         if not getattr(repository, name).isprintable():
@@ -112,7 +121,7 @@ def _apply(repository: Repository, changes: dict[str, Any]) -> None:
 def _leave_server(repository: Repository, address: Address, changes: dict[str, Any]) -> None:
     if repository.token and "token" not in changes and not address.user:
         raise Refused("The URL names another server. Give the token again, or clear it", field="token")
-    if _lines(changes.get("host_keys", repository.host_keys)) == repository.host_keys:
+    if trimmed_lines(changes.get("host_keys", repository.host_keys)) == repository.host_keys:
         changes["host_keys"] = ""
 
 
@@ -124,10 +133,6 @@ def _take_login(repository: Repository, address: Address, *, token_given: bool) 
         repository.username = repository.username or address.user
     elif address.user:
         repository.token = address.user
-
-
-def _lines(text: str) -> str:
-    return "".join(f"{line.strip()}\n" for line in text.strip().splitlines())
 
 
 def _free_name(url: str) -> str:
