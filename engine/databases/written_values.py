@@ -13,7 +13,8 @@ from engine.values.types import HopType
 
 def as_written(column: pl.Series, field: Field, dialect: Dialect) -> pl.Series:
     if field.type is HopType.STRING:
-        return only(convert(column, field, HopType.STRING), ~is_null(column, field))
+        text, nulls = convert(column, field, HopType.STRING), is_null(column, field)
+        return text if text.null_count() == nulls.sum() else only(text, ~nulls)
     if field.type is HopType.NUMBER and field.precision >= 0:
         return round_column(column, field.type, field.precision, Rounding.HALF_EVEN)
     if field.type is HopType.BOOLEAN and not dialect.has_booleans:

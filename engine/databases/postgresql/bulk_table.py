@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import polars as pl
 
 from engine.databases.connection import zone_of
-from engine.databases.postgresql.writing import array_text, copy_in, sent_as, written
+from engine.databases.postgresql.writing import array_text, copy_in, pieces_of, sent_as, written
 from engine.databases.search import Found, Search
 from engine.databases.session import Session
 from engine.databases.statements import Statement
@@ -17,8 +18,6 @@ from engine.values.field import Field
 from engine.values.moments import to_wall
 from engine.values.types import HopType
 
-# The server takes in one piece while we write the next.
-_COPY_ROWS = 8192
 _TEXT_TYPES = ("text", "character varying", "bpchar")
 _WHOLE_TYPES = ("smallint", "integer", "bigint")
 # The types of column that take a value's text just as they take the value.
@@ -41,6 +40,11 @@ _COLUMNS = """
     LEFT JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum
     LEFT JOIN pg_collation c ON c.oid = attcollation
     WHERE attrelid = to_regclass(?) AND attnum > 0 AND NOT attisdropped
+"""
+_UNIQUE_KEYS = """
+    SELECT indexrelid, attname FROM pg_index
+    JOIN pg_attribute ON attrelid = indrelid AND attnum = ANY (indkey)
+    WHERE indrelid = to_regclass(?) AND indisunique AND indisvalid AND indexprs IS NULL AND indpred IS NULL
 """
 # Whether nothing on the table or its partitions can tell one statement from many.
 _IS_PLAIN = """
@@ -112,7 +116,7 @@ class BulkTable:
         if field.type.is_temporal and column.type == "date":
             return to_wall(values, field.type, zone_of(field)).dt.date()
         if field.type.is_temporal and column.type.startswith("timestamp") and column.modifier in (-1, 6):
-            return written(values, field, self._dialect).str.replace(r"[+-][\d:]+$", "")
+            return written(values, field, self._dialect, "timestamp without time zone")
         return None
 
     def find(self, search: Search, keys: Batch) -> Found:
@@ -139,8 +143,7 @@ class BulkTable:
 
     def apply(self, change: Change, rows: Batch) -> None:
         if isinstance(change, Insert) and all(map(self._can_copy, change.assignments)):
-            pieces = (rows.slice(start, _COPY_ROWS) for start in range(0, len(rows), _COPY_ROWS))
-            frames = (pl.DataFrame(self._written(change.parameters, piece)) for piece in pieces)
+            frames = (pl.DataFrame(self._written(change.parameters, piece)) for piece in pieces_of(rows))
             copy_in(self.session, self.name, change.columns, frames)
             return
         source, test, arrays = self._bind(change.parameters, change.conditions, rows)
@@ -165,7 +168,9 @@ class BulkTable:
         """The rows as a source named in FROM, the conditions on it, and the arrays that it is made of."""
         columns = self._written(parameters, rows)
         kinds = (sent_as(parameter.field, self._dialect) or "text" for parameter in parameters)
-        arrays = ", ".join(f"${number}::{kind}[]" for number, kind in enumerate(kinds, 1))
+        # Told how many rows come, the server reads the whole table for each batch. A subquery hides that.
+        array = "(SELECT ${}::{}[])" if self._has_unique_index_on(conditions) else "${}::{}[]"
+        arrays = ", ".join(array.format(number, kind) for number, kind in enumerate(kinds, 1))
         names = "".join(f"hop_{number}, " for number in range(len(parameters)))
         number = len(parameters) - sum(len(condition.fields) for condition in conditions)
         tests = []
@@ -180,13 +185,27 @@ class BulkTable:
         source = f"unnest({arrays}) WITH ORDINALITY hop_rows ({names}hop_row)"
         return source, " AND ".join(tests), list(map(array_text, columns))
 
+    def _has_unique_index_on(self, conditions: Sequence[Condition]) -> bool:
+        columns = {self._stored_name(condition.column) for condition in conditions if condition.operator == "="}
+        return bool(columns) and any(key <= columns for key in self._unique_keys)
+
+    @cached_property
+    def _unique_keys(self) -> list[set[str]]:
+        keys: dict[int, set[str]] = {}
+        for index, column in Statement(self.session, _UNIQUE_KEYS, [Field("table")]).fetch([self.name]):
+            keys.setdefault(index, set()).add(column)
+        return list(keys.values())
+
     def _value(self, number: int, parameter: Parameter) -> str:
         return f"hop_{number}" + (
             "" if sent_as(parameter.field, self._dialect) else f"::{self._column(parameter).type}"
         )
 
     def _written(self, parameters: Sequence[Parameter], rows: Batch) -> list[pl.Series]:
-        return [written(rows.column(n), field, self._dialect).alias(str(n)) for n, (_, field) in enumerate(parameters)]
+        return [
+            written(rows.column(n), parameter.field, self._dialect, self._column(parameter).type).alias(str(n))
+            for n, parameter in enumerate(parameters)
+        ]
 
     def _fetch(self, sql: str, arrays: list[str]) -> Batch:
         with self.session.running(sql) as connection:

@@ -29,7 +29,9 @@ _TYPES = {
     "uuid": HopType.UUID,
     "inet": HopType.INTERNET_ADDRESS,
 }
-_DAY, _WALL_TIME = "%Y-%m-%d", "%Y-%m-%d %H:%M:%S%.f"
+_ESCAPES = {"\\\\": "\\", "\\b": "\b", "\\f": "\f", "\\n": "\n", "\\r": "\r", "\\t": "\t", "\\v": "\v"}
+_DAY, _WALL_TIME = "%Y-%m-%d", "%Y-%m-%d %H:%M:%S"
+_PATTERNS_BY_LENGTH: dict[object, str] = {len("2000-01-01"): _DAY, len("2000-01-01 00:00:00"): _WALL_TIME}
 
 
 def column_for(name: str, oid: int, modifier: int, dialect: Dialect) -> Column:
@@ -81,10 +83,8 @@ def parse_copy_text(data: bytearray, width: int) -> pl.DataFrame:
         empty_string_is_null=False,
         raise_if_empty=False,
     )
-    escapes = {"\\\\": "\\", "\\b": "\b", "\\f": "\f", "\\n": "\n", "\\r": "\r", "\\t": "\t", "\\v": "\v"}
-    if data.count(b"\\") == sum(frame.null_count().row(0)):
-        return frame
-    return frame.select(pl.all().str.replace_many(escapes))
+    has_escapes = data.count(b"\\") > sum(frame.null_count().row(0))
+    return frame.select(pl.all().str.replace_many(_ESCAPES)) if has_escapes else frame
 
 
 def _read_moment(kind: HopType, text: str) -> int:
@@ -113,8 +113,15 @@ def _most_values(text: pl.Series, kind: HopType) -> pl.Series:
     if kind is HopType.BIG_NUMBER:
         return big_number.canonical(text)
     if kind.is_temporal and text.null_count() < len(text):
+        return from_wall(_most_datetimes(text), kind)
+    return undecided(len(text), kind)
+
+
+def _most_datetimes(text: pl.Series) -> pl.Series:
+    # Polars reads a pattern of fixed width several times as fast.
+    pattern = _PATTERNS_BY_LENGTH.get(text.str.len_bytes().max())
+    if not pattern:
         sample = text.drop_nulls()[0]
         has_offset = not set("+-").isdisjoint(sample[10:])
-        pattern = _DAY if " " not in sample else _WALL_TIME + "%#z" * has_offset
-        return from_wall(text.str.to_datetime(pattern, time_unit="us", strict=False), kind)
-    return undecided(len(text), kind)
+        pattern = _DAY if " " not in sample else f"{_WALL_TIME}%.f" + "%#z" * has_offset
+    return text.str.to_datetime(pattern, time_unit="us", strict=False, cache=False)

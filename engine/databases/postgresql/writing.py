@@ -1,7 +1,7 @@
 """Hop's values as the text that PostgreSQL takes: one by one, as arrays, and as COPY data."""
 
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import polars as pl
 
@@ -10,6 +10,7 @@ from engine.databases.dialect import Dialect
 from engine.databases.postgresql.reading import INFINITIES
 from engine.databases.session import Session
 from engine.databases.written_values import as_written
+from engine.values.batch import Batch
 from engine.values.field import Field
 from engine.values.moments import NANOS_PER_MS, milliseconds, to_datetime, to_wall, wide, zone
 from engine.values.rowwise import map_distinct
@@ -19,6 +20,9 @@ _INFINITY_NAMES = {moment: name for name, moment in INFINITIES.items()}
 # The years 2 to 9998, in milliseconds.
 _ORDINARY_MOMENTS = (-62_104_000_000_000, 253_370_000_000_000)
 _HALF_MICROSECOND = 500
+_TYPES_WITHOUT_OFFSET = ("date", "timestamp without time zone")
+# The server takes in one piece while we write the next. It waits for the first, so that is small.
+_FIRST_PIECE_ROWS, _MOST_PIECE_ROWS = 2048, 16_384
 _SENT_AS = {
     HopType.INTEGER: "int8",
     HopType.NUMBER: "float8",
@@ -49,10 +53,10 @@ def moment_text(field: Field, moment: int) -> str:
     return (text.rstrip("0") if wall.microsecond else text) + _offset_text(zone(zone_of(field)).offset(instant))
 
 
-def written(column: pl.Series, field: Field, dialect: Dialect) -> pl.Series:
+def written(column: pl.Series, field: Field, dialect: Dialect, column_type: str) -> pl.Series:
     """Numbers and booleans as they are, and the rest as text."""
     if field.type.is_temporal:
-        return _moment_texts(column, field)
+        return _moment_texts(column, field, column_type)
     if field.type.dtype == pl.Binary:
         return "\\x" + column.bin.encode("hex")
     return as_written(column, field, dialect)
@@ -61,8 +65,15 @@ def written(column: pl.Series, field: Field, dialect: Dialect) -> pl.Series:
 def array_text(column: pl.Series) -> str:
     """Of a column from `written`."""
     if column.dtype == pl.String:
-        column = '"' + column.str.replace_many(["\\", '"'], ["\\\\", '\\"']) + '"'
+        column = '"' + column.str.replace_many({"\\": "\\\\", '"': '\\"'}) + '"'
     return "{" + column.cast(pl.String).fill_null("NULL").str.join(",").item() + "}"
+
+
+def pieces_of(rows: Batch) -> Iterator[Batch]:
+    start, size = 0, _FIRST_PIECE_ROWS
+    while start < len(rows):
+        yield rows.slice(start, size)
+        start, size = start + size, min(2 * size, _MOST_PIECE_ROWS)
 
 
 def copy_in(session: Session, table: str, columns: Sequence[str], pieces: Iterable[pl.DataFrame]) -> None:
@@ -71,11 +82,12 @@ def copy_in(session: Session, table: str, columns: Sequence[str], pieces: Iterab
     with session.running(sql) as connection, connection.cursor() as cursor, cursor.copy(sql) as copy:
         for piece in pieces:
             buffer = io.BytesIO()
-            piece.write_csv(buffer, include_header=False, quote_style="non_numeric")
+            # Alone on its line and without quotes, the text `\.` would end the data.
+            piece.write_csv(buffer, include_header=False, quote_style="necessary" if piece.width > 1 else "non_numeric")
             copy.write(buffer.getbuffer())
 
 
-def _moment_texts(column: pl.Series, field: Field) -> pl.Series:
+def _moment_texts(column: pl.Series, field: Field, column_type: str) -> pl.Series:
     instants = milliseconds(column, field.type)
     if not instants.is_between(*_ORDINARY_MOMENTS).all():
         return map_distinct(
@@ -86,6 +98,8 @@ def _moment_texts(column: pl.Series, field: Field) -> pl.Series:
     walls = to_wall(column, field.type, zone_of(field))
     if is_day(field):
         return walls.dt.date().cast(pl.String)
+    if column_type in _TYPES_WITHOUT_OFFSET:
+        return walls.cast(pl.String)
     offsets = zone(zone_of(field)).offsets(instants)
     spelled = offsets.replace_strict({offset: _offset_text(offset) for offset in offsets.unique()})
     return walls.cast(pl.String).str.strip_chars_end("0").str.strip_suffix(".") + spelled

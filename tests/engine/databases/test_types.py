@@ -180,3 +180,15 @@ def test_booleans_and_timestamps_fall_back_where_the_connection_lacks_them(postg
     postgresql.configure({"SUPPORTS_BOOLEAN_DATA_TYPE": "N", "SUPPORTS_TIMESTAMP_DATA_TYPE": "N"})
     outcome = postgresql.run(grid("Rows", ["f:Boolean"], [["Y"]]), table_input("SELECT ?, '2024-01-02'::timestamp"))
     assert described(outcome) == [("String", "Y"), ("Date", "2024/01/02 00:00:00.000")]
+
+
+@pytest.mark.parametrize("fields", [["a"], ["a", "b"]])
+def test_text_that_looks_like_the_signs_of_copy_stays_text(postgresql, fields):
+    postgresql.sql("CREATE TABLE t (n serial, a text, b text)")
+    texts = r"ARRAY['\.', '\N', E'a\n\\.\nb', 'a,b', chr(34), ' ', chr(13), '', NULL]"
+    source = f"FROM generate_series(1, 5) n, unnest({texts}) WITH ORDINALITY u (v, place) ORDER BY n, place"
+    read = table_input(f"SELECT {', '.join(f'v AS {name}' for name in fields)} {source}")
+    postgresql.run(
+        read, step("Write", "TableOutput", table="t"), properties={"HOP_EMPTY_STRING_DIFFERS_FROM_NULL": "Y"}
+    )
+    assert postgresql.sql("SELECT a FROM t ORDER BY n") == postgresql.sql(f"SELECT v {source}")
