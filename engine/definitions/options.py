@@ -47,7 +47,7 @@ class NoOptions:
 
 def read_options(cls: type[T], node: Node) -> T:
     values = {}
-    for option, kind in _declared(cls):  # type: ignore[arg-type]
+    for option, kind in declared_options(cls):  # type: ignore[arg-type]
         paths = option.metadata.get("paths") or (option.name,)
         parse = option.metadata.get("parse")
         spellings = [found for path in paths if (found := node.all(path))]
@@ -79,7 +79,8 @@ def is_yes(text: str) -> bool:
 
 
 @cache
-def _declared(cls: type) -> list[tuple[dataclasses.Field[Any], Any]]:
+def declared_options(cls: type) -> list[tuple[dataclasses.Field[Any], Any]]:
+    """Each with its type."""
     hints = get_type_hints(cls)
     return [(option, _without_none(hints[option.name])) for option in dataclasses.fields(cls)]
 

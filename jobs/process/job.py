@@ -30,7 +30,7 @@ _REPORT_SECONDS = 0.4
 _REPORTED_BYTES_A_SECOND = 250_000
 
 
-def await_and_run(channel: Connection, log_descriptor: int) -> None:
+def await_and_run(channel: Connection, log_descriptor: int, *, core_is_free: bool) -> None:
     """Waits until the worker has a job for this process, and runs it."""
     tree.adopt_orphans()
     with suppress(OSError):
@@ -38,7 +38,8 @@ def await_and_run(channel: Connection, log_descriptor: int) -> None:
         Path("/proc/self/oom_score_adj").write_text("1000")
     faulthandler.enable(log_descriptor, all_threads=False)
     try:
-        if not channel.poll():
+        # It shortens the job but adds to the work, so it pays only on a core that would be idle.
+        if core_is_free and not channel.poll():
             rehearse()
         specification = channel.recv()
     except (EOFError, OSError):

@@ -4,6 +4,7 @@ from engine.definitions.parsing import parse_definition
 from engine.definitions.project import Project
 from engine.definitions.variables import Variables
 from engine.runtime.context import RunContext
+from engine.runtime.execution import Execution
 from engine.runtime.launch import create_execution, user_call
 from engine.runtime.result import Result
 
@@ -20,10 +21,15 @@ _PIPELINE = b"""
 """
 
 
+def prepare_rehearsal() -> Execution:
+    """This much runs no Polars operation."""
+    definition, context = parse_definition(_PIPELINE), RunContext(Project(Variables({}), {}))
+    return create_execution(definition, context, user_call(definition, context, {}))
+
+
 def rehearse() -> Result:
     """Starts Polars' threads, and copies the pages that every run writes to. It touches no file and logs nowhere."""
-    definition, context = parse_definition(_PIPELINE), RunContext(Project(Variables({}), {}))
-    result = create_execution(definition, context, user_call(definition, context, {})).run()
+    result = prepare_rehearsal().run()
     for rows in result.rows:
         rows.frame.fill_null("").write_csv()
     return result

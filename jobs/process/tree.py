@@ -11,18 +11,17 @@ import psutil
 
 _PR_SET_PDEATHSIG = 1
 _PR_SET_CHILD_SUBREAPER = 36
+_prctl = ctypes.CDLL(None).prctl if sys.platform == "linux" else lambda *_: None
 
 
 def adopt_orphans() -> None:
     """On Linux, keeps even a daemon among this process's descendants."""
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    _prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
 def die_with_parent(wanted: bool) -> None:
     """On Linux, has the kernel kill this process when its parent ends."""
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL.value if wanted else 0, 0, 0, 0)
+    _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL.value if wanted else 0, 0, 0, 0)
 
 
 def kill_tree(pid: int) -> None:

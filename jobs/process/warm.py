@@ -4,7 +4,6 @@ It must never run a Polars operation. That starts threads, which a fork does not
 """
 
 import gc
-import importlib
 import os
 import select
 import signal
@@ -15,33 +14,10 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import NoReturn
 
-from engine.runtime.plugin_ids import known_types
-from engine.values import settings
 from jobs.process import tree
 from jobs.process.job import await_and_run
 from jobs.process.messages import Exited
-
-# What most files use and what needs no further library. A job imports the rest for itself.
-_COMMON_SUBJECTS = {
-    "control",
-    "fields",
-    "flow",
-    "generate",
-    "grouping",
-    "joins",
-    "nested",
-    "routing",
-    "text",
-    "text_files",
-}
-
-
-def preload() -> None:
-    for role in ("transform", "action"):
-        for place in known_types(role).values():
-            if place.split(".")[2] in _COMMON_SUBJECTS:
-                importlib.import_module(place.partition(":")[0])
-    settings.configure({})
+from jobs.process.preloading import preload
 
 
 def main(requests_descriptor: int) -> None:
@@ -112,8 +88,9 @@ class _Nursery:
                 report.close()
             os.set_inheritable(channel, False)
             os.set_inheritable(log, False)
+            # Held until the exit: were it closed before, the job would take its worker for gone.
             connection = Connection(channel)
-            await_and_run(connection, log)
+            await_and_run(connection, log, core_is_free=len(self._children) < (os.cpu_count() or 1))
             code = 0
         except BrokenPipeError:
             pass  # The worker is gone.
