@@ -49,12 +49,13 @@ def look_at_queue() -> None:
     queue_changed.set()
 
 
-@internal_task("Fail jobs whose worker is gone", seconds=reaper.INTERVAL_SECONDS)
+# Web processes do so more often. This is for when none is running.
+@internal_task("Fail jobs whose worker is gone", seconds=15)
 def reap() -> None:
     reaper.reap()
 
 
-@internal_task("Send alerts", seconds=5)
+@internal_task("Send alerts", seconds=10)
 def send_alerts() -> None:
     alerts.send_due_alerts()
 
@@ -64,7 +65,7 @@ def sync_projects() -> None:
     syncing.start_due_syncs(timezone.now())
 
 
-@internal_task("Check the files that have changed", seconds=5)
+@internal_task("Check the files that have changed", seconds=10)
 def check_files() -> None:
     catalog.refresh_changed()
 

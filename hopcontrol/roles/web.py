@@ -7,7 +7,6 @@ import threading
 import time
 
 from django.conf import settings
-from django.db import connection
 from waitress import create_server, wasyncore
 
 from hopcontrol.roles.request_threads import RequestThreads
@@ -16,11 +15,13 @@ from hopcontrol.wsgi import application
 from jobs import limits
 from jobs.outages import OUTAGE, drop_connections
 from jobs.queue import reaper
+from jobs.queue.endings import release_connection
 
 logger = logging.getLogger(__name__)
 
 # Beyond those that may be waiting for jobs.
 _FREE_THREADS = 24
+_REAP_SECONDS = 5
 
 
 def run(listener: socket.socket) -> int:
@@ -58,10 +59,10 @@ def _proxy_options() -> dict[str, object]:
 def _reap() -> None:
     """Beat's reaper needs a worker to run it, and the worker that died may have been the last."""
     while True:
-        time.sleep(min(reaper.INTERVAL_SECONDS, settings.SILENCE_SECONDS / 8))
+        time.sleep(min(_REAP_SECONDS, settings.SILENCE_SECONDS / 8))
         try:
             reaper.reap()
-            connection.close()
+            release_connection()
         except OUTAGE:
             drop_connections()
         except Exception:

@@ -8,7 +8,6 @@ from django.db.models.functions import Now
 from jobs.models import Job, Status, Worker
 from jobs.queue.transitions import finish
 
-INTERVAL_SECONDS = 5
 # After this share of the silence that is allowed, a worker ends its jobs itself.
 LEASE_SHARE = 0.9
 
