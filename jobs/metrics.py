@@ -52,7 +52,7 @@ def _endings() -> Iterator[Metric]:
 
 
 def _delays() -> Iterator[Metric]:
-    ready_since = ready_jobs().aggregate(since=Min(Coalesce("not_before", "created_at")))["since"]
+    ready_since = ready_jobs(timezone.now()).aggregate(since=Min(Coalesce("not_before", "created_at")))["since"]
     due_since = Schedule.objects.aggregate(since=Min("next_run_at"))["since"]
     unsent = Alert.objects.filter(next_attempt_at__isnull=False).count()
     yield _gauge("queue_wait_seconds", "The longest wait of a job that is ready to start.", _age(ready_since))

@@ -3,6 +3,7 @@ from django.db import models
 
 from jobs.models.encrypted import EncryptedTextField
 from jobs.models.options import between
+from jobs.prepared import Prepared
 
 
 def split_addresses(text: str) -> list[str]:
@@ -26,4 +27,9 @@ class Preferences(models.Model):
 
     @classmethod
     def load(cls) -> "Preferences":
-        return cls.objects.get_or_create(pk=1)[0]
+        return _stored.instance() or cls.objects.get_or_create(pk=1)[0]
+
+
+@Prepared
+def _stored() -> models.QuerySet[Preferences]:
+    return Preferences.objects.all()

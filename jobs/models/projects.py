@@ -4,6 +4,7 @@ from django.conf import settings
 from django.db import models
 
 from jobs.models.encrypted import EncryptedJSONField
+from jobs.prepared import Prepared
 
 
 class Kind(models.TextChoices):
@@ -43,7 +44,12 @@ class ProjectSettings(models.Model):
 
     @classmethod
     def of(cls, project: Project) -> "ProjectSettings":
-        return cls.objects.filter(project=project).first() or cls(project=project)
+        return _settings_of.instance(project.pk) or cls(project=project)
+
+
+@Prepared
+def _settings_of(project_id: int) -> models.QuerySet[ProjectSettings]:
+    return ProjectSettings.objects.filter(pk=project_id)
 
 
 class Inspection(models.Model):

@@ -2,6 +2,7 @@ from django.db import models
 
 from jobs import limits
 from jobs.models.options import between
+from jobs.prepared import Prepared
 
 
 class Queue(models.Model):
@@ -13,4 +14,9 @@ class Queue(models.Model):
 
     @classmethod
     def load(cls) -> "Queue":
-        return cls.objects.get_or_create(pk=1)[0]
+        return _stored.instance() or cls.objects.get_or_create(pk=1)[0]
+
+
+@Prepared
+def _stored() -> models.QuerySet[Queue]:
+    return Queue.objects.all()

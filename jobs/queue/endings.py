@@ -7,11 +7,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.db import connection
+from django.db.models import QuerySet
 
 from jobs import limits
 from jobs.errors import Overloaded
-from jobs.models import Job
+from jobs.models import ACTIVE, Job
 from jobs.outages import OUTAGE, drop_connections
+from jobs.prepared import Prepared
 from jobs.queue.broadcast import broadcast
 
 # An announcement can be lost, so a waiter also looks for itself this often.
@@ -38,19 +40,25 @@ def room_to_wait() -> Iterator[None]:
         _room.release()
 
 
+@Prepared
+def _still_active(job_id: int) -> QuerySet[Job, tuple[int]]:
+    return Job.objects.filter(pk=job_id, status__in=ACTIVE).order_by().values_list("id")
+
+
 def await_end(job: Job, seconds: float = math.inf) -> Job:
     """The job once it has ended, or as it is when the time is up. Raises Job.DoesNotExist if it was deleted."""
     deadline = time.monotonic() + seconds
     with _watching(job.pk) as announced:
         while True:
             announced.clear()
+            remaining = deadline - time.monotonic()
             try:
-                job = Job.objects.get(pk=job.pk)
+                if remaining <= 0 or not _still_active.rows(job.pk):
+                    return Job.objects.get(pk=job.pk)
             except OUTAGE:
                 drop_connections()  # The job outlasts an outage, and so does the wait for it.
-            remaining = deadline - time.monotonic()
-            if not job.is_active or remaining <= 0:
-                return job
+                if remaining <= 0:
+                    return job
             release_connection()
             announced.wait(min(remaining, _LOOK_SECONDS))
 

@@ -61,7 +61,8 @@ def waits(jobs: Iterable[Job]) -> dict[int, Wait]:
     if not queued:
         return {}
     state = overview()
-    places = {job_id: place for place, job_id in enumerate(ready_jobs().values_list("id", flat=True), start=1)}
+    ready = ready_jobs(timezone.now()).values_list("id", flat=True)
+    places = {job_id: place for place, job_id in enumerate(ready, start=1)}
     return {job.pk: Wait(places.get(job.pk), _why(job, state, job.pk in places)) for job in queued}
 
 

@@ -1,8 +1,8 @@
 """Every change of a job's status. Each is a conditional UPDATE, so of two that race, one wins."""
 
 import logging
-from datetime import timedelta
-from functools import cache, partial
+from datetime import datetime, timedelta
+from functools import partial
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
@@ -11,6 +11,7 @@ from django.utils import timezone
 from jobs import limits
 from jobs.alerts import raise_alerts
 from jobs.models import Job, Overlap, Queue, Status, Trigger, Worker
+from jobs.prepared import Prepared
 from jobs.process.storable import storable
 from jobs.queue.endings import announce_end
 from jobs.queue.launching import repeat_of
@@ -19,16 +20,12 @@ from jobs.queue.tallies import count_ending
 logger = logging.getLogger(__name__)
 
 
-def ready_jobs() -> QuerySet[Job]:
+def ready_jobs(now: datetime) -> QuerySet[Job]:
     """The queued jobs whose time has come, the next to start first."""
-    return _due_jobs().filter(~_behind_its_schedule()).order_by("-priority", "id")
+    due = Job.objects.filter(Q(not_before=None) | Q(not_before__lte=now), status=Status.QUEUED)
+    return due.filter(~_behind_its_schedule()).order_by("-priority", "id")
 
 
-def _due_jobs() -> QuerySet[Job]:
-    return Job.objects.filter(Q(not_before=None) | Q(not_before__lte=timezone.now()), status=Status.QUEUED)
-
-
-@cache
 def _behind_its_schedule() -> Q:
     """Unless a schedule allows overlap, its jobs run one at a time, and each has its retries before the next."""
     serial = Job.objects.filter(schedule__isnull=False).exclude(schedule__overlap=Overlap.ALLOW).values("schedule")
@@ -36,16 +33,37 @@ def _behind_its_schedule() -> Q:
     return Q(schedule__in=running) | Q(schedule__in=retrying, attempt=1)
 
 
+@Prepared
+def _any_ready(now: datetime) -> QuerySet[Job, tuple[int]]:
+    return ready_jobs(now).values_list("id")[:1]
+
+
+@Prepared
+def _next_ready(now: datetime) -> QuerySet[Job]:
+    return ready_jobs(now).select_for_update(skip_locked=True)[:1]
+
+
+@Prepared
+def _locked_limit() -> QuerySet[Queue, tuple[int]]:
+    return Queue.objects.select_for_update().values_list("max_parallel")
+
+
+@Prepared
+def _running() -> QuerySet[Job, tuple[int]]:
+    return Job.objects.filter(status=Status.RUNNING).order_by().values_list("id")
+
+
 def claim(worker: Worker) -> Job | None:
     """Gives the worker the next job, if Max in parallel leaves room for one."""
-    if not _due_jobs().exists():
+    if not _any_ready.rows(timezone.now()):
         return None
     with transaction.atomic():
-        queue = Queue.objects.select_for_update().first() or Queue.load()
-        if Job.objects.filter(status=Status.RUNNING).count() >= queue.max_parallel:
+        while not (limit := _locked_limit.rows()):
+            Queue.load()
+        if len(_running.rows()) >= limit[0][0]:
             return None
-        job = ready_jobs().select_related("project").select_for_update(skip_locked=True, of=["self"]).first()
-        changes = {"started_at": timezone.now(), "worker_id": worker.pk, "worker_name": worker.name}
+        job = _next_ready.instance(now := timezone.now())
+        changes = {"started_at": now, "worker_id": worker.pk, "worker_name": worker.name}
         if job and _change(job, Status.QUEUED, Status.RUNNING, f"Taken by the worker {worker.name}", **changes):
             return job
     return None

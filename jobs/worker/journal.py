@@ -39,7 +39,7 @@ class Journal:
         self._fresh, self._saving = _Unsaved(), _Unsaved()
         # The last chunk is stored anew as it grows, so that a slow log does not become a row for each line.
         self._tail, self._tail_line, self._tail_grew = bytearray(), 0, False
-        self._has_error = False
+        self._has_error = self._may_have_chunks = False
 
     def add_log(self, content: bytes) -> None:
         with self._lock:
@@ -104,7 +104,9 @@ class Journal:
         if not Job.objects.filter(pk=job.pk).update(worker_name=job.worker_name, **unsaved.facts):
             return  # It was taken for lost, and then deleted.
         if unsaved.chunks:
-            LogChunk.objects.filter(job=job, end_line__gt=min(unsaved.chunks)).delete()
+            if self._may_have_chunks:
+                LogChunk.objects.filter(job=job, end_line__gt=min(unsaved.chunks)).delete()
+            self._may_have_chunks = True
             for chunk in unsaved.chunks.values():
                 chunk.pk = None
             LogChunk.objects.bulk_create(unsaved.chunks.values(), batch_size=100)
@@ -117,7 +119,12 @@ class Journal:
             batch_size=100,
         )
         if unsaved.handback:
-            Handback.objects.update_or_create(job=job, defaults=unsaved.handback)
+            Handback.objects.bulk_create(
+                [Handback(job=job, **unsaved.handback)],
+                update_conflicts=True,
+                unique_fields=["job"],
+                update_fields=list(unsaved.handback),
+            )
         for sniff_id, reply in unsaved.replies.items():
             Sniff.objects.filter(pk=sniff_id, job=job).update(reply=reply)
 

@@ -3,9 +3,11 @@
 import logging
 import shutil
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from multiprocessing.connection import wait
@@ -13,7 +15,6 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings
-from django.db import connection
 
 from engine.errors import HopError, describe
 from engine.runtime.log import LogLevel, LogLine
@@ -23,6 +24,7 @@ from jobs.outages import OUTAGE, drop_connections
 from jobs.process.messages import Command, Ended, Exited, Stop
 from jobs.process.specification import Specification
 from jobs.process.tree import kill_tree
+from jobs.queue.endings import release_connection
 from jobs.worker.briefing import specify
 from jobs.worker.journal import Journal
 from jobs.worker.processes import JobProcess, WarmProcess, receive
@@ -32,6 +34,9 @@ logger = logging.getLogger(__name__)
 # How long a job that was told to stop may take before it is killed.
 STOP_SECONDS = 3
 _BUSY_LOG_BYTES = 2**16
+
+# Used again, a thread has SQLite open already. Max in parallel is the only limit on their number.
+_threads = ThreadPoolExecutor(sys.maxsize, "job")
 
 
 @dataclass(frozen=True)
@@ -60,7 +65,7 @@ class Supervisor:
         self._exited: Exited | None = None
 
     def start(self) -> None:
-        threading.Thread(target=self._run, name=f"job {self.job.pk}", daemon=True).start()
+        _threads.submit(self._run)
 
     def send(self, command: Command) -> None:
         with self._lock, suppress(OSError):
@@ -123,7 +128,7 @@ class Supervisor:
                     drop_connections()
                     time.sleep(1)
         finally:
-            connection.close()
+            release_connection()
 
     def _supervise(self, specification: Specification) -> Outcome:
         process = self._warm.take()
