@@ -90,7 +90,8 @@ def find_files(owner: Participant[Any], entries: Iterable[ListEntry], kinds: Kin
         location = owner.locate(entry.name)
         if location.is_folder():
             wanted = name_filter(owner.resolve(entry.wildcard), owner.resolve(entry.exclusion))
-            matches = [each for each in walk(location, entry.subfolders) if wanted(each.name) and kinds.admits(each)]
+            named = (each for each in walk(location, entry.subfolders) if wanted(each.name))
+            matches = [each for each in named if kinds.admits(each) and not _is_broken_link(each)]
             # Hop sorts all that it has found so far, but only after a folder.
             found.files = sorted(found.files + matches, key=str)
         else:
@@ -99,6 +100,10 @@ def find_files(owner: Participant[Any], entries: Iterable[ListEntry], kinds: Kin
         if entry.required and not matches:
             found.missing.append(location)
     return found
+
+
+def _is_broken_link(location: Location) -> bool:
+    return location.local_path is not None and not location.exists()
 
 
 def name_filter(wildcard: str, exclusion: str = "") -> Callable[[str], bool]:

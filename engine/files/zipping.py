@@ -4,14 +4,32 @@ import copy
 import shutil
 import time
 import zipfile
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 
+from engine.errors import HopError
 from engine.locations import Location
-from engine.locations.archives import decompressing, open_entry
+from engine.locations.archives import open_entry, reading_zip
+
+
+class SoleCopies:
+    """The entries whose files were deleted after zipping, and which later files of the same run must not replace."""
+
+    def __init__(self) -> None:
+        self._entries: defaultdict[Location, set[str]] = defaultdict(set)
+
+    def add(self, archive: Location, names: Iterable[str]) -> None:
+        self._entries[archive].update(names)
+
+    def check(self, archive: Location, names: Iterable[str], *, append: bool) -> None:
+        at_risk = self._entries[archive].intersection(names) if append else self._entries[archive]
+        if at_risk:
+            advice = "Keep the source folders in the names" if append else "Turn appending on"
+            raise HopError(f"{archive} holds the only copy of {min(at_risk)}, which would be replaced. {advice}")
 
 
 def entry_names(archive: Location) -> set[str]:
-    with decompressing(archive), archive.open("rb") as file, zipfile.ZipFile(file) as opened:
+    with reading_zip(archive) as opened:
         return set(opened.namelist())
 
 
@@ -29,7 +47,7 @@ def write_zip(archive: Location, files: Mapping[str, Location], *, append: bool,
 
 
 def _copy_entries(archive: Location, target: zipfile.ZipFile, without: Mapping[str, Location]) -> None:
-    with decompressing(archive), archive.open("rb") as file, zipfile.ZipFile(file) as source:
+    with reading_zip(archive) as source:
         for entry in source.infolist():
             if entry.filename not in without:
                 with open_entry(source, entry) as content, target.open(copy.copy(entry), "w") as member:

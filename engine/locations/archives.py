@@ -32,6 +32,19 @@ def decompressing(file: Location) -> Iterator[None]:
         raise BadArchive(f"{file} cannot be decompressed: {error}") from None
 
 
+@contextmanager
+def reading_zip(file: Location) -> Iterator[zipfile.ZipFile]:
+    """Names are UTF-8, as they are to Java, even where an archiver such as that of macOS does not mark them so."""
+    with decompressing(file), file.open("rb") as stream:
+        try:
+            archive = zipfile.ZipFile(stream, metadata_encoding="utf-8")
+        except UnicodeDecodeError as error:
+            name = error.object.decode(errors="replace")
+            raise BadArchive(f"The name {name} in {file} is not in UTF-8. Zip it anew with UTF-8 names") from None
+        with archive:
+            yield archive
+
+
 def open_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:
     try:
         return archive.open(entry)
@@ -66,10 +79,6 @@ class ZipLocation(Location):
     def name(self) -> str:
         return posixpath.basename(self._path)
 
-    @property
-    def parent(self) -> Location:
-        return self.child("..")
-
     def child(self, name: str) -> Location:
         return ZipLocation(self._archive, f"{self._path}/{name}", self._entries)
 
@@ -102,8 +111,8 @@ class ZipLocation(Location):
 
     def _extract(self, target: IO[bytes]) -> None:
         entry = self._entry()
-        with decompressing(self._archive), self._archive.open("rb") as file, zipfile.ZipFile(file) as archive:
-            shutil.copyfileobj(open_entry(archive, entry), target)
+        with reading_zip(self._archive) as archive, open_entry(archive, entry) as content:
+            shutil.copyfileobj(content, target)
 
     def _entry(self) -> zipfile.ZipInfo:
         if entry := self._entries().get(self._path):
@@ -125,7 +134,7 @@ def _list_entries(archive: Location) -> Entries:
     if not archive.exists():
         return {}
     entries: Entries = {"": None}
-    with decompressing(archive), archive.open("rb") as file, zipfile.ZipFile(file) as opened:
+    with reading_zip(archive) as opened:
         for entry in opened.infolist():
             path = _inner_path(entry.filename)
             entries[path] = None if entry.is_dir() else entry

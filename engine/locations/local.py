@@ -1,5 +1,6 @@
 """Files and folders on this machine."""
 
+import errno
 import os
 import shutil
 import uuid
@@ -72,12 +73,17 @@ class LocalLocation(Location):
     @contextmanager
     def replacing(self) -> Iterator[IO[bytes]]:
         real = self._path.resolve()
-        draft = real.with_name(f".{uuid.uuid4().hex}.tmp")
+        if self.exists() and not (real.is_file() and self.is_writable()):
+            # A device is written to, and a folder or a read-only file gives its own error.
+            with self.open("wb") as content:
+                yield content
+            return
+        draft = real.with_name(f".{real.name[:50]}.{uuid.uuid4().hex[:8]}.tmp")
         try:
             with draft.open("xb") as content:
+                if real.exists():
+                    shutil.copymode(real, draft)
                 yield content
-            if real.exists():
-                shutil.copymode(real, draft)
             draft.replace(real)
         finally:
             draft.unlink(missing_ok=True)
@@ -92,10 +98,18 @@ class LocalLocation(Location):
             self._path.unlink()
 
     def move_to(self, target: Location) -> None:
-        if target.local_path:
-            shutil.move(self._path, target.local_path)
-        else:
+        if not target.local_path or self.is_same(target):
             super().move_to(target)
+            return
+        try:
+            self._path.replace(target.local_path)
+        except OSError as error:
+            if error.errno != errno.EXDEV:
+                raise
+            # shutil.move would leave half a file under the new name if it failed.
+            self.copy_to(target)
+            shutil.copystat(self._path, target.local_path)
+            self.delete()
 
     def __str__(self) -> str:
         return str(self._path)

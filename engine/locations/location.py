@@ -1,6 +1,5 @@
 """What every file and folder can do, wherever it is."""
 
-import re
 import shutil
 import tempfile
 from abc import ABC, abstractmethod
@@ -38,8 +37,8 @@ class Location(ABC):
         return str(self.local_path or self.uri)
 
     @property
-    def name(self) -> str:
-        return re.split("[/!]", self.uri.rstrip("/"))[-1]
+    @abstractmethod
+    def name(self) -> str: ...
 
     @property
     def extension(self) -> str:
@@ -73,8 +72,8 @@ class Location(ABC):
         return self.is_folder()
 
     @property
-    @abstractmethod
-    def parent(self) -> "Location": ...
+    def parent(self) -> "Location":
+        return self.child("..")
 
     @abstractmethod
     def child(self, name: str) -> "Location": ...
@@ -129,12 +128,13 @@ class Location(ABC):
     def copy_to(self, target: "Location") -> None:
         if self.is_same(target):
             raise HopError(f"{self} cannot be copied onto itself")
-        with self.open("rb") as source, target.open("wb") as copy:
+        with self.open("rb") as source, target.replacing() as copy:
             shutil.copyfileobj(source, copy)
 
     def move_to(self, target: "Location") -> None:
-        self.copy_to(target)
-        self.delete()
+        if not self.is_same(target):
+            self.copy_to(target)
+            self.delete()
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Location) and self.uri == other.uri

@@ -9,6 +9,7 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
+from functools import partial
 from typing import IO, Any, Self
 from urllib.parse import SplitResult, unquote, urlsplit
 
@@ -78,10 +79,6 @@ class RemoteLocation(Location):
     def name(self) -> str:
         return posixpath.basename(self._path)
 
-    @property
-    def parent(self) -> Location:
-        return self.child("..")
-
     def child(self, name: str) -> Location:
         return type(self)(self._server, f"{self._path}/{name}")
 
@@ -119,8 +116,8 @@ class RemoteLocation(Location):
         with self._files() as files, files.open(self._key, "rb") as content:
             shutil.copyfileobj(content, target, 1 << 20)
 
-    def _upload(self, source: IO[bytes]) -> None:
-        with self._files() as files, files.open(self._key, "wb") as content:
+    def _upload(self, source: IO[bytes], mode: Mode = "wb") -> None:
+        with self._files() as files, files.open(self._key, mode) as content:
             shutil.copyfileobj(source, content, 1 << 20)
 
     def __str__(self) -> str:
@@ -186,6 +183,10 @@ class SftpLocation(RemoteLocation):
     @property
     def _key(self) -> str:
         return self._path[1:] or "."
+
+    def open(self, mode: Mode) -> IO[bytes]:
+        # Writing the old content again would lose it if the connection broke.
+        return spooled(None, partial(self._upload, mode=mode)) if mode == "ab" else super().open(mode)
 
     def make_folders(self) -> None:
         if not self.is_folder():

@@ -71,7 +71,8 @@ class _Files(paramiko.SFTPServerInterface):
     @_at_home
     def open(self, path, flags, attributes):
         handle = SFTPHandle(flags)
-        handle.readfile = handle.writefile = path.open("wb" if flags & os.O_WRONLY else "rb")
+        mode = "ab" if flags & os.O_APPEND else "wb" if flags & os.O_WRONLY else "rb"
+        handle.readfile = handle.writefile = path.open(mode)
         return handle
 
     @_at_home

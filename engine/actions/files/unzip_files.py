@@ -13,7 +13,7 @@ from engine.errors import HopError
 from engine.files.listing import files_in, name_filter
 from engine.files.naming import ensure_folder, stamped, time_stamp, unique_name
 from engine.locations import Location
-from engine.locations.archives import decompressing, entry_modified_ms, open_entry
+from engine.locations.archives import entry_modified_ms, open_entry, reading_zip
 from engine.runtime.action import Action
 from engine.runtime.result import Result
 
@@ -102,7 +102,7 @@ class UnzipFiles(Action[UnzipFilesOptions]):
         folder = self.locate(self.options.folder)
         if self.options.folder_per_archive:
             folder = folder.child(archive.name.removesuffix(f".{archive.extension}"))
-        with decompressing(archive), archive.open("rb") as file, zipfile.ZipFile(file) as opened:
+        with reading_zip(archive) as opened:
             # Every name is checked before anything is written.
             targets = [(entry, _target_within(folder, entry.filename)) for entry in opened.infolist()]
             for entry, target in targets:

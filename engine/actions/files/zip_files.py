@@ -5,7 +5,7 @@ from engine.definitions.options import PATH, options, tag
 from engine.errors import HopError
 from engine.files.listing import files_in, name_filter
 from engine.files.naming import ensure_folder, stamped, time_stamp, unique_name
-from engine.files.zipping import entry_names, write_zip
+from engine.files.zipping import SoleCopies, entry_names, write_zip
 from engine.locations import Location
 from engine.runtime.action import Action
 from engine.runtime.result import Result
@@ -61,6 +61,7 @@ class ZipFiles(Action[ZipFilesOptions]):
     def execute(self, result: Result) -> bool:
         options = self.options
         self._move_to = self.locate(options.move_to) if options.afterwards is Afterwards.MOVE else None
+        self._sole_copies = SoleCopies()
         if self._move_to:
             ensure_folder(self._move_to, create=options.create_move_to)
         if options.from_rows:
@@ -87,11 +88,18 @@ class ZipFiles(Action[ZipFilesOptions]):
                 archive = unique_name(archive, f"_{time_stamp(UNIQUE_MASK)}")
             elif choice is IfZipExists.APPEND and (taken := entry_names(archive) & files.keys()):
                 raise HopError(f"The zip file {archive} holds {min(taken)} already")
-            write_zip(archive, files, append=choice is IfZipExists.APPEND, level=_LEVELS.get(options.compression, 6))
-            for file in files.values():
-                options.afterwards.apply(file, self._move_to)
+            self._write(archive, files, append=choice is IfZipExists.APPEND)
         if options.add_to_result:
             self.add_result_file(result, archive)
+
+    def _write(self, archive: Location, files: dict[str, Location], *, append: bool) -> None:
+        options = self.options
+        self._sole_copies.check(archive, files, append=append)
+        write_zip(archive, files, append=append, level=_LEVELS.get(options.compression, 6))
+        for file in files.values():
+            options.afterwards.apply(file, self._move_to)
+        if options.afterwards is Afterwards.DELETE:
+            self._sole_copies.add(archive, files)
 
     def _entries(self, source: Location, wildcard: str, exclusion: str) -> dict[str, Location]:
         if not source.is_folder():

@@ -5,7 +5,7 @@ from engine.errors import HopError
 from engine.files.listing import existing_file
 from engine.files.naming import ensure_folder
 from engine.files.per_name import PerNameTransform, Values
-from engine.files.zipping import write_zip
+from engine.files.zipping import SoleCopies, write_zip
 from engine.locations import Location
 
 
@@ -29,7 +29,7 @@ class ZipFile(PerNameTransform[ZipFileOptions]):
 
     def open(self) -> None:
         self._afterwards = self.options.afterwards.lower()
-        self._sole_copies: set[Location] = set()
+        self._sole_copies = SoleCopies()
 
     def name_fields(self) -> Sequence[str]:
         options = self.options
@@ -42,16 +42,18 @@ class ZipFile(PerNameTransform[ZipFileOptions]):
         folder = self.locate(move_to) if self._afterwards == "move" else None
         if source.is_same(archive):
             raise HopError(f"{source} cannot be zipped into itself")
-        if archive in self._sole_copies and not self.options.append:
-            raise HopError(f"{archive} holds a file that was just deleted, and would be replaced. Turn appending on")
+        entry = self._entry_name(source, base)
+        self._sole_copies.check(archive, [entry], append=self.options.append)
         ensure_folder(archive.parent, create=self.options.create_parent_folder)
-        write_zip(archive, {self._entry_name(source, base): source}, append=self.options.append, level=9)
+        write_zip(archive, {entry: source}, append=self.options.append, level=9)
         if folder:
             folder.make_folders()
             source.move_to(folder.child(source.name))
         elif self._afterwards == "delete":
             source.delete()
-            self._sole_copies.add(archive)
+        # A second file of this name would replace both the entry and the moved file.
+        if self._afterwards == "delete" or (folder and self.options.append):
+            self._sole_copies.add(archive, [entry])
         if self.options.add_to_result:
             self.add_result_file(archive, "File was written by a Zip file transform")
         yield ()

@@ -5,6 +5,7 @@ from engine.definitions.options import options, read_options
 from engine.files.listing import FileList, file_list, walk
 from engine.locations import LocalLocation
 from tests.engine.files.trees import make_tree
+from tests.engine.support import pipeline, run, transform
 
 FIRST = "<name>a</name><filemask>x.*</filemask><file_required>Y</file_required>"
 SECOND = "<name>b</name><filemask/><file_required>N</file_required>"
@@ -26,6 +27,12 @@ class Reader:
 def test_every_saved_shape_gives_the_same_list(saved):
     entries = read_options(Reader, parse_xml(f"<transform>{saved}</transform>".encode(), "test")).files.entries
     assert [(each.name, each.wildcard, each.required) for each in entries] == [("a", "x.*", True), ("b", "", False)]
+
+
+def test_a_link_to_nothing_is_not_listed(tmp_path):
+    (make_tree(tmp_path, {"a": ""}) / ".#a").symlink_to("gone")
+    listed = run(pipeline(transform("List", "GetFileNames", file={"name": tmp_path}))).batch("List")
+    assert listed.values("short_filename") == ["a"]
 
 
 def test_a_link_to_a_folder_above_is_not_followed(tmp_path):

@@ -38,3 +38,12 @@ def test_a_uri_is_escaped_as_in_hop_and_leads_back():
 def test_an_unknown_scheme_is_named():
     with pytest.raises(HopError, match="'azure:'"):
         locate("azure://container/file")
+
+
+def test_names_in_a_zip_file_are_utf8_even_if_it_does_not_say_so(tmp_path):
+    unmarked = make_zip(tmp_path / "z.zip", {"a..o": "1"}).read_bytes()
+    (tmp_path / "mac.zip").write_bytes(unmarked.replace(b"a..o", "aço".encode()))
+    (tmp_path / "dos.zip").write_bytes(unmarked.replace(b"a..o", "ação".encode("cp850")))
+    assert locate(f"zip:{tmp_path}/mac.zip!/aço").read_bytes() == b"1"
+    with pytest.raises(HopError, match="is not in UTF-8"):
+        locate(f"zip:{tmp_path}/dos.zip").children()

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.engine.files.trees import make_tree, make_zip, read_tree, read_zip, result_names
+from tests.engine.support import action, grid, pipeline, transform
 
 UNZIP = {"zipfilename": "z.zip", "targetdirectory": "out"}
 
@@ -22,6 +23,15 @@ def test_a_failed_append_keeps_the_zip_file(tree, act):
     make_zip(tree / "z.zip", {"a.txt": "old"})
     act("ZIP_FILE", sourcedirectory="in/a.txt", zipfilename="z.zip", ifzipfileexists=1, afterzip=1, succeeds=False)
     assert (read_zip(tree / "z.zip"), (tree / "in/a.txt").exists()) == ({"a.txt": "old"}, True)
+
+
+def test_a_later_row_does_not_zip_over_a_deleted_file(tree, act):
+    lines = [(name, "", "", "z.zip") for name in ("in/a.txt", "in/b.csv")]
+    make_tree(tree, {"rows.hpl": pipeline(grid("Rows", "abcd", lines), transform("Give", "RowsToResult"))})
+    give = action("Give", "PIPELINE", filename=tree / "rows.hpl", wait_until_finished=True)
+    outcome = act("ZIP_FILE", isfromprevious=True, ifzipfileexists=-1, afterzip=1, after=[give], succeeds=False)
+    assert "the only copy of a.txt" in outcome.log
+    assert (read_zip(tree / "z.zip"), (tree / "in/b.csv").exists()) == ({"a.txt": "a"}, True)
 
 
 def test_matching_entries_are_unzipped_and_the_archive_moved(tree, act):

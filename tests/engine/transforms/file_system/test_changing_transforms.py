@@ -64,11 +64,12 @@ def test_files_are_added_to_a_zip_file_under_their_folders(tmp_path):
     assert not (tmp_path / "a").exists()
 
 
-def test_the_only_copy_of_a_file_is_not_zipped_over(tmp_path):
-    make_tree(tmp_path, {"a": "1", "b": "2"})
-    step = transform("Zip", "ZipFile", operation_type="delete", **ENDS)
-    run(pipeline(pairs(tmp_path, ("a", "z.zip"), ("b", "z.zip")), step), succeeds=False)
-    assert (read_zip(tmp_path / "z.zip"), (tmp_path / "b").read_text()) == ({"a": "1"}, "2")
+@pytest.mark.parametrize(("second", "append"), [("b", False), ("x/a", True)])
+def test_the_only_copy_of_a_file_is_not_zipped_over(tmp_path, second, append):
+    make_tree(tmp_path, {"a": "1", second: "2"})
+    step = transform("Zip", "ZipFile", operation_type="delete", overwritezipentry=append, **ENDS)
+    run(pipeline(pairs(tmp_path, ("a", "z.zip"), (second, "z.zip")), step), succeeds=False)
+    assert (read_zip(tmp_path / "z.zip"), (tmp_path / second).read_text()) == ({"a": "1"}, "2")
 
 
 def test_result_files_pass_from_one_pipeline_to_the_next(tmp_path):
