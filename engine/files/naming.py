@@ -57,6 +57,12 @@ def ensure_folder(folder: Location, *, create: bool) -> None:
     folder.make_folders()
 
 
+def claim(writer: Transform[Any], file: Location) -> None:
+    """Raises HopError if another writer of this pipeline has claimed the file, since one would undo the other."""
+    if writer.execution.shared.setdefault((claim, file), writer) is not writer:
+        raise HopError(f"Another copy or transform writes {file} too. Put the copy number in the file name")
+
+
 def stamped(name: str, stamp: str, *, before_extension: bool = True) -> str:
     stem, dot, extension = name.rpartition(".")
     return f"{stem}{stamp}.{extension}" if dot and before_extension else name + stamp

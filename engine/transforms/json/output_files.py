@@ -4,8 +4,9 @@ from enum import Enum
 from typing import Any
 
 from engine.definitions.options import MASK, PATH, options, tag
-from engine.files.naming import OutputFile, ensure_folder
+from engine.files.naming import OutputFile, claim, ensure_folder
 from engine.files.text import Encoding
+from engine.locations import Location
 from engine.runtime.transform import Transform
 
 
@@ -39,22 +40,22 @@ class JsonFiles:
         self._writer, self._file, self._numbered = writer, file, numbered
         self._encoding = Encoding(writer.resolve(file.encoding))
         self._written = 0
-        self._first = self._name()
+        self._first = self._next_file()
         if not file.wait_for_rows:
             self._store(self._first, b"")
 
     def write(self, document: str) -> None:
-        self._store(
-            self._name() if self._written else self._first, self._encoding.mark + self._encoding.encode(document)
-        )
+        target = self._next_file() if self._written else self._first
+        if not self._file.append:
+            claim(self._writer, target)
+        self._store(target, self._encoding.mark + self._encoding.encode(document))
         self._written += 1
 
-    def _name(self) -> str:
+    def _next_file(self) -> Location:
         split = self._written if self._numbered else None
-        return self._file.stem(self._writer, split=split) + self._file.suffix(self._writer)
+        return self._writer.locate(self._file.stem(self._writer, split=split) + self._file.suffix(self._writer))
 
-    def _store(self, name: str, content: bytes) -> None:
-        target = self._writer.locate(name)
+    def _store(self, target: Location, content: bytes) -> None:
         ensure_folder(target.parent, create=self._file.create_folder)
         with target.open("ab" if self._file.append else "wb") as stream:
             stream.write(content)

@@ -8,7 +8,7 @@ import polars as pl
 
 from engine.definitions.options import MASK, PATH, options, tag
 from engine.errors import HopError
-from engine.files.naming import ensure_folder, time_stamp
+from engine.files.naming import claim, ensure_folder, time_stamp
 from engine.locations import Location
 from engine.runtime.transform import BatchTransform
 from engine.values.batch import Batch
@@ -119,11 +119,9 @@ class ParquetOutput(BatchTransform[ParquetOutputOptions]):
             raise HopError("No file name is set")
         parts += [f"{self.copy.number:02}"] * options.with_copy + [f"{self._files_started:04}"] * options.with_split
         extension, codec = f".{self.resolve(options.extension) or 'parquet'}", options.codec.value
-        file = self.locate(
-            "-".join(parts) + (codec + extension if options.codec_before_extension else extension + codec)
-        )
-        if self.execution.shared.setdefault(f"parquet file {file.uri}", self) is not self:
-            raise HopError(f"Another copy or transform writes {file} too. Put the copy number in the file name")
+        suffix = codec + extension if options.codec_before_extension else extension + codec
+        file = self.locate("-".join(parts) + suffix)
+        claim(self, file)
         ensure_folder(file.parent, create=options.create_folder)
         return file
 

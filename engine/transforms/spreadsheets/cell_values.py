@@ -1,6 +1,6 @@
 """Converts cells to a field's type. Each cell has a type of its own, so one column may hold several."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date, datetime, time, timedelta
 from functools import partial
 from types import NoneType
@@ -24,23 +24,27 @@ _STRICT_TARGETS = {
     HopType.NUMBER: {HopType.INTEGER, HopType.NUMBER, HopType.BIG_NUMBER},
     HopType.STRING: set(HopType) - {HopType.BOOLEAN, HopType.DATE, HopType.INTEGER, HopType.NUMBER},
 }
+# A smaller number is a count of days that lacks its date format, not a moment in the first minutes of 1970.
+_FEWEST_MILLISECONDS = 100_000
 _DAY_ZERO = datetime(1899, 12, 31)
 
 
 def cells_as(cells: Sequence[Any], field: Field, *, strict: bool) -> pl.Series:
     """Raises BadRows."""
     types = set(map(type, cells)) - {NoneType}
-    kinds = {_CELL_TYPES.get(each, HopType.DATE) for each in types}
+    kinds = set(map(_kind_of, types))
     if len(kinds) == 1:
         return _converted(cells, kinds.pop(), field, strict)
     result = undecided(len(cells), field.type)
     for kind in kinds:
-        rows = [
-            n for n, cell in enumerate(cells) if cell is not None and _CELL_TYPES.get(type(cell), HopType.DATE) is kind
-        ]
+        rows = [n for n, cell in enumerate(cells) if type(cell) in types and _kind_of(type(cell)) is kind]
         alike = [cells[row] for row in rows]
         result = patch(result, pl.Series(rows), partial(_converted, alike, kind, field, strict))
     return result
+
+
+def _kind_of(cell_type: type) -> HopType:
+    return _CELL_TYPES.get(cell_type, HopType.DATE)
 
 
 def counts_milliseconds(field: Field) -> bool:
@@ -50,10 +54,8 @@ def counts_milliseconds(field: Field) -> bool:
 
 def _converted(cells: Sequence[Any], kind: HopType, field: Field, strict: bool) -> pl.Series:
     if strict and field.type is not HopType.STRING and field.type not in _STRICT_TARGETS[kind]:
-        error = RowError(
-            f"Field '{field.name}' is {field.type.value}, but the cell is {kind.value}, and types are strict"
-        )
-        raise BadRows({row: error for row, cell in enumerate(cells) if cell is not None})
+        cause = f"Field '{field.name}' is {field.type.value}, but the cell is {kind.value}, and types are strict"
+        raise BadRows({row: RowError(cause) for row, cell in enumerate(cells) if cell is not None})
     source = field.but(type=kind, length=-1, precision=-1, trim=Trim.NONE)
     if kind is HopType.DATE:
         column = from_wall(pl.Series([_moment(cell) for cell in cells], dtype=pl.Datetime("ms")))
@@ -61,8 +63,11 @@ def _converted(cells: Sequence[Any], kind: HopType, field: Field, strict: bool) 
         column = pl.Series(cells, dtype=kind.dtype, strict=False)
     if kind is HopType.STRING:
         column = trim(column, field.trim)
-    elif kind is HopType.NUMBER and field.type.is_temporal and not counts_milliseconds(field):
-        return _numbers_as_dates(column, source.but(type=HopType.STRING), field.type)
+    elif kind is HopType.NUMBER and field.type.is_temporal:
+        if not counts_milliseconds(field):
+            return _numbers_as_dates(column, source.but(type=HopType.STRING), field.type)
+        if day_counts := column.is_between(1, _FEWEST_MILLISECONDS).arg_true().to_list():
+            raise _not_dates(column, day_counts, field.name)
     return convert(column, source, field.type)
 
 
@@ -71,8 +76,12 @@ def _numbers_as_dates(numbers: pl.Series, text_field: Field, kind: HopType) -> p
     try:
         return convert(digits, text_field, kind)
     except BadRows as bad:
-        cause = "Field '{}' is a date, but the cell is the number {}. Format the cell as a date"
-        raise BadRows({row: RowError(cause.format(text_field.name, digits[row])) for row in bad.errors}) from None
+        raise _not_dates(numbers, bad.errors, text_field.name) from None
+
+
+def _not_dates(numbers: pl.Series, rows: Iterable[int], name: str) -> BadRows:
+    cause = "Field '{}' is a date, but the cell is the number {:.15g}. Format the cell as a date"
+    return BadRows({row: RowError(cause.format(name, numbers[row])) for row in rows})
 
 
 def _moment(cell: date | time | timedelta | None) -> datetime | None:

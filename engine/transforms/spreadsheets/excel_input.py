@@ -76,20 +76,22 @@ class ExcelInput(Transform[ExcelInputOptions]):
         self._layout = Layout(field.but(trim=Trim.NONE) for field in self._fields)
         self._repeated = [position for position, each in enumerate(declared) if each.repeat]
         self._error_files = ErrorFiles(self, options.errors)
+        self._names = self.input
+        if options.accept_filenames and options.accept_transform_name:
+            self._names = self.info_stream(options.accept_transform_name)
 
     def run(self) -> None:
         from engine.transforms.spreadsheets.reading import reading_workbook
 
         options = self.options
         self.emit(self._with_extras(Batch.nulls(self._layout, 0), None, "", []))
+        password, properties = self.password(options.password), self.context.project.system_properties
         present: dict[str, None] = {}
         any_chosen = False
         for file in self._files():
             if options.add_to_result:
                 self.add_result_file(file, "File was read by an Excel input transform")
-            with reading_workbook(
-                file, self.password(options.password), self.context.project.system_properties
-            ) as book:
+            with reading_workbook(file, password, properties) as book:
                 present |= dict.fromkeys(book.names)
                 for name, choice in self._chosen_sheets(book.names, file):
                     any_chosen = True
@@ -103,7 +105,7 @@ class ExcelInput(Transform[ExcelInputOptions]):
     def _files(self) -> list[Location]:
         options = self.options
         if options.accept_filenames:
-            names = [name for batch in self.input for name in batch.text(options.accept_field)]
+            names = [name for batch in self._names for name in batch.text(options.accept_field)]
             return [existing_file(self.locate(name or "")) for name in names]
         found = find_files(self, options.files.entries)
         if not (options.errors.ignored and found.files):
@@ -176,11 +178,6 @@ class ExcelInput(Transform[ExcelInputOptions]):
         columns: list[pl.Series] = []
         for position, field in enumerate(self._fields):
             cells = [row[position] for row in rows] if position < len(rows[0]) else [None] * len(rows)
-            if counts_milliseconds(field) and not {int, float}.isdisjoint(map(type, cells)):
-                self.log.minimal(
-                    f"Field '{field.name}' has numbers that are not formatted as dates. They are taken for "
-                    "milliseconds since 1970: format the cells as dates, or use the mask yyyyMMdd"
-                )
             while len(columns) == position:
                 try:
                     columns.append(cells_as(cells, field, strict=self.options.strict_types))
@@ -188,6 +185,11 @@ class ExcelInput(Transform[ExcelInputOptions]):
                     for row, error in bad.errors.items():
                         cells[row] = None
                         errors.setdefault(row, (position, error))
+            if counts_milliseconds(field) and not {int, float}.isdisjoint(map(type, cells)):
+                self.log.minimal(
+                    f"Field '{field.name}' has numbers that are not formatted as dates. They are taken for "
+                    "milliseconds since 1970: format the cells as dates, or use the mask yyyyMMdd"
+                )
         return Batch.from_columns(self._layout, columns), errors
 
     def _with_extras(self, batch: Batch, file: Location | None, sheet: str, numbers: list[int]) -> Batch:

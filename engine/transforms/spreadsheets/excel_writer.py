@@ -38,9 +38,8 @@ class ExcelWriter(BatchTransform[ExcelWriterOptions]):
         self._start = Reference.parse(self.resolve(options.starting_cell) or "A1")
         self._fields = options.fields
         if options.use_schema:
-            self._fields = [
-                SheetField(name=each.name, format=each.format) for each in schema_fields(self, options.schema)
-            ]
+            shared_fields = schema_fields(self, options.schema)
+            self._fields = [SheetField(name=each.name, format=each.format) for each in shared_fields]
         self._waiting: dict[Location, list[Batch]] = {}
         self._files_started = 0
         self._room = 0
@@ -98,7 +97,28 @@ class ExcelWriter(BatchTransform[ExcelWriterOptions]):
         self._waiting.clear()
 
     def _save(self, file: Location, rows: Batch | None) -> None:
-        reuses_file = self.options.file.if_file_exists is IfExists.REUSE and file.exists() and file.size() > 0
+        # For each sheet that this pipeline has saved in the file: who wrote rows to it, if anyone did.
+        saved: dict[str, ExcelWriter | None] = self.execution.shared.setdefault((ExcelWriter, file), {})
+        earlier = saved.get(self._sheet_name.lower())
+        if earlier and self._would_undo(earlier):
+            if not rows:
+                return
+            raise HopError(
+                f"Another copy or transform writes the sheet '{self._sheet_name}' of {file} too. "
+                "Put the copy number in the file name, or append to the sheet"
+            )
+        keeps_file = bool(saved) or self.options.file.if_file_exists is IfExists.REUSE
+        self._rewrite(file, rows, reuses_file=keeps_file and file.exists() and file.size() > 0)
+        saved[self._sheet_name.lower()] = self if rows else earlier
+
+    def _would_undo(self, earlier: "ExcelWriter") -> bool:
+        options = self.options
+        if IfExists.REPLACE in (options.file.if_file_exists, options.file.if_sheet_exists):
+            return True
+        # Another transform may well fill other cells of the sheet, but a copy fills the same ones.
+        return earlier.name == self.name and not options.append and options.row_writing is RowWriting.OVERWRITE
+
+    def _rewrite(self, file: Location, rows: Batch | None, *, reuses_file: bool) -> None:
         source = file if reuses_file else self._template_file()
         try:
             content = source.read_bytes() if source else None
@@ -146,12 +166,7 @@ class ExcelWriter(BatchTransform[ExcelWriterOptions]):
         pushes = options.row_writing is RowWriting.PUSH_DOWN
         if pushes:
             sheet.insert_rows(top, height + (options.append_empty_rows if continues and not options.append else 0))
-        if (
-            max(top + height, sheet.row_count) > self._format.most_rows
-            or left + len(titles) > self._format.most_columns
-        ):
-            limits = f"{self._format.most_rows:,} rows and {self._format.most_columns:,} columns"
-            raise HopError(f"A sheet of this format holds {limits}")
+        self._format.check_size(max(top + height, sheet.row_count), left + len(titles))
         for block in blocks:
             sheet.write(top, left, block, keep_styles=options.keep_styles)
             top += len(block[0])

@@ -7,6 +7,7 @@ from typing import IO, ClassVar
 
 import polars as pl
 
+from engine.errors import HopError
 from engine.transforms.spreadsheets.references import Reference
 
 
@@ -86,6 +87,11 @@ class Workbook(ABC):
 
     @abstractmethod
     def save(self, stream: IO[bytes]) -> None: ...
+
+    @classmethod
+    def check_size(cls, rows: int, columns: int) -> None:
+        if rows > cls.most_rows or columns > cls.most_columns:
+            raise HopError(f"A sheet of this format holds {cls.most_rows:,} rows and {cls.most_columns:,} columns")
 
     def find(self, name: str) -> str | None:
         """A sheet's name as the workbook spells it."""

@@ -5,7 +5,7 @@ from typing import IO, Any
 
 from engine.definitions.options import options, tag
 from engine.files.compression import Compression, writing
-from engine.files.naming import OutputFile, ensure_folder
+from engine.files.naming import OutputFile, claim, ensure_folder
 from engine.files.text import Encoding
 from engine.runtime.transform import Transform
 
@@ -35,6 +35,7 @@ class XmlFiles:
         self._stem = file.stem(self._writer) + (f"_{self._started:05}" if file.rows_per_file > 0 else "")
         plain = self._writer.locate(self._stem + file.suffix(self._writer))
         target = self._writer.locate(f"{self._stem}.zip") if file.zipped else plain
+        claim(self._writer, target)
         ensure_folder(target.parent, create=False)
         compression = Compression.ZIP if file.zipped else Compression.NONE
         self._stream = self._closing.enter_context(writing(target, compression, entry=plain.name))

@@ -71,3 +71,8 @@ def test_enhanced_output_writes_every_group_to_its_file(tmp_path):
 def test_enhanced_output_splits_its_file(tmp_path):
     enhanced(members("n"), operation_type="writetofile", file={"name": tmp_path / "out", "split_output_after": 2})
     assert [(tmp_path / f"out_{n}").read_text() for n in (0, 1)] == ['[{"n":1},{"n":2}]', '{"n":null}']
+
+
+def test_copies_may_not_write_one_file(tmp_path):
+    writer = transform("Out", "JsonOutput", fields=members("n"), fileName=tmp_path / "out", copies=2)
+    assert "Put the copy number" in run(pipeline(SALES, writer), succeeds=False).log

@@ -92,11 +92,16 @@ def test_a_bad_cell_is_named_or_ignored(file):
 
 
 def test_a_bare_number_is_milliseconds_unless_the_mask_spells_a_day(file):
-    save(file, S=[[45000]])
-    assert "the cell is the number 45000" in failure(file, "d Date yyyyMMdd")
+    save(file, S=[[1700000000000]])
+    assert "the cell is the number 1700000000000" in failure(file, "d Date yyyyMMdd")
     outcome = read(file, "d Date")
-    assert outcome.rows("Read") == [(45000,)]
+    assert outcome.rows("Read") == [(1700000000000,)]
     assert "milliseconds since 1970" in outcome.log
+
+
+def test_a_day_that_lacks_its_date_format_is_named(file):
+    save(file, S=[[datetime(2023, 3, 14)], [45000.5]])
+    assert "cell A2: Field 'd' is a date, but the cell is the number 45000.5" in failure(file, "d Date dd/MM/yyyy")
 
 
 def test_a_layout_that_plainly_differs_is_named(file):

@@ -162,10 +162,20 @@ def test_files_are_split_or_named_by_a_field(tmp_path):
     assert cells(tmp_path / "a.xlsx") == [["n"], [0], [2]]
 
 
-def test_two_writers_fill_two_sheets_of_one_file(tmp_path):
-    writers = [writer(tmp_path / "out.xlsx", name, file={**REUSE, "sheetname": name}) for name in "AB"]
+@pytest.mark.parametrize(("if_exists", "sheets"), [({}, {"A", "B"}), (REUSE, {"S", "A", "B"})])
+def test_two_writers_fill_two_sheets_of_one_file(tmp_path, if_exists, sheets):
+    write(tmp_path / "out.xlsx")
+    writers = [writer(tmp_path / "out.xlsx", name, file={**if_exists, "sheetname": name}) for name in "AB"]
     run(pipeline({**PAIRS, "distribute": False}, *writers, hops=[("In", "A"), ("In", "B")]))
     assert [len(cells(tmp_path / "out.xlsx", name)) for name in "AB"] == [3, 3]
+    assert set(load_workbook(tmp_path / "out.xlsx").sheet_names) == sheets
+
+
+def test_copies_may_fill_one_sheet_only_by_appending(tmp_path):
+    for if_exists in ({}, REUSE):
+        assert "writes the sheet 'S'" in write(tmp_path / "out.xlsx", copies=2, file=if_exists, succeeds=False).log
+    write(file := tmp_path / "all.xlsx", copies=2, file=REUSE, appendLines=True, header=False)
+    assert sorted(cells(file)) == [["a", 1], ["b", 2]]
 
 
 def test_without_rows_a_file_is_made_only_if_it_does_not_wait_for_them(tmp_path):

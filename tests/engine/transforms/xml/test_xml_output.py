@@ -147,3 +147,8 @@ def test_the_advanced_output_gives_each_part_as_a_value():
         (1, "<r><i>1</i><i>1</i></r>"),
         (2, "<r><i>2</i></r>"),
     ]
+
+
+def test_copies_may_not_write_one_file(tmp_path):
+    writer = transform("Out", "XMLOutput", file={"name": tmp_path / "out"}, copies=2)
+    assert "Put the copy number" in run(pipeline(ROWS, writer), succeeds=False).log
