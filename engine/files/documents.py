@@ -1,6 +1,6 @@
 """The base class of readers that take rows out of whole documents: JSON, YAML and XML."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import repeat
 from typing import Any, ClassVar, NamedTuple, TypeVar
@@ -10,7 +10,7 @@ import polars as pl
 from engine.definitions.field_options import FieldOptions
 from engine.definitions.options import options, tag
 from engine.errors import BadRows, HopError, RowError, describe
-from engine.files.details import FileDetails, counter_field, file_details
+from engine.files.details import Detail, FileDetails, counter_field, file_details
 from engine.files.listing import FileList, existing_file, file_list, find_files
 from engine.files.repeating import Repeater
 from engine.locations import Location
@@ -35,16 +35,12 @@ class DocumentField(FieldOptions):
 
 
 @options
-class DocumentOptions:
+class WholeFileOptions:
+    """What the readers of documents share with Load file content in memory."""
+
     files: FileList = file_list()
     from_field: bool = tag("IsInFields", default=False)
-    source_field: str = tag("valueField", "XmlField", "YamlField", default="")
-    names_file: bool = tag("IsAFile", default=False)
-    names_url: bool = tag("readurl", default=False)
-    remove_source: bool = tag("removeSourceField", default=False)
     skip_empty: bool = tag("IsIgnoreEmptyFile", default=False)
-    allow_no_files: bool = tag("doNotFailIfNoFile", default=False)
-    fields: list[DocumentField] = tag("fields/field", factory=list)
     include_filename: bool = tag("include", default=False)
     filename_field: str = tag("include_field", default="")
     rownum: bool = False
@@ -52,6 +48,20 @@ class DocumentOptions:
     limit: int = 0
     add_to_result: bool = tag("addresultfile", default=False)
     details: FileDetails = file_details()
+
+    def filename_details(self, resolve: Callable[[str], str]) -> list[Detail]:
+        name = Field(resolve(self.filename_field), length=250)
+        return [(name, lambda file: file.full_name)] if self.include_filename else []
+
+
+@options
+class DocumentOptions(WholeFileOptions):
+    source_field: str = tag("valueField", "XmlField", "YamlField", default="")
+    names_file: bool = tag("IsAFile", default=False)
+    names_url: bool = tag("readurl", default=False)
+    remove_source: bool = tag("removeSourceField", default=False)
+    allow_no_files: bool = tag("doNotFailIfNoFile", default=False)
+    fields: list[DocumentField] = tag("fields/field", factory=list)
 
 
 DocumentOptionsT = TypeVar("DocumentOptionsT", bound=DocumentOptions)
@@ -101,10 +111,7 @@ class DocumentReader(Transform[DocumentOptionsT]):
         options = self.options
         self.fields = [each.to_field().but(name=self.resolve(each.name)) for each in options.fields]
         self._repeater = Repeater([n for n, each in enumerate(options.fields) if each.repeat])
-        self._details = options.details.chosen(self.resolve)
-        if options.include_filename:
-            name = Field(self.resolve(options.filename_field), length=250)
-            self._details.insert(0, (name, lambda file: file.full_name))
+        self._details = options.filename_details(self.resolve) + options.details.chosen(self.resolve)
         self._pending = _Pending()
 
     def run(self) -> None:

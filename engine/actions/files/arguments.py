@@ -25,6 +25,12 @@ class Selection:
             return [location]
         return list(files_in(location, name_filter(action.resolve(self.wildcard)), subfolders=subfolders))
 
+    def files_by_name_or_uri(self, action: Action[Any], *, subfolders: bool) -> list[Location]:
+        """For the actions in which Hop matches the wildcard with the whole URI, though its manual speaks of names."""
+        files = Selection(name=self.name).files(action, subfolders=subfolders)
+        wanted = name_filter(action.resolve(self.wildcard) if action.locate(self.name).is_folder() else "")
+        return [file for file in files if wanted(file.name) or wanted(file.uri)]
+
 
 @options
 class SelectionOptions:

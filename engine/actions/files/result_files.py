@@ -1,7 +1,6 @@
 """The actions that work on the result's list of files."""
 
 from collections.abc import Callable
-from enum import Enum
 
 from engine.actions.files.arguments import SelectionOptions, Stamp, existing
 from engine.actions.files.tally import Condition, Tally
@@ -11,6 +10,7 @@ from engine.files.naming import ensure_folder
 from engine.locations import Location
 from engine.runtime.action import Action
 from engine.runtime.result import Result
+from engine.transforms.file_system.process_files import Operation
 
 
 @options
@@ -39,9 +39,9 @@ class ResultFilter:
     exclusion: str = tag("wildcardexclude", default="")
 
     def matcher(self, resolve: Callable[[str], str]) -> Callable[[str], bool]:
-        return (
-            name_filter(resolve(self.wildcard), resolve(self.exclusion)) if self.specify_wildcard else name_filter("")
-        )
+        if not self.specify_wildcard:
+            return name_filter("")
+        return name_filter(resolve(self.wildcard), resolve(self.exclusion))
 
 
 class ForgetResultFiles(Action[ResultFilter]):
@@ -53,12 +53,6 @@ class ForgetResultFiles(Action[ResultFilter]):
             if wanted(file.location.name) and (not self.options.specify_wildcard or file.location.exists()):
                 del result.files[uri]
         return True
-
-
-class Operation(Enum):
-    COPY = "copy"
-    MOVE = "move"
-    DELETE = "delete"
 
 
 @options

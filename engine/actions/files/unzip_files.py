@@ -5,12 +5,12 @@ import zipfile
 from enum import Enum
 from pathlib import PurePosixPath
 
-from engine.actions.files.arguments import Stamp, existing, row_texts
+from engine.actions.files.arguments import Selection, Stamp, existing, row_texts
 from engine.actions.files.tally import Condition, Tally
 from engine.actions.files.zip_files import UNIQUE_MASK, Afterwards
 from engine.definitions.options import PATH, options, tag
 from engine.errors import HopError
-from engine.files.listing import files_in, name_filter
+from engine.files.listing import name_filter
 from engine.files.naming import ensure_folder, stamped, time_stamp, unique_name
 from engine.locations import Location
 from engine.locations.archives import entry_modified_ms, open_entry, reading_zip
@@ -81,22 +81,15 @@ class UnzipFiles(Action[UnzipFilesOptions]):
         if move_to:
             ensure_folder(move_to, create=options.create_move_to)
         tally = Tally(self, options.success_condition, options.limit)
-        for name, wildcard in tally.while_hopeful(sources):
+        for source in tally.while_hopeful(Selection(name=name, wildcard=wildcard) for name, wildcard in sources):
             with tally.attempt():
-                for archive in tally.while_hopeful(self._archives(name, wildcard)):
+                for archive in tally.while_hopeful(source.files_by_name_or_uri(self, subfolders=False)):
                     with tally.attempt():
                         self._unzip(archive, result)
                         options.afterwards.apply(archive, move_to)
                         tally.done += 1
         result.lines.written = tally.done
         return tally.verdict(result)
-
-    def _archives(self, name: str, wildcard: str) -> list[Location]:
-        source = existing(self.locate(name))
-        if not source.is_folder():
-            return [source]
-        wanted = name_filter(self.resolve(wildcard))
-        return [each for each in files_in(source, bool, subfolders=False) if wanted(each.name) or wanted(each.uri)]
 
     def _unzip(self, archive: Location, result: Result) -> None:
         folder = self.locate(self.options.folder)

@@ -2,10 +2,9 @@ from enum import Enum
 
 from lxml import etree
 
-from engine.actions.files.arguments import Selection, SelectionOptions, existing
+from engine.actions.files.arguments import SelectionOptions
 from engine.definitions.options import options, tag
 from engine.errors import HopError, describe
-from engine.files.listing import files_in, name_filter
 from engine.locations import Location
 from engine.runtime.action import Action
 from engine.runtime.result import Result
@@ -39,7 +38,7 @@ class WellFormed(Action[WellFormedOptions]):
         good = bad = missing = 0
         for selection in options.chosen(result):
             try:
-                files = self._files(selection)
+                files = selection.files_by_name_or_uri(self, subfolders=options.subfolders)
             except (HopError, OSError) as error:
                 self.log.error(describe(error))
                 files, missing = [], missing + 1
@@ -56,14 +55,6 @@ class WellFormed(Action[WellFormedOptions]):
         result.lines.written, result.lines.rejected = good, bad
         result.errors = 0 if succeeds else bad + missing
         return succeeds
-
-    def _files(self, selection: Selection) -> list[Location]:
-        location, wanted = existing(self.locate(selection.name)), name_filter(self.resolve(selection.wildcard))
-        if not location.is_folder():
-            return [location]
-        files = files_in(location, lambda _: True, subfolders=self.options.subfolders)
-        # Hop matches the whole address, and its manual speaks of the name.
-        return [file for file in files if wanted(file.uri) or wanted(file.name)]
 
     def _is_well_formed(self, file: Location) -> bool:
         self.raise_if_stopped()

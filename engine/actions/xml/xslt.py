@@ -2,6 +2,7 @@ from enum import Enum
 
 from engine.actions.files.arguments import row_texts
 from engine.actions.files.tally import Tally
+from engine.actions.files.zip_files import UNIQUE_MASK
 from engine.definitions.options import PATH, options, tag
 from engine.errors import HopError
 from engine.files.listing import existing_file
@@ -56,7 +57,7 @@ class Xslt(Action[XsltOptions]):
             if options.if_exists is IfExists.SKIP:
                 return
             if options.if_exists is IfExists.UNIQUE_NAME:
-                target = unique_name(target, time_stamp("_yyyyddMM_hhmmssSSS"))
+                target = unique_name(target, f"_{time_stamp(UNIQUE_MASK)}")
         parameters = {self.resolve(each.name): self.resolve(each.field) for each in options.parameters}
         text, encoding = stylesheet.apply(parse_file(source), parameters), Encoding(stylesheet.encoding)
         with target.replacing() as stream:

@@ -39,9 +39,8 @@ class ChangeEncoding(PerNameTransform[ChangeEncodingOptions]):
         with source.open("rb") as old, target.replacing() as new:
             new.write(self._target_encoding.mark)
             try:
-                new.writelines(
-                    map(self._target_encoding.encode, codecs.iterdecode(utf8_chunks(old, encoding), "utf-8"))
-                )
+                for text in codecs.iterdecode(utf8_chunks(old, encoding), "utf-8"):
+                    new.write(self._target_encoding.encode(text))
             except UnicodeDecodeError:
                 raise HopError(f"{source} is not in the encoding {encoding or 'UTF-8'}") from None
         for file, wanted in ((source, self.options.add_source_to_result), (target, self.options.add_target_to_result)):

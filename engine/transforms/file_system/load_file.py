@@ -4,8 +4,9 @@ from enum import Enum
 
 from engine.definitions.field_options import FieldOptions
 from engine.definitions.options import options, tag
-from engine.files.details import FileDetails, counter_field, file_details
-from engine.files.listing import FileList, file_list, find_files
+from engine.files.details import counter_field
+from engine.files.documents import WholeFileOptions
+from engine.files.listing import find_files
 from engine.files.per_name import PerNameTransform, Values
 from engine.files.text import read_text
 from engine.locations import Location
@@ -30,21 +31,11 @@ class LoadedField(FieldOptions):
 
 
 @options
-class LoadFileOptions:
-    files: FileList = file_list()
-    from_field: bool = tag("IsInFields", default=False)
+class LoadFileOptions(WholeFileOptions):
     name_field: str = tag("DynamicFilenameField", default="")
     fields: list[LoadedField] = tag("fields/field", factory=list)
     encoding: str = ""
-    skip_empty: bool = tag("IsIgnoreEmptyFile", default=False)
     skip_missing: bool = tag("IsIgnoreMissingPath", default=False)
-    include_filename: bool = tag("include", default=False)
-    filename_field: str = tag("include_field", default="")
-    rownum: bool = False
-    rownum_field: str = ""
-    limit: int = 0
-    add_to_result: bool = tag("addresultfile", default=False)
-    details: FileDetails = file_details()
 
 
 class LoadFile(PerNameTransform[LoadFileOptions]):
@@ -55,13 +46,10 @@ class LoadFile(PerNameTransform[LoadFileOptions]):
         self.limit = options.limit
         self._previous: list[Value] = [None] * len(options.fields)
         self._listed = [] if options.from_field else find_files(self, options.files.entries).complete()
-        self._extras = replace(options.details, size="").chosen(self.resolve)
+        self._extras = options.filename_details(self.resolve)
         if options.rownum:
-            self._extras.insert(0, (counter_field(self.resolve(options.rownum_field)), lambda _: self.row_count + 1))
-        if options.include_filename:
-            self._extras.insert(
-                0, (Field(self.resolve(options.filename_field), length=250), lambda file: file.full_name)
-            )
+            self._extras.append((counter_field(self.resolve(options.rownum_field)), lambda _: self.row_count + 1))
+        self._extras += replace(options.details, size="").chosen(self.resolve)
 
     def name_fields(self) -> Sequence[str] | None:
         return [self.options.name_field] if self.options.from_field else None

@@ -7,16 +7,15 @@ from typing import Any
 
 from engine.definitions.variables import Variables
 from engine.errors import HopError
-from engine.transforms.json.path_filter import Condition, FilterParser
+from engine.transforms.json.path_filter import QUOTED, Condition, FilterParser
 
 # From the values so far, and the document, to the next values.
 Step = Callable[[list[Any], Any], list[Any]]
 
-_QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _STEP = re.compile(
     rf"""(?P<scan>\.\.)?\.?(?:
         (?P<every>\*|\[\s*\*\s*])
-      | \[\s*(?P<names>(?:{_QUOTED})(?:\s*,\s*(?:{_QUOTED}))*)\s*]
+      | \[\s*(?P<names>(?:{QUOTED})(?:\s*,\s*(?:{QUOTED}))*)\s*]
       | \[\s*(?P<indexes>-?\d+(?:\s*,\s*-?\d+)*)\s*]
       | \[\s*(?P<start>-?\d*)\s*:\s*(?P<end>-?\d*)\s*]
       | (?P<filter>\[\s*\?\s*)
@@ -96,7 +95,7 @@ class JsonPath:
                 raise HopError(f"The function {step['function']}() in the JSON path {self.text} is not supported")
             self._add(_calls(_FUNCTIONS[step["function"]]), definite=True)
         else:
-            quoted = re.findall(_QUOTED, step["names"] or "")
+            quoted = re.findall(QUOTED, step["names"] or "")
             names = [re.sub(r"\\(.)", r"\1", name[1:-1]) for name in quoted] or [step["name"]]
             if len(names) > 1 and is_last:
                 self._add(_merged_members(names, missing_is_null, all_needed=bool(step["scan"])), definite=True)

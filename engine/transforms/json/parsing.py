@@ -20,6 +20,8 @@ _LOOSE_TOKEN = re.compile(
     r"""|(?P<bare>[^\s"',:{}\[\]][^",:{}\[\]\n]*+)(?P<colon>:)?""",
     re.DOTALL,
 )
+# What changes in a text when its single quotes become double ones.
+_REQUOTED = {"\\'": "'", '"': '\\"'}
 _LITERAL = re.compile(r"true|false|null|NaN|-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?")
 
 
@@ -56,9 +58,8 @@ def _parse_loosely(text: str, fault: json.JSONDecodeError) -> Any:
 
 def _made_strict(token: re.Match[str]) -> str:
     if token["quoted"] is not None:
-        return (
-            '"' + re.sub(r'\\.|"', lambda part: {"\\'": "'", '"': '\\"'}.get(part[0], part[0]), token["quoted"]) + '"'
-        )
+        content = re.sub(r'\\.|"', lambda part: _REQUOTED.get(part[0], part[0]), token["quoted"])
+        return f'"{content}"'
     if token["bare"]:
         word, colon = token["bare"].strip(), token["colon"] or ""
         return word if _LITERAL.fullmatch(word) and not colon else json.dumps(word) + colon

@@ -16,9 +16,9 @@ from engine.values.json_text import scalar_text
 Condition = Callable[[Any, Any], bool]
 Operand = Callable[[Any, Any], list[Any]]
 
-_QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
-_PATH = rf"""[@$](?:\[(?:{_QUOTED}|\[[^\]]*]|[^\]'"\[])*]|\(\)|[^\s\[()<>=!~&|])*"""
-_LITERAL = rf"""{_QUOTED}|[\[{{](?:{_QUOTED}|[^\]}}'"])*[\]}}]|-?\d[\d.]*(?:[eE][-+]?\d+)?|true|false|null"""
+QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+_PATH = rf"""[@$](?:\[(?:{QUOTED}|\[[^\]]*]|[^\]'"\[])*]|\(\)|[^\s\[()<>=!~&|])*"""
+_LITERAL = rf"""{QUOTED}|[\[{{](?:{QUOTED}|[^\]}}'"])*[\]}}]|-?\d[\d.]*(?:[eE][-+]?\d+)?|true|false|null"""
 
 
 def _is_number(value: Any) -> bool:
@@ -127,14 +127,9 @@ class FilterParser:
         def matches(value: Any) -> bool:
             if isinstance(value, list):
                 return any(map(matches, value))
-            text = (
-                value
-                if isinstance(value, str)
-                else ""
-                if value is None or isinstance(value, dict)
-                else scalar_text(value)
-            )
-            return bool(pattern.fullmatch(text))
+            if value is None or isinstance(value, dict):
+                value = ""
+            return bool(pattern.fullmatch(value if isinstance(value, str) else scalar_text(value)))
 
         return lambda item, root: matches(left(item, root))
 

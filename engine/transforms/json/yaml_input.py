@@ -49,10 +49,8 @@ class YamlInput(DocumentReader[DocumentOptions]):
         if field.type.is_temporal:
             return map_rows(moment, [found], field.type)
         if field.type is HopType.BINARY:
-            return pl.Series(
-                [each if isinstance(each, bytes | None) else str(_text(each)).encode() for each in found],
-                dtype=pl.Binary,
-            )
+            contents = [each if isinstance(each, bytes | None) else str(_text(each)).encode() for each in found]
+            return pl.Series(contents, dtype=pl.Binary)
         return typed_column([each if type(each) in (int, float) else _text(each) for each in found], field, JACKSON)
 
 

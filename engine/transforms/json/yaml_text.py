@@ -32,7 +32,6 @@ def _size(value: Any, known: dict[int, int]) -> int:
     if not isinstance(value, dict | list):
         return 1
     if id(value) not in known:
-        known[id(value)] = 1 + sum(
-            _size(each, known) for each in (value.values() if isinstance(value, dict) else value)
-        )
+        members = value.values() if isinstance(value, dict) else value
+        known[id(value)] = 1 + sum(_size(each, known) for each in members)
     return known[id(value)]

@@ -44,9 +44,8 @@ def check_extent(content: bytes) -> None:
             rows, columns = 0, 26
             with archive.open(name) as part:
                 while chunk := part.read(_CHUNK_BYTES):
-                    columns = max(
-                        [columns, *(column_number(each.decode()) + 1 for each in set(_FAR_CELL.findall(chunk)))]
-                    )
+                    for letters in set(_FAR_CELL.findall(chunk)):
+                        columns = max(columns, column_number(letters.decode()) + 1)
                     last_value = max(chunk.rfind(b"v>"), chunk.rfind(b"is>"), 0)
                     if last := _ROW.match(chunk, max(chunk.rfind(b' r="', 0, last_value), 0)):
                         rows = max(rows, int(last[1]))

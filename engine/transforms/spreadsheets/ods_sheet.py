@@ -27,7 +27,7 @@ class OdsSheet(Sheet):
         self._book, self._table = book, table
         rows = list(table.iter(_ROW))
         # A sheet is often padded to a million rows with one that is empty and repeated.
-        while rows and not any(len(cell) or cell.get(named("office:value-type")) for cell in rows[-1]):
+        while rows and not _is_filled(rows[-1]):
             if len(rows) == 1 or int(rows[-1].get(_ROWS_REPEATED, 1)) == 1 and len(rows[-1]) > 1:
                 break
             padding = rows.pop()
@@ -36,11 +36,7 @@ class OdsSheet(Sheet):
 
     @property
     def row_count(self) -> int:
-        filled = (
-            n
-            for n in reversed(range(len(self._rows)))
-            if any(len(cell) or cell.get(named("office:value-type")) for cell in self._rows[n])
-        )
+        filled = (n for n in reversed(range(len(self._rows))) if _is_filled(self._rows[n]))
         return next(filled, -1) + 1
 
     def style_at(self, row: int, column: int) -> str | None:
@@ -56,10 +52,8 @@ class OdsSheet(Sheet):
         name, formula = self._table.get(named("table:name"), ""), named("table:formula")
         for home, table in self._book.tables().items():
             for cell in table.iterfind(f".//*[@{formula}]"):
-                cell.set(
-                    formula,
-                    open_formula_moved_down(cell.get(formula, ""), home=home, sheet=name, first_row=first, count=count),
-                )
+                text = cell.get(formula, "")
+                cell.set(formula, open_formula_moved_down(text, home=home, sheet=name, first_row=first, count=count))
 
     def write(self, top: int, left: int, columns: Sequence[Column], *, keep_styles: bool) -> None:
         styles = [self._style(column, top, left + n, keep_styles) for n, column in enumerate(columns)]
@@ -125,6 +119,10 @@ class OdsSheet(Sheet):
         return style_with_format(
             self._book.styles, style, column.number_format, is_date=column.values.dtype.is_temporal()
         )
+
+
+def _is_filled(row: Element) -> bool:
+    return any(len(cell) or cell.get(named("office:value-type")) for cell in row)
 
 
 def _singles(elements: list[Element], repeats: str, count: int) -> list[Element]:

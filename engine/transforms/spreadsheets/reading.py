@@ -71,9 +71,8 @@ def _decrypted(content: bytes, password: str) -> bytes:
         office_file.load_key(password=password or _DEFAULT_PASSWORD)
         office_file.decrypt(plain := io.BytesIO())
     except exceptions.InvalidKeyError:
-        raise HopError(
-            f"It is encrypted, and {'the password is wrong' if password else 'no password is set'}"
-        ) from None
+        cause = "the password is wrong" if password else "no password is set"
+        raise HopError(f"It is encrypted, and {cause}") from None
     except (exceptions.DecryptionError, exceptions.FileFormatError, exceptions.ParseError, OSError) as error:
         raise HopError(f"It is damaged, or not a workbook: {error}") from None
     return plain.getvalue()

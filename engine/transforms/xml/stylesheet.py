@@ -36,16 +36,14 @@ class Stylesheet:
     def apply(self, document: Element, parameters: Parameters) -> str:
         if self._needs_saxon:
             return self._applied_by_saxon(document, parameters)
+        literals = {name: _literal(value) for name, value in parameters.items()}
         try:
-            result = self._compiled(
-                document.getroottree(), **{name: _literal(value) for name, value in parameters.items()}
-            )
+            result = self._compiled(document.getroottree(), **literals)
         except etree.XSLTApplyError as error:
             raise HopError(f"The stylesheet failed: {error}") from None
         root = result.getroot()
-        is_xml = (
-            self._output.get("method", "html" if root is not None and root.tag.lower() == "html" else "xml") == "xml"
-        )
+        default_method = "html" if root is not None and root.tag.lower() == "html" else "xml"
+        is_xml = self._output.get("method", default_method) == "xml"
         indents = is_xml and root is not None and self._output.get("indent") == "yes"
         if indents:
             etree.indent(root, _INDENT)
@@ -71,9 +69,9 @@ class Stylesheet:
     def _with_libxslt(self, root: Element) -> Any:
         # The declaration and the indenting are done here, the way Hop's Saxon does them.
         plain = {"omit-xml-declaration": "yes", "encoding": self.encoding}
-        self._set_output(
-            root, self._output | plain | ({} if self._output.get("method") == "html" else {"indent": "no"})
-        )
+        if self._output.get("method") != "html":
+            plain["indent"] = "no"
+        self._set_output(root, self._output | plain)
         access = etree.XSLTAccessControl(  # type: ignore[call-arg]
             read_file=self._is_file, write_file=False, create_dir=False, read_network=False, write_network=False
         )

@@ -73,16 +73,14 @@ class XmlJoin(Transform[XmlJoinOptions]):
         if key is not None:
             # A quoted mark stands for a value, whatever quotes that holds. Any other stands for a piece of the path.
             path = _QUOTED_MARK.sub("$key", path).replace("?", key)
+        find = compiled(path if path.startswith(("/", "(")) else f"/{path}", has_namespaces=True)
         try:
-            found = compiled(path if path.startswith(("/", "(")) else f"/{path}", has_namespaces=True)(
-                root, key=key or ""
-            )
+            found = find(root, key=key or "")
         except etree.XPathEvalError as error:
             raise HopError(f"The XPath {path} cannot be evaluated: {error}") from None
         if not (isinstance(found, list) and found and isinstance(found[0], Element)):
-            raise HopError(
-                f"The target XML has no element at {self._path if key is None else self._path.replace('?', key)}"
-            )
+            shown = self._path if key is None else self._path.replace("?", key)
+            raise HopError(f"The target XML has no element at {shown}")
         return found[0]
 
 

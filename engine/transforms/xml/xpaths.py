@@ -1,6 +1,10 @@
 """XPath whose names match as they are written in the document, so that no prefix has to be declared."""
 
 import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from decimal import Decimal
+from typing import Any
 
 from lxml import etree
 
@@ -32,11 +36,23 @@ def by_written_names(path: str) -> str:
     return _TOKEN.sub(name_test, path)
 
 
-def compiled(path: str, *, has_namespaces: bool, as_text: bool = False) -> etree.XPath:
+def compiled(path: str, *, has_namespaces: bool) -> etree.XPath:
     """Names are tested the quicker way where the document has no namespaces."""
-    expression = by_written_names(path) if has_namespaces or ":" in path else path
     try:
-        etree.XPath(expression)
-        return etree.XPath(f"string({expression})" if as_text else expression, smart_strings=not as_text)
+        return etree.XPath(by_written_names(path) if has_namespaces or ":" in path else path)
     except etree.XPathSyntaxError:
         raise HopError(f"'{path}' is not an XPath 1.0 expression") from None
+
+
+def compiled_as_text(path: str, variables: Iterable[str], *, has_namespaces: bool) -> Callable[..., Any]:
+    """A function from an element, and the variables by keyword, to the text that the path gives."""
+    find = compiled(path, has_namespaces=has_namespaces)
+    # libxml2 would cut a number's digits, and give a large one an exponent. Any element shows an expression's type.
+    with suppress(etree.XPathEvalError):
+        if isinstance(find(etree.Element("any"), **dict.fromkeys(variables, "")), float):
+            return lambda element, **values: _number_text(find(element, **values))
+    return etree.XPath(f"string({find.path})", smart_strings=False)
+
+
+def _number_text(number: Any) -> str:
+    return f"{Decimal(repr(number or 0)).normalize():f}"

@@ -45,25 +45,22 @@ class XsdValidator(PerNameTransform[XsdValidatorOptions]):
 
     def added_fields(self) -> list[Field]:
         options = self.options
-        result = Field(
-            self.resolve(options.result_field), HopType.STRING if options.result_as_text else HopType.BOOLEAN
-        )
+        kind = HopType.STRING if options.result_as_text else HopType.BOOLEAN
+        result = Field(self.resolve(options.result_field), kind)
         return [result, Field(self.resolve(options.message_field))] if options.add_message else [result]
 
     def rows_for(self, texts: Sequence[str]) -> Iterator[Values]:
         options, (xml, schema_name) = self.options, texts
         schema = None
         if options.schema_source is not SchemaSource.DOCUMENT:
-            schema = existing_file(
-                self.locate(schema_name if options.schema_source is SchemaSource.FIELD else options.schema_file)
-            )
+            name = schema_name if options.schema_source is SchemaSource.FIELD else options.schema_file
+            schema = existing_file(self.locate(name))
         try:
             root = parse_file(existing_file(self.locate(xml))) if options.names_file else parse_text(xml)
             self._schemas.validate(root, schema, allow_external=options.allow_external)
             fault = None
         except BadXml as error:
             fault = str(error)
-        verdict = (
-            self.resolve(options.if_invalid if fault else options.if_valid) if options.result_as_text else not fault
-        )
+        word = options.if_invalid if fault else options.if_valid
+        verdict = self.resolve(word) if options.result_as_text else not fault
         yield [verdict, fault] if options.add_message else [verdict]

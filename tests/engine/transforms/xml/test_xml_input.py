@@ -26,6 +26,11 @@ def saved(tmp_path, content):
     return tmp_path / "in.xml"
 
 
+def test_a_computed_number_has_all_its_digits_and_no_exponent():
+    paths = ["a * 10000000000", "a div 3", "-a * 0", "number(b)", "a div 0"]
+    assert read("<r><i><a>3.5</a></i></r>", *paths) == [("35000000000", "1.1666666666666667", "0", "NaN", "Infinity")]
+
+
 def test_each_node_of_the_loop_is_a_row():
     attribute = {"xpath": "id", "element_type": "attribut", "type": "Integer"}
     rows = read(
