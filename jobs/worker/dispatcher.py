@@ -74,7 +74,7 @@ class Dispatcher:
 
     def _watch(self) -> None:
         while True:
-            time.sleep(_BUSY_SECONDS if self._running else _IDLE_SECONDS)
+            time.sleep(_BUSY_SECONDS)
             supervisors = list(self._running.values())
             try:
                 for supervisor in supervisors:
