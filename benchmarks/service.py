@@ -21,7 +21,8 @@ from tests.jobs.service import Service
 CLIENTS = 4
 JOBS = 5000
 JOBS_IN_TURN = 200
-IDLE_SECONDS = 6
+IDLE_SECONDS = 20
+START_SECONDS = 15
 OLD_JOBS = 1_000_000
 SCHEDULES = 1000
 PAGES = {
@@ -41,6 +42,8 @@ def jobs(bench: Bench) -> Iterator[Row]:
     with _serving(bench) as service:
         service.api("PATCH", "queue/", max_parallel=CLIENTS)
         _seconds_for(service, _TRIVIAL_JOB)
+        # The check of the project's files is part of starting, and neither of a job nor of idling.
+        time.sleep(START_SECONDS)
         yield ["Idle, after one job", _idle(service, bench.scale)]
         seconds = median(_seconds_for(service, _TRIVIAL_JOB) for _ in range(in_turn))
         yield [f"A trivial job through /hop/execPipeline, median of {in_turn}", f"{seconds * 1000:.0f} ms"]
