@@ -13,7 +13,6 @@ from engine.checking.masks import doubts_about
 from engine.databases.checks import obstacle
 from engine.databases.settings import METADATA_KEY as CONNECTION
 from engine.definitions.listing import definition_files
-from engine.definitions.node import Node
 from engine.definitions.options import DEFINITION, MASK, PATH, references
 from engine.definitions.parsing import Definition
 from engine.definitions.project import Project
@@ -23,7 +22,7 @@ from engine.errors import HopError, UnsupportedError
 from engine.locations import LocalLocation, Location, locate
 from engine.remote.configuration import is_remote
 from engine.runtime.context import RunContext
-from engine.runtime.refusals import derived_by, obstacles, role_in
+from engine.runtime.refusals import derived_by, obstacles, resolver_obstacles, role_in
 
 _VARIABLE = re.compile(r"\$\{([^}]*)\}|%%(.+?)%%")
 
@@ -70,7 +69,7 @@ class Checker:
             for derived in derived_by(step, definition, self._context, variables):
                 name = self._shown(locate(derived.uri))
                 verdict.problems += (f"{where}: in {name}, {error}" for error in obstacles(derived))
-            verdict.problems += (f"{where}: {error}" for error in _resolver_obstacles(step.source, variables))
+            verdict.problems += (f"{where}: {error}" for error in resolver_obstacles(step.source, variables))
 
     def _variables_of(self, definition: Definition, file: Location) -> Variables:
         variables = self._context.variables.copy()
@@ -89,6 +88,8 @@ class Checker:
             yield from self._follow_path(name)
         elif _VARIABLE.search(name):
             yield f"'{text}' cannot be checked, as the project does not set its variable"
+        elif "#{" in name:
+            yield f"'{text}' cannot be checked, as only a run asks its variable resolver"
         elif kind == DEFINITION:
             self._follow_call(name, variables.resolve(getattr(among, "run_configuration", "")))
         elif kind.endswith("-run-configuration"):
@@ -119,7 +120,7 @@ class Checker:
         return names
 
     def _follow_path(self, name: str) -> Iterator[str]:
-        if _VARIABLE.match(name):
+        if _VARIABLE.match(name) or name.startswith("#{"):
             return
         path = self._context.project.locate(name).local_path
         if path and len(path.parts) > 3 and not os.path.exists(Path(*path.parts[:3])):
@@ -128,7 +129,7 @@ class Checker:
     def _follow_call(self, name: str, run_configuration: str) -> None:
         file = self._context.project.locate(name)
         called = self._context.load(file)
-        if _VARIABLE.search(run_configuration):
+        if _VARIABLE.search(run_configuration) or "#{" in run_configuration:
             run_configuration = ""
         configuration = find_run_configuration(self._context.metadata, called.kind, run_configuration)
         # A Hop Server can run what we cannot.
@@ -137,14 +138,3 @@ class Checker:
 
     def _shown(self, file: Location) -> str:
         return str(file).removeprefix(self._context.variables["PROJECT_HOME"] + "/")
-
-
-def _resolver_obstacles(node: Node, variables: Variables) -> Iterator[HopError]:
-    """Any option may hold a `#{resolver:path}`."""
-    if "#{" in node.text:
-        try:
-            variables.resolve(node.text)
-        except HopError as error:
-            yield error
-    for child in node.children:
-        yield from _resolver_obstacles(child, variables)

@@ -9,6 +9,9 @@ from engine.definitions.project import Project, load_project, project_at
 from engine.definitions.variables import Variables
 from engine.locations import locate
 
+# As hop-run.sh passes them on.
+_FROM_THE_ENVIRONMENT = ("HOP_PASSWORD_ENCODER_PLUGIN", "HOP_AES_ENCODER_KEY", "HOP_AES_ENCODER_KEY_FILE")
+
 
 def discover_project(
     file: str,
@@ -23,7 +26,9 @@ def discover_project(
     Failing those, its home is the nearest folder that has metadata or a git repository, else `fallback_home`, else
     the file's own folder.
     """
-    folder = (system_properties or {}).get("HOP_CONFIG_FOLDER") or os.environ.get("HOP_CONFIG_FOLDER")
+    inherited = {name: os.environ[name] for name in _FROM_THE_ENVIRONMENT if os.environ.get(name)}
+    system_properties = {**inherited, **(system_properties or {})}
+    folder = system_properties.get("HOP_CONFIG_FOLDER") or os.environ.get("HOP_CONFIG_FOLDER")
     config = read_hop_config(Path(os.path.abspath(folder))) if folder else HopConfig()
     chosen = config.environment(environment) if environment else None
     name = (chosen and chosen.project) or project

@@ -66,6 +66,7 @@ class Metadata:
                 for folder in folders
                 if folder.is_folder()
                 for file in folder.children()
-                if file.name.endswith(".json")
+                # On other file systems, macOS keeps a file's attributes in a `._` file beside it.
+                if file.name.endswith(".json") and not file.name.startswith("._")
             }
         return self._listed[key]

@@ -1,9 +1,11 @@
-"""Hop's `Encrypted` passwords, which are only obscured: anyone who has the file can read them."""
+"""Hop's stored passwords. An `Encrypted` one is only obscured: anyone who has the file can read it."""
 
 from collections.abc import Mapping
 
 from engine.definitions.variables import Variables
-from engine.errors import UnsupportedError
+
+ENCODER = "HOP_PASSWORD_ENCODER_PLUGIN"
+AES_ENCODERS = ("AES2", "AES")
 
 _PREFIX = "Encrypted "
 _SEED = 933910847463829827159347601486730416058
@@ -11,8 +13,11 @@ _SEED = 933910847463829827159347601486730416058
 
 def reveal_password(stored: str, variables: Variables) -> str:
     text = variables.resolve(stored)
-    if text.startswith(("AES ", "AES2 ")) and variables.get("HOP_PASSWORD_ENCODER_PLUGIN", "").startswith("AES"):
-        raise UnsupportedError("Passwords from Hop's AES encoder cannot be read: put the password in a variable")
+    encoder, _, encoded = text.partition(" ")
+    if encoder in AES_ENCODERS and encoder == variables.get(ENCODER):
+        from engine.definitions.aes import decrypt  # which loads a library that few runs need
+
+        return decrypt(encoder, encoded, variables)
     if not text.startswith(_PREFIX):
         return text
     try:

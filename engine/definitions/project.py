@@ -35,12 +35,22 @@ class EnvironmentFile:
 
 
 @options
+class ParentFolder:
+    """One that Hop 2.20 copies from the parent project whenever it opens this one, or the first time."""
+
+    folder: str = ""
+    copied_always: bool = tag("copyOnEnable", default=False)
+    copied_once: bool = tag("copyOnce", default=False)
+
+
+@options
 class ProjectConfig:
     metadata_folder: str = tag("metadataBaseFolder", default="${PROJECT_HOME}/metadata")
     unit_tests_folder: str = tag("unitTestsBasePath", default="${PROJECT_HOME}")
     data_sets_folder: str = tag("dataSetsCsvFolder", default="${PROJECT_HOME}/datasets")
     parent: str = tag("parentProjectName", default="")
     variables: list[DescribedVariable] = tag("config/variables", factory=list)
+    parent_folders: list[ParentFolder] = tag("parentProjectFolders", factory=list)
 
 
 @dataclass
@@ -80,9 +90,10 @@ def load_project(
     if config.folder:
         properties["HOP_CONFIG_FOLDER"] = config.folder
     configured = {variable.name: variable.value for variable in config.variables if variable.value}
+    blank = {variable.name: "" for variable in config.variables}
     given = system_properties or {}
     project = Project(
-        Variables({**properties, **given, **configured}),
+        Variables({**blank, **properties, **given, **configured}),
         {**properties, **configured, **given},
         source=source or DefinitionSource(),
     )
@@ -123,6 +134,10 @@ def _enable(
     variables["HOP_PROJECT_NAME"] = entry.name
     variables["PROJECT_HOME"] = str(home)
 
+    for each in settings.parent_folders if parent and not children else ():
+        if each.copied_always or (each.copied_once and not project.source.exists(home.child(each.folder))):
+            project.warnings.append(f"The parent project's folder '{each.folder}' is not copied into {home}")
+
     for name in environment_files:
         file = locate(variables.resolve(name))
         if project.source.exists(file):
@@ -132,8 +147,12 @@ def _enable(
 
     folders.append(variables.resolve(settings.metadata_folder or ProjectConfig.metadata_folder))
     variables["HOP_METADATA_FOLDER"] = ",".join(folders)
-    variables["HOP_UNIT_TESTS_FOLDER"] = variables.resolve(settings.unit_tests_folder)
-    variables["HOP_DATASETS_FOLDER"] = variables.resolve(settings.data_sets_folder)
+    # A blank folder leaves the parent's.
+    for name, own in (
+        ("HOP_UNIT_TESTS_FOLDER", settings.unit_tests_folder),
+        ("HOP_DATASETS_FOLDER", settings.data_sets_folder),
+    ):
+        variables[name] = variables.resolve(own) or variables.get(name, "")
     variables.update((each.name, each.value) for each in settings.variables if each.name)
     return folders
 
@@ -153,6 +172,7 @@ def _as_path(name: str) -> str:
 def _java_properties() -> dict[str, str]:
     """The properties of Java that users' files refer to as variables."""
     return {
+        "HOP_PLATFORM_OS": platform.system(),
         "HOP_VERSION": HOP_VERSION,
         "file.encoding": "UTF-8",
         "file.separator": os.sep,

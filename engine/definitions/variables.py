@@ -11,10 +11,10 @@ MAX_VALUE_LENGTH = 64 * 2**20
 
 _REFERENCES = (re.compile(r"%%(.*?)%%", re.DOTALL), re.compile(r"\$\{(.*?)\}", re.DOTALL))
 _HEX = re.compile(r"\$\[(.*?)\]")
-_RESOLVER = re.compile(r"#\{([^:}]+):([^}]*)\}")
+_RESOLVER = re.compile(r"#\{([^:}]+):?([^}]*)\}")
 
-# Takes a resolver's name and the rest of the reference; None leaves the reference as it is written.
-Resolver = Callable[[str, str], str | None]
+# Takes a resolver's name, the rest of the reference and the variables. None leaves the reference as it is written.
+Resolver = Callable[[str, str, "Variables"], str | None]
 
 
 class Variables(dict[str, str]):
@@ -33,7 +33,7 @@ class Variables(dict[str, str]):
             text = self._expand(syntax, text, (), {})
         text = _HEX.sub(lambda match: "".join(map(_character, match[1].split(","))), text)
         if resolver := self.resolver:
-            text = _RESOLVER.sub(lambda match: _or(resolver(match[1], match[2]), match[0]), text)
+            text = _RESOLVER.sub(lambda match: _or(resolver(match[1], match[2], self), match[0]), text)
         return text
 
     def activate(self, declared: Iterable[Parameter], values: Mapping[str, str]) -> None:

@@ -1,11 +1,12 @@
 """What a run shares with every pipeline and workflow that it starts."""
 
+import copy
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from engine.definitions.parsing import Definition, parse_definition
 from engine.definitions.project import Project
-from engine.errors import UnsupportedError
+from engine.definitions.variables import Resolver, Variables
 from engine.locations import Location
 from engine.runtime.log import Log, LogLevel
 from engine.values import settings
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
     from engine.runtime.execution import Execution
     from engine.runtime.logging_pipelines import Report
     from engine.runtime.transform_copy import TransformCopy
+
+RESOLVERS = "variable-resolver"
 
 # The engine switches that Hop reads again and again. It reads the others once, as it starts.
 _LIVE_SWITCHES = ("HOP_EMPTY_STRING_DIFFERS_FROM_NULL", "HOP_LENIENT_STRING_TO_NUMBER_CONVERSION")
@@ -27,12 +30,14 @@ class RunContext:
         self.log = Log("Hop Control", level)
         # Each is told of every pipeline and workflow, nested ones too, just before it is prepared.
         self.observers: list[Callable[[Execution], None]] = []
+        # Each is told of a reference to a variable resolver, such as `conf:dwh:password`, and of its value.
+        self.resolution_listeners: list[Callable[[str, str], None]] = []
         # Set in the context of a logging pipeline: the run that it reports on.
         self.report: Report | None = None
         # Set in the context of a probe's pipeline: whose rows it is sent.
         self.probed: TransformCopy | None = None
         self.variables = project.variables.copy()
-        self.variables.resolver = self._resolve
+        self.variables.resolver = self.resolver()
         # Those of the JVM scope, which every later run gets unless its caller has one of that name.
         self.job_variables: dict[str, str] = {}
         self._definitions: dict[str, Definition] = {}
@@ -52,7 +57,20 @@ class RunContext:
             switches = {each: self.job_variables[each] for each in _LIVE_SWITCHES if each in self.job_variables}
             settings.configure(self.project.system_properties | switches)
 
-    def _resolve(self, name: str, _: str) -> str | None:
-        if self.metadata.find("variable-resolver", name) is None:
-            return None
-        raise UnsupportedError(f"The variable resolver '{name}' needs Apache Hop")
+    def unobserved(self) -> "RunContext":
+        """For the pipelines that serve a run, such as those that log it, and are not reported as a part of it."""
+        context = copy.copy(self)
+        context.observers = []
+        return context
+
+    def resolver(self, execution: "Execution | None" = None) -> Resolver:
+        """Without an execution it runs nothing: a reference that a pipeline would answer stays as it is written."""
+
+        def resolve(name: str, arguments: str, variables: Variables) -> str | None:
+            if self.metadata.find(RESOLVERS, name) is None:
+                return None
+            from engine.runtime.resolvers import resolve_reference  # which runs pipelines itself
+
+            return resolve_reference(self, execution, name, arguments, variables)
+
+        return resolve

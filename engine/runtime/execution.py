@@ -77,7 +77,6 @@ class Execution(ABC):
         if self.depth > MAX_NESTING:
             raise HopError(f"Pipelines and workflows are nested more than {MAX_NESTING} deep at '{self.name}'")
         self.log = (caller.log if caller else context.log).child(self.name, call.level)
-        self.variables = self._initial_variables()
         self.started_at: float | None = None
         self.ended_at: float | None = None
         self.result: Result | None = None
@@ -93,6 +92,8 @@ class Execution(ABC):
         self._paused = False
         self._prepared = False
         self._finished = threading.Event()
+        # Last, since a variable resolver may start a nested run here.
+        self.variables = self._initial_variables()
 
     def prepare(self) -> bool:
         """Readies the run without moving a row. False if that failed, and then `result` says why."""
@@ -251,6 +252,7 @@ class Execution(ABC):
 
     def _initial_variables(self) -> Variables:
         variables = (self.caller.variables if self.caller else self.context.variables).copy()
+        variables.resolver = self.context.resolver(self)
         for name, value in self.context.job_variables.copy().items():
             variables.setdefault(name, value)
         prefix = f"Internal.{self.kind.capitalize()}"

@@ -1,6 +1,5 @@
 """Pipeline logs and workflow logs: the pipelines that are told of other runs as those start, go on and end."""
 
-import copy
 import threading
 from collections import deque
 from collections.abc import Sequence
@@ -110,8 +109,8 @@ class Reporter:
     def _run(self, phase: str, result: Result | None = None) -> None:
         subject = self._subject
         # It is no child of the subject, since it has to run after a stop too, and outside any transaction.
-        context = copy.copy(subject.context)
-        context.variables, context.log, context.observers = subject.variables, subject.log, []
+        context = subject.context.unobserved()
+        context.variables, context.log = subject.variables, subject.log
         context.report = replace(self._report, phase=phase, result=result)
         try:
             definition = context.load(self._file)

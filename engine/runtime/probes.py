@@ -1,7 +1,5 @@
 """Pipeline probes: the pipelines that are sent the rows of another pipeline's transform while that runs."""
 
-import copy
-
 from engine.definitions.options import DEFINITION, options, tag
 from engine.definitions.pipeline import PipelineDefinition
 from engine.definitions.run_configuration import RunConfiguration
@@ -45,8 +43,8 @@ def attach_probes(subject: PipelineRun) -> None:
 
 
 def _start_probe(name: str, file: Location, subject: PipelineRun, copies: list[TransformCopy]) -> None:
-    context = copy.copy(subject.context)
-    context.variables, context.log, context.observers, context.probed = subject.variables, subject.log, [], copies[-1]
+    context = subject.context.unobserved()
+    context.variables, context.log, context.probed = subject.variables, subject.log, copies[-1]
     definition = context.load(file)
     if not isinstance(definition, PipelineDefinition):
         raise HopError(f"The pipeline probe '{name}' names {file}, which is no pipeline")

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from engine.definitions.document import Step
+from engine.definitions.node import Node
 from engine.definitions.options import DEFINITION, references
 from engine.definitions.parsing import Definition
 from engine.definitions.pipeline import PipelineDefinition
@@ -48,9 +49,12 @@ def refuse(definition: Definition, steps: Sequence[Step] | None = None) -> None:
 
 def refuse_nested(definition: Definition, context: RunContext, variables: Variables) -> None:
     """Raises if a file that this one is known to call needs Java, so that no run is left half done for that reason."""
+    variables = variables.copy()
+    variables.resolver = context.resolver()
     seen = {definition.uri}
     callers = [definition]
     for caller in callers:
+        _refuse_resolvers(caller, variables)
         called = {child.uri: child for child in _called_by(caller, context, variables) if child.uri not in seen}
         seen.update(called)
         derived = (child for step in caller.steps_that_run() for child in derived_by(step, caller, context, variables))
@@ -65,6 +69,26 @@ def derived_by(step: Step, definition: Definition, context: RunContext, variable
     """Such as the pipelines of unit tests, without the transforms that the tests replace."""
     if step.options:
         yield from class_of(role_in(definition), step.type).derived_definitions(step.options, context, variables)
+
+
+def resolver_obstacles(node: Node, variables: Variables) -> Iterator[UnsupportedError]:
+    """Any option may hold a `#{resolver:path}`, or a variable that does."""
+    try:
+        variables.resolve(node.text)
+    except UnsupportedError as error:
+        yield error
+    except HopError:
+        pass  # The variables may be others by the time that it runs.
+    for child in node.children:
+        yield from resolver_obstacles(child, variables)
+
+
+def _refuse_resolvers(definition: Definition, variables: Variables) -> None:
+    if b"#{" in definition.content or any("#{" in value for value in variables.values()):
+        for step in definition.steps_that_run():
+            for error in resolver_obstacles(step.source, variables):
+                where = f"{role_in(definition)} '{step.name}'"
+                raise UnsupportedError(f"{label_of(definition)} cannot run: {where}: {error}")
 
 
 def _called_by(definition: Definition, context: RunContext, variables: Variables) -> Iterator[Definition]:

@@ -41,6 +41,8 @@ class TransformCopy:
         self.party = pipeline.exchange.party()
         self.counters = Counters()
         self.errors = 0
+        # Hop Server reports it, for the transforms that count it.
+        self.bytes_written: int | None = None
         self.status = "Initializing"
         self.started_at: float | None = None
         self.ended_at: float | None = None
@@ -136,6 +138,7 @@ class TransformCopy:
             "status": "Paused" if paused else self.status,
             **self.counters.as_dict(),
             "errors": self.errors,
+            "bytes_written": self.bytes_written,
             "seconds": (self.ended_at or time.time()) - self.started_at if self.started_at else 0.0,
             "input_buffer": sum(queue.rows for queues in self.incoming.values() for queue in queues),
             "output_buffer": sum(queue.rows for route in self.routes for queue in route.queues),

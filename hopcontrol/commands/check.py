@@ -34,17 +34,17 @@ def main(arguments: Sequence[str]) -> int:
 def _check(folder: Path, environment: str) -> dict[str, Verdict]:
     """Each file in the project that `hopcontrol run` would find for it, or else with the folder as its home."""
     checkers: dict[str, Checker] = {}
+    by_folder: dict[Path, Checker] = {}
     verdicts = {}
     for path in definition_files(folder):
+        file = folder / path
         try:
-            project = discover_project(str(folder / path), environment=environment, fallback_home=folder)
+            if file.parent not in by_folder:
+                project = discover_project(str(file), environment=environment, fallback_home=folder)
+                by_folder[file.parent] = checkers.setdefault(project.variables["PROJECT_HOME"], Checker(project))
+            verdicts[path] = by_folder[file.parent].check(LocalLocation(file))
         except HopError as error:
             verdicts[path] = Verdict([str(error)])
-            continue
-        home = project.variables["PROJECT_HOME"]
-        if home not in checkers:
-            checkers[home] = Checker(project)
-        verdicts[path] = checkers[home].check(LocalLocation(folder / path))
     return verdicts
 
 

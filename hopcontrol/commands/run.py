@@ -56,7 +56,7 @@ def assignments(texts: Sequence[str], separator: str) -> dict[str, str]:
     values = {}
     for text in texts:
         for item in re.findall(rf'(?:"[^"]*"|(?!{re.escape(separator)}).)+', text, re.DOTALL) if separator else [text]:
-            name, equals, value = _unquoted(item).partition("=")
+            name, equals, value = _unquoted(item.strip()).partition("=")
             if not equals or not name.strip():
                 raise ValueError(
                     f"'{item}' should be NAME=VALUE. Put a value that holds '{separator}' in double quotes"

@@ -5,6 +5,7 @@ TYPES = {
     "DELAY": "wait_for:WaitFor",
     "DUMMY": "success:Dummy",
     "JOIN": "join:Join",
+    "SET_PASSWORD_ENCODER": "set_password_encoder:SetPasswordEncoder",
     "SET_VARIABLES": "set_variables:SetVariables",
     "SIMPLE_EVAL": "simple_evaluation:SimpleEvaluation",
     "SPECIAL": "start:Start",

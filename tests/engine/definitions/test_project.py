@@ -112,3 +112,30 @@ def test_a_prefix_matches_whole_folders_also_in_an_escaped_uri(tmp_path):
     project.path_prefixes.append(("/home/ana/my etl", "${PROJECT_HOME}"))
     assert project.locate("file:///home/ana/my%20etl/a%20b.csv").local_path == tmp_path / "a b.csv"
     assert str(project.locate("/home/ana/my etl2/a.csv")) == "/home/ana/my etl2/a.csv"
+
+
+def test_blank_settings_leave_a_blank_variable_and_the_parents_folder(installation):
+    config = json.loads((installation / "hop-config.json").read_text())
+    write(installation / "hop-config.json", {**config, "variables": variables(BLANK="")})
+    write(installation / "sales/project-config.json", {"parentProjectName": "base", "dataSetsCsvFolder": ""})
+    resolved = discover_project("x.hpl", project="sales").variables.resolve("[${BLANK}] ${HOP_DATASETS_FOLDER}")
+    assert resolved == f"[] {installation}/base/datasets"
+
+
+def test_a_parents_folder_that_hop_would_copy_is_pointed_out(installation):
+    folders = [{"folder": name, "copyOnce": True} for name in ("present", "absent")]
+    write(installation / "sales/project-config.json", {"parentProjectName": "base", "parentProjectFolders": folders})
+    (installation / "sales/present").mkdir()
+    (warning,) = discover_project("x.hpl", project="sales").warnings
+    assert "folder 'absent' is not copied" in warning
+
+
+def test_the_password_encoder_is_taken_from_the_environment(installation, monkeypatch):
+    monkeypatch.setenv("HOP_PASSWORD_ENCODER_PLUGIN", "AES2")
+    assert discover_project("x.hpl", project="sales").variables["HOP_PASSWORD_ENCODER_PLUGIN"] == "AES2"
+
+
+def test_the_attribute_files_of_macos_are_no_metadata(tmp_path):
+    write(tmp_path / "metadata/pipeline-run-configuration/local.json", {"name": "local"})
+    (tmp_path / "metadata/pipeline-run-configuration/._local.json").write_bytes(b"\0\5\x16\7")
+    assert find_run_configuration(load_project(project_at(tmp_path)).metadata, "pipeline", "").name == "local"

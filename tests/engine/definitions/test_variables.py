@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from engine.definitions.document import Parameter
 from engine.definitions.passwords import obscure_password, reveal_password
 from engine.definitions.variables import Variables
-from engine.errors import HopError, UnsupportedError
+from engine.errors import HopError
 
 
 @pytest.mark.parametrize(
@@ -64,6 +64,16 @@ def test_an_obscured_password_reads_back(password):
     assert reveal_password(obscure_password(password), Variables()) == password
 
 
-def test_an_aes_password_is_refused_by_name():
-    with pytest.raises(UnsupportedError, match="AES"):
-        reveal_password("AES2 abc", Variables(HOP_PASSWORD_ENCODER_PLUGIN="AES2"))
+# Each is hunter22, as Apache Hop encrypted it with the key "open sesame".
+@pytest.mark.parametrize(
+    "stored", ["AES2 uJSchqub6qBgREaUTjV+Hrt50j7xGqKeA1GmxLZiwlJSOBzv", "AES t7w7xgATAGcET1oKuG8pMg=="]
+)
+def test_an_aes_password_is_read_with_its_key_alone(tmp_path, stored):
+    (tmp_path / "key").write_text("open sesame\r\n")
+    encoder = {"HOP_PASSWORD_ENCODER_PLUGIN": stored.split()[0]}
+    assert reveal_password(stored, Variables(encoder, HOP_AES_ENCODER_KEY="open sesame")) == "hunter22"
+    assert reveal_password(stored, Variables(encoder, HOP_AES_ENCODER_KEY_FILE=str(tmp_path / "key"))) == "hunter22"
+    with pytest.raises(HopError, match="another key"):
+        reveal_password(stored, Variables(encoder, HOP_AES_ENCODER_KEY="wrong"))
+    with pytest.raises(HopError, match="needs its key"):
+        reveal_password(stored, Variables(encoder))
