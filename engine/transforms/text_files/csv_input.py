@@ -1,6 +1,7 @@
 import io
 from collections.abc import Iterator
 from functools import partial
+from typing import IO
 
 import polars as pl
 
@@ -10,6 +11,7 @@ from engine.errors import HopError, RowError
 from engine.files.details import with_constant, with_row_numbers
 from engine.files.schema import SCHEMA, schema_fields
 from engine.files.text import utf8_chunks
+from engine.runtime.read_ahead import read_ahead
 from engine.runtime.transform import Transform
 from engine.transforms.text_files.blocks import Blocks, LineError
 from engine.transforms.text_files.csv_records import CsvRecords
@@ -94,20 +96,23 @@ class CsvInput(Transform[CsvInputOptions]):
             yield from zip(names, map(Share, files), strict=True)
 
     def _read(self, name: str, share: Share) -> None:
-        at_start = share.start == 0
-        self.counters.input += at_start and self.options.header
+        self.counters.input += share.start == 0 and self.options.header
         row_number = 1
-        with share.file.open("rb") as file:
-            stream = file if share.end is None else io.BufferedReader(ShareReader(file, share.start, share.end))
-            blocks = Blocks(utf8_chunks(stream, self._encoding, len(self._layout)))
-            records = CsvRecords(blocks, self._splitter, bare_newlines=self.options.newline_possible)
-            for frame in records.frames(self._layout.names, at_start=at_start, header=at_start and self.options.header):
+        with share.file.open("rb") as file, read_ahead(self._texts(file, share)) as frames:
+            for frame in frames:
                 errors = FieldErrors()
                 columns = [self._column(text, field, errors) for text, field in zip(frame, self._layout, strict=True)]
                 batch = self._with_extras(Batch.from_columns(self._layout, columns), name, row_number)
                 self.counters.input += len(batch)
                 self._deliver(batch, errors, share, row_number)
                 row_number += len(batch)
+
+    def _texts(self, file: IO[bytes], share: Share) -> Iterator[pl.DataFrame]:
+        stream = file if share.end is None else io.BufferedReader(ShareReader(file, share.start, share.end))
+        blocks = Blocks(utf8_chunks(stream, self._encoding, len(self._layout)))
+        records = CsvRecords(blocks, self._splitter, bare_newlines=self.options.newline_possible)
+        at_start = share.start == 0
+        return records.frames(self._layout.names, at_start=at_start, header=at_start and self.options.header)
 
     def _column(self, text: pl.Series, field: Field, errors: FieldErrors) -> pl.Series:
         if field.type is HopType.STRING:

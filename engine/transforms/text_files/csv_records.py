@@ -29,12 +29,8 @@ class CsvRecords:
             if at_start:
                 check_layout(block, self._splitter, names, int(header))
                 block, at_start = self._after_header(block) if header else block, False
-            frame = self._splitter.split_block(block)
-            if frame is None or self._may_be_wrong(frame, block):
-                frame = self._split_records(self._blocks.decode(block))
-            else:
-                self._blocks.line += frame.height
-            yield from in_batches(frame)
+            frame = self._split_plain(block)
+            yield from in_batches(self._split_records(self._blocks.decode(block)) if frame is None else frame)
 
     def _after_header(self, block: bytes) -> bytes:
         # The header's text is not used, so it need not fit the encoding.
@@ -49,13 +45,18 @@ class CsvRecords:
         self._blocks.line += text.count("\n", 0, found.end())
         return block[len(text[: found.end()].encode(errors="surrogateescape")) :]
 
-    def _may_be_wrong(self, frame: pl.DataFrame, block: bytes) -> bool:
-        """Whether a row of nulls may stand for a blank line, or a short row for a part of one."""
-        if not frame.to_series(-1).has_nulls():
-            return False
-        if self._bare_newlines:
-            return True
-        return frame.to_series(0).has_nulls() and (block[0] in b"\r\n" or bool(_BLANK_LINE.search(block)))
+    def _split_plain(self, block: bytes) -> pl.DataFrame | None:
+        if not block or not (split := self._splitter.split_block(block)):
+            return None
+        frame, punctuation = split
+        first, last = frame.to_series(0).is_null(), frame.to_series(-1).is_null()
+        # Polars fills a blank line with nulls, and also the parts of a row that a bare line break has cut.
+        if (first & last).any() and (block[0] in b"\r\n" or _BLANK_LINE.search(block)):
+            return None
+        if self._bare_newlines and last.any() and punctuation.has_short_rows(self._columns):
+            return None
+        self._blocks.line += punctuation.count_lines()
+        return frame
 
     def _split_records(self, text: str) -> pl.DataFrame:
         records: list[Record] = self._pattern.findall(text)

@@ -10,10 +10,7 @@ from functools import cached_property
 import polars as pl
 
 from engine.errors import HopError
-
-# Polars' regular expressions cost the same for each byte, Python's only for each enclosure.
-_SAMPLE_BYTES = 16_384
-_SPARSE_ENCLOSURES = 250
+from engine.transforms.text_files.punctuation import Punctuation
 
 
 class UnclosedEnclosure(HopError):
@@ -46,6 +43,8 @@ class Splitter:
 
     def split_lines(self, lines: pl.Series) -> pl.DataFrame:
         """Records without their line ends, as `width` columns."""
+        if (frame := self._split_together(lines)) is not None:
+            return frame
         regular = self._are_regular(lines)
         if regular.all():
             return self._split_regular(lines)
@@ -62,12 +61,16 @@ class Splitter:
         order = pl.concat([regular.arg_true(), positions]).arg_sort()
         return pl.concat([self._split_regular(lines.filter(regular)), exact])[order]
 
-    def split_block(self, block: bytes) -> pl.DataFrame | None:
-        """Whole lines of UTF-8 as one row each, blank ones too, or None unless they are all plainly enclosed."""
-        if not self._suits_polars or self.escape:
+    def split_block(self, block: bytes) -> tuple[pl.DataFrame, Punctuation] | None:
+        """Whole records of UTF-8 as one row each, blank lines too, or None unless they are all plainly enclosed."""
+        # With an escape character, doubled enclosures stay doubled.
+        escaped = self.escape and (self.escape.encode() in block or self.enclosure.encode() * 2 in block)
+        if escaped or not self._suits_polars:
             return None
+        block = block if block.endswith(b"\n") else block + b"\n"
+        punctuation = Punctuation(block, self.separator, self.enclosure)
         try:
-            return self._read(block) if self._is_plain(block) else None
+            return (self._read(block), punctuation) if punctuation.is_plain() else None
         except pl.exceptions.PolarsError:  # It is not UTF-8.
             return None
 
@@ -127,33 +130,23 @@ class Splitter:
         single_bytes = len(self.separator.encode()) == 1 and len(self.enclosure.encode()) <= 1
         return single_bytes and self.separator not in (self.enclosure, "\r", "\n")
 
+    def _split_together(self, lines: pl.Series) -> pl.DataFrame | None:
+        block = _as_block(lines)
+        if b"\r" in block or not (split := self.split_block(block)):
+            return None
+        frame, punctuation = split
+        return frame if frame.height == punctuation.count_lines() == len(lines) else None
+
     @cached_property
-    def _plain_block(self) -> re.Pattern[bytes]:
-        separator, quote = re.escape(self.separator), re.escape(self.enclosure)
-        inside = rf"[^{quote}\n]*+"
-        enclosed = rf"(?<![^{separator}\n]){quote}{inside}(?:{quote}{quote}{inside})*+{quote}(?![^{separator}\r\n])"
-        return re.compile(f"(?:[^{quote}]*+{enclosed})*+[^{quote}]*+".encode())
-
-    def _is_plain(self, block: bytes) -> bool:
-        if b"\r" in block and _contains(block, r"\r(?:[^\n]|\z)"):
-            return False
-        quote = self.enclosure.encode()
-        if not quote or quote not in block:
-            return True
-        if block.count(quote, 0, _SAMPLE_BYTES) < _SPARSE_ENCLOSURES:
-            return bool(self._plain_block.fullmatch(block))
-        field = self._regular_field(excluded=r"\n")
-        return _contains(block, rf"\A(?:{field}(?:{_literal(self.separator)}|\r?\n))*{field}\z")
-
-    def _regular_field(self, excluded: str = "") -> str:
+    def _regular_field(self) -> str:
         quote, escape = _literal(self.enclosure), _literal(self.escape)
         bare = rf"[^{quote}{escape}{_literal(self.separator)}\r\n]*"
         doubled = "" if escape else f"|{quote}{quote}"
-        return f"(?:{quote}(?:[^{quote}{escape}{excluded}]{doubled})*{quote}|{bare})" if quote else bare
+        return f"(?:{quote}(?:[^{quote}{escape}]{doubled})*{quote}|{bare})" if quote else bare
 
     def _are_regular(self, lines: pl.Series) -> pl.Series:
         if self._suits_polars:
-            field = self._regular_field()
+            field = self._regular_field
             return lines.str.contains(rf"\A{field}(?:{_literal(self.separator)}{field})*\z")
         special = [text for text in (self.enclosure, self.escape) if text]
         return ~lines.str.contains_any(special) if special else lines.is_not_null()
@@ -162,7 +155,7 @@ class Splitter:
         if not len(lines):
             return pl.DataFrame(schema=self._schema)
         if self._suits_polars:
-            return self._read(lines.str.join("\n").cast(pl.Binary).item() + b"\n")
+            return self._read(_as_block(lines))
         fields = lines.str.split_exact(self.separator, self.width - 1).struct.rename_fields(list(self._schema))
         return fields.struct.unnest().select(pl.all().replace("", None))
 
@@ -185,8 +178,8 @@ class Splitter:
         return {str(position): pl.String() for position in range(self.width)}
 
 
-def _contains(block: bytes, pattern: str) -> bool:
-    return bool(pl.Series([block]).cast(pl.String).str.contains(pattern).item())
+def _as_block(lines: pl.Series) -> bytes:
+    return lines.str.join("\n").cast(pl.Binary).item() + b"\n"
 
 
 def _literal(text: str) -> str:

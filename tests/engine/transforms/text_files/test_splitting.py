@@ -6,7 +6,6 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from engine.transforms.text_files import splitting
 from engine.transforms.text_files.blocks import Blocks
 from engine.transforms.text_files.csv_records import CsvRecords
 from engine.transforms.text_files.splitting import Splitter
@@ -16,22 +15,31 @@ noise = st.lists(st.sampled_from([*'a,,"" \\:é\0\ufeff', "x^", '"a"', '","', "\
     "".join
 )
 cells = st.text('ab,"\r\n é', max_size=4)
+well_formed = st.lists(st.sampled_from([",", ",", "\n", "\r\n", "a", '"a"', '""', '"\n,"', '"\r\n"'])).map("".join)
 
 
 def exactly(splitter, line):
     return tuple((splitter.split_line(line) + [None] * splitter.width)[: splitter.width])
 
 
-@pytest.mark.parametrize("sparse", [0, 1000])
+def records_of(splitter, text):
+    return [line for line, _ in splitter.record_pattern(r"\r?\n").findall(text)]
+
+
 @quickly
-@given(noise, st.integers(1, 3))
-def test_a_block_that_polars_reads_has_the_exact_fields(monkeypatch, sparse, text, width):
-    monkeypatch.setattr(splitting, "_SPARSE_ENCLOSURES", sparse)
+@given(noise | well_formed, st.integers(1, 3))
+def test_a_block_that_polars_reads_has_the_exact_fields(text, width):
     splitter = Splitter(width, ",", '"')
-    frame = splitter.split_block(text.encode())
-    if text and frame is not None:
-        lines = text.replace("\r\n", "\n").removesuffix("\n").split("\n")
-        assert frame.rows() == [exactly(splitter, line) for line in lines]
+    if text and (split := splitter.split_block(text.encode())):
+        frame, punctuation = split
+        records = records_of(splitter, text + "\n" * (not text.endswith("\n")))
+        assert frame.rows() == [exactly(splitter, record) for record in records]
+        assert punctuation.has_short_rows(width) == any(len(splitter.split_line(each)) < width for each in records)
+
+
+@pytest.mark.parametrize("block", [b'"a","b"\r\n', b'a,"say ""hi"""\n"",b', b'"two\nlines",b\n'])
+def test_usual_enclosures_never_need_the_exact_path(block):
+    assert Splitter(2, ",", '"').split_block(block)
 
 
 @quickly
