@@ -13,7 +13,7 @@ from engine.values.collation import collation_key, collation_keys
 from engine.values.convert import convert, convert_value
 from engine.values.field import Field
 from engine.values.rowwise import FEW_ROWS, map_distinct, map_rows, only
-from engine.values.text import fold_case, fold_case_value, is_ascii, trim, trim_value
+from engine.values.text import fold_case, fold_case_value, is_ascii, joined_bytes, trim, trim_value
 from engine.values.types import HopType, Value, values_of
 
 _ALL_BUT_SIGN = 2**63 - 1
@@ -47,7 +47,8 @@ def compare(left: pl.Series, left_field: Field, right: pl.Series, right_field: F
         except BadRows as bad:
             raise (BadRows(dict.fromkeys(range(len(left)), bad.errors[0])) if len(right) == 1 else bad) from None
     left, right = sort_key(left, left_field), sort_key(right, left_field)
-    order = (left > right).cast(pl.Int8) - (left < right).cast(pl.Int8)
+    # For texts, testing equality is ten times quicker than a second test of order.
+    order = (left != right).cast(pl.Int8) - 2 * (left < right).cast(pl.Int8)
     if order.has_nulls():
         order = order.fill_null(right.is_null().cast(pl.Int8) - left.is_null().cast(pl.Int8))
     return order
@@ -74,12 +75,18 @@ def sort_key(column: pl.Series, field: Field) -> pl.Series:
     key = equality_key(column, field)
     if field.type is HopType.STRING and field.collator_strength is not None:
         return collation_keys(only(trim(column, field.trim), key.is_not_null()), field.collator_strength)
-    if field.type is HopType.STRING and not is_ascii(key) and key.str.contains(r"[\x{E000}-\x{FFFF}\x{10FFFF}]").any():
+    if field.type is HopType.STRING and not is_ascii(key) and _reaches_the_private_use_area(key):
         # UTF-16 puts these after the supplementary planes, and so does a prefix of the last code point.
         return key.str.replace_all("\U0010ffff", "\U0010ffff\0", literal=True).str.replace_all(
             r"[\x{E000}-\x{FFFF}]", "\U0010ffff${0}"
         )
     return key
+
+
+def _reaches_the_private_use_area(texts: pl.Series) -> bool:
+    """Whether any character is from U+E000 to U+FFFF or in the last plane, by the first byte of its UTF-8."""
+    joined = joined_bytes(texts)
+    return any(first_byte in joined for first_byte in b"\xee\xef\xf4")
 
 
 def sort_key_value(value: Value, field: Field) -> Any:

@@ -12,7 +12,7 @@ from engine.values.exact import converter
 from engine.values.fast_casts import CASTS
 from engine.values.fast_date_formatting import format_dates
 from engine.values.fast_date_parsing import parse_dates
-from engine.values.fast_numbers import format_numbers, parse_numbers
+from engine.values.fast_numbers import format_numbers, parse_numbers, plain_numbers
 from engine.values.field import Field, Trim
 from engine.values.number_mask import default_mask, number_mask
 from engine.values.rowwise import FEW_ROWS, map_distinct, only, patch, undecided
@@ -47,6 +47,13 @@ def convert_value(value: Value, source: Field, target: HopType) -> Value:
         return converter(source, target)(value)
     except ValueError as error:
         raise _failure(value, source, target, str(error)) from None
+
+
+def printable(column: pl.Series, field: Field) -> pl.Series:
+    """The values as text, or as numbers that Polars writes as that very text, which saves making it. Raises BadRows."""
+    may_be_plain = field.type.is_numeric and not field.padded and len(column) >= FEW_ROWS
+    plain = plain_numbers(column, field.type, number_mask(field)) if may_be_plain else None
+    return convert(column, field, HopType.STRING) if plain is None else plain
 
 
 def parse_column(text: pl.Series, field: Field, *, null_if: str = "", if_null: str = "") -> pl.Series:

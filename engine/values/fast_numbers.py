@@ -67,6 +67,8 @@ def _plain_spelling(text: pl.Series, mask: NumberMask, *, whole_only: bool) -> p
 def format_numbers(column: pl.Series, kind: HopType, mask: NumberMask) -> pl.Series:
     if mask.exponent_digits or (mask.multiplier != 1 and kind is not HopType.NUMBER) or mask.group.isdigit():
         return undecided(len(column), HopType.STRING)
+    if (plain := plain_numbers(column, kind, mask)) is not None:
+        return plain.cast(pl.String)
     places: int | None
     if kind is HopType.NUMBER:
         if not mask.rounding.startswith("half"):
@@ -74,10 +76,7 @@ def format_numbers(column: pl.Series, kind: HopType, mask: NumberMask) -> pl.Ser
         negative = column.reinterpret(dtype=pl.Int64) < 0
         digits, places = _double_digits((column * mask.multiplier).abs(), mask)
     elif kind is HopType.INTEGER:
-        digits, places = column.cast(pl.String), 0
-        if _is_bare(mask) and _is_unadorned(mask) and not mask.min_fraction:
-            return digits
-        negative, digits = column < 0, digits.str.strip_prefix("-")
+        negative, digits, places = column < 0, column.cast(pl.String).str.strip_prefix("-"), 0
     else:
         negative = column.str.starts_with("-")
         digits, places = _decimal_digits(column.str.strip_prefix("-"), mask), None
@@ -86,26 +85,51 @@ def format_numbers(column: pl.Series, kind: HopType, mask: NumberMask) -> pl.Ser
     return _between(body, *mask.negative).zip_with(negative, positive) if negative.any() else positive
 
 
+def plain_numbers(column: pl.Series, kind: HopType, mask: NumberMask) -> pl.Series | None:
+    """Integers or Decimals that Polars itself writes just as the mask does, if there are such."""
+    if not _is_bare(mask) or not _is_unadorned(mask) or mask.exponent_digits or mask.multiplier != 1:
+        return None
+    if kind is HopType.INTEGER:
+        return None if mask.min_fraction else column
+    has_fixed_places = mask.min_fraction == mask.max_fraction and (mask.decimal == "." or not mask.max_fraction)
+    if kind is not HopType.NUMBER or not has_fixed_places or not mask.rounding.startswith("half"):
+        return None
+    size = column.abs()
+    if not _rounds_exactly(size, mask):
+        return None
+    rounded, negative = _rounded(size, mask), column.reinterpret(dtype=pl.Int64) < 0
+    if negative.any():
+        # Java writes -0.00, which no Decimal holds.
+        if (negative & (rounded == 0)).any():
+            return None
+        rounded = (-rounded).zip_with(negative, rounded)
+    return _as_decimals(rounded, mask)
+
+
+def _rounds_exactly(size: pl.Series, mask: NumberMask) -> bool:
+    return mask.max_fraction <= _SAFE_DIGITS and (size < 10.0 ** (_SAFE_DIGITS - mask.max_fraction)).all()
+
+
 def _double_digits(size: pl.Series, mask: NumberMask) -> tuple[pl.Series, int | None]:
     """Rounded and unsigned, with the number of decimals if all have the same."""
     places = mask.max_fraction
-    if places <= _SAFE_DIGITS and (size < 10.0 ** (_SAFE_DIGITS - places)).all():
-        return _rounded(size, mask).cast(pl.String), places
+    if _rounds_exactly(size, mask):
+        return _as_decimals(_rounded(size, mask), mask).cast(pl.String), places
     size = only(size, size < 10.0**_SAFE_DIGITS)
     if not places:
-        return _rounded(size, mask).cast(pl.String), 0
+        return _as_decimals(_rounded(size, mask), mask).cast(pl.String), 0
     # Java writes the shortest digits that identify the double, and rounds only if they do not fit.
     shortest = size.cast(pl.String)
     digits = only(shortest, shortest.str.contains(rf"^[0-9]+\.[0-9]{{1,{places}}}$"))
     if places <= _SAFE_DIGITS and digits.null_count() > size.null_count():
         whole = size.floor()
-        rounded = whole.cast(pl.Int64).cast(pl.Decimal(38, places)) + _rounded(size - whole, mask)
+        rounded = whole.cast(pl.Int64).cast(pl.Decimal(38, places)) + _as_decimals(_rounded(size - whole, mask), mask)
         digits = digits.fill_null(rounded.cast(pl.String))
     return digits, None
 
 
 def _rounded(size: pl.Series, mask: NumberMask) -> pl.Series:
-    """To the nearest, by the exact binary value."""
+    """The nearest count of the mask's last decimal, by the exact binary value."""
     scale = 10.0**mask.max_fraction
     scaled = size * scale
     units = scaled.round(mode="half_to_even")
@@ -119,7 +143,11 @@ def _rounded(size: pl.Series, mask: NumberMask) -> pl.Series:
         if mask.rounding == "half_even":
             tie &= lost != 0
         units = (scaled.floor() + up.cast(pl.Float64)).zip_with(tie, units)
-    return (units / scale).cast(pl.Decimal(38, mask.max_fraction))
+    return units
+
+
+def _as_decimals(units: pl.Series, mask: NumberMask) -> pl.Series:
+    return (units / 10.0**mask.max_fraction).cast(pl.Decimal(38, mask.max_fraction))
 
 
 def _high_half(value: Double) -> Double:
@@ -149,9 +177,11 @@ def _is_unadorned(mask: NumberMask) -> bool:
 
 
 def _lay_out(digits: pl.Series, places: int | None, mask: NumberMask) -> pl.Series:
-    if _is_unadorned(mask) and places is not None and (places == mask.min_fraction or places > 0 == mask.min_fraction):
+    if _is_unadorned(mask) and places is not None and places >= mask.min_fraction:
         if places > mask.min_fraction:
-            digits = digits.str.strip_chars_end("0").str.strip_suffix(".")
+            shortened = digits.str.strip_chars_end("0")
+            least = digits.str.len_bytes() - (places - mask.min_fraction)
+            digits = shortened.str.pad_end(least, "0") if mask.min_fraction else shortened.str.strip_suffix(".")
         return digits if mask.decimal == "." else digits.str.replace(".", mask.decimal, literal=True)
     whole, fraction = digits.str.split_exact(".", 1).struct.unnest()
     fraction = fraction.fill_null("").str.strip_chars_end("0")

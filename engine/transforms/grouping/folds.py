@@ -85,13 +85,16 @@ class Sum(Fold):
         values = state[0]
         if self.kind is HopType.INTEGER:
             return [pl.when(values.count() > 0).then(values.sum())]
-        # Unlike `sum`, `cum_sum` adds from left to right.
-        return [values.drop_nulls().cum_sum().last() if self.kind is HopType.NUMBER else values.drop_nulls()]
+        return [values.drop_nulls()]
 
     def settle(self, folded: list[pl.Series]) -> list[pl.Series]:
-        if self.kind is not HopType.BIG_NUMBER:
+        if self.kind is HopType.INTEGER:
             return folded
-        return [big_number.totals(folded[0]), *folded[1:]]
+        lists = folded[0]
+        if self.kind is HopType.BIG_NUMBER:
+            return [big_number.totals(lists), *folded[1:]]
+        # Unlike a group's sum, a list's adds from left to right.
+        return [only(lists.list.sum(), lists.list.len() > 0), *folded[1:]]
 
     def result(self, state: Sequence[pl.Series]) -> pl.Series:
         return integer_total(state[0], self.subject) if self.kind is HopType.INTEGER else state[0]

@@ -9,7 +9,7 @@ from engine.files.text import Encoding
 from engine.transforms.text_files.output_options import OutputField, TextFileOutputOptions
 from engine.values import settings
 from engine.values.batch import Batch
-from engine.values.convert import convert
+from engine.values.convert import convert, printable
 from engine.values.field import Field, Layout, Trim
 from engine.values.number_mask import java_double_text
 from engine.values.rowwise import map_distinct
@@ -28,6 +28,7 @@ class LineFormat:
         self._separator, self._enclosure = resolve(options.separator), resolve(options.enclosure)
         self._line_end = _LINE_ENDS.get(options.line_format.lower(), "\n")
         self._forced = options.enclosure_forced and not options.file.padded
+        self._may_enclose_numbers = any(char in "0123456789.-" for char in self._separator + self._enclosure)
         self._headers: dict[Layout, bytes] = {}
         self.encoding = Encoding(resolve(options.encoding))
 
@@ -94,20 +95,22 @@ class LineFormat:
         ]
 
     def _joined(self, frame: pl.DataFrame) -> pl.Series:
-        return frame.select(pl.concat_str(pl.all().fill_null(""), separator=self._separator)).to_series()
+        return frame.select(
+            pl.concat_str(pl.all().cast(pl.String).fill_null(""), separator=self._separator)
+        ).to_series()
 
     def _table(self, batch: Batch, *, enclose: bool) -> pl.DataFrame:
         listed = [(batch.layout.position(field.name), field.null_text) for field in self._listed]
         columns: list[pl.Series] = []
         for position, null_text in listed or [(position, "") for position in range(len(batch.layout))]:
             cells = self._cells(batch, position, null_text)
-            if enclose and cells.dtype != pl.Binary:
+            if enclose and cells.dtype == pl.String:
                 cells = self._enclosed(cells, self._forced and batch.layout[position].type is HopType.STRING)
             columns.append(cells.alias(str(len(columns))))
         return pl.DataFrame(columns)
 
     def _cells(self, batch: Batch, position: int, null_text: str) -> pl.Series:
-        """Null where nothing is written."""
+        """Text, bytes, or numbers that are written as they are. Null where nothing is written."""
         field, stored = batch.layout[position], batch.frame.to_series(position)
         if field.type in (HopType.BINARY, HopType.SERIALIZABLE):
             return stored.fill_null(self.encoding.encode(null_text))
@@ -118,8 +121,10 @@ class LineFormat:
         elif field.type is HopType.STRING:
             text = trim(stored.fill_null("") if field.padded else stored, field.trim)
             text = _sized(text, field.length, cut=bool(self._listed))
-        else:
+        elif null_text or self._may_enclose_numbers:
             text = convert(batch.column(position), field.but(padded=False), HopType.STRING)
+        else:
+            return printable(batch.column(position), field.but(padded=False))
         is_text = field.type is HopType.STRING
         if null_text:
             is_null = stored.is_null() if is_text else text.is_null() | (text == "")

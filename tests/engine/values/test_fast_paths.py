@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from engine.errors import BadRows, RowError
 from engine.values import big_number, calendar, date_arithmetic, integers
 from engine.values.compare import compare, compare_values, equality_key, sort_key
-from engine.values.convert import convert, convert_value, parse_column, parse_value
+from engine.values.convert import convert, convert_value, parse_column, parse_value, printable
 from engine.values.field import Field, Trim
 from engine.values.java_text import java_text
 from engine.values.locales import locale
@@ -142,6 +142,15 @@ def assert_parses_alike(texts, field, **markers):
 def test_writing(fields, data):
     field = data.draw(fields)
     assert_converts_alike(data.draw(some(VALUES[field.type])), field, T.STRING)
+
+
+@examples
+@given(data=st.data(), kind=st.sampled_from([T.INTEGER, T.NUMBER]), mask=st.sampled_from(["0", "#", "0.00", "0.0##"]))
+def test_printable_numbers_are_written_by_polars_as_by_their_mask(data, kind, mask):
+    field = Field("n", kind, mask=mask, rounding=data.draw(st.sampled_from(["half_even", "half_up", "half_down"])))
+    values = data.draw(some(VALUES[kind] if kind is T.INTEGER else st.floats(-1e7, 1e7) | near_ties))
+    written = printable(column_of(values, kind), field).to_frame().write_csv(include_header=False)
+    assert written.splitlines() == [convert_value(value, field, T.STRING) or "" for value in values]
 
 
 @pytest.mark.parametrize("fields", [number_fields, date_fields], ids=["numbers", "dates"])
