@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from jobs import alerts, catalog, retention
 from jobs.outages import OUTAGE, drop_connections
-from jobs.projects import cleaning, syncing
+from jobs.projects import cleaning, home, syncing
 from jobs.queue import reaper
 from jobs.queue.wakeups import queue_changed
 
@@ -63,6 +63,7 @@ def send_alerts() -> None:
 @internal_task("Sync the projects that are due", seconds=5)
 def sync_projects() -> None:
     syncing.start_due_syncs(timezone.now())
+    home.settle_homes()
 
 
 @internal_task("Check the files that have changed", seconds=10)

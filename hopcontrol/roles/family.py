@@ -11,6 +11,7 @@ from collections.abc import Callable, Mapping
 
 from hopcontrol.roles.signals import Signals
 from hopcontrol.startup import run_role
+from jobs.shutdown import begin_shutdown
 
 logger = logging.getLogger(__name__)
 
@@ -41,6 +42,7 @@ class Family:
                 self._bury()
             else:
                 self._stopping = True
+                begin_shutdown()
                 self._signal(signal.SIGTERM if number == signal.SIGTERM else signal.SIGINT, "beat", "worker")
             if self._stopping and list(self._children.values()) == ["web"]:
                 self._signal(signal.SIGINT, "web")

@@ -9,6 +9,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
 
+from engine.definitions.variables import Variables
 from engine.errors import HopError, describe
 from engine.runtime.execution import Execution, log_failure
 from engine.runtime.log import Log, LogLevel
@@ -81,6 +82,7 @@ class _Job:
         context = make_context(specification)
         self._mask.add(secrets_of(specification, context))
         context.log.listeners.append(self._log)
+        context.resolution_listeners.append(self._learn_resolved_secret)
         context.observers += [self._learn_secrets_of, self._recorder.observe]
         for note in specification.notes:
             context.log.basic(note)
@@ -96,6 +98,9 @@ class _Job:
         if execution.uri not in self._files_searched:
             self._files_searched.add(execution.uri)
             self._mask.add(secrets_in(execution.variables, execution.variables))
+
+    def _learn_resolved_secret(self, reference: str, value: str) -> None:
+        self._mask.add(secrets_in({reference: value}, Variables()))
 
     def _execute(self, execution: Execution) -> Ended:
         threading.Thread(target=self._obey, args=(execution,), name="commands", daemon=True).start()

@@ -10,7 +10,8 @@ MASK = "********"
 SHORTEST_GUESS = 4
 
 _SECRET_NAME = re.compile(
-    r"(password|passwd|passphrase|secret|token|pwd|(api|access|private).?key|(?<![a-z])pass)(?![a-z])", re.IGNORECASE
+    r"(password|passwd|passphrase|secret|token|pwd|(api|access|private|encoder).?key|(?<![a-z])pass)(?![a-z])",
+    re.IGNORECASE,
 )
 # Such a name tells where a secret is, or how it is used.
 _ABOUT_A_SECRET = re.compile(r"(file|path|folder|url|name|type|field|plugin|_id)$", re.IGNORECASE)
