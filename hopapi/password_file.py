@@ -23,11 +23,24 @@ class WrappedMD5Hasher(PBKDF2PasswordHasher):
     algorithm = "pbkdf2_jetty_md5"
 
     def encode(self, password: str, salt: str, iterations: int | None = None) -> str:
-        digest = hashlib.md5(password.encode("latin-1", errors="replace"), usedforsecurity=False).hexdigest()
-        return self.encode_digest(digest, salt, iterations)
+        return self.encode_digest(self.digest_of(password, salt), salt, iterations)
+
+    def digest_of(self, password: str, salt: str) -> str:
+        return hashlib.md5(_jettys_bytes(password), usedforsecurity=False).hexdigest()
 
     def encode_digest(self, digest: str, salt: str, iterations: int | None = None) -> str:
         return super().encode(digest, salt, iterations)
+
+
+class WrappedCryptHasher(WrappedMD5Hasher):
+    """The same for Unix crypt, whose own salt leads ours."""
+
+    algorithm = "pbkdf2_jetty_crypt"
+
+    def digest_of(self, password: str, salt: str) -> str:
+        from passlib.hash import des_crypt  # which few services ever need
+
+        return str(des_crypt.using(salt=salt[:2]).hash(_jettys_bytes(password).partition(b"\0")[0][:8]))
 
 
 @dataclass(frozen=True)
@@ -60,7 +73,10 @@ def import_users(text: str, role: str) -> Iterator[Outcome]:
 
 def _stored(credential: str) -> str:
     if credential.startswith("CRYPT:"):
-        raise Refused("A CRYPT: password cannot be taken over. Add this user on the Users page")
+        if not re.fullmatch(r"CRYPT:[./0-9A-Za-z]{13}", credential):
+            raise Refused("Its CRYPT: password is damaged")
+        crypt, digest = WrappedCryptHasher(), credential.removeprefix("CRYPT:")
+        return crypt.encode_digest(digest, digest[:2] + crypt.salt())
     if credential.startswith("MD5:"):
         if not re.fullmatch(r"MD5:[0-9a-fA-F]{32}", credential):
             raise Refused("Its MD5: password is damaged")
@@ -70,6 +86,10 @@ def _stored(credential: str) -> str:
     if not password:
         raise Refused("It has no password")
     return make_password(password)
+
+
+def _jettys_bytes(password: str) -> bytes:
+    return password.encode("latin-1", errors="replace")
 
 
 def _revealed(obscured: str) -> str:

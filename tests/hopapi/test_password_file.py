@@ -15,6 +15,7 @@ LINES = [
     "plain = pässword , other, default",
     f"hashed: MD5:{hashlib.md5(b'secret').hexdigest()},default",
     "old: CRYPT:adpexzg3FUZAk,default",
+    "short: CRYPT:adpexzg,default",
     "roleless: secret",
     "cut: OBF:1v8w1u,default",
     "viewer: taken,default",
@@ -22,14 +23,16 @@ LINES = [
 
 
 def test_users_keep_their_passwords_and_those_left_out_are_named(make_user, settings):
-    settings.PASSWORD_HASHERS = [*settings.PASSWORD_HASHERS, "hopapi.password_file.WrappedMD5Hasher"]
+    wrappers = (f"hopapi.password_file.Wrapped{kind}Hasher" for kind in ("MD5", "Crypt"))
+    settings.PASSWORD_HASHERS = [*settings.PASSWORD_HASHERS, *wrappers]
     make_user("viewer")
 
     refusals = {each.username: each.refusal for each in import_users("\r\n".join(LINES), "operator") if each.refusal}
 
-    assert list(refusals) == ["old", "roleless", "cut", "viewer"]
-    assert "CRYPT" in refusals["old"] and "already exists" in refusals["viewer"]
-    for name, password in (("cluster", "cluster"), ("plain", "pässword"), ("hashed", "secret")):
+    assert list(refusals) == ["short", "roleless", "cut", "viewer"]
+    assert "CRYPT" in refusals["short"] and "already exists" in refusals["viewer"]
+    assert user_with_password("old", "admim", "here") is None
+    for name, password in (("cluster", "cluster"), ("plain", "pässword"), ("hashed", "secret"), ("old", "admin")):
         assert role_of(user_with_password(name, password, "here")) == "operator"
     assert not User.objects.get(username="hashed").password.startswith("pbkdf2_jetty_md5")
     assert user_with_password("viewer", "taken", "here") is None
