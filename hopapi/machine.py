@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import psutil
 
 from jobs.queue.overview import overview
+from jobs.shutdown import is_shutting_down
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,10 @@ class Machine:
     os_name: str
     os_version: str
     os_arch: str
+
+
+def server_words() -> str:
+    return "Shutting down" if is_shutting_down() else "Online"
 
 
 def measure() -> Machine:

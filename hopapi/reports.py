@@ -4,13 +4,16 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
-from hopapi.states import Snapshot, State
+from hopapi.states import Snapshot, State, path_of, state_of_nested
 from jobs import limits
 from jobs.logs import read_lines
 from jobs.models import Handback
 
 # Each transform's own log is picked from this many of the job's latest lines.
 _LINES_FOR_TRANSFORMS = 5000
+
+# The engine's ids for a workflow's run, and for an action in it.
+Caller = tuple[str | None, str]
 
 
 @dataclass
@@ -26,6 +29,9 @@ class Report:
     recent_lines: dict[str, list[str]] = field(default_factory=dict)
     # The tags `result-file` and `result-rows`, where they were asked for.
     contents: dict[str, Any] = field(default_factory=dict)
+    # For a workflow's tracker.
+    called_files: dict[Caller, str] = field(default_factory=dict)
+    nested_workflows: dict[Caller, list[State]] = field(default_factory=dict)
 
     def log_of(self, copy: Snapshot) -> str:
         subject = f"{copy['name']}.{copy['copy']}".partition(" - ")[0]
@@ -54,11 +60,19 @@ def report_on(state: State, name: str, after_line: int, *, with_contents: bool =
     return report
 
 
+def add_nested_runs(report: Report) -> None:
+    if job := report.state.job:
+        nested = job.executions.filter(number__gt=0)
+        files = nested.values_list("parent_uid", "caller_id", "snapshot__uri")
+        report.called_files = {(parent, action): path_of(uri) for parent, action, uri in files}
+        for run in nested.filter(kind="workflow"):
+            report.nested_workflows.setdefault((run.parent_uid, run.caller_id), []).append(state_of_nested(run))
+
+
 def _add_contents(report: Report) -> None:
     state = report.state
-    kept = (
-        Handback.objects.filter(job=state.job).values_list("result", flat=True) if state.job and state.has_ended else []
-    )
-    contents = next(iter(kept), None) or {}
+    contents: dict[str, Any] = {}
+    if state.job and state.has_ended:
+        contents = Handback.objects.filter(job=state.job).values_list("result", flat=True).first() or {}
     report.contents = {name: contents.get(name, {}) for name in ("result-file", "result-rows")}
     state.complaint = state.complaint or contents.get("problem", "")

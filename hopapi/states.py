@@ -5,6 +5,7 @@ One of them sums the errors of the transforms and another reads only the status,
 
 from dataclasses import dataclass, field
 from typing import Any
+from urllib.parse import unquote
 
 from hopapi.models import Phase, Registration
 from jobs.models import Execution, Job, Status
@@ -36,6 +37,8 @@ class State:
     job: Job | None = None
     # The engine's id for the run.
     uid: str | None = None
+    # Empty for a posted definition.
+    filename: str = ""
     # Why it failed.
     complaint: str = ""
     transforms: list[Snapshot] = field(default_factory=list)
@@ -53,6 +56,7 @@ def state_of(registration: Registration) -> State:
     state = _outline(registration, own.status if own else "")
     snapshot = own.snapshot if own else {"transforms": registration.transforms}
     state.uid, state.actions = own.uid if own else None, snapshot.get("actions", [])
+    state.filename = path_of(snapshot.get("uri", ""))
     state.transforms = [_as_it_stands(copy, state) for copy in snapshot.get("transforms", [])]
     if state.has_ended:
         _conclude(state, snapshot.get("result") or _result_so_far(state), _failure(registration))
@@ -72,6 +76,7 @@ def state_of_nested(run: Execution) -> State:
     snapshot = run.snapshot
     cut_off = not snapshot["ended_at"] and run.job.ended_at
     state = State(run.uid, run.kind, run.name, "Stopped" if cut_off else run.status, uid=run.uid)
+    state.filename = path_of(snapshot["uri"])
     state.started_at, state.ended_at = snapshot["started_at"], snapshot["ended_at"] or _seconds(run.job, "ended_at")
     state.transforms = [_as_it_stands(copy, state) for copy in snapshot.get("transforms", [])]
     state.actions, state.result = snapshot.get("actions", []), snapshot["result"]
@@ -141,6 +146,10 @@ def _result_so_far(state: State) -> Snapshot:
 def _seconds(row: Job | Registration | None, name: str) -> float | None:
     moment = getattr(row, name, None)
     return moment.timestamp() if moment else None
+
+
+def path_of(uri: str) -> str:
+    return unquote(uri.removeprefix("file://"))
 
 
 def speed_of(copy: Snapshot) -> int | None:

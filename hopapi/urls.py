@@ -11,18 +11,19 @@ def _servlet(name: str, view: View, **arguments: str) -> URLPattern:
     return re_path(rf"^{name}(?:/.*)?$", view, arguments, name=name)
 
 
-def _for_both_kinds(name: str, view: View) -> list[URLPattern]:
+def _for_both_kinds(name: str, view: View, **arguments: str) -> list[URLPattern]:
     return [
-        _servlet(name.format(kind=kind, Kind=kind.capitalize()), view, kind=kind) for kind in ("pipeline", "workflow")
+        _servlet(name.format(kind=kind, Kind=kind.capitalize()), view, kind=kind, **arguments)
+        for kind in ("pipeline", "workflow")
     ]
 
 
 urlpatterns = [
     _servlet("status", watching.server_status),
-    *_for_both_kinds("register{Kind}", registering.register_definition),
+    *_for_both_kinds("register{Kind}", registering.register_definition, failure="Request failed."),
     *_for_both_kinds("add{Kind}", registering.register_definition),
-    _servlet("registerPackage", registering.register_package),
-    _servlet("addExport", registering.register_package),
+    _servlet("registerPackage", registering.register_package, failure="Request failed."),
+    _servlet("addExport", registering.register_package, failure="Export failed."),
     _servlet("prepareExec", steering.prepare_exec),
     _servlet("startExec", steering.start_exec),
     _servlet("startPipeline", steering.start_pipeline),

@@ -33,7 +33,7 @@ def file_tags(result: Result) -> dict[str, Any]:
 
 def result_row_tags(result: Result, *, for_hop: bool = False) -> dict[str, Any]:
     batches = [batch for batch in result.rows if len(batch)]
-    return row_tags(Batch.concat(batches), for_hop=for_hop) if batches else {}
+    return row_tags(Batch.concat(batches).settled(), for_hop=for_hop) if batches else {}
 
 
 def read_result(node: Node, project: Project) -> Result:

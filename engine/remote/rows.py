@@ -65,7 +65,9 @@ class _ValueMeta:
 
 def row_tags(batch: Batch, *, for_hop: bool = False) -> dict[str, Any]:
     """The children of a `<row-buffer>` or of `<result-rows>`. Hop writes `true`, yet reads only `Y` as true."""
-    columns = [_texts(batch.column(position), field.type, for_hop) for position, field in enumerate(batch.layout)]
+    columns = [
+        _lazy_tags(column) if field.read_as else _texts(column, field.type, for_hop) for field, column in batch.pairs()
+    ]
     rows = zip(*columns, strict=True) if columns else [()] * len(batch)
     return {
         "row-meta": {"value-meta": [_field_tags(field) for field in batch.layout]},
@@ -90,6 +92,10 @@ def _texts(column: pl.Series, kind: HopType, for_hop: bool) -> list[str | None]:
     if column.dtype == pl.Binary:
         return [None if value is None else pack(value) for value in column]
     return java_text(column, kind).to_list()
+
+
+def _lazy_tags(column: pl.Series) -> list[Any]:
+    return [None if text is None else {"binary-string": pack(text.encode())} for text in column]
 
 
 def _column(values: list[Node], meta: _ValueMeta) -> pl.Series:
@@ -120,7 +126,8 @@ def _lazily_read(value: Node) -> str | None:
 def _field_tags(field: Field) -> dict[str, Any]:
     return {
         "type": field.type.value,
-        "storagetype": "normal",
+        "storagetype": "binary-string" if field.read_as else "normal",
+        "storage-meta": {"value-meta": _field_tags(field.read_as.but(type=HopType.STRING))} if field.read_as else [],
         "name": field.name,
         "length": field.length,
         "precision": field.precision,

@@ -2,9 +2,10 @@
 
 import time
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
+from engine.definitions.document import Step
 from engine.definitions.node import Node
 from engine.definitions.parsing import Definition
 from engine.definitions.run_configuration import RunConfiguration
@@ -14,8 +15,9 @@ from engine.remote.configuration import remote_engine
 from engine.remote.progress import Progress
 from engine.remote.registration import register
 from engine.remote.results import read_result
-from engine.remote.server import HopServer, ServerSettings, Unreachable
-from engine.remote.wire import SAME_SERVER
+from engine.remote.server import HopServer, Unreachable
+from engine.remote.server_settings import ServerSettings, address_of
+from engine.remote.wire import SAME_SERVER, UNFINISHED_REMOTE_RUNS
 from engine.runtime.context import RunContext
 from engine.runtime.execution import Call, Caller, Execution
 from engine.runtime.launch import create_execution
@@ -41,13 +43,13 @@ class RemoteRun(Execution):
         resolve = self.variables.resolve
         self.definition = definition
         self._engine = engine = remote_engine(configuration, self.kind, context.metadata, self.variables)
-        self._server = HopServer(
-            context.metadata.load("server", resolve(engine.server), ServerSettings), self.variables
-        )
+        settings = context.metadata.load("server", resolve(engine.server), ServerSettings)
+        self._server = HopServer(address_of(settings, self.variables))
         self._delay = whole_number(resolve(engine.poll_delay), "The server poll delay", blank=0) / 1000
         self._interval = whole_number(resolve(engine.poll_interval), "The server poll interval", blank=0) / 1000
         self._progress = Progress(self.log, context.project)
         self._remote_id = ""
+        self._unfinished = self.lineage()[-1].shared.setdefault(UNFINISHED_REMOTE_RUNS, {})
         self._paused_there = False
         # What runs in place of a remote run, where the server turns out to be the one that we are a job of.
         self._here: Execution | None = None
@@ -80,14 +82,17 @@ class RemoteRun(Execution):
         if self.stop_requested.is_set():
             self._stop_there()
             return Result(success=False, stopped=True)
-        self._command("startExec" if self.kind == "pipeline" else "startWorkflow")
+        address = asdict(self._server.address)
+        self._unfinished[self._remote_id] = {"address": address, "kind": self.kind, "name": self.name}
         try:
+            self._command("startExec" if self.kind == "pipeline" else "startWorkflow")
             status = self._follow()
         except HopError:
             # Nobody would be watching it, and a retry might run beside it.
             with suppress(HopError):
                 self._stop_there()
             raise
+        self._unfinished.pop(self._remote_id, None)
         return self._outcome(status)
 
     def _follow(self) -> Node:
@@ -132,32 +137,40 @@ class RemoteRun(Execution):
             self._paused_there = wanted
 
     def _outcome(self, status: Node) -> Result:
-        types = {step.type.lower() for step in self.definition.steps_that_run()}
-        if self.caller and "rowstoresult" in types:
+        if self.caller and (self.kind == "workflow" or self._steps_of_type("rowstoresult")):
             status = self._status(sendResult="Y")
             self._progress.take(status)
-        if complaint := status.get("error_desc"):
-            self._progress.first_error = complaint
-        words = status.get("status_desc")
+        words, complaint = status.get("status_desc"), status.get("error_desc")
         result = read_result(status.first("result") or Node(), self.context.project)
-        result.stopped |= words.startswith("Stopped")
         result.errors = max(result.errors, sum(copy["errors"] for copy in self._progress.transforms))
-        if self.kind == "pipeline":
-            result.success = True
-        # Hop calls a run that someone stopped on the server finished, just as one that an Abort ended on purpose.
-        if result.stopped and not self.stop_requested.is_set() and (words == "Stopped" or "abort" not in types):
-            self._progress.first_error = self._progress.first_error or "It was stopped there"
+        # Hop calls a pipeline that someone stopped on the server finished, just as one that an Abort ended on purpose.
+        was_stopped = words.startswith("Stopped") or (result.stopped and not self._ended_on_purpose())
+        stopped_there = was_stopped and not self.stop_requested.is_set()
+        if stopped_there or complaint or "errors" in words:
             result.errors = result.errors or 1
-        if "errors" in words or complaint:
-            result.errors = result.errors or 1
-        if result.errors or not result.success:
-            result.success = False
-            result.reason = f"On {self._server}: {self._progress.first_error or 'its result is false'}"
+        result.success = not result.errors and (result.success or self.kind == "pipeline")
+        if not result.success:
+            fallback = "It was stopped there" if stopped_there else "its result is false"
+            result.reason = f"On {self._server}: {complaint or self._progress.first_error or fallback}"
         result.stopped = self.stop_requested.is_set()
         return result
 
+    def _ended_on_purpose(self) -> bool:
+        """Whether an Abort has read more rows than it allows. A threshold that only the server knows tells nothing."""
+        for step in self._steps_of_type("abort"):
+            threshold = self.variables.resolve(step.source.get("row_threshold"))
+            with suppress(HopError):
+                allowed = max(whole_number(threshold, "The abort threshold", blank=0), 0)
+                if any(copy["name"] == step.name and copy["read"] > allowed for copy in self._progress.transforms):
+                    return True
+        return False
+
+    def _steps_of_type(self, plugin_id: str) -> list[Step]:
+        return [step for step in self.definition.steps_that_run() if step.type.lower() == plugin_id]
+
     def _stop_there(self) -> None:
         self._command(f"stop{self.kind.capitalize()}")
+        self._unfinished.pop(self._remote_id, None)
 
     def _command(self, servlet: str) -> None:
         self._server.accepted(self._server.command(servlet, name=self.name, id=self._remote_id))

@@ -1,15 +1,12 @@
-"""Calls the servlets of a Hop Server."""
+"""Calls the servlets of a Hop Server. It needs no Polars, so a worker can afford it."""
 
+from dataclasses import dataclass, field
 from urllib.parse import urlencode
 
 import urllib3
 
 from engine.definitions.node import Node, parse_xml
-from engine.definitions.options import options, tag
-from engine.definitions.passwords import reveal_password
-from engine.definitions.variables import Variables
-from engine.errors import DefinitionError, HopError
-from engine.values.java_regex import compile_pattern
+from engine.errors import HopError
 
 # Preparing a pipeline opens its connections, which can take minutes.
 _COMMAND_TIMEOUT = urllib3.Timeout(connect=15, read=600)
@@ -20,37 +17,23 @@ class Unreachable(HopError):
     """The same call may work in a moment."""
 
 
-@options
-class ServerSettings:
-    name: str = ""
-    hostname: str = ""
-    port: str = ""
-    path: str = tag("webAppName", default="")
-    username: str = ""
-    password: str = ""
-    uses_tls: bool = tag("sslMode", default=False)
-    proxy_host: str = tag("proxyHostname", default="")
-    proxy_port: str = tag("proxyPort", default="")
-    hosts_without_proxy: str = tag("nonProxyHosts", default="")
+@dataclass(frozen=True)
+class Address:
+    name: str
+    url: str
+    # The user name, a colon and the password.
+    login: str = field(repr=False)
+    proxy: str = ""
 
 
 class HopServer:
-    def __init__(self, settings: ServerSettings, variables: Variables) -> None:
-        resolve = variables.resolve
-        host, path = resolve(settings.hostname).strip(), resolve(settings.path).strip("/ ")
-        if not host:
-            raise DefinitionError(f"The Hop server '{settings.name}' has no host name")
-        self._url = _origin(settings.uses_tls, host, resolve(settings.port)) + (f"/{path}" if path else "")
-        self._name = settings.name
-        login = f"{resolve(settings.username)}:{reveal_password(settings.password, variables)}"
-        self._headers = urllib3.make_headers(basic_auth=login, basic_auth_encoding="utf-8")
-        proxy, direct = resolve(settings.proxy_host), resolve(settings.hosts_without_proxy)
-        self._http = urllib3.PoolManager()
-        if proxy and not (direct and compile_pattern(direct).fullmatch(host)):
-            self._http = urllib3.ProxyManager(_origin(False, proxy, resolve(settings.proxy_port)))
+    def __init__(self, address: Address) -> None:
+        self.address = address
+        self._headers = urllib3.make_headers(basic_auth=address.login, basic_auth_encoding="utf-8")
+        self._http = urllib3.ProxyManager(address.proxy) if address.proxy else urllib3.PoolManager()
 
     def __str__(self) -> str:
-        return f"Hop server '{self._name}' at {self._url}"
+        return f"Hop server '{self.address.name}' at {self.address.url}"
 
     def command(self, servlet: str, body: bytes | None = None, **query: object) -> Node:
         """The `<webresult>`, whatever it says."""
@@ -73,7 +56,7 @@ class HopServer:
         self._http.clear()
 
     def _call(self, servlet: str, body: bytes | None, query: dict[str, object], timeout: urllib3.Timeout) -> Node:
-        url = f"{self._url}/hop/{servlet}/?{urlencode({**query, 'xml': 'Y'})}"
+        url = f"{self.address.url}/hop/{servlet}/?{urlencode({**query, 'xml': 'Y'})}"
         headers = {**self._headers, "Content-Type": "application/octet-stream"}
         try:
             response = self._http.request(
@@ -87,8 +70,3 @@ class HopServer:
             failure = Unreachable if response.status >= 500 or response.status == 429 else HopError
             raise failure(f"{self} answered {servlet} with HTTP {response.status} {response.reason}")
         return parse_xml(response.data.strip(), f"The reply of {self} to {servlet}")
-
-
-def _origin(tls: bool, host: str, port: str) -> str:
-    host = f"[{host}]" if ":" in host and not host.startswith("[") else host
-    return f"{'https' if tls else 'http'}://{host}" + (f":{port.strip()}" if port.strip() else "")

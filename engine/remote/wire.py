@@ -22,6 +22,8 @@ EXPORTED_METADATA = "metadata.json"
 CALLERS = "Internal.HopControl.Callers"
 # The result of a registration that a service's own job has sent.
 SAME_SERVER = "SAME_SERVER"
+# In the top run's `shared`: the `address`, `kind` and `name` of each run that may still go on at a server, by its id.
+UNFINISHED_REMOTE_RUNS = "unfinished remote runs"
 
 # Hop's client drops the line breaks of a reply before it parses it.
 _LINE_BREAKS = {"\n": "&#10;", "\r": "&#13;"}
@@ -91,18 +93,18 @@ def unwrapped(text: str) -> str:
 
 
 def result_tags(summary: Mapping[str, Any]) -> dict[str, Any]:
-    """The children of a `<result>`, from `Result.summary()`."""
+    """The children of a `<result>`, from `Result.summary()` and whatever else is known of the run or action."""
     return {
         **{f"lines_{name}": summary["lines"].get(name, 0) for name in _COUNTERS},
         "nr_errors": summary["errors"],
         "nr_files_retrieved": 0,
-        "entry_nr": 0,
+        "entry_nr": summary.get("depth", 0),
         "result": summary["success"],
         "exit_status": summary["exit_status"],
         "is_stopped": summary["stopped"],
-        "log_channel_id": None,
+        "log_channel_id": summary.get("channel"),
         "log_text": None,
-        "elapsedTimeMillis": 0,
+        "elapsedTimeMillis": summary.get("milliseconds", 0),
         "executionId": None,
-        "containerId": None,
+        "containerId": summary.get("container"),
     }

@@ -1,21 +1,24 @@
-"""Our own jobs as execution information. The id of a transform or action is its run's, a colon, and its own."""
+"""Our own jobs as execution information."""
 
 from datetime import datetime
 from typing import Any
 
 from django.contrib.auth.models import User
 
+from hopapi.execution_info.own_ids import find_run, step_id, steps_of
 from hopapi.execution_info.posted import Document
-from hopapi.lookup import as_uuid
 from hopapi.models import Registration
-from hopapi.states import Snapshot, speed_of, state_of, state_of_nested
+from hopapi.states import Snapshot, path_of, speed_of, state_of, state_of_nested
 from jobs import limits
 from jobs.access.audit import record
 from jobs.logs import read_lines
-from jobs.models import Execution, Job
+from jobs.masked_values import masked
+from jobs.models import Execution, Job, Worker
 from jobs.queue import control
 
 _METRICS = ("input", "read", "written", "output", "updated", "rejected", "errors")
+# The owner of the data of all of a pipeline's transforms.
+_ALL_TRANSFORMS = "all-transforms"
 
 
 class OwnExecutions:
@@ -24,27 +27,41 @@ class OwnExecutions:
         return list(runs.order_by("-pk").values_list("job__created_at", "uid")[:limit])
 
     def execution(self, uid: str) -> Document | None:
-        run, step = _find(uid)
+        run, step = find_run(uid)
         if run is None:
             return None
         return _step_execution(run, step) if step else _execution(run)
 
     def state(self, uid: str) -> Document | None:
-        run, step = _find(uid)
+        run, step = find_run(uid)
         if run is None:
             return None
         return _step_state(run, step) if step else _state(run)
 
     def children(self, uid: str) -> list[Document]:
-        run, step = _find(uid)
+        run, step = find_run(uid)
         if run is None:
             return []
         if step:
             return [_execution(each) for each in run.job.executions.filter(parent_uid=run.uid, caller_id=step["id"])]
-        return [_step_execution(run, each) for each in _steps(run)]
+        return [_step_execution(run, each) for each in steps_of(run)]
 
     def child_ids(self, uid: str) -> list[str]:
+        """As in Hop: those that have data."""
+        run, step = find_run(uid)
+        if run and not step and run.kind == "pipeline":
+            return [_ALL_TRANSFORMS]
         return [child["id"] for child in self.children(uid)]
+
+    def data(self, parent_uid: str, uid: str) -> Document | None:
+        from hopapi.execution_info.own_data import data_of_action, data_of_transforms  # which loads Polars
+
+        run, step = find_run(parent_uid)
+        if run is None or step:
+            return None
+        if run.kind == "pipeline":
+            return data_of_transforms(run, uid) if uid == _ALL_TRANSFORMS else None
+        return next((data_of_action(run, visit) for visit in steps_of(run) if step_id(run, visit) == uid), None)
 
     def last(self, execution_type: str, name: str) -> Document | None:
         job = Job.objects.filter(name=name, kind=execution_type.lower(), executions__number=0).first()
@@ -52,34 +69,12 @@ class OwnExecutions:
 
     def delete(self, uid: str, user: User) -> bool:
         """Only a whole job can go."""
-        run, step = _find(uid)
+        run, step = find_run(uid)
         if run is None or step or run.number:
             return False
         control.delete(run.job)
         record(user, "job.delete", run.job)
         return True
-
-
-def _find(uid: str) -> tuple[Execution | None, Snapshot | None]:
-    run_uid, is_step, _ = uid.partition(":")
-    run = Execution.objects.filter(uid=run_uid).first()
-    # A /hop id stands for the job's own run.
-    if run is None and (uuid := as_uuid(run_uid)):
-        job = Job.objects.filter(registration=uuid).first() or Job.objects.filter(uuid=uuid).first()
-        run = job.executions.filter(number=0).first() if job else None
-    if run is None or not is_step:
-        return run, None
-    step = next((each for each in _steps(run) if _step_id(run, each) == uid), None)
-    return (run, step) if step else (None, None)
-
-
-def _steps(run: Execution) -> list[Snapshot]:
-    return [*run.snapshot.get("transforms", ()), *run.snapshot.get("actions", ())]
-
-
-def _step_id(run: Execution, step: Snapshot) -> str:
-    # A copy that was never opened has no id.
-    return f"{run.uid}:{step['id'] or '{name}.{copy}'.format(**step)}"
 
 
 def _registration(job: Job) -> Registration:
@@ -94,7 +89,7 @@ def _identity(run: Execution) -> Document:
 def _step_identity(run: Execution, step: Snapshot) -> Document:
     return {
         "name": step["name"],
-        "id": _step_id(run, step),
+        "id": step_id(run, step),
         "parentId": run.uid,
         "executionType": "Transform" if run.kind == "pipeline" else "Action",
         "copyNr": str(step["copy"]) if run.kind == "pipeline" else None,
@@ -105,12 +100,33 @@ def _execution(run: Execution) -> Document:
     return {
         **_identity(run),
         **_launch(run, run.snapshot["started_at"]),
-        "filename": run.snapshot["uri"].removeprefix("file://") or None,
+        "filename": path_of(run.snapshot["uri"]) or None,
         "executorXml": bytes(run.stored_definition.content).decode("utf-8-sig", errors="replace"),
         "metadataJson": "{}",
         "runConfigurationName": run.snapshot["run_configuration"],
-        "environmentDetails": {"ContainerId": str(_registration(run.job).id), "HostName": run.job.worker_name},
+        "parameterValues": {} if run.number else _parameters(run),
+        "environmentDetails": _environment(run.job),
     }
+
+
+def _parameters(run: Execution) -> dict[str, str]:
+    declared = run.definition.properties.parameters
+    return masked({each.name: run.job.parameters.get(each.name) or each.default for each in declared})
+
+
+def _environment(job: Job) -> dict[str, str | None]:
+    """The job's process stands in for Hop's JVM. What was not recorded, or has gone with its worker, is null."""
+    worker = Worker.objects.filter(pk=job.worker_id).first() if job.worker_id else None
+    most = job.memory_limit_mb * 2**20 if job.memory_limit_mb else worker and worker.memory_bytes
+    details = {
+        "ContainerId": _registration(job).id,
+        "HostName": job.worker_name.rpartition(":")[0],
+        "AvailableProcessors": worker and round(worker.cores),
+        "MaxMemory": most,
+        "TotalMemory": job.peak_memory_bytes,
+        **dict.fromkeys(("FreeMemory", "HostAddress", "JavaUser", "JavaVersion")),
+    }
+    return {name: str(value) if value else None for name, value in details.items()}
 
 
 def _step_execution(run: Execution, step: Snapshot) -> Document:
@@ -142,7 +158,7 @@ def _state(run: Execution) -> Document:
         "loggingText": "".join(f"{line}\n" for line in read_lines(run.job, start, max(end - start, 0))),
         "lastLogLineNr": end,
         "metrics": [_metrics(copy) for copy in state.transforms],
-        "childIds": [_step_id(run, step) for step in _steps(run)],
+        "childIds": [step_id(run, step) for step in steps_of(run)],
     }
 
 
@@ -177,6 +193,8 @@ def _metrics(copy: Snapshot) -> dict[str, Any]:
         "Duration": _milliseconds(copy["seconds"]),
         "Speed": speed_of(copy) or 0,
     }
+    if copy.get("bytes_written"):
+        metrics["Data volume out"] = copy["bytes_written"]
     return {"componentName": copy["name"], "componentCopy": str(copy["copy"]), "metrics": metrics}
 
 

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Any
 
+from engine.locations import LocalLocation
 from engine.remote.wire import seconds_of, unpack
 from jobs import limits
 
@@ -26,19 +27,26 @@ def result_object(summary: dict[str, Any], contents: dict[str, Any]) -> dict[str
         **{f"nrLines{name.capitalize()}": summary["lines"].get(name, 0) for name in counters},
         "nrFilesRetrieved": 0,
         "result": summary["success"],
-        "entryNr": 0,
+        "entryNr": summary.get("depth", 0),
         "exitStatus": summary["exit_status"],
         "rows": _rows(contents["result-rows"]) if contents.get("result-rows") else [],
         "resultFiles": {file["file"]: _file(file) for file in files},
         "stopped": summary["stopped"],
         "bytesReadThisAction": 0,
         "bytesWrittenThisAction": 0,
-        "logChannelId": None,
+        "logChannelId": summary.get("channel"),
         "logText": None,
-        "elapsedTimeMillis": 0,
+        "elapsedTimeMillis": summary.get("milliseconds", 0),
         "executionId": None,
-        "containerId": None,
+        "containerId": summary.get("container"),
     }
+
+
+def files_among(contents: dict[str, Any], names: list[str]) -> dict[str, Any]:
+    """The contents of an action's result, which has no rows. Only the run's own result knows more than files' names."""
+    files = contents.get("result-file", {}).get("result-file", [])
+    wanted = {name if "://" in name else LocalLocation(name).uri for name in names} if files else set()
+    return {"result-file": {"result-file": [file for file in files if file["file"] in wanted]}}
 
 
 def _file(tags: dict[str, Any]) -> dict[str, Any]:

@@ -4,18 +4,19 @@ import time
 from typing import Any
 
 from engine.remote.wire import pack
-from hopapi.formats.result_json import date_text, result_object
-from hopapi.formats.status_xml import action_status, buffers_text, in_hops_order, milliseconds_of, speed_text
-from hopapi.machine import Machine
+from hopapi.formats import steps
+from hopapi.formats.result_json import date_text, files_among, result_object
+from hopapi.machine import Machine, server_words
 from hopapi.reports import Report
-from hopapi.states import Snapshot, State
+from hopapi.states import Snapshot
+from jobs.shutdown import is_shutting_down
 
 
 def server_status(machine: Machine, reports: list[Report]) -> dict[str, Any]:
     return {
-        "statusDescription": "Online",
+        "statusDescription": server_words(),
         "errorDescription": None,
-        "shuttingDown": False,
+        "shuttingDown": is_shutting_down(),
         "pipelineStatusList": [status(report) for report in reports if report.state.kind == "pipeline"],
         "workflowStatusList": [status(report) for report in reports if report.state.kind == "workflow"],
         "memoryFree": machine.memory_free,
@@ -42,7 +43,7 @@ def status(report: Report) -> dict[str, Any]:
         "firstLoggingLineNr": report.first_line,
         "lastLoggingLineNr": report.last_line,
         "logDate": date_text(time.time() if state.kind == "pipeline" else state.started_at),
-        "result": state.result and result_object(state.result, report.contents) | {"logChannelId": state.uid},
+        "result": state.result and result_object(steps.result_of_run(state), report.contents),
         "executionStartDate": date_text(state.started_at),
         "executionEndDate": date_text(state.ended_at),
         "finished": state.words.startswith("Finished"),
@@ -51,7 +52,7 @@ def status(report: Report) -> dict[str, Any]:
         "waiting": state.words == "Waiting",
     }
     if state.kind == "workflow":
-        return {**common, "actionStatusList": [_action(visit, state) for visit in in_hops_order(state)]}
+        return {**common, "actionStatusList": [_action(visit, report) for visit in steps.in_hops_order(state)]}
     return {
         **common,
         "paused": state.words == "Paused",
@@ -61,19 +62,20 @@ def status(report: Report) -> dict[str, Any]:
 
 
 def _transform(copy: Snapshot, report: Report) -> dict[str, Any]:
-    counters = ("read", "written", "input", "output", "updated", "rejected")
     return {
         "transformName": copy["name"],
         "copy": copy["copy"],
-        **{f"lines{name.capitalize()}": copy[name] for name in counters},
-        **dict.fromkeys(("dataVolume", "dataVolumeIn", "dataVolumeOut")),
+        **steps.line_counts(copy),
+        "dataVolume": None,
+        "dataVolumeIn": None,
+        "dataVolumeOut": copy.get("bytes_written") or None,
         "inputBufferSize": copy["input_buffer"],
         "outputBufferSize": copy["output_buffer"],
         "errors": copy["errors"],
         "statusDescription": copy["status"],
         "seconds": round(copy["seconds"], 1),
-        "speed": speed_text(copy),
-        "priority": buffers_text(copy),
+        "speed": steps.speed_text(copy),
+        "priority": steps.buffers_text(copy),
         "stopped": copy["status"] == "Stopped",
         "paused": copy["status"] == "Paused",
         "logText": report.log_of(copy),
@@ -82,9 +84,9 @@ def _transform(copy: Snapshot, report: Report) -> dict[str, Any]:
     }
 
 
-def _action(visit: Snapshot, state: State) -> dict[str, Any]:
+def _action(visit: Snapshot, report: Report) -> dict[str, Any]:
     result = None
     if visit["result"]:
-        own = {"entryNr": visit["depth"], "elapsedTimeMillis": milliseconds_of(visit), "containerId": state.id}
-        result = result_object(visit["result"], {}) | own
-    return {"name": visit["name"], "status": action_status(visit), "result": result}
+        contents = files_among(report.contents, visit["result"]["files"])
+        result = result_object(steps.result_of_action(visit, report.state.id), contents)
+    return {"name": visit["name"], "status": steps.action_status(visit), "result": result}

@@ -24,6 +24,24 @@ BUILT_IN_LOCATION = "hopcontrol"
 
 _EXECUTION_TYPES = ("Pipeline", "Workflow", "Transform", "Action")
 _UNKNOWN_QUERY = "Unable to retrieve execution information."
+# The parameters that each query needs, with Hop's words for them.
+_NEEDED = {
+    "EXECUTION": {"id": "the execution ID"},
+    "CHILDREN": {"id": "the parent execution ID"},
+    "LAST_EXECUTION": {
+        "name": "the name of the last execution to find",
+        "execType": "the type of the last execution to find",
+    },
+    "STATE": {"id": "the ID of execution state"},
+    "STATE_LOGGING": {"id": "the ID of execution state"},
+    "DATA": {"parentId": "the parent execution ID"},
+    "CHILD_IDS": {
+        "execType": "the type of execution to find children for",
+        "id": "the ID of execution to find children for",
+    },
+    "PARENT_ID": {"id": "the child execution ID to find the parent for"},
+    "DELETE": {"id": "the ID of the execution to delete"},
+}
 
 
 @servlet(Role.DEVELOPER, formats=("xml",), errors=ErrorStatus.ALWAYS, takes_body=True)
@@ -49,8 +67,10 @@ def delete_exec_info(call: Call) -> HttpResponse:
 @servlet(Role.DEVELOPER, formats=("json",), changes=False)
 def get_exec_info(call: Call) -> HttpResponse:
     try:
-        kind = _required(call, "type", "the type of execution information to get with parameter 'type'")
-        posted = _location(call, "the name of the execution information location with parameter 'location'")
+        kind = _required(call, "type", "the type of execution information to register with parameter 'type'")
+        posted = _location(
+            call, "the name of the execution information location to register at with parameter 'location'"
+        )
         value, status = _Query(call, posted).answer(kind), 200
     except Refused as refusal:
         value, status = str(refusal), refusal.status
@@ -60,7 +80,7 @@ def get_exec_info(call: Call) -> HttpResponse:
 
 class _Query:
     def __init__(self, call: Call, posted: PostedExecutions) -> None:
-        self._call, self._posted, self._own = call, posted, OwnExecutions()
+        self._call, self._id, self._posted, self._own = call, call.id, posted, OwnExecutions()
 
     def answer(self, kind: str) -> Any:
         answers: dict[str, Callable[[], Any]] = {
@@ -77,21 +97,18 @@ class _Query:
         }
         if kind not in answers:
             raise ServerError(_UNKNOWN_QUERY)
+        for name, what in _NEEDED.get(kind, {}).items():
+            _required(self._call, name, f"{what} with parameter '{name}'")
         return answers[kind]()
 
     def delete(self) -> bool:
         refuse_forgery(self._call.request)
         return self._posted.delete(self._id) or self._own.delete(self._id, self._call.user)
 
-    @property
-    def _id(self) -> str:
-        return _required(self._call, "id", "the ID of the execution with parameter 'id'")
-
     def _execution_type(self) -> str:
-        execution_type = _required(self._call, "execType", "the type of execution with parameter 'execType'")
-        if execution_type not in _EXECUTION_TYPES:
+        if self._call.get("execType") not in _EXECUTION_TYPES:
             raise ServerError(_UNKNOWN_QUERY)
-        return execution_type
+        return self._call.get("execType")
 
     def _ids(self) -> list[str]:
         children, asked = self._call.get("children").lower() in ("y", "true"), self._call.number("limit", 100)
@@ -110,13 +127,12 @@ class _Query:
         return text[:limit] if text and limit > 0 else text
 
     def _last(self) -> Document | None:
-        name = _required(self._call, "name", "the name of the execution with parameter 'name'")
-        found = (source.last(self._execution_type(), name) for source in (self._posted, self._own))
+        found = (source.last(self._execution_type(), self._call.name) for source in (self._posted, self._own))
         return max(filter(None, found), key=_start_of, default=None)
 
     def _data(self) -> Document | None:
-        parent = _required(self._call, "parentId", "the ID of the parent execution with parameter 'parentId'")
-        return self._posted.data(parent, self._call.id)
+        parent = self._call.get("parentId")
+        return self._posted.data(parent, self._id) or self._own.data(parent, self._id)
 
     def _child_ids(self) -> list[str]:
         self._execution_type()

@@ -21,6 +21,7 @@ from hopapi.servlets.replies import html_reply, json_reply, xml_reply, xml_text
 from jobs import limits
 from jobs.errors import Refused
 from jobs.models import Role
+from jobs.shutdown import is_shutting_down
 
 
 class ErrorStatus(Enum):
@@ -41,6 +42,10 @@ class TooLarge(Refused):
     status = 413
 
 
+class ShuttingDown(Refused):
+    status = 503
+
+
 @dataclass(frozen=True)
 class Servlet:
     role: Role
@@ -48,7 +53,6 @@ class Servlet:
     # The default first.
     formats: tuple[str, ...]
     errors: ErrorStatus
-    changes: bool
     # Whether the body is the servlet's own, whatever its Content-Type says. Otherwise a form holds parameters.
     takes_body: bool
 
@@ -123,9 +127,10 @@ def servlet(
     errors: ErrorStatus = ErrorStatus.IN_HTML,
     changes: bool = True,
     takes_body: bool = False,
+    brings_work: bool = False,
 ) -> Callable[[View], View]:
     """Makes a view of a function that takes a Call. Whatever the user got wrong becomes an ERROR result."""
-    traits = Servlet(role, title, formats, errors, changes, takes_body)
+    traits = Servlet(role, title, formats, errors, takes_body)
 
     def decorate(answer: View) -> View:
         @csrf_exempt
@@ -133,6 +138,8 @@ def servlet(
         def view(request: HttpRequest, **arguments: str) -> HttpResponse:
             try:
                 user = request.user = admit(request, role, changes=changes)
+                if brings_work and is_shutting_down():
+                    raise ShuttingDown("The Hop server is shutting down and is not accepting new work.")
                 response = _answer(answer, Call(request, user, traits), arguments)
             except Refused as refusal:
                 response = turned_away(request, refusal)

@@ -1,16 +1,23 @@
 """register* and the deprecated add*, which take a definition and give it an id."""
 
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from django.http import HttpResponse
 
+from engine.errors import HopError
 from engine.remote.wire import CALLERS, SAME_SERVER
 from hopapi import lifecycle
 from hopapi.formats.postings import Posting, read_configuration, read_package
 from hopapi.lookup import count_unfinished
-from hopapi.servlets.frame import Call, ErrorStatus, servlet
+from hopapi.servlets.frame import Call, ErrorStatus, TooLarge, servlet
 from jobs.access.audit import record
 from jobs.errors import Refused
 from jobs.identity import service_id
 from jobs.models import Role
+
+logger = logging.getLogger(__name__)
 
 _ADDED = {
     "pipeline": "Pipeline '{name}' was added to HopServer with id {id}",
@@ -18,15 +25,29 @@ _ADDED = {
 }
 
 
-@servlet(Role.DEVELOPER, "Register", errors=ErrorStatus.NEVER, takes_body=True)
-def register_definition(call: Call, kind: str) -> HttpResponse:
-    return _register(call, read_configuration(kind, call.body))
+@servlet(Role.DEVELOPER, "Register", errors=ErrorStatus.NEVER, takes_body=True, brings_work=True)
+def register_definition(call: Call, kind: str, failure: str = "") -> HttpResponse:
+    with _failing_as(failure):
+        return _register(call, read_configuration(kind, call.body))
 
 
-@servlet(Role.DEVELOPER, formats=("xml",), errors=ErrorStatus.NEVER, takes_body=True)
-def register_package(call: Call) -> HttpResponse:
+@servlet(Role.DEVELOPER, formats=("xml",), errors=ErrorStatus.NEVER, takes_body=True, brings_work=True)
+def register_package(call: Call, failure: str) -> HttpResponse:
     kind = "workflow" if call.get("type").lower() == "workflow" else "pipeline"
-    return _register(call, read_package(kind, call.get("load"), call.body))
+    with _failing_as(failure):
+        return _register(call, read_package(kind, call.get("load"), call.body))
+
+
+@contextmanager
+def _failing_as(failure: str) -> Iterator[None]:
+    """Scripts may look for Hop's sentence, so it comes first. Hop leaves the cause to its log, and we add it."""
+    try:
+        yield
+    except (Refused, HopError) as error:
+        if not failure or isinstance(error, TooLarge):
+            raise
+        logger.info("A registration was refused: %s", error)
+        raise Refused(f"{failure} See server log for details. {error}") from None
 
 
 def _register(call: Call, posting: Posting) -> HttpResponse:

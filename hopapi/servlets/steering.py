@@ -23,7 +23,7 @@ def _not_found(name: str, kind: str) -> str:
     return f"The specified {kind} [{name}] could not be found"
 
 
-@servlet(Role.OPERATOR, "Prepare execution of pipeline")
+@servlet(Role.OPERATOR, "Prepare execution of pipeline", brings_work=True)
 def prepare_exec(call: Call) -> HttpResponse:
     registration = required(call, "pipeline")
     try:
@@ -33,7 +33,7 @@ def prepare_exec(call: Call) -> HttpResponse:
     return call.ok(heading=f"Pipeline [{call.echo}] was prepared.", registration=registration)
 
 
-@servlet(Role.OPERATOR, "Prepare execution of pipeline", errors=ErrorStatus.NEVER)
+@servlet(Role.OPERATOR, "Prepare execution of pipeline", errors=ErrorStatus.NEVER, brings_work=True)
 def start_exec(call: Call) -> HttpResponse:
     registration = required(call, "pipeline")
     if registration.phase in (Phase.REGISTERED, Phase.REFUSED):
@@ -44,7 +44,7 @@ def start_exec(call: Call) -> HttpResponse:
     return call.ok(heading=f"Pipeline '{call.echo}' has been executed.", registration=registration)
 
 
-@servlet(Role.OPERATOR, "Start of pipeline")
+@servlet(Role.OPERATOR, "Start of pipeline", brings_work=True)
 def start_pipeline(call: Call) -> HttpResponse:
     registration = call.find("pipeline")
     if registration is None:
@@ -57,7 +57,7 @@ def start_pipeline(call: Call) -> HttpResponse:
     return call.ok(f"Pipeline [{call.name}] was started.", registration=registration)
 
 
-@servlet(Role.OPERATOR, "Start workflow")
+@servlet(Role.OPERATOR, "Start workflow", brings_work=True)
 def start_workflow(call: Call) -> HttpResponse:
     registration = required(call, "workflow")
     lifecycle.start(registration, call.user)
@@ -70,8 +70,10 @@ def pause_pipeline(call: Call) -> HttpResponse:
     if registration is None:
         raise Refused(f"Pipeline [{call.echo}] to be paused could not be found.")
     job = registration.current_job
-    request = "resume" if job and job.paused else "pause"
-    if job and job.is_active:
+    if job is None:
+        raise Refused(f"Pipeline [{call.echo}] cannot be paused, since it has not been started")
+    request = "resume" if job.paused else "pause"
+    if job.is_active:
         set_paused(job, not job.paused)
         record(call.user, f"job.{request}", job)
     return call.ok(f"Pipeline [{call.echo}] : {request} requested.", registration=registration)

@@ -6,10 +6,10 @@ from django.http import HttpResponse
 
 from engine.remote.wire import date_text
 from hopapi.definitions import definition_of
-from hopapi.formats import status_json, status_xml
+from hopapi.formats import status_json, status_xml, steps
 from hopapi.lookup import find, listed
 from hopapi.machine import measure
-from hopapi.reports import Report, report_on
+from hopapi.reports import Report, add_nested_runs, report_on
 from hopapi.servlets.frame import Call, ErrorStatus, ServerError, servlet
 from hopapi.servlets.replies import html_reply, json_reply, xml_reply
 from hopapi.servlets.steering import required
@@ -44,10 +44,12 @@ def status(call: Call, kind: str) -> HttpResponse:
     with_contents = (call.is_yes("sendResult") or call.format == "json") and has_role(call.user, Role.OPERATOR)
     report = report_on(state, name, call.number("from", 0), with_contents=with_contents)
     if call.format == "xml":
+        if kind == "workflow":
+            add_nested_runs(report)
         return xml_reply(f"{kind}-status", status_xml.status(report))
     if call.format == "json":
         return json_reply(status_json.status(report))
-    actions = [(visit["name"], status_xml.action_status(visit)) for visit in status_xml.in_hops_order(state)]
+    actions = [(visit["name"], steps.action_status(visit)) for visit in steps.in_hops_order(state)]
     return html_reply(call.request, "status", state=state, log=report.log, actions=actions)
 
 

@@ -5,10 +5,15 @@ from jobs.models.jobs import Job
 
 
 class Handback(models.Model):
-    """What a job has for the Hop client that started it. Most jobs have nothing, and so no row."""
+    """What a job has for Hop's clients and servers. Most jobs have nothing, and so no row."""
 
     job = models.OneToOneField(Job, models.CASCADE, primary_key=True, related_name="+")
     result = EncryptedJSONField(default=dict, help_text="Its rows and files, as the tags of Hop's XML.")
     variables = EncryptedJSONField(default=dict, help_text="Those that its submission watches.")
     answer = EncryptedBinaryField(default=b"", help_text="A web service's, until it is sent.")
     answer_status = models.PositiveSmallIntegerField(default=200)
+    sampled_rows = EncryptedJSONField(null=True, help_text="By the engine's id for each pipeline that has some.")
+    remote_runs = EncryptedJSONField(null=True, help_text="Those that may still go on, by their id on the server.")
+
+    class Meta:
+        indexes = [models.Index(fields=["job"], condition=models.Q(remote_runs__isnull=False), name="has_remote_runs")]

@@ -1,15 +1,17 @@
-"""Collects what a client of /hop gets besides the log: result rows and files, variables, or a web service's answer."""
+"""Collects a job's Handback: what a client of /hop gets besides the log, and what goes on at other servers."""
 
 from typing import Any
 
 from engine.errors import HopError
 from engine.remote.results import file_tags, result_row_tags
+from engine.remote.wire import UNFINISHED_REMOTE_RUNS
 from engine.runtime.execution import Execution
 from engine.runtime.pipeline import PipelineRun
 from engine.runtime.result import Result
 from engine.values.batch import Batch
 from engine.values.types import HopType
 from jobs import limits
+from jobs.process.sampling import sampled_rows
 from jobs.process.specification import Specification
 
 
@@ -17,6 +19,7 @@ class Collector:
     def __init__(self, specification: Specification, execution: Execution) -> None:
         self._specification, self._execution = specification, execution
         self._variables: dict[str, str | None] = {}
+        self._remote_runs: dict[str, Any] = {}
         self._answer = bytearray()
         self._status: int | None = None
         if specification.answer:
@@ -30,7 +33,12 @@ class Collector:
         variables = {name: self._execution.variables.get(name) for name in self._specification.watched_variables}
         if variables != self._variables:
             news["variables"] = self._variables = variables
+        remote_runs = dict(self._execution.shared.get(UNFINISHED_REMOTE_RUNS, {}))
+        if remote_runs != self._remote_runs:
+            news["remote_runs"], self._remote_runs = remote_runs or None, remote_runs
         result = self._execution.result
+        if result and (sampled := sampled_rows(self._execution)):
+            news["sampled_rows"] = sampled
         if result and self._status:
             news |= {"answer": bytes(self._answer), "answer_status": self._status}
         if result and self._specification.keeps_result and (result.rows or result.files):

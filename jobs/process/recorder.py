@@ -14,6 +14,7 @@ from engine.runtime.pipeline import PipelineRun
 from jobs import limits
 from jobs.process.masking import Mask
 from jobs.process.messages import Progress
+from jobs.process.sampling import start_sampling
 from jobs.process.storable import storable
 
 _QUICKEST_SAMPLING_SECONDS = 0.1
@@ -54,6 +55,8 @@ class Recorder:
             execution.when_finished.append(self._finished)
             if self._has_room_for(execution):
                 self._keep(execution)
+                if execution.configuration.history and isinstance(execution, PipelineRun):
+                    start_sampling(execution, self._mask)
 
     def running(self, number: int) -> Execution | None:
         entry = self._open.get(number)

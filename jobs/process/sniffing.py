@@ -11,7 +11,7 @@ from engine.runtime.pipeline import PipelineRun
 from engine.runtime.sniffing import Sniffer, describe_fields, rows_as_text
 from engine.values.batch import Batch
 from engine.values.field import Layout
-from engine.values.types import HopType
+from engine.values.types import HopType, column_of
 from jobs import limits
 from jobs.process.masking import Mask
 from jobs.process.messages import SniffRequest
@@ -50,16 +50,20 @@ def collect_rows(execution: Execution | None, request: SniffRequest, mask: Mask)
         layout = copies[0].input_layout if request.reading else copies[0].output_layout
         return {"fields": describe_fields(layout or Layout()), "rows": []}
     if request.unmasked:
-        return _as_tags(batch, mask)
-    rows = [[text and mask(text)[: limits.SNIFFED_CHARACTERS] for text in row] for row in rows_as_text(batch)]
+        return row_tags(_without_secrets(batch, mask))
+    rows = [[_shown(text, mask) for text in row] for row in rows_as_text(batch)]
     return {"fields": describe_fields(batch.layout), "rows": rows}
 
 
-def _as_tags(batch: Batch, mask: Mask) -> dict[str, Any]:
-    tags = row_tags(batch)
-    for row in tags["row-data"]:
-        row["value-data"] = [
-            mask(text)[: limits.SNIFFED_CHARACTERS] if text and field.type in (HopType.STRING, HopType.JSON) else text
-            for field, text in zip(batch.layout, row["value-data"], strict=True)
-        ]
-    return tags
+def _without_secrets(batch: Batch, mask: Mask) -> Batch:
+    columns = [
+        column_of((_shown(text, mask) for text in column), HopType.STRING)
+        if field.read_as or field.type in (HopType.STRING, HopType.JSON)
+        else column
+        for field, column in batch.pairs()
+    ]
+    return Batch.from_columns(batch.layout, columns, len(batch))
+
+
+def _shown(text: str | None, mask: Mask) -> str | None:
+    return text and mask(text)[: limits.SNIFFED_CHARACTERS]

@@ -57,7 +57,8 @@ def hop_server(home):
     """Yields its port. The login is cluster, cluster."""
     port = free_port()
     point_at(home, port, "cluster", "cluster")
-    with (home / "server.log").open("w") as log, _running("hop-server.sh", home, [HOST, port], log) as process:
+    arguments = ["-s", "HOP_COMPATIBILITY_SEND_RESULT_XML_WITH_FULL_STATUS=Y", HOST, port]
+    with (home / "server.log").open("w") as log, _running("hop-server.sh", home, arguments, log) as process:
 
         def answers():
             assert process.poll() is None, (home / "server.log").read_text()

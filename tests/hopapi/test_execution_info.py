@@ -1,8 +1,14 @@
+import base64
+import gzip
+import io
 import json
+import struct
+from itertools import islice
 
 import pytest
 
-from tests.engine.support import save_metadata
+from engine.transforms.external.cube_format import CubeReader
+from tests.engine.support import START, action, grid, pipeline, save_metadata, transform, workflow
 
 
 def asker(hop, location):
@@ -12,6 +18,19 @@ def asker(hop, location):
         return reply.json
 
     return ask
+
+
+def data_sets(data):
+    stream = io.BytesIO(gzip.decompress(base64.b64decode(data["rowsBinaryGzipBase64Encoded"])))
+
+    def number(form):
+        return struct.unpack(form, stream.read(struct.calcsize(form)))[0]
+
+    sets = {}
+    for _ in range(number(">i")):
+        key, reader = stream.read(number(">H")).decode(), CubeReader(stream)
+        sets[key] = list(islice(reader.rows(), number(">i")))
+    return sets
 
 
 @pytest.fixture
@@ -67,7 +86,7 @@ def test_the_deprecated_servlet_deletes_too(idle_hop, post):
     [
         ({"type": "IDS", "location": "nope"}, "Unable to find execution information location nope"),
         ({"type": "ids", "location": "hopcontrol"}, "Unable to retrieve execution information."),
-        ({"type": "STATE", "location": "hopcontrol"}, "Please specify the ID of the execution with parameter 'id'"),
+        ({"type": "STATE", "location": "hopcontrol"}, "Please specify the ID of execution state with parameter 'id'"),
     ],
 )
 def test_a_wrong_query_is_a_500_with_one_json_string(idle_hop, query, message):
@@ -97,3 +116,38 @@ def test_our_own_jobs_are_there_down_to_their_transforms(hop, service):
 
     assert (ask("DELETE", id=child["id"]), ask("DELETE", id=top["id"])) == (False, True)
     assert service.request("GET", f"/api/jobs/{job['id']}/").status == 404
+
+
+def test_a_data_profile_samples_a_jobs_rows_without_its_secrets(hop):
+    ask = asker(hop, "hopcontrol")
+    samplers = [{f"{word}RowsExecutionDataSampler": {"sampleSize": "${SIZE}"}} for word in ("First", "Last")]
+    audited = {"name": "audited", "executionInfoLocationName": "audit", "dataProfile": "ends"}
+    metadata = {
+        "execution-data-profile": [{"name": "ends", "sampler": samplers}],
+        "pipeline-run-configuration": [audited],
+    }
+    definition = pipeline(
+        grid("Rows", ["n:Integer", "word"], [[1, "één"], [2, None], [3, "hunter22"]]), transform("Out", "Dummy")
+    )
+    settings = {"metadata": metadata, "variables": {"SIZE": "2", "DB_PASSWORD": "hunter22"}}
+    hop_id = hop.run(definition, run_configuration="audited", **settings)["id"]
+
+    [owner] = ask("CHILD_IDS", id=hop_id, execType="Pipeline")
+    data = ask("DATA", parentId=hop_id, id=owner)
+
+    sets = data_sets(data)
+    assert sets["FirstOutput/Rows.0"] == [(1, "één"), (2, None)]
+    assert sets["LastOutput/Out.0"] == [(3, "********"), (2, None)]
+    assert data["setMetaData"].keys() == sets.keys()
+    assert ask("EXECUTION", id=data["setMetaData"]["LastOutput/Out.0"]["logChannelId"])["name"] == "Out"
+    assert data_sets(ask("DATA", parentId=hop.run(definition, **settings)["id"], id=owner)) == {}
+
+
+def test_a_workflow_has_its_parameters_and_each_actions_result(hop):
+    ask = asker(hop, "hopcontrol")
+    definition = workflow(START, action("Give up", "ABORT"), parameters={"WHO": "nobody", "API_KEY": "abcdef"})
+    hop_id = hop.run(definition, parameters={"WHO": "Ada"})["id"]
+    assert ask("EXECUTION", id=hop_id)["parameterValues"] == {"WHO": "Ada", "API_KEY": "********"}
+    data = [ask("DATA", parentId=hop_id, id=each) for each in ask("CHILD_IDS", id=hop_id, execType="Workflow")]
+    assert [each["dataSetMeta"]["name"] for each in data] == ["Start", "Give up"]
+    assert data_sets(data[1])["result"][:2] == [("result?", "false"), ("errors", "1")]

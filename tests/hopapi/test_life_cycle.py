@@ -9,6 +9,7 @@ from django.utils import timezone
 from engine.remote.wire import CALLERS
 from hopapi import retention
 from hopapi.models import Registration
+from hopapi.urls import urlpatterns
 from jobs import limits
 from jobs.identity import service_id
 from jobs.models import Job, Status, Submission
@@ -140,7 +141,8 @@ def test_unused_metadata_of_other_engines_is_no_obstacle_but_using_it_is(idle_ho
 
 def test_an_unknown_run_configuration_is_refused_at_registration(idle_hop, project):
     save_metadata(project.home, "pipeline-run-configuration", "local")
-    assert "named 'nope'" in idle_hop("registerPipeline", configuration(TRIVIAL, run_configuration="nope"))["message"]
+    message = idle_hop("registerPipeline", configuration(TRIVIAL, run_configuration="nope"))["message"]
+    assert message.startswith("Request failed. See server log for details. ") and "named 'nope'" in message
 
 
 def test_a_run_that_comes_back_through_another_service_is_refused(idle_hop):
@@ -161,6 +163,21 @@ def test_any_method_any_ending_and_any_content_type_register(idle_hop, method, s
     form = {"Content-Type": "application/x-www-form-urlencoded"}
     reply = idle_hop.ok(servlet, configuration(TRIVIAL), method=method, headers=form)
     assert reply["message"] == f"Pipeline 'trivial' was added to HopServer with id {reply['id']}"
+
+
+def test_every_servlet_answers_alike_whatever_the_method_and_the_ending(idle_hop):
+    assert len(urlpatterns) == 26 + 3
+    for servlet in (pattern.name for pattern in urlpatterns):
+        replies = [
+            idle_hop(servlet + ending, method=method)
+            for method, ending in (("GET", ""), ("GET", "/"), ("POST", "/"), ("PUT", ""), ("DELETE", "/"))
+        ]
+        assert len({(reply.status, reply.headers["Content-Type"]) for reply in replies}) == 1, servlet
+        assert replies[0].status in (200, 400, 500), servlet
+
+
+def test_what_has_not_been_started_cannot_be_paused(idle_hop):
+    assert "has not been started" in idle_hop("pausePipeline", id=idle_hop.register(TRIVIAL))["message"]
 
 
 def test_the_three_formats_say_the_same_and_keep_a_name_as_text(idle_hop):

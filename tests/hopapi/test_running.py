@@ -3,6 +3,8 @@
 import json
 from decimal import Decimal
 
+from engine.definitions.node import parse_xml
+from engine.remote.rows import read_rows
 from tests.engine.support import START, action, grid, pipeline, say, transform, variables, workflow
 from tests.hopapi.client import Hop, package
 from tests.jobs.sample_project import FILES
@@ -68,6 +70,32 @@ def test_a_workflow_lists_its_actions_and_may_start_at_any(hop):
     assert reply.all(".//action_result/comment")[-2:] == ["End of action", "Workflow execution finished"]
 
 
+def test_the_tracker_holds_a_nested_workflow_between_the_start_and_end_of_its_action(hop, service):
+    call = action("Outer", "WORKFLOW", filename="${PROJECT_HOME}/nested.hwf", wait_until_finished=True)
+    reply = hop.run(workflow(START, call))
+    *_, start, nested, end, _ = reply.xml.find("workflow_tracker/workflow_trackers")
+    assert [each.findtext("action_result/comment") for each in (start, nested, end)] == [
+        "Start of action",
+        None,
+        "End of action",
+    ]
+    assert (
+        nested.findtext("workflow_filename")
+        == end.findtext("action_result/action_filename")
+        == f"{service.home}/nested.hwf"
+    )
+    assert nested.xpath(".//action_name/text()") == ["Start", "Start", "Child", "Child"]
+
+
+def test_in_json_each_action_has_the_files_that_were_in_its_result(hop, tmp_path):
+    (tmp_path / "a b.txt").touch()
+    note = action("Note", "ADD_RESULT_FILENAMES", fields={"field": {"name": tmp_path / "a b.txt"}})
+    status = hop("workflowStatus", id=hop.run(workflow(START, note))["id"], json="Y").json
+    files = status["result"]["resultFiles"]
+    assert len(files) == 1
+    assert [each["result"]["resultFiles"] for each in status["actionStatusList"]] == [{}, files]
+
+
 def test_a_workflow_whose_result_is_false_does_not_read_finished(hop):
     reply = hop.run(workflow(START, action("There?", "FILE_EXISTS", filename="/no/such/file")))
     assert (reply["status_desc"], reply["result/nr_errors"]) == ("Finished (with errors)", "1")
@@ -111,6 +139,17 @@ def test_a_running_pipeline_is_sniffed_paused_resumed_and_stopped(hop):
 
     assert hop.status_when("Stopped", hop_id).transform_errors == 0
     assert hop("sniffTransform", id=hop_id, transform="Out", lines=1).all("row-data") == []
+
+
+def test_lazily_read_values_are_sniffed_as_the_text_that_they_still_are(hop, tmp_path):
+    (tmp_path / "in.csv").write_text("n\n" + "007\n" * 2000)
+    fields = {"field": {"name": "n", "type": "Integer", "format": "#"}}
+    csv = transform("In", "CSVInput", filename=tmp_path / "in.csv", header=True, lazy_conversion=True, fields=fields)
+    hop_id = hop.start(pipeline(csv, transform("Slow", "Delay", timeout=20, scaletime="milliseconds")))
+    eventually(lambda: "Running" in hop("pipelineStatus", id=hop_id).all(".//statusDescription"))
+    sniffed = hop("sniffTransform", id=hop_id, transform="Slow", lines=2)
+    assert sniffed["row-meta/value-meta/storagetype"] == "binary-string"
+    assert read_rows(parse_xml(sniffed.content, "The reply")).rows() == [(7,), (7,)]
 
 
 def test_a_job_that_ran_out_of_time_fails_for_both_clients(hop, service):

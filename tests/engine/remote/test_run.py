@@ -25,7 +25,7 @@ from tests.engine.support import (
 from tests.hopapi.client import Hop
 from tests.hopapi.real_hop import hop_server, needs_hop, point_at
 from tests.jobs.sample_project import FILES, write_sample_project
-from tests.jobs.service import PASSWORD, USER
+from tests.jobs.service import PASSWORD, USER, eventually
 from tests.servers.programs import HOST, free_port
 
 FIELDS = [
@@ -78,8 +78,8 @@ def tell(server, servlet, **query):
     ).data.decode()
 
 
-def running(home):
-    save(home, "endless.hpl", FILES["endless.hpl"])
+def running(home, definition=FILES["endless.hpl"]):
+    save(home, "endless.hpl", definition)
     outcome = prepare(home / "endless.hpl", run_configuration="remote")
     outcome.execution.start()
     wait_until(lambda: any(copy["written"] for copy in outcome.execution.snapshot()["transforms"]), 60)
@@ -130,6 +130,13 @@ def test_rows_go_there_and_come_back_unchanged(home):
     assert outcome.result_rows == [(*row, str(home)) for row in run(home / "make.hpl").result_rows]
 
 
+def test_a_workflow_gives_its_result_rows_back(home):
+    make = save(home, "make.hpl", pipeline(ROWS, TO_RESULT))
+    child = save(home, "child.hwf", workflow(START, call(make)))
+    outcome = run(workflow(START, call(child, "remote")), home=home)
+    assert outcome.result_rows == run(home / "make.hpl").result_rows
+
+
 @pytest.mark.parametrize(
     "definition",
     [pipeline(ROWS, transform("No", "Abort", abort_option="ABORT_WITH_ERROR", message="No luck")), FILES["fails.hwf"]],
@@ -162,6 +169,36 @@ def test_a_run_that_is_stopped_or_forgotten_there_is_no_success(home, server, se
     tell(server, servlet, id=hop_id)
     result = outcome.execution.wait(20)
     assert not result.success and reason in result.reason
+
+
+def test_an_abort_without_an_error_is_a_success_only_if_it_was_what_stopped_the_run(home, server):
+    def aborting_after(rows):
+        ticks = transform(
+            "Rows", "RowGenerator", never_ending=True, interval_in_ms=20, row_time_field="now", last_time_field="before"
+        )
+        return pipeline(ticks, transform("Enough", "Abort", abort_option="ABORT", row_threshold=rows))
+
+    run(aborting_after(2), home=home, run_configuration="remote")
+
+    outcome, hop_id = running(home, aborting_after(100_000))
+    tell(server, "stopPipeline", id=hop_id)
+    result = outcome.execution.wait(20)
+    assert not result.success and "stopped there" in result.reason
+
+
+def test_a_run_is_stopped_there_when_its_job_is_killed(server, start_service, tmp_path):
+    home = write_sample_project(tmp_path / "project")
+    point_at(home, *server)
+    service = start_service("--project", home)
+    number = service.started("endless.hpl", run_configuration="remote")
+    eventually(lambda: any(copy["written"] for copy in service.snapshot(number)["transforms"]))
+    hop_id = service.log(number).partition("knows it as ")[2].split()[0]
+
+    [process] = service.job_processes()
+    process.kill()
+
+    assert "Cut off" in service.ended(number)["reason"]
+    eventually(lambda: "<is_stopped>Y" in tell(server, "pipelineStatus", id=hop_id), every=0.2)
 
 
 @needs_hop
