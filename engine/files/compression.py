@@ -1,6 +1,7 @@
 """The compression option of Hop's readers and writers."""
 
 import gzip
+import io
 import time
 import zipfile
 from collections.abc import Iterator
@@ -21,7 +22,8 @@ class Compression(Enum):
     HADOOP_SNAPPY = "Hadoop-snappy"
 
     def refusals(self) -> Iterator[str]:
-        if self in (Compression.SNAPPY, Compression.HADOOP_SNAPPY):
+        # It needs a library that Hop does not come with either.
+        if self is Compression.HADOOP_SNAPPY:
             yield f"{self.value} compression"
 
 
@@ -35,6 +37,10 @@ def reading(file: Location, compression: Compression = Compression.NONE) -> Iter
         elif compression is Compression.ZIP:
             with zipfile.ZipFile(stream) as archive, open_entry(archive, _first_file(archive, file)) as entry:
                 yield entry
+        elif compression is Compression.SNAPPY:
+            from engine.files.snappy import SnappyReader
+
+            yield io.BufferedReader(SnappyReader(stream, file))
         else:
             yield stream
 
@@ -53,6 +59,11 @@ def writing(file: Location, compression: Compression, *, append: bool = False, e
             info.compress_type = zipfile.ZIP_DEFLATED
             with zipfile.ZipFile(stream, "w") as archive, archive.open(info, "w", force_zip64=True) as member:
                 yield member
+        elif compression is Compression.SNAPPY:
+            from engine.files.snappy import SnappyWriter
+
+            with io.BufferedWriter(SnappyWriter(stream)) as blocks:
+                yield blocks
         else:
             yield stream
 

@@ -46,10 +46,10 @@ class PerNameTransform(Transform[OptionsT]):
             self._expand(Batch.nulls(Layout(), 1), [()])
             return
         for batch in self.input:
-            if not names[0]:
+            if names and not names[0]:
                 raise HopError("The field that holds the file name is not set")
             columns = [batch.text(name).fill_null("").to_list() if name else [""] * len(batch) for name in names]
-            self._expand(batch, zip(*columns, strict=True))
+            self._expand(batch, zip(*columns, strict=True) if names else [()] * len(batch))
             if 0 < self.limit <= self.row_count:
                 return
         self._emit(Batch.nulls(self.input.layout, 0), [])

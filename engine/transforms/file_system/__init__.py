@@ -5,6 +5,7 @@ TYPES = {
     "ChangeFileEncoding": "change_encoding:ChangeEncoding",
     "FileExists": "file_checks:FileExists",
     "FileLocked": "file_checks:FileLocked",
+    "FileMetadataPlugin": "file_metadata:FileMetadata",
     "FilesFromResult": "result_files:FilesFromResult",
     "FilesToResult": "result_files:FilesToResult",
     "GetFileNames": "get_file_names:GetFileNames",
