@@ -9,7 +9,7 @@ import polars as pl
 from engine.api.frames import from_frame, to_frame
 from engine.api.rows import Rows
 from engine.errors import HopError
-from engine.runtime.log import LogLine
+from engine.runtime.log import LogLine, as_text
 from engine.runtime.pipeline import PipelineRun
 from engine.runtime.result import Result
 from engine.values.field import Layout
@@ -28,7 +28,7 @@ class Run:
 
     @property
     def log(self) -> str:
-        return "".join(f"{line}\n" for line in self._lines)
+        return as_text(self._lines)
 
     def listen(self, transform: str, listener: Callable[[pl.DataFrame], None]) -> None:
         """Has each batch that the transform writes passed on, on the transform's thread. An exception fails it."""

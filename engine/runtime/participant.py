@@ -4,10 +4,11 @@ import uuid
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
-from typing import Any, ClassVar, Generic, TypeVar, get_args
+from typing import Any, ClassVar, Generic, TypeVar, cast, get_args
 
 from engine.definitions.parsing import Definition
 from engine.definitions.passwords import reveal_password
+from engine.definitions.pipeline import PipelineDefinition
 from engine.definitions.variables import Variables
 from engine.definitions.whole_numbers import whole_number
 from engine.errors import HopError
@@ -68,6 +69,9 @@ class Participant(Generic[OptionsT]):
         if kind and definition.kind != kind:
             raise HopError(f"{location} is a {definition.kind}, but a {kind} is needed here")
         return definition
+
+    def load_pipeline(self, name: str) -> PipelineDefinition:
+        return cast(PipelineDefinition, self.load(name, "pipeline"))
 
     def nested(self, definition: Definition, call: Call) -> Execution:
         """A run that inherits these variables and this log, and stops with this run. It is not started yet."""

@@ -19,14 +19,15 @@ MAX_SHOWN_ROWS = 20
 def mapped_rows(data_set: Batch, attachment: Attachment) -> Batch:
     """The data set's mapped fields under the transform's names for them, in the attachment's order."""
     ordered = _sorted(data_set, [name for name in attachment.order if name])
-    return Batch.of(
+    columns = (
         (ordered.layout[each.data_set_field].but(name=each.transform_field), ordered.column(each.data_set_field))
         for each in attachment.mappings
     )
+    return Batch.of(columns, len(ordered))
 
 
 def differences(received: Sequence[Batch], data_set: Batch, attachment: Attachment) -> list[str]:
-    """Lines for a person. None means that the rows match."""
+    """Lines for a person. There are none if the rows match."""
     expected = mapped_rows(data_set, attachment)
     count = sum(map(len, received))
     if not count and not len(expected):
@@ -35,8 +36,10 @@ def differences(received: Sequence[Batch], data_set: Batch, attachment: Attachme
     names = [each.transform_field for each in attachment.mappings]
     if count != len(expected):
         heading = f"It has {len(expected)} rows, and the transform got {count}"
-        shared = all(name in rows.layout for name in names)
+        shared = names and all(name in rows.layout for name in names)
         return [heading, *(_unmatched_rows(rows.select(names), expected) if shared else ())]
+    if not names:
+        return []
     order = [_transform_field(attachment, name) for name in attachment.order if name]
     return _unequal_rows(_sorted(rows, order).select(names), expected)
 

@@ -89,8 +89,7 @@ class RunPipelineTests(Action[RunPipelineTestsOptions]):
         return failures
 
     def _pipeline(self, test: UnitTest, previous: Result) -> PipelineRun:
-        definition = self.load(test.pipeline_file(self.variables), "pipeline")
-        assert isinstance(definition, PipelineDefinition)
+        definition = self.load_pipeline(test.pipeline_file(self.variables))
         declared = {parameter.name for parameter in definition.properties.parameters}
         variables = self.variables.copy()
         variables.activate(definition.properties.parameters, self.variables)

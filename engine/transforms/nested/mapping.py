@@ -3,6 +3,7 @@ from functools import partial
 from typing import TypeVar
 
 from engine.definitions.options import DEFINITION, options, tag
+from engine.definitions.pipeline import PipelineDefinition
 from engine.errors import HopError
 from engine.runtime.parameters import pipeline_call
 from engine.runtime.pipeline import PipelineRun
@@ -58,9 +59,12 @@ class MappedPipeline(Transform[MappedOptionsT]):
         """Feeds its Mapping inputs and taps its Mapping outputs."""
         raise NotImplementedError
 
+    def mapped_pipeline(self) -> PipelineDefinition:
+        return self.load_pipeline(self.options.filename)
+
     def open(self) -> None:
         options = self.options
-        definition = self.load(options.filename, "pipeline")
+        definition = self.mapped_pipeline()
         listed = ((each.name, each.value) for each in options.variables if each.name)
         call = pipeline_call(definition, self.variables, listed, pass_all=options.inherit_variables)
         call.run_configuration = options.run_configuration

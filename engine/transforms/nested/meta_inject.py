@@ -39,7 +39,7 @@ class MetaInject(Transform[MetaInjectOptions]):
 
     def open(self) -> None:
         streaming = self.options.stream_from
-        self._template = self.load(self.options.filename, "pipeline")
+        self._template = self.load_pipeline(self.options.filename)
         self._stream = self.info_stream(streaming) if streaming else None
         self._sources = {name: self.info_stream(name) for name in self.copy.incoming if name != streaming.lower()}
 

@@ -1,15 +1,16 @@
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 
-from engine.definitions.options import options, tag
+from engine.definitions.options import NoOptions, options, tag
+from engine.definitions.pipeline import PipelineDefinition, TransformStep
 from engine.errors import HopError
 from engine.runtime.pipeline import PipelineRun
 from engine.runtime.streams import Outlet
-from engine.runtime.transform_copy import TransformCopy
+from engine.runtime.transform_copy import BatchListener, TransformCopy
 from engine.transforms.nested.mapping import MappedPipeline, MappedPipelineOptions, Rename, copies_of_type, renamed
 from engine.transforms.nested.streamed_pipeline import StreamedPipeline
-from engine.values.batch import Batch
 
 
 @options
@@ -34,14 +35,17 @@ class MultiMapping(MappedPipeline[MultiMappingOptions]):
 
     @classmethod
     def refusals(cls, options: MultiMappingOptions) -> Iterator[str]:
-        ends = {
-            "inputs from": [each.source for each in options.inputs],
-            "outputs to": [each.target for each in options.outputs],
-        }
-        for way, names in ends.items():
-            for name, count in Counter(map(str.lower, names)).items():
-                if count > 1:
-                    yield f"{count} {way} " + (f"transform '{name}'" if name else "the main data path")
+        """Hop would give the rows to one of those inputs alone."""
+        for name, count in Counter(each.source.lower() for each in options.inputs).items():
+            if count > 1:
+                yield f"{count} inputs from " + (f"transform '{name}'" if name else "the main data path")
+
+    def mapped_pipeline(self) -> PipelineDefinition:
+        """Outputs to one place meet in a Dummy that is added for them, since a hop has only one writer."""
+        definition = super().mapped_pipeline()
+        shared = (target for target, outputs in _by_target(self.options.outputs).items() if len(outputs) > 1)
+        added = [TransformStep(name=_meeting_place(target), type="Dummy", options=NoOptions()) for target in shared]
+        return replace(definition, transforms=[*definition.transforms, *added])
 
     def connect(self, streamed: StreamedPipeline) -> None:
         child = streamed.child
@@ -53,10 +57,18 @@ class MultiMapping(MappedPipeline[MultiMappingOptions]):
             is_info = bool(each.source) and not each.main
             streamed.feed(_named("MappingInput", each.target, child).step.name, batches, first=is_info)
         back = [rename.reversed() for each in inputs if each.renames_back for rename in each.renames]
-        for each in outputs:
-            outlet = self._outlet(each.target)
-            emit = partial(self._emit_renamed, [*back, *each.renames], outlet)
-            streamed.tap(_named("MappingOutput", each.source, child), emit, outlet)
+        for target, together in _by_target(outputs).items():
+            outlet = self._outlet(target)
+            send = partial(self.emit, to=outlet)
+            for each in together:
+                output = _named("MappingOutput", each.source, child)
+                if len(together) == 1:
+                    streamed.tap(output, _renaming([*back, *each.renames], send), outlet)
+                else:
+                    producer = child.producer(_meeting_place(target), writer=output.party)
+                    output.write_listeners.append(_renaming([*back, *each.renames], producer.put))
+            if len(together) > 1:
+                streamed.tap(child.copies_of(_meeting_place(target))[0], send, outlet)
 
     def _outlet(self, target: str) -> Outlet:
         """As in Hop, each hop gets every row, even if the transform is set to distribute them."""
@@ -64,12 +76,24 @@ class MultiMapping(MappedPipeline[MultiMappingOptions]):
         routes = [
             route
             for route in self.copy.routes
-            if (route.target.lower() == target.lower() if target else route.target.lower() not in named)
+            if (route.target.lower() == target if target else route.target.lower() not in named)
         ]
         return self.copy.outlet(routes, distribute=False)
 
-    def _emit_renamed(self, renames: list[Rename], outlet: Outlet, batch: Batch) -> None:
-        self.emit(renamed(renames, batch), outlet)
+
+def _by_target(outputs: Iterable[MappedStream]) -> dict[str, list[MappedStream]]:
+    grouped = defaultdict(list)
+    for output in outputs:
+        grouped[output.target.lower()].append(output)
+    return grouped
+
+
+def _meeting_place(target: str) -> str:
+    return f"Outputs to {target or 'the main data path'}"
+
+
+def _renaming(renames: list[Rename], send: BatchListener) -> BatchListener:
+    return lambda batch: send(renamed(renames, batch))
 
 
 def _implied(plugin_id: str, pipeline: PipelineRun) -> list[MappedStream]:

@@ -1,7 +1,7 @@
 """A nested pipeline through which the rows of a transform stream."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from engine.definitions.parsing import Definition
@@ -12,7 +12,7 @@ from engine.runtime.producer import Producer
 from engine.runtime.result import Result
 from engine.runtime.streams import Outlet
 from engine.runtime.transform import Transform
-from engine.runtime.transform_copy import TransformCopy
+from engine.runtime.transform_copy import BatchListener, TransformCopy
 from engine.values.batch import Batch
 from engine.values.field import Layout
 
@@ -24,7 +24,7 @@ class Feed(NamedTuple):
 
 class Tap(NamedTuple):
     copy: TransformCopy
-    emit: Callable[[Batch], None]
+    emit: BatchListener
     outlet: Outlet
 
 
@@ -47,7 +47,7 @@ class StreamedPipeline:
         producer = self.child.producer(transform, writer=self._owner.copy.party)
         (self._first_feeds if first else self._feeds).append(Feed(producer, iter(batches)))
 
-    def tap(self, copy: TransformCopy, emit: Callable[[Batch], None], outlet: Outlet | None = None) -> None:
+    def tap(self, copy: TransformCopy, emit: BatchListener, outlet: Outlet | None = None) -> None:
         """`emit` writes to the outlet, which no other tap may share. By default that is the transform's output."""
         self._taps.append(Tap(copy, emit, outlet or self._owner.copy.output))
         copy.write_listeners.append(emit)

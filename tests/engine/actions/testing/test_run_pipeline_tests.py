@@ -123,3 +123,9 @@ def test_a_connection_is_replaced_for_the_test_alone(tmp_path, attach, check):
     result = check(definition, golden_data_sets=attach("Out", "spare,1\n"), database_replacements=replacements)
     assert result.success, result.reason
     assert check(definition, golden_data_sets=attach("Out", "live,1\n")).success
+
+
+@pytest.mark.parametrize(("csv", "passes"), [("y,1\nz,2\n", True), ("y,1\n", False)])
+def test_with_no_mapped_field_only_the_rows_are_counted(attach, check, csv, passes):
+    golden = [{**attach("Out", csv, order=())[0], "field_mappings": []}]
+    assert check(pipeline(SOURCE, OUT), golden_data_sets=golden).success is passes

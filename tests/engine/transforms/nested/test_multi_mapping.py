@@ -72,6 +72,17 @@ def test_an_input_that_is_not_there_is_named(tmp_path):
     assert "runs no MappingInput transform named 'Input C'" in outcome.result.reason
 
 
-def test_two_outputs_to_one_place_are_refused(tmp_path):
-    with pytest.raises(UnsupportedError, match="2 outputs to the main data path"):
-        run(pipeline(multi(tmp_path, two_lanes(), outputs=[stream("Output A"), stream("Output B")])), home=tmp_path)
+def test_two_outputs_may_lead_to_one_place(tmp_path):
+    count = 3 * BATCH_ROWS
+    inputs = [stream("Info", "Input A"), stream(target="Input B", main=True)]
+    outputs = [stream("Output A", renames=[("m", "both")]), stream("Output B", renames=[("n", "both")])]
+    steps = [grid("Info", ["m:Integer"], [["0"]]), *numbers(count), multi(tmp_path, two_lanes(), inputs, outputs)]
+    hops = [("Numbers rows", "Numbers"), ("Numbers", "Map"), ("Info", "Map"), ("Map", "Out")]
+    outcome = run(pipeline(*steps, *dummies("Out"), hops=hops), home=tmp_path)
+    assert outcome.batch("Out").column("both").sort().to_list() == list(range(count + 1))
+
+
+def test_two_inputs_from_one_place_are_refused(tmp_path):
+    inputs = [stream(target="Input A"), stream(target="Input B")]
+    with pytest.raises(UnsupportedError, match="2 inputs from the main data path"):
+        run(pipeline(multi(tmp_path, two_lanes(), inputs)), home=tmp_path)
