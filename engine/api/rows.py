@@ -26,7 +26,7 @@ class Rows:
     def save_as_data_set(self, name: str) -> None:
         """Into the project, for a unit test's input or golden rows. One of that name is replaced."""
         project, rows = self._context.project, self._whole()
-        define_data_set(project, project.metadata, name, rows.layout)
+        define_data_set(project.metadata, name, rows.layout)
         data_set = project.metadata.load("dataset", name, DataSet)
         file = data_set.file(self._context.variables, project)
         content = csv_header(data_set.layout) + csv_rows(rows, data_set.layout)

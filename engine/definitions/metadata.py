@@ -16,7 +16,7 @@ class Metadata:
     """Objects are found by key (`rdbms`) and name. The last folder wins, and added objects win over all folders."""
 
     def __init__(self, folders: Iterable[Location] = (), source: DefinitionSource | None = None) -> None:
-        self._folders = list(folders)
+        self.folders = list(folders)
         self._source = source or DefinitionSource()
         self._added: dict[str, dict[str, dict[str, Any]]] = {}
         self._listed: dict[str, dict[str, Location]] = {}
@@ -60,7 +60,7 @@ class Metadata:
 
     def _files(self, key: str) -> dict[str, Location]:
         if key not in self._listed:
-            folders = (self._source.locate(folder.child(key)) for folder in self._folders)
+            folders = (self._source.locate(folder.child(key)) for folder in self.folders)
             self._listed[key] = {
                 file.name.removesuffix(".json"): file
                 for folder in folders

@@ -2,9 +2,13 @@
 
 from collections.abc import Mapping
 
+from engine.definitions.source import DefinitionSource
 from engine.definitions.variables import Variables
+from engine.errors import HopError
+from engine.locations import locate
 
 ENCODER = "HOP_PASSWORD_ENCODER_PLUGIN"
+KEY, KEY_FILE = "HOP_AES_ENCODER_KEY", "HOP_AES_ENCODER_KEY_FILE"
 AES_ENCODERS = ("AES2", "AES")
 
 _PREFIX = "Encrypted "
@@ -17,7 +21,7 @@ def reveal_password(stored: str, variables: Variables) -> str:
     if encoder in AES_ENCODERS and encoder == variables.get(ENCODER):
         from engine.definitions.aes import decrypt  # which loads a library that few runs need
 
-        return decrypt(encoder, encoded, variables)
+        return decrypt(encoder, encoded, encoder_key(variables))
     if not text.startswith(_PREFIX):
         return text
     try:
@@ -26,6 +30,14 @@ def reveal_password(stored: str, variables: Variables) -> str:
         return ""
     size = (number if number >= 0 else ~number).bit_length() // 8 + 1
     return number.to_bytes(size, signed=True).decode(errors="replace") if number else ""
+
+
+def encoder_key(variables: Variables) -> bytes:
+    if key := variables.resolve(variables.get(KEY, "")):
+        return key.encode()
+    if file := variables.resolve(variables.get(KEY_FILE, "")):
+        return DefinitionSource().read(locate(file)).rstrip(b"\r\n")
+    raise HopError(f"The AES password encoder needs its key: set the variable {KEY} or {KEY_FILE}")
 
 
 def obscure_password(password: str) -> str:

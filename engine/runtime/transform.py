@@ -10,6 +10,7 @@ from engine.errors import BadRows, HopError, MissingField, RowError
 from engine.locations import Location
 from engine.runtime.participant import OptionsT, Participant
 from engine.runtime.result import ResultFile
+from engine.runtime.spill import Spill
 from engine.runtime.streams import Inlet, Outlet
 from engine.runtime.transform_copy import TransformCopy
 from engine.values.batch import BATCH_ROWS, Batch
@@ -81,6 +82,14 @@ class Transform(Participant[OptionsT]):
 
     def add_result_file(self, location: Location, comment: str = "") -> None:
         self.pipeline.result_files[location.uri] = ResultFile(location, self.name, self.pipeline.name, comment)
+
+    def spill_in(self, folder: str) -> Spill:
+        """In the system's temporary folder if the named one is not there, as in a file drawn on another machine."""
+        try:
+            path = self.locate(folder).local_path
+        except HopError:
+            path = None
+        return Spill(str(path) if path and path.is_dir() else None)
 
     def await_copies(self, copies: Sequence[TransformCopy]) -> None:
         """Returns once these have finished."""

@@ -82,7 +82,8 @@ class TransformCopy:
             raise HopError(f"No enabled hop leads from here to transform '{target}'")
         self._ordinary_routes = [route for route in self._ordinary_routes if route not in routes]
         self.output = self.outlet(self._ordinary_routes, distribute=self.step.distribute)
-        return self.outlet(routes, distribute=self.step.distribute)
+        # As in Hop, the target's first copy gets every row, and gets it once.
+        return self.outlet([route if route.partitioning else Route(target, route.queues[:1]) for route in routes])
 
     def leads_to(self, target: str) -> bool:
         return any(route.target.lower() == target.lower() for route in self.routes)

@@ -85,8 +85,10 @@ def _run(asked: argparse.Namespace) -> int:
     execution = create_execution(definition, context, call)
     with ExitStack() as stack:
         if asked.logfile:
+            from engine.actions.nested.log_file import logging_to
+
             log_file = project.locate(context.variables.resolve(asked.logfile))
-            context.log.listeners.append(_writer(stack.enter_context(log_file.open("wb"))))
+            stack.enter_context(logging_to(log_file, context.log, append=False, create_folder=True))
         if sys.stdout.isatty():
             from hopcontrol.live_counts import live_counts
 

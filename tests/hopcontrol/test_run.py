@@ -24,8 +24,8 @@ def greeting(tmp_path):
 
 
 def test_parameters_and_variables_reach_the_run_and_the_log_is_copied(greeting, tmp_path, capfd):
-    log = tmp_path / "run.log"
-    assert main(["run", "-f", greeting, "-r", "local", "-p", 'WHO="a,b",WHERE=here', "-lf", str(log)]) == 0
+    log = tmp_path / "logs/run.log"
+    assert main(["run", "-f", greeting, "-r", "local", "-p", 'WHO="a,b" , WHERE=here', "-lf", str(log)]) == 0
     assert "Hello a,b from here" in log.read_text()
     assert capfd.readouterr().out == log.read_text()
 

@@ -1,6 +1,5 @@
-from engine.definitions.aes import KEY, KEY_FILE, encoder_key
 from engine.definitions.options import PATH, options, tag
-from engine.definitions.passwords import AES_ENCODERS, ENCODER
+from engine.definitions.passwords import AES_ENCODERS, ENCODER, KEY, KEY_FILE, encoder_key
 from engine.errors import HopError
 from engine.runtime.action import Action
 from engine.runtime.result import Result

@@ -4,7 +4,7 @@ from contextlib import closing
 
 from engine.definitions.options import options, tag
 from engine.errors import HopError
-from engine.runtime.spill import Parked, Spill
+from engine.runtime.spill import Parked
 from engine.runtime.transform import Transform
 from engine.runtime.transform_copy import TransformCopy
 from engine.values.batch import BATCH_ROWS, Batch
@@ -36,20 +36,12 @@ class Blocking(Transform[BlockingOptions]):
 
     def _pass_all(self) -> None:
         held: list[Batch | Parked] = []
-        with closing(Spill(self._folder())) as spill:
+        with closing(self.spill_in(self.options.directory)) as spill:
             for batch in self.input:
                 fits = self.counters.read <= max(self.options.cache_size, BATCH_ROWS)
                 held.append(batch if fits else spill.park(batch))
             for each in held:
                 self.emit(spill.fetch(each) if isinstance(each, Parked) else each)
-
-    def _folder(self) -> str | None:
-        """The system's own if the named one is not there, as in a file that was drawn on another machine."""
-        try:
-            path = self.locate(self.options.directory).local_path
-        except HopError:
-            return None
-        return str(path) if path and path.is_dir() else None
 
 
 @options

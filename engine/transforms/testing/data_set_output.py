@@ -36,7 +36,7 @@ class DataSetOutput(BatchTransform[DataSetOutputOptions]):
         options, project = self.options, self.context.project
         name, folder, filename = map(self.resolve, (options.data_set, options.folder, options.filename))
         if options.recreate:
-            define_data_set(project, self.metadata, name, layout, folder=folder, filename=filename)
+            define_data_set(self.metadata, name, layout, folder=folder, filename=filename)
         data_set = self.metadata.load("dataset", name, DataSet)
         self._layout = data_set.layout
         if options.validate and shape(layout) != shape(self._layout):

@@ -7,7 +7,6 @@ from typing import Any
 import polars as pl
 
 from engine.definitions.metadata import Metadata
-from engine.definitions.project import Project
 from engine.errors import HopError
 from engine.transforms.testing.data_set import as_in_file
 from engine.values import settings
@@ -19,9 +18,7 @@ from engine.values.types import HopType
 _NEEDS_QUOTES = r'^[\x00-#]|[",\r\n]|[\x00- ]$'
 
 
-def define_data_set(
-    project: Project, metadata: Metadata, name: str, layout: Layout, *, folder: str = "", filename: str = ""
-) -> None:
+def define_data_set(metadata: Metadata, name: str, layout: Layout, *, folder: str = "", filename: str = "") -> None:
     """Creates it, or gives an existing one these fields. An empty folder or file name keeps the present one."""
     if not name or any(separator in name for separator in "/\\"):
         raise HopError(f"'{name}' cannot be the name of a data set")
@@ -33,8 +30,7 @@ def define_data_set(
         "base_filename": filename or existing.get("base_filename") or f"{name}.csv",
         "dataset_fields": [_described(field) for field in layout],
     }
-    own_folder = project.variables.resolve(project.variables["HOP_METADATA_FOLDER"]).split(",")[-1]
-    data_sets = project.locate(own_folder.strip()).child("dataset")
+    data_sets = metadata.folders[-1].child("dataset")
     data_sets.make_folders()
     with data_sets.child(f"{name}.json").open("wb") as file:
         file.write(json.dumps(document, indent=2, ensure_ascii=False).encode())

@@ -155,3 +155,11 @@ class TestPartitions:
         steps = [{**step, "partitioning": self.on("two")} if step["name"] == partitioned else step for step in steps]
         outcome = run(pipeline(*steps, hops=[("Main", "Lookup"), ("Info", "Lookup")]), home=home, succeeds=False)
         assert message in outcome.result.reason
+
+
+@pytest.mark.parametrize("distribute", [True, False])
+def test_a_target_stream_gives_each_row_once_to_the_first_copy(distribute):
+    condition = {"condition": {"leftvalue": "n", "function": "IS NOT NULL"}}
+    keep = transform("Keep", "FilterRows", compare=condition, send_true_to="Out", distribute=distribute)
+    outcome = run(pipeline(*numbers(3), keep, transform("Out", "Dummy", copies=2)))
+    assert [outcome.copy("Out", number).counters.read for number in (0, 1)] == [3, 0]

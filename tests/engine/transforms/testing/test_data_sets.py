@@ -55,3 +55,10 @@ def test_an_existing_data_set_is_filled_by_name_or_validated(tmp_path, file):
     refused = run(write(["s"], [["b"]], recreateDataSet=False, validateDataSet=True), home=tmp_path, succeeds=False)
     assert "but the input has (s String)" in refused.result.reason
     assert file.read_bytes() == b"s,n,d\r\na,1,\r\n"
+
+
+def test_a_project_may_have_a_comma_in_its_path(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    home = tmp_path / "Acme, Inc"
+    run(write(["s"], [["x"]]), home=home)
+    assert run(READ, home=home).rows("Read") == [("x",)]
