@@ -28,6 +28,7 @@ class _TransformStatus:
     updated: int = tag("linesUpdated", default=0)
     rejected: int = tag("linesRejected", default=0)
     errors: int = 0
+    bytes_written: int | None = tag("dataVolumeOut", default=None)
     seconds: float = 0.0
     input_buffer: int = tag("input_buffer_size", default=0)
     output_buffer: int = tag("output_buffer_size", default=0)

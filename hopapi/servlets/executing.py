@@ -27,7 +27,7 @@ def execute(call: Call, kind: str) -> HttpResponse:
     job = run_to_its_end(call, job)
     if job.status == Status.COMPLETED:
         response = call.ok(f"{kind.capitalize()} executed successfully", job.uuid)
-    elif job.executions.exists():
+    elif _got_going(job):
         lines = [job.reason, *read_lines(job, -_LINES_IN_A_FAILURE, _LINES_IN_A_FAILURE)]
         response = call.error(f"Error executing {kind}: " + "\n".join(lines), job.uuid, 500)
     else:
@@ -42,3 +42,11 @@ def run_to_its_end(call: Call, job: Job) -> Job:
             return await_end(lifecycle.launch(job, call.user))
         except Job.DoesNotExist:
             raise ServerError(f"Job {job.pk} was deleted before its outcome could be read") from None
+
+
+def _got_going(job: Job) -> bool:
+    """Hop has other words for a file that cannot be loaded, or whose transforms cannot be initialised."""
+    snapshot = job.executions.filter(number=0).values_list("snapshot", flat=True).first()
+    if snapshot is None:
+        return False
+    return job.kind == "workflow" or any(copy["seconds"] or copy["written"] for copy in snapshot["transforms"])

@@ -57,7 +57,7 @@ def hop_server(home):
     """Yields its port. The login is cluster, cluster."""
     port = free_port()
     point_at(home, port, "cluster", "cluster")
-    arguments = ["-s", "HOP_COMPATIBILITY_SEND_RESULT_XML_WITH_FULL_STATUS=Y", HOST, port]
+    arguments = [HOST, port, "-s", "HOP_COMPATIBILITY_SEND_RESULT_XML_WITH_FULL_STATUS=Y"]
     with (home / "server.log").open("w") as log, _running("hop-server.sh", home, arguments, log) as process:
 
         def answers():

@@ -8,6 +8,7 @@ from hopapi.projects import Missing, job_for_file
 from jobs.catalog import serve_folder
 from jobs.errors import Refused
 from jobs.models import ProjectSettings
+from tests.engine.support import pipeline, save, transform
 from tests.jobs.sample_project import FILES, write_sample_project
 from tests.jobs.service import eventually
 
@@ -44,6 +45,17 @@ def test_a_failure_has_the_manuals_status(hop, servlet, query, status, message):
     reply = hop(servlet, json="Y", **query)
     assert (reply.status, reply.json["result"]) == (status, "ERROR")
     assert reply.json["message"].startswith(message)
+
+
+def test_a_transform_that_cannot_start_has_other_words_than_one_that_fails(hop, service):
+    rows = transform("Rows", "RowGenerator", limit="${COUNT}")
+    file = save(service.home, "counted.hpl", pipeline(rows, transform("No", "Abort", abort_option="ABORT_WITH_ERROR")))
+    try:
+        messages = [hop("execPipeline", pipeline=file, COUNT=count)["message"] for count in ("many", 1)]
+    finally:
+        (service.home / "counted.hpl").unlink()
+    assert messages[0].startswith("Unexpected error executing pipeline: Transform 'Rows'")
+    assert messages[1].startswith("Error executing pipeline: Transform 'No'")
 
 
 def test_with_a_hundred_calls_waiting_the_pages_and_polls_still_answer(hop, service):

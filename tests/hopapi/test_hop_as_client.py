@@ -98,6 +98,16 @@ def test_it_passes_lazily_read_rows_to_a_pipeline_here(home):
     assert code == 0 and "n = 7" in output and "day = 29-02-2024" in output, output
 
 
+def test_it_reads_the_tracker_of_a_nested_workflow(home):
+    call = action(
+        "Inner", "WORKFLOW", filename="${PROJECT_HOME}/my-flow.hwf", run_configuration="local", wait_until_finished=True
+    )
+    save(home, "outer.hwf", workflow(START, call))
+    with hop_run(home, "outer.hwf", "remote") as process:
+        code, output = outcome(process)
+    assert code == 0 and "word = two" in output and "ERROR" not in output, output
+
+
 def test_it_keeps_its_execution_information_here(home, hop):
     location = {"remote-location": {"server": "there", "location": "hopcontrol"}}
     save_metadata(

@@ -162,20 +162,25 @@ def test_a_job_that_ran_out_of_time_fails_for_both_clients(hop, service):
     )
 
 
-def test_what_is_registered_or_queued_survives_a_restart(start_service):
+def test_a_draining_service_takes_no_new_work_and_what_it_has_survives_the_restart(start_service):
     first = start_service()
-    first.api("PATCH", "queue/", max_parallel=0)
-    registered, queued = (
-        Hop.of_service(first).register(FILES["trivial.hpl"]),
-        Hop.of_service(first).start(FILES["greet.hwf"]),
-    )
+    hop = Hop.of_service(first)
+    running = hop.start(FILES["endless.hpl"])
+    registered, queued = hop.register(FILES["trivial.hpl"]), hop.start(FILES["greet.hwf"])
+    hop.status_when("Running", running)
+
+    first.process.terminate()
+
+    eventually(lambda: hop("status")["statusdesc"] == "Shutting down")
+    refusal = hop("startPipeline", id=registered)
+    assert refusal.status == 503 and "<title>The Hop server is shutting down" in refusal.text
+    assert hop("pipelineStatus", id=running)["status_desc"] == "Running"
     first.stop()
 
     second = type(first)(first.data_dir.parent, ["serve"], first.environment)
     try:
-        second.ready().api("PATCH", "queue/", max_parallel=1)
-        hop = Hop.of_service(second)
+        hop = Hop.of_service(second.ready())
         assert "Hello world" in hop.status_when("Finished", queued, "workflow").log
-        assert hop.listed() == {registered: "Waiting", queued: "Finished"}
+        assert hop.listed() == {running: "Finished (with errors)", registered: "Waiting", queued: "Finished"}
     finally:
         second.stop()
