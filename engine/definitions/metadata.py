@@ -32,6 +32,12 @@ class Metadata:
             for document in documents:
                 self.add(key, document)
 
+    def export(self) -> dict[str, list[dict[str, Any]]]:
+        """Every object of every key, as `add_export` takes them."""
+        folders = (folder for folder in map(self._source.locate, self.folders) if folder.is_folder())
+        keys = {*self._added, *(child.name for folder in folders for child in folder.children() if child.is_folder())}
+        return {key: [self.require(key, name) for name in names] for key in sorted(keys) if (names := self.names(key))}
+
     def names(self, key: str) -> list[str]:
         return sorted({*self._files(key), *self._added.get(key, ())})
 

@@ -139,3 +139,11 @@ def test_the_attribute_files_of_macos_are_no_metadata(tmp_path):
     write(tmp_path / "metadata/pipeline-run-configuration/local.json", {"name": "local"})
     (tmp_path / "metadata/pipeline-run-configuration/._local.json").write_bytes(b"\0\5\x16\7")
     assert find_run_configuration(load_project(project_at(tmp_path)).metadata, "pipeline", "").name == "local"
+
+
+def test_an_export_has_the_objects_of_the_folders_and_those_added(tmp_path):
+    write(tmp_path / "metadata/rdbms/dwh.json", {"name": "dwh"})
+    (tmp_path / "metadata/empty").mkdir()
+    metadata = load_project(project_at(tmp_path)).metadata
+    metadata.add("neo4j-connection", {"name": "graph"})
+    assert metadata.export() == {"neo4j-connection": [{"name": "graph"}], "rdbms": [{"name": "dwh"}]}

@@ -10,7 +10,7 @@ import pytest
 from engine.definitions.passwords import obscure_password
 from jobs import limits
 from jobs.process.masking import MASK
-from tests.engine.support import START, action, pipeline, transform, workflow
+from tests.engine.support import START, action, grid, pipeline, save, save_metadata, transform, workflow
 from tests.jobs.service import eventually, is_alive
 
 
@@ -40,6 +40,18 @@ def test_a_failed_job_says_why_and_keeps_its_password_out_of_everything(service)
     line = service.request("GET", f"/api/jobs/{job['id']}/log/?start={job['first_error_line']}&lines=1").data.decode()
     assert line.endswith(f"ERROR: No luck {MASK}\n")
     assert "hunter22" not in f"{job}{service.log(job['id'])}{service.snapshot(job['id'])}{service.output}"
+
+
+def test_a_password_that_a_variable_resolver_gives_is_masked(service):
+    answer = save(
+        service.home, "answer.hpl", pipeline(grid("In", ["password"], [["letmein"]]), transform("Out", "Dummy"))
+    )
+    kind = {"filename": answer, "expressionVariableName": "KEY", "outputTransformName": "Out"}
+    save_metadata(
+        service.home, "variable-resolver", "conf", **{"variable-resolver": {"Variable-Resolver-Pipeline": kind}}
+    )
+    log = service.log(service.run("greet.hwf", parameters={"WHO": "#{conf:dwh:password}"})["id"])
+    assert f"Hello {MASK}" in log and "letmein" not in log
 
 
 def test_a_connections_password_is_masked(service):
