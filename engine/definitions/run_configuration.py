@@ -3,6 +3,7 @@
 from engine.definitions.metadata import Metadata
 from engine.definitions.node import Node
 from engine.definitions.options import options, read_options, tag
+from engine.definitions.variables import Variables
 from engine.errors import DefinitionError
 
 
@@ -39,6 +40,10 @@ class RunConfiguration:
     @property
     def local(self) -> LocalEngine:
         return read_options(LocalEngine, self.engine)
+
+    def apply_to(self, variables: Variables) -> None:
+        for variable in self.variables:
+            variables[variable.name] = variables.resolve(variable.value)
 
 
 def run_configurations(metadata: Metadata, kind: str) -> list[RunConfiguration]:

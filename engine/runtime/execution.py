@@ -265,8 +265,7 @@ class Execution(ABC):
         variables[f"{prefix}.Filename.{folder_word}"] = file.parent.uri if file else ""
         if file:
             variables["Internal.Entry.Current.Folder"] = file.parent.uri
-        for variable in self.configuration.variables:
-            variables[variable.name] = variables.resolve(variable.value)
+        self.configuration.apply_to(variables)
         variables.update(self.call.variables)
         variables.activate(self.properties.parameters, self.call.parameters)
         return variables

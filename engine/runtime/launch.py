@@ -46,8 +46,13 @@ def user_call(
 ) -> Call:
     """As hop-run takes `-p`: undeclared names become variables, and a parameter also takes a variable of its name."""
     declared = [parameter.name for parameter in definition.properties.parameters]
+    inherited = context.variables
+    if not all(map(values.get, declared)):
+        configuration = find_run_configuration(context.metadata, definition.kind, inherited.resolve(run_configuration))
+        inherited = inherited.copy()
+        configuration.apply_to(inherited)
     return Call(
         run_configuration=run_configuration,
-        parameters={name: values.get(name) or context.variables.get(name, "") for name in declared},
+        parameters={name: values.get(name) or inherited.get(name, "") for name in declared},
         variables={name: value for name, value in values.items() if name not in declared},
     )

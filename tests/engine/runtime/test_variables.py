@@ -32,6 +32,14 @@ def test_the_run_beats_its_configuration_which_beats_the_project(tmp_path, defau
     assert run(definition, home=tmp_path, parameters=given).rows("Variables") == [(expected, "over project")]
 
 
+def test_a_parameter_takes_its_run_configurations_variable(tmp_path):
+    own = [{"name": name, "value": "configuration"} for name in "AB"]
+    save_metadata(tmp_path, "pipeline-run-configuration", "local", configurationVariables=own)
+    definition = pipeline(variables("A", "B"), parameters={"A": "", "B": "default"})
+    outcome = run(definition, home=tmp_path, properties={"B": "system"})
+    assert outcome.rows("Variables") == [("configuration", "configuration")]
+
+
 def test_built_in_variables_describe_the_running_file(tmp_path):
     names = ("Internal.Pipeline.Name", "Internal.Pipeline.Filename.Name", "Internal.Entry.Current.Folder")
     save(tmp_path, "here.hpl", pipeline(variables(*names)))
