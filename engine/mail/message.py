@@ -31,7 +31,7 @@ def compose(options: MailOptions, text_of: TextOf, body: str, attachments: Seque
     message["From"] = _address(text_of(options.sender).strip(), "sender", text_of(options.sender_name))
     lists = {"Reply-To": options.reply_to, "To": options.to, "Cc": options.cc, "Bcc": options.bcc}
     for header, option in lists.items():
-        if addresses := [_address(word, header) for word in text_of(option).split()]:
+        if addresses := [_address(word, header) for word in re.findall(r"[^\s,;]+", text_of(option))]:
             message[header] = addresses
     if "To" not in message:
         raise HopError("The mail has no destination address")
@@ -83,7 +83,7 @@ def _address(text: str, role: str, name: str = "") -> Address:
             return Address(name, parts["address"]) if is_local else Address(name, addr_spec=parts["address"])
     except (ValueError, IndexError, MessageError):
         pass
-    raise HopError(f"The {role} address {text!r} is not valid. Put a space between addresses")
+    raise HopError(f"The {role} address {text!r} is not valid")
 
 
 def _one_line(text: str) -> str:

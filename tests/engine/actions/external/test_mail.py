@@ -72,6 +72,12 @@ def test_blind_copies_stay_hidden_and_the_priority_is_set(smtp):
     assert [(each.display_name, each.addr_spec) for each in sent.message["From"].addresses] == [("Zoë, B.", "me@x.org")]
 
 
+@pytest.mark.parametrize("between", [", ", "; ", ",", "  "])
+def test_addresses_are_listed_as_people_list_them(smtp, between):
+    run(workflow(START, mail(smtp.port, destination=f"a@x.org{between}b@x.org{between}")))
+    assert smtp.mail[0].recipients == ["a@x.org", "b@x.org"]
+
+
 def test_html_keeps_every_character_and_embeds_the_images_that_it_shows(smtp, tmp_path):
     (tmp_path / "logo.png").write_bytes(b"\x89PNG")
     images = {"embeddedimage": [{"image_name": tmp_path / "logo.png", "content_id": id} for id in ("logo", "unused")]}
