@@ -1,3 +1,4 @@
+from collections import deque
 from collections.abc import Generator
 from contextlib import closing
 
@@ -53,6 +54,9 @@ class TableInput(Connected[TableInputOptions]):
 
     def _run_once(self) -> None:
         """The fields of all incoming rows, end to end, are the parameters."""
+        if not self.options.parameters_from and not self.session.dialect.text.count_marks(self._sql):
+            # A hop that leads here only says what comes first.
+            deque(self.input, maxlen=0)
         incoming = self.input.read_all()
         if self.options.parameters_from and not len(incoming):
             raise HopError(f"No row came from '{self.options.parameters_from}' to give the SQL its parameters")
