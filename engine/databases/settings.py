@@ -1,6 +1,6 @@
 """A relational database connection as the project's metadata describes it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from engine.definitions.node import Node
 from engine.definitions.options import is_yes, options, read_options, tag
@@ -21,6 +21,16 @@ class ConnectionOptions:
 
 
 @options
+class OracleSettings:
+    connection_type: str = tag("connectionType", default="")
+    tns_admin: str = tag("tnsAdmin", default="")
+    uses_tls: bool = tag("useTcps", default=False)
+    credentials: str = tag("tlsCredentialType", default="")
+    checks_name: bool = tag("sslServerDnMatch", default=True)
+    certificate_name: str = tag("sslServerCertDn", default="")
+
+
+@options
 class _Stored:
     # Holds one child, named after the type of database.
     rdbms: Node = tag(factory=Node)
@@ -38,6 +48,7 @@ class _StoredDatabase:
     integrated_security: bool = tag("usingIntegratedSecurity", "attributes/MSSQLUseIntegratedSecurity", default=False)
     ssh_tunnel: bool = tag("sshTunnelEnabled", default=False)
     attributes: Node = tag(factory=Node)
+    oracle: OracleSettings = tag(".", factory=OracleSettings)
 
 
 @dataclass
@@ -61,6 +72,7 @@ class Settings:
     user: str
     password: str = field(repr=False)
     attributes: dict[str, str] = field(repr=False)
+    oracle: OracleSettings
 
     def is_on(self, attribute: str, default: str = "N") -> bool:
         return is_yes(self.attributes.get(attribute, default))
@@ -88,6 +100,7 @@ def load_settings(name: str, project: Project, variables: Variables) -> Settings
     if stored.integrated_security:
         extras["integratedsecurity"] = "true"
     host, port, database = (resolve(text).strip() for text in (stored.hostname, stored.port, stored.database))
+    oracle = stored.oracle
     return Settings(
         name=name,
         type=kinds[0].name,
@@ -96,4 +109,5 @@ def load_settings(name: str, project: Project, variables: Variables) -> Settings
         user=resolve(stored.username),
         password=reveal_password(stored.password, variables),
         attributes=attributes,
+        oracle=replace(oracle, tns_admin=resolve(oracle.tns_admin), certificate_name=resolve(oracle.certificate_name)),
     )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
@@ -11,10 +12,11 @@ from engine.databases.dialect import Dialect
 from engine.databases.dialects import reserved_words
 from engine.databases.settings import Address
 from engine.databases.statements import Statement
-from engine.errors import HopError
+from engine.errors import HopError, UnsupportedError
 from engine.values.field import Field
 from engine.values.types import HopType
 
+_PORT, _TLS_PORT = 1521, 2484
 _LONGEST_VARCHAR = 2000
 _TYPES = {
     "BINARY_DOUBLE": HopType.NUMBER,
@@ -61,18 +63,39 @@ class Oracle(Dialect):
             return Address(server[1], server[2], server[3], options)
         return Address(database=place, options=options)
 
+    def driver(self) -> Any:
+        if self.settings.oracle.credentials.upper() not in ("", "NONE"):
+            raise UnsupportedError("an Oracle wallet or a Java key store is not supported")
+        return super().driver()
+
     def connect(self) -> Connection:
-        driver, address = self.driver(), self.address
-        if not address.host:
-            dsn = address.database
-        elif address.database.startswith("/"):
-            dsn = driver.makedsn(address.host, int(address.port or 1521), service_name=address.database[1:])
-        else:
-            dsn = driver.makedsn(address.host, int(address.port or 1521), sid=address.database.removeprefix(":"))
-        raw = driver.connect(user=self.user, password=self.password, dsn=dsn)
+        own = self.settings.oracle
+        raw = self.driver().connect(
+            user=self.user,
+            password=self.password,
+            config_dir=own.tns_admin or self.options.get("oracle.net.tns_admin"),
+            ssl_server_dn_match=own.checks_name,
+            ssl_server_cert_dn=own.certificate_name or None,
+            **self.place(),
+        )
         raw.autocommit = True
-        raw.outputtypehandler = self._fetch_exactly
+        raw.inputtypehandler, raw.outputtypehandler = self._bind_exactly, self._fetch_exactly
         return OracleConnection(self, raw)
+
+    def place(self) -> dict[str, Any]:
+        """The driver's arguments for where the database is."""
+        address, own = self.address, self.settings.oracle
+        # A manual URL says it all.
+        kind, uses_tls = ("", False) if self.settings.url else (own.connection_type.upper(), own.uses_tls)
+        if not address.host or kind in ("TNS_ALIAS", "DESCRIPTOR"):
+            return {"dsn": address.database}
+        is_service = kind == "SERVICE_NAME" or (kind != "SID" and address.database.startswith("/"))
+        return {
+            "protocol": "tcps" if uses_tls else "tcp",
+            "host": address.host,
+            "port": int(address.port or (_TLS_PORT if uses_tls else _PORT)),
+            "service_name" if is_service else "sid": address.database.lstrip("/:"),
+        }
 
     def next_value_sql(self, sequence: str) -> str:
         return f"SELECT {sequence}.nextval FROM DUAL"
@@ -88,6 +111,10 @@ class Oracle(Dialect):
         if length == 1:
             return "CHAR(1)"
         return f"VARCHAR2({length if length > 0 else _LONGEST_VARCHAR})" if length <= _LONGEST_VARCHAR else "CLOB"
+
+    def _bind_exactly(self, cursor: Any, value: Any, count: int) -> Any:
+        """The driver would send a DATE, which drops the fraction of a second."""
+        return cursor.var(self.driver().DB_TYPE_TIMESTAMP, arraysize=count) if isinstance(value, datetime) else None
 
     def _fetch_exactly(self, cursor: Any, column: Any) -> Any:
         """Numbers without rounding, and large objects as their content."""

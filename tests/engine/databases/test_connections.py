@@ -99,6 +99,7 @@ def test_a_lost_connection_fails_the_run_even_with_an_error_hop(postgresql):
         ({"type": "POSTGRESQL", "port": "abc"}, "the port should be a number"),
         ({"type": "POSTGRESQL", "sshTunnelEnabled": True}, "SSH tunnel"),
         ({"type": "MSSQLNATIVE", "usingIntegratedSecurity": True}, "'integratedSecurity' needs Java"),
+        ({"type": "ORACLE", "tlsCredentialType": "WALLET"}, "wallet"),
     ],
 )
 def test_an_obstacle_is_found_without_connecting(sqlite, stored, reason):
@@ -157,7 +158,7 @@ def test_names_are_quoted_where_hop_quotes_them_and_stay_names(sqlite, attribute
     [
         ("POSTGRESQL", ["VARCHAR(20)", "BIGINT", "NUMERIC(12, 2)", "TIMESTAMP", "UUID"]),
         ("MYSQL", ["VARCHAR(20)", "BIGINT", "DOUBLE", "DATETIME", "VARCHAR(36)"]),
-        ("MSSQLNATIVE", ["VARCHAR(20)", "BIGINT", "DECIMAL(10,2)", "DATETIME", "VARCHAR(36)"]),
+        ("MSSQLNATIVE", ["VARCHAR(20)", "BIGINT", "DECIMAL(10,2)", "DATETIME", "UNIQUEIDENTIFIER"]),
         ("ORACLE", ["VARCHAR2(20)", "INTEGER", "NUMBER(10, 2)", "DATE", "VARCHAR2(36)"]),
     ],
 )
@@ -172,3 +173,16 @@ def test_fields_get_the_column_types_of_each_database(sqlite, type, types):
         ]
     )
     assert list(map(dialect_of(sqlite, type=type).column_type, fields)) == types
+
+
+@pytest.mark.parametrize(
+    ("stored", "place"),
+    [
+        ({}, {"protocol": "tcp", "host": "h", "port": 1521, "sid": "d"}),
+        ({"connectionType": "SERVICE_NAME"}, {"protocol": "tcp", "host": "h", "port": 1521, "service_name": "d"}),
+        ({"useTcps": True, "databaseName": "/d"}, {"protocol": "tcps", "host": "h", "port": 2484, "service_name": "d"}),
+        ({"connectionType": "TNS_ALIAS"}, {"dsn": "d"}),
+    ],
+)
+def test_oracle_is_reached_as_its_connection_says(sqlite, stored, place):
+    assert dialect_of(sqlite, type="ORACLE", **{"hostname": "h", "databaseName": "d"} | stored).place() == place
