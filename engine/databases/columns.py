@@ -68,6 +68,11 @@ def integer_field(name: str, size: int) -> Field:
     return Field(name, HopType.INTEGER, INTEGER_LENGTHS[size], 0)
 
 
+def floating_field(name: str, length: int, precision: int) -> Field:
+    kind = HopType.NUMBER if max(length, precision) <= _DOUBLE_DIGITS else HopType.BIG_NUMBER
+    return Field(name, kind, length, precision)
+
+
 def decimal_field(name: str, digits: int, scale: int) -> Field:
     """No digits means that any number fits."""
     if digits <= 0:

@@ -142,9 +142,14 @@ class Dialect(ABC):
     def literal(self, text: str) -> str:
         return f"'{self.escape(text)}'"
 
+    @property
+    def script_text(self) -> SqlText:
+        return self.text
+
     def split(self, script: str, *, single: bool) -> list[str]:
         """What is sent, one at a time. `single` is Hop's option to send a script as one statement."""
-        return [*filter(None, [self.text.without_comments(script)])] if single else self.text.statements(script)
+        text = self.script_text
+        return [*filter(None, [text.without_comments(script)])] if single else text.statements(script)
 
     def next_value_sql(self, sequence: str) -> str:
         return f"SELECT NEXT VALUE FOR {sequence}"

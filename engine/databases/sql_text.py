@@ -13,10 +13,10 @@ _HINT = r"/\*\+.*?\*/"
 
 
 class SqlText:
-    """For one dialect, given as patterns for its literals, its quoted names and its further comments."""
+    """For one dialect, given as patterns for its literals, its quoted names and what starts a comment."""
 
-    def __init__(self, literals: list[str], names: list[str], comments: tuple[str, ...] = ()) -> None:
-        comment = "|".join([r"--[^\r\n]*", r"/\*.*?\*/", *comments])
+    def __init__(self, literals: list[str], names: list[str], line_comment: str = "--") -> None:
+        comment = rf"(?:{line_comment})[^\r\n]*|/\*.*?\*/"
         self._token = re.compile(
             f"(?P<literal>{'|'.join(literals)})|(?P<name>{'|'.join([*names, _HINT])})|(?P<comment>{comment})", re.DOTALL
         )

@@ -1,18 +1,19 @@
 """MySQL and MariaDB, through PyMySQL."""
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from datetime import date
 from functools import partial
 from typing import Any
 
-from engine.databases.columns import Column, decimal_field, integer_field, native_column
+from engine.databases.columns import Column, decimal_field, floating_field, integer_field, native_column
 from engine.databases.connection import Binder, Connection
 from engine.databases.dialect import Dialect
 from engine.databases.dialects import reserved_words
 from engine.databases.sql_text import BACKSLASH_LITERAL, SqlText
 from engine.databases.statements import Statement
-from engine.errors import UnsupportedError
+from engine.errors import RowError, UnsupportedError
 from engine.values.field import Field
 from engine.values.moments import from_datetime, to_datetime
 from engine.values.types import HopType
@@ -21,22 +22,21 @@ _BINARY_CHARSET = 63
 _UNSIGNED_FLAG = 32
 _DEADLOCK = 1213
 _INTEGER_SIZES = {"TINY": 1, "SHORT": 2, "INT24": 4, "LONG": 4, "LONGLONG": 8, "YEAR": 2}
-_TYPES = {
-    "FLOAT": HopType.NUMBER,
-    "DOUBLE": HopType.NUMBER,
-    "TIME": HopType.DATE,
-    "JSON": HopType.STRING,
-    "NULL": HopType.STRING,
-}
-_OTHER_TYPES = ("DATE", "BIT", "TIMESTAMP", "DATETIME", "NEWDECIMAL", "DECIMAL")
+_NO_SCALE = 31
+_TYPES = {"TIME": HopType.DATE, "JSON": HopType.STRING, "NULL": HopType.STRING}
+_OTHER_TYPES = ("DATE", "BIT", "TIMESTAMP", "DATETIME", "NEWDECIMAL", "DECIMAL", "FLOAT", "DOUBLE")
 _SSL_MODES = {"disable": "disabled", "trust": "required", "verify-ca": "verify_ca", "verify-full": "verify_identity"}
 _IN_THIS_DATABASE = " AND table_schema = coalesce(database(), table_schema)"
+
+_LITERALS, _NAMES = [BACKSLASH_LITERAL, BACKSLASH_LITERAL.replace("'", '"')], [r"`[^`]*`"]
+# Java writes larger numbers with an exponent.
+_PLAIN_NUMBERS_BELOW = 1e7
 
 
 class MySQL(Dialect):
     driver_module = "pymysql"
     extra = "mysql"
-    text = SqlText([BACKSLASH_LITERAL, BACKSLASH_LITERAL.replace("'", '"')], [r"`[^`]*`"], (r"#[^\r\n]*",))
+    text = SqlText(_LITERALS, _NAMES, r"#|--(?!\S)")
     quote_sign = "`"
     reserved_words = reserved_words.MYSQL
     refused_options = ("socketFactory", "trustCertificateKeyStoreUrl", "clientCertificateKeyStoreUrl", "trustStore")
@@ -79,7 +79,6 @@ class MySQL(Dialect):
         driver = self.driver()
         flags = driver.constants.CLIENT
         several = self.is_set("allowMultiQueries")
-        variables = self.options.get("sessionvariables")
         return driver.connect(
             host=self.address.host.partition(",")[0] or "localhost",
             port=int(self.address.port.partition(",")[0] or 3306),
@@ -87,14 +86,19 @@ class MySQL(Dialect):
             password=self.password.encode(),
             database=self.address.database or None,
             autocommit=True,
+            conv=driver.converters.conversions | {float: _number_literal},
             client_flag=flags.FOUND_ROWS | (flags.MULTI_STATEMENTS if several else 0),
             cursorclass=driver.cursors.SSCursor,
             connect_timeout=max(int(self.options.get("connecttimeout", 0)) // 1000, 0) or 30,
             local_infile=self.is_set("allowLoadLocalInfile") or self.is_set("allowLocalInfile"),
-            # A slow pipeline must not make the server give up on sending.
-            init_command="SET net_write_timeout = 86400" + (f", {variables}" if variables else ""),
+            init_command=self._session_sql(),
             **self._tls(),
         )
+
+    @property
+    def script_text(self) -> SqlText:
+        """To MySQL, `5--1` is a subtraction. Hop takes every `--` out of a script before MySQL sees it."""
+        return SqlText(_LITERALS, _NAMES, "#|--")
 
     def is_system_table(self, name: str) -> bool:
         return name.startswith("sys") or name == "dtproperties"
@@ -115,6 +119,14 @@ class MySQL(Dialect):
             return "CHAR(1)"
         sizes = ((1, "TINYTEXT"), (2**8, f"VARCHAR({length})"), (2**16, "TEXT"), (2**23, "MEDIUMTEXT"))
         return next((name for below, name in sizes if length < below), "LONGTEXT")
+
+    def _session_sql(self) -> str:
+        # A slow pipeline must not make the server give up on sending.
+        variables = ["net_write_timeout = 86400"]
+        if self.is_set("jdbcCompliantTruncation", "true"):
+            # As with JDBC, a value that does not fit is an error even where the server would cut it.
+            variables.append("sql_mode = CONCAT_WS(',', NULLIF(@@sql_mode, ''), 'STRICT_TRANS_TABLES')")
+        return "SET " + ", ".join(filter(None, [*variables, self.options.get("sessionvariables")]))
 
     def _tls(self) -> dict[str, Any]:
         import ssl
@@ -210,18 +222,31 @@ class MySQLConnection(Connection):
             return Field(name, HopType.BIG_NUMBER, 16, 0)
         if kind in _INTEGER_SIZES:
             return integer_field(name, _INTEGER_SIZES[kind])
-        if kind == "DOUBLE" and self.dialect.follows_connector_j:
-            # It reports more digits than Hop trusts a Number with.
-            return Field(name, HopType.BIG_NUMBER, length)
+        if kind in ("FLOAT", "DOUBLE"):
+            return self._floating_field(name, length, described.scale)
         if kind.endswith("DECIMAL"):
             return decimal_field(name, length - signed - (described.scale > 0), described.scale)
         return Field(
             name, _TYPES.get(kind, HopType.BINARY if described.charsetnr == _BINARY_CHARSET else HopType.STRING)
         )
 
+    def _floating_field(self, name: str, digits: int, scale: int) -> Field:
+        if scale == _NO_SCALE and self.dialect.follows_connector_j:
+            # It reports 22 digits for a DOUBLE, which is more than Hop trusts a Number with.
+            return floating_field(name, digits, -1)
+        return floating_field(name, digits - scale, scale or -1) if 2 * scale < digits else Field(name, HopType.NUMBER)
+
     def _type_name(self, code: int) -> str:
         codes = self.dialect.driver().constants.FIELD_TYPE
         return next((name for name in (*_INTEGER_SIZES, *_TYPES, *_OTHER_TYPES) if getattr(codes, name) == code), "")
+
+
+def _number_literal(number: float, _: object = None) -> str:
+    """Without an exponent MySQL takes it for an exact number, so that 2.5 becomes 3 in a column of whole ones."""
+    if not math.isfinite(number):
+        raise RowError(f"MySQL cannot hold the number {number}")
+    text = repr(number)
+    return text if abs(number) < _PLAIN_NUMBERS_BELOW or "e" in text else f"{text}e0"
 
 
 def _read_moment(kind: HopType, zone_name: str, stored: date | str) -> int | None:

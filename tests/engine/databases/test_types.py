@@ -96,6 +96,33 @@ def test_mysql_types(mariadb):
     ]
 
 
+@pytest.mark.parametrize(("type", "unsized"), [("MYSQL", ("BigNumber", 22, -1)), ("MARIADB", ("Number", -1, -1))])
+def test_mysql_floating_columns_have_the_sizes_that_hop_sees(mariadb, type, unsized):
+    mariadb.configure(type=type)
+    mariadb.sql("CREATE TABLE t (a double, b double(10,2), c double(20,4), d float(7,2))")
+    sizes = [
+        (each.type.value, each.length, each.precision) for each in mariadb.read("SELECT * FROM t").batch("Read").layout
+    ]
+    assert sizes == [unsized, ("Number", 8, 2), ("BigNumber", 16, 4), ("Number", 5, 2)]
+
+
+@pytest.mark.parametrize("count", [1, 40])
+def test_mysql_rounds_and_spells_a_number_as_it_does_for_hop(mariadb, count):
+    mariadb.sql("CREATE TABLE t (a int, b text)")
+    mariadb.run(grid("Rows", ["a:Number", "b:Number"], [["2.5", "3"]] * count), step("Write", "TableOutput", table="t"))
+    assert mariadb.sql("SELECT DISTINCT * FROM t") == [(3, "3.0")]
+
+
+def test_a_lenient_mysql_server_still_cuts_no_text(mariadb):
+    [(mode,)] = mariadb.sql("CREATE TABLE t (a char(2))", "SELECT @@GLOBAL.sql_mode")
+    mariadb.sql("SET GLOBAL sql_mode = ''")
+    try:
+        outcome = mariadb.run(grid("Rows", ["a"], [["long"]]), step("Write", "TableOutput", table="t"), succeeds=False)
+    finally:
+        mariadb.sql(f"SET GLOBAL sql_mode = '{mode}'")
+    assert "too long" in outcome.result.reason
+
+
 def test_mysql_timestamps_are_stored_in_the_connections_time_zone(mariadb):
     mariadb.configure({"EXTRA_OPTION_MYSQL.serverTimezone": "UTC"}, type="MYSQL")
     mariadb.sql("CREATE TABLE t (s datetime)")

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.engine.databases.fixtures import table_input
+from tests.engine.databases.fixtures import step, table_input
 from tests.engine.support import grid, pipeline, prepare, wait_until
 
 
@@ -79,3 +79,12 @@ def test_missing_or_surplus_parameters_are_named(sqlite):
     assert "No row came from 'Keys'" in sqlite.run(grid("Keys", ["a"], []), read, succeeds=False).result.reason
     surplus = sqlite.run(grid("Keys", ["a", "b"], [["x", "y"]]), read, succeeds=False)
     assert "1 ? marks, but 2 values" in surplus.result.reason
+
+
+def test_a_hop_gives_no_parameters_to_a_query_that_wants_none(sqlite):
+    assert sqlite.run(grid("First", ["a"], [["x"], ["y"]]), table_input("SELECT 1")).rows("Read") == [(1,)]
+
+
+def test_two_dashes_are_a_comment_in_a_mysql_script_but_can_subtract_in_a_query(mariadb):
+    fill = step("Fill", "ExecSql", sql="--it's first\nCREATE TABLE t AS SELECT 5 AS a;--done")
+    assert mariadb.run(fill, table_input("SELECT a--1 -- it's 6\nFROM t")).rows("Read") == [(6,)]
