@@ -36,6 +36,5 @@ def file_list_context(search: str = "", project: int | None = None) -> dict[str,
     return {
         "files": found[:_LISTED],
         "more_files": len(found) > _LISTED,
-        "several_projects": len({file.project_id for file in found}) > 1,
         "search": search,
     }

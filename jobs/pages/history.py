@@ -24,17 +24,21 @@ def _day_field(label: str) -> forms.DateField:
 
 class HistoryFilter(forms.Form):
     status = forms.ChoiceField(required=False, choices=[("", "Any status"), *Status.choices])
+    project = forms.IntegerField(required=False, min_value=1, max_value=2**62, widget=LongSelect)
     file = forms.CharField(required=False, strip=False, widget=LongSelect)
     schedule = forms.IntegerField(required=False, min_value=1, max_value=2**62, widget=LongSelect)
     since = _day_field("From")
     until = _day_field("To")
 
-    def with_choices(self) -> "HistoryFilter":
+    def with_choices(self, projects: list[tuple[int, str]]) -> "HistoryFilter":
         """A live update needs none. A file that has since been removed can still be the one asked for."""
         paths = {*DefinitionFile.objects.order_by().values_list("path", flat=True), self.data.get("file", "")}
         self.fields["file"].widget.choices = [(path, path or "Any file") for path in sorted({"", *paths})]
         schedules = Schedule.objects.order_by("name").values_list("id", "name")
         self.fields["schedule"].widget.choices = [("", "Any schedule"), *schedules]
+        self.fields["project"].widget.choices = [("", "Any project"), *projects]
+        if len(projects) < 2:
+            del self.fields["project"]
         return self
 
 

@@ -23,11 +23,12 @@ class QueueForm(forms.Form):
 @requires(Role.VIEWER)
 @require_safe
 def home(request: SignedInRequest) -> HttpResponse:
+    projects = list(Project.objects.values_list("id", "name"))
     context = {
         "overview": overview(),
-        "projects": list(Project.objects.values_list("id", "name")),
+        "projects": projects,
         "unsynced_projects": Project.objects.filter(repository__sync_error__gt="").values_list("id", "name"),
-        "filter": HistoryFilter(request.GET).with_choices(),
+        "filter": HistoryFilter(request.GET).with_choices(projects),
     }
     context |= file_list_context() | history_context(request.GET) | schedule_list_context(request.GET)
     return render(request, "home/page.html", context)

@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 from django.contrib.auth.models import AnonymousUser
 from django.http import HttpRequest
 from django.urls import reverse
+from django.utils.functional import SimpleLazyObject
 
 from jobs.access.roles import has_role, role_of
-from jobs.models import Role
+from jobs.models import Project, Role
 
 
 class Section(NamedTuple):
@@ -37,4 +38,6 @@ def frame(request: HttpRequest) -> dict[str, Any]:
         "sections": [section for section in SECTIONS if has_role(user, section.role)],
         "role": role_of(user),
         "acts_as": {role.value: has_role(user, role) for role in Role},
+        # Asked only by the templates that name a file's project.
+        "several_projects": SimpleLazyObject(lambda: Project.objects.count() > 1),
     }

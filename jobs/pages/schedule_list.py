@@ -49,7 +49,7 @@ def schedule_list_context(query: QueryDict) -> dict[str, Any]:
 
 def listed_schedules() -> QuerySet[Schedule]:
     file = DefinitionFile.objects.filter(project=OuterRef("project"), path=OuterRef("file"))
-    return Schedule.objects.annotate(file_is_gone=~Exists(file))
+    return Schedule.objects.select_related("project").annotate(file_is_gone=~Exists(file))
 
 
 def rows_of(schedules: Sequence[Schedule]) -> list[Row]:

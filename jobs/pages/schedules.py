@@ -20,7 +20,7 @@ from jobs.schedules.timing import preview
 @requires(Role.VIEWER)
 @require_safe
 def details(request: SignedInRequest, schedule_id: int, template: str = "schedules/page.html") -> HttpResponse:
-    schedule = get_object_or_404(listed_schedules().select_related("project"), pk=schedule_id)
+    schedule = get_object_or_404(listed_schedules(), pk=schedule_id)
     context = {
         "schedule": schedule,
         "schedule_rows": rows_of([schedule]),

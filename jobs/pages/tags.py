@@ -7,6 +7,8 @@ from django.templatetags.static import static
 from django.utils import timezone
 from django.utils.html import format_html
 
+from jobs.models import Project
+
 register = template.Library()
 
 
@@ -41,6 +43,12 @@ def moment(time: datetime | None) -> str:
         shown = f"{local.day} {local:%b %H:%M}" if local.year == today.year else f"{local.day} {local:%b %Y %H:%M}"
     whole = f"{local:%Y-%m-%d %H:%M:%S %Z}"
     return format_html('<time datetime="{}" title="{}">{}</time>', local.isoformat(), whole, shown)
+
+
+@register.filter
+def from_home(text: str, project: Project | None) -> str:
+    """Shortens the project's paths in it, which would fill a line that is clipped."""
+    return text.replace(f"{project.home}/", "") if project else text
 
 
 @register.filter

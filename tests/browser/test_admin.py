@@ -46,3 +46,17 @@ def test_the_rest_reference_works_from_the_service_alone(page, service):
     page.get_by_role("button", name="Execute").click()
     expect(page.locator(".live-responses-table")).to_contain_text("max_parallel")
     assert [url for url in fetched if not url.startswith((service.url, "data:"))] == []
+
+
+def test_a_form_is_sent_once_however_often_its_button_is_pressed(page):
+    page.goto("/projects/new/")
+    page.get_by_label("Git URL").fill("file:///slow")
+    unanswered = []
+    page.route("**/projects/new/", lambda route: unanswered.append(route))
+    page.evaluate("""async () => {
+        for (let press = 0; press < 3; press++) {
+            document.querySelector("main form").requestSubmit();
+            await new Promise((resume) => setTimeout(resume, 100));
+        }
+    }""")
+    assert len(unanswered) == 1

@@ -6,7 +6,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from lxml import html
 
-from jobs.models import AuditEntry, Job, Queue, Status
+from jobs.models import AuditEntry, Job, Project, Queue, Status
 
 HTMX = {"HX-Request": "true"}
 NOON = datetime(2026, 3, 10, 12, tzinfo=UTC)
@@ -98,3 +98,13 @@ def test_a_bad_max_in_parallel_changes_nothing(admin_client, number):
     reply = admin_client.post("/queue/", {"max_parallel": number}, headers=HTMX)
     assert reply.json()["detail"].startswith("Max in parallel")
     assert Queue.load().max_parallel == 1
+
+
+def test_with_several_projects_a_job_names_its_own_and_is_found_by_it(admin_client, make_job):
+    make_job()
+    assert "· sample" not in admin_client.get("/live/").text and "Any project" not in admin_client.get("/").text
+    other = Project.objects.create(name="finance")
+    job = make_job(Status.FAILED, project=other, reason=f"{other.home}/in.csv: No such file")
+    page = admin_client.get(f"/?project={other.pk}")
+    assert listed(page) == [job.pk]
+    assert f"#{job.pk} · finance" in page.text and ">in.csv: No such file" in page.text
