@@ -1,19 +1,14 @@
 # Needs two secrets in a file .env beside this one. docs/deployment.md says how to make it.
 name: hopcontrol
 
-x-environment: &environment
-  DATABASE_URL: postgres://hopcontrol:${POSTGRES_PASSWORD:?see docs/deployment.md}@postgres/hopcontrol
-  REDIS_URL: redis://redis:6379/0
-  HOPCONTROL_SECRET_KEY: ${HOPCONTROL_SECRET_KEY:?see docs/deployment.md}
-  HOPCONTROL_HEARTBEAT_FILE: /tmp/heartbeat
-  HOPCONTROL_URL: ${HOPCONTROL_URL:-}
-  HOPCONTROL_TRUSTED_PROXY: ${HOPCONTROL_TRUSTED_PROXY:-}
-  EMAIL_URL: ${EMAIL_URL:-}
-  TZ: ${TZ:-UTC}
-
 x-role: &role
   build: .
-  environment: *environment
+  env_file: .env
+  environment:
+    DATABASE_URL: postgres://hopcontrol:${POSTGRES_PASSWORD:?see docs/deployment.md}@postgres/hopcontrol
+    REDIS_URL: redis://redis:6379/0
+    HOPCONTROL_SECRET_KEY: ${HOPCONTROL_SECRET_KEY:?see docs/deployment.md}
+    HOPCONTROL_HEARTBEAT_FILE: /tmp/heartbeat
   # Holds each git project's ${PROJECT_HOME}, which all workers must share.
   volumes: [data:/var/lib/hopcontrol]
   depends_on:
@@ -33,10 +28,6 @@ services:
   web:
     <<: *role
     command: [hopcontrol, web, --host, 0.0.0.0]
-    environment:
-      <<: *environment
-      HOP_SERVER_USER: ${HOP_SERVER_USER:-}
-      HOP_SERVER_PASSWORD: ${HOP_SERVER_PASSWORD:-}
     ports: ["${HOPCONTROL_LISTEN:-127.0.0.1:8080}:8080"]
     healthcheck:
       test:
