@@ -57,8 +57,7 @@ def hop_server(home):
     """Yields its port. The login is cluster, cluster."""
     port = free_port()
     point_at(home, port, "cluster", "cluster")
-    arguments = [HOST, port, "-s", "HOP_COMPATIBILITY_SEND_RESULT_XML_WITH_FULL_STATUS=Y"]
-    with (home / "server.log").open("w") as log, _running("hop-server.sh", home, arguments, log) as process:
+    with (home / "server.log").open("w") as log, _running("hop-server.sh", home, [HOST, port], log) as process:
 
         def answers():
             assert process.poll() is None, (home / "server.log").read_text()

@@ -130,6 +130,16 @@ def test_rows_go_there_and_come_back_unchanged(home):
     assert outcome.result_rows == [(*row, str(home)) for row in run(home / "make.hpl").result_rows]
 
 
+@pytest.fixture
+def real_server_with_full_results(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("HOP_OPTIONS", "-DHOP_COMPATIBILITY_SEND_RESULT_XML_WITH_FULL_STATUS=Y")
+    with hop_server(tmp_path_factory.mktemp("hop-server")) as port:
+        yield port, "cluster", "cluster"
+
+
+@pytest.mark.parametrize(
+    "server", ["our_server", pytest.param("real_server_with_full_results", marks=needs_hop)], indirect=True
+)
 def test_a_workflow_gives_its_result_rows_back(home):
     make = save(home, "make.hpl", pipeline(ROWS, TO_RESULT))
     child = save(home, "child.hwf", workflow(START, call(make)))
@@ -191,6 +201,7 @@ def test_a_run_is_stopped_there_when_its_job_is_killed(server, start_service, tm
     point_at(home, *server)
     service = start_service("--project", home)
     number = service.started("endless.hpl", run_configuration="remote")
+    eventually(lambda: service.api("GET", f"jobs/{number}/executions/")["results"])
     eventually(lambda: any(copy["written"] for copy in service.snapshot(number)["transforms"]))
     hop_id = service.log(number).partition("knows it as ")[2].split()[0]
 
