@@ -66,7 +66,7 @@ class MetadataChange(Selection):
 
     def applied_to(self, field: Field) -> Field:
         if self.type not in (HopType.NONE, field.type):
-            field = retyped(field, self.type)
+            field = retyped(field, self.type).but(precision=field.reported_precision)
         return super().applied_to(self.formatted(field))
 
 
@@ -100,7 +100,11 @@ class SelectValues(BatchTransform[SelectValuesOptions]):
         for change in self.options.changes:
             position = layout.position(change.name)
             self._converted[position] = change.formatted(fields[position])
-            fields[position] = change.applied_to(fields[position]).but(origin=self.name)
+            changed = change.applied_to(fields[position]).but(origin=self.name)
+            if changed.type is not fields[position].type:
+                # Hop adds it anew, so if its name is taken, it is the one that gets a suffix.
+                changed = Layout([*fields[:position], *fields[position + 1 :], changed])[-1]
+            fields[position] = changed
         self._layout = Layout(fields)
 
     def process(self, batch: Batch) -> Batch:

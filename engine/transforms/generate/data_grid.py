@@ -1,10 +1,7 @@
-from dataclasses import replace
 from itertools import chain, repeat
-from typing import Any
 
 from engine.definitions.field_options import FieldOptions
-from engine.definitions.node import Node
-from engine.definitions.options import options, read_options, tag
+from engine.definitions.options import options, tag
 from engine.runtime.transform import Transform
 from engine.values.batch import Batch
 from engine.values.convert import parse_value
@@ -14,6 +11,8 @@ from engine.values.types import HopType, Value
 
 @options
 class GridField(FieldOptions):
+    length: int = 0
+    precision: int = 0
     set_empty_string: bool = False
 
     def to_field(self) -> Field:
@@ -26,12 +25,6 @@ class GridField(FieldOptions):
         return parse_value(text, self.to_field()) if text else None
 
 
-def _read_field(node: Node) -> GridField:
-    """In a file, a length or precision that is left out is 0, as in Hop."""
-    absent: dict[str, Any] = {name: 0 for name in ("length", "precision") if node.first(name) is None}
-    return replace(read_options(GridField, node), **absent)
-
-
 @options
 class GridLine:
     items: list[str] = tag("item", factory=list)
@@ -39,7 +32,7 @@ class GridLine:
 
 @options
 class DataGridOptions:
-    fields: list[GridField] = tag("fields/field", factory=list, parse=_read_field)
+    fields: list[GridField] = tag("fields/field", factory=list)
     lines: list[GridLine] = tag("data/line", factory=list)
 
 

@@ -11,6 +11,8 @@ from engine.values.types import HopType, Value, repeated
 
 @options
 class GeneratedField(FieldOptions):
+    length: int = 0
+    precision: int = 0
     value: str = tag("nullif", default="")
     set_empty_string: bool = False
 
@@ -36,7 +38,7 @@ class RowGenerator(Transform[RowGeneratorOptions]):
     title = "Generate rows"
 
     def open(self) -> None:
-        declared = [field for field in self.options.fields if field.type is not HopType.NONE or field.value]
+        declared = [field for field in self.options.fields if field.type is not HopType.NONE]
         self._fields = [field.to_field() for field in declared]
         self._values = [field.typed_value() for field in declared]
         if self.options.never_ending:

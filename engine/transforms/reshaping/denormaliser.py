@@ -123,6 +123,8 @@ class _Pivot(folds.Fold):
 
     def result(self, state: Sequence[pl.Series]) -> pl.Series:
         values = self._inner.result(state[1:])
+        if isinstance(self._inner, folds.Concatenation):
+            values = only(values, values != "")
         field = Field(self.field.name, HopType.INTEGER) if self._function is Function.COUNT_ALL else self._inner.subject
         values = convert(values, field, self.field.type)
         return nulls_as_zero(values, self.field.type) if self._null_is_zero else values

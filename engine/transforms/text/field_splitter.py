@@ -35,8 +35,6 @@ class FieldSplitter(BatchTransform[FieldSplitterOptions]):
         self._enclosure = self.resolve(self.options.enclosure)
         self._escape = self.resolve(self.options.escape_string)
         self._removes_enclosure = is_yes(self.variables.get("HOP_SPLIT_FIELDS_REMOVE_ENCLOSURE", ""))
-        if not self._delimiter:
-            raise HopError("No delimiter is set")
         if not self.options.parts:
             raise HopError("No fields are listed to split into")
 
@@ -51,8 +49,10 @@ class FieldSplitter(BatchTransform[FieldSplitterOptions]):
             added.append((field, part.parse(texts)))
         if self.options.keep_split_field:
             return batch.append(*added)
-        columns, position = list(batch.pairs()), batch.layout.position(self.options.source)
-        return Batch.of([*columns[:position], *added, *columns[position + 1 :]])
+        position, width = batch.layout.position(self.options.source), len(batch.layout) - 1
+        # Added last and then moved, so that a part whose name is taken is the one that gets a suffix.
+        output = batch.select(each for each in range(width + 1) if each != position).append(*added)
+        return output.select([*range(position), *range(width, len(output.layout)), *range(position, width)])
 
     def _split(self, texts: pl.Series) -> pl.Series:
         marks = [mark for mark in (self._enclosure, self._escape) if mark]
@@ -65,7 +65,7 @@ class FieldSplitter(BatchTransform[FieldSplitterOptions]):
         """A delimiter does not split after the escape string, or between enclosures."""
         delimiter, enclosure, escape = self._delimiter, self._enclosure, self._escape
         parts, carried = [], ""
-        for piece in text.split(delimiter):
+        for piece in text.split(delimiter) if delimiter else text:
             whole, carried = carried + piece, ""
             # With an enclosure set, Hop heeds the escape only in a piece that holds one.
             if escape and piece.endswith(escape) and enclosure in piece:

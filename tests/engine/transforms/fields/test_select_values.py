@@ -75,3 +75,14 @@ def test_a_lazily_read_date_can_be_given_another_mask(tmp_path):
     )
     change = transform("It", "SelectValues", fields={"meta": {"name": "day", "conversion_mask": "d MMM yy"}})
     assert run(pipeline(source, change)).batch("It").text("day").to_list() == ["5 Mar 24"]
+
+
+def test_a_converted_field_whose_new_name_is_taken_gets_the_suffix():
+    outcome = select(["b", "a"], [["1", "x"]], meta={"name": "b", "rename": "a", "type": "Integer"})
+    assert (outcome.names("It"), outcome.rows("It")) == (["a_1", "a"], [(1, "x")])
+
+
+def test_the_precision_declared_for_a_text_does_not_round_the_number_that_it_becomes():
+    text = {"name": "v", "type": "String", "length": 4, "precision": 0}
+    outcome = select([text], [["1.5"]], meta={"name": "v", "type": "Number", "length": -2, "precision": -2})
+    assert outcome.text("It") == [(" 0001.50",)]

@@ -62,3 +62,8 @@ def test_only_the_values_of_a_targets_key_are_converted_to_its_type():
 def test_a_date_cannot_be_summed():
     options = {"key_field": "k", "fields": {"field": target("a", "SUM", "Date")}}
     assert "cannot hold the aggregate SUM" in failure_of("Denormaliser", Rows("k v", [("a", "1")]), **options)
+
+
+def test_the_sum_of_texts_joins_them_and_is_null_without_any():
+    targets = target("a", "SUM", "String"), target("b", "SUM", "String")
+    assert pivoted([(1, "a", "x"), (1, "a", "y")], *targets, fields="g:Integer k v") == [(1, "xy", None)]

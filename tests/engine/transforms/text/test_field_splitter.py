@@ -5,8 +5,10 @@ from tests.engine.support import grid, pipeline, run, transform
 TWO = [{"name": "a", "type": "String"}, {"name": "b", "type": "String"}]
 
 
-def split(texts, parts=TWO, *, properties=None, succeeds=True, **options):
-    step = transform("Split", "FieldSplitter", splitfield="text", delimiter=",", fields={"field": parts}, **options)
+def split(texts, parts=TWO, *, properties=None, succeeds=True, delimiter=",", **options):
+    step = transform(
+        "Split", "FieldSplitter", splitfield="text", delimiter=delimiter, fields={"field": parts}, **options
+    )
     source = grid("In", ["text", "last"], [[text, "z"] for text in texts])
     return run(pipeline(source, step), properties=properties, succeeds=succeeds)
 
@@ -14,6 +16,16 @@ def split(texts, parts=TWO, *, properties=None, succeeds=True, **options):
 def test_parts_take_the_place_of_the_field():
     parts = [{"name": "a", "type": "Integer", "ifnull": "0"}, {"name": "b", "type": "String", "trimtype": "both"}]
     assert split(["1, x ,extra", ",", None], parts).rows("Split") == [(1, "x", "z"), (0, None, "z"), (0, None, "z")]
+
+
+def test_a_part_whose_name_is_taken_gets_the_suffix():
+    outcome = split(["1,2"], [{"name": "text"}, {"name": "last"}])
+    assert (outcome.names("Split"), outcome.rows("Split")) == (["text", "last_1", "last"], [("1", "2", "z")])
+
+
+def test_without_a_delimiter_each_letter_is_a_part():
+    assert split(["xyz"], delimiter="").rows("Split") == [("x", "y", "z")]
+    assert split(["x'y'"], delimiter="", enclosure="'").rows("Split") == [("x", "'y'", "z")]
 
 
 def test_the_field_can_be_kept():
