@@ -10,12 +10,11 @@ from engine.transforms.joins.inputs import first_batch
 from engine.transforms.joins.layouts import fitted_by_name, require_same_fields, side_by_side, union
 from engine.transforms.joins.matching import Matches, Side, match
 from engine.transforms.joins.pairings import in_step
-from engine.transforms.routing.plain_text import plain_text
 from engine.values.batch import Batch
 from engine.values.compare import sort_key
-from engine.values.convert import convert
 from engine.values.field import Field, Layout
-from engine.values.rowwise import map_distinct, only
+from engine.values.java_text import java_text
+from engine.values.rowwise import map_texts, only
 from engine.values.types import HopType
 
 
@@ -115,19 +114,7 @@ class MergeRows(Transform[MergeRowsOptions]):
 
 def _as_json(column: pl.Series, field: Field) -> pl.Series:
     """As Hop writes it, which for a date is Java's own text without quotes."""
-    if field.type is HopType.STRING:
-        text = map_distinct(lambda value: None if value is None else _quoted(value), column, field.type, field.type)
-    elif field.type is HopType.DATE:
-        text = convert(
-            column, Field("", field.type, mask="EEE MMM dd HH:mm:ss zzz yyyy", date_locale="en_US"), HopType.STRING
-        )
-    elif field.type is HopType.TIMESTAMP:
-        text = convert(column, Field("", field.type, mask="yyyy-MM-dd HH:mm:ss.SSSSSSSSS"), HopType.STRING)
-        text = text.str.replace(r"0{1,8}$", "")
-    elif field.type in (HopType.BOOLEAN, HopType.BIG_NUMBER):
-        text = column.cast(pl.String)
-    else:
-        text = plain_text(column, field)
+    text = map_texts(_quoted, column) if field.type is HopType.STRING else java_text(column, field.type)
     return text.fill_null("null")
 
 
