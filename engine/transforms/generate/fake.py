@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from functools import cache, partial
 from typing import Any
 
 from engine.definitions.options import options, tag
@@ -56,10 +57,9 @@ class Fake(BatchTransform[FakeOptions]):
     def open(self) -> None:
         library = require("faker", "fake")
         locale = _nearest_locale(self.resolve(self.options.locale), library.config.AVAILABLE_LOCALES)
-        # Not every locale knows every topic, and then English stands in, as it does in Hop.
-        self._fakers = [library.Factory.create(name, use_weighting=False) for name in dict.fromkeys((locale, "en_US"))]
-        for faker in self._fakers:
-            faker.seed_instance()
+        # Not every locale knows every topic. English then stands in, as it does in Hop, and Brazil for its tax numbers.
+        self._locales = locale, "en_US", "pt_BR"
+        self._faker = cache(partial(_new_faker, library))
         self._fields = [
             (Field(field.name, topic.type), topic, *self._tried(field, topic))
             for field in self.options.fields
@@ -78,7 +78,7 @@ class Fake(BatchTransform[FakeOptions]):
     def _tried(self, field: FakeField, topic: Topic) -> tuple[Any, list[str]]:
         """The first faker that can make the topic, and the arguments."""
         arguments = [self.resolve(argument) for argument in field.arguments]
-        for faker in self._fakers:
+        for faker in map(self._faker, self._locales):
             try:
                 topic.make(faker, *arguments)
             except AttributeError:
@@ -87,6 +87,12 @@ class Fake(BatchTransform[FakeOptions]):
                 break
             return faker, arguments
         raise HopError(f"Field '{field.name}': {field.type}.{field.topic} cannot be made of ({', '.join(arguments)})")
+
+
+def _new_faker(library: Any, locale: str) -> Any:
+    faker = library.Factory.create(locale, use_weighting=False)
+    faker.seed_instance()
+    return faker
 
 
 def _nearest_locale(name: str, available: list[str]) -> str:

@@ -47,9 +47,14 @@ def test_every_topic_without_arguments_gives_a_value(locale):
     assert None not in row
 
 
+def test_brazils_tax_numbers_are_known_in_any_locale():
+    ((number,),) = run(faking(field("cpf.valid"), rows=1)).rows("It")
+    assert re.fullmatch(r"\d{3}\.\d{3}\.\d{3}-\d\d", number)
+
+
 def test_an_unknown_topic_is_refused_by_name():
-    with pytest.raises(UnsupportedError, match=r"the topic Yoda\.quote"):
-        run(faking(field("Yoda.quote")))
+    with pytest.raises(UnsupportedError, match=r"the topic Yoda\.height"):
+        run(faking(field("Yoda.height")))
 
 
 def test_an_argument_that_does_not_fit_is_named():
