@@ -9,14 +9,25 @@ from functools import partial
 from engine.errors import UnsupportedError
 from engine.expressions.formula.cells import Cell, Error, Failure, Function, compare
 from engine.expressions.formula.date_functions import DATE_FUNCTIONS
+from engine.expressions.formula.engineering_functions import ENGINEERING_FUNCTIONS
+from engine.expressions.formula.finance_functions import FINANCE_FUNCTIONS
 from engine.expressions.formula.logic_functions import LOGIC_FUNCTIONS
 from engine.expressions.formula.math_functions import MATH_FUNCTIONS, divide, multiply, power
+from engine.expressions.formula.statistical_functions import STATISTICAL_FUNCTIONS
 from engine.expressions.formula.text_functions import TEXT_FUNCTIONS
 from engine.expressions.grammar import Syntax, branches, word
 
 Evaluator = Callable[[Sequence[Cell]], Cell]
 
-FUNCTIONS = DATE_FUNCTIONS | LOGIC_FUNCTIONS | MATH_FUNCTIONS | TEXT_FUNCTIONS
+FUNCTIONS = {
+    **DATE_FUNCTIONS,
+    **ENGINEERING_FUNCTIONS,
+    **FINANCE_FUNCTIONS,
+    **LOGIC_FUNCTIONS,
+    **MATH_FUNCTIONS,
+    **STATISTICAL_FUNCTIONS,
+    **TEXT_FUNCTIONS,
+}
 COMPARISONS = {
     "=": operator.eq,
     "<>": operator.ne,

@@ -39,7 +39,11 @@ def _formatted_number(number: float, mask: str) -> str:
     # Each comma after the last digit divides by a thousand.
     mask, thousands = re.subn(r"(?<=[0#,]),(?!,*[0#])", "", mask)
     field = Field("TEXT", HopType.NUMBER, mask=mask, rounding="half_up")
-    text = number_mask(field).format(as_decimal(number).scaleb(-3 * thousands))
+    try:
+        text = number_mask(field).format(as_decimal(number).scaleb(-3 * thousands))
+    except DefinitionError:
+        # Apache POI shows the number as it is, such as for the #.##0,00 of other countries.
+        return number_text(number)
     return re.sub(r"(?<=\d)E(?=\d)", "E+", text)
 
 

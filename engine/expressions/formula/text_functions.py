@@ -89,6 +89,12 @@ def _value(cell: Cell) -> float:
     return number / 100 if found[4] else number
 
 
+def _number_value(text: str, decimal: str = "", group: str = "") -> float:
+    whole, point, fraction = text.replace(" ", "").rstrip("%").partition(decimal[:1] or locale().decimal)
+    digits = whole.replace(group[:1] or locale().group, "") + "." * bool(point) + fraction
+    return as_number(digits or "0") / 100 ** text.count("%")
+
+
 def _text(cell: Cell, excel_format: str) -> str:
     if isinstance(cell, bool):
         return as_text(cell)
@@ -114,6 +120,7 @@ TEXT_FUNCTIONS = {
     "LEN": Function("t", utf16_length_value),
     "LOWER": Function("t", str.lower),
     "MID": Function("tii", _middle),
+    "NUMBERVALUE": Function("t|tt", _number_value),
     "PROPER": Function("t", lambda text: re.sub(r"[^\W\d_]+", lambda w: w[0][0].upper() + w[0][1:].lower(), text)),
     "REPLACE": Function("tiit", _replace),
     "REPT": Function("ti", _repeat),
