@@ -14,6 +14,7 @@ from engine.expressions.java.typing_rules import present
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|([0-3]?[0-7]?[0-7])|(.))")
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", '"': '"', "'": "'", "\\": "\\"}
 _CLASS_PATH = re.compile(r"([a-z]\w*\.)+[A-Z]\w*")
+_CONSTANT_PATH = re.compile(r"(\w+\.)*[A-Z]\w*\.[A-Z\d_]+")
 
 
 def read_java(text: str) -> Syntax:
@@ -21,6 +22,8 @@ def read_java(text: str) -> Syntax:
     syntax = parse(__package__, text, "the Java expression")
     methods = _methods({})
     for node in syntax.iter_subtrees():
+        if _CONSTANT_PATH.fullmatch(_path(node)) and without_package(_path(node)) not in CONSTANTS:
+            raise UnsupportedError(f"Java's {_path(node)} in an expression")
         static = _static_name(node)
         if not static or static in methods:
             continue
@@ -55,6 +58,8 @@ class Compiler:
                 return operators.cast(name.strip("() \t\r\n"), self.term(parts[0]))
             case "choice":
                 return operators.choice(*map(self.term, parts))
+            case "array":
+                return operators.array(without_package(name), [*map(self.term, parts)])
             case "item":
                 return _call("[]", [Method("String", ("String[]", "int"), _item)], [*map(self.term, parts)])
         arguments = [*map(self.term, branches(parts[-1]))]

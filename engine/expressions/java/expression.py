@@ -22,6 +22,7 @@ _TYPES: dict[HopType, tuple[str, type]] = {
     HopType.NUMBER: ("Double", float),
     HopType.BIG_NUMBER: ("BigDecimal", Decimal),
     HopType.BOOLEAN: ("Boolean", bool),
+    HopType.BINARY: ("byte[]", bytes),
     HopType.DATE: ("Date", JavaDate),
     HopType.TIMESTAMP: ("Timestamp", JavaDate),
 }

@@ -7,28 +7,31 @@ constructor. A parameter may be `[optional]`, repeated`...`, nullable`?`, or `on
 import math
 import os
 import re
+import sys
 import uuid
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import partial
 from itertools import product
 from typing import Any
 
+from engine.expressions.java.codec_methods import CODEC_CONSTANTS, CODEC_METHODS
+from engine.expressions.java.date_methods import DATE_CONSTANTS, DATE_METHODS
 from engine.expressions.java.number_methods import NUMBER_METHODS, ROUNDING_MODES
 from engine.expressions.java.string_methods import STRING_METHODS
-from engine.expressions.java.typing_rules import JavaDate, fits
+from engine.expressions.java.typing_rules import fits
 from engine.expressions.java_format import to_string
-from engine.values.convert import convert_value
 from engine.values.field import Field
-from engine.values.moments import now_ms, to_datetime
 from engine.values.number_mask import number_mask
 from engine.values.types import HopType
 
 _SIGNATURE = re.compile(r"(\S+) (\w+)([.#])(\w+)\((.*)\)")
 _PACKAGES = re.compile(
-    r"^(java\.(lang|util|math|text|sql)|org\.apache\.commons\.lang3?|org\.apache\.hop\.pipeline\.[\w.]+\.function)\."
+    r"^(java\.(lang|util(\.regex|\.concurrent)?|math|text|sql|net|nio\.charset)"
+    r"|org\.apache\.commons\.(lang3?(\.time)?|codec\.digest)|org\.apache\.hop\.(core|pipeline\.[\w.]+\.function))"
+    r"\.(?=[A-Z])"
 )
+_LOCALES = {"ROOT": "en_US", "US": "en_US", "UK": "en_GB", "ENGLISH": "en", "FRENCH": "fr", "GERMAN": "de"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,17 +56,7 @@ def _equals(left: Any, right: Any) -> bool:
     return type(left) is type(right) and (str(left) == str(right) if isinstance(left, Decimal) else left == right)
 
 
-def _format_date(mask: str, date: JavaDate) -> str:
-    return convert_value(date.milliseconds, Field("date", HopType.DATE, mask=mask), HopType.STRING)
-
-
-def _parse_date(mask: str, text: str) -> JavaDate:
-    if not text:
-        raise ValueError("an empty text is no date")
-    return JavaDate(convert_value(text, Field("date", mask=mask, lenient_dates=True), HopType.DATE))
-
-
-# A format is held as its mask, and a UUID as its text.
+# A number format is held as its mask, and a UUID and a locale as their texts.
 _OTHER_METHODS: dict[str, Callable[..., Any]] = {
     # So `id.equals(7)` is false for an Integer field, which is a Long.
     "boolean Long#equals(Integer?)": lambda *_: False,
@@ -77,24 +70,13 @@ _OTHER_METHODS: dict[str, Callable[..., Any]] = {
         fallback if value is None else to_string(value)
     ),
     "String System.getenv(String)": os.environ.get,
-    "long System.currentTimeMillis()": now_ms,
     "String System.lineSeparator()": lambda: "\n",
     "UUID UUID.randomUUID()": lambda: str(uuid.uuid4()),
-    "Date Date.new()": lambda: JavaDate(now_ms()),
-    "Date Date.new(long)": JavaDate,
-    "Timestamp Timestamp.new(long)": partial(JavaDate, is_timestamp=True),
-    "long Date#getTime()": lambda date: date.milliseconds,
-    "boolean Date#before(Date)": JavaDate.__lt__,
-    "boolean Date#after(Date)": JavaDate.__gt__,
-    "int Date#getYear()": lambda date: to_datetime(date.milliseconds).year - 1900,
-    "int Date#getMonth()": lambda date: to_datetime(date.milliseconds).month - 1,
-    "int Date#getDate()": lambda date: to_datetime(date.milliseconds).day,
-    "int Date#getDay()": lambda date: to_datetime(date.milliseconds).isoweekday() % 7,
-    "int Date#getHours()": lambda date: to_datetime(date.milliseconds).hour,
-    "int Date#getMinutes()": lambda date: to_datetime(date.milliseconds).minute,
-    "SimpleDateFormat SimpleDateFormat.new(String)": str,
-    "String SimpleDateFormat#format(Date)": _format_date,
-    "Date SimpleDateFormat#parse(String)": _parse_date,
+    "Locale Locale.new(String [String])": lambda *parts: "_".join(parts),
+    "Locale Locale.forLanguageTag(String)": lambda tag: tag.replace("-", "_"),
+    "List Arrays.asList(String[])": list,
+    "List Arrays.asList(String?...)": lambda *items: list(items),
+    "boolean List#contains(String?)": list.__contains__,
     "DecimalFormat DecimalFormat.new(String)": str,
     "String DecimalFormat#format(long|double|BigDecimal)": lambda mask, number: number_mask(
         Field("number", HopType.NUMBER, mask=mask)
@@ -114,10 +96,14 @@ CONSTANTS: dict[str, tuple[str, Any]] = {
     "Long.MAX_VALUE": ("long", 2**63 - 1),
     "Long.MIN_VALUE": ("long", -(2**63)),
     "Double.NaN": ("double", math.nan),
+    "Double.MAX_VALUE": ("double", sys.float_info.max),
     "StringUtils.EMPTY": ("String", ""),
     **{f"BigDecimal.{name}": ("BigDecimal", Decimal(n)) for name, n in (("ZERO", 0), ("ONE", 1), ("TEN", 10))},
     **{f"BigDecimal.ROUND_{name}": ("int", number) for number, name in enumerate(ROUNDING_MODES)},
     **{f"RoundingMode.{name}": ("RoundingMode", mode) for name, mode in ROUNDING_MODES.items()},
+    **{f"Locale.{constant}": ("Locale", name) for constant, name in _LOCALES.items()},
+    **CODEC_CONSTANTS,
+    **DATE_CONSTANTS,
 }
 
 
@@ -143,4 +129,4 @@ def _parameter_lists(declared: list[str]) -> Iterator[tuple[str, ...]]:
     yield from product(*(parameter.split("|") for parameter in declared))
 
 
-METHODS = index_methods(STRING_METHODS | NUMBER_METHODS | _OTHER_METHODS)
+METHODS = index_methods(STRING_METHODS | NUMBER_METHODS | DATE_METHODS | CODEC_METHODS | _OTHER_METHODS)

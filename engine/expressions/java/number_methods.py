@@ -77,6 +77,12 @@ def _divide(left: Decimal, right: Decimal, places: int, mode: str | int) -> Deci
     return _set_scale(_ROUNDING.divide(left, right), places, mode)
 
 
+def _power(number: Decimal, exponent: int) -> Decimal:
+    if exponent < 0:
+        raise RowError(f"a BigDecimal has no power of {exponent}")
+    return _EXACT.power(number, exponent) if exponent else Decimal(1)
+
+
 def _of_each_kind(kind: str) -> dict[str, Callable[..., Any]]:
     return {
         f"{kind} Math.abs({kind})": abs,
@@ -105,6 +111,8 @@ NUMBER_METHODS: dict[str, Callable[..., Any]] = {
     **{f"double Math.{name}(double)": partial(_or_nan, getattr(math, name)) for name in _PLAIN},
     "double Math.pow(double double)": partial(_or_nan, math.pow),
     "double Math.atan2(double double)": math.atan2,
+    "double Math.hypot(double double)": math.hypot,
+    "int Math.toIntExact(long)": lambda number: checked(number, "int"),
     "double Math.floor(double)": partial(_to_integral, math.floor),
     "double Math.ceil(double)": partial(_to_integral, math.ceil),
     "double Math.rint(double)": partial(_to_integral, round),
@@ -126,6 +134,10 @@ NUMBER_METHODS: dict[str, Callable[..., Any]] = {
     **{f"int {box}#compareTo({box})": _compare for box in (*_BOXES, "Date")},
     "boolean Double#isNaN()": math.isnan,
     "boolean Double.isNaN(double)": math.isnan,
+    "boolean Double#isInfinite()": math.isinf,
+    "boolean Double.isInfinite(double)": math.isinf,
+    "String Integer.toHexString(int)": lambda number: f"{number % 2**32:x}",
+    "String Long.toHexString(long)": lambda number: f"{number % 2**64:x}",
     "boolean Boolean#booleanValue()": bool,
     **{f"Boolean Boolean.{maker}(boolean)": bool for maker in ("new", "valueOf")},
     **{
@@ -144,6 +156,11 @@ NUMBER_METHODS: dict[str, Callable[..., Any]] = {
         a, b, -a.as_tuple().exponent, mode
     ),
     "BigDecimal BigDecimal#setScale(int [RoundingMode|int])": _set_scale,
+    "BigDecimal BigDecimal#remainder(BigDecimal)": _EXACT.remainder,
+    "BigDecimal BigDecimal#pow(int)": _power,
+    "BigDecimal BigDecimal#max(BigDecimal)": max,
+    "BigDecimal BigDecimal#min(BigDecimal)": min,
+    "int BigDecimal#scale()": lambda number: -number.as_tuple().exponent,
     "BigDecimal BigDecimal#negate()": _EXACT.minus,
     "BigDecimal BigDecimal#abs()": _EXACT.abs,
     "BigDecimal BigDecimal#stripTrailingZeros()": _EXACT.normalize,

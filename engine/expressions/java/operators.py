@@ -81,6 +81,12 @@ def cast(kind: str, term: Term) -> Term:
     return Term(kind, term.as_type(kind))
 
 
+def array(kind: str, items: list[Term]) -> Term:
+    if misfit := next((item for item in items if not rules.fits(item.type, kind)), None):
+        raise DefinitionError(f"an array of {kind} cannot hold a {misfit.type}")
+    return Term(f"{kind}[]", lambda row: [item.evaluate(row) for item in items])
+
+
 def _condition(term: Term) -> Evaluator:
     if primitive(term.type) != "boolean":
         raise DefinitionError(f"a condition should be boolean, not {term.type}")

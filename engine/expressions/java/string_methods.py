@@ -61,6 +61,15 @@ def _strip_accents(text: str) -> str:
     return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text)).translate(_STROKED)
 
 
+def _with_turkish_i(text: str, locale_name: str, old: str, new: str) -> str:
+    return text.translate(str.maketrans(old, new)) if locale_name.partition("_")[0] in ("tr", "az") else text
+
+
+def _between(text: str, opening: str, closing: str) -> str | None:
+    found = re.search(f"{re.escape(opening)}(.*?){re.escape(closing)}", text, re.DOTALL)
+    return found[1] if found else None
+
+
 def _null_safe(compute: Callable[..., Any], if_null: Any) -> Callable[..., Any]:
     return lambda *arguments: if_null if None in arguments else compute(*arguments)
 
@@ -92,6 +101,7 @@ _NULL_FOR_NULL: dict[str, Callable[..., Any]] = {
     "substringAfter(String? String)": lambda text, mark: text.partition(mark)[2] if mark else text,
     "substringBeforeLast(String? String?)": lambda text, mark: text.rsplit(mark, 1)[0] if mark else text,
     "substringAfterLast(String? String?)": lambda text, mark: "".join(text.rsplit(mark, 1)[1:]) if mark else "",
+    "substringBetween(String? String String)": _between,
     "remove(String? String|char)": lambda text, part: text.replace(part, ""),
     "removeStart(String? String)": str.removeprefix,
     "removeEnd(String? String)": str.removesuffix,
@@ -114,12 +124,17 @@ STRING_METHODS: dict[str, Callable[..., Any]] = {
     "int String#hashCode()": lambda text: java_hash_value(text, Field("text")),
     "String String#toUpperCase()": str.upper,
     "String String#toLowerCase()": str.lower,
+    "String String#toUpperCase(Locale)": lambda text, name: _with_turkish_i(text, name, "iı", "İI").upper(),
+    "String String#toLowerCase(Locale)": lambda text, name: _with_turkish_i(text, name, "İI", "iı").lower(),
     "String String#trim()": lambda text: text.strip(CONTROLS_AND_SPACE),
     "String String#strip()": lambda text: text.strip(WHITESPACE),
+    "String String#stripLeading()": lambda text: text.lstrip(WHITESPACE),
+    "String String#stripTrailing()": lambda text: text.rstrip(WHITESPACE),
     "String String#concat(String)": str.__add__,
     "String String#repeat(int)": str.__mul__,
     "String String#replace(String|char String|char)": str.replace,
     "boolean String#matches(String)": lambda text, pattern: bool(compile_pattern(pattern).fullmatch(text)),
+    "boolean Pattern.matches(String String)": lambda pattern, text: bool(compile_pattern(pattern).fullmatch(text)),
     "String String#replaceAll(String String)": lambda text, old, new: java_regex.replace(
         compile_pattern(old), text, new
     ),
@@ -129,8 +144,11 @@ STRING_METHODS: dict[str, Callable[..., Any]] = {
     "String[] String#split(String [int])": lambda text, by, limit=0: java_regex.split(compile_pattern(by), text, limit),
     "String String.new(String)": str,
     "String String.valueOf(Object?)": to_string,
-    "String String.join(String String[])": str.join,
+    "String String.join(String String[])": lambda separator, parts: separator.join(map(to_string, parts)),
     "String String.join(String String?...)": lambda separator, *parts: separator.join(map(to_string, parts)),
+    "String String.format(String Object[]|String[])": java_format,
+    "String String.format(Locale String Object[]|String[])": lambda name, *given: java_format(*given, locale_name=name),
+    "String String.format(Locale String Object?...)": lambda name, form, *values: java_format(form, values, name),
     "String String.format(String Object?...)": lambda template, *values: java_format(template, values),
     # No expression can use a builder twice, so a text serves as one.
     "StringBuilder StringBuilder.new([String])": str,
@@ -139,9 +157,11 @@ STRING_METHODS: dict[str, Callable[..., Any]] = {
     "StringBuilder StringBuilder#reverse()": lambda text: text[::-1],
     "boolean Character.isDigit(char)": str.isdecimal,
     "boolean Character.isLetter(char)": str.isalpha,
+    "String Character.toString(char)": str,
     "char Character.toUpperCase(char)": lambda letter: letter.upper()[0],
     "char Character.toLowerCase(char)": lambda letter: letter.lower()[0],
     "String HopFunctions.nvl(String? String?)": lambda text, fallback: text or fallback,
+    "String Const.NVL(String? String?)": lambda text, fallback: text or fallback,
     "boolean StringUtils.isEmpty(String?)": lambda text: not text,
     "boolean StringUtils.isNotEmpty(String?)": bool,
     "boolean StringUtils.isBlank(String?)": _is_blank,

@@ -11,6 +11,7 @@ import polars as pl
 from engine.errors import HopError
 from engine.expressions.javascript.file_services import file_services
 from engine.expressions.javascript.java_services import JAVA_SERVICES
+from engine.expressions.javascript.library_services import LIBRARY_SERVICES
 from engine.expressions.javascript.source import for_v8
 from engine.expressions.javascript.v8 import Services
 from engine.expressions.javascript.wire import KnownFields
@@ -47,6 +48,7 @@ class RunServices:
         files = file_services(participant.context.project.locate)
         return {
             **JAVA_SERVICES,
+            **LIBRARY_SERVICES,
             **files,
             "scriptFile": lambda name: for_v8(files["scriptFile"](name)),
             "variable": lambda height, name: self._owner(height).variables.get(name),
@@ -56,6 +58,7 @@ class RunServices:
             "setVariable": self._set_variable,
             "property": participant.variables.get,
             "setProperty": lambda name, value: self._set_variable(name, value, "s"),
+            "id": lambda height: self._owner(height).id,
             "name": lambda height: self._owner(height).name,
             "kind": lambda height: self._runs[height].kind if height < len(self._runs) else None,
             "filename": lambda height: str(participant.locate(uri)) if (uri := self._runs[height].uri) else None,

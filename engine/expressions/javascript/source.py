@@ -3,10 +3,13 @@
 import re
 from collections.abc import Iterator
 
-JAVA_CLASSES = frozenset(
+from engine.expressions.javascript.library_services import LENT_CLASSES, has_member
+
+JAVA_CLASSES = frozenset(LENT_CLASSES) | frozenset(
     f"{package}.{name}"
     for package, names in {
         "java.lang": "Boolean Double Integer Long Math String StringBuffer StringBuilder System Thread",
+        "java.security": "MessageDigest",
         "java.sql": "Timestamp",
         "java.text": "DecimalFormat SimpleDateFormat",
         "java.time": "LocalDate",
@@ -25,26 +28,37 @@ _NOT_CODE = re.compile(
 )
 _JAVA_NAME = re.compile(
     r"(?<![\w$.])(?:(?:Packages\.)?(?P<class>(?:javax?|(?:org|com|net|edu)\.[a-z]\w*)(?:\.[a-z]\w*)+\.[A-Z]\w*)"
+    r"(?:\.(?P<member>\w+))?"
     r"|Packages\.(?P<other>(?!java\b)[\w.]+)|(?P<bridge>JavaImporter|JavaAdapter|XMLList|XML)(?=\s*\())"
 )
 _XML_LITERAL = re.compile(r"(?:[=(,]|\breturn)\s*<[A-Za-z_{>]")
 _LANDMARK = re.compile(r"[(){}]|(?<![\w$.])(?:(?:let|const)(?=\s+[\w$\[{])|for\s+each\s*\(\s*(?:\w+\s+)?[\w$]+\s+in\b)")
+_WHOLE_ROWS = re.compile(r"(?<![\w$.])(?:row|createRowCopy|LoadScriptFile)(?![\w$])|\bputRow\b")
 _INDIRECT = re.compile(r"\b(?:eval|Function|this|globalThis|LoadScriptFile)\b")
 _UNBOXING_CALL = re.compile(r"(?<![\w$.])(?:upper|lower|[lr]?trim|parseInt|parseFloat|Number|String|Math\.\w+)\s*\($")
 _ARITHMETIC = tuple("+-*/%<>")
 
 
 def refusals(script: str) -> Iterator[str]:
-    named = {found[found.lastgroup or 0]: found.lastgroup for found in _JAVA_NAME.finditer(_code_only(script))}
-    for name, kind in named.items():
-        if name not in JAVA_CLASSES:
-            yield f"Rhino's {name} in a script" if kind == "bridge" else f"the Java class {name} in a script"
+    yield from dict.fromkeys(filter(None, map(_refusal, _JAVA_NAME.finditer(_code_only(script)))))
     if _XML_LITERAL.search(_with_marks(script)):
         yield "an XML literal (E4X) in a script"
 
 
-def mentions(script: str, *names: str) -> bool:
-    return bool(re.search(rf"(?<![\w$.])(?:{'|'.join(names)})(?![\w$])", _code_only(script)))
+def _refusal(found: re.Match[str]) -> str | None:
+    name, member = found["class"] or found["other"], found["member"]
+    if found["bridge"]:
+        return f"Rhino's {found['bridge']} in a script"
+    if name not in JAVA_CLASSES:
+        return f"the Java class {name} in a script"
+    if name in LENT_CLASSES and member and not has_member(name, member):
+        return f"Java's {name}.{member} in a script"
+    return None
+
+
+def uses_whole_rows(script: str) -> bool:
+    """Whether it may read `row` or put rows of its own, also in a file that it loads."""
+    return bool(_WHOLE_ROWS.search(_code_only(script)))
 
 
 def needs_box(script: str, name: str) -> bool:
@@ -66,10 +80,10 @@ def _unboxes(before: str, after: str) -> bool:
 
 
 def for_v8(script: str) -> str:
-    """Rhino has `for each`, and its outermost `let` and `const` are variables that last like those of `var`."""
-    pieces, done, depth = [], 0, 0
+    """Rhino has `for each`, and its `const` and outermost `let` are variables that last like those of `var`."""
+    code, pieces, done, depth = _code_only(script), [], 0, 0
     loops: list[int] = []
-    for found in _LANDMARK.finditer(_code_only(script)):
+    for found in _LANDMARK.finditer(code):
         text = found[0]
         if text in "({":
             depth += 1
@@ -82,7 +96,7 @@ def for_v8(script: str) -> str:
             loops.append(depth)
             depth += 1
             text = text.replace("each", "", 1).removesuffix("in") + "of __hop.valuesOf("
-        elif depth == 0:
+        elif depth == 0 or (text == "const" and not code[: found.start()].rstrip().endswith("(")):
             text = "var"
         pieces += [script[done : found.start()], text]
         done = found.end()

@@ -67,9 +67,7 @@ class ScriptValues(BatchTransform[ScriptValuesOptions]):
     def open(self) -> None:
         if not any(script.role is Role.EACH_ROW for script in self.options.scripts):
             raise HopError("No script is marked as the transform script")
-        self._whole_rows = any(
-            source.mentions(script.text, "row", "putRow", "createRowCopy") for script in self.options.scripts
-        )
+        self._whole_rows = any(source.uses_whole_rows(script.text) for script in self.options.scripts)
 
     def prepare(self, layout: Layout) -> None:
         fields = list(layout)

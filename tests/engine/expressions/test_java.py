@@ -60,6 +60,18 @@ def shown(text):
         ('new java.text.SimpleDateFormat("yyyy MMM").format(new java.util.Date(d.getTime() + 86400000L))', "2024 Mar"),
         (f"{UTILS}.stripAccents(s) + {UTILS}.leftPad(\"1\", 3, '0') + {UTILS}.isBlank(none)", " Ab e,c001true"),
         ('nvl(none, System.getProperty("who")) /* comment */', "me"),
+        (
+            'String.format(java.util.Locale.GERMAN, "%,.1f %s %b", new Object[] {n * 1000, none, s})',
+            "2.500,0 null true",
+        ),
+        ('java.util.Arrays.asList("a", none).contains(none)', "true"),
+        ('new java.text.SimpleDateFormat("MMMM", new java.util.Locale("pt", "BR")).format(d)', "fevereiro"),
+        ("org.apache.commons.lang3.time.DateUtils.addYears(d, 1).getDate()", "28"),
+        ("java.util.concurrent.TimeUnit.MINUTES.toHours(-119)", "-1"),
+        ("java.text.Normalizer.normalize(s, java.text.Normalizer.Form.NFD).length()", "8"),
+        ('java.net.URLEncoder.encode(s, "ISO-8859-1")', "+Ab+%E9%2Cc"),
+        ("java.util.Base64.getEncoder().encodeToString(s.getBytes())", "IEFiIMOpLGM="),
+        ('org.apache.commons.codec.digest.DigestUtils.md5Hex("a")', "0cc175b9c0f1b6a831c399e269772661"),
     ],
 )
 def test_expressions_follow_javas_typing(text, expected):
@@ -96,10 +108,11 @@ def test_a_failure_names_its_cause(text, cause):
         ('new java.io.File("x")', "new java.io.File"),
         ("Runtime.getRuntime()", "Runtime.getRuntime"),
         ("s.chars()", "s.chars"),
+        ("s.toUpperCase(java.util.Locale.KOREA)", "java.util.Locale.KOREA"),
         ("x -> x", "cannot be read at '> x'"),
         ("!" * 5000 + "b", "nests more than 200"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_other_java_is_refused_by_name(text, named):
     with pytest.raises(UnsupportedError, match=named):

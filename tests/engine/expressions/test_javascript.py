@@ -76,6 +76,19 @@ def test_local_dates_count_days_and_months_as_java_does():
     ]
 
 
+def test_a_library_call_that_cannot_be_made_names_its_cause():
+    calls = 'new B("x")', "B.ONE.divide(new B(3))", 'B.ONE.add("1")', "B.ONE.add(null)"
+    failures = values_of(
+        *(f"var B = java.math.BigDecimal; try {{ {call} }} catch (e) {{ e.message }}" for call in calls)
+    )
+    assert failures == [
+        "'x' is not a number",
+        "Java's divide failed: Inexact",
+        "Java's add is not available for (BigDecimal, String)",
+        "a value is null where Java needs one (NullPointerException)",
+    ]
+
+
 def test_hops_type_constants_have_their_names():
     assert values_of("var T = org.apache.hop.core.row.IValueMeta; String(T.typeCodes[T.TYPE_INTEGER])") == ["Integer"]
 
@@ -102,10 +115,8 @@ def test_texts_longer_than_the_mailbox_pass_both_ways():
 @pytest.mark.parametrize(
     ("script", "refused"),
     [
-        (
-            'new java.net.URL("x"); new Packages.org.apache.hop.core.Const()',
-            ["java.net.URL", "org.apache.hop.core.Const"],
-        ),
+        ('new java.net.URL("x"); new Packages.com.acme.Tool()', ["java.net.URL", "com.acme.Tool"]),
+        ("org.apache.hop.core.Const.getHostname() + java.math.RoundingMode.UP", ["Const.getHostname"]),
         ("var xml = new XML(text)", ["XML"]),
         ('// java.io.File\nvar a = "java.io.File" + /"/.test(org.unit.Name.length / 2) + java.util.Calendar.YEAR', []),
     ],

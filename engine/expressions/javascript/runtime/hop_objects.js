@@ -20,6 +20,7 @@ class Variables extends Log {
   resolve(text) { return javaString(text == null ? null : host("resolve", this.height, String(text))); }
   getVariableNames() { return host("variableNames", this.height).map(javaString); }
   getName() { return javaString(hostOnce("name", this.height)); }
+  getLogChannelId() { return javaString(hostOnce("id", this.height)); }
   getLogChannel() { return new Log(); }
   getParentWorkflow() { return this.#enclosing("workflow"); }
   getParentPipeline() { return this.#enclosing("pipeline"); }

@@ -100,6 +100,7 @@ class JavaDate {
   equals(other) { return other instanceof JavaDate && this.compareTo(other) === 0; }
   clone() { return new JavaDate(this.#instant); }
   toString() { return formatDate(this.#instant, "EEE MMM dd HH:mm:ss zzz yyyy", "en_US"); }
+  toGMTString() { return javaString(formatDate(this.#instant, "d MMM yyyy HH:mm:ss 'GMT'", "en_US", "UTC")); }
   toJSON() { return this.toString(); }
   #set(slot, value) {
     this.#instant = instantOf(wallTime(...fieldsOf(wallClock(this.#instant)).with(slot, Math.trunc(value))));
@@ -289,42 +290,3 @@ class SimpleDateFormat {
   }
   parse(text) { return new JavaDate(parseDate(String(text), this.#mask, this.#locale, this.#zone, this.#lenient)); }
 }
-
-// Rhino's text for a JavaScript date, which V8 words differently.
-function rhinoDateText(mask) {
-  return function () {
-    if (Number.isNaN(this.getTime())) return "Invalid Date";
-    return formatDate(this.getTime(), mask, "en_US").replace("+0000", "-0000");
-  };
-}
-
-function localDateText(parts) {
-  return function (tag = "") {
-    const locale = String(tag).replace("-", "_");
-    return formatDate(millisecondsOf(this), hostOnce("shortDateMask", parts, locale), locale).replace("\u202f", " ");
-  };
-}
-
-addHidden(Date.prototype, {
-  toString: rhinoDateText("EEE MMM dd yyyy HH:mm:ss 'GMT'Z (zzz)"),
-  toTimeString: rhinoDateText("HH:mm:ss 'GMT'Z (zzz)"),
-  toLocaleString: localDateText("both"),
-  toLocaleDateString: localDateText("date"),
-  toLocaleTimeString: localDateText("time"),
-});
-
-// Rhino takes a text with dashes only if it is strictly ISO 8601, and scripts check dates that way.
-function parseAsRhino(value) {
-  const text = String(value);
-  const [, year, month, day] = /^(\d{4})-(\d\d)(?:-(\d\d)(?:T.*)?)?$/.exec(text) ?? [];
-  const exists = year && new Date(wallTime(year, month - 1, day ?? 1)).getUTCMonth() === month - 1;
-  return exists || !/^\s*\d+-\w/.test(text) ? Date.parse(text) : NaN;
-}
-
-function RhinoDate(...given) {
-  if (!new.target) return String(new Date());
-  return given.length === 1 && isText(given[0]) ? new Date(parseAsRhino(given[0])) : new Date(...given);
-}
-RhinoDate.prototype = Date.prototype;
-addHidden(RhinoDate, {now: Date.now, UTC: Date.UTC, parse: parseAsRhino});
-addHidden(globalThis, {Date: RhinoDate});

@@ -66,7 +66,7 @@ class JavaString {
   replaceAll(pattern, by) { return javaString(javaReplaceAll(this.#text, String(pattern), String(by))); }
   replaceFirst(pattern, by) { return javaString(host("replace", this.#text, String(pattern), String(by), true)); }
   split(pattern, limit = 0) { return host("split", this.#text, String(pattern), limit).map(javaString); }
-  getBytes(encoding = "") { return bytesOf(host("encode", this.#text, String(encoding))); }
+  getBytes(encoding = "") { return bytesOf(host("encode", this.#text, typed(encoding)[1])); }
   hashCode() { return javaHash(this.#text); }
   compareTo(other) {
     const [own, theirs] = [this.#text, String(other)];
@@ -202,7 +202,7 @@ const javaLang = {
   }),
   String: Object.assign(
     function (value = "", encoding = "") {
-      return javaString(value instanceof Int8Array ? host("decode", hexOf(value), String(encoding)) : value);
+      return javaString(value instanceof Int8Array ? host("decode", hexOf(value), typed(encoding)[1]) : value);
     },
     {
       valueOf: (value) => javaString(javaText(value)),

@@ -20,13 +20,20 @@ function javaPackage(path, members) {
   });
 }
 
+const lent = (...names) => Object.fromEntries(names.map((name) => [name, libraryClass(name)]));
+
 const java = javaPackage("java", {
   lang: javaPackage("java.lang", javaLang),
+  math: javaPackage("java.math", lent("BigDecimal", "RoundingMode")),
+  net: javaPackage("java.net", lent("URLDecoder", "URLEncoder")),
+  nio: {charset: lent("StandardCharsets")},
+  security: javaPackage("java.security", {MessageDigest}),
   sql: javaPackage("java.sql", {Timestamp: JavaTimestamp}),
-  text: javaPackage("java.text", {DecimalFormat, SimpleDateFormat}),
+  text: javaPackage("java.text", {DecimalFormat, SimpleDateFormat, ...lent("Normalizer")}),
   time: javaPackage("java.time", {LocalDate, temporal: javaPackage("java.time.temporal", {ChronoUnit})}),
   util: javaPackage("java.util", {
     ArrayList, Calendar, HashMap, HashSet, LinkedHashMap, Locale, TimeZone,
+    ...lent("Base64"),
     Date: JavaDate,
     GregorianCalendar: Calendar,
     UUID: {randomUUID: () => uuid(host("randomUuid")), fromString: (text) => uuid(String(text).toLowerCase())},
@@ -39,6 +46,11 @@ const IValueMeta = {
   ...Object.fromEntries(TYPE_NAMES.split(" ").map((name, id) => [`TYPE_${name}`, id])),
   typeCodes: TYPE_CODES.split(",").map(javaString),
 };
-const org = javaPackage("org", {apache: {hop: {core: {row: {IValueMeta}}}}});
+const org = javaPackage("org", {
+  apache: {
+    commons: {codec: {digest: lent("DigestUtils")}, lang3: lent("StringUtils")},
+    hop: {core: {...lent("Const"), row: {IValueMeta}}},
+  },
+});
 
 addHidden(globalThis, {java, org, Packages: javaPackage("Packages", {java, org})});

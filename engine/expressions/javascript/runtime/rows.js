@@ -22,7 +22,7 @@ const variableMaker = (field) => TO_VARIABLE[field.type] ?? ((value) => new Stri
 // An item of a row, before `stored` makes its text a Java one.
 function javaValue(value, field) {
   if (value === null) return null;
-  if (field.type === "BigNumber") return exactNumber(value);
+  if (field.type === "BigNumber") return javaDecimal(value);
   return TO_VARIABLE[field.type]?.(value) ?? value;
 }
 
@@ -131,6 +131,10 @@ addBeanProperties(ValueMeta);
 
 const GETTERS = ["getString", "getInteger", "getNumber", "getBigNumber", "getDate", "getBoolean"];
 
+function wholeRowText(meta, row) {
+  return javaString(meta.getFieldNames().map((_, n) => `[${meta.getString(row, n)}]`).join(", "));
+}
+
 class RowMeta {
   #fields;
   constructor(layout) { this.#fields = layout.map((field) => new ValueMeta(field)); }
@@ -145,6 +149,7 @@ class RowMeta {
 }
 for (const getter of GETTERS) {
   RowMeta.prototype[getter] = function (row, which, fallback) {
+    if (which === undefined && getter === "getString") return wholeRowText(this, row);
     const position = isNumber(which) ? which : this.indexOfValue(which);
     return position < 0 ? stored(fallback) : this.getValueMeta(position)[getter](row[position]);
   };

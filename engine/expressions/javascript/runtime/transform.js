@@ -93,6 +93,7 @@ class Transform extends Variables {
   #input = new RowMeta(plan.input);
   #output = new RowMeta(plan.output);
   getTransformName() { return this.getName(); }
+  getTransformMeta() { return this; }
   getCopy() { return plan.copy; }
   getPipeline() { return new Run(0); }
   getPipelineMeta() { return new Run(0); }

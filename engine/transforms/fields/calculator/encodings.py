@@ -1,13 +1,13 @@
 """The functions between text and its hexadecimal, Base64 and URL forms."""
 
-import base64
 import re
 from collections.abc import Callable
-from urllib.parse import quote_plus, unquote_plus
+from contextlib import suppress
 
 import polars as pl
 
 from engine.errors import RowError
+from engine.expressions.java_codecs import from_base64, from_bytes, url_decoded, url_encoded
 from engine.transforms.fields.calculator.call import Call, Function, Operand, Result, giving
 from engine.values.compare import is_null
 from engine.values.rowwise import map_texts, only
@@ -36,25 +36,17 @@ def _to_base64(call: Call) -> pl.Series:
 
 
 def _from_base64(call: Call) -> Result:
-    def decoded(text: str) -> bytes:
-        try:
-            return base64.b64decode(text if "=" in text else text + "=" * (-len(text) % 4), validate=True)
-        except ValueError:
-            raise RowError(f"'{text[:200]}' is not Base64") from None
-
     encoded, kind = call.a.to(_TEXT), call.target.type
     if kind is HopType.BINARY:
-        return Result(map_texts(decoded, encoded, kind), kind)
-    text = map_texts(lambda each: decoded(each).decode(errors="replace"), encoded)
+        return Result(map_texts(from_base64, encoded, kind), kind)
+    text = map_texts(lambda each: from_bytes(from_base64(each)), encoded)
     return Result(Operand(call.a.field.but(type=_TEXT), text).to(kind), kind)
 
 
-def _url_encoded(text: str) -> str:
-    return quote_plus(text, safe="*").replace("~", "%7E")
-
-
 def _url_decoded(text: str) -> str | None:
-    return None if re.search("%(?![0-9A-Fa-f]{2})", text) else unquote_plus(text)
+    with suppress(RowError):
+        return url_decoded(text)
+    return None
 
 
 FUNCTIONS = {
@@ -65,6 +57,6 @@ FUNCTIONS = {
     "BASE64_ENCODE": giving(_TEXT, lambda call: _to_base64(call).str.strip_chars_end("=")),
     "BASE64_ENCODE_PADDED": giving(_TEXT, _to_base64),
     "BASE64_DECODE": Function(_from_base64, _TEXT),
-    "URL_ENCODE": giving(_TEXT, lambda call: map_texts(_url_encoded, call.a.java_text())),
+    "URL_ENCODE": giving(_TEXT, lambda call: map_texts(url_encoded, call.a.java_text())),
     "URL_DECODE": giving(_TEXT, lambda call: map_texts(_url_decoded, call.a.java_text())),
 }

@@ -158,3 +158,13 @@ def test_a_script_that_hoards_memory_fails_its_run_and_not_the_process(monkeypat
 def test_other_java_is_refused_before_the_run():
     with pytest.raises(UnsupportedError, match=r"'JS': the Java class java\.io\.File"):
         prepare(pipeline(NUMBERS, script("", end="new java.io.File('x')")))
+
+
+def test_a_row_can_be_put_through_the_transform_object():
+    step = script("var word = 'own'; if (n == 3) _transform_.putRow(rowMeta, [0, 'put'])", "word:String")
+    assert run(pipeline(NUMBERS, step)).rows("JS") == [(1, "own"), (2, "own"), (0, "put"), (3, "own")]
+
+
+def test_a_constant_is_seen_outside_its_block():
+    step = script("for (const k of [n]) { const twice = 2 * k }", "twice:Integer")
+    assert run(pipeline(NUMBERS, step)).batch("JS").values("twice") == [2, 4, 6]
