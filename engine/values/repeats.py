@@ -14,7 +14,7 @@ def coded(text: pl.Series) -> pl.Series:
 
 
 def once_per_text(function: Callable[[pl.Series], pl.Series], text: pl.Series) -> pl.Series:
-    """For a function that takes each row by itself, keeps null as null, and raises no BadRows."""
+    """For a function that gives equal texts equal results, keeps null as null, and raises no BadRows."""
     categories = coded(text)
     codes = categories.to_physical()
     count = 0 if (last := codes.max()) is None else cast(int, last) + 1

@@ -5,6 +5,7 @@ import re
 import polars as pl
 
 from engine.values.field import Trim
+from engine.values.repeats import mostly_repeats, once_per_text
 from engine.values.rowwise import map_texts, only
 
 # Java leaves out the three no-break spaces and U+0085.
@@ -68,6 +69,10 @@ def fold_case(column: pl.Series) -> pl.Series:
     """Texts that Java calls equal ignoring case become the same, and order as its `compareToIgnoreCase` does."""
     if is_ascii(column):
         return column.str.to_lowercase()
+    return once_per_text(_fold_any_case, column) if mostly_repeats(column) else _fold_any_case(column)
+
+
+def _fold_any_case(column: pl.Series) -> pl.Series:
     # Whole-text lowering differs from Java's letter by letter folding only on these letters.
     irregular = column.str.contains(r"[\x{B5}\x{130}\x{131}\x{17F}\x{345}-\x{3FF}\x{1C80}-\x{1FFF}]")
     folded = column.str.to_lowercase()

@@ -1,6 +1,7 @@
 """Finds rows by their keys. A Polars join would build its hash table anew for every batch."""
 
-from itertools import count
+from functools import reduce
+from operator import and_
 from typing import cast
 
 import polars as pl
@@ -11,6 +12,8 @@ from engine.values.types import HopType
 
 # Integer keys are looked up directly where they fill at least this share of their range.
 _LEAST_DENSITY = 1 / 8
+# Few keys get more room each, so that hardly any needs a second table.
+_LEAST_SLOTS_PER_KEY, _MOST_SLOTS_PER_KEY, _CHEAP_SLOTS = 4, 256, 2**20
 
 
 def exact_key(column: pl.Series, field: Field) -> pl.Series:
@@ -24,40 +27,56 @@ def stored_key(column: pl.Series, field: Field) -> pl.Series:
 
 
 class KeyIndex:
-    """Null equals null. Of rows with the same keys, the last one is found."""
+    """Null equals null. Of rows with the same keys, the last one is found.
+
+    A table holds one position in each slot. The keys that lost their slot to another go into a further, smaller table.
+    """
 
     def __init__(self, keys: pl.DataFrame) -> None:
         self.keys = keys.rechunk()
-        distinct = keys.with_row_index("position").unique(keys.columns, keep="last")
-        self._positions = distinct.drop_in_place("position")
-        self._range = _dense_range(distinct)
+        self._range = _dense_range(keys)
+        positions = pl.int_range(keys.height, dtype=pl.UInt32, eager=True)
         if self._range:
-            slots = pl.repeat(None, self._range[1] - self._range[0] + 1, dtype=pl.UInt32, eager=True)
-            self._positions = slots.scatter(distinct.to_series() - self._range[0], self._positions)
+            low, high = self._range
+            self._tables = [_nowhere(high - low + 1).scatter(keys.to_series() - low, positions)]
             return
-        for self._seed in count():
-            hashes = distinct.hash_rows(self._seed)
-            if hashes.n_unique() == len(hashes):
-                break
-        order = hashes.arg_sort()
-        self._hashes, self._positions = hashes.gather(order), self._positions.gather(order)
+        self._tables = []
+        while keys.height:
+            size = max(_LEAST_SLOTS_PER_KEY * keys.height, min(_MOST_SLOTS_PER_KEY * keys.height, _CHEAP_SLOTS))
+            slots = keys.hash_rows(len(self._tables)) % size
+            self._tables.append(_nowhere(size).scatter(slots, positions))
+            lost = ~self._holds(self._tables[-1].gather(slots), keys)
+            keys, positions = keys.filter(lost), positions.filter(lost)
 
     def find(self, keys: pl.DataFrame) -> pl.Series:
         """The position of each row's match, or null."""
-        if not self.keys.height:
-            return pl.repeat(None, keys.height, dtype=pl.UInt32, eager=True)
         if self._range:
             key, (low, high) = pl.nth(0), self._range
-            return self._positions.gather(keys.select(pl.when(key.is_between(low, high)).then(key - low)).to_series())
-        slots = self._hashes.search_sorted(keys.hash_rows(self._seed)).clip(upper_bound=len(self._hashes) - 1)
-        positions = self._positions.gather(slots)
-        equal = (ours.eq_missing(theirs) for ours, theirs in zip(self.keys[positions], keys, strict=True))
-        return pl.select(pl.when(pl.all_horizontal(equal)).then(positions)).to_series()
+            return self._tables[0].gather(keys.select(pl.when(key.is_between(low, high)).then(key - low)).to_series())
+        return self._find_from(0, keys)
+
+    def _find_from(self, level: int, keys: pl.DataFrame) -> pl.Series:
+        if level == len(self._tables):
+            return _nowhere(keys.height)
+        table = self._tables[level]
+        positions = table.gather(keys.hash_rows(level) % len(table))
+        taken = positions.is_not_null() & ~self._holds(positions, keys)
+        if not taken.any():
+            return positions
+        return positions.scatter(taken.arg_true(), self._find_from(level + 1, keys.filter(taken)))
+
+    def _holds(self, positions: pl.Series, keys: pl.DataFrame) -> pl.Series:
+        pairs = zip(self.keys, keys, strict=True)
+        return reduce(and_, (ours.gather(positions).eq_missing(theirs) for ours, theirs in pairs))
 
 
-def _dense_range(distinct: pl.DataFrame) -> tuple[int, int] | None:
-    column = distinct.to_series()
-    if distinct.dtypes != [pl.Int64] or column.has_nulls() or column.is_empty():
+def _nowhere(count: int) -> pl.Series:
+    return pl.repeat(None, count, dtype=pl.UInt32, eager=True)
+
+
+def _dense_range(keys: pl.DataFrame) -> tuple[int, int] | None:
+    column = keys.to_series()
+    if keys.dtypes != [pl.Int64] or column.has_nulls() or column.is_empty():
         return None
     low, high = cast(int, column.min()), cast(int, column.max())
     return (low, high) if len(column) >= (high - low) * _LEAST_DENSITY else None

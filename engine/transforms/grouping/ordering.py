@@ -9,6 +9,7 @@ import polars as pl
 from engine.values.batch import Batch
 from engine.values.compare import sort_key
 from engine.values.field import Field, Layout
+from engine.values.repeats import once_per_text
 from engine.values.types import Row
 
 # Below this many rows, packing the keys costs more than it saves.
@@ -106,4 +107,4 @@ def _as_numbers(column: pl.Series) -> pl.Series | None:
         return column.cast(pl.UInt8)
     if column.dtype != pl.String or column.approx_n_unique() > len(column) // 2:  # type: ignore[operator]
         return None
-    return column.cast(pl.Enum(column.unique().drop_nulls().sort())).to_physical()
+    return once_per_text(lambda texts: texts.rank("dense"), column)

@@ -1,9 +1,11 @@
 """A stable sort of more rows than fit in memory."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 
 import polars as pl
 
+from engine.runtime.read_ahead import read_ahead
 from engine.runtime.spill import Spill
 from engine.transforms.grouping.ordering import Ordering
 from engine.transforms.grouping.spool import MEMORY_BYTES, Spool, detached, fit_to_keep, size_of
@@ -35,23 +37,29 @@ class Sorter:
         self._blocks = Spool(memory_bytes, new_spill)
         self._block_runs: list[int] = []
         self._first_keys: list[pl.DataFrame] = []
+        # It stores one run while the next arrives, and merges one portion while the one before leaves.
+        self._beside = ThreadPoolExecutor(1)
+        self._storing: Future[None] | None = None
 
     def add(self, batch: Batch) -> None:
         if len(batch):
             self._waiting.append(self._with_keys(fit_to_keep(batch)))
             self._waiting_bytes += size_of(self._waiting[-1])
         if self._waiting_bytes >= self._run_bytes:
-            self._store_run()
+            self._end_run()
 
     def sorted(self) -> Iterator[Batch]:
-        if self._first_keys and self._waiting:
-            self._store_run()
-        for rows in filter(None, self._merged() if self._first_keys else [self._waiting]):
-            whole = _joined(rows)
-            order = self._ordering.order(self._ordering.keys(whole))
-            yield from _in_order(whole.select(range(self._width)), order, BATCH_ROWS)
+        portions: Iterable[list[Batch]] = [self._waiting]
+        if self._storing:
+            if self._waiting:
+                self._end_run()
+            self._storing.result()
+            portions = self._merged()
+        for rows, order in read_ahead(map(self._with_order, filter(None, portions)), self._beside):
+            yield from _in_order(rows.select(range(self._width)), order, BATCH_ROWS)
 
     def close(self) -> None:
+        self._beside.shutdown()
         self._blocks.clear()
 
     def _with_keys(self, batch: Batch) -> Batch:
@@ -66,9 +74,14 @@ class Sorter:
         self._ordering = Ordering(positions, fields)
         return batch
 
-    def _store_run(self) -> None:
-        rows = _joined(self._waiting)
-        self._waiting_bytes = 0
+    def _end_run(self) -> None:
+        if self._storing:
+            self._storing.result()
+        self._storing = self._beside.submit(self._store_run, self._waiting)
+        self._waiting, self._waiting_bytes = [], 0
+
+    def _store_run(self, batches: list[Batch]) -> None:
+        rows = _joined(batches)
         keys = self._ordering.keys(rows)
         order = self._ordering.order(keys)
         size = max(len(rows) // BLOCKS_PER_RUN, _LEAST_BLOCK_ROWS)
@@ -76,6 +89,10 @@ class Sorter:
             self._blocks.add(block)
             self._block_runs.append(len(self._first_keys))
         self._first_keys.append(detached(keys[order.gather_every(size)]))
+
+    def _with_order(self, batches: list[Batch]) -> tuple[Batch, pl.Series]:
+        rows = _joined(batches)
+        return rows, self._ordering.order(self._ordering.keys(rows))
 
     def _merged(self) -> Iterator[list[Batch]]:
         """Portions of rows, each wholly before the next, with earlier runs first."""

@@ -1,5 +1,6 @@
 import io
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import IO
 
@@ -98,8 +99,8 @@ class CsvInput(Transform[CsvInputOptions]):
     def _read(self, name: str, share: Share) -> None:
         self.counters.input += share.start == 0 and self.options.header
         row_number = 1
-        with share.file.open("rb") as file, read_ahead(self._texts(file, share)) as frames:
-            for frame in frames:
+        with share.file.open("rb") as file, ThreadPoolExecutor(1) as beside:
+            for frame in read_ahead(self._texts(file, share), beside):
                 errors = FieldErrors()
                 columns = [self._column(text, field, errors) for text, field in zip(frame, self._layout, strict=True)]
                 batch = self._with_extras(Batch.from_columns(self._layout, columns), name, row_number)

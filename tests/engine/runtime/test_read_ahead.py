@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from engine.runtime.read_ahead import read_ahead
@@ -9,13 +11,13 @@ def test_items_and_then_their_error_come_in_order():
         raise OSError("gone")
 
     seen = []
-    with pytest.raises(OSError, match="gone"), read_ahead(failing()) as items:
-        seen.extend(items)
+    with pytest.raises(OSError, match="gone"), ThreadPoolExecutor(1) as beside:
+        seen.extend(read_ahead(failing(), beside))
     assert seen == [0, 1, 2]
 
 
-def test_leaving_early_reads_one_item_more_at_most():
+def test_only_one_item_is_read_ahead():
     source = iter(range(9))
-    with read_ahead(source) as items:
-        assert next(items) == 0
+    with ThreadPoolExecutor(1) as beside:
+        assert next(read_ahead(source, beside)) == 0
     assert next(source) == 2
