@@ -51,7 +51,7 @@ def convert_value(value: Value, source: Field, target: HopType) -> Value:
 
 def printable(column: pl.Series, field: Field) -> pl.Series:
     """The values as text, or as numbers that Polars writes as that very text, which saves making it. Raises BadRows."""
-    may_be_plain = field.type.is_numeric and not field.padded and len(column) >= FEW_ROWS
+    may_be_plain = field.type.is_numeric and not field.padded and column.count() >= FEW_ROWS
     plain = plain_numbers(column, field.type, number_mask(field)) if may_be_plain else None
     return convert(column, field, HopType.STRING) if plain is None else plain
 

@@ -133,17 +133,3 @@ def date_mask(field: Field, kind: HopType) -> DateMask:
     return DateMask(
         pattern, tuple(parts), locale(field.date_locale), zone(field.date_zone), field.lenient_dates, precise
     )
-
-
-def unlikely_letters(pattern: str) -> list[str]:
-    """What a date mask says that its author probably did not mean."""
-    letters = {token["letter"] for token in _TOKEN.finditer(pattern)}
-    doubts = [
-        ("m" in letters and not letters & set("HhKksM"), "'mm' is minutes; the month is 'MM'"),
-        ({"M", "H"} <= letters and not letters & set("mdyY"), "'MM' is the month; minutes are 'mm'"),
-        ("Y" in letters and "w" not in letters, "'YYYY' is the year that the week belongs to; the year is 'yyyy'"),
-        ({"D", "M"} <= letters, "'DD' is the day of the year; the day of the month is 'dd'"),
-        ("h" in letters and "a" not in letters, "'hh' without 'a' cannot tell morning from afternoon; use 'HH'"),
-        ({"S", "m"} <= letters and "s" not in letters, "'SS' is milliseconds; seconds are 'ss'"),
-    ]
-    return [f"In the date mask '{pattern}', {doubt}" for applies, doubt in doubts if applies]

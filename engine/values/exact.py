@@ -27,7 +27,7 @@ from engine.values.types import HopType, Value
 Converter = Callable[[Value], Value]
 
 TRUE_WORDS = ("Y", "YES", "TRUE", "1")
-_PLAIN_DECIMAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,6})?")
+PLAIN_DECIMAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,6})?")
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|(?P<name>[\w$@#*+-]+)(?=\s*:)|\s+')
 
 
@@ -107,7 +107,7 @@ def _read_big_number(text: str, parse: Callable[[str], Decimal]) -> Decimal:
     except MisplacedGrouping:
         raise
     except ValueError:
-        if not _PLAIN_DECIMAL.fullmatch(text):
+        if not PLAIN_DECIMAL.fullmatch(text):
             raise
         number = Decimal(text)
     if not number.is_finite():
@@ -118,7 +118,12 @@ def _read_big_number(text: str, parse: Callable[[str], Decimal]) -> Decimal:
 def _read_json(text: str) -> str:
     """Compact, which is how a column holds it. Names need no quotes."""
     quoted = _JSON_TOKEN.sub(lambda token: f'"{token[0]}"' if token["name"] else token[0], text)
-    return json.dumps(json.loads(quoted), ensure_ascii=False, separators=(",", ":"))
+    try:
+        compact = json.dumps(json.loads(quoted), ensure_ascii=False, separators=(",", ":"))
+    except RecursionError:
+        raise ValueError("it nests too deeply") from None
+    # Half a surrogate pair becomes "?", as Java writes it.
+    return compact.encode(errors="replace").decode()
 
 
 def _read_address(value: str | int) -> str:

@@ -10,8 +10,8 @@ from engine.definitions.options import is_yes, options, tag
 from engine.definitions.variables import Variables
 from engine.errors import HopError
 from engine.transforms.grouping import folds
-from engine.values import settings
 from engine.values.field import Field, Layout
+from engine.values.number_mask import default_mask
 from engine.values.types import HopType, column_of
 
 ALL_NULLS_ARE_ZERO = "HOP_AGGREGATION_ALL_NULLS_ARE_ZERO"
@@ -158,9 +158,7 @@ def inherited_mask(subject: Field, kind: HopType) -> str | None:
     """The subject's mask. Hop gives numeric fields their default mask outright, so a result of another type gets it."""
     if subject.mask is not None or subject.type is kind:
         return subject.mask
-    defaults = settings.current()
-    masks = (defaults.integer_mask, defaults.number_mask, defaults.big_number_mask)
-    return dict(zip((HopType.INTEGER, HopType.NUMBER, HopType.BIG_NUMBER), masks, strict=True)).get(subject.type)
+    return default_mask(subject.type) or None
 
 
 def counter_field(name: str) -> Field:

@@ -2,7 +2,6 @@ from contextlib import suppress
 
 from engine.definitions.options import options, tag
 from engine.errors import HopError
-from engine.runtime.spill import Spill
 from engine.runtime.transform import BatchTransform
 from engine.transforms.grouping.neighbours import Neighbours
 from engine.transforms.grouping.ordering import Ordering
@@ -65,9 +64,8 @@ class SortRows(BatchTransform[SortRowsOptions]):
         # As in Hop, a size that is no number is no error: it does not change the result.
         with suppress(HopError):
             size = max(self.number(self.options.sort_size, "The sort size"), 0) or size
-        self._sorter = Sorter(
-            self._ordering, min(max(size * _BYTES_PER_ROW, _LEAST_BYTES), _MOST_BYTES), self._new_spill
-        )
+        memory_bytes = min(max(size * _BYTES_PER_ROW, _LEAST_BYTES), _MOST_BYTES)
+        self._sorter = Sorter(self._ordering, memory_bytes, lambda: self.spill_in(self.options.directory))
 
     def process(self, batch: Batch) -> Batch:
         assert self._sorter
@@ -89,10 +87,3 @@ class SortRows(BatchTransform[SortRowsOptions]):
         for position, key in self._keys.items():
             batch = batch.replace(position, batch.column(position), key.applied_to(batch.layout[position]))
         return batch
-
-    def _new_spill(self) -> Spill:
-        # Hop spills far later than we do, so a folder that it never needed may well not exist.
-        folder = (
-            self.locate(self.options.directory).local_path if self.resolve(self.options.directory).strip() else None
-        )
-        return Spill(str(folder) if folder and folder.is_dir() else None)

@@ -13,10 +13,9 @@ from engine.transforms.joins.layouts import fitted_column
 from engine.values.batch import Batch
 from engine.values.compare import sort_key
 from engine.values.convert import convert_value
+from engine.values.exact import PLAIN_DECIMAL
 from engine.values.field import Field, Layout
 from engine.values.types import HopType, Value
-
-_DECIMAL = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,6})?"
 
 
 @options
@@ -104,10 +103,10 @@ def _default(text: str, field: Field) -> Value:
     if field.type is HopType.INTEGER:
         return int(text) if re.fullmatch(r"[+-]?\d+", text) and -(2**63) <= int(text) < 2**63 else None
     if field.type is HopType.NUMBER:
-        number = re.fullmatch(rf"({_DECIMAL}|[+-]?(?:NaN|Infinity))[dDfF]?", text.strip())
+        number = re.fullmatch(rf"({PLAIN_DECIMAL.pattern}|[+-]?(?:NaN|Infinity))[dDfF]?", text.strip())
         return float(number[1]) if number else None
     if field.type is HopType.BIG_NUMBER:
-        return Decimal(text) if re.fullmatch(_DECIMAL, text) else None
+        return Decimal(text) if PLAIN_DECIMAL.fullmatch(text) else None
     if field.type is HopType.DATE:
         try:
             return convert_value(text, Field(field.name, mask="M/d/yy, h:mm a", lenient_dates=True), field.type)

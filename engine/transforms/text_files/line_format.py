@@ -11,13 +11,11 @@ from engine.values import settings
 from engine.values.batch import Batch
 from engine.values.convert import convert, printable
 from engine.values.field import Field, Layout, Trim
-from engine.values.number_mask import java_double_text
-from engine.values.rowwise import map_distinct
+from engine.values.java_text import java_text
 from engine.values.text import fit, is_ascii, trim, utf16_length
 from engine.values.types import HopType
 
 _LINE_ENDS = {"dos": "\r\n", "cr": "\r", "none": ""}
-_JAVA_DATE = "EEE MMM dd HH:mm:ss zzz yyyy"
 
 
 class LineFormat:
@@ -88,10 +86,12 @@ class LineFormat:
             return [line_end] * len(batch)
         frame = self._table(batch, enclose=True)
         if pl.Binary not in frame.dtypes:
-            return [encode(line) + line_end for line in self._joined(frame).to_list()]
+            lines = self._joined(frame) + self._line_end
+            is_utf8 = self.encoding.codec == "utf-8"
+            return lines.cast(pl.Binary).to_list() if is_utf8 else list(map(encode, lines.to_list()))
         return [
             separator.join(cell if isinstance(cell, bytes) else encode(cell or "") for cell in row) + line_end
-            for row in frame.iter_rows()
+            for row in frame.with_columns(pl.selectors.numeric().cast(pl.String)).iter_rows()
         ]
 
     def _joined(self, frame: pl.DataFrame) -> pl.Series:
@@ -117,7 +117,7 @@ class LineFormat:
         if field.read_as and (self._options.file.fast_dump or _is_written_as_read(field, field.read_as)):
             text = stored
         elif self._options.file.fast_dump:
-            text = _java_text(stored, field)
+            text = java_text(stored, field.type)
         elif field.type is HopType.STRING:
             text = trim(stored.fill_null("") if field.padded else stored, field.trim)
             text = _sized(text, field.length, cut=bool(self._listed))
@@ -163,17 +163,3 @@ def _sized(text: pl.Series, length: int, *, cut: bool) -> pl.Series:
     return fit(text, length).zip_with(
         text.is_not_null() if cut else (utf16_length(text) < length).fill_null(False), text
     )
-
-
-def _java_text(column: pl.Series, field: Field) -> pl.Series:
-    """Fast data dump writes what Java's `toString` gives."""
-    if field.type is HopType.NUMBER:
-        return map_distinct(
-            lambda value: None if value is None else java_double_text(value), column, field.type, HopType.STRING
-        )
-    if field.type is HopType.DATE:
-        return convert(column, Field(field.name, field.type, mask=_JAVA_DATE, date_locale="en_US"), HopType.STRING)
-    if field.type is HopType.TIMESTAMP:
-        text = convert(column, Field(field.name, field.type, mask="yyyy-MM-dd HH:mm:ss.SSSSSSSSS"), HopType.STRING)
-        return text.str.replace(r"(\.\d+?)0*$", "$1")
-    return column.cast(pl.String)

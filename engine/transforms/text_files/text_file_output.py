@@ -1,5 +1,5 @@
 from collections.abc import Iterable
-from weakref import WeakKeyDictionary
+from itertools import islice
 
 import polars as pl
 
@@ -16,9 +16,6 @@ from engine.values.batch import Batch
 from engine.values.field import Layout
 from engine.values.moments import now_ms
 
-# For each running pipeline: which copy of a transform writes rows to a file.
-_writers: WeakKeyDictionary[object, dict[tuple[str, Location], int]] = WeakKeyDictionary()
-
 
 class TextFileOutput(Transform[TextFileOutputOptions]):
     title = "Text file output"
@@ -31,11 +28,11 @@ class TextFileOutput(Transform[TextFileOutputOptions]):
 
     def open(self) -> None:
         options = self.options
-        self._format = LineFormat(options, self._listed_fields(), self.resolve)
+        self._listed = self._listed_fields()
+        self._format = LineFormat(options, self._listed, self.resolve)
         self._split_every = max(self.number(options.file.split_every, "Split every ... rows", blank=0), 0)
         self._split, self._moment = 0, now_ms()
         self._files = OpenFiles(options.compression, options.file.suffix(self))
-        self._writers = _writers.setdefault(self.pipeline, {})
         self._layout = Layout()
         self._current: Location | None = None
         self._awaiting_header: set[Location] = set()
@@ -61,7 +58,7 @@ class TextFileOutput(Transform[TextFileOutputOptions]):
         if incoming is None:
             self._layout = self.input.layout
             self.emit(Batch.nulls(self._layout, 0))
-            if self._layout:
+            if self._layout or self._listed:
                 self._write_header()
         elif self.options.footer:
             self._write(self._format.header(self._layout), 1)
@@ -76,11 +73,11 @@ class TextFileOutput(Transform[TextFileOutputOptions]):
         if names.has_nulls() or (names == "").any():
             raise HopError(f"A row has no file name in field '{self.options.name_field}'")
         groups = names.to_frame("name").with_row_index().group_by("name", maintain_order=True).agg("index")
-        lines = self._format.each_line(batch)
-        for name, positions in groups.iter_rows():
+        lines = iter(self._format.each_line(batch.take(groups["index"].explode())))
+        for name, count in zip(groups["name"], groups["index"].list.len(), strict=True):
             self.raise_if_stopped()
             self._turn_to(self._file(name))
-            self._write_rows(b"".join(lines[position] for position in positions), len(positions))
+            self._write_rows(b"".join(islice(lines, count)), count)
         self._turn_to(self._file(names[-1]))
 
     def _write_in_splits(self, batch: Batch) -> None:
@@ -120,8 +117,8 @@ class TextFileOutput(Transform[TextFileOutputOptions]):
         self._write(lines, count)
 
     def _is_sole_writer(self) -> bool:
-        assert self._current
-        return self._writers.setdefault((self.name, self._current), self.copy.number) == self.copy.number
+        """Whether this is the first copy of the transform to write the current file."""
+        return self.execution.shared.setdefault((TextFileOutput, self.name, self._current), self) is self
 
     def _write_header(self) -> None:
         if self._current in self._awaiting_header:
@@ -140,6 +137,8 @@ class TextFileOutput(Transform[TextFileOutputOptions]):
         assert self._files and self._current
         self._files.write(self._current, content)
         self.counters.output += lines
+        if content:
+            self.copy.bytes_written = (self.copy.bytes_written or 0) + len(content)
 
     def _file(self, name: str = "") -> Location:
         file, compression = self.options.file, self.options.compression

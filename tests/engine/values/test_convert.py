@@ -8,7 +8,6 @@ import pytest
 
 from engine.errors import BadRows, DefinitionError, RowError
 from engine.values.convert import convert, convert_value, parse_column, parse_value, retyped
-from engine.values.date_mask import unlikely_letters
 from engine.values.field import Field, Trim
 from engine.values.moments import from_datetime
 from engine.values.rowwise import FEW_ROWS
@@ -139,6 +138,7 @@ def test_a_timestamp_keeps_nanoseconds_in_any_year():
         (True, T.BOOLEAN, T.STRING, "Y"),
         (1500, T.DATE, T.TIMESTAMP, 1_500_000_000),
         ("{a: [1, 2]}", T.STRING, T.JSON, '{"a":[1,2]}'),
+        ('"\\ud800"', T.STRING, T.JSON, '"?"'),
         ("10.0.0.1", T.INTERNET_ADDRESS, T.INTEGER, 167_772_161),
     ],
 )
@@ -156,6 +156,7 @@ def test_between_types(value, source, target, expected):
         ("04/07/22", T.STRING, T.DATE, {"mask": "dd/MM/yyyy"}, "'22' is not a full year"),
         ("31/04/2022", T.STRING, T.DATE, {"mask": "dd/MM/yyyy"}, "no such date"),
         ("Fri 2022-07-04", T.STRING, T.DATE, {"mask": "EEE yyyy-MM-dd"}, "no such date"),
+        pytest.param("[" * 100_000, T.STRING, T.JSON, {}, "nests too deeply", id="deep JSON"),
         (0, T.DATE, T.BOOLEAN, {}, "no conversion"),
     ],
 )
@@ -167,11 +168,6 @@ def test_what_does_not_fit_is_an_error_for_its_row(value, source, target, settin
 def test_a_mask_that_java_refuses_is_named(kind, mask):
     with pytest.raises(DefinitionError, match=f"'{mask}' is not a valid"):
         convert_value(1, Field("f", kind, mask=mask), T.STRING)
-
-
-def test_unlikely_letters_are_pointed_out():
-    assert unlikely_letters("yyyy-mm-dd") == ["In the date mask 'yyyy-mm-dd', 'mm' is minutes; the month is 'MM'"]
-    assert unlikely_letters("yyyy-MM-dd HH:mm") == []
 
 
 def test_system_properties_change_the_defaults(configure):

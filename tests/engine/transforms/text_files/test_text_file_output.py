@@ -4,6 +4,7 @@ import re
 import pytest
 
 from engine.transforms.text_files import open_files
+from engine.values.rowwise import FEW_ROWS
 from tests.engine.files.trees import fields, make_tree, read_tree, read_zip, result_names
 from tests.engine.support import grid, pipeline, run, transform
 
@@ -32,6 +33,31 @@ def test_line_breaks_quotes_and_numbers_with_the_separator_are_enclosed(write, w
     write(rows, separator=separator, header=False, fields=fields("a", {"name": "n", "format": f"0.#'{separator}'"}))
     expected = '"two\nlines"|"1.5|"\n"5"""|\n|"2|"\n'
     assert written() == expected.replace("|", separator)
+
+
+@pytest.mark.parametrize(
+    ("last_type", "options"),
+    [
+        ("String", {}),
+        ("String", {"separator": "."}),
+        ("String", {"separator": "||", "enclosure_forced": True}),
+        ("String", {"file": {"splitevery": 1000}}),
+        ("String", {"fields": fields({"name": "i", "nullif": "?"})}),
+        ("String", {"fields": fields("n:Number:0.00")}),
+        ("Binary", {}),
+    ],
+)
+def test_many_numbers_are_written_as_a_few_are(tmp_path, write, last_type, options):
+    rows = [(-7, "-1.005", "x"), (0, "0.125", "y"), ("", "", "")]
+    declared = ["i:Integer", "n:Number:0.000", f"b:{last_type}"]
+    write(grid("Rows", declared, rows), header=False, **options)
+    (few,) = read_tree(tmp_path).values()
+    write(grid("Rows", declared, rows * FEW_ROWS), header=False, **options)
+    assert list(read_tree(tmp_path).values()) == [few * FEW_ROWS]
+
+
+def test_the_bytes_written_are_counted(write, written):
+    assert write(PAIRS).copy("Write").bytes_written == len(written())
 
 
 def test_forced_enclosures_go_round_text_only(write, written):
@@ -103,6 +129,11 @@ def test_without_rows_there_is_a_header_or_no_file(tmp_path, write):
     assert read_tree(tmp_path) == {}
     write(grid("Rows", ["a"], []))
     assert read_tree(tmp_path) == {"out.txt": "a\n"}
+
+
+def test_listed_fields_give_a_header_even_if_the_input_cannot_tell_its_layout(write, written):
+    write(transform("Nothing", "Dummy"), fields=fields("a", "b"))
+    assert written() == "a;b\n"
 
 
 def test_files_may_be_compressed(tmp_path, write):
