@@ -16,6 +16,7 @@ TYPES = {
     "PGBulkLoader": "postgresql_bulk_loader:PostgreSQLBulkLoader",
     "SQLFileOutput": "sql_file_output:SqlFileOutput",
     "SynchronizeAfterMerge": "synchronize_after_merge:SynchronizeAfterMerge",
+    "TableCompare": "table_compare:TableCompare",
     "TableExists": "table_exists:TableExists",
     "TableInput": "table_input:TableInput",
     "TableOutput": "table_output:TableOutput",

@@ -1,0 +1,111 @@
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from itertools import islice
+
+from engine.databases.access import connect
+from engine.databases.settings import METADATA_KEY
+from engine.definitions.options import options, tag
+from engine.errors import HopError
+from engine.runtime.transform import BatchTransform
+from engine.transforms.database.table_differences import NO_DETAILS, ComparedTable, Comparison, Difference
+from engine.values.batch import BATCH_ROWS, Batch
+from engine.values.field import Field, Layout
+from engine.values.types import HopType, Row, column_of
+
+
+@options
+class TableCompareOptions:
+    reference_connection: str = tag(default="", refers_to=METADATA_KEY)
+    reference_schema_field: str = ""
+    reference_table_field: str = ""
+    reference_cte_field: str = ""
+    compare_connection: str = tag(default="", refers_to=METADATA_KEY)
+    compare_schema_field: str = ""
+    compare_table_field: str = ""
+    compare_cte_field: str = ""
+    key_fields_field: str = ""
+    exclude_fields_field: str = ""
+    key_description_field: str = ""
+    value_reference_field: str = ""
+    value_compare_field: str = ""
+    nr_errors_field: str = ""
+    nr_records_reference_field: str = ""
+    nr_records_compare_field: str = ""
+    nr_errors_left_join_field: str = ""
+    nr_errors_inner_join_field: str = ""
+    nr_errors_right_join_field: str = ""
+
+    @property
+    def count_fields(self) -> list[str]:
+        return [
+            self.nr_errors_field,
+            self.nr_records_reference_field,
+            self.nr_records_compare_field,
+            self.nr_errors_left_join_field,
+            self.nr_errors_inner_join_field,
+            self.nr_errors_right_join_field,
+        ]
+
+
+class TableCompare(BatchTransform[TableCompareOptions]):
+    """Each row names two tables and gets their counts. Each difference is a copy of that row on the error hop."""
+
+    title = "Table compare"
+    supports_error_hop = True
+
+    def open(self) -> None:
+        self._sessions = ExitStack()
+        if not all(self.options.count_fields):
+            raise HopError("Each of the six counts needs the name of a field")
+        self._reference = self._sessions.enter_context(connect(self, self.options.reference_connection))
+        self._compare = self._sessions.enter_context(connect(self, self.options.compare_connection))
+
+    def close(self) -> None:
+        self._sessions.close()
+
+    def process(self, batch: Batch) -> Batch:
+        batch = self._described(batch.settled(), [NO_DETAILS] * len(batch))
+        counted = Layout(Field(name, HopType.INTEGER, 9) for name in self.options.count_fields)
+        for position in range(len(batch)):
+            row = batch.slice(position, 1)
+            self.emit(row.append(*Batch.from_rows(counted, [self._counts(row)]).pairs()))
+        return Batch.nulls(batch.layout.plus(*counted), 0)
+
+    def _counts(self, row: Batch) -> Row:
+        def text(name: str) -> str:
+            return row.text(name).item() or ""
+
+        def side(schema: str, table: str, cte: str) -> tuple[str, str, str]:
+            return self.resolve(text(schema)), text(table), text(cte) if cte in row.layout else ""
+
+        declared = self.options
+        reference = side(declared.reference_schema_field, declared.reference_table_field, declared.reference_cte_field)
+        compare = side(declared.compare_schema_field, declared.compare_table_field, declared.compare_cte_field)
+        comparison = Comparison(
+            ComparedTable(self._reference, *reference),
+            ComparedTable(self._compare, *compare),
+            keys=_names(text(declared.key_fields_field)),
+            excluded=_names(text(declared.exclude_fields_field)),
+        )
+        with closing(comparison.differences()) as differences:
+            self._report(row, differences)
+        return comparison.counts()
+
+    def _report(self, row: Batch, differences: Iterator[Difference]) -> None:
+        while some := list(islice(differences, BATCH_ROWS)):
+            self.raise_if_stopped()
+            if self.has_error_hop or some[0].needs_error_hop:
+                copies = self._described(row.take([0] * len(some)), [each.details for each in some])
+                self.reject(copies, {position: each.error for position, each in enumerate(some)})
+
+    def _described(self, rows: Batch, details: list[Row]) -> Batch:
+        declared = self.options
+        names = (declared.key_description_field, declared.value_reference_field, declared.value_compare_field)
+        for position, name in enumerate(names):
+            column = column_of((each[position] for each in details), HopType.STRING)
+            rows = rows.replace(name, column, rows.layout[name].but(type=HopType.STRING))
+        return rows
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",") if name.strip()]
