@@ -22,6 +22,7 @@ from urllib3.exceptions import HTTPError, InvalidHeader
 from engine.errors import HopError
 from engine.runtime.blocking import cut, until_stopped
 from engine.runtime.participant import Participant
+from engine.web.digest import digest_answer
 from engine.web.messages import Reply, Request
 from engine.web.settings import ClientSettings, Login
 from engine.web.tls import tls_context
@@ -44,14 +45,14 @@ class Client:
         """Follows redirects. With `stream`, the body is left for `chunks` to read."""
         started, first_url = time.monotonic(), request.url
         login = self._settings.login
-        asked, may_retry = False, self._settings.retries_when_busy
+        offered = login if login and not login.only_when_asked else None
+        asked_at, may_retry = "", self._settings.retries_when_busy
         for _ in range(MAX_REDIRECTS):
             trusted = login and origin(request.url) == origin(login.server or first_url)
-            response = self._exchange(
-                request, login if login and trusted and (asked or not login.only_when_asked) else None, stream=stream
-            )
-            if response.status == 401 and login and trusted and login.only_when_asked and not asked:
-                asked = True
+            response = self._exchange(request, offered if trusted else None, stream=stream)
+            asks = response.status == 401 and trusted and asked_at != request.url
+            if login and asks and (wanted := self._login_asked_for(request, response, login)) is not offered:
+                offered, asked_at = wanted, request.url
             elif response.status in BUSY_STATUSES and may_retry:
                 may_retry = False
                 self._owner.sleep(_pause_asked_for(response))
@@ -79,6 +80,11 @@ class Client:
             cut(connection.sock)
         for manager in self._managers.values():
             manager.clear()
+
+    def _login_asked_for(self, request: Request, refusal: BaseHTTPResponse, login: Login) -> Login:
+        with self._failures(request.url):
+            digest = login.account and digest_answer(request, refusal, *login.account)
+        return Login(lambda: digest) if digest else login
 
     def _exchange(self, request: Request, login: Login | None, *, stream: bool) -> BaseHTTPResponse:
         headers = request.headers.copy()

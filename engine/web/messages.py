@@ -8,8 +8,9 @@ from typing import IO
 
 from urllib3 import BaseHTTPResponse, HTTPHeaderDict
 
-from engine.errors import DefinitionError
+from engine.errors import DefinitionError, HopError
 from engine.values.encodings import codec
+from engine.web.urls import shown
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,11 @@ class Reply:
     @property
     def encoding(self) -> str:
         return encoding_of(self.response.headers.get("Content-Type", ""))
+
+    def raise_if_refused(self) -> None:
+        if self.status >= 400:
+            self.response.close()
+            raise HopError(f"{shown(self.url)} answered with status {self.status} {self.response.reason}")
 
     def text(self, encoding: str = "") -> str:
         return self.content.decode(encoding or self.encoding, "replace")

@@ -21,6 +21,8 @@ class Login:
     # Any URL of the one server that may see it. Without one, that is the server first asked.
     server: str = ""
     only_when_asked: bool = False
+    # The user and password, with which a Digest challenge is answered.
+    account: tuple[str, str] | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,9 @@ def basic(user: str, password: str) -> str:
 def basic_login(user: str, password: str, *, server: str = "", only_when_asked: bool = False) -> Login | None:
     if not user.strip() and not password:
         return None
-    return Login(lambda: basic(user, password), server=server, only_when_asked=only_when_asked)
+    return Login(
+        lambda: basic(user, password), server=server, only_when_asked=only_when_asked, account=(user, password)
+    )
 
 
 def timeout(owner: Participant[Any], milliseconds: str) -> float | None:

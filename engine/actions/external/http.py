@@ -11,9 +11,10 @@ from engine.runtime.action import Action
 from engine.runtime.result import Result
 from engine.runtime.scopes import Scope, set_variable
 from engine.values.batch import Batch
+from engine.web.availability import AvailabilityOptions, check_available
 from engine.web.client import Client
-from engine.web.messages import Reply, Request, header_list
-from engine.web.settings import ClientSettings, Proxy, basic_login, proxy_url, timeout
+from engine.web.messages import Request, header_list
+from engine.web.settings import ClientSettings, Proxy, basic_login, proxy_url
 from engine.web.tls import tls_context
 from engine.web.urls import shown
 
@@ -98,7 +99,8 @@ class Http(Action[HttpOptions]):
             if self.resolve(upload):
                 request.headers.setdefault("Content-Type", "application/x-www-form-urlencoded")
                 request = replace(request, method="POST", body=files.enter_context(self.locate(upload).open("rb")))
-            reply = _accepted(client.send(request, stream=True))
+            reply = client.send(request, stream=True)
+        reply.raise_if_refused()
         variable = self.resolve(self.options.reply_variable)
         chunks = list(client.chunks(reply)) if variable else client.chunks(reply)
         # The target changes only once the whole reply is here.
@@ -115,27 +117,13 @@ class Http(Action[HttpOptions]):
 
 
 @options
-class WebServiceAvailableOptions:
+class WebServiceAvailableOptions(AvailabilityOptions):
     url: str = ""
-    connect_timeout: str = tag("connectTimeOut", default="")
-    read_timeout: str = tag("readTimeOut", default="")
 
 
 class WebServiceAvailable(Action[WebServiceAvailableOptions]):
     title = "Check if web service is available"
 
     def execute(self, result: Result) -> bool:
-        options = self.options
-        settings = ClientSettings(timeout(self, options.connect_timeout), timeout(self, options.read_timeout))
-        with closing(Client(self, settings)) as client:
-            request = Request("GET", self.resolve(options.url).strip(), header_list([("Accept", "*/*")]))
-            reply = _accepted(client.send(request, stream=True))
-            self.log.detailed(f"{shown(reply.url)} sent {sum(map(len, client.chunks(reply)))} bytes")
+        check_available(self, self.options.client_settings(self), self.resolve(self.options.url))
         return True
-
-
-def _accepted(reply: Reply) -> Reply:
-    if reply.status >= 400:
-        reply.response.close()
-        raise HopError(f"{shown(reply.url)} answered with status {reply.status} {reply.response.reason}")
-    return reply

@@ -10,4 +10,5 @@ TYPES = {
     "Mail": "mail:Mail",
     "Rest": "rest_client:RestClient",
     "SSH": "ssh_commands:SshCommands",
+    "WebServiceAvailable": "web_service_available:WebServiceAvailable",
 }

@@ -1,7 +1,14 @@
+import hashlib
+from urllib.request import parse_http_list, parse_keqv_list
+
 import pytest
 
 from tests.engine.support import START, action, grid, pipeline, run, save, say, transform, workflow
 from tests.servers.web import answer, web_server
+
+
+def md5(text):
+    return hashlib.md5(text.encode()).hexdigest()
 
 
 def http(url, target, **options):
@@ -59,3 +66,19 @@ def test_a_web_service_is_available_unless_it_answers_with_an_error(web, status,
     web.answers += [answer(status=status)]
     outcome = run(workflow(START, action("Check", "WEBSERVICE_AVAILABLE", url=web.url)), succeeds=available)
     assert (outcome.result.errors, len(web.seen)) == (0 if available else 1, 1)
+
+
+def test_a_digest_challenge_is_answered_without_the_password(web, tmp_path):
+    challenges = ['Digest realm="r", nonce="n", algorithm=SHA-256', 'Digest realm="r", nonce="n", qop="auth"']
+    web.answers += [answer(status=401, WWW_Authenticate=challenges)]
+    run(workflow(START, http(f"{web.url}/a?b=c", tmp_path / "down", username="u", password="p")))
+    scheme, _, rest = web.seen[1].headers["Authorization"].partition(" ")
+    sent = parse_keqv_list(parse_http_list(rest))
+    proof = md5(f"{md5('u:r:p')}:n:{sent['nc']}:{sent['cnonce']}:auth:{md5('GET:/a?b=c')}")
+    assert (scheme, sent["username"], sent["response"]) == ("Digest", "u", proof)
+
+
+def test_a_refused_digest_is_not_tried_again(web, tmp_path):
+    web.answers += [answer(status=401, WWW_Authenticate='Digest realm="r", nonce="n"')] * 3
+    outcome = run(workflow(START, http(web.url, tmp_path / "down", username="u", password="p")), succeeds=False)
+    assert ("status 401" in outcome.result.reason, len(web.seen)) == (True, 2)
