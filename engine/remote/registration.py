@@ -3,13 +3,11 @@
 import io
 import json
 import zipfile
-from typing import Any
 
 from lxml import etree
 
 from engine.definitions.node import Node
 from engine.definitions.parsing import Definition
-from engine.definitions.project import Project
 from engine.errors import HopError
 from engine.remote.configuration import RemoteEngine
 from engine.remote.export import Export, under_own_name
@@ -32,16 +30,11 @@ _KEPT_BACK = (
     *("java.", "javax.", "sun.", "user.", "os.", "file.", "line.", "path.separator", "Internal."),
     *("HOP_CONFIG_FOLDER", "HOP_METADATA_FOLDER", "HOP_AUDIT_FOLDER", "HOP_VERSION"),
 )
-# What a run may need of metadata that was posted to us, and so is in no folder.
-_USUAL_KEYS = (
-    *("rdbms", "server", "partition", "restconnection", "MailServerConnection", "schema-definition", "dataset"),
-    *("pipeline-run-configuration", "workflow-run-configuration", "execution-info-location", "execution-data-profile"),
-)
 
 
 def register(run: Execution, definition: Definition, engine: RemoteEngine, server: HopServer) -> Node:
     """Returns the server's `<webresult>`."""
-    kind, configuration, metadata = run.kind, _configuration(run, engine), _metadata(run.context.project)
+    kind, configuration, metadata = run.kind, _configuration(run, engine), run.context.metadata.export()
     if not engine.exports:
         content = etree.tostring(under_own_name(definition), encoding="unicode")
         metastore = to_xml("metastore_json", pack(json.dumps(metadata).encode()))
@@ -81,14 +74,3 @@ def _configuration(run: Execution, engine: RemoteEngine) -> str:
     if found := NOT_IN_XML.search(text):
         raise HopError(f"A variable or a result row holds the character U+{ord(found[0]):04X}, which XML cannot carry")
     return text
-
-
-def _metadata(project: Project) -> dict[str, list[dict[str, Any]]]:
-    keys = set(_USUAL_KEYS)
-    for name in project.variables.resolve(project.variables.get("HOP_METADATA_FOLDER", "")).split(","):
-        if name.strip() and (folder := project.source.locate(project.locate(name.strip()))).is_folder():
-            keys.update(child.name for child in folder.children() if child.is_folder())
-    metadata = project.metadata
-    return {
-        key: [metadata.require(key, name) for name in names] for key in sorted(keys) if (names := metadata.names(key))
-    }

@@ -55,7 +55,9 @@ class Recorder:
             execution.when_finished.append(self._finished)
             if self._has_room_for(execution):
                 self._keep(execution)
-                if execution.configuration.history and isinstance(execution, PipelineRun):
+                # Sampling takes longer than a small pipeline does, so a loop is spared most of it.
+                is_early = self._kept_by_caller[_caller_of(execution)] <= limits.SAMPLED_RUNS_PER_CALLER
+                if is_early and execution.configuration.history and isinstance(execution, PipelineRun):
                     start_sampling(execution, self._mask)
 
     def running(self, number: int) -> Execution | None:
@@ -85,7 +87,7 @@ class Recorder:
     def _has_room_for(self, execution: Execution) -> bool:
         if execution.caller is None:
             return True
-        caller = (execution.caller.execution.uri, execution.caller.name)
+        caller = _caller_of(execution)
         if execution.parent not in self._numbers or self._kept >= limits.EXECUTIONS:
             return False
         self._kept_by_caller[caller] += 1
@@ -134,6 +136,11 @@ class Recorder:
         if entry.sampling_seconds:
             snapshot["samples"] = list(entry.samples)
         return snapshot
+
+
+def _caller_of(execution: Execution) -> tuple[str, str]:
+    caller = execution.caller
+    return (caller.execution.uri, caller.name) if caller else ("", "")
 
 
 def _sample(entry: _Entry) -> None:
