@@ -3,6 +3,7 @@
 import os
 import shutil
 import time
+from collections import defaultdict
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -156,11 +157,22 @@ class _Update:
         return not any(folder.is_symlink() or folder.is_file() for folder in folders)
 
     def _is_ours(self, path: str) -> bool:
-        return self._ledger.is_untouched(path) and os.path.realpath(self._home / path) not in self._being_written
+        return self._ledger.is_untouched(path) and not self._is_being_written(self._home / path)
+
+    def _is_being_written(self, place: Path) -> bool:
+        """On this machine. Left alone, such a file needs no putting back, and its job can read it again at once."""
+        for descriptor in self._writers.get(os.path.realpath(place), ()):
+            # One that was opened before it was replaced goes by the same path.
+            with suppress(OSError):
+                if place.samefile(descriptor):
+                    return True
+        return False
 
     @cached_property
-    def _being_written(self) -> set[str]:
-        """On this machine. Left alone, such a file needs no putting back, and its job can read it again at once."""
-        processes = psutil.process_iter(["open_files"])
-        files = (file for process in processes for file in process.info["open_files"] or ())
-        return {file.path for file in files if getattr(file, "mode", "w") != "r"}
+    def _writers(self) -> dict[str, list[str]]:
+        descriptors = defaultdict(list)
+        for process in psutil.process_iter(["open_files"]):
+            for file in process.info["open_files"] or ():
+                if getattr(file, "mode", "w") != "r":
+                    descriptors[file.path].append(f"/proc/{process.pid}/fd/{file.fd}")
+        return descriptors

@@ -19,7 +19,6 @@ from jobs.outages import OUTAGE
 from jobs.projects import git
 from jobs.projects.cleaning import delete_unused_checkouts
 from jobs.projects.commits import store_tree
-from jobs.projects.home import settle_homes
 from jobs.projects.inspection import Report, inspect
 from jobs.projects.specifying import specify_files
 from jobs.projects.tree import Tree, project_folders
@@ -71,8 +70,6 @@ def start_due_syncs(now: datetime) -> list[threading.Thread]:
             thread = threading.Thread(target=_sync_unattended, args=[repository.project], name="sync", daemon=True)
             thread.start()
             threads.append(thread)
-    # What earlier syncs left to finish.
-    settle_homes()
     return threads
 
 

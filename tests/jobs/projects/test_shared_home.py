@@ -5,6 +5,7 @@ import subprocess
 from contextlib import ExitStack
 from uuid import uuid4
 
+import psutil
 import pytest
 
 from jobs.models import Job, Status, Trigger
@@ -56,6 +57,18 @@ def test_a_write_after_the_sync_is_put_back(advance, home, git_project, open_els
     assert update_home(git_project) == list(then)
     settle_homes()
     assert not home.with_name(".replaced").exists()
+
+
+def test_the_writers_own_machine_puts_it_back_while_it_is_still_open(advance, home, git_project, monkeypatch):
+    advance({"log.csv": "head\n"})
+    with (home / "log.csv").open("a", buffering=1) as file:
+        with monkeypatch.context() as on_another_machine:
+            on_another_machine.setattr(psutil, "process_iter", lambda _: [])
+            advance({"log.csv": "new head\n"})
+        for row in "12":
+            print(row, file=file)
+            update_home(git_project)
+    assert contents(home) == {"log.csv": "head\n1\n2\n"}
 
 
 def test_an_old_version_that_nobody_wrote_to_goes_with_the_last_job_that_could_have(advance, home, open_elsewhere):
