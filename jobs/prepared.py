@@ -23,7 +23,7 @@ class Prepared:
         self._build = build
 
     def rows(self, *arguments: object) -> list[tuple[Any, ...]]:
-        """As the driver gives them, so for numbers and text only."""
+        """As the driver gives them, so for numbers and text. A time may lack its zone."""
         with connection.cursor() as cursor:
             cursor.execute(*self._bound(arguments))
             return cursor.fetchall()
