@@ -14,6 +14,13 @@ def data_folder(asked: str | None = None) -> Path:
     return Path(asked or os.environ.get(FOLDER_VARIABLE) or ".hopcontrol").resolve()
 
 
+def make_data_folder(data_dir: Path) -> None:
+    if not data_dir.is_dir():
+        data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # By default it lies in the current folder, which may be a project's repository.
+        (data_dir / ".gitignore").write_text("*\n")
+
+
 def secret_key(data_dir: Path) -> str:
     """It signs sessions and encrypts secrets. A service that is given none makes its own."""
     if given := os.environ.get(KEY_VARIABLE):

@@ -1,5 +1,6 @@
 """Django's and Celery's settings, all taken from the environment. docs/deployment.md lists the variables."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -7,7 +8,8 @@ import environ
 import tzlocal
 from django.core.exceptions import ImproperlyConfigured
 
-from hopcontrol.data_folder import DATABASE_FILE, data_folder, secret_key
+from engine.runtime.log import LogLevel
+from hopcontrol.data_folder import DATABASE_FILE, data_folder, make_data_folder, secret_key
 from jobs import limits
 
 env = environ.Env()
@@ -20,14 +22,36 @@ def _whole_number(name: str, default: int) -> int:
     return int(text)
 
 
+def _choice(name: str, default: str, choices: list[str]) -> str:
+    text = env.str(name, "") or default
+    if found := [choice for choice in choices if choice.lower() == text.lower()]:
+        return found[0]
+    raise ImproperlyConfigured(f"{name} is one of {', '.join(choices)}, not '{text}'")
+
+
+def _url(name: str, *schemes: str) -> str:
+    """The text is not repeated, as it may hold a password."""
+    text = env.str(name, "")
+    if text and text.partition("://")[0] not in schemes:
+        raise ImproperlyConfigured(f"{name} should be a URL that starts with {schemes[0]}://")
+    return text
+
+
+def _parsed(name: str, parse: Callable[[str], dict[str, Any]]) -> dict[str, Any]:
+    try:
+        return parse(name)
+    except ValueError:
+        raise ImproperlyConfigured(f"{name} is not a valid URL. In a password, write / as %2F and ? as %3F") from None
+
+
 DATA_DIR = data_folder()
-DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+make_data_folder(DATA_DIR)
 SECRET_KEY = secret_key(DATA_DIR)
 DEBUG = False
 
 # Jobs
 
-JOB_LOG_LEVEL = env.str("HOPCONTROL_LEVEL", "").capitalize() or "Basic"
+JOB_LOG_LEVEL = _choice("HOPCONTROL_LEVEL", "Basic", [level.value for level in LogLevel])
 JOB_ENVIRONMENT = env.list("HOPCONTROL_JOB_ENVIRONMENT", default=[])
 EXEC_FOLDERS = [Path(name).resolve() for name in env.list("HOPCONTROL_EXEC_FOLDERS", default=[]) if name.strip()]
 JOB_LOG_BYTES = _whole_number("HOPCONTROL_MAX_LOG_MB", limits.LOG_MB) * 2**20
@@ -38,7 +62,7 @@ HEARTBEAT_FILE = env.str("HOPCONTROL_HEARTBEAT_FILE", "")
 
 # The web
 
-PUBLIC_URL = env.str("HOPCONTROL_URL", "").rstrip("/")
+PUBLIC_URL = _url("HOPCONTROL_URL", "https", "http").rstrip("/")
 ALLOWED_HOSTS = env.list("HOPCONTROL_ALLOWED_HOSTS", default=[]) or ["*"]
 TRUSTED_PROXY = env.str("HOPCONTROL_TRUSTED_PROXY", "")
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
@@ -149,8 +173,8 @@ TIME_ZONE = tzlocal.get_localzone_name() or "UTC"
 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 _database: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / DATABASE_FILE}
-if env.str("DATABASE_URL", ""):
-    _database = env.db_url("DATABASE_URL")
+if _url("DATABASE_URL", "postgres", "postgresql", "sqlite"):
+    _database = _parsed("DATABASE_URL", env.db_url)
 if _database["ENGINE"].endswith("sqlite3"):
     _database["CONN_MAX_AGE"] = None
     _database["OPTIONS"] = {
@@ -176,7 +200,7 @@ DATABASES = {"default": _database}
 
 # Celery
 
-REDIS_URL = env.str("REDIS_URL", "")
+REDIS_URL = _url("REDIS_URL", "redis", "rediss")
 if REDIS_URL:
     CELERY_BROKER_URL = REDIS_URL
     CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {
@@ -191,17 +215,15 @@ else:
 
 # E-mail, for alerts
 
-EMAIL_URL = env.str("EMAIL_URL", "")
+EMAIL_URL = _url("EMAIL_URL", "smtp", "smtps", "smtp+tls", "smtp+ssl")
 if EMAIL_URL:
-    globals().update(env.email_url("EMAIL_URL"))
+    globals().update(_parsed("EMAIL_URL", env.email_url))
 EMAIL_TIMEOUT = limits.ALERT_SECONDS
 DEFAULT_FROM_EMAIL = env.str("HOPCONTROL_EMAIL_FROM", "") or "hopcontrol@localhost"
 
 # The service's own log
 
-_LOG_FORMAT = env.str("HOPCONTROL_LOG_FORMAT", "") or "text"
-if _LOG_FORMAT not in ("text", "json"):
-    raise ImproperlyConfigured(f"HOPCONTROL_LOG_FORMAT is text or json, not '{_LOG_FORMAT}'")
+_LOG_FORMAT = _choice("HOPCONTROL_LOG_FORMAT", "text", ["text", "json"])
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,

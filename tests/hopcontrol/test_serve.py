@@ -13,9 +13,11 @@ import pytest
 import urllib3
 from django.core.management import call_command
 
+from hopcontrol.data_folder import make_data_folder, secret_key
 from tests.engine.support import START, action, workflow
 from tests.jobs.sample_project import write_sample_project
 from tests.jobs.service import ROOT, Command, Service, eventually, is_alive
+from tests.servers.git import Origin
 
 
 @pytest.fixture
@@ -95,6 +97,28 @@ def test_a_port_in_use_or_a_missing_folder_gets_one_line(tmp_path):
         ):
             command = Command(tmp_path, ["serve", *arguments], {})
             assert command.process.wait(30) and complaint in command.output and "Traceback" not in command.output
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("DATABASE_URL", "postgres://hop:hunter/22@127.0.0.1/hop"),
+        ("HOPCONTROL_URL", "hop.example.org"),
+        ("HOPCONTROL_LEVEL", "loud"),
+    ],
+)
+def test_a_bad_setting_gets_one_line_that_names_it(tmp_path, name, value):
+    command = Command(tmp_path, ["beat"], {name: value})
+    assert command.process.wait(30) == 1
+    [line] = command.output.splitlines()
+    assert line.startswith(f"hopcontrol: {name} ") and "hunter" not in line
+
+
+def test_git_ignores_a_data_folder_in_a_repository(tmp_path):
+    origin = Origin(tmp_path)
+    make_data_folder(origin.copy / ".hopcontrol")
+    secret_key(origin.copy / ".hopcontrol")
+    assert origin.git("status", "--porcelain") == ""
 
 
 def test_the_deployment_check_is_clean_behind_a_tls_proxy():
