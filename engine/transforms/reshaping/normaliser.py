@@ -2,9 +2,9 @@ import polars as pl
 
 from engine.definitions.options import options, tag
 from engine.runtime.transform import BatchTransform
-from engine.transforms.joins.layouts import fitted_column
 from engine.values.batch import BATCH_ROWS, Batch
 from engine.values.field import Field, Layout
+from engine.values.java_text import java_text
 from engine.values.text import utf16_length_value
 from engine.values.types import HopType, column_of, repeated
 
@@ -61,10 +61,22 @@ class Normaliser(BatchTransform[NormaliserOptions]):
         columns = [column_of((label or None for label in self._sources), HopType.STRING).gather(labels)]
         for target, field in self._targets.items():
             stacked = [
-                fitted_column(batch, sources[target], field.type, plain=True)
+                _as_type(batch, sources[target], field.type)
                 if target in sources
                 else repeated(None, field.type, len(batch))
                 for sources in self._sources.values()
             ]
             columns.append(pl.concat(stacked, rechunk=True).gather(labels * len(batch) + rows))
         return batch.select(self._kept).take(rows).append(*zip(self._added, columns, strict=True))
+
+
+def _as_type(batch: Batch, name: str, kind: HopType) -> pl.Series:
+    """Hop converts nothing here, so a String field shows other values as they were read, or as Java prints them."""
+    source = batch.layout[name]
+    if source.type is kind:
+        return batch.column(name)
+    if kind is not HopType.STRING:
+        return batch.column_as(name, kind)
+    if source.read_as:
+        return batch.frame.to_series(batch.layout.position(name))
+    return java_text(batch.column(name), source.type)

@@ -22,3 +22,10 @@ def test_values_go_to_the_field_that_they_name_in_whatever_order_they_are_listed
         ("x", 2, "a", 1, 1.5),
         ("x", 2, "b", None, 2.5),
     ]
+
+
+def test_a_text_field_shows_values_of_other_types_as_java_prints_them():
+    fields = [{"name": name, "value": name, "norm": "shown"} for name in ("s", "n", "b")]
+    rows = Rows("s n:Number b:Boolean", [("x", 1e7, True)])
+    outcome = feed("Normaliser", rows, typefield="of", fields={"field": fields})
+    assert outcome.rows("It") == [("s", "x"), ("n", "1.0E7"), ("b", "true")]
