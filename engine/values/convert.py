@@ -12,7 +12,8 @@ from engine.values.exact import converter
 from engine.values.fast_casts import CASTS
 from engine.values.fast_date_formatting import format_dates
 from engine.values.fast_date_parsing import parse_dates
-from engine.values.fast_numbers import format_numbers, parse_numbers, plain_numbers
+from engine.values.fast_number_formatting import format_numbers, plain_numbers
+from engine.values.fast_number_parsing import parse_numbers
 from engine.values.field import Field, Trim
 from engine.values.number_mask import default_mask, number_mask
 from engine.values.rowwise import FEW_ROWS, map_distinct, only, patch, undecided
@@ -163,4 +164,6 @@ def _failure(value: Value, source: Field, target: HopType, reason: str) -> RowEr
         defaults = settings.current()
         default = defaults.date_mask if target is HopType.DATE else defaults.timestamp_mask
         message += f" with mask [{source.mask or default}]"
+    if not reason and source.type is HopType.STRING and trim_value(value, source.trim) != trim_value(value):
+        reason = "it has spaces around it. Set the field's trim type"
     return RowError(f"{message}: {reason}" if reason else message, field=source.name)

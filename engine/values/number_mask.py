@@ -50,6 +50,11 @@ class NumberMask:
     always_point: bool
     exponent_digits: int
 
+    @property
+    def is_bare(self) -> bool:
+        """Whether nothing but a minus sign ever stands around the digits."""
+        return (self.positive, self.negative) == (("", ""), ("-", ""))
+
     def format(self, value: int | float | Decimal) -> str:
         if value != value:
             return "NaN"

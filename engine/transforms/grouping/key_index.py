@@ -37,8 +37,8 @@ class KeyIndex:
         self._range = _dense_range(keys)
         positions = pl.int_range(keys.height, dtype=pl.UInt32, eager=True)
         if self._range:
-            low, high = self._range
-            self._tables = [_nowhere(high - low + 1).scatter(keys.to_series() - low, positions)]
+            below, above = self._range
+            self._tables = [_nowhere(above - below + 1).scatter(keys.to_series() - below, positions)]
             return
         self._tables = []
         while keys.height:
@@ -51,8 +51,8 @@ class KeyIndex:
     def find(self, keys: pl.DataFrame) -> pl.Series:
         """The position of each row's match, or null."""
         if self._range:
-            key, (low, high) = pl.nth(0), self._range
-            return self._tables[0].gather(keys.select(pl.when(key.is_between(low, high)).then(key - low)).to_series())
+            below, above = self._range
+            return self._tables[0].gather(keys.to_series().clip(below, above) - below)
         return self._find_from(0, keys)
 
     def _find_from(self, level: int, keys: pl.DataFrame) -> pl.Series:
@@ -75,8 +75,10 @@ def _nowhere(count: int) -> pl.Series:
 
 
 def _dense_range(keys: pl.DataFrame) -> tuple[int, int] | None:
+    """The integers just below and just above the keys, if those fill enough of the range between."""
     column = keys.to_series()
     if keys.dtypes != [pl.Int64] or column.has_nulls() or column.is_empty():
         return None
-    low, high = cast(int, column.min()), cast(int, column.max())
-    return (low, high) if len(column) >= (high - low) * _LEAST_DENSITY else None
+    below, above = cast(int, column.min()) - 1, cast(int, column.max()) + 1
+    is_dense = len(column) >= (above - below) * _LEAST_DENSITY
+    return (below, above) if is_dense and max(-below, above) < 2**63 else None

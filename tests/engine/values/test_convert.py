@@ -151,6 +151,7 @@ def test_between_types(value, source, target, expected):
     [
         ("2,75", T.STRING, T.NUMBER, {}, "HOP_LENIENT_STRING_TO_NUMBER_CONVERSION=Y"),
         ("+4", T.STRING, T.INTEGER, {}, "Field 'f': couldn't convert String [+4] to Integer"),
+        (" 4", T.STRING, T.INTEGER, {}, "Set the field's trim type"),
         ("1" + "0" * 19, T.STRING, T.INTEGER, {}, "outside the range"),
         (1e19, T.NUMBER, T.INTEGER, {}, "outside the range"),
         ("04/07/22", T.STRING, T.DATE, {"mask": "dd/MM/yyyy"}, "'22' is not a full year"),
