@@ -10,6 +10,9 @@ from collections.abc import Iterable, Mapping
 from engine.errors import HopError
 from engine.locations import Location
 from engine.locations.archives import open_entry, reading_zip
+from engine.locations.location import as_text
+
+_EARLIEST_TIME = (1980, 1, 1, 0, 0, 0)
 
 
 class SoleCopies:
@@ -39,7 +42,8 @@ def write_zip(archive: Location, files: Mapping[str, Location], *, append: bool,
         if append and archive.exists():
             _copy_entries(archive, target, without=files)
         for name, file in files.items():
-            entry = zipfile.ZipInfo(name, max(time.localtime(file.modified_ms() / 1000)[:6], (1980, 1, 1, 0, 0, 0)))
+            modified = max(time.localtime(file.modified_ms() / 1000)[:6], _EARLIEST_TIME)
+            entry = zipfile.ZipInfo(as_text(name), modified)
             entry.file_size, entry.compress_type = file.size(), zipfile.ZIP_DEFLATED
             entry._compresslevel = level  # type: ignore[attr-defined]  # It has a public name only from Python 3.13.
             with file.open("rb") as content, target.open(entry, "w") as member:

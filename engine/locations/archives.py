@@ -50,6 +50,8 @@ def open_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:
         return archive.open(entry)
     except RuntimeError:
         raise BadArchive(f"The zip entry {entry.filename} is encrypted, or compressed in an unknown way") from None
+    except (OSError, UnicodeDecodeError) as error:
+        raise BadArchive(f"The zip entry {entry.filename} cannot be read: {error}") from None
 
 
 def entry_modified_ms(entry: zipfile.ZipInfo) -> int:

@@ -20,6 +20,14 @@ def escaped(path: str) -> str:
     return path.translate(_ESCAPES)
 
 
+def as_text(path: str) -> str:
+    """Raises HopError for a name of other bytes than UTF-8, which neither a field nor a zip file can hold."""
+    shown = path.encode(errors="replace").decode()
+    if shown != path:
+        raise HopError(f"The name {shown} is not in UTF-8. Rename the file")
+    return path
+
+
 class Location(ABC):
     """`str()` gives the form that people read: a path for a local file, else a URI without its password."""
 
@@ -34,7 +42,7 @@ class Location(ABC):
     @property
     def full_name(self) -> str:
         """What Hop puts in a file name field: a path for a local file, else the whole URI."""
-        return str(self.local_path or self.uri)
+        return as_text(str(self.local_path or self.uri))
 
     @property
     @abstractmethod

@@ -1,6 +1,5 @@
 import re
 import threading
-import zipfile
 
 from lxml import etree
 
@@ -12,6 +11,7 @@ from engine.locations import Location
 from engine.runtime.transform import BatchTransform
 from engine.transforms.spreadsheets.limits import check_compression
 from engine.transforms.spreadsheets.ods_workbook import OdsWorkbook
+from engine.transforms.spreadsheets.package import ZIP_FAULTS
 from engine.transforms.spreadsheets.references import Reference
 from engine.transforms.spreadsheets.sheet_columns import data_column, fitting_width, title_column
 from engine.transforms.spreadsheets.workbook import Sheet, Workbook
@@ -124,8 +124,10 @@ class ExcelWriter(BatchTransform[ExcelWriterOptions]):
             content = source.read_bytes() if source else None
             check_compression(content or b"", self.context.project.system_properties)
             book = self._format(content)
-        except (HopError, zipfile.BadZipFile, etree.XMLSyntaxError) as error:
+        except HopError as error:
             raise HopError(f"{source} cannot be opened for writing: {error}") from None
+        except (etree.XMLSyntaxError, *ZIP_FAULTS) as error:
+            raise HopError(f"{source} is damaged, encrypted or of another format: {error}") from None
         name, continues = self._ready_sheet(book, reuses_file)
         self._fill(book.sheet(name), rows, continues)
         with file.replacing() as stream:

@@ -3,6 +3,7 @@
 import io
 import time
 import zipfile
+import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from typing import IO
 
@@ -11,6 +12,9 @@ from lxml import etree
 from engine.errors import HopError
 
 Element = etree._Element
+
+# What zipfile raises for a damaged file.
+ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError)
 
 
 def parse_part(content: bytes | str) -> Element:

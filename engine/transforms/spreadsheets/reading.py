@@ -1,8 +1,6 @@
 """Opens an xlsx, xls or ods file for reading, whichever its content is."""
 
 import io
-import zipfile
-import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -12,6 +10,7 @@ import python_calamine as calamine
 from engine.errors import HopError
 from engine.locations import Location
 from engine.transforms.spreadsheets.limits import check_compression, check_extent
+from engine.transforms.spreadsheets.package import ZIP_FAULTS
 
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 # What Excel encrypts with when a workbook is only protected against changes.
@@ -46,7 +45,7 @@ def reading_workbook(file: Location, password: str, properties: Mapping[str, str
             raise HopError("It is not an xlsx, xls or ods file. If it is CSV or HTML under such a name, save it anew")
         with _opened(content, password, properties) as workbook:
             yield SheetReader(workbook)
-    except (calamine.CalamineError, zipfile.BadZipFile, zlib.error, UnicodeDecodeError, NotImplementedError) as error:
+    except (calamine.CalamineError, *ZIP_FAULTS) as error:
         raise HopError(f"{file}: It is damaged, or not a workbook: {error}") from None
     except HopError as error:
         raise HopError(f"{file}: {error}") from None

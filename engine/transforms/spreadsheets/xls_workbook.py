@@ -141,7 +141,7 @@ class XlsWorkbook(Workbook):
     def _read(self, content: bytes) -> None:
         try:
             book = xlrd.open_workbook(file_contents=content, formatting_info=True, logfile=io.StringIO())
-        except (xlrd.XLRDError, NotImplementedError) as error:
+        except Exception as error:  # In a damaged file, xlrd fails in many ways.
             raise HopError(f"It is not an xls file that can be changed: {error}") from None
         _check_nothing_is_lost(content)
         process(XLRDReader(book, ""), converter := XLWTWriter())

@@ -35,6 +35,12 @@ def test_a_link_to_nothing_is_not_listed(tmp_path):
     assert listed.values("short_filename") == ["a"]
 
 
+def test_a_name_that_is_not_utf8_is_shown(tmp_path):
+    make_tree(tmp_path, {"a\udce7o": ""})
+    listing = transform("List", "GetFileNames", file={"name": tmp_path})
+    assert "a?o is not in UTF-8" in run(pipeline(listing), succeeds=False).log
+
+
 def test_a_link_to_a_folder_above_is_not_followed(tmp_path):
     make_tree(tmp_path, {"a/x": ""})
     (tmp_path / "a/up").symlink_to(tmp_path)

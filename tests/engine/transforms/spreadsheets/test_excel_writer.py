@@ -147,6 +147,14 @@ def test_an_xls_file_is_not_changed_if_that_would_lose_its_formulas(tmp_path):
     assert xlrd.open_workbook(file).sheet_by_index(0).nrows == 3
 
 
+@every_format
+def test_a_damaged_file_is_named_and_not_written_over(tmp_path, extension):
+    write(file := tmp_path / f"out.{extension}")
+    file.write_bytes(damaged := file.read_bytes()[:700])
+    assert str(file) in write(file, file=REUSE, appendLines=True, succeeds=False).result.reason
+    assert file.read_bytes() == damaged
+
+
 def test_references_in_formulas_are_recognised():
     assert filled_to('A1+$A1+A$1+LOG10(T!B2:C3)&"A1"', 1, 1) == 'B2+$A2+B$1+LOG10(T!C3:D4)&"A1"'
     assert as_open_formula("IF(a1,'My sheet'!B2:B3,\"a,b\")") == "of:=IF([.A1];['My sheet'.B2:.B3];\"a,b\")"
