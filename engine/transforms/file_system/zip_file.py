@@ -1,3 +1,4 @@
+import threading
 from collections.abc import Iterator, Sequence
 
 from engine.definitions.options import options, tag
@@ -29,7 +30,7 @@ class ZipFile(PerNameTransform[ZipFileOptions]):
 
     def open(self) -> None:
         self._afterwards = self.options.afterwards.lower()
-        self._sole_copies = SoleCopies()
+        self._sole_copies: SoleCopies = self.execution.shared.setdefault(SoleCopies, SoleCopies())
 
     def name_fields(self) -> Sequence[str]:
         options = self.options
@@ -42,21 +43,26 @@ class ZipFile(PerNameTransform[ZipFileOptions]):
         folder = self.locate(move_to) if self._afterwards == "move" else None
         if source.is_same(archive):
             raise HopError(f"{source} cannot be zipped into itself")
-        entry = self._entry_name(source, base)
-        self._sole_copies.check(archive, [entry], append=self.options.append)
         ensure_folder(archive.parent, create=self.options.create_parent_folder)
-        write_zip(archive, {entry: source}, append=self.options.append, level=9)
-        if folder:
-            folder.make_folders()
-            source.move_to(folder.child(source.name))
-        elif self._afterwards == "delete":
-            source.delete()
-        # A second file of this name would replace both the entry and the moved file.
-        if self._afterwards == "delete" or (folder and self.options.append):
-            self._sole_copies.add(archive, [entry])
+        # Appending writes the archive anew, so copies that did it at once would drop each other's entries.
+        with self.execution.shared.setdefault((ZipFile, archive), threading.Lock()):
+            self._zip(source, archive, self._entry_name(source, base), folder)
         if self.options.add_to_result:
             self.add_result_file(archive, "File was written by a Zip file transform")
         yield ()
+
+    def _zip(self, source: Location, archive: Location, entry: str, move_to: Location | None) -> None:
+        append = self.options.append
+        self._sole_copies.check(archive, [entry], append=append)
+        write_zip(archive, {entry: source}, append=append, level=9)
+        if move_to:
+            move_to.make_folders()
+            source.move_to(move_to.child(source.name))
+        elif self._afterwards == "delete":
+            source.delete()
+        # A second file of this name would replace both the entry and the moved file.
+        if self._afterwards == "delete" or (move_to and append):
+            self._sole_copies.add(archive, [entry])
 
     def _entry_name(self, source: Location, base: str) -> str:
         if not self.options.keep_folders:

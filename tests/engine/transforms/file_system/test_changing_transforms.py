@@ -72,6 +72,14 @@ def test_the_only_copy_of_a_file_is_not_zipped_over(tmp_path, second, append):
     assert (read_zip(tmp_path / "z.zip"), (tmp_path / second).read_text()) == ({"a": "1"}, "2")
 
 
+def test_copies_that_append_to_one_zip_file_lose_nothing(tmp_path):
+    files = {f"f{n}": str(n) * 200_000 for n in range(12)}
+    make_tree(tmp_path, files)
+    step = transform("Zip", "ZipFile", operation_type="delete", overwritezipentry=True, copies=2, **ENDS)
+    run(pipeline(pairs(tmp_path, *((name, "z.zip") for name in files)), step))
+    assert read_zip(tmp_path / "z.zip").keys() == files.keys()
+
+
 def test_result_files_pass_from_one_pipeline_to_the_next(tmp_path):
     give = pipeline(
         pairs(tmp_path, ("a.log", "")), transform("Give", "FilesToResult", filename_field="source", file_type="LOG")
