@@ -34,7 +34,8 @@ def _parse(style: Field, text: str) -> JavaDate:
 def _timestamp(text: str) -> JavaDate:
     if not text:
         raise ValueError("an empty text is no timestamp")
-    return JavaDate(*divmod(convert_value(text, Field("timestamp"), HopType.TIMESTAMP), NANOS_PER_MS), True)
+    milliseconds, beyond = divmod(convert_value(text, Field("timestamp"), HopType.TIMESTAMP), NANOS_PER_MS)
+    return JavaDate(milliseconds, beyond, is_timestamp=True)
 
 
 def _start_of_day(year: int, month: int, day: int) -> JavaDate:

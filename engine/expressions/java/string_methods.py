@@ -147,7 +147,7 @@ STRING_METHODS: dict[str, Callable[..., Any]] = {
     "String String.join(String String[])": lambda separator, parts: separator.join(map(to_string, parts)),
     "String String.join(String String?...)": lambda separator, *parts: separator.join(map(to_string, parts)),
     "String String.format(String Object[]|String[])": java_format,
-    "String String.format(Locale String Object[]|String[])": lambda name, *given: java_format(*given, locale_name=name),
+    "String String.format(Locale String Object[]|String[])": lambda name, form, values: java_format(form, values, name),
     "String String.format(Locale String Object?...)": lambda name, form, *values: java_format(form, values, name),
     "String String.format(String Object?...)": lambda template, *values: java_format(template, values),
     # No expression can use a builder twice, so a text serves as one.

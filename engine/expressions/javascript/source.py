@@ -34,6 +34,7 @@ _JAVA_NAME = re.compile(
 _XML_LITERAL = re.compile(r"(?:[=(,]|\breturn)\s*<[A-Za-z_{>]")
 _LANDMARK = re.compile(r"[(){}]|(?<![\w$.])(?:(?:let|const)(?=\s+[\w$\[{])|for\s+each\s*\(\s*(?:\w+\s+)?[\w$]+\s+in\b)")
 _WHOLE_ROWS = re.compile(r"(?<![\w$.])(?:row|createRowCopy|LoadScriptFile)(?![\w$])|\bputRow\b")
+_FUNCTION = re.compile(r"(?<![\w$.])function\s+(?P<name>\w+)\s*\(")
 _INDIRECT = re.compile(r"\b(?:eval|Function|this|globalThis|LoadScriptFile)\b")
 _UNBOXING_CALL = re.compile(r"(?<![\w$.])(?:upper|lower|[lr]?trim|parseInt|parseFloat|Number|String|Math\.\w+)\s*\($")
 _ARITHMETIC = tuple("+-*/%<>")
@@ -101,6 +102,18 @@ def for_v8(script: str) -> str:
         pieces += [script[done : found.start()], text]
         done = found.end()
     return "".join(pieces) + script[done:]
+
+
+def for_loop_body(script: str) -> str:
+    """A function declared in a block cannot share its name with a variable, so such a one is assigned to it."""
+    code, shared = _code_only(script), []
+    for found in reversed([*_FUNCTION.finditer(code)]):
+        name, before = found["name"], code[: found.start()]
+        is_declaration = before.count("{") == before.count("}") and not before.rstrip().endswith(tuple("=(,:?!&|"))
+        if is_declaration and re.search(rf"(?<![\w$.])(?:var\s+{name}\b|{name}\s*=[^=])", code):
+            shared.append(f"var {name} = {name}$declared; ")
+            script = f"{script[: found.end('name')]}$declared{script[found.end('name') :]}"
+    return for_v8("".join(shared) + script)
 
 
 def _code_only(script: str) -> str:

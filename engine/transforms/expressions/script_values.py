@@ -136,7 +136,8 @@ class ScriptValues(BatchTransform[ScriptValuesOptions]):
         }
         for key, role in (("start", Role.START), ("each", Role.EACH_ROW), ("end", Role.END)):
             script = self.options.script(role)
-            plan[key] = {"name": script.name or "The script", "source": source.for_v8(script.text)}
+            respell = source.for_loop_body if role is Role.EACH_ROW else source.for_v8
+            plan[key] = {"name": script.name or "The script", "source": respell(script.text)}
         self._loop: str = self._engine.call("prepare", json.dumps(plan))
         return self._engine
 

@@ -48,10 +48,10 @@ function fail(message) {
   throw new Error(message);
 }
 
-function describeError(error) {
+function describeError(error, lastLine = Infinity) {
   const place = /[( ]script:(\S*):(\d+):\d+\)?$/m.exec(error?.stack ?? "");
   const text = error instanceof Error && error.name === "Error" ? error.message : String(error);
-  return (place ? `${text} (line ${place[2]} of ${decodeURI(place[1])})` : text).toWellFormed();
+  return (place && place[2] <= lastLine ? `${text} (line ${place[2]} of ${decodeURI(place[1])})` : text).toWellFormed();
 }
 
 function named(source, name) {

@@ -65,7 +65,8 @@ Object.assign(__hop, {
   },
   rowFailed(error) {
     if (error === FATAL) throw error;
-    output.errors[position] = describeError(error);
+    // The loop's own line, where results are read, is no line of the script.
+    output.errors[position] = describeError(error, plan.each.source.split("\n").length);
     counts.rejected++;
     if (!plan.hasErrorHop) position = count;
   },

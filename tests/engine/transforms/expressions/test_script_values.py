@@ -168,3 +168,14 @@ def test_a_row_can_be_put_through_the_transform_object():
 def test_a_constant_is_seen_outside_its_block():
     step = script("for (const k of [n]) { const twice = 2 * k }", "twice:Integer")
     assert run(pipeline(NUMBERS, step)).batch("JS").values("twice") == [2, 4, 6]
+
+
+@pytest.mark.parametrize("declared", ["var ", ""])
+def test_a_result_may_have_the_name_of_the_function_that_makes_it(declared):
+    step = script(f"{declared}twice = twice(n)\nfunction twice(x) {{ return 2 * x }}", "twice:Integer")
+    assert run(pipeline(NUMBERS, step)).batch("JS").values("twice") == [2, 4, 6]
+
+
+def test_a_result_that_does_not_fit_is_blamed_on_its_field_and_not_on_a_line():
+    outcome = run(pipeline(NUMBERS, script("var whole = 1 / 0", "whole:Integer")), succeeds=False)
+    assert outcome.result.reason.endswith("Field 'whole': the number Infinity is not a valid Integer")
