@@ -1,4 +1,5 @@
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import polars as pl
@@ -10,6 +11,7 @@ from engine.files.listing import Found, find_files
 from engine.files.schema import schema_fields
 from engine.files.text import Encoding, utf8_chunks
 from engine.locations import Location
+from engine.runtime.read_ahead import read_ahead
 from engine.runtime.transform import Transform
 from engine.transforms.text_files.blocks import Blocks, LineError
 from engine.transforms.text_files.error_files import ErrorFiles
@@ -45,6 +47,8 @@ class TextFileInput(Transform[TextFileInputOptions]):
         self._rows = TextRows(options, fields, self._splitter, codec if options.length_unit.lower() == "bytes" else "")
         self._error_files = ErrorFiles(self, options.errors)
         self._rows_written = 0
+        source = options.accept_transform_name
+        self._names = self.info_stream(source) if source.lower() in self.copy.incoming else self.input
 
     def _declared_fields(self) -> list[InputField]:
         if self.options.use_schema:
@@ -76,14 +80,14 @@ class TextFileInput(Transform[TextFileInputOptions]):
         if not self.copy.output_layout:
             nothing = Batch.nulls(self._rows.layout, 0)
             nothing = self._with_extras(self._with_errors(nothing, FieldErrors()), None, pl.Series(dtype=pl.Int64))
-            self.emit(self._behind(Batch.nulls(self.input.layout, 1), nothing))
+            self.emit(self._behind(Batch.nulls(self._names.layout, 1), nothing))
 
     def _files(self) -> Iterator[tuple[Location, Batch]]:
         """Each file, and the input row that named it."""
         yield from ((file, Batch.nulls(Layout(), 1)) for file in self._found.files)
         if self.options.accept_filenames:
             # Hop waits for every name, so the files may be written by the transforms before this one.
-            rows = self.input.read_all()
+            rows = self._names.read_all()
             for position, name in enumerate(rows.text(self.options.accept_field) if len(rows) else ()):
                 yield self.locate(name or ""), rows.slice(position, 1)
 
@@ -103,10 +107,10 @@ class TextFileInput(Transform[TextFileInputOptions]):
             self.add_result_file(file, "File was read by a Text file input transform")
         self.counters.input += self.options.header_lines
         rows_in_file = 0
-        with reading(file, self.options.compression) as stream:
+        with reading(file, self.options.compression) as stream, ThreadPoolExecutor(1) as beside:
             try:
                 chunks = utf8_chunks(stream, self._encoding, len(self.options.fields))
-                for lines in self._lines.of(Blocks(self._checked(chunks))):
+                for lines in read_ahead(self._lines.of(Blocks(self._checked(chunks))), beside):
                     if self.options.limit > 0:
                         # As in Hop, headers count towards the limit, and each further file still gives a row.
                         lines = lines.head(max(self.options.limit - self.counters.input, int(not rows_in_file)))

@@ -3,7 +3,7 @@
 Lines travel as frames of `text`, their `line` in the file, and their `index` among the lines that the filters keep.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 
 import polars as pl
 
@@ -12,7 +12,7 @@ from engine.transforms.text_files.input_options import TextFileInputOptions
 from engine.transforms.text_files.splitting import Splitter
 from engine.values.text import fold_case, fold_case_value
 
-Frames = Iterable[pl.DataFrame]
+Frames = Iterator[pl.DataFrame]
 
 
 class TextLines:
@@ -29,7 +29,7 @@ class TextLines:
         lines = self._on_pages(lines) if self._options.layout_paged else self._between_header_and_footer(lines)
         return self._unwrapped(lines) if self._options.lines_per_row > 1 else lines
 
-    def _all_lines(self, blocks: Blocks) -> Iterator[pl.DataFrame]:
+    def _all_lines(self, blocks: Blocks) -> Frames:
         has_line_feeds = False
         for block in blocks:
             text = blocks.decode(block)
@@ -51,7 +51,7 @@ class TextLines:
             text = text.replace("\r\n", "\n").replace("\r", "\n")
         return pl.Series([text.removesuffix("\n")]).str.split("\n").explode()
 
-    def _filtered(self, frames: Frames) -> Iterator[pl.DataFrame]:
+    def _filtered(self, frames: Frames) -> Frames:
         preamble, header = self._preamble, self._options.header_lines
         for frame in frames:
             frame, preamble = frame.slice(min(preamble, len(frame))), max(preamble - len(frame), 0)
@@ -85,24 +85,24 @@ class TextLines:
                 stop = stop | matches if line_filter.stops else stop
         return ~dropped & wanted if any(each.keeps for each, _ in self._filters) else ~dropped, stop
 
-    def _numbered(self, frames: Frames) -> Iterator[pl.DataFrame]:
+    def _numbered(self, frames: Frames) -> Frames:
         count = 0
         for frame in frames:
             yield frame.with_columns(index=pl.int_range(count, count + len(frame), eager=True))
             count += len(frame)
 
-    def _between_header_and_footer(self, frames: Frames) -> Iterator[pl.DataFrame]:
+    def _between_header_and_footer(self, frames: Frames) -> Frames:
         header = self._options.header_lines
         body = (frame.filter(frame["index"] >= header) for frame in frames)
         return (ready for ready, _ in _holding_back(body, lambda count: self._options.footer_lines))
 
-    def _on_pages(self, frames: Frames) -> Iterator[pl.DataFrame]:
+    def _on_pages(self, frames: Frames) -> Frames:
         options = self._options
         header, body = options.header_lines, max(options.nr_lines_per_page, 1) * options.lines_per_row
         place = pl.col("index") % (header + body + options.footer_lines)
         return (frame.filter(place.is_between(header, header + body - 1)) for frame in frames)
 
-    def _unwrapped(self, frames: Frames) -> Iterator[pl.DataFrame]:
+    def _unwrapped(self, frames: Frames) -> Frames:
         size = self._options.lines_per_row
 
         def joined(frame: pl.DataFrame) -> pl.DataFrame:

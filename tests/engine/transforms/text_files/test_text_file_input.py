@@ -125,6 +125,12 @@ def test_named_files_keep_their_row_and_bad_ones_may_be_skipped(tmp_path, reader
     assert outcome.batch("Bad").values("file") == [str(tmp_path / "gone")]
 
 
+def test_names_come_only_from_the_transform_that_is_named(tmp_path, reader):
+    step = reader("a\nx\n", "a", accept_filenames=True, accept_field="name", accept_transform_name="Names")
+    sources = grid("Names", ["name"], [(tmp_path / "in.txt",)]), grid("Other", ["name"], [("no file",)])
+    assert run(pipeline(*sources, step, hops=[("Names", "Read"), ("Other", "Read")])).rows("Read") == [("x",)]
+
+
 def test_compressed_files_are_read_and_damaged_ones_named(tmp_path, reader):
     archive = make_zip(tmp_path / "in.zip", {"first": "a\nz\n"})
     assert first_column(reader("", "a", file={"name": archive, "compression": "Zip"})) == ["z"]
