@@ -149,3 +149,7 @@ def test_the_schema_is_valid_and_its_reference_needs_no_other_server(admin_clien
     assert "/api/jobs/{id}/cancel/" in (tmp_path / "schema.yml").read_text()
     page = admin_client.get("/api/docs/").text
     assert "/static/drf_spectacular_sidecar/" in page and "https://" not in page
+
+
+def test_a_launch_without_the_last_slash_is_still_a_launch(api, project):
+    assert api.post("/api/jobs", {"file": "trivial.hpl"}, follow=True).status_code == 201
