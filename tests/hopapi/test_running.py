@@ -40,6 +40,12 @@ def test_result_rows_come_unmasked_in_xml_and_typed_in_json(hop):
     assert rows[0]["data"][:4] + rows[0]["data"][5:] == [ROW[0], 42, Decimal(ROW[2]), Decimal(ROW[3]), True, "YWJj"]
 
 
+def test_a_text_file_output_reports_the_bytes_that_it_wrote(hop, tmp_path):
+    output = transform("Write", "TextFileOutput", file={"name": tmp_path / "out", "extention": "txt"})
+    reply = hop.run(pipeline(grid("Rows", ["word"], [["één"]]), output))
+    assert reply.all(".//dataVolumeOut") == [str((tmp_path / "out.txt").stat().st_size)]
+
+
 def test_too_many_result_rows_are_left_out_whole_with_a_word(hop):
     reply = hop.run(pipeline(transform("Rows", "RowGenerator", limit=500_001), TO_RESULT))
     assert reply["status_desc"] == "Finished" and not reply.all(".//row-data")
