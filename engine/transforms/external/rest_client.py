@@ -11,6 +11,7 @@ from engine.transforms.external.per_row import text_reader
 from engine.transforms.external.rest_paging import Pager
 from engine.transforms.external.rest_streams import events, json_lines, whole_lines
 from engine.transforms.external.web_call import Parameter, WebCall, WebCallOptions, compressed
+from engine.transforms.json.json_path import resolved_path
 from engine.values.field import Field, Layout
 from engine.values.types import HopType, Row, Value
 from engine.web.messages import Reply, Request, encoding_of, header_list
@@ -93,8 +94,7 @@ class RestClient(WebCall[RestClientOptions]):
         self._content_type = _CONTENT_TYPES.get(options.application_type, _CONTENT_TYPES["TEXT PLAIN"])
         self._pager = None
         if options.paged and self._connection and self._connection.paging is not Paging.NONE:
-            # Not `resolve`, which would read JSONPath's `$[0]` as a character code.
-            path = re.sub(r"\$\{.*?}|%%.*?%%", lambda variable: self.resolve(variable[0]), options.split_path)
+            path = resolved_path(options.split_path, self.variables)
             max_pages = options.max_pages if options.max_pages > 0 else DEFAULT_MAX_PAGES
             self._pager = Pager(self, self._connection, path, max_pages, xml="xml" in self._content_type)
         if options.binary_result and (options.paged or options.streamed):

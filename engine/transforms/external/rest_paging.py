@@ -1,6 +1,5 @@
 """Asks a REST server for page after page, in the way that its connection describes."""
 
-import json
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -13,6 +12,8 @@ from lxml import etree
 from engine.errors import HopError
 from engine.runtime.participant import Participant
 from engine.transforms.json.json_path import JsonPath
+from engine.transforms.json.parsing import parse_json
+from engine.values.json_text import JACKSON
 from engine.web.messages import Reply, Request, header_list
 from engine.web.rest_connection import Paging, RestConnection
 from engine.web.urls import form, shown, with_query
@@ -92,7 +93,7 @@ class Pager:
         json_path, x_path = self._owner.resolve(json_path), self._owner.resolve(x_path)
         if json_path and not self._is_x_path(json_path):
             found = next(iter(JsonPath(json_path).find(_json(reply))), None)
-            return "" if found is None else found.strip() if isinstance(found, str) else _json_text(found)
+            return "" if found is None else found.strip() if isinstance(found, str) else JACKSON.text(found)
         return str(_evaluate(reply, f"string({x_path})")).strip() if x_path and self._xml else ""
 
     def _items(self, reply: Reply, *, is_first: bool) -> list[str]:
@@ -106,9 +107,9 @@ class Pager:
         found = path.find(document)
         if path.is_definite and found and isinstance(found[0], list):
             found = found[0]
-        items = [_json_text(each) for each in found if each is not None]
+        items = [JACKSON.text(each) for each in found if each is not None]
         if is_first and not items and document != []:
-            holder = JsonPath(self._split_path.strip().removesuffix("[*]")).find(document)
+            holder = JsonPath(self._split_path.strip().removesuffix("[*]").removesuffix(".")).find(document)
             if all(each is None for each in holder):
                 raise HopError(f"The split path {self._split_path} finds nothing in the reply: {reply.text()[:500]}")
         return items
@@ -119,13 +120,9 @@ class Pager:
 
 def _json(reply: Reply) -> Any:
     try:
-        return json.loads(reply.text())
-    except (ValueError, RecursionError) as error:
+        return parse_json(reply.text())
+    except HopError as error:
         raise HopError(f"The reply of {shown(reply.url)} is not JSON: {error}") from None
-
-
-def _json_text(value: Any) -> str:
-    return json.dumps(value, separators=(",", ":"), ensure_ascii=False)
 
 
 def _evaluate(reply: Reply, x_path: str) -> Any:
@@ -144,6 +141,6 @@ def _merged(body: bytes, content_type: str, parameters: dict[str, str]) -> bytes
         fields = parse_qsl(body.decode(errors="replace"), keep_blank_values=True)
         return form((dict(fields) | parameters).items()).encode()
     typed = {name: int(text) if re.fullmatch(r"-?[1-9]\d{0,17}|0", text) else text for name, text in parameters.items()}
-    with suppress(ValueError, TypeError):
-        return _json_text(json.loads(body or b"{}") | typed).encode()
+    with suppress(HopError, ValueError, TypeError):
+        return JACKSON.text(parse_json(body.decode() or "{}") | typed).encode()
     raise HopError("The cursor cannot be added to the request's body, which is not a JSON object")

@@ -1,6 +1,5 @@
 """What REST client, HTTP client and HTTP post share."""
 
-import json
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import TypeVar
@@ -12,6 +11,7 @@ from engine.errors import HopError
 from engine.transforms.external.per_row import CallPerRow, text_reader
 from engine.transforms.grouping.hash_order import hash_map_order, value_hashes
 from engine.values.field import Field, Layout
+from engine.values.json_text import JSON_SIMPLE
 from engine.values.types import HopType, Row, Value
 from engine.web.client import Client
 from engine.web.messages import Reply, Request
@@ -121,7 +121,7 @@ def headers_as_json(reply: Reply) -> str:
     headers = reply.response.headers
     values = {name: headers.getlist(name) for name in _in_hop_order(tuple(headers))}
     members = {name: each if len(each) > 1 else each[0] for name, each in values.items()}
-    return json.dumps(members, separators=(",", ":"), ensure_ascii=False).replace("/", "\\/")
+    return JSON_SIMPLE.text(members)
 
 
 @lru_cache(maxsize=64)
