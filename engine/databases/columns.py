@@ -1,10 +1,15 @@
 """The columns of a query's result: which field Hop makes of each, and how the driver's values become Hop's."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
+from functools import cache
+from types import NoneType
 from typing import Any
+
+import polars as pl
 
 from engine.errors import RowError
 from engine.values.batch import Batch
@@ -18,6 +23,7 @@ from engine.values.types import HopType, Row, Value, column_of
 INTEGER_LENGTHS = {1: 2, 2: 4, 4: 9, 8: 15}
 _DOUBLE_DIGITS = 15
 _LONG_DIGITS = 18
+_AS_THEY_COME = {HopType.STRING: str, HopType.INTEGER: int, HopType.NUMBER: float}
 _EPOCH = datetime(1970, 1, 1)
 
 Reader = Callable[[Any], Value]
@@ -36,6 +42,16 @@ class Column:
             name, kind = self.field.name, self.field.type.value
             raise RowError(f"Column '{name}' is read as {kind}, but holds [{value}]. Cast it in the query") from None
 
+    def read_all(self, values: Sequence[Any]) -> pl.Series:
+        kind, held = self.field.type, set(map(type, values)) - {NoneType}
+        if held == {_AS_THEY_COME.get(kind)}:
+            # Polars refuses an integer that is too large, which `read` then explains.
+            with suppress(OverflowError, TypeError):
+                return column_of(values, kind)
+        # Dates are slow to read, and often repeat. But 1 and 1.0, say, are one key and two dates to SQLite.
+        read = cache(self.read) if kind.is_temporal and len(held) == 1 else self.read
+        return column_of(map(read, values), kind)
+
 
 def layout_of(columns: Sequence[Column]) -> Layout:
     return Layout(column.field for column in columns)
@@ -47,10 +63,7 @@ def rows_of(columns: Sequence[Column], fetched: Sequence[Sequence[Any]]) -> list
 
 def batch_of(columns: Sequence[Column], fetched: Sequence[Sequence[Any]]) -> Batch:
     by_column = zip(*fetched, strict=True) if fetched else [()] * len(columns)
-    return Batch.of(
-        (column.field, column_of(map(column.read, values), column.field.type))
-        for column, values in zip(columns, by_column, strict=True)
-    )
+    return Batch.of((column.field, column.read_all(values)) for column, values in zip(columns, by_column, strict=True))
 
 
 def native_column(field: Field) -> Column:

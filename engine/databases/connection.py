@@ -167,7 +167,7 @@ class Connection(ABC):
 
     def insert_all(self, statement: "Statement", rows: Batch) -> None:
         with self.cursor() as cursor:
-            cursor.executemany(statement.driver_sql, list(map(statement.bind, rows.rows())))
+            cursor.executemany(statement.driver_sql, statement.bind_all(rows))
 
     def insert_for_key(self, statement: "Statement", values: Sequence[Any], key: str) -> Any:
         """Returns the key that the database made. `key` is its column as it stands in SQL, or blank if unknown."""

@@ -3,15 +3,17 @@
 import time
 from collections.abc import Callable, Generator, Iterable, Sequence, Sized
 from contextlib import closing
+from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from engine.databases.columns import Column, layout_of, rows_of
+from engine.databases.written_values import as_written
 from engine.errors import HopError
 from engine.runtime.spill import Spill
 from engine.runtime.transform import FLUSH_SECONDS
 from engine.values.batch import Batch
 from engine.values.field import Field, Layout
-from engine.values.types import Row, Value
+from engine.values.types import HopType, Row, Value
 
 if TYPE_CHECKING:
     from engine.databases.session import Session
@@ -34,6 +36,17 @@ class Statement:
 
     def bind(self, values: Sequence[Value]) -> tuple[Any, ...]:
         return tuple(None if value is None else bind(value) for bind, value in zip(self._binders, values, strict=True))
+
+    def bind_all(self, rows: Batch) -> list[tuple[Any, ...]]:
+        """`bind` for each row, column by column."""
+        columns = []
+        for position, (field, bind) in enumerate(zip(self.fields, self._binders, strict=True)):
+            if field.type in (HopType.STRING, HopType.INTEGER, HopType.NUMBER):
+                columns.append(as_written(rows.column(position), field, self.session.dialect).to_list())
+                continue
+            bind_once = cache(bind) if field.type.is_temporal else bind
+            columns.append([None if value is None else bind_once(value) for value in rows.values(position)])
+        return list(zip(*columns, strict=True))
 
     def execute(self, values: Sequence[Value] = ()) -> int:
         """Returns how many rows it changed."""

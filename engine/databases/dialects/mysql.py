@@ -1,9 +1,10 @@
 """MySQL and MariaDB, through PyMySQL."""
 
 import math
+import ssl
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from datetime import date
+from datetime import date, datetime
 from functools import partial
 from typing import Any
 
@@ -86,7 +87,7 @@ class MySQL(Dialect):
             password=self.password.encode(),
             database=self.address.database or None,
             autocommit=True,
-            conv=driver.converters.conversions | {float: _number_literal},
+            conv=self._conversions(),
             client_flag=flags.FOUND_ROWS | (flags.MULTI_STATEMENTS if several else 0),
             cursorclass=driver.cursors.SSCursor,
             connect_timeout=max(int(self.options.get("connecttimeout", 0)) // 1000, 0) or 30,
@@ -120,6 +121,12 @@ class MySQL(Dialect):
         sizes = ((1, "TINYTEXT"), (2**8, f"VARCHAR({length})"), (2**16, "TEXT"), (2**23, "MEDIUMTEXT"))
         return next((name for below, name in sizes if length < below), "LONGTEXT")
 
+    def _conversions(self) -> dict[Any, Any]:
+        """Dates stay text, which the driver is slow to read."""
+        driver = self.driver()
+        dates = [getattr(driver.constants.FIELD_TYPE, name) for name in ("DATE", "DATETIME", "TIMESTAMP")]
+        return {**driver.converters.conversions, **dict.fromkeys(dates, str), float: _number_literal}
+
     def _session_sql(self) -> str:
         # A slow pipeline must not make the server give up on sending.
         variables = ["net_write_timeout = 86400"]
@@ -128,18 +135,24 @@ class MySQL(Dialect):
             variables.append("sql_mode = CONCAT_WS(',', NULLIF(@@sql_mode, ''), 'STRICT_TRANS_TABLES')")
         return "SET " + ", ".join(filter(None, [*variables, self.options.get("sessionvariables")]))
 
-    def _tls(self) -> dict[str, Any]:
-        import ssl
+    def _tls_mode(self) -> str:
+        """By the names of MySQL's driver. Each driver has older options that stand for one."""
+        if mode := self.options.get("sslmode", "").lower():
+            return _SSL_MODES.get(mode, mode)
+        if not self.is_set("useSSL", "true"):
+            return "disabled"
+        if not self.follows_connector_j and self.is_set("useSSL"):
+            checked = "verify_ca" if self.is_set("disableSslHostnameVerification") else "verify_identity"
+            return "required" if self.is_set("trustServerCertificate") else checked
+        if self.is_set("verifyServerCertificate"):
+            return "verify_ca"
+        return "required" if self.is_set("requireSSL") else "preferred"
 
-        mode = self.options.get("sslmode", "").lower()
-        mode = _SSL_MODES.get(mode, mode)
-        if not mode and self.is_set("verifyServerCertificate"):
-            mode = "verify_ca"
-        elif not mode and self.is_set("requireSSL"):
-            mode = "required"
-        if mode == "disabled" or (not mode and not self.is_set("useSSL", "true")):
+    def _tls(self) -> dict[str, Any]:
+        mode = self._tls_mode()
+        if mode == "disabled":
             return {"ssl_disabled": True}
-        if mode in ("", "preferred"):
+        if mode == "preferred":
             return {}
         context = ssl.create_default_context(cafile=self.options.get("serversslcert"))
         context.check_hostname = mode not in ("required", "verify_ca")
@@ -174,8 +187,9 @@ class MySQLConnection(Connection):
 
     def moment_binder(self, field: Field) -> Binder:
         if field.type is HopType.TIMESTAMP:
-            return lambda moment: to_datetime(moment, field.type, self.dialect.stored_zone)
-        return super().moment_binder(field)
+            return lambda moment: str(to_datetime(moment, field.type, self.dialect.stored_zone))
+        bind = super().moment_binder(field)
+        return lambda moment: str(bind(moment))
 
     def changed_rows(self, cursor: Any, statement: Statement) -> int:
         return 0 if cursor.description else super().changed_rows(cursor, statement)
@@ -249,10 +263,5 @@ def _number_literal(number: float, _: object = None) -> str:
     return text if abs(number) < _PLAIN_NUMBERS_BELOW or "e" in text else f"{text}e0"
 
 
-def _read_moment(kind: HopType, zone_name: str, stored: date | str) -> int | None:
-    # The driver leaves what is no date as text.
-    if isinstance(stored, str):
-        if stored.startswith("0000-00-00"):
-            return None
-        raise ValueError
-    return from_datetime(stored, kind, zone_name)
+def _read_moment(kind: HopType, zone_name: str, text: str) -> int | None:
+    return None if text.startswith("0000-00-00") else from_datetime(datetime.fromisoformat(text), kind, zone_name)

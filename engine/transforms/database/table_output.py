@@ -35,7 +35,6 @@ class TableOutputOptions(ConnectionOptions, StructureOptions):
     partitioning_enabled: bool = False
     partitioning_field: str = ""
     partitioning_daily: bool = False
-    partitioning_monthly: bool = False
     tablename_in_field: bool = False
     tablename_field: str = ""
     tablename_in_table: bool = False

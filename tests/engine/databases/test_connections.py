@@ -56,7 +56,9 @@ def test_sql_on_connect_runs_first(any_db):
     assert any_db.read("SELECT a FROM t").rows("Read") == [(7,)]
 
 
-@pytest.mark.parametrize(("kind", "option"), [("mariadb", "sslMode=REQUIRED"), ("postgresql", "ssl")])
+@pytest.mark.parametrize(
+    ("kind", "option"), [("mariadb", "sslMode=REQUIRED"), ("mariadb", "useSsl=true"), ("postgresql", "ssl")]
+)
 def test_required_tls_is_not_given_up(request, kind, option):
     database = request.getfixturevalue(kind)
     database.configure(

@@ -4,6 +4,10 @@ from decimal import Decimal
 
 import pytest
 
+from engine.databases.columns import native_column
+from engine.errors import RowError
+from engine.values.field import Field
+from engine.values.types import HopType
 from tests.engine.databases.fixtures import step, table_input
 from tests.engine.support import grid, transform
 
@@ -149,6 +153,12 @@ def test_sqlite_types_follow_the_declaration_or_else_the_values(sqlite):
         ("Integer", "2"),
         ("String", "2024-01-02"),
     ]
+
+
+def test_a_whole_number_that_is_too_large_names_its_column():
+    column = native_column(Field("n", HopType.INTEGER))
+    with pytest.raises(RowError, match="'n' is read as Integer"):
+        column.read_all([1, 2**63])
 
 
 def test_sqlite_text_in_a_number_column_is_an_error_and_not_zero(sqlite):
