@@ -7,11 +7,9 @@ from lxml import etree
 
 from engine.errors import HopError
 from engine.locations import Location
-from engine.optional import require
 from engine.transforms.xml.parsing import Element, parse_text, parse_with_parts
+from engine.transforms.xml.saxon import Parameters, SaxonStylesheet
 from engine.values.encodings import codec
-
-Parameters = Mapping[str, str | int | float | bool]
 
 _INDENT = "   "
 _XSL = "{http://www.w3.org/1999/XSL/Transform}"
@@ -30,12 +28,12 @@ class Stylesheet:
         }
         self._output = declared | {name: value for name, value in properties.items() if "{" not in name}
         self.encoding = self._output.get("encoding", "UTF-8")
-        self._needs_saxon = not root.get("version", "1.0").startswith("1.")
-        self._compiled = self._with_saxon(root) if self._needs_saxon else self._with_libxslt(root)
+        is_first_version = root.get("version", "1.0").startswith("1.")
+        self._compiled = self._with_libxslt(root) if is_first_version else self._with_saxon(root)
 
     def apply(self, document: Element, parameters: Parameters) -> str:
-        if self._needs_saxon:
-            return self._applied_by_saxon(document, parameters)
+        if isinstance(self._compiled, SaxonStylesheet):
+            return self._compiled.apply(etree.tostring(document).decode(), parameters)
         literals = {name: _literal(value) for name, value in parameters.items()}
         try:
             result = self._compiled(document.getroottree(), **literals)
@@ -80,42 +78,12 @@ class Stylesheet:
         except etree.XSLTParseError as error:
             raise HopError(f"The stylesheet cannot be compiled as XSLT 1.0: {error}") from None
 
-    def _with_saxon(self, root: Element) -> Any:
-        self._saxon = require("saxonche", "xslt")
-        self._processor = self._saxon.PySaxonProcessor(license=False)
-        self._processor.set_configuration_property(
-            "http://saxon.sf.net/feature/allowedProtocols", "file" if self._is_file else "none"
-        )
-        for feature in ("external-general-entities", "external-parameter-entities"):
-            self._processor.set_configuration_property(
-                f"http://saxon.sf.net/feature/parserFeature?uri=http%3A//xml.org/sax/features/{feature}", "false"
-            )
+    def _with_saxon(self, root: Element) -> SaxonStylesheet:
         self._set_output(root, self._output)
         if address := root.base:
             # As an attribute, so that Saxon finds what the stylesheet includes.
             root.set("{http://www.w3.org/XML/1998/namespace}base", address)
-        try:
-            return self._processor.new_xslt30_processor().compile_stylesheet(
-                stylesheet_text=etree.tostring(root).decode()
-            )
-        except self._saxon.PySaxonApiError as error:
-            raise HopError(f"The stylesheet cannot be compiled: {' '.join(str(error).split())}") from None
-
-    def _applied_by_saxon(self, document: Element, parameters: Parameters) -> str:
-        processor = self._processor
-        makers = {
-            bool: processor.make_boolean_value,
-            int: processor.make_integer_value,
-            float: processor.make_double_value,
-        }
-        try:
-            self._compiled.clear_parameters()
-            for name, value in parameters.items():
-                self._compiled.set_parameter(name, makers.get(type(value), processor.make_string_value)(value))
-            source = processor.parse_xml(xml_text=etree.tostring(document).decode())
-            return str(self._compiled.transform_to_string(xdm_node=source) or "")
-        except self._saxon.PySaxonApiError as error:
-            raise HopError(f"The stylesheet failed: {' '.join(str(error).split())}") from None
+        return SaxonStylesheet(etree.tostring(root).decode(), reads_files=self._is_file)
 
 
 def _literal(value: str | int | float | bool) -> Any:

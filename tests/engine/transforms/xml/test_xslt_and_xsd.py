@@ -1,3 +1,7 @@
+import subprocess
+import sys
+from pathlib import Path
+
 import pytest
 
 from tests.engine.support import grid, pipeline, run, transform
@@ -100,3 +104,25 @@ def test_a_document_may_name_a_local_schema_only(files):
     local, remote = validated(documents, xmlsourcefile=True, xsdsource="noneed", allowExternalEntities=True, **words)
     assert (local, remote[0]) == (("good", None), "bad")
     assert "is not fetched" in remote[1]
+
+
+COLLECTED_ELSEWHERE = """
+import gc, pathlib, sys, threading
+from tests.engine.support import run
+
+gc.disable()
+print(len(run(pathlib.Path(sys.argv[1])).rows("X")))
+# The size gives the collector a stack that no earlier thread had.
+threading.stack_size(256 << 20)
+threading.Thread(target=gc.collect).start()
+"""
+
+
+def test_xslt_2_survives_a_collection_of_garbage_on_another_thread(tmp_path):
+    """In a process of its own, which Saxon would end."""
+    (tmp_path / "x.xsl").write_text(stylesheet('<a><xsl:value-of select="upper-case(r)"/></a>', version="2.0"))
+    step = transform("X", "XSLT", fieldname="x", xslfilename=tmp_path / "x.xsl", copies=2)
+    (tmp_path / "x.hpl").write_text(pipeline(grid("In", ["x"], [["<r>a</r>"], ["<r>b</r>"]]), step))
+    command = [sys.executable, "-c", COLLECTED_ELSEWHERE, tmp_path / "x.hpl"]
+    done = subprocess.run(command, cwd=Path(__file__).parents[4], capture_output=True, text=True)
+    assert (done.returncode, done.stdout.split()) == (0, ["2"])
