@@ -1,5 +1,6 @@
 """Vectorised writing of numbers. A null in a result marks a row that is left to the exact path."""
 
+from dataclasses import replace
 from typing import TypeVar, cast
 
 import polars as pl
@@ -7,10 +8,12 @@ import polars as pl
 from engine.values import big_number
 from engine.values.number_mask import NumberMask
 from engine.values.rowwise import only, undecided
-from engine.values.types import HopType
+from engine.values.types import HopType, repeated
 
 # Any decimal of this many digits survives the trip through a double.
 _SAFE_DIGITS = 15
+# Polars may write a smaller double with an exponent.
+_LEAST_WITHOUT_EXPONENT = 1e-4
 
 Double = TypeVar("Double", float, pl.Series)
 
@@ -42,19 +45,25 @@ def plain_numbers(column: pl.Series, kind: HopType, mask: NumberMask) -> pl.Seri
         return None
     if kind is HopType.INTEGER:
         return None if mask.min_fraction else column
-    has_fixed_places = mask.min_fraction == mask.max_fraction and (mask.decimal == "." or not mask.max_fraction)
-    if kind is not HopType.NUMBER or not has_fixed_places or not mask.rounding.startswith("half"):
+    places = mask.min_fraction
+    if kind is not HopType.NUMBER or (places and mask.decimal != ".") or not mask.rounding.startswith("half"):
         return None
-    size = column.abs()
-    if not _rounds_exactly(size, mask):
+    size, fixed = column.abs(), replace(mask, max_fraction=places)
+    if not _rounds_exactly(size, fixed) or (mask.max_fraction > places and _has_more_decimals(size, places)):
         return None
-    rounded, negative = _rounded(size, mask), column.reinterpret(dtype=pl.Int64) < 0
+    rounded, negative = _rounded(size, fixed), column.reinterpret(dtype=pl.Int64) < 0
     if negative.any():
         # Java writes -0.00, which no Decimal holds.
         if (negative & (rounded == 0)).any():
             return None
         rounded = (-rounded).zip_with(negative, rounded)
-    return _as_decimals(rounded, mask)
+    return _as_decimals(rounded, fixed)
+
+
+def _has_more_decimals(size: pl.Series, places: int) -> bool:
+    # A whole column, because Polars multiplies by the reciprocal of a single divisor, and that is not exact.
+    scale = repeated(10.0**places, HopType.NUMBER, len(size))
+    return ((size * scale).round() / scale != size).any()
 
 
 def _rounds_exactly(size: pl.Series, mask: NumberMask) -> bool:
@@ -70,8 +79,8 @@ def _double_digits(size: pl.Series, mask: NumberMask) -> tuple[pl.Series, int | 
     if not places:
         return _as_decimals(_rounded(size, mask), mask).cast(pl.String), 0
     # Java writes the shortest digits that identify the double, and rounds only if they do not fit.
-    shortest = size.cast(pl.String)
-    digits = only(shortest, shortest.str.contains(rf"^[0-9]+\.[0-9]{{1,{places}}}$"))
+    shortest = only(size, (size >= _LEAST_WITHOUT_EXPONENT) | (size == 0)).cast(pl.String)
+    digits = only(shortest, shortest.str.len_bytes() - shortest.str.find(".", literal=True) <= places + 1)
     if places <= _SAFE_DIGITS and digits.null_count() > size.null_count():
         whole = size.floor()
         rounded = whole.cast(pl.Int64).cast(pl.Decimal(38, places)) + _as_decimals(_rounded(size - whole, mask), mask)
@@ -124,11 +133,8 @@ def _is_unadorned(mask: NumberMask) -> bool:
 
 
 def _lay_out(digits: pl.Series, places: int | None, mask: NumberMask) -> pl.Series:
-    if _is_unadorned(mask) and places is not None and places >= mask.min_fraction:
-        if places > mask.min_fraction:
-            shortened = digits.str.strip_chars_end("0")
-            least = digits.str.len_bytes() - (places - mask.min_fraction)
-            digits = shortened.str.pad_end(least, "0") if mask.min_fraction else shortened.str.strip_suffix(".")
+    if _is_unadorned(mask) and (places == mask.min_fraction or digits.str.contains(".", literal=True).all()):
+        digits = digits if places == mask.min_fraction else _without_spare_zeros(digits, mask.min_fraction)
         return digits if mask.decimal == "." else digits.str.replace(".", mask.decimal, literal=True)
     whole, fraction = digits.str.split_exact(".", 1).struct.unnest()
     fraction = fraction.fill_null("").str.strip_chars_end("0")
@@ -142,6 +148,14 @@ def _lay_out(digits: pl.Series, places: int | None, mask: NumberMask) -> pl.Seri
         whole = _grouped(whole, mask)
     pointed = pl.select(pl.concat_str(whole, pl.lit(mask.decimal), fraction)).to_series()
     return pointed if mask.min_fraction or mask.always_point else whole.zip_with(fraction == "", pointed)
+
+
+def _without_spare_zeros(digits: pl.Series, least_places: int) -> pl.Series:
+    """For digits that all have a point."""
+    shortened = digits.str.strip_chars_end("0")
+    if not least_places:
+        return shortened.str.strip_suffix(".")
+    return shortened.str.pad_end(digits.str.find(".", literal=True) + (1 + least_places), "0")
 
 
 def _grouped(whole: pl.Series, mask: NumberMask) -> pl.Series:

@@ -50,6 +50,8 @@ class Field:
     comments: str = ""
     # The transform that Hop says made it, where that is not simply the first one to write it.
     origin: str | None = attribute(default=None, compare=False)
+    # The mask with which CSV file input read it. Hop does not round a Number that it shows through another one.
+    csv_mask: str | None = None
     # Lazy conversion: the column still holds the file's text, and this is the field as it was declared for reading.
     read_as: "Field | None" = None
 

@@ -24,6 +24,7 @@ ROUNDINGS = {
     "floor": decimal.ROUND_FLOOR,
 }
 _TOKEN = re.compile(r"(?P<digits>[#0,.]+(?:E0+)?)|'(?P<quoted>(?:[^']|'')+)'|''|¤¤|.", re.DOTALL)
+_UNROUNDED_DIGITS = 50
 _DIGITS = re.compile(r"(?P<whole>[#,]*[0,]*)(?P<point>\.(?P<fraction>0*#*))?(?:E(?P<exponent>0+))?")
 
 
@@ -205,7 +206,7 @@ def number_mask(field: Field) -> NumberMask:
         min_whole=min_whole,
         max_whole=len(whole.replace(",", "")),
         min_fraction=min_fraction,
-        max_fraction=len(fraction),
+        max_fraction=_UNROUNDED_DIGITS if _keeps_its_digits(field) else len(fraction),
         group_size=len(whole.rpartition(",")[2]) if "," in whole else 0,
         always_point=bool(parts["point"]) and not (whole and fraction),
         exponent_digits=len(parts["exponent"] or ""),
@@ -220,6 +221,10 @@ def default_mask(kind: HopType) -> str:
         HopType.NUMBER: defaults.number_mask,
         HopType.BIG_NUMBER: defaults.big_number_mask,
     }.get(kind, "")
+
+
+def _keeps_its_digits(field: Field) -> bool:
+    return field.type is HopType.NUMBER and field.csv_mask is not None and field.mask not in (None, field.csv_mask)
 
 
 def _pattern_of(field: Field) -> str:

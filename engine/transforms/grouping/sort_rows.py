@@ -30,6 +30,7 @@ class SortKey:
             case_insensitive=not self.case_sensitive,
             descending=not self.ascending,
             collator_strength=self.collator_strength if self.collator_enabled else None,
+            csv_mask=None,
             read_as=None,
         )
 

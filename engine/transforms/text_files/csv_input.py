@@ -66,7 +66,7 @@ class CsvInput(Transform[CsvInputOptions]):
             self.locate(options.filename)
 
     def _field(self, declared: FieldOptions) -> Field:
-        field = declared.to_field().but(encoding=self._encoding)
+        field = declared.to_field().but(encoding=self._encoding, csv_mask=declared.format)
         if field.type in (HopType.NONE, HopType.STRING):
             return field.but(type=HopType.STRING)
         return field.but(read_as=field) if self.options.lazy_conversion else field

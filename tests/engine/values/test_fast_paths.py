@@ -74,6 +74,7 @@ number_fields = st.builds(
     precision=st.sampled_from([-1, 0, 2]),
     rounding=st.sampled_from(["half_even", "half_even", "half_up", "half_down", "up"]),
     trim=st.sampled_from(Trim),
+    csv_mask=st.sampled_from([None, None, "#.#"]),
 )
 date_fields = st.builds(
     Field,
@@ -148,7 +149,10 @@ def test_writing(fields, data):
 @given(data=st.data(), kind=st.sampled_from([T.INTEGER, T.NUMBER]), mask=st.sampled_from(["0", "#", "0.00", "0.0##"]))
 def test_printable_numbers_are_written_by_polars_as_by_their_mask(data, kind, mask):
     field = Field("n", kind, mask=mask, rounding=data.draw(st.sampled_from(["half_even", "half_up", "half_down"])))
-    values = data.draw(some(VALUES[kind] if kind is T.INTEGER else st.floats(-1e7, 1e7) | near_ties))
+    field = field.but(csv_mask=data.draw(st.sampled_from([None, "#.#"])))
+    tenths = st.integers(-(10**14), 10**14).map(lambda count: count / 10)
+    numbers = data.draw(st.sampled_from([tenths, st.floats(-1e7, 1e7) | near_ties]))
+    values = data.draw(some(VALUES[kind] if kind is T.INTEGER else numbers))
     written = printable(column_of(values, kind), field).to_frame().write_csv(include_header=False)
     assert written.splitlines() == [convert_value(value, field, T.STRING) or "" for value in values]
 

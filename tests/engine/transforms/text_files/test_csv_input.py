@@ -136,3 +136,11 @@ def test_fields_may_come_from_a_schema_definition(tmp_path, reader):
     make_tree(tmp_path, {"metadata/schema-definition/s.json": json.dumps(schema)})
     step = reader("n\n 1,5 \n", separator=";", schemaDefinition="s", ignoreFields=True)
     assert run(pipeline(step), home=tmp_path).rows("Read") == [(1.5,)]
+
+
+def test_a_number_is_not_rounded_to_a_later_mask_unless_it_was_a_sort_key(reader):
+    source = reader("n\n0.125\n", "n:Number:#.#")
+    sort = transform("Sort", "SortRows", fields={"field": {"name": "n"}})
+    mask = transform("Mask", "SelectValues", fields={"meta": {"name": "n", "conversion_mask": "0.00"}})
+    assert run(pipeline(source, mask)).text("Mask") == [("0.125",)]
+    assert run(pipeline(source, sort, mask)).text("Mask") == [("0.12",)]
