@@ -43,7 +43,8 @@ def _element(node: etree._Element) -> Element:
     for child in node:
         children += [_element(child), child.tail or ""]
     children = list(filter(None, children))
-    return Element(node.tag, dict(node.items()), _with_table_bodies(children) if node.tag == "table" else children)
+    attributes = {str(name): str(value) for name, value in node.items()}
+    return Element(node.tag, attributes, _with_table_bodies(children) if node.tag == "table" else children)
 
 
 def _with_table_bodies(children: list[Element | str]) -> list[Element | str]:
