@@ -153,7 +153,7 @@ class Connection(ABC):
         if not self.dialect.text.is_query(statement.sql):
             statement.fetch([None] * len(statement.fields), limit=1)
             return
-        trial = type(statement)(statement.session, self.dialect.no_rows_sql.format(statement.sql), statement.fields)
+        trial = type(statement)(statement.session, self.dialect.without_rows(statement.sql), statement.fields)
         trial.fetch(sample or [None] * len(statement.fields), limit=1)
         statement.takes_columns_of(trial)
 

@@ -40,8 +40,6 @@ class Dialect(ABC):
     # A date in a script that sets no format for dates. Without a mask, it has its field's own.
     date_literal_sql: ClassVar[str] = "'{}'"
     date_literal_mask: ClassVar[str] = ""
-    # Makes a query tell its columns without doing its work, where that is possible.
-    no_rows_sql: ClassVar[str] = "{}"
     # Repeats a SELECT that has no FROM so many times, where that is possible.
     repeat_sql: ClassVar[str] = ""
     null_test_sql: ClassVar[str] = "? IS NULL"
@@ -142,14 +140,14 @@ class Dialect(ABC):
     def literal(self, text: str) -> str:
         return f"'{self.escape(text)}'"
 
-    @property
-    def script_text(self) -> SqlText:
-        return self.text
-
     def split(self, script: str, *, single: bool) -> list[str]:
         """What is sent, one at a time. `single` is Hop's option to send a script as one statement."""
-        text = self.script_text
+        text = self.text.of_scripts
         return [*filter(None, [text.without_comments(script)])] if single else text.statements(script)
+
+    def without_rows(self, query: str) -> str:
+        """Makes a query tell its columns without doing its work, where that is possible."""
+        return query
 
     def next_value_sql(self, sequence: str) -> str:
         return f"SELECT NEXT VALUE FOR {sequence}"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import cached_property
 
 from engine.errors import HopError
 
@@ -9,17 +10,34 @@ STANDARD_LITERAL = r"'(?:[^']|'')*+'"
 BACKSLASH_LITERAL = r"'(?:[^'\\]|\\.|'')*+'"
 QUOTED_NAME = r'"[^"]*"'
 DOLLAR_LITERAL = r"(?<![\w$])(?P<dollars>\$(?:[^\W\d]\w*)?\$).*?(?P=dollars)"
+LINE_COMMENT, BLOCK_COMMENT = r"--[^\r\n]*", r"/\*.*?\*/"
+COMMENTS = (LINE_COMMENT, BLOCK_COMMENT)
 _HINT = r"/\*\+.*?\*/"
+_DEEPEST_COMMENT = 8
+
+
+def _nested_comment(depth: int) -> str:
+    inner = f"|{_nested_comment(depth - 1)}" if depth else ""
+    return rf"/\*(?:(?!/\*|\*/).{inner})*+\*/"
+
+
+NESTING_COMMENTS = (LINE_COMMENT, _nested_comment(_DEEPEST_COMMENT), BLOCK_COMMENT)
 
 
 class SqlText:
-    """For one dialect, given as patterns for its literals, its quoted names and what starts a comment."""
+    """For one dialect, given as patterns for its literals, its quoted names and its comments."""
 
-    def __init__(self, literals: list[str], names: list[str], line_comment: str = "--") -> None:
-        comment = rf"(?:{line_comment})[^\r\n]*|/\*.*?\*/"
+    def __init__(self, literals: list[str], names: list[str], comments: tuple[str, ...] = COMMENTS) -> None:
+        self._literals, self._names, self._comments = literals, names, comments
+        comment = "|".join(comments)
         self._token = re.compile(
             f"(?P<literal>{'|'.join(literals)})|(?P<name>{'|'.join([*names, _HINT])})|(?P<comment>{comment})", re.DOTALL
         )
+
+    @cached_property
+    def of_scripts(self) -> "SqlText":
+        """Hop takes the comments out of a script by its own rules, which come before the database's."""
+        return SqlText(self._literals, self._names, (*COMMENTS, *self._comments))
 
     def pieces(self, sql: str) -> Iterator[tuple[str, str]]:
         """The whole text, as pairs of a kind (`code`, `literal`, `name` or `comment`) and a piece."""

@@ -11,7 +11,14 @@ from engine.databases.columns import Column, decimal_field, integer_field, nativ
 from engine.databases.connection import Connection, is_day, zone_of
 from engine.databases.dialect import CLOB_LENGTH, Dialect
 from engine.databases.settings import Address
-from engine.databases.sql_text import DOLLAR_LITERAL, QUOTED_NAME, STANDARD_LITERAL, SqlText, first_word
+from engine.databases.sql_text import (
+    DOLLAR_LITERAL,
+    NESTING_COMMENTS,
+    QUOTED_NAME,
+    STANDARD_LITERAL,
+    SqlText,
+    first_word,
+)
 from engine.databases.statements import Statement
 from engine.databases.written_values import as_written
 from engine.values import settings
@@ -42,10 +49,9 @@ _TYPES = {
 class DuckDB(Dialect):
     driver_module = "duckdb"
     extra = "duckdb"
-    text = SqlText([STANDARD_LITERAL, DOLLAR_LITERAL], [QUOTED_NAME])
+    text = SqlText([STANDARD_LITERAL, DOLLAR_LITERAL], [QUOTED_NAME], NESTING_COMMENTS)
     binds_across_statements = False
     repeat_sql = "{} FROM range({})"
-    no_rows_sql = "SELECT * FROM ({}) LIMIT 0"
     version_sql = "SELECT 'DuckDB ' || version()"
     catalog_sql = {kind: sql for kind, sql in Dialect.catalog_sql.items() if kind != "PROCEDURE"}
     other_types = {
@@ -69,6 +75,9 @@ class DuckDB(Dialect):
         raw = self.driver().connect(path, read_only=self.is_set("duckdb.read_only"), config=config)
         raw.execute("SET TimeZone = ?", [settings.current().zone])
         return DuckDBConnection(self, raw)
+
+    def without_rows(self, query: str) -> str:
+        return f"SELECT * FROM ({query}) LIMIT 0"
 
     def next_value_sql(self, sequence: str) -> str:
         return f"SELECT nextval({self.literal(sequence)})"

@@ -12,7 +12,7 @@ from engine.databases.columns import Column, decimal_field, floating_field, inte
 from engine.databases.connection import Binder, Connection
 from engine.databases.dialect import Dialect
 from engine.databases.dialects import reserved_words
-from engine.databases.sql_text import BACKSLASH_LITERAL, SqlText
+from engine.databases.sql_text import BACKSLASH_LITERAL, BLOCK_COMMENT, SqlText, first_word
 from engine.databases.statements import Statement
 from engine.errors import RowError, UnsupportedError
 from engine.values.field import Field
@@ -29,7 +29,8 @@ _OTHER_TYPES = ("DATE", "BIT", "TIMESTAMP", "DATETIME", "NEWDECIMAL", "DECIMAL",
 _SSL_MODES = {"disable": "disabled", "trust": "required", "verify-ca": "verify_ca", "verify-full": "verify_identity"}
 _IN_THIS_DATABASE = " AND table_schema = coalesce(database(), table_schema)"
 
-_LITERALS, _NAMES = [BACKSLASH_LITERAL, BACKSLASH_LITERAL.replace("'", '"')], [r"`[^`]*`"]
+# Two dashes start a comment only before a space, so `5--1` is a subtraction.
+_COMMENTS = (r"(?:#|--(?!\S))[^\r\n]*", BLOCK_COMMENT)
 # Java writes larger numbers with an exponent.
 _PLAIN_NUMBERS_BELOW = 1e7
 
@@ -37,11 +38,10 @@ _PLAIN_NUMBERS_BELOW = 1e7
 class MySQL(Dialect):
     driver_module = "pymysql"
     extra = "mysql"
-    text = SqlText(_LITERALS, _NAMES, r"#|--(?!\S)")
+    text = SqlText([BACKSLASH_LITERAL, BACKSLASH_LITERAL.replace("'", '"')], [r"`[^`]*`"], _COMMENTS)
     quote_sign = "`"
     reserved_words = reserved_words.MYSQL
     refused_options = ("socketFactory", "trustCertificateKeyStoreUrl", "clientCertificateKeyStoreUrl", "trustStore")
-    no_rows_sql = "({}) LIMIT 0"
     unknown_generated_key = 1
     catalog_sql = {
         "CATALOG": "SELECT '', schema_name FROM information_schema.schemata",
@@ -96,10 +96,9 @@ class MySQL(Dialect):
             **self._tls(),
         )
 
-    @property
-    def script_text(self) -> SqlText:
-        """To MySQL, `5--1` is a subtraction. Hop takes every `--` out of a script before MySQL sees it."""
-        return SqlText(_LITERALS, _NAMES, "#|--")
+    def without_rows(self, query: str) -> str:
+        # MariaDB takes no WITH in brackets.
+        return query if first_word(query) == "WITH" else f"({query}) LIMIT 0"
 
     def is_system_table(self, name: str) -> bool:
         return name.startswith("sys") or name == "dtproperties"

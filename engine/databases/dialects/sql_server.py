@@ -14,7 +14,7 @@ from engine.databases.dialects import reserved_words
 from engine.databases.dialects.freetds import certificate_check
 from engine.databases.jdbc_urls import property_address
 from engine.databases.settings import Address
-from engine.databases.sql_text import QUOTED_NAME, STANDARD_LITERAL, SqlText
+from engine.databases.sql_text import NESTING_COMMENTS, QUOTED_NAME, STANDARD_LITERAL, SqlText
 from engine.databases.statements import Statement
 from engine.errors import HopError, UnsupportedError
 from engine.values.field import Field
@@ -56,7 +56,7 @@ _DESCRIBE = "SELECT system_type_name, precision, scale FROM sys.dm_exec_describe
 class SqlServer(Dialect):
     driver_module = "pymssql"
     extra = "sqlserver"
-    text = SqlText([STANDARD_LITERAL], [QUOTED_NAME, r"\[[^\]]*\]"])
+    text = SqlText([STANDARD_LITERAL], [QUOTED_NAME, r"\[[^\]]*\]"], NESTING_COMMENTS)
     reserved_words = reserved_words.SQL_SERVER
     refused_options = ("integratedSecurity", "trustStore", "accessToken")
     version_sql = "SELECT @@VERSION"

@@ -4,7 +4,14 @@ from engine.databases.connection import Connection
 from engine.databases.dialect import CLOB_LENGTH, Dialect
 from engine.databases.dialects import reserved_words
 from engine.databases.postgresql.connection import PlainConnection, PostgreSQLConnection
-from engine.databases.sql_text import BACKSLASH_LITERAL, DOLLAR_LITERAL, QUOTED_NAME, STANDARD_LITERAL, SqlText
+from engine.databases.sql_text import (
+    BACKSLASH_LITERAL,
+    DOLLAR_LITERAL,
+    NESTING_COMMENTS,
+    QUOTED_NAME,
+    STANDARD_LITERAL,
+    SqlText,
+)
 from engine.errors import UnsupportedError
 from engine.values.field import Field
 from engine.values.moments import zone
@@ -37,7 +44,9 @@ _RELATIONS = """
 
 class PostgreSQL(Dialect):
     driver_module = "psycopg"
-    text = SqlText([rf"(?<!\w)[Ee]{BACKSLASH_LITERAL}", STANDARD_LITERAL, DOLLAR_LITERAL], [QUOTED_NAME])
+    text = SqlText(
+        [rf"(?<!\w)[Ee]{BACKSLASH_LITERAL}", STANDARD_LITERAL, DOLLAR_LITERAL], [QUOTED_NAME], NESTING_COMMENTS
+    )
     reserved_words = reserved_words.POSTGRESQL
     folds_to_upper_case = False
     binds_across_statements = False

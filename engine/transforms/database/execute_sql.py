@@ -55,7 +55,7 @@ class ExecuteSql(Connected[ExecuteSqlOptions], RowTransform[ExecuteSqlOptions]):
         if declared.bind_parameters or not self._fields:
             self._script = Script(self.session, self._sql, single=declared.single_statement, fields=self._fields)
         else:
-            self._pieces = list(self.session.dialect.script_text.pieces(self._sql))
+            self._pieces = list(self.session.dialect.text.of_scripts.pieces(self._sql))
             if (marks := self._sql.count("?")) > len(self._fields):
                 raise HopError(f"The SQL has {marks} ? marks, but only {len(self._fields)} fields are given for them")
         return layout.plus(*declared.count_fields())

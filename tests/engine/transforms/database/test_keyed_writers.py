@@ -3,7 +3,7 @@
 import pytest
 
 from tests.engine.databases.fixtures import step
-from tests.engine.support import grid
+from tests.engine.support import grid, numbers
 
 KEY = {"name": "id", "field": "id", "condition": "="}
 VALUES = [{"name": "id", "rename": "id", "update": False}, {"name": "label", "rename": "label", "update": True}]
@@ -103,3 +103,12 @@ def test_synchronize_can_look_rows_up_in_a_table_named_by_a_field(sqlite):
     outcome = sqlite.run_with_error_hop(rows, step)
     assert sqlite.sql("SELECT * FROM u") == [(1, "x")]
     assert [(row[0], row[-1]) for row in outcome.rows("Bad")] == [(2, "SUYNC001")]
+
+
+def test_many_rows_are_found_and_changed_through_a_unique_index(postgresql):
+    postgresql.sql("CREATE TABLE t (a int PRIMARY KEY, b int)", "INSERT INTO t SELECT generate_series(51, 150), 0")
+    values = [{"name": column, "rename": "n", "update": column == "b"} for column in "ab"]
+    lookup = {"table": "t", "key": {"name": "n", "field": "a"}, "value": values}
+    counters = postgresql.run(*numbers(100), step("Write", "InsertUpdate", lookup=lookup)).copy("Write").counters
+    assert (counters.output, counters.updated) == (50, 50)
+    assert postgresql.sql("SELECT a, b FROM t ORDER BY a") == [(n, n * (n <= 100)) for n in range(1, 151)]

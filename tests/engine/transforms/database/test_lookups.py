@@ -109,3 +109,10 @@ def test_dynamic_sql_runs_each_rows_query_and_holds_it_to_the_template(filled):
     outcome = filled.run_with_error_hop(grid("Rows", ["q"], [[query] for query in queries]), dynamic)
     assert [row[1] for row in outcome.rows("Good")] == [10, 10, None]
     assert "the template gives (n Integer)" in outcome.rows("Bad")[0][-2]
+
+
+def test_a_joined_query_can_start_with_a_with_clause(any_db):
+    any_db.sql("CREATE TABLE pairs (a int, b int)", "INSERT INTO pairs VALUES (1, 5)")
+    sql = "WITH known AS (SELECT * FROM pairs) SELECT b FROM known WHERE a = ?"
+    join = step("Join", "DBJoin", sql=sql, parameter={"field": {"name": "a"}})
+    assert any_db.run(grid("Rows", ["a:Integer"], [[1]]), join).rows("Join") == [(1, 5)]
