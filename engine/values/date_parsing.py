@@ -40,6 +40,8 @@ def parse_date(text: str, mask: DateMask) -> int:
             return zone().instant(wall) * NANOS_PER_MS + int((sql[7] or "").ljust(9, "0"))
     read = _read(text, mask)
     instant = _resolve(read, mask)
+    if abs(instant) >= 2**63:
+        raise ValueError("it is outside the range of a Date")
     return instant * NANOS_PER_MS + read.get("nanos", 0) if mask.precise else instant
 
 

@@ -154,6 +154,7 @@ def test_between_types(value, source, target, expected):
         (" 4", T.STRING, T.INTEGER, {}, "Set the field's trim type"),
         ("1" + "0" * 19, T.STRING, T.INTEGER, {}, "outside the range"),
         (1e19, T.NUMBER, T.INTEGER, {}, "outside the range"),
+        ("01/01/999999999", T.STRING, T.DATE, {"mask": "dd/MM/yyyy"}, "outside the range of a Date"),
         ("04/07/22", T.STRING, T.DATE, {"mask": "dd/MM/yyyy"}, "'22' is not a full year"),
         ("31/04/2022", T.STRING, T.DATE, {"mask": "dd/MM/yyyy"}, "no such date"),
         ("Fri 2022-07-04", T.STRING, T.DATE, {"mask": "EEE yyyy-MM-dd"}, "no such date"),
