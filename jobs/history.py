@@ -46,7 +46,7 @@ def usual_seconds(job: Job) -> float | None:
     return statistics.median(durations) if durations else None
 
 
-def _times_of_runs(file: object, project: object) -> QuerySet[Job, Any]:
+def _times_of_runs(file: Any, project: Any) -> QuerySet[Job, Any]:
     completed = Job.objects.filter(file=file, project=project, status=Status.COMPLETED)
     return completed.values_list("started_at", "ended_at")[:_RUNS_TO_COMPARE]
 
