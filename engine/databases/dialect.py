@@ -145,6 +145,10 @@ class Dialect(ABC):
         text = self.text.of_scripts
         return [*filter(None, [text.without_comments(script)])] if single else text.statements(script)
 
+    def native(self, sql: str) -> str:
+        """What the JDBC driver would send the server for this SQL."""
+        return sql
+
     def without_rows(self, query: str) -> str:
         """Makes a query tell its columns without doing its work, where that is possible."""
         return query

@@ -24,8 +24,8 @@ Piece = TypeVar("Piece", bound=Sized)
 class Statement:
     def __init__(self, session: "Session", sql: str, fields: Sequence[Field] = ()) -> None:
         """`fields` describe the values for the marks."""
-        self.session, self.sql, self.fields = session, sql, fields
-        self.driver_sql = session.connection.driver_sql(sql, fields)
+        self.session, self.sql, self.fields = session, session.dialect.native(sql), fields
+        self.driver_sql = session.connection.driver_sql(self.sql, fields)
         # Known once it has run as a query.
         self.columns: list[Column] = []
         self._binders = [session.connection.binder(field) for field in fields]

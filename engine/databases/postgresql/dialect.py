@@ -4,6 +4,7 @@ from engine.databases.connection import Connection
 from engine.databases.dialect import CLOB_LENGTH, Dialect
 from engine.databases.dialects import reserved_words
 from engine.databases.postgresql.connection import PlainConnection, PostgreSQLConnection
+from engine.databases.postgresql.escapes import without_escapes
 from engine.databases.sql_text import (
     BACKSLASH_LITERAL,
     DOLLAR_LITERAL,
@@ -112,6 +113,9 @@ class PostgreSQL(Dialect):
 
     def literal(self, text: str) -> str:
         return "E" + super().literal(text).replace("\\", "\\\\")
+
+    def native(self, sql: str) -> str:
+        return without_escapes(sql, self.text) if "{" in sql else sql
 
     def next_value_sql(self, sequence: str) -> str:
         return f"SELECT nextval({self.literal(sequence)})"

@@ -93,3 +93,14 @@ def test_two_dashes_are_a_comment_in_a_mysql_script_but_can_subtract_in_a_query(
 def test_comments_nest_in_a_postgresql_query_but_not_in_a_script(postgresql):
     fill = step("Fill", "ExecSql", sql="/* in/*.csv */ CREATE TABLE t AS SELECT 5 AS a /* */")
     assert postgresql.run(fill, table_input("SELECT a /* /* it's */ + 1 */ FROM t")).rows("Read") == [(5,)]
+
+
+def test_postgresql_takes_the_escapes_of_jdbc(postgresql):
+    expected = {
+        "{fn YEAR({d '2024-03-10'})} || '{d}'": "2024{d}",
+        "{fn timestampadd(SQL_TSI_QUARTER, 1 + 1, {ts '2024-01-31 10:00:00'})}::text": "2024-07-31 10:00:00",
+        "{fn concat({fn ucase('a,)')}, coalesce(NULL, 'b'), {fn length('c  ')})}": "A,)b1",
+        "('5%' LIKE '_!%' {escape '!'})::text": "true",
+    }
+    sql = f"SELECT {', '.join(expected)} FROM {{oj (SELECT 1) a LEFT JOIN (SELECT 2) b ON false}}"
+    assert postgresql.read(sql).rows("Read") == [tuple(expected.values())]
