@@ -22,7 +22,7 @@ from engine.errors import HopError, UnsupportedError
 from engine.locations import LocalLocation, Location, locate
 from engine.remote.configuration import is_remote
 from engine.runtime.context import RunContext
-from engine.runtime.refusals import derived_by, obstacles, resolver_obstacles, role_in
+from engine.runtime.refusals import derived_by, obstacles, refuse_history, resolver_obstacles, role_in
 
 _VARIABLE = re.compile(r"\$\{([^}]*)\}|%%(.+?)%%")
 
@@ -133,8 +133,11 @@ class Checker:
             run_configuration = ""
         configuration = find_run_configuration(self._context.metadata, called.kind, run_configuration)
         # A Hop Server can run what we cannot.
-        if not is_remote(configuration) and not self.check(file).runnable:
+        if is_remote(configuration):
+            return
+        if not self.check(file).runnable:
             raise UnsupportedError(f"it calls {self._shown(file)}, which cannot run")
+        refuse_history(called, {called.kind: configuration})
 
     def _shown(self, file: Location) -> str:
         return str(file).removeprefix(self._context.variables["PROJECT_HOME"] + "/")

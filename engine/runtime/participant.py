@@ -1,7 +1,7 @@
 """What transforms and actions have in common: their options, and their view of the run that they are part of."""
 
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cache
 from typing import Any, ClassVar, Generic, TypeVar, cast, get_args
@@ -39,6 +39,11 @@ class Participant(Generic[OptionsT]):
     def refusals(cls, options: OptionsT) -> Iterable[str]:
         """Each option that is on and that we cannot do as Hop does, by name. Any one keeps the file from running."""
         return ()
+
+    @classmethod
+    def history_needs(cls, options: OptionsT) -> Mapping[str, str]:
+        """The option for which Hop looks up earlier runs of the `pipeline`, or of the `workflow` that runs that."""
+        return {}
 
     @classmethod
     def derived_definitions(cls, options: OptionsT, context: RunContext, variables: Variables) -> Iterable[Definition]:

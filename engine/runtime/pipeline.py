@@ -14,7 +14,7 @@ from engine.runtime.exchange import Exchange, Party
 from engine.runtime.execution import FAILURES, Call, Caller, Execution, Stopped, log_failure
 from engine.runtime.log import LogLevel
 from engine.runtime.producer import Producer
-from engine.runtime.refusals import refuse, refuse_nested
+from engine.runtime.refusals import refuse, refuse_history, refuse_nested
 from engine.runtime.registry import class_of, options_of
 from engine.runtime.result import Counters, Result, ResultFile
 from engine.runtime.transform import Transform
@@ -34,8 +34,9 @@ class PipelineRun(Execution):
     ) -> None:
         super().__init__(definition, context, call, configuration, caller)
         refuse(definition)
+        refuse_history(definition, {run.kind: run.configuration for run in (self.parent, self) if run})
         if not caller:
-            refuse_nested(definition, context, self.variables)
+            refuse_nested(definition, configuration, context, self.variables)
         self.definition = definition
         self.engine = configuration.local
         resolve = self.variables.resolve

@@ -2,14 +2,14 @@
 
 import graphlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from engine.definitions.document import Step
 from engine.definitions.node import Node
 from engine.definitions.options import DEFINITION, references
 from engine.definitions.parsing import Definition
 from engine.definitions.pipeline import PipelineDefinition
-from engine.definitions.run_configuration import find_run_configuration
+from engine.definitions.run_configuration import RunConfiguration, find_run_configuration
 from engine.definitions.variables import Variables
 from engine.errors import DefinitionError, HopError, UnsupportedError
 from engine.locations import locate
@@ -47,22 +47,38 @@ def refuse(definition: Definition, steps: Sequence[Step] | None = None) -> None:
         raise kind(f"{label_of(definition)} cannot run: {'; '.join(map(str, found))}")
 
 
-def refuse_nested(definition: Definition, context: RunContext, variables: Variables) -> None:
+def refuse_history(definition: Definition, configurations: Mapping[str, RunConfiguration]) -> None:
+    """`configurations` has that of the `pipeline`, and that of the `workflow` which runs it."""
+    locations = {kind: each.history for kind, each in configurations.items() if each.history}
+    for step in definition.steps_that_run() if locations else ():
+        needs = class_of(role_in(definition), step.type).history_needs(step.options) if step.options else {}
+        for kind in needs.keys() & locations.keys():
+            history = f"the execution information in '{locations[kind]}', which only Apache Hop keeps"
+            where = f"{role_in(definition)} '{step.name}'"
+            raise UnsupportedError(f"{label_of(definition)} cannot run: {where}: '{needs[kind]}' needs {history}")
+
+
+def refuse_nested(
+    definition: Definition, configuration: RunConfiguration, context: RunContext, variables: Variables
+) -> None:
     """Raises if a file that this one is known to call needs Java, so that no run is left half done for that reason."""
     variables = variables.copy()
     variables.resolver = context.resolver()
-    seen = {definition.uri}
-    callers = [definition]
-    for caller in callers:
+    seen = {(definition.uri, configuration.name)}
+    callers = [(definition, configuration)]
+    for caller, around in callers:
         _refuse_resolvers(caller, variables)
-        called = {child.uri: child for child in _called_by(caller, context, variables) if child.uri not in seen}
+        called = {(child.uri, own.name): (child, own) for child, own in _called_by(caller, context, variables)}
+        children = [each for key, each in called.items() if key not in seen]
         seen.update(called)
-        derived = (child for step in caller.steps_that_run() for child in derived_by(step, caller, context, variables))
-        for child in (*called.values(), *derived):
-            callers.append(child)
+        for step in caller.steps_that_run():
+            children += ((child, RunConfiguration()) for child in derived_by(step, caller, context, variables))
+        for child, own in children:
+            callers.append((child, own))
             # Any other fault in a nested file is an ordinary failure, which a failure hop may handle.
             if any(isinstance(error, UnsupportedError) for error in obstacles(child)):
                 refuse(child)
+            refuse_history(child, {caller.kind: around, child.kind: own})
 
 
 def derived_by(step: Step, definition: Definition, context: RunContext, variables: Variables) -> Iterator[Definition]:
@@ -91,7 +107,9 @@ def _refuse_resolvers(definition: Definition, variables: Variables) -> None:
                 raise UnsupportedError(f"{label_of(definition)} cannot run: {where}: {error}")
 
 
-def _called_by(definition: Definition, context: RunContext, variables: Variables) -> Iterator[Definition]:
+def _called_by(
+    definition: Definition, context: RunContext, variables: Variables
+) -> Iterator[tuple[Definition, RunConfiguration]]:
     variables = variables.copy()
     if definition.uri:
         variables["Internal.Entry.Current.Folder"] = locate(definition.uri).parent.uri
@@ -101,12 +119,12 @@ def _called_by(definition: Definition, context: RunContext, variables: Variables
                 continue
             try:
                 child = context.load(context.project.locate(variables.resolve(name)))
-                configuration = variables.resolve(getattr(among, "run_configuration", ""))
-                engine = find_run_configuration(context.metadata, child.kind, configuration).engine
+                chosen = variables.resolve(getattr(among, "run_configuration", ""))
+                configuration = find_run_configuration(context.metadata, child.kind, chosen)
             except HopError:
                 continue  # Its name may be set, or the file written, only while the run goes on.
-            if engine.name.lower() == "local":
-                yield child
+            if configuration.engine.name.lower() == "local":
+                yield child, configuration
 
 
 def _graph_obstacles(definition: PipelineDefinition) -> Iterator[DefinitionError]:

@@ -64,7 +64,7 @@ class WorkflowRun(Execution):
             raise DefinitionError(f"{label_of(definition)} cannot run: it has {missing}")
         refuse(definition, definition.steps_that_run(first))
         if not caller:
-            refuse_nested(definition, context, self.variables)
+            refuse_nested(definition, configuration, context, self.variables)
         self.definition = definition
         self.trail: deque[Visit] = deque(maxlen=MAX_TRAIL)
         # Told of each action that has ended, with the lines that it logged.

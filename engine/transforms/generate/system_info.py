@@ -3,7 +3,6 @@ from collections.abc import Callable
 from functools import partial
 
 from engine.definitions.options import options, tag
-from engine.errors import UnsupportedError
 from engine.locations import locate
 from engine.runtime.execution import Execution
 from engine.runtime.result import Result
@@ -17,6 +16,9 @@ from engine.values.moments import now_ms
 from engine.values.types import HopType, Value, repeated
 
 Fact = tuple[HopType, Callable[[], Value]]
+
+# Each is the last successful start of such a run: null in Hop, unless its run configuration keeps a history.
+_START_RANGES = {"start date range": "pipeline", "workflow start date range": "workflow"}
 
 
 @options
@@ -33,13 +35,14 @@ class SystemInfoOptions:
 class SystemInfo(FieldSource[SystemInfoOptions]):
     title = "Get system info"
 
+    @classmethod
+    def history_needs(cls, options: SystemInfoOptions) -> dict[str, str]:
+        return {_START_RANGES[each.code]: each.code for each in options.fields if each.code in _START_RANGES}
+
     def open(self) -> None:
         facts = self._of_the_clock() | self._of_the_pipeline() | self._of_the_machine() | self._of_previous_result()
         self._fields = []
         for each in self.options.fields:
-            if (run := self._start_ranges().get(each.code)) and run.configuration.history:
-                history = f"the execution information in '{run.configuration.history}'"
-                raise UnsupportedError(f"'{each.code}' needs {history}, which only Apache Hop keeps")
             # Hop gives null for what it has dropped since Kettle, such as the command line arguments.
             kind, look_up = facts.get(each.code, (HopType.NONE, lambda: None))
             field = Field(each.name, kind, *((10, 0) if kind is HopType.INTEGER else (-1, -1)))
@@ -52,10 +55,6 @@ class SystemInfo(FieldSource[SystemInfoOptions]):
         parent = self.pipeline.parent
         return parent if parent and parent.kind == "workflow" else None
 
-    def _start_ranges(self) -> dict[str, Execution | None]:
-        """Each is the last successful start of a run: null in Hop, unless its run configuration keeps a history."""
-        return {"start date range": self.pipeline, "workflow start date range": self._workflow()}
-
     def _of_the_clock(self) -> dict[str, Fact]:
         workflow = self._workflow()
         moments: dict[str, Callable[[], int | None]] = {
@@ -63,7 +62,7 @@ class SystemInfo(FieldSource[SystemInfoOptions]):
             "system date (fixed)": partial(_started_ms, self.pipeline),
             "end date range": partial(_started_ms, self.pipeline),
             "workflow end date range": partial(_started_ms, workflow),
-            **dict.fromkeys(self._start_ranges(), lambda: None),
+            **dict.fromkeys(_START_RANGES, lambda: None),
             **{code: partial(_from_now, boundary) for code, boundary in BOUNDARIES.items()},
         }
         return {code: (HopType.DATE, moment) for code, moment in moments.items()}

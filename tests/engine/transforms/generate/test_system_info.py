@@ -3,10 +3,11 @@ from datetime import datetime
 
 import pytest
 
+from engine.errors import UnsupportedError
 from engine.transforms.generate.periods import BOUNDARIES
 from engine.values import settings
 from engine.values.moments import from_datetime, now_ms, to_datetime
-from tests.engine.support import START, action, grid, pipeline, run, save, save_metadata, transform, workflow
+from tests.engine.support import START, action, grid, pipeline, prepare, run, save, save_metadata, transform, workflow
 
 
 def info(*codes):
@@ -63,8 +64,20 @@ def test_the_start_of_the_date_range_is_null_where_no_history_is_kept():
 
 def test_the_start_of_the_date_range_is_refused_where_hop_would_look_it_up(tmp_path):
     save_metadata(tmp_path, "pipeline-run-configuration", "kept", executionInfoLocationName="audit")
-    outcome = run(pipeline(info("start date range")), home=tmp_path, run_configuration="kept", succeeds=False)
-    assert "'start date range' needs the execution information in 'audit'" in outcome.result.reason
+    ranged = pipeline(info("start date range"))
+    call = action("Call", "PIPELINE", filename=save(tmp_path, "ranged.hpl", ranged), run_configuration="kept")
+    for definition, configuration in ((ranged, "kept"), (workflow(START, call), "")):
+        with pytest.raises(UnsupportedError, match="'start date range' needs the execution information in 'audit'"):
+            prepare(definition, home=tmp_path, run_configuration=configuration)
+
+
+def test_the_start_of_the_workflows_range_goes_by_the_workflows_run_configuration(tmp_path):
+    save_metadata(tmp_path, "workflow-run-configuration", "kept", executionInfoLocationName="audit")
+    ranged = save(tmp_path, "ranged.hpl", pipeline(info("workflow start date range")))
+    caller = workflow(START, action("Call", "PIPELINE", filename=ranged))
+    run(caller, home=tmp_path, run_configuration="local")
+    with pytest.raises(UnsupportedError, match="'workflow start date range' needs"):
+        prepare(caller, home=tmp_path, run_configuration="kept")
 
 
 def test_the_entry_number_counts_the_hops_from_start(tmp_path):
