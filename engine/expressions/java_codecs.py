@@ -20,7 +20,11 @@ def from_bytes(content: bytes, encoding: str = "") -> str:
 
 
 def url_encoded(text: str, encoding: str = "") -> str:
-    return quote_plus(to_bytes(text, encoding), "*").replace("~", "%7E")
+    return url_escaped(to_bytes(text, encoding))
+
+
+def url_escaped(content: bytes) -> str:
+    return quote_plus(content, "*").replace("~", "%7E")
 
 
 def url_decoded(text: str, encoding: str = "") -> str:

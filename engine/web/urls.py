@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable
-from urllib.parse import quote, quote_plus, unquote_to_bytes, urlsplit
+from urllib.parse import quote, unquote_to_bytes, urlsplit
 
 from engine.errors import HopError
+from engine.expressions.java_codecs import url_encoded, url_escaped
 
 Pairs = Iterable[tuple[str, str | None]]
 
@@ -57,16 +58,13 @@ def with_query(url: str, parameters: Pairs) -> str:
 
 def with_matrix(url: str, parameters: Pairs) -> str:
     address, mark, query = url.partition("#")[0].partition("?")
-    added = "".join(f";{name}={_escaped(value or '').replace('+', '%20')}" for name, value in parameters)
+    added = "".join(f";{name}={url_encoded(value or '').replace('+', '%20')}" for name, value in parameters)
     # Straight after the host they would become part of its name.
     root = "/" if added and "/" not in address.partition("://")[2] else ""
     return address + root + added + mark + query
 
 
 def form(parameters: Pairs, encoding: str = "utf-8") -> str:
-    return "&".join("=".join(_escaped(part, encoding) for part in pair if part is not None) for pair in parameters)
-
-
-def _escaped(text: str, encoding: str = "utf-8") -> str:
-    """As Java's URLEncoder does it."""
-    return quote_plus(text, "*", encoding).replace("~", "%7E")
+    """Raises UnicodeEncodeError where Java would send a question mark."""
+    pairs = ([part.encode(encoding) for part in pair if part is not None] for pair in parameters)
+    return "&".join("=".join(map(url_escaped, pair)) for pair in pairs)
