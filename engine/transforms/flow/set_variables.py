@@ -10,7 +10,7 @@ from engine.values.batch import Batch
 class Assignment:
     field: str = tag("field_name", default="")
     name: str = tag("variable_name", default="")
-    scope: Scope = tag("variable_type", default=Scope.JVM)
+    scope: str = tag("variable_type", default=Scope.JVM.value)
     default: str = tag("default_value", default="")
 
 
@@ -46,6 +46,14 @@ class SetVariables(BatchTransform[SetVariablesOptions]):
         if not name:
             raise HopError(f"No variable is named for field '{assignment.field}'")
         self.variables[name] = value
-        if not set_variable(self.pipeline, name, value, assignment.scope):
+        if not set_variable(self.pipeline, name, value, self._scope_of(assignment)):
             self.log.basic(f"WARNING: Variable {name} is set as far up as it can be: there is no such parent workflow")
         self.log.basic(f"Set variable {name} to value [{value}]")
+
+    def _scope_of(self, assignment: Assignment) -> Scope:
+        try:
+            return Scope(assignment.scope)
+        except ValueError:
+            unknown = f"Hop has no scope '{assignment.scope}'"
+            self.log.basic(f"WARNING: Variable {assignment.name} is set in this pipeline alone: {unknown}")
+            return Scope.CURRENT

@@ -8,7 +8,7 @@ from enum import Enum
 import polars as pl
 
 from engine.definitions.options import MASK, options, tag
-from engine.errors import HopError
+from engine.errors import DefinitionError, HopError
 from engine.transforms.routing.plain_text import plain_text
 from engine.values.batch import Batch
 from engine.values.compare import compare, is_null
@@ -50,6 +50,7 @@ class Function(Enum):
     TRUE = "TRUE"
 
 
+_FUNCTIONS = {spelling: function for function in Function for spelling in (function.name, function.value)}
 _ORDER_TESTS: dict[Function, Callable[[pl.Series, int], pl.Series]] = {
     Function.EQUAL: pl.Series.eq,
     Function.NOT_EQUAL: pl.Series.ne,
@@ -84,10 +85,17 @@ class Condition:
     negated: bool = False
     operator: Operator = Operator.NONE
     left: str = tag("leftvalue", default="")
-    function: Function = Function.EQUAL
+    function_code: str = tag("function", default="")
     right: str = tag("rightvalue", default="")
     constant: Constant | None = tag("value", default=None)
     children: list["Condition"] = tag("conditions/condition", factory=list)
+
+    def __post_init__(self) -> None:
+        # Hop takes an unknown function for "=", which would pick other rows than the file asks for.
+        code = self.function_code.strip().upper()
+        if code and code not in _FUNCTIONS and self.left and not self.children:
+            raise DefinitionError(f"the condition on '{self.left}' has the unknown function '{self.function_code}'")
+        self.function = _FUNCTIONS.get(code, Function.EQUAL)
 
     @property
     def is_empty(self) -> bool:

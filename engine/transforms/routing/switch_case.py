@@ -46,13 +46,15 @@ class SwitchCase(BatchTransform[SwitchCaseOptions]):
                 raise HopError(f"The case '{case.value}' has no target transform")
             value = parse_value(case.value or None, self._field)
             self._targets.setdefault(None if is_null_value(value, self._field) else value, set()).add(case.target)
-        names = [case.target for case in chosen.cases]
-        if self.copy.leads_to(chosen.default_target):
-            names.append(chosen.default_target)
-        self._outlets = {name: self.target_stream(name) for name in dict.fromkeys(names)}
+        names = dict.fromkeys([*(case.target for case in chosen.cases), chosen.default_target])
+        self._outlets = {name: self.target_stream(name) for name in names if self.copy.leads_to(name)}
+        self._cut_off = [case.target for case in chosen.cases if case.target not in self._outlets]
         self._keys = equality_key(column_of(self._targets, kind), self._field)
 
     def process(self, batch: Batch) -> None:
+        # As in Hop, it is the first row that finds a hop missing.
+        if self._cut_off and len(batch):
+            raise HopError(f"No enabled hop leads from here to transform '{self._cut_off[0]}'")
         cases = self._cases_of(equality_key(batch.column_as(self.options.field, self._field.type), self._field))
         for name, outlet in self._outlets.items():
             wanted = [number for number, targets in enumerate(self._targets.values()) if name in targets]

@@ -54,3 +54,10 @@ def test_pipelines_that_run_each_other_are_one_level(tmp_path, scope, seen):
 
 def test_a_second_row_is_an_error():
     assert "more than one arrived" in run(setting([["1"], ["2"]]), succeeds=False).result.reason
+
+
+def test_a_scope_that_hop_does_not_know_keeps_the_variable_in_the_pipeline(tmp_path):
+    child = action("Set", "PIPELINE", filename=save(tmp_path, "set.hpl", setting([["x"]], "a", "ROOT_JOB")))
+    outcome = run(workflow(START, child, say("${V}")), home=tmp_path)
+    assert outcome.said == ["${V}"]
+    assert "Variable V is set in this pipeline alone: Hop has no scope 'ROOT_JOB'" in outcome.log

@@ -1,5 +1,6 @@
 import pytest
 
+from engine.errors import DefinitionError
 from engine.values.field import Field
 from engine.values.types import HopType
 from tests.engine.transforms.feeding import Rows, failure_of, feed, rows_of
@@ -96,3 +97,9 @@ def test_with_only_a_false_target_the_true_rows_are_dropped():
 
 def test_a_missing_field_is_named():
     assert "'height' is not in" in failure_of("FilterRows", PEOPLE, compare={"condition": check("height", "IS NULL")})
+
+
+def test_an_unknown_function_is_refused_only_where_it_would_be_applied():
+    assert kept(joined(check("age", "=", "30"), function="-")) == [1, 5]
+    with pytest.raises(DefinitionError, match="the condition on 'age' has the unknown function '!='"):
+        kept(check("age", "!=", "30"))

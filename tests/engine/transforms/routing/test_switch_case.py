@@ -29,6 +29,7 @@ def test_values_are_converted_to_the_type_of_the_cases():
     assert switched(Rows("x:Integer", [(2,), (3,)]), [("2,0", "A")], **options) == [[2], [], []]
 
 
-def test_a_target_without_a_hop_is_named():
+def test_a_target_without_a_hop_is_an_error_once_a_row_comes():
     cases = {"case": [{"value": "red", "target_transform": "Gone"}]}
+    assert feed("SwitchCase", Rows("x", []), fieldname="x", cases=cases).result.errors == 0
     assert "'Gone'" in failure_of("SwitchCase", WORDS, fieldname="x", cases=cases)
