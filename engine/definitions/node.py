@@ -44,6 +44,13 @@ def parse_xml(content: bytes, name: str) -> Node:
     return _from_element(root)
 
 
+def to_xml(root: Node) -> bytes:
+    try:
+        return etree.tostring(_to_element(root), xml_declaration=True, encoding="UTF-8", pretty_print=True)
+    except ValueError as error:
+        raise DefinitionError(f"A value cannot be part of a {root.name}: {error}") from None
+
+
 def parse_json(content: bytes, name: str) -> dict[str, Any]:
     try:
         document = json.loads(content)
@@ -70,3 +77,10 @@ def from_json(value: Any, name: str = "") -> Node:
 def _from_element(element: etree._Element) -> Node:
     children = [_from_element(child) for child in element if isinstance(child.tag, str)]
     return Node(element.tag, "" if children else element.text or "", children)
+
+
+def _to_element(node: Node) -> etree._Element:
+    element = etree.Element(node.name)
+    element.text = None if node.children else node.text or None
+    element.extend(map(_to_element, node.children))
+    return element

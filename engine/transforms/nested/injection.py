@@ -1,20 +1,20 @@
 """Writes injected values into the tags of a transform, from which its options are then read as usual.
 
-injection_keys.jsonl has the tags that each of Hop's injection keys stands for. In a path, `*` marks the tag that is
-repeated for each injected row, and `<xml>` a value that is XML itself.
+injection_keys.jsonl has the tags that each of Hop's injection keys stands for, and newer_injection_keys.jsonl
+those that Hop 2.20 adds. In a path, `*` marks the tag that is repeated for each injected row, and `<xml>` a value
+that is XML itself.
 """
 
 import json
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib import resources
 from typing import Any
 
-from lxml import etree
-
 from engine.definitions.node import Node, parse_xml
-from engine.errors import HopError, UnsupportedError
+from engine.errors import UnsupportedError
 from engine.values.java_regex import compile_pattern, split
 
 
@@ -55,17 +55,14 @@ def inject(transform: Node, injections: Mapping[str, Injected]) -> list[str]:
     return [key for key in injections if key not in known["keys"]]
 
 
-def to_xml(root: Node) -> bytes:
-    try:
-        return etree.tostring(_element(root), xml_declaration=True, encoding="UTF-8", pretty_print=True)
-    except ValueError as error:
-        raise HopError(f"An injected value cannot be part of a pipeline: {error}") from None
-
-
 @cache
 def _types() -> dict[str, Any]:
-    lines = resources.files(__package__).joinpath("injection_keys.jsonl").read_bytes().splitlines()
-    return {entry["id"].lower(): entry for entry in map(json.loads, lines)}
+    types: dict[str, Any] = defaultdict(lambda: {"keys": {}, "spellings": {}})
+    for name in ("injection_keys.jsonl", "newer_injection_keys.jsonl"):
+        for entry in map(json.loads, resources.files(__package__).joinpath(name).read_bytes().splitlines()):
+            for part, known in types[entry["id"].lower()].items():
+                known.update(entry.get(part, {}))
+    return types
 
 
 def _fill(transform: Node, path: str, columns: Mapping[str, Injected]) -> None:
@@ -105,10 +102,3 @@ def _split_grid_lines(grid: Node) -> None:
         if line.first("injectionDatalines"):
             items = split(compile_pattern(line.get("splitter") or ","), line.get("injectionDatalines"))
             line.children = [Node("item", item) for item in items]
-
-
-def _element(node: Node) -> etree._Element:
-    element = etree.Element(node.name)
-    element.text = None if node.children else node.text or None
-    element.extend(map(_element, node.children))
-    return element

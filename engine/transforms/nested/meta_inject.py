@@ -1,11 +1,11 @@
 from collections.abc import Mapping
 
-from engine.definitions.node import parse_xml
+from engine.definitions.node import parse_xml, to_xml
 from engine.definitions.options import DEFINITION, PATH, options, tag
 from engine.definitions.parsing import Definition, parse_definition
 from engine.runtime.parameters import pipeline_call
 from engine.runtime.transform import Transform
-from engine.transforms.nested.injection import Injected, inject, to_xml
+from engine.transforms.nested.injection import Injected, inject
 from engine.transforms.nested.streamed_pipeline import StreamedPipeline
 from engine.values.batch import Batch
 from engine.values.types import HopType

@@ -10,6 +10,7 @@ from tests.engine.support import (
     grid,
     pipeline,
     prepare,
+    run,
     save,
     save_metadata,
     transform,
@@ -129,3 +130,39 @@ def test_a_connection_is_replaced_for_the_test_alone(tmp_path, attach, check):
 def test_with_no_mapped_field_only_the_rows_are_counted(attach, check, csv, passes):
     golden = [{**attach("Out", csv, order=())[0], "field_mappings": []}]
     assert check(pipeline(SOURCE, OUT), golden_data_sets=golden).success is passes
+
+
+def test_the_changed_pipeline_is_saved_where_the_test_says(tmp_path, attach, check):
+    definition = pipeline(SOURCE, OUT, transform("Gone", "Abort"))
+    tweaks = [{"transformName": "Gone", "tweak": "REMOVE_TRANSFORM"}]
+    saving = {"persist_filename": "${PROJECT_HOME}/saved.hpl", "trans_test_tweaks": tweaks}
+    assert check(definition, golden_data_sets=attach("Out", "b,2.5\n,1\n"), **saving).success
+    saved = run(tmp_path / "saved.hpl")
+    assert list(saved.written) == ["In", "Out"]
+    assert saved.rows("Out") == [("b", 2.5), (None, 1.0)]
+
+
+def test_the_transform_gives_rows_for_the_tests_of_a_type_or_for_those_that_it_is_sent(tmp_path, attach):
+    tested = save(tmp_path, "tested.hpl", pipeline(SOURCE, OUT))
+    golden = attach("Out", "b,2.5\n,1\n")
+    unit = {"pipeline_filename": tested, "test_type": "UNIT_TEST"}
+    save_metadata(tmp_path, "unit-test", "good", golden_data_sets=golden, **unit)
+    save_metadata(tmp_path, "unit-test", "unsorted", golden_data_sets=[{**golden[0], "field_order": []}], **unit)
+    save_metadata(tmp_path, "unit-test", "lost", pipeline_filename="./lost.hpl")
+    (tmp_path / "datasets/Out.csv").write_text("key,amount\n,1\nb,2.5\n")
+    names = {
+        f"{each}_field": each
+        for each in ["pipeline_name", "unit_test_name", "data_set_name", "transform_name", "error", "comment"]
+    }
+    tests = transform("Tests", "ExecuteTests", type_to_execute="UNIT_TEST", test_name_input_field="test", **names)
+
+    *passed, failed = run(pipeline(tests), home=tmp_path).rows("Tests")
+    assert passed == [
+        ("tested", "good", "Out", "Out", False, "Test passed successfully against golden data set"),
+        ("tested", "good", None, None, False, "Unit test was successfully executed."),
+    ]
+    assert failed[:5] == ("tested", "unsorted", "Out", "Out", True)
+    assert "x is [2.5] but should be [1.0]" in failed[5]
+    (lost,) = run(pipeline(grid("Names", ["test"], [["lost"]]), tests), home=tmp_path).rows("Tests")
+    assert lost[:5] == (None, "lost", None, None, True)
+    assert "lost.hpl" in lost[5]

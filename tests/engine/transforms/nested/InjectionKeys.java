@@ -20,10 +20,8 @@ public class InjectionKeys {
         Map<String, List<String>> tags = new TreeMap<>();
         Map<String, Map<String, String>> spellings = new TreeMap<>();
         collect(registry.loadClass(plugin).getClass(), "", tags, spellings);
-        if (!tags.isEmpty()) {
-          var entry = new TreeMap<>(Map.of("id", id, "keys", tags, "spellings", spellings));
-          System.out.println(json.writeValueAsString(entry));
-        }
+        var entry = new TreeMap<>(Map.of("id", id, "keys", tags, "spellings", spellings));
+        System.out.println(json.writeValueAsString(entry));
       }
     }
     System.exit(0);

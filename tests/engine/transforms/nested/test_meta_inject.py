@@ -96,6 +96,21 @@ def test_grid_lines_and_a_condition_are_injected_as_text(tmp_path):
     assert "Transform 'Keep' has no injection key NO_SUCH_KEY" in outcome.log
 
 
+def test_a_transform_without_keys_is_passed_over(tmp_path):
+    inject = injecting(tmp_path, [grid("Rows", ["a"], [["x"]]), OUT], mapping("Out", "FILENAME", "f"))
+    outcome = run(pipeline(inject), home=tmp_path)
+    assert outcome.rows("Inject") == [("x",)]
+    assert "Transform 'Out' has no injection key FILENAME" in outcome.log
+
+
+def test_the_keys_of_newer_versions_of_hop_are_known_too(tmp_path):
+    inner = save(tmp_path, "inner.hpl", pipeline(transform("In", "MappingInput"), transform("Out", "MappingOutput")))
+    keys = {"filename": inner, "OUTPUT_SOURCE_FIELD": "a", "OUTPUT_TARGET_FIELD": "b"}
+    template = [grid("Rows", ["a"], [["x"]]), transform("Map", "SimpleMapping")]
+    inject = injecting(tmp_path, template, *(mapping("Map", *each) for each in keys.items()))
+    assert run(pipeline(inject), home=tmp_path).names("Inject") == ["b"]
+
+
 def test_it_takes_over_the_counts_of_the_template(tmp_path):
     template = [transform("Rows", "RowGenerator"), transform("Last", "Dummy")]
     lines = run(pipeline(injecting(tmp_path, template, mapping("Rows", "limit", "7"))), home=tmp_path).result.lines

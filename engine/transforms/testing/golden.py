@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from engine.actions.testing.unit_test import Attachment
 from engine.errors import HopError
 from engine.runtime.sniffing import rows_as_text
+from engine.transforms.testing.unit_test import Attachment
 from engine.values.batch import Batch
 from engine.values.compare import compare, sort_key
 from engine.values.types import HopType

@@ -4,9 +4,12 @@ import re
 from dataclasses import replace
 from enum import Enum
 
+from engine.definitions.node import Node, parse_xml
 from engine.definitions.options import NoOptions, options, tag
 from engine.definitions.pipeline import Partitioning, PipelineDefinition, TransformStep
 from engine.definitions.variables import Variables
+
+METADATA_KEY = "unit-test"
 
 _ABSOLUTE = re.compile(r"[/\\]|\w+:")
 
@@ -54,6 +57,7 @@ class DatabaseReplacement:
 
 @options
 class UnitTest:
+    kind: str = tag("test_type", default="DEVELOPMENT")
     pipeline_filename: str = ""
     base_path: str = tag("basePath", default="")
     inputs: list[Attachment] = tag("input_data_sets", factory=list)
@@ -76,11 +80,29 @@ class UnitTest:
             hops=[hop for hop in pipeline.hops if not removed & {hop.source.lower(), hop.target.lower()}],
         )
 
+    def as_saved(self, pipeline: PipelineDefinition) -> Node:
+        """The file of the pipeline that `applied_to` makes."""
+        root = parse_xml(pipeline.content, pipeline.uri)
+        removed, replaced = self._tweaked(TweakKind.REMOVE), self._replaced()
+        for parent in (root, *root.all("order")):
+            parent.children = [node for node in parent.children if not removed & _transforms_named_by(node)]
+        for node in root.all("transform"):
+            if node.get("name").lower() in replaced:
+                node.children = [*node.all("name"), Node("type", "Dummy"), *node.all("distribute"), *node.all("GUI")]
+        return root
+
+    def _replaced(self) -> set[str]:
+        return self._tweaked(TweakKind.BYPASS) | {each.transform.lower() for each in (*self.inputs, *self.golden)}
+
     def _stand_in(self, step: TransformStep) -> TransformStep:
-        passive = self._tweaked(TweakKind.BYPASS) | {each.transform.lower() for each in (*self.inputs, *self.golden)}
-        if step.name.lower() not in passive:
+        if step.name.lower() not in self._replaced():
             return step
         return replace(step, type="Dummy", options=NoOptions(), copies="1", partitioning=Partitioning())
 
     def _tweaked(self, kind: TweakKind) -> set[str]:
         return {tweak.transform.lower() for tweak in self.tweaks if tweak.kind is kind}
+
+
+def _transforms_named_by(node: Node) -> set[str]:
+    tags = {"transform": ("name",), "hop": ("from", "to")}.get(node.name, ())
+    return {node.get(each).lower() for each in tags}
