@@ -70,7 +70,7 @@ def constant(node: Syntax) -> Cell:
     text = word(node)
     match node.data:
         case "number":
-            return _finished(float(text))
+            return finished(float(text))
         case "text":
             return text[1:-1].replace('""', '"')
         case "error":
@@ -90,7 +90,7 @@ def evaluator(node: Syntax, fields: list[str]) -> Evaluator:
         value = constant(node)
         return lambda _: value
     arguments = arguments_of(node)
-    function = _OPERATORS.get((node.data, word(node))) or _function(word(node).upper(), len(arguments))
+    function = function_of(node, len(arguments))
     steps = [
         (evaluator(argument, fields), read, function.skips if argument.data == "field" else ())
         for argument, read in zip(arguments, function.readers(len(arguments)), strict=True)
@@ -99,7 +99,7 @@ def evaluator(node: Syntax, fields: list[str]) -> Evaluator:
     def call(row: Sequence[Cell]) -> Cell:
         try:
             values = [read(cell) for evaluate, read, skips in steps if not isinstance(cell := evaluate(row), skips)]
-            return _finished(function.compute(*values))
+            return finished(function.compute(*values))
         except Failure as failure:
             return failure.error
         except (ArithmeticError, ValueError):
@@ -108,7 +108,11 @@ def evaluator(node: Syntax, fields: list[str]) -> Evaluator:
     return call
 
 
-def _function(name: str, count: int) -> Function:
+def function_of(node: Syntax, count: int) -> Function:
+    """What an operator or a call with so many arguments stands for. Raises UnsupportedError."""
+    if operation := _OPERATORS.get((node.data, word(node))):
+        return operation
+    name = word(node).upper()
     if name not in FUNCTIONS:
         raise UnsupportedError(f"the formula function {name}")
     if not FUNCTIONS[name].takes(count):
@@ -116,7 +120,7 @@ def _function(name: str, count: int) -> Function:
     return FUNCTIONS[name]
 
 
-def _finished(result: Cell | int | Decimal) -> Cell:
+def finished(result: Cell | int | Decimal) -> Cell:
     if isinstance(result, bool) or not isinstance(result, float | int | Decimal):
         return result
     # Adding zero turns -0.0 into 0.0.

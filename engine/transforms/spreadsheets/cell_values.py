@@ -26,6 +26,7 @@ _STRICT_TARGETS = {
 }
 # A smaller number is a count of days that lacks its date format, not a moment in the first minutes of 1970.
 _FEWEST_MILLISECONDS = 100_000
+_DAYS_BEFORE_1900 = 700_000
 _DAY_ZERO = datetime(1899, 12, 31)
 
 
@@ -66,7 +67,8 @@ def _converted(cells: Sequence[Any], kind: HopType, field: Field, strict: bool) 
     elif kind is HopType.NUMBER and field.type.is_temporal:
         if not counts_milliseconds(field):
             return _numbers_as_dates(column, source.but(type=HopType.STRING), field.type)
-        if day_counts := column.is_between(1, _FEWEST_MILLISECONDS).arg_true().to_list():
+        is_early = column.is_between(-_DAYS_BEFORE_1900, 0, closed="left")
+        if day_counts := (is_early | column.is_between(1, _FEWEST_MILLISECONDS)).arg_true().to_list():
             raise _not_dates(column, day_counts, field.name)
     return convert(column, source, field.type)
 
@@ -80,8 +82,11 @@ def _numbers_as_dates(numbers: pl.Series, text_field: Field, kind: HopType) -> p
 
 
 def _not_dates(numbers: pl.Series, rows: Iterable[int], name: str) -> BadRows:
-    cause = "Field '{}' is a date, but the cell is the number {:.15g}. Format the cell as a date"
-    return BadRows({row: RowError(cause.format(name, numbers[row])) for row in rows})
+    def error(number: float) -> RowError:
+        advice = "Excel has no dates before 1900, so write it as text" if number < 0 else "Format the cell as a date"
+        return RowError(f"Field '{name}' is a date, but the cell is the number {number:.15g}. {advice}")
+
+    return BadRows({row: error(numbers[row]) for row in rows})
 
 
 def _moment(cell: date | time | timedelta | None) -> datetime | None:

@@ -47,7 +47,7 @@ class ExcelWriter(BatchTransform[ExcelWriterOptions]):
     def prepare(self, layout: Layout) -> None:
         self._fields = self._fields or [SheetField(name=name) for name in layout.names]
         for field in self._fields:
-            data_column(Batch.nulls(layout, 0), field)
+            data_column(Batch.nulls(layout, 0), field, self._format.first_day)
 
     def process(self, batch: Batch) -> Batch:
         file = self.options.file
@@ -130,8 +130,10 @@ class ExcelWriter(BatchTransform[ExcelWriterOptions]):
             raise HopError(f"{source} is damaged, encrypted or of another format: {error}") from None
         name, continues = self._ready_sheet(book, reuses_file)
         self._fill(book.sheet(name), rows, continues)
+        # As in Hop, an xlsx file that is streamed is not recalculated.
+        is_streamed = self.options.file.streams and self._format is XlsxWorkbook
         with file.replacing() as stream:
-            book.save(stream)
+            (book.save_recalculated if self.options.recalculate and not is_streamed else book.save)(stream)
 
     def _template_file(self) -> Location | None:
         template = self.options.template
@@ -160,7 +162,7 @@ class ExcelWriter(BatchTransform[ExcelWriterOptions]):
     def _fill(self, sheet: Sheet, rows: Batch | None, continues: bool) -> None:
         options, left = self.options, self._start.column
         titles = [title_column(field) for field in self._fields]
-        data = [data_column(rows, field) for field in self._fields] if rows else []
+        data = [data_column(rows, field, self._format.first_day) for field in self._fields] if rows else []
         has_header = options.header and not (continues and options.append_without_header)
         blocks = [block for block in (titles * has_header, data, titles * options.footer) if block]
         height = sum(len(block[0]) for block in blocks)
@@ -185,9 +187,11 @@ class ExcelWriter(BatchTransform[ExcelWriterOptions]):
             top = (sheet.row_count if options.append else top) + options.append_offset
             if options.append or options.row_writing is RowWriting.OVERWRITE:
                 top += max(options.append_empty_rows, 0)
+        if not (has_header or self.resolve(options.starting_cell)):
+            top = max(top, sheet.row_count - 1)
         if top < 0:
             raise HopError(f"The offset {options.append_offset} leads above the first row")
-        return top if has_header or self.resolve(options.starting_cell) else max(top, sheet.row_count - 1)
+        return top
 
 
 def _workbook_class(extension: str) -> type[Workbook]:

@@ -1,7 +1,10 @@
 """Edits an OpenDocument spreadsheet in place."""
 
 from copy import deepcopy
+from datetime import datetime
 from typing import IO
+
+from lxml import etree
 
 from engine.errors import HopError
 from engine.transforms.spreadsheets.ods_sheet import OdsSheet
@@ -34,6 +37,8 @@ _NAME, _STYLE, _HIDDEN = named("table:name"), named("table:style-name"), "hophid
 
 
 class OdsWorkbook(Workbook):
+    first_day = datetime.min
+
     def __init__(self, content: bytes | None) -> None:
         self._package = Package(content or _EMPTY)
         root = self._package["content.xml"]
@@ -85,3 +90,11 @@ class OdsWorkbook(Workbook):
 
     def save(self, stream: IO[bytes]) -> None:
         self._package.save(stream, {})
+
+    def save_recalculated(self, stream: IO[bytes]) -> None:
+        """As in Hop, the old results are only removed, so that a spreadsheet program has to compute them."""
+        for cell in self._spreadsheet.iterfind(f".//*[@{named('table:formula')}]"):
+            etree.strip_elements(cell, named("text:p"))
+            for name in [name for name in map(str, cell.keys()) if name.endswith(("value", "value-type"))]:
+                del cell.attrib[name]
+        self.save(stream)

@@ -1,8 +1,11 @@
 """Opens an xlsx, xls or ods file for reading, whichever its content is."""
 
 import io
-from collections.abc import Iterator, Mapping
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from datetime import time
+from functools import cache
 from typing import Any
 
 import python_calamine as calamine
@@ -15,11 +18,12 @@ from engine.transforms.spreadsheets.package import ZIP_FAULTS
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 # What Excel encrypts with when a workbook is only protected against changes.
 _DEFAULT_PASSWORD = "VelvetSweatshop"
+_DOUBTFUL = {calamine.CellError, time}
 
 
 class SheetReader:
-    def __init__(self, workbook: calamine.CalamineWorkbook) -> None:
-        self._workbook = workbook
+    def __init__(self, workbook: calamine.CalamineWorkbook, content: bytes) -> None:
+        self._workbook, self._content = workbook, content
         self.names = workbook.sheet_names
 
     def rows(self, name: str) -> Iterator[list[Any]]:
@@ -29,11 +33,38 @@ class SheetReader:
             return
         margin = [None] * sheet.start[1]
         width = sheet.end[1] + 1
+        negative = cache(lambda: _negative_numbers(self._content, name))
         row: list[Any]
-        for row in sheet.iter_rows(empty_as_none=True, preserve_errors=True):
-            if calamine.CellError in map(type, row):
+        for number, row in enumerate(sheet.iter_rows(empty_as_none=True, preserve_errors=True)):
+            row = row if len(row) == width else margin + row
+            if not _DOUBTFUL.isdisjoint(map(type, row)):
+                # Calamine takes a date before 1900 for a time of day. In Hop it is the negative number that is stored.
+                row = [negative().get((number, n), cell) if type(cell) is time else cell for n, cell in enumerate(row)]
                 row = [None if isinstance(cell, calamine.CellError) else cell for cell in row]
-            yield row if len(row) == width else margin + row
+            yield row
+
+
+def _negative_numbers(content: bytes, sheet: str) -> dict[tuple[int, int], float]:
+    """By row and column, whatever their format."""
+    rows: Iterable[list[Any]]
+    if content.startswith(_COMPOUND_FILE):
+        import xlrd
+
+        cells = xlrd.open_workbook(file_contents=content, on_demand=True, logfile=io.StringIO()).sheet_by_name(sheet)
+        rows = map(cells.row_values, range(cells.nrows))
+    else:
+        with zipfile.ZipFile(io.BytesIO(content)) as source, zipfile.ZipFile(bare := io.BytesIO(), "w") as target:
+            for name in source.namelist():
+                if not name.startswith("xl/styles."):
+                    target.writestr(name, source.read(name))
+        with calamine.CalamineWorkbook.from_filelike(io.BytesIO(bare.getvalue())) as workbook:
+            rows = workbook.get_sheet_by_name(sheet, load_merged_cells=False).to_python(skip_empty_area=False)
+    return {
+        (number, column): cell
+        for number, row in enumerate(rows)
+        for column, cell in enumerate(row)
+        if type(cell) is float and cell < 0
+    }
 
 
 @contextmanager
@@ -43,20 +74,16 @@ def reading_workbook(file: Location, password: str, properties: Mapping[str, str
         content = file.read_bytes()
         if not content.startswith((b"PK", _COMPOUND_FILE)):
             raise HopError("It is not an xlsx, xls or ods file. If it is CSV or HTML under such a name, save it anew")
-        with _opened(content, password, properties) as workbook:
-            yield SheetReader(workbook)
+        if content.startswith(_COMPOUND_FILE):
+            content = _decrypted(content, password)
+        check_compression(content, properties)
+        check_extent(content)
+        with calamine.CalamineWorkbook.from_filelike(io.BytesIO(content)) as workbook:
+            yield SheetReader(workbook, content)
     except (calamine.CalamineError, *ZIP_FAULTS) as error:
         raise HopError(f"{file}: It is damaged, or not a workbook: {error}") from None
     except HopError as error:
         raise HopError(f"{file}: {error}") from None
-
-
-def _opened(content: bytes, password: str, properties: Mapping[str, str]) -> calamine.CalamineWorkbook:
-    if content.startswith(_COMPOUND_FILE):
-        content = _decrypted(content, password)
-    check_compression(content, properties)
-    check_extent(content)
-    return calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
 
 
 def _decrypted(content: bytes, password: str) -> bytes:

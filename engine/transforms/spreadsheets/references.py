@@ -24,7 +24,7 @@ class Reference(NamedTuple):
         found = re.fullmatch(rf"{_SHEET}\$?([A-Za-z]{{1,3}})\$?([1-9]\d*)", text.strip())
         if not found:
             raise HopError(f"'{text}' is not a cell such as A1")
-        return cls(int(found[3]) - 1, column_number(found[2]), _unquoted(found["sheet"]))
+        return cls(int(found[3]) - 1, column_number(found[2]), unquoted(found["sheet"]))
 
     def __str__(self) -> str:
         return f"{column_letters(self.column)}{self.row + 1}"
@@ -74,7 +74,7 @@ def open_formula_moved_down(formula: str, *, home: str, sheet: str, first_row: i
     """`moved_down` for the syntax of OpenDocument."""
 
     def moved(part: re.Match[str]) -> str:
-        if not part["cells"] or (_unquoted(part["sheet"]) or home) != sheet:
+        if not part["cells"] or (unquoted(part["sheet"]) or home) != sheet:
             return part[0]
         cells = moved_down(part["cells"].replace(":.", ":"), home=sheet, sheet=sheet, first_row=first_row, count=count)
         return part[0].removesuffix(part["cells"]) + cells.replace(":", ":.")
@@ -87,10 +87,10 @@ def _with_cells(formula: str, change: Callable[[str, str], str]) -> str:
 
     def changed(part: re.Match[str]) -> str:
         cells = part["cells"]
-        return part[0].removesuffix(cells) + change(_unquoted(part["sheet"]), cells) if cells else part[0]
+        return part[0].removesuffix(cells) + change(unquoted(part["sheet"]), cells) if cells else part[0]
 
     return _IN_FORMULA.sub(changed, formula)
 
 
-def _unquoted(sheet: str | None) -> str:
+def unquoted(sheet: str | None) -> str:
     return sheet[1:-1].replace("''", "'") if sheet and sheet[0] == "'" else sheet or ""

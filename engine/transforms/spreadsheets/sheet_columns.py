@@ -1,5 +1,7 @@
 """A stream's fields as the columns that the Excel writer puts in a sheet."""
 
+from datetime import datetime
+
 import polars as pl
 
 from engine.errors import HopError
@@ -24,12 +26,12 @@ def title_column(field: SheetField) -> Column:
     return Column(pl.Series([field.title or field.name]), repeated(None, HopType.NUMBER, 1), style_cell=style_cell)
 
 
-def data_column(rows: Batch, field: SheetField) -> Column:
+def data_column(rows: Batch, field: SheetField, first_day: datetime) -> Column:
     def texts_of(name: str) -> pl.Series | None:
         return only(rows.text(name), rows.text(name) != "") if name else None
 
     source = rows.layout[field.name]
-    texts, values = _content(rows, field)
+    texts, values = _content(rows, field, first_day)
     if (utf16_length(texts) > _LONGEST_TEXT).any():
         raise HopError(
             f"Field '{field.name}' has a text of more than {_LONGEST_TEXT:,} characters, which no cell holds"
@@ -64,14 +66,17 @@ def fitting_width(*parts: Column) -> float:
     return min(round(max(lengths) * 1.1 + 1, 2), _WIDEST_COLUMN)
 
 
-def _content(rows: Batch, field: SheetField) -> tuple[pl.Series, pl.Series]:
+def _content(rows: Batch, field: SheetField, first_day: datetime) -> tuple[pl.Series, pl.Series]:
     kind = rows.layout[field.name].type
     no_texts, no_values = repeated(None, HopType.STRING, len(rows)), repeated(None, HopType.NUMBER, len(rows))
     if field.formula:
         formulas = rows.text(field.name).str.strip_chars().str.strip_prefix("=")
         return only(formulas, formulas != ""), no_values
     if kind is HopType.DATE:
-        return no_texts, to_wall(rows.column(field.name))
+        moments = to_wall(rows.column(field.name))
+        if (too_early := moments < first_day).any():
+            return only(rows.text(field.name), too_early), only(moments, ~too_early)
+        return no_texts, moments
     if kind is HopType.BOOLEAN:
         return no_texts, rows.column(field.name)
     if not kind.is_numeric:

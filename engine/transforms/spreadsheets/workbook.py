@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import IO, ClassVar
 
 import polars as pl
@@ -64,6 +65,8 @@ class Workbook(ABC):
 
     most_rows: ClassVar[int] = 1_048_576
     most_columns: ClassVar[int] = 16_384
+    # No cell holds an earlier date. This is the day of a time without a date.
+    first_day: ClassVar[datetime] = datetime(1899, 12, 31)
 
     @abstractmethod
     def __init__(self, content: bytes | None) -> None: ...
@@ -87,6 +90,10 @@ class Workbook(ABC):
 
     @abstractmethod
     def save(self, stream: IO[bytes]) -> None: ...
+
+    def save_recalculated(self, stream: IO[bytes]) -> None:
+        """Saves no formula with an outdated result. Raises HopError."""
+        self.save(stream)
 
     @classmethod
     def check_size(cls, rows: int, columns: int) -> None:

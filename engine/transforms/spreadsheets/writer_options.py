@@ -27,6 +27,7 @@ class WorkbookFile(OutputFile):
     if_file_exists: IfExists = IfExists.REPLACE
     sheet: str = tag("sheetname", default="Sheet1")
     if_sheet_exists: IfExists = IfExists.REPLACE
+    streams: bool = tag("stream_data", default=False)
     autosize: bool = tag("autosizecolums", default=False)
     protect_sheet: bool = False
     password: str = ""
@@ -66,6 +67,7 @@ class ExcelWriterOptions:
     starting_cell: str = tag("startingCell", default="")
     row_writing: RowWriting = tag("rowWritingMethod", default=RowWriting.OVERWRITE)
     keep_styles: bool = tag("leaveExistingStylesUnchanged", default=False)
+    recalculate: bool = tag("forceFormulaRecalculation", default=False)
     make_active: bool = tag("makeSheetActive", default=False)
     append: bool = tag("appendLines", default=False)
     append_offset: int = tag("appendOffset", default=0)

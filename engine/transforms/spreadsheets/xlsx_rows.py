@@ -8,8 +8,8 @@ from engine.transforms.spreadsheets.references import column_letters
 from engine.transforms.spreadsheets.workbook import Column
 
 _ROWS_AT_ONCE = 16_384
-_CONTROLS = [*range(9), *range(11, 32), 0xFFFE, 0xFFFF]
-_ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"} | {chr(code): f"_x{code:04X}_" for code in _CONTROLS}
+ESCAPED_CHARACTERS = {code: f"_x{code:04X}_" for code in (*range(9), *range(11, 32), 0xFFFE, 0xFFFF)}
+_ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"} | {chr(code): text for code, text in ESCAPED_CHARACTERS.items()}
 
 
 def row_elements(

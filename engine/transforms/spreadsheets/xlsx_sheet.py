@@ -31,7 +31,7 @@ class XlsxSheet(Sheet):
         self._book, self._name, self._part = book, name, part
         self._root = book.package[part]
         self._data = self._child("sheetData")
-        self._rows = _numbered_rows(self._data)
+        self._rows = numbered_rows(self._data)
         spell_out_shared_formulas(self._root)
         self._new_rows = tempfile.SpooledTemporaryFile(1 << 20)  # noqa: SIM115
         self._corner = Reference(0, 0)
@@ -41,7 +41,7 @@ class XlsxSheet(Sheet):
         return max(self._rows, default=-1) + 1
 
     def style_at(self, row: int, column: int) -> int | None:
-        cell = _cells(self._rows[row]).get(column) if row in self._rows else None
+        cell = numbered_cells(self._rows[row]).get(column) if row in self._rows else None
         return None if cell is None else int(cell.get("s", 0))
 
     def insert_rows(self, first: int, count: int) -> None:
@@ -51,9 +51,9 @@ class XlsxSheet(Sheet):
         for number, row in self._rows.items():
             if number >= first:
                 row.set("r", str(number + count + 1))
-                for column, cell in _cells(row).items():
+                for column, cell in numbered_cells(row).items():
                     cell.set("r", str(Reference(number + count, column)))
-        self._rows = _numbered_rows(self._data)
+        self._rows = numbered_rows(self._data)
         tables = [self._book.package[part] for part in self._book.package.related(self._part, "table").values()]
         for element in (each for root in (self._root, *tables) for each in root.iter("{*}*")):
             for attribute in {"ref", "sqref"}.intersection(element.keys()):
@@ -95,7 +95,7 @@ class XlsxSheet(Sheet):
 
     def content(self) -> Iterator[bytes]:
         self._data[:] = [self._rows[number] for number in sorted(self._rows)]
-        last_columns = (max(_cells(row), default=0) for row in self._rows.values())
+        last_columns = (max(numbered_cells(row), default=0) for row in self._rows.values())
         corner = Reference(max(self._corner.row, self.row_count - 1), max([self._corner.column, *last_columns]))
         self._child("dimension").set("ref", f"A1:{corner}")
         self._data.append(etree.Comment(_NEW_ROWS))
@@ -135,8 +135,8 @@ class XlsxSheet(Sheet):
         row = self._rows.setdefault(int(new.get("r", 0)) - 1, new)
         if row is new:
             return
-        cells = _cells(row)
-        for column, cell in _cells(new).items():
+        cells = numbered_cells(row)
+        for column, cell in numbered_cells(new).items():
             old = cells.get(column)
             if old is not None and keep_styles:
                 cell.set("s", old.get("s", "0"))
@@ -177,7 +177,7 @@ def spell_out_shared_formulas(sheet: Element) -> None:
         formula.text = filled_to(text, cell.row - first.row, cell.column - first.column)
 
 
-def _numbered_rows(data: Element) -> dict[int, Element]:
+def numbered_rows(data: Element) -> dict[int, Element]:
     """A row or cell without a number follows the one before."""
     rows, number = {}, 0
     for row in data.iterchildren("{*}row"):
@@ -187,7 +187,7 @@ def _numbered_rows(data: Element) -> dict[int, Element]:
     return rows
 
 
-def _cells(row: Element) -> dict[int, Element]:
+def numbered_cells(row: Element) -> dict[int, Element]:
     cells, column = {}, -1
     for cell in row.iterchildren("{*}c"):
         column = column_number(name.rstrip("0123456789")) if (name := cell.get("r")) else column + 1

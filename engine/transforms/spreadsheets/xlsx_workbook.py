@@ -1,5 +1,8 @@
 """Edits an xlsx file in place. The usual libraries rebuild it, and lose its charts and the results of its formulas."""
 
+import io
+import re
+from collections import Counter
 from typing import IO
 
 from lxml import etree
@@ -22,6 +25,7 @@ from engine.transforms.spreadsheets.xlsx_styles import PLAIN_STYLES, XlsxStyles
 
 _ORDER = """fileVersion fileSharing workbookPr AlternateContent revisionPtr workbookProtection bookViews sheets
     functionGroups externalReferences definedNames calcPr""".split()  # noqa: SIM905
+_FORMULA = re.compile(rb"<(\w+:)?f[ >]")
 _NAMESPACES = f'xmlns="{MAIN}" xmlns:r="{RELATIONS}"'
 _EMPTY_SHEET = f'<worksheet {_NAMESPACES}><sheetViews><sheetView workbookViewId="0"/></sheetViews></worksheet>'
 
@@ -97,6 +101,32 @@ class XlsxWorkbook(Workbook):
         for identifier in self.package.related(self._part, "calcChain"):
             self.package.unrelate(self._part, identifier)
         self.package.save(stream, {part: sheet.content() for part, sheet in self._opened.items()})
+
+    def save_recalculated(self, stream: IO[bytes]) -> None:
+        # New rows become part of the package only as it is saved.
+        self.save(saved := io.BytesIO())
+        book = XlsxWorkbook(saved.getvalue())
+        try:
+            book._store_results()
+        except HopError as error:
+            advice = 'Turn off "Force formula recalculation": a spreadsheet program computes them as it opens the file'
+            raise HopError(f"The formulas cannot be recalculated. {error}. {advice}") from None
+        book.save(stream)
+
+    def _store_results(self) -> None:
+        from engine.transforms.spreadsheets.xlsx_results import store_results
+
+        package, parts = self.package, self._sheet_parts()
+        if not any(_FORMULA.search(package.content(part)) for part in parts.values()):
+            return
+        if self.counts_from_1904:
+            raise HopError("The workbook counts its dates from 1904, which is not supported")
+        texts = [text for part in package.related(self._part, "sharedStrings").values() for text in package[part]]
+        defined = list(self._root.iter("{*}definedName"))
+        uses = Counter(each.get("name", "").lower() for each in defined)
+        # A name that several sheets define for themselves is left out, and so refused.
+        names = {name: each.text or "" for each in defined if uses[name := each.get("name", "").lower()] == 1}
+        store_results({name: package[part] for name, part in parts.items()}, texts, names)
 
     def _child(self, tag: str) -> Element:
         return child_in_order(self._root, tag, _ORDER)

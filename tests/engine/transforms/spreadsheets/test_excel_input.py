@@ -3,9 +3,12 @@ from datetime import datetime, time
 
 import openpyxl
 import pytest
+import xlwt
 from msoffcrypto.format.ooxml import OOXMLFile
 
+from tests.engine.files.trees import fields
 from tests.engine.support import grid, pipeline, run, save_metadata, transform
+from tests.engine.transforms.spreadsheets.books import save
 
 
 @pytest.fixture
@@ -13,41 +16,27 @@ def file(tmp_path):
     return tmp_path / "in.xlsx"
 
 
-def save(file, **sheets):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    book.save(file)
+def reader(file, *declared, **options):
+    return transform("Read", "ExcelInput", file={"name": file}, fields=fields(*declared), **options)
 
 
-def reader(file, *fields, **options):
-    declared = [
-        each if isinstance(each, dict) else dict(zip(("name", "type", "format"), each.split(), strict=False))
-        for each in fields
-    ]
-    return transform("Read", "ExcelInput", file={"name": file}, fields={"field": declared}, **options)
+def read(file, *declared, **options):
+    return run(pipeline(reader(file, *declared, **options)), home=file.parent)
 
 
-def read(file, *fields, **options):
-    return run(pipeline(reader(file, *fields, **options)), home=file.parent)
-
-
-def failure(file, *fields, **options):
-    return run(pipeline(reader(file, *fields, **options)), succeeds=False).log
+def failure(file, *declared, **options):
+    return run(pipeline(reader(file, *declared, **options)), succeeds=False).log
 
 
 def test_cells_of_any_kind_become_text_as_in_hop(file):
     save(file, S=[[1], [2.5], ["a"], [True], [datetime(2024, 1, 31, 10, 5, 7)], [time(12, 30)], ["#N/A"], ["z"]])
     texts = ["1.0", "2.5", "a", "Y", "2024/01/31 10:05:07.000", "1899/12/31 12:30:00.000", None, "z"]
-    assert read(file, "v String").rows("Read") == [(text,) for text in texts]
+    assert read(file, "v:String").rows("Read") == [(text,) for text in texts]
 
 
 def test_the_mask_reads_text_and_writes_numbers(file):
     save(file, S=[[12, 2.5, "31/01/2024", 20240131], ["x", "7", datetime(2024, 2, 1), datetime(2024, 2, 1)]])
-    outcome = read(file, "a String #", "b Integer", "c Date dd/MM/yyyy", "d Date yyyyMMdd", "beyond String")
+    outcome = read(file, "a:String:#", "b:Integer", "c:Date:dd/MM/yyyy", "d:Date:yyyyMMdd", "beyond:String")
     assert outcome.text("Read") == [
         ("12", "3", "31/01/2024", "20240131", None),
         ("x", "7", "01/02/2024", "20240201", None),
@@ -75,7 +64,7 @@ def test_reading_starts_at_the_cell_given_and_numbers_its_rows(file):
 )
 def test_options_choose_the_rows(file, options, values):
     save(file, One=[[0], [], [2]], Two=[[3]])
-    assert read(file, "v Integer", **options).rows("Read") == [(value,) for value in values]
+    assert read(file, "v:Integer", **options).rows("Read") == [(value,) for value in values]
 
 
 def test_a_value_repeats_within_its_sheet_only(file):
@@ -85,23 +74,23 @@ def test_a_value_repeats_within_its_sheet_only(file):
 
 def test_a_bad_cell_is_named_or_ignored(file):
     save(file, S=[["a", 1], ["b", "x"], ["c", "3"]])
-    assert "in.xlsx: Sheet 'S', cell B2: Field 'n'" in failure(file, "s", "n Integer")
-    assert read(file, "s", "n Integer", error_ignored=True).rows("Read") == [("a", 1), ("b", None), ("c", 3)]
-    strict = read(file, "s", "n Integer", error_ignored=True, error_line_skipped=True, strict_types=True)
+    assert "in.xlsx: Sheet 'S', cell B2: Field 'n'" in failure(file, "s", "n:Integer")
+    assert read(file, "s", "n:Integer", error_ignored=True).rows("Read") == [("a", 1), ("b", None), ("c", 3)]
+    strict = read(file, "s", "n:Integer", error_ignored=True, error_line_skipped=True, strict_types=True)
     assert strict.rows("Read") == [("a", 1)]
 
 
 def test_a_bare_number_is_milliseconds_unless_the_mask_spells_a_day(file):
     save(file, S=[[1700000000000]])
-    assert "the cell is the number 1700000000000" in failure(file, "d Date yyyyMMdd")
-    outcome = read(file, "d Date")
+    assert "the cell is the number 1700000000000" in failure(file, "d:Date:yyyyMMdd")
+    outcome = read(file, "d:Date")
     assert outcome.rows("Read") == [(1700000000000,)]
     assert "milliseconds since 1970" in outcome.log
 
 
 def test_a_day_that_lacks_its_date_format_is_named(file):
     save(file, S=[[datetime(2023, 3, 14)], [45000.5]])
-    assert "cell A2: Field 'd' is a date, but the cell is the number 45000.5" in failure(file, "d Date dd/MM/yyyy")
+    assert "cell A2: Field 'd' is a date, but the cell is the number 45000.5" in failure(file, "d:Date:dd/MM/yyyy")
 
 
 def test_a_layout_that_plainly_differs_is_named(file):
@@ -151,3 +140,20 @@ def test_a_zip_bomb_and_a_sheet_too_large_to_hold_are_refused(file):
     book.active["A1"] = book.active["XFD1048576"] = 1
     book.save(file)
     assert "as far as row 1048576 and column 16384" in failure(file, "v")
+
+
+@pytest.mark.parametrize("extension", ["xlsx", "xls"])
+def test_a_date_before_1900_is_the_negative_number_that_is_stored(tmp_path, extension):
+    file, moments = tmp_path / f"in.{extension}", [0.25, -18000.5]
+    if extension == "xlsx":
+        book = openpyxl.Workbook()
+        for row, moment in enumerate(moments, 2):
+            book.active.cell(row, 2, moment).number_format = "yyyy-mm-dd"
+    else:
+        sheet = (book := xlwt.Workbook()).add_sheet("S")
+        for row, moment in enumerate(moments, 1):
+            sheet.write(row, 1, moment, xlwt.easyxf(num_format_str="yyyy-mm-dd"))
+    book.save(file)
+    assert read(file, "a", "b", noempty=True).batch("Read").values("b") == ["1899/12/31 06:00:00.000", "-18000.5"]
+    log = failure(file, "a", "b:Date")
+    assert "cell B3: Field 'b' is a date, but the cell is the number -18000.5. Excel has no dates before 1900" in log

@@ -9,26 +9,10 @@ from openpyxl.styles import Font
 from python_calamine import load_workbook
 
 from engine.transforms.spreadsheets.references import as_open_formula, filled_to, open_formula_moved_down
-from tests.engine.support import grid, numbers, pipeline, run, transform
+from tests.engine.support import grid, numbers, pipeline, run
+from tests.engine.transforms.spreadsheets.books import PAIRS, REUSE, cells, write, writer
 
-PAIRS = grid("In", ["s", "n:Integer"], [["a", 1], ["b", 2]])
-REUSE = {"if_file_exists": "reuse", "if_sheet_exists": "reuse"}
 every_format = pytest.mark.parametrize("extension", ["xlsx", "xls", "ods"])
-
-
-def writer(target, name="Out", *, file=(), fields=(), **options):
-    file = {"name": target.with_suffix(""), "extension": target.suffix[1:], "sheetname": "S", **dict(file)}
-    settings = {"header": True, "startingCell": "A1"} | options
-    return transform(name, "TypeExitExcelWriterTransform", file=file, fields={"field": list(fields)}, **settings)
-
-
-def write(target, rows=PAIRS, succeeds=True, **options):
-    return run(pipeline(rows, writer(target, **options)), succeeds=succeeds)
-
-
-def cells(file, sheet="S"):
-    found = load_workbook(file).get_sheet_by_name(sheet, load_merged_cells=False)
-    return found.to_python(skip_empty_area=False, empty_as_none=True)
 
 
 @every_format
@@ -199,3 +183,17 @@ def test_what_does_not_fit_is_named_and_the_old_file_stays(tmp_path):
     assert "32,767 characters" in write(file, grid("In", ["s"], [["x" * 32_768]]), succeeds=False).log
     assert "sheet name 'a/b'" in write(file, file={"sheetname": "a/b"}, succeeds=False).log
     assert len(cells(file)) == 3
+
+
+@every_format
+def test_a_date_before_1900_is_text_where_no_cell_holds_it(tmp_path, extension):
+    rows = grid("In", ["d:Date:yyyy-MM-dd HH"], [["1850-05-05 12"], ["1900-01-01 12"]])
+    write(file := tmp_path / f"out.{extension}", rows, header=False)
+    early = datetime(1850, 5, 5, 12) if extension == "ods" else "1850-05-05 12"
+    assert cells(file) == [[early], [datetime(1900, 1, 1, 12)]]
+
+
+def test_without_a_header_or_a_starting_cell_no_offset_leads_above_the_last_row(tmp_path):
+    write(file := tmp_path / "out.xlsx", fields=[{"name": "s"}])
+    write(file, fields=[{"name": "n"}], file=REUSE, header=False, startingCell="", appendOffset=-1)
+    assert cells(file) == [["s"], ["a"], [1], [2]]
