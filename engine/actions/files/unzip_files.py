@@ -85,24 +85,26 @@ class UnzipFiles(Action[UnzipFilesOptions]):
             with tally.attempt():
                 for archive in tally.while_hopeful(source.files_by_name_or_uri(self, subfolders=False)):
                     with tally.attempt():
-                        self._unzip(archive, result)
-                        options.afterwards.apply(archive, move_to)
-                        tally.done += 1
+                        if self._unzip(archive, result, tally):
+                            options.afterwards.apply(archive, move_to)
+                            tally.done += 1
         result.lines.written = tally.done
         return tally.verdict(result)
 
-    def _unzip(self, archive: Location, result: Result) -> None:
-        folder = self.locate(self.options.folder)
+    def _unzip(self, archive: Location, result: Result, tally: Tally) -> bool:
+        """Whether no entry failed."""
+        folder, errors_before = self.locate(self.options.folder), tally.errors
         if self.options.folder_per_archive:
             folder = folder.child(archive.name.removesuffix(f".{archive.extension}"))
         with reading_zip(archive) as opened:
             # Every name is checked before anything is written.
             targets = [(entry, _target_within(folder, entry.filename)) for entry in opened.infolist()]
-            for entry, target in targets:
-                self.raise_if_stopped()
-                ensure_folder(target if entry.is_dir() else target.parent, create=True)
-                if not entry.is_dir() and self._is_wanted(target.name, f"zip:{archive.uri}!/{entry.filename}"):
-                    self._extract(opened, entry, target, result)
+            for entry, target in tally.while_hopeful(targets):
+                with tally.attempt():
+                    ensure_folder(target if entry.is_dir() else target.parent, create=True)
+                    if not entry.is_dir() and self._is_wanted(target.name, f"zip:{archive.uri}!/{entry.filename}"):
+                        self._extract(opened, entry, target, result)
+        return tally.errors == errors_before
 
     def _is_wanted(self, *names: str) -> bool:
         wanted = name_filter(self.resolve(self.options.wildcard))

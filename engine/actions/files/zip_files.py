@@ -66,7 +66,10 @@ class ZipFiles(Action[ZipFilesOptions]):
             ensure_folder(self._move_to, create=options.create_move_to)
         if options.from_rows:
             for source, wildcard, exclusion, name in row_texts(result, 4):
-                self._zip(self.locate(source), wildcard, exclusion, self.locate(name), result)
+                if source and name:
+                    self._zip(self.locate(source), wildcard, exclusion, self.locate(name), result)
+                else:
+                    self.log.error("A result row is passed over, since it lacks the source or the zip file's name")
         else:
             archive = self.locate(options.archive)
             archive = archive.parent.child(stamped(archive.name, options.stamp.text()))
@@ -106,7 +109,7 @@ class ZipFiles(Action[ZipFilesOptions]):
             # The dialog's choices read like "2 : project/work/file".
             digits = self.resolve(self.options.path_depth).strip().partition(" ")[0]
             depth = int(digits) if self.options.from_rows and digits.isdecimal() else 1
-            return {"/".join(str(source).lstrip("/").split("/")[-depth:]): source}
+            return {"/".join(str(source).split("/")[-depth:]): source}
         subfolders = self.options.subfolders
         files = list(files_in(source, name_filter(wildcard, exclusion), subfolders=subfolders))
         if subfolders:

@@ -67,4 +67,4 @@ class ZipFile(PerNameTransform[ZipFileOptions]):
     def _entry_name(self, source: Location, base: str) -> str:
         if not self.options.keep_folders:
             return source.name
-        return str(source).removeprefix(f"{self.locate(base)}/" if base else "/").lstrip("/")
+        return str(source).removeprefix(f"{self.locate(base)}/") if base else str(source)

@@ -1,5 +1,6 @@
 """Reads and writes YAML."""
 
+import re
 from typing import Any
 
 import yaml
@@ -10,10 +11,22 @@ from engine.errors import HopError
 _MOST_EXPANSION = 1_000_000
 
 
+class _Loader(yaml.SafeLoader):
+    """Hop's parser takes 1e3 for a number and = for text."""
+
+
+_Loader.add_implicit_resolver(
+    "tag:yaml.org,2002:float",
+    re.compile(r"[-+]?([0-9][0-9_]*(\.[0-9_]*)?|\.[0-9][0-9_]*)[eE][-+]?[0-9]+$"),
+    "-+.0123456789",
+)
+_Loader.add_constructor("tag:yaml.org,2002:value", lambda _loader, node: node.value)
+
+
 def load_documents(text: str) -> list[Any]:
     try:
         # The C loader would overflow its stack on deep nesting.
-        documents = list(yaml.load_all(text, yaml.SafeLoader))
+        documents = list(yaml.load_all(text, _Loader))
         expanded = _size(documents, {})
     except RecursionError:
         raise HopError("The YAML is nested too deeply, or an alias refers to itself") from None

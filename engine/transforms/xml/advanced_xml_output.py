@@ -65,14 +65,19 @@ class AdvancedXmlOutput(BatchTransform[AdvancedXmlOptions]):
                 self._end_document(batch.slice(position, 1))
         self.counters.output += len(batch)
         self._last_row = batch.slice(-1)
-        return self._with_document(batch.slice(0, 0), None) if self._value_field else batch
+        if self._value_field:
+            return self._with_document(batch.slice(0, 0), None)
+        # As in Hop, the rows go on with the formats of the tree.
+        for node in self._nodes:
+            batch = batch.replace(node.field, batch.column(node.field), self._formatted(batch.layout[node.field], node))
+        return batch
 
     def finish(self) -> None:
         file = self.options.file
         if self._rows_in_document:
             self._end_document(self._last_row)
         elif self._files and not (self.counters.output or file.wait_for_rows or file.skip_if_empty):
-            self._start_document()
+            self._start_document(is_result=False)
             root = self.options.tree.root
             self._write(self._xml.element(root.name, [("xmlns", root.namespace)] * bool(root.namespace), None))
 
@@ -81,21 +86,23 @@ class AdvancedXmlOutput(BatchTransform[AdvancedXmlOptions]):
             self._files.close()
 
     def _texts(self, batch: Batch, node: TreeNode) -> list[str | None]:
-        field, column, options = batch.layout[node.field], batch.column(node.field), self.options
+        field, column = batch.layout[node.field], batch.column(node.field)
+        return only(convert(column, self._formatted(field, node), HopType.STRING), ~is_null(column, field)).to_list()
+
+    def _formatted(self, field: Field, node: TreeNode) -> Field:
         shown = field.but(
             mask=node.format or field.mask,
-            decimal=node.decimal or options.decimal or field.decimal,
-            group=node.group or options.group or field.group,
+            decimal=node.decimal or self.options.decimal or field.decimal,
+            group=node.group or self.options.group or field.group,
             currency=node.currency or field.currency,
         )
-        if node.length > 0 or node.precision > 0:
-            shown = shown.but(length=node.length, precision=node.precision)
-        return only(convert(column, shown, HopType.STRING), ~is_null(column, field)).to_list()
+        is_sized = node.length > 0 or node.precision > 0
+        return shown.but(length=node.length, precision=node.precision) if is_sized else shown
 
-    def _start_document(self) -> None:
+    def _start_document(self, *, is_result: bool = True) -> None:
         options, line_end = self.options, self._tree.line_end
         if self._files:
-            self._files.start()
+            self._files.start(is_result=is_result)
         self._write(self._xml.declaration + line_end * options.line_after_declaration)
         if root := self.resolve(options.doctype_root):
             public, system = self.resolve(options.doctype_public), self.resolve(options.doctype_system)

@@ -33,7 +33,9 @@ def events_of(chunks: Iterable[bytes], encoding: str | None) -> Iterator[Event]:
     parser = expat.ParserCreate(encoding)
     ready = [Event(EventType.START_DOCUMENT, 1, 1)]
     pieces: list[str] = []
-    text_start = (0, 0)
+    text_start = last_start = document_end = (0, 0)
+    # The latest bytes that the parser was given, and how many it was given in all.
+    latest, total = b"", 0
 
     def position() -> tuple[int, int]:
         return parser.CurrentLineNumber, parser.CurrentColumnNumber + 1
@@ -52,15 +54,27 @@ def events_of(chunks: Iterable[bytes], encoding: str | None) -> Iterator[Event]:
         end_text()
         add_text("")
 
-    def add_tag(kind: EventType, name: str, attributes: dict[str, str] | None) -> None:
+    def start_element(name: str, attributes: dict[str, str]) -> None:
+        nonlocal last_start
         end_text()
-        ready.append(Event(kind, *position(), name, attributes))
+        last_start = position()
+        ready.append(Event(EventType.START_ELEMENT, *last_start, name, attributes))
+
+    def end_element(name: str) -> None:
+        nonlocal last_start, document_end
+        is_bare = any(last_start) and not pieces
+        end_text()
+        line, column = position()
+        # Java puts the end of <a/> where it starts, and expat behind it.
+        is_empty = is_bare and latest.endswith(b"/>", 0, parser.CurrentByteIndex - total + len(latest))
+        ready.append(Event(EventType.END_ELEMENT, *(last_start if is_empty else (line, column)), name))
+        last_start, document_end = (0, 0), (line, column if is_empty else column + len(name) + len("</>"))
 
     def refuse(*_: object) -> NoReturn:
         raise BadXml(f"Line {parser.CurrentLineNumber} uses an external entity, and those are never read")
 
-    parser.StartElementHandler = lambda name, attributes: add_tag(EventType.START_ELEMENT, name, attributes)
-    parser.EndElementHandler = lambda name: add_tag(EventType.END_ELEMENT, name, None)
+    parser.StartElementHandler = start_element
+    parser.EndElementHandler = end_element
     parser.CharacterDataHandler = add_text
     parser.StartCdataSectionHandler = start_cdata
     parser.EndCdataSectionHandler = lambda: end_text(EventType.CDATA)
@@ -69,6 +83,7 @@ def events_of(chunks: Iterable[bytes], encoding: str | None) -> Iterator[Event]:
     parser.ExternalEntityRefHandler = parser.SkippedEntityHandler = refuse
     try:
         for chunk in chunks:
+            latest, total = latest[-1:] + chunk, total + len(chunk)
             parser.Parse(chunk, False)
             yield from ready
             ready.clear()
@@ -76,4 +91,4 @@ def events_of(chunks: Iterable[bytes], encoding: str | None) -> Iterator[Event]:
     except (expat.ExpatError, ValueError) as error:
         raise BadXml(f"This is not well-formed XML: {error}") from None
     yield from ready
-    yield Event(EventType.END_DOCUMENT, *position())
+    yield Event(EventType.END_DOCUMENT, *document_end)

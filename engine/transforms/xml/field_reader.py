@@ -10,7 +10,7 @@ from lxml import etree
 from engine.definitions.options import options
 from engine.errors import HopError
 from engine.files.documents import DocumentField
-from engine.transforms.xml.xpaths import compiled, compiled_as_text
+from engine.transforms.xml.xpaths import compiled, compiled_as_text, without_context
 from engine.values.text import trim_value
 
 # From a node of the loop, and the texts of the fields before, to a field's text.
@@ -33,7 +33,7 @@ class FieldPath:
         self._token_fields = token_fields or ()
         # The position of the field that each variable in the path stands for.
         self._variables: dict[str, int] = {}
-        path = path.strip() or "."
+        path = without_context(path).strip() or "."
         if token_fields:
             path = _TOKEN.sub(self._variable_for, path)
         parent, slash, last = path.rpartition("/")

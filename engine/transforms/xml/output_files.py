@@ -28,7 +28,7 @@ class XmlFiles:
         self._stem = ""
         self._started = 0
 
-    def start(self) -> None:
+    def start(self, *, is_result: bool = True) -> None:
         """Closes the file before."""
         self.close()
         file, self._started = self._file, self._started + 1
@@ -40,7 +40,7 @@ class XmlFiles:
         compression = Compression.ZIP if file.zipped else Compression.NONE
         self._stream = self._closing.enter_context(writing(target, compression, entry=plain.name))
         self._stream.write(self._encoding.mark)
-        if file.add_to_result:
+        if file.add_to_result and is_result:
             self._writer.add_result_file(target, f"File was written by an {self._writer.title} transform")
 
     def write(self, utf8: bytes) -> None:

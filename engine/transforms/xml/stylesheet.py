@@ -1,5 +1,6 @@
-"""Applies XSLT stylesheets: version 1.0 with libxslt, and later ones with Saxon."""
+"""Applies XSLT stylesheets: with libxslt where XSLT 1.0 is enough, and else with Saxon."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,10 +10,12 @@ from engine.errors import HopError
 from engine.locations import Location
 from engine.transforms.xml.parsing import Element, parse_text, parse_with_parts
 from engine.transforms.xml.saxon import Parameters, SaxonStylesheet
+from engine.transforms.xml.xslt_version import XSL, needs_later_xslt
 from engine.values.encodings import codec
 
 _INDENT = "   "
-_XSL = "{http://www.w3.org/1999/XSL/Transform}"
+_SAXON_REFERENCES = {"&quot;": "&#34;", "&#9;": "&#x9;", "&#10;": "&#xA;", "&#13;": "&#xD;"}
+_REFERENCE = re.compile(r"<!\[CDATA\[.*?]]>|<!--.*?-->|&quot;|&#\d+;", re.DOTALL)
 
 
 class Stylesheet:
@@ -21,15 +24,12 @@ class Stylesheet:
     def __init__(self, source: Location | str, properties: Mapping[str, str]) -> None:
         self._is_file = isinstance(source, Location)
         root = parse_with_parts(source) if isinstance(source, Location) else parse_text(source)
-        if not self._is_file and next(root.iterchildren(f"{_XSL}include", f"{_XSL}import"), None) is not None:
+        if not self._is_file and next(root.iterchildren(f"{XSL}include", f"{XSL}import"), None) is not None:
             raise HopError("A stylesheet in a field cannot include other files")
-        declared = {
-            str(name): str(value) for each in root.iterchildren(f"{_XSL}output") for name, value in each.items()
-        }
+        declared = {str(name): str(value) for each in root.iterchildren(f"{XSL}output") for name, value in each.items()}
         self._output = declared | {name: value for name, value in properties.items() if "{" not in name}
         self.encoding = self._output.get("encoding", "UTF-8")
-        is_first_version = root.get("version", "1.0").startswith("1.")
-        self._compiled = self._with_libxslt(root) if is_first_version else self._with_saxon(root)
+        self._compiled = self._with_saxon(root) if needs_later_xslt(root) else self._with_libxslt(root)
 
     def apply(self, document: Element, parameters: Parameters) -> str:
         if isinstance(self._compiled, SaxonStylesheet):
@@ -48,6 +48,7 @@ class Stylesheet:
         text = bytes(result).decode(codec(self.encoding))
         if not is_xml:
             return text
+        text = _REFERENCE.sub(lambda found: _SAXON_REFERENCES.get(found[0], found[0]), text)
         declaration = self._declaration()
         return f"{declaration}\n{text}" if indents and declaration else declaration + text
 
@@ -58,11 +59,11 @@ class Stylesheet:
         return f'<?xml version="{self._output.get("version", "1.0")}" encoding="{self.encoding}"{standalone}?>'
 
     def _set_output(self, root: Element, output: Mapping[str, str]) -> None:
-        if root.tag in (f"{_XSL}stylesheet", f"{_XSL}transform"):
-            for each in root.iterchildren(f"{_XSL}output"):
+        if root.tag in (f"{XSL}stylesheet", f"{XSL}transform"):
+            for each in root.iterchildren(f"{XSL}output"):
                 if "name" not in each.attrib:
                     each.attrib.clear()
-            etree.SubElement(root, f"{_XSL}output", {name: value for name, value in output.items() if name != "name"})
+            etree.SubElement(root, f"{XSL}output", {name: value for name, value in output.items() if name != "name"})
 
     def _with_libxslt(self, root: Element) -> Any:
         # The declaration and the indenting are done here, the way Hop's Saxon does them.

@@ -16,6 +16,8 @@ _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"}
 _SAXON_SPELLINGS = {**_ENTITIES, '"': "&#34;", "\t": "&#x9;", "\n": "&#xA;", "\r": "&#xD;"}
 _SUSPECT = re.compile(r'[<>&"]|[^ -~]')
 _ILLEGAL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+# Woodstox has writers of their own for these.
+_NARROW_CODECS = ("iso8859-1", "ascii")
 _XML_NAMESPACE = "http://www.w3.org/XML/1998/namespace"
 
 
@@ -30,10 +32,13 @@ class Escaper:
             return text
         if illegal := _ILLEGAL.search(text):
             raise RowError(f"XML cannot hold the character U+{ord(illegal[0]):04X}, in the text {text[:100]!r}")
-        text = self._escaped.sub(lambda found: "".join(map(self._spelled, found[0])), text)
+        text = self._pattern_for(text).sub(lambda found: "".join(map(self._spelled, found[0])), text)
         if self._codec.startswith("utf"):
             return text
         return "".join(each if each.encode(self._codec, "ignore") else self._spelled(each) for each in text)
+
+    def _pattern_for(self, text: str) -> re.Pattern[str]:
+        return self._escaped
 
     def _spelled(self, character: str) -> str:
         return self._spellings.get(character) or self._reference.format(ord(character))
@@ -44,15 +49,25 @@ class Escaper:
         return patch(texts, rows, lambda: map_texts(self.text, texts.gather(rows)))
 
 
+class _WoodstoxContent(Escaper):
+    """It escapes ">" only where it cannot see that no "]]" came before."""
+
+    _FORGETFUL = re.compile(r"[<&\r\x7f-\x9f]>*|(?<![^\]])>+")
+
+    def __init__(self, encoding: str) -> None:
+        super().__init__(r"[<&\r\x7f-\x9f]|(?<![^\]])>", "&#x{:x};", encoding)
+
+    def _pattern_for(self, text: str) -> re.Pattern[str]:
+        # A text of 12 characters or more takes another way through it, which sees no further back than the last escape.
+        return self._FORGETFUL if len(text) >= 12 and self._codec not in _NARROW_CODECS else self._escaped
+
+
 class Woodstox:
     def __init__(self, encoding: str) -> None:
         self.declaration = f"<?xml version='1.0' encoding='{encoding or 'UTF-8'}'?>"
-        # It escapes ">" only where it cannot see that no "]]" came before, and has a writer of its own for Latin-1.
-        if codec(encoding or "UTF-8") in ("iso8859-1", "ascii"):
-            content, attribute = r"[<&\r\x7f-\x9f]|(?<![^\]])>", r'[<&"\t\n\r\x7f-\x9f]'
-        else:
-            content, attribute = r"[<&\r\x7f-\x9f]>*|(?<![^\]])>+", r'[<&"\t\n\r]'
-        self.content, self.attribute = Escaper(content, "&#x{:x};", encoding), Escaper(attribute, "&#x{:x};", encoding)
+        is_narrow = codec(encoding or "UTF-8") in _NARROW_CODECS
+        self.content = _WoodstoxContent(encoding)
+        self.attribute = Escaper(r'[<&"\t\n\r\x7f-\x9f]' if is_narrow else r'[<&"\t\n\r]', "&#x{:x};", encoding)
 
     def element(self, name: str, attributes: Iterable[tuple[str, str]], content: str | None) -> str:
         """`content` is XML already."""

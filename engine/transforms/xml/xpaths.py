@@ -12,6 +12,7 @@ from engine.errors import HopError
 
 _NAME = r"[^\W\d][\w.-]*"
 _TOKEN = re.compile(rf"""'[^']*'|"[^"]*"|\${_NAME}|(?P<name>{_NAME}(?::(?:{_NAME}|\*))?)(?P<call>\s*(?:\(|::))?""")
+_CONTEXT_TOKEN = re.compile(r"""'[^']*'|"[^"]*"|[][]|\b(position|last)\s*\(\s*\)""")
 _OPERAND_END = re.compile(r"""[\w\])'".*]\s*$""")
 _OPERATORS = ("and", "or", "div", "mod")
 # The prefixes that Hop makes up for default namespaces.
@@ -34,6 +35,18 @@ def by_written_names(path: str) -> str:
         return f"*[name()='{_MADE_UP_PREFIX.sub('', name)}']"
 
     return _TOKEN.sub(name_test, path)
+
+
+def without_context(path: str) -> str:
+    """Outside a predicate, Hop gives position() as 0 and last() as 1, where libxml2 gives an error."""
+    depth = 0
+
+    def constant(token: re.Match[str]) -> str:
+        nonlocal depth
+        depth += (token[0] == "[") - (token[0] == "]")
+        return {"position": " 0 ", "last": " 1 "}[token[1]] if token[1] and not depth else token[0]
+
+    return _CONTEXT_TOKEN.sub(constant, path)
 
 
 def compiled(path: str, *, has_namespaces: bool) -> etree.XPath:

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.engine.files.trees import make_tree
-from tests.engine.support import START, action, run, workflow
+from tests.engine.support import START, action, grid, pipeline, run, transform, workflow
 
 
 @pytest.fixture
@@ -13,7 +13,13 @@ def tree(tmp_path, monkeypatch):
 
 @pytest.fixture
 def act(tree):
-    def go(kind, *lines, succeeds=True, after=(), **options):
+    """Runs one action, with `lines` in its table, after other actions or with `rows` as the previous result."""
+
+    def go(kind, *lines, succeeds=True, after=(), rows=(), **options):
+        if rows:
+            giving = pipeline(grid("Rows", "abcd"[: len(rows[0])], rows), transform("Give", "RowsToResult"))
+            (tree / "rows.hpl").write_text(giving)
+            after = [action("Give", "PIPELINE", filename=tree / "rows.hpl", wait_until_finished=True)]
         step = action("Act", kind, fields={"field": list(lines)}, **options)
         return run(workflow(START, *after, step), succeeds=succeeds)
 

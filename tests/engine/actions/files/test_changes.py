@@ -6,7 +6,7 @@ from engine.actions.files import delete, line_ends
 from engine.errors import HopError
 from engine.locations import LocalLocation
 from tests.engine.files.trees import make_tree, read_tree, result_names
-from tests.engine.support import action, grid, pipeline, transform
+from tests.engine.support import action
 
 ALL = {"source_filefolder": "in", "destination_filefolder": "out"}
 ONE = {"source_filefolder": "in/a.txt", "destination_filefolder": "out"}
@@ -48,10 +48,7 @@ def test_matching_files_are_deleted_and_a_blank_name_deletes_nothing(tree, act):
 
 
 def test_the_files_to_delete_may_come_from_result_rows(tree, act):
-    rows = pipeline(grid("Rows", ["folder", "mask"], [("in", "a.*")]), transform("Give", "RowsToResult"))
-    make_tree(tree, {"rows.hpl": rows})
-    give = action("Give", "PIPELINE", filename=tree / "rows.hpl", wait_until_finished=True)
-    act("DELETE_FILES", arg_from_previous=True, after=[give])
+    act("DELETE_FILES", arg_from_previous=True, rows=[("in", "a.*")])
     assert list(read_tree(tree / "in")) == ["b.csv", "sub/c.txt"]
 
 

@@ -2,6 +2,7 @@ import threading
 
 import pytest
 
+from engine.locations import LocalLocation
 from tests.engine.files.trees import make_tree, result_names
 
 
@@ -26,8 +27,11 @@ def test_a_folder_is_empty_of_matching_files(act, subfolders, empty):
     )
 
 
-def test_files_that_can_be_renamed_are_not_locked(act):
-    assert act("CHECK_FILES_LOCKED", {"name": "in"}, {"name": "no"}).result.errors == 0
+def test_a_file_is_locked_if_its_folder_is_read_only(act, monkeypatch):
+    act("CHECK_FILES_LOCKED", {"name": "in"}, {"name": "no"})
+    # Rights do not bind the superuser, who may be running this.
+    monkeypatch.setattr(LocalLocation, "is_writable", lambda folder: folder.name != "sub")
+    assert "c.txt is locked" in act("CHECK_FILES_LOCKED", {"name": "in"}, include_subfolders=True, succeeds=False).log
 
 
 def test_waiting_ends_when_the_file_appears(tree, act):

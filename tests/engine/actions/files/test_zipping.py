@@ -1,7 +1,6 @@
 import pytest
 
 from tests.engine.files.trees import make_tree, make_zip, read_tree, read_zip, result_names
-from tests.engine.support import action, grid, pipeline, transform
 
 UNZIP = {"zipfilename": "z.zip", "targetdirectory": "out"}
 
@@ -27,9 +26,7 @@ def test_a_failed_append_keeps_the_zip_file(tree, act):
 
 def test_a_later_row_does_not_zip_over_a_deleted_file(tree, act):
     lines = [(name, "", "", "z.zip") for name in ("in/a.txt", "in/b.csv")]
-    make_tree(tree, {"rows.hpl": pipeline(grid("Rows", "abcd", lines), transform("Give", "RowsToResult"))})
-    give = action("Give", "PIPELINE", filename=tree / "rows.hpl", wait_until_finished=True)
-    outcome = act("ZIP_FILE", isfromprevious=True, ifzipfileexists=-1, afterzip=1, after=[give], succeeds=False)
+    outcome = act("ZIP_FILE", isfromprevious=True, ifzipfileexists=-1, afterzip=1, rows=lines, succeeds=False)
     assert "the only copy of a.txt" in outcome.log
     assert (read_zip(tree / "z.zip"), (tree / "in/b.csv").exists()) == ({"a.txt": "a"}, True)
 
@@ -64,3 +61,16 @@ def test_a_damaged_archive_is_named(act):
         "a.txt cannot be decompressed"
         in act("UNZIP", zipfilename="in/a.txt", targetdirectory="out", succeeds=False).log
     )
+
+
+def test_rows_without_a_name_are_passed_over_and_depth_0_keeps_the_whole_path(tree, act):
+    rows = [("", "", "", "z.zip"), ("in/b.csv", "", "", ""), ("in/a.txt", "", "", "z.zip")]
+    act("ZIP_FILE", isfromprevious=True, stored_source_path_depth=0, rows=rows)
+    assert read_zip(tree / "z.zip") == {f"{tree}/in/a.txt": "a"}
+
+
+def test_unzipping_goes_on_after_an_allowed_error_but_keeps_the_archive(tree, act):
+    make_zip(make_tree(tree, {"out/x": "old"}) / "z.zip", {"x": "new", "y": "y"})
+    allowing = {"success_condition": "success_if_errors_less", "nr_limit": 2}
+    assert act("UNZIP", iffileexists=3, afterunzip=1, succeeds=False, **allowing, **UNZIP).result.errors == 1
+    assert (read_tree(tree / "out"), (tree / "z.zip").exists()) == ({"x": "old", "y": "y"}, True)

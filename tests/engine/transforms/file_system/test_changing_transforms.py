@@ -55,12 +55,14 @@ def test_a_file_changes_its_encoding_in_place_or_not_at_all(tmp_path):
     assert read_tree(tmp_path) == {"a": "€é"}
 
 
-def test_files_are_added_to_a_zip_file_under_their_folders(tmp_path):
+@pytest.mark.parametrize("base", ["base", ""])
+def test_files_are_added_to_a_zip_file_under_their_folders(tmp_path, base):
     make_tree(tmp_path, {"a": "1", "x/b": "2"})
-    keeping = {"keepsourcefolder": True, "baseFolderField": "base"}
+    keeping = {"keepsourcefolder": True, "baseFolderField": base}
     step = transform("Zip", "ZipFile", overwritezipentry=True, operation_type="delete", **keeping, **ENDS)
     run(pipeline(pairs(tmp_path, ("a", "z.zip"), ("x/b", "z.zip")), step))
-    assert read_zip(tmp_path / "z.zip") == {"a": "1", "x/b": "2"}
+    top = "" if base else f"{tmp_path}/"
+    assert read_zip(tmp_path / "z.zip") == {f"{top}a": "1", f"{top}x/b": "2"}
     assert not (tmp_path / "a").exists()
 
 

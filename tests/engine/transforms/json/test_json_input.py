@@ -169,3 +169,7 @@ def test_yaml_that_runs_code_or_multiplies_is_refused():
     assert "not valid YAML" in failure(["a: !!python/name:os.getcwd"], "a", kind="YamlInput")
     bomb = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(12))
     assert "aliases in the YAML expand" in failure([bomb], "a12", kind="YamlInput")
+
+
+def test_yaml_has_hops_numbers_and_texts():
+    assert read(["a: 1e3\nb: 1.5e3\nc: ="], "a Number", "b", "c", kind="YamlInput") == [(1000.0, "1500.0", "=")]

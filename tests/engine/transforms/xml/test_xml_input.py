@@ -139,3 +139,14 @@ def test_the_stream_takes_file_names_from_a_field_and_skips_and_limits_rows(tmp_
     names = grid("In", ["file"], [[saved(tmp_path, ITEMS)]])
     rows = run(pipeline(names, stream(filename="file", nrRowsToSkip=1, rowLimit=2))).rows("Read")
     assert [row[1:] for row in rows] == [("START_ELEMENT", 1, 0, "/r", "r", None)]
+
+
+def test_outside_a_predicate_the_position_is_0_and_the_last_one_1_as_in_hop():
+    paths = ["position()", "concat(last(), '[last()')", "../i[position() = last()]/@id"]
+    assert read(ITEMS, *paths) == [("0", "1[last()", "2")] * 2
+
+
+def test_the_stream_places_an_empty_element_and_the_end_of_the_document_as_hop_does(tmp_path):
+    places = {"includeXmlLocationLineField": True, "includeXmlLocationColumnField": True}
+    step = transform("Read", "XMLInputStream", filename=saved(tmp_path, "<r><a/><b></b></r>\n"), **places)
+    assert run(pipeline(step)).rows("Read") == [(1, column) for column in (1, 1, 4, 4, 8, 11, 15, 19)]

@@ -56,7 +56,7 @@ def test_xml_output_writes_hops_bytes(tmp_path):
     run(pipeline(ROWS, transform("Out", "XMLOutput", file=file, name_space="u:x", fields={"field": fields})))
     assert (tmp_path / "out.xml").read_text() == (
         "<?xml version='1.0' encoding='UTF-8'?>\n"
-        '<Rows xmlns="u:x">\n<Row n="1234.6"> <s>&lt;&gt;"\n€]]&gt;</s> <m>1234.5678</m></Row>\n'
+        '<Rows xmlns="u:x">\n<Row n="1234.6"> <s>&lt;>"\n€]]&gt;</s> <m>1234.5678</m></Row>\n'
         "<Row> <s/> <m>-</m></Row>\n</Rows>\n"
     )
 
@@ -152,3 +152,23 @@ def test_the_advanced_output_gives_each_part_as_a_value():
 def test_copies_may_not_write_one_file(tmp_path):
     writer = transform("Out", "XMLOutput", file={"name": tmp_path / "out"}, copies=2)
     assert "Put the copy number" in run(pipeline(ROWS, writer), succeeds=False).log
+
+
+def test_xml_output_escapes_more_in_a_long_text_as_hop_does(tmp_path):
+    rows = grid("In", ["s"], [["123456789&>"], ["1234567890&>"]])
+    run(pipeline(rows, transform("Out", "XMLOutput", file={"name": tmp_path / "out"})))
+    assert (tmp_path / "out").read_text().splitlines()[2:4] == [
+        "<Row><s>123456789&amp;></s></Row>",
+        "<Row><s>1234567890&amp;&gt;</s></Row>",
+    ]
+
+
+def test_rows_leave_the_advanced_output_with_its_formats(tmp_path):
+    step = transform("Out", "AdvancedXMLOutput", tree=TREE, file={"name": tmp_path / "out"})
+    assert [row[1] for row in run(pipeline(ORDERS, step)).text("Out")] == ["2.00", None, "3.00"]
+
+
+def test_an_advanced_output_without_rows_is_no_result_file(tmp_path):
+    file = {"name": tmp_path / "out", "add_to_result_filenames": True}
+    outcome = run(pipeline(grid("In", ["id"], []), transform("Out", "AdvancedXMLOutput", tree=TREE, file=file)))
+    assert (etree.parse(tmp_path / "out").getroot().tag, outcome.result.files) == ("orders", {})

@@ -75,11 +75,15 @@ def test_a_stylesheet_from_a_field_reads_no_file(files, version):
     assert "The stylesheet failed" in transformed(source, succeeds=False)
 
 
-def test_xslt_2_has_its_functions():
-    assert (
-        transformed(stylesheet('<a><xsl:value-of select="upper-case(r)"/></a>', version="2.0"))
-        == f"{DECLARATION}<a>É</a>"
-    )
+@pytest.mark.parametrize("version", ["1.0", "2.0"])
+def test_the_functions_of_xslt_2_work_whatever_version_is_declared(version):
+    source = stylesheet('<a><xsl:value-of select="upper-case(r)"/></a>', version=version)
+    assert transformed(source) == f"{DECLARATION}<a>É</a>"
+
+
+def test_characters_are_escaped_as_in_hop():
+    source = stylesheet('<a b="&quot;&#10;"><xsl:comment>&amp;quot;</xsl:comment>x&#13;</a>')
+    assert transformed(source) == f'{DECLARATION}<a b="&#34;&#xA;"><!--&quot;-->x&#xD;</a>'
 
 
 def validated(documents, **options):

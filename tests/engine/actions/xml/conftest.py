@@ -1,0 +1,1 @@
+from tests.engine.actions.files.conftest import act, tree  # noqa: F401
