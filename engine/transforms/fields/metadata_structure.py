@@ -63,14 +63,15 @@ class MetadataStructure(Transform[MetadataStructureOptions]):
         if field.origin is not None:
             return field.origin or None
         writer = self.copy
-        while sender := next(self._senders_of(field, writer), None):
-            writer = sender
+        while senders := list(self._senders_of(field, writer)):
+            # Where streams with like fields meet, the very object tells which one it came from.
+            writer = next((copy for copy, sent in senders if sent is field), senders[0][0])
         return writer.step.name
 
-    def _senders_of(self, field: Field, reader: TransformCopy) -> Iterator[TransformCopy]:
+    def _senders_of(self, field: Field, reader: TransformCopy) -> Iterator[tuple[TransformCopy, Field]]:
         for copy in self.pipeline.copies:
             layout = copy.output_layout
             if copy.step.name.lower() in reader.incoming and layout and field.name in layout:
                 sent = layout[field.name]
                 if (sent.type, sent.length, sent.precision) == (field.type, field.length, field.precision):
-                    yield copy
+                    yield copy, sent

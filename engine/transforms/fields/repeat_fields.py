@@ -46,13 +46,13 @@ class RepeatFields(BatchTransform[RepeatFieldsOptions]):
         self._last: dict[int, pl.Series] = {}
 
     def process(self, batch: Batch) -> Batch:
-        batch = batch.settled()
         renewals = [self._renewals(batch, each) for each in self._fields]
         starts = self._groups.starts(batch)
         columns = []
         for number, (each, renewed) in enumerate(zip(self._fields, renewals, strict=True)):
             source = self.resolve(each.source_field)
-            own = batch.column(source)
+            # As stored, so that a lazily read value keeps the text that its file had.
+            own = batch.frame.to_series(batch.layout.position(source))
             if each.renewal is Renewal.UNLESS_NULL:
                 own = only(own, renewed)
             # Position 0 is the value that the batch before left.

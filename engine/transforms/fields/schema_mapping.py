@@ -36,10 +36,14 @@ class SchemaMapping(BatchTransform[SchemaMappingOptions]):
         )
 
     def process(self, batch: Batch) -> Batch:
+        # As in Hop, a field that is mapped twice is converted both times with the formats of the later mapping.
+        sources: dict[str, Field] = {}
+        for position, source in self._sources.items():
+            sources[source] = _formatted_as(sources.get(source, batch.layout[source]), self._layout[position])
         columns = []
         for position, target in enumerate(self._layout):
             if name := self._sources.get(position):
-                columns.append(convert(batch.column(name), _formatted_as(batch.layout[name], target), target.type))
+                columns.append(convert(batch.column(name), sources[name], target.type))
             else:
                 columns.append(repeated(None, target.type, len(batch)))
         return Batch.from_columns(self._layout, columns, len(batch))

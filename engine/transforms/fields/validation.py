@@ -87,10 +87,10 @@ class Rules:
         validation, text = self.validation, cache(lambda: convert(column, field, HopType.STRING))
         if self._min_length >= 0:
             finding = "value [{value}] has a shorter ({length}) string length than allowed ({limit})."
-            yield Breach(utf16_length(text()) < self._min_length, 3, finding, str(self._min_length))
+            yield Breach(utf16_length(text()) < self._min_length, 3, finding, validation.min_length)
         if self._max_length >= 0:
             finding = "value [{value}] has a longer ({length}) string length than allowed ({limit})."
-            yield Breach(utf16_length(text()) > self._max_length, 2, finding, str(self._max_length))
+            yield Breach(utf16_length(text()) > self._max_length, 2, finding, validation.max_length)
         for bound, beyond, number, words in (
             (self._minimum, operator.lt, 5, "lower than the specified minimum"),
             (self._maximum, operator.gt, 6, "higher than the specified maximum"),

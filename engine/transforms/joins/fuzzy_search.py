@@ -1,6 +1,5 @@
 """The algorithms of Fuzzy match, each as a search through a list of texts."""
 
-from bisect import insort
 from collections.abc import Callable, Sequence
 from enum import Enum
 from typing import Protocol
@@ -10,6 +9,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import DamerauLevenshtein, Levenshtein
 
 from engine.transforms.joins import likeness
+from engine.transforms.joins.shortlist import Shortlist
 from engine.values import phonetics
 from engine.values.types import HopType, Value
 
@@ -47,7 +47,7 @@ class Search(Protocol):
     measure_type: HopType
 
     def hits(self, text: str, limit: int | None) -> list[Hit]:
-        """The best first, and equally good ones in the list's order."""
+        """The best first. With a limit of one, the earliest of equally good ones."""
 
 
 class DistanceSearch:
@@ -65,7 +65,11 @@ class DistanceSearch:
         near = process.extract(
             self._prepare(text), self._texts, scorer=self._distance, score_cutoff=max(self._most, 0), limit=None
         )
-        return [(position, distance) for _, distance, position in near if self._least <= distance <= self._most][:limit]
+        best = Shortlist[Hit](limit or len(self._texts))
+        for position, distance in sorted((position, distance) for _, distance, position in near):
+            if self._least <= distance <= self._most:
+                best.offer(distance, (position, distance))
+        return best.ranked()
 
 
 class SimilaritySearch:
@@ -76,19 +80,19 @@ class SimilaritySearch:
         self._ceilings = likeness.Ceilings(texts)
 
     def hits(self, text: str, limit: int | None) -> list[Hit]:
-        """Scores the most promising texts first, until no other can be good enough."""
+        """Scores only the texts that might be good enough."""
         similarity = SIMILARITIES[self._algorithm]
         ceilings = self._ceilings.of(similarity, text).to_frame("ceiling").with_row_index()
-        hits: list[Hit] = []
-        for position, ceiling in (
-            ceilings.filter(pl.col("ceiling") >= self._least).sort("ceiling", descending=True).iter_rows()
-        ):
-            if limit and len(hits) >= limit and ceiling < hits[limit - 1][1]:
-                break
-            score = similarity(self._texts[position], text)
-            if self._least <= score <= self._most:
-                insort(hits, (position, score), key=lambda hit: (-hit[1], hit[0]))
-        return hits[:limit]
+        least = self._least
+        if limit == 1 and ceilings.height:
+            # The most promising text sets a mark that most others plainly cannot reach.
+            mark = similarity(self._texts[ceilings["ceiling"].arg_max() or 0], text)
+            least = mark if least <= mark <= self._most else least
+        best = Shortlist[Hit](limit or len(self._texts))
+        for position, ceiling in ceilings.filter(pl.col("ceiling") >= least).iter_rows():
+            if best.admits(-ceiling) and least <= (score := similarity(self._texts[position], text)) <= self._most:
+                best.offer(-score, (position, score))
+        return best.ranked()
 
 
 class PhoneticSearch:

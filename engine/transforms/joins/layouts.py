@@ -1,6 +1,7 @@
 """How the fields of several streams become those of one."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 import polars as pl
 
@@ -8,6 +9,7 @@ from engine.errors import HopError
 from engine.transforms.routing.plain_text import plain_text
 from engine.values.batch import Batch
 from engine.values.field import Field, Layout
+from engine.values.java_text import java_text
 from engine.values.types import HopType
 
 
@@ -21,29 +23,42 @@ def require_same_fields(first: Layout, second: Layout) -> None:
         raise HopError(f"Both streams must have the same fields, but one has ({first}) and the other ({second})")
 
 
-def union(layouts: Iterable[Layout], *, conflicts_become_text: bool) -> Layout:
+def union(layouts: Iterable[Layout]) -> Layout:
     """Every name once, described as where it first appears."""
     fields: dict[str, Field] = {}
-    for layout in layouts:
-        for field in layout:
-            known = fields.setdefault(field.name.lower(), field)
-            if conflicts_become_text and known.type is not field.type:
-                fields[field.name.lower()] = known.but(type=HopType.STRING, read_as=None)
-            elif known.read_as != field.read_as:
-                fields[field.name.lower()] = known.but(read_as=None)
+    for field in chain.from_iterable(layouts):
+        known = fields.setdefault(field.name.lower(), field)
+        if known.read_as != field.read_as:
+            fields[field.name.lower()] = known.but(read_as=None)
+    return Layout(fields.values())
+
+
+def merged_schema(layouts: Sequence[Layout]) -> Layout:
+    """The union, with text for a name that has several types.
+
+    As in Hop, a name in another case shares its values with the first, yet adds a field of its own that stays null.
+    """
+    united, fields = union(layouts), dict[str, Field]()
+    for field in chain.from_iterable(layouts):
+        first = united[field.name]
+        fields.setdefault(field.name, first if first.name == field.name else field.but(read_as=None))
+        if field.type is not first.type:
+            fields[first.name] = first.but(type=HopType.STRING, read_as=None)
     return Layout(fields.values())
 
 
 def fitted_by_name(batch: Batch, layout: Layout, *, plain: bool) -> Batch:
-    """With nulls for the fields that it lacks. If `plain`, numbers become text without their masks."""
+    """With nulls for the fields that it lacks. If `plain`, values become text as Java prints them, without masks."""
     columns = Batch.nulls(layout, len(batch)).frame.get_columns()
     for position, field in enumerate(layout):
-        if field.name in batch.layout:
-            columns[position] = (
-                batch.select([field.name]).aligned(Layout([field])).frame.to_series()
-                if field.read_as
-                else fitted_column(batch, field.name, field.type, plain=plain)
-            )
+        if field.name not in batch.layout:
+            continue
+        if field.read_as:
+            columns[position] = batch.select([field.name]).aligned(Layout([field])).frame.to_series()
+        elif plain and field.type is HopType.STRING:
+            columns[position] = java_text(batch.column(field.name), batch.layout[field.name].type)
+        else:
+            columns[position] = fitted_column(batch, field.name, field.type, plain=False)
     return Batch.from_columns(layout, columns, len(batch))
 
 

@@ -52,7 +52,7 @@ class MergeRows(Transform[MergeRowsOptions]):
         layouts = [batch.layout for batch in firsts]
         if all(layouts) and not self.options.align_input_layouts:
             require_same_fields(*layouts)
-        self._layout = union(layouts, conflicts_become_text=False)
+        self._layout = union(layouts)
         if not self._layout:
             return
         sides = [self._side(*each) for each in zip(firsts, self._inlets, (True, False), strict=True)]

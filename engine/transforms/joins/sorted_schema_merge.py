@@ -6,7 +6,7 @@ from engine.runtime.transform import Transform
 from engine.transforms.grouping.ordering import Ordering
 from engine.transforms.joins.inputs import by_sending_copy, first_batch
 from engine.transforms.joins.interleaving import interleave
-from engine.transforms.joins.layouts import fitted_by_name, side_by_side, union
+from engine.transforms.joins.layouts import fitted_by_name, merged_schema, side_by_side
 from engine.transforms.joins.sorted_merge import MergeKey, with_directions
 from engine.values.batch import Batch
 from engine.values.field import Layout
@@ -31,9 +31,8 @@ class SortedSchemaMerge(Transform[SortedSchemaMergeOptions]):
         firsts = [first_batch(inlet) for inlet in self._inlets]
         filled = [(first, inlet) for first, inlet in zip(firsts, self._inlets, strict=True) if len(first)]
         # Hop leaves out the fields of an input with no rows; here they come last, and are null.
-        layout = union(
-            (first.layout for first in sorted(firsts, key=lambda batch: not len(batch))), conflicts_become_text=True
-        )
+        united = merged_schema([first.layout for first in sorted(firsts, key=lambda batch: not len(batch))])
+        layout = Layout(field.but(origin=self.name) for field in united)
         self.emit(Batch.nulls(layout, 0))
         if not filled:
             return

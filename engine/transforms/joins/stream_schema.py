@@ -4,7 +4,7 @@ from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.runtime.transform import Transform
 from engine.transforms.joins.inputs import first_batch
-from engine.transforms.joins.layouts import fitted_by_name, union
+from engine.transforms.joins.layouts import fitted_by_name, merged_schema
 
 
 @options
@@ -27,7 +27,7 @@ class StreamSchema(Transform[StreamSchemaOptions]):
 
     def run(self) -> None:
         firsts = [first_batch(inlet) for inlet in self._inlets]
-        layout = union((batch.layout for batch in firsts), conflicts_become_text=True)
+        layout = merged_schema([batch.layout for batch in firsts])
         for first, inlet in zip(firsts, self._inlets, strict=True):
             for batch in chain([first], inlet):
                 self.emit(fitted_by_name(batch, layout, plain=True))

@@ -33,7 +33,7 @@ class ClosureGenerator(Transform[ClosureGeneratorOptions]):
         if not batches and not all(name in self.input.layout for name in names):
             return
         parent_field, self._field = (self.input.layout[name].but(read_as=None) for name in names)
-        layout = Layout([parent_field, self._field, Field(self.options.distance, HopType.INTEGER, 10)])
+        layout = Layout([parent_field, self._field, Field(self.options.distance, HopType.INTEGER, 10, origin="")])
         self.emit(Batch.nulls(layout, 0))
         if not batches:
             return

@@ -1,6 +1,7 @@
 import re
 from contextlib import ExitStack
 from enum import Enum
+from io import TextIOWrapper
 from typing import IO
 
 import polars as pl
@@ -34,8 +35,8 @@ class Token:
 @options
 class TokenReplacementOptions:
     tokens: list[Token] = tag("fields/field", factory=list)
-    token_start_string: str = ""
-    token_end_string: str = ""
+    token_start_string: str = "${"
+    token_end_string: str = "}"
     input_type: Place = Place.TEXT
     input_text: str = ""
     input_field_name: str = ""
@@ -51,7 +52,7 @@ class TokenReplacementOptions:
     add_output_filename_to_result: bool = False
     appends: bool = tag("append_output_filename", default=False)
     create_parent_folder: bool = False
-    line_end: str = tag("output_file_format", default="")
+    line_end: str = tag("output_file_format", default="UNIX")
     # Also that of the input file.
     encoding: str = tag("output_file_encoding", default="")
     split_every: int = tag("output_split_every", default=0)
@@ -68,7 +69,7 @@ class TokenReplacement(BatchTransform[TokenReplacementOptions]):
 
     def open(self) -> None:
         self._closing = ExitStack()
-        self._files: dict[Location, IO[bytes]] = {}
+        self._files: dict[Location, IO[str]] = {}
         self._templates_read: set[Location] = set()
         self._rows = 0
         self._started = now_ms()
@@ -88,7 +89,7 @@ class TokenReplacement(BatchTransform[TokenReplacementOptions]):
         else:
             names = [self._output_name(self._rows + row) for row in range(len(batch))]
         for name, text in zip(names, texts, strict=True):
-            self._file(self.locate(name)).write((text + self._line_end).encode(self._codec, "replace"))
+            self._file(self.locate(name)).write(text + self._line_end)
         self._rows += len(batch)
         # Hop counts a row twice here: once for the file, and once for the hop.
         self.counters.written += len(batch)
@@ -156,7 +157,7 @@ class TokenReplacement(BatchTransform[TokenReplacementOptions]):
             suffix += f"_{row // chosen.split_every}"
         return name.removesuffix(extension) + suffix + extension
 
-    def _file(self, location: Location) -> IO[bytes]:
+    def _file(self, location: Location) -> IO[str]:
         if location in self._files:
             return self._files[location]
         if location in self._templates_read:
@@ -166,9 +167,10 @@ class TokenReplacement(BatchTransform[TokenReplacementOptions]):
         if self.options.create_parent_folder:
             location.parent.make_folders()
         continues = self.options.appends and location.exists()
-        file = self._files[location] = self._closing.enter_context(location.open("ab" if continues else "wb"))
+        file = TextIOWrapper(location.open("ab" if continues else "wb"), self._codec, "replace", newline="")
+        self._files[location] = self._closing.enter_context(file)
         if continues:
-            file.write(self._line_end.encode(self._codec))
+            file.write(self._line_end)
         if self.options.add_output_filename_to_result:
             self.add_result_file(location)
         return file

@@ -40,6 +40,11 @@ def test_bounds_are_read_with_their_own_type_and_symbols():
     )
 
 
+def test_a_length_from_a_variable_is_quoted_as_it_is_written():
+    reason = failure(["v"], [["abc"]], "Validator", validating({"max_length": "${MOST}"}), parameters={"MOST": "2"})
+    assert "has a longer (3) string length than allowed (${MOST})" in reason
+
+
 def test_the_type_can_be_verified():
     rule = {"data_type": "Integer", "data_type_verified": True}
     assert "data type [String] is different from the expected [Integer]" in failure(

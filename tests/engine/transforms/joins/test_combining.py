@@ -23,6 +23,12 @@ def test_stream_schema_unites_fields_by_name_and_makes_text_of_mixed_types():
     assert outcome.rows("It") == [("1", "x", None, None), ("two", None, "y", None)]
 
 
+def test_stream_schema_prints_mixed_types_as_java_does_and_adds_a_field_for_another_spelling():
+    inputs = Rows("on:Boolean", [(True,)], "A"), Rows("ON", [("no",)], "B")
+    outcome = feed("StreamSchema", *inputs, transforms={"transform": [{"name": name} for name in "AB"]})
+    assert (outcome.names("It"), outcome.rows("It")) == (["on", "ON_1"], [("true", None), ("no", None)])
+
+
 @pytest.mark.parametrize("size", [1, 100])
 def test_join_rows_gives_every_combination_with_the_main_stream_first(size):
     outcome = feed("JoinRows", A, B, Rows("s", [("x",), ("y",)], "C"), size=size, main="C")

@@ -61,6 +61,12 @@ def test_all_matches_can_be_listed_or_be_rows_of_their_own():
     assert matched(["roberta"], "levenshtein", matchMode="all_rows", maxMatches=2) == [("roberta", 0), ("Robert", 1)]
 
 
+def test_equally_good_matches_are_kept_and_listed_as_javas_heap_leaves_them():
+    names = ["x" * distance + "abc"[distance:] for distance in (1, 3, 3, 3, 3, 2, 1, 0, 3)]
+    rows = matched(["abc"], "levenshtein", names, matchMode="all_rows", maxMatches=5, lookup={"value": {"name": "id"}})
+    assert [number for *_, number in rows] == [7, 6, 0, 5, 2]
+
+
 words = st.text("abAß c", max_size=6)
 
 
@@ -70,4 +76,6 @@ def test_skipping_unpromising_texts_changes_no_result(texts, wanted):
     for (algorithm, similarity), text in product(SIMILARITIES.items(), wanted):
         scores = [(position, similarity(other, text)) for position, other in enumerate(texts)]
         best = sorted((hit for hit in scores if hit[1] >= 0.3), key=lambda hit: -hit[1])
-        assert SimilaritySearch(texts, algorithm, 0.3, 1).hits(text, 2) == best[:2]
+        search = SimilaritySearch(texts, algorithm, 0.3, 1)
+        assert search.hits(text, 1) == best[:1]
+        assert [score for _, score in search.hits(text, 3)] == [score for _, score in best[:3]]

@@ -3,9 +3,7 @@ from tests.engine.support import grid, pipeline, run, transform
 
 def fill(rows, *, succeeds=True, **options):
     tokens = {"field": {"field_name": "name", "token_name": "who"}}
-    step = transform(
-        "Fill", "TokenReplacementPlugin", token_start_string="${", token_end_string="}", fields=tokens, **options
-    )
+    step = transform("Fill", "TokenReplacementPlugin", fields=tokens, **options)
     return run(pipeline(grid("In", ["name", "other"], rows), step), succeeds=succeeds)
 
 
@@ -44,8 +42,14 @@ def test_appending_starts_on_a_new_line(tmp_path):
     file = tmp_path / "out"
     file.write_text("old")
     target = {"output_type": "file", "output_filename_in_field": True, "output_filename_field": "other"}
-    fill([["A", file]], input_text="${who}", append_output_filename=True, output_file_format="UNIX", **target)
+    fill([["A", file]], input_text="${who}", append_output_filename=True, **target)
     assert file.read_text() == "old\nA\n"
+
+
+def test_a_file_in_utf_16_has_one_byte_order_mark(tmp_path):
+    file = tmp_path / "out"
+    fill([["A"], ["B"]], input_text="${who}", output_type="file", output_filename=file, output_file_encoding="UTF-16")
+    assert file.read_text("utf-16") == "A\nB\n"
 
 
 def test_the_template_is_never_overwritten(tmp_path):
