@@ -24,6 +24,7 @@ def file_services(locate: Callable[[str], Location]) -> Services:
 
     return {
         "exists": on_file(lambda file: file.exists()),
+        "fileName": on_file(lambda file: {"name": file.name, "path": str(file), "parent": file.parent.uri}),
         "fileExists": on_file(_is_file),
         "isFile": on_file(_is_file),
         "isFolder": on_file(lambda file: file.is_folder()),

@@ -42,6 +42,11 @@ def has_member(java_class: str, member: str) -> bool:
     return name in METHODS or any(constant == name or constant.startswith(f"{name}.") for constant in CONSTANTS)
 
 
+def has_method(name: str) -> bool:
+    """Whether some object of the library has it."""
+    return f"#{name}" in METHODS
+
+
 def _call(name: str, arguments: list[Typed]) -> Typed:
     method, given = _overload(name, [kind for kind, _ in arguments])
     try:

@@ -4,6 +4,7 @@ import socket
 import subprocess
 import sys
 from contextlib import closing
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
@@ -63,6 +64,12 @@ class RunServices:
             "kind": lambda height: self._runs[height].kind if height < len(self._runs) else None,
             "filename": lambda height: str(participant.locate(uri)) if (uri := self._runs[height].uri) else None,
             "stop": lambda height: self._runs[height].stop(),
+            "isStopped": lambda height: self._runs[height].stop_requested.is_set(),
+            "startedAt": lambda height: (self._runs[height].started_at or 0) * 1000,
+            "parameters": self._parameters,
+            "setParameter": self._set_parameter,
+            "activateParameters": self._activate_parameters,
+            "logLevel": lambda height: self._owner(height).log.level.value,
             "sleep": participant.sleep,
             "logs": lambda level: participant.log.shows(LogLevel(level)),
             "log": lambda level, text: participant.log.write(LogLevel(level), _well_formed(text)),
@@ -90,6 +97,21 @@ class RunServices:
             raise HopError(f"The scope of setVariable is 's', 'r', 'p' or 'g', not '{scope}'")
         self._set_own_variable(-1, name, value)
         set_variable(self._runs[0], name, _well_formed(value), _SCOPES[scope])
+
+    def _parameters(self, height: int) -> dict[str, dict[str, str]]:
+        run = self._runs[height]
+        return {
+            each.name: {"value": run.call.parameters.get(each.name, ""), "default": each.default}
+            for each in run.properties.parameters
+        }
+
+    def _set_parameter(self, height: int, name: str, value: str) -> None:
+        run = self._runs[height]
+        run.call = replace(run.call, parameters={**run.call.parameters, name: _well_formed(value)})
+
+    def _activate_parameters(self, height: int) -> None:
+        run = self._runs[height]
+        run.variables.activate(run.properties.parameters, run.call.parameters)
 
     def _query(self, connection: str, sql: str) -> list[str]:
         # Only now, so that other scripts do not wait for the database layer to load.

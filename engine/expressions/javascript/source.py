@@ -1,24 +1,6 @@
-"""Reads a user's script before it runs: what Java it needs, and what V8 spells differently from Rhino."""
+"""Reads a user's script before it runs: what it uses, and what V8 spells differently from Rhino."""
 
 import re
-from collections.abc import Iterator
-
-from engine.expressions.javascript.library_services import LENT_CLASSES, has_member
-
-JAVA_CLASSES = frozenset(LENT_CLASSES) | frozenset(
-    f"{package}.{name}"
-    for package, names in {
-        "java.lang": "Boolean Double Integer Long Math String StringBuffer StringBuilder System Thread",
-        "java.security": "MessageDigest",
-        "java.sql": "Timestamp",
-        "java.text": "DecimalFormat SimpleDateFormat",
-        "java.time": "LocalDate",
-        "java.time.temporal": "ChronoUnit",
-        "java.util": "ArrayList Calendar Date GregorianCalendar HashMap HashSet LinkedHashMap Locale TimeZone UUID",
-        "org.apache.hop.core.row": "IValueMeta",
-    }.items()
-    for name in names.split()
-)
 
 # A slash starts a regular expression only where a value may start.
 _NOT_CODE = re.compile(
@@ -26,46 +8,23 @@ _NOT_CODE = re.compile(
     r"|(?:(?<=[(,=:\[!&|?{};])|(?<=return))\s*+/(?![/*])(?:[^/\\\[\n]|\\.|\[(?:[^\]\\\n]|\\.)*+\]?)*+/?",
     re.DOTALL,
 )
-_JAVA_NAME = re.compile(
-    r"(?<![\w$.])(?:(?:Packages\.)?(?P<class>(?:javax?|(?:org|com|net|edu)\.[a-z]\w*)(?:\.[a-z]\w*)+\.[A-Z]\w*)"
-    r"(?:\.(?P<member>\w+))?"
-    r"|Packages\.(?P<other>(?!java\b)[\w.]+)|(?P<bridge>JavaImporter|JavaAdapter|XMLList|XML)(?=\s*\())"
-)
-_XML_LITERAL = re.compile(r"(?:[=(,]|\breturn)\s*<[A-Za-z_{>]")
 _LANDMARK = re.compile(r"[(){}]|(?<![\w$.])(?:(?:let|const)(?=\s+[\w$\[{])|for\s+each\s*\(\s*(?:\w+\s+)?[\w$]+\s+in\b)")
 _WHOLE_ROWS = re.compile(r"(?<![\w$.])(?:row|createRowCopy|LoadScriptFile)(?![\w$])|\bputRow\b")
 _FUNCTION = re.compile(r"(?<![\w$.])function\s+(?P<name>\w+)\s*\(")
-_INDIRECT = re.compile(r"\b(?:eval|Function|this|globalThis|LoadScriptFile)\b")
+INDIRECT = re.compile(r"\b(?:eval|Function|this|globalThis|LoadScriptFile)\b")
 _UNBOXING_CALL = re.compile(r"(?<![\w$.])(?:upper|lower|[lr]?trim|parseInt|parseFloat|Number|String|Math\.\w+)\s*\($")
 _ARITHMETIC = tuple("+-*/%<>")
 
 
-def refusals(script: str) -> Iterator[str]:
-    yield from dict.fromkeys(filter(None, map(_refusal, _JAVA_NAME.finditer(_code_only(script)))))
-    if _XML_LITERAL.search(_with_marks(script)):
-        yield "an XML literal (E4X) in a script"
-
-
-def _refusal(found: re.Match[str]) -> str | None:
-    name, member = found["class"] or found["other"], found["member"]
-    if found["bridge"]:
-        return f"Rhino's {found['bridge']} in a script"
-    if name not in JAVA_CLASSES:
-        return f"the Java class {name} in a script"
-    if name in LENT_CLASSES and member and not has_member(name, member):
-        return f"Java's {name}.{member} in a script"
-    return None
-
-
 def uses_whole_rows(script: str) -> bool:
     """Whether it may read `row` or put rows of its own, also in a file that it loads."""
-    return bool(_WHOLE_ROWS.search(_code_only(script)))
+    return bool(_WHOLE_ROWS.search(code_only(script)))
 
 
 def needs_box(script: str, name: str) -> bool:
     """Whether the script might tell a field's box from the plain value in it, which V8 handles much quicker."""
-    code = _with_marks(script)
-    if "`" in script or _INDIRECT.search(code):
+    code = with_marks(script)
+    if "`" in script or INDIRECT.search(code):
         return True
     uses = re.finditer(rf"(?<![\w$]){re.escape(name)}(?![\w$])", code)
     return not all(
@@ -82,7 +41,7 @@ def _unboxes(before: str, after: str) -> bool:
 
 def for_v8(script: str) -> str:
     """Rhino has `for each`, and its `const` and outermost `let` are variables that last like those of `var`."""
-    code, pieces, done, depth = _code_only(script), [], 0, 0
+    code, pieces, done, depth = code_only(script), [], 0, 0
     loops: list[int] = []
     for found in _LANDMARK.finditer(code):
         text = found[0]
@@ -106,7 +65,7 @@ def for_v8(script: str) -> str:
 
 def for_loop_body(script: str) -> str:
     """A function declared in a block cannot share its name with a variable, so such a one is assigned to it."""
-    code, shared = _code_only(script), []
+    code, shared = code_only(script), []
     for found in reversed([*_FUNCTION.finditer(code)]):
         name, before = found["name"], code[: found.start()]
         is_declaration = before.count("{") == before.count("}") and not before.rstrip().endswith(tuple("=(,:?!&|"))
@@ -116,11 +75,18 @@ def for_loop_body(script: str) -> str:
     return for_v8("".join(shared) + script)
 
 
-def _code_only(script: str) -> str:
+def code_only(script: str) -> str:
     """With spaces in place of comments, strings and regular expressions."""
     return _NOT_CODE.sub(lambda found: " " * len(found[0]), script)
 
 
-def _with_marks(script: str) -> str:
-    """A text leaves a mark, so that the operator before one is not taken for that of what follows."""
-    return _NOT_CODE.sub(lambda found: " " if found[0].startswith(("//", "/*")) else " 0 ", script)
+def with_marks(script: str) -> str:
+    """As `code_only`, but a text or regular expression leaves a 0 where it starts, to show that a value is there."""
+
+    def blanked(found: re.Match[str]) -> str:
+        text = found[0].lstrip()
+        if text.startswith(("//", "/*")):
+            return re.sub(r"[^\n]", " ", text)
+        return found[0].removesuffix(text) + "0".ljust(len(text))
+
+    return _NOT_CODE.sub(blanked, script)

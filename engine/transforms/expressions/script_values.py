@@ -6,6 +6,7 @@ from typing import Any
 from engine.definitions.options import options, tag
 from engine.errors import HopError, RowError
 from engine.expressions.javascript import source
+from engine.expressions.javascript.refusals import TRANSFORM_OBJECTS, refusals
 from engine.expressions.javascript.run_services import RunServices
 from engine.expressions.javascript.v8 import V8
 from engine.expressions.javascript.wire import decode_column, encode_columns
@@ -62,7 +63,7 @@ class ScriptValues(BatchTransform[ScriptValuesOptions]):
 
     @classmethod
     def refusals(cls, options: ScriptValuesOptions) -> Iterable[str]:
-        return source.refusals("\n".join(script.text for script in options.scripts))
+        return refusals("\n;".join(script.text for script in options.scripts), TRANSFORM_OBJECTS)
 
     def open(self) -> None:
         if not any(script.role is Role.EACH_ROW for script in self.options.scripts):

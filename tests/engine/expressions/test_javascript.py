@@ -30,18 +30,8 @@ def values_of(*scripts, zone="UTC"):
 def test_scripts_give_what_they_give_in_hop(tmp_path):
     # In a process of its own, since V8 keeps the time zone that it starts with.
     (tmp_path / "a.hpl").write_text(definition(f"println(eval({script!r}))" for script in CASES))
-    command = [
-        sys.executable,
-        "-m",
-        "hopcontrol",
-        "run",
-        "-l",
-        "Error",
-        "-s",
-        "user.timezone=UTC",
-        "-f",
-        tmp_path / "a.hpl",
-    ]
+    options = ["-l", "Error", "-s", "user.timezone=UTC", "-f", tmp_path / "a.hpl"]
+    command = [sys.executable, "-m", "hopcontrol", "run", *options]
     printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
     assert dict(zip(CASES, printed, strict=False)) == CASES
 
@@ -54,10 +44,6 @@ def test_days_are_added_on_the_clock_and_hours_in_elapsed_time():
 
 def test_the_fiscal_date_counts_from_the_next_new_year():
     assert values_of('date2str(getFiscalDate(d, "01.02."), "yyyy-MM-dd")') == ["2025-01-29"]
-
-
-def test_every_java_class_that_is_not_refused_exists():
-    assert set(values_of(*(f"typeof Packages.{name}" for name in source.JAVA_CLASSES))) == {"function", "object"}
 
 
 def test_local_dates_count_days_and_months_as_java_does():
@@ -93,11 +79,6 @@ def test_hops_type_constants_have_their_names():
     assert values_of("var T = org.apache.hop.core.row.IValueMeta; String(T.typeCodes[T.TYPE_INTEGER])") == ["Integer"]
 
 
-def test_an_xml_literal_is_refused_but_no_comparison_is():
-    assert list(source.refusals("var xml = <person/>;")) == ["an XML literal (E4X) in a script"]
-    assert not list(source.refusals('x = "a"<b; y = "<p>"; f(1, c<d) // z = <e>'))
-
-
 def test_files_are_written_copied_moved_and_read(tmp_path):
     assert values_of(
         f'var a = "{tmp_path}/a.txt", z = "{tmp_path}/new/b.txt"; touch(a); appendToFile(a, "x€"); getFileSize(a)',
@@ -110,21 +91,6 @@ def test_files_are_written_copied_moved_and_read(tmp_path):
 
 def test_texts_longer_than_the_mailbox_pass_both_ways():
     assert values_of('var long = "é😀<".repeat(30000); escapeSql(long) === long') == ["true"]
-
-
-@pytest.mark.parametrize(
-    ("script", "refused"),
-    [
-        ('new java.net.URL("x"); new Packages.com.acme.Tool()', ["java.net.URL", "com.acme.Tool"]),
-        ("org.apache.hop.core.Const.getHostname() + java.math.RoundingMode.UP", ["Const.getHostname"]),
-        ("var xml = new XML(text)", ["XML"]),
-        ('// java.io.File\nvar a = "java.io.File" + /"/.test(org.unit.Name.length / 2) + java.util.Calendar.YEAR', []),
-    ],
-)
-def test_other_java_is_refused_by_name(script, refused):
-    found = list(source.refusals(script))
-    assert len(found) == len(refused)
-    assert all(name in text for name, text in zip(refused, found, strict=True))
 
 
 @pytest.mark.parametrize(

@@ -51,6 +51,7 @@ class JavaString {
   length() { return this.#text.length; }
   isEmpty() { return this.#text === ""; }
   isBlank() { return this.#text.trim() === ""; }
+  equals(other) { return isText(other) && this.#text === String(other); }
   contains(part) { return this.#text.includes(part); }
   charAt(position) { return javaSubstring(this.#text, position, position + 1).charCodeAt(0); }
   substring(start, end) { return javaString(javaSubstring(this.#text, start, end)); }

@@ -1,4 +1,4 @@
-// The `java` and `org` of a script. source.py lists the same classes, to refuse all others before the run.
+// The `java` and `org` of a script. java_members.py lists the same classes, to refuse all others before the run.
 
 class DecimalFormat {
   #mask;

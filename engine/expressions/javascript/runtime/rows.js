@@ -33,11 +33,11 @@ const ITEMS = Symbol();
 const JAVA_ROW = {get: (items, key) => (key === ITEMS ? items : stored(items[key]))};
 const javaRow = (items) => new Proxy(items, JAVA_ROW);
 
-// `make` is given each row of these batches, and its RowMeta.
+// `make` is given each row of these batches, its RowMeta, and the numbers of its batch and of itself in that.
 function javaRows(batches, make) {
-  return batches.map((text) => JSON.parse(text)).flatMap(({layout, count, columns}) => {
+  return batches.map((text) => JSON.parse(text)).flatMap(({layout, count, columns}, batch) => {
     const meta = new RowMeta(layout);
-    return Array.from({length: count}, (_, position) => make(javaRow(rowItems(layout, columns, position)), meta));
+    return Array.from({length: count}, (_, n) => make(javaRow(rowItems(layout, columns, n)), meta, [batch, n]));
   });
 }
 
