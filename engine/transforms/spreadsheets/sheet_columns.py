@@ -37,8 +37,9 @@ def data_column(rows: Batch, field: SheetField, first_day: datetime) -> Column:
             f"Field '{field.name}' has a text of more than {_LONGEST_TEXT:,} characters, which no cell holds"
         )
     number_format = "" if field.format.startswith("Image") else field.format
-    if not number_format and source.type is HopType.DATE:
-        number_format = source.mask or settings.current().date_mask
+    if not number_format and source.type.is_temporal:
+        masks = settings.current()
+        number_format = source.mask or (masks.date_mask if source.type is HopType.DATE else masks.timestamp_mask)
     authors = texts_of(field.author_field)
     return Column(
         texts,

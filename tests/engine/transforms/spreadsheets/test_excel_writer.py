@@ -197,3 +197,9 @@ def test_without_a_header_or_a_starting_cell_no_offset_leads_above_the_last_row(
     write(file := tmp_path / "out.xlsx", fields=[{"name": "s"}])
     write(file, fields=[{"name": "n"}], file=REUSE, header=False, startingCell="", appendOffset=-1)
     assert cells(file) == [["s"], ["a"], [1], [2]]
+
+
+def test_a_timestamp_is_text_in_a_cell_that_has_its_mask_as_in_hop(tmp_path):
+    write(file := tmp_path / "out.xlsx", grid("In", ["t:Timestamp:yyyy-MM-dd HH"], [["2024-01-31 10"]]))
+    cell = openpyxl.load_workbook(file)["S"]["A2"]
+    assert (cell.value, cell.number_format) == ("2024-01-31 10", "yyyy-MM-dd HH")
