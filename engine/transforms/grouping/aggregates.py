@@ -161,9 +161,5 @@ def inherited_mask(subject: Field, kind: HopType) -> str | None:
     return default_mask(subject.type) or None
 
 
-def counter_field(name: str) -> Field:
-    return Field(name, HopType.INTEGER, length=10, precision=0)
-
-
 def nulls_as_zero(column: pl.Series, kind: HopType) -> pl.Series:
     return column.fill_null(column_of([_ZEROS[kind]], kind).item()) if kind in _ZEROS else column

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 import polars as pl
 
 from engine.definitions.options import options, tag
+from engine.files.details import counter_field
 from engine.runtime.transform import BatchTransform
-from engine.transforms.grouping.aggregates import Aggregation, Function, GroupingOptions, counter_field, inherited_mask
+from engine.transforms.grouping.aggregates import Aggregation, Function, GroupingOptions, inherited_mask
 from engine.transforms.grouping.folds import CountRows, Edge
 from engine.transforms.grouping.group_table import GroupTable
 from engine.transforms.grouping.neighbours import Neighbours

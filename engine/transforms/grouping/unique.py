@@ -1,8 +1,8 @@
 import polars as pl
 
 from engine.definitions.options import options
+from engine.files.details import counter_field
 from engine.runtime.transform import BatchTransform
-from engine.transforms.grouping.aggregates import counter_field
 from engine.transforms.grouping.duplicates import DuplicateOptions
 from engine.transforms.grouping.neighbours import Neighbours
 from engine.transforms.grouping.ordering import Ordering

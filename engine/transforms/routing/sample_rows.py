@@ -4,8 +4,8 @@ import polars as pl
 
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.files.details import counter_field
 from engine.runtime.transform import BatchTransform
-from engine.transforms.grouping.aggregates import counter_field
 from engine.values.batch import Batch
 
 
