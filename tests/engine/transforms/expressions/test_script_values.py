@@ -1,4 +1,3 @@
-import json
 import threading
 from decimal import Decimal
 
@@ -6,7 +5,7 @@ import pytest
 
 from engine.errors import UnsupportedError
 from engine.values.batch import BATCH_ROWS
-from tests.engine.support import grid, pipeline, prepare, run, transform
+from tests.engine.support import grid, pipeline, prepare, run, save_metadata, transform
 
 NUMBERS = grid("In", ["n:Integer"], [[1], [2], [3]])
 
@@ -121,12 +120,8 @@ def test_a_variable_that_is_set_is_seen_by_the_next_row_and_the_pipeline():
 
 
 def test_a_script_can_query_a_database(tmp_path):
-    connection = {
-        "name": "shop",
-        "rdbms": {"SQLITE": {"pluginId": "SQLITE", "databaseName": str(tmp_path / "shop.db")}},
-    }
-    (tmp_path / "metadata" / "rdbms").mkdir(parents=True)
-    (tmp_path / "metadata" / "rdbms" / "shop.json").write_text(json.dumps(connection))
+    sqlite = {"pluginId": "SQLITE", "databaseName": str(tmp_path / "shop.db")}
+    save_metadata(tmp_path, "rdbms", "shop", rdbms={"SQLITE": sqlite})
     step = script("""var found = fireToDB("shop", "SELECT 'a', 1 UNION SELECT 'b', " + n)[1].join()""", "found:String")
     assert run(pipeline(NUMBERS, step), home=tmp_path).batch("JS").values("found") == ["b,1", "b,2", "b,3"]
 

@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 
 from engine.errors import UnsupportedError
-from tests.engine.transforms.fields.support import failure, through
+from tests.engine.transforms.grids import failure, through
 
 MOMENT = "yyyy-MM-dd HH:mm:ss"
 TYPES = {"I": "Integer", "N": "Number", "B": "BigNumber", "S": "String", "L": "Boolean", "D": f"Date:{MOMENT}"}

@@ -3,7 +3,7 @@ import zlib
 
 import pytest
 
-from tests.engine.transforms.fields.support import listing, through
+from tests.engine.transforms.grids import listing, through
 
 CONTENT = "é|1.0E7|true".encode()
 

@@ -2,7 +2,7 @@ from decimal import Decimal
 
 import pytest
 
-from tests.engine.transforms.fields.support import failure, listing, through
+from tests.engine.transforms.grids import failure, listing, through
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.engine.transforms.fields.support import through
+from tests.engine.transforms.grids import through
 
 OPTIONS = {"fieldname": "number", "resultfieldname": "valid", "cardtype": "brand", "notvalidmsg": "why"}
 

@@ -1,6 +1,6 @@
 from engine.values.batch import BATCH_ROWS
 from tests.engine.support import pipeline, run, transform
-from tests.engine.transforms.fields.support import listing, through
+from tests.engine.transforms.grids import listing, through
 
 
 def test_it_starts_again_when_a_watched_field_changes():

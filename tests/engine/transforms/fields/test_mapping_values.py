@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.engine.transforms.fields.support import failure, listing, through, with_error_hop
+from tests.engine.transforms.grids import failure, listing, through, with_error_hop
 
 
 def mapping(*pairs, **options):

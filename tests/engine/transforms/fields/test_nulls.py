@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from tests.engine.transforms.fields.support import failure, listing, through, with_error_hop
+from tests.engine.transforms.grids import failure, listing, through, with_error_hop
 
 FIELDS, NULLS = ["s", "i:Integer", "d:Date:yyyy"], [None, None, None]
 

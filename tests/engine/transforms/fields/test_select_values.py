@@ -1,7 +1,7 @@
 import pytest
 
 from tests.engine.support import pipeline, run, transform
-from tests.engine.transforms.fields.support import failure, through, with_error_hop
+from tests.engine.transforms.grids import failure, through, with_error_hop
 
 FIELDS, ROWS = ["b", "a:Integer", "c", "d"], [["x", "1", "y", "z"]]
 

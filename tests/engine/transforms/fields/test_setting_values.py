@@ -1,6 +1,6 @@
 """Set field value, and Set field value to a constant."""
 
-from tests.engine.transforms.fields.support import failure, listing, through, with_error_hop
+from tests.engine.transforms.grids import failure, listing, through, with_error_hop
 
 
 def test_constants_replace_values_and_variables_count_only_if_asked():

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.engine.support import grid, pipeline, run, save_metadata, transform
-from tests.engine.transforms.fields.support import failure, listing, through
+from tests.engine.transforms.grids import failure, listing, through
 
 
 def test_the_structure_has_a_row_for_each_field_with_its_origin():

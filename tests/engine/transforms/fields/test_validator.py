@@ -1,7 +1,7 @@
 import pytest
 
 from tests.engine.support import grid, pipeline, run, transform
-from tests.engine.transforms.fields.support import failure, with_error_hop
+from tests.engine.transforms.grids import failure, with_error_hop
 
 
 def validating(*validations, **options):

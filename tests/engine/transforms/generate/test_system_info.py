@@ -32,10 +32,10 @@ def test_it_adds_to_each_row_of_its_input():
 
 def test_it_sees_the_result_of_the_previous_action(tmp_path):
     codes = ("previous result result", "previous result nr rows")
-    (tmp_path / "a.hpl").write_text(pipeline(grid("Rows", ["a"], [["1"], ["2"]]), transform("Keep", "RowsToResult")))
-    (tmp_path / "b.hpl").write_text(pipeline(info(*codes), transform("Keep", "RowsToResult")))
-    actions = [action(name, "PIPELINE", filename=tmp_path / f"{name}.hpl", wait_until_finished=True) for name in "ab"]
-    assert run(workflow(START, *actions)).result.rows[0].rows() == [(True, 2)]
+    keep = transform("Keep", "RowsToResult")
+    pipelines = {"a.hpl": pipeline(grid("Rows", ["a"], [["1"], ["2"]]), keep), "b.hpl": pipeline(info(*codes), keep)}
+    actions = [action(name, "PIPELINE", filename=save(tmp_path, name, each)) for name, each in pipelines.items()]
+    assert run(workflow(START, *actions), home=tmp_path).result_rows == [(True, 2)]
 
 
 @pytest.mark.parametrize(

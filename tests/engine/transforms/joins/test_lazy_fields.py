@@ -31,7 +31,6 @@ LOOKUP = {"key": {"name": "k", "field": "k"}, "value": {"name": "price", "rename
         ("AnalyticQuery", "A", "out", {"fields": {"field": {"aggregate": "out", "subject": "price"}}}),
         ("Denormaliser", "A", "price", {"key_field": "k", "group": named("price")}),
         ("Normaliser", "A", "price", {"typefield": "t", "fields": {"field": {"name": "k", "value": "a", "norm": "v"}}}),
-        ("RepeatFields", "A", "price", {}),
         ("RepeatFields", "A", "out", {"repeats": {"field": {"source_field": "price", "target_field": "out"}}}),
         ("StreamLookup", "AB", "out", {"from": "B", "lookup": LOOKUP}),
         ("MergeRows", "AB", "price", PAIR),

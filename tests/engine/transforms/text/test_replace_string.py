@@ -1,12 +1,11 @@
 import pytest
 
-from tests.engine.support import grid, pipeline, run, transform
+from tests.engine.transforms.grids import listing, through
 
 
 def replace(rows, *replacements, **settings):
     listed = [{"in_stream_name": "text", **each} for each in replacements]
-    steps = grid("In", ["text", "by"], rows), transform("Swap", "ReplaceString", fields={"field": listed})
-    return run(pipeline(*steps), **settings)
+    return through(["text", "by"], rows, "ReplaceString", listing(*listed), **settings)
 
 
 @pytest.mark.parametrize(
@@ -23,24 +22,24 @@ def replace(rows, *replacements, **settings):
 @pytest.mark.parametrize("count", [1, 30])
 def test_options_choose_what_is_replaced(search, by, options, expected, count):
     outcome = replace([["a.b A.c ab"], [None]] * count, {"replace_string": search, "replace_by_string": by, **options})
-    assert outcome.batch("Swap").values("text") == [expected, None] * count
+    assert outcome.batch("It").values("text") == [expected, None] * count
 
 
 def test_a_dollar_in_a_plain_replacement_is_literal():
-    assert replace([["x"]], {"replace_string": "x", "replace_by_string": "$1 $0"}).rows("Swap") == [("$1 $0", None)]
+    assert replace([["x"]], {"replace_string": "x", "replace_by_string": "$1 $0"}).rows("It") == [("$1 $0", None)]
 
 
 def test_a_null_replacement_field_nulls_only_a_whole_match():
     outcome = replace(
         [["x", "$5"], ["x", None], ["xy", None]], {"replace_string": "x", "replace_field_by_string": "by"}
     )
-    assert outcome.batch("Swap").values("text") == ["$5", None, "xy"]
+    assert outcome.batch("It").values("text") == ["$5", None, "xy"]
 
 
 def test_replacements_build_on_each_other():
     first = {"replace_string": "a", "replace_by_string": "b"}
     second = {"replace_string": "b", "replace_by_string": "c", "out_stream_name": "new"}
-    assert replace([["ab"]], first, second).rows("Swap") == [("bb", None, "cc")]
+    assert replace([["ab"]], first, second).rows("It") == [("bb", None, "cc")]
 
 
 def test_a_bad_pattern_is_named():

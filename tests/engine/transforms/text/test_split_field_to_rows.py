@@ -1,9 +1,9 @@
-from tests.engine.support import grid, pipeline, run, transform
+from tests.engine.transforms.grids import through
 
 
 def split(texts, **options):
-    step = transform("Split", "SplitFieldToRows3", splitfield="text", newfield="piece", rownum_field="n", **options)
-    return [row[1:] for row in run(pipeline(grid("In", ["text"], [[text] for text in texts]), step)).rows("Split")]
+    options = {"splitfield": "text", "newfield": "piece", "rownum_field": "n", **options}
+    return [row[1:] for row in through(["text"], [[text] for text in texts], "SplitFieldToRows3", options).rows("It")]
 
 
 def test_empty_pieces_and_null_give_rows_too():

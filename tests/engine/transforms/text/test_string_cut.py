@@ -1,6 +1,6 @@
 import pytest
 
-from tests.engine.support import grid, pipeline, run, transform
+from tests.engine.transforms.grids import listing, through
 
 
 @pytest.mark.parametrize(
@@ -20,5 +20,5 @@ from tests.engine.support import grid, pipeline, run, transform
 def test_cuts_count_code_units_from_either_end(start, end, expected, count):
     cut = {"in_stream_name": "text", "out_stream_name": "part", "cut_from": start, "cut_to": end}
     rows = [[None], ["abcdef"], ["a"], ["😀z"]][: count + 1]
-    outcome = run(pipeline(grid("In", ["text"], rows), transform("Cut", "StringCut", fields={"field": cut})))
-    assert outcome.batch("Cut").values("part") == [None, *expected[:count]]
+    outcome = through(["text"], rows, "StringCut", listing(cut))
+    assert outcome.batch("It").values("part") == [None, *expected[:count]]

@@ -1,15 +1,11 @@
 import pytest
 
-from tests.engine.support import grid, pipeline, run, transform
+from tests.engine.transforms.grids import listing, through
 
 
 def operate(*operations, texts, field="text", **settings):
     listed = [{"in_stream_name": "text", **each} for each in operations]
-    steps = (
-        grid("In", [field], [[text] for text in texts]),
-        transform("Op", "StringOperations", fields={"field": listed}),
-    )
-    return run(pipeline(*steps), **settings)
+    return through([field], [[text] for text in texts], "StringOperations", listing(*listed), **settings)
 
 
 @pytest.mark.parametrize(
@@ -31,14 +27,14 @@ def operate(*operations, texts, field="text", **settings):
     ],
 )
 def test_each_operation_changes_text_and_leaves_null(operation, text, expected):
-    assert operate(operation, texts=[text, None]).rows("Op") == [(expected,), (None,)]
-    assert operate(operation, texts=[text, None] * 520).rows("Op") == [(expected,), (None,)] * 520
+    assert operate(operation, texts=[text, None]).rows("It") == [(expected,), (None,)]
+    assert operate(operation, texts=[text, None] * 520).rows("It") == [(expected,), (None,)] * 520
 
 
 def test_every_operation_reads_the_incoming_value():
     outcome = operate({"lower_upper": "upper"}, {"out_stream_name": "copy"}, texts=["a"])
-    assert outcome.rows("Op") == [("A", "a")]
-    assert outcome.batch("Op").layout["copy"].length == 100
+    assert outcome.rows("It") == [("A", "a")]
+    assert outcome.batch("It").layout["copy"].length == 100
 
 
 def test_a_field_that_is_no_string_is_named():

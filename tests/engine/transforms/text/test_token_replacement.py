@@ -1,22 +1,21 @@
-from tests.engine.support import grid, pipeline, run, transform
+from tests.engine.transforms.grids import listing, through
 
 
 def fill(rows, *, succeeds=True, **options):
-    tokens = {"field": {"field_name": "name", "token_name": "who"}}
-    step = transform("Fill", "TokenReplacementPlugin", fields=tokens, **options)
-    return run(pipeline(grid("In", ["name", "other"], rows), step), succeeds=succeeds)
+    options |= listing({"field_name": "name", "token_name": "who"})
+    return through(["name", "other"], rows, "TokenReplacementPlugin", options, succeeds=succeeds)
 
 
 def test_unknown_tokens_stay_and_an_empty_value_loses_no_text():
     outcome = fill([["Ana"], [None]], input_text="${who}: ${what} ${who", output_field_name="out")
-    assert outcome.batch("Fill").values("out") == ["Ana: ${what} ${who", ": ${what} ${who"]
+    assert outcome.batch("It").values("out") == ["Ana: ${what} ${who", ": ${what} ${who"]
 
 
 def test_each_row_may_bring_its_template():
     outcome = fill(
         [["A", "<${who}>"], ["B", "${who}!"]], input_type="field", input_field_name="other", output_field_name="out"
     )
-    assert outcome.batch("Fill").values("out") == ["<A>", "B!"]
+    assert outcome.batch("It").values("out") == ["<A>", "B!"]
 
 
 def test_a_template_file_fills_numbered_files(tmp_path):
