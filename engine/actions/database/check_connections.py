@@ -14,6 +14,10 @@ class TimeUnit(Enum):
     MINUTE = "minute"
     HOUR = "hour"
 
+    @classmethod
+    def _missing_(cls, value: object) -> "TimeUnit":
+        return cls.MILLISECOND
+
 
 _SECONDS = {TimeUnit.MILLISECOND: 0.001, TimeUnit.SECOND: 1, TimeUnit.MINUTE: 60, TimeUnit.HOUR: 3600}
 

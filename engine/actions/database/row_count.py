@@ -35,7 +35,7 @@ class RowCountOptions(TableOptions):
     sql: str = tag("custom_sql", default="")
     replace_variables: bool = tag("is_usevars", default=False)
     add_rows: bool = tag("add_rows_result", default=False)
-    clear_rows: bool = tag("clear_result_rows", default=True)
+    clear_rows: bool = tag("clear_result_rows", default=False)
 
 
 OptionsT = TypeVar("OptionsT", bound=RowCountOptions)
