@@ -63,12 +63,12 @@ class Client:
             response.close()
         raise HopError(f"{shown(first_url)} redirects more than {MAX_REDIRECTS} times")
 
-    def chunks(self, reply: Reply) -> Iterator[bytes]:
+    def chunks(self, reply: Reply, *, unpacked: bool = True) -> Iterator[bytes]:
         """A streamed body, as it arrives."""
         forget = self._owner.execution.on_stop(reply.response.shutdown)
         try:
             with self._failures(reply.url):
-                while chunk := reply.response.read1(_CHUNK_BYTES, decode_content=True):
+                while chunk := reply.response.read1(_CHUNK_BYTES, decode_content=unpacked):
                     yield chunk
             self._owner.raise_if_stopped()
         finally:

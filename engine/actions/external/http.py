@@ -1,7 +1,9 @@
 import shutil
 import tempfile
-from contextlib import ExitStack, closing
+from collections.abc import Iterable
+from contextlib import closing
 from dataclasses import replace
+from functools import partial
 
 from engine.actions.nested.log_file import name_stamp
 from engine.definitions.options import PATH, options, tag
@@ -13,10 +15,12 @@ from engine.runtime.scopes import Scope, set_variable
 from engine.values.batch import Batch
 from engine.web.availability import AvailabilityOptions, check_available
 from engine.web.client import Client
-from engine.web.messages import Request, header_list
+from engine.web.messages import Reply, Request, header_list
 from engine.web.settings import ClientSettings, Proxy, basic_login, proxy_url
 from engine.web.tls import tls_context
 from engine.web.urls import shown
+
+_CHUNK_BYTES = 65_536
 
 
 @options
@@ -92,17 +96,28 @@ class Http(Action[HttpOptions]):
 
     def _download(self, client: Client, url: str, upload: str, target: Location) -> None:
         self.log.basic(f"Connecting to URL: {shown(url)}")
+        if url.lower().startswith("file:") and not self.resolve(upload):
+            with self.context.project.locate(url).open("rb") as file:
+                self._keep(iter(partial(file.read, _CHUNK_BYTES), b""), "utf-8", target)
+            return
+        reply = self._ask(client, url, upload)
+        reply.raise_if_refused()
+        # As in Hop, a file that is served packed, such as a .gz, is saved packed.
+        self._keep(client.chunks(reply, unpacked=False), reply.encoding, target)
+
+    def _ask(self, client: Client, url: str, upload: str) -> Reply:
         declared = ((self.resolve(each.name), self.resolve(each.value)) for each in self.options.headers if each.value)
         request = Request("GET", url, header_list(dict(declared).items()))
         request.headers.setdefault("Accept", "*/*")
-        with ExitStack() as files:
-            if self.resolve(upload):
-                request.headers.setdefault("Content-Type", "application/x-www-form-urlencoded")
-                request = replace(request, method="POST", body=files.enter_context(self.locate(upload).open("rb")))
-            reply = client.send(request, stream=True)
-        reply.raise_if_refused()
-        variable = self.resolve(self.options.reply_variable)
-        chunks = list(client.chunks(reply)) if variable else client.chunks(reply)
+        if not self.resolve(upload):
+            return client.send(request, stream=True)
+        request.headers.setdefault("Content-Type", "application/x-www-form-urlencoded")
+        with self.locate(upload).open("rb") as body:
+            return client.send(replace(request, method="POST", body=body), stream=True)
+
+    def _keep(self, chunks: Iterable[bytes], encoding: str, target: Location) -> None:
+        if variable := self.resolve(self.options.reply_variable):
+            chunks = list(chunks)
         # The target changes only once the whole reply is here.
         with tempfile.TemporaryFile() if self.options.append else target.replacing() as content:
             size = sum(map(content.write, chunks))
@@ -112,7 +127,7 @@ class Http(Action[HttpOptions]):
                     shutil.copyfileobj(content, file)
         self.log.basic(f"Finished writing {size} bytes to result file [{target}]")
         if variable:
-            self.variables[variable] = text = b"".join(chunks).decode(reply.encoding, "replace")
+            self.variables[variable] = text = b"".join(chunks).decode(encoding, "replace")
             set_variable(self.workflow, variable, text, Scope.ROOT)
 
 

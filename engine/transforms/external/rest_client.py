@@ -137,7 +137,7 @@ class RestClient(WebCall[RestClientOptions]):
     def call(self, row: Row) -> Iterable[Sequence[Value]]:
         request = self._request(row)
         if self._pager:
-            for reply, items in self._pager.pages(request, self._send):
+            for reply, items in self._pager.pages(request, self._parameters(row), self._send):
                 _, *details = self.results(reply, None)
                 self.emit_now(row, ([item, *details] for item in items))
         elif self.options.streamed:
@@ -150,7 +150,7 @@ class RestClient(WebCall[RestClientOptions]):
         method = _checked_method(self._method(row) if self._method else self._fixed_method)
         base = self.resolve(self._connection.base_url) if self._connection else ""
         url = with_matrix(checked(under(base, self.url_of(row) or "")), self._matrix(row))
-        headers = header_list(self._headers(row))
+        headers = header_list(dict(self._headers(row)).items())
         wants_events = self.options.streamed and self.options.stream_format is StreamFormat.SSE
         headers.setdefault("Accept", "text/event-stream" if wants_events else self._content_type.partition(";")[0])
         body = None

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
-from urllib.parse import parse_qsl, urljoin
+from urllib.parse import parse_qsl, urljoin, urlsplit
 
 from lxml import etree
 
@@ -16,7 +16,7 @@ from engine.transforms.json.parsing import parse_json
 from engine.values.json_text import JACKSON
 from engine.web.messages import Reply, Request, header_list
 from engine.web.rest_connection import Paging, RestConnection
-from engine.web.urls import form, shown, with_query
+from engine.web.urls import Pairs, form, origin, shown, with_query
 
 DEFAULT_PAGE_SIZE = 100
 _LINK = re.compile(r"""<([^>]*)>[^<]*?;\s*rel\s*=\s*("[^"]*"|'[^']*'|[^;,\s]+)""", re.IGNORECASE)
@@ -32,12 +32,14 @@ class Pager:
         self._split_path, self._max_pages, self._xml = split_path, max_pages, xml
         self._size = connection.default_limit if connection.default_limit > 0 else DEFAULT_PAGE_SIZE
 
-    def pages(self, first: Request, send: Callable[[Request], Reply]) -> Iterator[tuple[Reply, list[str]]]:
-        """Each page, with the texts that become its rows."""
+    def pages(
+        self, first: Request, query: Pairs, send: Callable[[Request], Reply]
+    ) -> Iterator[tuple[Reply, list[str]]]:
+        """Each page, with the texts that become its rows. `query` has the transform's parameters in `first`."""
         # The cursor or URL that leads to the next page.
         lead, followed = "", {first.url}
         for number in range(self._max_pages):
-            reply = send(self._request(first, number, lead))
+            reply = send(self._request(first, query, number, lead))
             if not reply.is_success and self._split_path:
                 # Many servers answer 404 to the page after the last.
                 if number and reply.status == 404 and self._paging in _BY_COUNT:
@@ -56,9 +58,9 @@ class Pager:
                 followed.add(lead)
         self._owner.log.minimal(f"Stopped at the maximum of {self._max_pages} pages. The server may have more")
 
-    def _request(self, first: Request, number: int, lead: str) -> Request:
+    def _request(self, first: Request, query: Pairs, number: int, lead: str) -> Request:
         if self._paging in _BY_LINK:
-            return replace(first, url=lead or first.url)
+            return replace(first, url=_completed(lead, first.url, query)) if lead else first
         parameters = self._parameters(number, lead)
         if self._paging is Paging.HEADER_CURSOR:
             headers = first.headers.copy()
@@ -116,6 +118,14 @@ class Pager:
 
     def _is_x_path(self, path: str) -> bool:
         return self._xml and not path.lstrip().startswith("$")
+
+
+def _completed(link: str, first_url: str, query: Pairs) -> str:
+    """With the parameters that it lacks, such as a key, which no other server is to see."""
+    if origin(link) != origin(first_url):
+        return link
+    present = dict(parse_qsl(urlsplit(link).query, keep_blank_values=True))
+    return with_query(link, [(name, value) for name, value in query if name not in present])
 
 
 def _json(reply: Reply) -> Any:

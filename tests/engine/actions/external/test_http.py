@@ -1,3 +1,4 @@
+import gzip
 import hashlib
 from urllib.request import parse_http_list, parse_keqv_list
 
@@ -42,6 +43,19 @@ def test_the_reply_is_kept_in_a_variable_that_the_calling_workflows_see(web, tmp
     inner = save(tmp_path, "inner.hwf", workflow(START, http(web.url, tmp_path / "down", reply_variable="REPLY")))
     outcome = run(workflow(START, action("Inner", "WORKFLOW", filename=inner), say("${REPLY}")), home=tmp_path)
     assert (outcome.said, (tmp_path / "down").read_bytes()) == (["café"], b"caf\xe9")
+
+
+def test_a_reply_that_is_served_packed_is_saved_packed(web, tmp_path):
+    packed = gzip.compress(b"a,b")
+    web.answers += [answer(packed, Content_Encoding="gzip")]
+    run(workflow(START, http(f"{web.url}/rows.csv.gz", tmp_path / "down")))
+    assert (tmp_path / "down").read_bytes() == packed
+
+
+def test_a_file_url_is_copied(tmp_path):
+    (tmp_path / "here").write_text("text")
+    run(workflow(START, http((tmp_path / "here").as_uri(), tmp_path / "down")))
+    assert (tmp_path / "down").read_text() == "text"
 
 
 def test_each_result_row_is_a_download(web, tmp_path):

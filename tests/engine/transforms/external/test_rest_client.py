@@ -249,3 +249,18 @@ def test_a_stop_interrupts_a_hanging_request(hanging):
 def test_a_slow_server_times_out_and_is_not_asked_again(hanging):
     assert "timed out" in run(pipeline(rest(hanging.url, readTimeout=50)), succeeds=False).result.reason
     assert len(hanging.seen) == 1
+
+
+def test_of_two_headers_with_one_name_the_last_is_sent(web):
+    headers = {"header": [{"name": "X", "field": field} for field in "ab"]}
+    run(pipeline(grid("In", ["a", "b"], [["1", "2"]]), rest(web.url, headers=headers)))
+    assert web.seen[0].headers.get_all("X") == ["2"]
+
+
+def test_a_link_to_the_next_page_gets_the_parameters_that_it_lacks_unless_it_leads_elsewhere(web, tmp_path):
+    save_metadata(tmp_path, "restconnection", "api", base_url=web.url, pagination_type="LINK_HEADER")
+    call = rest("/a", connection_name="api", paginationEnabled=True, parameters=listed("parameter", key="k", n="n"))
+    with web_server() as other:
+        web.answers += [answer(Link=f"<{url}>; rel=next") for url in ("/a?n=2", f"{other.url}/b")]
+        run(pipeline(grid("In", ["k", "n"], [["secret", "1"]]), call), home=tmp_path)
+    assert [each.path for each in (*web.seen, *other.seen)] == ["/a?key=secret&n=1", "/a?n=2&key=secret", "/b"]
