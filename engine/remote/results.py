@@ -48,6 +48,7 @@ def read_result(node: Node, project: Project) -> Result:
         stopped=is_yes(node.get("is_stopped")),
         exit_status=number("exit_status"),
         lines=Counters(**{name: number(f"lines_{name}") for name in Counters().as_dict()}),
+        files_retrieved=number("nr_files_retrieved"),
         rows=[rows] if len(rows) else [],
         files={file.location.uri: file for file in files},
     )

@@ -97,7 +97,7 @@ def result_tags(summary: Mapping[str, Any]) -> dict[str, Any]:
     return {
         **{f"lines_{name}": summary["lines"].get(name, 0) for name in _COUNTERS},
         "nr_errors": summary["errors"],
-        "nr_files_retrieved": 0,
+        "nr_files_retrieved": summary.get("files_retrieved", 0),
         "entry_nr": summary.get("depth", 0),
         "result": summary["success"],
         "exit_status": summary["exit_status"],

@@ -52,6 +52,8 @@ class Result:
     # How many hops led from Start to the action that has it. Hop calls this the entry number.
     depth: int = 0
     lines: Counters = field(default_factory=Counters)
+    # By the SFTP actions, in either direction.
+    files_retrieved: int = 0
     rows: list[Batch] = field(default_factory=list)
     # By URI.
     files: dict[str, ResultFile] = field(default_factory=dict)
@@ -70,6 +72,7 @@ class Result:
     def add(self, other: "Result") -> None:
         self.errors += other.errors
         self.lines = self.lines.plus(other.lines)
+        self.files_retrieved += other.files_retrieved
         self.rows += other.rows
         self.files |= other.files
         if other.errors and not self.reason:
@@ -78,6 +81,7 @@ class Result:
     def take_over(self, nested: "Result") -> None:
         """Takes a nested run's numbers and adds its files. Its rows replace these only if it has some."""
         self.errors, self.lines, self.reason = nested.errors, replace(nested.lines), nested.reason
+        self.files_retrieved = nested.files_retrieved
         self.rows = list(nested.rows or self.rows)
         self.files |= nested.files
         self.log_lines = ()
@@ -93,6 +97,7 @@ class Result:
             "stopped": self.stopped,
             "exit_status": self.exit_status,
             "lines": self.lines.as_dict(),
+            "files_retrieved": self.files_retrieved,
             "rows": sum(map(len, self.rows)),
             "files": [str(file.location) for file in self.files.values()],
             "reason": self.reason,

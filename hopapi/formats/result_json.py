@@ -25,7 +25,7 @@ def result_object(summary: dict[str, Any], contents: dict[str, Any]) -> dict[str
     return {
         "nrErrors": summary["errors"],
         **{f"nrLines{name.capitalize()}": summary["lines"].get(name, 0) for name in counters},
-        "nrFilesRetrieved": 0,
+        "nrFilesRetrieved": summary.get("files_retrieved", 0),
         "result": summary["success"],
         "entryNr": summary.get("depth", 0),
         "exitStatus": summary["exit_status"],

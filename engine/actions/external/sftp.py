@@ -1,9 +1,7 @@
 import os
-import posixpath
 import stat
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
-from enum import Enum
 from functools import partial
 from typing import Any, TypeVar
 
@@ -15,8 +13,7 @@ from engine.locations import Location
 from engine.runtime.action import Action
 from engine.runtime.result import Result
 from engine.ssh.session import SshOptions, SshSession
-
-SFTP_CONNECTION = "sftp-connection"
+from engine.ssh.sftp import SFTP_CONNECTION, Afterwards, enter
 
 
 @options
@@ -45,7 +42,7 @@ class SftpAction(Action[SftpOptionsT]):
             session.open()
             files = session.perform(session.client.open_sftp)
             if folder := self.resolve(self.options.remote_folder):
-                session.perform(partial(_enter, files, folder, create=create_folder))
+                session.perform(partial(enter, files, folder, create=create_folder))
             yield session, files
 
 
@@ -68,6 +65,7 @@ class SftpGet(SftpAction[SftpGetOptions]):
         wanted = names.__contains__ if names else name_filter(self.resolve(options.wildcard))
         folder = self.locate(options.target_folder)
         ensure_folder(folder, create=options.create_target_folder)
+        result.files_retrieved = 0
         with self.connected() as (session, files):
             for entry in session.perform(files.listdir_attr):
                 if stat.S_ISDIR(entry.st_mode or 0) or not wanted(entry.filename):
@@ -77,6 +75,7 @@ class SftpGet(SftpAction[SftpGetOptions]):
                 target = folder.child(entry.filename)
                 with target.replacing() as content:
                     session.perform(partial(files.getfo, entry.filename, content))
+                result.files_retrieved += 1
                 if options.keep_time and target.local_path:
                     os.utime(target.local_path, (entry.st_mtime, entry.st_mtime))
                 if options.add_to_result:
@@ -84,12 +83,6 @@ class SftpGet(SftpAction[SftpGetOptions]):
                 if options.remove:
                     session.perform(partial(files.remove, entry.filename))
         return True
-
-
-class Afterwards(Enum):
-    NOTHING = "nothing"
-    DELETE = "delete"
-    MOVE = "move"
 
 
 @options
@@ -123,6 +116,7 @@ class SftpPut(SftpAction[SftpPutOptions]):
                 if options.keep_time:
                     session.perform(partial(files.utime, source.name, (source.modified_ms() // 1000,) * 2))
                 self._finish_with(source, result)
+        result.files_retrieved = len(sources)
         if not sources and not options.succeeds_without_files:
             raise HopError("There is no file to send")
         return True
@@ -154,16 +148,3 @@ class SftpPut(SftpAction[SftpPutOptions]):
 
 def _first_column(result: Result) -> Iterator[str]:
     return (text for batch in result.rows for text in batch.text(0) if text)
-
-
-def _enter(files: Any, folder: str, *, create: bool) -> None:
-    try:
-        files.chdir(folder)
-    except FileNotFoundError:
-        if not create:
-            raise HopError(f"The folder {folder} does not exist on the server") from None
-        parent, name = posixpath.split(folder.rstrip("/"))
-        if parent:
-            _enter(files, parent, create=True)
-        files.mkdir(name)
-        files.chdir(name)

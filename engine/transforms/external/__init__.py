@@ -9,6 +9,7 @@ TYPES = {
     "HttpPost": "http_post:HttpPost",
     "Mail": "mail:Mail",
     "Rest": "rest_client:RestClient",
+    "SFTPPut": "sftp_put:SftpPut",
     "SSH": "ssh_commands:SshCommands",
     "WebServiceAvailable": "web_service_available:WebServiceAvailable",
 }

@@ -94,8 +94,7 @@ class SystemInfo(FieldSource[SystemInfoOptions]):
             "nr errors": result.errors,
             "nr rows": sum(map(len, result.rows)),
             "nr files": len(result.files),
-            # Only actions that we do not have, such as FTP, retrieve any.
-            "nr files retrieved": 0,
+            "nr files retrieved": result.files_retrieved,
             **{f"nr lines {name}": count for name, count in result.lines.as_dict().items()},
         }
         return {

@@ -44,8 +44,7 @@ class OutcomeFields:
             (self.rejected, lines.rejected),
             (self.updated, lines.updated),
             (self.deleted, lines.deleted),
-            # Only Hop's FTP and mail actions retrieve files.
-            (self.files_retrieved, 0),
+            (self.files_retrieved, result.files_retrieved),
         ]
         columns = [
             (Field(self.milliseconds, HopType.INTEGER, 15, 0), milliseconds),

@@ -156,5 +156,5 @@ class WorkflowLogging(RunLogging):
                 *(visit.name, visit.depth, visit.result["success"], visit.id, as_text(lines), visit.result["errors"]),
                 _milliseconds(visit.ended_at),
                 _milliseconds(visit.ended_at - visit.started_at),
-                *(visit.result["exit_status"], 0, filename or None, visit.comment, None),
+                *(visit.result["exit_status"], visit.result["files_retrieved"], filename or None, visit.comment, None),
             ]

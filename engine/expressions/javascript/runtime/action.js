@@ -7,7 +7,7 @@ entryPoints.evaluate = (source, facts) => {
     errors: facts.errors,
     exit_status: facts.exit_status,
     nr: facts.number,
-    files_retrieved: 0,
+    files_retrieved: facts.files_retrieved,
     is_windows: false,
     action,
     _action_: action,

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.engine.support import START, action, run, save_metadata, workflow
+from tests.engine.support import START, action, grid, pipeline, run, save, save_metadata, transform, workflow
 from tests.servers.sftp import PASSWORD, USER, sftp_server, user_key
 
 
@@ -30,6 +30,14 @@ def test_matching_files_are_fetched_and_then_removed(site):
     fetched = site.local / "a.csv"
     assert (fetched.read_text(), fetched.stat().st_mtime, os.listdir(site.remote)) == ("a.csv", 1000, ["b.txt"])
     assert [file.location.name for file in outcome.result.files.values()] == ["a.csv"]
+
+
+def test_a_script_sees_how_many_files_a_nested_workflow_fetched(site, tmp_path):
+    fill(site.remote, "a.csv", "b.csv")
+    inner = workflow(START, action("Get", "SFTP", targetdirectory=site.local, **site.login))
+    call = action("Inner", "WORKFLOW", filename=save(tmp_path, "inner.hwf", inner))
+    outcome = run(workflow(START, call, action("Two", "EVAL", script="files_retrieved == 2")), home=tmp_path)
+    assert outcome.result.files_retrieved == 2
 
 
 def test_files_are_sent_to_a_new_folder_with_a_key_and_then_moved(site, tmp_path):
@@ -66,3 +74,31 @@ def test_a_connection_can_insist_on_a_known_host(site, tmp_path):
         save_metadata(tmp_path, "sftp-connection", "site", strictHostKeyChecking=strict, **site.login)
         outcome = run(get, home=tmp_path, succeeds=strict == "no")
     assert "not found in known_hosts" in outcome.result.reason
+
+
+def put_rows(site, home, rows, **options):
+    """Returns the run, in which `Bad` has the rejected rows."""
+    save_metadata(home, "sftp-connection", "site", **site.login)
+    fields = {"sourceFileFieldName": "source", "remoteDirectoryFieldName": "folder", "remoteFilenameFieldName": "name"}
+    put = transform("Put", "SFTPPut", connection="site", destinationfolderFieldName="done", **fields, **options)
+    steps = grid("In", ["source", "folder", "name", "done"], rows), put, transform("Bad", "Dummy")
+    return run(pipeline(*steps, errors=[("Put", "Bad")]), home=home)
+
+
+def test_the_transform_sends_and_moves_the_file_of_each_row(site, tmp_path):
+    fill(site.local, "a.csv", "b.csv")
+    rows = [
+        [site.local / name, *to, tmp_path / "done"]
+        for name, *to in (("a.csv", "x/y", ""), ("gone", "", ""), ("b.csv", "", "c"))
+    ]
+    after = {"aftersftpput": "move", "createdestinationfolder": True, "addFilenameToResult": True}
+    outcome = put_rows(site, tmp_path, rows, createRemoteFolder=True, **after)
+    assert [(site.remote / name).read_text() for name in ("x/y/a.csv", "c")] == ["a.csv", "b.csv"]
+    assert [file.location.local_path for file in outcome.result.files.values()] == sorted((tmp_path / "done").iterdir())
+    assert ([row[0] for row in outcome.rows("Bad")], os.listdir(site.local)) == ([str(site.local / "gone")], [])
+
+
+def test_the_transform_sends_a_fields_content_and_makes_no_folder_unasked(site, tmp_path):
+    outcome = put_rows(site, tmp_path, [["é", "/", "a", ""], ["x", "new", "b", ""]], inputIsStream=True)
+    assert {file.name: file.read_text() for file in site.remote.iterdir()} == {"a": "é"}
+    assert [row[0] for row in outcome.rows("Bad")] == ["x"]
