@@ -85,7 +85,7 @@ class Result {
   setExitStatus(status) { this.#facts.exit_status = Math.trunc(status); }
   getEntryNr() { return this.#facts.number; }
   // Only actions that we do not have, such as FTP, retrieve any.
-  getNrFilesRetrieved() { return 0; }
+  getNrFilesRetrieved() { return this.#facts.files_retrieved; }
   getLogText() { return javaString(host("logText")); }
   getRows() { return (this.#rows ??= new ArrayList(javaRows(host("resultRows"), (...row) => new ResultRow(...row)))); }
   setRows(rows) { this.#rows = rows instanceof ArrayList ? rows : new ArrayList(rows); }

@@ -36,7 +36,7 @@ def test_a_script_sees_how_many_files_a_nested_workflow_fetched(site, tmp_path):
     fill(site.remote, "a.csv", "b.csv")
     inner = workflow(START, action("Get", "SFTP", targetdirectory=site.local, **site.login))
     call = action("Inner", "WORKFLOW", filename=save(tmp_path, "inner.hwf", inner))
-    outcome = run(workflow(START, call, action("Two", "EVAL", script="files_retrieved == 2")), home=tmp_path)
+    outcome = run(workflow(START, call, action("Two", "EVAL", script="files_retrieved * previous_result.getNrFilesRetrieved() == 4")), home=tmp_path)
     assert outcome.result.files_retrieved == 2
 
 
