@@ -35,6 +35,10 @@ class Column:
     # For a value that is not null. It raises ValueError or ArithmeticError for one that Hop cannot hold.
     reader: Reader
 
+    def __post_init__(self) -> None:
+        # Hop keeps the column's name there, where Metadata structure shows it even after a rename.
+        object.__setattr__(self, "field", self.field.but(comments=self.field.name))
+
     def read(self, value: Any) -> Value:
         try:
             return None if value is None else self.reader(value)

@@ -229,3 +229,7 @@ def test_text_that_looks_like_the_signs_of_copy_stays_text(postgresql, fields):
         read, step("Write", "TableOutput", table="t"), properties={"HOP_EMPTY_STRING_DIFFERS_FROM_NULL": "Y"}
     )
     assert postgresql.sql("SELECT a FROM t ORDER BY n") == postgresql.sql(f"SELECT v {source}")
+
+
+def test_a_fields_comment_is_its_columns_name(sqlite):
+    assert [field.comments for field in sqlite.read("SELECT 1 AS a, 'x' AS b").batch("Read").layout] == ["a", "b"]

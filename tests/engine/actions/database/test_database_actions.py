@@ -43,11 +43,11 @@ def test_a_script_can_be_sent_as_one_statement(request, kind, sql):
 
 
 def test_every_connection_is_checked(sqlite):
-    def check(*names):
-        return action("Check", "CHECK_DB_CONNECTIONS", connections={"connection": [{"name": name} for name in names]})
+    def check(*names, **wait):
+        return action("Check", "CHECK_DB_CONNECTIONS", connections={"connection": [{"name": name, **wait} for name in names]})
 
     sqlite.configure(name="broken", databaseName=str(sqlite.home / "no" / "folder.db"))
-    sqlite.act(check("db"))
+    sqlite.act(check("db", waitfor=1, waittime="Milliseconds"))
     result = sqlite.act(check("broken", "db", "unknown"), succeeds=False).result
     assert result.errors == 2 and "'broken' cannot be opened" in result.reason and "'unknown'" in result.reason
 
@@ -79,6 +79,12 @@ def test_tables_named_by_result_rows_are_truncated(filled):
     names = step("List", "EVAL_TABLE_CONTENT", is_custom_sql=True, custom_sql="SELECT * FROM t", add_rows_result=True)
     outcome = filled.act(names, step("Empty", "TRUNCATE_TABLES", arg_from_previous=True))
     assert (outcome.result.lines.deleted, filled.sql("SELECT * FROM u UNION SELECT a FROM t")) == (2, [])
+
+
+@pytest.mark.parametrize(("options", "kept"), [({}, 2), ({"clear_result_rows": True}, 1)])
+def test_earlier_result_rows_are_cleared_only_if_asked(filled, options, kept):
+    count = step("List", "EVAL_TABLE_CONTENT", is_custom_sql=True, custom_sql="SELECT 1", add_rows_result=True)
+    assert len(filled.act(count, {**count, "name": "Again", **options}).result_rows) == kept
 
 
 def test_truncating_ends_at_a_missing_table(any_db):
