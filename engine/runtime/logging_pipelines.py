@@ -100,7 +100,8 @@ class Reporter:
         if self._timer:
             self._timer.join()
         if self._settings.at_end:
-            if result.stopped and self._subject.kind == "pipeline":
+            copies = self._subject.copies if isinstance(self._subject, PipelineRun) else []
+            if result.stopped and any(copy.started_at for copy in copies):
                 self._run("stop", result)
             self._run("end", result)
         if self._interval_failure:

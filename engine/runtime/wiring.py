@@ -33,7 +33,8 @@ def wire(pipeline: "PipelineRun") -> list[TransformCopy]:
     for source, target in pipeline.definition.links():
         senders, receivers = copies[source.name], copies[target.name]
         repartitions = target.partitioning.active and not same_partitions(source, target)
-        in_lanes = len(senders) == len(receivers) and not repartitions
+        leaves_partitions = source.partitioning.active and not target.partitioning.active
+        in_lanes = len(senders) == len(receivers) and not repartitions and not leaves_partitions
         for sender in senders:
             route = Route(target.name, [], target.partitioning if repartitions else None)
             for receiver in [receivers[sender.number]] if in_lanes else receivers:

@@ -73,7 +73,7 @@ class RunLogging(Transform[LoggingOptions]):
 
     def _summary(self, report: Report) -> list[Value]:
         subject, result = report.subject, report.result
-        status = self.first_status if report.phase == "start" else subject.status
+        status = subject.final_status(result) if result else subject.status
         return [
             _milliseconds(self.pipeline.started_at),
             report.phase,
@@ -85,7 +85,7 @@ class RunLogging(Transform[LoggingOptions]):
             subject.caller.id if subject.caller else None,
             as_text(report.lines),
             result.errors if result else 0,
-            subject.final_status(result) if result else status,
+            {"start": self.first_status, "stop": "Halting"}.get(report.phase, status),
         ]
 
 

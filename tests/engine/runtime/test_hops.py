@@ -141,6 +141,10 @@ class TestPartitions:
         steps = (dummy("First", partitioning=self.on("two")), dummy("Out", partitioning=self.on("two", "other")))
         assert by_copy(pipeline(*numbers(4), *steps), "Out", home=home) == [[2, 4], [1, 3]]
 
+    def test_a_partition_deals_its_rows_to_all_the_copies_of_a_transform_without_partitions(self, home):
+        steps = (dummy("First", partitioning=self.on("two")), dummy("Out", copies=2))
+        assert [*map(sorted, by_copy(pipeline(*numbers(4), *steps), "Out", home=home))] == [[1, 2], [3, 4]]
+
     def test_each_copy_knows_its_partition(self, home):
         source = variables("Internal.Transform.Partition.ID", "Internal.Transform.Partition.Number")
         outcome = run(pipeline({**source, "partitioning": self.on("two")}), home=home)

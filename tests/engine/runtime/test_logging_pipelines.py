@@ -74,11 +74,17 @@ def test_a_failing_log_fails_the_run_only_if_asked_to(tmp_path, at_start, fails_
 
 
 def test_a_long_run_is_reported_at_intervals_and_when_it_is_stopped(tmp_path):
-    add_log(tmp_path, "pipeline", ["loggingPhase"], executingPeriodically=True, intervalInSeconds="1")
+    add_log(tmp_path, "pipeline", ["loggingPhase", "pipelineStatusDescription"], executingPeriodically=True, intervalInSeconds="1")
     endless = transform("In", "RowGenerator", never_ending=True, interval_in_ms=1000)
     outcome = prepare(pipeline(endless), home=tmp_path)
     outcome.execution.start()
-    wait_until(lambda: "interval" in reported(outcome))
+    wait_until(lambda: "interval Running" in reported(outcome))
     outcome.execution.stop()
     outcome.execution.wait(10)
-    assert list(dict.fromkeys(reported(outcome))) == ["start", "interval", "stop", "end"]
+    assert list(dict.fromkeys(reported(outcome)))[1:] == ["interval Running", "stop Halting", "end Finished"]
+
+
+def test_a_pipeline_that_cannot_open_is_not_reported_as_stopped(tmp_path):
+    add_log(tmp_path, "pipeline", ["loggingPhase"])
+    outcome = run(pipeline(transform("In", "RowGenerator", limit="many")), home=tmp_path, succeeds=False)
+    assert reported(outcome) == ["start", "end"]
