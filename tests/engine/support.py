@@ -40,6 +40,14 @@ action = transform
 START = action("Start", "SPECIAL")
 
 
+def dummy(name, **options):
+    return transform(name, "Dummy", **options)
+
+
+OUT = dummy("Out")
+FROM_RESULT, TO_RESULT = transform("From", "RowsFromResult"), transform("To", "RowsToResult")
+
+
 def grid(name, fields, rows):
     """A Data grid. A field is "name", "name:Type", "name:Type:mask" or a dict of tags."""
     declared = [

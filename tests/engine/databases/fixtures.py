@@ -61,6 +61,10 @@ def step(name, type, /, **options):
     return support.transform(name, type, **{"connection": "db", **options})
 
 
+def id_rows(ids, type="Integer"):
+    return support.grid("Rows", [f"id:{type}"], [[id] for id in ids])
+
+
 def table_input(sql, **options):
     return step("Read", "TableInput", sql=sql, **options)
 

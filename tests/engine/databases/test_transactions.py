@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.engine.databases.fixtures import step, table_input
-from tests.engine.support import START, action, grid, pipeline, prepare, save_metadata, transform, wait_until, workflow
+from tests.engine.databases.fixtures import id_rows, step, table_input
+from tests.engine.support import START, action, pipeline, prepare, save_metadata, transform, wait_until, workflow
 
 ENDLESS = {
     "POSTGRESQL": "SELECT pg_sleep(600)",
@@ -22,9 +22,7 @@ def make_transactional(database):
 
 
 def load(*ids, **options):
-    return grid("Rows", ["id:Integer"], [[id] for id in ids]), step(
-        "Write", "TableOutput", table="t", commit=1, **options
-    )
+    return id_rows(ids), step("Write", "TableOutput", table="t", commit=1, **options)
 
 
 def test_a_transactional_pipeline_commits_only_if_it_succeeds(any_db):

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from engine.definitions.parsing import parse_definition
 from engine.errors import DefinitionError, HopError
 from engine.runtime.refusals import obstacles
-from tests.engine.support import START, action, grid, pipeline, run, transform, workflow
+from tests.engine.support import OUT, START, action, grid, pipeline, run, workflow
 
-CITIES = pipeline(grid("Cities", ["name"], [["São Paulo"]]), transform("Out", "Dummy"))
+CITIES = pipeline(grid("Cities", ["name"], [["São Paulo"]]), OUT)
 
 
 @pytest.mark.parametrize(
@@ -61,12 +61,6 @@ def test_the_earliest_dummy_action_is_not_taken_for_start():
     definition = parse_definition(workflow(action("Idle", "SPECIAL", dummy=True), START).encode())
     assert definition.start().name == "Start"
     assert definition.action("idle").type == "DUMMY"
-
-
-def test_a_transform_runs_unless_all_its_hops_are_disabled():
-    steps = [transform(name, "Dummy") for name in "abcd"]
-    definition = parse_definition(pipeline(*steps, hops=[("a", "b"), ("b", "c", False)]).encode())
-    assert [step.name for step in definition.steps_that_run()] == ["a", "b", "d"]
 
 
 @settings(max_examples=150, deadline=None)

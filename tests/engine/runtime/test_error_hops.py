@@ -1,6 +1,6 @@
 import pytest
 
-from tests.engine.support import grid, pipeline, run, transform
+from tests.engine.support import dummy, grid, pipeline, run, transform
 
 
 def converting(texts, *, hop_enabled=True, **handling):
@@ -8,7 +8,7 @@ def converting(texts, *, hop_enabled=True, **handling):
     steps = (
         grid("In", ["a"], [[text] for text in texts]),
         to_integer,
-        *(transform(n, "Dummy") for n in ("Good", "Bad")),
+        *(dummy(n) for n in ("Good", "Bad")),
     )
     return pipeline(
         *steps,

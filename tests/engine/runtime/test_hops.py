@@ -2,11 +2,7 @@ import pytest
 
 from engine.errors import DefinitionError, HopError, UnsupportedError
 from engine.values.batch import BATCH_ROWS
-from tests.engine.support import grid, numbers, pipeline, prepare, run, save_metadata, transform, variables
-
-
-def dummy(name, **options):
-    return transform(name, "Dummy", **options)
+from tests.engine.support import dummy, grid, numbers, pipeline, prepare, run, save_metadata, transform, variables
 
 
 def values(outcome, name):
@@ -92,14 +88,6 @@ def test_a_layout_travels_without_rows():
     assert run(pipeline(grid("In", ["a", "b:Integer"], []), dummy("A"), dummy("B"))).names("B") == ["a", "b"]
 
 
-def test_rows_for_a_target_stream_bypass_the_other_hops():
-    condition = {"leftvalue": "n", "function": "=", "value": {"name": "c", "type": "Integer", "text": 2}}
-    choose = transform("If", "FilterRows", send_true_to="Yes", send_false_to="No", compare={"condition": condition})
-    hops = [("Numbers rows", "Numbers"), ("Numbers", "If"), ("If", "No"), ("If", "Yes")]
-    outcome = run(pipeline(*numbers(3), choose, dummy("Yes"), dummy("No"), hops=hops))
-    assert (values(outcome, "Yes"), values(outcome, "No")) == ([2], [1, 3])
-
-
 def test_hops_that_form_a_loop_are_refused():
     with pytest.raises(DefinitionError, match="its hops form a loop"):
         prepare(pipeline(dummy("A"), dummy("B"), hops=[("A", "B"), ("B", "A")]))
@@ -165,5 +153,5 @@ class TestPartitions:
 def test_a_target_stream_gives_each_row_once_to_the_first_copy(distribute):
     condition = {"condition": {"leftvalue": "n", "function": "IS NOT NULL"}}
     keep = transform("Keep", "FilterRows", compare=condition, send_true_to="Out", distribute=distribute)
-    outcome = run(pipeline(*numbers(3), keep, transform("Out", "Dummy", copies=2)))
+    outcome = run(pipeline(*numbers(3), keep, dummy("Out", copies=2)))
     assert [outcome.copy("Out", number).counters.read for number in (0, 1)] == [3, 0]

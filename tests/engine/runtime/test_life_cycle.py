@@ -10,9 +10,8 @@ from engine.runtime.exchange import OVERFLOW_ROWS
 from engine.runtime.sniffing import Sniffer
 from engine.values.batch import BATCH_ROWS, Batch
 from engine.values.field import Field, Layout
-from tests.engine.support import grid, numbers, pipeline, prepare, run, transform, wait_until
+from tests.engine.support import OUT, dummy, grid, numbers, pipeline, prepare, run, transform, wait_until
 
-OUT = transform("Out", "Dummy")
 ENDLESS = pipeline(transform("In", "RowGenerator", never_ending=True, interval_in_ms=1, row_time_field="at"), OUT)
 
 
@@ -70,15 +69,6 @@ def test_a_failure_to_initialise_ends_the_run_before_a_row_moves():
     assert outcome.result.lines.written == 0
 
 
-def test_delayed_rows_are_seen_one_by_one():
-    outcome = prepare(pipeline(*numbers(3), transform("Slow", "Delay", timeout=300, scaletime="milliseconds"), OUT))
-    outcome.execution.start()
-    wait_until(lambda: outcome.written["Out"])
-    assert outcome.written["Out"][0].rows() == [(1,)]
-    outcome.execution.stop()
-    outcome.execution.wait(10)
-
-
 def test_a_slow_reader_holds_the_writer_back():
     outcome = prepare(pipeline(transform("In", "RowGenerator", limit=100 * BATCH_ROWS), OUT))
     go_on = threading.Event()
@@ -94,7 +84,7 @@ def test_a_stream_that_splits_and_rejoins_finishes_with_its_surplus_on_disk():
     count = 3 * OVERFLOW_ROWS
     wait = transform("Wait", "BlockUntilTransformsFinish", transforms={"transform": {"name": "Side"}})
     hops = [("Numbers rows", "Numbers"), ("Numbers", "Wait"), ("Numbers", "Side")]
-    outcome = run(pipeline(*numbers(count, distribute=False), wait, transform("Side", "Dummy"), hops=hops))
+    outcome = run(pipeline(*numbers(count, distribute=False), wait, dummy("Side"), hops=hops))
     assert outcome.batch("Wait").values("n") == list(range(1, count + 1))
     assert outcome.copy("Wait").incoming["numbers"][0].spill
 

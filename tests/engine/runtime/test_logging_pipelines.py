@@ -74,7 +74,13 @@ def test_a_failing_log_fails_the_run_only_if_asked_to(tmp_path, at_start, fails_
 
 
 def test_a_long_run_is_reported_at_intervals_and_when_it_is_stopped(tmp_path):
-    add_log(tmp_path, "pipeline", ["loggingPhase", "pipelineStatusDescription"], executingPeriodically=True, intervalInSeconds="1")
+    add_log(
+        tmp_path,
+        "pipeline",
+        ["loggingPhase", "pipelineStatusDescription"],
+        executingPeriodically=True,
+        intervalInSeconds="1",
+    )
     endless = transform("In", "RowGenerator", never_ending=True, interval_in_ms=1000)
     outcome = prepare(pipeline(endless), home=tmp_path)
     outcome.execution.start()

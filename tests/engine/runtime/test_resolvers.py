@@ -6,6 +6,7 @@ from engine.definitions.project import load_project, project_at
 from engine.errors import UnsupportedError
 from engine.locations import LocalLocation
 from tests.engine.support import (
+    OUT,
     START,
     action,
     pipeline,
@@ -18,8 +19,6 @@ from tests.engine.support import (
     variables,
     workflow,
 )
-
-OUT = transform("Out", "Dummy")
 
 
 def save_resolver(home, name, kind, **options):

@@ -44,7 +44,9 @@ def test_a_script_can_be_sent_as_one_statement(request, kind, sql):
 
 def test_every_connection_is_checked(sqlite):
     def check(*names, **wait):
-        return action("Check", "CHECK_DB_CONNECTIONS", connections={"connection": [{"name": name, **wait} for name in names]})
+        return action(
+            "Check", "CHECK_DB_CONNECTIONS", connections={"connection": [{"name": name, **wait} for name in names]}
+        )
 
     sqlite.configure(name="broken", databaseName=str(sqlite.home / "no" / "folder.db"))
     sqlite.act(check("db", waitfor=1, waittime="Milliseconds"))

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.engine.support import START, action, grid, pipeline, run, save, save_metadata, transform, workflow
+from tests.engine.support import START, action, dummy, grid, pipeline, run, save, save_metadata, transform, workflow
 from tests.servers.sftp import PASSWORD, USER, sftp_server, user_key
 
 
@@ -36,7 +36,12 @@ def test_a_script_sees_how_many_files_a_nested_workflow_fetched(site, tmp_path):
     fill(site.remote, "a.csv", "b.csv")
     inner = workflow(START, action("Get", "SFTP", targetdirectory=site.local, **site.login))
     call = action("Inner", "WORKFLOW", filename=save(tmp_path, "inner.hwf", inner))
-    outcome = run(workflow(START, call, action("Two", "EVAL", script="files_retrieved * previous_result.getNrFilesRetrieved() == 4")), home=tmp_path)
+    outcome = run(
+        workflow(
+            START, call, action("Two", "EVAL", script="files_retrieved * previous_result.getNrFilesRetrieved() == 4")
+        ),
+        home=tmp_path,
+    )
     assert outcome.result.files_retrieved == 2
 
 
@@ -81,7 +86,7 @@ def put_rows(site, home, rows, **options):
     save_metadata(home, "sftp-connection", "site", **site.login)
     fields = {"sourceFileFieldName": "source", "remoteDirectoryFieldName": "folder", "remoteFilenameFieldName": "name"}
     put = transform("Put", "SFTPPut", connection="site", destinationfolderFieldName="done", **fields, **options)
-    steps = grid("In", ["source", "folder", "name", "done"], rows), put, transform("Bad", "Dummy")
+    steps = grid("In", ["source", "folder", "name", "done"], rows), put, dummy("Bad")
     return run(pipeline(*steps, errors=[("Put", "Bad")]), home=home)
 
 

@@ -3,7 +3,9 @@ import time
 import pytest
 
 from tests.engine.support import (
+    FROM_RESULT,
     START,
+    TO_RESULT,
     action,
     assign,
     grid,
@@ -18,8 +20,6 @@ from tests.engine.support import (
     workflow,
 )
 
-FROM_RESULT = transform("From", "RowsFromResult")
-TO_RESULT = transform("To", "RowsToResult")
 TWO_ROWS = pipeline(grid("In", ["a"], [["x"], ["y"]]), TO_RESULT)
 
 

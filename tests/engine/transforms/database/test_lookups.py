@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.engine.databases.fixtures import step
+from tests.engine.databases.fixtures import id_rows, step
 from tests.engine.support import grid
 
 KEY = {"name": "id", "field": "id", "condition": "="}
@@ -22,10 +22,6 @@ def filled(any_db):
     return fill(any_db)
 
 
-def ids(*values, type="Integer"):
-    return grid("Rows", [f"id:{type}"], [[value] for value in values])
-
-
 def lookup(cache=None, *, key=KEY, value=None, **options):
     value = value or {"name": "label", "rename": "found", "default": "?", "type": "String", "trim_type": "both"}
     return step("Find", "DBLookup", lookup={"table": "t", "key": key, "value": value, **options}, **(cache or {}))
@@ -33,7 +29,7 @@ def lookup(cache=None, *, key=KEY, value=None, **options):
 
 @pytest.mark.parametrize("cache", CACHES)
 def test_a_cache_changes_nothing_about_order_nulls_and_defaults(filled, cache):
-    outcome = filled.run(ids(2, 1, None, 9, 2), lookup(cache, orderby="n DESC"))
+    outcome = filled.run(id_rows([2, 1, None, 9, 2]), lookup(cache, orderby="n DESC"))
     assert outcome.rows("Find") == [(2, "deux"), (1, "one"), (None, "?"), (9, "?"), (2, "deux")]
     assert outcome.copy("Find").counters.input == (2 if cache else 3)
 
@@ -45,8 +41,8 @@ def test_many_keys_at_once_get_what_each_gets_alone(request, condition, kind, re
     fill(database).sql("DELETE FROM t WHERE n = 21" if not repeated else "SELECT 1")
     find = lookup(key={**KEY, "condition": condition}, orderby="n DESC")
     few = [None, 0, 1, 2, 3]
-    alone = database.run(ids(*few), find).rows("Find")
-    assert database.run(ids(*range(100, 298), *few), find).rows("Find")[-5:] == alone
+    alone = database.run(id_rows([*few]), find).rows("Find")
+    assert database.run(id_rows([*range(100, 298), *few]), find).rows("Find")[-5:] == alone
 
 
 def test_many_mysql_keys_at_once_keep_their_types(mariadb):
@@ -55,29 +51,29 @@ def test_many_mysql_keys_at_once_keep_their_types(mariadb):
         "INSERT INTO t VALUES (1, 0, 1, 0.1, 2024, '01:02:03', 1.5, 'x')",
     )
     find = lookup(value=[{"name": name} for name in "abcdefg"])
-    assert mariadb.run(ids(*range(1, 50)), find).rows("Find")[0] == mariadb.run(ids(1), find).rows("Find")[0]
+    assert mariadb.run(id_rows(range(1, 50)), find).rows("Find")[0] == mariadb.run(id_rows([1]), find).rows("Find")[0]
 
 
 def test_the_order_may_end_with_a_limit_of_its_own(postgresql):
-    outcome = fill(postgresql).run(ids(*range(2, 50)), lookup(orderby="n DESC limit 1", fail_on_multiple=True))
+    outcome = fill(postgresql).run(id_rows(range(2, 50)), lookup(orderby="n DESC limit 1", fail_on_multiple=True))
     assert outcome.rows("Find")[:2] == [(2, "deux"), (3, "?")]
 
 
 def test_keys_and_results_are_converted(filled):
     values = [{"name": "n", "type": "String"}, {"name": "n", "rename": "same"}]
-    assert filled.run(ids("1", type="String"), lookup(value=values)).rows("Find") == [("1", "10", 10)]
+    assert filled.run(id_rows(["1"], "String"), lookup(value=values)).rows("Find") == [("1", "10", 10)]
 
 
 def test_misses_and_several_matches_can_be_dropped_or_refused(sqlite):
     fill(sqlite)
-    assert sqlite.run(ids(9, 1), lookup(eat_row_on_failure=True)).rows("Find") == [(1, "one")]
-    outcome = sqlite.run_with_error_hop(ids(9, 1, 2), lookup(fail_on_multiple=True))
+    assert sqlite.run(id_rows([9, 1]), lookup(eat_row_on_failure=True)).rows("Find") == [(1, "one")]
+    outcome = sqlite.run_with_error_hop(id_rows([9, 1, 2]), lookup(fail_on_multiple=True))
     assert outcome.rows("Good") == [(1, "one")]
     assert [(row[0], row[-1]) for row in outcome.rows("Bad")] == [(9, "DBL001"), (2, "DBLOOKUPD001")]
 
 
 def test_an_unknown_key_column_is_named(sqlite):
-    outcome = fill(sqlite).run(ids(1), lookup(key={**KEY, "field": "code"}), succeeds=False)
+    outcome = fill(sqlite).run(id_rows([1]), lookup(key={**KEY, "field": "code"}), succeeds=False)
     assert "t has no column 'code'. It has: id, label, n" in outcome.result.reason
 
 
@@ -87,17 +83,17 @@ def join(**options):
 
 
 def test_a_join_gives_every_match_up_to_its_limit(filled):
-    assert filled.run(ids(2, 9, 1), join()).rows("Join") == [(2, 20), (2, 21), (1, 10)]
-    outcome = filled.run(ids(2, 9, 2), join(rowlimit=1, outer_join=True, cache=True))
+    assert filled.run(id_rows([2, 9, 1]), join()).rows("Join") == [(2, 20), (2, 21), (1, 10)]
+    outcome = filled.run(id_rows([2, 9, 2]), join(rowlimit=1, outer_join=True, cache=True))
     assert (outcome.rows("Join"), outcome.copy("Join").counters.input) == ([(2, 20), (9, None), (2, 20)], 1)
 
 
 def test_a_join_gives_an_aggregate_its_type(filled):
-    assert filled.run(ids(2), join(sql="SELECT max(n) AS most FROM t WHERE id = ?")).rows("Join") == [(2, 21)]
+    assert filled.run(id_rows([2]), join(sql="SELECT max(n) AS most FROM t WHERE id = ?")).rows("Join") == [(2, 21)]
 
 
 def test_a_join_sends_a_failing_row_down_the_error_hop(postgresql):
-    outcome = postgresql.run_with_error_hop(ids(0, 2), join(sql="SELECT 10 / ? AS n"))
+    outcome = postgresql.run_with_error_hop(id_rows([0, 2]), join(sql="SELECT 10 / ? AS n"))
     assert (outcome.rows("Good"), outcome.rows("Bad")[0][-1]) == ([(2, 5)], "DBJOIN001")
 
 

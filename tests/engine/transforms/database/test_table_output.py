@@ -1,16 +1,12 @@
 import pytest
 
-from tests.engine.databases.fixtures import step, table_input
+from tests.engine.databases.fixtures import id_rows, step, table_input
 from tests.engine.support import grid
 
 TRIGGER = """
     CREATE FUNCTION nothing() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NEW; END';
     CREATE TRIGGER one_by_one BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION nothing()
 """
-
-
-def numbers(ids):
-    return grid("Rows", ["id:Integer"], [[id] for id in ids])
 
 
 def output(**options):
@@ -33,27 +29,27 @@ def test_listed_fields_replace_the_rows_of_a_truncated_table(any_db):
 @pytest.mark.parametrize(("only_with_rows", "left"), [(False, []), (True, [9])])
 def test_no_rows_truncate_unless_told_not_to(sqlite, only_with_rows, left):
     sqlite.sql("CREATE TABLE t (id int)", "INSERT INTO t VALUES (9)")
-    sqlite.run(numbers([]), output(truncate=True, only_when_have_rows=only_with_rows))
+    sqlite.run(id_rows([]), output(truncate=True, only_when_have_rows=only_with_rows))
     assert ids_in(sqlite) == left
 
 
 @pytest.mark.parametrize("use_batch", [True, False])
 def test_a_failure_keeps_exactly_the_earlier_commits(any_db, use_batch):
     any_db.sql("CREATE TABLE t (id int PRIMARY KEY)")
-    any_db.run(numbers([*range(230), 5, *range(230, 400)]), output(commit=50, use_batch=use_batch), succeeds=False)
+    any_db.run(id_rows([*range(230), 5, *range(230, 400)]), output(commit=50, use_batch=use_batch), succeeds=False)
     assert ids_in(any_db) == list(range(200))
 
 
 def test_a_failure_before_the_first_commit_undoes_the_truncation(postgresql):
     postgresql.sql("CREATE TABLE t (id int PRIMARY KEY)", "INSERT INTO t VALUES (99)")
-    outcome = postgresql.run(numbers([*range(60), 5]), output(truncate=True), succeeds=False)
+    outcome = postgresql.run(id_rows([*range(60), 5]), output(truncate=True), succeeds=False)
     assert "Key (id)=(5) already exists" in outcome.result.reason
     assert ids_in(postgresql) == [99]
 
 
 def test_the_error_hop_takes_only_the_bad_rows(any_db):
     any_db.sql("CREATE TABLE t (id int PRIMARY KEY)")
-    outcome = any_db.run_with_error_hop(numbers([1, 2, 1, 3]), output())
+    outcome = any_db.run_with_error_hop(id_rows([1, 2, 1, 3]), output())
     assert (ids_in(any_db), outcome.rows("Good")) == ([1, 2, 3], [(1,), (2,), (3,)])
     assert [(row[0], row[-1]) for row in outcome.rows("Bad")] == [(1, "TOP001")]
 
@@ -63,7 +59,7 @@ def test_the_error_hop_takes_only_the_bad_rows(any_db):
 def test_bad_rows_among_many_are_found_with_or_without_copy(postgresql, extra, limit):
     postgresql.sql("CREATE TABLE t (id int PRIMARY KEY CHECK (id % 97 <> 96))", extra)
     limits = {"max_errors": limit}
-    outcome = postgresql.run_with_error_hop(numbers(range(600)), output(commit=70), limits=limits, succeeds=not limit)
+    outcome = postgresql.run_with_error_hop(id_rows(range(600)), output(commit=70), limits=limits, succeeds=not limit)
     good = [id for id in range(600) if id % 97 != 96]
     assert ids_in(postgresql) == (good[:350] if limit else good)
     assert outcome.copy("Write").counters.rejected == (4 if limit else 6)
@@ -71,7 +67,7 @@ def test_bad_rows_among_many_are_found_with_or_without_copy(postgresql, extra, l
 
 def test_generated_ids_have_gaps_only_for_rejected_rows(postgresql):
     postgresql.sql("CREATE TABLE t (n serial, id int CHECK (id <> 50))")
-    postgresql.run_with_error_hop(numbers(range(1, 101)), output())
+    postgresql.run_with_error_hop(id_rows(range(1, 101)), output())
     assert postgresql.sql("SELECT count(*) FROM t WHERE n = id") == [(99,)]
 
 
@@ -83,7 +79,7 @@ def test_a_trigger_and_a_self_reference_see_one_row_at_a_time(postgresql):
         "CREATE TRIGGER f AFTER INSERT ON t FOR EACH ROW EXECUTE FUNCTION f()",
         "CREATE TABLE tree (id int PRIMARY KEY, parent int REFERENCES tree)",
     )
-    postgresql.run(numbers(range(50)), output())
+    postgresql.run(id_rows(range(50)), output())
     assert postgresql.sql("SELECT count(DISTINCT n) FROM seen") == [(50,)]
     children_first = table_input("SELECT n AS id, 50 AS parent FROM generate_series(1, 50) n")
     postgresql.run(children_first, output(table="tree"), succeeds=False)
@@ -91,14 +87,14 @@ def test_a_trigger_and_a_self_reference_see_one_row_at_a_time(postgresql):
 
 def test_ignored_errors_lose_no_other_row(any_db):
     any_db.sql("CREATE TABLE t (id int PRIMARY KEY)")
-    outcome = any_db.run(numbers([1, 1, 2]), output(ignore_errors=True, use_batch=False))
+    outcome = any_db.run(id_rows([1, 1, 2]), output(ignore_errors=True, use_batch=False))
     assert (ids_in(any_db), len(outcome.rows("Write"))) == ([1, 2], 3)
 
 
 def test_in_batch_mode_rows_move_on_only_once_committed(postgresql):
     postgresql.sql("CREATE TABLE t (id int PRIMARY KEY); CREATE TABLE child (id int REFERENCES t)")
     child = step("Child", "TableOutput", table="child", commit=1)
-    postgresql.run(numbers(range(130)), output(commit=50), child)
+    postgresql.run(id_rows(range(130)), output(commit=50), child)
     assert ids_in(postgresql, "child") == list(range(130))
 
 
@@ -115,7 +111,7 @@ def test_commits_fall_in_the_same_places_over_many_batches(postgresql, commit):
 def test_generated_keys_are_returned(any_db):
     key = {"SQLITE": "integer PRIMARY KEY", "DuckDB": "int DEFAULT nextval('s')"}.get(any_db.type, "serial")
     any_db.sql(*["CREATE SEQUENCE s"] * (any_db.type == "DuckDB"), f"CREATE TABLE t (n {key}, id int)")
-    assert any_db.run(numbers([7, 8]), output(return_keys=True, return_field="n")).rows("Write") == [(7, 1), (8, 2)]
+    assert any_db.run(id_rows([7, 8]), output(return_keys=True, return_field="n")).rows("Write") == [(7, 1), (8, 2)]
 
 
 @pytest.mark.parametrize("count", [1, 30])
@@ -135,7 +131,7 @@ def test_a_date_picks_the_partition(sqlite):
 
 def test_copies_truncate_once_and_lose_no_row(postgresql):
     postgresql.sql("CREATE TABLE t (id int)", "INSERT INTO t VALUES (-1)")
-    postgresql.run(numbers(range(200)), output(truncate=True, copies=3, commit=10))
+    postgresql.run(id_rows(range(200)), output(truncate=True, copies=3, commit=10))
     assert ids_in(postgresql) == list(range(200))
 
 

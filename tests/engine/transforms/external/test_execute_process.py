@@ -1,7 +1,7 @@
 import pytest
 
 from engine.transforms.external.execute_process import split_command
-from tests.engine.support import grid, pipeline, run, transform
+from tests.engine.support import dummy, grid, pipeline, run, transform
 
 FIELDS = {"processfield": "cmd", "resultfieldname": "out", "errorfieldname": "err", "exitvaluefieldname": "status"}
 
@@ -37,6 +37,6 @@ def test_arguments_in_fields_stay_one_argument_each():
 
 def test_a_failed_process_can_go_down_the_error_hop():
     source = grid("In", ["cmd"], [["sh -c 'echo no >&2; exit 2'"], ["true"]])
-    steps = source, execute(failwhennotsuccess=True), transform("Bad", "Dummy")
+    steps = source, execute(failwhennotsuccess=True), dummy("Bad")
     outcome = run(pipeline(*steps, errors=[("Run", "Bad")]))
     assert [row[2:] for row in outcome.rows("Bad")] == [("'sh' ended with exit status 2: no", "ExecProcess001")]

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.engine.support import grid, pipeline, run, transform
+from tests.engine.support import dummy, grid, pipeline, run, transform
 from tests.servers.smtp import PASSWORD, USER
 
 
@@ -27,7 +27,7 @@ def test_each_row_is_a_mail_and_its_text_cannot_add_a_header(smtp):
 
 @pytest.mark.parametrize("address", ["a@x.org nobody@x.org", "a@x.org\nBcc: b@x.org", "a@x.org>", "a@", None])
 def test_a_bad_address_goes_down_the_error_hop_and_nobody_gets_the_mail(smtp, address):
-    outcome = send(smtp, [address, "Hi", None], bad=[transform("Bad", "Dummy")])
+    outcome = send(smtp, [address, "Hi", None], bad=[dummy("Bad")])
     assert ([row[-1] for row in outcome.rows("Bad")], smtp.mail) == (["MAIL001"], [])
 
 

@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from tests.engine.support import grid, pipeline, prepare, run, save_metadata, transform, wait_until
+from tests.engine.support import dummy, grid, pipeline, prepare, run, save_metadata, transform, wait_until
 from tests.servers.certificates import STORE_PASSWORD
 from tests.servers.web import answer, web_server
 
@@ -74,7 +74,7 @@ def test_binary_content_is_left_as_it_is(web):
 
 def test_a_bad_url_goes_down_the_error_hop_without_its_secrets(web):
     rows = [[f"{web.url}/a b?key=secret"], ["ftp://u:secret@127.0.0.1/"], [None], [web.url]]
-    steps = grid("In", ["url"], rows), rest(urlInField=True, urlField="url"), transform("Bad", "Dummy")
+    steps = grid("In", ["url"], rows), rest(urlInField=True, urlField="url"), dummy("Bad")
     bad = run(pipeline(*steps, errors=[("Rest", "Bad")])).rows("Bad")
     assert "unescaped ' '" in bad[0][2]
     assert [row[2] for row in bad[1:]] == ["'ftp://127.0.0.1/' is not an http:// or https:// URL", "The URL is empty"]

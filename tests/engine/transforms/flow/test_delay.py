@@ -1,11 +1,11 @@
 import time
 
-from tests.engine.support import grid, pipeline, prepare, run, transform
+from tests.engine.support import dummy, grid, pipeline, prepare, run, transform
 
 
 def test_rows_reach_the_next_transform_one_by_one():
     delay = transform("Delay", "Delay", timeout=150, scaletime="milliseconds")
-    outcome = run(pipeline(grid("Grid", ["n:Integer"], [(1,), (2,), (3,)]), delay, transform("End", "Dummy")))
+    outcome = run(pipeline(grid("Grid", ["n:Integer"], [(1,), (2,), (3,)]), delay, dummy("End")))
     assert [batch.rows() for batch in outcome.written["End"]] == [[(1,)], [(2,)], [(3,)]]
 
 

@@ -1,8 +1,11 @@
 import pytest
 
 from tests.engine.support import (
+    FROM_RESULT,
     START,
+    TO_RESULT,
     action,
+    dummy,
     grid,
     pipeline,
     prepare,
@@ -16,7 +19,6 @@ from tests.engine.support import (
 )
 
 ROWS = grid("In", ["k", "n:Integer", "b:Boolean"], [["a", 1, "Y"], ["a", 2, "Y"], [None, 3, "N"], ["b", 4, "Y"]])
-FROM_RESULT, TO_RESULT = transform("From", "RowsFromResult"), transform("To", "RowsToResult")
 TARGETS = {
     "execution_result_target_transform": "Outcomes",
     "result_rows_target_transform": "Rows",
@@ -33,7 +35,7 @@ def executing(kind, source=ROWS, **options):
     }
     executor = transform("Run", f"{kind}Executor", **TARGETS, **fields, **options)
     hops = [("In", "Run"), *(("Run", name) for name in TARGETS.values())]
-    return pipeline(source, executor, *(transform(name, "Dummy") for name in TARGETS.values()), hops=hops)
+    return pipeline(source, executor, *(dummy(name) for name in TARGETS.values()), hops=hops)
 
 
 class TestPipelineExecutor:

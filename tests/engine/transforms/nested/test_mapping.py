@@ -1,9 +1,7 @@
 import pytest
 
 from engine.values.batch import BATCH_ROWS
-from tests.engine.support import grid, numbers, pipeline, prepare, run, save, transform, variables, wait_until
-
-OUT = transform("Out", "Dummy")
+from tests.engine.support import OUT, grid, numbers, pipeline, prepare, run, save, transform, variables, wait_until
 
 
 def mapping(home, *inner, **mappings):

@@ -6,9 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.engine.support import grid, pipeline, run, save, transform, xml
+from tests.engine.support import OUT, dummy, grid, pipeline, run, save, transform, xml
 
-OUT = transform("Out", "Dummy")
 COLUMNS = grid("Columns", ["name", "type"], [["a", "String"], ["b", "Integer"]])
 
 
@@ -112,7 +111,7 @@ def test_the_keys_of_newer_versions_of_hop_are_known_too(tmp_path):
 
 
 def test_it_takes_over_the_counts_of_the_template(tmp_path):
-    template = [transform("Rows", "RowGenerator"), transform("Last", "Dummy")]
+    template = [transform("Rows", "RowGenerator"), dummy("Last")]
     lines = run(pipeline(injecting(tmp_path, template, mapping("Rows", "limit", "7"))), home=tmp_path).result.lines
     assert (lines.read, lines.written) == (7, 7)
 

@@ -2,11 +2,11 @@ import pytest
 
 from engine.errors import UnsupportedError
 from engine.values.batch import BATCH_ROWS
-from tests.engine.support import grid, numbers, pipeline, run, save, transform
+from tests.engine.support import dummy, grid, numbers, pipeline, run, save, transform
 
 
 def dummies(*names):
-    return [transform(name, "Dummy") for name in names]
+    return [dummy(name) for name in names]
 
 
 def stream(source="", target="", main=False, renames=(), **tags):
