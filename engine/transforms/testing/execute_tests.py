@@ -1,10 +1,15 @@
 from collections.abc import Iterator
+from contextlib import suppress
 
+from engine.definitions.metadata import Metadata
 from engine.definitions.options import options
+from engine.definitions.pipeline import PipelineDefinition
+from engine.definitions.variables import Variables
 from engine.errors import HopError
+from engine.runtime.context import RunContext
 from engine.runtime.result import Result
 from engine.runtime.transform import Transform
-from engine.transforms.testing.trial import Report, run_test
+from engine.transforms.testing.trial import Report, run_test, tested_pipelines
 from engine.transforms.testing.unit_test import METADATA_KEY, UnitTest
 from engine.values.batch import Batch
 from engine.values.field import Field, Layout
@@ -25,6 +30,15 @@ class ExecuteTestsOptions:
 
 class ExecuteTests(Transform[ExecuteTestsOptions]):
     title = "Execute unit tests"
+
+    @classmethod
+    def derived_definitions(
+        cls, options: ExecuteTestsOptions, context: RunContext, variables: Variables
+    ) -> Iterator[PipelineDefinition]:
+        if not options.test_name_input_field:
+            # A test that cannot be read fails the transform when it runs.
+            with suppress(HopError):
+                yield from tested_pipelines(_tests_of(options.type_to_execute, context.metadata), context, variables)
 
     def open(self) -> None:
         chosen = self.options
@@ -50,8 +64,12 @@ class ExecuteTests(Transform[ExecuteTestsOptions]):
             for name in names:
                 self.metadata.require(METADATA_KEY, name)
             return names
-        wanted, names = self.options.type_to_execute, self.metadata.names(METADATA_KEY)
-        return [name for name in names if wanted in ("", self.metadata.load(METADATA_KEY, name, UnitTest).kind)]
+        return _tests_of(self.options.type_to_execute, self.metadata)
+
+
+def _tests_of(kind: str, metadata: Metadata) -> list[str]:
+    names = metadata.names(METADATA_KEY)
+    return [name for name in names if kind in ("", metadata.load(METADATA_KEY, name, UnitTest).kind)]
 
 
 def _rows(test: str, report: Report) -> Iterator[Row]:
@@ -59,6 +77,10 @@ def _rows(test: str, report: Report) -> Iterator[Row]:
     for attachment, lines in report.comparisons:
         where = report.pipeline, test, attachment.data_set, attachment.transform
         yield *where, bool(lines), "\n".join(lines) or "Test passed successfully against golden data set"
-    if report.failure or report.passed:
-        comment = report.failure or "Unit test was successfully executed."
-        yield report.pipeline, test, None, None, not report.passed, comment
+    whole = report.pipeline, test, None, None
+    if report.failure:
+        yield *whole, True, report.failure
+    elif not report.comparisons:
+        yield *whole, False, "No transform output result data found to validate against"
+    elif report.passed:
+        yield *whole, False, "Unit test was successfully executed."

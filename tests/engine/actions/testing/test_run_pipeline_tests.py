@@ -149,6 +149,7 @@ def test_the_transform_gives_rows_for_the_tests_of_a_type_or_for_those_that_it_i
     save_metadata(tmp_path, "unit-test", "good", golden_data_sets=golden, **unit)
     save_metadata(tmp_path, "unit-test", "unsorted", golden_data_sets=[{**golden[0], "field_order": []}], **unit)
     save_metadata(tmp_path, "unit-test", "lost", pipeline_filename="./lost.hpl")
+    save_metadata(tmp_path, "unit-test", "bare", pipeline_filename=save(tmp_path, "bare.hpl", pipeline(SOURCE)))
     (tmp_path / "datasets/Out.csv").write_text("key,amount\n,1\nb,2.5\n")
     names = {
         f"{each}_field": each
@@ -163,6 +164,13 @@ def test_the_transform_gives_rows_for_the_tests_of_a_type_or_for_those_that_it_i
     ]
     assert failed[:5] == ("tested", "unsorted", "Out", "Out", True)
     assert "x is [2.5] but should be [1.0]" in failed[5]
-    (lost,) = run(pipeline(grid("Names", ["test"], [["lost"]]), tests), home=tmp_path).rows("Tests")
+    lost, bare = run(pipeline(grid("Names", ["test"], [["lost"], ["bare"]]), tests), home=tmp_path).rows("Tests")
+    assert bare[4:] == (False, "No transform output result data found to validate against")
     assert lost[:5] == (None, "lost", None, None, True)
     assert "lost.hpl" in lost[5]
+
+
+def test_the_transform_is_refused_beforehand_if_one_of_its_tests_needs_java(tmp_path):
+    save_metadata(tmp_path, "unit-test", "unit", pipeline_filename=save(tmp_path, "tested.hpl", pipeline(SOURCE, OUT)))
+    with pytest.raises(UnsupportedError, match=r"tested\.hpl cannot run"):
+        prepare(pipeline(transform("Tests", "ExecuteTests")), home=tmp_path)
