@@ -40,9 +40,5 @@ def encoder_key(variables: Variables) -> bytes:
     raise HopError(f"The AES password encoder needs its key: set the variable {KEY} or {KEY_FILE}")
 
 
-def obscure_password(password: str) -> str:
-    return f"{_PREFIX}{int.from_bytes(password.encode(), signed=True) ^ _SEED:x}" if password else _PREFIX
-
-
 def _seed(variables: Mapping[str, str]) -> int:
     return int(variables.get("HOP_TWO_WAY_PASSWORD_ENCODER_SEED") or _SEED)

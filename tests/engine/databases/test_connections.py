@@ -6,12 +6,12 @@ from engine.databases.access import open_connection
 from engine.databases.checks import obstacle, try_connection
 from engine.databases.dialects import find_dialect
 from engine.databases.session import Session
-from engine.definitions.passwords import obscure_password
 from engine.definitions.project import load_project, project_at
 from engine.errors import HopError
 from engine.values.field import Field, Layout
 from engine.values.types import HopType
 from tests.engine.databases.fixtures import step
+from tests.engine.passwords import obscure_password
 from tests.engine.support import grid
 
 

@@ -5,9 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.definitions.document import Parameter
-from engine.definitions.passwords import obscure_password, reveal_password
+from engine.definitions.passwords import reveal_password
 from engine.definitions.variables import Variables
 from engine.errors import HopError
+from tests.engine.passwords import obscure_password
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,10 @@
 import pytest
 
 from engine.checking.files import Checker
-from engine.definitions.passwords import obscure_password
 from engine.definitions.project import load_project, project_at
 from engine.errors import UnsupportedError
 from engine.locations import LocalLocation
+from tests.engine.passwords import obscure_password
 from tests.engine.support import (
     OUT,
     START,

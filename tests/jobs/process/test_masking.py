@@ -1,9 +1,9 @@
 import pytest
 
-from engine.definitions.passwords import obscure_password
 from engine.definitions.variables import Variables
 from jobs.process.masking import MASK, Mask, names_a_secret
 from jobs.process.secrets import secrets_in
+from tests.engine.passwords import obscure_password
 
 
 def test_a_secret_is_masked_whole_escaped_or_line_by_line():

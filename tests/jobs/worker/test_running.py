@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from engine.definitions.passwords import obscure_password
 from jobs import limits
 from jobs.process.masking import MASK
+from tests.engine.passwords import obscure_password
 from tests.engine.support import START, action, grid, pipeline, save, save_metadata, transform, workflow
 from tests.jobs.service import eventually, is_alive
 
