@@ -1,5 +1,6 @@
 """A Hop project: its home, its variables in Hop's order of precedence, and its metadata."""
 
+import getpass
 import os
 import platform
 import re
@@ -183,5 +184,12 @@ def _java_properties() -> dict[str, str]:
         "path.separator": os.pathsep,
         "user.dir": os.getcwd(),
         "user.home": os.path.expanduser("~"),
-        "user.name": os.environ.get("USER") or os.environ.get("LOGNAME", ""),
+        "user.name": _user_name(),
     }
+
+
+def _user_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        return "?"  # As in Java, for a container's user that has only a number.

@@ -147,3 +147,9 @@ def test_an_export_has_the_objects_of_the_folders_and_those_added(tmp_path):
     metadata = load_project(project_at(tmp_path)).metadata
     metadata.add("neo4j-connection", {"name": "graph"})
     assert metadata.export() == {"neo4j-connection": [{"name": "graph"}], "rdbms": [{"name": "dwh"}]}
+
+
+def test_the_user_has_a_name_where_the_environment_gives_none(tmp_path, monkeypatch):
+    for name in ("LOGNAME", "USER", "LNAME", "USERNAME"):
+        monkeypatch.delenv(name, raising=False)
+    assert load_project(project_at(tmp_path)).variables["user.name"] == tmp_path.owner()
