@@ -10,6 +10,6 @@ def clean_up() -> None:
     retention.clean_up(timezone.now())
 
 
-@internal_task("Stop the remote runs that jobs left behind", seconds=5)
+@internal_task("Stop the remote runs that jobs left behind", seconds=10)
 def stop_remote_runs() -> None:
     stop_abandoned_runs(timezone.now())
