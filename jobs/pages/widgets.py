@@ -1,10 +1,11 @@
 """Form controls that Django does not have."""
 
+from html import escape
 from typing import Any
 
 from django import forms
 from django.forms.utils import flatatt
-from django.utils.html import format_html, format_html_join
+from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 
@@ -13,12 +14,13 @@ class LongSelect(forms.Select):
 
     def render(self, name: str, value: Any, attrs: dict[str, Any] | None = None, renderer: Any = None) -> SafeString:
         chosen = self.format_value(value)
-        options = ((key, " selected" if str(key) in chosen else "", label) for key, label in self.choices)
-        return format_html(
-            "<select{}>{}</select>",
-            flatatt({"name": name, **self.attrs, **(attrs or {})}),
-            format_html_join("", '<option value="{}"{}>{}</option>', options),
+        # A format_html for each would take a sixth of the Hop Jobs page's time.
+        options = "".join(
+            f'<option value="{escape(str(key))}"{" selected" * (str(key) in chosen)}>{escape(str(label))}</option>'
+            for key, label in self.choices
         )
+        attributes = flatatt({"name": name, **self.attrs, **(attrs or {})})
+        return format_html("<select{}>{}</select>", attributes, SafeString(options))
 
 
 class PairsWidget(forms.Widget):
