@@ -103,11 +103,13 @@ class Faults:
     @cuts_jobs_off
     def drain_a_worker(self):
         """One job ends within the time allowed, and one does not."""
-        with self._witness("failed") as worker, self._witness("completed"):
+        with self._witness("failed") as worker:
             name = self._setup.command_of(worker)
-            self._setup.commands[name].process.send_signal(signal.SIGTERM)
-            time.sleep(self._form.drain_seconds / 4)
-        self._setup.restart(name)
+            with self._witness("completed"):
+                self._setup.commands[name].process.send_signal(signal.SIGTERM)
+                time.sleep(self._form.drain_seconds / 4)
+            # Before asking how the other ended: `serve` takes its web server along.
+            self._setup.restart(name)
 
     def take_the_database_away(self):
         with self._witness("completed"), self._witness("completed"):
