@@ -32,6 +32,8 @@ class Faults:
         self.done = []
         # The status that each must have: jobs that were running when a certain fault came.
         self.witnesses = {}
+        # A job outlives its warm process, and is still its worker's to watch and to end.
+        self.jobs_without_a_parent = []
 
     def plan(self):
         quick = [self.kill_a_worker, self.kill_a_web_process, self.kill_beat, self.kill_a_job, self.kill_a_warm_process]
@@ -76,7 +78,9 @@ class Faults:
     @cuts_jobs_off
     def kill_a_warm_process(self):
         with self._witness("completed", "failed") as worker:
-            _warm_process(worker).kill()
+            warm = _warm_process(worker)
+            self.jobs_without_a_parent += [job for job in warm.children() if _runs_a_program(job)]
+            warm.kill()
 
     @cuts_jobs_off
     def kill_serve(self):
@@ -152,6 +156,11 @@ class Faults:
 
 def _warm_process(worker):
     return next(child for child in worker.children() if "jobs.process.warm" in " ".join(child.cmdline()))
+
+
+def _runs_a_program(process):
+    with suppress(psutil.NoSuchProcess):
+        return bool(process.children())
 
 
 def _job_processes(worker):

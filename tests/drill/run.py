@@ -59,7 +59,8 @@ def _exercise(setup, form, seed):
                     f"  after {workload.launched:5} jobs: {done.name} ({done.ended_at - done.began_at:.0f} s)",
                     flush=True,
                 )
-                orphans += _orphans(spare=setup.own_pids())
+                going_on = {job.pid for job in faults.jobs_without_a_parent if is_alive(job)}
+                orphans += _orphans(spare=setup.own_pids() | going_on)
             launching.result()
         except BaseException:
             client.give_up()
