@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 
 from jobs import limits
 from jobs.errors import Overloaded
-from jobs.models import ACTIVE, Job
+from jobs.models import Job
 from jobs.outages import OUTAGE, drop_connections
 from jobs.prepared import Prepared
 from jobs.queue.broadcast import broadcast
@@ -41,8 +41,14 @@ def room_to_wait() -> Iterator[None]:
 
 
 @Prepared
-def _still_active(job_id: int) -> QuerySet[Job, tuple[int]]:
-    return Job.objects.filter(pk=job_id, status__in=ACTIVE).order_by().values_list("id")
+def _with_id(job_id: int) -> QuerySet[Job]:
+    return Job.objects.filter(pk=job_id)
+
+
+def _as_stored(job: Job) -> Job:
+    if stored := _with_id.instance(job.pk):
+        return stored
+    raise Job.DoesNotExist
 
 
 def await_end(job: Job, seconds: float = math.inf) -> Job:
@@ -53,12 +59,11 @@ def await_end(job: Job, seconds: float = math.inf) -> Job:
             announced.clear()
             remaining = deadline - time.monotonic()
             try:
-                if remaining <= 0 or not _still_active.rows(job.pk):
-                    return Job.objects.get(pk=job.pk)
+                job = _as_stored(job)
             except OUTAGE:
                 drop_connections()  # The job outlasts an outage, and so does the wait for it.
-                if remaining <= 0:
-                    return job
+            if not job.is_active or remaining <= 0:
+                return job
             release_connection()
             announced.wait(min(remaining, _LOOK_SECONDS))
 
