@@ -13,7 +13,6 @@ from engine.definitions.variables import Variables
 from engine.runtime.participant import options_class
 from engine.runtime.plugin_ids import known_types
 from engine.runtime.registry import class_of
-from engine.values import settings
 from jobs.process.rehearsal import prepare_rehearsal
 
 # What most files use and what needs no further library. A job imports the rest for itself.
@@ -29,7 +28,6 @@ def preload() -> None:
         for plugin_id, place in known_types(role).items():
             if place.split(".")[2] in _COMMON_SUBJECTS:
                 _resolve_options(options_class(class_of(role, plugin_id)), set())
-    settings.configure({})
     for _ in range(_CALLS_TO_SETTLE):
         prepare_rehearsal()
     _answer_subclass_checks()
@@ -44,7 +42,7 @@ def _resolve_options(kind: Any, seen: set[Any]) -> None:
 
 
 def _answer_subclass_checks() -> None:
-    """The first check of a type writes to every subclass of the abstract class: some 400 pages for a job to copy."""
+    """The first check of a type writes to every subclass of the abstract class, whose pages a job would copy."""
     for abstract in (abc.Mapping, abc.Sequence, abc.Iterable, abc.Generator, io.IOBase, io.TextIOBase):
         for concrete in (str, int, bool, list, tuple, dict, GeneratorType, io.BytesIO, pl.Series, pl.Expr, Variables):
             issubclass(concrete, abstract)

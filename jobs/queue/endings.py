@@ -57,11 +57,11 @@ def await_end(job: Job, seconds: float = math.inf) -> Job:
     with _watching(job.pk) as announced:
         while True:
             announced.clear()
-            remaining = deadline - time.monotonic()
             try:
                 job = _as_stored(job)
             except OUTAGE:
                 drop_connections()  # The job outlasts an outage, and so does the wait for it.
+            remaining = deadline - time.monotonic()
             if not job.is_active or remaining <= 0:
                 return job
             release_connection()
