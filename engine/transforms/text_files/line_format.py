@@ -1,7 +1,7 @@
 """Turns rows into the lines that Text file output writes."""
 
 import io
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import polars as pl
 
@@ -12,6 +12,7 @@ from engine.values.batch import Batch
 from engine.values.convert import convert, printable
 from engine.values.field import Field, Layout, Trim
 from engine.values.java_text import java_text
+from engine.values.rowwise import FEW_ROWS
 from engine.values.text import fit, is_ascii, trim, utf16_length
 from engine.values.types import HopType
 
@@ -27,6 +28,7 @@ class LineFormat:
         self._line_end = _LINE_ENDS.get(options.line_format.lower(), "\n")
         self._forced = options.enclosure_forced and not options.file.padded
         self._may_enclose_numbers = any(char in "0123456789.-" for char in self._separator + self._enclosure)
+        self._needs_enclosing = [self._enclosure, self._separator or self._enclosure, "\r", "\n"]
         self._headers: dict[Layout, bytes] = {}
         self.encoding = Encoding(resolve(options.encoding))
 
@@ -51,17 +53,14 @@ class LineFormat:
     def header(self, layout: Layout) -> bytes:
         if layout not in self._headers:
             names = [field.name for field in self._listed] or layout.names
-            is_text = pl.Series([name in layout and layout[name].type is HopType.STRING for name in names])
-            cells = pl.Series(names, dtype=pl.String)
-            forced = self._enclosed(cells, self._options.enclosure_forced)
-            cells = forced.zip_with(is_text.cast(pl.Boolean), self._enclosed(cells, False))
-            self._headers[layout] = self.encoding.encode(self._separator.join(cells) + self._line_end)
+            texts = {name for name in names if name in layout and layout[name].type is HopType.STRING}
+            forced = [self._options.enclosure_forced and name in texts for name in names]
+            self._headers[layout] = self._line(names, forced)
         return self._headers[layout]
 
     def lines(self, batch: Batch) -> bytes:
         """`batch` has the layout from `described`."""
-        has_binary = any(field.type.dtype == pl.Binary for field in batch.layout)
-        if has_binary or not batch.layout:
+        if _goes_row_by_row(batch):
             return b"".join(self.each_line(batch))
         polars_encloses = len(self._separator.encode()) == len(self._enclosure.encode()) == 1
         polars_encloses &= not self._forced and not self._options.enclosure_fix_disabled
@@ -80,19 +79,22 @@ class LineFormat:
         return self.encoding.from_utf8(content.getvalue())
 
     def each_line(self, batch: Batch) -> list[bytes]:
-        encode = self.encoding.encode
-        separator, line_end = encode(self._separator), encode(self._line_end)
         if not batch.layout:
-            return [line_end] * len(batch)
-        frame = self._table(batch, enclose=True)
-        if pl.Binary not in frame.dtypes:
-            lines = self._joined(frame) + self._line_end
-            is_utf8 = self.encoding.codec == "utf-8"
-            return lines.cast(pl.Binary).to_list() if is_utf8 else list(map(encode, lines.to_list()))
-        return [
-            separator.join(cell if isinstance(cell, bytes) else encode(cell or "") for cell in row) + line_end
-            for row in frame.with_columns(pl.selectors.numeric().cast(pl.String)).iter_rows()
-        ]
+            return [self._line((), ())] * len(batch)
+        if _goes_row_by_row(batch):
+            columns, forced = zip(*self._columns(batch), strict=True)
+            cells = ((column.cast(pl.String) if column.dtype.is_numeric() else column).to_list() for column in columns)
+            return [self._line(row, forced) for row in zip(*cells, strict=True)]
+        lines = self._joined(self._table(batch, enclose=True)) + self._line_end
+        is_utf8 = self.encoding.codec == "utf-8"
+        return lines.cast(pl.Binary).to_list() if is_utf8 else list(map(self.encoding.encode, lines.to_list()))
+
+    def _line(self, cells: Sequence[str | bytes | None], forced: Sequence[bool]) -> bytes:
+        encode = self.encoding.encode
+        return encode(self._separator).join(
+            encode(self._enclosed_value(cell, is_forced)) if isinstance(cell, str) else cell or b""
+            for cell, is_forced in zip(cells, forced, strict=True)
+        ) + encode(self._line_end)
 
     def _joined(self, frame: pl.DataFrame) -> pl.Series:
         return frame.select(
@@ -100,14 +102,21 @@ class LineFormat:
         ).to_series()
 
     def _table(self, batch: Batch, *, enclose: bool) -> pl.DataFrame:
+        return pl.DataFrame(
+            {
+                str(number): self._enclosed(cells, forced) if enclose and cells.dtype == pl.String else cells
+                for number, (cells, forced) in enumerate(self._columns(batch))
+            }
+        )
+
+    def _columns(self, batch: Batch) -> Iterator[tuple[pl.Series, bool]]:
+        """Each column's cells, and whether all of them are to be enclosed."""
         listed = [(batch.layout.position(field.name), field.null_text) for field in self._listed]
-        columns: list[pl.Series] = []
         for position, null_text in listed or [(position, "") for position in range(len(batch.layout))]:
-            cells = self._cells(batch, position, null_text)
-            if enclose and cells.dtype == pl.String:
-                cells = self._enclosed(cells, self._forced and batch.layout[position].type is HopType.STRING)
-            columns.append(cells.alias(str(len(columns))))
-        return pl.DataFrame(columns)
+            yield (
+                self._cells(batch, position, null_text),
+                self._forced and batch.layout[position].type is HopType.STRING,
+            )
 
     def _cells(self, batch: Batch, position: int, null_text: str) -> pl.Series:
         """Text, bytes, or numbers that are written as they are. Null where nothing is written."""
@@ -119,7 +128,7 @@ class LineFormat:
         elif self._options.file.fast_dump:
             text = java_text(stored, field.type)
         elif field.type is HopType.STRING:
-            text = trim(stored.fill_null("") if field.padded else stored, field.trim)
+            text = trim(stored.fill_null("") if field.padded and stored.has_nulls() else stored, field.trim)
             text = _sized(text, field.length, cut=bool(self._listed))
         elif null_text or self._may_enclose_numbers:
             text = convert(batch.column(position), field.but(padded=False), HopType.STRING)
@@ -139,8 +148,17 @@ class LineFormat:
             return text
         if forced:
             return quote + text.str.replace_all(quote, quote * 2, literal=True) + quote
-        needed = text.str.contains_any([quote, self._separator or quote, "\r", "\n"]).fill_null(False)
+        needed = text.str.contains_any(self._needs_enclosing).fill_null(False)
         return self._enclosed(text, True).zip_with(needed, text) if needed.any() else text
+
+    def _enclosed_value(self, text: str, forced: bool) -> str:
+        quote = self._enclosure
+        needed = not self._options.enclosure_fix_disabled and any(each in text for each in self._needs_enclosing)
+        return quote + text.replace(quote, quote * 2) + quote if forced or needed else text
+
+
+def _goes_row_by_row(batch: Batch) -> bool:
+    return len(batch) < FEW_ROWS or not batch.layout or any(field.type.dtype == pl.Binary for field in batch.layout)
 
 
 def _is_written_as_read(field: Field, read_as: Field) -> bool:
