@@ -89,7 +89,7 @@ def find_metadata(key: str, name: str, cls: type[T], project_name: str) -> Found
 
 
 def _candidates(name: str) -> list[Project]:
-    projects = list(Project.objects.all())
+    projects = Project.every()
     return [project for project in projects if project.name == name] or projects
 
 

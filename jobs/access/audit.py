@@ -4,13 +4,13 @@ from django.db.models import QuerySet
 
 from jobs import limits
 from jobs.models import AuditEntry
+from jobs.row_writes import insert
 
 
 def record(user: object, action: str, subject: object = "", detail: str = "") -> None:
     """`user` is a user or a name, and `action` reads like `job.cancel`. Never pass a secret."""
-    AuditEntry.objects.create(
-        username=str(user), action=action, subject=str(subject), detail=detail[: limits.REASON_CHARACTERS]
-    )
+    detail = detail[: limits.REASON_CHARACTERS]
+    insert([AuditEntry(username=str(user), action=action, subject=str(subject), detail=detail)])
 
 
 def find_entries(*, username: str = "", action: str = "") -> QuerySet[AuditEntry]:

@@ -11,6 +11,7 @@ from django.utils import timezone
 from jobs.access.audit import record
 from jobs.access.roles import has_role
 from jobs.models import ApiToken, Role
+from jobs.prepared import Prepared
 
 PREFIX = "hct_"
 # A poll should not write to the database each time.
@@ -38,13 +39,17 @@ def tokens_managed_by(user: User) -> QuerySet[ApiToken]:
     return tokens if has_role(user, Role.ADMIN) else tokens.filter(user=user)
 
 
+@Prepared
+def _active_token(digest: str) -> QuerySet[ApiToken]:
+    return ApiToken.objects.select_related("user__membership").filter(digest=digest, user__is_active=True)
+
+
 def user_with_token(secret: str) -> User | None:
-    found = ApiToken.objects.filter(digest=_digest(secret))
-    token = found.select_related("user__membership").filter(user__is_active=True).first()
+    token = _active_token.instance(_digest(secret))
     if token is None or token.expired:
         return None
     if not token.last_used_at or timezone.now() - token.last_used_at > _NOTE_USE_EVERY:
-        found.update(last_used_at=timezone.now())
+        ApiToken.objects.filter(pk=token.pk).update(last_used_at=timezone.now())
     return token.user
 
 

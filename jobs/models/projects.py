@@ -30,6 +30,15 @@ class Project(models.Model):
         """${PROJECT_HOME}, which lasts from job to job."""
         return Path(self.folder) if self.folder else settings.DATA_DIR / "projects" / str(self.pk) / "home"
 
+    @staticmethod
+    def every() -> "list[Project]":
+        return _every_project.instances()
+
+
+@Prepared
+def _every_project() -> models.QuerySet[Project]:
+    return Project.objects.all()
+
 
 class ProjectSettings(models.Model):
     """What the project's files lack."""

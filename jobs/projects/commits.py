@@ -13,10 +13,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from django.conf import settings
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from jobs.errors import Refused
 from jobs.models import Chunk, Commit, Project
+from jobs.prepared import Prepared
 from jobs.projects.tree import Tree
 from jobs.queue.endings import release_connection
 
@@ -49,8 +51,14 @@ def entries_of(commit: Commit) -> dict[str, Entry]:
     return {path: Entry(*fields) for path, fields in commit.entries.items()}
 
 
+@Prepared
+def _commit(project_id: int, commit_hash: str) -> QuerySet[Commit]:
+    return Commit.objects.defer("entries").filter(project=project_id, hash=commit_hash)
+
+
 def find_commit(project: Project, commit_hash: str) -> Commit:
-    if commit := project.commits.defer("entries").filter(hash=commit_hash).first():
+    if commit := _commit.instance(project.pk, commit_hash):
+        commit.project = project
         return commit
     raise Refused(f"The commit {commit_hash[:10]} of '{project}' is no longer kept")
 

@@ -1,8 +1,7 @@
 """Counts the jobs that end, by their status and by how long they ran."""
 
-from django.db.models import F
-
 from jobs.models import Job, Tally
+from jobs.row_writes import insert
 
 BUCKET_SECONDS = (1, 10, 60, 600, 3600, 6 * 3600)
 
@@ -10,6 +9,5 @@ BUCKET_SECONDS = (1, 10, 60, 600, 3600, 6 * 3600)
 def count_ending(job: Job) -> None:
     seconds = max(job.duration_seconds or 0, 0)
     bucket = next((most for most in BUCKET_SECONDS if seconds <= most), 0)
-    tally = Tally.objects.filter(status=job.status, bucket=bucket)
-    while not tally.update(jobs=F("jobs") + 1, seconds=F("seconds") + seconds):
-        Tally.objects.get_or_create(status=job.status, bucket=bucket)
+    tally = Tally(status=job.status, bucket=bucket, jobs=1, seconds=seconds)
+    insert([tally], unique=["status", "bucket"], add=["jobs", "seconds"])

@@ -16,6 +16,7 @@ from jobs.process.storable import storable
 from jobs.queue.endings import announce_end
 from jobs.queue.launching import repeat_of
 from jobs.queue.tallies import count_ending
+from jobs.row_writes import update
 
 logger = logging.getLogger(__name__)
 
@@ -40,7 +41,7 @@ def _any_ready(now: datetime) -> QuerySet[Job, tuple[int]]:
 
 @Prepared
 def _next_ready(now: datetime) -> QuerySet[Job]:
-    return ready_jobs(now).select_for_update(skip_locked=True)[:1]
+    return ready_jobs(now).select_related("project").select_for_update(skip_locked=True, of=["self"])[:1]
 
 
 @Prepared
@@ -117,7 +118,7 @@ def _end(job: Job, before: Status, after: Status, reason: str) -> bool:
 def _change(job: Job, before: Status, after: Status, reason: str, **changes: object) -> bool:
     reason = storable(reason[: limits.REASON_CHARACTERS])
     changes |= {"status": after, "reason": reason}
-    if not Job.objects.filter(pk=job.pk, status=before).update(**changes):
+    if not update(Job, {"id": job.pk, "status": before}, changes):
         return False
     for name, value in changes.items():
         setattr(job, name, value)

@@ -5,10 +5,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from jobs.logs import make_chunk
 from jobs.models import Execution, Handback, Job, LogChunk, Sniff, StoredDefinition
+from jobs.prepared import Prepared
 from jobs.process.messages import HandedBack, Progress, Sniffed
+from jobs.row_writes import insert, update
 
 _CHUNK_BYTES = 2**17
 _ERROR_MARK = b" - ERROR: "
@@ -101,38 +104,30 @@ class Journal:
 
     def _write(self, unsaved: _Unsaved) -> None:
         job = self._job
-        if not Job.objects.filter(pk=job.pk).update(worker_name=job.worker_name, **unsaved.facts):
+        if not update(Job, {"id": job.pk}, {"worker_name": job.worker_name, **unsaved.facts}):
             return  # It was taken for lost, and then deleted.
         if unsaved.chunks:
             if self._may_have_chunks:
                 LogChunk.objects.filter(job=job, end_line__gt=min(unsaved.chunks)).delete()
             self._may_have_chunks = True
-            for chunk in unsaved.chunks.values():
-                chunk.pk = None
-            LogChunk.objects.bulk_create(unsaved.chunks.values(), batch_size=100)
+            insert(list(unsaved.chunks.values()))
         _store_definitions(unsaved.definitions)
-        Execution.objects.bulk_create(
-            (_execution(job, number, snapshot) for number, snapshot in unsaved.snapshots.items()),
-            update_conflicts=True,
-            unique_fields=["job", "number"],
-            update_fields=["status", "snapshot"],
-            batch_size=100,
-        )
+        executions = [_execution(job, number, snapshot) for number, snapshot in unsaved.snapshots.items()]
+        insert(executions, unique=["job_id", "number"], replace=["status", "snapshot"])
         if unsaved.handback:
-            Handback.objects.bulk_create(
-                [Handback(job=job, **unsaved.handback)],
-                update_conflicts=True,
-                unique_fields=["job"],
-                update_fields=list(unsaved.handback),
-            )
+            insert([Handback(job=job, **unsaved.handback)], unique=["job_id"], replace=unsaved.handback)
         for sniff_id, reply in unsaved.replies.items():
             Sniff.objects.filter(pk=sniff_id, job=job).update(reply=reply)
 
 
+@Prepared
+def _locked_definition(digest: str) -> QuerySet[StoredDefinition, tuple[str]]:
+    return StoredDefinition.objects.filter(pk=digest).select_for_update().values_list("pk")
+
+
 def _store_definitions(definitions: dict[str, bytes]) -> None:
     # Locked, so that the clean-up cannot delete one that is about to be used again.
-    stored = StoredDefinition.objects.filter(pk__in=definitions).order_by("pk").select_for_update()
-    new = sorted(definitions.keys() - stored.values_list("pk", flat=True))
+    new = [digest for digest in sorted(definitions) if not _locked_definition.rows(digest)]
     StoredDefinition.objects.bulk_create((StoredDefinition(pk, definitions[pk]) for pk in new), ignore_conflicts=True)
 
 
