@@ -14,8 +14,8 @@ from hopcontrol.roles.signals import Signals
 from hopcontrol.wsgi import application
 from jobs import limits
 from jobs.outages import OUTAGE, drop_connections
+from jobs.pooling import release_connection
 from jobs.queue import reaper
-from jobs.queue.endings import release_connection
 
 logger = logging.getLogger(__name__)
 

@@ -18,9 +18,9 @@ from django.utils import timezone
 
 from jobs.errors import Refused
 from jobs.models import Chunk, Commit, Project
+from jobs.pooling import release_connection
 from jobs.prepared import Prepared
 from jobs.projects.tree import Tree
-from jobs.queue.endings import release_connection
 
 _CHUNK_BYTES = 2**21
 

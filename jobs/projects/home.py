@@ -12,10 +12,10 @@ import psutil
 from django.conf import settings
 
 from jobs.models import Commit, Job, Project, Status
+from jobs.pooling import release_connection
 from jobs.projects.commits import LINK, check_out, entries_of, find_commit
 from jobs.projects.ledger import Ledger, Stamp, locked
 from jobs.projects.replaced import Replaced, ReplacedFiles
-from jobs.queue.endings import release_connection
 
 
 def update_home(project: Project) -> list[str]:

@@ -11,12 +11,12 @@ from typing import Any
 from jobs import limits
 from jobs.errors import Refused
 from jobs.models import Project
+from jobs.pooling import release_connection
 from jobs.process.masking import Mask
 from jobs.process.specification import Specification
 from jobs.projects.connections import Connection
 from jobs.projects.programs import run_program
 from jobs.projects.specifying import specify_project
-from jobs.queue.endings import release_connection
 from jobs.worker.briefing import job_environment
 
 _PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; from jobs.projects.inspector import main; main()"

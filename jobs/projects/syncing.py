@@ -16,13 +16,13 @@ from jobs import catalog
 from jobs.errors import Refused, WrongState
 from jobs.models import Commit, Project, ProjectSettings, Repository
 from jobs.outages import OUTAGE
+from jobs.pooling import release_connection
 from jobs.projects import git
 from jobs.projects.cleaning import delete_unused_checkouts
 from jobs.projects.commits import store_tree
 from jobs.projects.inspection import Report, inspect
 from jobs.projects.specifying import specify_files
 from jobs.projects.tree import Tree, project_folders
-from jobs.queue.endings import release_connection
 
 logger = logging.getLogger(__name__)
 

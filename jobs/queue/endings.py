@@ -6,13 +6,13 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from django.db import connection
 from django.db.models import QuerySet
 
 from jobs import limits
 from jobs.errors import Overloaded
 from jobs.models import Job
 from jobs.outages import OUTAGE, drop_connections
+from jobs.pooling import release_connection
 from jobs.prepared import Prepared
 from jobs.queue.broadcast import broadcast
 
@@ -66,12 +66,6 @@ def await_end(job: Job, seconds: float = math.inf) -> Job:
                 return job
             release_connection()
             announced.wait(min(remaining, _LOOK_SECONDS))
-
-
-def release_connection() -> None:
-    """Hands a pooled connection back before a wait."""
-    if connection.vendor != "sqlite" and not connection.in_atomic_block:
-        connection.close()
 
 
 @contextmanager

@@ -6,8 +6,9 @@ from typing import Any
 
 from jobs.errors import Refused, WrongState
 from jobs.models import Job, Sniff, Status
+from jobs.pooling import release_connection
 from jobs.process.messages import SniffRequest
-from jobs.queue.endings import release_connection, room_to_wait
+from jobs.queue.endings import room_to_wait
 
 _POLL_SECONDS = 0.1
 # On top of the time asked for, for the request and its reply to travel.

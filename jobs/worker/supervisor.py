@@ -21,10 +21,10 @@ from engine.runtime.log import LogLevel, LogLine
 from jobs.errors import Refused
 from jobs.models import Job, Status
 from jobs.outages import OUTAGE, drop_connections
+from jobs.pooling import release_connection
 from jobs.process.messages import Command, Ended, Exited, Stop
 from jobs.process.specification import Specification
 from jobs.process.tree import kill_tree
-from jobs.queue.endings import release_connection
 from jobs.worker.briefing import specify
 from jobs.worker.journal import Journal
 from jobs.worker.processes import JobProcess, WarmProcess, receive
