@@ -128,7 +128,7 @@ class LineFormat:
         elif self._options.file.fast_dump:
             text = java_text(stored, field.type)
         elif field.type is HopType.STRING:
-            text = trim(stored.fill_null("") if field.padded and stored.has_nulls() else stored, field.trim)
+            text = trim(stored.fill_null("") if field.padded and field.length > 0 else stored, field.trim)
             text = _sized(text, field.length, cut=bool(self._listed))
         elif null_text or self._may_enclose_numbers:
             text = convert(batch.column(position), field.but(padded=False), HopType.STRING)
@@ -174,7 +174,7 @@ def _is_written_as_read(field: Field, read_as: Field) -> bool:
 
 
 def _sized(text: pl.Series, length: int, *, cut: bool) -> pl.Series:
-    if length < 0:
+    if length < 0 or not (length or cut):
         return text
     if is_ascii(text):
         return (text.str.slice(0, length) if cut else text).str.pad_end(length)
