@@ -15,7 +15,7 @@ from jobs import limits
 from jobs.catalog import find_file
 from jobs.errors import Overloaded, Refused
 from jobs.history import usual_seconds
-from jobs.models import Job, Project, Status, Trigger
+from jobs.models import Job, Project, Queue, Status, Trigger
 from jobs.prepared import Prepared
 from jobs.queue.wakeups import wake_a_worker
 from jobs.row_writes import insert
@@ -58,6 +58,7 @@ def enqueue_all(jobs: Sequence[Job]) -> None:
         _validate(job)
     if sum(count for (count,) in _count_queued.rows()) + len(jobs) > limits.QUEUED_JOBS:
         raise Overloaded(f"The queue is full: {limits.QUEUED_JOBS:,} jobs are waiting")
+    Queue.load()
     usual = {file: usual_seconds(job) for file, job in {(job.project_id, job.file): job for job in jobs}.items()}
     for job in jobs:
         job.usual_seconds = usual[job.project_id, job.file]
