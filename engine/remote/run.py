@@ -84,6 +84,8 @@ class RemoteRun(Execution):
             return Result(success=False, stopped=True)
         address = asdict(self._server.address)
         self._unfinished[self._remote_id] = {"address": address, "kind": self.kind, "name": self.name}
+        for listener in self.context.remote_start_listeners:
+            listener()
         try:
             self._command("startExec" if self.kind == "pipeline" else "startWorkflow")
             status = self._follow()

@@ -32,6 +32,8 @@ class RunContext:
         self.observers: list[Callable[[Execution], None]] = []
         # Each is told of a reference to a variable resolver, such as `conf:dwh:password`, and of its value.
         self.resolution_listeners: list[Callable[[str, str], None]] = []
+        # Each is called before a Hop Server is told to start a run, once that is among the unfinished remote runs.
+        self.remote_start_listeners: list[Callable[[], object]] = []
         # Set in the context of a logging pipeline: the run that it reports on.
         self.report: Report | None = None
         # Set in the context of a probe's pipeline: whose rows it is sent.

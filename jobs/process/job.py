@@ -56,7 +56,7 @@ class _Job:
         self._mask = Mask(specification.secrets.values())
         self._log = LogWriter(log_descriptor, self._mask)
         self._recorder = Recorder(self._mask, lambda: self._log.lines)
-        self._sending = threading.Lock()
+        self._sending = threading.RLock()
         self._sniffs: list[threading.Thread] = []
         self._files_searched: set[str] = set()
 
@@ -90,6 +90,8 @@ class _Job:
             context.log.error(warning)
         execution = make_execution(specification, context)
         self._collector = Collector(specification, execution)
+        # Were the job killed before its next report, nobody would know to stop that run.
+        context.remote_start_listeners.append(self._hand_back)
         open_log_file(specification, execution)
         return execution
 
@@ -125,8 +127,13 @@ class _Job:
 
     def _report(self) -> int:
         """Returns how many bytes that took."""
-        news = self._collector.news()
-        return self._send(self._recorder.progress()) + (self._send(HandedBack(news)) if news else 0)
+        return self._hand_back() + self._send(self._recorder.progress())
+
+    def _hand_back(self) -> int:
+        # Under the lock, or older news could overtake newer.
+        with self._sending:
+            news = self._collector.news()
+            return self._send(HandedBack(news)) if news else 0
 
     def _obey(self, execution: Execution) -> None:
         with suppress(EOFError, OSError):

@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 import pytest
 import urllib3
+from lxml import etree
 
 from engine.errors import DefinitionError
 from engine.remote import run as remote_run
@@ -196,16 +197,17 @@ def test_an_abort_without_an_error_is_a_success_only_if_it_was_what_stopped_the_
     assert not result.success and "stopped there" in result.reason
 
 
-def test_a_run_is_stopped_there_when_its_job_is_killed(server, start_service, tmp_path):
+def test_a_run_is_stopped_there_however_early_its_job_is_killed(server, start_service, tmp_path):
     home = write_sample_project(tmp_path / "project")
     point_at(home, *server)
     service = start_service("--project", home)
-    number = service.started("endless.hpl", run_configuration="remote")
-    eventually(lambda: service.api("GET", f"jobs/{number}/executions/")["results"])
-    eventually(lambda: any(copy["written"] for copy in service.snapshot(number)["transforms"]))
-    hop_id = service.log(number).partition("knows it as ")[2].split()[0]
+    number = service.launch("endless.hpl", run_configuration="remote")
+    [process] = eventually(service.job_processes, every=0.005)
 
-    [process] = service.job_processes()
+    def running_there():
+        return etree.fromstring(tell(server, "status").encode()).xpath("//*[status_desc='Running']/id/text()")
+
+    [hop_id] = eventually(running_there, every=0.005)
     process.kill()
 
     assert "Cut off" in service.ended(number)["reason"]
