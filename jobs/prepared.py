@@ -9,7 +9,7 @@ from typing import Any
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
-from django.db.models.query import get_related_populators  # type: ignore[attr-defined]
+from django.db.models.query import get_related_populators
 
 
 @dataclass(frozen=True)
@@ -71,4 +71,5 @@ class _Compiled:
 
     @cached_property
     def _related(self) -> list[Any]:
-        return get_related_populators(self._compiler.klass_info, self._compiler.select, DEFAULT_DB_ALIAS)
+        selection: Any = (self._compiler.klass_info, self._compiler.select, DEFAULT_DB_ALIAS)
+        return get_related_populators(*selection)  # The stubs have the arguments of a later Django.

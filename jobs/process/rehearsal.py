@@ -33,5 +33,5 @@ def prepare_rehearsal() -> Execution:
 
 
 def rehearse() -> Result:
-    """Starts Polars' threads, and copies the pages that most runs write to. It changes no file and logs nowhere."""
+    """Copies the pages that most runs write to. It changes no file and logs nowhere."""
     return prepare_rehearsal().run()
