@@ -70,26 +70,28 @@ class JobProcess:
 class WarmProcess:
     """Keeps one process forked ahead, so that a job does not wait for that."""
 
-    _spare: JobProcess
-
     def __init__(self) -> None:
         self._lock = threading.Lock()
+        self._spare: JobProcess | None = None
         self._start()
+        self.fork_ahead()
 
     def take(self) -> JobProcess:
         with self._lock:
             for _ in range(3):
-                process = self._spare
+                process, self._spare = self._spare or JobProcess(self._requests), None
                 if process.is_ready():
-                    self._spare = JobProcess(self._requests)
                     return process
                 process.close()
                 if self._has_died():
                     self._requests.close()
                     self._start()
-                else:
-                    self._spare = JobProcess(self._requests)
         raise OSError("No process could be started for it. The worker's own log says why")
+
+    def fork_ahead(self) -> None:
+        """If that fails, it is the next `take` that says so."""
+        with self._lock, suppress(OSError):
+            self._spare = self._spare or JobProcess(self._requests)
 
     def close(self) -> None:
         self._requests.close()
@@ -107,7 +109,6 @@ class WarmProcess:
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,
             )
-        self._spare = JobProcess(self._requests)
 
     def _has_died(self) -> bool:
         with suppress(subprocess.TimeoutExpired):

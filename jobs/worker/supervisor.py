@@ -141,6 +141,8 @@ class Supervisor:
                     # If the process has just been killed, its fate says so.
                     with suppress(ConnectionError):
                         process.channel.send(message)
+            # Only now, or the fork would take the free core and the job would wait for one.
+            self._warm.fork_ahead()
             self._listen(process)
         finally:
             with self._lock:
