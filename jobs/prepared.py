@@ -1,4 +1,4 @@
-"""For the queries on the path of every job: Django takes longer to compile one than the database to answer it."""
+"""For the queries of every job, or every second: Django takes longer to compile one than the database to answer it."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass

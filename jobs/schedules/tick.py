@@ -6,11 +6,13 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 
 from django.db import connection, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from jobs.errors import Refused
 from jobs.models import CatchUp, Schedule, Skip
 from jobs.outages import OUTAGE
+from jobs.prepared import Prepared
 from jobs.schedules.launching import launch_backlogs
 from jobs.schedules.timing import Backlog, backlog_of
 
@@ -22,12 +24,16 @@ _LOOK_SECONDS = 1.0
 _BATCH = 200
 
 
+@Prepared
+def _earliest() -> QuerySet[Schedule, tuple[datetime | None]]:
+    return Schedule.objects.exclude(next_run_at=None).order_by("next_run_at").values_list("next_run_at")[:1]
+
+
 def tick_for(seconds: float) -> None:
     """Sleeps that long, but wakes for each occurrence and launches it on the dot."""
     end = time.monotonic() + seconds
-    times = Schedule.objects.exclude(next_run_at=None).order_by("next_run_at").values_list("next_run_at", flat=True)
     while (left := end - time.monotonic()) > 0:
-        due, now = times.first(), timezone.now()
+        due, now = next((moment for (moment,) in _earliest.rows()), None), timezone.now()
         if due and due <= now:
             launch_due(now)
         else:
