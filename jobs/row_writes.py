@@ -1,6 +1,6 @@
 """The writes on the path of every job. Their SQL is the same on SQLite and PostgreSQL, and needs no compiler."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, connections
@@ -21,16 +21,17 @@ def update(model: type[Model], where: Mapping[str, object], changes: Mapping[str
 
 
 def insert(
-    rows: Sequence[Any], *, unique: Iterable[str] = (), replace: Iterable[str] = (), add: Iterable[str] = ()
+    rows: Sequence[Any], *, unique: Iterable[str] = (), replace: Container[str] = (), add: Container[str] = ()
 ) -> None:
     """As `bulk_create`. A stored row with the same `unique` columns has some replaced by the new row's, or added to."""
     if not rows:
         return
     connection, meta = connections[DEFAULT_DB_ALIAS], rows[0]._meta
     fields = [field for field in meta.concrete_fields if field is not meta.auto_field]
-    changes = [f'"{name}" = excluded."{name}"' for name in replace]
-    changes += [f'"{name}" = {meta.db_table}."{name}" + excluded."{name}"' for name in add]
-    start = f"INSERT INTO {meta.db_table} ({_listed(field.column for field in fields)}) VALUES"
+    columns = [field.column for field in fields]
+    changes = [f'"{name}" = excluded."{name}"' for name in columns if name in replace]
+    changes += [f'"{name}" = {meta.db_table}."{name}" + excluded."{name}"' for name in columns if name in add]
+    start = f"INSERT INTO {meta.db_table} ({_listed(columns)}) VALUES"
     conflict = f"ON CONFLICT ({_listed(unique)}) DO UPDATE SET {', '.join(changes)}" if changes else ""
     places = f"({', '.join(['%s'] * len(fields))})"
     for first in range(0, len(rows), _ROWS_AT_ONCE):

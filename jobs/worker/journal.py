@@ -115,7 +115,10 @@ class Journal:
         executions = [_execution(job, number, snapshot) for number, snapshot in unsaved.snapshots.items()]
         insert(executions, unique=["job_id", "number"], replace=["status", "snapshot"])
         if unsaved.handback:
-            insert([Handback(job=job, **unsaved.handback)], unique=["job_id"], replace=unsaved.handback)
+            handback = Handback(**unsaved.handback)
+            # Last, as the fields come from the job, which must not name another.
+            handback.job = job
+            insert([handback], unique=["job_id"], replace=unsaved.handback)
         for sniff_id, reply in unsaved.replies.items():
             Sniff.objects.filter(pk=sniff_id, job=job).update(reply=reply)
 

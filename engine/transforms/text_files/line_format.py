@@ -1,7 +1,7 @@
 """Turns rows into the lines that Text file output writes."""
 
 import io
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import polars as pl
 
@@ -17,6 +17,8 @@ from engine.values.text import fit, is_ascii, trim, utf16_length
 from engine.values.types import HopType
 
 _LINE_ENDS = {"dos": "\r\n", "cr": "\r", "none": ""}
+
+_Cell = str | bytes | None
 
 
 class LineFormat:
@@ -55,12 +57,13 @@ class LineFormat:
             names = [field.name for field in self._listed] or layout.names
             texts = {name for name in names if name in layout and layout[name].type is HopType.STRING}
             forced = [self._options.enclosure_forced and name in texts for name in names]
-            self._headers[layout] = self._line(names, forced)
+            self._headers[layout] = self._line(map(self._enclosed_cell, names, forced))
         return self._headers[layout]
 
     def lines(self, batch: Batch) -> bytes:
         """`batch` has the layout from `described`."""
-        if _goes_row_by_row(batch):
+        has_binary = any(field.type.dtype == pl.Binary for field in batch.layout)
+        if has_binary or not batch.layout or len(batch) < FEW_ROWS:
             return b"".join(self.each_line(batch))
         polars_encloses = len(self._separator.encode()) == len(self._enclosure.encode()) == 1
         polars_encloses &= not self._forced and not self._options.enclosure_fix_disabled
@@ -80,21 +83,21 @@ class LineFormat:
 
     def each_line(self, batch: Batch) -> list[bytes]:
         if not batch.layout:
-            return [self._line((), ())] * len(batch)
-        if _goes_row_by_row(batch):
-            columns, forced = zip(*self._columns(batch), strict=True)
-            cells = ((column.cast(pl.String) if column.dtype.is_numeric() else column).to_list() for column in columns)
-            return [self._line(row, forced) for row in zip(*cells, strict=True)]
-        lines = self._joined(self._table(batch, enclose=True)) + self._line_end
+            return [self._line(())] * len(batch)
+        if len(batch) < FEW_ROWS:
+            columns = [[self._enclosed_cell(cell, forced) for cell in cells] for cells, forced in self._columns(batch)]
+            return list(map(self._line, zip(*columns, strict=True)))
+        frame = self._table(batch, enclose=True)
+        if pl.Binary in frame.dtypes:
+            return list(map(self._line, frame.with_columns(pl.selectors.numeric().cast(pl.String)).iter_rows()))
+        lines = self._joined(frame) + self._line_end
         is_utf8 = self.encoding.codec == "utf-8"
         return lines.cast(pl.Binary).to_list() if is_utf8 else list(map(self.encoding.encode, lines.to_list()))
 
-    def _line(self, cells: Sequence[str | bytes | None], forced: Sequence[bool]) -> bytes:
+    def _line(self, cells: Iterable[_Cell]) -> bytes:
         encode = self.encoding.encode
-        return encode(self._separator).join(
-            encode(self._enclosed_value(cell, is_forced)) if isinstance(cell, str) else cell or b""
-            for cell, is_forced in zip(cells, forced, strict=True)
-        ) + encode(self._line_end)
+        encoded = [cell if isinstance(cell, bytes) else encode(cell or "") for cell in cells]
+        return encode(self._separator).join(encoded) + encode(self._line_end)
 
     def _joined(self, frame: pl.DataFrame) -> pl.Series:
         return frame.select(
@@ -113,10 +116,8 @@ class LineFormat:
         """Each column's cells, and whether all of them are to be enclosed."""
         listed = [(batch.layout.position(field.name), field.null_text) for field in self._listed]
         for position, null_text in listed or [(position, "") for position in range(len(batch.layout))]:
-            yield (
-                self._cells(batch, position, null_text),
-                self._forced and batch.layout[position].type is HopType.STRING,
-            )
+            is_text = batch.layout[position].type is HopType.STRING
+            yield self._cells(batch, position, null_text), self._forced and is_text
 
     def _cells(self, batch: Batch, position: int, null_text: str) -> pl.Series:
         """Text, bytes, or numbers that are written as they are. Null where nothing is written."""
@@ -151,14 +152,12 @@ class LineFormat:
         needed = text.str.contains_any(self._needs_enclosing).fill_null(False)
         return self._enclosed(text, True).zip_with(needed, text) if needed.any() else text
 
-    def _enclosed_value(self, text: str, forced: bool) -> str:
+    def _enclosed_cell(self, cell: _Cell, forced: bool) -> _Cell:
         quote = self._enclosure
-        needed = not self._options.enclosure_fix_disabled and any(each in text for each in self._needs_enclosing)
-        return quote + text.replace(quote, quote * 2) + quote if forced or needed else text
-
-
-def _goes_row_by_row(batch: Batch) -> bool:
-    return len(batch) < FEW_ROWS or not batch.layout or any(field.type.dtype == pl.Binary for field in batch.layout)
+        if not quote or not isinstance(cell, str):
+            return cell
+        needed = not self._options.enclosure_fix_disabled and any(each in cell for each in self._needs_enclosing)
+        return quote + cell.replace(quote, quote * 2) + quote if forced or needed else cell
 
 
 def _is_written_as_read(field: Field, read_as: Field) -> bool:

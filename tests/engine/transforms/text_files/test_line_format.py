@@ -14,6 +14,7 @@ VALUES = {
     HopType.INTEGER: st.integers(-2000, 2000),
     HopType.NUMBER: st.floats(-2000, 2000),
     HopType.BOOLEAN: st.booleans(),
+    HopType.BINARY: TEXTS.map(str.encode),
     HopType.DATE: st.integers(0, 2**41),
 }
 OPTIONS = st.builds(
