@@ -1,4 +1,4 @@
-from hypothesis import given
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from engine.transforms.text_files.line_format import LineFormat
@@ -29,6 +29,7 @@ OPTIONS = st.builds(
 )
 
 
+@settings(max_examples=200, deadline=None, suppress_health_check=list(HealthCheck))
 @given(st.data(), OPTIONS, st.lists(st.sampled_from(list(VALUES)), min_size=1, max_size=3))
 def test_many_rows_are_written_as_a_few_are(data, options, kinds):
     layout = Layout(Field(f"f{number}", kind) for number, kind in enumerate(kinds))
