@@ -27,6 +27,10 @@ class Prepared:
         """For a `values_list`."""
         return list(map(tuple, self._compiled.rows(arguments)))
 
+    def value(self, *arguments: object) -> Any:
+        """The first column of the first row, or None."""
+        return next((row[0] for row in self._compiled.rows(arguments)), None)
+
     def instances(self, *arguments: object) -> list[Any]:
         return list(map(self._compiled.instance, self._compiled.rows(arguments)))
 

@@ -56,7 +56,7 @@ def enqueue_all(jobs: Sequence[Job]) -> None:
     for job in jobs:
         _fill_in(job)
         _validate(job)
-    if sum(count for (count,) in _count_queued.rows()) + len(jobs) > limits.QUEUED_JOBS:
+    if (_count_queued.value() or 0) + len(jobs) > limits.QUEUED_JOBS:
         raise Overloaded(f"The queue is full: {limits.QUEUED_JOBS:,} jobs are waiting")
     Queue.load()
     usual = {file: usual_seconds(job) for file, job in {(job.project_id, job.file): job for job in jobs}.items()}

@@ -59,9 +59,9 @@ def claim(worker: Worker) -> Job | None:
     if not _any_ready.rows(timezone.now()):
         return None
     with transaction.atomic():
-        while not (limit := _locked_limit.rows()):
+        while (limit := _locked_limit.value()) is None:
             Queue.load()
-        if len(_running.rows()) >= limit[0][0]:
+        if len(_running.rows()) >= limit:
             return None
         job = _next_ready.instance(now := timezone.now())
         changes = {"started_at": now, "worker_id": worker.pk, "worker_name": worker.name}

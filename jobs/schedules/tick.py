@@ -33,7 +33,7 @@ def tick_for(seconds: float) -> None:
     """Sleeps that long, but wakes for each occurrence and launches it on the dot."""
     end = time.monotonic() + seconds
     while (left := end - time.monotonic()) > 0:
-        due, now = next((moment for (moment,) in _earliest.rows()), None), timezone.now()
+        due, now = _earliest.value(), timezone.now()
         if due and due <= now:
             launch_due(now)
         else:
