@@ -55,8 +55,8 @@ class LineFormat:
     def header(self, layout: Layout) -> bytes:
         if layout not in self._headers:
             names = [field.name for field in self._listed] or layout.names
-            texts = {name for name in names if name in layout and layout[name].type is HopType.STRING}
-            forced = [self._options.enclosure_forced and name in texts for name in names]
+            always = self._options.enclosure_forced
+            forced = (always and name in layout and layout[name].type is HopType.STRING for name in names)
             self._headers[layout] = self._line(map(self._enclosed_cell, names, forced))
         return self._headers[layout]
 
