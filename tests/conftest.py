@@ -1,6 +1,7 @@
 """Sets Django up for every test, on a data folder of its own, and gives the fixtures that service tests share.
 
 With TEST_ON_SERVERS=1, the service's tests use a PostgreSQL and a Redis that they start, in place of SQLite.
+With TEST_TINY_BATCHES=1, a batch has at most three rows, and the shortcuts for few rows are off.
 """
 
 import atexit
@@ -9,6 +10,12 @@ import tempfile
 from contextlib import ExitStack
 
 import django
+
+from engine.values import sizes
+
+# Before the modules that take these over are imported.
+if os.environ.get("TEST_TINY_BATCHES"):
+    sizes.BATCH_ROWS, sizes.FEW_ROWS, sizes.FEWEST_FOR_A_SET = 3, 1, 2
 
 from tests.jobs.service import configures_a_service
 

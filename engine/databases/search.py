@@ -13,10 +13,9 @@ from engine.databases.table import Condition, Table, parameters_of
 from engine.errors import BadRows, RowError
 from engine.values.batch import Batch
 from engine.values.field import Field
+from engine.values.sizes import FEWEST_FOR_A_SET
 from engine.values.types import HopType, Row, Value
 
-# Fewer rows than this are quicker one by one than as a set.
-FEWEST_FOR_A_SET = 32
 _ROW = Field("row", HopType.INTEGER)
 
 

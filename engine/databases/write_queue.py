@@ -8,10 +8,11 @@ from collections.abc import Sequence
 from typing import Generic, TypeVar
 
 from engine.databases.errors import StatementFailed
-from engine.databases.search import FEWEST_FOR_A_SET, Search
+from engine.databases.search import Search
 from engine.databases.table import Change
 from engine.errors import BadRows, RowError
 from engine.values.batch import Batch
+from engine.values.sizes import FEWEST_FOR_A_SET
 from engine.values.types import Row
 
 Progress = TypeVar("Progress")

@@ -15,8 +15,9 @@ from engine.files.listing import FileList, existing_file, file_list, find_files
 from engine.files.repeating import Repeater
 from engine.locations import Location
 from engine.runtime.transform import Transform
-from engine.values.batch import BATCH_ROWS, Batch
+from engine.values.batch import Batch
 from engine.values.field import Field, Layout
+from engine.values.sizes import BATCH_ROWS
 from engine.values.types import HopType, Row
 
 # A file, the text in a field, or that field's null.

@@ -8,8 +8,9 @@ from typing import ClassVar
 from engine.errors import HopError, RowError, describe
 from engine.runtime.participant import OptionsT
 from engine.runtime.transform import FLUSH_SECONDS, Transform
-from engine.values.batch import BATCH_ROWS, Batch
+from engine.values.batch import Batch
 from engine.values.field import Field, Layout
+from engine.values.sizes import BATCH_ROWS
 from engine.values.types import Value
 
 Values = Sequence[Value]

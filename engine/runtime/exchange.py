@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from engine.errors import HopError
 from engine.runtime.execution import Stopped
 from engine.runtime.spill import Parked, Spill
-from engine.values.batch import BATCH_ROWS, Batch
+from engine.values.batch import Batch
 from engine.values.field import Layout
+from engine.values.sizes import BATCH_ROWS
 
 # A queue that had to outgrow its bound keeps this many rows in memory, and the rest on disk.
 OVERFLOW_ROWS = 4 * BATCH_ROWS

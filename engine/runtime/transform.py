@@ -13,8 +13,9 @@ from engine.runtime.result import ResultFile
 from engine.runtime.spill import Spill
 from engine.runtime.streams import Inlet, Outlet
 from engine.runtime.transform_copy import TransformCopy
-from engine.values.batch import BATCH_ROWS, Batch
+from engine.values.batch import Batch
 from engine.values.field import Layout
+from engine.values.sizes import BATCH_ROWS
 from engine.values.types import Row, Value
 
 # The longest that finished rows are held back to fill a batch.
@@ -69,8 +70,9 @@ class Transform(Participant[OptionsT]):
         return self.copy.split_off_output(target)
 
     def emit(self, batch: Batch, to: Outlet | None = None) -> None:
-        """An empty batch still tells the next transforms its layout."""
-        self.copy.write(batch, to or self.copy.output)
+        """An empty batch still tells the next transforms its layout. One that is too large leaves in pieces."""
+        for piece in batch.pieces():
+            self.copy.write(piece, to or self.copy.output)
 
     def reject(self, batch: Batch, errors: Mapping[int, RowError]) -> None:
         """Sends the rows at these positions of the batch just read down the error hop. Without one, raises."""

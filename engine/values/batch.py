@@ -8,9 +8,8 @@ import polars as pl
 from engine.errors import HopError
 from engine.values.convert import convert, parse_column
 from engine.values.field import Field, Layout
+from engine.values.sizes import BATCH_BYTES, BATCH_ROWS, VALUE_BYTES
 from engine.values.types import HopType, Row, Value, column_of, repeated, values_of
-
-BATCH_ROWS = 65_536
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +61,22 @@ class Batch:
 
     def __len__(self) -> int:
         return self.frame.height
+
+    @property
+    def size(self) -> int:
+        """About its bytes. A text that several rows share counts for each, as it does once it is worked on."""
+        return int(self.frame.estimated_size()) + VALUE_BYTES // 2 * self.frame.width * len(self)
+
+    def pieces(self, rows: int = BATCH_ROWS, size: int = BATCH_BYTES) -> Iterator["Batch"]:
+        """Cut evenly so that none has more rows or, unless it is a single row, more bytes than this."""
+        count = min(max(-(-len(self) // rows), -(-self.size // size)), len(self))
+        if count < 2:
+            yield self
+            return
+        step = -(-len(self) // count)
+        for start in range(0, len(self), step):
+            # Again, since the large rows may all be in one piece.
+            yield from self.slice(start, step).pieces(rows, size)
 
     def column(self, key: str | int) -> pl.Series:
         """A field's values. Raises BadRows where lazily read text turns out not to fit its type."""

@@ -13,7 +13,8 @@ from typing import cast
 import polars as pl
 
 from engine.errors import RowError
-from engine.values.rowwise import FEW_ROWS, map_distinct, map_rows, only, patch, refuse
+from engine.values.rowwise import map_distinct, map_rows, only, patch, refuse
+from engine.values.sizes import FEW_ROWS
 from engine.values.types import HopType, column_of, values_of
 
 # Python's default context rounds to 28 digits, so `a + b` on Decimals is not exact: use `EXACT.add(a, b)`.

@@ -12,7 +12,8 @@ from engine.values import big_number, settings
 from engine.values.collation import collation_key, collation_keys
 from engine.values.convert import convert, convert_value
 from engine.values.field import Field
-from engine.values.rowwise import FEW_ROWS, map_distinct, map_rows, only
+from engine.values.rowwise import map_distinct, map_rows, only
+from engine.values.sizes import FEW_ROWS
 from engine.values.text import fold_case, fold_case_value, is_ascii, joined_bytes, trim, trim_value
 from engine.values.types import HopType, Value, values_of
 

@@ -16,7 +16,8 @@ from engine.values.fast_number_formatting import format_numbers, plain_numbers
 from engine.values.fast_number_parsing import parse_numbers
 from engine.values.field import Field, Trim
 from engine.values.number_mask import default_mask, number_mask
-from engine.values.rowwise import FEW_ROWS, map_distinct, only, patch, undecided
+from engine.values.rowwise import map_distinct, only, patch, undecided
+from engine.values.sizes import FEW_ROWS
 from engine.values.text import WHITESPACE, fit, fold_case, fold_case_value, trim, trim_value
 from engine.values.types import HopType, Value
 

@@ -13,7 +13,7 @@ import regex
 
 from engine.errors import HopError
 from engine.values.java_regex_syntax import Spelling, respell
-from engine.values.rowwise import FEW_ROWS
+from engine.values.sizes import FEW_ROWS
 
 _REPLACEMENT_PART = re.compile(r"\\(.)|\$(\d+)|\$\{([a-zA-Z][a-zA-Z0-9]*)\}|([^\\$]+)|(.)", re.DOTALL)
 _LINE_ENDS = ["\n", "\r", "\x85", "\u2028", "\u2029"]

@@ -10,7 +10,8 @@ import polars as pl
 from engine.errors import RowError
 from engine.values import big_number
 from engine.values.moments import wide
-from engine.values.rowwise import FEW_ROWS, map_distinct, only, patch, undecided
+from engine.values.rowwise import map_distinct, only, patch, undecided
+from engine.values.sizes import FEW_ROWS
 from engine.values.types import HopType, Value
 
 MOST_PLACES = 1000

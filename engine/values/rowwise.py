@@ -5,10 +5,8 @@ from collections.abc import Callable, Sequence
 import polars as pl
 
 from engine.errors import BadRows, RowError
+from engine.values.sizes import FEW_ROWS
 from engine.values.types import HopType, Value, column_of, repeated, values_of
-
-# Below this many rows, Python is quicker than the fixed cost of a few Polars calls.
-FEW_ROWS = 24
 
 
 def map_rows(function: Callable[..., Value], arguments: Sequence[Sequence[Value]], target: HopType) -> pl.Series:

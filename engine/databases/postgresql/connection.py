@@ -23,9 +23,9 @@ from engine.databases.postgresql.writing import moment_text, sent_as
 from engine.databases.session import Session
 from engine.databases.statements import Statement
 from engine.errors import HopError
-from engine.values.batch import BATCH_ROWS, Batch
+from engine.values.batch import Batch
 from engine.values.field import Field
-from engine.values.rowwise import FEW_ROWS
+from engine.values.sizes import BATCH_ROWS, FEW_ROWS
 from engine.values.types import Value
 
 _BATCH_BYTES = 16 << 20

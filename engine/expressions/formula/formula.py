@@ -11,7 +11,7 @@ from engine.expressions.formula.cells import Error
 from engine.expressions.formula.columnar import evaluate_columns
 from engine.expressions.formula.exact import evaluator, field_name
 from engine.expressions.grammar import parse
-from engine.values.rowwise import FEW_ROWS
+from engine.values.sizes import FEW_ROWS
 
 
 class Results(NamedTuple):

@@ -5,11 +5,11 @@ from contextlib import nullcontext
 from typing import Any
 
 from engine.databases.errors import StatementFailed
-from engine.databases.search import FEWEST_FOR_A_SET
 from engine.databases.table import Insert, Parameter
 from engine.errors import BadRows, HopError, RowError
 from engine.transforms.database.connected import Committing
 from engine.values.batch import Batch
+from engine.values.sizes import FEWEST_FOR_A_SET
 from engine.values.types import Row
 
 _LOGGED_IGNORED_ERRORS = 20

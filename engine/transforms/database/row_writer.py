@@ -6,13 +6,14 @@ from typing import NamedTuple
 import polars as pl
 
 from engine.databases.errors import StatementFailed
-from engine.databases.search import FEWEST_FOR_A_SET, Search
+from engine.databases.search import Search
 from engine.databases.table import EQUAL_OR_BOTH_NULL, Change, Condition, Insert, Parameter, Table, Update
 from engine.databases.write_queue import WriteQueue
 from engine.errors import BadRows, RowError
 from engine.runtime.transform import BatchTransform
 from engine.transforms.database.connected import Committing, OptionsT
 from engine.values.batch import Batch
+from engine.values.sizes import FEWEST_FOR_A_SET
 from engine.values.types import Row, Value
 
 _REPEATS = 8

@@ -8,8 +8,9 @@ from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.runtime.transform import BatchTransform
 from engine.transforms.database.table_differences import NO_DETAILS, ComparedTable, Comparison, Difference
-from engine.values.batch import BATCH_ROWS, Batch
+from engine.values.batch import Batch
 from engine.values.field import Field, Layout
+from engine.values.sizes import BATCH_ROWS
 from engine.values.types import HopType, Row, column_of
 
 

@@ -11,9 +11,10 @@ from engine.runtime.transform import BatchTransform
 from engine.transforms.database.connected import Committing
 from engine.transforms.database.inserter import Inserter
 from engine.transforms.database.table_structure import StructureOptions, fit_table
-from engine.values.batch import BATCH_ROWS, Batch
+from engine.values.batch import Batch
 from engine.values.convert import convert
 from engine.values.field import Field, Layout
+from engine.values.sizes import BATCH_ROWS
 from engine.values.types import HopType, column_of, repeated
 
 

@@ -11,8 +11,9 @@ from engine.files.compression import Compression, reading, writing
 from engine.files.naming import ensure_folder
 from engine.runtime.transform import BatchTransform, Transform
 from engine.transforms.external.cube_format import CubeReader, layout_bytes, rows_bytes
-from engine.values.batch import BATCH_ROWS, Batch
+from engine.values.batch import Batch
 from engine.values.field import Layout
+from engine.values.sizes import BATCH_ROWS
 from engine.values.types import HopType, Row, column_of
 
 

@@ -7,7 +7,8 @@ from engine.errors import HopError
 from engine.runtime.spill import Parked
 from engine.runtime.transform import Transform
 from engine.runtime.transform_copy import TransformCopy
-from engine.values.batch import BATCH_ROWS, Batch
+from engine.values.batch import Batch
+from engine.values.sizes import BATCH_ROWS
 
 
 @options

@@ -2,10 +2,11 @@ from engine.definitions.field_options import FieldOptions
 from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.runtime.transform import Transform
-from engine.values.batch import BATCH_ROWS, Batch
+from engine.values.batch import Batch
 from engine.values.convert import convert_value
 from engine.values.field import Field, Layout
 from engine.values.moments import now_ms
+from engine.values.sizes import BATCH_ROWS
 from engine.values.types import HopType, Value, repeated
 
 

@@ -4,9 +4,10 @@ import math
 
 import polars as pl
 
-from engine.values.batch import BATCH_ROWS, Batch
+from engine.values.batch import Batch
 from engine.values.compare import java_hash
 from engine.values.field import Field
+from engine.values.sizes import BATCH_ROWS
 from engine.values.text import joined_bytes
 from engine.values.types import HopType
 

@@ -7,8 +7,9 @@ from engine.transforms.grouping.group_table import GroupTable
 from engine.transforms.grouping.hash_order import hash_map_order, row_hashes
 from engine.transforms.grouping.key_index import exact_key
 from engine.transforms.grouping.ordering import key_frame
-from engine.values.batch import BATCH_ROWS, Batch
+from engine.values.batch import Batch
 from engine.values.field import Field, Layout
+from engine.values.sizes import BATCH_ROWS
 
 # The size that the map of groups starts with in Hop, on which the order of the rows depends.
 _MAP_CAPACITY = 8192

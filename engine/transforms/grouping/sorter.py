@@ -8,9 +8,10 @@ import polars as pl
 from engine.runtime.read_ahead import read_ahead
 from engine.runtime.spill import Spill
 from engine.transforms.grouping.ordering import Ordering
-from engine.transforms.grouping.spool import MEMORY_BYTES, Spool, detached, fit_to_keep, size_of
-from engine.values.batch import BATCH_ROWS, Batch
+from engine.transforms.grouping.spool import MEMORY_BYTES, Spool, detached, fit_to_keep
+from engine.values.batch import Batch
 from engine.values.field import Field
+from engine.values.sizes import BATCH_ROWS
 from engine.values.types import HopType
 
 RUN_BYTES = 48 * 2**20
@@ -44,7 +45,7 @@ class Sorter:
     def add(self, batch: Batch) -> None:
         if len(batch):
             self._waiting.append(self._with_keys(fit_to_keep(batch)))
-            self._waiting_bytes += size_of(self._waiting[-1])
+            self._waiting_bytes += self._waiting[-1].size
         if self._waiting_bytes >= self._run_bytes:
             self._end_run()
 

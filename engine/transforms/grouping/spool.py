@@ -3,17 +3,10 @@ from collections.abc import Callable, Iterator
 import polars as pl
 
 from engine.runtime.spill import Parked, Spill
-from engine.values.batch import BATCH_ROWS, Batch
+from engine.values.batch import Batch
+from engine.values.sizes import BATCH_ROWS
 
 MEMORY_BYTES = 64 * 2**20
-# Polars' estimate leaves out what each text takes besides its characters.
-_TEXT_OVERHEAD = 16
-
-
-def size_of(batch: Batch) -> int:
-    """In bytes."""
-    texts = sum(not dtype.is_numeric() for dtype in batch.frame.dtypes)
-    return int(batch.frame.estimated_size()) + _TEXT_OVERHEAD * texts * len(batch)
 
 
 def detached(frame: pl.DataFrame) -> pl.DataFrame:
@@ -36,7 +29,7 @@ class Spool:
         self._spill: Spill | None = None
 
     def add(self, batch: Batch) -> None:
-        self._bytes += size_of(batch)
+        self._bytes += batch.size
         if self._bytes > self._memory_bytes:
             self._spill = self._spill or self._new_spill()
         self._batches.append(self._spill.park(batch) if self._spill else batch)

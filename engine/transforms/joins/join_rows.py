@@ -10,7 +10,8 @@ from engine.transforms.grouping.spool import Spool, fit_to_keep
 from engine.transforms.joins.inputs import first_batch, part_of
 from engine.transforms.joins.layouts import side_by_side
 from engine.transforms.routing.condition import Condition
-from engine.values.batch import BATCH_ROWS, Batch
+from engine.values.batch import Batch
+from engine.values.sizes import BATCH_ROWS
 
 
 @options

@@ -4,9 +4,10 @@ from engine.definitions.options import NoOptions
 from engine.runtime.sniffing import rows_as_text
 from engine.runtime.transform import BatchTransform
 from engine.values import settings
-from engine.values.batch import BATCH_ROWS, Batch
+from engine.values.batch import Batch
 from engine.values.field import Field, Layout
 from engine.values.number_mask import number_mask
+from engine.values.sizes import BATCH_ROWS
 from engine.values.types import HopType, Row
 
 _LAYOUT = Layout(

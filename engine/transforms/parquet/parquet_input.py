@@ -11,13 +11,14 @@ from engine.files.listing import existing_file
 from engine.locations import Location
 from engine.runtime.transform import Transform
 from engine.transforms.parquet import int96
-from engine.values.batch import BATCH_ROWS, Batch
+from engine.values.batch import Batch
 from engine.values.big_number import canonical
 from engine.values.convert import convert
 from engine.values.field import Field
 from engine.values.java_text import java_text
 from engine.values.moments import from_wall
 from engine.values.rowwise import undecided
+from engine.values.sizes import BATCH_ROWS
 from engine.values.types import HopType
 
 

@@ -6,9 +6,10 @@ from engine.runtime.transform import Transform
 from engine.transforms.grouping.hash_order import buckets, capacity_for, hash_map_order, value_hashes
 from engine.transforms.grouping.key_index import KeyIndex, stored_key
 from engine.transforms.joins.layouts import fitted_column
-from engine.values.batch import BATCH_ROWS, Batch
+from engine.values.batch import Batch
 from engine.values.field import Field, Layout
 from engine.values.rowwise import only
+from engine.values.sizes import BATCH_ROWS
 from engine.values.types import HopType
 
 MOST_LEVELS = 50

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from engine.values.batch import BATCH_ROWS
+from engine.values.sizes import BATCH_ROWS
 
 
 def expand(sizes: pl.Series) -> Iterator[tuple[pl.Series, pl.Series]]:

@@ -2,9 +2,10 @@ import polars as pl
 
 from engine.definitions.options import options, tag
 from engine.runtime.transform import BatchTransform
-from engine.values.batch import BATCH_ROWS, Batch
+from engine.values.batch import Batch
 from engine.values.field import Field, Layout
 from engine.values.java_text import java_text
+from engine.values.sizes import BATCH_ROWS
 from engine.values.text import utf16_length_value
 from engine.values.types import HopType, column_of, repeated
 

@@ -4,7 +4,8 @@ from itertools import islice
 from engine.definitions.options import options, tag
 from engine.runtime.transform import BatchTransform
 from engine.transforms.grouping.spool import fit_to_keep
-from engine.values.batch import BATCH_ROWS, Batch
+from engine.values.batch import Batch
+from engine.values.sizes import BATCH_ROWS
 
 _MULTIPLIER, _INCREMENT, _SEED_BITS = 0x5DEECE66D, 0xB, 2**48 - 1
 _DISCARDED_DRAWS = 100

@@ -19,9 +19,10 @@ from engine.transforms.text_files.blocks import LineError
 from engine.transforms.text_files.error_files import ErrorFiles
 from engine.transforms.text_files.input_options import ErrorOptions
 from engine.transforms.text_files.layout_check import check_header
-from engine.values.batch import BATCH_ROWS, Batch
+from engine.values.batch import Batch
 from engine.values.field import Field, Layout, Trim
 from engine.values.java_regex import compile_pattern
+from engine.values.sizes import BATCH_ROWS
 
 # A row's number in its sheet, counted from 1, and its cells.
 NumberedRow = tuple[int, list[Any]]

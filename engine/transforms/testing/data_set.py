@@ -12,9 +12,10 @@ from engine.definitions.project import Project
 from engine.definitions.variables import Variables
 from engine.errors import HopError
 from engine.locations import Location
-from engine.values.batch import BATCH_ROWS, Batch
+from engine.values.batch import Batch
 from engine.values.convert import convert
 from engine.values.field import Field, Layout
+from engine.values.sizes import BATCH_ROWS
 from engine.values.types import HopType
 
 _FILE_MASKS = {HopType.INTEGER: "0", HopType.NUMBER: "0.#", HopType.DATE: "yyyyMMdd-HHmmss.SSS"}

@@ -4,9 +4,10 @@ from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.runtime.transform import BatchTransform
 from engine.transforms.text.string_fields import string_column
-from engine.values.batch import BATCH_ROWS, Batch
+from engine.values.batch import Batch
 from engine.values.field import Field
 from engine.values.java_regex import compile_pattern, quote, split
+from engine.values.sizes import BATCH_ROWS
 from engine.values.types import HopType
 
 

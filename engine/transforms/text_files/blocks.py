@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import polars as pl
 
 from engine.errors import HopError
-from engine.values.batch import BATCH_ROWS
+from engine.values.sizes import BATCH_ROWS
 
 MAX_RECORD_BYTES = 64 << 20
 

@@ -12,7 +12,7 @@ from engine.values.batch import Batch
 from engine.values.convert import convert, printable
 from engine.values.field import Field, Layout, Trim
 from engine.values.java_text import java_text
-from engine.values.rowwise import FEW_ROWS
+from engine.values.sizes import FEW_ROWS
 from engine.values.text import fit, is_ascii, trim, utf16_length
 from engine.values.types import HopType
 

@@ -11,7 +11,7 @@ from engine.errors import HopError, UnsupportedError
 from engine.expressions.formula.cells import Error
 from engine.expressions.formula.exact import FUNCTIONS
 from engine.expressions.formula.formula import ExcelFormula
-from engine.values.rowwise import FEW_ROWS
+from engine.values.sizes import FEW_ROWS
 
 LINES = Path(__file__).with_name("formulas.txt").read_text().splitlines()
 CELLS = {"s": "Ab c", "n": 2.5, "z": None, "t": "12", "d": 45351.55156}

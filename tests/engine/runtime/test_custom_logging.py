@@ -1,6 +1,6 @@
 from base64 import b64encode
 
-from engine.values.batch import BATCH_ROWS
+from engine.values.sizes import BATCH_ROWS
 from tests.engine.support import START, action, assign, numbers, pipeline, run, save, transform, workflow, xml
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from engine.errors import DefinitionError, HopError, UnsupportedError
-from engine.values.batch import BATCH_ROWS
+from engine.values.sizes import BATCH_ROWS
 from tests.engine.support import dummy, grid, numbers, pipeline, prepare, run, save_metadata, transform, variables
 
 

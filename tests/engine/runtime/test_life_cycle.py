@@ -8,8 +8,9 @@ import pytest
 from engine.errors import HopError
 from engine.runtime.exchange import OVERFLOW_ROWS
 from engine.runtime.sniffing import Sniffer
-from engine.values.batch import BATCH_ROWS, Batch
+from engine.values.batch import Batch
 from engine.values.field import Field, Layout
+from engine.values.sizes import BATCH_ROWS
 from tests.engine.support import OUT, dummy, grid, numbers, pipeline, prepare, run, transform, wait_until
 
 ENDLESS = pipeline(transform("In", "RowGenerator", never_ending=True, interval_in_ms=1, row_time_field="at"), OUT)

@@ -4,7 +4,7 @@ import pytest
 
 from engine.values.compare import compare_values, is_null, java_hash_value, sort_key
 from engine.values.field import Field, Trim
-from engine.values.rowwise import FEW_ROWS
+from engine.values.sizes import FEW_ROWS
 from engine.values.types import HopType, column_of
 
 T = HopType

@@ -10,7 +10,7 @@ from engine.errors import BadRows, DefinitionError, RowError
 from engine.values.convert import convert, convert_value, parse_column, parse_value, retyped
 from engine.values.field import Field, Trim
 from engine.values.moments import from_datetime
-from engine.values.rowwise import FEW_ROWS
+from engine.values.sizes import FEW_ROWS
 from engine.values.types import HopType, column_of, values_of
 
 T = HopType

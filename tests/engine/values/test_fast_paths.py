@@ -17,7 +17,7 @@ from engine.values.java_text import java_text
 from engine.values.locales import locale
 from engine.values.number_mask import java_double_text
 from engine.values.rounding import Rounding, round_column, round_value
-from engine.values.rowwise import FEW_ROWS
+from engine.values.sizes import FEW_ROWS
 from engine.values.text import capitalize_words
 from engine.values.types import HopType, column_of, values_of
 

@@ -15,7 +15,7 @@ from engine.values.java_regex import (
     replace_column,
     split,
 )
-from engine.values.rowwise import FEW_ROWS
+from engine.values.sizes import FEW_ROWS
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from engine.errors import HopError
 from engine.values.convert import convert, convert_value
 from engine.values.field import Field
-from engine.values.rowwise import FEW_ROWS
+from engine.values.sizes import FEW_ROWS
 from engine.values.types import HopType, column_of
 
 T = HopType

@@ -4,7 +4,7 @@ from decimal import Decimal
 import pytest
 
 from engine.errors import UnsupportedError
-from engine.values.batch import BATCH_ROWS
+from engine.values.sizes import BATCH_ROWS
 from tests.engine.support import grid, pipeline, prepare, run, save_metadata, transform
 
 NUMBERS = grid("In", ["n:Integer"], [[1], [2], [3]])

@@ -1,4 +1,4 @@
-from engine.values.batch import BATCH_ROWS
+from engine.values.sizes import BATCH_ROWS
 from tests.engine.support import pipeline, run, transform
 from tests.engine.transforms.grids import listing, through
 

@@ -1,7 +1,7 @@
 import duckdb
 import pytest
 
-from engine.values.batch import BATCH_ROWS
+from engine.values.sizes import BATCH_ROWS
 from tests.engine.support import numbers, pipeline, run, save_metadata
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from engine.values.batch import BATCH_ROWS
+from engine.values.sizes import BATCH_ROWS
 from tests.engine.support import grid, numbers, pipeline, run, transform
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from engine.values.batch import BATCH_ROWS
+from engine.values.sizes import BATCH_ROWS
 from tests.engine.support import OUT, grid, numbers, pipeline, prepare, run, save, transform, variables, wait_until
 
 

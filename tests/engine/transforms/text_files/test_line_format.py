@@ -5,7 +5,7 @@ from engine.transforms.text_files.line_format import LineFormat
 from engine.transforms.text_files.output_options import OutputField, TextFile, TextFileOutputOptions
 from engine.values.batch import Batch
 from engine.values.field import Field, Layout
-from engine.values.rowwise import FEW_ROWS
+from engine.values.sizes import FEW_ROWS
 from engine.values.types import HopType
 
 TEXTS = st.text(" \r\n\"';,|.-1aé€😀", max_size=4)
