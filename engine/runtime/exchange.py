@@ -1,49 +1,20 @@
-"""The bounded queues between transform copies, and the waiting on them."""
+"""The waiting on a pipeline's queues: for rows, for room, and for what is downstream to catch up."""
 
 import threading
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from engine.errors import HopError
 from engine.runtime.execution import Stopped
-from engine.runtime.spill import Parked, Spill
+from engine.runtime.queues import Entry, Party, Queue, downstream
+from engine.runtime.spill import Spill
 from engine.values.batch import Batch
-from engine.values.field import Layout
-from engine.values.sizes import BATCH_ROWS
+from engine.values.sizes import BATCH_BYTES, BATCH_ROWS
 
-# A queue that had to outgrow its bound keeps this many rows in memory, and the rest on disk.
-OVERFLOW_ROWS = 4 * BATCH_ROWS
-
-
-class Party:
-    """One thread that reads or writes queues."""
-
-    def __init__(self, lock: threading.Lock) -> None:
-        self.finished = False
-        self.signal = threading.Condition(lock)
-        # While it waits: the parties, any of which could let it go on.
-        self.awaits: Sequence[Party] = ()
-        self.blocked_writing = False
-        self.may_overflow = False
-        # Queues that it writes for another party, each with that party.
-        self.borrowed: list[tuple[Queue, Party]] = []
-
-    def wake(self) -> None:
-        self.awaits = ()
-        self.signal.notify_all()
-
-
-class Queue:
-    """The rows on their way from one copy to another."""
-
-    def __init__(self, writer: Party, reader: Party) -> None:
-        self.writer, self.reader = writer, reader
-        self.batches: deque[Batch | Parked] = deque()
-        self.rows = 0
-        self.closed = False
-        # Known even if no row ever passes, so that the reader can still write a header, say.
-        self.layout: Layout | None = None
-        self.spill: Spill | None = None
+# A queue that had to outgrow its bound keeps this much in memory, and the rest on disk.
+OVERFLOW_ROWS, OVERFLOW_BYTES = 4 * BATCH_ROWS, 2 * BATCH_BYTES
+# A writer waits while more than this is on its way downstream, however many transforms that is spread over.
+UNDERWAY_BYTES = 6 * BATCH_BYTES
 
 
 class Exchange:
@@ -51,10 +22,17 @@ class Exchange:
 
     def __init__(self, capacity: int, joined: "Exchange | None" = None) -> None:
         """`joined` belongs to a pipeline whose rows pass through this one, so that a deadlock may span both."""
+        self.batch_rows = BATCH_ROWS
         self._capacity = capacity
         self._lock: threading.Lock = joined._lock if joined else threading.Lock()
         self._parties: list[Party] = joined._parties if joined else []
+        # The queues with rows that wait or are being worked on, and the parties that wait for those to get fewer.
+        self._loaded: set[Queue] = joined._loaded if joined else set()
+        self._held_back: set[Party] = joined._held_back if joined else set()
         self._queues: list[Queue] = []
+        self._in_step = False
+        # Once a party has failed: that party, and the only queues that still take rows.
+        self._failure: tuple[Party, set[Queue]] | None = None
         self._stopped = False
         self._paused = False
 
@@ -64,50 +42,75 @@ class Exchange:
         return party
 
     def queue(self, writer: Party, reader: Party) -> Queue:
-        self._queues.append(Queue(writer, reader))
-        return self._queues[-1]
+        queue = Queue(writer, reader)
+        self._queues.append(queue)
+        writer.outputs.append(queue)
+        return queue
+
+    def keep_in_step(self, rows: int) -> None:
+        """For a pipeline that reads what it also writes, so that no transform is further ahead than it is in Hop.
+
+        Batches get no more than these rows, or a row set's, and each goes all the way before the next one leaves.
+        """
+        self._in_step = True
+        self.batch_rows = max(min(self.batch_rows, self._capacity, rows), 1)
+
+    def never_ends(self, queues: Collection[Queue]) -> bool:
+        """Whether rows reach these queues from a source that never ends."""
+        with self._lock:
+            endless = downstream(queue for party in self._parties if party.never_ends for queue in party.outputs)
+        return not endless.isdisjoint(queues)
 
     def put(self, queue: Queue, batch: Batch) -> None:
         queue.layout = batch.layout
         if not len(batch):
             return
-        writer = queue.writer
+        writer, size = queue.writer, batch.size
         with self._lock:
+            while self._go_on(writer) and self._failure and queue not in self._failure[1]:
+                self._wait(writer, [self._failure[0]])
             while self._go_on(writer) and self._is_full(queue) and not writer.may_overflow:
                 self._wait(writer, [queue.reader], writing=True)
             writer.may_overflow = False
-            if queue.reader.finished:
-                return
-            if not (self._is_full(queue) and queue.rows >= OVERFLOW_ROWS):
-                self._append(queue, batch)
+            if not (self._is_full(queue) and (queue.rows >= OVERFLOW_ROWS or queue.size >= OVERFLOW_BYTES)):
+                self._append(queue, Entry(batch, size))
                 return
         queue.spill = queue.spill or Spill()
         parked = queue.spill.park(batch)
         with self._lock:
-            self._append(queue, parked)
+            self._append(queue, Entry(parked, size))
+
+    def pace(self, queues: Sequence[Queue]) -> None:
+        """Holds back the writer of these queues while it is too far ahead."""
+        with self._lock:
+            if self._in_step:
+                self._await_downstream(queues[0].writer, queues, lambda loaded: not loaded)
+            elif _size(self._loaded) > UNDERWAY_BYTES:
+                self._await_downstream(queues[0].writer, queues, lambda loaded: _size(loaded) <= UNDERWAY_BYTES)
+
+    def deliver_before_failure(self, party: Party) -> None:
+        """Lets what is downstream get as far as in Hop, where a transform that fails is at most a row set ahead."""
+        with self._lock:
+            if not self._failure:
+                self._failure = party, downstream(party.outputs)
+                self._await_downstream(party, party.outputs, lambda loaded: _rows(loaded) <= self._capacity)
 
     def take(self, reader: Party, queues: deque[Queue]) -> Batch | None:
         """What waits on the first queue that has rows, small batches joined. None when all queues have ended."""
         with self._lock:
-            while self._go_on(reader) and not any(queue.batches for queue in queues):
+            self._settle(reader)
+            while self._go_on(reader) and not any(queue.entries for queue in queues):
                 writers = [queue.writer for queue in queues if not queue.closed]
                 if not writers:
                     return None
                 self._wait(reader, writers)
-            while not queues[0].batches:
+            while not queues[0].entries:
                 queues.rotate(-1)
-            queue = queues[0]
+            queue = reader.last_read = queues[0]
             queues.rotate(-1)
-            taken = [queue.batches.popleft()]
-            rows = len(taken[0])
-            while queue.batches and rows + len(queue.batches[0]) <= BATCH_ROWS:
-                if queue.batches[0].layout != taken[0].layout:
-                    break
-                taken.append(queue.batches.popleft())
-                rows += len(taken[-1])
-            queue.rows -= rows
+            taken = queue.hand_out(self.batch_rows, BATCH_BYTES)
             queue.writer.wake()
-        batch = Batch.concat([self._in_memory(queue, each) for each in taken])
+        batch = Batch.concat([queue.in_memory(each) for each in taken])
         return batch.with_frame(batch.frame.rechunk()) if len(taken) > 1 else batch
 
     def checkpoint(self, party: Party) -> None:
@@ -146,10 +149,11 @@ class Exchange:
                 if queue.writer is party:
                     queue.closed = True
                 if queue.reader is party:
-                    queue.batches.clear()
-                    queue.rows = 0
+                    queue.entries.clear()
+                    queue.rows = queue.size = 0
+                    self._loaded.discard(queue)
             for other in self._parties:
-                if party in other.awaits:
+                if party in other.awaits or other in self._held_back:
                     other.wake()
 
     def stop(self) -> None:
@@ -169,18 +173,33 @@ class Exchange:
 
     def _is_full(self, queue: Queue) -> bool:
         # Two batches always fit, however large, so that writer and reader can work at the same time.
-        return queue.rows >= self._capacity and len(queue.batches) >= 2
+        return (queue.rows >= self._capacity or queue.size >= BATCH_BYTES) and len(queue.entries) >= 2
 
-    def _append(self, queue: Queue, batch: Batch | Parked) -> None:
-        queue.batches.append(batch)
-        queue.rows += len(batch)
-        queue.reader.wake()
+    def _append(self, queue: Queue, entry: Entry) -> None:
+        if not queue.reader.finished:
+            queue.append(entry)
+            self._loaded.add(queue)
+            queue.reader.wake()
 
-    def _in_memory(self, queue: Queue, batch: Batch | Parked) -> Batch:
-        if isinstance(batch, Batch):
-            return batch
-        assert queue.spill
-        return queue.spill.fetch(batch)
+    def _settle(self, reader: Party) -> None:
+        """A reader that comes back for more is done with what it took."""
+        if queue := reader.last_read:
+            reader.last_read = None
+            queue.rows_in_hand = queue.size_in_hand = 0
+            if not queue.entries:
+                self._loaded.discard(queue)
+            for party in self._held_back:
+                party.wake()
+
+    def _await_downstream(self, party: Party, queues: Sequence[Queue], caught_up: Callable[[set[Queue]], bool]) -> None:
+        below = downstream(queues)
+        self._held_back.add(party)
+        try:
+            while self._go_on(party) and not party.may_overflow and not caught_up(loaded := self._loaded & below):
+                self._wait(party, [queue.reader for queue in loaded], writing=True)
+        finally:
+            self._held_back.discard(party)
+            party.may_overflow = False
 
     def _go_on(self, party: Party) -> bool:
         while self._paused and not self._stopped:
@@ -195,23 +214,32 @@ class Exchange:
 
     def _wait(self, party: Party, awaits: Sequence[Party], *, writing: bool = False) -> None:
         party.awaits, party.blocked_writing = awaits, writing
-        self._break_deadlock(party)
+        _break_deadlock(party)
         if party.awaits:
             party.signal.wait()
         party.awaits = ()
 
-    def _break_deadlock(self, party: Party) -> None:
-        """If all whom `party` waits for are waiting too, as where a stream splits and rejoins, lets one queue grow."""
-        stuck, seen = [party], {party}
-        for each in stuck:
-            if not each.awaits:
-                return
-            stuck += [other for other in each.awaits if other not in seen]
-            seen.update(each.awaits)
-        writers = [each for each in stuck if each.blocked_writing]
-        if not writers:
-            raise HopError("Transforms are waiting for each other to finish, so none of them ever will")
-        # The queue to grow is the one whose reader wants rows from elsewhere first.
-        writer = min(writers, key=lambda each: each.awaits[0].blocked_writing)
-        writer.may_overflow = True
-        writer.wake()
+
+def _rows(queues: Collection[Queue]) -> int:
+    return sum(queue.rows + queue.rows_in_hand for queue in queues)
+
+
+def _size(queues: Collection[Queue]) -> int:
+    return sum(queue.size + queue.size_in_hand for queue in queues)
+
+
+def _break_deadlock(party: Party) -> None:
+    """If all whom `party` waits for are waiting too, as where a stream splits and rejoins, lets one writer go on."""
+    stuck, seen = [party], {party}
+    for each in stuck:
+        if not each.awaits:
+            return
+        stuck += [other for other in dict.fromkeys(each.awaits) if other not in seen]
+        seen.update(each.awaits)
+    writers = [each for each in stuck if each.blocked_writing]
+    if not writers:
+        raise HopError("Transforms are waiting for each other to finish, so none of them ever will")
+    # The queue to grow is the one whose reader wants rows from elsewhere first.
+    writer = min(writers, key=lambda each: any(reader.blocked_writing for reader in each.awaits))
+    writer.may_overflow = True
+    writer.wake()

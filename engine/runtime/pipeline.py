@@ -2,6 +2,7 @@
 
 import threading
 import time
+from contextlib import suppress
 from typing import Any
 
 from engine.definitions.pipeline import PipelineDefinition
@@ -10,10 +11,11 @@ from engine.definitions.whole_numbers import whole_number
 from engine.errors import HopError, describe
 from engine.runtime.context import RunContext
 from engine.runtime.error_hop import ErrorHop
-from engine.runtime.exchange import Exchange, Party
+from engine.runtime.exchange import Exchange
 from engine.runtime.execution import FAILURES, Call, Caller, Execution, Stopped, log_failure
 from engine.runtime.log import LogLevel
 from engine.runtime.producer import Producer
+from engine.runtime.queues import Party
 from engine.runtime.refusals import refuse, refuse_history, refuse_nested
 from engine.runtime.registry import class_of, options_of
 from engine.runtime.result import Counters, Result, ResultFile
@@ -114,6 +116,7 @@ class PipelineRun(Execution):
         copy.connect(mixed_layouts=cls.takes_mixed_layouts)
         self.transforms.append(cls(options_of("transform", copy.step), copy))
         self.transforms[-1].open()
+        copy.party.never_ends = self.transforms[-1].never_ends
         copy.status = "Idle"
 
     def _execute(self) -> Result:
@@ -173,6 +176,8 @@ class PipelineRun(Execution):
         copy.errors = copy.errors or 1
         self._reason = self._reason or f"Transform '{copy.step.name}': {describe(error)}"
         log_failure(copy.log, error)
+        with suppress(Stopped):
+            self.exchange.deliver_before_failure(copy.party)
         self.stop()
 
     def _log_counters(self, copy: TransformCopy) -> None:

@@ -1,8 +1,9 @@
 """The way into a running pipeline for rows that come from outside it."""
 
 from engine.errors import HopError
-from engine.runtime.exchange import Exchange, Party
+from engine.runtime.exchange import Exchange
 from engine.runtime.execution import Stopped
+from engine.runtime.queues import Party
 from engine.values.batch import Batch
 
 
@@ -18,7 +19,8 @@ class Producer:
         if self.queue.closed:
             raise HopError("No more rows can be injected once the input has been finished")
         try:
-            self._exchange.put(self.queue, batch)
+            for piece in batch.pieces(self._exchange.batch_rows):
+                self._exchange.put(self.queue, piece)
         except Stopped:
             return False
         return not self.queue.reader.finished

@@ -8,7 +8,8 @@ import polars as pl
 
 from engine.definitions.pipeline import Partitioning
 from engine.errors import BadRows, HopError
-from engine.runtime.exchange import Exchange, Party, Queue
+from engine.runtime.exchange import Exchange
+from engine.runtime.queues import Party, Queue
 from engine.values.batch import Batch
 from engine.values.compare import java_hash
 from engine.values.field import Layout
@@ -38,6 +39,11 @@ class Inlet:
         """Known after the first read, even if that found no rows. Empty where the sender could not tell either."""
         return self._layout or next((queue.layout for queue in tuple(self.queues) if queue.layout), Layout())
 
+    @property
+    def never_ends(self) -> bool:
+        """Known once every transform is open."""
+        return self._exchange.never_ends(self.queues)
+
     def read(self) -> Batch | None:
         """The next batch, which is never empty, or None at the end."""
         batch = self._exchange.take(self._reader, self.queues)
@@ -62,8 +68,8 @@ class Inlet:
             yield Batch.nulls(self.layout, 0)
 
     def __iter__(self) -> Iterator[Batch]:
-        while (batch := self.read()) is not None:
-            yield batch
+        # Unlike a generator, this keeps no batch alive while it waits for the next.
+        return iter(self.read, None)
 
     def _fit(self, batch: Batch, layout: Layout) -> Batch:
         if self._safe_mode and shape(batch.layout) != shape(layout):
@@ -103,6 +109,10 @@ class Outlet:
         for queue, share in deliveries:
             self._exchange.put(queue, share)
         return sum(len(share) for _, share in deliveries) if deliveries else len(batch)
+
+    def pace(self) -> None:
+        if self.queues:
+            self._exchange.pace(self.queues)
 
     def announce(self, layout: Layout) -> None:
         """Tells the hops that got no row what their rows would have been like."""

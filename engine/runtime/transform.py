@@ -29,6 +29,8 @@ class Transform(Participant[OptionsT]):
     supports_error_hop: ClassVar[bool] = False
     # Whether streams of different layouts may meet in it as they are.
     takes_mixed_layouts: ClassVar[bool] = False
+    # A source sets it in `open` if it goes on until the pipeline is stopped, so that no transform waits for its end.
+    never_ends = False
 
     def __init__(self, options: OptionsT, copy: TransformCopy) -> None:
         super().__init__(copy.step.name, options, copy.pipeline, copy.log)
@@ -71,7 +73,7 @@ class Transform(Participant[OptionsT]):
 
     def emit(self, batch: Batch, to: Outlet | None = None) -> None:
         """An empty batch still tells the next transforms its layout. One that is too large leaves in pieces."""
-        for piece in batch.pieces():
+        for piece in batch.pieces(self.pipeline.exchange.batch_rows):
             self.copy.write(piece, to or self.copy.output)
 
     def reject(self, batch: Batch, errors: Mapping[int, RowError]) -> None:
@@ -120,6 +122,7 @@ class BatchTransform(Transform[OptionsT]):
     def run(self) -> None:
         for batch in self.input:
             self._feed(batch)
+            del batch  # or every idle transform would keep one in memory
         if not self.prepared:
             try:
                 self._feed(Batch.nulls(self.input.layout, 0))

@@ -8,8 +8,8 @@ from engine.definitions.pipeline import TransformStep
 from engine.errors import HopError, RowError
 from engine.runtime.custom_logging import RowLog, own_level
 from engine.runtime.error_hop import ErrorHop
-from engine.runtime.exchange import Queue
 from engine.runtime.log import LogLevel
+from engine.runtime.queues import Queue
 from engine.runtime.result import Counters
 from engine.runtime.sniffing import describe_fields
 from engine.runtime.streams import Inlet, Outlet, Route
@@ -105,6 +105,7 @@ class TransformCopy:
         self.counters.written += sent
         if (every := self.pipeline.feedback_rows) and before // every < self.counters.written // every:
             self.log.basic(f"Linenr {self.counters.written}")
+        outlet.pace()
 
     def reject(self, rows: Batch, errors: Sequence[RowError], read_at: Sequence[int]) -> None:
         if not self.error_hop:
@@ -114,11 +115,12 @@ class TransformCopy:
             rows, errors = rows.slice(0, breach[0] + 1), errors[: breach[0] + 1]
         if self.logs_rejections:
             self._log_rejections(errors)
-        annotated = self.error_hop.annotate(rows, errors)
-        for listener in tuple(self.error_listeners):
-            listener(annotated)
-        self._error_outlet.send(annotated)
-        self.counters.rejected += len(rows)
+        for piece in self.error_hop.annotate(rows, errors).pieces(self.pipeline.exchange.batch_rows):
+            for listener in tuple(self.error_listeners):
+                listener(piece)
+            self._error_outlet.send(piece)
+            self.counters.rejected += len(piece)
+            self._error_outlet.pace()
         if breach:
             raise breach[1]
 

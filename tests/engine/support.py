@@ -159,6 +159,12 @@ def prepare(definition, *, home=None, parameters=None, properties=None, level="B
     return outcome
 
 
+def with_row_set(definition, home, size):
+    """Prepared under a run configuration with this row set size."""
+    save_metadata(home, "pipeline-run-configuration", "set", engineRunConfiguration={"Local": {"rowset_size": size}})
+    return prepare(definition, home=home, run_configuration="set")
+
+
 def run(definition, *, succeeds=True, **settings):
     """Runs to the end, and checks that it succeeded, or with `succeeds=False` that it failed."""
     outcome = prepare(definition, **settings)

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterable
 from copy import copy
 
-from engine.runtime.exchange import Queue
+from engine.runtime.queues import Queue
 from engine.runtime.streams import Inlet
 from engine.values.batch import Batch
 

@@ -11,7 +11,7 @@ from engine.runtime.sniffing import Sniffer
 from engine.values.batch import Batch
 from engine.values.field import Field, Layout
 from engine.values.sizes import BATCH_ROWS
-from tests.engine.support import OUT, dummy, grid, numbers, pipeline, prepare, run, transform, wait_until
+from tests.engine.support import OUT, dummy, grid, numbers, pipeline, prepare, run, transform, wait_until, with_row_set
 
 ENDLESS = pipeline(transform("In", "RowGenerator", never_ending=True, interval_in_ms=1, row_time_field="at"), OUT)
 
@@ -70,8 +70,8 @@ def test_a_failure_to_initialise_ends_the_run_before_a_row_moves():
     assert outcome.result.lines.written == 0
 
 
-def test_a_slow_reader_holds_the_writer_back():
-    outcome = prepare(pipeline(transform("In", "RowGenerator", limit=100 * BATCH_ROWS), OUT))
+def test_a_slow_reader_holds_the_writer_back(tmp_path):
+    outcome = with_row_set(pipeline(transform("In", "RowGenerator", limit=100 * BATCH_ROWS), OUT), tmp_path, 2)
     go_on = threading.Event()
     outcome.copy("Out").read_listeners.append(lambda _: go_on.wait())
     outcome.execution.start()
@@ -81,11 +81,12 @@ def test_a_slow_reader_holds_the_writer_back():
     assert outcome.execution.wait(10).lines.read == 100 * BATCH_ROWS
 
 
-def test_a_stream_that_splits_and_rejoins_finishes_with_its_surplus_on_disk():
+def test_a_stream_that_splits_and_rejoins_finishes_with_its_surplus_on_disk(tmp_path):
     count = 3 * OVERFLOW_ROWS
     wait = transform("Wait", "BlockUntilTransformsFinish", transforms={"transform": {"name": "Side"}})
     hops = [("Numbers rows", "Numbers"), ("Numbers", "Wait"), ("Numbers", "Side")]
-    outcome = run(pipeline(*numbers(count, distribute=False), wait, dummy("Side"), hops=hops))
+    outcome = with_row_set(pipeline(*numbers(count, distribute=False), wait, dummy("Side"), hops=hops), tmp_path, 2)
+    assert outcome.execution.run().success
     assert outcome.batch("Wait").values("n") == list(range(1, count + 1))
     assert outcome.copy("Wait").incoming["numbers"][0].spill
 

@@ -44,7 +44,7 @@ def feed(kind, *inputs, size=100_000, targets=(), error_hop=False, succeeds=True
     for each in inputs:
         _write_instead(outcome.copy(each.name), each.batch(), size)
     # Or the runtime would join the small batches again.
-    with patch("engine.runtime.exchange.BATCH_ROWS", 0):
+    with patch("engine.runtime.exchange.BATCH_BYTES", 0):
         assert outcome.execution.run().success is succeeds, outcome.log
     return outcome
 
