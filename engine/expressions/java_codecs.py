@@ -3,24 +3,18 @@
 import base64
 import hashlib
 import re
-from urllib.parse import quote_plus, unquote_plus
+from urllib.parse import quote_plus, unquote_to_bytes
 
 from engine.errors import RowError
-from engine.values.encodings import codec
+from engine.values.encodings import decode, encode
 
 DIGESTS = ("md5", "sha1", "sha256", "sha384", "sha512")
-
-
-def to_bytes(text: str, encoding: str = "") -> bytes:
-    return text.encode(codec(encoding), "replace")
-
-
-def from_bytes(content: bytes, encoding: str = "") -> str:
-    return content.decode(codec(encoding), "replace")
+_ESCAPES = re.compile("(?:%..)+")
+from_bytes = decode
 
 
 def url_encoded(text: str, encoding: str = "") -> str:
-    return url_escaped(to_bytes(text, encoding))
+    return url_escaped(encode(text, encoding))
 
 
 def url_escaped(content: bytes) -> str:
@@ -30,7 +24,7 @@ def url_escaped(content: bytes) -> str:
 def url_decoded(text: str, encoding: str = "") -> str:
     if re.search("%(?![0-9A-Fa-f]{2})", text):
         raise RowError(f"'{text[:200]}' has a % without two hexadecimal digits")
-    return unquote_plus(text, codec(encoding))
+    return _ESCAPES.sub(lambda run: decode(unquote_to_bytes(run[0]), encoding), text.replace("+", " "))
 
 
 def to_base64(content: bytes) -> str:

@@ -6,7 +6,7 @@ from typing import IO
 
 from engine.errors import HopError
 from engine.locations import Location
-from engine.values.encodings import codec
+from engine.values.encodings import codec, encode
 
 CHUNK_BYTES = 4 << 20
 _FIELDS_PER_CHUNK, _MOST_CHUNKS_AT_ONCE = 40, 4
@@ -58,17 +58,19 @@ def read_text(file: Location, encoding: str) -> str:
 
 
 class Encoding:
-    """Turns text into bytes as Java does: a character that the encoding lacks becomes `?`."""
+    """The bytes of a text file. A character that the encoding lacks raises EncodingError."""
 
     def __init__(self, java_name: str) -> None:
         name = codec(java_name)
         little_endian = "little" in java_name.lower() or "le-bom" in java_name.lower()
         self.codec = f"{name}-le" if little_endian else _BIG_ENDIAN.get(name, name)
+        # Messages show the name as the user knows it.
+        self._name = java_name if self.codec == name else self.codec
         # What a new file starts with.
         self.mark = self.encode("\ufeff") if name == "utf-16" or java_name.lower().endswith("bom") else b""
 
     def encode(self, text: str) -> bytes:
-        return text.encode(self.codec, "replace")
+        return encode(text, self._name)
 
     def from_utf8(self, content: bytes) -> bytes:
         return content if self.codec == "utf-8" else self.encode(content.decode())

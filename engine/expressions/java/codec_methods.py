@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from engine.expressions import java_codecs as codecs
+from engine.values.encodings import decode, encode
 
 
 def _hex_digest(algorithm: str, content: str | bytes) -> str:
@@ -14,8 +15,8 @@ def _hex_digest(algorithm: str, content: str | bytes) -> str:
 
 # A character set and a normal form are held as their names, and a Base64 coder needs nothing.
 CODEC_METHODS: dict[str, Callable[..., Any]] = {
-    "byte[] String#getBytes([String|Charset])": codecs.to_bytes,
-    "String String.new(byte[] [String|Charset])": codecs.from_bytes,
+    "byte[] String#getBytes([String|Charset])": encode,
+    "String String.new(byte[] [String|Charset])": decode,
     "String URLEncoder.encode(String [String|Charset])": codecs.url_encoded,
     "String URLDecoder.decode(String [String|Charset])": codecs.url_decoded,
     "Encoder Base64.getEncoder()": str,

@@ -6,7 +6,7 @@ from typing import Any
 
 from engine.expressions.javascript.v8 import Services
 from engine.locations import Location
-from engine.values.encodings import codec
+from engine.values.encodings import decode, encode
 
 
 def file_services(locate: Callable[[str], Location]) -> Services:
@@ -33,7 +33,7 @@ def file_services(locate: Callable[[str], Location]) -> Services:
         "getFileExtension": on_file(lambda file: os.path.splitext(file.name)[1][1:] if file.exists() else None),
         "getParentFoldername": on_file(lambda file: str(file.parent) if file.exists() else None),
         "modified": on_file(lambda file: file.modified_ms() if file.exists() else None),
-        "loadFileContent": on_file(lambda file, encoding: file.read_bytes().decode(codec(encoding), "replace")),
+        "loadFileContent": on_file(lambda file, encoding: decode(file.read_bytes(), encoding)),
         "scriptFile": on_file(lambda file: file.read_bytes().decode("utf-8-sig")),
         "createFolder": on_file(lambda file: file.make_folders()),
         "deleteFile": on_file(lambda file: file.delete() if _is_file(file) else None),
@@ -57,5 +57,6 @@ def _touch(file: Location) -> None:
 
 def _append(file: Location, text: str) -> None:
     """Hop writes one byte for each letter. A text that those cannot hold is written as UTF-8 instead of garbled."""
+    content = encode(text, "ISO-8859-1" if max(text, default="") <= "\xff" else "UTF-8")
     with file.open("ab") as stream:
-        stream.write(text.encode("latin-1" if max(text, default="") <= "\xff" else "utf-8", "replace"))
+        stream.write(content)

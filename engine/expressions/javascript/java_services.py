@@ -10,12 +10,13 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from engine.errors import HopError, RowError
-from engine.expressions.java_codecs import digest, from_bytes, to_bytes
+from engine.expressions.java_codecs import digest
 from engine.expressions.java_format import java_format
 from engine.expressions.javascript.v8 import Services
 from engine.values import java_regex
 from engine.values.calendar import week_of_month, week_of_year
 from engine.values.convert import convert_value
+from engine.values.encodings import decode, encode
 from engine.values.field import Field
 from engine.values.java_regex import compile_pattern
 from engine.values.java_regex_syntax import respell
@@ -128,8 +129,8 @@ JAVA_SERVICES: Services = {
     "replace": lambda text, pattern, by, once: java_regex.replace(compile_pattern(pattern), text, by, first_only=once),
     "split": lambda text, pattern, limit: java_regex.split(compile_pattern(pattern), text, limit),
     "formatText": _format_text,
-    "encode": lambda text, encoding: to_bytes(text, encoding).hex(),
-    "decode": lambda digits, encoding: from_bytes(bytes.fromhex(digits), encoding),
+    "encode": lambda text, encoding: encode(text, encoding).hex(),
+    "decode": lambda digits, encoding: decode(bytes.fromhex(digits), encoding),
     "digest": lambda algorithm, digits: digest(algorithm, bytes.fromhex(digits)).hex(),
     "shortDateMask": _short_date_mask,
     "environment": os.environ.get,

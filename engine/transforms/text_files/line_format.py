@@ -2,14 +2,17 @@
 
 import io
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 import polars as pl
 
+from engine.errors import BadRows, RowError
 from engine.files.text import Encoding
 from engine.transforms.text_files.output_options import OutputField, TextFileOutputOptions
 from engine.values import settings
 from engine.values.batch import Batch
 from engine.values.convert import convert, printable
+from engine.values.encodings import EncodingError
 from engine.values.field import Field, Layout, Trim
 from engine.values.java_text import java_text
 from engine.values.sizes import FEW_ROWS
@@ -61,7 +64,7 @@ class LineFormat:
         return self._headers[layout]
 
     def lines(self, batch: Batch) -> bytes:
-        """`batch` has the layout from `described`."""
+        """`batch` has the layout from `described`. Raises BadRows."""
         has_binary = any(field.type.dtype == pl.Binary for field in batch.layout)
         if has_binary or not batch.layout or len(batch) < FEW_ROWS:
             return b"".join(self.each_line(batch))
@@ -79,9 +82,30 @@ class LineFormat:
             quote_char=self._enclosure if polars_encloses else '"',
             quote_style="necessary" if polars_encloses else "never",
         )
-        return self.encoding.from_utf8(content.getvalue())
+        with self._naming_the_row(batch):
+            return self.encoding.from_utf8(content.getvalue())
 
     def each_line(self, batch: Batch) -> list[bytes]:
+        """Raises BadRows."""
+        with self._naming_the_row(batch):
+            return self._each_line(batch)
+
+    @contextmanager
+    def _naming_the_row(self, batch: Batch) -> Iterator[None]:
+        """Finds the first cell that has a character which the encoding lacks."""
+        try:
+            yield
+        except EncodingError:
+            names = [field.name for field in self._listed] or batch.layout.names
+            for position, row in enumerate(self._table(batch, enclose=False).iter_rows()):
+                for name, cell in zip(names, row, strict=True):
+                    try:
+                        self.encoding.encode(cell if isinstance(cell, str) else "")
+                    except EncodingError as error:
+                        raise BadRows({position: RowError(f"Field '{name}': {error}", field=name)}) from None
+            raise
+
+    def _each_line(self, batch: Batch) -> list[bytes]:
         if not batch.layout:
             return [self._line(())] * len(batch)
         if len(batch) < FEW_ROWS:

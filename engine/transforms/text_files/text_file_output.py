@@ -1,9 +1,8 @@
 from collections.abc import Iterable
-from itertools import islice
 
 import polars as pl
 
-from engine.errors import HopError
+from engine.errors import BadRows, HopError, RowError
 from engine.files.compression import Compression
 from engine.files.naming import ensure_folder
 from engine.files.schema import schema_fields
@@ -33,7 +32,7 @@ class TextFileOutput(Transform[TextFileOutputOptions]):
         self._split_every = max(self.number(options.file.split_every, "Split every ... rows", blank=0), 0)
         self._split, self._moment = 0, now_ms()
         self._files = OpenFiles(options.compression, options.file.suffix(self))
-        self._layout = Layout()
+        self._layout, self._rows_written = Layout(), 0
         self._current: Location | None = None
         self._awaiting_header: set[Location] = set()
         if not options.file.wait_for_rows and not options.name_in_field:
@@ -49,12 +48,7 @@ class TextFileOutput(Transform[TextFileOutputOptions]):
         for batch in self.input:
             if batch.layout is not incoming:
                 incoming, self._layout = batch.layout, self._format.described(batch.layout)
-            described = Batch(self._layout, batch.frame)
-            if self.options.name_in_field:
-                self._write_by_name(described, batch.text(self.options.name_field))
-            else:
-                self._write_in_splits(described)
-            self.emit(described)
+            self._write_batch(batch)
         if incoming is None:
             self._layout = self.input.layout
             self.emit(Batch.nulls(self._layout, 0))
@@ -69,15 +63,29 @@ class TextFileOutput(Transform[TextFileOutputOptions]):
         if self._files:
             self._files.close_all()
 
+    def _write_batch(self, batch: Batch) -> None:
+        described = Batch(self._layout, batch.frame)
+        try:
+            if self.options.name_in_field:
+                self._write_by_name(described, batch.text(self.options.name_field))
+            else:
+                self._write_in_splits(described)
+        except BadRows as bad:
+            if before := min(bad.errors):
+                self._write_batch(batch.slice(0, before))
+            raise HopError(f"Row {self._rows_written + 1}: {bad}") from None
+        self._rows_written += len(batch)
+        self.emit(described)
+
     def _write_by_name(self, batch: Batch, names: pl.Series) -> None:
-        if names.has_nulls() or (names == "").any():
-            raise HopError(f"A row has no file name in field '{self.options.name_field}'")
+        if (nameless := names.fill_null("") == "").any():
+            raise BadRows({nameless.arg_true()[0]: RowError(f"Field '{self.options.name_field}' has no file name")})
         groups = names.to_frame("name").with_row_index().group_by("name", maintain_order=True).agg("index")
-        lines = iter(self._format.each_line(batch.take(groups["index"].explode())))
-        for name, count in zip(groups["name"], groups["index"].list.len(), strict=True):
+        lines = self._format.each_line(batch)
+        for name, positions in groups.iter_rows():
             self.raise_if_stopped()
             self._turn_to(self._file(name))
-            self._write_rows(b"".join(islice(lines, count)), count)
+            self._write_rows(b"".join([lines[position] for position in positions]), len(positions))
         self._turn_to(self._file(names[-1]))
 
     def _write_in_splits(self, batch: Batch) -> None:

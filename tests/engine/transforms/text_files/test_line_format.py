@@ -8,7 +8,7 @@ from engine.values.field import Field, Layout
 from engine.values.sizes import FEW_ROWS
 from engine.values.types import HopType
 
-TEXTS = st.text(" \r\n\"';,|.-1aé€😀", max_size=4)
+TEXTS = st.text(" \r\n\"';,|.-1aé€", max_size=4)
 VALUES = {
     HopType.STRING: TEXTS,
     HopType.INTEGER: st.integers(-2000, 2000),

@@ -159,3 +159,24 @@ def test_copies_may_not_overwrite_each_other(write):
 def test_a_missing_folder_is_named(tmp_path, write):
     outcome = write(PAIRS, file={"name": tmp_path / "no/out"}, create_parent_folder=False, succeeds=False)
     assert f"The folder {tmp_path}/no does not exist" in outcome.log
+
+
+@pytest.mark.parametrize("before", [0, 2, 2 * FEW_ROWS])
+@pytest.mark.parametrize("options", [{}, {"file": {"splitevery": 1000}}, {"separator": "||"}])
+def test_a_letter_that_the_encoding_lacks_fails_its_row_after_the_rows_before_it(tmp_path, write, before, options):
+    rows = grid("Rows", ["n", "city"], [("1", "Köln")] * before + [("2", "Łódź"), ("€", "Bonn")])
+    outcome = write(rows, encoding="ISO-8859-1", header=False, succeeds=False, **options)
+    assert f"Row {before + 1}: Field 'city': The encoding ISO-8859-1 has no 'Ł' (U+0141)" in outcome.log
+    (file,) = tmp_path.iterdir()
+    assert file.read_bytes().count("Köln\n".encode("latin-1")) == file.read_bytes().count(b"\n") == before
+
+
+def test_a_header_that_the_encoding_cannot_hold_fails(write):
+    assert "US-ASCII has no 'ß'" in write(grid("Rows", ["Straße"], [("x",)]), encoding="US-ASCII", succeeds=False).log
+
+
+def test_a_row_without_a_file_name_fails_after_the_rows_before_it(tmp_path, write):
+    rows = grid("Rows", ["name", "n"], [(tmp_path / "a", 1), ("", 2), (tmp_path / "a", 3)])
+    outcome = write(rows, fileNameInField=True, fileNameField="name", fields=fields("n"), succeeds=False)
+    assert "Row 2: Field 'name' has no file name" in outcome.log
+    assert read_tree(tmp_path) == {"a.txt": "n\n1\n"}
