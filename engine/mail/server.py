@@ -9,7 +9,7 @@ from engine.errors import HopError
 from engine.mail.message import TextOf
 from engine.mail.options import MAIL_CONNECTION, MailOptions
 from engine.runtime.participant import Participant
-from engine.web.tls import tls_context
+from engine.tls import tls_context
 
 
 @options
@@ -45,9 +45,7 @@ class Server:
         return f"{self.host}:{self.port}"
 
     def tls(self) -> ssl.SSLContext:
-        context = tls_context(verify=self.checks_certificate)
-        context.check_hostname = self.checks_certificate and self.checks_name
-        return context
+        return tls_context(verify=self.checks_certificate, check_name=self.checks_name)
 
 
 def load_connection(owner: Participant[Any], options: MailOptions) -> MailConnection | None:

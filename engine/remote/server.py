@@ -1,12 +1,14 @@
 """Calls the servlets of a Hop Server. It needs no Polars, so a worker can afford it."""
 
 from dataclasses import dataclass, field
+from typing import Any
 from urllib.parse import urlencode
 
 import urllib3
 
 from engine.definitions.node import Node, parse_xml
 from engine.errors import HopError
+from engine.tls import tls_context
 
 # Preparing a pipeline opens its connections, which can take minutes.
 _COMMAND_TIMEOUT = urllib3.Timeout(connect=15, read=600)
@@ -30,7 +32,8 @@ class HopServer:
     def __init__(self, address: Address) -> None:
         self.address = address
         self._headers = urllib3.make_headers(basic_auth=address.login, basic_auth_encoding="utf-8")
-        self._http = urllib3.ProxyManager(address.proxy) if address.proxy else urllib3.PoolManager()
+        tls: dict[str, Any] = {"ssl_context": tls_context()} if address.url.startswith("https:") else {}
+        self._http = urllib3.ProxyManager(address.proxy, **tls) if address.proxy else urllib3.PoolManager(**tls)
 
     def __str__(self) -> str:
         return f"Hop server '{self.address.name}' at {self.address.url}"

@@ -22,10 +22,10 @@ from urllib3.exceptions import HTTPError, InvalidHeader
 from engine.errors import HopError
 from engine.runtime.blocking import cut, until_stopped
 from engine.runtime.participant import Participant
+from engine.tls import tls_context
 from engine.web.digest import digest_answer
 from engine.web.messages import Reply, Request
 from engine.web.settings import ClientSettings, Login
-from engine.web.tls import tls_context
 from engine.web.urls import origin, shown
 
 MAX_REDIRECTS = 50
@@ -136,6 +136,8 @@ class Client:
             common |= {"ssl_context": context, "cert_reqs": context.verify_mode}
         if proxied and settings.proxy:
             login = {"Proxy-Authorization": settings.proxy.authorization} if settings.proxy.authorization else {}
+            if settings.proxy.url.startswith("https:"):
+                common["proxy_ssl_context"] = tls_context()
             return urllib3.ProxyManager(settings.proxy.url, proxy_headers=login, **common)
         return urllib3.PoolManager(**common)
 

@@ -8,9 +8,10 @@ from typing import Any
 from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.runtime.participant import Participant
+from engine.tls import tls_context
+from engine.web.key_stores import identify, trusting
 from engine.web.oauth import AccessToken, OAuthSettings
 from engine.web.settings import ClientSettings, Login, Proxy, basic, basic_login, proxy_url, timeout
-from engine.web.tls import identify, tls_context, trust
 
 REST_CONNECTION = "restconnection"
 
@@ -79,9 +80,8 @@ class RestConnection:
     def _tls(self, owner: Participant[Any]) -> ssl.SSLContext | None:
         if not (self.ignore_ssl or self.trust_store or self.key_store):
             return None
-        context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         if self.trust_store and not self.ignore_ssl:
-            trust(context, owner.locate(self.trust_store), owner.password(self.trust_store_password))
+            context = trusting(owner.locate(self.trust_store), owner.password(self.trust_store_password))
         else:
             context = tls_context(verify=not self.ignore_ssl)
         if self.key_store:

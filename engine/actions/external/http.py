@@ -12,12 +12,12 @@ from engine.locations import Location
 from engine.runtime.action import Action
 from engine.runtime.result import Result
 from engine.runtime.scopes import Scope, set_variable
+from engine.tls import tls_context
 from engine.values.batch import Batch
 from engine.web.availability import AvailabilityOptions, check_available
 from engine.web.client import Client
 from engine.web.messages import Reply, Request, header_list
 from engine.web.settings import ClientSettings, Proxy, basic_login, proxy_url
-from engine.web.tls import tls_context
 from engine.web.urls import shown
 
 _CHUNK_BYTES = 65_536

@@ -14,10 +14,10 @@ from engine.transforms.external.web_call import Parameter, WebCall, WebCallOptio
 from engine.transforms.json.json_path import resolved_path
 from engine.values.field import Field, Layout
 from engine.values.types import HopType, Row, Value
+from engine.web.key_stores import trusting
 from engine.web.messages import Reply, Request, encoding_of, header_list
 from engine.web.rest_connection import REST_CONNECTION, Paging, RestConnection
 from engine.web.settings import ClientSettings
-from engine.web.tls import tls_context, trust
 from engine.web.urls import checked, shown, under, with_matrix, with_query
 
 DEFAULT_MAX_PAGES = 256
@@ -108,8 +108,8 @@ class RestClient(WebCall[RestClientOptions]):
             return self._connection.client_settings(self)
         options, settings = self.options, super().client_settings()
         if options.trust_store and not options.ignore_ssl:
-            context = tls_context()
-            trust(context, self.locate(options.trust_store), self.password(options.trust_store_password))
+            context = trusting(self.locate(options.trust_store), self.password(options.trust_store_password))
+            context.load_default_certs()
             settings = replace(settings, tls=context)
         login = settings.login and replace(settings.login, only_when_asked=options.non_preemptive_basic_auth)
         return replace(settings, login=login)

@@ -8,6 +8,7 @@ import polars as pl
 
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.tls import tls_context
 from engine.transforms.external.per_row import CallPerRow, text_reader
 from engine.transforms.grouping.hash_order import hash_map_order, value_hashes
 from engine.values.field import Field, Layout
@@ -16,7 +17,6 @@ from engine.values.types import HopType, Row, Value
 from engine.web.client import Client
 from engine.web.messages import Reply, Request
 from engine.web.settings import ClientSettings, Proxy, basic_login, proxy_url, timeout
-from engine.web.tls import tls_context
 from engine.web.urls import shown
 
 PairsReader = Callable[[Row], list[tuple[str, str | None]]]

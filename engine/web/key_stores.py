@@ -6,39 +6,31 @@ import ssl
 import struct
 import tempfile
 from collections.abc import Iterator
+from contextlib import suppress
 
 from cryptography.hazmat.primitives.serialization import BestAvailableEncryption, Encoding, PrivateFormat, pkcs12
 
 from engine.errors import HopError
 from engine.locations import Location
+from engine.tls import tls_context
 
 _JKS_MARK = bytes.fromhex("feedfeed")
 _JKS_PRIVATE_KEY = 1
 
 
-def tls_context(*, verify: bool = True) -> ssl.SSLContext:
-    if verify:
-        return ssl.create_default_context()
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
-    return context
-
-
-def trust(context: ssl.SSLContext, store: Location, password: str) -> None:
-    """Adds the certificates of a JKS or PKCS12 file."""
+def trusting(store: Location, password: str) -> ssl.SSLContext:
+    """Trusts the certificates of a JKS or PKCS12 file, and no others."""
     content = store.read_bytes()
-    try:
+    with suppress(struct.error, ValueError, ssl.SSLError):
         if content.startswith(_JKS_MARK):
             certificates = list(_jks_certificates(content))
         else:
             bundle = _pkcs12(store, password)
             entries = (bundle.cert, *bundle.additional_certs)
             certificates = [entry.certificate.public_bytes(Encoding.DER) for entry in entries if entry]
-        context.load_verify_locations(cadata=b"".join(certificates))
-    except (struct.error, ValueError, ssl.SSLError):
-        raise HopError(f"The trust store {store} is damaged, or holds no certificate") from None
-    # Java trusts any certificate in the store, not only a root.
-    context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
+        if certificates:
+            return tls_context(cadata=b"".join(certificates))
+    raise HopError(f"The trust store {store} is damaged, or holds no certificate")
 
 
 def identify(context: ssl.SSLContext, store: Location, password: str) -> None:
