@@ -18,11 +18,15 @@ START_SECONDS = 60
 UNPRIVILEGED = {"user": 65534, "group": 65534, "extra_groups": []} if os.geteuid() == 0 else {}
 
 
+def absent(reason):
+    """Skips the test, except in CI, where a skipped server would hide its tests."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
 def find_program(name, *folders):
-    """Skips the test if it is absent, except in CI, where a skipped server would hide its tests."""
     found = shutil.which(name, path=os.pathsep.join([os.environ.get("PATH", ""), *map(str, folders)]))
     if not found:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+        absent(f"{name} is not installed")
     return found
 
 

@@ -42,6 +42,7 @@ class MySQL(Dialect):
     quote_sign = "`"
     reserved_words = reserved_words.MYSQL
     refused_options = ("socketFactory", "trustCertificateKeyStoreUrl", "clientCertificateKeyStoreUrl", "trustStore")
+    version_sql = "SELECT IF(version() LIKE '%MariaDB%', version(), CONCAT('MySQL ', version()))"
     unknown_generated_key = 1
     catalog_sql = {
         "CATALOG": "SELECT '', schema_name FROM information_schema.schemata",

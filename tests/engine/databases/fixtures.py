@@ -2,16 +2,17 @@
 
 import sqlite3
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pytest
 
 from tests.engine import support
-from tests.servers.mariadb import running_mariadb
+from tests.servers.mysql import running_mariadb, running_mysql
+from tests.servers.pgbouncer import running_pgbouncer
 from tests.servers.postgresql import running_postgresql
 
-__all__ = ["any_db", "duckdb", "mariadb", "postgresql", "sqlite"]
+__all__ = ["any_db", "any_mysql", "duckdb", "mariadb", "mysql", "pgbouncer", "postgresql", "sqlite"]
 
 _SERVERS = pytest.StashKey[dict]()
 _MODERN = {"SUPPORTS_BOOLEAN_DATA_TYPE": "Y", "SUPPORTS_TIMESTAMP_DATA_TYPE": "Y"}
@@ -23,6 +24,7 @@ class Database:
     home: Path
     stored: dict
     connect: object
+    server: object = None
 
     def __post_init__(self):
         self.configure()
@@ -83,7 +85,7 @@ def _server(config, start):
 def _on_server(type, home, server, name):
     address = {"hostname": server.host, "port": str(server.port), "databaseName": name}
     login = {"username": server.user, "password": server.password}
-    return Database(type, home, address | login, lambda: server.connect(name))
+    return Database(type, home, address | login, lambda: server.connect(name), server)
 
 
 @pytest.fixture
@@ -91,6 +93,19 @@ def postgresql(pytestconfig, tmp_path):
     database = _on_server("POSTGRESQL", tmp_path, *_server(pytestconfig, running_postgresql))
     database.sql("DROP SCHEMA IF EXISTS public, other CASCADE; CREATE SCHEMA public")
     return database
+
+
+@pytest.fixture
+def pgbouncer(postgresql):
+    """The database of `postgresql`, which `db` now reaches through a pool of its own. `sql` goes past the pool."""
+    with running_pgbouncer(postgresql.server) as pool:
+        yield replace(postgresql, stored=postgresql.stored | {"port": str(pool.port)}, server=pool)
+
+
+@pytest.fixture
+def mysql(pytestconfig, tmp_path):
+    server, _ = _server(pytestconfig, running_mysql)
+    return _on_server("MYSQL", tmp_path, server, server.create_database())
 
 
 @pytest.fixture
@@ -116,6 +131,11 @@ def duckdb(tmp_path):
         yield Database("DuckDB", tmp_path, {"databaseName": str(path)}, lambda: duckdb.connect(path))
 
 
-@pytest.fixture(params=["postgresql", "mariadb", "sqlite", "duckdb"])
+@pytest.fixture(params=["mysql", "mariadb"])
+def any_mysql(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(params=["postgresql", "mysql", "mariadb", "sqlite", "duckdb"])
 def any_db(request):
     return request.getfixturevalue(request.param)

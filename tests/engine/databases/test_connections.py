@@ -29,6 +29,10 @@ def test_a_tested_connection_tells_the_version(any_db):
     assert any_db.type.lower() in try_connection("db", project_of(any_db)).lower()
 
 
+def test_a_pool_stands_in_for_its_server(pgbouncer):
+    assert pgbouncer.read("SELECT inet_server_port()").rows("Read") != [(pgbouncer.server.port,)]
+
+
 def test_a_wrong_password_is_named_but_not_shown(postgresql):
     postgresql.configure(password="hunter2")
     with pytest.raises(HopError, match="'db' cannot be opened.*password authentication failed") as failure:

@@ -7,7 +7,7 @@ from tests.engine.support import START, action, pipeline, prepare, save_metadata
 
 ENDLESS = {
     "POSTGRESQL": "SELECT pg_sleep(600)",
-    "MARIADB": "SELECT sleep(600) FROM (SELECT 1 UNION SELECT 2) t",
+    **dict.fromkeys(["MYSQL", "MARIADB"], "SELECT sleep(600) FROM (SELECT 1 UNION SELECT 2) t"),
     "SQLITE": "WITH RECURSIVE r (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT count(*) FROM r",
     "DuckDB": "SELECT sum(hash(range)) FROM range(10000000000000)",
 }

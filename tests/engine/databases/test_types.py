@@ -78,14 +78,15 @@ def test_a_value_that_hop_cannot_hold_names_its_column(postgresql):
     assert "Column 'n' is read as BigNumber" in postgresql.read("SELECT 'NaN'::numeric n", succeeds=False).result.reason
 
 
-def test_mysql_types(mariadb):
-    mariadb.sql(
+def test_mysql_types(any_mysql):
+    any_mysql.sql(
+        "SET sql_mode = ''",
         "CREATE TABLE t (a tinyint(1), b bigint unsigned, c decimal(8,2), d datetime(3), e date, f time, g text,"
         " h blob, i bit(1), j year, k date)",
         "INSERT INTO t VALUES (1, 18446744073709551615, 1.5, '2024-01-02 03:04:05.678', '2024-01-02', '03:04:05',"
         " 'é%', 'x', 0, 2024, '0000-00-00')",
     )
-    assert described(mariadb.read("SELECT * FROM t")) == [
+    assert described(any_mysql.read("SELECT * FROM t")) == [
         ("Boolean", "Y"),
         ("BigNumber", "18446744073709551615.0"),
         ("Number", "1.5"),
@@ -101,41 +102,46 @@ def test_mysql_types(mariadb):
 
 
 @pytest.mark.parametrize(("type", "unsized"), [("MYSQL", ("BigNumber", 22, -1)), ("MARIADB", ("Number", -1, -1))])
-def test_mysql_floating_columns_have_the_sizes_that_hop_sees(mariadb, type, unsized):
-    mariadb.configure(type=type)
-    mariadb.sql("CREATE TABLE t (a double, b double(10,2), c double(20,4), d float(7,2))")
+def test_mysql_floating_columns_have_the_sizes_that_hop_sees(any_mysql, type, unsized):
+    any_mysql.configure(type=type)
+    any_mysql.sql("CREATE TABLE t (a double, b double(10,2), c double(20,4), d float(7,2))")
     sizes = [
-        (each.type.value, each.length, each.precision) for each in mariadb.read("SELECT * FROM t").batch("Read").layout
+        (each.type.value, each.length, each.precision)
+        for each in any_mysql.read("SELECT * FROM t").batch("Read").layout
     ]
     assert sizes == [unsized, ("Number", 8, 2), ("BigNumber", 16, 4), ("Number", 5, 2)]
 
 
 @pytest.mark.parametrize("count", [1, 40])
-def test_mysql_rounds_and_spells_a_number_as_it_does_for_hop(mariadb, count):
-    mariadb.sql("CREATE TABLE t (a int, b text)")
-    mariadb.run(grid("Rows", ["a:Number", "b:Number"], [["2.5", "3"]] * count), step("Write", "TableOutput", table="t"))
-    assert mariadb.sql("SELECT DISTINCT * FROM t") == [(3, "3.0")]
+def test_mysql_rounds_and_spells_a_number_as_it_does_for_hop(any_mysql, count):
+    any_mysql.sql("CREATE TABLE t (a int, b text)")
+    any_mysql.run(
+        grid("Rows", ["a:Number", "b:Number"], [["2.5", "3"]] * count), step("Write", "TableOutput", table="t")
+    )
+    assert any_mysql.sql("SELECT DISTINCT * FROM t") == [(3, "3.0")]
 
 
-def test_a_lenient_mysql_server_still_cuts_no_text(mariadb):
-    [(mode,)] = mariadb.sql("CREATE TABLE t (a char(2))", "SELECT @@GLOBAL.sql_mode")
-    mariadb.sql("SET GLOBAL sql_mode = ''")
+def test_a_lenient_mysql_server_still_cuts_no_text(any_mysql):
+    [(mode,)] = any_mysql.sql("CREATE TABLE t (a char(2))", "SELECT @@GLOBAL.sql_mode")
+    any_mysql.sql("SET GLOBAL sql_mode = ''")
     try:
-        outcome = mariadb.run(grid("Rows", ["a"], [["long"]]), step("Write", "TableOutput", table="t"), succeeds=False)
+        outcome = any_mysql.run(
+            grid("Rows", ["a"], [["long"]]), step("Write", "TableOutput", table="t"), succeeds=False
+        )
     finally:
-        mariadb.sql(f"SET GLOBAL sql_mode = '{mode}'")
+        any_mysql.sql(f"SET GLOBAL sql_mode = '{mode}'")
     assert "too long" in outcome.result.reason
 
 
-def test_mysql_timestamps_are_stored_in_the_connections_time_zone(mariadb):
-    mariadb.configure({"EXTRA_OPTION_MYSQL.serverTimezone": "UTC"}, type="MYSQL")
-    mariadb.sql("CREATE TABLE t (s datetime)")
+def test_mysql_timestamps_are_stored_in_the_connections_time_zone(any_mysql):
+    any_mysql.configure({"EXTRA_OPTION_MYSQL.serverTimezone": "UTC"}, type="MYSQL")
+    any_mysql.sql("CREATE TABLE t (s datetime)")
     paris = {"properties": {"user.timezone": "Europe/Paris"}}
-    mariadb.run(
+    any_mysql.run(
         grid("Rows", ["s:Timestamp"], [["2024-01-02 03:00:00"]]), step("Write", "TableOutput", table="t"), **paris
     )
-    assert mariadb.sql("SELECT hour(s) FROM t") == [(2,)]
-    assert mariadb.read("SELECT s FROM t", **paris).text("Read") == [("2024/01/02 03:00:00.000000000",)]
+    assert any_mysql.sql("SELECT hour(s) FROM t") == [(2,)]
+    assert any_mysql.read("SELECT s FROM t", **paris).text("Read") == [("2024/01/02 03:00:00.000000000",)]
 
 
 def test_sqlite_types_follow_the_declaration_or_else_the_values(sqlite):
@@ -182,7 +188,7 @@ def test_duckdb_types(duckdb):
 
 @pytest.mark.parametrize("count", [1, 40])
 def test_values_come_back_as_they_were_written(any_db, count):
-    moment = "timestamp" if any_db.type != "MARIADB" else "datetime(3)"
+    moment = "timestamp" if any_db.type not in ("MYSQL", "MARIADB") else "datetime(3)"
     any_db.sql(f"CREATE TABLE t (s varchar(40), i bigint, n double precision, b decimal(30,5), f boolean, d {moment})")
     fields = ["s", "i:Integer", "n:Number", "b:BigNumber", "f:Boolean", "d:Timestamp"]
     full = ['it\'s 100% "?"\\\n\\.', -(2**63), "0.1", "12.125", "Y", "2024-03-31 03:30:00.123"]

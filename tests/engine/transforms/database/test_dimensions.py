@@ -9,7 +9,7 @@ CITY = {"name": "city", "lookup": "city", "update": "Insert"}
 
 
 def create(database, key="int"):
-    moment = "datetime(3)" if database.type == "MARIADB" else "timestamp"
+    moment = "datetime(3)" if database.type in ("MYSQL", "MARIADB") else "timestamp"
     database.sql(
         f"CREATE TABLE d (tk {key}, version int, since {moment}, until {moment}, id int, city varchar(9),"
         f" phone varchar(9), born varchar(9), is_last boolean, touched {moment})"
