@@ -12,7 +12,13 @@ _INTRODUCTION = """\
 
 `hopcontrol check DIR` tells which of your files use anything else, or an option that needs Java. Such a file is refused
 by name before it runs, and can be [sent on to a Hop Server](hop-server.md). Results are Hop's, apart from the
-[departures](departures.md). This page is generated from the registry."""
+[departures](departures.md).
+
+Every option that Hop 2.19 saves for these types is followed, is refused, or cannot change a result. An option that we
+do not know, such as one from a later Hop, is ignored: `check` and the run's log warn of it, unless it is empty, `N`,
+`false`, `0`, `-1` or `none`.
+
+This page is generated from the registry."""
 
 
 def catalogue() -> str:

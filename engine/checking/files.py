@@ -22,7 +22,7 @@ from engine.errors import HopError, UnsupportedError
 from engine.locations import LocalLocation, Location, locate
 from engine.remote.configuration import is_remote
 from engine.runtime.context import RunContext
-from engine.runtime.refusals import derived_by, obstacles, refuse_history, resolver_obstacles, role_in
+from engine.runtime.refusals import derived_by, doubts, obstacles, refuse_history, resolver_obstacles, role_in
 
 _VARIABLE = re.compile(r"\$\{([^}]*)\}|%%(.+?)%%")
 
@@ -58,6 +58,7 @@ class Checker:
 
     def _examine(self, definition: Definition, file: Location, verdict: Verdict) -> None:
         verdict.problems += map(str, obstacles(definition))
+        verdict.warnings += doubts(definition)
         variables = self._variables_of(definition, file)
         for step in definition.steps_that_run():
             where = f"{role_in(definition)} '{step.name}'"

@@ -56,6 +56,8 @@ class Step:
     source: Node = tag(".", factory=Node)
     # Those options once read. Code that builds a definition sets them directly.
     options: Any = tag("", default=None)
+    # Found as the options are read: the paths of the tags that are set, and that we do not know.
+    unknown_tags: list[str] = tag("", factory=list)
 
 
 @options

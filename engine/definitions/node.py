@@ -14,6 +14,8 @@ class Node:
     name: str = ""
     text: str = ""
     children: list["Node"] = field(default_factory=list)
+    # Whether anything has asked for it by its path. A tag that nothing asks for is one that we do not know.
+    asked_for: bool = field(default=False, compare=False, repr=False)
 
     def all(self, path: str) -> list["Node"]:
         """The nodes at a path such as `fields/field`; `.` is this node."""
@@ -21,6 +23,8 @@ class Node:
         for step in path.lower().split("/"):
             if step != ".":
                 nodes = [child for node in nodes[:1] for child in node.children if child.name.lower() == step]
+        for node in nodes:
+            node.asked_for = True
         return nodes
 
     def first(self, path: str) -> "Node | None":

@@ -14,6 +14,7 @@ from engine.definitions.variables import Variables
 from engine.errors import DefinitionError, HopError, UnsupportedError
 from engine.locations import locate
 from engine.runtime.context import RunContext
+from engine.runtime.execution import Execution
 from engine.runtime.registry import class_of, options_of
 
 
@@ -45,6 +46,21 @@ def refuse(definition: Definition, steps: Sequence[Step] | None = None) -> None:
     if found := list(obstacles(definition, steps)):
         kind = UnsupportedError if any(isinstance(error, UnsupportedError) for error in found) else DefinitionError
         raise kind(f"{label_of(definition)} cannot run: {'; '.join(map(str, found))}")
+
+
+def doubts(definition: Definition) -> Iterator[str]:
+    """What may make the result differ from Hop's, but is no reason to refuse. Ask for the obstacles first."""
+    for step in definition.steps_that_run():
+        for path in step.unknown_tags:
+            yield f"{role_in(definition)} '{step.name}': <{path}> is set, but it is not known here and is ignored"
+
+
+def log_doubts(definition: Definition, execution: Execution) -> None:
+    """Once in a job, however often the file is called."""
+    shared = execution.lineage()[-1].shared
+    if shared.setdefault((log_doubts, definition.uri or definition.name), execution.id) == execution.id:
+        for doubt in doubts(definition):
+            execution.log.minimal(f"Warning: {doubt}")
 
 
 def refuse_history(definition: Definition, configurations: Mapping[str, RunConfiguration]) -> None:

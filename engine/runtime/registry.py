@@ -6,6 +6,7 @@ from typing import Any
 
 from engine.definitions.document import Step
 from engine.definitions.options import read_options
+from engine.definitions.unknown_tags import unknown_tags
 from engine.errors import UnsupportedError
 from engine.runtime.participant import options_class
 from engine.runtime.plugin_ids import known_types
@@ -22,5 +23,7 @@ def class_of(role: str, plugin_id: str) -> Any:
 
 def options_of(role: str, step: Step) -> Any:
     if step.options is None:
-        step.options = read_options(options_class(class_of(role, step.type)), step.source)
+        declared = read_options(options_class(class_of(role, step.type)), step.source)
+        step.unknown_tags = unknown_tags(step.type, step.source)
+        step.options = declared  # Last, since runs on other threads may share the step.
     return step.options

@@ -150,3 +150,11 @@ def test_a_connections_unset_variable_is_a_problem_unless_some_file_sets_it(chec
     report = check({"main.hwf": workflow(START, setter)})
     assert report["a.hpl"]["runnable"]
     assert "unless the launch or an earlier action sets it" in report["a.hpl"]["warnings"][0]
+
+
+def test_an_unknown_tag_is_a_warning(check):
+    report = check({"later.hpl": pipeline(transform("Rows", "RowGenerator", limit=1, shuffle=True))})
+    assert report["later.hpl"]["runnable"]
+    assert report["later.hpl"]["warnings"] == [
+        "transform 'Rows': <shuffle> is set, but it is not known here and is ignored"
+    ]
