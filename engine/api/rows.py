@@ -21,7 +21,8 @@ class Rows:
 
     def frame(self) -> pl.DataFrame:
         """The rows so far."""
-        return to_frame(self._whole())
+        with self._context.settings.applied():
+            return to_frame(self._whole())
 
     def save_as_data_set(self, name: str) -> None:
         """Into the project, for a unit test's input or golden rows. One of that name is replaced."""
@@ -29,7 +30,8 @@ class Rows:
         define_data_set(project.metadata, name, rows.layout)
         data_set = project.metadata.load("dataset", name, DataSet)
         file = data_set.file(self._context.variables, project)
-        content = csv_header(data_set.layout) + csv_rows(rows, data_set.layout)
+        with self._context.settings.applied():
+            content = csv_header(data_set.layout) + csv_rows(rows, data_set.layout)
         file.parent.make_folders()
         with file.open("wb") as output:
             output.write(content)

@@ -53,7 +53,8 @@ class Run:
         if injector.lower() not in self._producers:
             raise HopError(f"Pipeline '{self.execution.name}' has no Injector named '{injector}'")
         declared: Layout = self.execution.copies_of(injector)[0].step.options.no_rows().layout
-        batch = from_frame(rows if isinstance(rows, pl.DataFrame) else _framed(list(rows), declared), declared)
+        with self.execution.context.settings.applied():
+            batch = from_frame(rows if isinstance(rows, pl.DataFrame) else _framed(list(rows), declared), declared)
         self.start()
         if not self._producers[injector.lower()].put(batch):
             reason = self.wait().reason or "it has ended"

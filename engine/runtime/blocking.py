@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from engine.runtime.execution import Stopped
 from engine.runtime.participant import Participant
+from engine.runtime.threads import start_thread
 
 T = TypeVar("T")
 
@@ -28,7 +29,7 @@ def until_stopped(owner: Participant[Any], call: Callable[[], T], abandon: Calla
     owner.raise_if_stopped()
     forget = owner.execution.on_stop(over.set)
     try:
-        threading.Thread(target=work, name=owner.name, daemon=True).start()
+        start_thread(work, name=owner.name)
         over.wait()
     finally:
         forget()

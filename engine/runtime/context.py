@@ -43,7 +43,7 @@ class RunContext:
         # Those of the JVM scope, which every later run gets unless its caller has one of that name.
         self.job_variables: dict[str, str] = {}
         self._definitions: dict[str, Definition] = {}
-        settings.configure(project.system_properties)
+        self.settings = settings.configure(project.system_properties)
 
     def load(self, location: Location) -> Definition:
         """Shared between callers, so change only a deep copy of it."""
@@ -57,7 +57,7 @@ class RunContext:
         self.job_variables[name] = value
         if name in _LIVE_SWITCHES:
             switches = {each: self.job_variables[each] for each in _LIVE_SWITCHES if each in self.job_variables}
-            settings.configure(self.project.system_properties | switches)
+            self.settings.now = settings.Settings.of(self.project.system_properties | switches)
 
     def unobserved(self) -> "RunContext":
         """For the pipelines that serve a run, such as those that log it, and are not reported as a part of it."""

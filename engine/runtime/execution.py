@@ -19,6 +19,7 @@ from engine.locations import Location, locate
 from engine.runtime.context import RunContext
 from engine.runtime.log import Log, LogLevel
 from engine.runtime.result import Result
+from engine.runtime.threads import start_thread
 
 MAX_NESTING = 50
 
@@ -102,31 +103,28 @@ class Execution(ABC):
             self.started_at = time.time()
             if self.parent:
                 self.parent._adopt(self)
-            try:
-                for observer in self.context.observers:
-                    observer(self)
-                if self.context.metadata.names(f"{self.kind}-log"):
-                    from engine.runtime.logging_pipelines import attach_logs  # which runs pipelines itself
-
-                    attach_logs(self)
-                self._prepare()
-            except FAILURES as error:
-                self._finish(self._failure(error))
+            with self.context.settings.applied():
+                try:
+                    self._announce()
+                    self._prepare()
+                except FAILURES as error:
+                    self._finish(self._failure(error))
         return self.result is None
 
     def run(self) -> Result:
         """Runs to the end on this thread. A failure is a result, not an exception."""
         if self.prepare():
-            try:
-                result = self._execute()
-            except FAILURES as error:
-                result = self._failure(error)
-            self._finish(result)
+            with self.context.settings.applied():
+                try:
+                    result = self._execute()
+                except FAILURES as error:
+                    result = self._failure(error)
+                self._finish(result)
         assert self.result is not None
         return self.result
 
     def start(self) -> None:
-        threading.Thread(target=self.run, name=self.name, daemon=True).start()
+        start_thread(self.run, name=self.name)
 
     def wait(self, seconds: float | None = None) -> Result | None:
         """None if the time ran out first."""
@@ -206,6 +204,14 @@ class Execution(ABC):
 
     @abstractmethod
     def _execute(self) -> Result: ...
+
+    def _announce(self) -> None:
+        for observer in self.context.observers:
+            observer(self)
+        if self.context.metadata.names(f"{self.kind}-log"):
+            from engine.runtime.logging_pipelines import attach_logs  # which runs pipelines itself
+
+            attach_logs(self)
 
     def _set_paused(self, paused: bool) -> None:
         self._paused = paused

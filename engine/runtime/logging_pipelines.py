@@ -14,6 +14,7 @@ from engine.runtime.execution import Call, Execution
 from engine.runtime.log import LogLevel, LogLine
 from engine.runtime.pipeline import PipelineRun
 from engine.runtime.result import Result
+from engine.runtime.threads import start_thread
 from engine.runtime.workflow import MAX_TRAIL, Visit, WorkflowRun
 
 
@@ -85,8 +86,7 @@ class Reporter:
         self._subject.finishers.append(self._end)
         interval = self._subject.variables.resolve(self._settings.interval).strip()
         if self._settings.periodically and interval.isdecimal() and int(interval):
-            self._timer = threading.Thread(target=self._repeat, args=(int(interval),), daemon=True)
-            self._timer.start()
+            self._timer = start_thread(self._repeat, int(interval))
 
     def _repeat(self, seconds: int) -> None:
         try:

@@ -1,6 +1,5 @@
 """Runs a pipeline: every transform copy on a thread of its own."""
 
-import threading
 import time
 from contextlib import suppress
 from typing import Any
@@ -19,6 +18,7 @@ from engine.runtime.queues import Party
 from engine.runtime.refusals import refuse, refuse_history, refuse_nested
 from engine.runtime.registry import class_of, options_of
 from engine.runtime.result import Counters, Result, ResultFile
+from engine.runtime.threads import start_thread
 from engine.runtime.transform import Transform
 from engine.runtime.transform_copy import TransformCopy
 from engine.runtime.wiring import wire
@@ -123,12 +123,7 @@ class PipelineRun(Execution):
         if self.stop_requested.is_set():
             return self._halt()
         self.log.basic(f"Execution started for pipeline [{self.name}]")
-        threads = [
-            threading.Thread(target=self._run_copy, args=(transform,), name=transform.log.subject, daemon=True)
-            for transform in self.transforms
-        ]
-        for thread in threads:
-            thread.start()
+        threads = [start_thread(self._run_copy, transform, name=transform.log.subject) for transform in self.transforms]
         for thread in threads:
             thread.join()
         self.exchange.release()

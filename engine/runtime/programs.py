@@ -4,7 +4,6 @@ import errno
 import os
 import signal
 import subprocess
-import threading
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -14,6 +13,7 @@ import psutil
 
 from engine.errors import HopError
 from engine.runtime.participant import Participant
+from engine.runtime.threads import start_thread
 
 # How long a stopped program has to clean up before it is killed.
 GRACE_SECONDS = 2
@@ -38,14 +38,12 @@ def run_program(
     """Returns its exit status. No shell reads the command, so each item is one argument."""
     owner.raise_if_stopped()
     child = _start(owner, command, folder, environment)
-    waits = [
-        threading.Thread(target=_read_lines, args=(child.stdout, on_output), daemon=True),
-        threading.Thread(target=_read_lines, args=(child.stderr, on_error), daemon=True),
-        threading.Thread(target=child.wait, daemon=True),
-    ]
     try:
-        for wait in waits:
-            wait.start()
+        waits = [
+            start_thread(_read_lines, child.stdout, on_output),
+            start_thread(_read_lines, child.stderr, on_error),
+            start_thread(child.wait),
+        ]
         for wait in waits:
             while wait.is_alive():
                 owner.raise_if_stopped()

@@ -1,15 +1,20 @@
-"""The process-wide switches that Hop reads from Java's system properties."""
+"""The switches that Hop reads from Java's system properties. Each run has its own, also in one process."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, wraps
 from typing import Any, TypeVar, cast
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_BIG_NUMBER_DIGITS = "######0.0###################"
 
-@dataclass(frozen=True, slots=True)
+
+# Told apart by identity, which is quick to hash.
+@dataclass(frozen=True, slots=True, eq=False)
 class Settings:
     empty_differs_from_null: bool
     lenient_numbers: bool
@@ -21,41 +26,64 @@ class Settings:
     locale: str
     zone: str
 
+    @classmethod
+    def of(cls, properties: Mapping[str, str]) -> "Settings":
+        big_number_mask = f"{_BIG_NUMBER_DIGITS};-{_BIG_NUMBER_DIGITS}"
+        return cls(
+            empty_differs_from_null=_is_on(properties.get("HOP_EMPTY_STRING_DIFFERS_FROM_NULL", "")),
+            lenient_numbers=_is_on(properties.get("HOP_LENIENT_STRING_TO_NUMBER_CONVERSION", "")),
+            integer_mask=properties.get("HOP_DEFAULT_INTEGER_FORMAT") or "####0;-####0",
+            number_mask=properties.get("HOP_DEFAULT_NUMBER_FORMAT") or "####0.0#########;-####0.0#########",
+            big_number_mask=properties.get("HOP_DEFAULT_BIGNUMBER_FORMAT") or big_number_mask,
+            date_mask=properties.get("HOP_DEFAULT_DATE_FORMAT") or "yyyy/MM/dd HH:mm:ss.SSS",
+            timestamp_mask=properties.get("HOP_DEFAULT_TIMESTAMP_FORMAT") or "yyyy/MM/dd HH:mm:ss.SSSSSSSSS",
+            locale=_locale(properties),
+            zone=properties.get("user.timezone") or _system_zone(),
+        )
 
-_BIG_NUMBER_DIGITS = "######0.0###################"
-_current: Settings | None = None
-_cache_clearers: list[Callable[[], None]] = []
+
+class RunSettings:
+    """Those of one run and of all that it starts. Setting a switch in the JVM scope replaces them."""
+
+    def __init__(self, properties: Mapping[str, str]) -> None:
+        self.now = Settings.of(properties)
+
+    def adopt(self) -> None:
+        """Puts them in force for the rest of this thread."""
+        _in_force.set(self)
+
+    @contextmanager
+    def applied(self) -> Iterator[None]:
+        token = _in_force.set(self)
+        try:
+            yield
+        finally:
+            _in_force.reset(token)
 
 
-def configure(properties: Mapping[str, str]) -> None:
-    """Whatever `properties` does not name goes back to its default."""
-    global _current
-    _current = Settings(
-        empty_differs_from_null=_is_on(properties.get("HOP_EMPTY_STRING_DIFFERS_FROM_NULL", "")),
-        lenient_numbers=_is_on(properties.get("HOP_LENIENT_STRING_TO_NUMBER_CONVERSION", "")),
-        integer_mask=properties.get("HOP_DEFAULT_INTEGER_FORMAT") or "####0;-####0",
-        number_mask=properties.get("HOP_DEFAULT_NUMBER_FORMAT") or "####0.0#########;-####0.0#########",
-        big_number_mask=properties.get("HOP_DEFAULT_BIGNUMBER_FORMAT") or f"{_BIG_NUMBER_DIGITS};-{_BIG_NUMBER_DIGITS}",
-        date_mask=properties.get("HOP_DEFAULT_DATE_FORMAT") or "yyyy/MM/dd HH:mm:ss.SSS",
-        timestamp_mask=properties.get("HOP_DEFAULT_TIMESTAMP_FORMAT") or "yyyy/MM/dd HH:mm:ss.SSSSSSSSS",
-        locale=_locale(properties),
-        zone=properties.get("user.timezone") or _system_zone(),
-    )
-    for clear in _cache_clearers:
-        clear()
+_in_force: ContextVar[RunSettings | None] = ContextVar("settings", default=None)
+_outside_runs: RunSettings | None = None
+
+
+def configure(properties: Mapping[str, str]) -> RunSettings:
+    """New settings. Until the next call they also serve what happens outside any run, such as showing its rows."""
+    global _outside_runs
+    _outside_runs = configured = RunSettings(properties)
+    return configured
+
+
+def in_force() -> RunSettings:
+    return _in_force.get() or _outside_runs or configure({})
 
 
 def current() -> Settings:
-    if _current is None:
-        configure({})
-    return cast(Settings, _current)
+    return in_force().now
 
 
 def cached(function: Function) -> Function:
-    """Remembers a function's results until the settings change."""
-    remembering = lru_cache(maxsize=4096)(function)
-    _cache_clearers.append(remembering.cache_clear)
-    return cast(Function, remembering)
+    """Remembers a function's results, apart for each set of settings."""
+    remembering = lru_cache(maxsize=4096)(lambda _, *arguments: function(*arguments))
+    return cast(Function, wraps(function)(lambda *arguments: remembering(current(), *arguments)))
 
 
 def _is_on(text: str) -> bool:

@@ -1,12 +1,13 @@
 """A stable sort of more rows than fit in memory."""
 
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 
 import polars as pl
 
 from engine.runtime.read_ahead import read_ahead
 from engine.runtime.spill import Spill
+from engine.runtime.threads import second_thread
 from engine.transforms.grouping.ordering import Ordering
 from engine.transforms.grouping.spool import MEMORY_BYTES, Spool, detached, fit_to_keep
 from engine.values.batch import Batch
@@ -17,7 +18,6 @@ from engine.values.types import HopType
 RUN_BYTES = 48 * 2**20
 # The merge holds about one block of each run.
 BLOCKS_PER_RUN = 64
-_LEAST_BLOCK_ROWS = 256
 # The types that have these columns and whose values are their own keys.
 _KEY_TYPES: dict[object, HopType] = {pl.String: HopType.NONE, pl.Binary: HopType.BINARY}
 
@@ -39,7 +39,7 @@ class Sorter:
         self._block_runs: list[int] = []
         self._first_keys: list[pl.DataFrame] = []
         # It stores one run while the next arrives, and merges one portion while the one before leaves.
-        self._beside = ThreadPoolExecutor(1)
+        self._beside = second_thread()
         self._storing: Future[None] | None = None
 
     def add(self, batch: Batch) -> None:
@@ -85,7 +85,7 @@ class Sorter:
         rows = _joined(batches)
         keys = self._ordering.keys(rows)
         order = self._ordering.order(keys)
-        size = max(len(rows) // BLOCKS_PER_RUN, _LEAST_BLOCK_ROWS)
+        size = max(len(rows) // BLOCKS_PER_RUN, 1)
         for block in _in_order(rows, order, size):
             self._blocks.add(block)
             self._block_runs.append(len(self._first_keys))
