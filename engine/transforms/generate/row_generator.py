@@ -9,6 +9,9 @@ from engine.values.moments import now_ms
 from engine.values.sizes import BATCH_ROWS
 from engine.values.types import HopType, Value, repeated
 
+# A limit of all nines is the older way to ask for rows without end.
+_AS_GOOD_AS_ENDLESS = 999_999_999
+
 
 @options
 class GeneratedField(FieldOptions):
@@ -48,6 +51,7 @@ class RowGenerator(Transform[RowGeneratorOptions]):
             self._limit = self.number(self.options.limit, "The number of rows")
             if self._limit < 0:
                 raise HopError(f"The number of rows cannot be {self._limit}")
+        self.never_ends = self.options.never_ending or self._limit >= _AS_GOOD_AS_ENDLESS
 
     def run(self) -> None:
         # As in Hop, a hop into it only delays its start until the first row arrives.

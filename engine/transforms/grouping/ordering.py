@@ -50,13 +50,14 @@ class Ordering:
         order = pl.arg_sort_by(keys.columns, descending=descending, nulls_last=descending, maintain_order=True)
         return keys.select(order).to_series()
 
-    def is_sorted(self, keys: pl.DataFrame) -> bool:
+    def first_fall(self, keys: pl.DataFrame) -> int | None:
+        """The position of the first row that belongs before the one ahead of it."""
         falls = pl.lit(False)
         for name, descending in reversed(list(zip(keys.columns, self.descending, strict=True))):
             earlier, later = pl.col(name).shift(), pl.col(name)
             low, high = (earlier, later) if descending else (later, earlier)
             falls = (low < high).fill_null(high.is_not_null()) | (low.eq_missing(high) & falls)
-        return not keys.select(falls.slice(1).any()).item()
+        return keys.select(falls.slice(1).arg_true().first() + 1).item()
 
     def compare(self, first: Row, second: Row) -> int:
         """-1, 0 or 1 for two rows of keys."""

@@ -1,12 +1,15 @@
 """Brings together the rows of several streams that have the same keys, in bounded memory."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from functools import cmp_to_key
+from itertools import chain
 
 import polars as pl
 
+from engine.errors import HopError
+from engine.runtime.sniffing import rows_for_log
 from engine.runtime.streams import Inlet
 from engine.transforms.grouping.ordering import Ordering, run_starts
 from engine.transforms.grouping.sorter import Sorter
@@ -23,15 +26,20 @@ from engine.values.types import HopType, Row
 class Side:
     """One input: `first` is its first batch, or an empty one if it has no rows."""
 
+    name: str
     first: Batch
     rest: Iterator[Batch]
     key_names: Sequence[str]
+    never_ends: bool
     # Whether a key that this side lacks is left out.
     required: bool = False
 
     @classmethod
-    def of(cls, inlet: Inlet, key_names: Sequence[str], *, required: bool = False) -> "Side":
-        return cls(first_batch(inlet), iter(inlet), key_names, required)
+    def of(cls, name: str, inlet: Inlet, key_names: Sequence[str], *, required: bool = False) -> "Side":
+        return cls(name, first_batch(inlet), iter(inlet), key_names, inlet.never_ends, required)
+
+    def batches(self) -> Iterator[Batch]:
+        return chain([self.first] if len(self.first) else [], self.rest)
 
 
 @dataclass(frozen=True)
@@ -47,31 +55,55 @@ def match(
 ) -> Iterator[Matches]:
     """In the order of the keys if every side is sorted by them; otherwise in the order of the `leading` side.
 
-    Nothing leaves before all has been read, since only then is it sure that a row has no match further on.
+    Nothing leaves before all has been read, since only then is it sure that a row has no match further on. A side
+    that never ends cannot be waited for, so it has to be sorted, and its rows leave as they match.
     """
     orderings = _orderings(sides)
     with ExitStack() as stack:
+
+        def sorted_rows(batches: Iterable[Batch], ordering: Ordering) -> Iterator[Batch]:
+            sorter = stack.enter_context(closing(Sorter(ordering)))
+            for batch in batches:
+                checkpoint()
+                sorter.add(batch)
+            return sorter.sorted()
+
+        cursors = []
+        if any(side.never_ends for side in sides):
+            for side, ordering in zip(sides, orderings, strict=True):
+                rows = _only_in_order(side, ordering) if side.never_ends else sorted_rows(side.batches(), ordering)
+                cursors.append(_Cursor(side.first, rows, ordering))
+            yield from _merge(sides, cursors, pairing, checkpoint)
+            return
         spools = [Spool() for _ in sides]
         for spool in spools:
             stack.callback(spool.clear)
         in_order = [_store(*each) for each in zip(sides, orderings, spools, strict=True)]
-        cursors = [
-            _Cursor(side.first, iter(spool), ordering)
-            for side, spool, ordering in zip(sides, spools, orderings, strict=True)
-        ]
+        for side, spool, ordering in zip(sides, spools, orderings, strict=True):
+            if all(in_order):
+                cursors.append(_Cursor(side.first, iter(spool), ordering))
+            else:
+                cursors.append(_Cursor(_with_numbers(side.first, 0), sorted_rows(_numbered(spool), ordering), ordering))
+                spool.clear()
         if all(in_order):
             yield from _merge(sides, cursors, pairing, checkpoint)
             return
-        cursors = []
-        for side, spool, ordering in zip(sides, spools, orderings, strict=True):
-            sorter = stack.enter_context(closing(Sorter(ordering)))
-            for batch in _numbered(spool):
-                checkpoint()
-                sorter.add(batch)
-            spool.clear()
-            cursors.append(_Cursor(_with_numbers(side.first, 0), sorter.sorted(), ordering))
         layouts = [cursor.rows.layout for cursor in cursors]
         yield from _in_order_of_arrival(_merge(sides, cursors, pairing, checkpoint), layouts, leading)
+
+
+class _OrderCheck:
+    def __init__(self, ordering: Ordering) -> None:
+        self._ordering = ordering
+        self._last: Row | None = None
+
+    def first_fall(self, batch: Batch) -> int | None:
+        """The position of the first row that belongs before the one ahead of it, in this batch or the last."""
+        keys = self._ordering.keys(batch)
+        last, self._last = self._last, keys.row(-1)
+        if last is not None and self._ordering.compare(last, keys.row(0)) > 0:
+            return 0
+        return self._ordering.first_fall(keys)
 
 
 class _Cursor:
@@ -113,16 +145,24 @@ def _orderings(sides: Sequence[Side]) -> list[Ordering]:
 
 def _store(side: Side, ordering: Ordering, spool: Spool) -> bool:
     """Returns whether the side is sorted."""
-    in_order, last = True, None
-    batch = side.first if len(side.first) else None
-    while batch is not None:
+    in_order, check = True, _OrderCheck(ordering)
+    for batch in side.batches():
         spool.add(fit_to_keep(batch))
-        if in_order:
-            keys = ordering.keys(batch)
-            in_order = ordering.is_sorted(keys) and (last is None or ordering.compare(last, keys.row(0)) <= 0)
-            last = keys.row(-1)
-        batch = next(side.rest, None)
+        in_order = in_order and check.first_fall(batch) is None
     return in_order
+
+
+def _only_in_order(side: Side, ordering: Ordering) -> Iterator[Batch]:
+    check, read = _OrderCheck(ordering), 0
+    for batch in side.batches():
+        if (fall := check.first_fall(batch)) is not None:
+            keys = rows_for_log(batch.slice(fall, 1).select(ordering.positions))[0]
+            raise HopError(
+                f"Row {read + fall + 1} of '{side.name}' has the key {keys}, which comes before that of the row ahead "
+                "of it, so its matches may have gone by. A stream that never ends has to arrive sorted by its keys"
+            )
+        read += len(batch)
+        yield batch
 
 
 def _merge(

@@ -33,13 +33,13 @@ class MergeJoin(Transform[MergeJoinOptions]):
             names = list(self.copy.incoming)
         if not all(names):
             raise HopError("Both transforms to join must be set")
-        self._left, self._right = map(self.info_stream, names)
+        self._left, self._right = ((name, self.info_stream(name)) for name in names)
 
     def run(self) -> None:
         kind = self.options.join_type
         sides = [
-            Side.of(self._left, self.options.left_keys, required=kind in (JoinType.INNER, JoinType.LEFT)),
-            Side.of(self._right, self.options.right_keys, required=kind in (JoinType.INNER, JoinType.RIGHT)),
+            Side.of(*self._left, self.options.left_keys, required=kind in (JoinType.INNER, JoinType.LEFT)),
+            Side.of(*self._right, self.options.right_keys, required=kind in (JoinType.INNER, JoinType.RIGHT)),
         ]
         self.emit(side_by_side([side.first.slice(0, 0) for side in sides]))
         for matches in match(sides, every_combination, self.raise_if_stopped, leading=int(kind is JoinType.RIGHT)):

@@ -71,7 +71,8 @@ class MergeRows(Transform[MergeRowsOptions]):
                 parts.append(batch.select([each.name]) if own else Batch.nulls(Layout([Field(each.name)]), len(batch)))
             return side_by_side(parts)
 
-        return Side(widened(first), map(widened, inlet), self.options.keys)
+        name = self.options.reference if is_reference else self.options.compare
+        return Side(name, widened(first), map(widened, inlet), self.options.keys, inlet.never_ends)
 
     def _flagged(self, matches: Matches) -> Batch:
         (old, new), (has_old, has_new) = matches.rows, matches.present

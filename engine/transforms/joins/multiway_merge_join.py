@@ -44,14 +44,14 @@ class MultiwayMergeJoin(Transform[MultiwayMergeJoinOptions]):
                 raise HopError(f"The pipeline has no transform '{name}' to join")
         # One whose hop is disabled is left out.
         self._inputs = [
-            (self.info_stream(name), [key.strip() for key in names.split(",") if key.strip()])
+            (name, self.info_stream(name), [key.strip() for key in names.split(",") if key.strip()])
             for name, names in zip(sources, keys, strict=False)
             if name.lower() in self.copy.incoming
         ]
 
     def run(self) -> None:
         required = self.options.join_type is JoinType.INNER
-        sides = [Side.of(inlet, keys, required=required) for inlet, keys in self._inputs]
+        sides = [Side.of(name, inlet, keys, required=required) for name, inlet, keys in self._inputs]
         if sides:
             self.emit(side_by_side([side.first.slice(0, 0) for side in sides]))
             for matches in match(sides, every_combination_first_fastest, self.raise_if_stopped):

@@ -41,7 +41,7 @@ class SortedMerge(Transform[SortedMergeOptions]):
         """Hop only heeds the direction of an earlier Sort rows, so the option counts where the rows belie that."""
         layout = Batch.concat(firsts).layout
         ordering = self._ordering(layout)
-        if all(ordering.is_sorted(ordering.keys(batch)) for batch in firsts):
+        if all(ordering.first_fall(ordering.keys(batch)) is None for batch in firsts):
             return layout
         return with_directions(layout, self.options.keys)
 
