@@ -39,6 +39,9 @@ class BadRows(HopError):
     def __init__(self, errors: Mapping[int, RowError]) -> None:
         super().__init__(str(errors[min(errors)]))
         self.errors = errors
+        for error in errors.values():
+            # A traceback would keep the batch of the attempt that failed in memory.
+            error.__traceback__ = error.__context__ = None
 
 
 def describe(error: BaseException) -> str:

@@ -4,8 +4,6 @@ import time
 from collections.abc import Iterable, Mapping, Sequence
 from typing import ClassVar
 
-import polars as pl
-
 from engine.errors import BadRows, HopError, MissingField, RowError
 from engine.locations import Location
 from engine.runtime.participant import OptionsT, Participant
@@ -15,7 +13,7 @@ from engine.runtime.streams import Inlet, Outlet
 from engine.runtime.transform_copy import TransformCopy
 from engine.values.batch import Batch
 from engine.values.field import Layout
-from engine.values.sizes import BATCH_ROWS
+from engine.values.sizes import BATCH_BYTES, BATCH_ROWS, row_size
 from engine.values.types import Row, Value
 
 # The longest that finished rows are held back to fill a batch.
@@ -82,7 +80,7 @@ class Transform(Participant[OptionsT]):
             positions = sorted(errors)
             before = max(self.counters.read - len(batch), 0)
             read_at = [before + position + 1 if self.counters.read else 0 for position in positions]
-            self.copy.reject(batch.take(positions), [errors[position] for position in positions], read_at)
+            self.copy.reject(batch.keep(positions), [errors[position] for position in positions], read_at)
 
     def add_result_file(self, location: Location, comment: str = "") -> None:
         self.pipeline.result_files[location.uri] = ResultFile(location, self.name, self.pipeline.name, comment)
@@ -148,7 +146,7 @@ class BatchTransform(Transform[OptionsT]):
                 # With no error hop, the rows before the first bad one are still processed, as they are in Hop.
                 end = len(positions) if self.has_error_hop else min(bad.errors)
                 positions = [position for position in positions[:end] if position not in errors]
-                remaining = batch.take(pl.Series(positions, dtype=pl.UInt32))
+                remaining = batch.keep(positions)
         if self.has_error_hop:
             self.reject(batch, errors)
         if output is not None:
@@ -174,21 +172,22 @@ class RowTransform(BatchTransform[OptionsT]):
     def process(self, batch: Batch) -> None:
         done: list[Sequence[Value]] = []
         errors: dict[int, RowError] = {}
-        due = time.monotonic() + FLUSH_SECONDS
+        size, due = 0, time.monotonic() + FLUSH_SECONDS
 
         def flush() -> None:
-            nonlocal due
+            nonlocal size, due
             self.emit(Batch.from_rows(self._layout, done))
             self.reject(batch, errors)
             done.clear()
             errors.clear()
-            due = time.monotonic() + FLUSH_SECONDS
+            size, due = 0, time.monotonic() + FLUSH_SECONDS
 
         for position, row in enumerate(batch.rows()):
             try:
                 for output in self.process_row(row):
                     done.append(output)
-                    if len(done) >= BATCH_ROWS:
+                    size += row_size(output)
+                    if len(done) >= BATCH_ROWS or size >= BATCH_BYTES:
                         flush()
             except RowError as error:
                 errors[position] = error

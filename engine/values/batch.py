@@ -8,6 +8,7 @@ import polars as pl
 from engine.errors import HopError
 from engine.values.convert import convert, parse_column
 from engine.values.field import Field, Layout
+from engine.values.rowwise import map_columns
 from engine.values.sizes import BATCH_BYTES, BATCH_ROWS, VALUE_BYTES
 from engine.values.types import HopType, Row, Value, column_of, repeated, values_of
 
@@ -97,7 +98,7 @@ class Batch:
     def rows(self) -> list[Row]:
         if not self.layout:
             return [()] * len(self)
-        return list(zip(*map(self.values, range(len(self.layout))), strict=True))
+        return list(zip(*map_columns(self.values, range(len(self.layout))), strict=True))
 
     def pairs(self) -> Iterator[tuple[Field, pl.Series]]:
         """Each field with its column as stored: what `Batch.of` takes."""
@@ -116,6 +117,11 @@ class Batch:
     def take(self, positions: pl.Series | list[int]) -> "Batch":
         """The rows at these positions; a null position gives a row of nulls."""
         return self.with_frame(self.frame[pl.Series(values=positions, dtype=pl.UInt32)])
+
+    def keep(self, positions: Sequence[int]) -> "Batch":
+        """The rows at these rising positions. Unlike `take`, it lets go of the texts of the other rows."""
+        mask = repeated(False, HopType.BOOLEAN, len(self))
+        return self.filter(mask.scatter(pl.Series(positions, dtype=pl.UInt32), True))
 
     def select(self, keys: Iterable[str | int]) -> "Batch":
         positions = [self._position(key) for key in keys]
@@ -143,11 +149,10 @@ class Batch:
 
     def settled(self) -> "Batch":
         """With every lazily read field converted."""
-        batch = self
-        for position, field in enumerate(self.layout):
-            if field.read_as:
-                batch = batch.replace(position, self.column(position))
-        return batch
+        if not any(field.read_as for field in self.layout):
+            return self
+        layout = Layout(field.but(read_as=None) if field.read_as else field for field in self.layout)
+        return self.from_columns(layout, map_columns(self.column, range(len(layout))))
 
     def aligned(self, layout: Layout) -> "Batch":
         """Under another stream's layout, by position, as Hop treats streams that meet."""

@@ -1,5 +1,6 @@
 """Conversions between Hop's types, of columns and of single values."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 
@@ -8,6 +9,7 @@ import polars as pl
 from engine.errors import RowError
 from engine.values import settings
 from engine.values.date_mask import date_mask
+from engine.values.encodings import EncodingError
 from engine.values.exact import converter
 from engine.values.fast_casts import CASTS
 from engine.values.fast_date_formatting import format_dates
@@ -47,7 +49,7 @@ def convert_value(value: Value, source: Field, target: HopType) -> Value:
         return " " * source.length if source.padded and source.length > 0 and target in _TEXT_TYPES else None
     try:
         return converter(source, target)(value)
-    except ValueError as error:
+    except (ValueError, EncodingError) as error:
         raise _failure(value, source, target, str(error)) from None
 
 
@@ -161,6 +163,7 @@ def _failure(value: Value, source: Field, target: HopType, reason: str) -> RowEr
     message = f"Field '{source.name}': couldn't convert {source.type.value} [{shown}] to {target.value}"
     if source.type is HopType.STRING and target.is_numeric:
         message += f" with mask [{number_mask(source).pattern}]"
+        reason = ". ".join(filter(None, (reason, _advice_on_symbols(value, source))))
     elif source.type is HopType.STRING and target.is_temporal:
         defaults = settings.current()
         default = defaults.date_mask if target is HopType.DATE else defaults.timestamp_mask
@@ -168,3 +171,15 @@ def _failure(value: Value, source: Field, target: HopType, reason: str) -> RowEr
     if not reason and source.type is HopType.STRING and trim_value(value, source.trim) != trim_value(value):
         reason = "it has spaces around it. Set the field's trim type"
     return RowError(f"{message}: {reason}" if reason else message, field=source.name)
+
+
+def _advice_on_symbols(text: str, source: Field) -> str:
+    """For a number that seems written with the other decimal symbol. No switch is offered that would misread it."""
+    mask = number_mask(source)
+    other, locale = (",", "user.language=de and user.country=DE") if mask.decimal != "," else (".", "user.language=en")
+    if not re.fullmatch(rf"[+-]?[\d\s'.,]*{re.escape(other)}\d+", text):
+        return ""
+    advice = f"If '{other}' is its decimal symbol, set the field's decimal and grouping symbols"
+    if source.decimal or source.group:
+        return advice
+    return f"{advice}, or, with no edit, give the project its locale in system properties such as {locale}"

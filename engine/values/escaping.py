@@ -53,7 +53,8 @@ def _unescape(column: pl.Series, entities: Mapping[str, int]) -> pl.Series:
         return chr(point) if 0 <= point <= 0x10FFFF else found[0]
 
     def unescaped(text: str) -> str:
-        # Two references may be the halves of one surrogate pair.
-        return _REFERENCE.sub(character, text).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        # Two references may be the halves of one surrogate pair. A half alone stays a reference.
+        units = _REFERENCE.sub(character, text).encode("utf-16", "surrogatepass")
+        return units.decode("utf-16", "surrogatepass").encode(errors="xmlcharrefreplace").decode()
 
     return map_texts(unescaped, only(column, column.str.contains("&", literal=True))).fill_null(column)

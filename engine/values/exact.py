@@ -16,7 +16,7 @@ from engine.values import settings
 from engine.values.big_number import EXACT, from_float
 from engine.values.date_mask import date_mask
 from engine.values.date_parsing import parse_date
-from engine.values.encodings import codec
+from engine.values.encodings import decode, encode
 from engine.values.field import Field
 from engine.values.json_text import JACKSON
 from engine.values.moments import NANOS_PER_MS
@@ -42,7 +42,7 @@ def converter(source: Field, target: HopType) -> Converter:
         return _same
     if source.type in (HopType.STRING, HopType.NONE):
         if target is HopType.BINARY:
-            return lambda text: text.encode(codec(source.encoding), "replace")
+            return partial(encode, encoding=source.encoding)
         read = _reader(source, target)
         return lambda text: read(trimmed) if (trimmed := trim_value(text, source.trim)) else None
     return _BETWEEN.get((source.type, target), _impossible)
@@ -73,7 +73,7 @@ def _writer(source: Field) -> Converter:
         return (("false", "true") if source.length >= 3 else ("N", "Y")).__getitem__
     if kind in (HopType.BINARY, HopType.SERIALIZABLE):
         empty = "" if settings.current().empty_differs_from_null else None
-        return lambda value: value.decode(codec(source.encoding), "replace") or empty
+        return lambda value: decode(value, source.encoding) or empty
     if kind is HopType.JSON:
         return lambda text: JACKSON.text(json.loads(text), indent="")
     return partial(trim_value, side=source.trim)
@@ -122,8 +122,8 @@ def _read_json(text: str) -> str:
         compact = json.dumps(json.loads(quoted), ensure_ascii=False, separators=(",", ":"))
     except RecursionError:
         raise ValueError("it nests too deeply") from None
-    # Half a surrogate pair becomes "?", as Java writes it.
-    return compact.encode(errors="replace").decode()
+    # Half a surrogate pair stays the escape that it was.
+    return compact.encode(errors="backslashreplace").decode()
 
 
 def _read_address(value: str | int) -> str:
@@ -151,11 +151,10 @@ def _nearest_integer(value: float) -> int:
 
 
 def _timestamp_from_number(value: int | float | Decimal) -> int:
-    # Hop reads nanoseconds, and then drops the whole milliseconds within the second.
     nanos = checked_integer(value)
     if nanos < 0 and nanos % NANOS_PER_MS:
         raise ValueError("a negative count of nanoseconds must be whole milliseconds")
-    return nanos - nanos % 10**9 + nanos % NANOS_PER_MS
+    return nanos
 
 
 _T = HopType

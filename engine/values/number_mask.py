@@ -90,10 +90,7 @@ class NumberMask:
         whole = found["whole"] or "0"
         if self.group_size and self.group in whole:
             if not lenient and not re.fullmatch(self.grouped_digits, whole):
-                raise MisplacedGrouping(
-                    f"'{self.group}' is the grouping symbol and is misplaced here. Set the field's decimal and "
-                    "grouping symbols, or let it pass with HOP_LENIENT_STRING_TO_NUMBER_CONVERSION=Y"
-                )
+                raise MisplacedGrouping(f"'{self.group}' is the grouping symbol and is misplaced here")
             whole = whole.replace(self.group, "")
         exponent = (found["exponent"] or "0").replace(self.minus, "-")
         number = Decimal(f"{sign}{whole}.{found['fraction'] or ''}E{exponent}")

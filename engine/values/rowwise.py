@@ -1,12 +1,16 @@
 """Runs a function of single values over columns, for what has no vectorised form."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
 
 import polars as pl
 
 from engine.errors import BadRows, RowError
 from engine.values.sizes import FEW_ROWS
 from engine.values.types import HopType, Value, column_of, repeated, values_of
+
+Key = TypeVar("Key")
+Outcome = TypeVar("Outcome")
 
 
 def map_rows(function: Callable[..., Value], arguments: Sequence[Sequence[Value]], target: HopType) -> pl.Series:
@@ -45,6 +49,20 @@ def map_present(function: Callable[..., Value], arguments: Sequence[Sequence[Val
 def map_texts(function: Callable[[str], Value], column: pl.Series, target: HopType = HopType.STRING) -> pl.Series:
     """As `map_distinct` for a column of text, with null for null."""
     return map_distinct(lambda text: None if text is None else function(text), column, HopType.STRING, target)
+
+
+def map_columns(function: Callable[[Key], Outcome], keys: Iterable[Key]) -> list[Outcome]:
+    """Raises one BadRows for all columns, with each row's first error, so that a batch starts over only once."""
+    outcomes, errors = [], dict[int, RowError]()
+    for key in keys:
+        try:
+            outcomes.append(function(key))
+        except BadRows as bad:
+            for row, error in bad.errors.items():
+                errors.setdefault(row, error)
+    if errors:
+        raise BadRows(errors)
+    return outcomes
 
 
 def refuse(rows: pl.Series, reason: str) -> None:

@@ -6,11 +6,11 @@ from engine.values.text import utf16_length
 
 
 def substring_value(text: str, start: int, end: int | None = None) -> str:
-    """Positions are not negative. Half a surrogate pair becomes "?", as Java writes it."""
+    """Positions are not negative. A character that the cut goes through is left out, where Java writes "?"."""
     if text.isascii():
         return text[start:end]
     units = text.encode("utf-16-le")[2 * start : None if end is None else 2 * end]
-    return units.decode("utf-16-le", "surrogatepass").encode(errors="replace").decode()
+    return units.decode("utf-16-le", "ignore")
 
 
 def substring(column: pl.Series, starts: pl.Series, ends: pl.Series) -> pl.Series:

@@ -111,5 +111,5 @@ def fit_value(text: str | None, length: int) -> str:
     missing = length - utf16_length_value(text)
     if missing >= 0:
         return text + " " * missing
-    # Half a surrogate pair is written as "?" by Java.
-    return text.encode("utf-16-le")[: 2 * length].decode("utf-16-le", "surrogatepass").encode(errors="replace").decode()
+    # A character that the cut goes through gives way to a space, where Java writes "?".
+    return fit_value(text.encode("utf-16-le")[: 2 * length].decode("utf-16-le", "ignore"), length)

@@ -52,8 +52,6 @@ class Constant(BatchTransform[ConstantOptions]):
             raise HopError(f"The constant '{declared.name}' has no type")
         if not text:
             return None
-        if kind is HopType.BOOLEAN:
-            return text.upper() in ("Y", "TRUE")
         if kind in (HopType.INTEGER, HopType.BIG_NUMBER):
             # Their mask is only for writing.
             return convert_value(text.removeprefix("+"), Field(declared.name, mask="0", decimal="."), kind)

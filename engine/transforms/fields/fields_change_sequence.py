@@ -1,6 +1,9 @@
+from typing import cast
+
 import polars as pl
 
 from engine.definitions.options import options, tag
+from engine.errors import HopError
 from engine.runtime.transform import BatchTransform
 from engine.transforms.fields.error_codes import error_code
 from engine.values.batch import Batch
@@ -44,4 +47,6 @@ class FieldsChangeSequence(BatchTransform[FieldsChangeSequenceOptions]):
         if len(batch):
             self._last_keys, self._run_length = [key.tail(1) for key in keys], steps[-1] + 1
         field = Field(self.options.result_field, HopType.INTEGER, length=10, precision=0)
+        if not -(2**63) <= cast(int, steps.max() or 0) * self._increment + self._start < 2**63:
+            raise HopError(f"'{field.name}' would pass the range of an Integer. Lower its start value or increment")
         return batch.append((field, steps * self._increment + self._start))

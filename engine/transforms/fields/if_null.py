@@ -8,6 +8,7 @@ from engine.transforms.fields.replacement import Replacement
 from engine.values.batch import Batch
 from engine.values.compare import is_null
 from engine.values.field import Layout
+from engine.values.rowwise import map_columns
 from engine.values.types import HopType
 
 
@@ -34,11 +35,15 @@ class IfNull(BatchTransform[IfNullOptions]):
         ]
 
     def process(self, batch: Batch) -> Batch:
+        def fill(each: tuple[int, Replacement]) -> None:
+            nonlocal batch
+            position, replacement = each
+            column, field = batch.column(position), batch.layout[position]
+            if (nulls := is_null(column, field)).any():
+                batch = batch.replace(position, replacement.put_into(column, field, nulls))
+
         with error_code("IFNULL001"):
-            for position, replacement in self._replacements:
-                column, field = batch.column(position), batch.layout[position]
-                if (nulls := is_null(column, field)).any():
-                    batch = batch.replace(position, replacement.put_into(column, field, nulls))
+            map_columns(fill, self._replacements)
         return batch
 
     def _chosen(self, layout: Layout) -> list[tuple[int, Replacement]]:

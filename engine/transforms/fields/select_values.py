@@ -1,5 +1,8 @@
 from collections import Counter
 from collections.abc import Iterable
+from functools import partial
+
+import polars as pl
 
 from engine.definitions.options import MASK, options, tag
 from engine.errors import HopError
@@ -8,6 +11,7 @@ from engine.transforms.fields.error_codes import error_code
 from engine.values.batch import Batch
 from engine.values.convert import convert, retyped
 from engine.values.field import Field, Layout
+from engine.values.rowwise import map_columns
 from engine.values.types import HopType
 
 _UNCHANGED = -2
@@ -108,12 +112,16 @@ class SelectValues(BatchTransform[SelectValuesOptions]):
         self._layout = Layout(fields)
 
     def process(self, batch: Batch) -> Batch:
-        columns = [batch.frame.to_series(source) for source in self._sources]
         with error_code("SELECT001", names_field=True):
-            for position, source in self._converted.items():
-                column, target = batch.column(self._sources[position]), self._layout[position].type
-                columns[position] = column if source.type is target else convert(column, source, target)
+            changed = dict(map_columns(partial(self._changed, batch), self._converted))
+        stored = batch.frame.get_columns()
+        columns = [changed.get(position, stored[source]) for position, source in enumerate(self._sources)]
         return Batch.from_columns(self._layout, columns, len(batch))
+
+    def _changed(self, batch: Batch, position: int) -> tuple[int, pl.Series]:
+        source, target = self._converted[position], self._layout[position].type
+        column = batch.column(self._sources[position])
+        return position, column if source.type is target else convert(column, source, target)
 
     def _selected(self, layout: Layout) -> tuple[Layout, list[int]]:
         """The fields after selecting, and the position of each in the input."""

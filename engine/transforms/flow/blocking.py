@@ -1,14 +1,11 @@
 """Transforms that hold rows back until something has finished."""
 
-from contextlib import closing
-
 from engine.definitions.options import options, tag
 from engine.errors import HopError
-from engine.runtime.spill import Parked
 from engine.runtime.transform import Transform
 from engine.runtime.transform_copy import TransformCopy
+from engine.transforms.grouping.spool import Spool, fit_to_keep
 from engine.values.batch import Batch
-from engine.values.sizes import BATCH_ROWS
 
 
 @options
@@ -36,13 +33,14 @@ class Blocking(Transform[BlockingOptions]):
             self.emit(last)
 
     def _pass_all(self) -> None:
-        held: list[Batch | Parked] = []
-        with closing(self.spill_in(self.options.directory)) as spill:
+        held = Spool(new_spill=lambda: self.spill_in(self.options.directory))
+        try:
             for batch in self.input:
-                fits = self.counters.read <= max(self.options.cache_size, BATCH_ROWS)
-                held.append(batch if fits else spill.park(batch))
-            for each in held:
-                self.emit(spill.fetch(each) if isinstance(each, Parked) else each)
+                held.add(fit_to_keep(batch))
+            for batch in held:
+                self.emit(batch)
+        finally:
+            held.clear()
 
 
 @options

@@ -25,12 +25,12 @@ class Spool:
     def __init__(self, memory_bytes: int = MEMORY_BYTES, new_spill: Callable[[], Spill] = Spill) -> None:
         self._memory_bytes, self._new_spill = memory_bytes, new_spill
         self._batches: list[Batch | Parked] = []
-        self._bytes = 0
+        self.size = 0
         self._spill: Spill | None = None
 
     def add(self, batch: Batch) -> None:
-        self._bytes += batch.size
-        if self._bytes > self._memory_bytes:
+        self.size += batch.size
+        if self.size > self._memory_bytes:
             self._spill = self._spill or self._new_spill()
         self._batches.append(self._spill.park(batch) if self._spill else batch)
 
@@ -47,4 +47,4 @@ class Spool:
     def clear(self) -> None:
         if self._spill:
             self._spill.close()
-        self._batches, self._bytes, self._spill = [], 0, None
+        self._batches, self.size, self._spill = [], 0, None

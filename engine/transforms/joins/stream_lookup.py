@@ -1,21 +1,19 @@
-import re
 from collections.abc import Callable
-from decimal import Decimal
 
 import polars as pl
 
 from engine.definitions.options import options, tag
-from engine.errors import HopError, RowError
+from engine.errors import HopError
 from engine.runtime.transform import BatchTransform
 from engine.transforms.grouping.key_index import KeyIndex, exact_key, stored_key
 from engine.transforms.grouping.ordering import key_frame
 from engine.transforms.joins.layouts import fitted_column
+from engine.transforms.joins.lookup_defaults import read_default
 from engine.values.batch import Batch
 from engine.values.compare import sort_key
 from engine.values.convert import convert_value
-from engine.values.exact import PLAIN_DECIMAL
 from engine.values.field import Field, Layout
-from engine.values.types import HopType, Value
+from engine.values.types import HopType
 
 
 @options
@@ -87,29 +85,10 @@ class StreamLookup(BatchTransform[StreamLookupOptions]):
         """A column of the table, with the default as one more row."""
         declared = Field(value.name, HopType.STRING if value.type is HopType.NONE else value.type)
         field = table.layout[value.name] if len(table) else declared
-        default = _default(self.resolve(value.default), declared)
+        default = read_default(self.resolve(value.default), declared)
         if default is None:
             last = Batch.nulls(Layout([field]), 1)
         else:
             last = Batch.from_rows(Layout([field]), [[convert_value(default, declared, field.type)]])
         ((field, column),) = (Batch.concat([table.select([value.name]), last]) if len(table) else last).pairs()
         return field.but(name=value.rename or value.name), column.rechunk()
-
-
-def _default(text: str, field: Field) -> Value:
-    """As Java reads each type, with no mask. Text that does not fit gives null."""
-    if field.type is HopType.BOOLEAN:
-        return text.upper() in ("TRUE", "Y")
-    if field.type is HopType.INTEGER:
-        return int(text) if re.fullmatch(r"[+-]?\d+", text) and -(2**63) <= int(text) < 2**63 else None
-    if field.type is HopType.NUMBER:
-        number = re.fullmatch(rf"({PLAIN_DECIMAL.pattern}|[+-]?(?:NaN|Infinity))[dDfF]?", text.strip())
-        return float(number[1]) if number else None
-    if field.type is HopType.BIG_NUMBER:
-        return Decimal(text) if PLAIN_DECIMAL.fullmatch(text) else None
-    if field.type is HopType.DATE:
-        try:
-            return convert_value(text, Field(field.name, mask="M/d/yy, h:mm a", lenient_dates=True), field.type)
-        except RowError:
-            return None
-    return convert_value(text or None, Field(field.name), field.type)

@@ -1,5 +1,6 @@
 """Examples of conversions, each checked on the exact path and on the vectorised one."""
 
+import re
 from datetime import datetime
 from decimal import Decimal
 
@@ -138,7 +139,8 @@ def test_a_timestamp_keeps_nanoseconds_in_any_year():
         (True, T.BOOLEAN, T.STRING, "Y"),
         (1500, T.DATE, T.TIMESTAMP, 1_500_000_000),
         ("{a: [1, 2]}", T.STRING, T.JSON, '{"a":[1,2]}'),
-        ('"\\ud800"', T.STRING, T.JSON, '"?"'),
+        ('"\\ud800"', T.STRING, T.JSON, '"\\ud800"'),
+        (1_500_000_001, T.INTEGER, T.TIMESTAMP, 1_500_000_001),
         ("10.0.0.1", T.INTERNET_ADDRESS, T.INTEGER, 167_772_161),
     ],
 )
@@ -149,7 +151,9 @@ def test_between_types(value, source, target, expected):
 @pytest.mark.parametrize(
     ("value", "source", "target", "settings", "cause"),
     [
-        ("2,75", T.STRING, T.NUMBER, {}, "HOP_LENIENT_STRING_TO_NUMBER_CONVERSION=Y"),
+        ("2,75", T.STRING, T.NUMBER, {}, "',' is the grouping symbol and is misplaced"),
+        ("Łódź", T.STRING, T.BINARY, {"encoding": "ISO-8859-1"}, "ISO-8859-1 has no 'Ł'"),
+        (b"caf\xe9", T.BINARY, T.STRING, {}, "The byte 0xE9"),
         ("+4", T.STRING, T.INTEGER, {}, "Field 'f': couldn't convert String [+4] to Integer"),
         (" 4", T.STRING, T.INTEGER, {}, "Set the field's trim type"),
         ("1" + "0" * 19, T.STRING, T.INTEGER, {}, "outside the range"),
@@ -170,6 +174,19 @@ def test_what_does_not_fit_is_an_error_for_its_row(value, source, target, settin
 def test_a_mask_that_java_refuses_is_named(kind, mask):
     with pytest.raises(DefinitionError, match=f"'{mask}' is not a valid"):
         convert_value(1, Field("f", kind, mask=mask), T.STRING)
+
+
+@pytest.mark.parametrize("mask", [None, "#.##"])
+def test_a_decimal_comma_is_met_with_advice_that_keeps_the_value(configure, mask):
+    advice = refusal("1499,00", T.STRING, T.NUMBER, mask=mask)
+    assert "LENIENT" not in advice
+    configure(**dict(re.findall(r"(user\.\w+)=(\w+)", advice)))
+    assert converted("1499,00", T.STRING, T.NUMBER, mask=mask) == 1499
+
+
+def test_the_locale_is_not_offered_where_the_field_has_symbols_of_its_own():
+    advice = refusal("1499,00", T.STRING, T.NUMBER, decimal=".", group=",")
+    assert advice.endswith("set the field's decimal and grouping symbols")
 
 
 def test_system_properties_change_the_defaults(configure):

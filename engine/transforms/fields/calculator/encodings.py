@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Callable
-from contextlib import suppress
 
 import polars as pl
 
 from engine.errors import RowError
-from engine.expressions.java_codecs import from_base64, from_bytes, url_decoded, url_encoded
+from engine.expressions.java_codecs import from_base64, url_decoded, url_encoded
 from engine.transforms.fields.calculator.call import Call, Function, Operand, Result, giving
 from engine.values.compare import is_null
+from engine.values.encodings import decode
 from engine.values.rowwise import map_texts, only
 from engine.values.types import HopType
 
@@ -21,13 +21,15 @@ def _unless_empty(change: Callable[[str], str]) -> Function:
 
 
 def _low_bytes_in_hex(text: str) -> str:
-    return text.encode("utf-16-le")[::2].hex().upper()
+    if wide := re.search(r"[^\x00-\xff]", text):
+        raise RowError(f"'{wide[0]}' does not fit in one byte. Use CHAR_TO_HEX_ENCODE, which keeps every character")
+    return text.encode("latin-1").hex().upper()
 
 
 def _from_hex(digits: str, width: int, encoding: str) -> str:
     if stray := re.search("[^0-9A-Fa-f]", digits):
         raise RowError(f"'{stray[0]}' is not a hexadecimal digit")
-    return bytes.fromhex("0" * (-len(digits) % width) + digits).decode(encoding, "replace")
+    return decode(bytes.fromhex("0" * (-len(digits) % width) + digits), encoding)
 
 
 def _to_base64(call: Call) -> pl.Series:
@@ -39,14 +41,8 @@ def _from_base64(call: Call) -> Result:
     encoded, kind = call.a.to(_TEXT), call.target.type
     if kind is HopType.BINARY:
         return Result(map_texts(from_base64, encoded, kind), kind)
-    text = map_texts(lambda each: from_bytes(from_base64(each)), encoded)
+    text = map_texts(lambda each: decode(from_base64(each)), encoded)
     return Result(Operand(call.a.field.but(type=_TEXT), text).to(kind), kind)
-
-
-def _url_decoded(text: str) -> str | None:
-    with suppress(RowError):
-        return url_decoded(text)
-    return None
 
 
 FUNCTIONS = {
@@ -58,5 +54,5 @@ FUNCTIONS = {
     "BASE64_ENCODE_PADDED": giving(_TEXT, _to_base64),
     "BASE64_DECODE": Function(_from_base64, _TEXT),
     "URL_ENCODE": giving(_TEXT, lambda call: map_texts(url_encoded, call.a.java_text())),
-    "URL_DECODE": giving(_TEXT, lambda call: map_texts(_url_decoded, call.a.java_text())),
+    "URL_DECODE": giving(_TEXT, lambda call: map_texts(url_decoded, call.a.java_text())),
 }

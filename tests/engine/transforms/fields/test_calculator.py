@@ -155,7 +155,6 @@ def test_date_differences_are_on_the_clock(function, expected):
         ("BASE64_DECODE", "w6k", "é"),
         ("URL_ENCODE", "a é~*", "a+%C3%A9%7E*"),
         ("URL_DECODE", "ñ+%C3%A9", "ñ é"),
-        ("URL_DECODE", "100%", None),
         ("SOUNDEX", "Ashcraft", "A261"),
         ("REFINED_SOUNDEX", "testing", "T6036084"),
         ("METAPHONE", "Knight", "NT"),
@@ -244,6 +243,10 @@ def test_later_calculations_use_earlier_ones_and_temporary_fields_are_dropped():
         ("ROUND_2", "NI", [1, 10**9], "the limit is 1000"),
         ("MULTIPLY", "SI", ["a", 10**12], "would pass the limit"),
         ("HEX_TO_BYTE_DECODE", "S", ["4g"], "'g' is not a hexadecimal digit"),
+        ("URL_DECODE", "S", ["100%"], "has a % without two hexadecimal digits"),
+        ("URL_DECODE", "S", ["caf%E9"], "The byte 0xE9"),
+        ("BYTE_TO_HEX_ENCODE", "S", ["Łódź"], "'Ł' does not fit in one byte"),
+        ("HEX_TO_CHAR_DECODE", "S", ["D800"], "is not utf-16-be"),
         ("BASE64_DECODE", "S", ["a b"], "is not Base64"),
     ],
 )

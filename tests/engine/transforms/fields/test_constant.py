@@ -15,7 +15,7 @@ from tests.engine.transforms.grids import failure, listing, through
         ({"type": "Number", "nullif": "1.234,5", "decimal": ",", "group": "."}, 1234.5),
         ({"type": "BigNumber", "nullif": "0.10", "decimal": ","}, Decimal("0.10")),
         ({"type": "Boolean", "nullif": "true"}, True),
-        ({"type": "Boolean", "nullif": "yes"}, False),
+        ({"type": "Boolean", "nullif": "yes"}, True),
         ({"type": "Date", "nullif": "1970-01-32", "format": "yyyy-MM-dd"}, 31 * 86_400_000),
         ({"type": "Timestamp", "nullif": "1970-01-01 00:00:01.5"}, 1_500_000_000),
         ({"type": "Binary", "nullif": "é"}, "é".encode()),

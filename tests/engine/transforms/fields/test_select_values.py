@@ -1,6 +1,8 @@
 import pytest
 
+from engine.transforms.fields.select_values import SelectValues
 from tests.engine.support import pipeline, run, transform
+from tests.engine.transforms.feeding import Rows, feed
 from tests.engine.transforms.grids import failure, through, with_error_hop
 
 FIELDS, ROWS = ["b", "a:Integer", "c", "d"], [["x", "1", "y", "z"]]
@@ -86,3 +88,15 @@ def test_the_precision_declared_for_a_text_does_not_round_the_number_that_it_bec
     text = {"name": "v", "type": "String", "length": 4, "precision": 0}
     outcome = select([text], [["1.5"]], meta={"name": "v", "type": "Number", "length": -2, "precision": -2})
     assert outcome.text("It") == [(" 0001.50",)]
+
+
+def test_bad_cells_in_many_columns_cost_a_batch_one_further_attempt(monkeypatch):
+    names = [f"c{number}" for number in range(20)]
+    rows = [["x" if column == row else "1" for column in range(20)] for row in range(21)]
+    attempts, process = [], SelectValues.process
+    monkeypatch.setattr(SelectValues, "process", lambda self, batch: attempts.append(1) or process(self, batch))
+    changes = {"meta": [{"name": name, "type": "Integer"} for name in names]}
+    outcome = feed("SelectValues", Rows(" ".join(names), rows), error_hop=True, fields=changes)
+    assert outcome.rows("It") == [(1,) * 20]
+    assert outcome.batch("Errors").values("where") == names
+    assert len(attempts) <= 2 * len(outcome.written["In"])

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from engine.values.field import Field
 from engine.values.types import HopType
-from tests.engine.transforms.feeding import Rows, batch_sizes, rows_of, small_keys, some_examples
+from tests.engine.transforms.feeding import Rows, batch_sizes, failure_of, rows_of, small_keys, some_examples
 
 
 def looked_up(rows, table, keys=("k",), value=None, **options):
@@ -58,11 +58,28 @@ def test_only_the_sorted_list_ignores_case_after_a_sort_that_did():
     ("kind", "default", "expected"),
     [
         ("Number", " 1e3", 1000.0),
-        ("Integer", "1.0", None),
+        ("Integer", "1.0", 1),
+        ("Integer", "", None),
+        ("Date", "9999-12-31", 253_402_214_400_000),
+        ("Date", "1970/01/02 00:00:01.500", 86_401_500),
+        ("Date", "1/2/70, 12:00 AM", 86_400_000),
+        ("Timestamp", "1970-01-01T00:01", 60 * 10**9),
         ("Boolean", "", False),
         ("BigNumber", "0.10", Decimal("0.1")),
     ],
 )
-def test_defaults_are_read_as_java_reads_them(kind, default, expected):
+def test_defaults_are_read_without_a_mask(kind, default, expected, monkeypatch):
+    monkeypatch.setenv("TZ", "UTC")
     value = {"name": "v", "default": default, "type": kind}
     assert looked_up(Rows("k", [("a",)]), Rows("k v", []), value=value) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("kind", "default"),
+    [("Date", "31.12.9999"), ("Date", "2023-02-30"), ("Integer", "1.5"), ("Number", "1,5"), ("BigNumber", "n/a")],
+)
+def test_a_default_that_does_not_fit_its_type_is_an_error(kind, default):
+    lookup = {"key": {"name": "k", "field": "k"}, "value": {"name": "v", "default": default, "type": kind}}
+    streams = Rows("k", [("a",)]), Rows("k v", [], "Table")
+    reason = failure_of("StreamLookup", *streams, lookup=lookup, **{"from": "Table"})
+    assert f"The default '{default}' of 'v' is no {kind}" in reason

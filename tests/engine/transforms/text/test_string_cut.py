@@ -6,11 +6,11 @@ from tests.engine.transforms.grids import listing, through
 @pytest.mark.parametrize(
     ("start", "end", "expected"),
     [
-        (1, 3, ["bc", "", "?z"]),
+        (1, 3, ["bc", "", "z"]),
         (2, 99, ["cdef", None, "z"]),
         (3, 1, [None, None, None]),
         (0, 0, ["abcdef", "a", "😀z"]),
-        (0, -2, ["ef", "a", "?z"]),
+        (0, -2, ["ef", "a", "z"]),
         (-1, -3, ["de", "", "😀"]),
         (-3, -1, [None, None, None]),
         (2, -1, ["abcdef", "a", "😀z"]),
