@@ -1,0 +1,1 @@
+from tests.engine.databases.fixtures import postgresql  # noqa: F401
