@@ -3,23 +3,23 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from engine.checking.given_names import given_names
 from engine.checking.masks import doubts_about
 from engine.databases.checks import obstacle
 from engine.databases.settings import METADATA_KEY as CONNECTION
-from engine.definitions.listing import definition_files
 from engine.definitions.options import DEFINITION, MASK, PATH, references
 from engine.definitions.parsing import Definition
 from engine.definitions.project import Project
 from engine.definitions.run_configuration import find_run_configuration
 from engine.definitions.variables import Variables
 from engine.errors import HopError, UnsupportedError
-from engine.locations import LocalLocation, Location, locate
+from engine.locations import Location, locate
+from engine.locations.unresolved import UnresolvedLocation, unset_variables
 from engine.remote.configuration import is_remote
 from engine.runtime.context import RunContext
 from engine.runtime.refusals import derived_by, doubts, obstacles, refuse_history, resolver_obstacles, role_in
@@ -109,21 +109,16 @@ class Checker:
 
     @cached_property
     def _names_given_values(self) -> set[str]:
-        """The parameters that the project's files declare, and the variables that they set."""
-        home = Path(self._context.variables["PROJECT_HOME"])
-        names: set[str] = set()
-        for path in definition_files(self._context.project.source.pinned or home):
-            with suppress(HopError):
-                definition = self._context.load(LocalLocation(home / path))
-                names.update(parameter.name for parameter in definition.properties.parameters)
-                for step in definition.steps_that_run():
-                    names.update(each.get("variable_name") for each in step.source.all("fields/field"))
-        return names
+        return given_names(self._context)
 
     def _follow_path(self, name: str) -> Iterator[str]:
+        for variable in unset_variables(name):
+            if not variable.startswith("Internal.") and variable not in self._names_given_values:
+                yield f"a path needs ${{{variable}}}, but the project does not set its variable, and no step does"
         if _VARIABLE.match(name) or name.startswith("#{"):
             return
-        path = self._context.project.locate(name).local_path
+        location = self._context.project.locate(name)
+        path = (location.literal if isinstance(location, UnresolvedLocation) else location).local_path
         if path and len(path.parts) > 3 and not os.path.exists(Path(*path.parts[:3])):
             yield f"{name} looks like a path of another machine: there is no {Path(*path.parts[:3])} here"
 

@@ -77,7 +77,8 @@ class Found:
     def complete(self) -> list[Location]:
         """The files. Raises HopError if a required one is missing."""
         if self.missing:
-            causes = (f"{each} ({'no file matches' if each.exists() else 'not found'})" for each in self.missing)
+            missing = (each.resolved() for each in self.missing)
+            causes = (f"{each} ({'no file matches' if each.exists() else 'not found'})" for each in missing)
             raise HopError(f"Required files are missing: {', '.join(causes)}")
         return self.files
 
@@ -92,6 +93,8 @@ def find_files(owner: Participant[Any], entries: Iterable[ListEntry], kinds: Kin
             wanted = name_filter(owner.resolve(entry.wildcard), owner.resolve(entry.exclusion))
             named = (each for each in walk(location, entry.subfolders) if wanted(each.name))
             matches = [each for each in named if kinds.admits(each) and not _is_broken_link(each)]
+            for match in matches:
+                owner.log_file_name(match)
             # Hop sorts all that it has found so far, but only after a folder.
             found.files = sorted(found.files + matches, key=str)
         else:
@@ -132,7 +135,7 @@ def files_in(folder: Location, wanted: Callable[[str], bool], *, subfolders: boo
 
 def existing_file(location: Location) -> Location:
     if not location.exists():
-        raise HopError(f"The file {location} does not exist")
+        raise HopError(f"The file {location.resolved()} does not exist")
     if location.is_folder():
         raise HopError(f"{location} is a folder, not a file")
     return location

@@ -1,5 +1,6 @@
 """Files and folders, which Hop's options name by path or by URI."""
 
+import os
 import re
 from urllib.parse import unquote
 
@@ -8,11 +9,14 @@ from engine.locations.archives import CompressedLocation, ZipLocation
 from engine.locations.local import LocalLocation
 from engine.locations.location import Location
 from engine.locations.remote import HttpLocation, RemoteLocation, S3Location, SftpLocation
+from engine.locations.unresolved import UnresolvedLocation, references_in
 
-__all__ = ["LocalLocation", "Location", "locate"]
+__all__ = ["LocalLocation", "Location", "UnresolvedLocation", "locate"]
 
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]+):", re.IGNORECASE)
-_DRIVE = re.compile(r"/?[a-z]:/", re.IGNORECASE)
+_DRIVE = re.compile(r"[a-z]:|/[a-z][:|](/|$)", re.IGNORECASE)
+# As in //server/share, file://server/share and file:////server/share.
+_SERVER = re.compile(r"(?:file:(?://+)?)?//([^/]+)", re.IGNORECASE)
 _REMOTE: dict[str, type[RemoteLocation]] = {
     "s3": S3Location,
     "sftp": SftpLocation,
@@ -23,7 +27,12 @@ _REMOTE: dict[str, type[RemoteLocation]] = {
 
 def locate(name: str) -> Location:
     """A relative path starts at the working folder. Backslashes separate folders, as they do in Hop."""
-    name = name.replace("\\", "/")
+    location = _parse(name)
+    return UnresolvedLocation(location, name.replace("\\", "/")) if references_in(name) else location
+
+
+def _parse(written: str) -> Location:
+    name = written.replace("\\", "/")
     found = _SCHEME.match(name)
     scheme, rest = (found[1].lower(), name[found.end() :]) if found else ("", name)
     if scheme in _REMOTE:
@@ -31,12 +40,25 @@ def locate(name: str) -> Location:
     if scheme in ("zip", "jar", "gz", "bz2"):
         outer, inner = rest.rsplit("!", 1) if "!" in rest else (rest, "")
         if scheme in ("gz", "bz2"):
-            return CompressedLocation(scheme, locate(outer))
-        return ZipLocation.within(locate(outer), unquote(inner))
-    if scheme == "file":
-        name = "/" + unquote(rest).lstrip("/")
-    elif scheme:
+            return CompressedLocation(scheme, _parse(outer))
+        return ZipLocation.within(_parse(outer), unquote(inner))
+    if scheme not in ("", "file"):
         raise HopError(f"Files under '{scheme}:' cannot be reached")
-    if _DRIVE.match(name):
-        raise HopError(f"{name} is a Windows path. Remap its prefix in the project's settings, or use a variable")
-    return LocalLocation(name)
+    path = "/" + unquote(rest).lstrip("/") if scheme else name
+    if _DRIVE.match(path):
+        raise _windows_path(path)
+    if _names_a_share(written):
+        raise _windows_path("//" + path.lstrip("/"))
+    return LocalLocation(re.sub("^/+", "/", path))
+
+
+def _names_a_share(written: str) -> bool:
+    """Spare slashes come about here too, as in `file:///${PROJECT_HOME}`, but then they lead to a folder."""
+    server = _SERVER.match(written.replace("\\", "/"))
+    if not server or references_in(server[1]):
+        return False
+    return written.startswith("\\\\") or not os.path.exists(f"/{unquote(server[1])}")
+
+
+def _windows_path(path: str) -> HopError:
+    return HopError(f"{path} is a Windows path. Remap its prefix in the project's settings, or use a variable")

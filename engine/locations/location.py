@@ -75,6 +75,10 @@ class Location(ABC):
     def is_link(self) -> bool:
         return False
 
+    def resolved(self) -> "Location":
+        """Itself. Raises HopError if a variable in its name is not set, as any change to it would."""
+        return self
+
     def accepts_files(self) -> bool:
         """Whether a file can be written here without creating a folder first."""
         return self.is_folder()

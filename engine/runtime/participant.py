@@ -3,7 +3,7 @@
 import uuid
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, ClassVar, Generic, TypeVar, cast, get_args
 
 from engine.definitions.parsing import Definition
@@ -12,10 +12,10 @@ from engine.definitions.pipeline import PipelineDefinition
 from engine.definitions.variables import Variables
 from engine.definitions.whole_numbers import whole_number
 from engine.errors import HopError
-from engine.locations import Location
+from engine.locations import Location, UnresolvedLocation
 from engine.runtime.context import RunContext
 from engine.runtime.execution import Call, Caller, Execution, Stopped
-from engine.runtime.log import Log
+from engine.runtime.log import Log, LogLevel
 from engine.runtime.result import Result
 
 OptionsT = TypeVar("OptionsT")
@@ -34,6 +34,7 @@ class Participant(Generic[OptionsT]):
         self.metadata = execution.context.metadata
         self.variables = execution.variables.copy()
         self.log = log
+        self._logged_files: set[str] = set()
 
     @classmethod
     def refusals(cls, options: OptionsT) -> Iterable[str]:
@@ -61,11 +62,38 @@ class Participant(Generic[OptionsT]):
         return reveal_password(stored, self.variables)
 
     def locate(self, name: str) -> Location:
-        """The file or folder that an option names, with its variables resolved."""
+        """The file or folder that an option or a field names, with its variables resolved."""
         resolved = self.resolve(name)
         if not resolved.strip():
             raise HopError("No file name is set" if not name.strip() else f"The file name '{name}' is empty")
-        return self.context.project.locate(resolved)
+        return self.locate_as_is(resolved)
+
+    def locate_as_is(self, name: str) -> Location:
+        """For a name in which Hop resolves no variables, or in which they are resolved already."""
+        location = self.context.project.locate(name)
+        if isinstance(location, UnresolvedLocation) and self._only_looks_unresolved(location):
+            location = location.literal
+        self.log_file_name(location)
+        return location
+
+    def log_file_name(self, location: Location) -> None:
+        if self.log.shows(LogLevel.DETAILED) and str(location) not in self._logged_files:
+            self._logged_files.add(str(location))
+            self.log.detailed(f"Path: {location}")
+
+    def _only_looks_unresolved(self, location: UnresolvedLocation) -> bool:
+        """As a file called `${x}.txt` that a listing has found does: nobody wrote that to mean a variable."""
+        return not any(each in self._written_text for each in location.references) and location.could_be_data()
+
+    @cached_property
+    def _written_text(self) -> str:
+        """All that the authors of the project, of this file and of those that call it have typed."""
+        written: list[object] = [self.options, self.context.variables]
+        run: Any = self.execution
+        while run:
+            written += (run.definition, run.configuration, None if run.parent else run.call.parameters)
+            run = run.parent
+        return repr(written)
 
     def load(self, name: str, kind: str = "") -> Definition:
         """The pipeline or workflow that an option names, which has to be of the `kind`, if one is given."""

@@ -97,7 +97,7 @@ class Http(Action[HttpOptions]):
     def _download(self, client: Client, url: str, upload: str, target: Location) -> None:
         self.log.basic(f"Connecting to URL: {shown(url)}")
         if url.lower().startswith("file:") and not self.resolve(upload):
-            with self.context.project.locate(url).open("rb") as file:
+            with self.locate_as_is(url).open("rb") as file:
                 self._keep(iter(partial(file.read, _CHUNK_BYTES), b""), "utf-8", target)
             return
         reply = self._ask(client, url, upload)

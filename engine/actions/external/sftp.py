@@ -126,7 +126,7 @@ class SftpPut(SftpAction[SftpPutOptions]):
         if not options.names_from_rows and not options.takes_result_files:
             wanted = name_filter(self.resolve(options.wildcard))
             return list(files_in(self.locate(options.local_folder), wanted, subfolders=False))
-        named = list(map(self.context.project.locate, _first_column(result))) if options.names_from_rows else []
+        named = list(map(self.locate_as_is, _first_column(result))) if options.names_from_rows else []
         named += [file.location for file in result.files.values()] if options.takes_result_files else []
         by_name: dict[str, Location] = {}
         for file in named:

@@ -82,7 +82,7 @@ class Shell(Action[ShellOptions]):
         return folder
 
     def _local(self, name: str) -> Path:
-        location = self.locate(name)
+        location = self.locate(name).resolved()
         if not location.local_path:
             raise HopError(f"A script and its working directory have to be on this machine, and {location} is not")
         return location.local_path

@@ -96,5 +96,5 @@ def row_texts(result: Result, count: int) -> Iterator[tuple[str, ...]]:
 
 def existing(location: Location) -> Location:
     if not location.exists():
-        raise HopError(f"{location} does not exist")
+        raise HopError(f"{location.resolved()} does not exist")
     return location

@@ -17,7 +17,7 @@ class CreateFile(Action[CreateFileOptions]):
     title = "Create file"
 
     def execute(self, result: Result) -> bool:
-        file = self.locate(self.options.filename)
+        file = self.locate(self.options.filename).resolved()
         if self.options.add_to_result:
             self.add_result_file(result, file)
         if not file.exists():
@@ -39,7 +39,7 @@ class CreateFolder(Action[CreateFolderOptions]):
     title = "Create a folder"
 
     def execute(self, result: Result) -> bool:
-        folder = self.locate(self.options.folder)
+        folder = self.locate(self.options.folder).resolved()
         if not folder.exists():
             folder.make_folders()
         elif self.options.fail_if_exists:

@@ -20,7 +20,7 @@ class DeleteFile(Action[DeleteFileOptions]):
     title = "Delete file"
 
     def execute(self, result: Result) -> bool:
-        file = self.locate(self.options.filename)
+        file = self.locate(self.options.filename).resolved()
         if file.exists():
             file.delete()
         elif self.options.fail_if_missing:
@@ -80,4 +80,4 @@ def _below_root(location: Location) -> Location:
     # "${FOLDER}/" is this, when the variable is empty.
     if location.local_path and location.parent == location:
         raise HopError("Nothing is deleted from the root folder. Is a variable in the name empty?")
-    return location
+    return location.resolved()

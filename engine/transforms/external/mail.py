@@ -101,7 +101,7 @@ class Mail(CallPerRow[MailTransformOptions]):
             name, wildcard = self.resolve(options.source), self.resolve(options.wildcard)
         if not name:
             return []
-        source = self.context.project.locate(name)
+        source = self.locate_as_is(name)
         if not source.exists():
             self.log.error(f"{source} does not exist, so the mail goes without it")
             return []

@@ -64,7 +64,7 @@ class SftpPut(CallPerRow[SftpPutOptions]):
         elif self.options.source_is_content:
             self._send(io.BytesIO(text.encode()), row)
         else:
-            source = self.context.project.locate(text)
+            source = self.locate_as_is(text)
             with source.open("rb") as content:
                 self._send(content, row, source.name)
             self._finish_with(source, row)
