@@ -43,6 +43,10 @@ def require(condition: object, error: Error = Error.NUMBER) -> None:
         raise Failure(error)
 
 
+def as_any(cell: Cell) -> Cell:
+    return cell
+
+
 def as_value(cell: Cell) -> float | str | bool | None:
     if isinstance(cell, Error):
         raise Failure(cell)
@@ -94,7 +98,8 @@ def as_decimal(number: float) -> Decimal:
 
 
 def number_text(number: float) -> str:
-    digits = as_decimal(number)
+    # Adding zero turns -0.0 into 0.0.
+    digits = as_decimal(number + 0.0)
     plain = f"{digits:f}"
     if len(plain.lstrip("-")) <= _LONGEST_PLAIN_NUMBER:
         return plain
@@ -123,7 +128,7 @@ _READERS: dict[str, Callable[[Cell], Any]] = {
     "t": as_text,
     "b": as_truth,
     "v": as_value,
-    "a": lambda cell: cell,
+    "a": as_any,
 }
 
 

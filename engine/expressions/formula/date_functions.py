@@ -42,6 +42,8 @@ def _time(hours: int, minutes: int, seconds: int) -> float:
 
 
 def _date_value(text: str) -> float:
+    # Hop's manual gives this as the way to make a null.
+    require(text != "0", Error.NOT_AVAILABLE)
     found = day_in_text(text)
     if not found or found[1][:1] not in ("", " "):
         raise Failure(Error.VALUE)

@@ -19,8 +19,8 @@ CELLS = {"s": "Ab c", "n": 2.5, "z": None, "t": "12", "d": 45351.55156}
 
 def evaluate_rows(text, rows):
     columns = {name: pl.Series([row[name] for row in rows], dtype=str if name in "st" else float) for name in rows[0]}
-    parts, results, _ = ExcelFormula(text).results(columns, len(rows), blanks=True)
-    for positions, values in parts:
+    parts, results = ExcelFormula(text).results(columns, len(rows), blanks=True)
+    for positions, values, _ in parts:
         results.update(zip(positions, values, strict=True))
     return [results.get(position) for position in range(len(rows))]
 

@@ -1,7 +1,11 @@
+from decimal import Decimal
+
 import pytest
 
 from engine.errors import UnsupportedError
-from tests.engine.support import grid, pipeline, prepare, run, transform
+from engine.transforms.expressions.formula import Formula
+from engine.values.sizes import BATCH_BYTES
+from tests.engine.support import grid, numbers, pipeline, prepare, run, transform
 
 
 def formulas(*listed):
@@ -39,9 +43,12 @@ def test_a_number_for_a_string_field_is_not_lost():
     assert run(pipeline(grid("In", ["a"], [["x"]]), formulas(("b", "1+1", 2)))).rows("Calc") == [("x", "2.0")]
 
 
-def test_a_blank_result_is_zero_but_no_text():
-    step = formulas(("number", "[a]", 5), ("text", "[a]", 2))
-    assert run(pipeline(grid("In", ["a"], [[None]]), step)).rows("Calc") == [(None, 0, None)]
+@pytest.mark.parametrize("kind", ["Number", "String", "Date", "Boolean", "Integer", "BigNumber", "Timestamp"])
+@pytest.mark.parametrize("count", [1, 30])
+def test_a_blank_result_is_null(kind, count):
+    source = grid("In", [f"a:{kind}", f"b:{kind}"], [[None, None]] * count)
+    step = formulas(("r", "IF(ISBLANK([a]), [b], [a])", kind), ("same", "[a]", kind))
+    assert run(pipeline(source, step)).rows("Calc") == [(None,) * 4] * count
 
 
 def test_null_can_be_not_available_instead_of_blank():
@@ -49,12 +56,65 @@ def test_null_can_be_not_available_instead_of_blank():
     assert run(pipeline(grid("In", ["n:Integer"], [[None]]), step)).rows("Calc") == [(None, 1, None)]
 
 
-def test_an_error_value_takes_the_error_hop_or_else_is_null_and_logged():
-    steps = grid("In", ["n:Integer"], [[2], [0]]), formulas(("part", "1/[n]", 1)), transform("Bad", "Dummy")
-    plain, handled = run(pipeline(*steps)), run(pipeline(*steps, errors=[("Calc", "Bad")]))
-    assert plain.rows("Calc") == [(2, 0.5), (0, None)]
-    assert "'part' is null where its formula gives #DIV/0!" in plain.log
-    assert [(row[0], row[-1]) for row in handled.rows("Bad")] == [(0, "Formula001")]
+def test_an_error_value_takes_the_error_hop_or_else_fails_the_run_after_the_rows_before():
+    source = grid("In", ["n:Integer"], [[2], [4], [1], [5], [3], [0], [2]])
+    steps = source, formulas(("part", "1/[n]", 1), ("root", "SQRT(ABS([n]-3)-1)", 5)), transform("Bad", "Dummy")
+    plain, handled = run(pipeline(*steps), succeeds=False), run(pipeline(*steps, errors=[("Calc", "Bad")]))
+    assert [row[0] for row in plain.rows("Calc")] == [2, 4, 1, 5]
+    assert "for 'root' could not be evaluated: its result is #NUM!. Catch it with IFERROR" in plain.log
+    assert [row[0] for row in handled.rows("Calc")] == [2, 4, 1, 5, 2]
+    assert [(row[0], row[-1]) for row in handled.rows("Bad")] == [(3, "Formula001"), (0, "Formula001")]
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "cause"),
+    [
+        ("1/0", "Number", "#DIV/0!"),
+        ('"a"+1', "Number", "#VALUE!"),
+        ('REPT("ab",1E7)', "String", "#VALUE!"),
+        ("1E308*10", "Number", "#NUM!"),
+        ("1E10*1E10", "Integer", "outside the range of an Integer"),
+        ("[day]-50000", "Date", "outside Excel's dates"),
+        ("[day]*1E9", "Timestamp", "outside Excel's dates"),
+        ("SQRT([id])", "Number", "SQRT works with 15 digits, and 9007199254740993 has more"),
+    ],
+)
+def test_a_result_that_the_field_cannot_have_fails_the_run(text, kind, cause):
+    source = grid("In", ["day:Date:yyyy", "id:Integer"], [["2024", 9007199254740993]])
+    assert cause in run(pipeline(source, formulas(("r", text, kind))), succeeds=False).log
+
+
+def test_the_ways_to_a_null_date_give_null():
+    step = formulas(("a", "[day]-30", "Date"), ("b", "NA()", "Date"), ("c", 'DATEVALUE("0")', "Timestamp"))
+    assert run(pipeline(grid("In", ["day:Date"], [[None]]), step)).rows("Calc") == [(None,) * 4]
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "results"),
+    [
+        ("IF([id]>0,[id],0)", "Integer", [9007199254740993, 7]),
+        ('"n"&[id]', "String", ["n9007199254740993", "n7"]),
+        ("MOD([id],10)-ABS(-1)", "Number", [2, 6]),
+        ("[id]=9007199254740992", "Boolean", [False, False]),
+        ("ISNUMBER([id])", "Boolean", [True, True]),
+        ("[id]/2", "Integer", [4503599627370497, 4]),
+        ("[amount]+1", "BigNumber", [Decimal("100000000000000.9999"), Decimal("3.5")]),
+        ("ROUNDDOWN([amount],2)", "BigNumber", [Decimal("99999999999999.99"), Decimal("2.5")]),
+        ("123456789*987654321", "Integer", [121932631112635269] * 2),
+    ],
+)
+def test_long_numbers_keep_their_digits(text, kind, results):
+    rows = [[9007199254740993, "99999999999999.9999"], [7, "2.5"]]
+    source = grid("In", ["id:Integer", "amount:BigNumber"], rows * 13)
+    assert run(pipeline(source, formulas(("r", text, kind)))).batch("Calc").values("r") == results * 13
+
+
+def test_rows_that_grow_are_computed_a_batch_at_a_time(monkeypatch):
+    built = []
+    monkeypatch.setattr(Formula, "emit", lambda _, batch: built.append((len(batch), batch.size)))
+    run(pipeline(*numbers(700), formulas(("text", 'REPT("x",IF([n]>100,100000,1))', 2))))
+    assert sum(rows for rows, _ in built) == 700
+    assert max(size for _, size in built) < 1.1 * BATCH_BYTES
 
 
 def test_a_date_that_excel_cannot_hold_is_an_error():
