@@ -2,13 +2,13 @@
 
 import os
 import re
+from pkgutil import resolve_name
 from urllib.parse import unquote
 
 from engine.errors import HopError
 from engine.locations.archives import CompressedLocation, ZipLocation
 from engine.locations.local import LocalLocation
 from engine.locations.location import Location
-from engine.locations.remote import HttpLocation, RemoteLocation, S3Location, SftpLocation
 from engine.locations.unresolved import UnresolvedLocation, references_in
 
 __all__ = ["LocalLocation", "Location", "UnresolvedLocation", "locate"]
@@ -17,11 +17,12 @@ _SCHEME = re.compile(r"([a-z][a-z0-9+.-]+):", re.IGNORECASE)
 _DRIVE = re.compile(r"[a-z]:|/[a-z][:|](/|$)", re.IGNORECASE)
 # As in //server/share, file://server/share and file:////server/share.
 _SERVER = re.compile(r"(?:file:(?://+)?)?//([^/]+)", re.IGNORECASE)
-_REMOTE: dict[str, type[RemoteLocation]] = {
-    "s3": S3Location,
-    "sftp": SftpLocation,
-    "http": HttpLocation,
-    "https": HttpLocation,
+# By name, since a protocol's client is built on this package, and takes time to import.
+_REMOTE = {
+    "s3": "engine.locations.s3:S3Location",
+    "sftp": "engine.ssh.location:SftpLocation",
+    "http": "engine.web.location:HttpLocation",
+    "https": "engine.web.location:HttpLocation",
 }
 
 
@@ -36,7 +37,7 @@ def _parse(written: str) -> Location:
     found = _SCHEME.match(name)
     scheme, rest = (found[1].lower(), name[found.end() :]) if found else ("", name)
     if scheme in _REMOTE:
-        return _REMOTE[scheme].parse(scheme, rest)
+        return resolve_name(_REMOTE[scheme]).parse(scheme, rest)
     if scheme in ("zip", "jar", "gz", "bz2"):
         outer, inner = rest.rsplit("!", 1) if "!" in rest else (rest, "")
         if scheme in ("gz", "bz2"):

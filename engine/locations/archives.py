@@ -167,6 +167,9 @@ class CompressedLocation(Location):
     def parent(self) -> Location:
         return self._outer.parent
 
+    def afresh(self) -> Location:
+        return CompressedLocation(self._scheme, self._outer.afresh())
+
     def child(self, name: str) -> Location:
         raise HopError(f"{self} is not a folder")
 

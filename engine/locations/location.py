@@ -79,6 +79,10 @@ class Location(ABC):
         """Itself. Raises HopError if a variable in its name is not set, as any change to it would."""
         return self
 
+    def afresh(self) -> "Location":
+        """The same, for keeping while others may change it: it remembers no answer of its server."""
+        return self
+
     def accepts_files(self) -> bool:
         """Whether a file can be written here without creating a folder first."""
         return self.is_folder()

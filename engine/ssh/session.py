@@ -1,10 +1,11 @@
-"""Logs in to an SSH server."""
+"""A transform's or action's connection to an SSH server."""
 
 import http.client
 import io
 import socket
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar
 
 from engine.definitions.options import PATH, options, tag
@@ -12,11 +13,12 @@ from engine.errors import HopError, UnsupportedError, describe
 from engine.optional import require
 from engine.runtime.blocking import until_stopped
 from engine.runtime.participant import Participant
+from engine.ssh.host_keys import SSH_PORT, HostKeys
+from engine.ssh.login import log_in
 from engine.web.settings import basic
 
 T = TypeVar("T")
 
-SSH_PORT = 22
 PROXY_PORT = 80
 
 
@@ -77,8 +79,6 @@ class SshSession:
         """Makes a call that uses the connection, which a stop cuts."""
         try:
             return until_stopped(self._owner, call, self.close)
-        except self._paramiko.AuthenticationException:
-            raise HopError(f"{self._host} refused the login of {self._user}") from None
         except (self._paramiko.SSHException, OSError, EOFError, OverflowError, UnicodeError) as error:
             raise HopError(f"SSH to {self._host}:{self._port} failed: {describe(error)}") from None
 
@@ -86,19 +86,20 @@ class SshSession:
         owner, settings = self._owner, self._settings
         seconds = owner.number(settings.timeout_seconds, "The timeout", blank=0)
         seconds_or_none = seconds or owner.number(settings.timeout_milliseconds, "The timeout", blank=0) / 1000 or None
-        self.client.load_system_host_keys(str(owner.locate(settings.known_hosts)) if settings.known_hosts else None)
-        if owner.resolve(settings.strict_host_key_checking).lower() not in ("yes", "ask"):
-            self.client.set_missing_host_key_policy(self._paramiko.AutoAddPolicy())
-        self.client.connect(
+        own_file = Path(str(owner.locate(settings.known_hosts).resolved())) if settings.known_hosts else None
+        strict = owner.resolve(settings.strict_host_key_checking).lower() in ("yes", "ask")
+        owner.log.detailed(f"Connecting to {self._host}:{self._port} as {self._user}")
+        log_in(
+            self.client,
             self._host,
             self._port,
             self._user,
-            owner.password(settings.password) or None,
+            HostKeys(self._host, self._port, own_file=own_file, strict=strict),
+            password=owner.password(settings.password) or None,
             pkey=self._key() if settings.uses_key else None,
             sock=self._tunnel(seconds_or_none),
             timeout=seconds_or_none,
             compress=owner.resolve(settings.compression).startswith("zlib"),
-            allow_agent=False,
             look_for_keys=False,
         )
 

@@ -1,45 +1,50 @@
-"""Sends requests for one transform copy or action, over connections that it keeps open."""
+"""Sends requests for one transform copy, action or file, over connections that it keeps open."""
 
 import io
+import re
 import ssl
 import time
 import urllib.request
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from http.client import HTTPException
 from http.cookiejar import CookieJar
 from typing import Any
-from urllib.parse import urljoin
+from urllib.parse import parse_qsl, urljoin, urlsplit
 from weakref import WeakSet
 
 import urllib3
-from urllib3 import BaseHTTPResponse
+from urllib3 import BaseHTTPResponse, HTTPHeaderDict
 from urllib3.connection import HTTPConnection
 from urllib3.exceptions import HTTPError, InvalidHeader
 
 from engine.errors import HopError
 from engine.runtime.blocking import cut, until_stopped
+from engine.runtime.log import Log, LogLevel
 from engine.runtime.participant import Participant
 from engine.tls import tls_context
 from engine.web.digest import digest_answer
 from engine.web.messages import Reply, Request
-from engine.web.settings import ClientSettings, Login
+from engine.web.settings import ClientSettings, Login, Proxy
 from engine.web.urls import origin, shown
 
 MAX_REDIRECTS = 50
 BUSY_STATUSES = (429, 503)
 BUSY_PAUSE_SECONDS = 1
 _CHUNK_BYTES = 65_536
+_ESCAPE = re.compile("%[0-9a-fA-F]{2}")
 
 
 class Client:
-    def __init__(self, owner: Participant[Any], settings: ClientSettings) -> None:
+    def __init__(self, owner: Participant[Any] | None, settings: ClientSettings) -> None:
+        """The owner's log shows the requests, and a stop of its run breaks them off."""
         self.cookies = CookieJar()
         self._owner, self._settings = owner, settings
-        self._managers: dict[tuple[bool, bool], urllib3.PoolManager] = {}
+        self._managers: dict[tuple[Proxy | None, bool], urllib3.PoolManager] = {}
         self._connections: WeakSet[HTTPConnection] = WeakSet()
+        self._url = ""
 
     def send(self, request: Request, *, stream: bool = False) -> Reply:
         """Follows redirects. With `stream`, the body is left for `chunks` to read."""
@@ -53,7 +58,7 @@ class Client:
             asks = response.status == 401 and trusted and asked_at != request.url
             if login and asks and (wanted := self._login_asked_for(request, response, login)) is not offered:
                 offered, asked_at = wanted, request.url
-            elif response.status in BUSY_STATUSES and may_retry:
+            elif response.status in BUSY_STATUSES and may_retry and self._owner:
                 may_retry = False
                 self._owner.sleep(_pause_asked_for(response))
             elif target := response.get_redirect_location():
@@ -65,12 +70,12 @@ class Client:
 
     def chunks(self, reply: Reply, *, unpacked: bool = True) -> Iterator[bytes]:
         """A streamed body, as it arrives."""
-        forget = self._owner.execution.on_stop(reply.response.shutdown)
+        forget = self._owner.execution.on_stop(reply.response.shutdown) if self._owner else lambda: None
         try:
             with self._failures(reply.url):
                 while chunk := reply.response.read1(_CHUNK_BYTES, decode_content=unpacked):
                     yield chunk
-            self._owner.raise_if_stopped()
+            self._raise_if_stopped()
         finally:
             forget()
             reply.response.close()
@@ -99,7 +104,6 @@ class Client:
             self.cookies.add_cookie_header(for_cookies)
             if cookies := for_cookies.get_header("Cookie"):
                 headers.setdefault("Cookie", cookies)
-            self._owner.log.detailed(f"{request.method} {shown(request.url)}")
             call = partial(
                 manager.urlopen,
                 request.method,
@@ -109,15 +113,17 @@ class Client:
                 redirect=False,
                 preload_content=not stream,
             )
-            response = until_stopped(self._owner, call, self.close)
+            self._url = request.url
+            if self._owner:
+                _log(self._owner.log, request, headers)
+            response = until_stopped(self._owner, call, self.close) if self._owner else call()
         if "Set-Cookie" in response.headers:
             self.cookies.extract_cookies(response._original_response, for_cookies)  # type: ignore[attr-defined]
         return response
 
     def _manager(self, url: str) -> urllib3.PoolManager:
-        scheme, host, _ = origin(url)
-        proxy = self._settings.proxy
-        route = bool(proxy and proxy.serves(host)), scheme == "https"
+        scheme, host, port = origin(url)
+        route = self._settings.proxy_for(scheme, host, port), scheme == "https"
         if route not in self._managers:
             self._managers[route] = self._new_manager(*route)
         pool = self._managers[route].connection_from_url(url)
@@ -125,7 +131,7 @@ class Client:
         pool.ConnectionCls = partial(self._new_connection, type(pool).ConnectionCls)  # type: ignore[assignment]
         return self._managers[route]
 
-    def _new_manager(self, proxied: bool, secure: bool) -> urllib3.PoolManager:
+    def _new_manager(self, proxy: Proxy | None, secure: bool) -> urllib3.PoolManager:
         settings = self._settings
         common: dict[str, Any] = {
             "timeout": urllib3.Timeout(connect=settings.connect_timeout, read=settings.read_timeout),
@@ -134,24 +140,29 @@ class Client:
         if secure:
             context = settings.tls or tls_context()
             common |= {"ssl_context": context, "cert_reqs": context.verify_mode}
-        if proxied and settings.proxy:
-            login = {"Proxy-Authorization": settings.proxy.authorization} if settings.proxy.authorization else {}
-            if settings.proxy.url.startswith("https:"):
+        if proxy:
+            login = {"Proxy-Authorization": proxy.authorization} if proxy.authorization else {}
+            if proxy.url.startswith("https:"):
                 common["proxy_ssl_context"] = tls_context()
-            return urllib3.ProxyManager(settings.proxy.url, proxy_headers=login, **common)
+            return urllib3.ProxyManager(proxy.url, proxy_headers=login, **common)
         return urllib3.PoolManager(**common)
 
     def _new_connection(self, kind: type[Any], **settings: Any) -> HTTPConnection:
-        connection = kind(**settings)
+        connection = _keeping_escapes(kind)(**settings)
+        connection.written_url = lambda: self._url
         self._connections.add(connection)
         return connection
+
+    def _raise_if_stopped(self) -> None:
+        if self._owner:
+            self._owner.raise_if_stopped()
 
     @contextmanager
     def _failures(self, url: str) -> Iterator[None]:
         try:
             yield
         except (HTTPError, HTTPException, OSError, ValueError) as error:
-            self._owner.raise_if_stopped()
+            self._raise_if_stopped()
             raise HopError(f"The request to {shown(url)} failed: {_cause(error)}") from None
 
 
@@ -160,6 +171,30 @@ class _NoRetryOnTimeout(urllib3.Retry):
 
     def _is_read_error(self, err: Exception) -> bool:
         return isinstance(err, urllib3.exceptions.ProtocolError)
+
+
+@cache
+def _keeping_escapes(kind: type[Any]) -> type[Any]:
+    class Connection(kind):
+        """urllib3 turns `%2f` into `%2F`, which is another URL to a server that checks a signature over it."""
+
+        written_url: Callable[[], str]
+
+        def request(self, method: str, url: str, *arguments: Any, **settings: Any) -> None:
+            written = self.written_url().partition("#")[0][-len(url) :]
+            as_written = _ESCAPE.sub(lambda escape: escape[0].upper(), written) == url
+            super().request(method, written if as_written else url, *arguments, **settings)
+
+    return Connection
+
+
+def _log(log: Log, request: Request, headers: HTTPHeaderDict) -> None:
+    """Names only, since any value may be a key."""
+    log.detailed(f"{request.method} {shown(request.url)}")
+    if log.shows(LogLevel.DEBUG):
+        parameters = [name for name, _ in parse_qsl(urlsplit(request.url).query)]
+        size = len(request.body) if isinstance(request.body, bytes) else headers.get("Content-Length", 0)
+        log.debug(f"Parameters: {', '.join(parameters) or 'none'}. Headers: {', '.join(headers)}. Body: {size} bytes")
 
 
 def _redirected(request: Request, status: int, target: str, login: Login | None) -> Request:

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from typing import Any
+from urllib.parse import unquote, urlsplit
+from urllib.request import getproxies, proxy_bypass
 
 from engine.runtime.participant import Participant
 
@@ -47,6 +49,18 @@ class ClientSettings:
     login: Login | None = None
     # Whether a 429 or 503 is tried once more, as Hop's transforms do and its actions do not.
     retries_when_busy: bool = False
+    # Whether HTTP_PROXY, HTTPS_PROXY and NO_PROXY choose the proxy.
+    proxies_of_environment: bool = False
+
+    def proxy_for(self, scheme: str, host: str, port: int) -> Proxy | None:
+        if not self.proxies_of_environment:
+            return self.proxy if self.proxy and self.proxy.serves(host) else None
+        address = getproxies().get(scheme)
+        if not address or proxy_bypass(f"{host}:{port}"):
+            return None
+        parts = urlsplit(address if "://" in address else f"http://{address}")
+        login = parts.username and basic(unquote(parts.username), unquote(parts.password or ""))
+        return Proxy(f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}", login or "")
 
 
 def basic(user: str, password: str) -> str:

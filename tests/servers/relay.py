@@ -1,7 +1,9 @@
 """A stretch of network between a client and a server on loopback, which can be cut."""
 
+import queue
 import socket
 import threading
+import time
 from contextlib import suppress
 
 from tests.servers.programs import HOST
@@ -44,4 +46,31 @@ class Relay:
                 target.sendall(content)
         self._whole.wait()
         with suppress(OSError):
+            target.shutdown(socket.SHUT_RDWR)
+
+
+class DistantRelay(Relay):
+    """Delays each direction. `most_under_way` is the most bytes that were ever sent and had not arrived."""
+
+    def __init__(self, server_port, round_trip_seconds):
+        self._delay, self.most_under_way = round_trip_seconds / 2, 0
+        super().__init__(server_port)
+
+    def _pass_on(self, source, target):
+        under_way = queue.Queue()
+        delivery = threading.Thread(target=self._deliver, args=[under_way, target], daemon=True)
+        delivery.start()
+        with suppress(OSError):
+            while content := source.recv(2**16):
+                under_way.put((time.monotonic() + self._delay, content))
+                self.most_under_way = max(self.most_under_way, sum(len(each) for _, each in tuple(under_way.queue)))
+        under_way.put((0, b""))
+        delivery.join()
+
+    def _deliver(self, under_way, target):
+        with suppress(OSError):
+            target.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            while (piece := under_way.get())[1]:
+                time.sleep(max(piece[0] - time.monotonic(), 0))
+                target.sendall(piece[1])
             target.shutdown(socket.SHUT_RDWR)

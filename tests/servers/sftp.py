@@ -3,11 +3,14 @@
 import os
 import socketserver
 import subprocess
+import tempfile
 import threading
 from contextlib import contextmanager
 from functools import cache, wraps
+from pathlib import Path
 
 import paramiko
+import pytest
 from paramiko import SFTP_OK, SFTPAttributes, SFTPHandle, SFTPServer
 
 USER, PASSWORD = "hop", "p@ss/word"
@@ -62,17 +65,19 @@ class _Files(paramiko.SFTPServerInterface):
     def stat(self, path):
         return SFTPAttributes.from_stat(path.stat())
 
-    lstat = stat
+    @_at_home
+    def lstat(self, path):
+        return SFTPAttributes.from_stat(path.lstat())
 
     @_at_home
     def list_folder(self, path):
-        return [SFTPAttributes.from_stat(each.stat(), each.name) for each in path.iterdir()]
+        return [SFTPAttributes.from_stat(each.lstat(), each.name) for each in path.iterdir()]
 
     @_at_home
     def open(self, path, flags, attributes):
         handle = SFTPHandle(flags)
         mode = "ab" if flags & os.O_APPEND else "wb" if flags & os.O_WRONLY else "rb"
-        handle.readfile = handle.writefile = path.open(mode)
+        handle.readfile = handle.writefile = path.open(mode, buffering=0)
         return handle
 
     @_at_home
@@ -93,8 +98,24 @@ class _Files(paramiko.SFTPServerInterface):
 
 
 @contextmanager
+def own_keys():
+    """Keeps a client away from the keys and the known hosts of whoever runs the tests. Gives its home folder."""
+    with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HOME", folder)
+        patch.delenv("HOPCONTROL_KNOWN_HOSTS", raising=False)
+        yield Path(folder)
+
+
+@contextmanager
 def sftp_server(home):
     """Gives its port."""
+    with own_keys(), bare_sftp_server(home) as port:
+        yield port
+
+
+@contextmanager
+def bare_sftp_server(home, port=0):
+    """Each has a new host key. Use it within `own_keys`."""
     key, transports = paramiko.ECDSAKey.generate(), []
 
     class Connection(socketserver.BaseRequestHandler):
@@ -106,7 +127,10 @@ def sftp_server(home):
             transport.start_server(server=_Login())
             transport.join()
 
-    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Connection) as server:
+    class Server(socketserver.ThreadingTCPServer):
+        allow_reuse_address = True
+
+    with Server(("127.0.0.1", port), Connection) as server:
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:
             yield server.server_address[1]

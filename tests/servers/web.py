@@ -35,6 +35,8 @@ class _Handler(BaseHTTPRequestHandler):
             for each in value if isinstance(value, list) else [value]:
                 self.send_header(name, each)
         self.end_headers()
+        if self.command == "HEAD":
+            return
         for piece in [body] if isinstance(body, bytes) else body:
             self.wfile.write(piece)
 
@@ -50,7 +52,7 @@ class _Handler(BaseHTTPRequestHandler):
                     other[source].sendall(data)
         self.close_connection = True
 
-    do_GET = do_POST = do_PUT = do_DELETE = do_PATCH = respond
+    do_GET = do_HEAD = do_POST = do_PUT = do_DELETE = do_PATCH = respond
 
 
 @contextmanager

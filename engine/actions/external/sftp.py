@@ -13,7 +13,7 @@ from engine.locations import Location
 from engine.runtime.action import Action
 from engine.runtime.result import Result
 from engine.ssh.session import SshOptions, SshSession
-from engine.ssh.sftp import SFTP_CONNECTION, Afterwards, enter
+from engine.ssh.sftp import SFTP_CONNECTION, Afterwards, enter, send
 
 
 @options
@@ -112,7 +112,7 @@ class SftpPut(SftpAction[SftpPutOptions]):
         with self.connected(create_folder=options.create_remote_folder) as (session, files):
             for source in sources:
                 with source.open("rb") as content:
-                    session.perform(partial(files.putfo, content, source.name))
+                    session.perform(partial(send, files, content, source.name))
                 if options.keep_time:
                     session.perform(partial(files.utime, source.name, (source.modified_ms() // 1000,) * 2))
                 self._finish_with(source, result)

@@ -102,7 +102,7 @@ class WaitForFile(Action[WaitForFileOptions]):
         interval = self.number(self.options.interval, "The check cycle time", blank=0)
         interval = interval if interval > 0 else 60
         deadline = time.monotonic() + timeout if timeout > 0 else float("inf")
-        while not (file := self.locate(self.options.filename)).exists():
+        while not (file := self.locate(self.options.filename).afresh()).exists():
             if time.monotonic() >= deadline:
                 result.reason = f"{file} did not appear within {timeout} seconds"
                 self.log.basic(result.reason)

@@ -8,7 +8,7 @@ from engine.errors import HopError
 from engine.files.naming import ensure_folder
 from engine.locations import Location
 from engine.ssh.session import SshOptions, SshSession
-from engine.ssh.sftp import SFTP_CONNECTION, Afterwards, enter
+from engine.ssh.sftp import SFTP_CONNECTION, Afterwards, enter, send
 from engine.transforms.external.per_row import CallPerRow, TextReader, text_reader
 from engine.values.field import Layout
 from engine.values.types import Row, Value
@@ -82,7 +82,7 @@ class SftpPut(CallPerRow[SftpPutOptions]):
         def upload() -> None:
             self._files.chdir(None)
             enter(self._files, folder, create=self.options.create_folder)
-            self._files.putfo(content, name.lstrip("/"))
+            send(self._files, content, name.lstrip("/"))
 
         self._connected().perform(upload)
 
