@@ -1,12 +1,13 @@
 """What a transform counts, and what a pipeline, action or workflow ends with."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, MutableMapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from engine.locations import Location
 from engine.runtime.log import LogLine, as_text
+from engine.runtime.shared_dict import SharedDict
 from engine.values.batch import Batch
 
 
@@ -55,8 +56,10 @@ class Result:
     # By the SFTP actions, in either direction.
     files_retrieved: int = 0
     rows: list[Batch] = field(default_factory=list)
-    # By URI.
-    files: dict[str, ResultFile] = field(default_factory=dict)
+    # Whether a Copy rows to result got no row. Only then does a lack of rows replace the caller's.
+    rows_emptied: bool = False
+    # By URI. A workflow copies its result at every action, and may gather a file in each of many rounds.
+    files: MutableMapping[str, ResultFile] = field(default_factory=dict)
     # Why it failed, for a person: where, and the cause.
     reason: str = ""
     # Of the actions that led here, the latest action first, back to the last one that ran a pipeline or workflow.
@@ -67,23 +70,24 @@ class Result:
         return as_text(self.log_lines)
 
     def copy(self) -> "Result":
-        return replace(self, lines=replace(self.lines), rows=list(self.rows), files=dict(self.files))
+        return replace(self, lines=replace(self.lines), rows=list(self.rows), files=SharedDict(self.files))
 
     def add(self, other: "Result") -> None:
         self.errors += other.errors
         self.lines = self.lines.plus(other.lines)
         self.files_retrieved += other.files_retrieved
         self.rows += other.rows
-        self.files |= other.files
+        self.files = SharedDict(self.files, other.files)
         if other.errors and not self.reason:
             self.reason = other.reason
 
     def take_over(self, nested: "Result") -> None:
-        """Takes a nested run's numbers and adds its files. Its rows replace these only if it has some."""
+        """Takes a nested run's numbers and adds its files. Its rows replace these, if it gave any or emptied them."""
         self.errors, self.lines, self.reason = nested.errors, replace(nested.lines), nested.reason
         self.files_retrieved = nested.files_retrieved
-        self.rows = list(nested.rows or self.rows)
-        self.files |= nested.files
+        if nested.rows or nested.rows_emptied:
+            self.rows, self.rows_emptied = list(nested.rows), not nested.rows
+        self.files = SharedDict(self.files, nested.files)
         self.log_lines = ()
 
     def each_row(self) -> Iterator[Batch]:
@@ -91,6 +95,10 @@ class Result:
         return (batch.slice(position, 1) for batch in self.rows for position in range(len(batch)))
 
     def summary(self) -> dict[str, Any]:
+        return {**self.figures(), "files": [str(file.location) for file in self.files.values()]}
+
+    def figures(self) -> dict[str, Any]:
+        """The summary without its files, which may be many."""
         return {
             "success": self.success,
             "errors": self.errors,
@@ -99,6 +107,5 @@ class Result:
             "lines": self.lines.as_dict(),
             "files_retrieved": self.files_retrieved,
             "rows": sum(map(len, self.rows)),
-            "files": [str(file.location) for file in self.files.values()],
             "reason": self.reason,
         }

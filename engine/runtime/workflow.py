@@ -1,10 +1,10 @@
 """Runs a workflow: depth first from Start, along the hops that each result selects."""
 
-import threading
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Any
 
 from engine.definitions.run_configuration import RunConfiguration
@@ -16,12 +16,16 @@ from engine.runtime.context import RunContext
 from engine.runtime.custom_logging import log_changed_variables, log_outcome, own_level
 from engine.runtime.execution import FAILURES, Call, Caller, Execution, Stopped, log_failure
 from engine.runtime.log import MAX_KEPT_LINES, LogLine
-from engine.runtime.refusals import label_of, refuse, refuse_nested
+from engine.runtime.refusals import label_of, log_doubts, refuse, refuse_nested
 from engine.runtime.registry import class_of, options_of
-from engine.runtime.result import Result
+from engine.runtime.result import Result, ResultFile
+from engine.runtime.shared_dict import SharedDict
+from engine.runtime.threads import start_thread
 
 # A workflow may loop for ever, so it remembers only its latest actions.
 MAX_TRAIL = 5000
+# Each action's result may hold the files of all before it, so a snapshot names only so many, the latest actions' first.
+MAX_TRAIL_FILES = 10_000
 
 
 @dataclass
@@ -37,7 +41,16 @@ class Visit:
     started_at: float = field(default_factory=time.time)
     ended_at: float | None = None
     comment: str = "Start of action"
+    # The figures of its result.
     result: dict[str, Any] | None = None
+    files: Mapping[str, ResultFile] = field(default_factory=dict)
+
+    def snapshot(self, most_files: int) -> dict[str, Any]:
+        state = {name: value for name, value in vars(self).items() if name != "files"}
+        if self.result:
+            files = islice(self.files.values(), most_files) if most_files else ()
+            state["result"] = {**self.result, "files": [str(file.location) for file in files]}
+        return state
 
 
 @dataclass(frozen=True)
@@ -79,11 +92,16 @@ class WorkflowRun(Execution):
         self.on_stop(lambda: self.log.basic("Stop workflow execution"))
 
     def snapshot(self) -> dict[str, Any]:
+        visits, room = [], MAX_TRAIL_FILES
         with self._lock:
-            return {**super().snapshot(), "actions": [dict(vars(visit)) for visit in self.trail]}
+            for visit in reversed(self.trail):
+                visits.append(visit.snapshot(room))
+                room = room and max(room - len(visit.files), 0)
+            return {**super().snapshot(), "actions": visits[::-1]}
 
     def _prepare(self) -> None:
         self.log.basic("Start of workflow execution")
+        log_doubts(self.definition, self)
 
     def _execute(self) -> Result:
         while True:
@@ -138,8 +156,7 @@ class WorkflowRun(Execution):
             without_rows = result.copy()
             without_rows.rows = []
             arrival = replace(branch, previous=without_rows)
-            threads.append(threading.Thread(target=walk, args=(arrival,), name=branch.step.name, daemon=True))
-            threads[-1].start()
+            threads.append(start_thread(walk, arrival, name=branch.step.name))
             self.log.basic(f"Launched action [{branch.step.name}] in parallel.")
         for thread in threads:
             thread.join()
@@ -165,7 +182,8 @@ class WorkflowRun(Execution):
         finally:
             result.log_lines = (*lines, *result.log_lines)[:MAX_KEPT_LINES]
             with self._lock:
-                visit.ended_at, visit.comment, visit.result = time.time(), "End of action", result.summary()
+                visit.ended_at, visit.comment, visit.result = time.time(), "End of action", result.figures()
+                visit.files = SharedDict(result.files)
                 self.branches.record(step.name, result.success)
                 onward = self._onward(arrival, result, evaluates=action.evaluates)
         for listener in self.visit_listeners:

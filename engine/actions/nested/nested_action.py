@@ -77,6 +77,7 @@ class NestedAction(Action[NestedOptionsT]):
             call.run_configuration = self.options.run_configuration
             call.level = self.options.log_level if self.options.own_log else None
             call.previous = result.copy()
+            call.previous.rows_emptied = False
             self.run_child(self.nested(child, call), result)
             if result.errors:
                 break

@@ -1,8 +1,11 @@
+from typing import cast
+
 from engine.actions.nested.nested_action import NestedAction, NestedOptions
 from engine.definitions.options import options
 from engine.definitions.parsing import Definition
 from engine.runtime.execution import Call, Execution
 from engine.runtime.parameters import pipeline_call
+from engine.runtime.pipeline import PipelineRun
 from engine.runtime.result import Result
 from engine.values.batch import Batch
 
@@ -26,17 +29,23 @@ class RunPipeline(NestedAction[RunPipelineOptions]):
 
     def call_for(self, child: Definition, row: Batch | None) -> Call:
         named = [parameter for parameter in self.options.parameters if parameter.name]
-        inherited = self.variables.copy()
-        for parameter in named:
-            # Unlike in the Workflow action, a value beats a field.
-            if parameter.field.strip() and not parameter.value.strip():
-                inherited[parameter.name] = parameter.value_in(row)
+        # Unlike in the Workflow action, a value beats a field.
+        from_row = {each.name: each.value_in(row) for each in named if each.field.strip() and not each.value.strip()}
         listed = ((parameter.name, parameter.value) for parameter in named)
-        return pipeline_call(child, inherited, listed, pass_all=self.options.pass_all_parameters)
+        pass_all = self.options.pass_all_parameters
+        return pipeline_call(child, self.variables, listed, pass_all=pass_all, from_row=from_row)
 
     def run_child(self, child: Execution, result: Result) -> None:
         self.log.basic(f"Using run configuration [{child.configuration.name}]")
         if not self.options.waits and child.prepare():
             child.start()
         else:
-            result.take_over(self.run_within(child, self.options.timeout))
+            outcome = self.run_within(child, self.options.timeout)
+            outcome.rows_emptied = outcome.success and not outcome.rows and _copies_rows_to_result(child)
+            result.take_over(outcome)
+
+
+def _copies_rows_to_result(run: Execution) -> bool:
+    """Told from the file, since a Hop Server's result cannot say it."""
+    steps = cast(PipelineRun, run).definition.steps_that_run()
+    return any(step.type.lower() == "rowstoresult" for step in steps)

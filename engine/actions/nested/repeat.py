@@ -4,7 +4,8 @@ from engine.actions.nested.log_file import logging_to, name_stamp
 from engine.definitions.options import DEFINITION, PATH, NoOptions, options, tag
 from engine.definitions.variables import Variables
 from engine.runtime.action import Action
-from engine.runtime.execution import Call, Execution
+from engine.runtime.execution import Execution
+from engine.runtime.parameters import nested_call
 from engine.runtime.result import Result
 
 
@@ -23,6 +24,7 @@ class RepeatOptions:
     stop_value: str = tag("variable_value", default="")
     delay: str = ""
     keep_values: bool = False
+    pass_all_parameters: bool = False
     own_log: bool = tag("logfile_enabled", default=False)
     log_file: str = tag("logfile_base", default="", refers_to=PATH)
     log_extension: str = tag("logfile_extension", default="log")
@@ -51,7 +53,8 @@ class Repeat(Action[RepeatOptions]):
         self._stop_value = self.resolve(self.options.stop_value).lower()
         if self._is_done(self.variables):
             return result.success
-        values = {each.name: self.resolve(each.value) for each in self.options.parameters if each.name}
+        listed = (each for each in self.options.parameters if each.value or not self.options.pass_all_parameters)
+        values = {each.name: self.resolve(each.value) for each in listed if each.name}
         for repetition in count(1):
             child = self._child(values)
             outcome = self._run(child, repetition)
@@ -71,14 +74,18 @@ class Repeat(Action[RepeatOptions]):
     def _child(self, values: dict[str, str]) -> Execution:
         definition = self.load(self.options.filename)
         if definition.kind == "pipeline":
-            # A pipeline sees what the one before it set in this workflow.
+            # A pipeline sees what the one before it set in this workflow. In Hop a repeated workflow does not.
             self.variables.update(self.workflow.variables.copy())
-            given = values
-        else:
-            # In Hop a repeated workflow does not, and its parameters never blank an inherited variable.
-            given = {**self.variables, **values}
-        declared = {each.name: given.get(each.name, "") for each in definition.properties.parameters}
-        return self.nested(definition, Call(self.options.run_configuration, parameters=declared, variables=values))
+        pass_all = self.options.pass_all_parameters
+        # In Hop the parameters of a repeated workflow never blank an inherited variable.
+        inherited = {
+            each.name: self.variables[each.name]
+            for each in definition.properties.parameters
+            if each.name in self.variables and (pass_all or (definition.kind == "workflow" and not each.default))
+        }
+        call = nested_call(definition, inherited | values, pass_all=pass_all)
+        call.run_configuration = self.options.run_configuration
+        return self.nested(definition, call)
 
     def _run(self, child: Execution, repetition: int) -> Result:
         options = self.options

@@ -3,6 +3,7 @@ from engine.definitions.options import options, tag
 from engine.definitions.parsing import Definition
 from engine.errors import HopError
 from engine.runtime.execution import Call, Execution
+from engine.runtime.parameters import workflow_call
 from engine.runtime.result import Result
 from engine.values.batch import Batch
 
@@ -19,14 +20,14 @@ class RunWorkflow(NestedAction[RunWorkflowOptions]):
     def call_for(self, child: Definition, row: Batch | None) -> Call:
         self._refuse_recursion(child)
         own = self.workflow.call.parameters
-        values = dict(own) if self.options.copy_parameters else {}
+        pass_all = self.options.pass_all_parameters
+        values = {name: value for name, value in own.items() if value and (pass_all or self.options.copy_parameters)}
         for parameter in self.options.parameters:
-            values[parameter.name] = (
-                parameter.value_in(row) if parameter.field.strip() else self.resolve(parameter.value)
-            )
-        passed_on = own if self.options.pass_all_parameters else {}
-        names = (parameter.name for parameter in child.properties.parameters)
-        return Call(parameters={name: values.get(name) or passed_on.get(name, "") for name in names})
+            from_row = bool(parameter.field.strip())
+            value = parameter.value_in(row) if from_row else self.resolve(parameter.value)
+            if value or not pass_all or (from_row and parameter.name not in values):
+                values[parameter.name] = value
+        return workflow_call(child, values, pass_all=pass_all)
 
     def run_child(self, child: Execution, result: Result) -> None:
         if not self.options.waits and child.prepare():

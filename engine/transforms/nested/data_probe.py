@@ -39,7 +39,7 @@ class DataProbe(BatchTransform[NoOptions]):
             source = (probed.pipeline.name, probed.pipeline.id, probed.step.name, probed.number)
         fields = [_described(field) for field in batch.layout]
         numbers = count(self.counters.read - len(batch) + 1)
-        step = BATCH_ROWS // max(len(fields), 1)
+        step = max(BATCH_ROWS // max(len(fields), 1), 1)
         for start in range(0, max(len(batch), 1), step):
             rows = zip(rows_as_text(batch.slice(start, step)), numbers, strict=False)
             values = [

@@ -49,8 +49,6 @@ class Executor(Transform[ExecutorOptions]):
 
     def run(self) -> None:
         for batch in self.input:
-            if self._inputs:
-                self.emit(batch, self._inputs)
             for group in self.groups.add(batch):
                 self._execute(group)
         for group in self.groups.flush():
@@ -83,6 +81,9 @@ class Executor(Transform[ExecutorOptions]):
         return self._loaded[1]
 
     def _execute(self, group: Batch) -> None:
+        # Group by group, or what follows would act on rows whose turn may never come.
+        if self._inputs:
+            self.emit(group, self._inputs)
         started = time.monotonic()
         definition = self._definition(group)
         call = self.call_for(definition, group)

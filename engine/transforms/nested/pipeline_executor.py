@@ -19,10 +19,11 @@ class PipelineExecutor(Executor):
 
     def call_for(self, child: Definition, group: Batch) -> Call:
         listed = [(each.name, self._value(each, group)) for each in self.options.variables if each.name]
+        inherited = self.variables.copy()
         for name, value in listed:
             if not value.strip():
-                self.variables.pop(name, None)
-        return pipeline_call(child, self.variables, listed, pass_all=self.options.inherit_variables)
+                inherited.pop(name, None)
+        return pipeline_call(child, inherited, listed, pass_all=self.options.inherit_variables)
 
     def _value(self, variable: PassedVariable, group: Batch) -> str:
         if variable.field in group.layout.names:

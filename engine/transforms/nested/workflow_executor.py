@@ -1,6 +1,7 @@
 from engine.definitions.parsing import Definition
 from engine.errors import HopError
 from engine.runtime.execution import Call
+from engine.runtime.parameters import workflow_call
 from engine.transforms.nested.executor import Executor
 from engine.values.batch import Batch
 from engine.values.field import Field
@@ -19,12 +20,12 @@ class WorkflowExecutor(Executor):
 
     def call_for(self, child: Definition, group: Batch) -> Call:
         first = group.slice(0, 1)
-        return Call(
-            parameters={
-                each.name: (first.text(self.resolve(each.field))[0] or "") if each.field else self.resolve(each.value)
-                for each in self.options.variables
-            }
-        )
+        values = {
+            each.name: (first.text(self.resolve(each.field))[0] or "") if each.field else self.resolve(each.value)
+            for each in self.options.variables
+            if each.field or each.value
+        }
+        return workflow_call(child, values, pass_all=self.options.inherit_variables)
 
     def outcome_row(self, group: Batch, columns: list[tuple[Field, Value]]) -> Batch:
         return group.slice(0, 1).append(*((field, column_of([value], field.type)) for field, value in columns))

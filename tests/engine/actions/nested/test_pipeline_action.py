@@ -31,14 +31,14 @@ def call(tmp_path):
     return calling
 
 
-@pytest.mark.parametrize(("pass_all", "blank"), [(True, "outer"), (False, "")])
-def test_parameters_come_from_the_list_then_the_caller_then_their_default(tmp_path, call, pass_all, blank):
+@pytest.mark.parametrize(("pass_all", "blank", "kept"), [(True, "outer", "outer"), (False, "", "d")])
+def test_parameters_come_from_the_list_then_the_caller_then_their_default(tmp_path, call, pass_all, blank, kept):
     names = ("LISTED", "UNDECLARED", "BLANK", "KEPT", "DEFAULT")
     child = pipeline(variables(*names), TO_RESULT, parameters={"LISTED": "d", "BLANK": "", "KEPT": "d", "DEFAULT": "d"})
     listed = [{"name": "LISTED", "value": "${KEPT}!"}, {"name": "UNDECLARED", "value": "u"}]
     child = call("child", child, parameters={"pass_all_parameters": pass_all, "parameter": listed})
     outcome = run(workflow(START, assign(BLANK="outer", KEPT="outer"), child, say("${UNDECLARED}")), home=tmp_path)
-    assert outcome.result_rows == [("outer!", "u", blank, "outer", "d")]
+    assert outcome.result_rows == [("outer!", "u", blank, kept, "d")]
     assert outcome.said == ["${UNDECLARED}"]
 
 
