@@ -20,6 +20,7 @@ from jobs.prepared import Prepared
 from jobs.projects.commits import find_commit
 from jobs.projects.descriptions import describe_file, launchable_files
 from jobs.projects.inspection import Report, inspect
+from jobs.projects.parents import parents_of
 from jobs.projects.specifying import specify_files
 
 logger = logging.getLogger(__name__)
@@ -93,7 +94,10 @@ def refresh(project: Project, *, only_if_changed: bool = False) -> None:
 
 def fingerprint_of(project: Project, commit: Commit | None, settings: ProjectSettings) -> str:
     """Changes whenever a check could find something else."""
-    files = commit.digest if commit else sorted(_watched_files(project.home, settings.environment_file))
+    files = [
+        version.digest if version else sorted(_watched_files(each.home, settings.environment_file))
+        for each, version in ((project, commit), *parents_of(project, commit, settings))
+    ]
     return hashlib.sha256(ascii((files, settings.revision)).encode()).hexdigest()
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
+from engine.masking import MASK, Mask, names_a_secret
 from jobs.errors import Refused
-from jobs.process.masking import MASK, Mask, names_a_secret
 
 
 def masked(values: Mapping[str, str], *, all_secret: bool = False) -> dict[str, str]:

@@ -4,9 +4,17 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from engine.definitions.hop_config import PROJECT_CONFIG, HopConfig, ProjectEntry, read_hop_config
+from engine.definitions.hop_config import (
+    CONFIG_FOLDER,
+    PROJECT_CONFIG,
+    HopConfig,
+    ProjectEntry,
+    java_options,
+    read_hop_config,
+)
 from engine.definitions.project import Project, load_project, project_at
 from engine.definitions.variables import Variables
+from engine.errors import HopError
 from engine.locations import locate
 
 # As hop-run.sh passes them on.
@@ -21,14 +29,16 @@ def discover_project(
     system_properties: Mapping[str, str] | None = None,
     fallback_home: Path | None = None,
 ) -> Project:
-    """In order: the environment's project, the named one, the nearest above the file, hop-config.json's default.
+    """In order: the environment's project, the named one, the default one if it holds the file, the nearest above it.
 
-    Failing those, its home is the nearest folder that has metadata or a git repository, else `fallback_home`, else
-    the file's own folder.
+    Failing those, it is the default one, or its home is the nearest folder that has metadata or a git repository, else
+    `fallback_home`, else the file's own folder.
     """
     inherited = {name: os.environ[name] for name in _FROM_THE_ENVIRONMENT if os.environ.get(name)}
     system_properties = {**inherited, **(system_properties or {})}
-    folder = system_properties.get("HOP_CONFIG_FOLDER") or os.environ.get("HOP_CONFIG_FOLDER")
+    folder = next(
+        filter(None, (each.get(CONFIG_FOLDER) for each in (system_properties, os.environ, java_options()))), ""
+    )
     config = read_hop_config(Path(os.path.abspath(folder))) if folder else HopConfig()
     chosen = config.environment(environment) if environment else None
     name = (chosen and chosen.project) or project
@@ -49,15 +59,24 @@ def _implied(file: str, config: HopConfig, fallback_home: Path | None) -> Projec
     path = locate(file).local_path if "${" not in file else None
     start = path.parent if path and path.is_file() else None
     default = config.find_project(config.default_project) if config.default_project else None
-    if default and not start:
+    if default and (not start or _home_of(default, config) in (start.resolve(), *start.resolve().parents)):
         return default
     start = start or Path.cwd()
     above = (start, *start.parents)
     if home := next((folder for folder in above if (folder / PROJECT_CONFIG).is_file()), None):
-        known = Variables(HOP_CONFIG_FOLDER=config.folder)
-        listed = (entry for entry in config.projects if locate(known.resolve(entry.home)).local_path == home)
+        listed = (entry for entry in config.projects if _home_of(entry, config) == home.resolve())
         return next(listed, project_at(home))
     if default:
         return default
     marked = (folder for folder in above if (folder / "metadata").is_dir() or (folder / ".git").exists())
     return project_at(next(marked, fallback_home or start))
+
+
+def _home_of(entry: ProjectEntry, config: HopConfig) -> Path | None:
+    known = Variables(java_options(), **{CONFIG_FOLDER: config.folder})
+    known.update((variable.name, variable.value) for variable in config.variables)
+    try:
+        home = locate(known.resolve(entry.home)).local_path
+    except HopError:
+        return None  # Such as a Windows path, which holds no file of this machine.
+    return home and home.resolve()

@@ -1,5 +1,6 @@
-"""hop-config.json: an installation's variables, and the projects and environments that it knows."""
+"""How Hop is set up: hop-config.json with its variables, projects and environments, and HOP_OPTIONS."""
 
+import os
 from pathlib import Path
 
 from engine.definitions.node import from_json, parse_json
@@ -9,6 +10,7 @@ from engine.definitions.source import DefinitionSource
 from engine.errors import DefinitionError
 from engine.locations import LocalLocation
 
+CONFIG_FOLDER = "HOP_CONFIG_FOLDER"
 PROJECT_CONFIG = "project-config.json"
 
 
@@ -66,3 +68,9 @@ def read_hop_config(folder: Path, source: DefinitionSource | None = None) -> Hop
         config = read_options(HopConfig, from_json(parse_json(source.read(file), str(file))))
     config.folder = str(file.parent)
     return config
+
+
+def java_options() -> dict[str, str]:
+    """The system properties in HOP_OPTIONS. Hop's scripts split it at white space, and know no quotes."""
+    settings = (word[2:].partition("=") for word in os.environ.get("HOP_OPTIONS", "").split() if word.startswith("-D"))
+    return {name: value for name, _, value in settings if name}

@@ -15,8 +15,12 @@ T = TypeVar("T")
 class Metadata:
     """Objects are found by key (`rdbms`) and name. The last folder wins, and added objects win over all folders."""
 
-    def __init__(self, folders: Iterable[Location] = (), source: DefinitionSource | None = None) -> None:
+    def __init__(
+        self, folders: Iterable[Location] = (), source: DefinitionSource | None = None, lack: str = ""
+    ) -> None:
+        """`lack` is a sentence on why objects may be missing."""
         self.folders = list(folders)
+        self._lack = lack
         self._source = source or DefinitionSource()
         self._added: dict[str, dict[str, dict[str, Any]]] = {}
         self._listed: dict[str, dict[str, Location]] = {}
@@ -53,8 +57,11 @@ class Metadata:
         document = self.find(key, name)
         if document is None:
             known = ", ".join(self.names(key)) or "none"
-            raise DefinitionError(f"The project's metadata has no {key} named '{name}'. It has: {known}")
+            raise self.missing(f"The project's metadata has no {key} named '{name}'. It has: {known}")
         return document
+
+    def missing(self, message: str) -> DefinitionError:
+        return DefinitionError(f"{message}. {self._lack}" if self._lack else message)
 
     def load(self, key: str, name: str, cls: type[T]) -> T:
         """The object as a class of options."""

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TypeVar
 from urllib.parse import unquote
 
-from engine.definitions.hop_config import PROJECT_CONFIG, HopConfig, ProjectEntry
+from engine.definitions.hop_config import CONFIG_FOLDER, PROJECT_CONFIG, HopConfig, ProjectEntry, java_options
 from engine.definitions.metadata import Metadata
 from engine.definitions.node import from_json, parse_json
 from engine.definitions.options import options, read_options, tag
@@ -65,6 +65,13 @@ class Project:
     path_prefixes: list[tuple[str, str]] = field(default_factory=list)
     # What Hop logs and passes over, such as an environment file that is missing.
     warnings: list[str] = field(default_factory=list)
+    # What to say of a parent project that is named, and not found.
+    missing_parent: str = ""
+
+    def explained(self, failure: str) -> str:
+        """With its likely cause, if it shows a variable that a missing parent project may have."""
+        is_likely = self.missing_parent and "${" in failure and self.missing_parent not in failure
+        return f"{failure.rstrip('.')}. {self.missing_parent}" if is_likely else failure
 
     def locate(self, name: str) -> Location:
         """A path or URI whose variables are already resolved."""
@@ -88,11 +95,9 @@ def load_project(
     """The project at `entry.home`, which needs no configuration file."""
     config = config or HopConfig()
     properties = _java_properties()
-    if config.folder:
-        properties["HOP_CONFIG_FOLDER"] = config.folder
     configured = {variable.name: variable.value for variable in config.variables if variable.value}
     blank = {variable.name: "" for variable in config.variables}
-    given = system_properties or {}
+    given = java_options() | ({CONFIG_FOLDER: config.folder} if config.folder else {}) | dict(system_properties or {})
     project = Project(
         Variables({**blank, **properties, **given, **configured}),
         {**properties, **configured, **given},
@@ -102,8 +107,13 @@ def load_project(
     project.variables["HOP_ENVIRONMENT_NAME"] = environment
     if project.variables["HOP_METADATA_FOLDER"] != ",".join(folders):
         folders = project.variables.resolve(project.variables["HOP_METADATA_FOLDER"]).split(",")
-    project.metadata = Metadata((locate(folder.strip()) for folder in folders), project.source)
+    project.metadata = Metadata((locate(folder.strip()) for folder in folders), project.source, project.missing_parent)
     return project
+
+
+def parent_named_in(home: Location, source: DefinitionSource) -> str:
+    """As its configuration has it, with any variables."""
+    return _settings_in(home.child(PROJECT_CONFIG), source).parent
 
 
 def project_at(home: Path, name: str = "") -> ProjectEntry:
@@ -121,12 +131,19 @@ def _enable(
     variables = project.variables
     home = locate(variables.resolve(entry.home))
     file = home.child(variables.resolve(entry.config_file) or PROJECT_CONFIG)
-    settings = _read(project, file, ProjectConfig) if project.source.exists(file) else ProjectConfig()
+    settings = _settings_in(file, project.source)
 
-    # Most projects name `default` as their parent, and few repositories hold it.
-    parent = config.find_project(variables.resolve(settings.parent)) if settings.parent else None
-    if parent and parent.name.lower() == entry.name.lower():
-        parent = None
+    wanted = variables.resolve(settings.parent)
+    has_parent = wanted.lower() not in ("", entry.name.lower())
+    parent = config.find_project(wanted) if has_parent else None
+    if has_parent and not parent:
+        project.missing_parent = (
+            f"The parent project '{wanted}' is not found, so its variables and metadata are missing. "
+            "List it in hop-config.json or, in the service, add a project of that name"
+        )
+        # Hop makes `default` the parent of every new project, and few need anything of it.
+        if wanted.lower() != "default":
+            project.warnings.append(project.missing_parent)
     if parent and parent.name in children:
         raise DefinitionError(f"Projects are each other's parents: {' -> '.join((*children, entry.name, parent.name))}")
     folders = _enable(project, parent, config, (), (*children, entry.name)) if parent else []
@@ -142,7 +159,7 @@ def _enable(
     for name in environment_files:
         file = locate(variables.resolve(name))
         if project.source.exists(file):
-            variables.update((each.name, each.value) for each in _read(project, file, EnvironmentFile).variables)
+            variables.update((each.name, each.value) for each in _read(file, project.source, EnvironmentFile).variables)
         else:
             project.warnings.append(f"The environment file {file} does not exist")
 
@@ -158,8 +175,12 @@ def _enable(
     return folders
 
 
-def _read(project: Project, file: Location, cls: type[T]) -> T:
-    return read_options(cls, from_json(parse_json(project.source.read(file), str(file))))
+def _settings_in(file: Location, source: DefinitionSource) -> ProjectConfig:
+    return _read(file, source, ProjectConfig) if source.exists(file) else ProjectConfig()
+
+
+def _read(file: Location, source: DefinitionSource, cls: type[T]) -> T:
+    return read_options(cls, from_json(parse_json(source.read(file), str(file))))
 
 
 def _as_path(name: str) -> str:

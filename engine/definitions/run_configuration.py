@@ -4,7 +4,6 @@ from engine.definitions.metadata import Metadata
 from engine.definitions.node import Node
 from engine.definitions.options import options, read_options, tag
 from engine.definitions.variables import Variables
-from engine.errors import DefinitionError
 
 
 @options
@@ -65,7 +64,7 @@ def find_run_configuration(metadata: Metadata, kind: str, name: str) -> RunConfi
     if _is_local(name) or not metadata.names(key):
         return RunConfiguration(name=name)
     known = ", ".join(configuration.name for configuration in run_configurations(metadata, kind))
-    raise DefinitionError(f"The project has no {kind} run configuration named '{name}'. It has: {known}")
+    raise metadata.missing(f"The project has no {kind} run configuration named '{name}'. It has: {known}")
 
 
 def _is_local(name: str) -> bool:

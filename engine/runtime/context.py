@@ -8,6 +8,7 @@ from engine.definitions.parsing import Definition, parse_definition
 from engine.definitions.project import Project
 from engine.definitions.variables import Resolver, Variables
 from engine.locations import Location
+from engine.masking import SHORTEST_GUESS
 from engine.runtime.log import Log, LogLevel
 from engine.values import settings
 
@@ -32,6 +33,8 @@ class RunContext:
         self.observers: list[Callable[[Execution], None]] = []
         # Each is told of a reference to a variable resolver, such as `conf:dwh:password`, and of its value.
         self.resolution_listeners: list[Callable[[str, str], None]] = []
+        # What the resolvers have answered, which may well be secrets.
+        self.resolved_values: set[str] = set()
         # Each is called before a Hop Server is told to start a run, once that is among the unfinished remote runs.
         self.remote_start_listeners: list[Callable[[], object]] = []
         # Set in the context of a logging pipeline: the run that it reports on.
@@ -73,6 +76,9 @@ class RunContext:
                 return None
             from engine.runtime.resolvers import resolve_reference  # which runs pipelines itself
 
-            return resolve_reference(self, execution, name, arguments, variables)
+            value = resolve_reference(self, execution, name, arguments, variables)
+            if value and len(value) >= SHORTEST_GUESS:
+                self.resolved_values.add(value)
+            return value
 
         return resolve

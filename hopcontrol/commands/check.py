@@ -3,6 +3,7 @@
 import argparse
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from engine.checking.files import Checker, Verdict
@@ -34,15 +35,18 @@ def main(arguments: Sequence[str]) -> int:
 def _check(folder: Path, environment: str) -> dict[str, Verdict]:
     """Each file in the project that `hopcontrol run` would find for it, or else with the folder as its home."""
     checkers: dict[str, Checker] = {}
-    by_folder: dict[Path, Checker] = {}
+    by_folder: dict[Path, tuple[Checker, list[str]]] = {}
     verdicts = {}
     for path in definition_files(folder):
         file = folder / path
         try:
             if file.parent not in by_folder:
                 project = discover_project(str(file), environment=environment, fallback_home=folder)
-                by_folder[file.parent] = checkers.setdefault(project.variables["PROJECT_HOME"], Checker(project))
-            verdicts[path] = by_folder[file.parent].check(LocalLocation(file))
+                checker = checkers.setdefault(project.variables["PROJECT_HOME"], Checker(project))
+                by_folder[file.parent] = checker, project.warnings
+            checker, warnings = by_folder[file.parent]
+            verdict = checker.check(LocalLocation(file))
+            verdicts[path] = replace(verdict, warnings=[*warnings, *verdict.warnings])
         except HopError as error:
             verdicts[path] = Verdict([str(error)])
     return verdicts

@@ -10,13 +10,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from engine.masking import MASK
 from jobs.access.audit import record
 from jobs.api.fields import Strict
 from jobs.api.job_serializers import AlertSerializer
 from jobs.api.paging import Paging
 from jobs.internal_tasks import internal_tasks, run_now
 from jobs.models import Alert, Preferences, Role
-from jobs.process.masking import MASK
 
 
 class PreferencesSerializer(Strict, serializers.ModelSerializer):

@@ -5,10 +5,10 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_serializer
 from rest_framework import serializers
 
+from engine.masking import MASK
 from jobs.api.fields import Parameters, Strict
 from jobs.masked_values import masked
 from jobs.models import DefinitionFile, Project, Repository
-from jobs.process.masking import MASK
 from jobs.projects.connections import DATABASE_TYPES
 from jobs.projects.repositories import FIELDS, SECRET_FIELDS
 

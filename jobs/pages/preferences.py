@@ -8,11 +8,11 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 
+from engine.masking import MASK
 from jobs.access.audit import record
 from jobs.access.guards import SignedInRequest, requires
 from jobs.models import Preferences, Role
 from jobs.pages.replies import go_to
-from jobs.process.masking import MASK
 
 
 class PreferencesForm(forms.ModelForm):

@@ -8,13 +8,13 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from engine.masking import names_a_secret
 from jobs.access.audit import record
 from jobs.access.guards import SignedInRequest, requires
 from jobs.errors import Refused
 from jobs.models import Inspection, Project, ProjectSettings, Role
 from jobs.pages.replies import go_to, refusal_shown_on, validated
 from jobs.pages.widgets import PairsField
-from jobs.process.masking import names_a_secret
 from jobs.projects import supplying
 from jobs.projects.connections import DATABASE_TYPES, Connection
 from jobs.projects.inspection import try_connection

@@ -10,12 +10,12 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
+from engine.masking import MASK
 from jobs.access.audit import record
 from jobs.access.guards import SignedInRequest, requires
 from jobs.models import Inspection, Project, ProjectSettings, Repository, Role
 from jobs.pages.replies import done, from_htmx, go_to, refusal_shown_on
 from jobs.pages.widgets import FurtherFields
-from jobs.process.masking import MASK
 from jobs.projects import repositories, syncing
 from jobs.projects.connections import DATABASE_TYPES, Connection
 from jobs.projects.obstacles import find_obstacles

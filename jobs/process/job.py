@@ -9,18 +9,19 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
 
+from engine.definitions.secrets import secrets_in
 from engine.definitions.variables import Variables
 from engine.errors import HopError, describe
+from engine.masking import Mask
 from engine.runtime.execution import Execution, log_failure
 from engine.runtime.log import Log, LogLevel
 from jobs.process import tree
 from jobs.process.handback import Collector
 from jobs.process.log_writer import LogWriter
-from jobs.process.masking import Mask
 from jobs.process.messages import Ended, Event, HandedBack, SetPaused, Sniffed, StartSniff, Stop
 from jobs.process.recorder import Recorder
 from jobs.process.rehearsal import rehearse
-from jobs.process.secrets import secrets_in, secrets_of
+from jobs.process.secrets import secrets_of
 from jobs.process.setup import make_context, make_execution, open_log_file
 from jobs.process.sniffing import collect_rows
 from jobs.process.specification import Specification
@@ -123,7 +124,7 @@ class _Job:
         if result is None:
             return Ended(False, "The engine broke down. The log says how")
         reason = "" if result.success else result.reason or f"The {execution.kind}'s result is false"
-        return Ended(result.success, self._mask(reason), result.stopped)
+        return Ended(result.success, self._mask(execution.context.project.explained(reason)), result.stopped)
 
     def _report(self) -> int:
         """Returns how many bytes that took."""

@@ -5,9 +5,9 @@ import sys
 import threading
 import time
 
+from engine.masking import Mask
 from engine.runtime.log import LogLevel, LogLine
 from jobs import limits
-from jobs.process.masking import Mask
 
 
 class LogWriter:

@@ -1,5 +1,6 @@
 """The engine's view of the project that a specification describes."""
 
+from engine.definitions.hop_config import HopConfig
 from engine.definitions.project import Project, load_project, project_at
 from jobs.process.specification import Specification
 from jobs.projects.connections import add_connection
@@ -8,11 +9,15 @@ from jobs.projects.source import CommitSource
 
 def open_project(specification: Specification) -> Project:
     given = specification.variables | specification.secrets
+    entry = project_at(specification.home, specification.project_name)
+    parents = specification.parents
+    sources = tuple(CommitSource(each.home, each.pinned) for each in parents)
     project = load_project(
-        project_at(specification.home, specification.project_name),
+        entry,
+        config=HopConfig(projects=[entry, *(project_at(each.home, each.name) for each in parents)]),
         environment_files=specification.environment_files,
         system_properties=given,
-        source=CommitSource(specification.home, specification.pinned),
+        source=CommitSource(specification.home, specification.pinned, parents=sources),
     )
     project.variables.update(given)
     project.path_prefixes = specification.path_prefixes

@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from typing import Any, cast
 from weakref import WeakKeyDictionary
 
+from engine.masking import Mask
 from engine.runtime.execution import Execution
 from engine.runtime.pipeline import PipelineRun
 from jobs import limits
-from jobs.process.masking import Mask
 from jobs.process.messages import Progress
 from jobs.process.sampling import start_sampling
 from jobs.process.storable import storable

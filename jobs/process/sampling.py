@@ -7,6 +7,7 @@ from engine.definitions.node import Node
 from engine.definitions.options import options, tag
 from engine.definitions.whole_numbers import whole_number
 from engine.errors import HopError
+from engine.masking import Mask
 from engine.remote.data_sets import DataSet, pack_data_sets
 from engine.runtime.execution import Execution
 from engine.runtime.pipeline import PipelineRun
@@ -15,7 +16,6 @@ from engine.runtime.transform_copy import TransformCopy
 from engine.values.field import Layout
 from engine.values.types import HopType, Value
 from jobs import limits
-from jobs.process.masking import Mask
 from jobs.process.samplers import FirstRows, LastRows, RandomRows, Sampler
 
 _SAMPLERS: dict[str, type[Sampler]] = {

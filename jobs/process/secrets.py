@@ -1,14 +1,12 @@
 """Finds the passwords that a run can get hold of, so that they can be masked."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from engine.definitions.passwords import reveal_password
-from engine.definitions.variables import Variables
+from engine.definitions.secrets import secrets_in
 from engine.errors import HopError
 from engine.runtime.context import RunContext
-from jobs.process.masking import SHORTEST_GUESS, names_a_secret
 from jobs.process.specification import Specification
 
 
@@ -19,18 +17,6 @@ def secrets_of(specification: Specification, context: RunContext) -> Iterator[st
     supplied = (secret for connection in specification.connections.values() for secret in connection.secrets())
     declared = [{"secret": value} for value in (*specification.secrets.values(), *supplied)]
     return secrets_in([variables, declared, specification.metadata, _connections_of(context)], variables)
-
-
-def secrets_in(values: Mapping[str, Any] | list[Any], variables: Variables) -> Iterator[str]:
-    """The values, at any depth, whose names say that they are secret: as they are stored, and in the clear."""
-    for name, value in values.items() if isinstance(values, Mapping) else enumerate(values):
-        if isinstance(value, Mapping | list):
-            yield from secrets_in(value, variables)
-        elif isinstance(value, str) and names_a_secret(str(name)):
-            with suppress(HopError):
-                clear = reveal_password(value, variables)
-                if len(clear) >= SHORTEST_GUESS and not clear.startswith("${"):
-                    yield from (clear, variables.resolve(value))
 
 
 def _connections_of(context: RunContext) -> list[dict[str, Any]]:

@@ -5,6 +5,7 @@ import time
 from typing import Any
 
 from engine.errors import HopError
+from engine.masking import Mask
 from engine.remote.rows import row_tags
 from engine.runtime.execution import Execution
 from engine.runtime.pipeline import PipelineRun
@@ -13,7 +14,6 @@ from engine.values.batch import Batch
 from engine.values.field import Layout
 from engine.values.types import HopType, column_of
 from jobs import limits
-from jobs.process.masking import Mask
 from jobs.process.messages import SniffRequest
 
 

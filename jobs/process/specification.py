@@ -2,9 +2,15 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from jobs.projects.connections import Connection
+
+
+class Parent(NamedTuple):
+    name: str
+    home: Path
+    pinned: Path | None
 
 
 @dataclass
@@ -14,6 +20,8 @@ class Specification:
     project_name: str = ""
     # Where definitions and metadata are read from in place of the home, such as the checkout of a commit.
     pinned: Path | None = None
+    # Its parent project, that one's, and so on.
+    parents: list[Parent] = field(default_factory=list)
     environment_files: list[str] = field(default_factory=list)
     # Both are set over the project's own variables. The values of the second never reach a log.
     variables: dict[str, str] = field(default_factory=dict, repr=False)

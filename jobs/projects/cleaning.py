@@ -6,9 +6,9 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from uuid import uuid4
 
-from django.db.models import Exists, F, OuterRef, Q
+from django.db.models import Exists, F, Min, OuterRef, Q
 
-from jobs.models import ACTIVE, Chunk, Commit, Job, Project
+from jobs.models import ACTIVE, Chunk, Commit, Job, Project, Status
 from jobs.projects.commits import checkouts_folder, entries_of
 from jobs.projects.git import scratch_folder
 
@@ -31,10 +31,13 @@ def delete_unused_commits(now: datetime) -> None:
 def delete_unused_checkouts(now: datetime) -> None:
     active = Job.objects.filter(status__in=ACTIVE, project=OuterRef("project"), commit=OuterRef("hash"))
     needed = set(Commit.objects.filter(Q(hash=F("project__commit")) | Exists(active)).values_list("digest", flat=True))
+    # A running job may read a parent project's commit, which it checked out as it started.
+    oldest = Job.objects.filter(status=Status.RUNNING).aggregate(start=Min("started_at"))["start"]
+    unused_since = (min(now, oldest or now) - _GRACE).timestamp()
     # A sync that was killed leaves its scratch folder.
     for folder in (*checkouts_folder().iterdir(), *scratch_folder().iterdir()):
         with suppress(FileNotFoundError):
-            if folder.name not in needed and folder.stat().st_mtime < (now - _GRACE).timestamp():
+            if folder.name not in needed and folder.stat().st_mtime < unused_since:
                 _delete_folder(folder)
 
 

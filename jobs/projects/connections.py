@@ -9,7 +9,7 @@ from engine.databases.settings import METADATA_KEY
 from engine.definitions.metadata import Metadata
 from engine.definitions.variables import Variables
 from engine.errors import HopError
-from jobs.process.masking import MASK
+from engine.masking import MASK
 
 # By Hop's ids.
 DATABASE_TYPES = {

@@ -11,10 +11,10 @@ from pathlib import Path
 
 from django.conf import settings
 
+from engine.masking import Mask
 from jobs import limits
 from jobs.errors import Refused
 from jobs.models import Repository
-from jobs.process.masking import Mask
 from jobs.projects.addresses import read_address
 from jobs.projects.programs import run_program
 

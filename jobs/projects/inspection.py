@@ -8,11 +8,11 @@ import sys
 from dataclasses import dataclass, field
 from typing import Any
 
+from engine.masking import Mask
 from jobs import limits
 from jobs.errors import Refused
 from jobs.models import Project
 from jobs.pooling import release_connection
-from jobs.process.masking import Mask
 from jobs.process.specification import Specification
 from jobs.projects.connections import Connection
 from jobs.projects.programs import run_program

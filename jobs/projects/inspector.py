@@ -15,8 +15,8 @@ from engine.definitions.project import Project
 from engine.definitions.run_configuration import run_configurations
 from engine.errors import HopError, describe
 from engine.locations import LocalLocation
+from engine.masking import Mask
 from engine.runtime.context import RunContext
-from jobs.process.masking import Mask
 from jobs.process.secrets import secrets_of
 from jobs.process.setup import make_context
 from jobs.process.specification import Specification

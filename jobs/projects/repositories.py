@@ -10,9 +10,9 @@ from django.db import IntegrityError, transaction
 from django.db.models import F
 from django.utils import timezone
 
+from engine.masking import MASK
 from jobs.errors import Refused, WrongState
 from jobs.models import ACTIVE, Project, Repository
-from jobs.process.masking import MASK
 from jobs.projects.addresses import Address, read_address, read_branch, read_inner_path, read_ssh_key, trimmed_lines
 from jobs.projects.syncing import next_sync_time, sync
 

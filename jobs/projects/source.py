@@ -18,9 +18,14 @@ class CommitSource(DefinitionSource):
     """The commit's version, unless a job generated the file: one that the commit lacks, or during this run."""
 
     started_ns: int = field(default_factory=lambda: time.time_ns() - _CLOCK_TICK_NS)
+    # For the files of its parent projects.
+    parents: tuple["CommitSource", ...] = ()
 
     def locate(self, location: Location) -> Location:
         committed, path = super().locate(location), location.local_path
+        for parent in self.parents:
+            if path and parent.home and parent.pinned and path.is_relative_to(parent.home):
+                return parent.locate(location)
         if committed is location or not (path and os.path.isfile(path)):
             return committed
         if committed.exists() and path.stat().st_ctime_ns < self.started_ns:

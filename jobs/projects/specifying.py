@@ -1,10 +1,11 @@
 """Puts a project's files and settings into what a job's process is told."""
 
 from jobs.models import Commit, Project, ProjectSettings
-from jobs.process.specification import Specification
+from jobs.process.specification import Parent, Specification
 from jobs.projects.commits import check_out, find_commit
 from jobs.projects.connections import Connection
 from jobs.projects.home import rescue_folder, update_home
+from jobs.projects.parents import parents_of
 
 _PATHS_NAMED = 10
 
@@ -14,7 +15,12 @@ def specify_project(project: Project, commit_hash: str = "") -> Specification:
     commit_hash = commit_hash or project.commit
     commit = find_commit(project, commit_hash) if commit_hash else None
     kept = update_home(project) if commit else []
-    specification = specify_files(project, commit, ProjectSettings.of(project))
+    settings = ProjectSettings.of(project)
+    specification = specify_files(project, commit, settings)
+    for parent, its_commit in parents_of(project, commit, settings) if specification.parents else ():
+        if its_commit:
+            update_home(parent)
+            specification.notes.append(f"The parent project '{parent}' is at commit {its_commit.hash[:10]}")
     if kept:
         more = f" and {len(kept) - _PATHS_NAMED} more" if len(kept) > _PATHS_NAMED else ""
         names = ", ".join(kept[:_PATHS_NAMED]) + more
@@ -32,6 +38,10 @@ def specify_files(project: Project, commit: Commit | None, settings: ProjectSett
         home=project.home,
         project_name=project.name,
         pinned=check_out(commit) if commit else None,
+        parents=[
+            Parent(parent.name, parent.home, check_out(its_commit) if its_commit else None)
+            for parent, its_commit in parents_of(project, commit, settings)
+        ],
         environment_files=[f"${{PROJECT_HOME}}/{settings.environment_file}"] if settings.environment_file else [],
         variables=settings.variables,
         secrets=settings.secrets,

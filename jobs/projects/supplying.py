@@ -10,12 +10,12 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.forms import model_to_dict
 
+from engine.masking import MASK
 from jobs import catalog
 from jobs.errors import Refused
 from jobs.masked_values import masked, unmasked
 from jobs.models import Project, ProjectSettings
 from jobs.models.options import validate_parameters
-from jobs.process.masking import MASK
 from jobs.projects.addresses import read_inner_path
 from jobs.projects.connections import Connection
 

@@ -17,7 +17,7 @@ JOB_ID = "Internal.HopControl.JobId"
 _PASSED_ON = (
     *("PATH", "HOME", "USER", "LOGNAME", "SHELL", "HOSTNAME", "TMPDIR", "TZ", "LANG", "LANGUAGE", "LC_*"),
     *("SSL_CERT_*", "*_CA_BUNDLE", "*_PROXY", "*_proxy", "LD_LIBRARY_PATH", "JAVA_HOME", "VIRTUAL_ENV"),
-    *("PYTHONPATH", "PYTHONHOME", "POLARS_*", "HOP_*"),
+    *("PYTHONPATH", "PYTHONHOME", "POLARS_*", "HOP_*", "TNS_ADMIN", "ORACLE_HOME"),
 )
 _WITHHELD = ("HOPCONTROL_*", "HOP_SERVER_*", "DATABASE_URL", "REDIS_URL", "EMAIL_URL")
 

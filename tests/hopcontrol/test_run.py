@@ -82,3 +82,10 @@ def test_a_terminal_shows_live_counts_and_ctrl_c_stops_the_run(tmp_path):
     os.close(screen)
     assert b"Sink" in shown
     assert b"Written" in shown
+
+
+def test_run_and_check_name_a_missing_parent_project(greeting, tmp_path, capfd):
+    (tmp_path / "project-config.json").write_text('{"parentProjectName": "shared"}')
+    for arguments in (["run", "-f", greeting], ["check", str(tmp_path)]):
+        assert main(arguments) == 0
+        assert "The parent project 'shared' is not found" in capfd.readouterr().out

@@ -153,3 +153,48 @@ def test_the_user_has_a_name_where_the_environment_gives_none(tmp_path, monkeypa
     for name in ("LOGNAME", "USER", "LNAME", "USERNAME"):
         monkeypatch.delenv(name, raising=False)
     assert load_project(project_at(tmp_path)).variables["user.name"] == tmp_path.owner()
+
+
+def test_the_default_project_beats_a_nearer_one_only_for_the_files_that_it_holds(installation):
+    config = json.loads((installation / "hop-config.json").read_text())
+    config["projectsConfig"]["defaultProject"] = "sales"
+    write(installation / "hop-config.json", config)
+    for folder in ("sales/inner", "sales-old"):
+        write(installation / folder / "project-config.json", {})
+        write(installation / folder / "a.hpl", "")
+    (installation / "link").symlink_to(installation / "sales")
+    files = [installation / folder / "a.hpl" for folder in ("sales/inner", "link/inner", "sales-old")]
+    assert [discover_project(str(file)).variables["HOP_PROJECT_NAME"] for file in files] == [
+        "sales",
+        "sales",
+        "sales-old",
+    ]
+
+
+def test_hop_options_gives_system_properties_which_yield_to_those_of_the_command(installation, monkeypatch):
+    monkeypatch.delenv("HOP_CONFIG_FOLDER")
+    options = f"-Xmx2g -DHOP_CONFIG_FOLDER={installation}\n -DURL=a=b\\c -DFLAG -DA=option -DE=option -DF=1 -DF=2"
+    monkeypatch.setenv("HOP_OPTIONS", options)
+    project = discover_project("x.hpl", project="sales", system_properties={"E": "given"})
+    assert [project.variables[name] for name in ("URL", "FLAG", "A", "E", "F")] == [
+        "a=b\\c",
+        "",
+        "config",
+        "given",
+        "2",
+    ]
+    assert project.system_properties["A"] == "option"
+
+
+@pytest.mark.parametrize(("parent", "warned"), [("shared", True), ("default", False)])
+def test_a_missing_parent_is_named_where_something_of_it_may_be_missed(tmp_path, parent, warned):
+    write(tmp_path / "project-config.json", {"parentProjectName": parent})
+    write(tmp_path / "metadata/pipeline-run-configuration/local.json", {"name": "local"})
+    project, named = load_project(project_at(tmp_path)), f"The parent project '{parent}' is not found"
+    assert any(named in warning for warning in project.warnings) is warned
+    with pytest.raises(DefinitionError, match=f"no rdbms named 'dwh'. It has: none. {named}"):
+        project.metadata.require("rdbms", "dwh")
+    with pytest.raises(DefinitionError, match=named):
+        find_run_configuration(project.metadata, "pipeline", "big")
+    assert named in project.explained("${FOLDER}/a.csv does not exist")
+    assert project.explained("Division by zero") == "Division by zero"

@@ -7,9 +7,9 @@ from django.core.management import call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from engine.masking import MASK
 from jobs.history import find_jobs
 from jobs.models import AuditEntry, Job, Preferences, Schedule, Status
-from jobs.process.masking import MASK
 
 
 def ids(response):

@@ -1,9 +1,9 @@
 from django.contrib.auth.models import User
 from django.test import Client
 
+from engine.masking import MASK
 from jobs.access.audit import record
 from jobs.models import AuditEntry, Preferences, Worker
-from jobs.process.masking import MASK
 from tests.jobs.access.fixtures import PASSWORD
 
 

@@ -1,8 +1,8 @@
 import pytest
 from lxml import html
 
+from engine.masking import MASK
 from jobs.models import Job
-from jobs.process.masking import MASK
 
 USUAL = {"run_configuration": "local", "log_level": "Basic", "priority": 0, "retries": 0, "retry_delay_seconds": 60}
 

@@ -1,8 +1,8 @@
 import pytest
 
+from engine.masking import MASK
 from jobs.errors import Refused
 from jobs.models import Repository
-from jobs.process.masking import MASK
 from jobs.projects.addresses import read_address, read_ssh_key
 from jobs.projects.repositories import add_project, change_repository
 from tests.servers.git import make_ssh_key

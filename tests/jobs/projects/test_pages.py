@@ -1,5 +1,5 @@
+from engine.masking import MASK
 from jobs.models import AuditEntry, Project, ProjectSettings, Repository
-from jobs.process.masking import MASK
 from jobs.projects.repositories import change_repository
 
 FORM = {"sync_seconds": 60}

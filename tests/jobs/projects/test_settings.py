@@ -6,9 +6,9 @@ import pytest
 from django.db import connection
 
 from engine.definitions.metadata import Metadata
+from engine.masking import MASK
 from jobs.catalog import refresh_changed, serve_folder
 from jobs.models import AuditEntry, Inspection, ProjectSettings, Repository, Trigger
-from jobs.process.masking import MASK
 from jobs.projects.connections import Connection, add_connection
 from jobs.queue.launching import launch
 from tests.engine.support import START, action, pipeline, say, transform, workflow

@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from engine.masking import MASK
 from jobs import limits
-from jobs.process.masking import MASK
 from tests.engine.passwords import obscure_password
 from tests.engine.support import START, action, grid, pipeline, save, save_metadata, transform, workflow
 from tests.jobs.service import eventually, is_alive

@@ -8,9 +8,9 @@ import zipfile
 
 import pytest
 
+from engine.masking import MASK
 from jobs import limits, logs
 from jobs.models import Status, Submission
-from jobs.process.masking import MASK
 from jobs.worker import supervisor as supervising
 from jobs.worker.briefing import specify
 from jobs.worker.machine import Machine

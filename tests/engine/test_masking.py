@@ -1,8 +1,8 @@
 import pytest
 
+from engine.definitions.secrets import secrets_in
 from engine.definitions.variables import Variables
-from jobs.process.masking import MASK, Mask, names_a_secret
-from jobs.process.secrets import secrets_in
+from engine.masking import MASK, Mask, names_a_secret
 from tests.engine.passwords import obscure_password
 
 

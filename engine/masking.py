@@ -1,4 +1,4 @@
-"""Keeps secrets out of what a job reports."""
+"""Keeps secrets out of what a run reports."""
 
 import re
 from collections.abc import Iterable

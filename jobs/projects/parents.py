@@ -1,0 +1,34 @@
+"""Finds a project's parent, and that one's, among the service's projects."""
+
+from collections.abc import Iterator
+
+from engine.definitions.hop_config import java_options
+from engine.definitions.project import parent_named_in
+from engine.definitions.source import DefinitionSource
+from engine.definitions.variables import Variables
+from engine.errors import HopError
+from engine.locations import LocalLocation
+from jobs.models import Commit, Project, ProjectSettings
+from jobs.projects.commits import check_out, find_commit
+
+
+def parents_of(
+    project: Project, commit: Commit | None, settings: ProjectSettings
+) -> Iterator[tuple[Project, Commit | None]]:
+    """Each with its commit in service. The chain ends at one that is missing, or has no files on this machine."""
+    variables = Variables(java_options() | settings.variables)
+    seen = {project.pk}
+    while name := variables.resolve(_parent_name(project, commit)).lower():
+        parent = next((each for each in Project.every() if each.name.lower() == name), None)
+        if not parent or parent.pk in seen or not (parent.commit or (parent.folder and parent.home.is_dir())):
+            return
+        seen.add(parent.pk)
+        project, commit = parent, find_commit(parent, parent.commit) if parent.commit else None
+        yield project, commit
+
+
+def _parent_name(project: Project, commit: Commit | None) -> str:
+    try:
+        return parent_named_in(LocalLocation(check_out(commit) if commit else project.home), DefinitionSource())
+    except HopError:
+        return ""  # Whoever loads the project reports it.

@@ -1,0 +1,42 @@
+"""Java's system properties, such as the locale, for a project whose files stay as they are."""
+
+import pytest
+
+from hopcontrol.command import main
+from tests.engine.support import grid, pipeline, transform
+
+GERMAN = {"user.language": "de", "user.country": "DE"}
+DOUBLING = pipeline(
+    grid("In", ["amount:Number:#.00", "at:Date:yyyy-MM-dd HH:mm"], [["1499,50", "2026-01-01 09:00"]]),
+    transform(
+        "Twice",
+        "Calculator",
+        calculation={"field_name": "twice", "calc_type": "ADD", "field_a": "amount", "field_b": "amount"},
+    ),
+    transform("Zone", "SelectValues", fields={"meta": {"name": "at", "type": "Date", "conversion_mask": "HH:mm Z"}}),
+    transform("Say", "WriteToLog", displayHeader=True, logmessage="on ${DB_HOST}"),
+)
+
+
+@pytest.fixture
+def home(tmp_path):
+    (tmp_path / "etl").mkdir()
+    (tmp_path / "etl/a.hpl").write_text(DOUBLING)
+    return tmp_path / "etl"
+
+
+def test_run_takes_them_from_hop_options(home, monkeypatch, capfd):
+    monkeypatch.setenv("HOP_OPTIONS", "-Xmx2g -Duser.timezone=Asia/Tokyo -Duser.language=de -DDB_HOST=prod")
+    assert main(["run", "-f", str(home / "a.hpl")]) == 0
+    log = capfd.readouterr().out
+    assert "on prod" in log and "twice = 2999" in log and "at = 09:00 +0900" in log
+
+
+def test_a_job_takes_them_from_hop_options_and_over_those_from_its_projects_variables(home, start_service):
+    service = start_service(
+        "--project", home, HOP_OPTIONS="-Duser.timezone=Asia/Tokyo -Duser.language=en -DDB_HOST=prod"
+    )
+    assert "1499,50" in service.run("a.hpl")["reason"]
+    service.api("PATCH", "projects/1/settings/", variables=GERMAN)
+    log = service.log(service.run("a.hpl")["id"])
+    assert "on prod" in log and "twice = 2999" in log and "at = 09:00 +0900" in log
