@@ -1,6 +1,8 @@
 import operator
 import re
 from collections.abc import Callable
+from contextlib import suppress
+from decimal import Decimal, InvalidOperation
 from enum import Enum
 from typing import Any
 
@@ -113,14 +115,14 @@ class SimpleEvaluation(Action[SimpleEvaluationOptions]):
             return any(value == self._parse(item) for item in _items(other)) == (test == "inlist")
         return ORDER_TESTS.get(test, operator.eq)(value, self._parse(other))
 
-    def _parse(self, text: str) -> float:
+    def _parse(self, text: str) -> Decimal | int:
         if self._kind is Kind.NUMBER:
-            try:
-                return float(text)
-            except ValueError:
-                raise HopError(f"'{text}' is not a number") from None
+            with suppress(InvalidOperation):
+                if not (number := Decimal(text)).is_nan():
+                    return number
+            raise HopError(f"'{text}' is not a number")
         mask = self.resolve(self.options.mask) or _SHORT_DATE
-        moment: int | None = convert_value(text, Field(self.name, mask=mask, lenient_dates=True), HopType.DATE)
+        moment: int | None = convert_value(text, Field(self.name, mask=mask), HopType.DATE)
         if moment is None:
             raise HopError("The value is empty, so it is no date")
         return moment

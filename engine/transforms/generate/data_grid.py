@@ -6,6 +6,7 @@ from engine.runtime.transform import Transform
 from engine.values.batch import Batch
 from engine.values.convert import parse_value
 from engine.values.field import Field, Layout
+from engine.values.sizes import batched, row_size
 from engine.values.types import HopType, Value
 
 
@@ -41,7 +42,10 @@ class DataGrid(Transform[DataGridOptions]):
 
     def run(self) -> None:
         layout = Layout(field.to_field() for field in self.options.fields if field.name)
-        self.emit(Batch.from_rows(layout, [self._row(line.items) for line in self.options.lines]))
+        if not self.options.lines:
+            self.emit(Batch.nulls(layout, 0))
+        for rows in batched((self._row(line.items) for line in self.options.lines), row_size):
+            self.emit(Batch.from_rows(layout, rows))
 
     def _row(self, items: list[str]) -> list[Value]:
         cells = zip(self.options.fields, chain(items, repeat("")), strict=False)

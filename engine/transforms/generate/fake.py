@@ -9,6 +9,7 @@ from engine.runtime.transform import BatchTransform
 from engine.transforms.generate.fake_topics import Topic, find_topic
 from engine.values.batch import Batch
 from engine.values.field import Field
+from engine.values.sizes import row_size, rows_per_batch
 from engine.values.types import column_of
 
 # Faker takes some tens of microseconds for a value, so a whole batch would keep a stop waiting.
@@ -65,10 +66,12 @@ class Fake(BatchTransform[FakeOptions]):
             for field in self.options.fields
             if field.is_complete and (topic := field.find())
         ]
+        sample = [topic.make(faker, *arguments) for _, topic, faker, arguments in self._fields]
+        self._step = min(_ROWS_AT_ONCE, rows_per_batch(row_size(sample)))
 
     def process(self, batch: Batch) -> None:
-        for start in range(0, max(len(batch), 1), _ROWS_AT_ONCE):
-            rows = batch.slice(start, _ROWS_AT_ONCE)
+        for start in range(0, max(len(batch), 1), self._step):
+            rows = batch.slice(start, self._step)
             columns = [
                 (field, column_of([topic.make(faker, *arguments) for _ in range(len(rows))], field.type))
                 for field, topic, faker, arguments in self._fields

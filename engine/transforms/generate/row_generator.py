@@ -6,7 +6,7 @@ from engine.values.batch import Batch
 from engine.values.convert import convert_value
 from engine.values.field import Field, Layout
 from engine.values.moments import now_ms
-from engine.values.sizes import BATCH_ROWS
+from engine.values.sizes import row_size, rows_per_batch
 from engine.values.types import HopType, Value, repeated
 
 # A limit of all nines is the older way to ask for rows without end.
@@ -58,10 +58,11 @@ class RowGenerator(Transform[RowGeneratorOptions]):
         self.input.read()
         if self.options.never_ending:
             self._generate_for_ever()
-        size = min(self._limit, BATCH_ROWS)
+        step = rows_per_batch(row_size(self._values))
+        size = min(self._limit, step)
         columns = [repeated(value, field.type, size) for field, value in zip(self._fields, self._values, strict=True)]
         batch = Batch.from_columns(Layout(self._fields), columns, size)
-        for start in range(0, max(self._limit, 1), BATCH_ROWS):
+        for start in range(0, max(self._limit, 1), step):
             self.emit(batch.slice(0, self._limit - start))
 
     def _generate_for_ever(self) -> None:

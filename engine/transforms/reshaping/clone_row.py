@@ -6,6 +6,7 @@ from engine.runtime.transform import BatchTransform
 from engine.transforms.reshaping.expansion import expand
 from engine.values.batch import Batch
 from engine.values.field import Field
+from engine.values.sizes import VALUE_BYTES
 from engine.values.types import HopType, repeated
 
 
@@ -36,7 +37,9 @@ class CloneRow(BatchTransform[CloneRowOptions]):
     def process(self, batch: Batch) -> None:
         if not len(batch):
             self.emit(self._marked(batch, pl.Series([], dtype=pl.Int64)))
-        for rows, numbers in expand(self._counts(batch).clip(lower_bound=0) + 1):
+        sizes = self._counts(batch).clip(lower_bound=0) + 1
+        # Clones share their texts.
+        for rows, numbers in expand(sizes, VALUE_BYTES * len(batch.layout)):
             self.emit(self._marked(batch.take(rows), numbers))
 
     def _counts(self, batch: Batch) -> pl.Series:

@@ -47,7 +47,7 @@ class ClosureGenerator(Transform[ClosureGeneratorOptions]):
             self.emit(Batch.from_columns(layout, [parents, pairs["child"], pairs["distance"]]))
 
     def _learn(self, links: Batch) -> None:
-        """A child that comes twice keeps its first place and its last parent."""
+        """A link may come twice, but a child has one parent."""
         children = links.column(1)
         parents = fitted_column(links, links.layout[0].name, self._field.type, plain=True)
         is_zero_root = self.options.root_is_zero and self._field.type.is_numeric
@@ -55,6 +55,11 @@ class ClosureGenerator(Transform[ClosureGeneratorOptions]):
         keys = stored_key(children, self._field)
         self._index = KeyIndex(keys.to_frame())
         self._children = children.filter(keys.is_first_distinct())
+        pairs = pl.DataFrame({"child": keys, "parent": stored_key(self._parents, self._field)})
+        others = pairs.select(pl.struct(pl.all()).is_first_distinct()).to_series() & ~keys.is_first_distinct()
+        if others.any():
+            child = links.filter(others).text(1)[0]
+            raise HopError(f"'{child}' has more than one parent, but a tree is needed. Keep one row for each child")
 
     def _closure(self, children: pl.Series) -> pl.DataFrame:
         level = pl.DataFrame({"child": children, "ancestor": children}).with_row_index("number")

@@ -6,7 +6,7 @@ import polars as pl
 from engine.definitions.options import MASK, is_yes, options, tag
 from engine.definitions.variables import Variables
 from engine.errors import HopError
-from engine.runtime.transform import BatchTransform
+from engine.runtime.growing import GrowingTransform
 from engine.transforms.grouping import folds
 from engine.transforms.grouping.aggregates import ALL_NULLS_ARE_ZERO, MIN_NULL_IS_VALUED, GroupField, nulls_as_zero
 from engine.transforms.grouping.group_table import GroupTable
@@ -17,6 +17,7 @@ from engine.values.batch import Batch
 from engine.values.convert import convert
 from engine.values.field import Field, Layout
 from engine.values.rowwise import only
+from engine.values.sizes import VALUE_BYTES
 from engine.values.types import HopType
 
 
@@ -54,7 +55,7 @@ class DenormaliserOptions:
     targets: list[Target] = tag("fields/field", factory=list)
 
 
-class Denormaliser(BatchTransform[DenormaliserOptions]):
+class Denormaliser(GrowingTransform[DenormaliserOptions]):
     """Makes one row of each run of neighbouring rows, with a field for each key."""
 
     title = "Row denormaliser"
@@ -71,6 +72,10 @@ class Denormaliser(BatchTransform[DenormaliserOptions]):
         ]
         last_values = [folds.Edge(field, last=True, skips_null=False) for field in self._kept]
         self._table = GroupTable([*last_values, *self._pivots])
+
+    def growth(self, batch: Batch) -> float:
+        # Until they are folded, each row has a few columns for each target.
+        return 2 * VALUE_BYTES * len(self.options.targets)
 
     def process(self, batch: Batch) -> Batch:
         groups, _ = self._neighbours.place(batch)

@@ -1,11 +1,14 @@
 import polars as pl
 
 from engine.definitions.options import options, tag
-from engine.runtime.transform import BatchTransform
+from engine.runtime.growing import GrowingTransform
 from engine.values.batch import Batch
+from engine.values.compare import compare
+from engine.values.convert import convert
 from engine.values.field import Field, Layout
 from engine.values.java_text import java_text
-from engine.values.sizes import BATCH_ROWS
+from engine.values.rowwise import refuse
+from engine.values.sizes import VALUE_BYTES
 from engine.values.text import utf16_length_value
 from engine.values.types import HopType, column_of, repeated
 
@@ -23,7 +26,7 @@ class NormaliserOptions:
     fields: list[NormalisedField] = tag("fields/field", factory=list)
 
 
-class Normaliser(BatchTransform[NormaliserOptions]):
+class Normaliser(GrowingTransform[NormaliserOptions]):
     """Makes a row for each label, of the fields that have it."""
 
     title = "Row normaliser"
@@ -41,21 +44,11 @@ class Normaliser(BatchTransform[NormaliserOptions]):
         # A new field gets a suffix even if the one whose name it has is left out.
         self._added = layout.plus(label_field, *self._targets.values()).fields[len(layout) :]
 
-    def process(self, batch: Batch) -> None:
-        step = max(BATCH_ROWS // max(len(self._sources), 1), 1)
-        for start in range(0, max(len(batch), 1), step):
-            self.emit(self._normalised(batch.slice(start, step)))
+    def growth(self, batch: Batch) -> float:
+        labels = len({each.label for each in self.options.fields})
+        return labels * VALUE_BYTES * (max(len(batch.layout) - len(self.options.fields), 0) + 2)
 
-    def _sources_of(self, fields: list[NormalisedField]) -> dict[str, str]:
-        """By target. Where one label names a target twice, its fields fill the targets from left to right."""
-        named = {each.target: each.name for each in fields}
-        return (
-            named
-            if len(named) == len(fields)
-            else dict(zip(self._targets, (each.name for each in fields), strict=False))
-        )
-
-    def _normalised(self, batch: Batch) -> Batch:
+    def process(self, batch: Batch) -> Batch:
         count = len(self._sources)
         numbers = pl.int_range(len(batch) * count, dtype=pl.UInt32, eager=True)
         rows, labels = numbers // max(count, 1), numbers % max(count, 1)
@@ -70,6 +63,15 @@ class Normaliser(BatchTransform[NormaliserOptions]):
             columns.append(pl.concat(stacked, rechunk=True).gather(labels * len(batch) + rows))
         return batch.select(self._kept).take(rows).append(*zip(self._added, columns, strict=True))
 
+    def _sources_of(self, fields: list[NormalisedField]) -> dict[str, str]:
+        """By target. Where one label names a target twice, its fields fill the targets from left to right."""
+        named = {each.target: each.name for each in fields}
+        return (
+            named
+            if len(named) == len(fields)
+            else dict(zip(self._targets, (each.name for each in fields), strict=False))
+        )
+
 
 def _as_type(batch: Batch, name: str, kind: HopType) -> pl.Series:
     """Hop converts nothing here, so a String field shows other values as they were read, or as Java prints them."""
@@ -77,7 +79,17 @@ def _as_type(batch: Batch, name: str, kind: HopType) -> pl.Series:
     if source.type is kind:
         return batch.column(name)
     if kind is not HopType.STRING:
-        return batch.column_as(name, kind)
+        return _converted(batch, name, kind)
     if source.read_as:
         return batch.frame.to_series(batch.layout.position(name))
     return java_text(batch.column(name), source.type)
+
+
+def _converted(batch: Batch, name: str, kind: HopType) -> pl.Series:
+    """Nobody asked for this conversion, so it must keep the value."""
+    source, values = batch.layout[name].but(read_as=None), batch.column_as(name, kind)
+    if source.type is not HopType.STRING:
+        back = convert(values, source.but(type=kind), source.type)
+        cause = f"A value of field '{name}' would change as {kind.value}, the type of the new field's first source"
+        refuse(compare(batch.column(name), source, back, source) != 0, f"{cause}. Give its sources one type")
+    return values

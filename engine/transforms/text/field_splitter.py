@@ -2,11 +2,12 @@ import polars as pl
 
 from engine.definitions.options import is_yes, options, tag
 from engine.errors import HopError
-from engine.runtime.transform import BatchTransform
+from engine.runtime.growing import GrowingTransform
 from engine.transforms.text.string_fields import PartField, string_column
 from engine.values.batch import Batch
 from engine.values.compare import is_null
 from engine.values.rowwise import only
+from engine.values.sizes import VALUE_BYTES
 from engine.values.types import HopType
 
 
@@ -27,7 +28,7 @@ class FieldSplitterOptions:
     parts: list[SplitPart] = tag("fields/field", factory=list)
 
 
-class FieldSplitter(BatchTransform[FieldSplitterOptions]):
+class FieldSplitter(GrowingTransform[FieldSplitterOptions]):
     title = "Split fields"
 
     def open(self) -> None:
@@ -37,6 +38,9 @@ class FieldSplitter(BatchTransform[FieldSplitterOptions]):
         self._removes_enclosure = is_yes(self.variables.get("HOP_SPLIT_FIELDS_REMOVE_ENCLOSURE", ""))
         if not self.options.parts:
             raise HopError("No fields are listed to split into")
+
+    def growth(self, batch: Batch) -> float:
+        return VALUE_BYTES * len(self.options.parts)
 
     def process(self, batch: Batch) -> Batch:
         pieces = self._split(string_column(batch, self.options.source))

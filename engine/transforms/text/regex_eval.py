@@ -4,13 +4,14 @@ import polars as pl
 
 from engine.definitions.options import options, tag
 from engine.errors import BadRows, HopError, RowError
-from engine.runtime.transform import BatchTransform
+from engine.runtime.growing import GrowingTransform
 from engine.transforms.text.string_fields import PartField
 from engine.values.batch import Batch
 from engine.values.compare import is_null
 from engine.values.field import Field
 from engine.values.java_regex import compile_pattern, groups_column, matches_column
 from engine.values.rowwise import only, patch, undecided
+from engine.values.sizes import VALUE_BYTES
 from engine.values.types import HopType
 
 
@@ -37,7 +38,7 @@ class RegexEvalOptions:
         return "".join(letter for letter, is_on in zip("ixsmud", chosen, strict=True) if is_on)
 
 
-class RegexEval(BatchTransform[RegexEvalOptions]):
+class RegexEval(GrowingTransform[RegexEvalOptions]):
     title = "Regex evaluation"
     supports_error_hop = True
 
@@ -48,6 +49,9 @@ class RegexEval(BatchTransform[RegexEvalOptions]):
         self._group_count = compile_pattern(self._pattern, self.options.flags).groups
         if not self.options.result_field and not self.options.captures:
             raise HopError("The result field has no name")
+
+    def growth(self, batch: Batch) -> float:
+        return VALUE_BYTES * len(self.options.groups)
 
     def process(self, batch: Batch) -> Batch:
         source = self.options.source

@@ -2,7 +2,7 @@ import polars as pl
 
 from engine.definitions.options import options, tag
 from engine.errors import HopError, RowError
-from engine.runtime.transform import BatchTransform
+from engine.runtime.growing import GrowingTransform
 from engine.transforms.text.string_fields import Rewrite, string_column
 from engine.values.batch import Batch
 from engine.values.field import Field
@@ -36,9 +36,12 @@ class ReplaceStringOptions:
     replacements: list[Replacement] = tag("fields/field", factory=list)
 
 
-class ReplaceString(BatchTransform[ReplaceStringOptions]):
+class ReplaceString(GrowingTransform[ReplaceStringOptions]):
     title = "Replace in string"
     supports_error_hop = True
+
+    def growth(self, batch: Batch) -> float:
+        return sum(self._growth_by(each, batch) for each in self.options.replacements if each.source in batch.layout)
 
     def process(self, batch: Batch) -> Batch:
         for replacement in self.options.replacements:
@@ -48,6 +51,17 @@ class ReplaceString(BatchTransform[ReplaceStringOptions]):
             else:
                 batch = batch.replace(replacement.source, texts)
         return batch
+
+    def _growth_by(self, replacement: Replacement, batch: Batch) -> float:
+        """As if the text were nothing but matches."""
+
+        def length_of(name: str) -> float:
+            return batch.frame.to_series(batch.layout.position(name)).estimated_size() / len(batch)
+
+        in_field = replacement.text_field in batch.layout
+        added = length_of(replacement.text_field) if in_field else len(self.resolve(replacement.text))
+        shortest_match = 1 if replacement.use_regex else max(len(self.resolve(replacement.search)), 1)
+        return (length_of(replacement.source) / shortest_match + 1) * added
 
     def _replaced(self, batch: Batch, replacement: Replacement) -> pl.Series:
         texts = string_column(batch, replacement.source)

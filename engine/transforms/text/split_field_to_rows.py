@@ -2,12 +2,12 @@ import polars as pl
 
 from engine.definitions.options import options, tag
 from engine.errors import HopError
-from engine.runtime.transform import BatchTransform
+from engine.runtime.growing import GrowingTransform
 from engine.transforms.text.string_fields import string_column
 from engine.values.batch import Batch
 from engine.values.field import Field
 from engine.values.java_regex import compile_pattern, quote, split
-from engine.values.sizes import BATCH_ROWS
+from engine.values.sizes import VALUE_BYTES, rows_per_batch
 from engine.values.types import HopType
 
 
@@ -22,7 +22,7 @@ class SplitFieldToRowsOptions:
     restarts_numbers: bool = tag("resetrownumber", default=False)
 
 
-class SplitFieldToRows(BatchTransform[SplitFieldToRowsOptions]):
+class SplitFieldToRows(GrowingTransform[SplitFieldToRowsOptions]):
     title = "Split field to rows"
 
     def open(self) -> None:
@@ -34,6 +34,11 @@ class SplitFieldToRows(BatchTransform[SplitFieldToRowsOptions]):
         if self.options.numbers_rows and not self.options.number_field:
             raise HopError("The row number field has no name")
 
+    def growth(self, batch: Batch) -> float:
+        """As if every other character were a delimiter."""
+        texts = batch.frame.to_series(batch.layout.position(self.resolve(self.options.source)))
+        return VALUE_BYTES * texts.estimated_size() / len(batch) / 2
+
     def process(self, batch: Batch) -> None:
         pieces = self._split(string_column(batch, self.resolve(self.options.source)).fill_null(""))
         rows = pl.DataFrame({"piece": pieces}).with_row_index("row").explode("piece")
@@ -44,8 +49,9 @@ class SplitFieldToRows(BatchTransform[SplitFieldToRowsOptions]):
             )
             self._written += len(rows)
         number_field = Field(self.resolve(self.options.number_field), HopType.INTEGER, length=10, precision=0)
-        for start in range(0, max(len(rows), 1), BATCH_ROWS):
-            some = rows.slice(start, BATCH_ROWS)
+        step = rows_per_batch(VALUE_BYTES * len(batch.layout))
+        for start in range(0, max(len(rows), 1), step):
+            some = rows.slice(start, step)
             output = batch.take(some["row"]).append((Field(self.options.target), some["piece"]))
             self.emit(output.append((number_field, some["number"])) if self.options.numbers_rows else output)
 

@@ -28,7 +28,8 @@ class StringCut(BatchTransform[StringCutOptions]):
     def process(self, batch: Batch) -> Batch:
         output = batch
         for cut in self.options.cuts:
-            start, end = (number_or_zero(self.resolve(text)) for text in (cut.cut_from, cut.cut_to))
+            start = number_or_zero(self.resolve(cut.cut_from), f"'Cut from' of field '{cut.source}'")
+            end = number_or_zero(self.resolve(cut.cut_to), f"'Cut to' of field '{cut.source}'")
             parts = _cut(string_column(batch, cut.source), start, end)
             if target := self.resolve(cut.target):
                 output = output.append((Field(target, length=100), parts))

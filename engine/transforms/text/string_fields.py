@@ -1,11 +1,10 @@
 """What the transforms that rewrite or take apart a String field have in common."""
 
-import re
-
 import polars as pl
 
 from engine.definitions.field_options import FieldOptions
 from engine.definitions.options import options, tag
+from engine.definitions.whole_numbers import whole_number
 from engine.errors import HopError
 from engine.values.batch import Batch
 from engine.values.convert import parse_column
@@ -35,9 +34,9 @@ class PartField(FieldOptions):
         return parse_column(parts, self.to_field(), null_if=self.nullif, if_null=self.ifnull)
 
 
-def number_or_zero(text: str) -> int:
-    """Hop takes anything but a plain whole number for no number, and saved files hold such as "-"."""
-    return int(text) if re.fullmatch(r"[+-]?[0-9]{1,9}", text) else 0
+def number_or_zero(text: str, option: str) -> int:
+    """Saved files also hold "-" for no number."""
+    return 0 if text.strip() == "-" else whole_number(text, option, blank=0)
 
 
 def string_column(batch: Batch, name: str) -> pl.Series:

@@ -5,7 +5,7 @@ from functools import partial
 import polars as pl
 
 from engine.definitions.options import options, tag
-from engine.runtime.transform import BatchTransform
+from engine.runtime.growing import GrowingTransform
 from engine.transforms.text.string_fields import Rewrite, number_or_zero, string_column
 from engine.values import escaping
 from engine.values.batch import Batch
@@ -97,15 +97,17 @@ class StringOperationsOptions:
     operations: list[Operation] = tag("fields/field", factory=list)
 
 
-class StringOperations(BatchTransform[StringOperationsOptions]):
+class StringOperations(GrowingTransform[StringOperationsOptions]):
     title = "String operations"
     supports_error_hop = True
+
+    def growth(self, batch: Batch) -> float:
+        return sum(max(self._width(operation), 0) for operation in self.options.operations)
 
     def process(self, batch: Batch) -> Batch:
         output = batch
         for operation in self.options.operations:
-            pads = operation.padding is not Padding.NONE
-            width = number_or_zero(self.resolve(operation.pad_len)) if pads else -1
+            width = self._width(operation)
             apply, texts = partial(self._apply, operation, width), string_column(batch, operation.source)
             texts = once_per_text(apply, texts) if mostly_repeats(texts) else apply(texts)
             if target := self.resolve(operation.target):
@@ -115,6 +117,11 @@ class StringOperations(BatchTransform[StringOperationsOptions]):
                 widened = field.but(length=width) if width > field.length else field
                 output = output.replace(operation.source, texts, widened)
         return output
+
+    def _width(self, operation: Operation) -> int:
+        if operation.padding is Padding.NONE:
+            return -1
+        return number_or_zero(self.resolve(operation.pad_len), f"The pad length of field '{operation.source}'")
 
     def _apply(self, operation: Operation, width: int, texts: pl.Series) -> pl.Series:
         texts = trim(texts, operation.trim)

@@ -1,20 +1,24 @@
 import re
+from collections.abc import Iterable
 from contextlib import ExitStack
 from enum import Enum
-from io import TextIOWrapper
+from functools import lru_cache
+from itertools import repeat
 from typing import IO
 
 import polars as pl
 
 from engine.definitions.options import MASK, PATH, options, tag
 from engine.errors import HopError
+from engine.files.text import Encoding
 from engine.locations import Location
 from engine.runtime.transform import BatchTransform
 from engine.values.batch import Batch
 from engine.values.convert import convert_value
-from engine.values.encodings import codec
+from engine.values.encodings import EncodingError, decode
 from engine.values.field import Field
 from engine.values.moments import now_ms
+from engine.values.sizes import batched
 from engine.values.types import HopType
 
 _LINE_ENDS = {"DOS": "\r\n", "UNIX": "\n", "CR": "\r"}
@@ -69,19 +73,29 @@ class TokenReplacement(BatchTransform[TokenReplacementOptions]):
 
     def open(self) -> None:
         self._closing = ExitStack()
-        self._files: dict[Location, IO[str]] = {}
+        self._files: dict[Location, IO[bytes]] = {}
         self._templates_read: set[Location] = set()
         self._rows = 0
         self._started = now_ms()
-        self._codec = codec(self.resolve(self.options.encoding))
+        self._encoding = Encoding(self.resolve(self.options.encoding))
         start, end = self.resolve(self.options.token_start_string), self.resolve(self.options.token_end_string)
         if not start or not end:
             raise HopError("A token needs both a start string and an end string")
         self._token = re.compile(f"({re.escape(start)}(.*?){re.escape(end)})", re.DOTALL)
 
-    def process(self, batch: Batch) -> Batch:
-        values = {token.token_name: self._values(batch.text(token.field_name)) for token in self.options.tokens}
-        texts = self._filled(self._templates(batch), values)
+    def process(self, batch: Batch) -> None:
+        values = {token.token_name: batch.text(token.field_name).fill_null("") for token in self.options.tokens}
+        start = 0
+        for templates in batched(self._templates(batch), len) if len(batch) else [[]]:
+            count = len(templates)
+            texts = self._filled(templates, {name: column.slice(start, count) for name, column in values.items()})
+            self.emit(self._delivered(batch.slice(start, count), texts))
+            start += count
+
+    def close(self) -> None:
+        self._closing.close()
+
+    def _delivered(self, batch: Batch, texts: pl.Series) -> Batch:
         if self.options.output_type is not Place.FILE:
             return batch.append((Field(self.resolve(self.options.output_field_name)), texts))
         if self.options.output_filename_in_field:
@@ -89,49 +103,43 @@ class TokenReplacement(BatchTransform[TokenReplacementOptions]):
         else:
             names = [self._output_name(self._rows + row) for row in range(len(batch))]
         for name, text in zip(names, texts, strict=True):
-            self._file(self.locate(name)).write(text + self._line_end)
-        self._rows += len(batch)
+            self._rows += 1
+            try:
+                content = self._encoding.encode(text + self._line_end)
+            except EncodingError as error:
+                raise HopError(f"Row {self._rows}: {error}") from None
+            self._file(self.locate(name)).write(content)
         # Hop counts a row twice here: once for the file, and once for the hop.
         self.counters.written += len(batch)
         return batch
-
-    def close(self) -> None:
-        self._closing.close()
 
     @property
     def _line_end(self) -> str:
         return _LINE_ENDS.get(self.options.line_end, "")
 
-    def _values(self, texts: pl.Series) -> pl.Series:
-        texts = texts.fill_null("")
-        if texts.str.contains_any(["$", "%%", "#{"]).any():
-            return pl.Series([self.resolve(text) for text in texts], dtype=pl.String)
-        return texts
-
-    def _templates(self, batch: Batch) -> pl.Series:
+    def _templates(self, batch: Batch) -> Iterable[str]:
         if self.options.input_type is Place.FIELD:
             return batch.text(self.options.input_field_name).fill_null("")
         if self.options.input_type is Place.TEXT:
-            return pl.repeat(self.options.input_text, len(batch), dtype=pl.String, eager=True)
+            return repeat(self.options.input_text, len(batch))
+        names: Iterable[str] = repeat(self.options.input_filename, len(batch))
         if self.options.input_filename_in_field:
             names = batch.text(self.resolve(self.options.input_filename_field)).fill_null("")
-        else:
-            names = pl.repeat(self.options.input_filename, len(batch), dtype=pl.String, eager=True)
-        contents = {name: self._read(self.locate(name)) for name in names.unique(maintain_order=True)}
-        return names.replace(contents)
+        return map(lru_cache(self._read), names)
 
-    def _read(self, location: Location) -> str:
+    def _read(self, name: str) -> str:
+        location = self.locate(name)
         self._templates_read.add(location)
         if self.options.add_input_filename_to_result:
             self.add_result_file(location)
         try:
-            return location.read_bytes().decode(self._codec)
-        except UnicodeDecodeError as error:
-            raise HopError(f"{location} is not {self._codec} text: {error}") from None
+            return decode(location.read_bytes(), self.resolve(self.options.encoding))
+        except EncodingError as error:
+            raise HopError(f"{location}: {error}") from None
 
-    def _filled(self, templates: pl.Series, values: dict[str, pl.Series]) -> pl.Series:
+    def _filled(self, templates: list[str], values: dict[str, pl.Series]) -> pl.Series:
         """A token that is not listed stays as it is written."""
-        if templates.n_unique() != 1:
+        if len(set(templates)) != 1:
             filled = [self._fill_one(template, values, row) for row, template in enumerate(templates)]
             return pl.Series(filled, dtype=pl.String)
         first, *rest = self._token.split(templates[0])
@@ -157,7 +165,7 @@ class TokenReplacement(BatchTransform[TokenReplacementOptions]):
             suffix += f"_{row // chosen.split_every}"
         return name.removesuffix(extension) + suffix + extension
 
-    def _file(self, location: Location) -> IO[str]:
+    def _file(self, location: Location) -> IO[bytes]:
         if location in self._files:
             return self._files[location]
         if location in self._templates_read:
@@ -167,10 +175,8 @@ class TokenReplacement(BatchTransform[TokenReplacementOptions]):
         if self.options.create_parent_folder:
             location.parent.make_folders()
         continues = self.options.appends and location.exists()
-        file = TextIOWrapper(location.open("ab" if continues else "wb"), self._codec, "replace", newline="")
-        self._files[location] = self._closing.enter_context(file)
-        if continues:
-            file.write(self._line_end)
+        file = self._files[location] = self._closing.enter_context(location.open("ab" if continues else "wb"))
+        file.write(self._encoding.encode(self._line_end) if continues else self._encoding.mark)
         if self.options.add_output_filename_to_result:
             self.add_result_file(location)
         return file

@@ -86,3 +86,16 @@ def test_the_log_so_far_is_text_and_the_result_files_are_a_number():
     files = action("Files", "SIMPLE_EVAL", valuetype="resultfiles", successnumbercondition="smaller", comparevalue=1)
     assert run(workflow(START, say("a needle"), in_log, files)).visited[-1] == "Files"
     run(workflow(START, say("hay"), in_log), succeeds=False)
+
+
+def test_numbers_are_compared_with_every_digit():
+    assert evaluate("9007199254740993", fieldtype="number", comparevalue="9007199254740993.0").success
+    assert not evaluate("9007199254740993", fieldtype="number", comparevalue="9007199254740992").success
+    assert "'NaN' is not a number" in evaluate("NaN", fieldtype="number", comparevalue="1").reason
+
+
+def test_a_date_that_does_not_exist_is_an_error():
+    dates = {"fieldtype": "datetime", "mask": "MM/dd/yyyy", "successnumbercondition": "greater"}
+    result = evaluate("25/12/2024", **dates, comparevalue="01/01/2025")
+    assert not result.success
+    assert "25/12/2024" in result.reason

@@ -23,3 +23,8 @@ def test_a_length_or_precision_that_is_left_out_is_zero():
     fields = [{"name": "a", "type": "Number"}, {"name": "b", "type": "Number", "length": -1, "precision": 2}]
     layout = run(pipeline(transform("Grid", "DataGrid", fields={"field": fields}))).batch("Grid").layout
     assert [(field.length, field.precision) for field in layout] == [(0, 0), (-1, 2)]
+
+
+def test_the_rows_before_a_bad_one_move_on():
+    outcome = run(pipeline(grid("Rows", ["n:Integer"], [[1], [2], ["x"]])), succeeds=False)
+    assert outcome.rows("Rows") == [(1,), (2,)]

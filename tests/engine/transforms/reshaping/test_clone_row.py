@@ -1,3 +1,4 @@
+from engine.values.sizes import BATCH_ROWS
 from tests.engine.transforms.feeding import Rows, failure_of, rows_of
 
 
@@ -8,8 +9,8 @@ def test_each_row_is_followed_by_its_clones():
 
 
 def test_a_field_may_hold_the_number_of_clones():
-    rows = rows_of("CloneRow", Rows("n", [("70000",), ("-1",)]), nrcloneinfield=True, nrclonefield="n")
-    assert rows == [("70000",)] * 70_001 + [("-1",)]
+    rows = rows_of("CloneRow", Rows("n", [(str(BATCH_ROWS),), ("-1",)]), nrcloneinfield=True, nrclonefield="n")
+    assert rows == [(str(BATCH_ROWS),)] * (BATCH_ROWS + 1) + [("-1",)]
 
 
 def test_a_null_number_of_clones_is_an_error():

@@ -19,3 +19,8 @@ def test_zero_is_an_ordinary_parent_unless_it_marks_the_root():
 
 def test_a_loop_is_an_error():
     assert "is its own ancestor" in failure_of("ClosureGenerator", links((1, 2), (2, 1)), **FIELDS)
+
+
+def test_a_link_may_come_twice_but_a_second_parent_is_an_error():
+    assert rows_of("ClosureGenerator", links((2, 1), (2, 1)), **FIELDS) == [(1, 2, 1), (2, 2, 0)]
+    assert "'2' has more than one parent" in failure_of("ClosureGenerator", links((2, 1), (4, 1), (2, 3)), **FIELDS)

@@ -29,3 +29,11 @@ def test_a_text_field_shows_values_of_other_types_as_java_prints_them():
     rows = Rows("s n:Number b:Boolean", [("x", 1e7, True)])
     outcome = feed("Normaliser", rows, typefield="of", fields={"field": fields})
     assert outcome.rows("It") == [("s", "x"), ("n", "1.0E7"), ("b", "true")]
+
+
+def test_a_value_that_the_new_field_s_type_would_change_is_an_error():
+    fields = {"field": [{"name": name, "value": name, "norm": "amount"} for name in ("whole", "part")]}
+    rows = Rows("whole:Integer part:Number", [(1, 2.0), (3, None), (4, 2.5)])
+    outcome = feed("Normaliser", rows, typefield="of", fields=fields, succeeds=False)
+    assert outcome.rows("It") == [("whole", 1), ("part", 2), ("whole", 3), ("part", None)]
+    assert "A value of field 'part' would change as Integer" in outcome.result.reason

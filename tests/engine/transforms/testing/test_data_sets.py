@@ -62,3 +62,18 @@ def test_a_project_may_have_a_comma_in_its_path(tmp_path, monkeypatch):
     home = tmp_path / "Acme, Inc"
     run(write(["s"], [["x"]]), home=home)
     assert run(READ, home=home).rows("Read") == [("x",)]
+
+
+@pytest.mark.parametrize(
+    ("bad", "cause"), [("Smith,1,,John", "row 5 has more than 3 values"), ("a,1,never\na,x", "row 5: ")]
+)
+def test_the_rows_before_a_bad_one_move_on(tmp_path, file, bad, cause):
+    file.write_text("s,n,d\n" + "a,1,,\n" * 4 + bad)
+    outcome = run(READ, home=tmp_path, succeeds=False)
+    assert outcome.rows("Read") == [("a", 1, None)] * 4
+    assert cause in outcome.result.reason
+
+
+def test_a_file_may_have_more_columns_than_its_data_set(tmp_path, file):
+    file.write_text("s,n,d,note\na,1,,left out")
+    assert run(READ, home=tmp_path).rows("Read") == [("a", 1, None)]

@@ -1,5 +1,6 @@
 import pytest
 
+from engine.values.sizes import BATCH_ROWS
 from tests.engine.transforms.grids import listing, through
 
 
@@ -28,7 +29,8 @@ def operate(*operations, texts, field="text", **settings):
 )
 def test_each_operation_changes_text_and_leaves_null(operation, text, expected):
     assert operate(operation, texts=[text, None]).rows("It") == [(expected,), (None,)]
-    assert operate(operation, texts=[text, None] * 520).rows("It") == [(expected,), (None,)] * 520
+    pairs = min(520, BATCH_ROWS)
+    assert operate(operation, texts=[text, None] * pairs).rows("It") == [(expected,), (None,)] * pairs
 
 
 def test_every_operation_reads_the_incoming_value():
@@ -39,3 +41,10 @@ def test_every_operation_reads_the_incoming_value():
 
 def test_a_field_that_is_no_string_is_named():
     assert "'text' should be a String" in operate({}, texts=["1"], field="text:Integer", succeeds=False).log
+
+
+def test_a_pad_length_that_is_no_number_is_an_error():
+    padding = {"padding_type": "left", "pad_char": "0"}
+    assert operate({**padding, "pad_len": "-"}, texts=["1"]).rows("It") == [("1",)]
+    reason = operate({**padding, "pad_len": "${WIDTH}"}, texts=["1"], succeeds=False).result.reason
+    assert "The pad length of field 'text' should be a whole number, not '${WIDTH}'" in reason

@@ -59,3 +59,24 @@ def test_the_template_is_never_overwritten(tmp_path):
     )
     assert "both the input and the output" in outcome.log
     assert file.read_text() == "${who}"
+
+
+def test_a_letter_that_the_encoding_lacks_is_an_error_after_the_rows_before_it(tmp_path):
+    file = tmp_path / "out"
+    target = {"output_type": "file", "output_filename": file, "output_file_encoding": "ISO-8859-1"}
+    outcome = fill([["Köln"], ["Łódź"]], input_text="${who}", succeeds=False, **target)
+    assert "Row 2: The encoding ISO-8859-1 has no 'Ł'" in outcome.result.reason
+    assert file.read_bytes() == b"K\xf6ln\n"
+
+
+def test_a_value_that_looks_like_a_variable_stays_text():
+    outcome = fill([["${PROJECT_HOME}"], ["%%PROJECT_HOME%%"]], input_text="<${who}>", output_field_name="out")
+    assert outcome.batch("It").values("out") == ["<${PROJECT_HOME}>", "<%%PROJECT_HOME%%>"]
+
+
+def test_the_rows_before_a_missing_template_move_on(tmp_path):
+    (tmp_path / "a").write_text("<${who}>")
+    source = {"input_type": "file", "input_filename_in_field": True, "input_filename_field": "other"}
+    outcome = fill([["A", tmp_path / "a"], ["B", tmp_path / "b"]], output_field_name="out", succeeds=False, **source)
+    assert outcome.batch("It").values("out") == ["<A>"]
+    assert str(tmp_path / "b") in outcome.result.reason
