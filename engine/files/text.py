@@ -2,7 +2,7 @@
 
 import codecs
 from collections.abc import Iterator
-from typing import IO
+from typing import IO, cast
 
 from engine.errors import HopError
 from engine.locations import Location
@@ -22,6 +22,10 @@ _MARKS = (
 # Where no byte order is named Java takes big endian, and Python the machine's.
 _BIG_ENDIAN = {"utf-16": "utf-16-be", "utf-32": "utf-32-be"}
 
+# What does not fit an encoding becomes the byte 0xFF, which is never valid in UTF-8.
+_KEEP_INVALID = "hopcontrol-keep-invalid"
+codecs.register_error(_KEEP_INVALID, lambda error: ("\udcff", cast(UnicodeDecodeError, error).end))
+
 
 def marked_codec(start: bytes, encoding: str) -> tuple[bytes, str]:
     """For a file that starts so: its byte order mark, if any, and its codec."""
@@ -38,14 +42,11 @@ def utf8_chunks(stream: IO[bytes], encoding: str, fields: int = 1) -> Iterator[b
     chunk = stream.read(size)
     mark, name = marked_codec(chunk, encoding)
     chunk = chunk.removeprefix(mark)
-    decoder = codecs.getincrementaldecoder(name)("surrogateescape")
-    try:
-        while chunk:
-            yield chunk if name == "utf-8" else decoder.decode(chunk).encode(errors="surrogateescape")
-            chunk = stream.read(size)
-        yield decoder.decode(b"", final=True).encode(errors="surrogateescape")
-    except UnicodeError as error:
-        raise HopError(f"The file is not in the encoding {name}: {error}") from None
+    decoder = codecs.getincrementaldecoder(name)(_KEEP_INVALID)
+    while chunk:
+        yield chunk if name == "utf-8" else decoder.decode(chunk).encode(errors="surrogateescape")
+        chunk = stream.read(size)
+    yield decoder.decode(b"", final=True).encode(errors="surrogateescape")
 
 
 def read_text(file: Location, encoding: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from engine.errors import DefinitionError
@@ -44,11 +44,6 @@ class DateMask:
     def letters(self) -> str:
         return "".join(part.letter for part in self.parts)
 
-    def names(self, part: Part) -> Names:
-        if part.letter in "ML":
-            return self.locale.lone_months if part.letter == "L" else self.locale.months
-        return {"G": self.locale.eras, "E": self.locale.weekdays, "a": self.locale.day_halves}[part.letter]
-
     def format(self, value: int) -> str:
         instant, nanos = divmod(value, NANOS_PER_MS) if self.precise else (value, 0)
         offset = self.zone.offset(instant)
@@ -64,7 +59,7 @@ class DateMask:
             elif letter in "ZX":
                 texts.append(offset_text(offset, part))
             elif not part.is_numeric:
-                texts.append(self.names(part).written(numbers[letter] - (letter in "ML"), width))
+                texts.append(_names(self.locale, letter).written(numbers[letter] - (letter in "ML"), width))
             elif letter == "S" and width > 3 and self.precise:
                 texts.append(f"{numbers['S']:03}{nanos:06}"[:width].ljust(width, "0"))
             else:
@@ -101,6 +96,30 @@ class DateMask:
         if "Y" in self.letters or "w" in self.letters:
             numbers["Y"], numbers["w"] = week_of_year(days, self.locale)
         return numbers
+
+
+def _names(language: Locale, letter: str) -> Names:
+    if letter in "ML":
+        return language.lone_months if letter == "L" else language.months
+    return {"G": language.eras, "E": language.weekdays, "a": language.day_halves}[letter]
+
+
+@cache
+def readable_names(language: Locale, letter: str) -> dict[str, int]:
+    """The names that are read for a pattern letter, the longest first, with their numbers.
+
+    They are the locale's own, with or without an abbreviation's dot, and the English ones.
+    """
+    is_month = letter in "ML"
+    lists = [_names(each, form) for each in (language, locale("en_US")) for form in (letter, *"ML" * is_month)]
+    numbered = [pair for names in lists for width in (names.long, names.short) for pair in enumerate(width, is_month)]
+    numbered += [(number, name.removesuffix(".")) for number, name in numbered]
+    numbers: dict[str, int] = {}
+    # Where two names are spelled alike, the first counts.
+    return {
+        name: numbers.setdefault(name.lower(), int(number))
+        for number, name in sorted(numbered, key=lambda pair: -len(pair[1]))
+    }
 
 
 def offset_text(offset: int, part: Part) -> str:

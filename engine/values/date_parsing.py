@@ -4,7 +4,7 @@ import re
 from datetime import date
 
 from engine.values.calendar import DAY_MS, civil_date, day_number, first_week_start, weekday
-from engine.values.date_mask import DateMask, Part
+from engine.values.date_mask import DateMask, Part, readable_names
 from engine.values.moments import NANOS_PER_MS, zone
 from engine.values.text import CONTROLS_AND_SPACE
 from engine.values.zone_names import offsets_by_name
@@ -64,7 +64,7 @@ def _read(text: str, mask: DateMask) -> dict[str, int]:
         if letter in "zZX":
             read["offset"], position = _read_offset(text, position, part, mask)
         elif not part.is_numeric:
-            read[letter], position = _read_name(text, start, part, mask)
+            read[letter], position = _read_name(text, start, mask, index)
         else:
             abuts = index + 1 < len(parts) and parts[index + 1].is_numeric
             digits = _DIGITS.match(text, position, start + width if abuts else len(text))
@@ -99,17 +99,17 @@ def _fraction(digits: str, width: int, mask: DateMask) -> int:
     return int(digits) * NANOS_PER_MS
 
 
-def _read_name(text: str, position: int, part: Part, mask: DateMask) -> tuple[int, int]:
-    choices = [mask.names(part)]
-    if part.letter in "ML":
-        choices += [mask.locale.months, mask.locale.lone_months]
-    for names in choices:
-        for spellings in (names.long, names.short):
-            matches = [name for name in spellings if text[position : position + len(name)].lower() == name.lower()]
-            if matches:
-                name = max(matches, key=len)
-                return spellings.index(name) + (part.letter in "ML"), position + len(name)
-    raise ValueError
+def _read_name(text: str, position: int, mask: DateMask, index: int) -> tuple[int, int]:
+    matches = [
+        (number, position + len(name))
+        for name, number in readable_names(mask.locale, mask.parts[index].letter).items()
+        if text[position : position + len(name)].lower() == name.lower()
+    ]
+    if not matches:
+        raise ValueError
+    # In `5.Jan.2024` the dot is the mask's, though German also has the name `Jan.`.
+    literal = mask.parts[index + 1].literal if index + 1 < len(mask.parts) else ""
+    return next((match for match in matches if text.startswith(literal, match[1])), matches[0])
 
 
 def _read_offset(text: str, position: int, part: Part, mask: DateMask) -> tuple[int, int]:

@@ -10,7 +10,7 @@ import polars as pl
 from engine.values import settings
 from engine.values.calendar import DAY_MS, day_number
 from engine.values.date_arithmetic import day_numbers, weekdays
-from engine.values.date_mask import DateMask, Part
+from engine.values.date_mask import DateMask, Part, readable_names
 from engine.values.moments import NANOS_PER_MS, Zone, nanoseconds, zone
 from engine.values.repeats import once_per_text
 from engine.values.rowwise import map_distinct, only, undecided
@@ -141,15 +141,12 @@ def _pattern(mask: DateMask) -> str | None:
 
 def _spellings(mask: DateMask, part: Part) -> dict[str, int]:
     """The usual spellings of each name, the longest first, with its number."""
-    names, first = mask.names(part), int(part.letter == "M")
-    numbers = {
+    return {
         spelling: number
-        for width in (names.short, names.long)
-        for number, name in enumerate(width, first)
+        for name, number in readable_names(mask.locale, part.letter).items()
         for spelling in (name, name.upper(), name.lower())
         if spelling.lower() == name.lower()
     }
-    return dict(sorted(numbers.items(), key=lambda item: -len(item[0])))
 
 
 def _named_offsets(mask: DateMask) -> dict[str, int]:

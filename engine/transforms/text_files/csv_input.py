@@ -11,13 +11,14 @@ from engine.definitions.options import PATH, options, tag
 from engine.errors import HopError, RowError
 from engine.files.details import with_constant, with_row_numbers
 from engine.files.schema import SCHEMA, schema_fields
-from engine.files.text import utf8_chunks
+from engine.files.text import marked_codec, utf8_chunks
 from engine.runtime.read_ahead import read_ahead
 from engine.runtime.transform import Transform
 from engine.transforms.text_files.blocks import Blocks, LineError
-from engine.transforms.text_files.csv_records import CsvRecords
-from engine.transforms.text_files.field_errors import FieldErrors
-from engine.transforms.text_files.shares import Share, ShareReader, shares_of
+from engine.transforms.text_files.csv_records import FAULT, CsvRecords
+from engine.transforms.text_files.field_errors import FieldErrors, in_pieces
+from engine.transforms.text_files.record_ends import RecordEnds
+from engine.transforms.text_files.shares import Divider, Share, ShareReader
 from engine.transforms.text_files.splitting import Splitter
 from engine.values import settings
 from engine.values.batch import Batch
@@ -61,7 +62,9 @@ class CsvInput(Transform[CsvInputOptions]):
             raise HopError("No fields are declared")
         if not self.resolve(options.separator):
             raise HopError("No separator is set")
-        self._splitter = Splitter(len(declared), self.resolve(options.separator), self.resolve(options.enclosure))
+        separator, enclosure = self.resolve(options.separator), self.resolve(options.enclosure)
+        keeps_empty = settings.current().empty_differs_from_null
+        self._splitter = Splitter(len(declared), separator, enclosure, keeps_empty=keeps_empty)
         if not self.copy.incoming:
             self.locate(options.filename)
 
@@ -90,36 +93,58 @@ class CsvInput(Transform[CsvInputOptions]):
             names = [name or "" for batch in self.input for name in batch.text(field)]
         files = [self.locate(name) for name in names]
         copies = len(self.pipeline.copies_of(self.name))
-        if self.options.parallel and copies > 1:
-            for share in shares_of(files, self.copy.number, copies, self._encoding):
+        if self.options.parallel and copies > 1 and self._each_copy_gets_every_name(copies):
+            divider = Divider(self._splitter, self._encoding, self.options.newline_possible)
+            for share in divider.shares_of(files, self.copy.number, copies):
                 yield names[files.index(share.file)], share
         else:
             yield from zip(names, map(Share, files), strict=True)
 
+    def _each_copy_gets_every_name(self, copies: int) -> bool:
+        """Otherwise no other copy would read the rest of a file."""
+        senders = [self.pipeline.copies_of(name) for name in self.copy.incoming]
+        if senders and self.copy.step.partitioning.active:
+            return self.copy.step.partitioning.mirrors
+        return not any(each[0].step.distribute or len(each) == copies for each in senders)
+
     def _read(self, name: str, share: Share) -> None:
+        self.log.detailed(f"Reading {share.file}" + f", bytes {share.start} to {share.end}" * bool(share.end))
         self.counters.input += share.start == 0 and self.options.header
         row_number = 1
         with share.file.open("rb") as file, ThreadPoolExecutor(1) as beside:
             for frame in read_ahead(self._texts(file, share), beside):
-                errors = FieldErrors()
-                columns = [self._column(text, field, errors) for text, field in zip(frame, self._layout, strict=True)]
-                batch = self._with_extras(Batch.from_columns(self._layout, columns), name, row_number)
-                self.counters.input += len(batch)
-                self._deliver(batch, errors, share, row_number)
-                row_number += len(batch)
+                for _, (batch, errors) in in_pieces(frame, self._converted):
+                    self.counters.input += len(batch)
+                    self._deliver(self._with_extras(batch, name, row_number), errors, share, row_number)
+                    row_number += len(batch)
 
     def _texts(self, file: IO[bytes], share: Share) -> Iterator[pl.DataFrame]:
-        stream = file if share.end is None else io.BufferedReader(ShareReader(file, share.start, share.end))
-        blocks = Blocks(utf8_chunks(stream, self._encoding, len(self._layout)))
-        records = CsvRecords(blocks, self._splitter, bare_newlines=self.options.newline_possible)
-        at_start = share.start == 0
-        return records.frames(self._layout.names, at_start=at_start, header=at_start and self.options.header)
+        def blocks(start: int, end: int | None) -> Blocks:
+            stream = file if end is None else io.BufferedReader(ShareReader(file, start, end))
+            return Blocks(utf8_chunks(stream, encoding, len(self._layout)), RecordEnds(self._splitter))
+
+        options, encoding = self.options, self._encoding
+        records = CsvRecords(
+            self._splitter, self._layout.names, header=options.header, bare_newlines=options.newline_possible
+        )
+        if not share.start:
+            yield from records.frames(blocks(0, share.end))
+            return
+        # Only the start of the file has the byte order mark.
+        encoding = marked_codec(file.read(4), encoding)[1]
+        records.learn_width(blocks(0, share.end))
+        yield from records.frames_of_part(blocks(share.start, share.end))
+
+    def _converted(self, frame: pl.DataFrame) -> tuple[Batch, FieldErrors]:
+        errors = FieldErrors(frame[FAULT])
+        columns = [self._column(text, field, errors) for text, field in zip(frame, self._layout, strict=False)]
+        return Batch.from_columns(self._layout, columns), errors
 
     def _column(self, text: pl.Series, field: Field, errors: FieldErrors) -> pl.Series:
         if field.type is HopType.STRING:
-            if settings.current().empty_differs_from_null:
-                return trim(text.fill_null(""), field.trim)
-            return trim(text.set(empty, None) if (empty := text == "").any() else text, field.trim)
+            if not self._splitter.keeps_empty and (empty := text == "").any():
+                text = text.set(empty, None)
+            return trim(text, field.trim)
         if field.read_as:
             return text
         return errors.convert(text, partial(convert, source=field.but(type=HopType.STRING), target=field.type))
@@ -144,5 +169,5 @@ class CsvInput(Transform[CsvInputOptions]):
 
 
 def _combined(causes: list[RowError]) -> RowError:
-    fields = ", ".join(cause.field for cause in causes)
+    fields = ", ".join(cause.field for cause in causes if cause.field)
     return RowError(", ".join(map(str, causes)), field=fields, code="CSVINPUT001", count=len(causes))

@@ -55,6 +55,11 @@ class LineFormat:
             )
         return Layout(fields)
 
+    def padding(self, layout: Layout) -> int:
+        """The most that a line's texts are padded by."""
+        fields = [layout[field.name] for field in self._listed] or layout
+        return sum(max(field.length, 0) for field in fields if field.type is HopType.STRING)
+
     def header(self, layout: Layout) -> bytes:
         if layout not in self._headers:
             names = [field.name for field in self._listed] or layout.names

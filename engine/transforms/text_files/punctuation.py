@@ -1,5 +1,7 @@
 """Judges delimited text by its separators, enclosures and line ends, several times quicker than a pattern could."""
 
+from functools import cached_property
+
 import polars as pl
 
 _LINE_FEED, _CARRIAGE_RETURN = b"\n\r"
@@ -15,7 +17,11 @@ class Punctuation:
         self._quote = ord(enclosure) if enclosure and ord(enclosure) in lines else None
 
     def count_lines(self) -> int:
-        return int((self._bytes == _LINE_FEED).sum())
+        return int(self._line_feeds.sum())
+
+    @cached_property
+    def _line_feeds(self) -> pl.Series:
+        return self._bytes == _LINE_FEED
 
     def is_plain(self) -> bool:
         """Whether each enclosure opens a field, closes one or is doubled within one, and no line ends in CR alone."""
@@ -30,9 +36,10 @@ class Punctuation:
         bounds = [self._separator, self._quote, _LINE_FEED, _CARRIAGE_RETURN]
         return quotes.sum() % 2 == 0 and pl.concat([before_opening, after_closing]).is_in(bounds).all()
 
-    def has_short_rows(self, width: int) -> bool:
-        """For plain text."""
-        marks = (self._bytes == self._separator) | (self._bytes == _LINE_FEED)
+    @cached_property
+    def field_counts(self) -> pl.Series:
+        """Of each record of plain text."""
+        marks = (self._bytes == self._separator) | self._line_feeds
         if self._quote is None:
             ends = self._bytes.filter(marks)
         else:
@@ -40,7 +47,7 @@ class Punctuation:
             quotes = ends == self._quote
             ends = ends.filter(~quotes & (quotes.cum_sum() & 1 == 0))
         row_ends = (ends == _LINE_FEED).arg_true() + 1
-        return (row_ends - row_ends.shift(fill_value=0) < width).any()
+        return row_ends - row_ends.shift(fill_value=0)
 
     def _before(self, places: pl.Series) -> pl.Series:
         return self._bytes.head(-1).filter(places.slice(1))

@@ -1,9 +1,10 @@
 """Splits delimited text into fields: with Polars where that is sure to give Hop's result, else one line at a time.
 
-An empty field is null, unless it was enclosed. So is a field that a short line lacks.
+A field that a short line lacks is null. So is an empty one, unless it was enclosed or `keeps_empty` is on.
 """
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,6 +12,10 @@ import polars as pl
 
 from engine.errors import HopError
 from engine.transforms.text_files.punctuation import Punctuation
+from engine.values.sizes import BATCH_ROWS
+
+# The last column of a frame of fields. Where a record has more fields than were asked for, it says how many.
+COUNT = "count"
 
 
 class UnclosedEnclosure(HopError):
@@ -28,6 +33,7 @@ class Splitter:
     escape: str = ""
     # Whether an unclosed enclosure takes the rest of its line, instead of being an error.
     forgiving: bool = False
+    keeps_empty: bool = False
 
     def split_line(self, line: str) -> list[str | None]:
         """All the fields of one record, however many."""
@@ -42,14 +48,14 @@ class Splitter:
         return fields
 
     def split_lines(self, lines: pl.Series) -> pl.DataFrame:
-        """Records without their line ends, as `width` columns."""
+        """Records without their line ends, as `width` columns and COUNT."""
         if (frame := self._split_together(lines)) is not None:
             return frame
         regular = self._are_regular(lines)
         if regular.all():
             return self._split_regular(lines)
         positions = (~regular).arg_true()
-        rows = []
+        rows, counts = [], []
         for position, line in zip(positions, lines.gather(positions), strict=True):
             try:
                 fields = self.split_line(line)
@@ -57,7 +63,8 @@ class Splitter:
                 error.position = position
                 raise
             rows.append(fields[: self.width] + [None] * (self.width - len(fields)))
-        exact = pl.DataFrame(rows, schema=self._schema, orient="row")
+            counts.append(len(fields))
+        exact = self._counted(pl.DataFrame(rows, schema=self._schema, orient="row"), pl.Series(counts))
         order = pl.concat([regular.arg_true(), positions]).arg_sort()
         return pl.concat([self._split_regular(lines.filter(regular)), exact])[order]
 
@@ -69,8 +76,16 @@ class Splitter:
             return None
         block = block if block.endswith(b"\n") else block + b"\n"
         punctuation = Punctuation(block, self.separator, self.enclosure)
+        # Short lines are filled up with nulls, which could take many times the memory of the block.
+        if not punctuation.is_plain() or punctuation.count_lines() * self.width > max(len(block), BATCH_ROWS):
+            return None
+        # Counting fields takes time, and Polars notices by itself whether any line has too many.
+        if not self.keeps_empty:
+            with suppress(pl.exceptions.PolarsError):
+                frame = self._read(block, long_lines=False)
+                return self._counted(frame, pl.repeat(self.width, len(frame), eager=True)), punctuation
         try:
-            return (self._read(block), punctuation) if punctuation.is_plain() else None
+            return self._counted(self._read(block, long_lines=True), punctuation.field_counts), punctuation
         except pl.exceptions.PolarsError:  # It is not UTF-8.
             return None
 
@@ -84,17 +99,30 @@ class Splitter:
 
     def record_pattern(self, line_end: str) -> re.Pattern[str]:
         """Its groups are a record and its line end. An enclosure that is not closed runs to the end of the text."""
-        separator, quote = re.escape(self.separator), re.escape(self.enclosure)
-        special = re.escape(self.enclosure[:1] + self.escape[:1])
-        parts = [rf"[^{special}\r\n]++"]
-        if self.escape:
-            parts.append(rf"{re.escape(self.escape)}[^\r\n]")
+        parts = [self.bare_pattern]
         if self.enclosure:
-            parts.append(rf"(?:(?<={separator})|(?<![^\r\n])){quote}{self._enclosed_text}(?:{quote}|\Z)")
+            parts.append(rf"{self.opening_pattern}{self.enclosed_pattern}(?:{re.escape(self.enclosure)}|\Z)")
         return re.compile(rf"(?!\Z)((?:{'|'.join(parts)}|[^\r\n])*+)({line_end}|\Z)", re.DOTALL)
 
-    @cached_property
-    def _enclosed_text(self) -> str:
+    def for_bytes(self) -> "Splitter":
+        """With a character for each byte of UTF-8, so that its patterns match bytes once encoded as Latin-1."""
+        marks = self.separator, self.enclosure, self.escape
+        separator, enclosure, escape = (text.encode().decode("latin-1") for text in marks)
+        return Splitter(self.width, separator, enclosure, escape)
+
+    @property
+    def bare_pattern(self) -> str:
+        """A stretch of a line that opens no enclosure."""
+        plain = rf"[^{re.escape(self.enclosure[:1] + self.escape[:1])}\r\n]++"
+        return rf"{plain}|{re.escape(self.escape)}[^\r\n]" if self.escape else plain
+
+    @property
+    def opening_pattern(self) -> str:
+        return rf"(?:(?<={re.escape(self.separator)})|(?<![^\r\n])){re.escape(self.enclosure)}"
+
+    @property
+    def enclosed_pattern(self) -> str:
+        """What lies between the enclosures."""
         quote, special = re.escape(self.enclosure), re.escape(self.enclosure[:1] + self.escape[:1])
         escaped = f"{re.escape(self.escape)}.|" if self.escape else ""
         return f"(?:[^{special}]++|{escaped}{quote}{quote}|(?!{quote}).)*+"
@@ -103,7 +131,7 @@ class Splitter:
     def _field(self) -> re.Pattern[str]:
         separator, quote = re.escape(self.separator), re.escape(self.enclosure)
         escaped = f"{re.escape(self.escape)}.|" if self.escape else ""
-        enclosed = f"(?:{quote}({self._enclosed_text}){quote})?" if self.enclosure else "((?!))?"
+        enclosed = f"(?:{quote}({self.enclosed_pattern}){quote})?" if self.enclosure else "((?!))?"
         return re.compile(f"{enclosed}((?:{escaped}(?!{separator}).)*+)", re.DOTALL)
 
     def _value(self, field: re.Match[str]) -> str | None:
@@ -153,13 +181,24 @@ class Splitter:
 
     def _split_regular(self, lines: pl.Series) -> pl.DataFrame:
         if not len(lines):
-            return pl.DataFrame(schema=self._schema)
-        if self._suits_polars:
-            return self._read(_as_block(lines))
-        fields = lines.str.split_exact(self.separator, self.width - 1).struct.rename_fields(list(self._schema))
-        return fields.struct.unnest().select(pl.all().replace("", None))
+            frame = pl.DataFrame(schema=self._schema)
+        elif self._suits_polars:
+            frame = self._read(_as_block(lines), long_lines=True)
+        else:
+            fields = lines.str.split_exact(self.separator, self.width - 1).struct.rename_fields(list(self._schema))
+            frame = fields.struct.unnest().select(pl.all().replace("", None))
+        return self._counted(frame, self.count_separators(lines) + 1)
 
-    def _read(self, block: bytes) -> pl.DataFrame:
+    def _counted(self, frame: pl.DataFrame, counts: pl.Series) -> pl.DataFrame:
+        frame = frame.hstack([counts.cast(pl.UInt32).alias(COUNT)])
+        if not self.keeps_empty:
+            return frame
+        return frame.with_columns(
+            pl.when(pl.col(COUNT) > position).then(pl.col(name).fill_null("")).alias(name)
+            for position, name in enumerate(self._schema)
+        )
+
+    def _read(self, block: bytes, *, long_lines: bool) -> pl.DataFrame:
         # A first line of our own keeps Polars from taking text such as `x^` for the start of compressed data.
         header = self.separator.join(["\0"] * self.width).encode() + b"\n"
         frame = pl.read_csv(
@@ -168,8 +207,8 @@ class Splitter:
             schema=self._schema,
             separator=self.separator,
             quote_char=self.enclosure or None,
-            truncate_ragged_lines=True,
-            extra_columns="ignore",
+            truncate_ragged_lines=long_lines,
+            extra_columns="ignore" if long_lines else "raise",
         )
         return frame.slice(1)
 

@@ -13,7 +13,7 @@ from engine.files.text import Encoding, utf8_chunks
 from engine.locations import Location
 from engine.runtime.read_ahead import read_ahead
 from engine.runtime.transform import Transform
-from engine.transforms.text_files.blocks import Blocks, LineError
+from engine.transforms.text_files.blocks import LineError
 from engine.transforms.text_files.error_files import ErrorFiles
 from engine.transforms.text_files.field_errors import FieldErrors
 from engine.transforms.text_files.input_options import InputField, TextFileInputOptions
@@ -21,6 +21,7 @@ from engine.transforms.text_files.layout_check import check_layout
 from engine.transforms.text_files.splitting import Splitter
 from engine.transforms.text_files.text_lines import TextLines
 from engine.transforms.text_files.text_rows import TextRows
+from engine.values import settings
 from engine.values.batch import Batch
 from engine.values.field import Field, Layout
 from engine.values.types import Value, column_of
@@ -64,9 +65,9 @@ class TextFileInput(Transform[TextFileInputOptions]):
         separator, enclosure, escape = map(self.resolve, (options.separator, options.enclosure, options.escape))
         if options.is_delimited and not separator:
             raise HopError("No separator is set")
-        return Splitter(
-            width, separator or ";", enclosure, "" if escape == enclosure else escape, options.errors.ignored
-        )
+        keeps_empty = settings.current().empty_differs_from_null and not options.null_if_not_enclosed
+        escape = "" if escape == enclosure else escape
+        return Splitter(width, separator or ";", enclosure, escape, options.errors.ignored, keeps_empty)
 
     def run(self) -> None:
         for missing in self._found.missing:
@@ -105,18 +106,22 @@ class TextFileInput(Transform[TextFileInputOptions]):
     def _read(self, file: Location, row: Batch) -> None:
         if self.options.add_to_result_filenames:
             self.add_result_file(file, "File was read by a Text file input transform")
+        self.log.detailed(f"Reading {file}")
         self.counters.input += self.options.header_lines
-        rows_in_file = 0
+        rows_in_file, width = 0, None
         with reading(file, self.options.compression) as stream, ThreadPoolExecutor(1) as beside:
             try:
                 chunks = utf8_chunks(stream, self._encoding, len(self.options.fields))
-                for lines in read_ahead(self._lines.of(Blocks(self._checked(chunks))), beside):
+                for lines in read_ahead(self._lines.of(self._checked(chunks)), beside):
                     if self.options.limit > 0:
                         # As in Hop, headers count towards the limit, and each further file still gives a row.
                         lines = lines.head(max(self.options.limit - self.counters.input, int(not rows_in_file)))
-                    self.counters.input += len(lines)
-                    self._deliver(lines, file, row, rows_in_file + 1)
-                    rows_in_file += len(lines)
+                    if len(lines) and not rows_in_file:
+                        width = self._rows.width_of(self._lines.header, lines["text"][0])
+                    for piece, (batch, errors) in self._rows.convert(lines, width):
+                        self.counters.input += len(piece)
+                        self._deliver(piece, batch, errors, file, row, rows_in_file + 1)
+                        rows_in_file += len(piece)
                     if rows_in_file and 0 < self.options.limit <= self.counters.input:
                         break
             except LineError as error:
@@ -132,8 +137,9 @@ class TextFileInput(Transform[TextFileInputOptions]):
         yield start
         yield from chunks
 
-    def _deliver(self, lines: pl.DataFrame, file: Location, row: Batch, first_number: int) -> None:
-        batch, errors = self._rows.convert(lines)
+    def _deliver(
+        self, lines: pl.DataFrame, batch: Batch, errors: FieldErrors, file: Location, row: Batch, first_number: int
+    ) -> None:
         numbers = pl.int_range(first_number, first_number + len(batch), eager=True)
         bad = sorted(errors.by_row)
         fails = bool(bad) and not self.options.errors.ignored
@@ -156,7 +162,7 @@ class TextFileInput(Transform[TextFileInputOptions]):
             return batch
         for field, summary in (
             (counter_field(options.count_field), len),
-            (Field(options.fields_field), lambda causes: "\t".join(cause.field for cause in causes)),
+            (Field(options.fields_field), lambda causes: "\t".join(cause.field for cause in causes if cause.field)),
             (Field(options.text_field), lambda causes: "\n".join(map(str, causes))),
         ):
             if field.name:

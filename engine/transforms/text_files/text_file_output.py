@@ -14,6 +14,7 @@ from engine.transforms.text_files.output_options import OutputField, TextFileOut
 from engine.values.batch import Batch
 from engine.values.field import Layout
 from engine.values.moments import now_ms
+from engine.values.sizes import rows_per_batch
 
 
 class TextFileOutput(Transform[TextFileOutputOptions]):
@@ -48,7 +49,9 @@ class TextFileOutput(Transform[TextFileOutputOptions]):
         for batch in self.input:
             if batch.layout is not incoming:
                 incoming, self._layout = batch.layout, self._format.described(batch.layout)
-            self._write_batch(batch)
+            # Padding can make the lines far larger than the rows.
+            for piece in batch.pieces(rows_per_batch(self._format.padding(self._layout))):
+                self._write_batch(piece)
         if incoming is None:
             self._layout = self.input.layout
             self.emit(Batch.nulls(self._layout, 0))
@@ -160,6 +163,7 @@ class TextFileOutput(Transform[TextFileOutputOptions]):
         self._current = file
         if file in self._files:
             return
+        self.log.detailed(f"{'Appending to' if self.options.file.append else 'Writing'} {file}")
         ensure_folder(file.parent, create=self.options.create_parent_folder)
         is_continued = self.options.file.append and file.exists() and file.size() > 0
         self._files.begin(file, append=self.options.file.append)

@@ -3,12 +3,15 @@
 Lines travel as frames of `text`, their `line` in the file, and their `index` among the lines that the filters keep.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from itertools import chain
 
 import polars as pl
 
 from engine.transforms.text_files.blocks import Blocks, in_batches
 from engine.transforms.text_files.input_options import TextFileInputOptions
+from engine.transforms.text_files.record_ends import RecordEnds
 from engine.transforms.text_files.splitting import Splitter
 from engine.values.text import fold_case, fold_case_value
 
@@ -22,31 +25,33 @@ class TextLines:
         self._format = options.line_format.lower()
         keeps_breaks = options.enclosure_breaks and splitter.enclosure
         self._records = splitter.record_pattern(r"\r\n|[\r\n]") if keeps_breaks else None
+        self._record_ends = RecordEnds(splitter if keeps_breaks else replace(splitter, enclosure=""))
+        self._fields = splitter.width
+        # Of the current file. It is complete before the first data line comes.
+        self.header: list[str] = []
         self._preamble = max(options.nr_lines_doc_header, 0) if options.layout_paged else 0
 
-    def of(self, blocks: Blocks) -> Frames:
-        lines = self._numbered(self._filtered(self._all_lines(blocks)))
+    def of(self, chunks: Iterable[bytes]) -> Frames:
+        self.header = []
+        lines = self._numbered(self._filtered(self._all_lines(Blocks(chunks, self._record_ends))))
         lines = self._on_pages(lines) if self._options.layout_paged else self._between_header_and_footer(lines)
         return self._unwrapped(lines) if self._options.lines_per_row > 1 else lines
 
     def _all_lines(self, blocks: Blocks) -> Frames:
         has_line_feeds = False
-        for block in blocks:
-            text = blocks.decode(block)
+        for text in chain.from_iterable(map(blocks.decoded, blocks)):
             has_line_feeds = has_line_feeds or "\n" in text
             if "\r" in text and self._format not in ("dos", "unix"):
                 text = text.replace("\r", "" if has_line_feeds else "\n")
-            lines = self._split(text, blocks)
+            lines = self._split(text)
             heights = lines.str.count_matches("\n", literal=True).cast(pl.Int64) + 1
-            yield from in_batches(pl.DataFrame({"text": lines, "line": heights.cum_sum() - heights + blocks.line}))
+            frame = pl.DataFrame({"text": lines, "line": heights.cum_sum() - heights + blocks.line})
+            yield from in_batches(frame, self._fields)
             blocks.line += int(heights.sum())
 
-    def _split(self, text: str, blocks: Blocks) -> pl.Series:
+    def _split(self, text: str) -> pl.Series:
         if self._records:
-            records = self._records.findall(text)
-            if records and not records[-1][1] and not blocks.at_end:
-                blocks.put_back(records.pop()[0])
-            return pl.Series([line for line, _ in records], dtype=pl.String)
+            return pl.Series([line for line, _ in self._records.findall(text)], dtype=pl.String)
         if "\r" in text:
             text = text.replace("\r\n", "\n").replace("\r", "\n")
         return pl.Series([text.removesuffix("\n")]).str.split("\n").explode()
@@ -88,6 +93,7 @@ class TextLines:
     def _numbered(self, frames: Frames) -> Frames:
         count = 0
         for frame in frames:
+            self.header.extend(frame["text"].head(max(self._options.header_lines - count, 0)))
             yield frame.with_columns(index=pl.int_range(count, count + len(frame), eager=True))
             count += len(frame)
 

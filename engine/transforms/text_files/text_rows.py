@@ -1,18 +1,23 @@
 """Turns the data lines of Text file input into typed rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import polars as pl
 
+from engine.errors import RowError
 from engine.transforms.text_files.blocks import LineError
-from engine.transforms.text_files.field_errors import FieldErrors
+from engine.transforms.text_files.field_errors import FieldErrors, in_pieces
 from engine.transforms.text_files.input_options import InputField, TextFileInputOptions
-from engine.transforms.text_files.splitting import Splitter, UnclosedEnclosure
+from engine.transforms.text_files.row_width import RowWidth
+from engine.transforms.text_files.splitting import COUNT, Splitter, UnclosedEnclosure
+from engine.values import settings
 from engine.values.batch import Batch
 from engine.values.convert import parse_column
+from engine.values.encodings import encode
 from engine.values.field import Field, Layout
-from engine.values.rowwise import only
+from engine.values.rowwise import map_texts, only
+from engine.values.text import fold_case, fold_case_value
 from engine.values.types import HopType
 
 
@@ -24,23 +29,37 @@ class TextRows:
         self._options, self._declared, self._splitter, self._byte_codec = options, fields, splitter, byte_codec
         self.layout = Layout(map(self._field, fields))
         self._last_values: dict[int, pl.Series] = {}
+        self._empty_differs_from_null = settings.current().empty_differs_from_null
 
     def _field(self, declared: InputField) -> Field:
         locale = self._options.date_format_locale
         return declared.to_field().but(
             type=HopType.STRING if declared.type is HopType.NONE else declared.type,
             lenient_dates=self._options.date_format_lenient,
-            # Hop takes a locale with a country, such as pt_BR, for an unknown language, whose names are English.
+            # Under a locale with a country, such as pt_BR, Hop goes on to write these dates with English names.
             date_locale="en_US" if "_" in locale else locale,
         )
 
-    def convert(self, lines: pl.DataFrame) -> tuple[Batch, FieldErrors]:
-        errors = FieldErrors()
-        columns = [
-            errors.convert(text, partial(self._parse, declared=declared, field=field))
-            for text, declared, field in zip(self._texts(lines), self._declared, self.layout, strict=True)
-        ]
-        return Batch.from_columns(self.layout, columns, len(lines)), errors
+    def width_of(self, header: Sequence[str], first_row: str) -> RowWidth | None:
+        if not self._options.is_delimited or not self._declared:
+            return None
+        # The header of wrapped rows may be wrapped too.
+        return RowWidth.of(self._splitter, header if self._options.lines_per_row == 1 else [], first_row)
+
+    def convert(
+        self, lines: pl.DataFrame, width: RowWidth | None
+    ) -> Iterator[tuple[pl.DataFrame, tuple[Batch, FieldErrors]]]:
+        """Some of the lines at a time, with their rows. Those before an unclosed quote come before its error."""
+        if not self._options.is_delimited or not self._declared:
+            yield from in_pieces(lines, self._fixed_rows)
+            return
+        try:
+            cells = self._splitter.split_lines(lines["text"])
+        except UnclosedEnclosure as error:
+            yield from self.convert(lines.head(error.position), width)
+            hint = "" if self._options.enclosure_breaks else ". If fields hold line breaks, allow breaks in enclosures"
+            raise LineError(lines["line"][error.position], f"{error}{hint}") from None
+        yield from in_pieces(cells.hstack(lines), partial(self._delimited_rows, width=width))
 
     def with_repeats(self, batch: Batch) -> Batch:
         """Nulls in the fields that repeat take the last value, also from an earlier batch or file."""
@@ -53,28 +72,48 @@ class TextRows:
                 batch = batch.replace(position, column)
         return batch
 
-    def _texts(self, lines: pl.DataFrame) -> list[pl.Series]:
-        if not self._options.is_delimited or not self._declared:
-            return [self._cut(lines["text"], field.position, field.length) for field in self._declared]
-        try:
-            return self._splitter.split_lines(lines["text"]).get_columns()
-        except UnclosedEnclosure as error:
-            hint = "" if self._options.enclosure_breaks else ". If fields hold line breaks, allow breaks in enclosures"
-            raise LineError(lines["line"][error.position], f"{error}{hint}") from None
+    def _delimited_rows(self, cells: pl.DataFrame, width: RowWidth | None) -> tuple[Batch, FieldErrors]:
+        errors = FieldErrors(width.faults(cells["text"], cells[COUNT]) if width else None)
+        return self._typed(cells.get_columns(), errors, len(cells)), errors
 
-    def _cut(self, lines: pl.Series, start: int, length: int) -> pl.Series:
-        if start < 0 or length < 0:
+    def _fixed_rows(self, lines: pl.DataFrame) -> tuple[Batch, FieldErrors]:
+        errors = FieldErrors()
+        texts = [errors.convert(lines["text"], partial(self._cut, field=field)) for field in self._declared]
+        return self._typed(texts, errors, len(lines)), errors
+
+    def _typed(self, texts: Sequence[pl.Series], errors: FieldErrors, height: int) -> Batch:
+        columns = [
+            errors.convert(text, partial(self._parse, declared=declared, field=field))
+            for text, declared, field in zip(texts, self._declared, self.layout, strict=False)
+        ]
+        return Batch.from_columns(self.layout, columns, height)
+
+    def _cut(self, lines: pl.Series, field: InputField) -> pl.Series:
+        if field.position < 0 or field.length < 0:
             return lines.str.slice(0, 0)
-        if codec := self._byte_codec:
-            pieces = [line.encode(codec)[start : start + length].decode(codec, "replace") for line in lines]
-            return pl.Series(pieces, dtype=pl.String)
-        return lines.str.slice(start, length)
+        if self._byte_codec:
+            texts = map_texts(partial(self._cut_bytes, field=field), lines)
+        else:
+            texts = lines.str.slice(field.position, field.length)
+        # Only a field that lies beyond the line's end is empty.
+        return only(texts, texts != "") if self._empty_differs_from_null else texts
+
+    def _cut_bytes(self, line: str, field: InputField) -> str:
+        try:
+            return encode(line, self._byte_codec)[field.position :][: field.length].decode(self._byte_codec)
+        except UnicodeDecodeError:
+            cause = "starts or ends in the middle of a character. Count in characters, or set the file's encoding"
+            raise RowError(f"Field '{field.name}' {cause}", field=field.name) from None
 
     def _parse(self, text: pl.Series, declared: InputField, field: Field) -> pl.Series:
-        keeps_empty = self._options.null_if_not_enclosed
-        absent = text.is_null()
-        for marker in {declared.null_if} - {""} if keeps_empty else {declared.null_if, ""}:
-            if (is_marker := (text == marker).fill_null(False)).any():
-                text = only(text, ~is_marker)
-        values = parse_column(text, field, null_if=declared.null_if, if_null=declared.if_null)
-        return only(values, ~absent) if keeps_empty else values
+        null_if, keeps_empty = declared.null_if, self._options.null_if_not_enclosed
+        usual = text
+        for marker in {null_if} - {""} if keeps_empty else {null_if, ""}:
+            if (is_marker := (usual == marker).fill_null(False)).any():
+                usual = only(usual, ~is_marker)
+        reading = field.but(date_locale=self._options.date_format_locale)
+        values = parse_column(usual, reading, null_if=null_if, if_null=declared.if_null)
+        if self._empty_differs_from_null and field.type is HopType.STRING and not declared.if_null:
+            is_marker = fold_case(text).str.strip_chars_end(" ") == fold_case_value(null_if).rstrip(" ")
+            return only(values.fill_null(""), ~is_marker | (text == "") if null_if else text.is_not_null())
+        return only(values, text.is_not_null()) if keeps_empty else values

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from engine.files import text
-from engine.transforms.text_files import blocks
+from engine.transforms.text_files import blocks, field_errors
 from tests.engine.files.trees import fields, make_tree, result_names
 from tests.engine.support import grid, pipeline, run, transform
 
@@ -144,3 +144,99 @@ def test_a_number_is_not_rounded_to_a_later_mask_unless_it_was_a_sort_key(reader
     mask = transform("Mask", "SelectValues", fields={"meta": {"name": "n", "conversion_mask": "0.00"}})
     assert run(pipeline(source, mask)).text("Mask") == [("0.125",)]
     assert run(pipeline(source, sort, mask)).text("Mask") == [("0.12",)]
+
+
+@pytest.mark.parametrize("chunk", [16, 1000])
+@pytest.mark.parametrize(
+    ("bad_line", "cause"),
+    [
+        (b"x,y", "row 8: Field 'a'"),
+        (b"3,Smith, John", "row 8: '3,Smith, John' has 3 fields, but the header has 2"),
+        (b'3,"y', "line 16: the quote that opens"),
+        (b'3,"y\n\xe9"', "line 17: the text"),
+    ],
+)
+def test_the_rows_before_a_bad_one_come_before_its_error(reader, monkeypatch, chunk, bad_line, cause):
+    monkeypatch.setattr(text, "CHUNK_BYTES", chunk)
+    content = b"a,b\n" + b'1,"x\ny"\n' * 7 + bad_line + b"\n4,z\n"
+    outcome = run(pipeline(reader(content, "a:Integer", "b")), succeeds=False)
+    assert f"in.csv, {cause}" in outcome.log
+    assert outcome.rows("Read") == [(1, "x\ny")] * 7
+
+
+def test_half_a_character_in_utf16_names_its_line_after_the_rows_before_it(reader):
+    outcome = run(pipeline(reader("a\n1\n\ud83d\n2\n".encode("utf-16", "surrogatepass"), "a")), succeeds=False)
+    assert "line 3: the text" in outcome.log
+    assert outcome.rows("Read") == [("1",)]
+
+
+@pytest.mark.parametrize("declared", [["id"], ["id", "name"], ["id", "name", "amount"]])
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id,name,amount\n1,Ann,10\n2,Smith, John,20\n3,Bo,30\n",
+        'id,name,amount\r\n1,"Lee, Ann",10,\r\n2,Smith, John,,20\r\n3,Bo,30, ,""\r\n',
+        "id,name,amount,\n1,Ann,10,\n2,Smith, John,20,\n3,Bo,30,a note\n",
+    ],
+)
+def test_a_row_with_more_filled_fields_than_the_header_takes_the_error_hop(reader, content, declared):
+    outcome = run(pipeline(reader(content, *declared), transform("Bad", "Dummy"), errors=[("Read", "Bad")]))
+    assert outcome.batch("Read").values("id") == ["1", "3"]
+    (description,) = outcome.batch("Bad").values("error_description")
+    assert description.startswith("'2,Smith, John,")
+
+
+def test_without_a_header_a_first_row_of_just_the_declared_fields_stands_in(reader):
+    content = "1,Ann,10\n2,Smith, John,20\n"
+    assert "has 4 fields, but the first row has 3" in failure(reader(content, "id", "name", "amount", header=False))
+    assert read(reader(content, "id", header=False)) == [("1",), ("2",)]
+
+
+def test_a_title_in_place_of_a_header_does_not_limit_the_rows(reader):
+    assert read(reader("Report\n1,x,more\n", "a", "b")) == [("1", "x")]
+
+
+@pytest.mark.parametrize("copies", [2, 3, 7])
+@pytest.mark.parametrize(("cell", "value"), [('"x\n9,y\n"', "x\n9,y\n"), ('"\n""a"",\n"', '\n"a",\n'), ('5"', '5"')])
+def test_parallel_copies_give_the_rows_of_a_single_one(reader, copies, cell, value):
+    content = "a,b\n" + "".join(f"{n},{cell}\n" for n in range(12))
+    outcome = run(pipeline(reader(content, "a:Integer", "b", parallel=True, copies=copies)))
+    assert sorted(outcome.rows("Read")) == [(n, value) for n in range(12)]
+    assert all(outcome.copy("Read", number).counters.written for number in range(copies))
+
+
+def test_parallel_copies_keep_a_line_break_that_is_not_enclosed(reader):
+    step = reader("a,b,c\n" + "1,x\ny,z\n" * 9, "a", "b", "c", parallel=True, copies=4, newline_possible=True)
+    assert read(step) == [("1", "x\ny", "z")] * 9
+
+
+def test_a_later_share_is_held_to_the_header_and_read_as_the_byte_order_mark_says(reader):
+    options = {"parallel": True, "copies": 2, "encoding": "windows-1252"}
+    content = "\ufeffa,b\n" + "1,é\n" * 9
+    assert read(reader(content, "a", "b", **options)) == [("1", "é")] * 9
+    assert "has 3 fields, but the header has 2" in failure(reader(content + "2,x,y\n", "a", "b", **options))
+
+
+@pytest.mark.parametrize("distribute", [True, False])
+def test_parallel_copies_read_all_of_the_files_whether_they_share_the_names_or_not(tmp_path, reader, distribute):
+    make_tree(tmp_path, {f"{name}.csv": "a\n" + f"{name}\n" * 9 for name in "xy"})
+    names = grid("Names", ["name"], [(tmp_path / f"{name}.csv",) for name in "xy"]) | {"distribute": distribute}
+    outcome = run(pipeline(names, reader("", "a", filename_field="name", parallel=True, copies=2)))
+    assert sorted(outcome.rows("Read")) == [("x",)] * 9 + [("y",)] * 9
+
+
+@pytest.mark.parametrize("odd_line", ["", '5",x\n'])
+def test_where_empty_text_differs_from_null_a_missing_field_is_null(reader, odd_line):
+    step = reader(f'a,b\n1,\n2,""\n3\n{odd_line}', "a", "b")
+    outcome = run(pipeline(step), properties={"HOP_EMPTY_STRING_DIFFERS_FROM_NULL": "Y"})
+    assert outcome.rows("Read")[:3] == [("1", ""), ("2", ""), ("3", None)]
+
+
+def test_rows_with_very_many_bad_cells_are_converted_a_few_at_a_time(reader, monkeypatch):
+    monkeypatch.setattr(field_errors, "BATCH_ROWS", 4)
+    content = "a,b\n" + "".join(f"{n},{n}\nx,y\n" for n in range(10))
+    step = reader(content, "a:Integer", "b:Integer", rownum_field="row")
+    outcome = run(pipeline(step, transform("Bad", "Dummy"), errors=[("Read", "Bad")]))
+    assert outcome.rows("Read") == [(n, n, 2 * n + 1) for n in range(10)]
+    assert outcome.batch("Bad").values("row") == list(range(2, 21, 2))
+    assert max(map(len, outcome.written["Read"])) <= 3

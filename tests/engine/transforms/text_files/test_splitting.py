@@ -1,13 +1,17 @@
 import csv
 import io
+from codecs import BOM_UTF8
 
 import polars as pl
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from engine.locations import LocalLocation
 from engine.transforms.text_files.blocks import Blocks
 from engine.transforms.text_files.csv_records import CsvRecords
+from engine.transforms.text_files.record_ends import RecordEnds
+from engine.transforms.text_files.shares import Divider
 from engine.transforms.text_files.splitting import Splitter
 
 quickly = settings(max_examples=200, deadline=None, suppress_health_check=list(HealthCheck))
@@ -19,7 +23,13 @@ well_formed = st.lists(st.sampled_from([",", ",", "\n", "\r\n", "a", '"a"', '""'
 
 
 def exactly(splitter, line):
-    return tuple((splitter.split_line(line) + [None] * splitter.width)[: splitter.width])
+    fields = splitter.split_line(line)
+    count, fields = len(fields), [text or "" for text in fields] if splitter.keeps_empty else fields
+    return *(fields + [None] * splitter.width)[: splitter.width], max(count, splitter.width)
+
+
+def rows_of(frame):
+    return [(*row[:-1], max(row[-1], len(row) - 1)) for row in frame.rows()]
 
 
 def records_of(splitter, text):
@@ -27,14 +37,14 @@ def records_of(splitter, text):
 
 
 @quickly
-@given(noise | well_formed, st.integers(1, 3))
-def test_a_block_that_polars_reads_has_the_exact_fields(text, width):
-    splitter = Splitter(width, ",", '"')
+@given(noise | well_formed, st.integers(1, 3), st.booleans())
+def test_a_block_that_polars_reads_has_the_exact_fields(text, width, keeps_empty):
+    splitter = Splitter(width, ",", '"', keeps_empty=keeps_empty)
     if text and (split := splitter.split_block(text.encode())):
         frame, punctuation = split
         records = records_of(splitter, text + "\n" * (not text.endswith("\n")))
-        assert frame.rows() == [exactly(splitter, record) for record in records]
-        assert punctuation.has_short_rows(width) == any(len(splitter.split_line(each)) < width for each in records)
+        assert rows_of(frame) == [exactly(splitter, record) for record in records]
+        assert punctuation.field_counts.to_list() == [len(splitter.split_line(each)) for each in records]
 
 
 @pytest.mark.parametrize("block", [b'"a","b"\r\n', b'a,"say ""hi"""\n"",b', b'"two\nlines",b\n'])
@@ -49,10 +59,12 @@ def test_usual_enclosures_never_need_the_exact_path(block):
     st.sampled_from([",", "::"]),
     st.sampled_from(['"', ""]),
     st.sampled_from(["", "\\"]),
+    st.booleans(),
 )
-def test_lines_split_together_as_they_do_one_by_one(lines, width, separator, enclosure, escape):
-    splitter = Splitter(width, separator, enclosure, escape, forgiving=True)
-    assert splitter.split_lines(pl.Series(lines, dtype=pl.String)).rows() == [exactly(splitter, line) for line in lines]
+def test_lines_split_together_as_they_do_one_by_one(lines, width, separator, enclosure, escape, keeps_empty):
+    splitter = Splitter(width, separator, enclosure, escape, forgiving=True, keeps_empty=keeps_empty)
+    frame = splitter.split_lines(pl.Series(lines, dtype=pl.String))
+    assert rows_of(frame) == [exactly(splitter, line) for line in lines]
 
 
 @quickly
@@ -65,9 +77,55 @@ def test_well_formed_rows_come_back_wherever_the_blocks_are_cut(rows, size, quot
     text = io.StringIO()
     csv.writer(text, quoting=quoting).writerows([("h", "i"), *rows])
     content = text.getvalue().encode()
-    blocks = Blocks(content[start : start + size] for start in range(0, len(content), size))
-    frames = CsvRecords(blocks, Splitter(2, ",", '"'), bare_newlines=False).frames("hi", at_start=True, header=True)
-    assert [row for frame in frames for row in frame.fill_null("").rows()] == rows
+    splitter = Splitter(2, ",", '"')
+    blocks = Blocks(chunks_of(content, size), RecordEnds(splitter))
+    frames = CsvRecords(splitter, "hi", header=True, bare_newlines=False).frames(blocks)
+    assert [row[:2] for frame in frames for row in frame.fill_null("").rows()] == rows
+
+
+def chunks_of(content, size):
+    return [content[start : start + size] for start in range(0, len(content), size)]
+
+
+def filled_records(splitter, parts):
+    pattern = splitter.record_pattern(r"[\r\n]+")
+    return [line for part in parts for line, _ in pattern.findall(part.decode()) if line]
+
+
+@quickly
+@given(st.lists(noise).map("".join), st.integers(1, 30), st.sampled_from(['"', "é", '""']), st.sampled_from(["", "\\"]))
+def test_no_block_ends_inside_a_record(text, size, enclosure, escape):
+    splitter = Splitter(2, ",", enclosure, escape)
+    blocks = list(Blocks(chunks_of(text.encode(), size), RecordEnds(splitter)))
+    assert b"".join(blocks) == text.encode()
+    assert filled_records(splitter, blocks) == filled_records(splitter, [text.encode()])
+
+
+@quickly
+@given(st.lists(noise).map("".join), st.integers(2, 7), st.sampled_from(['"', ""]), st.sampled_from([b"", BOM_UTF8]))
+def test_the_shares_of_a_file_are_its_whole_records(tmp_path, text, copies, enclosure, mark):
+    content = mark + b"h\n" + text.encode()
+    (tmp_path / "in.csv").write_bytes(content)
+    splitter = Splitter(2, ",", enclosure)
+    divider, files = Divider(splitter, "", bare_newlines=False), [LocalLocation(tmp_path / "in.csv")]
+    parts = [content[each.start : each.end] for n in range(copies) for each in divider.shares_of(files, n, copies)]
+    assert b"".join(parts) == content
+    assert filled_records(splitter, parts) == filled_records(splitter, [content])
+
+
+def test_a_long_enclosed_field_is_scanned_once():
+    content = b'1,"' + b'say ""hi""\n' * 1000 + b'"\n2,x\n'
+    scanned = []
+
+    class Counting(RecordEnds):
+        def last_in(self, lines, **state):
+            scanned.append(len(lines))
+            return super().last_in(lines, **state)
+
+    blocks = list(Blocks(chunks_of(content, 100), Counting(Splitter(2, ",", '"'))))
+    assert b"".join(blocks) == content
+    assert len(blocks) <= 2
+    assert sum(scanned) <= len(content)
 
 
 @pytest.mark.parametrize("line", [b"a,\xff\n", b'"\xff",b\n', b"a,b,\xff\n", b"a,\xff\r\n", b"\xc3,\xa9\n"])

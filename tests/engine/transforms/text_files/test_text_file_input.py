@@ -143,7 +143,57 @@ def test_the_deprecated_id_and_a_prefix_from_the_file_name(reader):
     assert run(pipeline(reader("a\n", "a", prependFileName=True) | {"type": "TextFileInput"})).names("Read") == ["in_a"]
 
 
-@pytest.mark.parametrize(("locale", "month"), [("de", "März"), ("de_DE", "March")])
-def test_only_a_locale_without_a_country_changes_month_names(reader, locale, month):
+@pytest.mark.parametrize(("locale", "written"), [("de", "März"), ("de_DE", "March")])
+@pytest.mark.parametrize("month", ["März", "March"])
+def test_a_locale_s_month_names_are_read_as_well_as_english_ones(reader, locale, month, written):
     step = reader(f"a\n{month} 2024\n", "a:Date:MMMM yyyy", date_format_locale=locale)
-    assert run(pipeline(step)).text("Read") == [(f"{month} 2024",)]
+    assert run(pipeline(step)).text("Read") == [(f"{written} 2024",)]
+
+
+@pytest.mark.parametrize(
+    ("bad_line", "cause"),
+    [
+        (b"x;y", "Field 'a'"),
+        (b"3;Smith; John", "'3;Smith; John' has 3 fields, but the header has 2"),
+        (b'3;"y', "the quote that opens"),
+        (b"3;\xe9", "the text"),
+    ],
+)
+@pytest.mark.parametrize("breaks", [False, True])
+def test_the_rows_before_a_bad_line_come_before_its_error(reader, bad_line, cause, breaks):
+    content = b"a;b\n" + b"1;x\n" * 7 + bad_line + b"\n4;z\n"
+    outcome = run(pipeline(reader(content, "a:Integer", "b", enclosure_breaks=breaks)), succeeds=False)
+    assert f"in.txt, line 9: {cause}" in outcome.log
+    assert outcome.rows("Read") == [(1, "x")] * 7
+
+
+def test_a_row_with_too_many_fields_is_an_error_that_may_be_counted_or_skipped(reader):
+    arguments = "a;b\n1;x\n2;Smith; John\n3;y;;\n", "a", "b"
+    counted = read(reader(*arguments, error_ignored=True, error_count_field="count", error_text_field="text"))
+    assert [row[2] for row in counted] == [0, 1, 0]
+    assert "'2;Smith; John' has 3 fields" in counted[1][3]
+    assert read(reader(*arguments, error_ignored=True, error_line_skipped=True)) == [("1", "x"), ("3", "y")]
+
+
+def test_the_widest_header_line_counts_and_a_footer_is_not_held_to_it(reader):
+    options = {"nr_headerlines": 2, "footer": True}
+    assert first_column(reader("Report\na;b;c\n1;2;3\nsum;1;2;3\n", "a", **options)) == ["1"]
+    too_long = reader("Report\na;b;c\n1;2;3;4\nsum\n", "a", **options)
+    assert "has 4 fields, but the header has 3" in run(pipeline(too_long), succeeds=False).log
+
+
+def test_an_escaped_separator_makes_no_extra_field(reader):
+    assert read(reader("a;b\n1;x\\;y\n", "a", "b", escapechar="\\")) == [("1", "x;y")]
+
+
+def test_a_fixed_field_may_not_cut_a_character_in_two(reader):
+    step = reader("h\nab\né\n", {"name": "a", "position": 0, "length": 1}, file={"type": "Fixed"}, length="Bytes")
+    assert "line 3: Field 'a' starts or ends in the middle of a character" in run(pipeline(step), succeeds=False).log
+
+
+@pytest.mark.parametrize(("enclosed_only", "bare"), [(False, ""), (True, None)])
+def test_where_empty_text_differs_from_null_a_missing_field_and_the_marker_are_null(reader, enclosed_only, bare):
+    content = 'a;b\n1;\n2;""\n3\n4;NA\n5;na \n6;x\n'
+    step = reader(content, "a", {"name": "b", "null_string": "NA"}, null_if_not_enclosed=enclosed_only)
+    outcome = run(pipeline(step), properties={"HOP_EMPTY_STRING_DIFFERS_FROM_NULL": "Y"})
+    assert outcome.batch("Read").values("b") == [bare, "", None, None, None, "x"]

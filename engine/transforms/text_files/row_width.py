@@ -1,0 +1,59 @@
+"""Notices a row with more fields than its file has columns. Its values would shift, and the last would be lost."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from engine.transforms.text_files.splitting import Splitter
+
+_SHOWN_CHARACTERS = 200
+
+
+@dataclass(frozen=True)
+class RowWidth:
+    splitter: Splitter
+    # "the header" or "the first row"
+    source: str
+    columns: int
+    # The columns up to the last that has a name or is declared. Any further ones come of separators at the line's end.
+    used: int
+
+    @classmethod
+    def of(cls, splitter: Splitter, header_lines: Sequence[str], first_row: str) -> "RowWidth | None":
+        """A first row of just the declared fields stands in for a header. With neither, rows may be of any width."""
+        splitter = replace(splitter, forgiving=True)
+        header = max(map(splitter.split_line, header_lines), key=len, default=[])
+        if len(header) >= splitter.width:
+            return cls(splitter, "the header", len(header), max(_filled(header), splitter.width))
+        first = splitter.split_line(first_row)
+        if _filled(first) <= splitter.width <= len(first):
+            return cls(splitter, "the first row", len(first), splitter.width)
+        return None
+
+    def faults(self, lines: pl.Series, counts: pl.Series) -> pl.Series:
+        """What is wrong with each of these records of so many fields, or null."""
+        faults = lines.clear(len(lines))
+        suspects = (counts > self.columns).arg_true()
+        if not len(suspects):
+            return faults
+        # Most often the rest is mere separators, in every row, which is quick to see.
+        ending = lines.gather(suspects).str.extract(f"((?:{pl.escape_regex(self.splitter.separator)})*)$")
+        spare = ending.str.len_chars() // len(self.splitter.separator)
+        if not self.splitter.escape:
+            suspects = suspects.filter(counts.gather(suspects) - spare > self.used)
+        return faults.scatter(suspects, pl.Series(list(map(self._fault, lines.gather(suspects))), dtype=pl.String))
+
+    def _fault(self, line: str) -> str | None:
+        filled = _filled(self.splitter.split_line(line))
+        if filled <= self.used:
+            return None
+        return (
+            f"{line[:_SHOWN_CHARACTERS]!r} has {filled} fields, but {self.source} has {self.used}. "
+            f"Enclose a value that holds {self.splitter.separator!r}, or declare a field for each column"
+        )
+
+
+def _filled(fields: Sequence[str | None]) -> int:
+    """How many fields there are up to the last that is not blank."""
+    return max((number for number, text in enumerate(fields, 1) if text and text.strip()), default=0)
