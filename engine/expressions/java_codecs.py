@@ -10,7 +10,6 @@ from engine.values.encodings import decode, encode
 
 DIGESTS = ("md5", "sha1", "sha256", "sha384", "sha512")
 _ESCAPES = re.compile("(?:%..)+")
-from_bytes = decode
 
 
 def url_encoded(text: str, encoding: str = "") -> str:

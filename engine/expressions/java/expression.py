@@ -14,6 +14,7 @@ from engine.values.batch import Batch
 from engine.values.field import Layout
 from engine.values.moments import NANOS_PER_MS
 from engine.values.rowwise import map_rows
+from engine.values.sizes import BATCH_BYTES
 from engine.values.types import HopType, Value
 
 _TYPES: dict[HopType, tuple[str, type]] = {
@@ -27,6 +28,13 @@ _TYPES: dict[HopType, tuple[str, type]] = {
     HopType.TIMESTAMP: ("Timestamp", JavaDate),
 }
 _OTHER = ("Object", object)
+_SHOWN_CHARACTERS = 200
+
+
+class ResultsTooLarge(Exception):
+    def __init__(self, rows: int) -> None:
+        """So many rows' results fill a batch."""
+        self.rows = rows
 
 
 class JavaExpression:
@@ -40,17 +48,24 @@ class JavaExpression:
         self._fields = compiler.used
 
     def values(self, batch: Batch, kind: HopType, error_code: str = "") -> pl.Series:
-        """Raises BadRows, also for a result of another type: Hop converts none."""
+        """Raises ResultsTooLarge, or BadRows, also for a result of another type: Hop converts none."""
         java_name, python_type = _TYPES.get(kind, _OTHER)
+        has_size, size = python_type in (str, bytes), 0
 
-        def compute(_: int, *row: Any) -> Value:
+        def compute(position: int, *row: Any) -> Value:
+            nonlocal size
+            if size > BATCH_BYTES:
+                raise ResultsTooLarge(position)
             try:
                 result = self._evaluate(row)
                 if result is not None and python_type not in (type(result), object):
-                    raise RowError(f"its result {to_string(result)} should be a {java_name}")
+                    result = to_string(result)[:_SHOWN_CHARACTERS]
+                    raise RowError(f"its result {result} should be a {java_name}")
             except (HopError, ArithmeticError, ValueError, LookupError, MemoryError) as error:
                 reason = str(error) if isinstance(error, HopError | ValueError) else type(error).__name__
                 raise RowError(f"In {self._text}: {reason}", code=error_code) from None
+            if has_size and result:
+                size += len(result)
             return result.stored_as(kind) if type(result) is JavaDate else result
 
         return map_rows(compute, [range(len(batch)), *(_java_values(batch, name) for name in self._fields)], kind)

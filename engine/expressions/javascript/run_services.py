@@ -21,7 +21,7 @@ from engine.runtime.log import LogLevel
 from engine.runtime.participant import Participant
 from engine.runtime.scopes import Scope, set_variable
 from engine.values import escaping
-from engine.values.encodings import codec
+from engine.values.encodings import codec, decode
 from engine.values.text import capitalize_words
 
 _SCOPES = {"s": Scope.JVM, "r": Scope.ROOT, "p": Scope.PARENT, "g": Scope.GRANDPARENT}
@@ -46,7 +46,7 @@ class RunServices:
 
     def table(self) -> Services:
         participant = self._participant
-        files = file_services(participant.context.project.locate)
+        files = file_services(participant.locate_as_is)
         return {
             **JAVA_SERVICES,
             **LIBRARY_SERVICES,
@@ -130,12 +130,12 @@ class RunServices:
             forget = self._runs[0].on_stop(process.kill)
             output, _ = process.communicate()
             forget()
-        return b"".join(output.splitlines()).decode(errors="replace")
+        return decode(b"".join(output.splitlines()))
 
 
 def _well_formed(text: str) -> str:
-    """A script can cut a surrogate pair in two, which Java writes as "?"."""
-    return text.encode(errors="replace").decode()
+    """A script can cut a surrogate pair in two, which is then left out."""
+    return text.encode(errors="ignore").decode()
 
 
 def _is_codepage(text: str, encoding: str) -> bool:

@@ -2,19 +2,16 @@
 
 import asyncio
 import json
-import os
 import threading
-import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
 from functools import cache
 from importlib.resources import files
 from typing import Any, cast
 
 from engine.errors import HopError, describe
 from engine.runtime.execution import Execution, Stopped
-from engine.values.moments import zone
+from engine.values import settings
 
 Services = Mapping[str, Callable[..., Any]]
 
@@ -38,7 +35,7 @@ _COMMON_FILES = (
 _BELL = 1 << 62
 _HEADER_BYTES = 4
 _UNITS = "utf-16-le"
-_ENVIRONMENT_LOCK = threading.Lock()
+_START_LOCK = threading.Lock()
 
 
 class ScriptError(HopError):
@@ -57,10 +54,10 @@ class V8:
         self._received = bytearray()
         self._unsent = memoryview(b"")
         self._fault: BaseException | None = None
-        with _hops_time_zone():
+        self._settings = settings.in_force()
+        with _START_LOCK:
             init_mini_racer(flags=[*DEFAULT_V8_FLAGS, _HEAP_FLAG], ignore_duplicate_init=True)
             self._racer = cast(Any, MiniRacer())
-            self._racer.eval("new Date().getTimezoneOffset()")
         self._racer.set_hard_memory_limit(MAX_MEMORY)
         self._mailbox: memoryview = self._racer.eval(_runtime(runtime_files))(self._bell())
         self._pass_arguments = self._racer.eval("text => { __hop.arguments = text }")
@@ -137,7 +134,9 @@ class V8:
     def _serve(self, request: str) -> str:
         try:
             name, *arguments = json.loads(request)
-            return json.dumps({"value": self._services[name](*arguments)})
+            # This is V8's thread.
+            with self._settings.applied():
+                return json.dumps({"value": self._services[name](*arguments)})
         except (HopError, OSError, ValueError) as error:
             return json.dumps({"error": describe(error)})
         except BaseException as fault:
@@ -151,19 +150,3 @@ def _runtime(own_files: tuple[str, ...]) -> str:
     folder = files(__package__) / "runtime"
     body = "\n".join((folder / f"{name}.js").read_text("utf-8") for name in (*_COMMON_FILES, *own_files))
     return f"ring => {{ 'use strict';\n{body}\nreturn mailbox; }}"
-
-
-@contextmanager
-def _hops_time_zone() -> Iterator[None]:
-    """V8 reads the zone of JavaScript's own Date from the environment, once in a process."""
-    with _ENVIRONMENT_LOCK:
-        before, rules = os.environ.get("TZ"), zone().rules
-        os.environ["TZ"] = getattr(rules, "key", None) or f"Etc/GMT{-zone().offset(0) // 3_600_000:+}"
-        try:
-            yield
-        finally:
-            if before is None:
-                del os.environ["TZ"]
-            else:
-                os.environ["TZ"] = before
-            time.tzset()

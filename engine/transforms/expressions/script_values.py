@@ -4,21 +4,28 @@ from enum import Enum
 from typing import Any
 
 from engine.definitions.options import options, tag
-from engine.errors import HopError, RowError
+from engine.errors import HopError, RowError, UnsupportedError
 from engine.expressions.javascript import source
+from engine.expressions.javascript.doubts import doubts_about_fields
 from engine.expressions.javascript.refusals import TRANSFORM_OBJECTS, refusals
 from engine.expressions.javascript.run_services import RunServices
 from engine.expressions.javascript.v8 import V8
 from engine.expressions.javascript.wire import decode_column, encode_columns
 from engine.runtime.execution import Stopped
 from engine.runtime.transform import BatchTransform
+from engine.transforms.expressions.computed_field import has_variables
 from engine.values.batch import Batch
 from engine.values.convert import retyped
 from engine.values.field import Field, Layout
+from engine.values.sizes import BATCH_BYTES, BATCH_ROWS
 from engine.values.types import HopType
 
 _ABORT_PIPELINE = -1
 _ERROR_PIPELINE = -2
+# How much text the script's results may come to before they leave V8. On its way it is copied several times.
+_MOST_UNITS = BATCH_BYTES // 4
+# The names and Rhino's numbers of the language versions that mean the same in V8.
+_LANGUAGE_VERSIONS = ("", "ES6", "ECMASCRIPT", "200", "250")
 
 
 class Role(Enum):
@@ -50,6 +57,11 @@ class ScriptField:
 class ScriptValuesOptions:
     scripts: list[Script] = tag("jsScripts/jsScript", factory=list)
     fields: list[ScriptField] = tag("fields/field", factory=list)
+    language_version: str = tag("languageVersion", default="")
+
+    @property
+    def code(self) -> str:
+        return "\n;".join(script.text for script in self.scripts)
 
     def script(self, role: Role) -> Script:
         return next((script for script in reversed(self.scripts) if script.role is role), Script())
@@ -63,9 +75,17 @@ class ScriptValues(BatchTransform[ScriptValuesOptions]):
 
     @classmethod
     def refusals(cls, options: ScriptValuesOptions) -> Iterable[str]:
-        return refusals("\n;".join(script.text for script in options.scripts), TRANSFORM_OBJECTS)
+        yield from refusals(options.code, TRANSFORM_OBJECTS)
+        if not has_variables(options.language_version):
+            yield from _version_refusals(options.language_version)
+
+    @classmethod
+    def doubts(cls, options: ScriptValuesOptions) -> Iterable[str]:
+        return doubts_about_fields(options.code)
 
     def open(self) -> None:
+        for refusal in _version_refusals(self.resolve(self.options.language_version)):
+            raise UnsupportedError(f"Only Apache Hop can run {refusal}")
         if not any(script.role is Role.EACH_ROW for script in self.options.scripts):
             raise HopError("No script is marked as the transform script")
         self._whole_rows = any(source.uses_whole_rows(script.text) for script in self.options.scripts)
@@ -97,9 +117,12 @@ class ScriptValues(BatchTransform[ScriptValuesOptions]):
         self._batch = batch
         engine = self._engine or self._start(batch.layout)
         engine.call("beginBatch", f"{columns},{len(batch)}")
-        engine.run(self._loop)
-        output = engine.call("endBatch")
-        self._pass_on(output)
+        while True:
+            engine.run(self._loop)
+            output = engine.call("collect")
+            self._pass_on(output)
+            if not output["isPaused"]:
+                break
         if output["status"] == _ERROR_PIPELINE:
             raise HopError("The script set pipeline_Status to ERROR_PIPELINE")
         if output["status"] == _ABORT_PIPELINE:
@@ -122,7 +145,7 @@ class ScriptValues(BatchTransform[ScriptValuesOptions]):
         tabs = {script.name: script.text for script in self.options.scripts}
         services = {**run.table(), "emit": self._pass_on, "scriptTab": lambda name: source.for_v8(tabs.get(name, ""))}
         self._engine = V8(self.execution, services, "functions", "transform")
-        code = "\n;".join(script.text for script in self.options.scripts)
+        code = self.options.code
         plan = {
             "input": run.fields.describe(layout),
             "output": run.fields.describe(self._layout),
@@ -133,6 +156,8 @@ class ScriptValues(BatchTransform[ScriptValuesOptions]):
             ],
             "wholeRows": self._whole_rows,
             "hasErrorHop": self.has_error_hop,
+            "mostRows": BATCH_ROWS,
+            "mostUnits": _MOST_UNITS,
             "copy": self.copy.number,
         }
         for key, role in (("start", Role.START), ("each", Role.EACH_ROW), ("end", Role.END)):
@@ -156,3 +181,8 @@ class ScriptValues(BatchTransform[ScriptValuesOptions]):
         self.emit(rows)
         errors = {int(position): RowError(text, code="SCR-001") for position, text in output["errors"].items()}
         self.reject(self._batch, errors)
+
+
+def _version_refusals(version: str) -> Iterable[str]:
+    if version.strip().upper() not in _LANGUAGE_VERSIONS:
+        yield f"the language version '{version}'"

@@ -1,6 +1,5 @@
 import io
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import IO
 
@@ -13,6 +12,7 @@ from engine.files.details import with_constant, with_row_numbers
 from engine.files.schema import SCHEMA, schema_fields
 from engine.files.text import marked_codec, utf8_chunks
 from engine.runtime.read_ahead import read_ahead
+from engine.runtime.threads import second_thread
 from engine.runtime.transform import Transform
 from engine.transforms.text_files.blocks import Blocks, LineError
 from engine.transforms.text_files.csv_records import FAULT, CsvRecords
@@ -108,10 +108,9 @@ class CsvInput(Transform[CsvInputOptions]):
         return not any(each[0].step.distribute or len(each) == copies for each in senders)
 
     def _read(self, name: str, share: Share) -> None:
-        self.log.detailed(f"Reading {share.file}" + f", bytes {share.start} to {share.end}" * bool(share.end))
         self.counters.input += share.start == 0 and self.options.header
         row_number = 1
-        with share.file.open("rb") as file, ThreadPoolExecutor(1) as beside:
+        with share.file.open("rb") as file, second_thread() as beside:
             for frame in read_ahead(self._texts(file, share), beside):
                 for _, (batch, errors) in in_pieces(frame, self._converted):
                     self.counters.input += len(batch)

@@ -71,7 +71,6 @@ class PropertyInput(PerNameTransform[PropertyInputOptions]):
 
     def rows_for(self, texts: Sequence[str]) -> Iterator[Values]:
         for file in [self.locate(texts[0])] if texts else find_files(self, self.options.files.entries).complete():
-            self.log.detailed(f"Reading {file}")
             entries = self._entries(file)
             if self.options.add_to_result:
                 self.add_result_file(file, "File was read by a Properties input transform")

@@ -56,7 +56,6 @@ class PropertyOutput(BatchTransform[PropertyOutputOptions]):
     def _store(self, file: Location, properties: dict[str, str]) -> None:
         import javaproperties
 
-        self.log.detailed(f"Writing {file}")
         ensure_folder(file.parent, create=self.options.file.create_parent_folder)
         if self.options.file.append and file.exists():
             properties = parse_properties(file.read_bytes()) | properties

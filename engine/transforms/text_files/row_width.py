@@ -22,6 +22,9 @@ class RowWidth:
     @classmethod
     def of(cls, splitter: Splitter, header_lines: Sequence[str], first_row: str) -> "RowWidth | None":
         """A first row of just the declared fields stands in for a header. With neither, rows may be of any width."""
+        # A value does not hold a separator like `|#|` by accident, so a further field is just one that is not read.
+        if len(splitter.separator.strip()) > 1:
+            return None
         splitter = replace(splitter, forgiving=True)
         header = max(map(splitter.split_line, header_lines), key=len, default=[])
         if len(header) >= splitter.width:

@@ -1,5 +1,4 @@
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import polars as pl
@@ -12,6 +11,7 @@ from engine.files.schema import schema_fields
 from engine.files.text import Encoding, utf8_chunks
 from engine.locations import Location
 from engine.runtime.read_ahead import read_ahead
+from engine.runtime.threads import second_thread
 from engine.runtime.transform import Transform
 from engine.transforms.text_files.blocks import LineError
 from engine.transforms.text_files.error_files import ErrorFiles
@@ -106,10 +106,9 @@ class TextFileInput(Transform[TextFileInputOptions]):
     def _read(self, file: Location, row: Batch) -> None:
         if self.options.add_to_result_filenames:
             self.add_result_file(file, "File was read by a Text file input transform")
-        self.log.detailed(f"Reading {file}")
         self.counters.input += self.options.header_lines
         rows_in_file, width = 0, None
-        with reading(file, self.options.compression) as stream, ThreadPoolExecutor(1) as beside:
+        with reading(file, self.options.compression) as stream, second_thread() as beside:
             try:
                 chunks = utf8_chunks(stream, self._encoding, len(self.options.fields))
                 for lines in read_ahead(self._lines.of(self._checked(chunks)), beside):

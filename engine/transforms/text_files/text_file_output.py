@@ -163,7 +163,6 @@ class TextFileOutput(Transform[TextFileOutputOptions]):
         self._current = file
         if file in self._files:
             return
-        self.log.detailed(f"{'Appending to' if self.options.file.append else 'Writing'} {file}")
         ensure_folder(file.parent, create=self.options.create_parent_folder)
         is_continued = self.options.file.append and file.exists() and file.size() > 0
         self._files.begin(file, append=self.options.file.append)

@@ -6,6 +6,9 @@ const runGlobally = eval;
 
 const MAILBOX_UNITS = 32768;
 const MAX_REMEMBERED = 50000;
+const MAX_REMEMBERED_UNITS = 1 << 23;
+// The code units of text that V8 cannot let go of yet.
+const held = {remembered: 0, javaUnits: 0, output: 0};
 const mailbox = new ArrayBuffer(4 + 2 * MAILBOX_UNITS);
 const unitsToCome = new Int32Array(mailbox, 0, 1);
 const units = new Uint16Array(mailbox, 4);
@@ -38,11 +41,19 @@ const remembered = new Map();
 function hostOnce(...request) {
   const key = JSON.stringify(request);
   if (!remembered.has(key)) {
-    if (remembered.size >= MAX_REMEMBERED) remembered.clear();
-    remembered.set(key, host(...request));
+    if (remembered.size >= MAX_REMEMBERED || held.remembered > MAX_REMEMBERED_UNITS) {
+      remembered.clear();
+      held.remembered = 0;
+    }
+    const answer = host(...request);
+    remembered.set(key, answer);
+    held.remembered += key.length + (typeof answer === "string" ? answer.length : 0);
   }
   return remembered.get(key);
 }
+
+// A part of a text, from 13 code units on, keeps the whole text in memory. This copy does not.
+const detached = (text) => (text.length < 13 ? text : ` ${text}`.slice(1));
 
 function fail(message) {
   throw new Error(message);

@@ -80,25 +80,30 @@ class JavaString {
 Object.setPrototypeOf(JavaString.prototype, String.prototype);
 
 // Rhino's == compares two Java strings by their text, and V8's by identity, so each text has one object.
+// They are found by their hash, since a text as the key would stay in memory.
 const javaStrings = new Map();
 let javaStringsAfterSweep = 0;
 
-// Between batches, since V8 keeps whatever a WeakRef gave out until the running script ends.
+// Between runs of the loop, since V8 keeps whatever a WeakRef gave out until the running script ends.
 function forgetUnusedJavaStrings() {
   if (javaStrings.size < MAX_REMEMBERED + 1.25 * javaStringsAfterSweep) return;
-  for (const [text, known] of javaStrings) if (!known.deref()) javaStrings.delete(text);
+  for (const [hash, alike] of javaStrings) if (!alike.some((known) => known.deref())) javaStrings.delete(hash);
   javaStringsAfterSweep = javaStrings.size;
 }
 
 function javaString(value) {
   if (value == null) return null;
   const text = String(value);
-  let known = javaStrings.get(text)?.deref();
-  if (!known) {
-    known = new JavaString(text);
-    javaStrings.set(text, new WeakRef(known));
+  const hash = javaHash(text);
+  const alike = javaStrings.get(hash) ?? [];
+  for (const each of alike) {
+    const known = each.deref();
+    if (known && String(known) === text) return known;
   }
-  return known;
+  const made = new JavaString(detached(text));
+  javaStrings.set(hash, [...alike.filter((each) => each.deref()), new WeakRef(made)]);
+  held.javaUnits += text.length;
+  return made;
 }
 
 function bytesOf(hex) {

@@ -86,8 +86,8 @@ FROM_SCRIPT.Serializable = FROM_SCRIPT.Binary;
 
 function textFrom(value) {
   const text = typeof value === "string" ? value : String(value);
-  // Java writes half a surrogate pair as "?".
-  return text.isWellFormed() ? text : text.replace(/\p{Surrogate}/gu, "?");
+  // A character that a cut went through is left out, where Java writes "?".
+  return text.isWellFormed() ? detached(text) : text.replace(/\p{Surrogate}/gu, "");
 }
 
 function valueMaker(field) {

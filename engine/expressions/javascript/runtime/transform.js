@@ -2,7 +2,8 @@
 
 const STATUSES = {CONTINUE_PIPELINE: 0, SKIP_PIPELINE: 1, ABORT_PIPELINE: -1, ERROR_PIPELINE: -2};
 const PLAIN_TYPES = {String: "string", Integer: "number", Number: "number"};
-const MAX_HELD_ROWS = 65536;
+// What a value takes besides its text.
+const VALUE_UNITS = 4;
 const counts = {read: 0, written: 0, rejected: 0};
 // The layouts, the scripts and the fields that they use: see ScriptValues._start.
 let plan;
@@ -12,6 +13,7 @@ let position = 0;
 let currentRow = [];
 let output;
 let status = STATUSES.CONTINUE_PIPELINE;
+let isPaused = false;
 let heedsStatus;
 let bindFields;
 let keepResults;
@@ -20,6 +22,7 @@ let outputMakers;
 // With whole rows, `columns` has every output field. Otherwise it has the script's, and `sources` their input rows.
 function takeOutput() {
   const taken = output;
+  held.output = 0;
   output = {columns: (plan.wholeRows ? plan.output : plan.results).map(() => []), sources: [], errors: {}};
   // No list is needed where every row passes.
   return !plan.wholeRows && taken?.sources.length === count ? {...taken, sources: null} : taken;
@@ -27,9 +30,20 @@ function takeOutput() {
 
 function putRow(row) {
   const items = row[ITEMS] ?? row;
-  outputMakers.map((make, n) => make(items[n])).forEach((value, n) => output.columns[n].push(value));
+  outputMakers.map((make, n) => make(items[n])).forEach((value, n) => output.columns[n].push(counted(value)));
   countRow();
-  if (output.sources.length >= MAX_HELD_ROWS) beforeWaiting();
+}
+
+// A script may make any number of rows of one, so these cannot wait for the loop to pause.
+function putRowOfScript(row) {
+  if (held.output >= plan.mostUnits) beforeWaiting();
+  putRow(row);
+  if (output.sources.length >= plan.mostRows) beforeWaiting();
+}
+
+function counted(value) {
+  held.output += typeof value === "string" ? value.length + VALUE_UNITS : VALUE_UNITS;
+  return value;
 }
 
 function countRow() {
@@ -45,7 +59,8 @@ function bindRow() {
 // The script is the body of a loop that calls these, so that V8 compiles it once and its variables stay global.
 Object.assign(__hop, {
   nextRow() {
-    if (status < 0 || ++position >= count) return false;
+    isPaused = status >= 0 && position + 1 < count && held.output + held.javaUnits >= plan.mostUnits;
+    if (isPaused || status < 0 || ++position >= count) return false;
     counts.read++;
     bindRow();
     return true;
@@ -66,7 +81,7 @@ Object.assign(__hop, {
   rowFailed(error) {
     if (error === FATAL) throw error;
     // The loop's own line, where results are read, is no line of the script.
-    output.errors[position] = describeError(error, plan.each.source.split("\n").length);
+    output.errors[position] = counted(describeError(error, plan.each.source.split("\n").length));
     counts.rejected++;
     if (!plan.hasErrorHop) position = count;
   },
@@ -86,8 +101,9 @@ function compileFieldAccess() {
   outputMakers = plan.output.map(valueMaker);
   // All are converted before any is kept, since one may fail.
   const reads = plan.results.map((each, n) => `const v${n} = makers[${each.position}](${variable(each.variable)});`);
-  const pushes = plan.results.map((_, n) => `columns[${n}].push(v${n});`);
-  keepResults = new Function("makers", `return (columns) => { ${[...reads, ...pushes].join("\n")} }`)(outputMakers);
+  const pushes = plan.results.map((_, n) => `columns[${n}].push(counted(v${n}));`);
+  const body = [...reads, ...pushes].join("\n");
+  keepResults = new Function("makers", "counted", `return (columns) => { ${body} }`)(outputMakers, counted);
 }
 
 class Transform extends Variables {
@@ -103,7 +119,7 @@ class Transform extends Variables {
   getLinesRead() { return counts.read; }
   getLinesWritten() { return counts.written; }
   getLinesRejected() { return counts.rejected; }
-  putRow(rowMeta, row) { putRow(row); }
+  putRow(rowMeta, row) { putRowOfScript(row); }
   stopAll() { this.getPipeline().stopAll(); }
 }
 addBeanProperties(Transform);
@@ -112,7 +128,7 @@ function fillScope() {
   const transform = new Transform(-1);
   addHidden(globalThis, {
     ...specialFunctions,
-    putRow,
+    putRow: putRowOfScript,
     getInputRowMeta: () => transform.getInputRowMeta(),
     getOutputRowMeta: () => transform.getOutputRowMeta(),
     createRowCopy: (size) => javaRow([...currentRow, ...Array(Math.max(Math.round(size) - currentRow.length, 0))]),
@@ -124,7 +140,7 @@ function fillScope() {
 }
 
 Object.assign(entryPoints, {
-  // Returns the loop that runs between `beginBatch` and `endBatch`.
+  // Returns the loop that runs after `beginBatch`, and again for as long as `collect` says that it paused.
   prepare(given) {
     plan = given;
     takeOutput();
@@ -144,14 +160,17 @@ Object.assign(entryPoints, {
   },
   beginBatch(...given) {
     [columns, count] = given;
-    forgetUnusedJavaStrings();
     if (counts.read === 0) {
       bindRow();
       runScript(plan.start.source, plan.start.name);
     }
     position = -1;
   },
-  endBatch: () => ({...takeOutput(), status}),
+  collect() {
+    forgetUnusedJavaStrings();
+    held.javaUnits = 0;
+    return {...takeOutput(), status, isPaused};
+  },
   finish() {
     runScript(plan.end.source, plan.end.name);
     return takeOutput();

@@ -4,8 +4,10 @@ from decimal import Decimal
 import pytest
 
 from engine.errors import UnsupportedError
+from engine.expressions.javascript import v8
+from engine.transforms.expressions import script_values
 from engine.values.sizes import BATCH_ROWS
-from tests.engine.support import grid, pipeline, prepare, run, save_metadata, transform
+from tests.engine.support import grid, numbers, pipeline, prepare, run, save_metadata, transform
 
 NUMBERS = grid("In", ["n:Integer"], [[1], [2], [3]])
 
@@ -174,3 +176,64 @@ def test_a_result_may_have_the_name_of_the_function_that_makes_it(declared):
 def test_a_result_that_does_not_fit_is_blamed_on_its_field_and_not_on_a_line():
     outcome = run(pipeline(NUMBERS, script("var whole = 1 / 0", "whole:Integer")), succeeds=False)
     assert outcome.result.reason.endswith("Field 'whole': the number Infinity is not a valid Integer")
+
+
+@pytest.fixture
+def little_room(monkeypatch):
+    monkeypatch.setattr(script_values, "_MOST_UNITS", 2500)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "var big = String(n).repeat(1000)",
+        "var big = String(row[0]).repeat(1000)",
+        "pipeline_Status = SKIP_PIPELINE; var big; if (n == 1) for (var k = 1; k < 10; k++)"
+        " if (k != 5) putRow([k, String(k).repeat(1000)])",
+    ],
+)
+def test_large_results_leave_a_few_at_a_time(little_room, text):
+    rows = grid("In", ["n:Integer"], zip(range(1, 10)))
+    step = script(f"if (n == 5) throw 'five'; {text}", "big:String")
+    outcome = run(pipeline(rows, step, transform("Bad", "Dummy"), errors=[("JS", "Bad")]))
+    assert outcome.rows("JS") == [(n, str(n) * 1000) for n in range(1, 10) if n != 5]
+    assert outcome.batch("Bad").values("n") == [5]
+    assert max(map(len, outcome.written["JS"])) <= 3
+
+
+@pytest.mark.parametrize("part", ["big.substring(0, 20)", "new java.lang.String(big).toUpperCase().substring(0, 20)"])
+def test_a_large_text_is_not_kept_for_the_sake_of_a_part(monkeypatch, part):
+    monkeypatch.setattr(v8, "MAX_MEMORY", 100 << 20)
+    text = f"var big = n + 'x'.repeat(200000); var part = {part}"
+    outcome = run(pipeline(*numbers(700), script(text, "part:String")))
+    assert outcome.batch("JS").values("part")[-1].lower() == "700" + "x" * 17
+
+
+def test_java_strings_with_one_hash_stay_apart():
+    text = "var of = text => new java.lang.StringBuilder(text).toString(), a = of('Aa'), b = of('BB')"
+    step = script(f"{text}; var same = [a == b, a == of('Aa'), b == of('BB')].join()", "same:String")
+    assert set(run(pipeline(NUMBERS, step)).batch("JS").values("same")) == {"false,true,true"}
+
+
+def test_a_character_that_a_cut_goes_through_is_left_out():
+    assert run(pipeline(NUMBERS, script("var cut = 'a😀'.substring(0, 2)", "cut:String"))).rows("JS")[0] == (1, "a")
+
+
+@pytest.mark.parametrize(("zone", "hours"), [("Asia/Tokyo", 9), ("UTC", 0), ("America/New_York", -4)])
+def test_each_run_in_a_process_has_its_own_zone(zone, hours):
+    text = """
+        var set = new Date(2024, 0, 1); set.setMonth(6); set.setHours(12);
+        var local = [new Date(2024, 6, 1, 12), set, new Date("2024-07-01T12:00"), new Date("7/1/2024 12:00 PM")];
+        var zoned = ["2024-07-01T14:00+02:00", "Jul 1 2024 12:00 GMT", "2024-07-01T12:00Z"].map(t => new Date(t));
+        var seen = [...local.map(d => d.getUTCHours()), ...zoned.map(d => d.getHours()), set.getTimezoneOffset()].join()
+    """
+    outcome = run(pipeline(NUMBERS, script(text, "seen:String")), properties={"user.timezone": zone})
+    assert outcome.rows("JS")[0][1] == ",".join(map(str, [12 - hours] * 4 + [12 + hours] * 3 + [-60 * hours]))
+
+
+def test_an_older_language_version_is_refused():
+    assert run(pipeline(NUMBERS, script("") | {"languageVersion": "ES6"})).rows("JS") == [(1,), (2,), (3,)]
+    with pytest.raises(UnsupportedError, match=r"the language version '1\.7'"):
+        prepare(pipeline(NUMBERS, script("") | {"languageVersion": "1.7"}))
+    by_variable = pipeline(NUMBERS, script("") | {"languageVersion": "${V}"}, parameters={"V": "1.7"})
+    assert "the language version '1.7'" in run(by_variable, succeeds=False).log

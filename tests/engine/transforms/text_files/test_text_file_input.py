@@ -197,3 +197,9 @@ def test_where_empty_text_differs_from_null_a_missing_field_and_the_marker_are_n
     step = reader(content, "a", {"name": "b", "null_string": "NA"}, null_if_not_enclosed=enclosed_only)
     outcome = run(pipeline(step), properties={"HOP_EMPTY_STRING_DIFFERS_FROM_NULL": "Y"})
     assert outcome.batch("Read").values("b") == [bare, "", None, None, None, "x"]
+
+
+def test_after_a_separator_of_several_signs_an_extra_field_is_taken_to_be_meant(reader):
+    assert read(reader("a|#|b\n1|#|x|#|extra\n", "a", "b", separator="|#|")) == [("1", "x")]
+    comma_and_space = reader("a, b\n1, Smith, John\n", "a", "b", separator=", ")
+    assert "has 3 fields" in run(pipeline(comma_and_space), succeeds=False).log
