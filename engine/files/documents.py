@@ -1,6 +1,6 @@
 """The base class of readers that take rows out of whole documents: JSON, YAML and XML."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import repeat
 from typing import Any, ClassVar, NamedTuple, TypeVar
@@ -17,7 +17,7 @@ from engine.locations import Location
 from engine.runtime.transform import Transform
 from engine.values.batch import Batch
 from engine.values.field import Field, Layout
-from engine.values.sizes import BATCH_ROWS
+from engine.values.sizes import BATCH_BYTES, BATCH_ROWS, VALUE_BYTES
 from engine.values.types import HopType, Row
 
 # A file, the text in a field, or that field's null.
@@ -87,6 +87,21 @@ class _Pending:
     records: list[Record] = field(default_factory=list)
     origins: list[_Origin] = field(default_factory=list)
     errors: dict[int, RowError] = field(default_factory=dict)
+    size: int = 0
+
+
+def _size_of(values: Collection[Any]) -> int:
+    """About their bytes, with what objects and arrays among them hold."""
+    size = 0
+    waiting = [values]
+    for group in waiting:
+        size += VALUE_BYTES * len(group)
+        for value in group:
+            if (kind := type(value)) is str or kind is bytes:
+                size += len(value)
+            elif kind is list or kind is dict:
+                waiting.append(value if kind is list else value.values())
+    return size
 
 
 class DocumentReader(Transform[DocumentOptionsT]):
@@ -150,7 +165,9 @@ class DocumentReader(Transform[DocumentOptionsT]):
                     pending.errors[len(pending.records)], record = error, (None,) * len(self.fields)
                 pending.records.append(record)
                 pending.origins.append(origin)
-                if len(pending.records) >= room or (pending.errors and not self.has_error_hop):
+                pending.size += _size_of(record)
+                is_full = len(pending.records) >= room or pending.size >= BATCH_BYTES
+                if is_full or (pending.errors and not self.has_error_hop):
                     self._flush(rows)
                     if not (room := self._room()):
                         return
@@ -202,7 +219,7 @@ class DocumentReader(Transform[DocumentOptionsT]):
         good = [position for position in range(end) if position not in errors]
         self._emit(*(part.take(good) if part.layout else part for part in (inputs, read, about_files)))
         if not self.has_error_hop:
-            raise errors[end]
+            raise HopError(f"Row {self.counters.input + 1:,} cannot be read: {errors[end]}")
         if self.rejects_whole_rows:
             added = self._joined(inputs, read, about_files).layout.fields[len(inputs.layout) + len(read.layout) :]
             inputs = inputs.append(*read.pairs(), *Batch.nulls(Layout(added), count).pairs())

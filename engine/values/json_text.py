@@ -48,3 +48,10 @@ def scalar_text(value: bool | int | float | Decimal) -> str:
     if isinstance(value, bool):
         return "true" if value else "false"
     return java_double_text(value) if isinstance(value, float) else str(value)
+
+
+def exact_number(text: str) -> float | Decimal:
+    """A double, unless that would change the number."""
+    number = float(text)
+    is_short = len(text) <= 15 and 1e-300 < abs(number) < 1e300
+    return number if is_short or Decimal(repr(number)) == Decimal(text) else Decimal(text)

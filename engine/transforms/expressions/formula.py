@@ -68,7 +68,7 @@ class Formula(BatchTransform[FormulaOptions]):
                         errors[positions[row]] = RowError(message, field=declared.name, code="Formula001")
                     end = len(batch) if self.has_error_hop else min(bad.errors)
                     kept = [row for row in range(end) if row not in bad.errors]
-                batch, positions = batch.take(kept), [positions[row] for row in kept]
+                batch, positions = batch.keep(kept), [positions[row] for row in kept]
         return batch, errors
 
     def _with_result(self, batch: Batch, declared: FormulaField, formula: ExcelFormula) -> Batch:

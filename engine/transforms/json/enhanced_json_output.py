@@ -4,11 +4,11 @@ from typing import Any
 import polars as pl
 
 from engine.definitions.options import options, tag
-from engine.errors import HopError
+from engine.errors import HopError, RowError
 from engine.runtime.transform import BatchTransform
 from engine.transforms.grouping.neighbours import Neighbours
 from engine.transforms.grouping.ordering import Ordering
-from engine.transforms.json.output_files import JsonFile, JsonFiles, Operation
+from engine.transforms.json.output_files import JsonFile, JsonFiles, Operation, escaped_for
 from engine.transforms.json.parsing import parse_json
 from engine.values.batch import Batch
 from engine.values.field import Field, Layout
@@ -47,6 +47,7 @@ class EnhancedJsonOutput(BatchTransform[EnhancedJsonOptions]):
     """Makes one document of each run of rows with equal keys."""
 
     title = "Enhanced JSON output"
+    _files: JsonFiles | None = None
 
     def open(self) -> None:
         options = self.options
@@ -55,11 +56,13 @@ class EnhancedJsonOutput(BatchTransform[EnhancedJsonOptions]):
         self._block_name = self.resolve(options.block_name)
         self._members = [(self.resolve(each.element) or each.name, each) for each in options.fields]
         self._key_names = [each.name for each in options.keys]
-        self._files = None
         if options.operation is not Operation.VALUE:
             self._files = JsonFiles(self, options.file, numbered=options.rows_per_file > 0)
         self._group: list[Item] = []
-        self._for_file: list[Item] = []
+        # The file's latest item, which may still grow, and how many it has with that one.
+        self._latest: Item = {}
+        self._items_in_file = 0
+        self._around_items = self._text(self._content([{}, {}])).rsplit(self._text({}), 2)
         self._done: list[Row] = []
 
     def prepare(self, layout: Layout) -> None:
@@ -69,13 +72,17 @@ class EnhancedJsonOutput(BatchTransform[EnhancedJsonOptions]):
     def process(self, batch: Batch) -> Batch:
         rows = _json_rows(batch, [member.name for _, member in self._members])
         keys = zip(batch.select(self._key_names).rows(), _json_rows(batch, self._key_names), strict=True)
-        for starts, values, key in zip(self._neighbours.starts(batch), rows, keys, strict=True):
+        for position, (starts, values, key) in enumerate(zip(self._neighbours.starts(batch), rows, keys, strict=True)):
             if starts:
                 self._end_group()
                 self._key, self._json_key = key
             if not (self.options.one_item_per_group and self._group):
                 self._start_item()
-            self._fill(self._group[-1], values)
+            try:
+                self._fill(self._group[-1], values)
+            except HopError as error:
+                self.emit(self._output())
+                self.reject(batch, {position: RowError(str(error))})
         return self._output()
 
     def finish(self) -> None:
@@ -83,15 +90,19 @@ class EnhancedJsonOutput(BatchTransform[EnhancedJsonOptions]):
             return
         self._end_group()
         self.emit(self._output())
-        if self._for_file:
-            self._write_file()
+        if self._items_in_file:
+            self._end_file()
+
+    def close(self) -> None:
+        if self._files:
+            self._files.close()
 
     def _start_item(self) -> None:
         self._group.append({})
         if self._files and (self.options.rows_per_file > 0 or not self._key_names):
-            if 0 < self.options.rows_per_file <= len(self._for_file):
-                self._write_file()
-            self._for_file.append(self._group[-1])
+            if 0 < self.options.rows_per_file <= self._items_in_file:
+                self._end_file()
+            self._add_to_file(self._group[-1])
 
     def _fill(self, item: Item, values: Row) -> None:
         for (name, member), value in zip(self._members, values, strict=True):
@@ -99,7 +110,7 @@ class EnhancedJsonOutput(BatchTransform[EnhancedJsonOptions]):
             if collects:
                 item.setdefault(name, [])
             if member.is_json and isinstance(value, str):
-                value = parse_json(value) if value.strip() else None
+                value = _fragment(value, member.name)
                 if member.merged and value is not None:
                     if not isinstance(value, dict):
                         raise HopError(f"Field '{member.name}' is merged into the item, so it must hold a JSON object")
@@ -122,16 +133,33 @@ class EnhancedJsonOutput(BatchTransform[EnhancedJsonOptions]):
         if not self._group:
             return
         content = self._content(self._group)
-        self._done.append((*self._key, self._text(content)))
+        self._done.append((*self._key, escaped_for(self._text(content))))
         if self._files and self._key_names and self.options.rows_per_file <= 0:
             names = [self.resolve(each.element) or each.name for each in self.options.keys]
-            self._for_file.append({**dict(zip(names, self._json_key, strict=True)), self.options.value_field: content})
+            self._add_to_file({**dict(zip(names, self._json_key, strict=True)), self.options.value_field: content})
         self._group = []
 
-    def _write_file(self) -> None:
+    def _add_to_file(self, item: Item) -> None:
+        if self._items_in_file:
+            self._write_latest()
+        self._latest = item
+        self._items_in_file += 1
+
+    def _write_latest(self) -> None:
         assert self._files
-        self._files.write(self._text(self._content(self._for_file)))
-        self._for_file = []
+        opening, separator, _ = self._around_items
+        indent = ("  " if self._block_name else "") if self.options.pretty else None
+        self._files.write((opening if self._items_in_file == 1 else separator) + JACKSON.text(self._latest, indent))
+
+    def _end_file(self) -> None:
+        assert self._files
+        if self._items_in_file == 1:
+            self._files.write(self._text(self._content([self._latest])))
+        else:
+            self._write_latest()
+            self._files.write(self._around_items[-1])
+        self._files.end_document()
+        self._items_in_file = 0
 
     def _content(self, items: list[Item]) -> Any:
         content = items if len(items) > 1 or self.options.always_array else items[0]
@@ -147,6 +175,13 @@ class EnhancedJsonOutput(BatchTransform[EnhancedJsonOptions]):
             return rows
         sizes = utf16_length(rows.column(len(self._layout) - 1)).cast(pl.Int64)
         return rows.append((Field(self.options.size_field, HopType.INTEGER), sizes))
+
+
+def _fragment(text: str, name: str) -> Value:
+    try:
+        return parse_json(text) if text.strip() else None
+    except HopError as error:
+        raise HopError(f"Field '{name}' is marked as a JSON fragment. {error}") from None
 
 
 def _json_rows(batch: Batch, names: list[str]) -> list[Row]:

@@ -1,3 +1,6 @@
+from collections.abc import Iterator
+from itertools import pairwise
+
 import polars as pl
 
 from engine.definitions.options import options, tag
@@ -27,10 +30,20 @@ class JsonOutputOptions:
     block_rows: str = tag("nrRowsInBloc", default="0")
     fields: list[Member] = tag("fields/field", factory=list)
     file: JsonFile = tag(".", factory=JsonFile)
+    as_command: bool = tag("fileAsCommand", default=False)
+    compression: str = tag("fileCompression", default="")
 
 
 class JsonOutput(BatchTransform[JsonOutputOptions]):
     title = "JSON output"
+    _files: JsonFiles | None = None
+
+    @classmethod
+    def refusals(cls, options: JsonOutputOptions) -> Iterator[str]:
+        if options.as_command:
+            yield "the option <fileAsCommand>"
+        if options.compression.lower() in ("gzip", "zip"):
+            yield f"the compression '{options.compression}'"
 
     def open(self) -> None:
         options = self.options
@@ -39,38 +52,43 @@ class JsonOutput(BatchTransform[JsonOutputOptions]):
             raise HopError("The output field has no name")
         self._block_rows = max(self.number(options.block_rows, "The number of rows in a block", blank=0), 0)
         self._opening = f"{{{JSON_SIMPLE.quoted(self.resolve(options.block_name))}:["
-        self._files = None
         if options.operation is not Operation.VALUE:
             # As in Hop, a blank block size numbers the one file too.
             self._files = JsonFiles(self, options.file, numbered=options.block_rows.strip() != "0")
-        self._waiting: list[str] = []
+        self._parts: list[str] = []
+        self._rows_in_block = 0
 
     def prepare(self, layout: Layout) -> None:
-        self._layout = layout
         sources = {self.resolve(each.element) or each.name: each.name for each in self.options.fields}
         # Hop keeps an object's members in a hash map.
         keys = pl.Series(list(sources), dtype=pl.String)
         self._members = [(key, sources[key]) for key in keys.gather(hash_map_order(value_hashes(keys, HopType.STRING)))]
 
     def process(self, batch: Batch) -> Batch:
-        waited, size = len(self._waiting), self._block_rows
-        self._waiting += self._objects(batch)
-        ends = range(size, len(self._waiting) + 1, size) if size else range(0)
-        documents = [self._finished(self._waiting[end - size : end]) for end in ends]
-        del self._waiting[: size * len(ends)]
+        objects, size = self._objects(batch), self._block_rows
+        ends = range(size - self._rows_in_block, len(objects) + 1, size) if size else range(0)
+        documents = []
+        for start, end in pairwise([0, *ends]):
+            self._add(objects[start:end])
+            documents.append(self._end_block())
+        self._add(objects[ends[-1] if ends else 0 :])
+        self._last_row = batch.slice(-1)
         self.counters.output += len(documents) if self._value_field else len(batch)
         if not self._value_field:
             return batch
-        last_rows = batch.take([end - waited - 1 for end in ends])
-        return last_rows.append((self._value_field, pl.Series(documents, dtype=pl.String)))
+        return batch.keep([end - 1 for end in ends]).append((self._value_field, pl.Series(documents, dtype=pl.String)))
 
     def finish(self) -> None:
-        if not self._waiting:
+        if not self._rows_in_block:
             return
-        document = self._finished(self._waiting)
+        document = self._end_block()
         if self._value_field:
             self.counters.output += 1
-            self.emit(with_constant(Batch.nulls(self._layout, 1), self._value_field, document))
+            self.emit(with_constant(self._last_row, self._value_field, document))
+
+    def close(self) -> None:
+        if self._files:
+            self._files.close()
 
     def _objects(self, batch: Batch) -> list[str]:
         if not self._members:
@@ -78,8 +96,21 @@ class JsonOutput(BatchTransform[JsonOutputOptions]):
         members = [f"{JSON_SIMPLE.quoted(key)}:" + json_column(batch, name, JSON_SIMPLE) for key, name in self._members]
         return ("{" + pl.select(pl.concat_str(members, separator=",")).to_series() + "}").to_list()
 
-    def _finished(self, objects: list[str]) -> str:
-        document = f"{self._opening}{','.join(objects)}]}}"
+    def _add(self, objects: list[str]) -> None:
+        if objects:
+            self._write(("," if self._rows_in_block else self._opening) + ",".join(objects))
+            self._rows_in_block += len(objects)
+
+    def _write(self, part: str) -> None:
         if self._files:
-            self._files.write(document)
+            self._files.write(part)
+        if self._value_field:
+            self._parts.append(part)
+
+    def _end_block(self) -> str:
+        """The document, if there is a field for it."""
+        self._write("]}")
+        if self._files:
+            self._files.end_document()
+        document, self._parts, self._rows_in_block = "".join(self._parts), [], 0
         return document

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from decimal import Decimal
 from statistics import fmean, pstdev
 from typing import Any
 
@@ -30,11 +31,11 @@ _FUNCTIONS: dict[str, Callable[[Any], Any]] = {
     "keys": lambda value: list(value.keys()),
     "first": lambda items: items[0],
     "last": lambda items: items[-1],
-    "sum": lambda items: float(sum(items)),
+    "sum": lambda items: float(sum(map(_plain, items))),
     "min": lambda items: float(min(items)),
     "max": lambda items: float(max(items)),
     "avg": fmean,
-    "stddev": pstdev,
+    "stddev": lambda items: pstdev(map(_plain, items)),
 }
 
 
@@ -118,6 +119,11 @@ def _inner_path(text: str) -> Callable[[Any, Any], list[Any]]:
         return found if path.is_definite or not found else [found]
 
     return find
+
+
+def _plain(number: Any) -> Any:
+    """A long number cannot be added to a double as it is."""
+    return float(number) if isinstance(number, Decimal) else number
 
 
 def _children(value: Any) -> Any:

@@ -9,11 +9,12 @@ from engine.errors import HopError
 from engine.files.documents import Document
 from engine.files.text import read_text
 from engine.locations import Location
+from engine.values.json_text import exact_number
 
-# Hop keeps a longer number exact, and makes a double of any other.
+# Hop keeps a longer number as it is written.
 _LONGEST_DOUBLE = 18
 _DECODER = json.JSONDecoder(
-    strict=False, parse_float=lambda text: Decimal(text) if len(text) > _LONGEST_DOUBLE else float(text)
+    strict=False, parse_float=lambda text: Decimal(text) if len(text) > _LONGEST_DOUBLE else exact_number(text)
 )
 _LOOSE_TOKEN = re.compile(
     r""""(?:[^"\\]|\\.)*+"|'(?P<quoted>(?:[^'\\]|\\.)*+)'|(?P<spare>,(?=\s*+[,}\]]))"""

@@ -1,5 +1,6 @@
 from collections.abc import Iterator, Sequence
 from datetime import UTC, date, datetime
+from decimal import Decimal
 from typing import Any
 
 import polars as pl
@@ -51,7 +52,8 @@ class YamlInput(DocumentReader[DocumentOptions]):
         if field.type is HopType.BINARY:
             contents = [each if isinstance(each, bytes | None) else str(_text(each)).encode() for each in found]
             return pl.Series(contents, dtype=pl.Binary)
-        return typed_column([each if type(each) in (int, float) else _text(each) for each in found], field, JACKSON)
+        values = [each if type(each) in (int, float, Decimal) else _text(each) for each in found]
+        return typed_column(values, field, JACKSON)
 
 
 def _lined_up(root: dict[Any, Any], paths: list[JsonPath]) -> Iterator[Record]:

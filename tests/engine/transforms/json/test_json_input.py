@@ -2,6 +2,8 @@ from decimal import Decimal
 
 import pytest
 
+from engine.transforms.json.json_input import JsonInput
+from engine.values.sizes import BATCH_BYTES
 from tests.engine.support import grid, pipeline, run, transform
 
 
@@ -63,8 +65,54 @@ def test_symbols_apply_only_to_numbers_in_quotes():
     assert read(['{"v":[2.5,"1.000,5",7]}'], field) == [(Decimal("2.5"),), (Decimal("1000.5"),), (7,)]
 
 
-def test_half_a_surrogate_pair_becomes_a_question_mark():
-    assert read(['{"v":"a\\ud83d"}'], "$.v") == [("a?",)]
+def test_half_a_character_is_an_error_for_its_row():
+    outcome = run(pipeline(*reading(['["\\ud83d\\ude00", "a\\ud83d"]'], "$[*]")), succeeds=False)
+    assert outcome.rows("Read") == [("😀",)]
+    assert "Row 2 cannot be read: Field 'f0' holds \\uD83D, which is half of a character" in outcome.log
+
+
+READERS = pytest.mark.parametrize(
+    ("kind", "path"), [("JsonInput", "$[*].v"), ("JsonNormalizeInput", "v"), ("YamlInput", "v")]
+)
+
+
+@READERS
+@pytest.mark.parametrize("differs", ["N", "Y"])
+@pytest.mark.parametrize("count", [1, 8])
+def test_null_stays_null_and_text_stays_as_it_is(kind, path, differs, count):
+    document = '[{"v": ""}, {"v": null}, {}, {"v": " "}, {"v": "\\ud83d\\ude00"}]'
+    steps = reading([document] * count, path, kind=kind)
+    outcome = run(pipeline(*steps), properties={"HOP_EMPTY_STRING_DIFFERS_FROM_NULL": differs})
+    assert outcome.rows("Read") == [("",), (None,), (None,), (" ",), ("😀",)] * count
+
+
+@READERS
+@pytest.mark.parametrize("digits", ["99999999999999.999", "9007199254740993", "0.12345678901234567891", "1.0E+400"])
+def test_a_long_number_keeps_its_digits(kind, path, digits):
+    rows = read([f'[{{"v": {digits}}}]'], f"{path} BigNumber", path, kind=kind)
+    assert rows == [(Decimal(digits), digits)]
+
+
+def test_a_number_that_no_double_holds_is_an_error():
+    assert "too large for a Number" in failure(["[1e400]"], "$[*] Number")
+
+
+def test_short_and_long_numbers_are_added_up():
+    assert read(['{"a":[0.5,0.25000000000000000001]}'], "$.a.sum() Number") == [(0.75,)]
+
+
+def test_the_yaml_documents_before_a_bad_one_are_read():
+    outcome = run(pipeline(*reading(["a: x\n---\na: y\n---\na: ["], "a", kind="YamlInput")), succeeds=False)
+    assert outcome.rows("Read") == [("x",), ("y",)]
+
+
+@pytest.mark.parametrize("value", ['"%s"', '{"a":"%s"}'])
+def test_large_values_are_converted_a_batch_at_a_time(tmp_path, monkeypatch, value):
+    built = []
+    monkeypatch.setattr(JsonInput, "emit", lambda _, batch: built.append((len(batch), batch.size)))
+    from_file(tmp_path, f"[{','.join([value % ('x' * 100_000)] * 400)}]".encode(), "$[*]")
+    assert sum(rows for rows, _ in built) == 400
+    assert max(size for _, size in built) < 1.1 * BATCH_BYTES
 
 
 def test_loose_json_is_read_as_hop_reads_it():

@@ -1,6 +1,9 @@
+import json
+
 import pytest
 
-from tests.engine.support import grid, pipeline, run, transform
+from engine.errors import UnsupportedError
+from tests.engine.support import grid, numbers, pipeline, prepare, run, transform
 
 ROWS = grid(
     "In",
@@ -26,7 +29,10 @@ def test_each_block_is_a_row_and_a_numbered_file(tmp_path):
     file = {"fileName": tmp_path / "new/out", "extension": "json", "createParentFolder": True}
     writer = transform("Out", "JsonOutput", operation_type="both", nrRowsInBloc=2, fields=members("n"), **file)
     documents = ['{"data":[{"n":1},{"n":2}]}', '{"data":[{"n":null}]}']
-    assert run(pipeline(SALES, writer)).rows("Out") == [("a", 2, None, documents[0]), (None, None, None, documents[1])]
+    assert run(pipeline(SALES, writer)).rows("Out") == [
+        ("a", 2, None, documents[0]),
+        ("b", None, '{"k":1}', documents[1]),
+    ]
     assert [(tmp_path / f"new/out_{n}.json").read_text() for n in (0, 1)] == documents
 
 
@@ -76,3 +82,53 @@ def test_enhanced_output_splits_its_file(tmp_path):
 def test_copies_may_not_write_one_file(tmp_path):
     writer = transform("Out", "JsonOutput", fields=members("n"), fileName=tmp_path / "out", copies=2)
     assert "Put the copy number" in run(pipeline(SALES, writer), succeeds=False).log
+
+
+@pytest.mark.parametrize("size", [0, 1, 2, 4, 7, 9])
+def test_each_block_leaves_with_its_last_row(size):
+    writer = transform("Out", "JsonOutput", operation_type="outputvalue", nrRowsInBloc=size, fields=members("n"))
+    blocks = [list(range(1, 8))[start : start + (size or 7)] for start in range(0, 7, size or 7)]
+    rows = run(pipeline(*numbers(7), writer)).rows("Out")
+    assert [(n, json.loads(text)) for n, text in rows] == [
+        (block[-1], {"data": [{"n": n} for n in block]}) for block in blocks
+    ]
+
+
+@pytest.mark.parametrize("kind", ["JsonOutput", "EnhancedJsonOutput"])
+@pytest.mark.parametrize("encoding", ["ISO-8859-1", "Shift_JIS", "UTF-16"])
+def test_a_file_loses_no_letter_and_no_digit(tmp_path, kind, encoding):
+    rows = grid("In", ["s", "big:BigNumber", "i:Integer"], [["Łódź ¥😀", "99999999999999.9999", 2**53 + 1]] * 2)
+    options = {"jsonBloc": "data", "encoding": encoding, "fields": members("s", "big", "i")}
+    run(pipeline(rows, transform("Out", kind, fileName=tmp_path / "out", **options)))
+    written = json.loads((tmp_path / "out").read_text(encoding), parse_float=str)
+    assert written == {"data": [{"s": "Łódź ¥😀", "big": "99999999999999.9999", "i": 2**53 + 1}] * 2}
+
+
+def test_a_number_that_json_lacks_is_text():
+    rows = grid("In", ["n:Number"], [["∞"], ["1"], [None]])
+    writer = transform("Out", "JsonOutput", operation_type="outputvalue", fields=members("n"))
+    assert run(pipeline(rows, writer)).rows("Out")[0][-1] == '{"data":[{"n":"Infinity"},{"n":1.0},{"n":null}]}'
+
+
+@pytest.mark.parametrize("options", [{"fileAsCommand": True}, {"fileCompression": "GZip"}])
+def test_options_that_no_dialog_sets_are_refused(options):
+    with pytest.raises(UnsupportedError, match=r"fileAsCommand|compression 'GZip'"):
+        prepare(pipeline(SALES, transform("Out", "JsonOutput", **options)))
+
+
+@pytest.mark.parametrize("block", ["", "r{}"])
+@pytest.mark.parametrize("pretty", [False, True])
+def test_enhanced_output_lays_its_file_out_as_its_value(tmp_path, block, pretty):
+    options = {"jsonBloc": block, "json_prittified": pretty, "file": {"name": tmp_path / "out"}, "key_fields": {}}
+    [(document,)] = enhanced(members("n", "shop"), operation_type="both", **options)
+    assert (tmp_path / "out").read_text() == document
+
+
+def test_enhanced_output_emits_the_groups_before_a_bad_fragment():
+    rows = grid("In", ["k", "j"], [["a", "99999999999999.999"], ["b", "oops"]])
+    options = {"key_fields": {"key_field": {"key_field_name": "k"}}, "fields": members("j", json_fragment=True)}
+    outcome = run(
+        pipeline(rows, transform("Out", "EnhancedJsonOutput", operation_type="outputvalue", **options)), succeeds=False
+    )
+    assert outcome.rows("Out") == [("a", '{"j":99999999999999.999}')]
+    assert "Field 'j' is marked as a JSON fragment. This is not valid JSON" in outcome.log
