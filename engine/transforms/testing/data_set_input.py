@@ -1,4 +1,5 @@
 from engine.definitions.options import options, tag
+from engine.locations import UnresolvedLocation
 from engine.runtime.transform import Transform
 from engine.transforms.testing.data_set import DataSet
 from engine.values.batch import Batch
@@ -17,8 +18,10 @@ class DataSetInput(Transform[DataSetInputOptions]):
 
     def run(self) -> None:
         file = self._data_set.file(self.variables, self.context.project)
+        self.log_file_name(file)
         self.emit(Batch.nulls(self._data_set.layout, 0))
-        if not file.exists():
+        # Reading a path that has an unset variable gives the error that names it.
+        if not file.exists() and not isinstance(file, UnresolvedLocation):
             self.log.basic(f"Data set '{self._data_set.name}' has no rows yet: {file} does not exist")
             return
         for batch in self._data_set.batches(file):

@@ -43,6 +43,7 @@ class DataSetOutput(BatchTransform[DataSetOutputOptions]):
             raise HopError(f"Data set '{name}' has the fields ({self._layout}), but the input has ({layout})")
         data_set = replace(data_set, folder=folder or data_set.folder, filename=filename or data_set.filename)
         file = data_set.file(self.variables, project)
+        self.log_file_name(file)
         file.parent.make_folders()
         self._file = file.open("wb")
         self._file.write(csv_header(self._layout))

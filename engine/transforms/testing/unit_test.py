@@ -97,7 +97,9 @@ class UnitTest:
     def _stand_in(self, step: TransformStep) -> TransformStep:
         if step.name.lower() not in self._replaced():
             return step
-        return replace(step, type="Dummy", options=NoOptions(), copies="1", partitioning=Partitioning())
+        return replace(
+            step, type="Dummy", options=NoOptions(), unknown_tags=[], copies="1", partitioning=Partitioning()
+        )
 
     def _tweaked(self, kind: TweakKind) -> set[str]:
         return {tweak.transform.lower() for tweak in self.tweaks if tweak.kind is kind}

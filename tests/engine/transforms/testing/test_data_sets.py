@@ -77,3 +77,13 @@ def test_the_rows_before_a_bad_one_move_on(tmp_path, file, bad, cause):
 def test_a_file_may_have_more_columns_than_its_data_set(tmp_path, file):
     file.write_text("s,n,d,note\na,1,,left out")
     assert run(READ, home=tmp_path).rows("Read") == [("a", 1, None)]
+
+
+def test_the_detailed_level_names_the_file(tmp_path, file):
+    for definition in (write(["s"], [["x"]]), READ):
+        assert f"Path: {file}" in run(definition, home=tmp_path, level="Detailed").log
+
+
+def test_a_folder_with_an_unset_variable_is_not_taken_for_no_rows(tmp_path):
+    save_metadata(tmp_path, "dataset", "set", folder_name="${SETS}", base_filename="set.csv")
+    assert "SETS" in run(READ, home=tmp_path, succeeds=False).result.reason
