@@ -6,6 +6,7 @@ from typing import Any
 
 from lxml import etree
 
+from engine.definitions.xml_limits import passed_limit
 from engine.errors import DefinitionError
 
 
@@ -42,7 +43,8 @@ def parse_xml(content: bytes, name: str) -> Node:
     try:
         root = etree.fromstring(content, parser)
     except etree.XMLSyntaxError as error:
-        raise DefinitionError(f"{name} is not well-formed XML: {error.msg}") from None
+        cause = passed_limit(error) or f"is not well-formed XML: {error.msg}"
+        raise DefinitionError(f"{name} {cause}") from None
     if root.getroottree().docinfo.doctype:  # type: ignore[union-attr]
         raise DefinitionError(f"{name} has a DOCTYPE, which Hop's files never have. Entities are not expanded")
     return _from_element(root)

@@ -1,5 +1,5 @@
 from engine.definitions.options import options, tag
-from engine.errors import HopError
+from engine.errors import HopError, RowError
 from engine.files.details import with_constant
 from engine.runtime.transform import BatchTransform
 from engine.transforms.json.output_files import Operation
@@ -59,12 +59,19 @@ class AdvancedXmlOutput(BatchTransform[AdvancedXmlOptions]):
         for position in range(len(batch)):
             if not self._rows_in_document:
                 self._start_document()
-            self._write(self._tree.row({key: texts[position] for key, texts in columns.items()}))
+            try:
+                self._write(self._tree.row({key: texts[position] for key, texts in columns.items()}))
+            except HopError as error:
+                self.emit(self._passed_on(batch.slice(0, position)))
+                self.reject(batch, {position: RowError(str(error))})
             self._rows_in_document += 1
             if self._rows_in_document == self.options.file.rows_per_file:
                 self._end_document(batch.slice(position, 1))
         self.counters.output += len(batch)
         self._last_row = batch.slice(-1)
+        return self._passed_on(batch)
+
+    def _passed_on(self, batch: Batch) -> Batch:
         if self._value_field:
             return self._with_document(batch.slice(0, 0), None)
         # As in Hop, the rows go on with the formats of the tree.

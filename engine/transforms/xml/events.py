@@ -89,6 +89,7 @@ def events_of(chunks: Iterable[bytes], encoding: str | None) -> Iterator[Event]:
             ready.clear()
         parser.Parse(b"", True)
     except (expat.ExpatError, ValueError) as error:
+        yield from ready
         raise BadXml(f"This is not well-formed XML: {error}") from None
     yield from ready
     yield Event(EventType.END_DOCUMENT, *document_end)

@@ -9,7 +9,15 @@ from engine.errors import HopError
 from engine.files.documents import Document, DocumentOptions, DocumentReader, Record
 from engine.locations import Location
 from engine.transforms.xml.field_reader import FieldPath, XmlField
-from engine.transforms.xml.parsing import SAFE, Element, overriding_encoding, parse_file, parse_text, reporting_faults
+from engine.transforms.xml.parsing import (
+    SAFE,
+    Element,
+    ended_elements,
+    overriding_encoding,
+    parse_file,
+    parse_text,
+    reporting_faults,
+)
 from engine.transforms.xml.validation import Schemas, validate_as_declared
 from engine.transforms.xml.writing import written_name
 from engine.transforms.xml.xpaths import compiled
@@ -50,6 +58,11 @@ class GetXmlData(DocumentReader[GetXmlDataOptions]):
         self._loops = {each: compiled(self._loop, has_namespaces=each) for each in (False, True)}
         token_fields, from_top = options.fields if options.use_tokens else None, self._loop == "/"
         paths = [FieldPath(each, self.resolve(each.path), token_fields, from_top=from_top) for each in options.fields]
+        if any(path.needs_other_rows(prune.rpartition("/")[2].rpartition(":")[2]) for path in paths):
+            self._prune = ""
+        for path in paths:
+            path.is_streamed = bool(self._prune)
+        self._paths = paths
         self._readers = {each: [path.reader(each) for path in paths] for each in (False, True)}
         self._has_namespaces = etree.XPath("boolean(//*[namespace-uri()])")
         self._schemas = Schemas()
@@ -59,10 +72,12 @@ class GetXmlData(DocumentReader[GetXmlDataOptions]):
             for nodes, has_namespaces in self._loop_nodes(document):
                 readers = self._readers[has_namespaces]
                 for node in nodes:
-                    texts: list[str] = []
+                    texts: list[str | None] = []
                     for read in readers:
                         texts.append(read(node, texts))
                     yield texts
+            for path in self._paths:
+                path.end_document()
         except etree.XPathEvalError as error:
             raise HopError(f"An XPath cannot be evaluated: {error}") from None
 
@@ -90,16 +105,18 @@ class GetXmlData(DocumentReader[GetXmlDataOptions]):
         yield nodes, has_namespaces
 
     def _parts(self, file: Location) -> Iterator[Element]:
-        """The elements at the prune path, each of which is forgotten before the next."""
+        """The elements at the prune path. Each is forgotten once the next one has been read."""
         steps = self._prune.split("/")[:0:-1]
         tag = "{*}" + steps[0].rpartition(":")[2]
+        before: Element | None = None
         with file.open("rb") as stream, reporting_faults(file):
-            for _, element in etree.iterparse(stream, tag=tag, **self._parser_options):
+            for element in ended_elements(stream, etree.XMLPullParser(tag=tag, **self._parser_options)):
                 if _is_at(element, steps):
                     yield element
-                    if (parent := element.getparent()) is not None:
-                        element.clear()
-                        parent.remove(element)
+                    if before is not None and (parent := before.getparent()) is not None:
+                        before.clear()
+                        parent.remove(before)
+                    before = element
 
 
 def _is_at(element: Element, steps: list[str]) -> bool:

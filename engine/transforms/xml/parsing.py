@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import IO, Any
 from urllib.parse import unquote, urlsplit
 
 from lxml import etree
 
+from engine.definitions.xml_limits import passed_limit
 from engine.errors import HopError
 from engine.files.listing import existing_file
 from engine.files.text import read_text
@@ -17,6 +18,7 @@ from engine.values.encodings import codec
 Element = etree._Element
 
 SAFE: dict[str, Any] = {"resolve_entities": "internal", "no_network": True, "load_dtd": False, "huge_tree": True}
+_CHUNK_BYTES = 32 << 10
 _DECLARATION = re.compile(r"\ufeff?\s*(<\?xml\s[^>]*>)?")
 
 
@@ -29,6 +31,8 @@ def reporting_faults(source: object = "The text") -> Iterator[None]:
     try:
         yield
     except etree.XMLSyntaxError as error:
+        if limit := passed_limit(error, deepest=2048, longest="1 GB"):
+            raise BadXml(f"{source} {limit}") from None
         hint = ". External entities and DTDs are never read" if "Entity '" in error.msg else ""
         raise BadXml(f"{source} is not well-formed XML: {error.msg}{hint}") from None
 
@@ -53,6 +57,19 @@ def parse_file(file: Location, parser: etree.XMLParser | None = None, encoding: 
     content = without_declaration(read_text(file, encoding)) if overriding_encoding(encoding) else file.read_bytes()
     with reporting_faults(file):
         return etree.fromstring(content, parser or etree.XMLParser(**SAFE), base_url=file.uri)
+
+
+def ended_elements(stream: IO[bytes], parser: Any) -> Iterator[Element]:
+    """From a pull parser. Unlike `iterparse`, it gives all that came before a fault."""
+    try:
+        while chunk := stream.read(_CHUNK_BYTES):
+            parser.feed(chunk)
+            yield from (element for _, element in parser.read_events())
+        parser.close()
+    except etree.XMLSyntaxError:
+        yield from (element for _, element in parser.read_events())
+        raise
+    yield from (element for _, element in parser.read_events())
 
 
 def parse_fragment(text: str | None) -> Element:

@@ -29,6 +29,9 @@ class Stylesheet:
         declared = {str(name): str(value) for each in root.iterchildren(f"{XSL}output") for name, value in each.items()}
         self._output = declared | {name: value for name, value in properties.items() if "{" not in name}
         self.encoding = self._output.get("encoding", "UTF-8")
+        if self._output.get("method") == "text":
+            # Text has no character references. Whoever writes it finds out what its encoding lacks.
+            self._output["encoding"] = "UTF-8"
         self._compiled = self._with_saxon(root) if needs_later_xslt(root) else self._with_libxslt(root)
 
     def apply(self, document: Element, parameters: Parameters) -> str:
@@ -45,7 +48,7 @@ class Stylesheet:
         indents = is_xml and root is not None and self._output.get("indent") == "yes"
         if indents:
             etree.indent(root, _INDENT)
-        text = bytes(result).decode(codec(self.encoding))
+        text = bytes(result).decode(codec(self._output.get("encoding", "")))
         if not is_xml:
             return text
         text = _REFERENCE.sub(lambda found: _SAXON_REFERENCES.get(found[0], found[0]), text)
@@ -67,7 +70,7 @@ class Stylesheet:
 
     def _with_libxslt(self, root: Element) -> Any:
         # The declaration and the indenting are done here, the way Hop's Saxon does them.
-        plain = {"omit-xml-declaration": "yes", "encoding": self.encoding}
+        plain = {"omit-xml-declaration": "yes", "encoding": self._output.get("encoding", "UTF-8")}
         if self._output.get("method") != "html":
             plain["indent"] = "no"
         self._set_output(root, self._output | plain)

@@ -84,9 +84,18 @@ class TreeWriter:
         return text.strip(_JAVA_BLANKS) if self._options.trim else text
 
     def _fragment(self, text: str, unwrap: bool) -> str:
-        """It may have several elements. Text between those is dropped."""
-        tops = parse_fragment(f"<all>{without_declaration(text)}</all>").iterchildren("*")
-        return "".join(self._inside(top) if unwrap and not n else self._copied(top, {}) for n, top in enumerate(tops))
+        """It may have several elements, and text between them. Blanks there are only layout."""
+        whole = parse_fragment(f"<all>{without_declaration(text)}</all>")
+        first = next(whole.iterchildren("*"), None)
+        written = self._unless_blank(whole.text)
+        for top in whole:
+            if isinstance(top.tag, str):
+                written += self._inside(top) if unwrap and top is first else self._copied(top, {})
+            written += self._unless_blank(top.tail)
+        return written
+
+    def _unless_blank(self, text: str | None) -> str:
+        return self._xml.content.text(text) if text and text.strip() else ""
 
     def _copied(self, element: Element, inherited: dict[str | None, str]) -> str:
         attributes = written_attributes(element, inherited)

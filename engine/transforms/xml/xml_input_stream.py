@@ -1,6 +1,8 @@
+import io
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import IO
 
 from engine.definitions.node import Node
 from engine.definitions.options import is_yes, options, tag
@@ -68,6 +70,11 @@ class _Level:
     parent_path: str | None = None
 
 
+def _small_chunks(stream: IO[bytes]) -> Iterator[bytes]:
+    """Their events take many times their bytes."""
+    return iter(lambda: stream.read(CHUNK_BYTES // 64), b"")
+
+
 class XmlInputStream(PerNameTransform[XmlInputStreamOptions]):
     title = "XML input stream (StAX)"
     supports_error_hop = False
@@ -95,14 +102,15 @@ class XmlInputStream(PerNameTransform[XmlInputStreamOptions]):
         if self._reached_limit:
             return
         if self.options.from_field:
-            yield from self._rows(events_of([without_declaration(texts[0]).encode()], "UTF-8"), None)
+            text = io.BytesIO(without_declaration(texts[0]).encode())
+            yield from self._rows(events_of(_small_chunks(text), "UTF-8"), None)
             return
         name = texts[0] if texts else self.resolve(self.options.filename)
         file, encoding = existing_file(self.locate(name)), overriding_encoding(self.resolve(self.options.encoding))
         if self.options.add_to_result:
             self.add_result_file(file, "File was read by an XML input stream transform")
         with file.open("rb") as stream:
-            chunks = utf8_chunks(stream, encoding) if encoding else iter(lambda: stream.read(CHUNK_BYTES // 64), b"")
+            chunks = utf8_chunks(stream, encoding) if encoding else _small_chunks(stream)
             try:
                 yield from self._rows(events_of(chunks, encoding and "UTF-8"), name)
             except BadXml as error:

@@ -46,11 +46,17 @@ class XmlJoin(Transform[XmlJoinOptions]):
     def run(self) -> None:
         options = self.options
         result = Field(self.resolve(options.value_field))
-        target = self._targets.read_all().slice(0, 1)
+        targets = self._targets.read_all()
+        target = targets.slice(0, 1)
         if not len(target):
             self.log.basic("The target stream has no row")
             self.emit(with_constant(target, result, None))
             return
+        if targets.text(self.resolve(options.target_field)).n_unique() > 1:
+            raise HopError(
+                f"'{options.target}' gives {len(targets):,} rows with different XML, and only the first is used. "
+                "The target must be one row: join the others into it first"
+            )
         root = parse_fragment(target.text(self.resolve(options.target_field))[0])
         place_for = lru_cache(_PLACES_KEPT)(lambda key: self._place(root, key))
         if not options.is_complex:

@@ -19,6 +19,10 @@ _OPERATORS = ("and", "or", "div", "mod")
 _MADE_UP_PREFIX = re.compile(r"^pre\d+:")
 
 
+def as_written(name: str) -> str:
+    return _MADE_UP_PREFIX.sub("", name)
+
+
 def by_written_names(path: str) -> str:
     operator_end = 0
 
@@ -32,7 +36,7 @@ def by_written_names(path: str) -> str:
             return token[0]
         if name.endswith("*"):
             return f"*[starts-with(name(), '{name[:-1]}')]"
-        return f"*[name()='{_MADE_UP_PREFIX.sub('', name)}']"
+        return f"*[name()='{as_written(name)}']"
 
     return _TOKEN.sub(name_test, path)
 

@@ -34,10 +34,11 @@ def test_a_file_runs_the_same_however_it_was_saved(tmp_path, content):
         (b"", "a.hpl is not well-formed XML"),
         (b"<pipeline>\n<<<<<<< HEAD\n</pipeline>", "a.hpl is not well-formed XML.*line 2"),
         (b"<transformation/>", "neither a Hop pipeline nor a workflow: it starts with <transformation>"),
-        (b"<pipeline>" + b"<a>" * 5000 + b"</a>" * 5000 + b"</pipeline>", "not well-formed XML.*depth"),
+        (b"<pipeline>" + b"<a>" * 5000 + b"</a>" * 5000 + b"</pipeline>", "nests its elements more than 256 deep"),
+        (b"<pipeline>" + b"x" * 11_000_000 + b"</pipeline>", "a single text of more than 10 MB, at line 1. Split it"),
         (b"<pipeline><info><pipeline_status>x</pipeline_status></info></pipeline>", "<pipeline_status> is 'x'"),
     ],
-    ids=["empty", "merge conflict", "Kettle", "too deep", "bad number"],
+    ids=["empty", "merge conflict", "Kettle", "too deep", "too long", "bad number"],
 )
 def test_a_malformed_file_is_named_with_its_fault(content, message):
     with pytest.raises(DefinitionError, match=message):

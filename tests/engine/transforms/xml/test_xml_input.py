@@ -1,5 +1,7 @@
 import pytest
+from lxml import etree
 
+from engine.transforms.xml import field_reader
 from tests.engine.support import grid, pipeline, run, transform
 
 ITEMS = '<r xmlns:p="u:p"><i id="1" p:z="9"><a> x </a><p:b>2</p:b><c>t<![CDATA[<d>]]></c></i><i id="2"><a/></i></r>'
@@ -103,7 +105,10 @@ def test_a_document_is_validated_if_the_option_says_so(tmp_path):
 def test_external_entities_are_not_read_and_a_bomb_is_refused(tmp_path, kind):
     (tmp_path / "secret").write_text("classified")
     external = f'<!DOCTYPE r [<!ENTITY e SYSTEM "{(tmp_path / "secret").as_uri()}">]><r><i>&e;</i></r>'
-    for document, cause in ((external, "never read"), (BOMB, "amplification")):
+    for document, cause in (
+        (external, "never read"),
+        (BOMB, "amplification" if kind == "events" else "entities that multiply"),
+    ):
         file = saved(tmp_path, document)
         step = reader(".", file={"name": file}, prunePath="/r/i" * (kind == "pruned"))
         if kind == "events":
@@ -150,3 +155,107 @@ def test_the_stream_places_an_empty_element_and_the_end_of_the_document_as_hop_d
     places = {"includeXmlLocationLineField": True, "includeXmlLocationColumnField": True}
     step = transform("Read", "XMLInputStream", filename=saved(tmp_path, "<r><a/><b></b></r>\n"), **places)
     assert run(pipeline(step)).rows("Read") == [(1, column) for column in (1, 1, 4, 4, 8, 11, 15, 19)]
+
+
+GROUP = (
+    '<g n="{0}"><h k="h{0}"><batch>{0}</batch></h><i id="1"><a>2</a></i><!--c--><i id="2"><a>3</a></i>'
+    '<h k="x"><batch>9</batch></h><i id="3"><a>4</a></i><i id="4"><a>5</a></i><v k="2">two</v></g>'
+)
+OUTWARD = [
+    "../h/batch",
+    "../../g[1]/@n",
+    "/r/g[last()]/h/@k",
+    "//batch",
+    "ancestor::g/h[2]/batch",
+    "parent::*/v/text()",
+    "count(../i)",
+    "concat(../h/batch, '],(', @id, normalize-space(../v))",
+    "a * ../h/batch - sum(../i/a)",
+    "(a + ../h/batch) div 2",
+    "../i/a = a + 1",
+    "not(../none) and @id = 2",
+    "count(../h | a)",
+    "substring(../v, @id) = 'wo'",
+    "concat(name(), boolean(../none), ../@n)",
+    "preceding-sibling::h[1]/batch",
+    "preceding-sibling::h[2]/batch",
+    "preceding-sibling::i[1]/@id",
+    "following-sibling::h[1]/@k",
+    "a - following-sibling::i[1]/a",
+]
+
+
+@pytest.mark.parametrize("namespace", ["", ' xmlns="u:d"'])
+def test_paths_that_lead_out_of_the_row_give_what_xpath_gives(namespace):
+    groups = [GROUP.format(1) + GROUP.format(2), GROUP.format(3)]
+    documents = grid("In", ["x"], [[f"<r{namespace}>{each}</r>"] for each in groups])
+    rows = run(pipeline(documents, reader(*OUTWARD, IsInFields=True, XmlField="x", loopxpath="//i"))).rows("Read")
+    nodes = [node for each in groups for node in etree.XML(f"<r>{each}</r>").iter("i")]
+    assert [row[1:] for row in rows] == [tuple(node.xpath(f"string({path})") for path in OUTWARD) for node in nodes]
+
+
+@pytest.mark.parametrize(
+    "path", ["../h/batch", "/r/h/batch", "//batch", "ancestor::r/h/batch", "concat(@id, ../h/batch)"]
+)
+def test_a_path_that_leads_out_of_the_row_is_searched_once(monkeypatch, path):
+    searches, compile_path = [], field_reader.compiled_as_text
+
+    def counting(text, *rest, **options):
+        find = compile_path(text, *rest, **options)
+        return lambda node, **values: searches.append(text) or find(node, **values)
+
+    monkeypatch.setattr(field_reader, "compiled_as_text", counting)
+    assert read(f"<r><h><batch>b</batch></h>{'<i/>' * 20}</r>", path) == [("b",)] * 20
+    assert sum("batch" in text for text in searches) == 1
+
+
+def test_pruning_never_hides_a_value_from_a_field(tmp_path):
+    rows = "".join(f"<i><n>{n}</n>{' ' * 20_000}</i>" for n in range(9))
+    options = {"file": {"name": saved(tmp_path, f"<r><h>first</h>{rows}<f>last</f></r>")}, "prunePath": "/r/i"}
+    assert run(pipeline(reader("../h", "preceding-sibling::h[1]", **options))).rows("Read") == [("first",) * 2] * 9
+    for path, last in (("preceding-sibling::i[2]/n", "6"), ("count(../i)", "9"), ("/r/i[1]/n", "0")):
+        assert run(pipeline(reader(path, **options))).rows("Read")[-1] == (last,)
+    assert "../f needs what comes later" in run(pipeline(reader("../f", **options)), succeeds=False).log
+
+
+def test_what_is_missing_or_nil_is_null_where_that_differs_from_empty_text():
+    nil = 'xmlns:s="http://www.w3.org/2001/XMLSchema-instance" s:nil="true"'
+    document = grid("In", ["x"], [[f'<r><e/><i k=""><a/></i><i/><i><a {nil}/></i></r>']])
+    paths = [
+        "a",
+        "./a",
+        "@k",
+        "../e",
+        "../none",
+        "preceding-sibling::i[1]/@k",
+        {"xpath": "b", "result_type": "singlenode"},
+    ]
+    properties = {"HOP_EMPTY_STRING_DIFFERS_FROM_NULL": "Y"}
+    outcome = run(pipeline(document, reader(*paths, IsInFields=True, XmlField="x")), properties=properties)
+    assert [row[1:] for row in outcome.rows("Read")] == [
+        ("", "", "", "", None, None, None),
+        (None, None, None, "", None, "", None),
+        (None, None, None, "", None, None, None),
+    ]
+    events = run(pipeline(document, stream(sourceFromInput=True, sourceFieldName="x")), properties=properties)
+    assert {(row[1], row[-1]) for row in events.rows("Read")[:6]} >= {("START_ELEMENT", None), ("ATTRIBUTE", "")}
+
+
+def test_the_rows_before_a_fault_are_emitted(tmp_path):
+    file = saved(tmp_path, "<r><i>1</i><i>2</i><i>3</r>")
+    pruned = run(pipeline(reader(".", file={"name": file}, prunePath="/r/i")), succeeds=False)
+    assert pruned.rows("Read") == [("1",), ("2",)]
+    events = run(pipeline(stream(filename=file)), succeeds=False)
+    assert [row[-1] for row in events.rows("Read") if row[-1]] == ["1", "2"]
+
+
+def test_a_document_past_a_limit_is_refused_in_plain_words(tmp_path):
+    log = run(pipeline(reader(".", file={"name": saved(tmp_path, "<i>" * 3000)})), succeeds=False).log
+    assert "in.xml nests its elements more than 2,048 deep, at line 1. Look for unclosed" in log
+    assert "XML_PARSE" not in log
+
+
+def test_a_pruned_part_may_have_no_rows(tmp_path):
+    file = saved(tmp_path, "<r><g><h>a</h><i/></g><g/><g/><g><h>b</h><i/></g><g/><g/></r>")
+    step = reader("../h", file={"name": file}, loopxpath="/r/g/i", prunePath="/r/g")
+    assert run(pipeline(step)).rows("Read") == [("a",), ("b",)]

@@ -172,3 +172,18 @@ def test_an_advanced_output_without_rows_is_no_result_file(tmp_path):
     file = {"name": tmp_path / "out", "add_to_result_filenames": True}
     outcome = run(pipeline(grid("In", ["id"], []), transform("Out", "AdvancedXMLOutput", tree=TREE, file=file)))
     assert (etree.parse(tmp_path / "out").getroot().tag, outcome.result.files) == ("orders", {})
+
+
+def test_a_join_refuses_a_target_that_it_would_lose():
+    streams = {"targetXmlTransform": "T", "targetXmlField": "t", "sourceXmlTransform": "S", "sourceXmlField": "s"}
+    steps = grid("T", ["t"], [["<a/>"], ["<b/>"]]), grid("S", ["s"], []), transform("Join", "XMLJoin", **streams)
+    assert "2 rows with different XML" in run(pipeline(*steps, hops=[("T", "Join"), ("S", "Join")]), succeeds=False).log
+
+
+def test_the_advanced_output_keeps_a_fragments_text_and_emits_the_rows_before_a_bad_one(tmp_path):
+    tree = node("r", node("i", node("f", kind="DocumentFragment", mapped_field="s"), loop=True))
+    step = transform("Out", "AdvancedXMLOutput", tree=tree, file={"name": tmp_path / "out"}, encoding="ISO-8859-1")
+    run(pipeline(grid("In", ["s"], [["Ł <b/> <b/>z"]]), step))
+    assert b"<i>&#x141; <b/><b/>z</i>" in (tmp_path / "out").read_bytes()
+    outcome = run(pipeline(grid("In", ["s"], [["<a/>"], ["<a>"]]), step), succeeds=False)
+    assert outcome.rows("Out") == [("<a/>",)]

@@ -45,6 +45,7 @@ def transformed(source, succeeds=True, **options):
         ({"indent": "yes"}, f"{DECLARATION}\n<a>\n   <b>é'q\"</b>\n</a>"),
         ({"omit-xml-declaration": "yes", "encoding": "US-ASCII"}, "<a><b>&#233;'q\"</b></a>"),
         ({"method": "text"}, "é'q\""),
+        ({"method": "text", "encoding": "US-ASCII"}, "é'q\""),
     ],
 )
 def test_a_stylesheet_takes_parameters_and_output_properties(properties, expected):
