@@ -6,7 +6,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-DATABASE_FILE, KEY_FILE = "hopcontrol.sqlite3", "secret-key"
+DATABASE_FILE, KEY_FILE, KNOWN_HOSTS_FILE = "hopcontrol.sqlite3", "secret-key", "known_hosts"
 FOLDER_VARIABLE, KEY_VARIABLE = "HOPCONTROL_DATA_DIR", "HOPCONTROL_SECRET_KEY"
 
 

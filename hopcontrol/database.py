@@ -3,6 +3,7 @@
 import fcntl
 import os
 import secrets
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -46,10 +47,13 @@ def _create_first_user() -> None:
 @contextmanager
 def _one_at_a_time() -> Iterator[None]:
     if connection.vendor == "postgresql":
-        # Outside the pool, which would hide why it cannot connect. Closing it frees the lock.
+        # Outside the pool, which would hide why it cannot connect. The lock ends with the transaction.
         with connection.wrap_database_errors, connection.Database.connect(**connection.get_connection_params()) as own:  # type: ignore[attr-defined]
-            own.autocommit = True
-            own.execute("SELECT pg_advisory_lock(%s)", [_ADVISORY_LOCK])
+            # Not a lock of the session, which a pooler would keep. To wait in a transaction would use up its pool.
+            while not own.execute("SELECT pg_try_advisory_xact_lock(%s)", [_ADVISORY_LOCK]).fetchone()[0]:
+                own.rollback()
+                time.sleep(0.1)
+            own.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
             yield
     else:
         with (settings.DATA_DIR / "start.lock").open("w") as file:

@@ -1,15 +1,18 @@
 """Django's and Celery's settings, all taken from the environment. docs/deployment.md lists the variables."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+from urllib.parse import parse_qs, urlsplit
 
 import environ
 import tzlocal
 from django.core.exceptions import ImproperlyConfigured
 
 from engine.runtime.log import LogLevel
-from hopcontrol.data_folder import DATABASE_FILE, data_folder, make_data_folder, secret_key
+from hopcontrol.data_folder import DATABASE_FILE, KNOWN_HOSTS_FILE, data_folder, make_data_folder, secret_key
+from hopcontrol.redis_url import split_off_tls
 from jobs import limits
 
 env = environ.Env()
@@ -58,6 +61,7 @@ JOB_LOG_BYTES = _whole_number("HOPCONTROL_MAX_LOG_MB", limits.LOG_MB) * 2**20
 DISK_RESERVE_BYTES = _whole_number("HOPCONTROL_DISK_RESERVE_MB", limits.DISK_RESERVE_MB) * 2**20
 DRAIN_SECONDS = _whole_number("HOPCONTROL_DRAIN_SECONDS", 30)
 SILENCE_SECONDS = max(_whole_number("HOPCONTROL_SILENCE_SECONDS", 40), 1)
+KNOWN_HOSTS = os.path.abspath(env.str("HOPCONTROL_KNOWN_HOSTS", "") or DATA_DIR / KNOWN_HOSTS_FILE)
 HEARTBEAT_FILE = env.str("HOPCONTROL_HEARTBEAT_FILE", "")
 
 # The web
@@ -180,10 +184,13 @@ if _database["ENGINE"].endswith("sqlite3"):
     _database["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 20,
-        "init_command": "PRAGMA journal_mode=WAL;PRAGMA synchronous=NORMAL;PRAGMA journal_size_limit=16777216",
+        # Anything less than FULL lets a power cut undo a job's claim or its end, and the job would run twice.
+        "init_command": "PRAGMA journal_mode=WAL;PRAGMA synchronous=FULL;PRAGMA journal_size_limit=16777216",
     }
 else:
     _database["CONN_HEALTH_CHECKS"] = True
+    # Behind a transaction pooler, nothing of a session may outlast its transaction.
+    _database["DISABLE_SERVER_SIDE_CURSORS"] = True
     _database["OPTIONS"] = {
         "connect_timeout": 5,
         # A server that has gone silent is given up, even while its answer is awaited.
@@ -196,13 +203,16 @@ else:
         "pool": {"min_size": 1, "max_size": 12, "timeout": 5, "reconnect_timeout": 2, "max_idle": 60},
         **_database.get("OPTIONS", {}),
     }
+    # django-environ drops an empty value, which is how a pooler is spared the start-up options.
+    if parse_qs(urlsplit(env.str("DATABASE_URL")).query, keep_blank_values=True).get("options") == [""]:
+        del _database["OPTIONS"]["options"]
 DATABASES = {"default": _database}
 
 # Celery
 
-REDIS_URL = _url("REDIS_URL", "redis", "rediss")
+REDIS_URL, REDIS_TLS = split_off_tls(_url("REDIS_URL", "redis", "rediss"))
 if REDIS_URL:
-    CELERY_BROKER_URL = REDIS_URL
+    CELERY_BROKER_URL, CELERY_BROKER_USE_SSL = REDIS_URL, REDIS_TLS
     CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {
         "socket_connect_timeout": 1,
         "socket_timeout": 5,
@@ -218,6 +228,7 @@ else:
 EMAIL_URL = _url("EMAIL_URL", "smtp", "smtps", "smtp+tls", "smtp+ssl")
 if EMAIL_URL:
     globals().update(_parsed("EMAIL_URL", env.email_url))
+EMAIL_BACKEND = "jobs.mail.EmailBackend"
 EMAIL_TIMEOUT = limits.ALERT_SECONDS
 DEFAULT_FROM_EMAIL = env.str("HOPCONTROL_EMAIL_FROM", "") or "hopcontrol@localhost"
 

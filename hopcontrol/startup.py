@@ -69,7 +69,8 @@ def failures_explained() -> Iterator[None]:
     except OSError as error:
         sys.exit(f"hopcontrol: {describe(error)}")
     except DatabaseError as error:
-        sys.exit(f"hopcontrol: the database cannot be used: {error}")
+        advice = "\nBehind a pooler, end DATABASE_URL with ?options=" if "startup parameter" in str(error) else ""
+        sys.exit(f"hopcontrol: the database cannot be used: {error}{advice}")
     except (ImproperlyConfigured, BackupError) as error:
         sys.exit(f"hopcontrol: {error}")
 

@@ -1,15 +1,19 @@
 """Tells people, by e-mail and by webhook, that a job failed, and that its file works again."""
 
 import html
+import json
 import logging
 from datetime import timedelta
+from http.client import HTTPException
 from urllib.parse import unquote
+from urllib.request import HTTPHandler, HTTPSHandler, OpenerDirector, ProxyHandler, Request, UnknownHandler
 
 import urllib3
 from django.conf import settings
 from django.core.mail import send_mail
 from django.utils import timezone
 
+from engine.tls import tls_context
 from jobs import limits
 from jobs.history import runs_of_the_same_file
 from jobs.models import Alert, Job, Preferences, Status
@@ -39,7 +43,7 @@ def send_due_alerts() -> None:
             continue  # Another worker took it.
         try:
             (_send_email if alert.channel == Alert.Channel.EMAIL else _call_webhook)(alert, Preferences.load())
-        except (OSError, urllib3.exceptions.HTTPError, ValueError) as error:
+        except (OSError, HTTPException, ValueError) as error:
             logger.warning("The %s alert for job %s was not sent: %s", alert.channel, alert.job_id, error)
             row.update(error=str(error))
         else:
@@ -92,16 +96,19 @@ def _call_webhook(alert: Alert, preferences: Preferences) -> None:
         "project": job.project.name if job.project else None,
         "url": _link(job),
     }
-    url = urllib3.util.parse_url(preferences.alert_webhook)
-    response = urllib3.request(
-        "POST",
-        url.url,
-        json=body,
-        headers=urllib3.make_headers(basic_auth=url.auth and unquote(url.auth)),
-        timeout=limits.ALERT_SECONDS,
-        retries=False,
-        preload_content=False,
+    if (status := _post(preferences.alert_webhook, body)) >= 300:
+        raise ValueError(f"The webhook answered {status}")
+
+
+def _post(address: str, body: object) -> int:
+    """Through the proxy that the environment names. It follows no redirect, which would drop the body."""
+    url = urllib3.util.parse_url(address)
+    headers = urllib3.make_headers(user_agent="Hop Control", basic_auth=url.auth and unquote(url.auth))
+    opener = OpenerDirector()
+    for handler in (ProxyHandler(), HTTPHandler(), HTTPSHandler(context=tls_context()), UnknownHandler()):
+        opener.add_handler(handler)
+    request = Request(
+        url._replace(auth=None).url, json.dumps(body).encode(), headers | {"Content-Type": "application/json"}
     )
-    response.close()
-    if response.status >= 300:
-        raise ValueError(f"The webhook answered {response.status}")
+    with opener.open(request, timeout=limits.ALERT_SECONDS) as response:
+        return response.status

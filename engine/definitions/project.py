@@ -186,9 +186,8 @@ def _read(file: Location, source: DefinitionSource, cls: type[T]) -> T:
 def _as_path(name: str) -> str:
     """One spelling for a Windows path, a Unix path and a file: URI."""
     name = name.replace("\\", "/")
-    if uri := _FILE_URI.match(name):
-        return unquote(name[uri.end() :])
-    return name
+    uri = _FILE_URI.match(name)
+    return re.sub("^/+", "/", unquote(name[uri.end() :]) if uri else name)
 
 
 def _java_properties() -> dict[str, str]:

@@ -41,6 +41,10 @@ class ResultFile:
     kind: str = "GENERAL"
     added: float = field(default_factory=time.time)
 
+    def __post_init__(self) -> None:
+        # A remote location remembers what its listing said, and a result file outlives that.
+        object.__setattr__(self, "location", self.location.afresh())
+
 
 @dataclass(slots=True)
 class Result:

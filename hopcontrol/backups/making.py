@@ -14,7 +14,7 @@ from django.utils import timezone
 from hopcontrol.backups import tables
 from hopcontrol.backups.homes import copy_homes
 from hopcontrol.backups.manifest import DATABASE, BackupError, Manifest, key_check
-from hopcontrol.data_folder import KEY_FILE, KEY_VARIABLE
+from hopcontrol.data_folder import KEY_FILE, KEY_VARIABLE, KNOWN_HOSTS_FILE
 
 
 def make_backup(backup: Path) -> list[str]:
@@ -47,6 +47,8 @@ def _write(backup: Path) -> list[str]:
     copy_homes(settings.DATA_DIR, backup)
     if not os.environ.get(KEY_VARIABLE):
         shutil.copy(settings.DATA_DIR / KEY_FILE, backup)
+    if (settings.DATA_DIR / KNOWN_HOSTS_FILE).exists():
+        shutil.copy(settings.DATA_DIR / KNOWN_HOSTS_FILE, backup)
     with (backup / DATABASE).open("rb") as written:
         digest = hashlib.file_digest(written, "sha256").hexdigest()
     Manifest(made_at.isoformat(), migrations, digest, key_check(settings.SECRET_KEY)).write(backup)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from hopcontrol.backups.homes import copy_homes
 from hopcontrol.backups.manifest import DATABASE, BackupError, Manifest, key_check
-from hopcontrol.data_folder import KEY_FILE, KEY_VARIABLE
+from hopcontrol.data_folder import KEY_FILE, KEY_VARIABLE, KNOWN_HOSTS_FILE
 
 
 def check_backup(backup: Path) -> Manifest:
@@ -31,8 +31,9 @@ def restored_files(backup: Path, data_dir: Path) -> Iterator[None]:
         raise BackupError(f"{data_dir} is not empty. Move it away, or name a new folder with --data-dir")
     data_dir.chmod(0o700)
     try:
-        if (backup / KEY_FILE).exists():
-            shutil.copy(backup / KEY_FILE, data_dir)
+        for name in (KEY_FILE, KNOWN_HOSTS_FILE):
+            if (backup / name).exists():
+                shutil.copy(backup / name, data_dir)
         copy_homes(backup, data_dir)
         yield
     except BaseException:

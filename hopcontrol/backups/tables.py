@@ -20,6 +20,7 @@ from django.db.models import Field, Model, TextField
 from django.db.models.functions import Cast
 
 from hopcontrol.backups.manifest import BackupError
+from jobs.large_tables import few_at_a_time
 from jobs.models.encrypted import Encrypted
 
 # A row can be a chunk of a log or of a file.
@@ -65,7 +66,7 @@ def dump(models: Apps, file: IO[str]) -> None:
         fields = model._meta.local_concrete_fields
         print(json.dumps({"table": table, "columns": [field.column for field in fields]}), file=file)
         stored = (Cast(each.attname, TextField()) if isinstance(each, Encrypted) else each.attname for each in fields)
-        for row in model._base_manager.order_by("pk").values_list(*stored).iterator(_ROWS_AT_ONCE):
+        for row in few_at_a_time(model._base_manager.values_list(*stored), _ROWS_AT_ONCE):
             print(json.dumps(row, default=_as_text), file=file)
 
 

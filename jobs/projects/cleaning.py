@@ -8,6 +8,7 @@ from uuid import uuid4
 
 from django.db.models import Exists, F, Min, OuterRef, Q
 
+from jobs.large_tables import few_at_a_time
 from jobs.models import ACTIVE, Chunk, Commit, Job, Project, Status
 from jobs.projects.commits import checkouts_folder, entries_of
 from jobs.projects.git import scratch_folder
@@ -44,7 +45,7 @@ def delete_unused_checkouts(now: datetime) -> None:
 def _delete_unused_chunks(now: datetime) -> None:
     idle = Chunk.objects.filter(needed_at__lt=now - _GRACE)
     unused = set(idle.values_list("digest", flat=True))
-    for commit in Commit.objects.only("entries").iterator(chunk_size=10):
+    for commit in few_at_a_time(Commit.objects.only("entries"), 10):
         unused.difference_update(*(entry.chunks for entry in entries_of(commit).values()))
     digests = list(unused)
     for start in range(0, len(digests), _BATCH):

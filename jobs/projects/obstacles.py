@@ -16,7 +16,7 @@ _CAUSES: list[tuple[re.Pattern[str], Remedy, str]] = [
     (re.compile(r"^Database connection .*?\$\{(.+?)\}.* is not set"), "variable", "The variable {} is not set"),
     (re.compile(r"\$\{(.+?)\}.* does not set its variable"), "variable", "The variable {} is not set"),
     (re.compile(r"^Database connection '(.*?)'"), "connection", ""),
-    (re.compile(r"^/?(\w:/.*) is a Windows path"), "prefix", "{} is a Windows path"),
+    (re.compile(r"^(?:/(?=\w:))?((?:\w:|/)/.*) is a Windows path"), "prefix", "{} is a Windows path"),
     (re.compile(r"^(?:file:/*)?(/.*) looks like a path of another machine"), "prefix", "{} is another machine's path"),
     (re.compile(r"^(?:file:/*)?(/.*) does not exist$"), "prefix", "{} is another machine's path"),
     (re.compile(r"^The environment file (.*) does not exist"), "environment", ""),
@@ -70,6 +70,9 @@ def _recognise(cause: str, tops: set[str]) -> Obstacle | None:
 def _likely_prefix(path: str, tops: set[str]) -> str:
     """Up to the first name that the project has at its top, else the whole folder."""
     parts = path.split("/")
-    length = next((place for place in range(2, len(parts)) if parts[place].lower() in tops), max(len(parts) - 1, 2))
+    is_share = path.startswith("//")
+    least = 4 if is_share else 2
+    places = range(least, len(parts))
+    length = next((place for place in places if parts[place].lower() in tops), max(len(parts) - 1, least))
     prefix = "/".join(parts[:length]) + "/"
-    return prefix if path.startswith("/") else prefix.replace("/", "\\")
+    return prefix if path.startswith("/") and not is_share else prefix.replace("/", "\\")

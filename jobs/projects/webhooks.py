@@ -1,6 +1,7 @@
 """Lets a git host say that something was pushed."""
 
 import hmac
+from base64 import b64decode
 from functools import partial
 
 from django.http import HttpRequest, JsonResponse
@@ -13,8 +14,8 @@ from jobs import limits
 from jobs.models import Repository
 from jobs.projects.syncing import start_due_syncs
 
-# Each holds the HMAC-SHA256 of the body, GitHub's after "sha256=".
-_SIGNATURES = ("X-Hub-Signature-256", "X-Gitea-Signature", "X-Forgejo-Signature", "X-Gogs-Signature")
+# Each holds the HMAC-SHA256 of the body, GitHub's and Bitbucket's after "sha256=".
+_SIGNATURES = ("X-Hub-Signature-256", "X-Hub-Signature", "X-Gitea-Signature", "X-Forgejo-Signature", "X-Gogs-Signature")
 
 
 @csrf_exempt
@@ -31,8 +32,10 @@ def receive_push(request: HttpRequest, project_id: int) -> JsonResponse:
 
 
 def _is_signed(request: HttpRequest, secret: str) -> bool:
-    if token := request.headers.get("X-Gitlab-Token"):
-        return constant_time_compare(token, secret)
+    if any(
+        constant_time_compare(each, secret) for each in (request.headers.get("X-Gitlab-Token", ""), _password(request))
+    ):
+        return True
     signature, size = hmac.new(secret.encode(), digestmod="sha256"), 0
     # In pieces, as a large push is described at more length than a form may have.
     for piece in iter(partial(request.read, 2**16), b""):
@@ -41,3 +44,11 @@ def _is_signed(request: HttpRequest, secret: str) -> bool:
             return False
     given = (request.headers.get(name, "").removeprefix("sha256=") for name in _SIGNATURES)
     return any(constant_time_compare(each, signature.hexdigest()) for each in given)
+
+
+def _password(request: HttpRequest) -> bytes:
+    """Azure DevOps signs nothing, and offers Basic authentication."""
+    try:
+        return b64decode(request.headers.get("Authorization", "").removeprefix("Basic ")).partition(b":")[2]
+    except ValueError:
+        return b""

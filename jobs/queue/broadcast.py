@@ -49,10 +49,12 @@ class PipeBroadcast:
 class RedisBroadcast:
     _CHANNEL = "hopcontrol.endings"
 
-    def __init__(self, url: str) -> None:
+    def __init__(self) -> None:
         import redis
 
-        self._redis = redis.Redis.from_url(url, socket_connect_timeout=1, socket_timeout=1, retry=None)
+        self._redis = redis.Redis.from_url(
+            settings.REDIS_URL, socket_connect_timeout=1, socket_timeout=1, retry=None, **settings.REDIS_TLS
+        )
         self._failure = redis.RedisError
 
     def send(self, number: int) -> None:
@@ -74,4 +76,4 @@ class RedisBroadcast:
 
 @cache
 def broadcast() -> PipeBroadcast | RedisBroadcast:
-    return RedisBroadcast(settings.REDIS_URL) if settings.REDIS_URL else PipeBroadcast(settings.DATA_DIR / "listeners")
+    return RedisBroadcast() if settings.REDIS_URL else PipeBroadcast(settings.DATA_DIR / "listeners")

@@ -56,4 +56,5 @@ def job_environment() -> dict[str, str]:
         return any(fnmatchcase(name, pattern) for pattern in patterns)
 
     wanted = (*_PASSED_ON, *settings.JOB_ENVIRONMENT)
-    return {name: value for name, value in os.environ.items() if matches(name, wanted) and not matches(name, _WITHHELD)}
+    own = {name: value for name, value in os.environ.items() if matches(name, wanted) and not matches(name, _WITHHELD)}
+    return own | {"HOPCONTROL_KNOWN_HOSTS": settings.KNOWN_HOSTS}

@@ -36,6 +36,7 @@ def made(tmp_path_factory):
         queued = service.launch("trivial.hpl")
         unsettled = (f"jobs/{running}/", f"jobs/{queued}/", "audit/")
         expected = {path: answer for path, answer in read_out(service).items() if not path.startswith(unsettled)}
+        (service.data_dir / "known_hosts").write_text("# the keys that jobs saw")
         code, output = hopcontrol(folder / "elsewhere", "backup", folder / "backup", "--data-dir", service.data_dir)
         assert code == 0 and service.job(running)["status"] == "running", output
     finally:
@@ -57,6 +58,7 @@ def test_sqlite_moves_to_postgresql_whole_and_no_job_runs_again(made, tmp_path):
         url = postgresql.url(postgresql.create_database())
         code, output = hopcontrol(tmp_path, "restore", made.backup, DATABASE_URL=url)
         assert code == 0 and "Failed or Cancelled: 2" in output, output
+        assert (tmp_path / "data/known_hosts").read_text() == "# the keys that jobs saw"
         service = serve(tmp_path, DATABASE_URL=url)
         try:
             statuses = {job["id"]: job["status"] for job in service.ready().api("GET", "jobs/?limit=2")["results"]}

@@ -8,10 +8,14 @@ import pytest
 from aiosmtpd.controller import Controller
 from django.utils import timezone
 
+from hopcontrol import settings as configured
 from jobs.alerts import send_due_alerts
 from jobs.models import Alert, Job, Preferences, Status
 from jobs.queue.transitions import finish
+from tests.servers.certificates import make_private_authority
 from tests.servers.programs import HOST, free_port
+from tests.servers.smtp import smtp_server
+from tests.servers.web import answer, web_server
 
 
 @pytest.fixture
@@ -77,7 +81,7 @@ def test_a_failure_is_mailed(end, settings):
             return "250 OK"
 
     server = Controller(Mailbox(), hostname=HOST, port=free_port())
-    settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+    settings.EMAIL_BACKEND = configured.EMAIL_BACKEND
     settings.EMAIL_URL, settings.EMAIL_HOST, settings.EMAIL_PORT = f"smtp://{HOST}", HOST, server.port
     Preferences.objects.create(pk=1, alert_emails="ann@example.org, bob@example.org")
     server.start()
@@ -89,3 +93,44 @@ def test_a_failure_is_mailed(end, settings):
     assert envelopes[0].rcpt_tos == ["ann@example.org", "bob@example.org"]
     assert message["Subject"].startswith("[Hop Control] a Bcc: eve@example.org.hpl failed")
     assert "No such table" in message.get_content()
+
+
+@pytest.fixture
+def private_tls(tmp_path, monkeypatch):
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+    return make_private_authority(tmp_path)
+
+
+@pytest.mark.parametrize("exempt", ["", f"example.org,{HOST}"])
+def test_a_webhook_goes_through_the_proxy_unless_its_host_is_exempt(end, private_tls, monkeypatch, exempt):
+    with web_server(private_tls) as receiver, web_server() as proxy:
+        for name, value in {"https_proxy": proxy.url.replace("//", "//me:pw@"), "no_proxy": exempt}.items():
+            monkeypatch.delenv(name, raising=False)
+            monkeypatch.setenv(name.upper(), value)
+        Preferences.objects.create(pk=1, alert_webhook=f"{receiver.url}/a%2Fb?key=1")
+        end(Status.FAILED)
+    assert [(each.path, each.headers["Proxy-Authorization"]) for each in receiver.seen] == [("/a%2Fb?key=1", None)]
+    tunnels = [(each.method, each.headers["Proxy-Authorization"]) for each in proxy.seen]
+    assert tunnels == ([] if exempt else [("CONNECT", "Basic bWU6cHc=")])
+    assert Alert.objects.get().sent_at
+
+
+def test_a_redirect_is_no_delivery(end):
+    with web_server() as receiver:
+        receiver.answers.append(answer(status=302, Location="/login"))
+        Preferences.objects.create(pk=1, alert_webhook=receiver.url)
+        end(Status.FAILED)
+    assert (Alert.objects.get().error, len(receiver.seen)) == ("The webhook answered 302", 1)
+
+
+@pytest.mark.parametrize("trusted", [True, False])
+def test_alerts_go_only_to_servers_of_a_trusted_authority(end, private_tls, settings, monkeypatch, trusted):
+    if not trusted:
+        monkeypatch.delenv("SSL_CERT_FILE")
+    with smtp_server(starttls=private_tls) as mailbox, web_server(private_tls) as receiver:
+        settings.EMAIL_BACKEND, settings.EMAIL_USE_TLS = configured.EMAIL_BACKEND, True
+        settings.EMAIL_URL, settings.EMAIL_HOST, settings.EMAIL_PORT = f"smtp+tls://{HOST}", HOST, mailbox.port
+        Preferences.objects.create(pk=1, alert_emails="ann@example.org", alert_webhook=receiver.url)
+        end(Status.FAILED)
+    assert len(mailbox.mail) == len(receiver.seen) == trusted
+    assert ["CERTIFICATE_VERIFY_FAILED" in alert.error for alert in Alert.objects.all()] == [not trusted] * 2

@@ -14,7 +14,7 @@ from engine.runtime.log import Log, LogLine
 def logging_to(file: Location, log: Log, *, append: bool, create_folder: bool) -> Iterator[None]:
     if create_folder:
         file.parent.make_folders()
-    elif not file.parent.exists():
+    elif not file.parent.accepts_files():
         raise HopError(f"The log file's folder {file.parent} does not exist")
     lock = threading.Lock()
     failures: list[OSError] = []

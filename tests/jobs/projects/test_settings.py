@@ -162,3 +162,14 @@ def test_a_project_is_deleted_once_its_jobs_are_over_and_its_files_stay(incomple
     api.post(f"/api/jobs/{job.pk}/cancel/")
     assert api.delete(incomplete.address).status_code == 204
     assert api.get("/api/projects/").json()["results"] == [] and (incomplete.home / "main.hwf").exists()
+
+
+def test_a_windows_share_is_offered_as_a_prefix_which_then_serves(db, tmp_path, api):
+    main = workflow(START, action("More", "WORKFLOW", filename=r"\\server\etl\flows\more.hwf"))
+    write_files(tmp_path / "etl", {"main.hwf": main, "flows/more.hwf": saying("more")})
+    address = f"/api/projects/{serve_folder(tmp_path / 'etl').pk}/"
+    refresh_changed()
+    (obstacle,) = api.get(f"{address}findings/").json()["obstacles"]
+    assert (obstacle["remedy"], obstacle["subject"]) == ("prefix", "\\\\server\\etl\\")
+    api.patch(f"{address}settings/", {"path_prefixes": {obstacle["subject"]: "${PROJECT_HOME}/"}})
+    assert api.get(f"{address}findings/").json()["obstacles"] == []

@@ -2,6 +2,7 @@ import hmac
 import os
 import socket
 import threading
+from base64 import b64encode
 from datetime import timedelta
 
 import pytest
@@ -135,6 +136,8 @@ def test_a_slow_sync_of_the_old_url_does_not_undo_that_of_the_new(transactional_
     ("header", "form"),
     [
         ("X-Hub-Signature-256", "sha256={signature}"),
+        ("X-Hub-Signature", "sha256={signature}"),
+        ("Authorization", "Basic {login}"),
         ("X-Gitea-Signature", "{signature}"),
         ("X-Gitlab-Token", "{secret}"),
     ],
@@ -144,7 +147,8 @@ def test_a_webhook_starts_a_sync_only_if_it_is_signed(transactional_db, origin, 
     client.handler.enforce_csrf_checks = True
 
     def deliver(secret):
-        value = form.format(secret=secret, signature=hmac.new(secret.encode(), body, "sha256").hexdigest())
+        signature, login = hmac.new(secret.encode(), body, "sha256"), b64encode(f"azure:{secret}".encode())
+        value = form.format(secret=secret, signature=signature.hexdigest(), login=login.decode())
         return client.post(f"/projects/{project.pk}/push/", body, "application/json", headers={header: value})
 
     assert deliver("").status_code == 403
