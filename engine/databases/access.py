@@ -11,6 +11,7 @@ from engine.databases.scripts import Script
 from engine.databases.session import Session
 from engine.errors import HopError
 from engine.runtime.execution import Execution
+from engine.runtime.log import Log
 from engine.runtime.participant import Participant
 from engine.runtime.result import Result
 
@@ -21,21 +22,23 @@ def dialect_of(participant: Participant[Any], name: str) -> Dialect:
 
 def connect(participant: Participant[Any], name: str) -> Session:
     """Close the session when done. A stop of the run breaks off its statements."""
-    return start_session(participant.execution, dialect_of(participant, name))
+    return start_session(participant, dialect_of(participant, name))
 
 
-def start_session(execution: Execution, dialect: Dialect) -> Session:
+def start_session(participant: Participant[Any], dialect: Dialect) -> Session:
+    execution, log = participant.execution, participant.log
+    log.detailed(f"Database connection '{dialect.settings.name}': {dialect.target}")
     owners = [run for run in execution.lineage() if run.configuration.local.transactional]
     if owners:
         transaction = owners[-1].shared.setdefault(_RunTransaction, _RunTransaction(owners[-1]))
-        session = Session(transaction.connection_to(dialect), shared=True)
+        session = Session(transaction.connection_to(dialect, log), shared=True, log=log)
     else:
-        session = Session(open_connection(dialect))
+        session = Session(open_connection(dialect, log), log=log)
     session.on_close = execution.on_stop(session.stop)
     return session
 
 
-def open_connection(dialect: Dialect) -> Connection:
+def open_connection(dialect: Dialect, log: Log | None = None) -> Connection:
     label = f"Database connection '{dialect.settings.name}'"
     try:
         driver = dialect.driver()
@@ -46,7 +49,7 @@ def open_connection(dialect: Dialect) -> Connection:
     except (driver.Error, HopError, OSError, ValueError) as error:
         raise ConnectionFailed(f"{label} cannot be opened: {' '.join(str(error).split())}") from None
     try:
-        Script(Session(connection), dialect.settings.attributes.get("SQL_CONNECT", "")).run()
+        Script(Session(connection, log=log), connection.sql_on_connect).run()
     except HopError as error:
         connection.close()
         raise ConnectionFailed(f"{label}: its SQL on connect failed: {error}") from None
@@ -61,13 +64,14 @@ class _RunTransaction:
         self._connections: dict[tuple[str, ...], Connection] = {}
         self._lock = threading.Lock()
 
-    def connection_to(self, dialect: Dialect) -> Connection:
+    def connection_to(self, dialect: Dialect, log: Log) -> Connection:
         # Variables can point one name at different databases.
         address = dialect.address
-        key = (dialect.settings.name, address.host, address.port, address.database, dialect.user)
+        place = (address.host, address.port, address.database, dialect.user)
+        key = (dialect.settings.name, *place, dialect.options.get("currentschema", ""), str(dialect.is_read_only))
         with self._lock:
             if key not in self._connections:
-                connection = open_connection(dialect)
+                connection = open_connection(dialect, log)
                 if not self._connections:
                     self._owner.finishers.append(self._finish)
                 self._connections[key] = connection

@@ -11,6 +11,7 @@ from typing import Any
 
 import polars as pl
 
+from engine.databases.errors import UnreadableValue
 from engine.errors import RowError
 from engine.values.batch import Batch
 from engine.values.convert import convert_value
@@ -42,9 +43,9 @@ class Column:
     def read(self, value: Any) -> Value:
         try:
             return None if value is None else self.reader(value)
-        except (ValueError, ArithmeticError):
-            name, kind = self.field.name, self.field.type.value
-            raise RowError(f"Column '{name}' is read as {kind}, but holds [{value}]. Cast it in the query") from None
+        except (ValueError, ArithmeticError, RowError):
+            held = f"is read as {self.field.type.value}, but holds [{value!s:.200}]"
+            raise UnreadableValue(f"Column '{self.field.name}' {held}. Cast it in the query") from None
 
     def read_all(self, values: Sequence[Any]) -> pl.Series:
         kind, held = self.field.type, set(map(type, values)) - {NoneType}
@@ -126,7 +127,7 @@ def _big_number(value: Any) -> Decimal:
 
 
 _NATIVE_READERS: dict[HopType, Reader] = {
-    HopType.STRING: lambda value: value.decode(errors="replace") if isinstance(value, bytes) else str(value),
+    HopType.STRING: lambda value: value.decode() if isinstance(value, bytes) else str(value),
     HopType.INTEGER: _integer,
     HopType.NUMBER: float,
     HopType.BIG_NUMBER: _big_number,

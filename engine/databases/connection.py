@@ -3,12 +3,13 @@
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Sequence
-from contextlib import closing
+from contextlib import AbstractContextManager, closing, nullcontext
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from engine.databases.columns import Column, batch_of
+from engine.databases.columns import Column, batch_of, rows_of
 from engine.databases.dialect import Dialect
-from engine.errors import HopError
+from engine.databases.fetching import STEP_ROWS, Fetched, chunks_of
+from engine.errors import HopError, RowError
 from engine.values.batch import Batch
 from engine.values.compare import is_null_value
 from engine.values.convert import convert_value
@@ -22,16 +23,13 @@ if TYPE_CHECKING:
     from engine.databases.session import Session
     from engine.databases.statements import Statement
 
-# Rows held as Python objects at a time.
-FETCH_ROWS = 10_000
-
 Binder = Callable[[Value], Any]
 
 
 class Connection(ABC):
     """The driver is in autocommit mode, and transactions are begun by hand."""
 
-    begin_sql: ClassVar[str] = "BEGIN"
+    begin_sql: str = "BEGIN"
     # Whether a failed statement spoils its whole transaction, and whether a savepoint can prevent that.
     errors_abort: ClassVar[bool] = False
     has_savepoints: ClassVar[bool] = False
@@ -53,6 +51,19 @@ class Connection(ABC):
     @abstractmethod
     def cancel(self) -> None:
         """Breaks off the running statement, from another thread."""
+
+    @property
+    def sql_on_connect(self) -> str:
+        return self.dialect.settings.attributes.get("SQL_CONNECT", "")
+
+    def around(self, sql: str) -> AbstractContextManager[None]:
+        """Around every use of the driver, for what must hold before or after a statement."""
+        return nullcontext()
+
+    def follow_backslashes(self, are_escapes: bool) -> None:
+        """Has the dialect read and write literals as the server now does."""
+        if are_escapes != self.dialect.text.has_backslash_escapes:
+            self.dialect.text = self.dialect.text.with_backslash_escapes(are_escapes)
 
     def before_query(self, statement: "Statement") -> None:  # noqa: B027
         """Called before a query first runs, for a driver whose results do not tell their types."""
@@ -127,11 +138,16 @@ class Connection(ABC):
         """After a statement whose rows nobody wants."""
         return max(cursor.rowcount, 0)
 
+    def drain(self, cursor: Any) -> None:
+        """Reads what is left of every result, so that the statement runs to its end and a later error is raised."""
+        while cursor.description and cursor.fetchmany(STEP_ROWS):
+            pass
+
     def read(self, statement: "Statement", values: Sequence[Any]) -> Generator[Batch]:
         """Streams a query's rows, in one batch at least."""
         with closing(self.read_chunks(statement, values)) as chunks:
             for fetched in chunks:
-                yield self.batch(statement.columns, fetched)
+                yield from self.batches(statement.columns, fetched)
 
     def read_chunks(self, statement: "Statement", values: Sequence[Any]) -> Generator[Sequence[Any]]:
         """Streams the driver's own rows, in one chunk at least."""
@@ -139,11 +155,25 @@ class Connection(ABC):
             self.send(cursor, statement, values)
             if not cursor.description:
                 raise HopError("The SQL is no query: it returns no columns")
-            fetched = cursor.fetchmany(FETCH_ROWS)
-            statement.columns = statement.columns or self.columns(cursor, statement, fetched)
-            yield fetched
-            while fetched := cursor.fetchmany(FETCH_ROWS):
+            for fetched in chunks_of(cursor.fetchmany):
+                statement.columns = statement.columns or self.columns(cursor, statement, fetched)
                 yield fetched
+            self.drain(cursor)
+
+    def batches(self, columns: Sequence[Column], fetched: Fetched) -> Generator[Batch]:
+        """Just one. If a row cannot be read, that holds the rows before it, and the row's error follows."""
+        try:
+            batch = self.batch(columns, fetched)
+        except RowError:
+            for position, row in enumerate(fetched):
+                try:
+                    rows_of(columns, [row])
+                except RowError:
+                    if position:
+                        yield self.batch(columns, fetched[:position])
+                    raise
+            raise
+        yield batch
 
     def batch(self, columns: Sequence[Column], fetched: Sequence[Any]) -> Batch:
         return batch_of(columns, fetched)

@@ -2,10 +2,12 @@
 
 import re
 from abc import ABC, abstractmethod
+from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from engine.databases.jdbc_urls import query_address
+from engine.databases.jdbc_options import KnownOptions
+from engine.databases.jdbc_urls import file_address, query_address
 from engine.databases.settings import Address, Settings
 from engine.databases.sql_text import QUOTED_NAME, STANDARD_LITERAL, SqlText
 from engine.definitions.options import is_yes
@@ -21,21 +23,26 @@ if TYPE_CHECKING:
 # Hop's length for text without a limit.
 CLOB_LENGTH = 9_999_999
 _LENGTHS_AS_TEXT = {HopType.UUID: 36, HopType.INTERNET_ADDRESS: 45}
-_PLAIN_NAME = r"[^\W\d][\w$#]*|#+\w+"
+# To many databases, every character beyond ASCII is a letter: a byte order mark, a euro sign, a hard space.
+NAME_BEYOND_ASCII = r"[A-Za-z_\x80-\U0010ffff][\w$\x80-\U0010ffff]*"
 
 
 class Dialect(ABC):
     # The Python module of the driver, and the extra that installs it.
     driver_module: ClassVar[str]
     extra: ClassVar[str] = "all"
-    text: ClassVar[SqlText] = SqlText([STANDARD_LITERAL], [QUOTED_NAME])
+    text: SqlText = SqlText([STANDARD_LITERAL], [QUOTED_NAME])
     quote_sign: ClassVar[str] = '"'
+    # What the database reads as one name without quotes.
+    plain_name: ClassVar[str] = r"[^\W\d][\w$#]*|#+\w+"
+    # What it passes over between words, and Hop puts no quotes around.
+    blanks: ClassVar[str] = "\t\n\f\r"
     reserved_words: ClassVar[str] = ""
     folds_to_upper_case: ClassVar[bool] = True
     # Whether the driver takes parameters for a text of several statements.
     binds_across_statements: ClassVar[bool] = True
-    # JDBC options that change whom we trust or what we read, and that our driver has no match for.
-    refused_options: ClassVar[tuple[str, ...]] = ()
+    # Any other JDBC option is refused.
+    known_options: ClassVar[KnownOptions]
     truncate_sql: ClassVar[str] = "TRUNCATE TABLE {}"
     # A date in a script that sets no format for dates. Without a mask, it has its field's own.
     date_literal_sql: ClassVar[str] = "'{}'"
@@ -69,7 +76,15 @@ class Dialect(ABC):
         if settings.url:
             self.address = self.read_url(url)
             self.address.options = settings.address.options | self.address.options
-        self.options = self.address.options
+        elif "?" in self.address.database:
+            # Hop pastes the name into a URL, so options may follow it.
+            named = file_address(self.address.database)
+            self.address = replace(self.address, database=named.database, options=self.address.options | named.options)
+        self.options = {
+            name: value
+            for name, value in self.address.options.items()
+            if name not in settings.left_over or self.known_options.values_for(name)
+        }
         self.user = self.options.get("user", settings.user)
         self.password = self.options.get("password", settings.password)
         self.has_booleans = settings.is_on("SUPPORTS_BOOLEAN_DATA_TYPE")
@@ -82,21 +97,39 @@ class Dialect(ABC):
         """Whether a JDBC option is on."""
         return is_yes(self.options.get(option.lower(), default))
 
+    @property
+    def is_read_only(self) -> bool:
+        return self.is_set("readOnly")
+
+    @property
+    def target(self) -> str:
+        """Where the connection leads, for a log."""
+        address = self.address
+        server = ":".join(filter(None, (address.host, address.port)))
+        parts = [self.settings.type, address.database, server and f"on {server}", self.user and f"as {self.user}"]
+        return " ".join(filter(None, parts)) + ", read-only" * self.is_read_only
+
     def driver(self) -> Any:
         """The driver's module. Raises if it is not installed, or cannot do what the connection asks for."""
-        for option in self.refused_options:
-            if self.options.get(option.lower(), "false").lower() != "false":
-                raise UnsupportedError(f"the JDBC option '{option}' needs Java")
+        for name, value in self.options.items():
+            if objection := self.option_objection(name, value):
+                raise UnsupportedError(objection)
         if not re.fullmatch(r"[\d,]*", self.address.port):
             raise HopError(f"the port should be a number, not '{self.address.port}'")
         return require(self.driver_module, self.extra)
+
+    def option_objection(self, name: str, value: str) -> str | None:
+        """Names the option in the letter case that its author gave it."""
+        written = " ".join([*self.settings.attributes, self.settings.url, self.settings.address.database])
+        spelled = re.search(rf"(?<=[.?&;]){re.escape(name)}(?!\w)", written, re.IGNORECASE)
+        return self.known_options.objection(spelled[0] if spelled else name, value)
 
     @abstractmethod
     def connect(self) -> "Connection": ...
 
     def local_file(self, name: str) -> str:
-        path = self.project.locate(name).local_path
-        if not path or "${" in name:
+        path = self.project.locate(name).resolved().local_path
+        if not path:
             raise HopError(f"'{name}' is not the path of a local file")
         return str(path)
 
@@ -109,15 +142,15 @@ class Dialect(ABC):
         elif self.settings.is_on("FORCE_IDENTIFIERS_TO_UPPERCASE"):
             name = name.upper()
         sign = self.quote_sign
-        part = f"(?:{_PLAIN_NAME}|{sign}(?:[^{sign}]|{sign}{sign})+{sign})"
+        part = f"(?:{self.plain_name}|{sign}(?:[^{sign}]|{sign}{sign})+{sign})"
         if sign in name and re.fullmatch(rf"\s*{part}(?:\.{part})*\s*", name):
             return name
         # Hop knows no reserved words of a generic database.
         if name.lower() in _words(self.reserved_words) and self.settings.type.upper() != "GENERIC":
             if not self.settings.is_on("PRESERVE_RESERVED_WORD_CASE", "Y"):
                 name = name.upper() if self.folds_to_upper_case else name.lower()
-        elif re.fullmatch(_PLAIN_NAME, name) and not self.settings.is_on("QUOTE_ALL_FIELDS"):
-            return name
+        elif re.fullmatch(self.plain_name, name.strip(self.blanks)) and not self.settings.is_on("QUOTE_ALL_FIELDS"):
+            return name.strip(self.blanks)
         return self.quote_exactly(name)
 
     def quote_exactly(self, name: str) -> str:
@@ -135,7 +168,8 @@ class Dialect(ABC):
 
     def escape(self, text: str) -> str:
         """For use between apostrophes."""
-        return text.replace("'", "''")
+        text = text.replace("'", "''")
+        return text.replace("\\", "\\\\") if self.text.has_backslash_escapes else text
 
     def literal(self, text: str) -> str:
         return f"'{self.escape(text)}'"

@@ -8,5 +8,9 @@ class StatementFailed(RowError):
     row: int | None = None
 
 
+class UnreadableValue(RowError):
+    """A result holds a value that its field's type cannot."""
+
+
 class ConnectionFailed(HopError):
     """There is no connection, or it lost its transaction: no error hop can make up for that."""

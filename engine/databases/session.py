@@ -1,27 +1,34 @@
 """One transform's or action's use of a connection: its transactions, its errors, and being stopped."""
 
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from engine.databases.connection import Connection
 from engine.databases.errors import ConnectionFailed, StatementFailed
+from engine.databases.shown_sql import shown_sql
 from engine.databases.statements import Statement
 from engine.errors import BadRows, RowError
 from engine.runtime.execution import Stopped
+from engine.runtime.log import Log, LogLevel
 from engine.values.field import Layout
 
 _SHOWN_SQL = 300
+# SQL that is sent for each row is logged once.
+_REMEMBERED_SQL = 16
 
 
 class Session:
-    def __init__(self, connection: Connection, *, shared: bool = False) -> None:
+    def __init__(self, connection: Connection, *, shared: bool = False, log: Log | None = None) -> None:
         self.connection, self.dialect = connection, connection.dialect
         # A shared connection belongs to a transactional run, which alone commits and closes it.
         self.shared = shared
         # Whether each statement is committed by itself. Otherwise statements wait for `commit`.
         self.autocommit = not shared
         self.on_close: Callable[[], None] | None = None
+        self._log = log if log and log.shows(LogLevel.DEBUG) else None
+        self._logged: deque[str] = deque(maxlen=_REMEMBERED_SQL)
         self._running = 0
         self._stopped = False
         self._stopping = threading.Lock()
@@ -57,6 +64,9 @@ class Session:
     def running(self, sql: str = "") -> Iterator[Connection]:
         """Around every use of the driver."""
         connection = self.connection
+        if self._log and sql and sql not in self._logged:
+            self._logged.append(sql)
+            self._log.debug(f"SQL on '{self.dialect.settings.name}': {shown_sql(sql, self.dialect)}")
         with connection.lock:
             self._running += 1
             try:
@@ -64,7 +74,8 @@ class Session:
                     raise Stopped
                 if not self.autocommit:
                     connection.begin()
-                yield connection
+                with connection.around(sql):
+                    yield connection
             except connection.error as error:
                 raise self._failure(error, sql) from None
             finally:
@@ -157,7 +168,7 @@ class Session:
         message = self.connection.explain(error).strip()
         if self.connection.is_fatal(error):
             return ConnectionFailed(f"Database connection '{self.dialect.settings.name}': {message}")
-        shown = " ".join(sql.split())
+        shown = shown_sql(sql, self.dialect)
         shown = shown if len(shown) <= _SHOWN_SQL else f"{shown[:_SHOWN_SQL]}..."
         failure = StatementFailed(f"{message} (in: {shown})" if shown else message)
         failure.row = self.connection.failed_row(error)

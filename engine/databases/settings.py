@@ -73,6 +73,8 @@ class Settings:
     password: str = field(repr=False)
     attributes: dict[str, str] = field(repr=False)
     oracle: OracleSettings
+    # Options that stayed behind when the connection was given another type, by their names in lower case.
+    left_over: frozenset[str]
 
     def is_on(self, attribute: str, default: str = "N") -> bool:
         return is_yes(self.attributes.get(attribute, default))
@@ -90,11 +92,9 @@ def load_settings(name: str, project: Project, variables: Variables) -> Settings
     if stored.ssh_tunnel:
         raise UnsupportedError(f"Database connection '{name}' uses an SSH tunnel. Open one with `ssh -L` instead")
     attributes = {node.name: resolve(node.text) for node in stored.attributes.children}
-    extras = {
-        key.partition(".")[2].lower(): value
-        for key, value in attributes.items()
-        if key.startswith(_EXTRA_OPTION) and value not in ("", "><EMPTY><")
-    }
+    own = _extra_options(attributes, f"{_EXTRA_OPTION}{kinds[0].name}.")
+    extras = _extra_options(attributes, _EXTRA_OPTION) | own
+    left_over = frozenset(extras.keys() - own)
     if stored.instance:
         extras.setdefault("instancename", resolve(stored.instance))
     if stored.integrated_security:
@@ -110,4 +110,13 @@ def load_settings(name: str, project: Project, variables: Variables) -> Settings
         password=reveal_password(stored.password, variables),
         attributes=attributes,
         oracle=replace(oracle, tns_admin=resolve(oracle.tns_admin), certificate_name=resolve(oracle.certificate_name)),
+        left_over=left_over,
     )
+
+
+def _extra_options(attributes: dict[str, str], prefix: str) -> dict[str, str]:
+    return {
+        key.partition(".")[2].strip().lower(): value
+        for key, value in attributes.items()
+        if key.upper().startswith(prefix.upper()) and value not in ("", "><EMPTY><")
+    }

@@ -34,6 +34,16 @@ class SqlText:
             f"(?P<literal>{'|'.join(literals)})|(?P<name>{'|'.join([*names, _HINT])})|(?P<comment>{comment})", re.DOTALL
         )
 
+    @property
+    def has_backslash_escapes(self) -> bool:
+        return BACKSLASH_LITERAL in self._literals
+
+    def with_backslash_escapes(self, has_them: bool) -> "SqlText":
+        """For a server that is set to read a backslash in a plain literal as an escape, or not to."""
+        old, new = (STANDARD_LITERAL, BACKSLASH_LITERAL) if has_them else (BACKSLASH_LITERAL, STANDARD_LITERAL)
+        swaps = {old.replace("'", sign): new.replace("'", sign) for sign in "'\""}
+        return SqlText([swaps.get(literal, literal) for literal in self._literals], self._names, self._comments)
+
     @cached_property
     def of_scripts(self) -> "SqlText":
         """Hop takes the comments out of a script by its own rules, which come before the database's."""

@@ -1,12 +1,15 @@
 """SQL with `?` marks, ready to run again and again on Hop's values."""
 
 import time
+from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence, Sized
 from contextlib import closing
-from functools import cache
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from engine.databases.columns import Column, layout_of, rows_of
+from engine.databases.errors import StatementFailed, UnreadableValue
+from engine.databases.fetching import is_full, size_of
 from engine.databases.written_values import as_written
 from engine.errors import HopError
 from engine.runtime.spill import Spill
@@ -34,6 +37,12 @@ class Statement:
     def layout(self) -> Layout:
         return layout_of(self.columns)
 
+    @cached_property
+    def only_reads(self) -> bool:
+        """Whether nothing is lost if it is broken off once it has given enough rows."""
+        text = self.session.dialect.text
+        return text.is_query(self.sql) and len(text.statements(self.sql)) == 1
+
     def bind(self, values: Sequence[Value]) -> tuple[Any, ...]:
         return tuple(None if value is None else bind(value) for bind, value in zip(self._binders, values, strict=True))
 
@@ -52,7 +61,9 @@ class Statement:
         """Returns how many rows it changed."""
         with self.session.running(self.sql) as connection, connection.cursor() as cursor:
             connection.send(cursor, self, self.bind(values))
-            return connection.changed_rows(cursor, self)
+            changed = connection.changed_rows(cursor, self)
+            connection.drain(cursor)
+        return changed
 
     def fetch(self, values: Sequence[Value] = (), limit: int = 0) -> list[Row]:
         """A small result, all at once."""
@@ -64,6 +75,8 @@ class Statement:
                 raise HopError("The SQL is no query: it returns no columns")
             fetched = cursor.fetchmany(limit) if limit > 0 else cursor.fetchall()
             self.columns = self.columns or connection.columns(cursor, self, fetched)
+            if not (limit > 0 and self.only_reads):
+                connection.drain(cursor)
         return rows_of(self.columns, fetched)
 
     def describe(self, sample: Sequence[Value] = ()) -> Layout:
@@ -81,11 +94,13 @@ class Statement:
         """Runs a query only to count its rows."""
         with self.session.running(self.sql) as connection, connection.cursor() as cursor:
             connection.send(cursor, self, self.bind(values))
-            return sum(1 for _ in iter(cursor.fetchone, None))
+            count = sum(1 for _ in iter(cursor.fetchone, None))
+            connection.drain(cursor)
+        return count
 
     def read(self, values: Sequence[Value] = (), limit: int = 0) -> Generator[Batch]:
         """A result of any size, in one batch at least."""
-        return self._handed_over(self._stream(values, limit))
+        return self._handed_over(_naming_the_row(self._stream(values, limit)))
 
     def read_for_each(self, rows: Iterable[Row], limit: int = 0) -> Generator[Batch]:
         """The results for many rows of values, end to end. Small ones share a batch, which still leaves on time."""
@@ -104,31 +119,57 @@ class Statement:
         with self.session.running(self.sql) as connection:
             if not self.columns:
                 connection.before_query(self)
-            yield from _first_rows(connection.read(self, self.bind(values)), limit, lambda batch, n: batch.slice(0, n))
+            everything = connection.read(self, self.bind(values))
+            yield from self._first_rows(everything, limit, lambda batch, n: batch.slice(0, n))
 
     def _stream_for_each(self, rows: Iterable[Row], limit: int) -> Generator[Batch]:
+        connection = self.session.connection
         gathered: list[Any] = []
-        due = time.monotonic() + FLUSH_SECONDS
+        size, due = 0, time.monotonic() + FLUSH_SECONDS
+        with closing(self._chunks_for_each(rows, limit)) as chunks:
+            try:
+                for chunk in chunks:
+                    gathered += chunk
+                    size += size_of(chunk)
+                    if is_full(gathered, size) or time.monotonic() >= due:
+                        full, gathered = gathered, []
+                        yield from connection.batches(self.columns, full)
+                        size, due = 0, time.monotonic() + FLUSH_SECONDS
+            except StatementFailed:
+                if gathered:
+                    yield from connection.batches(self.columns, gathered)
+                raise
+        yield from connection.batches(self.columns, gathered)
+
+    def _chunks_for_each(self, rows: Iterable[Row], limit: int) -> Generator[Sequence[Any]]:
         for values in rows:
             with self.session.running(self.sql) as connection:
                 if not self.columns:
                     connection.before_query(self)
                 everything = connection.read_chunks(self, self.bind(values))
-                with closing(_first_rows(everything, limit, lambda chunk, n: chunk[:n])) as chunks:
-                    for chunk in chunks:
-                        gathered += chunk
-                        if time.monotonic() >= due:
-                            yield connection.batch(self.columns, gathered)
-                            gathered, due = [], time.monotonic() + FLUSH_SECONDS
-        yield self.session.connection.batch(self.columns, gathered)
+                yield from self._first_rows(everything, limit, lambda chunk, n: chunk[:n])
+
+    def _first_rows(
+        self, pieces: Generator[Piece], limit: int, first: Callable[[Piece, int], Piece]
+    ) -> Generator[Piece]:
+        """A limit of 0 is none."""
+        with closing(pieces):
+            for piece in pieces:
+                if 0 < limit <= len(piece):
+                    yield first(piece, limit)
+                    if not self.only_reads:
+                        deque(pieces, maxlen=0)
+                    return
+                limit -= len(piece)
+                yield piece
 
 
-def _first_rows(pieces: Generator[Piece], limit: int, first: Callable[[Piece, int], Piece]) -> Generator[Piece]:
-    """A limit of 0 is none."""
-    with closing(pieces):
-        for piece in pieces:
-            if 0 < limit <= len(piece):
-                yield first(piece, limit)
-                return
-            limit -= len(piece)
-            yield piece
+def _naming_the_row(batches: Generator[Batch]) -> Generator[Batch]:
+    count = 0
+    with closing(batches):
+        try:
+            for batch in batches:
+                count += len(batch)
+                yield batch
+        except UnreadableValue as error:
+            raise UnreadableValue(f"Row {count + 1} of the result: {error}") from None

@@ -141,7 +141,8 @@ def _read_address(value: str | int) -> str:
 
 
 def _address_number(address: str) -> int:
-    return int(ipaddress.ip_address(address))
+    # One from PostgreSQL may have a mask.
+    return int(ipaddress.ip_interface(address).ip)
 
 
 def _nearest_integer(value: float) -> int:

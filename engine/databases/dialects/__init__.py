@@ -7,11 +7,12 @@ from engine.databases.dialect import Dialect
 from engine.databases.settings import load_settings
 from engine.definitions.project import Project
 from engine.definitions.variables import Variables
-from engine.errors import DefinitionError, UnsupportedError
+from engine.errors import DefinitionError, HopError, UnsupportedError
 
 _POSTGRESQL = "postgresql.dialect:PostgreSQL"
 _RELATIVE = "postgresql.dialect:PostgreSQLRelative"
-_MYSQL = "dialects.mysql:MySQL"
+_REDSHIFT = "postgresql.redshift:Redshift"
+_MYSQL = "mysql.dialect:MySQL"
 _SQLITE = "dialects.sqlite:SQLite"
 _DUCKDB = "dialects.duckdb:DuckDB"
 _SQL_SERVER = "dialects.sql_server:SqlServer"
@@ -21,7 +22,7 @@ _ORACLE = "dialects.oracle:Oracle"
 TYPES = {
     "POSTGRESQL": _POSTGRESQL,
     "GREENPLUM": _RELATIVE,
-    "REDSHIFT": _RELATIVE,
+    "REDSHIFT": _REDSHIFT,
     "COCKROACHDB": _RELATIVE,
     "MYSQL": _MYSQL,
     "MARIADB": _MYSQL,
@@ -33,7 +34,7 @@ TYPES = {
 }
 _URL_SCHEMES = {
     "postgresql": _POSTGRESQL,
-    "redshift": _RELATIVE,
+    "redshift": _REDSHIFT,
     "mysql": _MYSQL,
     "mariadb": _MYSQL,
     "sqlite": _SQLITE,
@@ -42,7 +43,7 @@ _URL_SCHEMES = {
     "jtds:sqlserver": _SQL_SERVER,
     "oracle:thin": _ORACLE,
 }
-_URL = re.compile(r"jdbc:((?:jtds:|oracle:)?\w+):(.*)", re.IGNORECASE | re.DOTALL)
+_URL = re.compile(r"jdbc:((?:jtds:|oracle:)?[\w+-]+):(.*)", re.IGNORECASE | re.DOTALL)
 
 
 def find_dialect(name: str, project: Project, variables: Variables) -> Dialect:
@@ -60,4 +61,7 @@ def find_dialect(name: str, project: Project, variables: Variables) -> Dialect:
             raise UnsupportedError(f"{label} has a URL for jdbc:{url[1]}, which is not supported")
         place, rest = place or _URL_SCHEMES[url[1].lower()], url[2]
     module, _, cls = place.partition(":")
-    return getattr(importlib.import_module(f"engine.databases.{module}"), cls)(settings, project, rest)
+    try:
+        return getattr(importlib.import_module(f"engine.databases.{module}"), cls)(settings, project, rest)
+    except HopError as error:
+        raise type(error)(f"{label}: {error}") from None

@@ -10,6 +10,7 @@ import polars as pl
 from engine.databases.columns import Column, decimal_field, integer_field, native_column
 from engine.databases.connection import Connection, is_day, zone_of
 from engine.databases.dialect import CLOB_LENGTH, Dialect
+from engine.databases.dialects import known_options
 from engine.databases.settings import Address
 from engine.databases.sql_text import (
     DOLLAR_LITERAL,
@@ -51,6 +52,9 @@ class DuckDB(Dialect):
     extra = "duckdb"
     text = SqlText([STANDARD_LITERAL, DOLLAR_LITERAL], [QUOTED_NAME], NESTING_COMMENTS)
     binds_across_statements = False
+    blanks = Dialect.blanks + "\xa0\u202f\u205f\u2060\u3000\ufeff" + "".join(map(chr, range(0x2000, 0x2010)))
+    plain_name = r"[^\W\d][\w$]*"
+    known_options = known_options.DUCKDB
     repeat_sql = "{} FROM range({})"
     version_sql = "SELECT 'DuckDB ' || version()"
     catalog_sql = {kind: sql for kind, sql in Dialect.catalog_sql.items() if kind != "PROCEDURE"}
@@ -68,11 +72,19 @@ class DuckDB(Dialect):
         pairs = (option.partition("=") for option in options if option)
         return Address(database=path, options={name.lower(): value for name, _, value in pairs})
 
+    @property
+    def is_read_only(self) -> bool:
+        mode = self.options.get("access_mode", "")
+        return super().is_read_only or self.is_set("duckdb.read_only") or mode.lower() == "read_only"
+
+    def option_objection(self, name: str, value: str) -> str | None:
+        return super().option_objection(name, value) if self.known_options.values_for(name) else None
+
     def connect(self) -> Connection:
         name = self.address.database
         path = ":memory:" if name in ("", "memory", ":memory:") else self.local_file(name)
-        config = {key: value for key, value in self.options.items() if not key.startswith(("jdbc_", "duckdb."))}
-        raw = self.driver().connect(path, read_only=self.is_set("duckdb.read_only"), config=config)
+        config = {key: value for key, value in self.options.items() if not self.known_options.values_for(key)}
+        raw = self.driver().connect(path, read_only=self.is_read_only, config=config)
         raw.execute("SET TimeZone = ?", [settings.current().zone])
         return DuckDBConnection(self, raw)
 

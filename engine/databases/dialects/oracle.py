@@ -10,6 +10,7 @@ from engine.databases.columns import Column, decimal_field, native_column
 from engine.databases.connection import Connection
 from engine.databases.dialect import Dialect
 from engine.databases.dialects import reserved_words
+from engine.databases.jdbc_options import KnownOptions
 from engine.databases.settings import Address
 from engine.databases.statements import Statement
 from engine.errors import HopError, UnsupportedError
@@ -31,7 +32,7 @@ class Oracle(Dialect):
     driver_module = "oracledb"
     extra = "oracle"
     reserved_words = reserved_words.ORACLE
-    refused_options = ("oracle.net.wallet_location", "javax.net.ssl.trustStore", "javax.net.ssl.keyStore")
+    known_options = KnownOptions("oracle.net.wallet_location= javax.net.ssl.trustStore= javax.net.ssl.keyStore= *")
     date_literal_sql = "TO_DATE('{}', 'YYYY/MM/DD HH24:MI:SS')"
     date_literal_mask = "yyyy/MM/dd HH:mm:ss"
     version_sql = "SELECT product || ' ' || version FROM product_component_version"

@@ -12,6 +12,7 @@ from engine.databases.connection import Binder, Connection, is_day, zone_of
 from engine.databases.dialect import Dialect
 from engine.databases.dialects import reserved_words
 from engine.databases.dialects.freetds import certificate_check
+from engine.databases.jdbc_options import KnownOptions
 from engine.databases.jdbc_urls import property_address
 from engine.databases.settings import Address
 from engine.databases.sql_text import NESTING_COMMENTS, QUOTED_NAME, STANDARD_LITERAL, SqlText
@@ -58,7 +59,7 @@ class SqlServer(Dialect):
     extra = "sqlserver"
     text = SqlText([STANDARD_LITERAL], [QUOTED_NAME, r"\[[^\]]*\]"], NESTING_COMMENTS)
     reserved_words = reserved_words.SQL_SERVER
-    refused_options = ("integratedSecurity", "trustStore", "accessToken")
+    known_options = KnownOptions("integratedSecurity=false trustStore= accessToken= *")
     version_sql = "SELECT @@VERSION"
     catalog_sql = Dialect.catalog_sql | {"SYNONYM": "SELECT SCHEMA_NAME(schema_id), name FROM sys.synonyms"}
     other_types = {

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import partial
 from typing import Any
+from urllib.parse import quote, urlencode
 
 from engine.databases.columns import Column, decimal_field, integer_field, native_column
 from engine.databases.connection import Binder, Connection, is_day
-from engine.databases.dialect import CLOB_LENGTH, Dialect
+from engine.databases.dialect import CLOB_LENGTH, NAME_BEYOND_ASCII, Dialect
+from engine.databases.dialects import known_options
 from engine.databases.jdbc_urls import file_address
 from engine.databases.settings import Address
 from engine.databases.sql_text import QUOTED_NAME, STANDARD_LITERAL, SqlText, first_word
@@ -20,16 +22,18 @@ from engine.values.field import Field
 from engine.values.moments import NANOS_PER_MS, from_datetime, to_datetime
 from engine.values.types import HopType
 
-_BUSY_MS = 30_000
+_BUSY_S = 30
 _JULIAN_DAY_OF_1970 = 2_440_587.5
-_PRAGMAS = ("journal_mode", "synchronous", "foreign_keys", "recursive_triggers", "case_sensitive_like", "cache_size")
+# The bits of the option `open_mode`.
+_WRITES, _CREATES = 2, 4
 _USER_OBJECTS = "SELECT '', name FROM sqlite_master WHERE name NOT LIKE 'sqlite\\_%' ESCAPE '\\' AND type = "
 
 
 class SQLite(Dialect):
     driver_module = "sqlite3"
     text = SqlText([STANDARD_LITERAL], [QUOTED_NAME, r"`[^`]*`", r"\[[^\]]*\]"])
-    refused_options = ("date_class", "date_precision", "date_string_format")
+    plain_name = f"{NAME_BEYOND_ASCII}|`[^`]+`"
+    known_options = known_options.SQLITE
     truncate_sql = "DELETE FROM {}"
     version_sql = "SELECT 'SQLite ' || sqlite_version()"
     unknown_generated_key = 1
@@ -45,12 +49,30 @@ class SQLite(Dialect):
     def read_url(self, url: str) -> Address:
         return file_address(url)
 
+    @property
+    def is_read_only(self) -> bool:
+        return self._mode == "ro"
+
+    @property
+    def _mode(self) -> str:
+        bits = int(self.options.get("open_mode", _WRITES | _CREATES))
+        is_guarded = any(_is_true(self.options.get(name, "")) for name in ("query_only", "immutable"))
+        if super().is_read_only or is_guarded or not bits & _WRITES:
+            return "ro"
+        return self.options.get("mode", "rwc" if bits & _CREATES else "rw").lower()
+
+    def option_objection(self, name: str, value: str) -> str | None:
+        if name == "open_mode" and not value.strip().isdecimal():
+            return "the JDBC option 'open_mode' should be a number, such as 1 for read-only"
+        return super().option_objection(name, value)
+
     def connect(self) -> Connection:
         name = self.address.database
         path = ":memory:" if name in ("", ":memory:") else self.local_file(name)
-        seconds = int(self.options.get("busy_timeout", _BUSY_MS)) / 1000
-        raw = self.driver().connect(path, timeout=seconds, isolation_level=None, check_same_thread=False)
-        for pragma in _PRAGMAS:
+        given = {key: self.options[key] for key in known_options.SQLITE_URI_PARAMETERS.split() if key in self.options}
+        uri = f"file:{quote(path)}?{urlencode({'mode': self._mode, **given})}"
+        raw = self.driver().connect(uri, uri=True, timeout=_BUSY_S, isolation_level=None, check_same_thread=False)
+        for pragma in known_options.SQLITE_PRAGMAS.split():
             if pragma in self.options:
                 raw.execute(f"PRAGMA {pragma} = {self.literal(self.options[pragma])}")
         return SQLiteConnection(self, raw)
@@ -156,6 +178,10 @@ def _read_moment(kind: HopType, stored: Any) -> int:
         wall = datetime.fromtimestamp(round((stored - _JULIAN_DAY_OF_1970) * DAY_MS) / 1000, UTC)
         return from_datetime(wall.replace(tzinfo=None), kind)
     return int(stored) * (NANOS_PER_MS if kind is HopType.TIMESTAMP else 1)
+
+
+def _is_true(option: str) -> bool:
+    return option.lower() in ("1", "on", "true", "yes")
 
 
 def _read_truth(stored: Any) -> bool:

@@ -3,9 +3,9 @@
 import re
 import selectors
 import time
-from collections.abc import Generator, Sequence
-from contextlib import closing, nullcontext
-from functools import partial
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, contextmanager, nullcontext
+from functools import cached_property, partial
 from itertools import islice
 from typing import Any
 
@@ -15,22 +15,24 @@ from psycopg import pq
 from psycopg.types.string import TextLoader
 
 from engine.databases.columns import Column, batch_of
-from engine.databases.connection import FETCH_ROWS, Binder, Connection
+from engine.databases.connection import Binder, Connection
 from engine.databases.dialect import Dialect
+from engine.databases.fetching import STEP_ROWS, chunks_of
 from engine.databases.postgresql.bulk_table import BulkTable
+from engine.databases.postgresql.pooling import PooledSettings
 from engine.databases.postgresql.reading import batch_from_text, column_for, parse_copy_text
 from engine.databases.postgresql.writing import moment_text, sent_as
 from engine.databases.session import Session
 from engine.databases.statements import Statement
-from engine.errors import HopError
+from engine.errors import HopError, RowError
 from engine.values.batch import Batch
 from engine.values.field import Field
-from engine.values.sizes import BATCH_ROWS, FEW_ROWS
+from engine.values.sizes import BATCH_BYTES, BATCH_ROWS, FEW_ROWS
 from engine.values.types import Value
 
-_BATCH_BYTES = 16 << 20
 # The longest that rows wait for a slow query to fill their batch.
 _FLUSH_SECONDS = 0.25
+_TEXT_FORMS = "SET DateStyle = ISO; SET client_encoding = 'UTF8'"
 
 
 class PlainConnection(Connection):
@@ -43,6 +45,54 @@ class PlainConnection(Connection):
         for known in psycopg.postgres.types:
             raw.adapters.register_loader(known.oid, TextLoader)
             raw.adapters.register_loader(known.array_oid, TextLoader)
+        self._pooled: PooledSettings | None = None
+
+    def set_up(self, time_zone: str, settings: list[str]) -> None:
+        # A pool knows the first settings, and repeats them in each session that it lends us.
+        asking = "SELECT pg_backend_pid(), current_setting('extra_float_digits')"
+        answer = self._checked(self.raw.pgconn.exec_(f"SET TIME ZONE {time_zone}; {_TEXT_FORMS}; {asking}".encode()))
+        process, float_digits = (int(answer.get_value(0, column)) for column in (0, 1))
+        if float_digits < 1:
+            settings = [*settings, "extra_float_digits = 2"]
+        # A pool makes up the number of the process that it tells a client.
+        if process != self.raw.info.backend_pid:
+            self._pooled = PooledSettings(self, settings)
+            self.raw.prepare_threshold = None
+        elif settings:
+            self.command("; ".join(f"SET {setting}" for setting in settings))
+        self._follow_server()
+
+    @property
+    def status(self) -> int:
+        return self.raw.pgconn.transaction_status
+
+    @cached_property
+    def sql_on_connect(self) -> str:
+        script = super().sql_on_connect
+        return self._pooled.take_from(script) if self._pooled else script
+
+    @contextmanager
+    def around(self, sql: str) -> Iterator[None]:
+        with self._pooled.applied_to(sql) if self._pooled else nullcontext():
+            yield
+        self._follow_server()
+
+    def _follow_server(self) -> None:
+        """A script may have changed how the server reads and writes text."""
+        told = self.raw.pgconn.parameter_status
+        self.follow_backslashes(told(b"standard_conforming_strings") == b"off")
+        if told(b"client_encoding") not in (b"UTF8", b"UNICODE") or not (told(b"DateStyle") or b"ISO").startswith(
+            b"ISO"
+        ):
+            self.command(_TEXT_FORMS)
+
+    def begin(self) -> None:
+        if self._pooled:
+            self.begin_sql = self._pooled.begin_sql
+        super().begin()
+
+    def driver_sql(self, sql: str, fields: Sequence[Field]) -> str:
+        return super().driver_sql(self._pooled.renewed_in(sql) if self._pooled else sql, fields)
 
     def cancel(self) -> None:
         self.raw.cancel_safe()
@@ -60,7 +110,7 @@ class PlainConnection(Connection):
         self._checked(self.raw.pgconn.exec_(sql.encode()))
 
     def end(self, *, commit: bool) -> None:
-        if commit and self.raw.pgconn.transaction_status == pq.TransactionStatus.INERROR:
+        if commit and self.status == pq.TransactionStatus.INERROR:
             raise psycopg.errors.InFailedSqlTransaction("a statement in the transaction had failed")
         super().end(commit=commit)
 
@@ -82,25 +132,37 @@ class PlainConnection(Connection):
 
     def read_chunks(self, statement: Statement, values: Sequence[Any]) -> Generator[Sequence[Any]]:
         self.describe(statement)
-        chunk = FETCH_ROWS if psycopg.capabilities.has_stream_chunked() else 1
+        chunk = STEP_ROWS if psycopg.capabilities.has_stream_chunked() else 1
         with self.cursor() as cursor, closing(cursor.stream(statement.driver_sql, values or None, size=chunk)) as rows:
-            yield list(islice(rows, FETCH_ROWS))
-            while fetched := list(islice(rows, FETCH_ROWS)):
-                yield fetched
+            yield from chunks_of(lambda count: list(islice(rows, count)))
+
+    def drain(self, cursor: Any) -> None:
+        """The driver has had every result when it returns."""
 
     def describe(self, statement: Statement, sample: Sequence[Value] = ()) -> None:
         if not statement.columns:
             server = self.raw.pgconn
             # Only a transaction makes a connection pool send both requests to the same server.
-            with self.raw.transaction() if server.transaction_status == pq.TransactionStatus.IDLE else nullcontext():
-                self._checked(server.prepare(b"", statement.driver_sql.encode()))
+            with self.raw.transaction() if self.status == pq.TransactionStatus.IDLE else nullcontext():
+                self._checked(
+                    server.prepare(b"", statement.driver_sql.encode(), self.parameter_types(statement.fields))
+                )
                 statement.columns = self._columns_of(self._checked(server.describe_prepared(b"")))
         if not statement.columns:
             raise HopError("The SQL is no query: it returns no columns")
 
+    def parameter_types(self, fields: Sequence[Field]) -> list[int]:
+        """Those that the marks do not tell."""
+        return []
+
+    def money_scale(self) -> int:
+        """The decimals of the server's currency."""
+        one = self._checked(self.raw.pgconn.exec_(b"SELECT 1::numeric::money")).get_value(0, 0)
+        return one.count(b"0")
+
     def _columns_of(self, result: Any) -> list[Column]:
         return [
-            column_for(result.fname(n).decode(), result.ftype(n), result.fmod(n), self.dialect)
+            column_for(result.fname(n).decode(), result.ftype(n), result.fmod(n), self.dialect, self.money_scale)
             for n in range(result.nfields)
         ]
 
@@ -135,7 +197,13 @@ class PostgreSQLConnection(PlainConnection):
         columns = statement.columns
         with closing(self._copy_out(query)) as pieces:
             for data in pieces:
-                yield batch_from_text(columns, parse_copy_text(data, len(columns)))
+                text = parse_copy_text(data, len(columns))
+                try:
+                    batch = batch_from_text(columns, text)
+                except RowError:
+                    yield from self.batches(columns, text.rows())
+                    raise
+                yield batch
 
     def _copy_out(self, query: str) -> Generator[bytearray]:
         """Through libpq itself, since psycopg's Copy spends several times as long on each row."""
@@ -154,7 +222,7 @@ class PostgreSQLConnection(PlainConnection):
                         continue
                     if size < 0:
                         break
-                    if rows >= BATCH_ROWS or len(data) >= _BATCH_BYTES or (rows and time.monotonic() >= due):
+                    if rows >= BATCH_ROWS or len(data) >= BATCH_BYTES or (rows and time.monotonic() >= due):
                         yield data
                         data, rows, due = bytearray(b"\n"), 0, time.monotonic() + _FLUSH_SECONDS
                     selector.select(_FLUSH_SECONDS)
@@ -167,5 +235,6 @@ class PostgreSQLConnection(PlainConnection):
             finally:
                 while not self.raw.closed and (last := server.get_result()):
                     result = last
+        if rows or result.status != pq.ExecStatus.FATAL_ERROR:
+            yield data
         self._checked(result)
-        yield data

@@ -1,8 +1,9 @@
-from typing import Any, ClassVar
+import re
+from typing import ClassVar
 
 from engine.databases.connection import Connection
-from engine.databases.dialect import CLOB_LENGTH, Dialect
-from engine.databases.dialects import reserved_words
+from engine.databases.dialect import CLOB_LENGTH, NAME_BEYOND_ASCII, Dialect
+from engine.databases.dialects import known_options, reserved_words
 from engine.databases.postgresql.connection import PlainConnection, PostgreSQLConnection
 from engine.databases.postgresql.escapes import without_escapes
 from engine.databases.sql_text import (
@@ -13,7 +14,6 @@ from engine.databases.sql_text import (
     STANDARD_LITERAL,
     SqlText,
 )
-from engine.errors import UnsupportedError
 from engine.values.field import Field
 from engine.values.moments import zone
 from engine.values.types import HopType
@@ -24,10 +24,13 @@ _OPTIONS = {
     "channelbinding": "channel_binding",
     "connecttimeout": "connect_timeout",
     "gssencmode": "gssencmode",
+    "kerberosservername": "krbsrvname",
     "options": "options",
+    "requireauth": "require_auth",
     "sslcert": "sslcert",
     "sslkey": "sslkey",
     "sslmode": "sslmode",
+    "sslnegotiation": "sslnegotiation",
     "sslpassword": "sslpassword",
     "sslrootcert": "sslrootcert",
 }
@@ -35,7 +38,9 @@ _SERVER_TYPES = {
     "primary": "read-write",
     "master": "read-write",
     "secondary": "standby",
+    "slave": "standby",
     "prefersecondary": "prefer-standby",
+    "preferslave": "prefer-standby",
 }
 _RELATIONS = """
     SELECT nspname, relname FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace
@@ -49,9 +54,10 @@ class PostgreSQL(Dialect):
         [rf"(?<!\w)[Ee]{BACKSLASH_LITERAL}", STANDARD_LITERAL, DOLLAR_LITERAL], [QUOTED_NAME], NESTING_COMMENTS
     )
     reserved_words = reserved_words.POSTGRESQL
+    plain_name = NAME_BEYOND_ASCII
     folds_to_upper_case = False
     binds_across_statements = False
-    refused_options = ("socketFactory", "authenticationPluginClassName")
+    known_options = known_options.POSTGRESQL
     repeat_sql = "{} FROM generate_series(1, {})"
     null_test_sql = "CAST(? AS VARCHAR) IS NULL"
     add_column_sql = "ALTER TABLE {} ADD COLUMN {}"
@@ -74,27 +80,22 @@ class PostgreSQL(Dialect):
         HopType.INTERNET_ADDRESS: "INET",
     }
     connection_class: ClassVar[type[PlainConnection]] = PostgreSQLConnection
+    port: ClassVar[str] = "5432"
 
-    def driver(self) -> Any:
-        factory = self.options.get("sslfactory", "")
-        if factory and not factory.endswith((".NonValidatingFactory", ".LibPQFactory", ".DefaultJavaSSLFactory")):
-            raise UnsupportedError("the JDBC option 'sslfactory' needs Java")
-        return super().driver()
+    @property
+    def is_read_only(self) -> bool:
+        return super().is_read_only and self.options.get("readonlymode", "").lower() != "ignore"
 
     def connect(self) -> Connection:
         driver, address = self.driver(), self.address
         parameters = {"application_name": "Hop Control", "connect_timeout": "10", "client_encoding": "UTF8"}
-        factory = self.options.get("sslfactory", "")
-        if self.is_set("ssl") or self.options.get("ssl") == "":
-            parameters["sslmode"] = "require" if factory.endswith(".NonValidatingFactory") else "verify-full"
-        if factory.endswith(".DefaultJavaSSLFactory"):
-            parameters["sslrootcert"] = "system"
         if server_type := _SERVER_TYPES.get(self.options.get("targetservertype", "").lower()):
             parameters["target_session_attrs"] = server_type
+        parameters |= self.tls_parameters()
         parameters |= {_OPTIONS[name]: value for name, value in self.options.items() if name in _OPTIONS and value}
         raw = driver.connect(
             host=address.host or "localhost",
-            port=address.port or "5432",
+            port=",".join(port or self.port for port in address.port.split(",")),
             dbname=address.database or self.user,
             user=self.user,
             password=self.password,
@@ -105,14 +106,23 @@ class PostgreSQL(Dialect):
         )
         connection = self.connection_class(self, raw)
         try:
-            connection.command(self._session_sql())
+            connection.set_up(self._time_zone(), self._session_settings())
         except driver.Error:
             connection.close()
             raise
         return connection
 
+    def tls_parameters(self) -> dict[str, str]:
+        """What follows from JDBC's options for which libpq has no name."""
+        parameters, factory = {}, self.options.get("sslfactory", "")
+        if self.is_set("ssl") or self.options.get("ssl") == "":
+            parameters["sslmode"] = "require" if factory.endswith(".NonValidatingFactory") else "verify-full"
+        if factory.endswith(".DefaultJavaSSLFactory"):
+            parameters["sslrootcert"] = "system"
+        return parameters
+
     def literal(self, text: str) -> str:
-        return "E" + super().literal(text).replace("\\", "\\\\")
+        return "E'" + text.replace("'", "''").replace("\\", "\\\\") + "'"
 
     def native(self, sql: str) -> str:
         return without_escapes(sql, self.text) if "{" in sql else sql
@@ -133,15 +143,20 @@ class PostgreSQL(Dialect):
     def text_type(self, length: int) -> str:
         return f"VARCHAR({length})" if 0 < length < CLOB_LENGTH else "TEXT"
 
-    def _session_sql(self) -> str:
-        """As with JDBC, the server takes our time zone for its own."""
+    def _time_zone(self) -> str:
+        """As with JDBC, the server takes ours for its own."""
         ours = zone()
         hours = (ours.fixed_offset or 0) / 3_600_000
-        name = str(hours) if hours else Dialect.literal(self, getattr(ours.rules, "key", "UTC"))
-        sql = f"SET TIME ZONE {name}; SET DateStyle = ISO; SET extra_float_digits = 2"
-        if schemas := self.options.get("currentschema"):
-            sql += f"; SELECT set_config('search_path', {self.literal(schemas)}, false)"
-        return sql
+        return str(hours) if hours else Dialect.literal(self, getattr(ours.rules, "key", "UTC"))
+
+    def _session_settings(self) -> list[str]:
+        """Each is what follows SET."""
+        settings = ["default_transaction_read_only = on"] * self.is_read_only
+        if listed := re.findall(r'"((?:[^"]|"")+)"|([^,\s]+)', self.options.get("currentschema", "")):
+            # The server lowers only the letters of ASCII.
+            names = (quoted.replace('""', '"') or plain.encode().lower().decode() for quoted, plain in listed)
+            settings.append(f"search_path = {', '.join(map(self.quote_exactly, names))}")
+        return settings
 
 
 class PostgreSQLRelative(PostgreSQL):

@@ -1,7 +1,9 @@
 """PostgreSQL's types as Hop's, and the text in which the server sends values."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from datetime import datetime
+from decimal import Decimal
 from functools import partial
 
 import polars as pl
@@ -27,14 +29,13 @@ _TYPES = {
     "json": HopType.JSON,
     "jsonb": HopType.JSON,
     "uuid": HopType.UUID,
-    "inet": HopType.INTERNET_ADDRESS,
 }
 _ESCAPES = {"\\\\": "\\", "\\b": "\b", "\\f": "\f", "\\n": "\n", "\\r": "\r", "\\t": "\t", "\\v": "\v"}
 _DAY, _WALL_TIME = "%Y-%m-%d", "%Y-%m-%d %H:%M:%S"
 _PATTERNS_BY_LENGTH: dict[object, str] = {len("2000-01-01"): _DAY, len("2000-01-01 00:00:00"): _WALL_TIME}
 
 
-def column_for(name: str, oid: int, modifier: int, dialect: Dialect) -> Column:
+def column_for(name: str, oid: int, modifier: int, dialect: Dialect, money_scale: Callable[[], int]) -> Column:
     known = types.get(oid)
     kind = known.name if known and known.oid == oid else ""
     size = modifier - _LENGTH_HEADER
@@ -48,11 +49,14 @@ def column_for(name: str, oid: int, modifier: int, dialect: Dialect) -> Column:
     if kind == "float4":
         return native_column(Field(name, HopType.NUMBER, 8, 8))
     if kind == "money":
-        return Column(Field(name, HopType.NUMBER), lambda text: float(text.replace("$", "").replace(",", "")))
+        return Column(Field(name, HopType.NUMBER), partial(_read_money, money_scale()))
+    if kind == "inet":
+        # As it is written, which may be with a mask.
+        return Column(Field(name, HopType.INTERNET_ADDRESS), str)
     if kind == "bool" or (kind == "bit" and modifier == 1):
         return Column(Field(name, HopType.BOOLEAN), ("t", "1").__contains__)
     if kind == "bytea":
-        return Column(Field(name, HopType.BINARY), lambda text: bytes.fromhex(text[2:]))
+        return Column(Field(name, HopType.BINARY), _read_bytes)
     if kind in ("date", "time", "timetz"):
         return Column(Field(name, HopType.DATE), partial(_read_moment, HopType.DATE))
     if kind in ("timestamp", "timestamptz"):
@@ -90,12 +94,27 @@ def parse_copy_text(data: bytearray, width: int) -> pl.DataFrame:
 def _read_moment(kind: HopType, text: str) -> int:
     if text in INFINITIES:
         return INFINITIES[text] * (NANOS_PER_MS if kind is HopType.TIMESTAMP else 1)
-    return from_datetime(datetime.fromisoformat(f"1970-01-01 {text}" if text[2] == ":" else text), kind)
+    if text[2] == ":":
+        text = f"1970-01-02 00{text[2:]}" if text.startswith("24") else f"1970-01-01 {text}"
+    return from_datetime(datetime.fromisoformat(text), kind)
+
+
+def _read_bytes(text: str) -> bytes:
+    """In either form of the server's `bytea_output`."""
+    return (
+        bytes.fromhex(text[2:]) if text.startswith("\\x") else text.encode().decode("unicode_escape").encode("latin-1")
+    )
+
+
+def _read_money(scale: int, text: str) -> float:
+    """Every locale writes all of its decimals, and a minus sign or brackets."""
+    sign = "-" if "-" in text or "(" in text else ""
+    return float(Decimal(f"{sign}{re.sub('[^0-9]', '', text)}E-{scale}"))
 
 
 def _typed(text: pl.Series, column: Column) -> pl.Series:
     kind = column.field.type
-    if kind in (HopType.STRING, HopType.UUID):
+    if kind in (HopType.STRING, HopType.UUID, HopType.INTERNET_ADDRESS):
         return text
     result = _most_values(text, kind)
     if result.null_count() == text.null_count():

@@ -44,7 +44,7 @@ class PostgreSQLBulkLoader(Connected[BulkLoaderOptions], BatchTransform[BulkLoad
         if not declared.columns:
             raise HopError("No fields are set to be loaded")
         dialect.address.database = self.resolve(declared.database).strip() or dialect.address.database
-        self.session = start_session(self.execution, dialect)
+        self.session = start_session(self, dialect)
         self.session.autocommit = False
 
     def process(self, batch: Batch) -> Batch:

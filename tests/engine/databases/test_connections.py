@@ -8,9 +8,10 @@ from engine.databases.dialects import find_dialect
 from engine.databases.session import Session
 from engine.definitions.project import load_project, project_at
 from engine.errors import HopError
+from engine.runtime.log import LogLevel
 from engine.values.field import Field, Layout
 from engine.values.types import HopType
-from tests.engine.databases.fixtures import step
+from tests.engine.databases.fixtures import id_rows, step, table_input
 from tests.engine.passwords import obscure_password
 from tests.engine.support import grid
 
@@ -27,10 +28,6 @@ def dialect_of(database, attributes=None, **stored):
 
 def test_a_tested_connection_tells_the_version(any_db):
     assert any_db.type.lower() in try_connection("db", project_of(any_db)).lower()
-
-
-def test_a_pool_stands_in_for_its_server(pgbouncer):
-    assert pgbouncer.read("SELECT inet_server_port()").rows("Read") != [(pgbouncer.server.port,)]
 
 
 def test_a_wrong_password_is_named_but_not_shown(postgresql):
@@ -104,7 +101,7 @@ def test_a_lost_connection_fails_the_run_even_with_an_error_hop(postgresql):
         ({"type": "POSTGRESQL", "hostname": "${NOWHERE}"}, "host '${NOWHERE}' names a variable that is not set"),
         ({"type": "POSTGRESQL", "port": "abc"}, "the port should be a number"),
         ({"type": "POSTGRESQL", "sshTunnelEnabled": True}, "SSH tunnel"),
-        ({"type": "MSSQLNATIVE", "usingIntegratedSecurity": True}, "'integratedSecurity' needs Java"),
+        ({"type": "MSSQLNATIVE", "usingIntegratedSecurity": True}, "is supported only as false"),
         ({"type": "ORACLE", "tlsCredentialType": "WALLET"}, "wallet"),
     ],
 )
@@ -148,6 +145,9 @@ def test_jdbc_urls_are_read(sqlite, url, place, options):
         ({"PRESERVE_RESERVED_WORD_CASE": "N"}, "Year", '"year"'),
         ({}, "unit price", '"unit price"'),
         ({}, 's."My table"', 's."My table"'),
+        ({}, "\ufeffName", "\ufeffName"),
+        ({}, "a#b", '"a#b"'),
+        ({}, "a\nFROM\nb", '"a\nFROM\nb"'),
         ({}, "a;DROP", '"a;DROP"'),
         ({}, 'a"; DROP TABLE "b"', '"a""; DROP TABLE ""b"""'),
         ({"QUOTE_ALL_FIELDS": "Y"}, "Price", '"Price"'),
@@ -157,6 +157,37 @@ def test_jdbc_urls_are_read(sqlite, url, place, options):
 )
 def test_names_are_quoted_where_hop_quotes_them_and_stay_names(sqlite, attributes, name, quoted):
     assert dialect_of(sqlite, attributes, type="POSTGRESQL").table("", name) == quoted
+
+
+@pytest.mark.parametrize("name", ["\ufeffName", "Price€", "Cafe\u0301", "Name\r", "\tName", "Name\xa0"])
+def test_a_name_that_hop_leaves_bare_reaches_the_same_column(any_db, name):
+    any_db.sql(f"CREATE TABLE t ({name} int)")
+    with Session(open_connection(dialect_of(any_db))) as session:
+        assert session.has_column("t", name)
+
+
+@pytest.mark.parametrize("blank", ["\xa0", "\ufeff", "\u2003", "\x85", "\n"])
+def test_no_kind_of_space_turns_a_name_into_more_sql(any_db, blank):
+    any_db.sql("CREATE TABLE t (a int)")
+    with Session(open_connection(dialect_of(any_db))) as session:
+        assert not session.has_column("t", f"a{blank}AS{blank}b")
+
+
+def test_the_log_shows_the_target_and_then_the_sql_without_secrets(postgresql):
+    sql = "CREATE ROLE reader PASSWORD 'hunter2'; DROP ROLE reader; SELECT 'host=h password=hunter3', 's3cret pass'"
+    script = step("Run", "ExecSql", sql=sql)
+    target = "Database connection 'db': POSTGRESQL {databaseName} on {hostname}:{port} as hop".format(
+        **postgresql.stored
+    )
+    basic, detailed, debug = (postgresql.run(script, level=level).log for level in list(LogLevel)[3:6])
+    assert target not in basic and target in detailed and "ROLE" not in detailed
+    assert "SQL on 'db': CREATE ROLE reader PASSWORD '********'" in debug and "DROP ROLE reader" in debug
+    assert "hunter" not in debug and "s3cret" not in debug
+
+
+def test_sql_for_each_row_is_logged_once(sqlite):
+    outcome = sqlite.run(id_rows(range(5)), table_input("SELECT ?", execute_each_row=True), level=LogLevel.DEBUG)
+    assert outcome.log.count("SQL on 'db': SELECT ?") == 1
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import pytest
 
-from engine.databases.dialects.mysql import MySQL
+from engine.databases.mysql.dialect import MySQL
 from engine.databases.postgresql.dialect import PostgreSQL
 from engine.errors import HopError
 

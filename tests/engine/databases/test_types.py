@@ -34,6 +34,10 @@ POSTGRESQL_VALUES = {
     "'13:04:05.25'::time": ("Date", "1970/01/01 13:04:05.250"),
     "'9999-12-31 23:59:59.123456'::timestamp": ("Timestamp", "9999/12/31 23:59:59.123456000"),
     "'2024-07-05 13:04:05+00'::timestamptz": ("Timestamp", "2024/07/05 15:04:05.000000000"),
+    "'24:00'::time": ("Date", "1970/01/02 00:00:00.000"),
+    "'10.1.2.3/8'::inet": ("Internet Address", "10.1.2.3/8"),
+    "'::1'::inet": ("Internet Address", "::1"),
+    "(-1234.5)::money": ("Number", "-1234.5"),
     "'abc'::bytea": ("Binary", "abc"),
     """'{"a": [1, 2]}'::jsonb""": ("JSON", '{\n  "a" : [ 1, 2 ]\n}'),
     "ARRAY[1, 2]": ("String", "{1,2}"),
@@ -99,6 +103,46 @@ def test_mysql_types(any_mysql):
         ("Date", "2024/01/01 00:00:00.000"),
         ("Date", None),
     ]
+
+
+def test_mysql_values_at_the_edges(any_mysql):
+    any_mysql.sql("CREATE TABLE t (b bit(64), y year)", f"INSERT INTO t VALUES ({2**64 - 1}, 0), (5, 1901)")
+    outcome = any_mysql.run(
+        table_input("SELECT * FROM t"),
+        step(
+            "Write",
+            "TableOutput",
+            table="t",
+            specify_fields=True,
+            fields={"field": [{"column_name": "b", "stream_name": "b"}]},
+        ),
+    )
+    assert outcome.text("Read")[:2] == [("18446744073709551615", None), ("5", "1901/01/01 00:00:00.000")]
+    assert any_mysql.sql("SELECT count(*) FROM t WHERE b = ~0") == [(2,)]
+
+
+@pytest.mark.parametrize("value", ["TIME '25:00:00'", "TIME '-01:00:00'"])
+def test_a_mysql_time_that_is_no_time_of_day_names_its_column(any_mysql, value):
+    assert "Column 'v' is read as Date" in any_mysql.read(f"SELECT {value} v", succeeds=False).result.reason
+
+
+def test_addresses_with_masks_are_sorted_and_copied(postgresql):
+    postgresql.sql("CREATE TABLE t (a inet)")
+    read = table_input("SELECT unnest('{10.0.0.1/8, 9.0.0.1}'::inet[]) a")
+    ordered = transform("Sort", "SortRows", fields={"field": [{"name": "a"}]})
+    postgresql.run(read, ordered, step("Write", "TableOutput", table="t"))
+    assert postgresql.sql("SELECT a::text FROM t") == [("9.0.0.1/32",), ("10.0.0.1/8",)]
+
+
+def test_bytes_that_are_no_text_are_not_replaced(sqlite):
+    assert "Column 'b' is read as String" in sqlite.read("SELECT x'ff' b", succeeds=False).result.reason
+
+
+def test_redshift_gets_no_cast_that_would_cut_a_value(postgresql):
+    postgresql.configure(type="REDSHIFT")
+    rows = grid("Rows", ["b:BigNumber", "s"], [["1.25", "text"]])
+    [(*values, sent)] = postgresql.run(rows, table_input("SELECT ?, ?, current_query()")).rows("Read")
+    assert values == [Decimal("1.25"), "text"] and "::" not in sent
 
 
 @pytest.mark.parametrize(("type", "unsized"), [("MYSQL", ("BigNumber", 22, -1)), ("MARIADB", ("Number", -1, -1))])

@@ -1,0 +1,100 @@
+"""The options of each database's JDBC drivers that we honour, or can do without."""
+
+from engine.databases.jdbc_options import KnownOptions
+
+POSTGRESQL = KnownOptions(
+    honoured="""
+        ApplicationName channelBinding connectTimeout currentSchema gssEncMode kerberosServerName options
+        prepareThreshold readOnly=true|false readOnlyMode=transaction|always|ignore requireAuth ssl sslcert sslkey
+        sslfactory=|*.NonValidatingFactory|*.LibPQFactory|*.DefaultJavaSSLFactory sslmode sslNegotiation sslpassword
+        sslrootcert stringtype=|unspecified|varchar
+        targetServerType=any|primary|master|secondary|slave|preferPrimary|preferSecondary|preferSlave
+    """,
+    harmless="""
+        adaptiveFetch* allowEncodingChanges assumeMinServerVersion autosave binaryTransfer* cancelSignalTimeout
+        cleanupSavepoints convertBooleanToNumeric databaseMetadata* disableColumnSanitiser escapeSyntaxCallMode
+        groupStartupParameters gsslib gssResponseTimeout gssUseDefaultCreds hideUnprivilegedObjects hostRecheckSeconds
+        jaasApplicationName jaasLogin loadBalanceHosts loggerFile loggerLevel logServerErrorDetail
+        logUnclosedConnections maxResultBuffer maxSendBufferSize pemKeyAlgorithm preferQueryMode preparedStatementCache*
+        protocolVersion queryTimeout quoteReturningIdentifiers receiveBufferSize replication=false scramMaxIterations
+        sendBufferSize sslfactoryarg sslResponseTimeout sspiServiceClass unknownLength useSpnego xmlFactoryFactory
+    """
+    # Of Redshift's driver.
+    """
+        BlockingRowsMode compression DisableIsValidQuery DSILogLevel enableFetchRingBuffer fetchRingBufferSize
+        FilterLevel LogLevel LogPath OpenSourceSubProtocolOverride reWriteBatchedInsertsSize TCPKeepAliveMinutes
+    """
+    # Common in URLs, though the driver of Hop passes over them.
+    """
+        application_name client_encoding compatible connect_timeout pgbouncer schema searchpath timezone
+    """,
+)
+
+MYSQL = KnownOptions(
+    honoured="""
+        allowLoadLocalInfile allowLocalInfile allowMultiQueries connectionCollation=utf8* connectionTimeZone
+        connectTimeout createDatabaseIfNotExist disableSslHostnameVerification forceConnectionTimeZoneToSession initSql
+        jdbcCompliantTruncation localSocket preserveInstants readOnly=true|false requireSSL serverRSAPublicKeyFile
+        serverSslCert serverTimezone sessionVariables timezone tinyInt1isBit trustServerCertificate useAffectedRows
+        useSSL verifyServerCertificate yearIsDateType zeroDateTimeBehavior=CONVERT_TO_NULL|convertToNull|EXCEPTION|ROUND
+        sslMode=DISABLED|PREFERRED|REQUIRED|VERIFY_CA|VERIFY_IDENTITY|disable|trust|verify-ca|verify-full|true|false
+        transactionIsolation=*READ?UNCOMMITTED|*READ?COMMITTED|*REPEATABLE?READ|*SERIALIZABLE
+    """,
+    harmless="""
+        allow*DownConnections allowLoadLocalInfileInPath allowNanAndInf allowUrlInLocalInfile alwaysSendSetIsolation
+        autoClosePStmtStreams autocommit autoDeserialize=false autoGenerateTestcaseScript autoReconnectForPools
+        autoSlowLog blobsAreStrings=false blobSendChunkSize cache* callableStmtCacheSize characterSetResults
+        clobberStreamingResults clobCharacterEncoding compensateOnDuplicateKeyUpdateCounts connectionAttributes
+        continueBatchOnError databaseTerm defaultAuthenticationPlugin detectCustomCollations disableMariaDbDriver
+        disablePipeline disconnectOnExpiredPasswords dnsSrv=false dontCheckOnDuplicateKeyUpdateInSQL
+        dontTrackOpenResources dumpQueriesOnException elideSetAutoCommits emptyStringsConvertToZero emulateLocators
+        emulateUnsupportedPstmts enabledSsl* enabledTLSProtocols enableEscapeProcessing enablePacketDebug
+        enableQueryTimeouts explainSlowQueries failOverReadOnly fallbackToSystem* functionsNeverReturnBlobs=false
+        gatherPerfMetrics generateSimpleParameterMetadata getProceduresReturnsFunctions ha.*
+        holdResultsOpenOverStatementClose ignoreNonTxTables include* initialTimeout interactiveClient
+        largeRowSizeThreshold loadBalance* locatorFetchBufferSize log logger logSlowQueries logXaCommands
+        maintainTimeStats maxAllowedPacket maxByteArrayAsHex maxIdleTime maxPoolSize maxQuerySizeToLog maxReconnects
+        maxRows=-1|0 metadataCacheSize minPoolSize netTimeoutForStreamingResults noAccessToProcedureBodies
+        noDatetimeStringSync null*MeansCurrent nullNamePatternMatchesAll openTelemetry packetDebugBufferSize
+        padCharsWithSpace=false paranoid passwordCharacterEncoding pedantic permitMysqlScheme permitRedirect
+        pinGlobalTxToPhysicalConnection pool poolName poolValidMinDelay populateInsertRowWithDefaultValues
+        processEscapeCodesForPrepStmts profileSQL profilerEventHandler queriesBeforeRetrySource
+        queryTimeoutKillsConnection readFromSourceWhenNoReplicas readOnlyPropagatesToServer reconnectAtTxEnd
+        registerJmxPool relaxAutoCommit reportMetricsIntervalMillis resultSetSizeThreshold retriesAllDown
+        returnMultiValuesGeneratedIds rollbackOnPooledClose scrollTolerantForwardOnly secondsBeforeRetry*
+        selfDestructOnPing* sendFractionalSeconds*=true slowQueryThreshold* strictUpdates tcp* tlsCiphersuites
+        tlsVersions traceProtocol trackSessionState transactionReplay* transformedBitIsBoolean
+        treatMysqlDatetimeAsTimestamp treatUtilDateAsTimestamp useBatchMultiSend* useBulkStmts* useCatalogTerm
+        useColumnNamesInFindColumn useConfigs useHostsInPrivileges useInformationSchema useLocal*State useMysqlMetadata
+        useNanosForElapsedTime useOldAliasMetadataBehavior useOnlyServerErrorMessages usePipelineAuth useReadAheadInput
+        useResetConnection useStreamLengthsInPrepStmts useUnbufferedInput useUsageAdvisor uuidAsString xdevapi.*
+        *StorePassword *StoreType
+    """
+    # Common in URLs, though the drivers of Hop pass over them.
+    """
+        autoReconnectForConnectionPools noTimezoneConversionForTimeType ssl ssl-mode useDynamicCharsetInfo
+        useFastDateParsing useFastIntParsing useGmtMillisForDatetimes useJDBCCompliantTimezoneShift
+        useLegacyDatetimeCode useOldUTF8Behavior useSSPSCompatibleTimezoneShift useTimezone
+    """,
+)
+
+SQLITE_PRAGMAS = """
+    busy_timeout page_size encoding application_id user_version cache_size case_sensitive_like defer_foreign_keys
+    foreign_keys journal_mode journal_size_limit legacy_alter_table locking_mode max_page_count mmap_size
+    recursive_triggers reverse_unordered_selects secure_delete synchronous temp_store wal_autocheckpoint
+"""
+# SQLite itself reads these from a file's URI.
+SQLITE_URI_PARAMETERS = "immutable nolock vfs"
+SQLITE = KnownOptions(
+    honoured=f"""
+        {SQLITE_PRAGMAS} {SQLITE_URI_PARAMETERS} mode=ro|rw|rwc|memory open_mode query_only readOnly=true|false
+    """,
+    harmless="""
+        cache count_changes default_cache_size empty_result_callback enable_load_extension full_column_names=false
+        fullsync incremental_vacuum jdbc.explicit_readonly jdbc.get_generated_keys legacy_file_format limit_*
+        read_uncommitted shared_cache short_column_names=true temp_store_directory transaction_mode
+    """,
+)
+
+# The others are DuckDB's own settings, and it refuses by name one that it does not know.
+DUCKDB = KnownOptions(honoured="duckdb.read_only=true|false readOnly=true|false", harmless="jdbc_*")
