@@ -13,5 +13,5 @@ def few_at_a_time(rows: QuerySet[Any, Row], count: int) -> Iterator[Row]:
     rows = rows.order_by("pk")
     later = keys = rows.values_list("pk", flat=True)
     while page := list(later[:count]):
-        yield from rows.filter(pk__range=(page[0], page[-1]))
+        yield from rows.filter(pk__in=page)
         later = keys.filter(pk__gt=page[-1])
