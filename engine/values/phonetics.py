@@ -4,9 +4,8 @@ import re
 from itertools import groupby
 from string import ascii_uppercase
 
-from doublemetaphone import doublemetaphone
-
 from engine.errors import RowError
+from engine.values.double_metaphone import double_metaphone as double_metaphone
 
 _CODE_LENGTH = 4
 _SOUNDEX = str.maketrans(ascii_uppercase, "01230120022455012623010202", "HW")
@@ -58,12 +57,6 @@ def metaphone(text: str) -> str:
     return "".join(_METAPHONE_RULES[(found.lastindex or 1) - 1][1] for found in _METAPHONE.finditer(word))[
         :_CODE_LENGTH
     ]
-
-
-def double_metaphone(text: str) -> str | None:
-    """The primary code, or None for blank text."""
-    word = text.strip().upper().replace("Ç", "S").replace("Ñ", "N")
-    return doublemetaphone(word)[0][:_CODE_LENGTH] if word else None
 
 
 def _letters(text: str) -> str:
