@@ -2,21 +2,39 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from typing import NamedTuple
+from copy import copy
+from itertools import zip_longest
+from typing import NamedTuple, Protocol
 
 import polars as pl
 
 from engine.databases.columns import native_column
+from engine.databases.errors import StatementFailed
 from engine.databases.statements import Statement
 from engine.databases.table import Condition, Table, parameters_of
 from engine.errors import BadRows, RowError
 from engine.values.batch import Batch
 from engine.values.field import Field
-from engine.values.sizes import FEWEST_FOR_A_SET
+from engine.values.sizes import BATCH_BYTES, FEWEST_FOR_A_SET, row_size
 from engine.values.types import HopType, Row, Value
 
 _ROW = Field("row", HopType.INTEGER)
+_MOST_FOUND_BYTES = 2 * BATCH_BYTES
+_MOST_REMEMBERED_BYTES = 6 * BATCH_BYTES
+
+
+class TooLarge(StatementFailed):
+    """What the keys find is too much to hold at once. Ask again for fewer."""
+
+    keys_that_fit = 1
+
+    @classmethod
+    def check(cls, keys: int, rows: int, size: int) -> None:
+        """With the rows that these keys have found so far, and their bytes."""
+        if keys > 1 and size > _MOST_FOUND_BYTES:
+            error = cls("The rows that were found are too large for one batch")
+            error.keys_that_fit = max(min(keys // 2, rows * BATCH_BYTES // size), 1)
+            raise error
 
 
 class Found(NamedTuple):
@@ -26,45 +44,86 @@ class Found(NamedTuple):
     counts: pl.Series
 
     def take(self, positions: pl.Series) -> "Found":
-        return Found(self.rows.take(positions), self.counts.gather(positions))
+        return Found(self.rows.take(positions), self.counts.gather(positions)).bounded()
+
+    def bounded(self) -> "Found":
+        TooLarge.check(len(self.rows), len(self.rows), self.rows.size)
+        return self
+
+
+class Finder(Protocol):
+    def find_all(self, keys: Batch) -> Found:
+        """Raises BadRows and TooLarge."""
 
 
 class Search:
     def __init__(
-        self, table: Table, conditions: Sequence[Condition], returns: Sequence[str], order_by: str = "", most: int = 1
+        self,
+        table: Table,
+        conditions: Sequence[Condition],
+        columns: Sequence[str],
+        order_by: str = "",
+        most: int = 1,
+        renames: Sequence[str] = (),
     ) -> None:
-        """`returns` and `order_by` are SQL."""
+        """It returns the `columns`. `order_by` is SQL, which can use their `renames`."""
         self.table, self.conditions, self.most = table, conditions, most
+        self.column_names = [*columns, *(condition.column for condition in conditions)]
+        returns = (
+            " AS ".join(map(table.quote, [name, new] if new else [name])) for name, new in zip_longest(columns, renames)
+        )
         self.returns = ", ".join(returns) or "1"
-        self._order = f" ORDER BY {order_by}\n" if order_by.strip() else ""
+        # It may end in a comment.
+        self.order_by = f"{order_by}\n" if order_by.strip() else ""
         self.parameters = parameters_of(conditions)
-        described = Statement(table.session, f"SELECT {self.returns} FROM {table.name} WHERE 1 = 0")
-        described.fetch()
-        self.layout = described.layout
+        self._described = self.described(f"SELECT {self.returns}")
+        self.layout = self._described.layout
         # Users also end their ORDER BY with a limit of their own.
         self.is_limited = bool(re.search(r"\b(limit|fetch|offset)\b", order_by, re.IGNORECASE))
-        sql = self.select(table.where(conditions))
-        self._statement = Statement(table.session, sql, [parameter.field for parameter in self.parameters])
-        self._statement.takes_columns_of(described)
+        self._statement = self._for_one_key()
+
+    def described(self, select: str) -> Statement:
+        """A statement that knows the columns of this SELECT from the table."""
+        statement = Statement(self.table.session, f"{select} FROM {self.table.name} WHERE 1 = 0")
+        statement.fetch()
+        return statement
+
+    def in_table(self, table: Table) -> "Search":
+        """The same search in a copy of the table."""
+        search = copy(self)
+        search.table = table
+        search._statement = search._for_one_key()
+        return search
 
     def select(self, where: str) -> str:
-        sql = f"SELECT {self.returns} FROM {self.table.name} WHERE {where}{self._order}"
+        sql = f"SELECT {self.returns} FROM {self.table.name} WHERE {where}" + f" ORDER BY {self.order_by}" * bool(
+            self.order_by
+        )
         return sql if self.is_limited else self.table.session.connection.limited(sql, self.most)
 
     def first(self, values: Sequence[Value]) -> Row | None:
         return next(iter(self._statement.fetch(values, self.most)), None)
 
     def find_all(self, keys: Batch) -> Found:
-        """Asks once for each distinct key. Raises BadRows."""
+        """Asks once for each distinct key. Raises BadRows and TooLarge."""
         distinct, slots = _distinct_rows(keys)
-        # If that fails, asking one by one shows which rows are to blame.
-        with suppress(RowError, BadRows):
-            if len(distinct) >= FEWEST_FOR_A_SET and (found := self._find_together(distinct)):
-                return found.take(slots)
         try:
-            return self._find_each(distinct).take(slots)
+            found = self._find_together(distinct) if len(distinct) >= FEWEST_FOR_A_SET else None
+        except TooLarge:
+            raise
+        except (RowError, BadRows):
+            # Asking one by one shows which rows are to blame.
+            found = None
+        try:
+            return (found or self._find_each(distinct)).take(slots)
         except BadRows as bad:
             raise _spread(bad.errors, slots) from None
+
+    def _for_one_key(self) -> Statement:
+        sql = self.select(self.table.where(self.conditions))
+        statement = Statement(self.table.session, sql, [parameter.field for parameter in self.parameters])
+        statement.takes_columns_of(self._described)
+        return statement
 
     def _find_together(self, keys: Batch) -> Found | None:
         session, bulk = self.table.session, self.table.bulk
@@ -78,7 +137,7 @@ class Search:
         rows, single = keys.rows(), self._statement
         matches: list[list[Row]] = [[] for _ in rows]
         numbered = f"({single.sql.replace('SELECT', 'SELECT ?,', 1)})"
-        union = None
+        union, found_bytes = None, 0
         for start in range(0, len(rows), size):
             part = rows[start : start + size]
             if not union or len(part) < size:
@@ -88,16 +147,21 @@ class Search:
                 union.columns = [native_column(_ROW), *single.columns]
             for match in union.fetch([value for n, row in enumerate(part, start) for value in (n, *row)]):
                 matches[match[0]].append(match[1:])
+                found_bytes += row_size(match)
+            TooLarge.check(len(rows), start + size, found_bytes)
         return self._found(matches)
 
     def _find_each(self, keys: Batch) -> Found:
-        matches, errors = [], {}
+        matches, errors, found_bytes = [], {}, 0
         for position, values in enumerate(keys.rows()):
             try:
                 with self.table.session.surviving_errors():
                     matches.append(self._statement.fetch(values, self.most))
             except RowError as error:
                 errors[position] = error
+            else:
+                found_bytes += sum(map(row_size, matches[-1]))
+                TooLarge.check(len(keys), position + 1, found_bytes)
         if errors:
             raise BadRows(errors)
         return self._found(matches)
@@ -111,14 +175,15 @@ class Search:
 class RememberingSearch:
     """Asks only for keys that it has not seen. Beyond `size` keys it starts afresh; 0 is no limit."""
 
-    def __init__(self, search: Search, size: int) -> None:
-        self._search, self._size = search, size
+    def __init__(self, search: Search, size: int, *, misses: bool) -> None:
+        """Without `misses`, it asks again for a key that found nothing."""
+        self._search, self._size, self._misses = search, size, misses
         self._known: tuple[Batch, Found] | None = None
         # How many rows the database has given.
         self.fetched = 0
 
     def find_all(self, keys: Batch) -> Found:
-        if not self._known or 0 < self._size < len(self._known[0]):
+        if not self._known or self._is_full(*self._known):
             self._known = keys.slice(0, 0), self._search.find_all(keys.slice(0, 0))
         known, old = self._known
         distinct, slots = _distinct_rows(Batch.concat([known, keys]))
@@ -129,8 +194,14 @@ class RememberingSearch:
             raise _spread({slot + len(known): error for slot, error in bad.errors.items()}, slots) from None
         found = Found(Batch.concat([old.rows, new.rows]), pl.concat([old.counts, new.counts]))
         self._known = distinct, found
+        if not self._misses:
+            hits = found.counts > 0
+            self._known = distinct.filter(hits), Found(found.rows.filter(hits), found.counts.filter(hits))
         self.fetched += int((new.counts > 0).sum())
         return found.take(slots)
+
+    def _is_full(self, keys: Batch, found: Found) -> bool:
+        return 0 < self._size < len(keys) or keys.size + found.rows.size > _MOST_REMEMBERED_BYTES
 
 
 def _spread(errors: Mapping[int, RowError], slots: pl.Series) -> BadRows:

@@ -50,6 +50,13 @@ class Table:
         self.session, self.quote = session, session.dialect.quote
         self.name = session.dialect.table(schema, name)
 
+    @classmethod
+    def temporary(cls, session: Session, name: str) -> "Table":
+        """One that has no schema, even where the connection prefers one."""
+        table = cls(session, "", name)
+        table.name = name
+        return table
+
     @cached_property
     def bulk(self) -> "BulkTable | None":
         return self.session.connection.bulk_table(self.session, self.name)
@@ -101,12 +108,17 @@ class Insert(Change):
             f"INSERT INTO {self.table.name} ({', '.join(self.columns)}) VALUES ({', '.join('?' * len(self.columns))})"
         )
 
-    def execute_for_key(self, values: Sequence[Value], key: str = "") -> int:
-        """Returns the key that the database made, from the column `key` or else from the table's first."""
+    def execute_for_key(self, values: Sequence[Value], option: str, key: str = "") -> int:
+        """Returns the key that the database made for `option`, from the column `key` or else from the table's first."""
         with self.table.session.running(self.statement.sql) as connection:
             made = connection.insert_for_key(self.statement, self.statement.bind(values), key and self.table.quote(key))
         if not str(made).lstrip("-").isdigit():
-            raise RowError(f"{self.table.name} made no whole number as the row's key")
+            column = f"column '{key}'" if key else f"first column, '{self.table.layout().names[0]}',"
+            got = "nothing" if made is None else f"[{made}]"
+            raise RowError(
+                f'"{option}" is on, but the {column} of {self.table.name} got {got} from the database and not a whole '
+                "number. Make it a column that numbers the rows, or switch that option off"
+            )
         return int(made)
 
 

@@ -1,20 +1,21 @@
 """Searches and changes for many rows in one statement, where that gives what one statement for each row gives."""
 
+import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from contextlib import closing
 from functools import cached_property
 
 import polars as pl
 
 from engine.databases.connection import zone_of
+from engine.databases.postgresql.table_catalog import ColumnFacts, columns_of, is_plain_and_stored, unique_keys
 from engine.databases.postgresql.writing import array_text, copy_in, pieces_of, sent_as, written
-from engine.databases.search import Found, Search
+from engine.databases.search import Found, Search, TooLarge
 from engine.databases.session import Session
 from engine.databases.statements import Statement
 from engine.databases.table import EQUAL_OR_BOTH_NULL, Change, Condition, Insert, Parameter, Update
 from engine.databases.written_values import as_written
 from engine.values.batch import Batch
-from engine.values.field import Field
 from engine.values.moments import to_wall
 from engine.values.types import HopType
 
@@ -29,61 +30,35 @@ _COPIED_INTO = {
     "bool": ("boolean",),
     "bytea": ("bytea",),
 }
-_COLUMNS = """
-    SELECT attname, format_type(atttypid, -1), atttypmod, coalesce(collisdeterministic, true), attidentity = 'a',
-        attidentity <> '' OR coalesce(pg_get_expr(adbin, adrelid) LIKE '%nextval(%', false),
-        EXISTS (
-            SELECT FROM pg_index WHERE indrelid = attrelid AND (indisunique OR indisexclusion)
-            AND (attnum = ANY (indkey) OR indexprs IS NOT NULL OR indpred IS NOT NULL)
-        )
-    FROM pg_attribute
-    LEFT JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum
-    LEFT JOIN pg_collation c ON c.oid = attcollation
-    WHERE attrelid = to_regclass(?) AND attnum > 0 AND NOT attisdropped
-"""
-_UNIQUE_KEYS = """
-    SELECT indexrelid, attname FROM pg_index
-    JOIN pg_attribute ON attrelid = indrelid AND attnum = ANY (indkey)
-    WHERE indrelid = to_regclass(?) AND indisunique AND indisvalid AND indexprs IS NULL AND indpred IS NULL
-"""
-# Whether nothing on the table or its partitions can tell one statement from many.
-_IS_PLAIN = """
-    WITH RECURSIVE family (member) AS (
-        SELECT to_regclass(?)::oid UNION SELECT inhrelid FROM pg_inherits JOIN family ON inhparent = member
-    )
-    SELECT bool_and(
-        relkind IN ('r', 'p') AND NOT relhasrules AND NOT relrowsecurity
-        AND NOT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = member AND (tgdeferrable OR NOT tgisinternal))
-        AND NOT EXISTS (SELECT FROM pg_constraint WHERE conrelid = member AND confrelid = member)
-    )
-    FROM family JOIN pg_class ON oid = member
-"""
-
-
-@dataclass(frozen=True)
-class _Column:
-    type: str
-    modifier: int
-    equals_bytewise: bool
-    always_generated: bool
-    draws_numbers: bool
-    is_unique: bool
+# In a subquery, a column of such a name would be taken for our own.
+_OUR_NAMES = re.compile(r"hop_(row|count|\d+)")
+# The bit that is set in the modifier of a numeric that rounds to tens or more.
+_NEGATIVE_SCALE = 0x400
 
 
 class BulkTable:
-    def __init__(self, session: Session, name: str, columns: dict[str, _Column], is_plain: bool) -> None:
-        self.session, self.name, self.is_plain = session, name, is_plain
+    def __init__(self, session: Session, name: str, columns: dict[str, ColumnFacts]) -> None:
+        self.session, self.name = session, name
+        self.is_plain, is_stored = is_plain_and_stored(session, name)
+        # Of rows that an ORDER BY leaves equal, a scan meets the first in this order.
+        self.order_of_ties = "ctid" if is_stored else ""
         self._dialect, self._columns = session.dialect, columns
         self._has_several_matches = False
 
     @classmethod
     def inspect(cls, session: Session, name: str) -> "BulkTable | None":
         """None if there is no such table."""
-        described = Statement(session, _COLUMNS, [Field("table")]).fetch([name])
-        if not described:
-            return None
-        is_plain = Statement(session, _IS_PLAIN, [Field("table")]).fetch([name])[0][0]
-        return cls(session, name, {column: _Column(*facts) for column, *facts in described}, is_plain)
+        columns = columns_of(session, name)
+        return cls(session, name, columns) if columns and not any(map(_OUR_NAMES.fullmatch, columns)) else None
+
+    def has_own_session(self) -> bool:
+        """Behind a pool, the next statement may reach another session of the server."""
+        [(process,)] = Statement(self.session, "SELECT pg_backend_pid()").fetch()
+        return self.session.shared or process == self.session.connection.raw.info.backend_pid
+
+    def compares_bytes(self, name: str) -> bool:
+        column = self._columns.get(self._stored_name(name))
+        return bool(column and column.type in ("text", "character varying") and column.equals_bytewise)
 
     def knows(self, parameters: Iterable[Parameter]) -> bool:
         return all(self._stored_name(parameter.column) in self._columns for parameter in parameters)
@@ -104,11 +79,13 @@ class BulkTable:
 
     def identity(self, key: Parameter, values: pl.Series) -> pl.Series | None:
         """Values that differ only where the column's would, or None if we cannot tell which those are."""
-        if not self.knows([key]):
+        if not self.knows([key]) or self._column(key).is_computed:
             return None
         column, field = self._column(key), key.field
-        if field.type is HopType.INTEGER and column.type in (*_WHOLE_TYPES, "numeric"):
+        if field.type is HopType.INTEGER and column.type in _WHOLE_TYPES:
             return values
+        if field.type is HopType.INTEGER and column.type == "numeric":
+            return None if column.modifier > 0 and column.modifier & _NEGATIVE_SCALE else values
         if field.type is HopType.STRING and column.type in _TEXT_TYPES and column.equals_bytewise:
             return as_written(values, field, self._dialect).str.strip_chars_end(" ")
         if field.type is HopType.UUID and column.type == "uuid":
@@ -121,25 +98,36 @@ class BulkTable:
 
     def find(self, search: Search, keys: Batch) -> Found:
         source, test, arrays = self._bind(search.parameters, search.conditions, keys)
-        matches = None
-        has_equality = any(condition.operator.startswith("=") for condition in search.conditions)
-        if has_equality and not search.is_limited and not self._has_several_matches:
+        equal = [self._stored_name(each.column) for each in search.conditions if each.operator.startswith("=")]
+        can_join, matches = bool(equal) and not search.is_limited, None
+        if can_join and self.order_of_ties and not any(self._columns[name].leads_an_index for name in equal):
+            return self._find_in_one_scan(search, keys, f"{source}, {self.name} WHERE {test}", arrays)
+        if can_join and not self._has_several_matches:
             # A join needs no index to be quick, but it cannot tell which of several matches is the first.
             join = f"SELECT hop_row, {search.returns} FROM {source} JOIN {self.name} ON {test} LIMIT {len(keys) + 1}"
-            matches = self._fetch(join, arrays)
+            matches = self._fetch(join, arrays, len(keys))
             self._has_several_matches = matches.column(0).n_unique() < len(matches)
         if matches is None or self._has_several_matches:
             each = f"LATERAL ({search.select(test)}) hop_match"
-            matches = self._fetch(f"SELECT hop_row, hop_match.* FROM {source}, {each}", arrays)
+            matches = self._fetch(f"SELECT hop_row, hop_match.* FROM {source}, {each}", arrays, len(keys))
         by_key = (
             pl.DataFrame({"key": matches.column(0) - 1})
             .with_row_index("first")
             .group_by("key")
             .agg(pl.col("first").min(), pl.len())
         )
-        aligned = pl.select(key=pl.int_range(len(keys))).join(by_key, on="key", how="left", maintain_order="left")
-        rows = Batch.from_columns(search.layout, matches.take(aligned["first"]).frame.get_columns()[1:])
-        return Found(rows, aligned["len"].fill_null(0))
+        return _aligned(by_key, Batch.from_columns(search.layout, matches.frame.get_columns()[1:]), len(keys))
+
+    def _find_in_one_scan(self, search: Search, keys: Batch, joined: str, arrays: list[str]) -> Found:
+        """Without an index, a query for each key would scan the table for each."""
+        order = ", ".join(filter(None, ["hop_row", search.order_by, self.order_of_ties]))
+        count = "count(*) OVER (PARTITION BY hop_row)" if search.most > 1 else "1"
+        sql = (
+            f"SELECT DISTINCT ON (hop_row) {search.returns}, hop_row, {count} hop_count FROM {joined} ORDER BY {order}"
+        )
+        *values, rows, counts = self._fetch(sql, arrays, len(keys)).frame.get_columns()
+        by_key = pl.DataFrame({"key": rows - 1, "len": counts.cast(pl.UInt32)}).with_row_index("first")
+        return _aligned(by_key, Batch.from_columns(search.layout, values), len(keys))
 
     def apply(self, change: Change, rows: Batch) -> None:
         if isinstance(change, Insert) and all(map(self._can_copy, change.assignments)):
@@ -155,12 +143,15 @@ class BulkTable:
             sql = f"UPDATE {self.name} SET {settings} FROM {source} WHERE {test}"
         else:
             sql = f"DELETE FROM {self.name} USING {source} WHERE {test}"
-        with self.session.running(change.statement.sql) as connection:
+        # The log shows the first, and an error the second.
+        with self.session.running(sql), self.session.running(change.statement.sql) as connection:
             connection.raw.execute(sql, arrays, prepare=False)
 
     def _can_copy(self, assignment: Parameter) -> bool:
         column, kind = self._column(assignment), sent_as(assignment.field, self._dialect)
-        return not column.always_generated and (not kind or column.type in _COPIED_INTO[kind])
+        # COPY reads '1' as a year for an `interval year`, where a parameter is a second.
+        is_read_otherwise = column.type.startswith("interval") and column.modifier >= 0
+        return not column.always_generated and not is_read_otherwise and (not kind or column.type in _COPIED_INTO[kind])
 
     def _bind(
         self, parameters: Sequence[Parameter], conditions: Sequence[Condition], rows: Batch
@@ -175,7 +166,10 @@ class BulkTable:
         number = len(parameters) - sum(len(condition.fields) for condition in conditions)
         tests = []
         for condition in conditions:
-            values = [self._value(n, parameters[n]) for n in range(number, number + len(condition.fields))]
+            numbers = range(number, number + len(condition.fields))
+            # A pattern is text, whatever it is matched with.
+            is_pattern = "LIKE" in condition.operator and self._column(parameters[number]).type in ("bpchar", "name")
+            values = [f"hop_{n}" if is_pattern else self._value(n, parameters[n]) for n in numbers]
             if condition.operator == EQUAL_OR_BOTH_NULL and not columns[number].has_nulls():
                 # The server can join by hash or by index only on a plain equality.
                 condition = Condition(condition.column, "=", condition.fields[:1])
@@ -191,10 +185,7 @@ class BulkTable:
 
     @cached_property
     def _unique_keys(self) -> list[set[str]]:
-        keys: dict[int, set[str]] = {}
-        for index, column in Statement(self.session, _UNIQUE_KEYS, [Field("table")]).fetch([self.name]):
-            keys.setdefault(index, set()).add(column)
-        return list(keys.values())
+        return unique_keys(self.session, self.name)
 
     def _value(self, number: int, parameter: Parameter) -> str:
         return f"hop_{number}" + (
@@ -207,13 +198,26 @@ class BulkTable:
             for n, parameter in enumerate(parameters)
         ]
 
-    def _fetch(self, sql: str, arrays: list[str]) -> Batch:
-        with self.session.running(sql) as connection:
-            return Batch.concat(list(connection.read(Statement(self.session, sql), arrays)))
+    def _fetch(self, sql: str, arrays: list[str], keys: int) -> Batch:
+        batches: list[Batch] = []
+        with (
+            self.session.running(sql) as connection,
+            closing(connection.read(Statement(self.session, sql), arrays)) as results,
+        ):
+            for batch in results:
+                batches.append(batch)
+                TooLarge.check(keys, sum(map(len, batches)), sum(each.size for each in batches))
+        return Batch.concat(batches)
 
-    def _column(self, parameter: Parameter) -> _Column:
+    def _column(self, parameter: Parameter) -> ColumnFacts:
         return self._columns[self._stored_name(parameter.column)]
 
     def _stored_name(self, column: str) -> str:
         quoted = self._dialect.quote(column)
         return quoted[1:-1].replace('""', '"') if quoted.startswith('"') else quoted.encode().lower().decode()
+
+
+def _aligned(by_key: pl.DataFrame, matches: Batch, keys: int) -> Found:
+    """`by_key` has the position of each key that found something, that of its first match, and how many it has."""
+    aligned = pl.select(key=pl.int_range(keys)).join(by_key, on="key", how="left", maintain_order="left")
+    return Found(matches.take(aligned["first"]), aligned["len"].fill_null(0))

@@ -5,6 +5,7 @@ from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.runtime.transform import BatchTransform
 from engine.transforms.database.connected import Connected
+from engine.transforms.database.table_use import ANY_TABLE
 from engine.values.batch import Batch
 from engine.values.field import Field
 from engine.values.rowwise import map_rows
@@ -31,6 +32,7 @@ class ColumnExists(Connected[ColumnExistsOptions], BatchTransform[ColumnExistsOp
         if not self.options.table_in_field and not self.options.table:
             raise HopError("No table name is set")
         super().open()
+        self.use.reads(ANY_TABLE if self.options.table_in_field else self.resolve(self.options.table))
 
     def process(self, batch: Batch) -> Batch:
         declared = self.options

@@ -44,7 +44,7 @@ class CombinationLookup(RowWriter[CombinationLookupOptions]):
 
     def open(self) -> None:
         super().open()
-        self.commit_every(self.commit_size_of(self.options.commit))
+        self.works_on(self.options.table, self.options.commit)
         self.cache_size = self.options.cache_size
 
     def prepare(self, layout: Layout) -> None:
@@ -61,7 +61,7 @@ class CombinationLookup(RowWriter[CombinationLookupOptions]):
         if declared.creation is not KeyCreation.AUTO_INCREMENT:
             stored.append(Parameter(declared.technical_key, self._key))
         table = self.table(declared.schema, declared.table)
-        self._search = Search(table, conditions, [table.quote(declared.technical_key)])
+        self._search = Search(table, conditions, [declared.technical_key])
         self._insert = Insert(table, stored)
         self.allow_sets(table, conditions, [self._insert])
 

@@ -1,7 +1,9 @@
 """The base classes of transforms that keep a database connection open while they run."""
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import cached_property
 from typing import TypeVar
 
 from engine.databases.access import connect
@@ -11,10 +13,14 @@ from engine.databases.table import Table
 from engine.errors import BadRows, RowError
 from engine.runtime.execution import Stopped
 from engine.runtime.result import Counters
+from engine.runtime.streams import Outlet
 from engine.runtime.transform import Transform
+from engine.transforms.database.table_use import TableUse
 from engine.values.batch import Batch
 
 OptionsT = TypeVar("OptionsT", bound=ConnectionOptions)
+# A commit size that is never reached.
+ONLY_AT_THE_END = sys.maxsize
 
 
 class Connected(Transform[OptionsT]):
@@ -28,6 +34,10 @@ class Connected(Transform[OptionsT]):
     def close(self) -> None:
         if hasattr(self, "session"):
             self.session.close()
+
+    @cached_property
+    def use(self) -> TableUse:
+        return TableUse(self, self.session)
 
     def table(self, schema: str, name: str) -> Table:
         """The one that two options name."""
@@ -61,8 +71,9 @@ class Committing(Connected[OptionsT]):
     """Commits after every so many statements and at the end. When it fails, it loses those since the last commit."""
 
     supports_error_hop = True
+    commit_size = 1
     uncommitted = 0
-    _was_broken_off = False
+    _was_broken_off = _is_failing = False
 
     def commit_size_of(self, option: str) -> int:
         return self.number(option, "The commit size", blank=0)
@@ -76,6 +87,20 @@ class Committing(Connected[OptionsT]):
         if self.uncommitted >= self.commit_size:
             self.session.commit()
             self.uncommitted = 0
+
+    def emit(self, batch: Batch, to: Outlet | None = None) -> None:
+        self._let_others_write()
+        super().emit(batch, to)
+
+    def reject(self, batch: Batch, errors: Mapping[int, RowError]) -> None:
+        if errors and self.has_error_hop and not self._is_failing:
+            self._let_others_write()
+        super().reject(batch, errors)
+
+    def _let_others_write(self) -> None:
+        """Before this transform waits: a writer that waits for its locks would keep the next rows from coming."""
+        if self.commit_size != ONLY_AT_THE_END and self.use.transaction_blocks_others:
+            self.session.commit()
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -92,7 +117,9 @@ class Committing(Connected[OptionsT]):
         if not self.copy.error_hop:
             return True
         counters = Counters(rejected=self.counters.rejected + rejected_before)
-        return bool(self.copy.error_hop.first_breach(counters, [self.counters.read - len(batch) + position + 1]))
+        read_at = self.counters.read - len(batch) + position + 1
+        self._is_failing = bool(self.copy.error_hop.first_breach(counters, [read_at]))
+        return self._is_failing
 
     def finish(self) -> None:
         self.commit_the_rest()
@@ -109,3 +136,9 @@ class Committing(Connected[OptionsT]):
 
     def commit_the_rest(self) -> None:
         self.session.commit()
+
+
+def without_frames(error: RowError) -> RowError:
+    """For an error that is kept until the batch ends. Its frames hold the row, the statement and the driver's reply."""
+    error.__context__ = None
+    return error.with_traceback(None)

@@ -1,4 +1,4 @@
-from functools import lru_cache
+from collections.abc import Iterator
 
 from engine.databases.settings import ConnectionOptions
 from engine.databases.statements import Statement
@@ -6,6 +6,7 @@ from engine.definitions.options import options, tag
 from engine.runtime.transform import RowTransform
 from engine.transforms.database.connected import Connected
 from engine.transforms.database.keyed_rows import picker
+from engine.transforms.database.row_queries import Matches, RowQueries
 from engine.values.batch import Batch
 from engine.values.field import Layout
 from engine.values.types import Row
@@ -33,6 +34,12 @@ class DatabaseJoin(Connected[DatabaseJoinOptions], RowTransform[DatabaseJoinOpti
     error_code = "DBJOIN001"
     _sample: Row | None = None
 
+    def open(self) -> None:
+        super().open()
+        declared = self.options
+        self._sql = self.resolve(declared.sql) if declared.replace_variables else declared.sql
+        self.use.reads(self._sql)
+
     def prepare(self, layout: Layout) -> None:
         self._positions = [layout.position(parameter.name.strip()) for parameter in self.options.parameters]
         self._parameters = picker(self._positions)
@@ -46,20 +53,23 @@ class DatabaseJoin(Connected[DatabaseJoinOptions], RowTransform[DatabaseJoinOpti
 
     def output_layout(self, layout: Layout) -> Layout:
         declared = self.options
-        sql = self.session.dialect.text.one_query(
-            self.resolve(declared.sql) if declared.replace_variables else declared.sql
-        )
+        sql = self.session.dialect.text.one_query(self._sql)
         self._statement = Statement(self.session, sql, [layout[position] for position in self._positions])
-        self._matches = lru_cache(maxsize=(declared.cache_size or None) if declared.cache else 0)(self._fetch)
+        cache_size = max(declared.cache_size, 0) if declared.cache else -1
+        self._queries = RowQueries(
+            declared.row_limit, cache_size, remembers_misses=not self.use.reads_what_others_write
+        )
         returned = self._statement.describe(self._sample or ())
         self._no_match = [(None,) * len(returned)] if declared.outer_join else []
         return layout.plus(*returned)
 
-    def process_row(self, row: Row) -> list[Row]:
-        return [row + match for match in self._matches(self._parameters(row)) or self._no_match]
+    def process_row(self, row: Row) -> Iterator[Row]:
+        values = self._parameters(row)
+        matches = self._queries.remembered(values, lambda: self._fetch(values))
+        return (row + match for match in (matches.rows if matches.height else self._no_match))
 
-    def _fetch(self, values: Row) -> list[Row]:
+    def _fetch(self, values: Row) -> Matches:
         with self.for_one_row():
-            matches = self._statement.fetch(values, self.options.row_limit)
-        self.counters.input += len(matches)
+            matches = self._queries.run(self._statement, values)
+        self.counters.input += matches.height
         return matches

@@ -1,12 +1,11 @@
 import polars as pl
 
-from engine.databases.search import Found, RememberingSearch, Search
+from engine.databases.search import Found, Search
 from engine.databases.table import Condition, Table
 from engine.definitions.options import options, tag
 from engine.errors import BadRows, HopError, RowError
-from engine.runtime.transform import BatchTransform
-from engine.transforms.database.connected import Connected
 from engine.transforms.database.keyed_rows import KeyedOptions
+from engine.transforms.database.looking_up import LookingUp
 from engine.values.batch import Batch
 from engine.values.convert import convert_value
 from engine.values.field import Field, Layout, Trim
@@ -34,23 +33,23 @@ class DatabaseLookupOptions(KeyedOptions):
     cache_load_all: bool = False
 
 
-class DatabaseLookup(Connected[DatabaseLookupOptions], BatchTransform[DatabaseLookupOptions]):
+class DatabaseLookup(LookingUp[DatabaseLookupOptions]):
     title = "Database lookup"
     supports_error_hop = True
     error_code = "DBLOOKUPD001"
 
+    def open(self) -> None:
+        super().open()
+        declared = self.options
+        size = max(declared.cache_size, 0) if declared.cache else -1
+        self.looks_in(
+            declared.schema, declared.table, cache_size=size, loads_all=declared.cache and declared.cache_load_all
+        )
+
     def prepare(self, layout: Layout) -> None:
         declared = self.options
         conditions = [key.to_condition(layout) for key in declared.keys]
-        table = self.table(declared.schema, declared.table)
-        columns = table.layout()
-        returns = [
-            table.quote(value.column) + (f" AS {table.quote(value.rename)}" if value.rename else "")
-            for value in declared.values
-        ]
-        typed = [self._in_column_type(condition, table, columns) for condition in conditions]
-        self._search = Search(table, typed, returns, declared.order_by, most=1 + declared.fail_on_multiple)
-        self._cache = RememberingSearch(self._search, 0 if declared.cache_load_all else declared.cache_size)
+        self.start_search(lambda: self._new_search(conditions))
         self._fields = [
             (stored if value.type is HopType.NONE else Field("", value.type)).but(name=value.rename or value.column)
             for value, stored in zip(declared.values, self._search.layout, strict=False)
@@ -64,14 +63,28 @@ class DatabaseLookup(Connected[DatabaseLookupOptions], BatchTransform[DatabaseLo
         with self.coded_errors():
             wanted = zip(self.options.key_fields, self._search.parameters, strict=True)
             keys = Batch.of(((field, batch.column_as(name, field.type)) for name, (_, field) in wanted), len(batch))
-            found = (self._cache if self.options.cache else self._search).find_all(keys)
+            found = self.find_all(keys)
             missing = found.counts == 0
             _refuse(found.counts > 1, RowError("Only 1 row was expected as a result of a lookup, but it found more"))
             if self.has_error_hop and not self.options.drop_missing:
                 _refuse(missing, RowError("No lookup found", code="DBL001"))
             output = batch.append(*((field, self._returned(n, found)) for n, field in enumerate(self._fields)))
-        self.counters.input = self._cache.fetched if self.options.cache else self.counters.input + int((~missing).sum())
+        if not self.options.cache:
+            self.counters.input += int((~missing).sum())
         return output.filter(~missing) if self.options.drop_missing else output
+
+    def _new_search(self, conditions: list[Condition]) -> Search:
+        declared = self.options
+        table = self.table(declared.schema, declared.table)
+        columns = table.layout()
+        return Search(
+            table,
+            [self._in_column_type(condition, table, columns) for condition in conditions],
+            [value.column for value in declared.values],
+            declared.order_by,
+            most=1 + declared.fail_on_multiple,
+            renames=[value.rename for value in declared.values],
+        )
 
     def _returned(self, position: int, found: Found) -> pl.Series:
         kind, default = self._fields[position].type, self._defaults[position]

@@ -18,7 +18,7 @@ class DeleteRows(RowWriter[DeleteOptions]):
 
     def open(self) -> None:
         super().open()
-        self.commit_every(self.commit_size_of(self.options.commit))
+        self.works_on(self.options.table, self.options.commit)
 
     def prepare(self, layout: Layout) -> None:
         table = self.table(self.options.schema, self.options.table)

@@ -1,13 +1,14 @@
 import uuid
 from datetime import datetime
 
-from engine.databases.search import RememberingSearch, Search
+from engine.databases.search import Search
 from engine.databases.statements import Statement
-from engine.databases.table import NULL_OR_AT_MOST, Condition, Insert, Parameter
+from engine.databases.table import NULL_OR_AT_MOST, Condition, Insert, Parameter, Table
 from engine.errors import BadRows, HopError, RowError
 from engine.transforms.database.dimension_changes import DATE, VERSION, DimensionChanges
 from engine.transforms.database.dimension_options import DimensionLookupOptions, StartDate, Treatment
 from engine.transforms.database.keyed_rows import rows_that_differ
+from engine.transforms.database.looking_up import LookingUp
 from engine.transforms.database.row_writer import Decisions, RowWriter
 from engine.transforms.database.technical_keys import KeyCreation, next_above_maximum
 from engine.values.batch import Batch
@@ -17,8 +18,10 @@ from engine.values.field import Field, Layout, Trim
 from engine.values.moments import from_datetime, now_ms
 from engine.values.types import HopType, Row, Value, column_of, repeated, values_of
 
+_NIL_UUID = str(uuid.UUID(int=0))
 
-class DimensionLookup(RowWriter[DimensionLookupOptions]):
+
+class DimensionLookup(RowWriter[DimensionLookupOptions], LookingUp[DimensionLookupOptions]):
     title = "Dimension lookup/update"
     error_code = "ISU001"
 
@@ -33,7 +36,13 @@ class DimensionLookup(RowWriter[DimensionLookupOptions]):
         if missing := [role for role, column in needed.items() if not column]:
             raise HopError(f"No column is set for the {missing[0]}")
         super().open()
-        self.commit_every(self.commit_size_of(declared.commit) if declared.update else 1)
+        if declared.update:
+            self.works_on(declared.table, declared.commit)
+        else:
+            self.commit_every(1)
+            self.looks_in(
+                declared.schema, declared.table, cache_size=declared.cache_size, loads_all=declared.preload_cache
+            )
         self.cache_size, self._creation, self._start = declared.cache_size, declared.creation, declared.start_date
         self._first_date = from_datetime(datetime(max(declared.min_year, 1), 1, 1))
         self._last_date = from_datetime(datetime(min(declared.max_year, 9999), 12, 31, 23, 59, 59, 999_000))
@@ -51,14 +60,14 @@ class DimensionLookup(RowWriter[DimensionLookupOptions]):
         conditions.append(Condition(declared.to_column, ">", (DATE,)))
         if not declared.update:
             returns = [declared.technical_key, *(field.column for field in declared.fields)]
-            self._search = Search(table, conditions, list(map(table.quote, returns)))
-            self._remembered = RememberingSearch(self._search, self.cache_size)
+            self.start_search(lambda: Search(table, conditions, returns))
             return
-        changes = self._dimension = DimensionChanges(table, declared, layout, self._key)
+        self._stored_key = self._as_stored(self._key, table)
+        changes = self._dimension = DimensionChanges(table, declared, layout, self._stored_key)
         returns = [declared.technical_key, declared.version_column, *(each.column for each in changes.attributes)]
         # Versions overlap where the previous one ends at the system date.
         newest_first = f"{table.quote(declared.version_column)} DESC"
-        self._search = Search(table, conditions, list(map(table.quote, returns)), newest_first)
+        self._search = Search(table, conditions, returns, newest_first)
         self._compared = [
             (layout[each.field].but(trim=Trim.NONE), stored, each.treatment)
             for each, stored in zip(changes.attributes, self._search.layout.fields[2:], strict=True)
@@ -134,15 +143,15 @@ class DimensionLookup(RowWriter[DimensionLookupOptions]):
         return batch.append((self._key, column_of(results, self._key.type)))
 
     def _look_up(self, batch: Batch) -> Batch:
-        is_cached = self.cache_size >= 0
-        found = (self._remembered if is_cached else self._search).find_all(self._search_keys(batch))
+        found = self.find_all(self._search_keys(batch))
         unknown = repeated(self._unknown_key, self._key.type, len(batch))
         keys = found.rows.column_as(0, self._key.type).zip_with(found.counts > 0, unknown)
         returned = [
             (field.but(name=each.field or each.column), column)
             for each, (field, column) in zip(self.options.fields, list(found.rows.pairs())[1:], strict=True)
         ]
-        self.counters.input = self._remembered.fetched if is_cached else self.counters.input + len(batch)
+        if self.cache_size < 0 and not self.options.preload_cache:
+            self.counters.input += len(batch)
         return batch.append((self._key, keys), *returned)
 
     def _search_keys(self, batch: Batch) -> Batch:
@@ -182,18 +191,30 @@ class DimensionLookup(RowWriter[DimensionLookupOptions]):
         declared = self.options
         name = declared.technical_key_rename or declared.technical_key
         if self._creation is KeyCreation.UUID:
-            return Field(name, HopType.STRING, 36, 0), str(uuid.UUID(int=0))
+            return Field(name, HopType.STRING, 36, 0), _NIL_UUID
         if self._creation is KeyCreation.FIELD:
             field = layout[self.resolve(declared.key_source_field)].but(name=name, read_as=None)
-            unknown = {HopType.INTEGER: 0, HopType.STRING: "?", HopType.BINARY: bytes(max(field.length, 1))}
+            unknown = {
+                HopType.INTEGER: 0,
+                HopType.STRING: "?",
+                HopType.BINARY: bytes(max(field.length, 1)),
+                HopType.UUID: _NIL_UUID,
+            }
             return field, unknown.get(field.type)
         is_generated = self._creation is KeyCreation.AUTO_INCREMENT
         return Field(name, HopType.INTEGER, 9, 0), self.session.dialect.unknown_generated_key if is_generated else 0
 
+    def _as_stored(self, key: Field, table: Table) -> Field:
+        """A UUID that is made here is text in the stream, but a column of UUIDs takes no text."""
+        if self._creation is not KeyCreation.UUID:
+            return key
+        column = self.session.table_layout(table.name, table.quote(self.options.technical_key))[0]
+        return key.but(type=HopType.UUID) if column.type is HopType.UUID else key
+
     def _add_unknown_row(self) -> None:
         self._must_add_unknown = False
-        table, key = self._search.table, Parameter(self.options.technical_key, self._key)
+        table, key = self._search.table, Parameter(self.options.technical_key, self._stored_key)
         sql = f"SELECT 1 FROM {table.name} WHERE {table.quote(key.column)} = ?"
-        if not Statement(self.session, sql, [self._key]).fetch([self._unknown_key]):
+        if not Statement(self.session, sql, [key.field]).fetch([self._unknown_key]):
             version = Parameter(self.options.version_column, VERSION)
             Insert(table, [key, version]).statement.execute([self._unknown_key, 1])

@@ -1,4 +1,4 @@
-from functools import lru_cache
+from collections.abc import Iterator
 
 from engine.databases.settings import ConnectionOptions
 from engine.databases.statements import Statement
@@ -6,6 +6,8 @@ from engine.definitions.options import options, tag
 from engine.errors import RowError
 from engine.runtime.transform import RowTransform
 from engine.transforms.database.connected import Connected
+from engine.transforms.database.row_queries import Matches, RowQueries
+from engine.transforms.database.table_use import ANY_TABLE
 from engine.values.convert import convert_value
 from engine.values.field import Layout
 from engine.values.types import HopType, Row
@@ -26,28 +28,37 @@ class DynamicSqlRow(Connected[DynamicSqlRowOptions], RowTransform[DynamicSqlRowO
     supports_error_hop = True
     error_code = "DynamicSQLRow001"
 
+    def open(self) -> None:
+        super().open()
+        self.use.reads(ANY_TABLE)
+
     def output_layout(self, layout: Layout) -> Layout:
         declared = self.options
         self._position, self._field = layout.position(declared.sql_field), layout[declared.sql_field]
         self._template = self._statement(declared.template).describe()
         self._no_match = [(None,) * len(self._template)] if declared.outer_join else []
-        self._matches = lru_cache(maxsize=int(declared.query_only_on_change))(self._fetch)
+        self._queries = RowQueries(
+            declared.row_limit, 1 if declared.query_only_on_change else -1, remembers_misses=True
+        )
         return layout.plus(*self._template)
 
-    def process_row(self, row: Row) -> list[Row]:
+    def process_row(self, row: Row) -> Iterator[Row]:
         self.counters.input += 1
         sql = convert_value(row[self._position], self._field, HopType.STRING) or ""
-        return [row + match for match in self._matches(sql) or self._no_match]
+        matches = self._queries.remembered(sql, lambda: self._fetch(sql))
+        return (row + match for match in (matches.rows if matches.height else self._no_match))
 
-    def _fetch(self, sql: str) -> list[Row]:
+    def _fetch(self, sql: str) -> Matches:
         with self.for_one_row():
             if not sql.strip():
                 raise RowError(f"The field '{self._field.name}' holds no SQL")
             statement = self._statement(sql)
-            matches = statement.fetch(limit=self.options.row_limit)
-            if matches and [field.type for field in statement.layout] != [field.type for field in self._template]:
+            matches = self._queries.run(statement)
+            if matches.height and [field.type for field in statement.layout] != [
+                field.type for field in self._template
+            ]:
                 raise RowError(f"The query gives ({statement.layout}), but the template gives ({self._template})")
-        self.counters.input += len(matches)
+        self.counters.input += matches.height
         return matches
 
     def _statement(self, sql: str) -> Statement:

@@ -22,7 +22,7 @@ class InsertUpdate(RowWriter[InsertUpdateOptions]):
 
     def open(self) -> None:
         super().open()
-        self.commit_every(self.commit_size_of(self.options.commit))
+        self.works_on(self.options.table, self.options.commit)
 
     def prepare(self, layout: Layout) -> None:
         declared = self.options

@@ -7,12 +7,14 @@ from typing import Any
 from engine.databases.errors import StatementFailed
 from engine.databases.table import Insert, Parameter
 from engine.errors import BadRows, HopError, RowError
-from engine.transforms.database.connected import Committing
+from engine.transforms.database.connected import Committing, without_frames
 from engine.values.batch import Batch
 from engine.values.sizes import FEWEST_FOR_A_SET
 from engine.values.types import Row
 
 _LOGGED_IGNORED_ERRORS = 20
+# A set that fails costs about as much as this many single rows, so that many go singly after each refused row.
+_SINGLES_AFTER_AN_ERROR = 16
 
 
 class Inserter:
@@ -32,7 +34,7 @@ class Inserter:
         self._returns_keys, self._groups_tables = returns_keys, groups_tables
         self._goes_on = transform.has_error_hop or ignores_errors
         self._inserts: dict[str, Insert] = {}
-        self._ignored = 0
+        self._ignored = self._singles_due = 0
 
     def insert(self, rows: Batch) -> tuple[dict[int, RowError], list[int | None]]:
         """Returns the errors of the rows for the error hop, and the other rows' generated keys."""
@@ -47,7 +49,7 @@ class Inserter:
                     except RowError as error:
                         if not transform.has_error_hop:
                             raise
-                        errors[position] = error
+                        errors[position] = without_frames(error)
                         if transform.must_fail(rows, position, len(errors) - 1):
                             return errors, keys
         return errors, keys
@@ -64,6 +66,11 @@ class Inserter:
             return
         start, most = 0, len(rows)
         while start < len(rows):
+            if self._singles_due:
+                singles, self._singles_due = rows.slice(start, self._singles_due), 0
+                yield start, singles
+                start += len(singles)
+                continue
             most = min(max(most, 1), len(rows) - start)
             count = self._up_to_a_commit(most, several=can_undo)
             if count < FEWEST_FOR_A_SET:
@@ -104,11 +111,11 @@ class Inserter:
         try:
             with self._session.surviving_errors() if self._goes_on else nullcontext():
                 if self._returns_keys:
-                    key = insert.execute_for_key(row[:-1])
+                    key = insert.execute_for_key(row[:-1], "Return auto-generated key")
                 else:
                     insert.statement.execute(row[:-1])
         except RowError as error:
-            error.code = self._transform.error_code
+            error.code, self._singles_due = self._transform.error_code, _SINGLES_AFTER_AN_ERROR
             if self._transform.has_error_hop or not self._goes_on:
                 raise
             self._ignored += 1

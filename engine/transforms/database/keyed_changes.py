@@ -42,7 +42,7 @@ class KeyedChanges:
 
     @cached_property
     def search(self) -> Search:
-        return Search(self.table, self.conditions, [self.table.quote(each.column) for each in self._updated])
+        return Search(self.table, self.conditions, [each.column for each in self._updated])
 
     @cached_property
     def insert(self) -> Insert:

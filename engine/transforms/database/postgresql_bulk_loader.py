@@ -5,7 +5,7 @@ from engine.databases.settings import ConnectionOptions
 from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.runtime.transform import BatchTransform
-from engine.transforms.database.connected import Connected
+from engine.transforms.database.connected import ONLY_AT_THE_END, Connected
 from engine.values.batch import Batch
 from engine.values.convert import convert
 from engine.values.field import Field
@@ -46,6 +46,8 @@ class PostgreSQLBulkLoader(Connected[BulkLoaderOptions], BatchTransform[BulkLoad
         dialect.address.database = self.resolve(declared.database).strip() or dialect.address.database
         self.session = start_session(self, dialect)
         self.session.autocommit = False
+        self._truncates = self.resolve(declared.load_action).upper() == "TRUNCATE"
+        self.use.writes(self.resolve(declared.table), ONLY_AT_THE_END, empties=self._truncates)
 
     def process(self, batch: Batch) -> Batch:
         from engine.databases.postgresql.writing import copy_in  # which imports the driver
@@ -54,7 +56,7 @@ class PostgreSQLBulkLoader(Connected[BulkLoaderOptions], BatchTransform[BulkLoad
         values = pl.DataFrame([self._written(batch, each).alias(str(n)) for n, each in enumerate(declared.columns)])
         if len(batch):
             table = self.table(declared.schema, declared.table)
-            if not self.counters.output and self.resolve(declared.load_action).upper() == "TRUNCATE":
+            if not self.counters.output and self._truncates:
                 self.session.truncate(table.name)
             copy_in(self.session, table.name, [table.quote(each.column) for each in declared.columns], [values])
             self.counters.output += len(batch)

@@ -11,7 +11,7 @@ from engine.databases.table import EQUAL_OR_BOTH_NULL, Change, Condition, Insert
 from engine.databases.write_queue import WriteQueue
 from engine.errors import BadRows, RowError
 from engine.runtime.transform import BatchTransform
-from engine.transforms.database.connected import Committing, OptionsT
+from engine.transforms.database.connected import Committing, OptionsT, without_frames
 from engine.values.batch import Batch
 from engine.values.sizes import FEWEST_FOR_A_SET
 from engine.values.types import Row, Value
@@ -61,6 +61,12 @@ class RowWriter(Committing[OptionsT], BatchTransform[OptionsT]):
     def output(self, batch: Batch, results: list[Value]) -> Batch:
         return batch
 
+    def works_on(self, table: str, commit: str) -> None:
+        """Call this from `open`, with the options that name the table and the commit size."""
+        self.commit_every(self.commit_size_of(commit))
+        self.use.reads(self.resolve(table))
+        self.use.writes(self.resolve(table), self.commit_size)
+
     def allow_sets(self, table: Table, conditions: Sequence[Condition], changes: Sequence[Change | None]) -> None:
         """Call this from `prepare`, with every kind of change in the order in which one row makes them."""
         self._table, self._conditions, self._changes = table, conditions, [change for change in changes if change]
@@ -103,7 +109,7 @@ class RowWriter(Committing[OptionsT], BatchTransform[OptionsT]):
     def insert_for_key(self, insert: Insert, values: Row, key: str) -> int:
         if self._queue:
             self._queue.flush_for_direct_change()
-        made = insert.execute_for_key(values, key)
+        made = insert.execute_for_key(values, "Use auto increment field", key)
         self.uncommitted += 1
         return made
 
@@ -132,7 +138,7 @@ class RowWriter(Committing[OptionsT], BatchTransform[OptionsT]):
         if not self._errors:
             return self.output(batch, self._results)
         kept = [position for position in range(len(batch)) if position not in self._errors]
-        return self.output(batch.take(kept), [self._results[position] for position in kept])
+        return self.output(batch.keep(kept), [self._results[position] for position in kept])
 
     def _write_each(self, batch: Batch, inputs: Batch) -> None:
         for row in inputs.slice(len(self._results)).rows():
@@ -216,7 +222,7 @@ class RowWriter(Committing[OptionsT], BatchTransform[OptionsT]):
         """Returns whether that is the end of the transform."""
         position = len(self._results)
         error.code = error.code or self.error_code
-        self._errors[position] = error
+        self._errors[position] = without_frames(error)
         self._results.append(None)
         return self.must_fail(batch, position, len(self._errors) - 1)
 

@@ -1,19 +1,19 @@
-import io
 from collections.abc import Callable
+from typing import IO
 
 import polars as pl
 
 from engine.databases.access import dialect_of
 from engine.databases.settings import ConnectionOptions
 from engine.definitions.options import MASK, PATH, options, tag
+from engine.files.text import Encoding
 from engine.runtime.transform import BatchTransform
 from engine.values.batch import Batch
 from engine.values.compare import is_null
 from engine.values.convert import convert
-from engine.values.encodings import codec
 from engine.values.field import Field, Layout
 from engine.values.moments import now_ms, to_datetime
-from engine.values.rowwise import map_distinct, only
+from engine.values.rowwise import map_distinct, map_rows, only
 from engine.values.types import HopType
 
 
@@ -41,13 +41,14 @@ class SqlFileOutputOptions(ConnectionOptions):
 class SqlFileOutput(BatchTransform[SqlFileOutputOptions]):
     title = "SQL file output"
     supports_error_hop = True
-    _file: io.TextIOWrapper | None = None
+    _file: IO[bytes] | None = None
     _files = 0
 
     def open(self) -> None:
         declared = self.options
         self._dialect = dialect_of(self, declared.connection)
         self._table = self._dialect.table(self.resolve(declared.schema), self.resolve(declared.table))
+        self._encoding = Encoding(self.resolve(declared.encoding))
         if declared.create_parent_folder:
             self.locate(declared.name).parent.make_folders()
         if not declared.wait_for_rows:
@@ -60,7 +61,8 @@ class SqlFileOutput(BatchTransform[SqlFileOutputOptions]):
         literals = pl.DataFrame([self._literals(batch, n).alias(str(n)) for n in range(len(batch.layout))])
         values = literals.select(pl.concat_str(pl.all().fill_null("null"), separator=",")).to_series()
         ending = ");\n" if self.options.start_new_line else ");"
-        for statement in f"INSERT INTO {self._table}({columns}) VALUES (" + values + ending:
+        statements = f"INSERT INTO {self._table}({columns}) VALUES (" + values + ending
+        for statement in map_rows(self._encoding.encode, [statements.to_list()], HopType.BINARY):
             self._file_for_next_row(batch.layout).write(statement)
             self.counters.output += 1
         return batch
@@ -84,25 +86,26 @@ class SqlFileOutput(BatchTransform[SqlFileOutputOptions]):
         literals = map_distinct(quoted, text.fill_null(""), HopType.STRING, HopType.STRING)
         return only(literals, ~is_null(batch.column(position), field))
 
-    def _file_for_next_row(self, layout: Layout) -> io.TextIOWrapper:
+    def _file_for_next_row(self, layout: Layout) -> IO[bytes]:
         written, every = self.counters.output, self.options.split_every
         # As in Hop, the first file has one row less than the others.
         is_full = written and every > 0 and (written + 1) % every == 0
         file = self._file if self._file and not is_full else self._next_file()
         if not written and self.options.create:
-            file.write(f"{self._dialect.create_table_sql(self._table, layout)};\n\n")
+            file.write(self._encoding.encode(f"{self._dialect.create_table_sql(self._table, layout)};\n\n"))
         if not written and self.options.truncate:
-            file.write(f"{self._dialect.truncate_sql.format(self._table)};\n\n")
+            file.write(self._encoding.encode(f"{self._dialect.truncate_sql.format(self._table)};\n\n"))
         return file
 
-    def _next_file(self) -> io.TextIOWrapper:
+    def _next_file(self) -> IO[bytes]:
         self.close()
         declared, now = self.options, to_datetime(now_ms())
         name = declared.name + f"_{now:%Y%m%d}" * declared.add_date + f"_{now:%H%M%S}" * declared.add_time
         name += f"_{self.copy.number}" * declared.add_copy_number + f"_{self._files}" * (declared.split_every > 0)
         location = self.locate(f"{name}.{declared.extension}" if declared.extension else name)
-        encoding = codec(self.resolve(declared.encoding))
-        self._file = io.TextIOWrapper(location.open("ab" if declared.append else "wb"), encoding, newline="")
+        is_new = not (declared.append and location.exists())
+        self._file = location.open("ab" if declared.append else "wb")
+        self._file.write(self._encoding.mark * is_new)
         self._files += 1
         if declared.add_to_result:
             self.add_result_file(location)

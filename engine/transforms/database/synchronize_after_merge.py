@@ -3,6 +3,7 @@ from engine.errors import HopError
 from engine.transforms.database.keyed_changes import KeyedChanges
 from engine.transforms.database.keyed_rows import KeyedOptions, ValueOptions
 from engine.transforms.database.row_writer import RowWriter
+from engine.transforms.database.table_use import ANY_TABLE
 from engine.values.batch import Batch
 from engine.values.field import Field, Layout
 from engine.values.types import HopType, Row, repeated
@@ -28,7 +29,7 @@ class SynchronizeAfterMerge(RowWriter[SynchronizeOptions]):
     def open(self) -> None:
         super().open()
         declared = self.options
-        self.commit_every(self.commit_size_of(declared.commit))
+        self.works_on(ANY_TABLE if declared.tablename_in_field else declared.table, declared.commit)
         self._words = list(map(self.resolve, (declared.order_insert, declared.order_update, declared.order_delete)))
         self._tables: dict[str, KeyedChanges] = {}
 

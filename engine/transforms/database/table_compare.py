@@ -1,6 +1,5 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
-from itertools import islice
 
 from engine.databases.access import connect
 from engine.databases.settings import METADATA_KEY
@@ -8,9 +7,10 @@ from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.runtime.transform import BatchTransform
 from engine.transforms.database.table_differences import NO_DETAILS, ComparedTable, Comparison, Difference
+from engine.transforms.database.table_use import ANY_TABLE, TableUse
 from engine.values.batch import Batch
 from engine.values.field import Field, Layout
-from engine.values.sizes import BATCH_ROWS
+from engine.values.sizes import batched, row_size
 from engine.values.types import HopType, Row, column_of
 
 
@@ -60,6 +60,8 @@ class TableCompare(BatchTransform[TableCompareOptions]):
             raise HopError("Each of the six counts needs the name of a field")
         self._reference = self._sessions.enter_context(connect(self, self.options.reference_connection))
         self._compare = self._sessions.enter_context(connect(self, self.options.compare_connection))
+        for session in (self._reference, self._compare):
+            TableUse(self, session).reads(ANY_TABLE)
 
     def close(self) -> None:
         self._sessions.close()
@@ -93,7 +95,7 @@ class TableCompare(BatchTransform[TableCompareOptions]):
         return comparison.counts()
 
     def _report(self, row: Batch, differences: Iterator[Difference]) -> None:
-        while some := list(islice(differences, BATCH_ROWS)):
+        for some in batched(differences, lambda each: row.size + row_size(each.details)):
             self.raise_if_stopped()
             if self.has_error_hop or some[0].needs_error_hop:
                 copies = self._described(row.take([0] * len(some)), [each.details for each in some])

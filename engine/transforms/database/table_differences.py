@@ -4,11 +4,14 @@ from collections.abc import Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from engine.databases.session import Session
 from engine.databases.statements import Statement
-from engine.errors import RowError
+from engine.errors import BadRows, HopError, RowError
+from engine.transforms.grouping.ordering import Ordering
+from engine.transforms.grouping.sorter import Sorter
 from engine.values.compare import compare_values
 from engine.values.convert import convert_value
 from engine.values.field import Field, Layout
@@ -47,16 +50,25 @@ class ComparedTable:
     def layout(self) -> Layout:
         return self.session.table_layout(self.name)
 
-    def rows(self, keys: list[str], values: list[str]) -> Generator[Row]:
+    def rows(self, keys: list[str], values: list[str], leader: "ComparedTable") -> Generator[Row]:
+        """In the order in which the keys are compared: as the leader's types, and by no database's collation."""
         quote = self.session.dialect.quote
         source = quote(f"_{self.table}") if self.cte else self.name
         columns, order = ", ".join(map(quote, [*keys, *values])), ", ".join(map(quote, keys))
         statement = Statement(self.session, f"{self.cte} SELECT {columns} FROM {source} ORDER BY {order}")
         with closing(statement.read()) as batches:
-            for batch in batches:
-                self.fields = batch.layout.fields
-                self.rows_read += len(batch)
-                yield from batch.rows()
+            first = next(batches)
+            self.fields = first.layout.fields
+            ordering = Ordering(range(len(keys)), list(map(_ordered_as, leader.fields, self.fields[: len(keys)])))
+            with closing(Sorter(ordering)) as sorter:
+                try:
+                    for batch in chain([first], batches):
+                        self.rows_read += len(batch)
+                        sorter.add(batch)
+                    for batch in sorter.sorted():
+                        yield from batch.rows()
+                except BadRows as bad:
+                    raise HopError(f"The keys of {self.name} do not fit those of {leader.name}: {bad}") from None
 
 
 class Comparison:
@@ -109,7 +121,9 @@ class Comparison:
 
     def _rows(self, table: ComparedTable) -> Generator[Row]:
         keys = {key.lower() for key in self._keys}
-        return table.rows(self._keys, [name for name in self._included(table) if name.lower() not in keys])
+        return table.rows(
+            self._keys, [name for name in self._included(table) if name.lower() not in keys], self._reference
+        )
 
     def _merged(self, references: Iterator[Row], others: Iterator[Row]) -> Iterator[Difference]:
         reference, other = next(references, None), next(others, None)
@@ -164,6 +178,11 @@ class Comparison:
     def _key_description(self, table: ComparedTable, row: Row) -> str:
         fields = table.fields[: len(self._keys)]
         return " and ".join(f"{field.name} = '{_text(row[n], field)}'" for n, field in enumerate(fields))
+
+
+def _ordered_as(reference: Field, own: Field) -> Field:
+    """As in `compare_values`, where an Integer gives way to a Number."""
+    return own if (reference.type, own.type) == (HopType.INTEGER, HopType.NUMBER) else reference
 
 
 def _text(value: Value, field: Field) -> str:

@@ -3,6 +3,7 @@ from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.runtime.transform import BatchTransform
 from engine.transforms.database.connected import Connected
+from engine.transforms.database.table_use import ANY_TABLE
 from engine.values.batch import Batch
 from engine.values.field import Field
 from engine.values.rowwise import map_distinct
@@ -24,6 +25,7 @@ class TableExists(Connected[TableExistsOptions], BatchTransform[TableExistsOptio
         if not self.options.result_field:
             raise HopError("No result field is set")
         super().open()
+        self.use.reads(ANY_TABLE)
 
     def process(self, batch: Batch) -> Batch:
         answers = map_distinct(self._exists, batch.text(self.options.table_field), HopType.STRING, HopType.BOOLEAN)

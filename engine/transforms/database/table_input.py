@@ -9,6 +9,7 @@ from engine.definitions.field_options import FieldOptions
 from engine.definitions.options import PATH, options, tag
 from engine.errors import HopError
 from engine.transforms.database.connected import Connected
+from engine.transforms.grouping.spool import Spool
 from engine.values.batch import Batch
 from engine.values.field import Layout
 from engine.values.types import HopType
@@ -41,6 +42,7 @@ class TableInput(Connected[TableInputOptions]):
         text = self.session.dialect.text
         sql = text.one_query(self.resolve(sql) if declared.variables_active else sql)
         self._sql, self._names = text.with_marks_for_names(sql) if declared.use_named_parameters else (sql, [])
+        self.use.reads(self._sql, per_row=declared.execute_each_row)
 
     def run(self) -> None:
         if not self.options.execute_each_row:
@@ -67,6 +69,8 @@ class TableInput(Connected[TableInputOptions]):
         self._emit(statement.read([values[position] for position in positions], self._limit))
 
     def _emit(self, results: Generator[Batch]) -> None:
+        if self.use.read_blocks_others:
+            results = _read_to_the_end_first(results)
         with closing(results):
             for batch in results:
                 self.counters.input += len(batch)
@@ -84,3 +88,14 @@ class TableInput(Connected[TableInputOptions]):
                 raise HopError(f"Field '{field.name}' is specified as {kind.value}, but the query gives {found.value}")
             columns.append((field, batch.column_as(field.name, kind)))
         return Batch.of(columns)
+
+
+def _read_to_the_end_first(results: Generator[Batch]) -> Generator[Batch]:
+    spool = Spool()
+    try:
+        with closing(results):
+            for batch in results:
+                spool.add(batch)
+        yield from spool
+    finally:
+        spool.clear()

@@ -1,4 +1,3 @@
-import sys
 import threading
 
 import polars as pl
@@ -8,13 +7,15 @@ from engine.databases.table import Parameter
 from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.runtime.transform import BatchTransform
-from engine.transforms.database.connected import Committing
+from engine.transforms.database.connected import ONLY_AT_THE_END, Committing
 from engine.transforms.database.inserter import Inserter
 from engine.transforms.database.table_structure import StructureOptions, fit_table
+from engine.transforms.database.table_use import ANY_TABLE
+from engine.transforms.grouping.spool import Spool
 from engine.values.batch import Batch
 from engine.values.convert import convert
 from engine.values.field import Field, Layout
-from engine.values.sizes import BATCH_ROWS
+from engine.values.sizes import BATCH_BYTES, BATCH_ROWS
 from engine.values.types import HopType, column_of, repeated
 
 
@@ -36,6 +37,7 @@ class TableOutputOptions(ConnectionOptions, StructureOptions):
     partitioning_enabled: bool = False
     partitioning_field: str = ""
     partitioning_daily: bool = False
+    partitioning_monthly: bool = True
     tablename_in_field: bool = False
     tablename_field: str = ""
     tablename_in_table: bool = False
@@ -52,15 +54,22 @@ class TableOutput(Committing[TableOutputOptions], BatchTransform[TableOutputOpti
     def open(self) -> None:
         declared = self.options
         commit = self.commit_size_of(declared.commit)
+        has_period = declared.partitioning_daily or declared.partitioning_monthly
+        if declared.partitioning_enabled and not declared.tablename_in_field and not has_period:
+            raise HopError("It is set to partition its rows over tables, but neither by month nor by day")
         super().open()
-        self.commit_every(commit if commit > 0 else sys.maxsize)
+        self.commit_every(commit if commit > 0 else ONLY_AT_THE_END)
         # Only a table that the options name is ever fitted or emptied.
         self._is_ready = declared.tablename_in_field or declared.partitioning_enabled
+        empties = not self._is_ready and (declared.truncate or declared.auto_update_table_structure)
+        self.use.writes(
+            ANY_TABLE if self._is_ready else self.resolve(declared.table), self.commit_size, empties=empties
+        )
         # In Hop's batch mode rows move on only once they are committed, so that what follows can refer to them.
         self._holds_rows = declared.use_batch and commit > 0 and not declared.return_keys and not self.has_error_hop
         self._unwritten: list[Batch] = []
-        self._unwritten_rows = 0
-        self._uncommitted_rows: list[Batch] = []
+        self._unwritten_rows = self._unwritten_bytes = 0
+        self._uncommitted_rows = Spool()
 
     def prepare(self, layout: Layout) -> None:
         declared = self.options
@@ -88,22 +97,19 @@ class TableOutput(Committing[TableOutputOptions], BatchTransform[TableOutputOpti
         if not self._is_ready:
             self._ready_table(fit=self.options.auto_update_table_structure)
         if self._holds_rows:
-            self._uncommitted_rows.append(batch)
-            self._unwritten.append(rows)
-            self._unwritten_rows += len(rows)
-            self._write_held_rows()
+            self._hold(rows)
+            self._write_held_rows(batch)
             return None
         errors, keys = self._inserter.insert(rows)
         self.reject(batch, errors)
-        kept = batch.take([position for position in range(len(batch)) if position not in errors]) if errors else batch
+        kept = batch.keep([position for position in range(len(batch)) if position not in errors]) if errors else batch
         return self._with_keys(kept, keys)
 
     def finish(self) -> None:
         if self.options.truncate and not self.options.only_when_have_rows and not self._is_ready:
             self._ready_table(fit=False)
         self.commit_the_rest()
-        for batch in self._uncommitted_rows:
-            self.emit(batch)
+        self._emit_held_rows()
 
     def close(self) -> None:
         if self.copy.errors and self.uncommitted and self._holds_rows:
@@ -116,21 +122,36 @@ class TableOutput(Committing[TableOutputOptions], BatchTransform[TableOutputOpti
             self._unwritten.clear()
         self.session.commit()
 
-    def _write_held_rows(self) -> None:
+    def _write_held_rows(self, batch: Batch) -> None:
         """Short of a commit, rows wait here and not in a transaction, whose locks would hold other transforms up."""
         count = self._unwritten_rows
         beyond_commit = (self.uncommitted + count) % self.commit_size
-        if beyond_commit >= count < BATCH_ROWS:
+        commits = beyond_commit < count
+        if not commits and count < BATCH_ROWS and self._unwritten_bytes < BATCH_BYTES:
+            self._uncommitted_rows.add(batch)
             return
         rows = Batch.concat(self._unwritten)
-        now = count - beyond_commit if beyond_commit < count else count
-        self._unwritten = [rows.slice(now)] if now < count else []
-        self._unwritten_rows = count - now
+        now = count - beyond_commit if commits else count
+        self._unwritten, self._unwritten_rows, self._unwritten_bytes = [], 0, 0
+        self._hold(rows.slice(now))
         self._inserter.insert(rows.slice(0, now))
-        if beyond_commit < count:
-            held = Batch.concat(self._uncommitted_rows)
-            self._uncommitted_rows = [held.slice(len(held) - beyond_commit)]
-            self.emit(held.slice(0, len(held) - beyond_commit))
+        if commits:
+            # The commit fell in this batch.
+            self._emit_held_rows()
+            self.emit(batch.slice(0, len(batch) - beyond_commit))
+            batch = batch.slice(len(batch) - beyond_commit)
+        self._uncommitted_rows.add(batch)
+
+    def _hold(self, rows: Batch) -> None:
+        if len(rows):
+            self._unwritten.append(rows)
+            self._unwritten_rows += len(rows)
+            self._unwritten_bytes += rows.size
+
+    def _emit_held_rows(self) -> None:
+        for batch in self._uncommitted_rows:
+            self.emit(batch)
+        self._uncommitted_rows.clear()
 
     def _table_names(self, batch: Batch) -> pl.Series:
         declared = self.options
@@ -157,9 +178,14 @@ class TableOutput(Committing[TableOutputOptions], BatchTransform[TableOutputOpti
                 fit_table(table, layout, self.options, self.log)
             if self.options.truncate:
                 self.session.truncate(table.name)
-            if fit or len(self.pipeline.copies_of(self.name)) > 1:
+            if fit or len(self.pipeline.copies_of(self.name)) > 1 or self._truncation_blocks_others:
                 self.session.commit()
             done.add((self.options.connection, table.name))
+
+    @property
+    def _truncation_blocks_others(self) -> bool:
+        lasts_to_the_end = self.commit_size == ONLY_AT_THE_END
+        return self.use.truncation_blocks_others or (self.use.transaction_blocks_others and not lasts_to_the_end)
 
     def _with_keys(self, batch: Batch, keys: list[int | None]) -> Batch:
         if not self.options.return_keys or not self.options.return_field:

@@ -99,9 +99,27 @@ def test_uuid_keys_and_no_unknown_row(sqlite):
     assert (len(key), sqlite.sql("SELECT tk FROM d")) == (36, [(key,)])
 
 
-def test_mysql_numbers_its_unknown_row_one(mariadb):
-    create(mariadb, "int AUTO_INCREMENT PRIMARY KEY")
-    assert keys(mariadb.run(customers([1, "2024-01-01", "Oslo"]), dimension(method="autoinc"))) == [2]
+@pytest.mark.parametrize("column", ["uuid", "varchar(36)"])
+def test_uuid_keys_fit_a_column_of_uuids_or_of_text(postgresql, column):
+    fields = [CITY, {"name": "phone", "lookup": "phone", "update": "Update"}]
+    members = [[id, "2024-01-01", "Oslo", "1"] for id in range(40)]
+    first = keys(create(postgresql, f"{column} PRIMARY KEY").run(customers(*members), dimension(fields, method="uuid")))
+    changed = [[id, "2024-02-01", "Oslo", "2"] for id in range(40)]
+    assert keys(postgresql.run(customers(*changed), dimension(fields, method="uuid"))) == first
+    stored = postgresql.sql("SELECT tk::text FROM d WHERE phone = '2' OR id IS NULL ORDER BY id")
+    assert [key for (key,) in stored] == [*first, "00000000-0000-0000-0000-000000000000"]
+    found = postgresql.run(customers(members[3], [99, "2024-01-01"]), dimension([], method="uuid", update=False))
+    assert keys(found) == [first[3], stored[-1][0]]
+
+
+def test_a_key_that_the_database_did_not_number_names_the_option_and_the_column(postgresql):
+    outcome = create(postgresql).run(customers([1, "2024-01-01", "Oslo"]), dimension(method="autoinc"), succeeds=False)
+    assert "\"Use auto increment field\" is on, but the column 'tk' of d got nothing" in outcome.result.reason
+
+
+def test_mysql_numbers_its_unknown_row_one(any_mysql):
+    create(any_mysql, "int AUTO_INCREMENT PRIMARY KEY")
+    assert keys(any_mysql.run(customers([1, "2024-01-01", "Oslo"]), dimension(method="autoinc"))) == [2]
 
 
 @pytest.mark.parametrize(

@@ -4,9 +4,7 @@ import pytest
 
 from tests.engine.databases.fixtures import id_rows, step
 from tests.engine.support import grid
-
-KEY = {"name": "id", "field": "id", "condition": "="}
-CACHES = [{}, {"cache": True, "cache_size": 5}, {"cache": True, "cache_load_all": True}]
+from tests.engine.transforms.database.steps import KEY, LOAD_ALL, lookup
 
 
 def fill(database):
@@ -22,20 +20,17 @@ def filled(any_db):
     return fill(any_db)
 
 
-def lookup(cache=None, *, key=KEY, value=None, **options):
-    value = value or {"name": "label", "rename": "found", "default": "?", "type": "String", "trim_type": "both"}
-    return step("Find", "DBLookup", lookup={"table": "t", "key": key, "value": value, **options}, **(cache or {}))
-
-
-@pytest.mark.parametrize("cache", CACHES)
-def test_a_cache_changes_nothing_about_order_nulls_and_defaults(filled, cache):
+@pytest.mark.parametrize(("cache", "read"), [({}, 3), ({"cache": True, "cache_size": 5}, 2), (LOAD_ALL, 4)])
+def test_a_cache_changes_nothing_about_order_nulls_and_defaults(filled, cache, read):
     outcome = filled.run(id_rows([2, 1, None, 9, 2]), lookup(cache, orderby="n DESC"))
     assert outcome.rows("Find") == [(2, "deux"), (1, "one"), (None, "?"), (9, "?"), (2, "deux")]
-    assert outcome.copy("Find").counters.input == (2 if cache else 3)
+    assert outcome.copy("Find").counters.input == read
 
 
 @pytest.mark.parametrize("condition", ["=", "<=", "<>", "= ~NULL"])
-@pytest.mark.parametrize(("kind", "repeated"), [("postgresql", False), ("postgresql", True), ("mariadb", True)])
+@pytest.mark.parametrize(
+    ("kind", "repeated"), [("postgresql", False), ("postgresql", True), ("mariadb", True), ("mysql", True)]
+)
 def test_many_keys_at_once_get_what_each_gets_alone(request, condition, kind, repeated):
     database = request.getfixturevalue(kind)
     fill(database).sql("DELETE FROM t WHERE n = 21" if not repeated else "SELECT 1")
@@ -45,13 +40,15 @@ def test_many_keys_at_once_get_what_each_gets_alone(request, condition, kind, re
     assert database.run(id_rows([*range(100, 298), *few]), find).rows("Find")[-5:] == alone
 
 
-def test_many_mysql_keys_at_once_keep_their_types(mariadb):
-    mariadb.sql(
+def test_many_mysql_keys_at_once_keep_their_types(any_mysql):
+    any_mysql.sql(
         "CREATE TABLE t (id int, a bit(1), b tinyint(1), c float, d year, e time, f decimal(5,2), g enum('x'))",
         "INSERT INTO t VALUES (1, 0, 1, 0.1, 2024, '01:02:03', 1.5, 'x')",
     )
     find = lookup(value=[{"name": name} for name in "abcdefg"])
-    assert mariadb.run(id_rows(range(1, 50)), find).rows("Find")[0] == mariadb.run(id_rows([1]), find).rows("Find")[0]
+    assert (
+        any_mysql.run(id_rows(range(1, 50)), find).rows("Find")[0] == any_mysql.run(id_rows([1]), find).rows("Find")[0]
+    )
 
 
 def test_the_order_may_end_with_a_limit_of_its_own(postgresql):

@@ -1,6 +1,6 @@
 from datetime import datetime
 
-from tests.engine.databases.fixtures import step
+from tests.engine.databases.fixtures import step, table_input
 from tests.engine.support import grid
 
 
@@ -28,6 +28,13 @@ def test_a_failed_load_leaves_the_table_as_it_was(postgresql):
     postgresql.sql("CREATE TABLE t (id int, label text, day date)", "INSERT INTO t VALUES (9)")
     outcome = postgresql.run(rows(["1"], ["one"]), loader(load_action="TRUNCATE"), succeeds=False)
     assert 'invalid input syntax for type integer: "one"' in outcome.result.reason
+    assert postgresql.sql("SELECT id FROM t") == [(9,)]
+
+
+def test_without_a_row_nothing_is_truncated(postgresql):
+    postgresql.sql("CREATE TABLE t (id int, label text, day date)", "INSERT INTO t VALUES (9)")
+    postgresql.run(rows(), loader(load_action="TRUNCATE"))
+    postgresql.run(table_input("SELECT 1 / 0 AS code"), loader(load_action="TRUNCATE"), succeeds=False)
     assert postgresql.sql("SELECT id FROM t") == [(9,)]
 
 

@@ -23,3 +23,9 @@ def test_files_are_split_as_hop_splits_them(sqlite):
         "load_1.sql": "INSERT INTO t(id) VALUES (2);\nINSERT INTO t(id) VALUES (3);\n",
     }
     assert len(outcome.result.files) == 2
+
+
+def test_a_letter_that_the_encoding_lacks_fails_its_row(sqlite):
+    outcome = sqlite.run_with_error_hop(grid("Rows", ["city"], [["Köln"], ["Łódź"]]), script(encoding="ISO-8859-1"))
+    assert (sqlite.home / "out/load.sql").read_bytes() == b"INSERT INTO t(city) VALUES ('K\xf6ln');\n"
+    assert "Ł" in outcome.rows("Bad")[0][-2]

@@ -55,6 +55,31 @@ def test_differences_are_counted_and_each_takes_the_error_hop(any_db):
     ]
 
 
+def test_the_databases_order_of_the_keys_makes_no_false_difference(any_db):
+    collation = {"POSTGRESQL": 'COLLATE "en-x-icu"', "SQLITE": "COLLATE NOCASE", "DuckDB": "COLLATE NOCASE"}
+    for table in ("old", "new"):
+        any_db.sql(f"CREATE TABLE {table} (word varchar(9) {collation.get(any_db.type, '')}, amount int)")
+    any_db.sql(
+        "INSERT INTO old VALUES ('apple', 1), ('Berry', 1), ('Éclair', 1), ('fig', 1), ('Kiwi', 1), (NULL, 1)",
+        "INSERT INTO new VALUES ('Berry', 1), ('Date', 1), ('Éclair', 1), ('fig', 2), ('kiwi', 1), (NULL, 1)",
+    )
+    outcome = any_db.run_with_error_hop(tables("old", "new", "word"), COMPARE)
+    assert [(row[6].split("'")[1], row[-1]) for row in outcome.rows("Bad")] == [
+        ("Date", "TAC004"),
+        ("Kiwi", "TAC005"),
+        ("apple", "TAC005"),
+        ("fig", "TAC006"),
+        ("kiwi", "TAC004"),
+    ]
+
+
+@pytest.mark.parametrize("sides", [("numbers", "texts"), ("texts", "numbers")])
+def test_keys_of_different_types_meet(sqlite, sides):
+    sqlite.sql("CREATE TABLE numbers (id int)", "CREATE TABLE texts (id text)")
+    sqlite.sql("INSERT INTO numbers VALUES (9), (10), (100)", "INSERT INTO texts SELECT * FROM numbers")
+    assert sqlite.run(tables(*sides, "id"), COMPARE).rows("Compare")[0][9:] == (0, 3, 3, 0, 0, 0)
+
+
 def test_a_with_clause_stands_in_for_a_table(sqlite):
     fill(sqlite)
     outcome = sqlite.run(tables("old", "old", "id, word", cte="WITH _old AS (SELECT * FROM old WHERE id < 9)"), COMPARE)

@@ -85,9 +85,9 @@ def test_a_hop_gives_no_parameters_to_a_query_that_wants_none(sqlite):
     assert sqlite.run(grid("First", ["a"], [["x"], ["y"]]), table_input("SELECT 1")).rows("Read") == [(1,)]
 
 
-def test_two_dashes_are_a_comment_in_a_mysql_script_but_can_subtract_in_a_query(mariadb):
+def test_two_dashes_are_a_comment_in_a_mysql_script_but_can_subtract_in_a_query(any_mysql):
     fill = step("Fill", "ExecSql", sql="--it's first\nCREATE TABLE t AS SELECT 5 AS a;--done")
-    assert mariadb.run(fill, table_input("SELECT a--1 -- it's 6\nFROM t")).rows("Read") == [(6,)]
+    assert any_mysql.run(fill, table_input("SELECT a--1 -- it's 6\nFROM t")).rows("Read") == [(6,)]
 
 
 def test_comments_nest_in_a_postgresql_query_but_not_in_a_script(postgresql):

@@ -1,16 +1,15 @@
 import pytest
 
+from engine.databases.postgresql.bulk_table import BulkTable
+from engine.values.sizes import BATCH_ROWS
 from tests.engine.databases.fixtures import id_rows, step, table_input
-from tests.engine.support import grid
+from tests.engine.support import grid, pipeline, transform, with_row_set
+from tests.engine.transforms.database.steps import finished, output
 
 TRIGGER = """
     CREATE FUNCTION nothing() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NEW; END';
     CREATE TRIGGER one_by_one BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION nothing()
 """
-
-
-def output(**options):
-    return step("Write", "TableOutput", **{"table": "t", **options})
 
 
 def ids_in(database, table="t"):
@@ -45,6 +44,46 @@ def test_a_failure_before_the_first_commit_undoes_the_truncation(postgresql):
     outcome = postgresql.run(id_rows([*range(60), 5]), output(truncate=True), succeeds=False)
     assert "Key (id)=(5) already exists" in outcome.result.reason
     assert ids_in(postgresql) == [99]
+
+
+def bad_file(home, good_rows):
+    (home / "in.csv").write_text("id\n" + "".join(f"{id}\n" for id in range(good_rows)) + "bad\n1\n")
+    field = {"name": "id", "type": "Integer", "format": "#"}
+    return transform(
+        "In", "CSVInput", filename="${PROJECT_HOME}/in.csv", separator=",", header=True, fields={"field": field}
+    )
+
+
+@pytest.mark.parametrize("use_batch", [True, False])
+def test_about_the_rows_before_a_failure_upstream_are_committed(any_db, use_batch):
+    any_db.sql("CREATE TABLE t (id int)")
+    steps = bad_file(any_db.home, 155), output(commit=10, use_batch=use_batch)
+    finished(with_row_set(pipeline(*steps), any_db.home, 10), succeeds=False)
+    written = ids_in(any_db)
+    assert written == list(range(len(written)))
+    assert 140 <= len(written) <= 155
+
+
+def test_a_source_that_fails_before_its_first_row_leaves_the_table_untouched(any_db):
+    any_db.sql("CREATE TABLE t (id int)", "INSERT INTO t VALUES (9)")
+    for source in (bad_file(any_db.home, 0), table_input("SELECT id FROM nowhere")):
+        any_db.run(
+            source,
+            transform("Sort", "SortRows", fields={"field": {"name": "id"}}),
+            output(truncate=True),
+            succeeds=False,
+        )
+        any_db.run(source, output(truncate=True, copies=2), succeeds=False)
+    assert ids_in(any_db) == [9]
+
+
+def test_where_many_rows_are_refused_few_sets_are_tried(postgresql, monkeypatch):
+    postgresql.sql("CREATE TABLE t (id int PRIMARY KEY)")
+    sets, apply = [], BulkTable.apply
+    monkeypatch.setattr(BulkTable, "apply", lambda *arguments: sets.append(1) or apply(*arguments))
+    outcome = postgresql.run_with_error_hop(id_rows([id // 2 for id in range(300)]), output())
+    assert (ids_in(postgresql), len(outcome.rows("Bad"))) == (list(range(150)), 150)
+    assert 0 < len(sets) <= 4
 
 
 def test_the_error_hop_takes_only_the_bad_rows(any_db):
@@ -98,13 +137,14 @@ def test_in_batch_mode_rows_move_on_only_once_committed(postgresql):
     assert ids_in(postgresql, "child") == list(range(130))
 
 
-@pytest.mark.parametrize("commit", [7000, 100_000, 0])
+@pytest.mark.parametrize("commit", [BATCH_ROWS // 9 + 2, BATCH_ROWS * 3 // 2, 0])
 def test_commits_fall_in_the_same_places_over_many_batches(postgresql, commit):
-    postgresql.sql("CREATE TABLE t (id int CHECK (id <> 150000))")
+    few, bad = BATCH_ROWS + 1, 2 * BATCH_ROWS + 11
+    postgresql.sql(f"CREATE TABLE t (id int CHECK (id <> {bad}))")
     rows = "SELECT generate_series(1, {}) AS id"
-    assert len(postgresql.run(table_input(rows.format(70_001)), output(commit=commit)).batch("Write")) == 70_001
-    postgresql.run(table_input(rows.format(160_000)), output(commit=commit, truncate=True), succeeds=False)
-    kept = 149_999 // commit * commit if commit else 70_001
+    assert len(postgresql.run(table_input(rows.format(few)), output(commit=commit)).batch("Write")) == few
+    postgresql.run(table_input(rows.format(bad + 100)), output(commit=commit, truncate=True), succeeds=False)
+    kept = (bad - 1) // commit * commit if commit else few
     assert postgresql.sql("SELECT count(*), max(id) FROM t") == [(kept, kept)]
 
 
@@ -112,6 +152,12 @@ def test_generated_keys_are_returned(any_db):
     key = {"SQLITE": "integer PRIMARY KEY", "DuckDB": "int DEFAULT nextval('s')"}.get(any_db.type, "serial")
     any_db.sql(*["CREATE SEQUENCE s"] * (any_db.type == "DuckDB"), f"CREATE TABLE t (n {key}, id int)")
     assert any_db.run(id_rows([7, 8]), output(return_keys=True, return_field="n")).rows("Write") == [(7, 1), (8, 2)]
+
+
+def test_a_key_that_is_no_number_names_the_option_and_the_column(postgresql):
+    postgresql.sql("CREATE TABLE t (code text DEFAULT 'x', id int)")
+    outcome = postgresql.run(id_rows([7]), output(return_keys=True, return_field="n"), succeeds=False)
+    assert "\"Return auto-generated key\" is on, but the first column, 'code', of t got [x]" in outcome.result.reason
 
 
 @pytest.mark.parametrize("count", [1, 30])
@@ -127,6 +173,11 @@ def test_a_date_picks_the_partition(sqlite):
     rows = grid("Rows", ["id:Integer", "d:Date:yyyy-MM-dd"], [[1, "2024-01-31"], [2, "2024-02-01"]])
     sqlite.run(rows, output(partitioning_enabled=True, partitioning_monthly=True, partitioning_field="d"))
     assert (ids_in(sqlite, "t_202401"), ids_in(sqlite, "t_202402")) == ([1], [2])
+
+
+def test_partitions_need_a_period(sqlite):
+    write = output(partitioning_enabled=True, partitioning_monthly=False, partitioning_field="d")
+    assert "neither by month nor by day" in sqlite.run(id_rows([1]), write, succeeds=False).result.reason
 
 
 def test_copies_truncate_once_and_lose_no_row(postgresql):
