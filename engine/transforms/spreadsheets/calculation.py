@@ -1,20 +1,21 @@
 """Computes the formulas of a workbook, with the functions of the Formula transform and those for ranges."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
-from engine.errors import HopError, UnsupportedError
+from engine.errors import UnsupportedError
 from engine.expressions import formula as formula_language
 from engine.expressions.formula.cells import Cell, Error, Failure, Function, as_whole, require
 from engine.expressions.formula.exact import FUNCTIONS, arguments_of, constant, field_name, finished, function_of
 from engine.expressions.grammar import Syntax, branches, parse, word
 from engine.transforms.spreadsheets.range_functions import RANGE_FUNCTIONS, Grid, single
 from engine.transforms.spreadsheets.references import Reference, column_number, unquoted
-from engine.transforms.spreadsheets.workbook import Workbook
+from engine.transforms.spreadsheets.workbook import NoResult, Workbook
 
 _PART = re.compile(
     r"""
@@ -31,6 +32,8 @@ _PART = re.compile(
 _TAKE_RANGES = ("COUNT", "COUNTA", "CONCAT", "TEXTJOIN")
 _SUBTOTALS = ("AVERAGE", "COUNT", "COUNTA", "MAX", "MIN", "PRODUCT", "STDEV", "STDEVP", "SUM", "VAR", "VARP")
 _KEPT = 256
+# How many cells the ranges of all formulas may have together, where a file was only meant to be read.
+MOST_CELLS_FOR_READING = 20_000_000
 
 
 @dataclass
@@ -38,9 +41,16 @@ class Contents:
     sheets: list[str]
     # What each defined name, in lower case, stands for.
     names: dict[str, str]
+    # A formula that is among these keeps its value if it cannot be computed.
     values: dict[Reference, Cell] = field(default_factory=dict)
     formulas: dict[Reference, str] = field(default_factory=dict)
     hidden_rows: set[tuple[str, int]] = field(default_factory=set)
+    # The cells that array formulas fill.
+    arrays: set[Reference] = field(default_factory=set)
+
+    def add_array(self, first: Reference, last: Reference) -> None:
+        rows, columns = range(first.row, last.row + 1), range(first.column, last.column + 1)
+        self.arrays.update(_Area(first.sheet, rows, columns).places())
 
 
 class _Area(NamedTuple):
@@ -52,36 +62,74 @@ class _Area(NamedTuple):
         return (Reference(row, column, self.sheet) for row in self.rows for column in self.columns)
 
 
+Step = Reference | _Area
+
+
 class Calculation:
-    def __init__(self, contents: Contents) -> None:
-        self._contents, self._values = contents, contents.values
+    def __init__(self, contents: Contents, most_cells: int | None) -> None:
+        self._contents, self._values, self._most_cells = contents, contents.values, most_cells
+        self._cells_in_ranges = 0
+        self._needs: dict[Step, list[Reference] | list[_Area]] = {}
         self._sheets = {name.lower(): name for name in contents.sheets}
         self._last_row = max((place.row for place in (*contents.values, *contents.formulas)), default=0)
         self._syntax = lru_cache(_KEPT)(lambda text: parse(formula_language.__name__, text, "the formula"))
         self._grid = lru_cache(_KEPT)(self._read)
 
-    def results(self) -> Iterator[tuple[Reference, Cell]]:
-        """Raises HopError for a formula that cannot be computed."""
+    def results(self) -> Iterator[tuple[Reference, Cell | NoResult]]:
+        """A formula that cannot be computed spoils only those that depend on it, and comes before them."""
         formulas = self._contents.formulas
-        parsed: dict[Reference, tuple[Syntax, list[_Area]]] = {}
-        needs: dict[Reference | _Area, list[Reference] | list[_Area]] = {}
+        array = NoResult("it is an array formula, which is not supported")
+        failures: dict[Step, NoResult] = dict.fromkeys(self._contents.arrays, array)
+        yield from ((place, array) for place in sorted(self._contents.arrays))
+        parsed = {place: self._parsed(place) for place in formulas}
+        for step, is_circular in _in_order(self._needs):
+            spoiler = next((each for each in self._needs.get(step, ()) if each in failures), None)
+            if isinstance(step, _Area):
+                if spoiler is not None:
+                    failures[step] = failures[spoiler]
+                continue
+            if step not in formulas:
+                continue
+            result: Cell | NoResult
+            if is_circular:
+                result = NoResult("it depends on its own result, or on a formula that does")
+            else:
+                result = self._result(step, parsed[step]) if spoiler is None else failures[spoiler]
+            if not isinstance(result, NoResult):
+                self._values[step] = result
+            elif step in self._values:
+                continue
+            else:
+                failures[step] = result
+            yield step, result
+
+    def _parsed(self, place: Reference) -> tuple[Syntax, list[_Area]] | UnsupportedError:
+        """Also notes what the formula needs."""
+        contents, areas = self._contents, list[_Area]()
+        self._needs[place] = []
         try:
-            for place, text in formulas.items():
-                areas: list[_Area] = []
-                parsed[place] = self._syntax(self._with_fields(text, place.sheet, areas)), areas
-                needs[place] = areas
-                for area in areas:
-                    if area not in needs:
-                        needs[area] = [each for each in area.places() if each in formulas]
-            for place in (step for step in TopologicalSorter(needs).static_order() if isinstance(step, Reference)):
-                result = single(self._evaluate(*parsed[place], place))
-                self._values[place] = 0.0 if result is None else result
-                yield place, self._values[place]
-        except CycleError as cycle:
-            place = next(each for each in cycle.args[1] if isinstance(each, Reference))
-            raise HopError(f"The formula in {place.sheet}!{place} depends on its own result") from None
+            syntax = self._syntax(self._with_fields(contents.formulas[place], place.sheet, areas))
+            for area in (each for each in areas if each not in self._needs):
+                if (size := len(area.rows) * len(area.columns)) > 1:
+                    self._cells_in_ranges += size
+                    if self._most_cells and self._cells_in_ranges > self._most_cells:
+                        raise UnsupportedError(f"ranges of more than {self._most_cells:,} cells in one workbook")
+                self._needs[area] = [
+                    each for each in area.places() if each in contents.formulas or each in contents.arrays
+                ]
         except UnsupportedError as error:
-            raise HopError(f"{place.sheet}!{place} holds ={formulas[place]}. Not supported: {error}") from None
+            return error.with_traceback(None)
+        self._needs[place] = areas
+        return syntax, areas
+
+    def _result(self, place: Reference, parsed: tuple[Syntax, list[_Area]] | UnsupportedError) -> Cell | NoResult:
+        try:
+            if isinstance(parsed, UnsupportedError):
+                raise parsed
+            result = single(self._evaluate(*parsed, place))
+        except UnsupportedError as error:
+            return NoResult(f"{place.sheet}!{place} holds ={self._contents.formulas[place]}. Not supported: {error}")
+        return 0.0 if result is None else result
 
     def _with_fields(self, text: str, home: str, areas: list[_Area], names_met: tuple[str, ...] = ()) -> str:
         """Each reference becomes a field such as [0], which stands for that item of `areas`."""
@@ -155,6 +203,20 @@ class Calculation:
         counted = (place for place in places if "SUBTOTAL(" not in self._contents.formulas.get(place, "").upper())
         cells = [cell for cell in map(self._values.get, counted) if not isinstance(cell, function.skips)]
         return _computed(function, cells)
+
+
+def _in_order(needs: Mapping[Step, Iterable[Step]]) -> Iterator[tuple[Step, bool]]:
+    """Each after what it needs, and with whether a circle keeps it from that."""
+    sorter, waiting = TopologicalSorter(needs), dict.fromkeys(needs)
+    # It still gives all that no circle blocks.
+    with suppress(CycleError):
+        sorter.prepare()
+    while ready := sorter.get_ready():
+        for step in ready:
+            waiting.pop(step, None)
+            yield step, False
+        sorter.done(*ready)
+    yield from ((step, True) for step in waiting)
 
 
 def _of_values(node: Syntax, grids: list[Grid]) -> Cell:

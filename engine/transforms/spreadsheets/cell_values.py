@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime, time, timedelta
+from decimal import Decimal
 from functools import partial
 from types import NoneType
 from typing import Any
@@ -9,30 +10,41 @@ from typing import Any
 import polars as pl
 
 from engine.errors import BadRows, RowError
+from engine.transforms.spreadsheets.workbook import NoResult
 from engine.values.convert import convert
 from engine.values.field import Field, Trim
 from engine.values.moments import from_wall
 from engine.values.rowwise import patch, undecided
 from engine.values.text import trim
-from engine.values.types import HopType
+from engine.values.types import HopType, column_of
 
-_CELL_TYPES = {str: HopType.STRING, bool: HopType.BOOLEAN, float: HopType.NUMBER, int: HopType.NUMBER}
+_CELL_TYPES = {
+    str: HopType.STRING,
+    bool: HopType.BOOLEAN,
+    float: HopType.NUMBER,
+    int: HopType.NUMBER,
+    Decimal: HopType.BIG_NUMBER,
+}
 # What "strict types" lets each kind of cell become, besides a String.
 _STRICT_TARGETS = {
     HopType.BOOLEAN: {HopType.BOOLEAN},
     HopType.DATE: {HopType.DATE},
     HopType.NUMBER: {HopType.INTEGER, HopType.NUMBER, HopType.BIG_NUMBER},
+    HopType.BIG_NUMBER: {HopType.INTEGER, HopType.BIG_NUMBER},
     HopType.STRING: set(HopType) - {HopType.BOOLEAN, HopType.DATE, HopType.INTEGER, HopType.NUMBER},
 }
-# A smaller number is a count of days that lacks its date format, not a moment in the first minutes of 1970.
-_FEWEST_MILLISECONDS = 100_000
-_DAYS_BEFORE_1900 = 700_000
+# A smaller number is a day or a time that lacks its date format, not a moment in the first months of 1970.
+_FEWEST_MILLISECONDS = 10**10
 _DAY_ZERO = datetime(1899, 12, 31)
 
 
 def cells_as(cells: Sequence[Any], field: Field, *, strict: bool) -> pl.Series:
     """Raises BadRows."""
     types = set(map(type, cells)) - {NoneType}
+    if NoResult in types:
+        raise BadRows({row: _not_computed(cell) for row, cell in enumerate(cells) if type(cell) is NoResult})
+    if Decimal in types and field.type not in (HopType.INTEGER, HopType.BIG_NUMBER, HopType.STRING):
+        return cells_as([float(cell) if type(cell) is Decimal else cell for cell in cells], field, strict=strict)
     kinds = set(map(_kind_of, types))
     if len(kinds) == 1:
         return _converted(cells, kinds.pop(), field, strict)
@@ -44,11 +56,16 @@ def cells_as(cells: Sequence[Any], field: Field, *, strict: bool) -> pl.Series:
     return result
 
 
+def _not_computed(cell: NoResult) -> RowError:
+    advice = "Open the file in a spreadsheet program and save it there"
+    return RowError(f"Its formula has no saved result, and cannot be computed: {cell.cause}. {advice}")
+
+
 def _kind_of(cell_type: type) -> HopType:
     return _CELL_TYPES.get(cell_type, HopType.DATE)
 
 
-def counts_milliseconds(field: Field) -> bool:
+def _counts_milliseconds(field: Field) -> bool:
     """Whether a number cell is milliseconds since 1970. In Hop it always is, though its manual excepts this mask."""
     return field.type.is_temporal and not (field.mask or "").startswith("yyyyMMdd")
 
@@ -60,15 +77,16 @@ def _converted(cells: Sequence[Any], kind: HopType, field: Field, strict: bool) 
     source = field.but(type=kind, length=-1, precision=-1, trim=Trim.NONE)
     if kind is HopType.DATE:
         column = from_wall(pl.Series([_moment(cell) for cell in cells], dtype=pl.Datetime("ms")))
+    elif kind is HopType.BIG_NUMBER:
+        column = column_of(cells, kind)
     else:
         column = pl.Series(cells, dtype=kind.dtype, strict=False)
     if kind is HopType.STRING:
         column = trim(column, field.trim)
     elif kind is HopType.NUMBER and field.type.is_temporal:
-        if not counts_milliseconds(field):
+        if not _counts_milliseconds(field):
             return _numbers_as_dates(column, source.but(type=HopType.STRING), field.type)
-        is_early = column.is_between(-_DAYS_BEFORE_1900, 0, closed="left")
-        if day_counts := (is_early | column.is_between(1, _FEWEST_MILLISECONDS)).arg_true().to_list():
+        if day_counts := column.abs().is_between(0, _FEWEST_MILLISECONDS, closed="none").arg_true().to_list():
             raise _not_dates(column, day_counts, field.name)
     return convert(column, source, field.type)
 
@@ -84,6 +102,7 @@ def _numbers_as_dates(numbers: pl.Series, text_field: Field, kind: HopType) -> p
 def _not_dates(numbers: pl.Series, rows: Iterable[int], name: str) -> BadRows:
     def error(number: float) -> RowError:
         advice = "Excel has no dates before 1900, so write it as text" if number < 0 else "Format the cell as a date"
+        advice += ", or give the field the mask yyyyMMdd" * (10**7 <= number < 10**8)
         return RowError(f"Field '{name}' is a date, but the cell is the number {number:.15g}. {advice}")
 
     return BadRows({row: error(numbers[row]) for row in rows})

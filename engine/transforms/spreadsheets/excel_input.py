@@ -13,7 +13,7 @@ from engine.files.repeating import Repeater
 from engine.files.schema import SCHEMA, schema_fields
 from engine.locations import Location
 from engine.runtime.transform import Transform
-from engine.transforms.spreadsheets.cell_values import cells_as, counts_milliseconds
+from engine.transforms.spreadsheets.cell_values import cells_as
 from engine.transforms.spreadsheets.references import Reference
 from engine.transforms.text_files.blocks import LineError
 from engine.transforms.text_files.error_files import ErrorFiles
@@ -22,7 +22,7 @@ from engine.transforms.text_files.layout_check import check_header
 from engine.values.batch import Batch
 from engine.values.field import Field, Layout, Trim
 from engine.values.java_regex import compile_pattern
-from engine.values.sizes import BATCH_ROWS
+from engine.values.sizes import batched, row_size
 
 # A row's number in its sheet, counted from 1, and its cells.
 NumberedRow = tuple[int, list[Any]]
@@ -141,22 +141,29 @@ class ExcelInput(Transform[ExcelInputOptions]):
             rows = chain(first[1:], rows)
         rows, repeater = self._wanted(rows), Repeater(self._repeated)
         while not self._is_full():
-            room = options.limit - self.counters.input if options.limit > 0 else BATCH_ROWS
-            if not (block := list(islice(rows, min(room, BATCH_ROWS)))):
+            # Again if bad rows were skipped, since those do not count for the limit.
+            room, is_over = options.limit - self.counters.input if options.limit > 0 else None, True
+            for block in batched(islice(rows, room), lambda numbered: row_size(numbered[1])):
+                self._emit_block(file, sheet, choice.start_column, block, repeater)
+                is_over = room is None
+            if is_over:
                 return
-            batch, errors = self._converted([row[choice.start_column :] for _, row in block])
-            numbers = [number for number, _ in block]
-            if errors and not options.errors.ignored:
-                row = min(errors)
-                cell = Reference(numbers[row] - 1, choice.start_column + errors[row][0])
-                raise HopError(f"Sheet '{sheet}', cell {cell}: {errors[row][1]}")
+
+    def _emit_block(self, file: Location, sheet: str, left: int, block: list[NumberedRow], repeater: Repeater) -> None:
+        handling = self.options.errors
+        batch, errors = self._converted([row[left:] for _, row in block])
+        numbers, fails = [number for number, _ in block], bool(errors) and not handling.ignored
+        if not fails:
             self._error_files.bad_lines(file, [numbers[row] for row in sorted(errors)])
-            if errors and options.errors.skip_lines:
-                good = [row for row in range(len(block)) if row not in errors]
-                batch, numbers = batch.take(good), [numbers[row] for row in good]
-            output = self._with_extras(repeater.filled(batch), file, sheet, numbers)
-            self.counters.input += len(output)
-            self.emit(output)
+        if fails or (errors and handling.skip_lines):
+            good = [row for row in range(min(errors) if fails else len(block)) if row not in errors]
+            batch, numbers = batch.keep(good), [numbers[row] for row in good]
+        output = self._with_extras(repeater.filled(batch), file, sheet, numbers)
+        self.counters.input += len(output)
+        self.emit(output)
+        if fails:
+            position, error = errors[row := min(errors)]
+            raise HopError(f"Sheet '{sheet}', cell {Reference(block[row][0] - 1, left + position)}: {error}")
 
     def _check_header(self, sheet: str, rows: list[NumberedRow], choice: SheetChoice) -> None:
         texts = [[str(cell or "") for cell in row[choice.start_column :]] for _, row in rows]
@@ -186,11 +193,6 @@ class ExcelInput(Transform[ExcelInputOptions]):
                     for row, error in bad.errors.items():
                         cells[row] = None
                         errors.setdefault(row, (position, error))
-            if counts_milliseconds(field) and not {int, float}.isdisjoint(map(type, cells)):
-                self.log.minimal(
-                    f"Field '{field.name}' has numbers that are not formatted as dates. They are taken for "
-                    "milliseconds since 1970: format the cells as dates, or use the mask yyyyMMdd"
-                )
         return Batch.from_columns(self._layout, columns), errors
 
     def _with_extras(self, batch: Batch, file: Location | None, sheet: str, numbers: list[int]) -> Batch:

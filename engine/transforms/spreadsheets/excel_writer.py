@@ -1,5 +1,6 @@
 import re
 import threading
+from collections.abc import Iterable, Iterator
 
 from lxml import etree
 
@@ -8,17 +9,20 @@ from engine.files.listing import existing_file
 from engine.files.naming import ensure_folder
 from engine.files.schema import schema_fields
 from engine.locations import Location
+from engine.runtime.spill import Parked, Spill
 from engine.runtime.transform import BatchTransform
 from engine.transforms.spreadsheets.limits import check_compression
 from engine.transforms.spreadsheets.ods_workbook import OdsWorkbook
 from engine.transforms.spreadsheets.package import ZIP_FAULTS
 from engine.transforms.spreadsheets.references import Reference
 from engine.transforms.spreadsheets.sheet_columns import data_column, fitting_width, title_column
-from engine.transforms.spreadsheets.workbook import Sheet, Workbook
+from engine.transforms.spreadsheets.workbook import Column, Sheet, Workbook
 from engine.transforms.spreadsheets.writer_options import ExcelWriterOptions, IfExists, RowWriting, SheetField
 from engine.transforms.spreadsheets.xlsx_workbook import XlsxWorkbook
 from engine.values.batch import Batch
 from engine.values.field import Layout
+from engine.values.rowwise import map_columns, refuse
+from engine.values.sizes import batched
 
 # A file is read, changed and saved in one go, so that writers of its different sheets do not undo each other's work.
 _SAVING = threading.Lock()
@@ -27,6 +31,7 @@ _SHEET_NAME = re.compile(r"(?!')[^\\/?*:\[\]]{1,31}(?<!')")
 
 class ExcelWriter(BatchTransform[ExcelWriterOptions]):
     title = "Microsoft Excel writer"
+    _spill: Spill | None = None
 
     def open(self) -> None:
         options = self.options
@@ -40,30 +45,32 @@ class ExcelWriter(BatchTransform[ExcelWriterOptions]):
         if options.use_schema:
             shared_fields = schema_fields(self, options.schema)
             self._fields = [SheetField(name=each.name, format=each.format) for each in shared_fields]
-        self._waiting: dict[Location, list[Batch]] = {}
+        self._waiting: dict[Location, list[Parked]] = {}
+        self._spill = Spill()
         self._files_started = 0
         self._room = 0
 
     def prepare(self, layout: Layout) -> None:
         self._fields = self._fields or [SheetField(name=name) for name in layout.names]
-        for field in self._fields:
-            data_column(Batch.nulls(layout, 0), field, self._format.first_day)
 
     def process(self, batch: Batch) -> Batch:
+        assert self._spill
         file = self.options.file
+        # A row that no sheet holds is refused as it comes.
+        map_columns(lambda field: len(data_column(batch, field, self._format)), self._fields)
         if file.name_in_field:
             names = batch.text(self.resolve(file.name_field)).fill_null("")
+            refuse(names == "", f"Field '{file.name_field}' holds no file name")
             for name in names.unique(maintain_order=True):
-                if not name:
-                    raise HopError(f"Field '{file.name_field}' holds no file name")
-                self._waiting.setdefault(self.locate(name + file.suffix(self)), []).append(batch.filter(names == name))
+                waiting = self._waiting.setdefault(self.locate(name + file.suffix(self)), [])
+                waiting.append(self._spill.park(batch.filter(names == name)))
             return batch
         rest = batch
         while len(rest):
             if not self._room:
                 self._start_file()
             (waiting,) = self._waiting.values()
-            waiting.append(rest.slice(0, self._room))
+            waiting.append(self._spill.park(rest.slice(0, self._room)))
             rest, self._room = rest.slice(self._room), max(self._room - len(rest), 0)
             if not self._room and not self._splits():
                 raise HopError(f"A sheet of this format holds {self._format.most_rows:,} rows. Split the file")
@@ -74,6 +81,10 @@ class ExcelWriter(BatchTransform[ExcelWriterOptions]):
         if not (self._files_started or file.name_in_field or file.wait_for_rows):
             self._start_file()
         self._save_waiting()
+
+    def close(self) -> None:
+        if self._spill:
+            self._spill.close()
 
     def _splits(self) -> bool:
         return self.options.file.rows_per_file > 0 and not self.options.append
@@ -87,16 +98,16 @@ class ExcelWriter(BatchTransform[ExcelWriterOptions]):
         self._room = file.rows_per_file if self._splits() else self._format.most_rows + 1
 
     def _save_waiting(self) -> None:
-        for file, batches in self._waiting.items():
+        for file, rows in self._waiting.items():
             self.raise_if_stopped()
             ensure_folder(file.parent, create=self.options.file.create_folder)
             with _SAVING:
-                self._save(file, Batch.concat(batches) if batches else None)
+                self._save(file, rows)
             if self.options.add_to_result:
                 self.add_result_file(file, "File was written by an Excel writer transform")
         self._waiting.clear()
 
-    def _save(self, file: Location, rows: Batch | None) -> None:
+    def _save(self, file: Location, rows: list[Parked]) -> None:
         # For each sheet that this pipeline has saved in the file: who wrote rows to it, if anyone did.
         saved: dict[str, ExcelWriter | None] = self.execution.shared.setdefault((ExcelWriter, file), {})
         earlier = saved.get(self._sheet_name.lower())
@@ -118,12 +129,13 @@ class ExcelWriter(BatchTransform[ExcelWriterOptions]):
         # Another transform may well fill other cells of the sheet, but a copy fills the same ones.
         return earlier.name == self.name and not options.append and options.row_writing is RowWriting.OVERWRITE
 
-    def _rewrite(self, file: Location, rows: Batch | None, *, reuses_file: bool) -> None:
+    def _rewrite(self, file: Location, rows: list[Parked], *, reuses_file: bool) -> None:
         source = file if reuses_file else self._template_file()
         try:
             content = source.read_bytes() if source else None
             check_compression(content or b"", self.context.project.system_properties)
             book = self._format(content)
+            book.set_extension(file.name.rpartition(".")[2].lower())
         except HopError as error:
             raise HopError(f"{source} cannot be opened for writing: {error}") from None
         except (etree.XMLSyntaxError, *ZIP_FAULTS) as error:
@@ -159,27 +171,45 @@ class ExcelWriter(BatchTransform[ExcelWriterOptions]):
             book.activate(name)
         return name, bool(existing and reuses_file and not replaces)
 
-    def _fill(self, sheet: Sheet, rows: Batch | None, continues: bool) -> None:
+    def _fill(self, sheet: Sheet, rows: list[Parked], continues: bool) -> None:
         options, left = self.options, self._start.column
         titles = [title_column(field) for field in self._fields]
-        data = [data_column(rows, field, self._format.first_day) for field in self._fields] if rows else []
         has_header = options.header and not (continues and options.append_without_header)
-        blocks = [block for block in (titles * has_header, data, titles * options.footer) if block]
-        height = sum(len(block[0]) for block in blocks)
+        height = (has_header + sum(map(len, rows)) + options.footer) if titles else 0
         top = self._first_row(sheet, continues, has_header)
         pushes = options.row_writing is RowWriting.PUSH_DOWN
         if pushes:
             sheet.insert_rows(top, height + (options.append_empty_rows if continues and not options.append else 0))
         self._format.check_size(max(top + height, sheet.row_count), left + len(titles))
-        for block in blocks:
-            sheet.write(top, left, block, keep_styles=options.keep_styles)
-            top += len(block[0])
+        widths: dict[int, float] = {}
+
+        def measured(portions: Iterable[list[Column]]) -> Iterator[list[Column]]:
+            for columns in portions:
+                for position, column in enumerate(columns if options.file.autosize else (), left):
+                    widths[position] = max(widths.get(position, 0), fitting_width(column))
+                yield columns
+
+        blocks = (
+            ([titles], int(has_header)),
+            (self._portions(rows), sum(map(len, rows))),
+            ([titles], int(options.footer)),
+        )
+        for portions, count in blocks:
+            if titles and count:
+                sheet.write(top, left, measured(portions), keep_styles=options.keep_styles)
+                top += count
         self.counters.output += height
-        if options.file.autosize:
-            for position, parts in enumerate(zip(*blocks, strict=True), left):
-                sheet.set_width(position, fitting_width(*parts))
+        for position, width in widths.items():
+            sheet.set_width(position, width)
         if options.file.protect_sheet:
             sheet.protect(self.password(options.file.password))
+
+    def _portions(self, rows: list[Parked]) -> Iterator[list[Column]]:
+        assert self._spill
+        for some in batched(rows, lambda parked: parked.size):
+            for batch in Batch.concat([self._spill.fetch(parked) for parked in some]).pieces():
+                self.raise_if_stopped()
+                yield [data_column(batch, field, self._format) for field in self._fields]
 
     def _first_row(self, sheet: Sheet, continues: bool, has_header: bool) -> int:
         options, top = self.options, self._start.row
@@ -195,9 +225,11 @@ class ExcelWriter(BatchTransform[ExcelWriterOptions]):
 
 
 def _workbook_class(extension: str) -> type[Workbook]:
-    if extension == "ods":
+    if extension in ("ods", "ots"):
         return OdsWorkbook
-    if extension != "xls":
+    if extension == "xlsb":
+        raise HopError("Excel's binary format xlsb cannot be written. Use the extension xlsx")
+    if extension not in ("xls", "xlt"):
         return XlsxWorkbook
     from engine.transforms.spreadsheets.xls_workbook import XlsWorkbook
 

@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 _ROW, _CELL, _STYLE = named("table:table-row"), named("table:table-cell"), named("table:style-name")
 _ROWS_REPEATED, _COLUMNS_REPEATED = named("table:number-rows-repeated"), named("table:number-columns-repeated")
 _INCHES_PER_CHARACTER = 0.085
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 class OdsSheet(Sheet):
@@ -55,8 +54,7 @@ class OdsSheet(Sheet):
                 text = cell.get(formula, "")
                 cell.set(formula, open_formula_moved_down(text, home=home, sheet=name, first_row=first, count=count))
 
-    def write(self, top: int, left: int, columns: Sequence[Column], *, keep_styles: bool) -> None:
-        styles = [self._style(column, top, left + n, keep_styles) for n, column in enumerate(columns)]
+    def _write(self, top: int, left: int, columns: Sequence[Column], styles: list[Any], keep_styles: bool) -> None:
         rows = [self._cells(top + n, left + len(columns))[left:] for n in range(len(columns[0]))]
         for position, (column, style) in enumerate(zip(columns, styles, strict=True)):
             extras = (
@@ -161,11 +159,12 @@ def _set_content(cell: Element, value: Any, link: str | None, *, is_formula: boo
 
 
 def _add_paragraphs(parent: Element, text: str, link: str | None) -> None:
-    for line in _NOT_IN_XML.sub("?", text).split("\n"):
+    for line in text.split("\n"):
         holder = add(parent, "text:p")
         if link:
             holder = add(holder, "text:a", {"xlink:type": "simple", "xlink:href": link})
-        # OpenDocument drops leading and repeated spaces unless they are counted.
-        holder.text, *rest = re.split(r"((?:^|(?<= )) +)", line)
-        for spaces, following in zip(rest[::2], rest[1::2], strict=True):
-            add(holder, "text:s", {"text:c": str(len(spaces))}).tail = following
+        # OpenDocument drops leading and repeated spaces unless they are counted, and takes a tab for a space.
+        holder.text, *rest = re.split(r"(\t|(?:^|(?<=[ \t])) +)", line)
+        for blank, following in zip(rest[::2], rest[1::2], strict=True):
+            mark = add(holder, "text:tab") if blank == "\t" else add(holder, "text:s", {"text:c": str(len(blank))})
+            mark.tail = following

@@ -1,10 +1,9 @@
 """Edits an OpenDocument spreadsheet in place."""
 
+import re
 from copy import deepcopy
 from datetime import datetime
 from typing import IO
-
-from lxml import etree
 
 from engine.errors import HopError
 from engine.transforms.spreadsheets.ods_sheet import OdsSheet
@@ -34,10 +33,14 @@ _EMPTY = {
     "</office:settings></office:document-settings>",
 }
 _NAME, _STYLE, _HIDDEN = named("table:name"), named("table:style-name"), "hophidden"
+_MANIFEST, _FORMULA = "{urn:oasis:names:tc:opendocument:xmlns:manifest:1.0}", named("table:formula")
+# What may refer to another sheet.
+_LEADS_OUT = re.compile(r"\[[^.]|INDIRECT")
 
 
 class OdsWorkbook(Workbook):
     first_day = datetime.min
+    lacks = r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
 
     def __init__(self, content: bytes | None) -> None:
         self._package = Package(content or _EMPTY)
@@ -88,13 +91,30 @@ class OdsWorkbook(Workbook):
             for item in self._package["settings.xml"].iterfind(f".//*[@{named('config:name')}='ActiveTable']"):
                 item.text = name
 
+    def set_extension(self, extension: str) -> None:
+        media_type = _MEDIA_TYPE + "-template" * (extension == "ots")
+        self._package["mimetype"] = media_type.encode()
+        for entry in self._package["META-INF/manifest.xml"]:
+            if entry.get(f"{_MANIFEST}full-path") == "/":
+                entry.set(f"{_MANIFEST}media-type", media_type)
+
     def save(self, stream: IO[bytes]) -> None:
+        has_names = self._spreadsheet.find(".//{*}named-expressions/*") is not None
+        for name, table in self.tables().items():
+            cells = table.findall(f".//*[@{_FORMULA}]")
+            if name in self._opened or has_names or any(_LEADS_OUT.search(cell.get(_FORMULA, "")) for cell in cells):
+                for cell in cells:
+                    _remove_result(cell)
         self._package.save(stream, {})
 
     def save_recalculated(self, stream: IO[bytes]) -> None:
-        """As in Hop, the old results are only removed, so that a spreadsheet program has to compute them."""
-        for cell in self._spreadsheet.iterfind(f".//*[@{named('table:formula')}]"):
-            etree.strip_elements(cell, named("text:p"))
-            for name in [name for name in map(str, cell.keys()) if name.endswith(("value", "value-type"))]:
-                del cell.attrib[name]
+        """As in Hop, the old results are only removed, so that whoever opens the file has to compute them."""
+        for cell in self._spreadsheet.findall(f".//*[@{_FORMULA}]"):
+            _remove_result(cell)
         self.save(stream)
+
+
+def _remove_result(cell: Element) -> None:
+    cell[:] = [each for each in cell if each.tag != named("text:p")]
+    for name in [name for name in map(str, cell.keys()) if name.endswith(("value", "value-type"))]:
+        del cell.attrib[name]

@@ -2,16 +2,21 @@
 
 import io
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from datetime import time
+from decimal import Decimal
 from functools import cache
+from itertools import zip_longest
 from typing import Any
 
 import python_calamine as calamine
+from lxml import etree
 
 from engine.errors import HopError
 from engine.locations import Location
+from engine.transforms.spreadsheets.corrections import Corrections, corrected
 from engine.transforms.spreadsheets.limits import check_compression, check_extent
 from engine.transforms.spreadsheets.package import ZIP_FAULTS
 
@@ -22,12 +27,31 @@ _DOUBTFUL = {calamine.CellError, time}
 
 
 class SheetReader:
-    def __init__(self, workbook: calamine.CalamineWorkbook, content: bytes) -> None:
-        self._workbook, self._content = workbook, content
+    def __init__(self, workbook: calamine.CalamineWorkbook, content: bytes, corrections: Corrections) -> None:
+        self._workbook, self._content, self._corrections = workbook, content, corrections
         self.names = workbook.sheet_names
 
     def rows(self, name: str) -> Iterator[list[Any]]:
-        """From cell A1 on, all equally long, with None for an empty cell or an error."""
+        """From cell A1 on, all equally long, with None for an empty cell or an error. A cell may be NoResult."""
+        by_row: dict[int, dict[int, Any]] = defaultdict(dict)
+        for place, value in self._corrections.items():
+            if place.sheet == name:
+                by_row[place.row][place.column] = value
+        if not by_row:
+            yield from self._saved_rows(name)
+            return
+        width = max(map(max, by_row.values())) + 1
+        # Calamine leaves out the last rows and columns if they hold only formulas without results.
+        for number, (saved, _) in enumerate(zip_longest(self._saved_rows(name), range(max(by_row) + 1))):
+            width = max(width, len(saved := saved or []))
+            row = saved + [None] * (width - len(saved))
+            for column, value in by_row.get(number, {}).items():
+                # A long number may also be a date, or the text of a formula.
+                if type(value) is not Decimal or type(row[column]) in (float, int):
+                    row[column] = value
+            yield row
+
+    def _saved_rows(self, name: str) -> Iterator[list[Any]]:
         sheet = self._workbook.get_sheet_by_name(name, load_merged_cells=False)
         if sheet.start is None or sheet.end is None:
             return
@@ -78,9 +102,13 @@ def reading_workbook(file: Location, password: str, properties: Mapping[str, str
             content = _decrypted(content, password)
         check_compression(content, properties)
         check_extent(content)
-        with calamine.CalamineWorkbook.from_filelike(io.BytesIO(content)) as workbook:
-            yield SheetReader(workbook, content)
-    except (calamine.CalamineError, *ZIP_FAULTS) as error:
+        with ExitStack() as opened:
+            workbook = opened.enter_context(calamine.CalamineWorkbook.from_filelike(io.BytesIO(content)))
+            computed, corrections = corrected(content, workbook.sheet_names)
+            if computed is not content:
+                workbook = opened.enter_context(calamine.CalamineWorkbook.from_filelike(io.BytesIO(computed)))
+            yield SheetReader(workbook, computed, corrections)
+    except (calamine.CalamineError, etree.XMLSyntaxError, *ZIP_FAULTS) as error:
         raise HopError(f"{file}: It is damaged, or not a workbook: {error}") from None
     except HopError as error:
         raise HopError(f"{file}: {error}") from None

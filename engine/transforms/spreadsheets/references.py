@@ -12,6 +12,9 @@ _CELL = r"\$?[A-Za-z]{1,3}\$?\d+"
 _IN_FORMULA = re.compile(rf'"[^"]*"|(?<![\w.$]){_SHEET}(?P<cells>{_CELL}(?::{_CELL})?)(?![\w(])|,')
 
 _IN_OPEN_FORMULA = re.compile(rf"""\"[^"]*"|\[\$?(?P<sheet>'(?:[^']|'')+'|\w*)\.(?P<cells>{_CELL}(?::\.{_CELL})?)""")
+_OPEN_PART = re.compile(
+    r"""\"[^"]*"|;|\[\$?(?P<sheet>'(?:[^']|'')+'|\w*)\.(?P<first>[$\w]+)(?::(?:\$?(?P=sheet))?\.(?P<last>[$\w]+))?]"""
+)
 
 
 class Reference(NamedTuple):
@@ -68,6 +71,18 @@ def as_open_formula(formula: str) -> str:
         return f"[{part['sheet'] or ''}.{part['cells'].upper().replace(':', ':.')}]"
 
     return formula if formula.lower().startswith("of:") else f"of:={_IN_FORMULA.sub(respelled, formula)}"
+
+
+def as_excel_formula(formula: str) -> str:
+    """The reverse of `as_open_formula`. A reference of another kind keeps its brackets."""
+
+    def respelled(part: re.Match[str]) -> str:
+        if not part["first"]:
+            return "," if part[0] == ";" else part[0]
+        sheet = f"{part['sheet']}!" if part["sheet"] else ""
+        return sheet + ":".join(filter(None, part.group("first", "last")))
+
+    return _OPEN_PART.sub(respelled, re.sub(r"^(\w+:)?=*", "", formula))
 
 
 def open_formula_moved_down(formula: str, *, home: str, sheet: str, first_row: int, count: int) -> str:

@@ -1,15 +1,22 @@
 """What the Excel writer needs of a workbook, whatever its format. Rows and columns count from 0."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import IO, ClassVar
+from typing import IO, Any, ClassVar
 
 import polars as pl
 
 from engine.errors import HopError
 from engine.transforms.spreadsheets.references import Reference
+
+
+@dataclass(frozen=True)
+class NoResult:
+    """Stands for the result of a formula that cannot be computed."""
+
+    cause: str
 
 
 @dataclass(frozen=True)
@@ -46,12 +53,22 @@ class Sheet(ABC):
     @abstractmethod
     def insert_rows(self, first: int, count: int) -> None: ...
 
-    @abstractmethod
-    def write(self, top: int, left: int, columns: Sequence[Column], *, keep_styles: bool) -> None:
-        """Each call writes below the one before.
+    def write(self, top: int, left: int, portions: Iterable[Sequence[Column]], *, keep_styles: bool) -> None:
+        """Each call writes below the one before, and so does each portion.
 
         As in Hop, a column takes the style of its first cell throughout. With `keep_styles`, old cells keep theirs.
         """
+        styles: list[Any] = []
+        for columns in portions:
+            styles = styles or [self._style(column, top, left + n, keep_styles) for n, column in enumerate(columns)]
+            self._write(top, left, columns, styles, keep_styles)
+            top += len(columns[0])
+
+    @abstractmethod
+    def _style(self, column: Column, top: int, position: int, keep_styles: bool) -> Any: ...
+
+    @abstractmethod
+    def _write(self, top: int, left: int, columns: Sequence[Column], styles: list[Any], keep_styles: bool) -> None: ...
 
     @abstractmethod
     def set_width(self, column: int, characters: float) -> None: ...
@@ -67,6 +84,8 @@ class Workbook(ABC):
     most_columns: ClassVar[int] = 16_384
     # No cell holds an earlier date. This is the day of a time without a date.
     first_day: ClassVar[datetime] = datetime(1899, 12, 31)
+    # A pattern of the characters that no cell holds, if there are any.
+    lacks: ClassVar[str] = ""
 
     @abstractmethod
     def __init__(self, content: bytes | None) -> None: ...
@@ -89,16 +108,24 @@ class Workbook(ABC):
     def activate(self, name: str) -> None: ...
 
     @abstractmethod
-    def save(self, stream: IO[bytes]) -> None: ...
+    def set_extension(self, extension: str) -> None:
+        """Where the content has to say whether it is a template, or may have macros. Raises HopError."""
+
+    @abstractmethod
+    def save(self, stream: IO[bytes]) -> None:
+        """Removes the results of formulas that new rows may have outdated."""
 
     def save_recalculated(self, stream: IO[bytes]) -> None:
-        """Saves no formula with an outdated result. Raises HopError."""
+        """With the result of every formula, where the format has a way to it. Raises HopError."""
         self.save(stream)
 
     @classmethod
     def check_size(cls, rows: int, columns: int) -> None:
         if rows > cls.most_rows or columns > cls.most_columns:
-            raise HopError(f"A sheet of this format holds {cls.most_rows:,} rows and {cls.most_columns:,} columns")
+            raise HopError(
+                f"A sheet of this format holds {cls.most_rows:,} rows and {cls.most_columns:,} columns, and this one "
+                f"would reach row {rows:,} and column {columns:,}. Split the file"
+            )
 
     def find(self, name: str) -> str | None:
         """A sheet's name as the workbook spells it."""

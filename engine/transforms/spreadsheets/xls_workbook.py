@@ -2,13 +2,11 @@
 
 import io
 import math
-import struct
 from collections.abc import Sequence
 from copy import copy, deepcopy
 from dataclasses import dataclass, field
 from typing import IO, Any
 
-import olefile
 import xlrd
 import xlwt
 from xlutils.filter import XLRDReader, XLWTWriter, process
@@ -16,10 +14,11 @@ from xlutils.filter import XLRDReader, XLWTWriter, process
 from engine.errors import HopError
 from engine.transforms.spreadsheets.references import Reference
 from engine.transforms.spreadsheets.workbook import Column, Sheet, Workbook
+from engine.transforms.spreadsheets.xls_records import FORMULA, records, workbook_stream
 
 # By the code of its record: what reading a file and writing it anew would lose.
 _NOT_KEPT = {
-    0x0006: "formulas",
+    FORMULA: "formulas",
     0x00EC: "pictures, charts or comments",
     0x01B0: "conditional formats",
     0x01B8: "hyperlinks",
@@ -62,13 +61,15 @@ class XlsSheet(Sheet):
         cells.heights = {moved(row): height for row, height in cells.heights.items()}
         cells.merged = [(moved(top), moved(bottom), left, right) for top, bottom, left, right in cells.merged]
 
-    def write(self, top: int, left: int, columns: Sequence[Column], *, keep_styles: bool) -> None:
+    def _style(self, column: Column, top: int, position: int, keep_styles: bool) -> xlwt.XFStyle:
+        own = not keep_styles and self._cells.styles.get((top, position))
+        style = copy(self._style_of(column.style_cell) or own or _PLAIN)
+        style.num_format_str = column.number_format or style.num_format_str
+        return style
+
+    def _write(self, top: int, left: int, columns: Sequence[Column], styles: list[Any], keep_styles: bool) -> None:
         cells = self._cells
-        for position, column in enumerate(columns, left):
-            style = copy(
-                self._style_of(column.style_cell) or (not keep_styles and cells.styles.get((top, position))) or _PLAIN
-            )
-            style.num_format_str = column.number_format or style.num_format_str
+        for position, (column, style) in enumerate(zip(columns, styles, strict=True), left):
             links = [None] * len(column) if column.links is None else column.links
             values = column.serials(from_1904=self._book.counts_from_1904)
             for row, (text, value, link) in enumerate(zip(column.texts, values, links, strict=True), top):
@@ -124,6 +125,9 @@ class XlsWorkbook(Workbook):
     def activate(self, name: str) -> None:
         self._active = name
 
+    def set_extension(self, extension: str) -> None:
+        """Excel goes by the name alone."""
+
     def save(self, stream: IO[bytes]) -> None:
         book = xlwt.Workbook(encoding="utf-8", style_compression=2)
         book.dates_1904 = self.counts_from_1904
@@ -167,14 +171,9 @@ def _cell_value(cell: xlrd.sheet.Cell) -> Any:
 
 
 def _check_nothing_is_lost(content: bytes) -> None:
-    with olefile.OleFileIO(io.BytesIO(content)) as compound:
-        records = compound.openstream("Workbook" if compound.exists("Workbook") else "Book").read()
-    position = 0
-    while position + 4 <= len(records):
-        code, length = struct.unpack_from("<HH", records, position)
+    for code, _ in records(workbook_stream(content)):
         if code in _NOT_KEPT:
             raise HopError(f"It has {_NOT_KEPT[code]}, which cannot be kept in an xls file. Use xlsx instead")
-        position += 4 + length
 
 
 def _fill(sheet: xlwt.Worksheet, cells: _Cells) -> None:

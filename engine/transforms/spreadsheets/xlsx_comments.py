@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from engine.transforms.spreadsheets.package import Element, parse_part
 from engine.transforms.spreadsheets.references import Reference
 from engine.transforms.spreadsheets.xlsx_package import MAIN, SPREADSHEET_TYPE, XlsxPackage, add
+from engine.transforms.spreadsheets.xlsx_rows import escaped
 
 _VML_TYPE = "application/vnd.openxmlformats-officedocument.vmlDrawing"
 _NAMESPACES = 'xmlns:v="urn:schemas-microsoft-com:vml" xmlns:x="urn:schemas-microsoft-com:office:excel"'
@@ -32,12 +33,12 @@ def add_comments(package: XlsxPackage, sheet: str, comments: Mapping[Reference, 
     for cell, (author, text) in comments.items():
         if author not in positions:
             positions[author] = len(authors)
-            add(authors, "author").text = author
+            add(authors, "author").text = escaped(author)
         if str(cell) in earlier:
             listed.remove(earlier[str(cell)])
         else:
             package[drawing].append(parse_part(_BOX.format(cell.row, cell.column)))
-        add(add(add(listed, "comment", ref=cell, authorId=positions[author]), "text"), "t").text = text
+        add(add(add(listed, "comment", ref=cell, authorId=positions[author]), "text"), "t").text = escaped(text)
     return identifier
 
 

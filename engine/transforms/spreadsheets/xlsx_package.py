@@ -64,6 +64,10 @@ class XlsxPackage(Package):
         name = self._register(name, content_type, content.encode() if isinstance(content, str) else content)
         return self.relate(source, kind, posixpath.relpath(f"/{name}", f"/{posixpath.dirname(source)}"))
 
+    def set_content_type(self, name: str, content_type: str) -> None:
+        self[_TYPES][:] = [each for each in self[_TYPES] if each.get("PartName") != f"/{name}"]
+        add(self[_TYPES], "Override", PartName=f"/{name}", ContentType=content_type)
+
     def unrelate(self, source: str, identifier: str) -> None:
         """Removes a part, with what belongs to it alone."""
         relationships = self._own_relationships(source)

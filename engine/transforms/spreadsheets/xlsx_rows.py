@@ -1,5 +1,6 @@
 """The XML of an xlsx sheet's rows, made a column at a time."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 import polars as pl
@@ -8,8 +9,18 @@ from engine.transforms.spreadsheets.references import column_letters
 from engine.transforms.spreadsheets.workbook import Column
 
 _ROWS_AT_ONCE = 16_384
-ESCAPED_CHARACTERS = {code: f"_x{code:04X}_" for code in (*range(9), *range(11, 32), 0xFFFE, 0xFFFF)}
-_ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"} | {chr(code): text for code, text in ESCAPED_CHARACTERS.items()}
+_ESCAPED_CHARACTERS = {code: f"_x{code:04X}_" for code in (*range(9), *range(11, 32), 0xFFFE, 0xFFFF)}
+_ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"} | {chr(code): text for code, text in _ESCAPED_CHARACTERS.items()}
+_ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
+
+
+def escaped(text: str) -> str:
+    """With Excel's own escapes, for the characters that XML lacks."""
+    return _ESCAPE.sub(r"_x005F\g<0>", text).translate(_ESCAPED_CHARACTERS)
+
+
+def unescaped(text: str) -> str:
+    return _ESCAPE.sub(lambda code: chr(int(code[1], 16)), text)
 
 
 def row_elements(
@@ -37,9 +48,9 @@ def _content(texts: pl.Series, values: pl.Series, are_formulas: bool) -> pl.Seri
     else:
         content = '"><v>' + values.cast(pl.String).str.strip_suffix(".0") + "</v></c>"
     if texts.null_count() < len(texts):
-        escaped = texts.str.replace_all("_(x[0-9A-Fa-f]{4}_)", "_x005F_${1}").str.replace_many(_ESCAPES)
+        spelled = texts.str.replace_all("_(x[0-9A-Fa-f]{4}_)", "_x005F_${1}").str.replace_many(_ESCAPES)
         before, after = (
             ('"><f>', "</f></c>") if are_formulas else ('" t="inlineStr"><is><t xml:space="preserve">', "</t></is></c>")
         )
-        content = (before + escaped + after).fill_null(content)
+        content = (before + spelled + after).fill_null(content)
     return content.fill_null('"/>')

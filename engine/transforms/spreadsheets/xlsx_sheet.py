@@ -3,11 +3,12 @@
 import tempfile
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 from lxml import etree
 
+from engine.errors import HopError
 from engine.transforms.spreadsheets.package import Element, parse_part
 from engine.transforms.spreadsheets.references import Reference, column_letters, column_number, filled_to, moved_down
 from engine.transforms.spreadsheets.workbook import Column, Sheet, password_hash
@@ -24,6 +25,7 @@ _ORDER = """sheetPr dimension sheetViews sheetFormatPr cols sheetData sheetCalcP
     dataValidations hyperlinks printOptions pageMargins pageSetup headerFooter rowBreaks colBreaks customProperties
     cellWatches ignoredErrors smartTags drawing legacyDrawing""".split()  # noqa: SIM905
 _NEW_ROWS = "new rows"
+_MOST_BYTES = 2**31 - 2**24
 
 
 class XlsxSheet(Sheet):
@@ -61,14 +63,16 @@ class XlsxSheet(Sheet):
         move_comments(self._book.package, self._part, first, count)
         self._book.move_references(self._name, first, count)
 
-    def write(self, top: int, left: int, columns: Sequence[Column], *, keep_styles: bool) -> None:
-        styles = [self._styles(column, top, left + n, keep_styles) for n, column in enumerate(columns)]
+    def _write(self, top: int, left: int, columns: Sequence[Column], styles: list[Any], keep_styles: bool) -> None:
+        styles = [self._cell_styles(column, style) for column, style in zip(columns, styles, strict=True)]
         overlap = self.row_count - top
         for rows in row_elements(top, left, columns, styles, from_1904=self._book.counts_from_1904):
             for text in rows.head(max(overlap, 0)):
                 self._merge(parse_part(f'<rows xmlns="{MAIN}">{text}</rows>')[0], keep_styles)
             self._new_rows.write(joined_bytes(rows.slice(max(overlap, 0))))
             overlap -= len(rows)
+            if self._new_rows.tell() > _MOST_BYTES:
+                raise HopError(f"A sheet holds 2 GB of XML, and '{self._name}' would have more. Split the file")
         self._corner = Reference(top + len(columns[0]) - 1, left + len(columns) - 1)
         for position, column in enumerate(columns, left):
             self._add_links(column, top, position)
@@ -115,7 +119,7 @@ class XlsxSheet(Sheet):
         spans = self._root.iterfind("{*}cols/{*}col")
         return next((each for each in spans if int(each.get("min", 0)) <= column + 1 <= int(each.get("max", 0))), None)
 
-    def _styles(self, column: Column, top: int, position: int, keep_styles: bool) -> pl.Series:
+    def _style(self, column: Column, top: int, position: int, keep_styles: bool) -> int:
         style = None
         if source := column.style_cell:
             name = self._book.find(source.sheet or self._name)
@@ -125,8 +129,9 @@ class XlsxSheet(Sheet):
         if style is None:
             span = self._column_span(position)
             style = 0 if span is None else int(span.get("style", 0))
-        if column.number_format:
-            style = self._book.styles.with_format(style, column.number_format)
+        return self._book.styles.with_format(style, column.number_format) if column.number_format else style
+
+    def _cell_styles(self, column: Column, style: int) -> pl.Series:
         if column.links is None:
             return pl.repeat(style, len(column), eager=True)
         return pl.Series([style, self._book.styles.as_link(style)]).gather(column.links.is_not_null().cast(pl.UInt32))

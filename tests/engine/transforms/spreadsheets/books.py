@@ -1,5 +1,7 @@
 """Makes, writes and reads small workbooks."""
 
+import zipfile
+
 import openpyxl
 from python_calamine import load_workbook
 
@@ -32,3 +34,14 @@ def save(file, **sheets):
         for row in rows:
             sheet.append(row)
     book.save(file)
+
+
+def edit(file, replacements):
+    """In the XML of every part."""
+    with zipfile.ZipFile(file) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, part in parts.items():
+            for old, new in replacements.items():
+                part = part.replace(old, new)
+            archive.writestr(name, part)

@@ -1,5 +1,6 @@
 import zipfile
 from datetime import datetime, time
+from decimal import Decimal
 
 import openpyxl
 import pytest
@@ -8,7 +9,7 @@ from msoffcrypto.format.ooxml import OOXMLFile
 
 from tests.engine.files.trees import fields
 from tests.engine.support import grid, pipeline, run, save_metadata, transform
-from tests.engine.transforms.spreadsheets.books import save
+from tests.engine.transforms.spreadsheets.books import edit, save, write
 
 
 @pytest.fixture
@@ -83,9 +84,15 @@ def test_a_bad_cell_is_named_or_ignored(file):
 def test_a_bare_number_is_milliseconds_unless_the_mask_spells_a_day(file):
     save(file, S=[[1700000000000]])
     assert "the cell is the number 1700000000000" in failure(file, "d:Date:yyyyMMdd")
-    outcome = read(file, "d:Date")
-    assert outcome.rows("Read") == [(1700000000000,)]
-    assert "milliseconds since 1970" in outcome.log
+    assert read(file, "d:Date").rows("Read") == [(1700000000000,)]
+
+
+@pytest.mark.parametrize(
+    ("number", "advice"), [(20240131, "the mask yyyyMMdd"), (0.5, "as a date"), (1.7e9, "as a date")]
+)
+def test_no_bare_number_becomes_a_moment_early_in_1970(file, number, advice):
+    save(file, S=[[number]])
+    assert advice in failure(file, "d:Date:dd/MM/yyyy")
 
 
 def test_a_day_that_lacks_its_date_format_is_named(file):
@@ -157,3 +164,31 @@ def test_a_date_before_1900_is_the_negative_number_that_is_stored(tmp_path, exte
     assert read(file, "a", "b", noempty=True).batch("Read").values("b") == ["1899/12/31 06:00:00.000", "-18000.5"]
     log = failure(file, "a", "b:Date")
     assert "cell B3: Field 'b' is a date, but the cell is the number -18000.5. Excel has no dates before 1900" in log
+
+
+def test_the_rows_before_a_bad_cell_are_emitted(file):
+    save(file, S=[[1, 1]] * 4 + [[1, "x"], ["y", 1], [1, 1]])
+    outcome = run(pipeline(reader(file, "a:Integer", "b:Integer")), succeeds=False)
+    assert (outcome.rows("Read"), "cell B5" in outcome.log) == ([(1, 1)] * 4, True)
+
+
+def test_skipped_rows_do_not_count_for_the_limit(file):
+    save(file, S=[[1], ["x"], ["x"], [2], ["x"], [3], [4]])
+    outcome = read(file, "n:Integer", error_ignored=True, error_line_skipped=True, limit=3)
+    assert outcome.rows("Read") == [(1,), (2,), (3,)]
+
+
+def test_a_long_number_has_the_digits_that_the_file_has(file):
+    save(file, S=[[111, 222, 333]])
+    digits = {b"111": b"9007199254740993", b"222": b"99999999999999.9999", b"333": b"0.10000000000000001"}
+    edit(file, {b">%b<" % old: b">%b<" % new for old, new in digits.items()})
+    rows = read(file, "a:Integer", "b:BigNumber", "c:BigNumber", strict_types=True).rows("Read")
+    assert rows == [(9007199254740993, Decimal("99999999999999.9999"), Decimal("0.1"))]
+
+
+@pytest.mark.parametrize("extension", ["xlsx", "xls", "ods"])
+def test_an_empty_cell_is_null_where_that_differs_from_empty_text(tmp_path, extension):
+    write(file := tmp_path / f"in.{extension}", grid("In", ["a", "b"], [["x", "y"]]), startingCell="B1")
+    step = reader(file, "empty", "a", "b", "beyond", header=False)
+    outcome = run(pipeline(step), properties={"HOP_EMPTY_STRING_DIFFERS_FROM_NULL": "Y"})
+    assert outcome.rows("Read")[1] == (None, "x", "y", None)

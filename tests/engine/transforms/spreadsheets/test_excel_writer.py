@@ -9,8 +9,8 @@ from openpyxl.styles import Font
 from python_calamine import load_workbook
 
 from engine.transforms.spreadsheets.references import as_open_formula, filled_to, open_formula_moved_down
-from tests.engine.support import grid, numbers, pipeline, run
-from tests.engine.transforms.spreadsheets.books import PAIRS, REUSE, cells, write, writer
+from tests.engine.support import grid, numbers, pipeline, run, transform
+from tests.engine.transforms.spreadsheets.books import PAIRS, REUSE, cells, edit, write, writer
 
 every_format = pytest.mark.parametrize("extension", ["xlsx", "xls", "ods"])
 
@@ -179,7 +179,9 @@ def test_without_rows_a_file_is_made_only_if_it_does_not_wait_for_them(tmp_path)
 
 def test_what_does_not_fit_is_named_and_the_old_file_stays(tmp_path):
     write(file := tmp_path / "out.xls")
-    assert "65,536 rows" in run(pipeline(*numbers(65_536), writer(file)), succeeds=False).log
+    assert "65,536 rows and 256 columns, and this one would reach row 65,537" in (
+        write(file, startingCell="A65535", succeeds=False).log
+    )
     assert "32,767 characters" in write(file, grid("In", ["s"], [["x" * 32_768]]), succeeds=False).log
     assert "sheet name 'a/b'" in write(file, file={"sheetname": "a/b"}, succeeds=False).log
     assert len(cells(file)) == 3
@@ -203,3 +205,59 @@ def test_a_timestamp_is_text_in_a_cell_that_has_its_mask_as_in_hop(tmp_path):
     write(file := tmp_path / "out.xlsx", grid("In", ["t:Timestamp:yyyy-MM-dd HH"], [["2024-01-31 10"]]))
     cell = openpyxl.load_workbook(file)["S"]["A2"]
     assert (cell.value, cell.number_format) == ("2024-01-31 10", "yyyy-MM-dd HH")
+
+
+@pytest.mark.parametrize(
+    ("extension", "part", "kind"),
+    [
+        ("xlsx", "[Content_Types].xml", "spreadsheetml.sheet.main+xml"),
+        ("xlsm", "[Content_Types].xml", "ms-excel.sheet.macroEnabled.main+xml"),
+        ("xltx", "[Content_Types].xml", "spreadsheetml.template.main+xml"),
+        ("xltm", "[Content_Types].xml", "ms-excel.template.macroEnabled.main+xml"),
+        ("ods", "META-INF/manifest.xml", "opendocument.spreadsheet"),
+        ("ots", "META-INF/manifest.xml", "opendocument.spreadsheet-template"),
+    ],
+)
+def test_a_file_has_the_content_type_of_its_extension_whatever_its_template(tmp_path, extension, part, kind):
+    write(model := tmp_path / ("model.ots" if extension[0] == "o" else "model.xltx"))
+    for template in ({}, {"enabled": True, "filename": model}):
+        write(file := tmp_path / f"out.{extension}", template=template)
+        assert zipfile.ZipFile(file).read(part).decode().count(f'{kind}"') == 1
+
+
+def test_no_file_is_written_that_excel_would_not_open(tmp_path):
+    write(model := tmp_path / "model.xlsm")
+    macros = b'<Relationship Id="v" Type="x/vbaProject" Target="vbaProject.bin"/></Relationships>'
+    edit(model, {b"</Relationships>": macros})
+    template = {"enabled": True, "filename": model}
+    assert "Use the extension xlsm" in write(tmp_path / "out.xlsx", template=template, succeeds=False).log
+    assert "xlsb cannot be written" in write(tmp_path / "out.xlsb", succeeds=False).log
+
+
+@every_format
+def test_a_number_that_a_cell_would_change_is_text_unless_its_format_hides_the_change(tmp_path, extension):
+    digits = ["99999999999999.9999", "0.33333333333333333333", "1234567890.25000000", "12345678901234567890.5"]
+    fields = [{"name": "n"}, {"name": "n", "format": "#,##0.00"}]
+    write(
+        file := tmp_path / f"out.{extension}", grid("In", ["n:BigNumber"], [[each] for each in digits]), fields=fields
+    )
+    assert cells(file)[1:] == [[digits[0], 1e14], [digits[1], 1 / 3], [1234567890.25] * 2, [digits[3]] * 2]
+
+
+@every_format
+def test_a_control_character_is_kept_or_refused(tmp_path, extension):
+    source = transform("In", "GetVariable", fields={"field": {"name": "s", "variable": "a$[01]b", "type": "String"}})
+    fields = [{"name": "s", "commentField": "s"}]
+    outcome = write(file := tmp_path / f"out.{extension}", source, fields=fields, succeeds=extension != "ods")
+    assert "'s' has a control character" in outcome.log if extension == "ods" else cells(file)[1] == ["a\x01b"]
+
+
+@every_format
+def test_tabs_and_line_breaks_are_kept(tmp_path, extension):
+    write(file := tmp_path / f"out.{extension}", grid("In", ["s"], [["\ta\t b\r\nc"]]), header=False)
+    assert cells(file) == [["\ta\t b\r\nc"]]
+
+
+def test_the_rows_before_a_text_that_is_too_long_go_on(tmp_path):
+    outcome = write(tmp_path / "out.xlsx", grid("In", ["s"], [["é" * 32_767], ["😀" * 16_384]]), succeeds=False)
+    assert len(outcome.rows("Out")) == 1

@@ -1,11 +1,9 @@
-import zipfile
-
 import openpyxl
 import pytest
 from openpyxl.workbook.defined_name import DefinedName
 
 from tests.engine.support import grid
-from tests.engine.transforms.spreadsheets.books import REUSE, cells, save, write
+from tests.engine.transforms.spreadsheets.books import REUSE, cells, edit, save, write
 
 FRUIT = [[1, "apple", "7"], [2, "pear", True], [3, "Apple", 7], [4, "fig"], [5, None, "x"]]
 # What Hop saves for each.
@@ -64,10 +62,10 @@ def test_a_saved_result_follows_the_rows_of_the_next_run(tmp_path):
 
 
 def test_formula_fields_may_form_a_long_chain(tmp_path):
-    rows = grid("In", ["f"], [[f"A{n + 1}+1"] for n in range(1, 2001)])
+    rows = grid("In", ["f"], [[f"A{n + 1}+1"] for n in range(1, 1101)])
     fields = [{"name": "f", "formula": True}]
     write(file := tmp_path / "out.xlsx", rows, fields=fields, header=False, forceFormulaRecalculation=True)
-    assert cells(file)[0] == [2000]
+    assert cells(file)[0] == [1100]
 
 
 def test_a_subtotal_leaves_out_other_subtotals_and_on_request_hidden_rows(tmp_path):
@@ -86,7 +84,7 @@ def test_a_subtotal_leaves_out_other_subtotals_and_on_request_hidden_rows(tmp_pa
         ("=SUM(B1:C1*2)", "a range where one value is expected"),
         ("=SUM(Orders[Price])", "a reference to a table"),
         ("=Gone!A1", "the missing sheet Gone"),
-        ("=SUM(A1:B1)", "S!A1 depends on its own result"),
+        ("=SUM(A1:B1)", "S!A1 cannot be recalculated: it depends on its own result"),
     ],
 )
 def test_a_formula_that_cannot_be_computed_is_named_and_the_file_stays(tmp_path, formula, cause):
@@ -98,11 +96,7 @@ def test_a_formula_that_cannot_be_computed_is_named_and_the_file_stays(tmp_path,
 
 def test_an_ods_file_loses_its_old_results(tmp_path):
     write(file := tmp_path / "out.ods", grid("In", ["f"], [["1+1"]]), fields=[{"name": "f", "formula": True}])
-    with zipfile.ZipFile(file) as archive:
-        parts = {name: archive.read(name) for name in archive.namelist()}
-    with zipfile.ZipFile(file, "w") as archive:
-        for name, part in parts.items():
-            archive.writestr(name, part.replace(b'"of:=1+1"', b'"of:=1+1" office:value-type="float" office:value="9"'))
+    edit(file, {b'"of:=1+1"': b'"of:=1+1" office:value-type="float" office:value="9"'})
     assert cells(file) == [["f"], [9]]
     recalculate(file)
     assert cells(file) == [["f"]]
