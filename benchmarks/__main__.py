@@ -13,20 +13,22 @@ import psutil
 
 from benchmarks import service
 from benchmarks.bench import Bench, BenchmarkError
-from benchmarks.pipelines import against_hop, growth
+from benchmarks.bulky import BULKY
+from benchmarks.pipelines import against_hop, growth, peak_memory
 from benchmarks.workloads import AWKWARD, COMMON, WORKLOADS
 
-GROUPS = ("common", "awkward", "memory", "service", "history")
+GROUPS = ("common", "awkward", "memory", "bulky", "service", "history")
+NAMES = (*GROUPS, *WORKLOADS, *(workload.name for workload in BULKY))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("names", nargs="*", help=f"of {', '.join([*GROUPS, *WORKLOADS])} (default: all)")
+    parser.add_argument("names", nargs="*", help=f"of {', '.join(NAMES)} (default: all)")
     parser.add_argument("--scale", type=float, default=1, help="times the rows and jobs (default: 1)")
     parser.add_argument("--runs", type=int, default=1, help="of each pipeline, for a median (default: 1)")
     asked = parser.parse_args()
     names = set(asked.names or GROUPS)
-    if unknown := names - {*GROUPS, *WORKLOADS}:
+    if unknown := names - set(NAMES):
         parser.error(f"there is no benchmark named {', '.join(sorted(unknown))}")
     if asked.scale <= 0 or asked.runs < 1:
         parser.error("--scale and --runs must be above 0")
@@ -37,6 +39,8 @@ def main() -> None:
                 _print_table(f"{group.title()} workloads", against_hop(bench, chosen, asked.runs))
         if "memory" in names:
             _print_table("Larger inputs", growth(bench, asked.runs))
+        if chosen := [each for each in BULKY if names & {"bulky", each.name}]:
+            _print_table("Bulky workloads", peak_memory(bench, chosen, asked.runs))
         if "service" in names:
             _print_table("The service", service.jobs(bench))
         if "history" in names:

@@ -1,7 +1,7 @@
 """The input files. Each value is a function of its row's number, so they are the same on every run."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
@@ -9,7 +9,6 @@ import polars as pl
 
 CUSTOMERS = 80_000
 WIDE_COLUMNS = 200
-_ROWS_AT_ONCE = 500_000
 
 _ROW = pl.col("row")
 _ARTICLES = [
@@ -33,6 +32,7 @@ class Source:
     decimal: str = "."
     group: str = ""
     scales: bool = True
+    rows_at_once: int = 500_000
 
     def rows_at(self, scale: float) -> int:
         return max(round(self.rows * (scale if self.scales else min(scale, 1))), 1)
@@ -43,8 +43,8 @@ class Source:
             return
         rows = self.rows_at(scale)
         with path.open("wb") as file:
-            for start in range(0, rows, _ROWS_AT_ONCE):
-                numbers = pl.select(row=pl.int_range(start, min(start + _ROWS_AT_ONCE, rows)))
+            for start in range(0, rows, self.rows_at_once):
+                numbers = pl.select(row=pl.int_range(start, min(start + self.rows_at_once, rows)))
                 text = numbers.select(**self.columns(rows)).write_csv(
                     include_header=not start, separator=self.separator
                 )
@@ -126,6 +126,24 @@ def _wide(_rows: int) -> dict[str, pl.Expr]:
     return {f"c{n}": kinds[n % len(kinds)](n) for n in range(WIDE_COLUMNS)}
 
 
+def _documents(_rows: int) -> dict[str, pl.Expr]:
+    """Each body has 100 KB."""
+    return {"id": _ROW, "body": pl.format("part {}.", _digits(_draw(1, 10_000), 4)).repeat_by(10_000).list.join("")}
+
+
+def _bad_cells(_rows: int) -> dict[str, pl.Expr]:
+    """In every 5,000 rows, each column has one bad cell."""
+    return {
+        f"c{n}": pl.when(n * 25 == _ROW % 5000).then(pl.lit("n/a")).otherwise(_draw(n, 100_000).cast(pl.String))
+        for n in range(WIDE_COLUMNS)
+    }
+
+
+def _half_bad(_rows: int) -> dict[str, pl.Expr]:
+    """No two bad cells are alike."""
+    return {"a": pl.format("{}{}", _one_of(1, ["", "x"]), _ROW), "b": _ROW}
+
+
 def sale_fields(*, day: str = "Date:yyyy-MM-dd", price: str = "Number:0.00") -> list[str]:
     numbers = ["sale:Integer:0", "customer:Integer:0"]
     return [*numbers, f"day:{day}", "article", "units:Integer:0", f"price:{price}", "channel", "remark"]
@@ -155,3 +173,9 @@ CUSTOMER_LIST = Source("customers", CUSTOMERS, _customers, ["customer:Integer:0"
 MOVES = Source("moves", 20_000, _moves, ["customer:Integer:0", "region", "day:Date:yyyy-MM-dd"])
 WIDE = Source("wide", 50_000, _wide, [f"c{n}:{_WIDE_TYPES[n % 4]}" for n in range(WIDE_COLUMNS)])
 TASKS = Source("tasks", 1_000, lambda _: {"task": _ROW}, ["task:Integer:0"])
+SOME_TASKS = replace(TASKS, name="some-tasks", rows=6_000)
+MANY_TASKS = replace(TASKS, name="many-tasks", rows=100_000)
+DOCUMENTS = Source("documents", 1_000, _documents, ["id:Integer:0", "body"], rows_at_once=1_000)
+DOCUMENT_IDS = Source("document-ids", DOCUMENTS.rows, lambda _: {"id": _ROW}, ["id:Integer:0"])
+BAD_CELLS = Source("bad-cells", 5_000, _bad_cells, [f"c{n}" for n in range(WIDE_COLUMNS)])
+HALF_BAD = Source("half-bad", 100_000, _half_bad, ["a", "b"])

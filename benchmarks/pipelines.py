@@ -16,17 +16,13 @@ _MUST_NOT_GROW = ("clean", "aggregate", "sort")
 
 def against_hop(bench: Bench, workloads: Sequence[Workload], runs: int) -> Iterator[Row]:
     """The two take turns, so that both meet the same machine."""
-    hop_home = os.environ.get("HOP_HOME")
-    commands = [HOP_CONTROL, *([(str(Path(hop_home, "hop-run.sh")),)] if hop_home else [])]
+    commands = _commands()
     for command in commands:
         bench.run(WORKLOADS["trivial"], command)
     titles = ["Workload", "What it does", "Rows", "Time", "CPU", "Memory"]
-    yield [*titles, "Hop's time", "Hop's CPU", "Hop's memory", "Times faster"] if hop_home else titles
+    yield [*titles, "Hop's time", "Hop's CPU", "Hop's memory", "Times faster"] if commands[1:] else titles
     for workload in workloads:
-        turns = [[bench.run(workload, command) for command in commands] for _ in range(runs)]
-        if len({sample.digest for turn in turns for sample in turn}) > 1:
-            raise BenchmarkError(f"The results of {workload.name} differ")
-        ours, *hops = map(_typical, zip(*turns, strict=True))
+        ours, *hops = _in_turn(bench, workload, runs)
         rows = workload.sources[0].rows_at(bench.scale) if workload.sources else 1
         row = [workload.name, workload.description, f"{rows:,}", *_figures(ours)]
         for hop in hops:
@@ -42,6 +38,34 @@ def growth(bench: Bench, runs: int) -> Iterator[Row]:
             times = [f"{small.seconds:.2f} s", f"{large.seconds:.2f} s", f"{large.seconds / small.seconds:.1f} times"]
             memory = [f"{small.megabytes:.0f} MB", f"{large.megabytes:.0f} MB"]
             yield [name, *times, *memory, f"{large.megabytes / small.megabytes - 1:+.0%}"]
+
+
+def peak_memory(bench: Bench, workloads: Sequence[Workload], runs: int) -> Iterator[Row]:
+    titles = ["Workload", "What it does", "Rows", "Time", "Memory", f"At {GROWTH} times the rows", "Growth"]
+    yield [*titles, "Hop's time", "Hop's memory", "Then"] if _commands()[1:] else titles
+    for workload in workloads:
+        with Bench(bench.scale * GROWTH) as larger:
+            (small, *hop_small), (large, *hop_large) = (_in_turn(each, workload, runs) for each in (bench, larger))
+        row = [workload.name, workload.description, f"{workload.sources[0].rows_at(bench.scale):,}"]
+        row += [*_time_and_peaks(small, large), f"{large.megabytes / small.megabytes - 1:+.0%}"]
+        yield row + (_time_and_peaks(*hop_small, *hop_large) if hop_small else [])
+
+
+def _commands() -> list[Sequence[str]]:
+    hop_home = os.environ.get("HOP_HOME")
+    return [HOP_CONTROL, *([(str(Path(hop_home, "hop-run.sh")),)] if hop_home else [])]
+
+
+def _in_turn(bench: Bench, workload: Workload, runs: int) -> list[Sample]:
+    """Ours, and then Hop's if there is one."""
+    turns = [[bench.run(workload, command) for command in _commands()] for _ in range(runs)]
+    if len({sample.digest for turn in turns for sample in turn}) > 1:
+        raise BenchmarkError(f"The results of {workload.name} differ")
+    return [_typical(samples) for samples in zip(*turns, strict=True)]
+
+
+def _time_and_peaks(small: Sample, large: Sample) -> list[str]:
+    return [f"{small.seconds:.2f} s", f"{small.megabytes:.0f} MB", f"{large.megabytes:.0f} MB"]
 
 
 def _typical(samples: Sequence[Sample]) -> Sample:

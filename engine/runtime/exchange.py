@@ -81,7 +81,7 @@ class Exchange:
             self._append(queue, Entry(parked, size))
 
     def pace(self, queues: Sequence[Queue]) -> None:
-        """Holds back the writer of these queues while it is too far ahead."""
+        """Holds back the writer of these queues, before it sends a batch, while it is too far ahead."""
         with self._lock:
             if self._in_step:
                 self._await_downstream(queues[0].writer, queues, lambda loaded: not loaded)
@@ -109,7 +109,8 @@ class Exchange:
             queue = reader.last_read = queues[0]
             queues.rotate(-1)
             taken = queue.hand_out(self.batch_rows, BATCH_BYTES)
-            queue.writer.wake()
+            if queue.writer.blocked_writing:
+                queue.writer.wake()
         batch = Batch.concat([queue.in_memory(each) for each in taken])
         return batch.with_frame(batch.frame.rechunk()) if len(taken) > 1 else batch
 
@@ -234,8 +235,10 @@ def _break_deadlock(party: Party) -> None:
     for each in stuck:
         if not each.awaits:
             return
-        stuck += [other for other in dict.fromkeys(each.awaits) if other not in seen]
-        seen.update(each.awaits)
+        for other in each.awaits:
+            if other not in seen:
+                seen.add(other)
+                stuck.append(other)
     writers = [each for each in stuck if each.blocked_writing]
     if not writers:
         raise HopError("Transforms are waiting for each other to finish, so none of them ever will")

@@ -15,7 +15,7 @@ from engine.runtime.execution import FAILURES, Call, Caller, Execution, Stopped,
 from engine.runtime.log import LogLevel
 from engine.runtime.producer import Producer
 from engine.runtime.queues import Party
-from engine.runtime.refusals import refuse, refuse_history, refuse_nested
+from engine.runtime.refusals import log_doubts, refuse, refuse_history, refuse_nested
 from engine.runtime.registry import class_of, options_of
 from engine.runtime.result import Counters, Result, ResultFile
 from engine.runtime.threads import start_thread
@@ -83,6 +83,7 @@ class PipelineRun(Execution):
     def _prepare(self) -> None:
         name = self.configuration.name
         self.log.basic(f"Executing this pipeline using the Local Pipeline Engine with run configuration '{name}'")
+        log_doubts(self.definition, self)
         if self.context.metadata.names("pipeline-probe"):
             from engine.runtime.probes import attach_probes  # which runs pipelines itself
 

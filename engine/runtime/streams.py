@@ -103,16 +103,14 @@ class Outlet:
 
     def send(self, batch: Batch) -> int:
         """Returns what Hop counts as written: a row once for each queue that gets it, and once if there is none."""
+        if self.queues and len(batch):
+            self._exchange.pace(self.queues)
         deliveries = [*self._by_turn(batch)]
         for queues, partitioning in self._partitioned:
             deliveries += _by_partition(batch, queues, partitioning)
         for queue, share in deliveries:
             self._exchange.put(queue, share)
         return sum(len(share) for _, share in deliveries) if deliveries else len(batch)
-
-    def pace(self) -> None:
-        if self.queues:
-            self._exchange.pace(self.queues)
 
     def announce(self, layout: Layout) -> None:
         """Tells the hops that got no row what their rows would have been like."""

@@ -105,7 +105,6 @@ class TransformCopy:
         self.counters.written += sent
         if (every := self.pipeline.feedback_rows) and before // every < self.counters.written // every:
             self.log.basic(f"Linenr {self.counters.written}")
-        outlet.pace()
 
     def reject(self, rows: Batch, errors: Sequence[RowError], read_at: Sequence[int]) -> None:
         if not self.error_hop:
@@ -120,7 +119,6 @@ class TransformCopy:
                 listener(piece)
             self._error_outlet.send(piece)
             self.counters.rejected += len(piece)
-            self._error_outlet.pace()
         if breach:
             raise breach[1]
 

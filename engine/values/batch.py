@@ -66,7 +66,7 @@ class Batch:
     @property
     def size(self) -> int:
         """About its bytes. A text that several rows share counts for each, as it does once it is worked on."""
-        return int(self.frame.estimated_size()) + VALUE_BYTES // 2 * self.frame.width * len(self)
+        return int(self.frame.estimated_size()) + VALUE_BYTES * self.layout.texts * len(self)
 
     def pieces(self, rows: int = BATCH_ROWS, size: int = BATCH_BYTES) -> Iterator["Batch"]:
         """Cut evenly so that none has more rows or, unless it is a single row, more bytes than this."""

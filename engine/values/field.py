@@ -9,6 +9,7 @@ from typing import Any
 from engine.errors import MissingField
 from engine.values.types import HopType
 
+_OF_FIXED_SIZE = (HopType.INTEGER, HopType.NUMBER, HopType.DATE, HopType.TIMESTAMP, HopType.BOOLEAN)
 _FIXED_PRECISIONS = {HopType.STRING: -1, HopType.BOOLEAN: -1, HopType.INTEGER: 0, HopType.BINARY: 0}
 
 
@@ -67,11 +68,17 @@ class Field:
 class Layout:
     """The fields of a stream. Names match in any case, and one that is taken gets a suffix: `name_1`, `name_2`."""
 
-    __slots__ = ("_positions", "fields")
+    __slots__ = ("_positions", "fields", "texts")
 
     def __init__(self, fields: Iterable[Field] = ()) -> None:
         self._positions: dict[str, int] = {}
-        distinct: list[Field] = []
+        self.fields: tuple[Field, ...] = ()
+        # How many of its columns hold text or bytes.
+        self.texts = 0
+        self._extend(fields)
+
+    def _extend(self, fields: Iterable[Field]) -> None:
+        distinct = list(self.fields)
         for field in fields:
             name, suffix = field.name, 0
             while name.lower() in self._positions:
@@ -79,6 +86,7 @@ class Layout:
                 name = f"{field.name}_{suffix}"
             self._positions[name.lower()] = len(distinct)
             distinct.append(field.but(name=name) if suffix else field)
+            self.texts += bool(field.read_as) or field.type not in _OF_FIXED_SIZE
         self.fields = tuple(distinct)
 
     @property
@@ -93,7 +101,10 @@ class Layout:
             raise MissingField(f"Field '{name}' is not in the stream. Its fields are: {present}") from None
 
     def plus(self, *fields: Field) -> "Layout":
-        return Layout((*self.fields, *fields))
+        longer = Layout()
+        longer._positions, longer.fields, longer.texts = self._positions.copy(), self.fields, self.texts
+        longer._extend(fields)
+        return longer
 
     def __getitem__(self, key: str | int) -> Field:
         return self.fields[key if isinstance(key, int) else self.position(key)]

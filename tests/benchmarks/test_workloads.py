@@ -1,6 +1,7 @@
 import pytest
 
 from benchmarks.bench import Bench
+from benchmarks.bulky import BULKY
 from benchmarks.workloads import WORKLOADS
 from tests.engine.support import run
 
@@ -11,7 +12,7 @@ def bench():
         yield bench
 
 
-@pytest.mark.parametrize("workload", WORKLOADS.values(), ids=WORKLOADS)
+@pytest.mark.parametrize("workload", [*WORKLOADS.values(), *BULKY], ids=lambda workload: workload.name)
 def test_each_workload_runs_and_writes_rows(bench, workload):
     file = bench.set_up(workload)
     before = bench.take_results(workload)
