@@ -7,6 +7,7 @@ import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from typing import IO, NoReturn
 
 from engine.definitions.discovery import discover_project
@@ -16,7 +17,8 @@ from engine.errors import HopError, describe
 from engine.runtime.context import RunContext
 from engine.runtime.execution import Execution
 from engine.runtime.launch import create_execution, load_file, user_call
-from engine.runtime.log import Listener, LogLevel, LogLine
+from engine.runtime.log import Listener, Log, LogLevel, LogLine
+from engine.runtime.start_log import mask_of
 
 SUCCEEDED, FAILED, BAD_ARGUMENTS = 0, 1, 9
 
@@ -83,24 +85,39 @@ def _run(asked: argparse.Namespace) -> int:
     call = user_call(definition, context, asked.parameters, asked.runconfig)
     call.start_action = asked.startaction
     execution = create_execution(definition, context, call)
+    shown = _with_details_masked(execution)
     with ExitStack() as stack:
         if asked.logfile:
             from engine.actions.nested.log_file import logging_to
 
             log_file = project.locate(context.variables.resolve(asked.logfile))
-            stack.enter_context(logging_to(log_file, context.log, append=False, create_folder=True))
+            stack.enter_context(logging_to(log_file, shown, append=False, create_folder=True))
         if sys.stdout.isatty():
             from hopcontrol.live_counts import live_counts
 
-            context.log.listeners.append(stack.enter_context(live_counts(execution)))
+            shown.listeners.append(stack.enter_context(live_counts(execution)))
         else:
-            context.log.listeners.append(_writer(sys.stdout.buffer))
+            shown.listeners.append(_writer(sys.stdout.buffer))
         for warning in project.warnings:
             context.log.error(warning)
         interrupted = stack.enter_context(_stopping_on_signals(execution))
         execution.start()
         result = execution.wait()
     return SUCCEEDED if result and result.success and not interrupted.is_set() else FAILED
+
+
+def _with_details_masked(root: Execution) -> Log:
+    """Gets the run's lines. Those that a higher level adds, such as the SQL that is sent, hold no secret variable."""
+    shown = Log(root.log.subject)
+
+    def show(line: LogLine) -> None:
+        if line.level in (LogLevel.DETAILED, LogLevel.DEBUG):
+            line = replace(line, message=mask_of(root.running())(line.message))
+        for listener in tuple(shown.listeners):
+            listener(line)
+
+    root.context.log.listeners.append(show)
+    return shown
 
 
 def _writer(file: IO[bytes]) -> Listener:

@@ -8,7 +8,7 @@ import pytest
 
 from hopcontrol.command import main
 from hopcontrol.commands.run import assignments
-from tests.engine.support import START, action, pipeline, transform, workflow
+from tests.engine.support import START, action, pipeline, save_metadata, transform, workflow
 
 ENDLESS = pipeline(
     transform("Rows", "RowGenerator", never_ending=True, interval_in_ms=10, row_time_field="now"),
@@ -89,3 +89,13 @@ def test_run_and_check_name_a_missing_parent_project(greeting, tmp_path, capfd):
     for arguments in (["run", "-f", greeting], ["check", str(tmp_path)]):
         assert main(arguments) == 0
         assert "The parent project 'shared' is not found" in capfd.readouterr().out
+
+
+def test_the_sql_that_debug_shows_holds_no_secret_variable(tmp_path, capfd):
+    save_metadata(tmp_path, "rdbms", "db", rdbms={"SQLITE": {"pluginId": "SQLITE", "databaseName": ":memory:"}})
+    read = transform("In", "TableInput", connection="db", sql="SELECT length('${API_KEY}') AS n", variables_active=True)
+    (tmp_path / "a.hpl").write_text(pipeline(read))
+    log = tmp_path / "run.log"
+    assert main(["run", "-f", str(tmp_path / "a.hpl"), "-l", "Debug", "-p", "API_KEY=swordfish", "-lf", str(log)]) == 0
+    assert capfd.readouterr().out == log.read_text()
+    assert "SELECT length('********')" in log.read_text() and "swordfish" not in log.read_text()
