@@ -23,6 +23,7 @@ from engine.locations.unresolved import UnresolvedLocation, unset_variables
 from engine.remote.configuration import is_remote
 from engine.runtime.context import RunContext
 from engine.runtime.refusals import derived_by, doubts, obstacles, refuse_history, resolver_obstacles, role_in
+from engine.runtime.registry import class_of
 
 _VARIABLE = re.compile(r"\$\{([^}]*)\}|%%(.+?)%%")
 
@@ -67,6 +68,8 @@ class Checker:
                     verdict.warnings += (f"{where}: {doubt}" for doubt in self._follow(kind, text, among, variables))
                 except HopError as error:
                     verdict.problems.append(f"{where}: {error}")
+            if step.options and hasattr(cls := class_of(role_in(definition), step.type), "doubts"):
+                verdict.warnings += (f"{where}: {doubt}" for doubt in cls.doubts(step.options))
             for derived in derived_by(step, definition, self._context, variables):
                 name = self._shown(locate(derived.uri))
                 verdict.problems += (f"{where}: in {name}, {error}" for error in obstacles(derived))

@@ -158,3 +158,11 @@ def test_an_unknown_tag_is_a_warning(check):
     assert report["later.hpl"]["warnings"] == [
         "transform 'Rows': <shuffle> is set, but it is not known here and is ignored"
     ]
+
+
+def test_a_script_s_bare_test_of_a_field_is_a_warning(check):
+    script = {"jsScript": {"jsScript_type": 0, "jsScript_script": "if (flag) x = 1"}}
+    report = check({"script.hpl": pipeline(transform("Script", "ScriptValueMod", jsScripts=script))})
+    [warning] = report["script.hpl"]["warnings"]
+    assert warning.startswith("transform 'Script': ")
+    assert "the field 'flag' counts as true" in warning
