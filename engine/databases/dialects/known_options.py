@@ -98,3 +98,49 @@ SQLITE = KnownOptions(
 
 # The others are DuckDB's own settings, and it refuses by name one that it does not know.
 DUCKDB = KnownOptions(honoured="duckdb.read_only=true|false readOnly=true|false", harmless="jdbc_*")
+
+# Of Microsoft's driver and of jTDS.
+SQL_SERVER = KnownOptions(
+    honoured="""
+        applicationIntent=ReadOnly|ReadWrite applicationName appName database databaseName domain domainName
+        datetimeParameterType=datetime|datetime2 encrypt=true|false|yes|no|mandatory|optional|strict
+        failoverPartner hostNameInCertificate instance instanceName language lockTimeout loginTimeout port portNumber
+        queryTimeout sendStringParametersAsUnicode=true|false serverCertificate serverName socketTimeout
+        ssl=off|request|require|authenticate trustServerCertificate
+    """,
+    harmless="""
+        authentication=NotSpecified|SqlPassword authenticationScheme autoCommit batchSize buffer* bulkCopy* cache*
+        calcBigDecimalPrecision cancelQueryTimeout columnEncryptionSetting=Disabled concatNullYieldsNull=ON
+        connectRetry* delayLoadingLobs disableStatementPooling enablePrepareOnFirstPreparedStatementCall
+        fips=false integratedSecurity=false iPAddressPreference jaasConfigurationName lastUpdateCount lobBuffer logFile
+        macAddress maxResultBuffer maxStatements multiSubnetFailover namedPipe=false packetSize prepareMethod prepareSQL
+        processId progName quotedIdentifier=ON readOnly=false realm replication=false responseBuffering retryConn
+        retryExec selectMethod sendTemporalDataTypesAsStringForBulkCopy sendTimeAsDatetime serverNameAsACE=false
+        serverPreparedStatementDiscardThreshold serverSpn serverType=1 socketKeepAlive sslProtocol
+        statementPoolingCacheSize tds=7.0|8.0 TransparentNetworkIPResolution trustStorePassword trustStoreType
+        useBulkCopyForBatchInsert useCursors useDefault* useFmtOnly useJCIFS useKerberos=false useLOBs useNTLMv2
+        workstationID wsid xaEmulation xopenStates
+    """,
+)
+
+ORACLE = KnownOptions(
+    honoured="""
+        internal_logon=sysdba|sysoper|sysasm|sysbackup|sysdg|syskm|normal oracle.jdbc.DRCPConnectionClass
+        oracle.jdbc.editionName oracle.jdbc.proxyClientName oracle.net.ssl_server_cert_dn oracle.net.ssl_server_dn_match
+        oracle.net.tns_admin ssl_server_cert_dn ssl_server_dn_match TNS_ADMIN v$session.machine v$session.osuser
+        v$session.program v$session.terminal
+    """,
+    harmless="""
+        autoCommit connect_timeout defaultBatchValue defaultExecuteBatch expire_time failover includeSynonyms
+        javax.net.ssl.*StorePassword javax.net.ssl.*StoreType load_balance oracle.jdbc.autoCommitSpecCompliant
+        oracle.jdbc.default*Prefetch* oracle.jdbc.diagnostic.* oracle.jdbc.fanEnabled oracle.jdbc.J2EE13Compliant
+        oracle.jdbc.implicitStatementCacheSize oracle.jdbc.includeSynonyms oracle.jdbc.loginTimeout
+        oracle.jdbc.mapDateToTimestamp=true oracle.jdbc.max* oracle.jdbc.ReadTimeout oracle.jdbc.remarksReporting
+        oracle.jdbc.TcpNoDelay oracle.jdbc.timezoneAsRegion oracle.jdbc.useFetchSizeWithLongColumn oracle.jdbc.useNio
+        oracle.net.*_TIMEOUT oracle.net.*_types_client oracle.net.crypto_checksum_client oracle.net.disableOob
+        oracle.net.encryption_client oracle.net.keepAlive oracle.net.networkCompression* oracle.net.ssl_version
+        oracle.net.TCP_KEEP* processEscapes readOnly=false recv_buf_size remarksReporting restrictGetTables retry_count
+        retry_delay sdu send_buf_size SetBigStringTryClob transport_connect_timeout useFetchSizeWithLongColumn
+        v$session.process
+    """,
+)

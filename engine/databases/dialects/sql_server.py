@@ -1,65 +1,46 @@
 """Microsoft SQL Server, through pymssql."""
 
+import math
 import re
-from collections.abc import Sequence
-from datetime import date, datetime, time
-from decimal import Decimal
-from functools import partial
-from typing import Any
+import ssl
+from dataclasses import replace
 
-from engine.databases.columns import Column, decimal_field, integer_field, native_column
-from engine.databases.connection import Binder, Connection, is_day, zone_of
+from engine.databases.connection import Connection
 from engine.databases.dialect import Dialect
-from engine.databases.dialects import reserved_words
-from engine.databases.dialects.freetds import certificate_check
-from engine.databases.jdbc_options import KnownOptions
+from engine.databases.dialects import known_options, reserved_words
+from engine.databases.dialects.sql_server_calls import escaped
 from engine.databases.jdbc_urls import property_address
-from engine.databases.settings import Address
+from engine.databases.settings import Address, Settings
 from engine.databases.sql_text import NESTING_COMMENTS, QUOTED_NAME, STANDARD_LITERAL, SqlText
-from engine.databases.statements import Statement
-from engine.errors import HopError, UnsupportedError
+from engine.definitions.project import Project
+from engine.errors import HopError
 from engine.values.field import Field
-from engine.values.moments import to_datetime
 from engine.values.types import HopType
 
+_PORT = "1433"
+_LOGIN_SECONDS = 60
 _LONGEST_VARCHAR = 8000
-_JTDS_ENCRYPTED = ("require", "authenticate")
 _CERTIFICATE_HINT = (
     ". The driver does not tell whether the server's certificate is the cause: it has to be for this host, and "
     "trusted by this machine or SSL_CERT_FILE, unless trustServerCertificate is true"
 )
-_INTEGER_SIZES = {"tinyint": 1, "smallint": 2, "int": 4, "bigint": 8}
-_TYPES = {
-    "bit": HopType.BOOLEAN,
-    "float": HopType.NUMBER,
-    "real": HopType.NUMBER,
-    "date": HopType.DATE,
-    "time": HopType.DATE,
-    "binary": HopType.BINARY,
-    "varbinary": HopType.BINARY,
-    "image": HopType.BINARY,
-    "timestamp": HopType.BINARY,
-}
-# For a statement that the server cannot describe, such as one that fills a temporary table first.
-_TYPES_OF_VALUES = {
-    bool: "bit",
-    int: "bigint",
-    float: "float",
-    Decimal: "decimal",
-    bytes: "binary",
-    datetime: "datetime",
-    date: "date",
-    time: "time",
-}
-_DESCRIBE = "SELECT system_type_name, precision, scale FROM sys.dm_exec_describe_first_result_set(%s, NULL, 0)"
+_CALL_ESCAPE = re.compile(r"\s*\{\s*call\s+((?:\[[^\]]*\]|[^\s()\[}])+)\s*(?:\((.*)\))?\s*\}\s*", re.I | re.DOTALL)
+_DOES_MORE = re.compile(r"\b(exec|execute|raiserror|throw|truncate|create|alter|drop|commit|rollback)\b", re.IGNORECASE)
+
+
+class _TransactSql(SqlText):
+    def is_query(self, statement: str) -> bool:
+        """A further statement needs no semicolon before it."""
+        code = " ".join(text for kind, text in self.pieces(statement) if kind == "code")
+        return super().is_query(statement) and not _DOES_MORE.search(code)
 
 
 class SqlServer(Dialect):
     driver_module = "pymssql"
     extra = "sqlserver"
-    text = SqlText([STANDARD_LITERAL], [QUOTED_NAME, r"\[[^\]]*\]"], NESTING_COMMENTS)
+    text = _TransactSql([STANDARD_LITERAL], [QUOTED_NAME, r"\[(?:[^\]]|\]\])*\]"], NESTING_COMMENTS)
     reserved_words = reserved_words.SQL_SERVER
-    known_options = KnownOptions("integratedSecurity=false trustStore= accessToken= *")
+    known_options = known_options.SQL_SERVER
     version_sql = "SELECT @@VERSION"
     catalog_sql = Dialect.catalog_sql | {"SYNONYM": "SELECT SCHEMA_NAME(schema_id), name FROM sys.synonyms"}
     other_types = {
@@ -70,8 +51,25 @@ class SqlServer(Dialect):
         HopType.UUID: "UNIQUEIDENTIFIER",
     }
 
+    def __init__(self, settings: Settings, project: Project, url: str) -> None:
+        given = settings.address
+        if not settings.url and ";" in given.database:
+            # Hop pastes the name into a URL, so options may follow it.
+            named = property_address(f"///{given.database}")
+            given = replace(given, database=named.database, options=given.options | named.options)
+        super().__init__(replace(settings, address=given), project, url)
+
     def read_url(self, url: str) -> Address:
         return property_address(url)
+
+    def option_objection(self, name: str, value: str) -> str | None:
+        if name == "charset" and self.is_jtds:
+            return "the JDBC option 'charset' is not supported. Remove it, if the text is in its columns' own code page"
+        return super().option_objection(name, value)
+
+    def option(self, name: str) -> str:
+        """In lower case, and blank if it is not set."""
+        return self.options.get(name.lower(), "").strip().lower()
 
     @property
     def is_jtds(self) -> bool:
@@ -80,40 +78,101 @@ class SqlServer(Dialect):
         return url.startswith("jdbc:jtds") if url else self.settings.type.upper() == "MSSQL"
 
     @property
+    def is_read_only(self) -> bool:
+        return self.option("applicationIntent") == "readonly"
+
+    @property
     def is_encrypted(self) -> bool:
-        usual = "true" if not self.is_jtds or self.options.get("ssl", "").lower() in _JTDS_ENCRYPTED else "false"
-        return self.options.get("encrypt", usual).lower() not in ("false", "no", "optional")
+        usual = "false" if self.is_jtds and self.option("ssl") in ("", "off") else "true"
+        return (self.option("encrypt") or usual) not in ("false", "no", "optional")
 
     @property
     def checks_certificate(self) -> bool:
+        if self.option("encrypt") == "strict":
+            return True
         if self.is_jtds:
-            return self.options.get("ssl", "").lower() == "authenticate"
-        is_strict = self.options.get("encrypt", "").lower() == "strict"
-        return is_strict or (self.is_encrypted and not self.is_set("trustServerCertificate"))
-
-    def driver(self) -> Any:
-        if self.options.get("authentication", "").lower() not in ("", "notspecified", "sqlpassword"):
-            raise UnsupportedError("the JDBC option 'authentication' needs Java")
-        return super().driver()
+            return self.option("ssl") == "authenticate"
+        return self.is_encrypted and not self.is_set("trustServerCertificate")
 
     def connect(self) -> Connection:
-        driver, address, domain = self.driver(), self.address, self.options.get("domain")
-        instance = self.options.get("instancename") or self.options.get("instance")
-        certified = self.options.get("hostnameincertificate", address.host) if self.checks_certificate else None
+        address, partner = self.address, self.options.get("failoverpartner")
+        instance = self.options.get("instancename") or self.options.get("instance", "")
+        host, _, named = address.host.partition("\\")
         try:
-            with certificate_check(certified):
-                raw = driver.connect(
-                    server=f"{address.host}\\{instance}" if instance and not address.port else address.host,
-                    port=address.port or "1433",
-                    user=f"{domain}\\{self.user}" if domain else self.user,
-                    password=self.password,
-                    database=address.database,
-                    encryption="require" if self.is_encrypted else "request",
-                    autocommit=True,
-                )
+            return self._connect_to(host or "localhost", address.port, named or instance)
+        except HopError:
+            if not partner:
+                raise
+        other = property_address(f"//{partner}")
+        return self._connect_to(other.host, other.port, other.options.get("instancename", ""))
+
+    def _connect_to(self, host: str, port: str, instance: str) -> Connection:
+        from engine.databases.dialects.freetds import TdsConnection
+        from engine.databases.dialects.sql_server_connection import SqlServerConnection
+
+        driver, host = self.driver(), host.strip("[]")
+        domain = self.options.get("domain") or self.options.get("domainname")
+        server = f"[{host}]" if ":" in host else host
+        # With both, jTDS goes by the instance, and Microsoft's driver by the port.
+        server += f"\\{instance}" if instance and (self.is_jtds or not port) else f":{port or _PORT}"
+        encryption = "require" if self.is_encrypted else "request"
+        try:
+            raw = TdsConnection(
+                self._tls_settings(host),
+                login_seconds=self._amount("loginTimeout") or _LOGIN_SECONDS,
+                query_seconds=self._query_seconds(),
+                server=server,
+                user=f"{domain}\\{self.user}" if domain else self.user,
+                password=self.password,
+                database=self.address.database,
+                appname=self.options.get("applicationname") or self.options.get("appname") or "Hop Control",
+                encryption=None if self.option("encrypt") == "strict" else encryption,
+                read_only=self.is_read_only,
+            )
         except driver.Error as error:
-            raise HopError(_explained(error) + _CERTIFICATE_HINT * self.checks_certificate) from None
-        return SqlServerConnection(self, raw)
+            raise HopError(str(error) + _CERTIFICATE_HINT * self.checks_certificate) from None
+        connection = SqlServerConnection(self, raw)
+        try:
+            if language := self.options.get("language"):
+                connection.command(f"SET LANGUAGE {self.literal(language)}")
+            if self.option("lockTimeout") not in ("", "-1"):
+                connection.command(f"SET LOCK_TIMEOUT {self._amount('lockTimeout')}")
+        except (driver.Error, HopError):
+            connection.close()
+            raise
+        return connection
+
+    def _tls_settings(self, host: str) -> dict[str, str]:
+        if not self.checks_certificate:
+            return {}
+        own = self.options.get("servercertificate")
+        authorities = self.local_file(own) if own else ssl.get_default_verify_paths().cafile
+        if not authorities:
+            raise HopError("this machine has no file of trusted certificates. Name one in SSL_CERT_FILE")
+        settings = {"ca file": authorities, "certificate hostname": self.options.get("hostnameincertificate", host)}
+        return settings | ({"encryption": "strict"} if self.option("encrypt") == "strict" else {})
+
+    def _query_seconds(self) -> int:
+        """How long the server may be silent. 0 is for ever."""
+        silence = math.ceil(self._amount("socketTimeout") / (1 if self.is_jtds else 1000))
+        return min(filter(None, (silence, self._amount("queryTimeout"))), default=0)
+
+    def _amount(self, name: str) -> int:
+        """0 if the option is not set, or negative."""
+        if not re.fullmatch(r"(-?\d+)?", self.option(name)):
+            raise HopError(f"the JDBC option '{name}' should be a whole number")
+        return max(int(self.option(name) or 0), 0)
+
+    def native(self, sql: str) -> str:
+        call = _CALL_ESCAPE.fullmatch(sql)
+        return f"EXEC {call[1]} {call[2] or ''}".strip() if call else sql
+
+    def escape(self, text: str) -> str:
+        return escaped(text)
+
+    def literal(self, text: str) -> str:
+        # Without the N, a letter that the database's code page lacks would become a question mark.
+        return "N" * (not text.isascii()) + super().literal(text)
 
     def table(self, schema: str, name: str) -> str:
         if schema and self.settings.is_on("MSSQL_DOUBLE_DECIMAL_SEPARATOR"):
@@ -132,89 +191,3 @@ class SqlServer(Dialect):
 
     def text_type(self, length: int) -> str:
         return f"VARCHAR({length if length > 0 else 100})" if length < _LONGEST_VARCHAR else "TEXT"
-
-
-class SqlServerConnection(Connection):
-    begin_sql = "BEGIN TRANSACTION"
-    percent_marks = True
-
-    def cancel(self) -> None:
-        self.raw._conn.cancel()
-
-    def is_fatal(self, error: Exception) -> bool:
-        """Some errors, such as a failed conversion, roll the whole transaction back."""
-        try:
-            with self.cursor() as cursor:
-                cursor.execute("SELECT @@TRANCOUNT")
-                return self.in_transaction and not cursor.fetchone()[0]
-        except self.error:
-            return True
-
-    def explain(self, error: Exception) -> str:
-        return _explained(error)
-
-    def driver_sql(self, sql: str, fields: Sequence[Field]) -> str:
-        # EXEC takes only constants, so its Timestamps go without the cast, as Dates do.
-        if re.search(r"\bexec(ute)?\b", sql, re.IGNORECASE):
-            fields = [field.but(type=HopType.DATE) if field.type.is_temporal else field for field in fields]
-        return super().driver_sql(sql, fields)
-
-    def mark(self, number: int, field: Field) -> str:
-        # The driver pastes values in, so without the space `1-?` could become a comment.
-        return " CAST(%s AS datetime2)" if field.type is HopType.TIMESTAMP else " %s"
-
-    def binder(self, field: Field) -> Binder:
-        # The driver takes bytes for text where it can.
-        return bytearray if field.type is HopType.BINARY else super().binder(field)
-
-    def moment_binder(self, field: Field) -> Binder:
-        return partial(_moment_text, field)
-
-    def limited(self, sql: str, rows: int) -> str:
-        return sql.replace("SELECT", f"SELECT TOP {rows}", 1)
-
-    def before_query(self, statement: Statement) -> None:
-        # Only one result can be open at a time, so the types are asked for first.
-        with self.cursor() as cursor:
-            cursor.execute(_DESCRIBE, ("NULL".join(self.dialect.text.around_marks(statement.sql)),))
-            self._described = cursor.fetchall()
-
-    def columns(self, cursor: Any, statement: Statement, first_rows: Sequence[Sequence[Any]]) -> list[Column]:
-        described = self._described
-        if len(described) != len(cursor.description) or not all(kind for kind, _, _ in described):
-            described = [(_type_of_values(first_rows, position), 0, 0) for position in range(len(cursor.description))]
-        return [
-            native_column(self._field(column[0] or f"Field{number}", *kind))
-            for number, (column, kind) in enumerate(zip(cursor.description, described, strict=True), 2)
-        ]
-
-    def _field(self, name: str, declared: str, digits: int, scale: int) -> Field:
-        kind, _, size = declared.rstrip(")").partition("(")
-        if kind in _INTEGER_SIZES:
-            return integer_field(name, _INTEGER_SIZES[kind])
-        if kind in ("decimal", "numeric", "money", "smallmoney"):
-            return decimal_field(name, digits, scale)
-        if "datetime" in kind:
-            return Field(name, self.dialect.timestamp_type)
-        if kind in _TYPES:
-            return Field(name, _TYPES[kind])
-        return Field(name, length=int(size) if size.isdigit() else -1)
-
-
-def _explained(error: Exception) -> str:
-    message = error.args[-1] if error.args else ""
-    message = message[-1] if isinstance(message, tuple) else message
-    return message.decode(errors="replace").strip() if isinstance(message, bytes) else str(error)
-
-
-def _moment_text(field: Field, moment: int) -> str:
-    """In the forms that no language reads as year, day and month. The driver's own is not one of them."""
-    wall = to_datetime(moment, field.type, zone_of(field))
-    if is_day(field):
-        return wall.date().isoformat().replace("-", "")
-    return wall.isoformat(timespec="microseconds" if wall.microsecond % 1000 else "milliseconds")
-
-
-def _type_of_values(rows: Sequence[Sequence[Any]], position: int) -> str:
-    value = next((row[position] for row in rows if row[position] is not None), None)
-    return _TYPES_OF_VALUES.get(type(value), "text")

@@ -12,6 +12,9 @@ from engine.values.convert import convert_value
 from engine.values.field import Field, Layout
 from engine.values.types import HopType, Row, Value
 
+# SQL Server and MySQL drop it from a literal.
+_BACKSLASH_AT_LINE_END = re.compile(r"\\[\r\n]")
+
 
 @options
 class Argument:
@@ -84,7 +87,8 @@ class ExecuteSql(Connected[ExecuteSqlOptions], RowTransform[ExecuteSqlOptions]):
                 return ""
             if kind == "literal" and "'" in piece[:2]:
                 # Text that would end its literal is escaped, but not text that the pipeline has escaped already.
-                return text if dialect.text.is_literal(f"'{text}'") else dialect.escape(text)
+                is_escaped = dialect.text.is_literal(f"'{text}'") and not _BACKSLASH_AT_LINE_END.search(text)
+                return text if is_escaped else dialect.escape(text)
             return dialect.literal(text) if self.options.quote_strings and field.type is HopType.STRING else text
 
         return re.sub(r"\?", next_text, piece)
