@@ -2,13 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from engine.databases.session import Session
 from engine.databases.statements import Statement
 from engine.errors import UnsupportedError
 from engine.values.field import Field
-from engine.values.types import Value
+from engine.values.types import HopType, Value
+
+if TYPE_CHECKING:
+    from engine.databases.dialects.oracle_connection import OracleConnection
+
+# Oracle's CALL ends without an error where the procedure raises NO_DATA_FOUND.
+_PROCEDURE_CALLS = {"pymssql": "EXEC {} {}", "oracledb": "BEGIN {}({}); END;"}
 
 
 class Argument(NamedTuple):
@@ -35,7 +41,20 @@ class Call:
         return []
 
 
-def procedure_call(session: Session, name: str, arguments: Sequence[Argument], *, has_result: bool) -> Call:
+@dataclass
+class _OracleFunctionCall(Call):
+    """In a query, a function could change nothing, and its NO_DATA_FOUND would pass for a null."""
+
+    result: HopType
+
+    def run(self, values: list[Value]) -> list[tuple[Value, Field]]:
+        (call,) = self.statements
+        with call.session.running(call.sql) as connection:
+            return [cast("OracleConnection", connection).function_result(call, values, self.result)]
+
+
+def procedure_call(session: Session, name: str, arguments: Sequence[Argument], result: HopType | None) -> Call:
+    has_result = result is not None
     given = [argument.field for argument in arguments if argument.goes_in]
     marks = ", ".join("?" * len(given))
     has_outputs = any(argument.comes_out for argument in arguments)
@@ -49,11 +68,10 @@ def procedure_call(session: Session, name: str, arguments: Sequence[Argument], *
         return _mysql_call(session, name, arguments)
     if has_outputs:
         raise UnsupportedError("OUT and INOUT arguments work only on PostgreSQL and MySQL")
-    if has_result:
-        sql = f"SELECT {name}({marks})" + " FROM DUAL" * (driver == "oracledb")
-    else:
-        sql = f"EXEC {name} {marks}" if driver == "pymssql" else f"CALL {name}({marks})"
-    return Call([Statement(session, sql, given)], has_result)
+    if result is not None and driver == "oracledb":
+        return _OracleFunctionCall([Statement(session, f"{name}({marks})", given)], True, result)
+    form = "SELECT {}({})" if has_result else _PROCEDURE_CALLS.get(driver, "CALL {}({})")
+    return Call([Statement(session, form.format(name, marks), given)], has_result)
 
 
 def _is_postgresql_procedure(session: Session, name: str) -> bool:

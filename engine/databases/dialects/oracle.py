@@ -1,38 +1,52 @@
-"""Oracle, through python-oracledb in its thin mode."""
+"""Oracle, through python-oracledb."""
 
 import re
-from collections.abc import Sequence
-from datetime import datetime
-from decimal import Decimal
+import threading
 from typing import Any
 
-from engine.databases.columns import Column, decimal_field, native_column
 from engine.databases.connection import Connection
 from engine.databases.dialect import Dialect
-from engine.databases.dialects import reserved_words
-from engine.databases.jdbc_options import KnownOptions
+from engine.databases.dialects import known_options, reserved_words
+from engine.databases.dialects.oracle_connection import OracleConnection
+from engine.databases.jdbc_urls import oracle_address
 from engine.databases.settings import Address
-from engine.databases.statements import Statement
+from engine.definitions.options import is_yes
 from engine.errors import HopError, UnsupportedError
 from engine.values.field import Field
 from engine.values.types import HopType
 
 _PORT, _TLS_PORT = 1521, 2484
 _LONGEST_VARCHAR = 2000
-_TYPES = {
-    "BINARY_DOUBLE": HopType.NUMBER,
-    "BINARY_FLOAT": HopType.NUMBER,
-    "BOOLEAN": HopType.BOOLEAN,
-    "BLOB": HopType.BINARY,
-    "LONG_RAW": HopType.BINARY,
+# A variable and no option of a connection, since the driver has one mode for the whole process.
+_THICK_MODE = "ORACLE_THICK_MODE"
+_THICK_MODE_ADVICE = f"Install Oracle Instant Client, and set the project's variable {_THICK_MODE} to Y"
+_BEYOND_THIN_MODE = {
+    "DPY-3001": "The server asks for something that needs Oracle's own client, such as native network encryption",
+    "DPY-3010": "The server is older than 12.1",
+    "DPY-3015": "The password is stored only in the form of Oracle 10, until it is set anew",
+    "DPY-3012": "The database has an old national character set",
 }
+_loading_client = threading.Lock()
+_AUTH_MODES = ("sysdba", "sysoper", "sysasm", "sysbackup", "sysdg", "syskm")
+# The driver's argument for each of these options.
+_TEXT_OPTIONS = {
+    "oracle.jdbc.editionname": "edition",
+    "oracle.jdbc.drcpconnectionclass": "cclass",
+    "oracle.net.ssl_server_cert_dn": "ssl_server_cert_dn",
+    "ssl_server_cert_dn": "ssl_server_cert_dn",
+    "v$session.machine": "machine",
+    "v$session.osuser": "osuser",
+    "v$session.program": "program",
+    "v$session.terminal": "terminal",
+}
+_NATIVE_ENCRYPTION = ("oracle.net.encryption_client", "oracle.net.crypto_checksum_client")
 
 
 class Oracle(Dialect):
     driver_module = "oracledb"
     extra = "oracle"
     reserved_words = reserved_words.ORACLE
-    known_options = KnownOptions("oracle.net.wallet_location= javax.net.ssl.trustStore= javax.net.ssl.keyStore= *")
+    known_options = known_options.ORACLE
     date_literal_sql = "TO_DATE('{}', 'YYYY/MM/DD HH24:MI:SS')"
     date_literal_mask = "yyyy/MM/dd HH:mm:ss"
     version_sql = "SELECT product || ' ' || version FROM product_component_version"
@@ -56,13 +70,17 @@ class Oracle(Dialect):
     }
 
     def read_url(self, url: str) -> Address:
-        """`user/password@host:port:sid`, `@//host:port/service`, or after the `@` a descriptor or an alias."""
-        login, _, place = url.rpartition("@")
-        user, _, password = login.partition("/")
-        options = {"user": user, "password": password} if user else {}
-        if server := re.fullmatch(r"(?://)?([\w.-]+):(\d+)([:/][^?]*)", place):
-            return Address(server[1], server[2], server[3], options)
-        return Address(database=place, options=options)
+        return oracle_address(url)
+
+    @property
+    def target(self) -> str:
+        return re.sub(r"(?i)((?:password|secret)\s*=)[^)]*", r"\1********", super().target)
+
+    def option_objection(self, name: str, value: str) -> str | None:
+        if name in _NATIVE_ENCRYPTION and value.strip().lower() not in ("accepted", "rejected"):
+            setting = name.replace("oracle.net", "sqlnet").upper()
+            return f"the JDBC option '{name}' is not supported. {_THICK_MODE_ADVICE}. Then use {setting} in sqlnet.ora"
+        return super().option_objection(name, value)
 
     def driver(self) -> Any:
         if self.settings.oracle.credentials.upper() not in ("", "NONE"):
@@ -70,18 +88,43 @@ class Oracle(Dialect):
         return super().driver()
 
     def connect(self) -> Connection:
-        own = self.settings.oracle
-        raw = self.driver().connect(
-            user=self.user,
-            password=self.password,
-            config_dir=own.tns_admin or self.options.get("oracle.net.tns_admin"),
-            ssl_server_dn_match=own.checks_name,
-            ssl_server_cert_dn=own.certificate_name or None,
+        driver, folder = self.driver(), self._tns_admin()
+        if is_yes(self.project.variables.get(_THICK_MODE, "")):
+            _load_client(driver, folder)
+        try:
+            # In thick mode, only so is an alias looked up in this connection's own folder.
+            raw = driver.connect(config_dir=folder, thick_mode_dsn_passthrough=not folder, **self._arguments(driver))
+        except driver.Error as error:
+            cause = next((cause for code, cause in _BEYOND_THIN_MODE.items() if code in str(error)), None)
+            if not cause:
+                raise
+            raise HopError(f"{cause}. {_THICK_MODE_ADVICE}. The driver says: {error}") from None
+        return OracleConnection.opened(self, raw)
+
+    def _tns_admin(self) -> str | None:
+        options = self.options
+        folder = options.get("tns_admin") or self.settings.oracle.tns_admin or options.get("oracle.net.tns_admin")
+        return self.local_file(folder) if folder else None
+
+    def _arguments(self, driver: Any) -> dict[str, Any]:
+        own, options = self.settings.oracle, self.options
+        user, role = self.user, options.get("internal_logon", "")
+        if with_role := re.fullmatch(rf"(.+?)\s+as\s+({'|'.join(_AUTH_MODES)})", user, re.IGNORECASE):
+            user, role = with_role[1], with_role[2]
+        if client := options.get("oracle.jdbc.proxyclientname"):
+            user += f"[{client}]"
+        checks_name = options.get("ssl_server_dn_match") or options.get("oracle.net.ssl_server_dn_match")
+        return {
+            "user": user,
+            "password": self.password,
+            "mode": getattr(driver, f"AUTH_MODE_{role.upper()}", driver.AUTH_MODE_DEFAULT),
+            "ssl_server_dn_match": checks_name.lower() not in ("false", "no", "off")
+            if checks_name
+            else own.checks_name,
+            "ssl_server_cert_dn": own.certificate_name or None,
+            **{argument: options[name] for name, argument in _TEXT_OPTIONS.items() if name in options},
             **self.place(),
-        )
-        raw.autocommit = True
-        raw.inputtypehandler, raw.outputtypehandler = self._bind_exactly, self._fetch_exactly
-        return OracleConnection(self, raw)
+        }
 
     def place(self) -> dict[str, Any]:
         """The driver's arguments for where the database is."""
@@ -113,61 +156,13 @@ class Oracle(Dialect):
             return "CHAR(1)"
         return f"VARCHAR2({length if length > 0 else _LONGEST_VARCHAR})" if length <= _LONGEST_VARCHAR else "CLOB"
 
-    def _bind_exactly(self, cursor: Any, value: Any, count: int) -> Any:
-        """The driver would send a DATE, which drops the fraction of a second."""
-        return cursor.var(self.driver().DB_TYPE_TIMESTAMP, arraysize=count) if isinstance(value, datetime) else None
 
-    def _fetch_exactly(self, cursor: Any, column: Any) -> Any:
-        """Numbers without rounding, and large objects as their content."""
-        driver = self.driver()
-        wanted = {
-            driver.DB_TYPE_NUMBER: Decimal,
-            driver.DB_TYPE_CLOB: driver.DB_TYPE_LONG,
-            driver.DB_TYPE_NCLOB: driver.DB_TYPE_LONG_NVARCHAR,
-            driver.DB_TYPE_BLOB: driver.DB_TYPE_LONG_RAW,
-        }.get(column.type_code)
-        return cursor.var(wanted, arraysize=cursor.arraysize) if wanted else None
-
-
-class OracleConnection(Connection):
-    def cancel(self) -> None:
-        self.raw.cancel()
-
-    def is_fatal(self, error: Exception) -> bool:
-        return not self.raw.is_healthy()
-
-    def begin(self) -> None:
-        self.raw.autocommit, self.in_transaction = False, True
-
-    def mark(self, number: int, field: Field) -> str:
-        return f":{number}"
-
-    def limited(self, sql: str, rows: int) -> str:
-        return f"SELECT * FROM ({sql}) WHERE ROWNUM <= {rows}"
-
-    def insert_for_key(self, statement: Statement, values: Sequence[Any], key: str) -> Any:
-        if not key:
-            raise HopError("Oracle returns a generated key only for a named column")
-        with self.cursor() as cursor:
-            made = cursor.var(int)
-            cursor.execute(f"{statement.driver_sql} RETURNING {key} INTO :{len(values) + 1}", [*values, made])
-            return made.getvalue()[0]
-
-    def columns(self, cursor: Any, statement: Statement, first_rows: Sequence[Sequence[Any]]) -> list[Column]:
-        return [self._column(described) for described in cursor.description]
-
-    def _column(self, described: Any) -> Column:
-        name, kind = described.name, described.type_code.name.removeprefix("DB_TYPE_")
-        if kind == "RAW":
-            return Column(Field(name), lambda raw: raw.hex().upper())
-        if kind == "NUMBER":
-            digits, scale = described.precision or 0, described.scale or 0
-            field = decimal_field(name, digits if scale >= 0 else 0, scale)
-            if (digits, scale) == (38, 0) and not self.dialect.settings.is_on("STRICT_NUMBER_38_INTERPRETATION"):
-                field = field.but(type=HopType.INTEGER)
-        elif kind == "DATE" or kind.startswith("TIMESTAMP"):
-            # JDBC calls Oracle's DATE a timestamp, since it has a time of day.
-            field = Field(name, self.dialect.timestamp_type)
-        else:
-            field = Field(name, _TYPES.get(kind, HopType.STRING), described.display_size if "CHAR" in kind else -1)
-        return native_column(field)
+def _load_client(driver: Any, tns_admin: str | None) -> None:
+    with _loading_client:
+        if not driver.is_thin_mode():
+            return
+        try:
+            driver.init_oracle_client(config_dir=tns_admin)
+        except driver.Error as error:
+            hint = "Name its folder in LD_LIBRARY_PATH before Hop Control starts"
+            raise HopError(f"{_THICK_MODE} is on, but Oracle Instant Client cannot be used. {hint}. {error}") from None

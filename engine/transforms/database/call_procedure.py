@@ -69,7 +69,9 @@ class CallProcedure(Committing[CallProcedureOptions], RowTransform[CallProcedure
             if each.direction is Direction.INOUT:
                 self._targets.append(self._sources[-1])
         name = self.resolve(declared.procedure)
-        self._call = procedure_call(self.session, name, arguments, has_result=bool(declared.result_field))
+        self._call = procedure_call(
+            self.session, name, arguments, declared.result_type if declared.result_field else None
+        )
         self._output = layout.plus(*added)
         return self._output
 
