@@ -10,7 +10,7 @@ from engine.runtime.participant import OptionsT
 from engine.runtime.transform import FLUSH_SECONDS, Transform
 from engine.values.batch import Batch
 from engine.values.field import Field, Layout
-from engine.values.sizes import BATCH_ROWS
+from engine.values.sizes import BATCH_BYTES, BATCH_ROWS, row_size
 from engine.values.types import Value
 
 Values = Sequence[Value]
@@ -57,7 +57,7 @@ class PerNameTransform(Transform[OptionsT]):
 
     def _expand(self, batch: Batch, arguments: Iterable[Sequence[str]]) -> None:
         made: list[tuple[int, Values]] = []
-        due = time.monotonic() + FLUSH_SECONDS
+        size, due = 0, time.monotonic() + FLUSH_SECONDS
         for position, texts in enumerate(arguments):
             self.raise_if_stopped()
             if 0 < self.limit <= self.row_count:
@@ -66,9 +66,10 @@ class PerNameTransform(Transform[OptionsT]):
                 for values in islice(self.rows_for(texts), self.limit - self.row_count if self.limit > 0 else None):
                     made.append((position, values))
                     self.row_count += 1
-                    if len(made) >= BATCH_ROWS or time.monotonic() >= due:
+                    size += row_size(values)
+                    if len(made) >= BATCH_ROWS or size >= BATCH_BYTES or time.monotonic() >= due:
                         self._emit(batch, made)
-                        due = time.monotonic() + FLUSH_SECONDS
+                        size, due = 0, time.monotonic() + FLUSH_SECONDS
             except (HopError, OSError) as error:
                 self._emit(batch, made)
                 self.reject(batch, {position: RowError(describe(error), code=self.error_code)})

@@ -45,7 +45,7 @@ def _parse(written: str) -> Location:
         return ZipLocation.within(_parse(outer), unquote(inner))
     if scheme not in ("", "file"):
         raise HopError(f"Files under '{scheme}:' cannot be reached")
-    path = "/" + unquote(rest).lstrip("/") if scheme else name
+    path = "/" + unquote(rest, errors="surrogateescape").lstrip("/") if scheme else name
     if _DRIVE.match(path):
         raise _windows_path(path)
     if _names_a_share(written):

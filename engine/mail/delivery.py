@@ -38,6 +38,7 @@ def deliver(owner: Participant[Any], server: Server, message: EmailMessage) -> N
         for session in sessions:
             cut(session.sock)
 
+    owner.log.detailed(f"Sending through {server}" + (f" as {server.user}" if server.user else ""))
     try:
         until_stopped(owner, converse, abandon)
     except smtplib.SMTPAuthenticationError as error:

@@ -1,13 +1,14 @@
 """Runs another program for a transform or action, and ends it when the run is stopped."""
 
 import errno
+import io
 import os
 import signal
 import subprocess
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, cast
 
 import psutil
 
@@ -34,10 +35,15 @@ def run_program(
     *,
     folder: Path | None = None,
     environment: Mapping[str, str] | None = None,
+    output_errors: str = "replace",
 ) -> int:
-    """Returns its exit status. No shell reads the command, so each item is one argument."""
+    """Returns its exit status. No shell reads the command, so each item is one argument.
+
+    `output_errors` is Python's handler for the bytes of its standard output that are not UTF-8.
+    """
     owner.raise_if_stopped()
     child = _start(owner, command, folder, environment)
+    cast(io.TextIOWrapper, child.stdout).reconfigure(errors=output_errors)
     try:
         waits = [
             start_thread(_read_lines, child.stdout, on_output),
@@ -53,6 +59,17 @@ def run_program(
         raise
     # Java reports a signal as a shell does.
     return child.returncode if child.returncode >= 0 else 128 - child.returncode
+
+
+def output_text(content: bytes) -> str:
+    """What a program printed, as the value of a field."""
+    try:
+        return content.decode()
+    except UnicodeDecodeError as error:
+        raise HopError(
+            f"The output has the byte 0x{content[error.start]:02X}, which is not UTF-8. "
+            "Have the command convert it, such as with iconv or base64"
+        ) from None
 
 
 def _start(

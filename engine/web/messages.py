@@ -49,7 +49,19 @@ class Reply:
             raise HopError(f"{shown(self.url)} answered with status {self.status} {self.response.reason}")
 
     def text(self, encoding: str = "") -> str:
-        return self.content.decode(encoding or self.encoding, "replace")
+        """Raises HopError for bytes that are no text, except in the page that comes with an error status."""
+        encoding = encoding or self.encoding
+        try:
+            return self.content.decode(encoding, "strict" if self.status < 400 else "replace")
+        except UnicodeDecodeError as error:
+            raise not_text(self.url, error) from None
+
+
+def not_text(url: str, error: UnicodeDecodeError) -> HopError:
+    return HopError(
+        f"The reply of {shown(url)} has the byte 0x{error.object[error.start]:02X}, which is not {error.encoding}. "
+        "Set HTTP client's encoding, take REST client's binary result, or name no field or variable for the reply"
+    )
 
 
 def encoding_of(content_type: str) -> str:

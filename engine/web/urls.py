@@ -6,6 +6,7 @@ from urllib.parse import quote, unquote_to_bytes, urlsplit
 
 from engine.errors import HopError
 from engine.expressions.java_codecs import url_encoded, url_escaped
+from engine.values.encodings import encode
 
 Pairs = Iterable[tuple[str, str | None]]
 
@@ -65,6 +66,6 @@ def with_matrix(url: str, parameters: Pairs) -> str:
 
 
 def form(parameters: Pairs, encoding: str = "utf-8") -> str:
-    """Raises UnicodeEncodeError where Java would send a question mark."""
-    pairs = ([part.encode(encoding) for part in pair if part is not None] for pair in parameters)
+    """Raises EncodingError where Java would send a question mark."""
+    pairs = ([encode(part, encoding) for part in pair if part is not None] for pair in parameters)
     return "&".join("=".join(map(url_escaped, pair)) for pair in pairs)

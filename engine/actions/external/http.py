@@ -16,7 +16,7 @@ from engine.tls import tls_context
 from engine.values.batch import Batch
 from engine.web.availability import AvailabilityOptions, check_available
 from engine.web.client import Client
-from engine.web.messages import Reply, Request, header_list
+from engine.web.messages import Reply, Request, header_list, not_text
 from engine.web.settings import ClientSettings, Proxy, basic_login, proxy_url
 from engine.web.urls import shown
 
@@ -98,12 +98,12 @@ class Http(Action[HttpOptions]):
         self.log.basic(f"Connecting to URL: {shown(url)}")
         if url.lower().startswith("file:") and not self.resolve(upload):
             with self.locate_as_is(url).open("rb") as file:
-                self._keep(iter(partial(file.read, _CHUNK_BYTES), b""), "utf-8", target)
+                self._keep(iter(partial(file.read, _CHUNK_BYTES), b""), "utf-8", url, target)
             return
         reply = self._ask(client, url, upload)
         reply.raise_if_refused()
         # As in Hop, a file that is served packed, such as a .gz, is saved packed.
-        self._keep(client.chunks(reply, unpacked=False), reply.encoding, target)
+        self._keep(client.chunks(reply, unpacked=False), reply.encoding, url, target)
 
     def _ask(self, client: Client, url: str, upload: str) -> Reply:
         declared = ((self.resolve(each.name), self.resolve(each.value)) for each in self.options.headers if each.value)
@@ -115,7 +115,7 @@ class Http(Action[HttpOptions]):
         with self.locate(upload).open("rb") as body:
             return client.send(replace(request, method="POST", body=body), stream=True)
 
-    def _keep(self, chunks: Iterable[bytes], encoding: str, target: Location) -> None:
+    def _keep(self, chunks: Iterable[bytes], encoding: str, url: str, target: Location) -> None:
         if variable := self.resolve(self.options.reply_variable):
             chunks = list(chunks)
         # The target changes only once the whole reply is here.
@@ -127,7 +127,10 @@ class Http(Action[HttpOptions]):
                     shutil.copyfileobj(content, file)
         self.log.basic(f"Finished writing {size} bytes to result file [{target}]")
         if variable:
-            self.variables[variable] = text = b"".join(chunks).decode(encoding, "replace")
+            try:
+                self.variables[variable] = text = b"".join(chunks).decode(encoding)
+            except UnicodeDecodeError as error:
+                raise not_text(url, error) from None
             set_variable(self.workflow, variable, text, Scope.ROOT)
 
 

@@ -13,7 +13,7 @@ from engine.runtime.transform import BatchTransform, Transform
 from engine.transforms.external.cube_format import CubeReader, layout_bytes, rows_bytes
 from engine.values.batch import Batch
 from engine.values.field import Layout
-from engine.values.sizes import BATCH_ROWS
+from engine.values.sizes import batched, row_size
 from engine.values.types import HopType, Row, column_of
 
 
@@ -37,7 +37,7 @@ class CubeInput(Transform[CubeInputOptions]):
                 reader = CubeReader(io.BufferedReader(cast(io.RawIOBase, stream)))
                 rows = islice(reader.rows(), limit if limit > 0 else None)
                 self.emit(_batch(reader.layout, []))
-                while some := list(islice(rows, BATCH_ROWS)):
+                for some in batched(rows, row_size):
                     self.counters.input += len(some)
                     self.emit(_batch(reader.layout, some))
             except (EOFError, ValueError, ArithmeticError):

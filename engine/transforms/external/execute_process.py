@@ -5,7 +5,7 @@ from itertools import dropwhile
 
 from engine.definitions.options import options, tag
 from engine.errors import HopError, RowError
-from engine.runtime.programs import NotStarted, run_program
+from engine.runtime.programs import NotStarted, output_text, run_program
 from engine.transforms.external.per_row import CallPerRow, text_reader
 from engine.values.field import Field, Layout
 from engine.values.types import HopType, Row, Value
@@ -60,11 +60,11 @@ class ExecuteProcess(CallPerRow[ExecuteProcessOptions]):
         output: list[str] = []
         errors: list[str] = []
         try:
-            status = run_program(self, words, output.append, errors.append)
+            status = run_program(self, words, output.append, errors.append, output_errors="surrogateescape")
         except NotStarted as error:
             status, said, complaint = NOT_STARTED_STATUS, None, str(error)
         else:
-            said, complaint = self._joined(output), self._joined(errors)
+            said, complaint = output_text(self._joined(output).encode(errors="surrogateescape")), self._joined(errors)
         if status and self.options.fail_on_error:
             reason = f"'{words[0]}' ended with exit status {status}: {complaint or said}"
             raise RowError(reason.removesuffix(": "), field=self.options.output_field, code=self.error_code)

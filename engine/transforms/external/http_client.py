@@ -31,4 +31,4 @@ class HttpClient(WebCall[HttpClientOptions]):
         query = [(name, value or "") for name, value in self._parameters(row) if name]
         url = with_query(checked(self.url_of(row)), query)
         reply = self.send_alone(Request("GET", url, header_list(self._headers(row))))
-        yield self.results(reply, reply.text(self._encoding))
+        yield self.results(reply, self.text_of(reply, self._encoding))

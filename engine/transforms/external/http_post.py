@@ -4,10 +4,9 @@ from urllib3 import encode_multipart_formdata
 from urllib3.fields import RequestField
 
 from engine.definitions.options import options, tag
-from engine.errors import HopError
 from engine.transforms.external.per_row import text_reader
 from engine.transforms.external.web_call import Parameter, WebCall, WebCallOptions
-from engine.values.encodings import codec
+from engine.values.encodings import codec, encode
 from engine.values.field import Layout
 from engine.values.types import Row, Value
 from engine.web.messages import Request, header_list
@@ -42,38 +41,36 @@ class HttpPost(WebCall[HttpPostOptions]):
         self._query = self.pairs_reader(layout, options.query)
         self._entity = text_reader(layout, self.resolve(options.entity_field)) if options.entity_field else None
         self._charset = self.resolve(options.encoding)
-        self._encoding = codec(self._charset)
+        # An unknown one fails the run, not each row.
+        codec(self._charset)
 
     def call(self, row: Row) -> Iterable[Sequence[Value]]:
         headers = header_list(self._headers(row))
-        try:
-            is_multipart = self.options.entity_is_file or self.options.multipart
-            body, content_type = self._multipart_body(row) if is_multipart else self._plain_body(row)
-        except UnicodeEncodeError as error:
-            raise HopError(f"The encoding {error.encoding} has no character {error.object[error.start]!r}") from None
+        is_multipart = self.options.entity_is_file or self.options.multipart
+        body, content_type = self._multipart_body(row) if is_multipart else self._plain_body(row)
         headers.setdefault("Content-type", content_type)
         reply = self.send_alone(Request("POST", checked(self.url_of(row)), headers, body))
-        body_text, status, milliseconds, response_headers = self.results(reply, reply.text())
+        body_text, status, milliseconds, response_headers = self.results(reply, self.text_of(reply))
         yield body_text, status, milliseconds, "" if status == 204 else response_headers
 
     def _plain_body(self, row: Row) -> tuple[bytes, str]:
         # Hop leaves out the `charset=`, and sends its "query" parameters as the body, always in Latin-1.
         content_type = "; ".join(filter(None, [self.resolve(self.options.content_type) or "text/xml", self._charset]))
         if fields := self._fields(row):
-            return form(fields, self._encoding).encode(), content_type
+            return form(fields, self._charset).encode(), content_type
         if query := self._query(row):
-            return form(query, "latin-1").encode(), content_type
-        return ((self._entity and self._entity(row)) or "").encode(self._encoding), content_type
+            return form(query, "ISO-8859-1").encode(), content_type
+        return encode((self._entity and self._entity(row)) or "", self._charset), content_type
 
     def _multipart_body(self, row: Row) -> tuple[bytes, str]:
         text_type = f"text/plain; charset={self._charset or 'UTF-8'}"
-        parts = [_part(name, (value or "").encode(self._encoding), text_type) for name, value in self._fields(row)]
+        parts = [_part(name, encode(value or "", self._charset), text_type) for name, value in self._fields(row)]
         entity = (self._entity and self._entity(row)) or ""
         if entity and self.options.entity_is_file:
             file = self.locate(entity)
             parts.append(_part("file", file.read_bytes(), filename=file.name))
         elif entity:
-            parts.append(_part("file", entity.encode(self._encoding)))
+            parts.append(_part("file", encode(entity, self._charset)))
         return encode_multipart_formdata(parts)
 
 

@@ -8,6 +8,7 @@ from engine.runtime.transform import RowTransform
 from engine.values.batch import Batch
 from engine.values.convert import convert_value
 from engine.values.field import Field, Layout
+from engine.values.sizes import batched, row_size
 from engine.values.types import HopType, Row, Value
 
 TextReader = Callable[[Row], str | None]
@@ -51,7 +52,8 @@ class CallPerRow(RowTransform[OptionsT]):
 
     def emit_now(self, row: Row, results: Iterable[Sequence[Value]]) -> None:
         """For a call whose results come over time, in place of returning them."""
-        self.emit(Batch.from_rows(self._layout, [self._with_results(row, values) for values in results]))
+        for some in batched((self._with_results(row, values) for values in results), row_size):
+            self.emit(Batch.from_rows(self._layout, some))
 
     def process_row(self, row: Row) -> Iterable[Sequence[Value]]:
         self.raise_if_stopped()

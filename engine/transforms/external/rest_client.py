@@ -12,6 +12,7 @@ from engine.transforms.external.rest_paging import Pager
 from engine.transforms.external.rest_streams import events, json_lines, whole_lines
 from engine.transforms.external.web_call import Parameter, WebCall, WebCallOptions, compressed
 from engine.transforms.json.json_path import resolved_path
+from engine.values.encodings import encode
 from engine.values.field import Field, Layout
 from engine.values.types import HopType, Row, Value
 from engine.web.key_stores import trusting
@@ -20,7 +21,6 @@ from engine.web.rest_connection import REST_CONNECTION, Paging, RestConnection
 from engine.web.settings import ClientSettings
 from engine.web.urls import checked, shown, under, with_matrix, with_query
 
-DEFAULT_MAX_PAGES = 256
 MAX_RETRY_PAUSE_MS = 30_000
 
 _METHODS = ("GET", "POST", "PUT", "DELETE", "HEAD", "OPTIONS", "PATCH")
@@ -95,8 +95,7 @@ class RestClient(WebCall[RestClientOptions]):
         self._pager = None
         if options.paged and self._connection and self._connection.paging is not Paging.NONE:
             path = resolved_path(options.split_path, self.variables)
-            max_pages = options.max_pages if options.max_pages > 0 else DEFAULT_MAX_PAGES
-            self._pager = Pager(self, self._connection, path, max_pages, xml="xml" in self._content_type)
+            self._pager = Pager(self, self._connection, path, options.max_pages, xml="xml" in self._content_type)
         if options.binary_result and (options.paged or options.streamed):
             raise HopError("A binary result cannot be paged or streamed")
         if options.streamed and (self._pager or options.split_path):
@@ -144,7 +143,7 @@ class RestClient(WebCall[RestClientOptions]):
             self._emit_stream(row, self._send(request))
         else:
             reply = self._send(request)
-            yield self.results(reply, reply.content if self.options.binary_result else reply.text())
+            yield self.results(reply, reply.content if self.options.binary_result else self.text_of(reply))
 
     def _request(self, row: Row) -> Request:
         method = _checked_method(self._method(row) if self._method else self._fixed_method)
@@ -161,10 +160,7 @@ class RestClient(WebCall[RestClientOptions]):
     def _content(self, row: Row, content_type: str) -> bytes:
         if self._binary_body_at is not None:
             return bytes(row[self._binary_body_at] or b"")
-        try:
-            return ((self._body and self._body(row)) or "").encode(encoding_of(content_type))
-        except UnicodeEncodeError as error:
-            raise HopError(f"A body of type {content_type} cannot hold {error.object[error.start]!r}") from None
+        return encode((self._body and self._body(row)) or "", encoding_of(content_type))
 
     def _send(self, request: Request) -> Reply:
         options = self.options
@@ -192,7 +188,7 @@ class RestClient(WebCall[RestClientOptions]):
             raise HopError(f"{shown(reply.url)} answered with status {reply.status}: {answer}")
         _, status, _, headers = self.results(reply, None)
         read = events if self.options.stream_format is StreamFormat.SSE else json_lines
-        for records in read(whole_lines(chunks, reply.encoding)):
+        for records in read(whole_lines(chunks, reply)):
             self.emit_now(row, ((each.text, status, 0, headers, each.event_name, each.event_id) for each in records))
 
 

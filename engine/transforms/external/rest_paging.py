@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
-from urllib.parse import parse_qsl, urljoin, urlsplit
+from urllib.parse import parse_qsl, unquote, urljoin, urlsplit
 
 from lxml import etree
 
@@ -19,6 +19,7 @@ from engine.web.rest_connection import Paging, RestConnection
 from engine.web.urls import Pairs, form, origin, shown, with_query
 
 DEFAULT_PAGE_SIZE = 100
+DEFAULT_MAX_PAGES = 256
 _LINK = re.compile(r"""<([^>]*)>[^<]*?;\s*rel\s*=\s*("[^"]*"|'[^']*'|[^;,\s]+)""", re.IGNORECASE)
 _BY_LINK = (Paging.LINK_HEADER, Paging.BODY_NEXT_URL)
 _BY_COUNT = (Paging.OFFSET_LIMIT, Paging.PAGE_NUMBER)
@@ -29,7 +30,8 @@ class Pager:
         self, owner: Participant[Any], connection: RestConnection, split_path: str, max_pages: int, *, xml: bool
     ) -> None:
         self._owner, self._connection, self._paging = owner, connection, connection.paging
-        self._split_path, self._max_pages, self._xml = split_path, max_pages, xml
+        self._split_path, self._xml = split_path, xml
+        self._max_pages = max_pages if max_pages > 0 else DEFAULT_MAX_PAGES
         self._size = connection.default_limit if connection.default_limit > 0 else DEFAULT_PAGE_SIZE
 
     def pages(
@@ -38,7 +40,9 @@ class Pager:
         """Each page, with the texts that become its rows. `query` has the transform's parameters in `first`."""
         # The cursor or URL that leads to the next page.
         lead, followed = "", {first.url}
-        for number in range(self._max_pages):
+        # Nobody chose to stop at the default, so there one more request tells whether rows would be lost.
+        must_reach_end = self._max_pages == DEFAULT_MAX_PAGES and (self._split_path or self._paging not in _BY_COUNT)
+        for number in range(self._max_pages + bool(must_reach_end)):
             reply = send(self._request(first, query, number, lead))
             if not reply.is_success and self._split_path:
                 # Many servers answer 404 to the page after the last.
@@ -47,6 +51,8 @@ class Pager:
                 answer = f"status {reply.status}: {reply.text()[:500]}"
                 raise HopError(f"Page {number + 1} of {shown(first.url)} failed with {answer}")
             items = self._items(reply, is_first=not number)
+            if number == self._max_pages and any(map(str.strip, items)):
+                raise HopError(f"{shown(first.url)} has more than {number} pages. Raise the maximum number of pages")
             self._owner.log.basic(f"Fetched page {number + 1} of {shown(first.url)}")
             yield reply, items
             if not reply.is_success or (self._paging in (*_BY_COUNT, Paging.CURSOR) and not any(map(str.strip, items))):
@@ -148,8 +154,9 @@ def _xml_text(node: Any) -> str:
 
 def _merged(body: bytes, content_type: str, parameters: dict[str, str]) -> bytes:
     if not content_type.lower().startswith("application/json"):
-        fields = parse_qsl(body.decode(errors="replace"), keep_blank_values=True)
-        return form((dict(fields) | parameters).items()).encode()
+        # The other fields stay as they are: in their own encoding, and also where a name is repeated.
+        kept = [pair for pair in body.split(b"&") if pair and unquote(pair.partition(b"=")[0]) not in parameters]
+        return b"&".join([*kept, form(parameters.items()).encode()])
     typed = {name: int(text) if re.fullmatch(r"-?[1-9]\d{0,17}|0", text) else text for name, text in parameters.items()}
     with suppress(HopError, ValueError, TypeError):
         return JACKSON.text(parse_json(body.decode() or "{}") | typed).encode()

@@ -5,6 +5,8 @@ import io
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from engine.web.messages import Reply, not_text
+
 
 class Record(NamedTuple):
     text: str
@@ -12,14 +14,18 @@ class Record(NamedTuple):
     event_id: str | None = None
 
 
-def whole_lines(chunks: Iterable[bytes], encoding: str) -> Iterator[list[str]]:
+def whole_lines(chunks: Iterable[bytes], reply: Reply) -> Iterator[list[str]]:
     """The lines that each chunk completes."""
-    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)("replace"), translate=True)
+    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(reply.encoding)(), translate=True)
     rest = ""
-    for chunk in chunks:
-        *lines, rest = (rest + decoder.decode(chunk)).split("\n")
-        yield lines
-    yield (rest + decoder.decode(b"", final=True)).split("\n")
+    try:
+        for chunk in chunks:
+            *lines, rest = (rest + decoder.decode(chunk)).split("\n")
+            yield lines
+        yield (rest + decoder.decode(b"", final=True)).split("\n")
+    except UnicodeDecodeError as error:
+        yield (rest + error.object[: error.start].decode(reply.encoding)).replace("\r\n", "\n").split("\n")[:-1]
+        raise not_text(reply.url, error) from None
 
 
 def json_lines(arrivals: Iterable[list[str]]) -> Iterator[list[Record]]:

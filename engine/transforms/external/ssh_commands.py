@@ -1,8 +1,9 @@
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.runtime.programs import output_text
+from engine.runtime.threads import second_thread
 from engine.ssh.session import SshOptions, SshSession
 from engine.transforms.external.per_row import CallPerRow, text_reader
 from engine.values.batch import Batch
@@ -56,7 +57,7 @@ class SshCommands(CallPerRow[SshCommandsOptions]):
         def execute() -> tuple[bytes, bytes]:
             stdin, stdout, stderr = session.client.exec_command(command)
             stdin.close()
-            with stdout.channel, ThreadPoolExecutor(1) as beside:
+            with stdout.channel, second_thread() as beside:
                 # Both at once, since unread text of either kind holds the other back.
                 errors = beside.submit(stderr.read)
                 said = stdout.read(), errors.result()
@@ -66,4 +67,4 @@ class SshCommands(CallPerRow[SshCommandsOptions]):
             return said
 
         output, errors = session.perform(execute)
-        yield (output + errors).decode(errors="replace"), bool(errors)
+        yield output_text(output) + errors.decode(errors="replace"), bool(errors)

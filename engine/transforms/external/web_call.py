@@ -107,6 +107,10 @@ class WebCall(CallPerRow[WebOptionsT]):
             raise HopError(f"{shown(request.url)} refused the login (status 401)")
         return reply
 
+    def text_of(self, reply: Reply, encoding: str = "") -> str | None:
+        """A reply that no field takes need not be text."""
+        return reply.text(encoding) if self.options.result.body else None
+
     def results(self, reply: Reply, body: Value) -> list[Value]:
         headers = headers_as_json(reply) if self.options.result.response_header else None
         return [body, reply.status, reply.milliseconds, headers]

@@ -29,6 +29,9 @@ class BinaryOutput(BatchTransform[BinaryOutputOptions]):
                 self._write(name or "", content)
                 written.append(position)
             except (HopError, OSError) as error:
+                # Without an error hop, rejecting ends the run.
+                self.emit(batch.take(written))
+                written = []
                 self.reject(batch, {position: RowError(describe(error), code="BINARYFILEOUTPUT001")})
         return batch.take(written)
 

@@ -7,6 +7,7 @@ from engine.files.listing import existing_file
 from engine.files.naming import ensure_folder
 from engine.files.per_name import PerNameTransform, Values
 from engine.files.text import Encoding, utf8_chunks
+from engine.values.encodings import EncodingError
 
 
 @options
@@ -43,6 +44,8 @@ class ChangeEncoding(PerNameTransform[ChangeEncodingOptions]):
                     new.write(self._target_encoding.encode(text))
             except UnicodeDecodeError:
                 raise HopError(f"{source} is not in the encoding {encoding or 'UTF-8'}") from None
+            except EncodingError as error:
+                raise HopError(f"{source}: {error}") from None
         for file, wanted in ((source, self.options.add_source_to_result), (target, self.options.add_target_to_result)):
             if wanted:
                 self.add_result_file(file, "File was used by a Change file encoding transform")

@@ -7,7 +7,13 @@ from engine.errors import HopError
 from engine.files.listing import is_locked
 from engine.files.per_name import PerNameTransform, Values
 from engine.values.field import Field
+from engine.values.sizes import BATCH_ROWS
 from engine.values.types import HopType
+
+_CHANGE_A_FILE_FOR_EACH_ROW = {
+    *("binaryfileoutput", "changefileencoding", "processfiles", "textfileoutput", "zipfile"),
+    *("execprocess", "pipelineexecutor", "scriptvaluemod", "workflowexecutor"),
+}
 
 
 @options
@@ -36,6 +42,12 @@ class FileCheck(PerNameTransform[FileCheckOptions]):
 class FileExists(FileCheck):
     title = "File exists"
     error_code = "FileExistsO01"
+
+    def open(self) -> None:
+        super().open()
+        # "Write it unless it is there" has to see the files that earlier rows made.
+        if any(copy.step.type.lower() in _CHANGE_A_FILE_FOR_EACH_ROW for copy in self.pipeline.copies):
+            self.pipeline.exchange.keep_in_step(BATCH_ROWS)
 
     def rows_for(self, texts: Sequence[str]) -> Iterator[Values]:
         file = self.locate(texts[0]) if texts[0] else None

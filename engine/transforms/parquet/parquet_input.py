@@ -1,25 +1,23 @@
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING
 
 import polars as pl
 
 from engine.definitions.field_options import FieldOptions
 from engine.definitions.options import MASK, PATH, options, tag
-from engine.errors import HopError
+from engine.errors import BadRows, HopError
 from engine.files.details import behind_row
-from engine.files.listing import existing_file
 from engine.locations import Location
 from engine.runtime.transform import Transform
-from engine.transforms.parquet import int96
 from engine.values.batch import Batch
-from engine.values.big_number import canonical
 from engine.values.convert import convert
 from engine.values.field import Field
 from engine.values.java_text import java_text
-from engine.values.moments import from_wall
 from engine.values.rowwise import undecided
-from engine.values.sizes import BATCH_ROWS
 from engine.values.types import HopType
+
+if TYPE_CHECKING:
+    from engine.transforms.parquet.reading import ParquetTable
 
 
 @options
@@ -49,7 +47,7 @@ class ParquetInput(Transform[ParquetInputOptions]):
     def run(self) -> None:
         options = self.options
         if not self._fields and self.resolve(options.model_file):
-            with _scanning(self.locate(options.model_file)) as table:
+            with _reading(self.locate(options.model_file)) as table:
                 self._take_all_fields(table)
         for batch in self.input:
             for position, name in enumerate(batch.text(self.resolve(options.filename_field))):
@@ -58,70 +56,63 @@ class ParquetInput(Transform[ParquetInputOptions]):
         layout = self.input.layout.plus(*(self._target(name) for name in self._fields))
         self.emit(Batch.nulls(layout, int(options.nulls_when_empty and not self.counters.input)))
 
-    def _take_all_fields(self, table: pl.LazyFrame) -> None:
-        schema = table.collect_schema()
-        self._fields = {name: ParquetField(source=name, type=_own_type(name, schema[name])) for name in schema}
+    def _take_all_fields(self, table: "ParquetTable") -> None:
+        self._fields = {name: ParquetField(source=name, type=table.type_of(name)) for name in table.names}
 
     def _target(self, name: str) -> Field:
         field = self._fields[name].to_field()
         return field.but(name=name, type=HopType.STRING if field.type is HopType.NONE else field.type)
 
     def _read(self, file: Location, row: Batch) -> None:
-        with _scanning(file) as table:
+        with _reading(file) as table:
             if not self._fields:
                 self._take_all_fields(table)
-            names = table.collect_schema().names()
-            spellings = {name.lower(): name for name in names} | {name: name for name in names}
-            sources = {}
-            for name, field in self._fields.items():
-                if not (source := spellings.get(field.source) or spellings.get(field.source.lower())):
-                    raise HopError(f"It has no column '{field.source}'. Its columns are: {', '.join(names)}")
-                sources[name] = source
-            wanted = table.select(pl.nth([names.index(name) for name in dict.fromkeys(sources.values())]))
-            for frame in wanted.collect_batches(chunk_size=BATCH_ROWS):
-                targets = ((self._target(name), frame.get_column(source)) for name, source in sources.items())
-                self.counters.input += frame.height
-                self.emit(behind_row(row, Batch.of((field, _converted(column, field)) for field, column in targets)))
+            sources = {name: _spelt(field.source, table.names) for name, field in self._fields.items()}
+            kinds = {name: _read_as(table.type_of(source), self._target(name)) for name, source in sources.items()}
+            rows_before = 0
+            for stored in table.batches(list(dict.fromkeys(sources.values()))):
+                columns = [
+                    (table.values_in(source, stored[source], kinds[name]), kinds[name], self._target(name))
+                    for name, source in sources.items()
+                ]
+                self._emit_converted(columns, row, rows_before)
+                rows_before += len(columns[0][0])
+
+    def _emit_converted(self, columns: list[tuple[pl.Series, HopType, Field]], row: Batch, rows_before: int) -> None:
+        try:
+            batch = Batch.of((field, _converted(column, kind, field)) for column, kind, field in columns)
+        except BadRows as bad:
+            good = min(bad.errors)
+            self._emit_converted(
+                [(column.head(good), kind, field) for column, kind, field in columns], row, rows_before
+            )
+            raise HopError(f"Row {rows_before + good + 1}: {bad}") from None
+        self.counters.input += len(batch)
+        self.emit(behind_row(row, batch))
 
 
-@contextmanager
-def _scanning(file: Location) -> Iterator[pl.LazyFrame]:
-    """With a column `a.b` for each member of a group."""
-    source = existing_file(file).local_path or file.read_bytes()
-    try:
-        table = int96.scan(source)
-        while groups := [name for name, dtype in table.collect_schema().items() if dtype == pl.Struct]:
-            table = table.unnest(groups, separator=".")
-        yield table
-    except pl.exceptions.PolarsError as error:
-        raise HopError(f"{file} cannot be read as a Parquet file: {str(error).splitlines()[0]}") from None
-    except HopError as error:
-        raise HopError(f"{file}: {error}") from None
+def _reading(file: Location) -> AbstractContextManager["ParquetTable"]:
+    from engine.transforms.parquet.reading import reading_parquet
+
+    return reading_parquet(file)
 
 
-def _own_type(name: str, dtype: pl.DataType) -> HopType:
-    if dtype.is_nested() or dtype == pl.Duration:
-        raise HopError(f"The column '{name}' is {dtype}, for which Hop has no type")
-    if dtype.is_decimal() or dtype == pl.UInt64:
-        return HopType.BIG_NUMBER
-    if dtype.is_numeric():
-        return HopType.INTEGER if dtype.is_integer() else HopType.NUMBER
-    if dtype.is_temporal():
-        return HopType.DATE if dtype == pl.Date else HopType.TIMESTAMP
-    return HopType.BOOLEAN if dtype == pl.Boolean else HopType.BINARY if dtype == pl.Binary else HopType.STRING
+def _spelt(source: str, names: list[str]) -> str:
+    if alike := [name for name in names if name.lower() == source.lower()]:
+        return source if source in alike else alike[-1]
+    raise HopError(f"It has no column '{source}'. Its columns are: {', '.join(names)}")
 
 
-def _converted(column: pl.Series, field: Field) -> pl.Series:
+def _read_as(kind: HopType, field: Field) -> HopType:
+    """A Binary field gets the bytes as they are stored."""
+    if field.type is HopType.BINARY and kind in (HopType.UUID, HopType.JSON):
+        return HopType.BINARY
+    return HopType.STRING if kind is HopType.JSON else kind
+
+
+def _converted(column: pl.Series, kind: HopType, field: Field) -> pl.Series:
     if column.null_count() == len(column):
         return undecided(len(column), field.type)
-    kind = _own_type(column.name, column.dtype)
-    if kind.is_temporal:
-        moments = column.to_physical().cast(pl.Datetime("ns")) if column.dtype == pl.Time else column
-        column = from_wall(moments, kind)
-    else:
-        column = column.cast(kind.dtype)
-    if kind is HopType.BIG_NUMBER:
-        column = canonical(column)
     if field.type is HopType.STRING and not kind.is_temporal:
         return java_text(column, kind)
     if kind is HopType.BINARY and field.type is not kind:

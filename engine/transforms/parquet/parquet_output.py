@@ -1,7 +1,6 @@
-import tempfile
 from collections.abc import Iterator
+from contextlib import ExitStack
 from enum import Enum
-from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -17,8 +16,9 @@ from engine.values.moments import now_ms, wide
 from engine.values.rowwise import only
 from engine.values.types import HopType
 
-# Beyond this, a file's rows wait on disk.
-_BYTES_IN_MEMORY = 64 << 20
+# Rows are gathered up to this size, and then written as one row group.
+_BYTES_IN_MEMORY = 32 << 20
+_PAGE_BYTES = 1 << 20
 
 
 class Codec(Enum):
@@ -59,7 +59,6 @@ class ParquetOutputOptions:
 
 class ParquetOutput(BatchTransform[ParquetOutputOptions]):
     title = "Parquet file output"
-    _folder: tempfile.TemporaryDirectory[str] | None = None
 
     @classmethod
     def refusals(cls, options: ParquetOutputOptions) -> Iterator[str]:
@@ -70,44 +69,55 @@ class ParquetOutput(BatchTransform[ParquetOutputOptions]):
         options = self.options
         self._most_rows = self.number(options.rows_per_file, "The split size", blank=0) if options.with_split else 0
         self._started_at = now_ms()
-        self._file: Location | None = None
-        self._files_started = self._rows_in_file = 0
+        self._open_file = ExitStack()
+        self._writer: Any = None
+        self._files_started = self._rows_in_file = self._bytes_gathered = 0
         self._frames: list[pl.DataFrame] = []
-        self._spilled: list[Path] = []
+
+    def run(self) -> None:
+        # A failure leaves no half file behind.
+        with self._open_file:
+            super().run()
 
     def process(self, batch: Batch) -> Batch:
-        rest = self._stored(batch)
+        rest, row_bytes = self._stored(batch), batch.size / max(len(batch), 1)
         while rest.height:
-            self._file = self._file or self._next_file()
+            self._writer = self._writer or self._start_file(rest, row_bytes)
             part = rest.head(self._most_rows - self._rows_in_file) if self._most_rows > 0 else rest
             rest = rest.slice(part.height)
             self._frames.append(part)
             self._rows_in_file += part.height
+            self._bytes_gathered += int(part.height * row_bytes)
             if self._rows_in_file == self._most_rows:
                 self.finish()
-            elif len(self._frames) > 1000 or sum(frame.estimated_size() for frame in self._frames) > _BYTES_IN_MEMORY:
-                self._spill()
+            elif len(self._frames) > 1000 or self._bytes_gathered > _BYTES_IN_MEMORY:
+                self._write_group()
         self.counters.output += len(batch)
         return batch
 
     def finish(self) -> None:
-        if not self._file:
-            return
-        parts = [*(pl.scan_ipc(path) for path in self._spilled), *(frame.lazy() for frame in self._frames)]
-        compression: Any = self.options.codec.name.lower().removesuffix("_raw")
-        with self._file.replacing() as stream:
-            pl.concat(parts).sink_parquet(stream, compression=compression)
-        self._file, self._frames, self._spilled, self._rows_in_file = None, [], [], 0
+        self._write_group()
+        self._open_file.close()
+        self._writer, self._rows_in_file = None, 0
 
-    def close(self) -> None:
-        if self._folder:
-            self._folder.cleanup()
+    def _start_file(self, frame: pl.DataFrame, row_bytes: float) -> Any:
+        from pyarrow.parquet import ParquetWriter
 
-    def _spill(self) -> None:
-        self._folder = self._folder or tempfile.TemporaryDirectory(prefix="hop-parquet-")
-        self._spilled.append(Path(self._folder.name, str(len(self._spilled))))
-        pl.concat(self._frames).write_ipc(self._spilled[-1], compression="lz4")
-        self._frames = []
+        codec = self.options.codec
+        writer = ParquetWriter(
+            self._open_file.enter_context(self._next_file().replacing()),
+            frame.clear().to_arrow().schema,
+            compression="none" if codec is Codec.UNCOMPRESSED else codec.name.removesuffix("_RAW"),
+            store_schema=False,
+            # A page can end only after this many rows.
+            write_batch_size=min(max(int(_PAGE_BYTES // max(row_bytes, 1)), 1), 1024),
+        )
+        return self._open_file.enter_context(writer)
+
+    def _write_group(self) -> None:
+        if self._frames:
+            self._writer.write_table(pl.concat(self._frames).clone().to_arrow())
+        self._frames, self._bytes_gathered = [], 0
 
     def _next_file(self) -> Location:
         options = self.options

@@ -96,3 +96,9 @@ def test_a_refused_digest_is_not_tried_again(web, tmp_path):
     web.answers += [answer(status=401, WWW_Authenticate='Digest realm="r", nonce="n"')] * 3
     outcome = run(workflow(START, http(web.url, tmp_path / "down", username="u", password="p")), succeeds=False)
     assert ("status 401" in outcome.result.reason, len(web.seen)) == (True, 2)
+
+
+def test_a_reply_that_is_no_text_is_saved_but_cannot_be_a_variable(web, tmp_path):
+    web.answers += [answer(b"\xe9")]
+    outcome = run(workflow(START, http(web.url, tmp_path / "a", reply_variable="R")), succeeds=False)
+    assert ((tmp_path / "a").read_bytes(), "byte 0xE9" in outcome.result.reason) == (b"\xe9", True)

@@ -143,3 +143,8 @@ def test_line_ends_are_guessed_and_swapped(tree, act, monkeypatch):
     make_tree(tree, {"out/dos": "1\r\n2\r\n", "out/unix": "1\n2\n"})
     act("DOS_UNIX_CONVERTER", {"source_filefolder": "out", "ConversionType": "guess"})
     assert read_tree(tree / "out") == {"dos": "1\n2\n", "unix": "1\r\n2\r\n"}
+
+
+def test_a_letter_that_the_encoding_lacks_leaves_the_file_as_it_was(tree, act):
+    outcome = act("WRITE_TO_FILE", filename="in/a.txt", content="Łódź", encoding="ISO-8859-1", succeeds=False)
+    assert ("ISO-8859-1 has no 'Ł'" in outcome.log, (tree / "in/a.txt").read_text()) == (True, "a")

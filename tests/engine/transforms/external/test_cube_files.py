@@ -49,4 +49,5 @@ def test_a_file_that_is_cut_short_is_an_error(tmp_path):
     file = tmp_path / "rows.cube"
     write(file)
     file.write_bytes(gzip.compress(gzip.decompress(file.read_bytes())[:-3]))
-    assert "is cut short" in read(file, succeeds=False).result.reason
+    outcome = read(file, succeeds=False)
+    assert ("is cut short" in outcome.result.reason, len(outcome.rows("In"))) == (True, 1)

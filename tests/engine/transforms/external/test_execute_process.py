@@ -40,3 +40,9 @@ def test_a_failed_process_can_go_down_the_error_hop():
     steps = source, execute(failwhennotsuccess=True), dummy("Bad")
     outcome = run(pipeline(*steps, errors=[("Run", "Bad")]))
     assert [row[2:] for row in outcome.rows("Bad")] == [("'sh' ended with exit status 2: no", "ExecProcess001")]
+
+
+def test_output_that_is_not_text_is_an_error_for_its_row():
+    source = grid("In", ["cmd"], [["printf é"], [r"printf 'caf\351'"], [r"""sh -c "printf '\351' >&2" """]])
+    outcome = run(pipeline(source, execute(), dummy("Bad"), errors=[("Run", "Bad")]))
+    assert ["byte 0xE9" in row[2] for row in outcome.rows("Bad")] == [True]

@@ -55,3 +55,25 @@ def test_a_file_is_posted_as_a_part(web, tmp_path):
     parts = email.message_from_bytes(f"Content-Type: {seen.headers['Content-Type']}\n\n".encode() + seen.body)
     sent = [(part.get_filename(), part.get_payload(decode=True)) for part in parts.get_payload()]
     assert sent == [(None, b"007"), ("a.bin", b"\xff\r\n")]
+
+
+@pytest.mark.parametrize("kind", ["Http", "HttpPost", "Rest"])
+def test_a_reply_that_is_not_in_its_encoding_is_an_error_where_a_field_takes_it(web, kind):
+    web.answers += [answer(b"caf\xe9"), answer(b"caf\xe9"), answer(b"caf\xe9", 500)]
+    assert "has the byte 0xE9" in call(kind, web, succeeds=False, method="GET").result.reason
+    status_only = transform("Call", kind, url=web.url, method="GET", result={"code": "status"})
+    assert run(pipeline(grid("In", ["v"], [["x"]]), status_only)).rows("Call") == [("x", 200)]
+    assert call(kind, web, method="GET").rows("Call")[0][3:] == ("caf\ufffd", 500)
+
+
+def test_a_letter_that_the_bodys_encoding_lacks_is_named_and_nothing_is_sent(web):
+    outcome = call("HttpPost", web, "Łódź", succeeds=False, requestEntity="v", encoding="ISO-8859-1")
+    assert ("ISO-8859-1 has no 'Ł'" in outcome.result.reason, web.seen) == (True, [])
+
+
+def test_the_level_debug_shows_what_is_sent_without_its_values(web):
+    lookup = {"arg": {"name": "v", "parameter": "key"}, "header": {"name": "v", "parameter": "X-Token"}}
+    asking = transform("Call", "Http", url=web.url, result=RESULT, lookup=lookup)
+    log = run(pipeline(grid("In", ["v"], [["secret"]]), asking), level="Debug").log
+    assert "Parameters: key. Headers: X-Token" in log
+    assert "secret" not in log

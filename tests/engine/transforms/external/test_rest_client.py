@@ -264,3 +264,26 @@ def test_a_link_to_the_next_page_gets_the_parameters_that_it_lacks_unless_it_lea
         web.answers += [answer(Link=f"<{url}>; rel=next") for url in ("/a?n=2", f"{other.url}/b")]
         run(pipeline(grid("In", ["k", "n"], [["secret", "1"]]), call), home=tmp_path)
     assert [each.path for each in (*web.seen, *other.seen)] == ["/a?key=secret&n=1", "/a?n=2&key=secret", "/b"]
+
+
+def test_pages_beyond_the_default_maximum_are_not_dropped_in_silence(web, tmp_path, monkeypatch):
+    monkeypatch.setattr("engine.transforms.external.rest_paging.DEFAULT_MAX_PAGES", 2)
+    web.answers += [answer('{"items": [3]}'), answer('{"items": [4]}')]
+    assert "more than 2 pages" in paged(web, tmp_path, "PAGE_NUMBER", succeeds=False).result.reason
+    web.answers += [answer('{"items": [3]}'), answer('{"items": []}')]
+    assert len(paged(web, tmp_path, "PAGE_NUMBER").rows("Rest")) == 3
+    assert len(paged(web, tmp_path, "PAGE_NUMBER", {"maxPagesLoops": 1}).rows("Rest")) == 2
+
+
+def test_a_cursor_leaves_the_rest_of_a_form_as_it_is(web, tmp_path):
+    save_metadata(tmp_path, "restconnection", "api", base_url=web.url, pagination_type="BODY_CURSOR")
+    options = {"applicationType": "FORM URLENCODED", "bodyField": "form", "paginationEnabled": True}
+    call = rest("/", "POST", connection_name="api", **options)
+    run(pipeline(grid("In", ["form"], [["a=%E9&limit=1&a=2"]]), call), home=tmp_path)
+    assert web.seen[0].body == b"a=%E9&a=2&limit=100"
+
+
+def test_the_lines_of_a_stream_before_a_byte_that_is_no_text_are_passed_on(web):
+    web.answers += [answer([b"1\r\n2\n\xe9\n"])]
+    outcome = run(pipeline(rest(web.url, streamingEnabled=True)), succeeds=False)
+    assert (outcome.rows("Rest"), "byte 0xE9" in outcome.result.reason) == ([("1",), ("2",)], True)

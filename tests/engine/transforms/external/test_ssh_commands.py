@@ -24,3 +24,7 @@ def test_it_can_go_through_a_proxy(ssh, web):
     proxy = {"proxyHost": "127.0.0.1", "proxyPort": web.server_port, "proxyUsername": "u", "proxyPassword": "p"}
     assert run(pipeline(ssh | proxy | {"command": "echo a"})).rows("SSH") == [("a\n", False)]
     assert web.seen[0].headers["Proxy-Authorization"] == "Basic dTpw"
+
+
+def test_output_that_is_not_text_is_an_error(ssh):
+    assert "byte 0xE9" in run(pipeline(ssh | {"command": r"printf 'caf\351'"}), succeeds=False).result.reason

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.engine.files.trees import make_tree, read_tree, read_zip
-from tests.engine.support import START, action, grid, pipeline, run, transform, workflow
+from tests.engine.support import START, action, grid, pipeline, run, transform, with_row_set, workflow
 
 ENDS = {"sourcefilenamefield": "source", "targetfilenamefield": "target"}
 
@@ -95,3 +95,29 @@ def test_result_files_pass_from_one_pipeline_to_the_next(tmp_path):
     ]
     run(workflow(START, *calls))
     assert (tmp_path / "out").read_text() == "Log;a.log;Give\n"
+
+
+def test_a_file_that_the_new_encoding_cannot_hold_is_named_and_kept(tmp_path):
+    make_tree(tmp_path, {"a": "Łódź"})
+    step = transform("Change", "ChangeFileEncoding", targetencoding="ISO-8859-1", filenamefield="source", **ENDS)
+    reason = run(pipeline(pairs(tmp_path, ("a", "a")), step), succeeds=False).result.reason
+    assert f"{tmp_path}/a: The encoding ISO-8859-1 has no 'Ł'" in reason
+    assert read_tree(tmp_path) == {"a": "Łódź"}
+
+
+WRITE_BYTES = transform("Write", "BinaryFileOutput", binaryfield="source", filenamefield="target")
+
+
+def test_the_rows_of_files_that_were_written_before_a_failure_are_passed_on(tmp_path):
+    outcome = run(pipeline(pairs(tmp_path, "ax", "ay", "ax"), WRITE_BYTES), succeeds=False)
+    assert [row[1] for row in outcome.rows("Write")] == [str(tmp_path / name) for name in "xy"]
+
+
+def test_file_exists_sees_the_files_that_rows_more_than_a_row_set_earlier_have_made(tmp_path):
+    names = pairs(tmp_path, *(("a", f"{number}.bin") for number in [*range(40)] * 2))
+    looking = transform("Look", "FileExists", filenamefield="target", resultfieldname="there")
+    condition = {"condition": {"leftvalue": "there", "function": "=", "value": {"type": "Boolean", "text": "N"}}}
+    missing = transform("Missing", "FilterRows", compare=condition)
+    outcome = with_row_set(pipeline(names, looking, missing, WRITE_BYTES), tmp_path, 10)
+    assert outcome.execution.run().success, outcome.log
+    assert [row[-1] for row in outcome.rows("Look")] == [False] * 40 + [True] * 40

@@ -76,3 +76,11 @@ def test_files_are_checked_for_existence_and_locks(tree):
     locked = transform("Locked", "FileLocked", filenamefield="name", resultfieldname="locked")
     answers = [row[1:] for row in run(pipeline(names, exists, locked)).rows("Locked")]
     assert answers == [(True, "file", False), (True, "folder", False), (False, None, False), (False, None, False)]
+
+
+def test_loaded_files_leave_as_soon_as_they_fill_a_batch(tmp_path, monkeypatch):
+    monkeypatch.setattr("engine.files.per_name.BATCH_BYTES", 1500)
+    make_tree(tmp_path, dict.fromkeys("abcde", "x" * 1000))
+    load = transform("Load", "LoadFileInput", file={"name": tmp_path}, fields={"field": {"name": "text"}})
+    sizes = [len(batch) for batch in run(pipeline(load)).written["Load"]]
+    assert (sum(sizes), max(sizes) <= 2) == (5, True)
