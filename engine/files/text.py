@@ -9,7 +9,7 @@ from engine.locations import Location
 from engine.values.encodings import codec, encode
 
 CHUNK_BYTES = 4 << 20
-_FIELDS_PER_CHUNK, _MOST_CHUNKS_AT_ONCE = 40, 4
+_FIELDS_PER_CHUNK, _MOST_CHUNKS_AT_ONCE = 40, 2
 
 # As in Hop's text readers, a byte order mark outranks the declared encoding.
 _MARKS = (

@@ -30,7 +30,7 @@ class EvaluateScript(Action[EvaluateScriptOptions]):
 
     def execute(self, result: Result) -> bool:
         # A script gets the number of the action before it.
-        facts = {**result.summary(), "number": max(result.depth - 1, 0)}
+        facts = {**result.figures(), "number": max(result.depth - 1, 0)}
         # The script sees the errors before it, and then they are forgotten.
         result.errors = 0
         run = RunServices(self)

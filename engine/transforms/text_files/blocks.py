@@ -35,29 +35,29 @@ class Blocks:
         self.line = 1
 
     def __iter__(self) -> Iterator[bytes]:
+        # Whether the held lines end inside an enclosure, and how many bytes of a further line follow them.
         inside, unended = False, 0
         for chunk in self._chunks:
             if len(self._held) > MAX_RECORD_BYTES:
                 cause = f"a row is longer than {MAX_RECORD_BYTES >> 20} MB. Is a quote not closed?"
                 raise LineError(self.line, cause)
             if cut := _last_line_start(chunk):
-                lines = b"".join((self._take(unended), memoryview(chunk)[:cut]))
+                start = len(self._held) - unended
+                lines = b"".join((self._held[start:], memoryview(chunk)[:cut]))
+                del self._held[start:]
                 if end := self._record_ends.last_in(lines, inside=inside):
-                    yield self._take(len(self._held)) + lines[:end]
+                    yield self._release(lines[:end])
                 self._held += lines[end:]
                 inside, unended = end < len(lines), 0
             self._held += chunk[cut:]
             unended += len(chunk) - cut
         self.at_end = True
         if self._held:
-            yield self._take(len(self._held))
+            yield self._release(b"")
 
-    def _take(self, count: int) -> bytes:
-        """The last bytes of what is held."""
-        start = len(self._held) - count
-        taken = bytes(memoryview(self._held)[start:])
-        del self._held[start:]
-        return taken
+    def _release(self, end: bytes) -> bytes:
+        held, self._held = self._held, bytearray()
+        return b"".join((held, end)) if held else end
 
     def put_back(self, text: str) -> None:
         """The last records of the current block, to start the next one."""

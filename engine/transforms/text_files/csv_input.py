@@ -112,7 +112,7 @@ class CsvInput(Transform[CsvInputOptions]):
         row_number = 1
         with share.file.open("rb") as file, second_thread() as beside:
             for frame in read_ahead(self._texts(file, share), beside):
-                for _, (batch, errors) in in_pieces(frame, self._converted):
+                for _, (batch, errors) in in_pieces(frame, len(self._layout), self._converted):
                     self.counters.input += len(batch)
                     self._deliver(self._with_extras(batch, name, row_number), errors, share, row_number)
                     row_number += len(batch)

@@ -9,6 +9,7 @@ from engine.transforms.text_files.blocks import Blocks, LineError, in_batches
 from engine.transforms.text_files.layout_check import check_layout
 from engine.transforms.text_files.row_width import RowWidth
 from engine.transforms.text_files.splitting import COUNT, Splitter, UnclosedEnclosure
+from engine.values.types import HopType, repeated
 
 # A record, and the line ends that follow it.
 Record = tuple[str, str]
@@ -92,7 +93,7 @@ class CsvRecords:
         if self._width and (frame[COUNT] > self._width.columns).any():
             return None
         blocks.line += punctuation.count_lines()
-        return frame.drop(COUNT).hstack([first.clear(len(frame)).alias(FAULT)])
+        return _with_faults(frame, repeated(None, HopType.STRING, len(frame)))
 
     def _split_records(self, text: str, blocks: Blocks) -> Iterator[pl.DataFrame]:
         records: list[Record] = self._pattern.findall(text)
@@ -115,7 +116,7 @@ class CsvRecords:
     def _split_lines(self, lines: pl.Series) -> pl.DataFrame:
         frame = self._splitter.split_lines(lines)
         faults = self._width.faults(lines, frame[COUNT]) if self._width else lines.clear(len(lines))
-        return frame.drop(COUNT).hstack([faults.alias(FAULT)])
+        return _with_faults(frame, faults)
 
     def _rejoined(self, records: list[Record], *, at_end: bool) -> tuple[list[Record], str]:
         """Joins short lines that together make exactly one row. Also gives the lines that more may yet complete."""
@@ -143,3 +144,8 @@ class CsvRecords:
                 end = start + 1
             start = end
         return joined, ""
+
+
+def _with_faults(frame: pl.DataFrame, faults: pl.Series) -> pl.DataFrame:
+    """In place of COUNT. Polars' own `drop` would copy every column."""
+    return pl.DataFrame([*frame.get_columns()[:-1], faults.alias(FAULT)])

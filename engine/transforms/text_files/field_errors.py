@@ -9,6 +9,7 @@ import polars as pl
 
 from engine.errors import BadRows, RowError
 from engine.values.sizes import BATCH_ROWS
+from engine.values.types import HopType, repeated
 
 Converted = TypeVar("Converted")
 
@@ -18,18 +19,14 @@ class _TooManyErrors(Exception):
 
 
 def in_pieces(
-    rows: pl.DataFrame, convert: Callable[[pl.DataFrame], Converted]
+    rows: pl.DataFrame, fields: int, convert: Callable[[pl.DataFrame], Converted]
 ) -> Iterator[tuple[pl.DataFrame, Converted]]:
-    """An error takes far more memory than its cell, so rows with very many are converted half by half."""
-    pending = [rows]
-    while pending:
-        piece, converted = pending.pop(), None
-        with suppress(_TooManyErrors):
-            converted = convert(piece)
-        if converted is None:
-            pending += piece.slice(len(piece) // 2), piece.head(len(piece) // 2)
-        else:
-            yield piece, converted
+    """An error takes far more memory than its cell, so rows with very many are converted a few at a time."""
+    with suppress(_TooManyErrors):
+        yield rows, convert(rows)
+        return
+    for piece in rows.iter_slices(max(BATCH_ROWS // fields, 1)):
+        yield piece, convert(piece)
 
 
 class FieldErrors:
@@ -62,4 +59,4 @@ class FieldErrors:
 
     @staticmethod
     def _all_but(positions: list[int], count: int) -> pl.Series:
-        return ~pl.int_range(count, eager=True).is_in(positions)
+        return repeated(True, HopType.BOOLEAN, count).scatter(pl.Series(positions, dtype=pl.UInt32), False)

@@ -13,6 +13,7 @@ import polars as pl
 from engine.errors import HopError
 from engine.transforms.text_files.punctuation import Punctuation
 from engine.values.sizes import BATCH_ROWS
+from engine.values.types import HopType, repeated
 
 # The last column of a frame of fields. Where a record has more fields than were asked for, it says how many.
 COUNT = "count"
@@ -83,7 +84,7 @@ class Splitter:
         if not self.keeps_empty:
             with suppress(pl.exceptions.PolarsError):
                 frame = self._read(block, long_lines=False)
-                return self._counted(frame, pl.repeat(self.width, len(frame), eager=True)), punctuation
+                return self._counted(frame, repeated(self.width, HopType.INTEGER, len(frame))), punctuation
         try:
             return self._counted(self._read(block, long_lines=True), punctuation.field_counts), punctuation
         except pl.exceptions.PolarsError:  # It is not UTF-8.
@@ -160,10 +161,9 @@ class Splitter:
 
     def _split_together(self, lines: pl.Series) -> pl.DataFrame | None:
         block = _as_block(lines)
-        if b"\r" in block or not (split := self.split_block(block)):
+        if b"\r" in block or block.count(b"\n") != len(lines) or not (split := self.split_block(block)):
             return None
-        frame, punctuation = split
-        return frame if frame.height == punctuation.count_lines() == len(lines) else None
+        return split[0] if len(split[0]) == len(lines) else None
 
     @cached_property
     def _regular_field(self) -> str:
@@ -190,7 +190,7 @@ class Splitter:
         return self._counted(frame, self.count_separators(lines) + 1)
 
     def _counted(self, frame: pl.DataFrame, counts: pl.Series) -> pl.DataFrame:
-        frame = frame.hstack([counts.cast(pl.UInt32).alias(COUNT)])
+        frame = frame.hstack([counts.cast(pl.Int64).alias(COUNT)])
         if not self.keeps_empty:
             return frame
         return frame.with_columns(

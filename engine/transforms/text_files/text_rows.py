@@ -51,7 +51,7 @@ class TextRows:
     ) -> Iterator[tuple[pl.DataFrame, tuple[Batch, FieldErrors]]]:
         """Some of the lines at a time, with their rows. Those before an unclosed quote come before its error."""
         if not self._options.is_delimited or not self._declared:
-            yield from in_pieces(lines, self._fixed_rows)
+            yield from in_pieces(lines, len(self.layout), self._fixed_rows)
             return
         try:
             cells = self._splitter.split_lines(lines["text"])
@@ -59,7 +59,7 @@ class TextRows:
             yield from self.convert(lines.head(error.position), width)
             hint = "" if self._options.enclosure_breaks else ". If fields hold line breaks, allow breaks in enclosures"
             raise LineError(lines["line"][error.position], f"{error}{hint}") from None
-        yield from in_pieces(cells.hstack(lines), partial(self._delimited_rows, width=width))
+        yield from in_pieces(cells.hstack(lines), len(self.layout), partial(self._delimited_rows, width=width))
 
     def with_repeats(self, batch: Batch) -> Batch:
         """Nulls in the fields that repeat take the last value, also from an earlier batch or file."""

@@ -201,12 +201,12 @@ def test_large_results_leave_a_few_at_a_time(little_room, text):
     assert max(map(len, outcome.written["JS"])) <= 3
 
 
-@pytest.mark.parametrize("part", ["big.substring(0, 20)", "new java.lang.String(big).toUpperCase().substring(0, 20)"])
+@pytest.mark.parametrize("part", ["big.substring(0, 20)", "new java.lang.String(big).substring(0, 20)"])
 def test_a_large_text_is_not_kept_for_the_sake_of_a_part(monkeypatch, part):
-    monkeypatch.setattr(v8, "MAX_MEMORY", 100 << 20)
+    monkeypatch.setattr(v8, "MAX_MEMORY", 40 << 20)
     text = f"var big = n + 'x'.repeat(200000); var part = {part}"
-    outcome = run(pipeline(*numbers(700), script(text, "part:String")))
-    assert outcome.batch("JS").values("part")[-1].lower() == "700" + "x" * 17
+    outcome = run(pipeline(*numbers(300), script(text, "part:String")))
+    assert outcome.batch("JS").values("part")[-1] == "300" + "x" * 17
 
 
 def test_java_strings_with_one_hash_stay_apart():
