@@ -19,22 +19,21 @@ from engine.values.sizes import BATCH_BYTES, FEWEST_FOR_A_SET, row_size
 from engine.values.types import HopType, Row, Value
 
 _ROW = Field("row", HopType.INTEGER)
-_MOST_FOUND_BYTES = 2 * BATCH_BYTES
-_MOST_REMEMBERED_BYTES = 6 * BATCH_BYTES
+_MOST_REMEMBERED_BYTES = 4 * BATCH_BYTES
 
 
 class TooLarge(StatementFailed):
     """What the keys find is too much to hold at once. Ask again for fewer."""
 
-    keys_that_fit = 1
+    def __init__(self, keys_that_fit: int) -> None:
+        super().__init__("The rows that were found are too large for one batch")
+        self.keys_that_fit = keys_that_fit
 
     @classmethod
     def check(cls, keys: int, rows: int, size: int) -> None:
         """With the rows that these keys have found so far, and their bytes."""
-        if keys > 1 and size > _MOST_FOUND_BYTES:
-            error = cls("The rows that were found are too large for one batch")
-            error.keys_that_fit = max(min(keys // 2, rows * BATCH_BYTES // size), 1)
-            raise error
+        if keys > 1 and size > BATCH_BYTES:
+            raise cls(max(min(keys // 2, rows * BATCH_BYTES // size // 2), 1))
 
 
 class Found(NamedTuple):

@@ -1,7 +1,7 @@
 """Searches and changes for many rows in one statement, where that gives what one statement for each row gives."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from functools import cached_property
 
@@ -32,8 +32,9 @@ _COPIED_INTO = {
 }
 # In a subquery, a column of such a name would be taken for our own.
 _OUR_NAMES = re.compile(r"hop_(row|count|\d+)")
-# The bit that is set in the modifier of a numeric that rounds to tens or more.
-_NEGATIVE_SCALE = 0x400
+# The types whose columns are compared with a value of another type, and those whose pattern has one.
+_COMPARED_WITH = {"cidr": "inet"}
+_MATCHED_WITH = dict.fromkeys(("bpchar", "name", '"char"'), "text")
 
 
 class BulkTable:
@@ -85,7 +86,7 @@ class BulkTable:
         if field.type is HopType.INTEGER and column.type in _WHOLE_TYPES:
             return values
         if field.type is HopType.INTEGER and column.type == "numeric":
-            return None if column.modifier > 0 and column.modifier & _NEGATIVE_SCALE else values
+            return None if column.rounds_whole_numbers else values
         if field.type is HopType.STRING and column.type in _TEXT_TYPES and column.equals_bytewise:
             return as_written(values, field, self._dialect).str.strip_chars_end(" ")
         if field.type is HopType.UUID and column.type == "uuid":
@@ -135,7 +136,7 @@ class BulkTable:
             copy_in(self.session, self.name, change.columns, frames)
             return
         source, test, arrays = self._bind(change.parameters, change.conditions, rows)
-        values = [self._value(number, assignment) for number, assignment in enumerate(change.assignments)]
+        values = [self._value(number, assignment, {}) for number, assignment in enumerate(change.assignments)]
         if isinstance(change, Insert):
             sql = f"INSERT INTO {self.name} ({', '.join(change.columns)}) SELECT {', '.join(values)} FROM {source}"
         elif isinstance(change, Update):
@@ -167,9 +168,8 @@ class BulkTable:
         tests = []
         for condition in conditions:
             numbers = range(number, number + len(condition.fields))
-            # A pattern is text, whatever it is matched with.
-            is_pattern = "LIKE" in condition.operator and self._column(parameters[number]).type in ("bpchar", "name")
-            values = [f"hop_{n}" if is_pattern else self._value(n, parameters[n]) for n in numbers]
+            other_types = _MATCHED_WITH if "LIKE" in condition.operator else _COMPARED_WITH
+            values = [self._value(n, parameters[n], other_types) for n in numbers]
             if condition.operator == EQUAL_OR_BOTH_NULL and not columns[number].has_nulls():
                 # The server can join by hash or by index only on a plain equality.
                 condition = Condition(condition.column, "=", condition.fields[:1])
@@ -187,10 +187,10 @@ class BulkTable:
     def _unique_keys(self) -> list[set[str]]:
         return unique_keys(self.session, self.name)
 
-    def _value(self, number: int, parameter: Parameter) -> str:
-        return f"hop_{number}" + (
-            "" if sent_as(parameter.field, self._dialect) else f"::{self._column(parameter).type}"
-        )
+    def _value(self, number: int, parameter: Parameter, other_types: Mapping[str, str]) -> str:
+        """Where a single value would have no type, with the one that the server would take it for."""
+        kind = self._column(parameter).type
+        return f"hop_{number}" + ("" if sent_as(parameter.field, self._dialect) else f"::{other_types.get(kind, kind)}")
 
     def _written(self, parameters: Sequence[Parameter], rows: Batch) -> list[pl.Series]:
         return [

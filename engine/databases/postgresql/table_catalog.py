@@ -8,6 +8,7 @@ from engine.values.field import Field
 from engine.values.types import Row
 
 # A domain counts as the type that it is over: a cast to the domain itself would cut a value that is too long.
+# A composite type counts as a record, as it does for a parameter that is compared with it.
 _COLUMNS = """
     WITH RECURSIVE typed (relation, number, type, modifier) AS (
         SELECT attrelid, attnum, atttypid, atttypmod FROM pg_attribute
@@ -15,7 +16,8 @@ _COLUMNS = """
         UNION ALL
         SELECT relation, number, typbasetype, typtypmod FROM typed JOIN pg_type t ON t.oid = type AND typtype = 'd'
     )
-    SELECT attname, format_type(type, -1), modifier, coalesce(collisdeterministic, true), attidentity = 'a',
+    SELECT attname, CASE base.typtype WHEN 'c' THEN 'record' ELSE format_type(type, -1) END, modifier,
+        coalesce(collisdeterministic, true), attidentity = 'a',
         attidentity <> '' OR concat(pg_get_expr(adbin, adrelid), own.typdefault) LIKE '%nextval(%',
         attgenerated <> '',
         EXISTS (
@@ -59,6 +61,11 @@ class ColumnFacts:
     is_computed: bool
     is_unique: bool
     leads_an_index: bool
+
+    @property
+    def rounds_whole_numbers(self) -> bool:
+        """Of a numeric, whose modifier is 4 more than its precision and its scale, a signed number of 11 bits."""
+        return self.modifier > 0 and bool((self.modifier - 4) & 0x400)
 
 
 def columns_of(session: Session, table: str) -> dict[str, ColumnFacts]:

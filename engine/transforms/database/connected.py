@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from functools import cached_property
 from typing import TypeVar
 
 from engine.databases.access import connect
@@ -30,14 +29,11 @@ class Connected(Transform[OptionsT]):
 
     def open(self) -> None:
         self.session = connect(self, self.options.connection)
+        self.use = TableUse(self, self.session)
 
     def close(self) -> None:
         if hasattr(self, "session"):
             self.session.close()
-
-    @cached_property
-    def use(self) -> TableUse:
-        return TableUse(self, self.session)
 
     def table(self, schema: str, name: str) -> Table:
         """The one that two options name."""

@@ -13,6 +13,7 @@ from engine.runtime.transform import BatchTransform
 from engine.transforms.database.connected import Connected, OptionsT
 from engine.transforms.grouping.spool import Spool
 from engine.values.batch import Batch
+from engine.values.sizes import BATCH_ROWS
 
 
 @dataclass
@@ -30,6 +31,7 @@ class _Shared:
 class LookingUp(Connected[OptionsT], BatchTransform[OptionsT]):
     _shared: _Shared | None = None
     _lends_its_session = False
+    _piece_rows = BATCH_ROWS
     # Rows that may not move on yet, and for each batch of them its errors, if it was rejected.
     _held: tuple[Spool, list[list[RowError]]] | None = None
 
@@ -106,16 +108,16 @@ class LookingUp(Connected[OptionsT], BatchTransform[OptionsT]):
 
     def _feed(self, batch: Batch) -> None:
         """In pieces, where what the rows find is too large for one batch."""
-        count = len(batch)
         while True:
+            count = self._piece_rows
             rest = batch.slice(count)
             # An error hop's limits go by the rows that were read so far.
             self.counters.read -= len(rest)
             try:
                 super()._feed(batch.slice(0, count))
-                batch, count = rest, count + count // 8 + 1
+                batch, self._piece_rows = rest, min(count + count // 16 + 1, BATCH_ROWS)
             except TooLarge as large:
-                count = large.keys_that_fit
+                self._piece_rows = large.keys_that_fit
             finally:
                 self.counters.read += len(rest)
             if not len(batch):

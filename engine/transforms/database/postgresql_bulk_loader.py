@@ -6,6 +6,7 @@ from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.runtime.transform import BatchTransform
 from engine.transforms.database.connected import ONLY_AT_THE_END, Connected
+from engine.transforms.database.table_use import TableUse
 from engine.values.batch import Batch
 from engine.values.convert import convert
 from engine.values.field import Field
@@ -45,6 +46,7 @@ class PostgreSQLBulkLoader(Connected[BulkLoaderOptions], BatchTransform[BulkLoad
             raise HopError("No fields are set to be loaded")
         dialect.address.database = self.resolve(declared.database).strip() or dialect.address.database
         self.session = start_session(self, dialect)
+        self.use = TableUse(self, self.session)
         self.session.autocommit = False
         self._truncates = self.resolve(declared.load_action).upper() == "TRUNCATE"
         self.use.writes(self.resolve(declared.table), ONLY_AT_THE_END, empties=self._truncates)

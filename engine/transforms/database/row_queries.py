@@ -10,7 +10,7 @@ from engine.transforms.grouping.spool import Spool
 from engine.values.sizes import BATCH_BYTES, row_size
 from engine.values.types import Row
 
-_MOST_REMEMBERED_BYTES = 6 * BATCH_BYTES
+_MOST_REMEMBERED_BYTES = 4 * BATCH_BYTES
 # Streaming a result takes twice as long as fetching a small one, so it ends once this many in a row were small.
 _SMALL_RESULTS = 10
 _SMALL_BYTES = BATCH_BYTES // 16

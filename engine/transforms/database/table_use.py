@@ -124,6 +124,7 @@ class TableUse:
         key = self._session.dialect.settings.name, listing
         if key not in known:
             known[key] = set(listing(self._session))
+            # Asking has begun a writer's transaction, which on SQLite locks the file.
             self._session.commit()
         return known[key]
 
@@ -133,7 +134,6 @@ def _place_of(session: Session) -> str:
     dialect, name = session.dialect, session.dialect.address.database
     if dialect.driver_module == "psycopg":
         [(name,)] = Statement(session, "SELECT current_database()").fetch()
-        session.commit()
         return str(name)
     is_file = dialect.driver_module in ("sqlite3", "duckdb") and name not in ("", "memory", ":memory:")
     return str(Path(dialect.local_file(name)).resolve()) if is_file else ""

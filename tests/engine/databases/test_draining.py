@@ -51,7 +51,7 @@ def use(database, name, last_statement, **settings):
 @pytest.mark.parametrize("name", USES)
 def test_the_work_after_the_rows_is_done(database, name):
     use(database, name, "INSERT INTO done VALUES (n)")
-    assert database.sql("SELECT id FROM done WHERE id = 1") == [(1,)]
+    assert database.sql("SELECT id FROM done") == [(1,)]
 
 
 @pytest.mark.parametrize("name", USES)

@@ -109,3 +109,17 @@ def test_a_joined_query_can_start_with_a_with_clause(any_db):
     sql = "WITH known AS (SELECT * FROM pairs) SELECT b FROM known WHERE a = ?"
     join = step("Join", "DBJoin", sql=sql, parameter={"field": {"name": "a"}})
     assert any_db.run(grid("Rows", ["a:Integer"], [[1]]), join).rows("Join") == [(1, 5)]
+
+
+def test_a_join_calls_a_procedure_once_for_each_row(any_mysql):
+    any_mysql.sql(
+        "CREATE TABLE done (id int)", "CREATE PROCEDURE p(n int) BEGIN INSERT INTO done VALUES (n); SELECT n + 1; END"
+    )
+    assert any_mysql.run(id_rows([1, 2]), join(sql="CALL p(?)")).rows("Join") == [(1, 2), (2, 3)]
+    assert any_mysql.sql("SELECT id FROM done") == [(1,), (2,)]
+
+
+def test_a_joined_change_whose_first_row_fails_goes_on(postgresql):
+    postgresql.sql("CREATE TABLE t (id int CHECK (id > 0))")
+    outcome = postgresql.run_with_error_hop(id_rows([0, 2]), join(sql="INSERT INTO t VALUES (?) RETURNING id"))
+    assert (outcome.rows("Good"), len(outcome.rows("Bad")), postgresql.sql("TABLE t")) == ([(2, 2)], 1, [(2,)])
