@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from engine.databases.dialects.sql_server import SqlServer
 
 _STATEMENTS_IN_A_REQUEST = 1000
+_LEFT_OPEN = " (the SQL left its own transaction open, so no error hop can go on: roll it back in a CATCH block)"
 _INTEGER_SIZES = {"tinyint": 1, "smallint": 2, "int": 4, "bigint": 8}
 _TYPES = {
     "bit": HopType.BOOLEAN,
@@ -82,12 +83,11 @@ class SqlServerConnection(Connection):
 
     def is_fatal(self, error: Exception) -> bool:
         """Some errors roll the whole transaction back. Others leave a procedure's open, which nobody would commit."""
-        try:
-            with self.cursor() as cursor:
-                cursor.execute("SELECT @@TRANCOUNT")
-                return cursor.fetchall() != [(int(self.in_transaction),)]
-        except self.error:
-            return True
+        return self._transaction_depth() != self.in_transaction
+
+    def explain(self, error: Exception) -> str:
+        is_left_open = (self._transaction_depth() or 0) > self.in_transaction
+        return str(error) + _LEFT_OPEN * is_left_open
 
     def mark(self, number: int, field: Field) -> str:
         return f" {parameter_name(number)} "
@@ -170,6 +170,17 @@ class SqlServerConnection(Connection):
         if kind in _TYPES:
             return native_column(Field(name, _TYPES[kind]))
         return Column(Field(name, length=int(size) if size.isdigit() else -1), _text)
+
+    def _transaction_depth(self) -> int | None:
+        """None if the connection is lost."""
+        try:
+            with self.cursor() as cursor:
+                cursor.execute("SELECT @@TRANCOUNT")
+                rows = cursor.fetchall()
+                self.drain(cursor)
+        except self.error:
+            return None
+        return rows[0][0] if rows else None
 
     def _calls_of(self, statement: Statement) -> Calls:
         if statement not in self._calls:

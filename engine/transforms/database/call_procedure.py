@@ -6,6 +6,7 @@ from engine.databases.settings import ConnectionOptions
 from engine.definitions.options import options, tag
 from engine.runtime.transform import RowTransform
 from engine.transforms.database.connected import Committing
+from engine.transforms.database.table_use import ANY_TABLE
 from engine.values.batch import Batch
 from engine.values.convert import convert_value
 from engine.values.field import Field, Layout
@@ -41,6 +42,8 @@ class CallProcedure(Committing[CallProcedureOptions], RowTransform[CallProcedure
     def open(self) -> None:
         super().open()
         self.session.autocommit &= self.options.auto_commit
+        self.use.reads(ANY_TABLE)
+        self.use.writes(ANY_TABLE)
 
     def run(self) -> None:
         if self.copy.incoming:
@@ -69,9 +72,8 @@ class CallProcedure(Committing[CallProcedureOptions], RowTransform[CallProcedure
             if each.direction is Direction.INOUT:
                 self._targets.append(self._sources[-1])
         name = self.resolve(declared.procedure)
-        self._call = procedure_call(
-            self.session, name, arguments, declared.result_type if declared.result_field else None
-        )
+        result = declared.result_type if declared.result_field else None
+        self._call = procedure_call(self.session, name, arguments, result)
         self._output = layout.plus(*added)
         return self._output
 

@@ -4,6 +4,7 @@ from engine.errors import HopError, RowError, describe
 from engine.runtime.transform import RowTransform
 from engine.transforms.database.connected import Committing
 from engine.transforms.database.script_counts import ScriptCountOptions
+from engine.transforms.database.table_use import ANY_TABLE
 from engine.values.convert import convert_value
 from engine.values.field import Layout
 from engine.values.types import HopType, Row
@@ -29,6 +30,8 @@ class ExecuteRowSql(Committing[ExecuteRowSqlOptions], RowTransform[ExecuteRowSql
         self.session.autocommit &= size < 1
         # Hop commits after the first row, and then after every so many.
         self.uncommitted = self.commit_size - 1
+        self.use.reads(ANY_TABLE)
+        self.use.writes(ANY_TABLE, self.commit_size)
 
     def output_layout(self, layout: Layout) -> Layout:
         self._position, self._field = layout.position(self.options.sql_field), layout[self.options.sql_field]

@@ -7,6 +7,7 @@ from engine.errors import HopError
 from engine.runtime.transform import RowTransform
 from engine.transforms.database.connected import Connected
 from engine.transforms.database.script_counts import ScriptCountOptions
+from engine.transforms.database.table_use import ANY_TABLE
 from engine.values.batch import Batch
 from engine.values.convert import convert_value
 from engine.values.field import Field, Layout
@@ -40,7 +41,12 @@ class ExecuteSql(Connected[ExecuteSqlOptions], RowTransform[ExecuteSqlOptions]):
     def open(self) -> None:
         super().open()
         self._sql = self.resolve(self.options.sql) if self.options.replace_variables else self.options.sql
-        if not self.options.execute_each_row:
+        if self.options.execute_each_row:
+            # A field that is pasted in may name the table.
+            tables = ANY_TABLE if self.options.arguments and not self.options.bind_parameters else self._sql
+            self.use.reads(tables)
+            self.use.writes(tables)
+        else:
             # As in Hop, this is done before any transform of the pipeline starts.
             self._lines = Script(self.session, self._sql, single=self.options.single_statement).run()
 

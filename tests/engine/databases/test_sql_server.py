@@ -267,7 +267,10 @@ def test_an_error_hop_goes_on_only_if_the_failure_left_no_transaction_open(datab
     server.answer("@@TRANCOUNT", Rows([" int"], [(left_open,)]))
     server.answer("EXEC p 1", Error("Refused"))
     outcome = database.run_with_error_hop(id_rows([1, 2]), each_row("EXEC p ?", "id"), succeeds=not left_open)
-    assert ("EXEC p 2" in server.requests, "Refused" in outcome.result.reason) == (not left_open, bool(left_open))
+    assert ("EXEC p 2" in server.requests, "Refused (the SQL left" in outcome.result.reason) == (
+        not left_open,
+        bool(left_open),
+    )
 
 
 @pytest.mark.parametrize("before", [(), (IDS,)])
