@@ -24,6 +24,7 @@ from engine.values.text import WHITESPACE, fit, fold_case, fold_case_value, trim
 from engine.values.types import HopType, Value
 
 _TEXT_TYPES = (HopType.STRING, HopType.NONE)
+_WITH_DECIMALS = re.compile(r"[+-]?[\d\s'.,]*(?P<symbol>[.,])\d+")
 
 
 def convert(column: pl.Series, source: Field, target: HopType) -> pl.Series:
@@ -162,8 +163,9 @@ def _failure(value: Value, source: Field, target: HopType, reason: str) -> RowEr
     shown = str(value) if len(str(value)) <= 200 else f"{str(value)[:200]}..."
     message = f"Field '{source.name}': couldn't convert {source.type.value} [{shown}] to {target.value}"
     if source.type is HopType.STRING and target.is_numeric:
-        message += f" with mask [{number_mask(source).pattern}]"
-        reason = ". ".join(filter(None, (reason, _advice_on_symbols(value, source))))
+        mask = number_mask(source)
+        message += f" with mask [{mask.pattern}]"
+        reason = ". ".join(filter(None, (reason, _advice_on_symbols(value, source, mask.decimal))))
     elif source.type is HopType.STRING and target.is_temporal:
         defaults = settings.current()
         default = defaults.date_mask if target is HopType.DATE else defaults.timestamp_mask
@@ -173,11 +175,10 @@ def _failure(value: Value, source: Field, target: HopType, reason: str) -> RowEr
     return RowError(f"{message}: {reason}" if reason else message, field=source.name)
 
 
-def _advice_on_symbols(text: str, source: Field) -> str:
+def _advice_on_symbols(text: str, source: Field, decimal: str) -> str:
     """For a number that seems written with the other decimal symbol. No switch is offered that would misread it."""
-    mask = number_mask(source)
-    other, locale = (",", "user.language=de and user.country=DE") if mask.decimal != "," else (".", "user.language=en")
-    if not re.fullmatch(rf"[+-]?[\d\s'.,]*{re.escape(other)}\d+", text):
+    other, locale = (",", "user.language=de and user.country=DE") if decimal != "," else (".", "user.language=en")
+    if not (written := _WITH_DECIMALS.fullmatch(text)) or written["symbol"] != other:
         return ""
     advice = f"If '{other}' is its decimal symbol, set the field's decimal and grouping symbols"
     if source.decimal or source.group:
