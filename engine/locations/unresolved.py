@@ -19,15 +19,18 @@ def unset_variables(name: str) -> list[str]:
     return [each[2:-1] if each.startswith("$") else each[2:-2] for each in references_in(name)]
 
 
+def not_set(path: str) -> HopError:
+    return HopError(
+        f"The variable {unset_variables(path)[0]} is not set, and the path {path.partition('?')[0]} needs it. "
+        "Give it a value in the environment, in a parameter or with Set variables"
+    )
+
+
 class UnresolvedLocation(Location):
     """It can be looked for and read, as in Hop. Nothing in it or next to it can be changed."""
 
     def __init__(self, literal: Location, written: str) -> None:
         self.literal, self._written = literal, _LOGIN.sub("", written)
-
-    @property
-    def references(self) -> list[str]:
-        return references_in(self._written)
 
     def could_be_data(self) -> bool:
         """Whether the signs may be just part of a name: that of the file, or of folders that are there."""
@@ -41,11 +44,7 @@ class UnresolvedLocation(Location):
         return not references_in(folder.name) or folder.exists()
 
     def resolved(self) -> NoReturn:
-        name = unset_variables(self._written)[0]
-        raise HopError(
-            f"The variable {name} is not set, and the path {self._written.partition('?')[0]} needs it. "
-            "Give it a value in the environment, in a parameter or with Set variables"
-        )
+        raise not_set(self._written)
 
     @property
     def uri(self) -> str:

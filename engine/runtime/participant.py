@@ -13,6 +13,7 @@ from engine.definitions.variables import Variables
 from engine.definitions.whole_numbers import whole_number
 from engine.errors import HopError
 from engine.locations import Location, UnresolvedLocation
+from engine.locations.unresolved import references_in
 from engine.runtime.context import RunContext
 from engine.runtime.execution import Call, Caller, Execution, Stopped
 from engine.runtime.log import Log, LogLevel
@@ -71,7 +72,7 @@ class Participant(Generic[OptionsT]):
     def locate_as_is(self, name: str) -> Location:
         """For a name in which Hop resolves no variables, or in which they are resolved already."""
         location = self.context.project.locate(name)
-        if isinstance(location, UnresolvedLocation) and self._only_looks_unresolved(location):
+        if isinstance(location, UnresolvedLocation) and not self.names_a_variable(name) and location.could_be_data():
             location = location.literal
         self.log_file_name(location)
         return location
@@ -81,9 +82,9 @@ class Participant(Generic[OptionsT]):
             self._logged_files.add(str(location))
             self.log.detailed(f"Path: {location}")
 
-    def _only_looks_unresolved(self, location: UnresolvedLocation) -> bool:
-        """As a file called `${x}.txt` that a listing has found does: nobody wrote that to mean a variable."""
-        return not any(each in self._written_text for each in location.references) and location.could_be_data()
+    def names_a_variable(self, path: str) -> bool:
+        """Whether somebody wrote a `${...}` in it to mean one. A file that a listing finds may just be called so."""
+        return any(each in self._written_text for each in references_in(path))
 
     @cached_property
     def _written_text(self) -> str:

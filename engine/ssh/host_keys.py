@@ -60,7 +60,7 @@ class HostKeys:
         with suppress(FileNotFoundError, NotADirectoryError, PermissionError):
             for line in map(str.strip, file.read_text(errors="replace").splitlines()):
                 with suppress(paramiko.hostkeys.InvalidHostKey, paramiko.SSHException, ValueError):
-                    entry = None if line.startswith(("#", "@")) else paramiko.hostkeys.HostKeyEntry.from_line(line)
-                    for name in entry.hostnames if entry else ():
-                        known.add(name, entry.key.get_name(), entry.key)
+                    if not line.startswith(("#", "@")) and (entry := paramiko.hostkeys.HostKeyEntry.from_line(line)):
+                        for name in entry.hostnames:
+                            known.add(name, entry.key.get_name(), entry.key)
         return list((known.lookup(self._name) or known.lookup(self._client_name) or {}).values())

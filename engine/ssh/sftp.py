@@ -5,6 +5,7 @@ from enum import Enum
 from typing import IO, Any
 
 from engine.errors import HopError
+from engine.locations.unresolved import not_set, references_in
 
 SFTP_CONNECTION = "sftp-connection"
 # The most that every server takes in one request.
@@ -24,6 +25,8 @@ def enter(files: Any, folder: str, *, create: bool) -> None:
     try:
         files.chdir(folder)
     except FileNotFoundError:
+        if references_in(folder):
+            raise not_set(folder) from None
         if not create:
             raise HopError(f"The folder {folder} does not exist on the server") from None
         parent, name = posixpath.split(folder.rstrip("/"))

@@ -8,7 +8,7 @@ import urllib.request
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from http.client import HTTPException
 from http.cookiejar import CookieJar
 from typing import Any
@@ -17,7 +17,7 @@ from weakref import WeakSet
 
 import urllib3
 from urllib3 import BaseHTTPResponse, HTTPHeaderDict
-from urllib3.connection import HTTPConnection
+from urllib3.connection import HTTPConnection, HTTPSConnection
 from urllib3.exceptions import HTTPError, InvalidHeader
 
 from engine.errors import HopError
@@ -128,7 +128,7 @@ class Client:
             self._managers[route] = self._new_manager(*route)
         pool = self._managers[route].connection_from_url(url)
         # The pool forgets a connection while it is in use, which is just when a stop has to cut it.
-        pool.ConnectionCls = partial(self._new_connection, type(pool).ConnectionCls)  # type: ignore[assignment]
+        pool.ConnectionCls = partial(self._new_connection, _CONNECTIONS[pool.scheme or "http"])  # type: ignore[assignment]
         return self._managers[route]
 
     def _new_manager(self, proxy: Proxy | None, secure: bool) -> urllib3.PoolManager:
@@ -148,7 +148,7 @@ class Client:
         return urllib3.PoolManager(**common)
 
     def _new_connection(self, kind: type[Any], **settings: Any) -> HTTPConnection:
-        connection = _keeping_escapes(kind)(**settings)
+        connection = kind(**settings)
         connection.written_url = lambda: self._url
         self._connections.add(connection)
         return connection
@@ -166,26 +166,29 @@ class Client:
             raise HopError(f"The request to {shown(url)} failed: {_cause(error)}") from None
 
 
+class _Connection(HTTPConnection):
+    """urllib3 turns `%2f` into `%2F`, which is another URL to a server that checks a signature over it."""
+
+    written_url: Callable[[], str]
+
+    def request(self, method: str, url: str, *arguments: Any, **settings: Any) -> None:
+        written = self.written_url().partition("#")[0][-len(url) :]
+        is_same = _ESCAPE.sub(lambda escape: escape[0].upper(), written) == url
+        super().request(method, written if is_same else url, *arguments, **settings)
+
+
+class _SecureConnection(_Connection, HTTPSConnection):
+    pass
+
+
+_CONNECTIONS = {"http": _Connection, "https": _SecureConnection}
+
+
 class _NoRetryOnTimeout(urllib3.Retry):
     """One more try where an idle connection has gone, for a method that may be repeated, but none for a slow server."""
 
     def _is_read_error(self, err: Exception) -> bool:
         return isinstance(err, urllib3.exceptions.ProtocolError)
-
-
-@cache
-def _keeping_escapes(kind: type[Any]) -> type[Any]:
-    class Connection(kind):
-        """urllib3 turns `%2f` into `%2F`, which is another URL to a server that checks a signature over it."""
-
-        written_url: Callable[[], str]
-
-        def request(self, method: str, url: str, *arguments: Any, **settings: Any) -> None:
-            written = self.written_url().partition("#")[0][-len(url) :]
-            as_written = _ESCAPE.sub(lambda escape: escape[0].upper(), written) == url
-            super().request(method, written if as_written else url, *arguments, **settings)
-
-    return Connection
 
 
 def _log(log: Log, request: Request, headers: HTTPHeaderDict) -> None:

@@ -10,6 +10,7 @@ from engine.errors import HopError
 from engine.files.listing import files_in, name_filter
 from engine.files.naming import ensure_folder
 from engine.locations import Location
+from engine.locations.unresolved import not_set
 from engine.runtime.action import Action
 from engine.runtime.result import Result
 from engine.ssh.session import SshOptions, SshSession
@@ -38,10 +39,13 @@ class SftpAction(Action[SftpOptionsT]):
         """The session, and its SFTP client in the remote folder."""
         name = self.resolve(self.options.connection)
         settings = self.metadata.load(SFTP_CONNECTION, name, SshOptions) if name else self.options
+        folder = self.resolve(self.options.remote_folder)
+        if self.names_a_variable(folder):
+            raise not_set(folder)
         with closing(SshSession(self, settings)) as session:
             session.open()
             files = session.perform(session.client.open_sftp)
-            if folder := self.resolve(self.options.remote_folder):
+            if folder:
                 session.perform(partial(enter, files, folder, create=create_folder))
             yield session, files
 

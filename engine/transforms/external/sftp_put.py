@@ -7,6 +7,7 @@ from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.files.naming import ensure_folder
 from engine.locations import Location
+from engine.locations.unresolved import not_set
 from engine.ssh.session import SshOptions, SshSession
 from engine.ssh.sftp import SFTP_CONNECTION, Afterwards, enter, send
 from engine.transforms.external.per_row import CallPerRow, TextReader, text_reader
@@ -78,6 +79,8 @@ class SftpPut(CallPerRow[SftpPutOptions]):
             raise HopError("The file has no name on the server")
         # As in Hop, the connection alone says where a path starts.
         folder = posixpath.join("." if self._server.starts_at_home else "/", folder.lstrip("/"))
+        if self.names_a_variable(path := posixpath.join(folder, name)):
+            raise not_set(path)
 
         def upload() -> None:
             self._files.chdir(None)

@@ -11,6 +11,10 @@ from tests.engine.support import START, action, grid, pipeline, run, save, trans
 ROWS = grid("Rows", ["a"], [["x"]])
 
 
+def writing(type, **options):
+    return pipeline(ROWS, transform("Out", type, **options))
+
+
 def acting(type, **options):
     return workflow(START, action("Act", type, **options))
 
@@ -27,9 +31,13 @@ def process_files(operation, source, target):
 
 
 CHANGES = {
-    "text": lambda path: pipeline(ROWS, transform("Out", "TextFileOutput", file={"name": path})),
-    "parquet": lambda path: pipeline(ROWS, transform("Out", "ParquetFileOutput", filename_base=path)),
-    "cube": lambda path: pipeline(ROWS, transform("Out", "CubeOutput", file={"name": path})),
+    "text": lambda path: writing("TextFileOutput", file={"name": path}),
+    "parquet": lambda path: writing("ParquetFileOutput", filename_base=path),
+    "json": lambda path: writing("JsonOutput", operation_type="writetofile", file={"name": path}, fields=fields("a")),
+    "xml": lambda path: writing("XMLOutput", xml_main_element="r", xml_repeat_element="e", file={"name": path}),
+    "excel": lambda path: writing("TypeExitExcelWriterTransform", file={"name": path, "extension": "xlsx"}),
+    "properties": lambda path: writing("PropertyOutput", keyfield="a", valuefield="a", file={"name": path}),
+    "cube": lambda path: writing("CubeOutput", file={"name": path}),
     "field": lambda path: process_files("copy", "a.txt", path),
     "write": lambda path: acting("WRITE_TO_FILE", filename=path, createParentFolder=True),
     "file": lambda path: acting("CREATE_FILE", filename=path),
@@ -136,10 +144,11 @@ def test_spare_slashes_before_a_folder_of_this_machine_are_harmless(tmp_path):
     assert {locate(f"{start}{tmp_path}/x").local_path for start in ("/", "file:///", "file:/")} == {tmp_path / "x"}
 
 
-def test_a_share_can_be_remapped(tmp_path):
+@pytest.mark.parametrize("path", [r"\\SERVER\share\x", "file:////server/share/x", "file://server/share/x"])
+def test_a_share_can_be_remapped(tmp_path, path):
     project = load_project(project_at(tmp_path))
     project.path_prefixes = [("\\\\server\\share\\", "${PROJECT_HOME}/")]
-    assert project.locate(r"\\SERVER\share\x").local_path == tmp_path / "x"
+    assert project.locate(path).local_path == tmp_path / "x"
 
 
 def test_the_level_detailed_shows_each_file_once(tmp_path):

@@ -11,6 +11,7 @@ from engine.errors import HopError, describe
 from engine.locations import locate
 from tests.engine.files.trees import fields, make_tree
 from tests.engine.support import START, action, grid, pipeline, run, transform, workflow
+from tests.servers.certificates import make_private_authority
 from tests.servers.relay import DistantRelay
 from tests.servers.sftp import PASSWORD, USER, sftp_server
 from tests.servers.web import answer, web_server
@@ -187,3 +188,23 @@ def test_a_web_file_is_fetched_with_its_login_through_the_proxy_of_the_environme
     (seen,) = web.seen
     assert (seen.path, seen.headers["Authorization"]) == ("http://127.0.0.1:1/a%2fb", "Basic dTpwQA==")
     assert seen.headers["Proxy-Authorization"] == "Basic cDpx"
+
+
+def test_a_result_file_that_is_gone_is_not_counted(sftp, tmp_path):
+    make_tree(tmp_path, {"in/a": "1", "in/b": "2"})
+    add = action("Add", "ADD_RESULT_FILENAMES", fields={"field": {"name": f"{sftp}/in"}})
+    delete = action("Delete", "DELETE_FILE", filename=tmp_path / "in/a")
+    one = {"evaluation_type": "count", "successnumbercondition": "equal", "comparevalue": 1}
+    outcome = run(
+        workflow(START, add, delete, action("One", "EVAL_FILES_METRICS", source_files="filenamesresult", **one))
+    )
+    assert len(outcome.result.files) == 2
+
+
+def test_a_secure_web_address_needs_a_certificate_that_is_trusted(tmp_path, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with web_server(make_private_authority(tmp_path)) as server:
+        with pytest.raises(HopError, match="certificate is not trusted"):
+            locate(f"{server.url}/a%2fb").read_bytes()
+        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+        assert (locate(f"{server.url}/a%2fb").read_bytes(), server.seen[0].path) == (b"ok", "/a%2fb")

@@ -63,6 +63,7 @@ def test_files_are_sent_to_a_new_folder_with_a_key_and_then_moved(site, tmp_path
     [
         ({"password": "guess"}, "refused the login"),
         ({"sftpdirectory": "gone"}, "The folder gone does not exist"),
+        ({"sftpdirectory": "in/${DAY}", "createRemoteFolder": True}, "The variable DAY is not set"),
         ({"wildcard": "none"}, "no file to send"),
     ],
 )
@@ -107,3 +108,9 @@ def test_the_transform_sends_a_fields_content_and_makes_no_folder_unasked(site, 
     outcome = put_rows(site, tmp_path, [["é", "/", "a", ""], ["x", "new", "b", ""]], inputIsStream=True)
     assert {file.name: file.read_text() for file in site.remote.iterdir()} == {"a": "é"}
     assert [row[0] for row in outcome.rows("Bad")] == ["x"]
+
+
+def test_the_transform_makes_nothing_that_is_named_after_a_variable(site, tmp_path):
+    rows = [["x", "${OUT}", "a", ""], ["y", "", "a_%%DAY%%", ""]]
+    outcome = put_rows(site, tmp_path, rows, inputIsStream=True, createRemoteFolder=True)
+    assert ([row[0] for row in outcome.rows("Bad")], os.listdir(site.remote)) == (["x", "y"], [])
