@@ -5,7 +5,7 @@ from engine.databases.procedures import Argument, procedure_call
 from engine.databases.settings import ConnectionOptions
 from engine.definitions.options import options, tag
 from engine.runtime.transform import RowTransform
-from engine.transforms.database.connected import Committing
+from engine.transforms.database.connected import ONLY_AT_THE_END, Committing
 from engine.transforms.database.table_use import ANY_TABLE
 from engine.values.batch import Batch
 from engine.values.convert import convert_value
@@ -41,7 +41,7 @@ class CallProcedure(Committing[CallProcedureOptions], RowTransform[CallProcedure
 
     def open(self) -> None:
         super().open()
-        self.session.autocommit &= self.options.auto_commit
+        self.commit_every(1 if self.options.auto_commit else ONLY_AT_THE_END)
         self.use.reads(ANY_TABLE)
         self.use.writes(ANY_TABLE)
 
