@@ -17,6 +17,7 @@ from engine.values.batch import Batch
 from engine.values.convert import convert_value
 from engine.values.exact import checked_integer
 from engine.values.field import Field, Layout
+from engine.values.long_numbers import number_from
 from engine.values.moments import from_datetime
 from engine.values.types import HopType, Row, Value, column_of
 
@@ -48,6 +49,8 @@ class Column:
             raise UnreadableValue(f"Column '{self.field.name}' {held}. Cast it in the query") from None
 
     def read_all(self, values: Sequence[Any]) -> pl.Series:
+        if self.field.keeps_digits:
+            return pl.Series([None if value is None else _plain_text(value) for value in values], dtype=pl.String)
         kind, held = self.field.type, set(map(type, values)) - {NoneType}
         if held == {_AS_THEY_COME.get(kind)}:
             # Polars refuses an integer that is too large, which `read` then explains.
@@ -74,6 +77,8 @@ def batch_of(columns: Sequence[Column], fetched: Sequence[Sequence[Any]]) -> Bat
 def native_column(field: Field) -> Column:
     """For a driver that gives Python's own types."""
     kind = field.type
+    if field.keeps_digits:
+        return Column(field, lambda value: number_from(_plain_text(value)))
     if kind.is_temporal:
         return Column(field, lambda value: from_datetime(_as_datetime(value), kind))
     if kind in (HopType.JSON, HopType.UUID, HopType.INTERNET_ADDRESS):
@@ -100,7 +105,8 @@ def decimal_field(name: str, digits: int, scale: int) -> Field:
         kind = HopType.INTEGER if length <= _LONG_DIGITS else HopType.BIG_NUMBER
     else:
         kind = HopType.NUMBER if max(length, scale) <= _DOUBLE_DIGITS else HopType.BIG_NUMBER
-    return Field(name, kind, length if length < 126 else -1, scale if scale < 126 else -1)
+    is_long = kind is HopType.NUMBER and digits > _DOUBLE_DIGITS
+    return Field(name, kind, length if length < 126 else -1, scale if scale < 126 else -1, is_long=is_long)
 
 
 def _as_datetime(value: date | time | timedelta) -> date:
@@ -119,6 +125,17 @@ def _integer(value: Any) -> int:
     return checked_integer(int(value))
 
 
+def _number(value: Any) -> float:
+    number = float(value)
+    if isinstance(value, int) and number != value:
+        raise ValueError
+    return number
+
+
+def _plain_text(number: Decimal | float | str) -> str:
+    return f"{number:f}" if isinstance(number, Decimal) else str(number)
+
+
 def _big_number(value: Any) -> Decimal:
     number = Decimal(str(value))
     if not number.is_finite():
@@ -129,7 +146,7 @@ def _big_number(value: Any) -> Decimal:
 _NATIVE_READERS: dict[HopType, Reader] = {
     HopType.STRING: lambda value: value.decode() if isinstance(value, bytes) else str(value),
     HopType.INTEGER: _integer,
-    HopType.NUMBER: float,
+    HopType.NUMBER: _number,
     HopType.BIG_NUMBER: _big_number,
     HopType.BOOLEAN: bool,
     HopType.BINARY: bytes,

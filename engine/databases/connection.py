@@ -1,9 +1,12 @@
 """An open connection through a DB-API driver. Each dialect's subclass holds what its driver does differently."""
 
+import math
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
+from decimal import Decimal
+from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from engine.databases.columns import Column, batch_of, rows_of
@@ -115,6 +118,8 @@ class Connection(ABC):
         """Turns a value that is not null into what the driver takes."""
         if field.type is HopType.STRING:
             return lambda text: None if is_null_value(text, field) else convert_value(text, field, HopType.STRING)
+        if field.keeps_digits:
+            return partial(_with_all_digits, field.precision)
         if field.type is HopType.NUMBER and field.precision >= 0:
             return lambda number: round_value(number, field.precision, Rounding.HALF_EVEN)
         if field.type is HopType.BOOLEAN and not self.dialect.has_booleans:
@@ -204,6 +209,12 @@ class Connection(ABC):
         with self.cursor() as cursor:
             self.send(cursor, statement, values)
             return cursor.lastrowid or None
+
+
+def _with_all_digits(places: int, number: float) -> float | Decimal:
+    """Databases keep only 15 digits of a double that they turn into a decimal or into text."""
+    number = round_value(number, places, Rounding.HALF_EVEN) if places >= 0 else number
+    return number if number == float(f"{number:.15g}") or math.isnan(number) else Decimal(str(number))
 
 
 def is_day(field: Field) -> bool:

@@ -50,7 +50,7 @@ class Statement:
         """`bind` for each row, column by column."""
         columns = []
         for position, (field, bind) in enumerate(zip(self.fields, self._binders, strict=True)):
-            if field.type in (HopType.STRING, HopType.INTEGER, HopType.NUMBER):
+            if field.type in (HopType.STRING, HopType.INTEGER, HopType.NUMBER) and not field.keeps_digits:
                 columns.append(as_written(rows.column(position), field, self.session.dialect).to_list())
                 continue
             bind_once = cache(bind) if field.type.is_temporal else bind

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from engine.errors import HopError
+from engine.values import long_numbers
 from engine.values.convert import convert, parse_column
 from engine.values.field import Field, Layout
 from engine.values.rowwise import map_columns
@@ -17,7 +18,8 @@ from engine.values.types import HopType, Row, Value, column_of, repeated, values
 class Batch:
     """The frame's columns are named by position ("0", "1", ...), since Polars reads names like `*` as patterns.
 
-    A lazily read column still holds text: move it through `frame`, but read it through `column` or `text`.
+    A lazily read column still holds text, and so does that of a Number which keeps its digits: move it through
+    `frame`, but read it through `column` or `text`.
     """
 
     layout: Layout
@@ -33,7 +35,10 @@ class Batch:
     def from_columns(cls, layout: Layout, columns: Sequence[pl.Series], height: int | None = None) -> "Batch":
         if not columns:
             return cls(layout, pl.DataFrame(height=height or 0))
-        return cls(layout, pl.DataFrame([column.alias(str(n)) for n, column in enumerate(columns)]))
+        named = [column.alias(str(n)) for n, column in enumerate(columns)]
+        for position in layout.keeping_digits:
+            named[position] = named[position].cast(pl.String)
+        return cls(layout, pl.DataFrame(named))
 
     @classmethod
     def from_rows(cls, layout: Layout, rows: Sequence[Sequence[Value]] = ()) -> "Batch":
@@ -41,7 +46,10 @@ class Batch:
         if any(field.read_as for field in layout):
             layout = Layout(field.but(read_as=None) for field in layout)
         columns = zip(*rows, strict=True) if rows else [()] * len(layout)
-        typed = [column_of(values, field.type) for field, values in zip(layout, columns, strict=True)]
+        typed = [
+            long_numbers.as_text(values) if field.keeps_digits else column_of(values, field.type)
+            for field, values in zip(layout, columns, strict=True)
+        ]
         return cls.from_columns(layout, typed, len(rows))
 
     @classmethod
@@ -81,19 +89,42 @@ class Batch:
 
     def column(self, key: str | int) -> pl.Series:
         """A field's values. Raises BadRows where lazily read text turns out not to fit its type."""
+        column = self.carried(key)
+        return long_numbers.doubles(column) if self.layout[key].keeps_digits else column
+
+    def carried(self, key: str | int) -> pl.Series:
+        """As `column`, with all of a Number's digits. It is for converting, comparing and passing on, not computing."""
         position = self._position(key)
         stored, read_as = self.frame.to_series(position), self.layout[position].read_as
         return parse_column(stored, read_as) if read_as else stored
 
+    def as_doubles(self, key: str | int) -> pl.Series:
+        """A Number's values for a place that keeps only doubles. Raises where that would change one."""
+        field, carried = self.layout[key], self.carried(key)
+        for row in long_numbers.long_rows(carried).head(1):
+            raise HopError(
+                f"Field '{field.name}' holds {carried[row]}, which has more digits than a Number can keep here. "
+                "Make it a BigNumber in Select values, or round it"
+            )
+        return self.column(key)
+
     def column_as(self, key: str | int, kind: HopType) -> pl.Series:
         """A field's values as another type, through the field's own mask and trim."""
-        return convert(self.column(key), self.layout[key], kind)
+        field = self.layout[key]
+        return convert(self.column(key) if kind is field.type else self.carried(key), field, kind)
+
+    def column_for(self, key: str | int, field: Field) -> pl.Series:
+        """A field's values as another field's column holds them, so with their digits if that one keeps them."""
+        if not field.keeps_digits:
+            return self.column_as(key, field.type)
+        own, column = self.layout[key], self.carried(key)
+        return column if own.type is HopType.BIG_NUMBER else _stored(convert(column, own, field.type), field)
 
     def text(self, key: str | int) -> pl.Series:
         return self.column_as(key, HopType.STRING)
 
     def values(self, key: str | int) -> list[Value]:
-        return values_of(self.column(key), self.layout[key].type)
+        return values_of(self.carried(key), self.layout[key].type)
 
     def rows(self) -> list[Row]:
         if not self.layout:
@@ -131,7 +162,7 @@ class Batch:
         if not columns:
             return self
         first = len(self.layout)
-        added = [column.alias(str(n)) for n, (_, column) in enumerate(columns, first)]
+        added = [_stored(column, field).alias(str(n)) for n, (field, column) in enumerate(columns, first)]
         frame = self.frame.hstack(added) if first else pl.DataFrame(added)
         return Batch(self.layout.plus(*(field for field, _ in columns)), frame)
 
@@ -142,6 +173,10 @@ class Batch:
         field = field or current
         if field.read_as:
             field = field.but(read_as=None)
+        if current.keeps_digits and field.keeps_digits and not long_numbers.is_text(column):
+            is_unchanged = column.eq_missing(self.column(position)) & (column != 0).fill_null(True)
+            column = self.carried(position).zip_with(is_unchanged, _stored(column, field))
+        column = _stored(column, field)
         layout = self.layout
         if field is not current:
             layout = Layout((*layout.fields[:position], field, *layout.fields[position + 1 :]))
@@ -152,7 +187,7 @@ class Batch:
         if not any(field.read_as for field in self.layout):
             return self
         layout = Layout(field.but(read_as=None) if field.read_as else field for field in self.layout)
-        return self.from_columns(layout, map_columns(self.column, range(len(layout))))
+        return self.from_columns(layout, map_columns(self.carried, range(len(layout))))
 
     def aligned(self, layout: Layout) -> "Batch":
         """Under another stream's layout, by position, as Hop treats streams that meet."""
@@ -168,8 +203,10 @@ class Batch:
                     f"Streams with different layouts meet here: field {position + 1} is '{wanted.name}' "
                     f"({wanted.type.value}) in one and '{own.name}' ({own.type.value}) in another"
                 )
-            if not wanted.read_as:
-                columns[position] = self.column(position)
+            if wanted.keeps_digits:
+                columns[position] = self.carried(position)
+            elif not wanted.read_as:
+                columns[position] = self.as_doubles(position) if own.keeps_digits else self.column(position)
             elif own.read_as and own.read_as.but(name=wanted.read_as.name) == wanted.read_as:
                 columns[position] = stored
             else:
@@ -178,3 +215,7 @@ class Batch:
 
     def _position(self, key: str | int) -> int:
         return key if isinstance(key, int) else self.layout.position(key)
+
+
+def _stored(column: pl.Series, field: Field) -> pl.Series:
+    return column.cast(pl.String) if field.keeps_digits else column

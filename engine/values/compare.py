@@ -3,15 +3,17 @@
 import math
 import struct
 from collections.abc import Iterable
+from decimal import Decimal
 from typing import Any
 
 import polars as pl
 
 from engine.errors import BadRows
-from engine.values import big_number, settings
+from engine.values import big_number, long_numbers, settings
 from engine.values.collation import collation_key, collation_keys
 from engine.values.convert import convert, convert_value
 from engine.values.field import Field
+from engine.values.long_numbers import LongNumber
 from engine.values.rowwise import map_distinct, map_rows, only
 from engine.values.sizes import FEW_ROWS
 from engine.values.text import fold_case, fold_case_value, is_ascii, joined_bytes, trim, trim_value
@@ -35,7 +37,7 @@ def is_null_value(value: Value, field: Field) -> bool:
 
 def compare(left: pl.Series, left_field: Field, right: pl.Series, right_field: Field) -> pl.Series:
     """-1, 0 or 1 for each row, never null. `right` may be a single value. Raises BadRows."""
-    if len(left) < FEW_ROWS:
+    if len(left) < FEW_ROWS or _has_long_numbers(left, left_field) or _has_long_numbers(right, right_field):
         others = values_of(right, right_field.type) * (len(left) if len(right) == 1 else 1)
         arguments = [values_of(left, left_field.type), others]
         order = map_rows(lambda a, b: compare_values(a, left_field, b, right_field), arguments, HopType.INTEGER)
@@ -57,6 +59,9 @@ def compare(left: pl.Series, left_field: Field, right: pl.Series, right_field: F
 
 def compare_values(a: Value, a_field: Field, b: Value, b_field: Field) -> int:
     """-1, 0 or 1. Raises RowError where `b` cannot be converted to the type of `a`."""
+    if LongNumber in (type(a), type(b)) and _are_finite_decimals(a, b):
+        a, b = Decimal(str(a)), Decimal(str(b))
+        return (a > b) - (a < b)
     if a_field.type is HopType.INTEGER and b_field.type is HopType.NUMBER:
         a, a_field = None if a is None else float(a), b_field
     elif a_field.type is not b_field.type:
@@ -65,6 +70,14 @@ def compare_values(a: Value, a_field: Field, b: Value, b_field: Field) -> int:
     if a is None or b is None:
         return (b is None) - (a is None)
     return (a > b) - (a < b)
+
+
+def _has_long_numbers(column: pl.Series, field: Field) -> bool:
+    return field.keeps_digits and not long_numbers.long_rows(column).is_empty()
+
+
+def _are_finite_decimals(*values: Value) -> bool:
+    return all(isinstance(value, float | Decimal) and math.isfinite(value) for value in values)
 
 
 def sort_key(column: pl.Series, field: Field) -> pl.Series:
@@ -115,7 +128,7 @@ def equality_key(column: pl.Series, field: Field) -> pl.Series:
         column = trim(column, field.trim)
         return fold_case(column) if field.case_insensitive else column
     if field.type is HopType.NUMBER:
-        bits = column.fill_nan(math.nan).reinterpret(dtype=pl.Int64)
+        bits = long_numbers.doubles(column).fill_nan(math.nan).reinterpret(dtype=pl.Int64)
         return bits.zip_with(bits >= 0, bits ^ _ALL_BUT_SIGN)
     if field.type is HopType.BIG_NUMBER:
         return sort_key(column, field)

@@ -7,7 +7,7 @@ from functools import partial
 import polars as pl
 
 from engine.errors import RowError
-from engine.values import settings
+from engine.values import long_numbers, settings
 from engine.values.date_mask import date_mask
 from engine.values.encodings import EncodingError
 from engine.values.exact import converter
@@ -18,7 +18,7 @@ from engine.values.fast_number_formatting import format_numbers, plain_numbers
 from engine.values.fast_number_parsing import parse_numbers
 from engine.values.field import Field, Trim
 from engine.values.number_mask import default_mask, number_mask
-from engine.values.rowwise import map_distinct, only, patch, undecided
+from engine.values.rowwise import map_distinct, map_rows, only, patch, undecided
 from engine.values.sizes import FEW_ROWS
 from engine.values.text import WHITESPACE, fit, fold_case, fold_case_value, trim, trim_value
 from engine.values.types import HopType, Value
@@ -34,6 +34,8 @@ def convert(column: pl.Series, source: Field, target: HopType) -> pl.Series:
         return fit(column, source.length) if source.padded and source.length > 0 else column
     if source.type is target:
         return column
+    if source.type is HopType.NUMBER and long_numbers.is_text(column):
+        return _convert_digits(column, source, target)
     exact = partial(convert_value, source=source, target=target)
     if len(column) < FEW_ROWS or column.null_count() == len(column):
         return map_distinct(exact, column, source.type, target)
@@ -56,6 +58,10 @@ def convert_value(value: Value, source: Field, target: HopType) -> Value:
 
 def printable(column: pl.Series, field: Field) -> pl.Series:
     """The values as text, or as numbers that Polars writes as that very text, which saves making it. Raises BadRows."""
+    if field.type is HopType.NUMBER and long_numbers.long_rows(column).is_empty():
+        column = long_numbers.doubles(column)
+    elif field.type is HopType.NUMBER:
+        return convert(column, field, HopType.STRING)
     may_be_plain = field.type.is_numeric and not field.padded and column.count() >= FEW_ROWS
     plain = plain_numbers(column, field.type, number_mask(field)) if may_be_plain else None
     return convert(column, field, HopType.STRING) if plain is None else plain
@@ -104,6 +110,18 @@ def retyped(field: Field, kind: HopType) -> Field:
     """The field under another type. As in Hop it keeps its mask, even if that was only the default of its old type."""
     mask = default_mask(field.type) if field.mask is None else field.mask
     return field.but(type=kind, mask=mask, currency="", padded=False, read_as=None)
+
+
+def _convert_digits(column: pl.Series, source: Field, target: HopType) -> pl.Series:
+    """Of a Number that keeps its digits: as doubles, but for the values that no double holds."""
+    result, rows = convert(long_numbers.doubles(column), source, target), long_numbers.long_rows(column)
+    if rows.is_empty():
+        return result
+    if target in _TEXT_TYPES:
+        exact = source.but(type=HopType.BIG_NUMBER, mask=number_mask(source).pattern)
+        return patch(result, rows, lambda: convert(column.gather(rows), exact, target))
+    each = partial(convert_value, source=source, target=target)
+    return patch(result, rows, lambda: map_rows(each, [long_numbers.numbers_of(column.gather(rows))], target))
 
 
 def _convert_most(column: pl.Series, source: Field, target: HopType) -> pl.Series:

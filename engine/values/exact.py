@@ -19,6 +19,7 @@ from engine.values.date_parsing import parse_date
 from engine.values.encodings import decode, encode
 from engine.values.field import Field
 from engine.values.json_text import JACKSON
+from engine.values.long_numbers import LongNumber
 from engine.values.moments import NANOS_PER_MS
 from engine.values.number_mask import MisplacedGrouping, java_double_text, number_mask
 from engine.values.text import fit_value, trim_value
@@ -147,6 +148,8 @@ def _address_number(address: str) -> int:
 
 def _nearest_integer(value: float) -> int:
     checked_integer(value)
+    if isinstance(value, LongNumber):
+        return math.floor(EXACT.add(value.digits, Decimal("0.5")))
     floor = math.floor(value)
     return floor + (value - floor >= 0.5)
 

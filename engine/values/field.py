@@ -55,6 +55,13 @@ class Field:
     csv_mask: str | None = None
     # Lazy conversion: the column still holds the file's text, and this is the field as it was declared for reading.
     read_as: "Field | None" = None
+    # Whether its source has more digits than a double holds. See `long_numbers`.
+    is_long: bool = False
+
+    @property
+    def keeps_digits(self) -> bool:
+        """Whether it is a Number whose column holds its digits as text."""
+        return self.is_long and self.type is HopType.NUMBER and not self.read_as
 
     @property
     def reported_precision(self) -> int:
@@ -68,13 +75,14 @@ class Field:
 class Layout:
     """The fields of a stream. Names match in any case, and one that is taken gets a suffix: `name_1`, `name_2`."""
 
-    __slots__ = ("_positions", "fields", "texts")
+    __slots__ = ("_positions", "fields", "keeping_digits", "texts")
 
     def __init__(self, fields: Iterable[Field] = ()) -> None:
         self._positions: dict[str, int] = {}
         self.fields: tuple[Field, ...] = ()
         # How many of its columns hold text or bytes.
         self.texts = 0
+        self.keeping_digits: tuple[int, ...] = ()
         self._extend(fields)
 
     def _extend(self, fields: Iterable[Field]) -> None:
@@ -87,6 +95,9 @@ class Layout:
             self._positions[name.lower()] = len(distinct)
             distinct.append(field.but(name=name) if suffix else field)
             self.texts += bool(field.read_as) or field.type not in _OF_FIXED_SIZE
+            if field.is_long and field.keeps_digits:
+                self.texts += 1
+                self.keeping_digits += (len(distinct) - 1,)
         self.fields = tuple(distinct)
 
     @property
@@ -103,6 +114,7 @@ class Layout:
     def plus(self, *fields: Field) -> "Layout":
         longer = Layout()
         longer._positions, longer.fields, longer.texts = self._positions.copy(), self.fields, self.texts
+        longer.keeping_digits = self.keeping_digits
         longer._extend(fields)
         return longer
 

@@ -2,10 +2,11 @@
 
 import polars as pl
 
+from engine.values import long_numbers
 from engine.values.convert import convert
 from engine.values.field import Field
 from engine.values.number_mask import java_double_text
-from engine.values.rowwise import map_distinct, only
+from engine.values.rowwise import map_distinct, only, patch
 from engine.values.types import HopType
 
 _DATE = Field("date", HopType.DATE, mask="EEE MMM dd HH:mm:ss zzz yyyy", date_locale="en_US")
@@ -14,7 +15,8 @@ _TIMESTAMP = Field("timestamp", HopType.TIMESTAMP, mask="yyyy-MM-dd HH:mm:ss.SSS
 
 def java_text(column: pl.Series, kind: HopType) -> pl.Series:
     if kind is HopType.NUMBER:
-        return _double_texts(column)
+        texts, rows = _double_texts(long_numbers.doubles(column)), long_numbers.long_rows(column)
+        return texts if rows.is_empty() else patch(texts, rows, lambda: column.gather(rows))
     if kind is HopType.DATE:
         return convert(column, _DATE, HopType.STRING)
     if kind is HopType.TIMESTAMP:

@@ -12,6 +12,7 @@ from engine.values import settings
 from engine.values.big_number import EXACT
 from engine.values.field import Field
 from engine.values.locales import locale
+from engine.values.long_numbers import LongNumber
 from engine.values.types import HopType
 
 ROUNDINGS = {
@@ -59,6 +60,8 @@ class NumberMask:
     def format(self, value: int | float | Decimal) -> str:
         if value != value:
             return "NaN"
+        if type(value) is LongNumber:
+            value = value.digits
         negative = math.copysign(1, value) < 0 if isinstance(value, float) else value < 0
         prefix, suffix = self.negative if negative else self.positive
         if self.multiplier != 1:
@@ -246,7 +249,7 @@ def java_double_text(value: float) -> str:
     """As Java's `Double.toString`: `1.0`, `1.0E7`, `NaN`."""
     if not math.isfinite(value):
         return str(Decimal(value))
-    if value == 0 or 1e-3 <= abs(value) < 1e7:
+    if value == 0 or 1e-3 <= abs(value) < 1e7 or isinstance(value, LongNumber):
         return repr(value)
     number = Decimal(repr(value))
     digits = "".join(map(str, number.as_tuple().digits)).rstrip("0")

@@ -31,7 +31,7 @@ def map_distinct(function: Callable[[Value], Value], column: pl.Series, kind: Ho
     if len(column) < FEW_ROWS:
         return map_rows(function, [values_of(column, kind)], target)
     # Polars takes -0.0 and 0.0 for the same value, but not their bits.
-    keys = column.reinterpret(dtype=pl.Int64) if kind is HopType.NUMBER else column
+    keys = column.reinterpret(dtype=pl.Int64) if kind is HopType.NUMBER and column.dtype.is_float() else column
     firsts = keys.arg_unique()
     distinct = keys.gather(firsts)
     slots = keys.replace_strict(distinct, pl.int_range(len(distinct), dtype=pl.UInt32, eager=True))

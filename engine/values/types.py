@@ -16,6 +16,8 @@ from typing import Any
 
 import polars as pl
 
+from engine.values import long_numbers
+
 Value = Any
 Row = tuple[Value, ...]
 
@@ -91,4 +93,6 @@ def values_of(column: pl.Series, kind: HopType) -> list[Value]:
     """The reverse of `column_of`."""
     if kind is HopType.BIG_NUMBER:
         return [None if text is None else Decimal(text) for text in column.to_list()]
+    if kind is HopType.NUMBER and long_numbers.is_text(column):
+        return long_numbers.numbers_of(column)
     return column.to_list()

@@ -73,7 +73,8 @@ def running_mysql():
 def _running(program, installer, installing, fast):
     with server_folder() as folder:
         server = MySQL(free_port(), folder / "data")
-        settings = ["--no-defaults", f"--datadir={server.data}", "--skip-name-resolve", *fast]
+        # A server that starts deletes the temporary tables that it finds, also those of another.
+        settings = ["--no-defaults", f"--datadir={server.data}", f"--tmpdir={folder}", "--skip-name-resolve", *fast]
         run_in(folder, [installer, *settings, installing])
         account = f"'{server.user}'@'{HOST}'"
         (folder / "accounts.sql").write_text(

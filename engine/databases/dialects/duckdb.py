@@ -96,6 +96,8 @@ class DuckDB(Dialect):
 
     def number_type(self, field: Field) -> str:
         length = field.length
+        if field.keeps_digits and length > 0 <= field.precision:
+            return f"DECIMAL({length + field.precision}, {field.precision})"
         if field.type is HopType.NUMBER:
             return "DOUBLE"
         if field.type is HopType.BIG_NUMBER:
@@ -169,7 +171,7 @@ class DuckDBConnection(Connection):
 
     def _column(self, rows: Batch, position: int) -> pl.Series:
         field = rows.layout[position]
-        column = as_written(rows.column(position), field, self.dialect)
+        column = as_written(rows.carried(position), field, self.dialect)
         if field.type.is_temporal:
             column = to_wall(column, field.type, zone_of(field))
         return (column.dt.date() if is_day(field) else column).alias(str(position))

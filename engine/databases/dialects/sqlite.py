@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from decimal import Decimal
 from functools import partial
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -108,7 +109,10 @@ class SQLiteConnection(Connection):
         return self.in_transaction and not self.raw.in_transaction
 
     def binder(self, field: Field) -> Binder:
-        return str if field.type is HopType.BIG_NUMBER else super().binder(field)
+        bind = super().binder(field)
+        if field.keeps_digits:
+            return lambda number: str(bound) if isinstance(bound := bind(number), Decimal) else bound
+        return str if field.type is HopType.BIG_NUMBER else bind
 
     def moment_binder(self, field: Field) -> Binder:
         return partial(_moment_text, field)
@@ -156,7 +160,8 @@ class SQLiteConnection(Connection):
         if held & {str, bytes}:
             return Field(name)
         if word in ("DECIMAL", "NUMERIC") and len(sizes) == 2 and sizes[1] != "0":
-            return decimal_field(name, int(sizes[0]), int(sizes[1]))
+            # SQLite itself keeps only a double.
+            return decimal_field(name, int(sizes[0]), int(sizes[1])).but(is_long=False)
         if int in held and float not in held:
             return integer_field(name, 4)
         return Field(name, HopType.NUMBER if float in held or word in ("DECIMAL", "NUMERIC") else HopType.STRING)

@@ -75,6 +75,8 @@ class MySQL(Dialect):
         length, precision = field.length, field.precision
         if precision == 0 or field.type is HopType.INTEGER:
             return "INT" if 0 < length <= 9 else "BIGINT" if length < 19 else f"DECIMAL({length})"
+        if field.keeps_digits and length > 0 < precision:
+            return f"DECIMAL({length + precision}, {precision})"
         if length > 15:
             return f"DECIMAL({length}, {precision})" if precision > 0 else f"DECIMAL({length})"
         return "DOUBLE"

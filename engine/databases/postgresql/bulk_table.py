@@ -149,7 +149,7 @@ class BulkTable:
             connection.raw.execute(sql, arrays, prepare=False)
 
     def _can_copy(self, assignment: Parameter) -> bool:
-        column, kind = self._column(assignment), sent_as(assignment.field, self._dialect)
+        column, kind = self._column(assignment), self._sent_as(assignment)
         # COPY reads '1' as a year for an `interval year`, where a parameter is a second.
         is_read_otherwise = column.type.startswith("interval") and column.modifier >= 0
         return not column.always_generated and not is_read_otherwise and (not kind or column.type in _COPIED_INTO[kind])
@@ -159,7 +159,7 @@ class BulkTable:
     ) -> tuple[str, str, list[str]]:
         """The rows as a source named in FROM, the conditions on it, and the arrays that it is made of."""
         columns = self._written(parameters, rows)
-        kinds = (sent_as(parameter.field, self._dialect) or "text" for parameter in parameters)
+        kinds = (self._sent_as(parameter) or "text" for parameter in parameters)
         # Told how many rows come, the server reads the whole table for each batch. A subquery hides that.
         array = "(SELECT ${}::{}[])" if self._has_unique_index_on(conditions) else "${}::{}[]"
         arrays = ", ".join(array.format(number, kind) for number, kind in enumerate(kinds, 1))
@@ -194,7 +194,7 @@ class BulkTable:
 
     def _written(self, parameters: Sequence[Parameter], rows: Batch) -> list[pl.Series]:
         return [
-            written(rows.column(n), parameter.field, self._dialect, self._column(parameter).type).alias(str(n))
+            written(rows.carried(n), parameter.field, self._dialect, self._column(parameter).type).alias(str(n))
             for n, parameter in enumerate(parameters)
         ]
 
@@ -208,6 +208,9 @@ class BulkTable:
                 batches.append(batch)
                 TooLarge.check(keys, sum(map(len, batches)), sum(each.size for each in batches))
         return Batch.concat(batches)
+
+    def _sent_as(self, parameter: Parameter) -> str:
+        return sent_as(parameter.field, self._dialect, self._column(parameter).type)
 
     def _column(self, parameter: Parameter) -> ColumnFacts:
         return self._columns[self._stored_name(parameter.column)]

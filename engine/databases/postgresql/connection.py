@@ -115,6 +115,9 @@ class PlainConnection(Connection):
         super().end(commit=commit)
 
     def mark(self, number: int, field: Field) -> str:
+        if field.keeps_digits:
+            # A double or a numeric, whichever the driver is given, and never a null without a type.
+            return f" coalesce(${number}, NULL::numeric) "
         kind = sent_as(field, self.dialect)
         return f" ${number}::{kind} " if kind else f" ${number} "
 
@@ -152,8 +155,8 @@ class PlainConnection(Connection):
             raise HopError("The SQL is no query: it returns no columns")
 
     def parameter_types(self, fields: Sequence[Field]) -> list[int]:
-        """Those that the marks do not tell."""
-        return []
+        """Those that the marks do not tell. 0 is none."""
+        return [psycopg.postgres.types["float8"].oid * field.keeps_digits for field in fields]
 
     def money_scale(self) -> int:
         """The decimals of the server's currency."""

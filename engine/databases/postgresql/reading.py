@@ -15,6 +15,7 @@ from engine.errors import BadRows
 from engine.values import big_number
 from engine.values.batch import Batch
 from engine.values.field import Field
+from engine.values.long_numbers import as_text, number_from
 from engine.values.moments import NANOS_PER_MS, from_datetime, from_wall
 from engine.values.rowwise import map_distinct, patch, undecided
 from engine.values.types import HopType
@@ -49,7 +50,7 @@ def column_for(name: str, oid: int, modifier: int, dialect: Dialect, money_scale
     if kind == "float4":
         return native_column(Field(name, HopType.NUMBER, 8, 8))
     if kind == "money":
-        return Column(Field(name, HopType.NUMBER), partial(_read_money, money_scale()))
+        return Column(Field(name, HopType.NUMBER, is_long=True), partial(_read_money, money_scale()))
     if kind == "inet":
         # As it is written, which may be with a mask.
         return Column(Field(name, HopType.INTERNET_ADDRESS), str)
@@ -109,11 +110,14 @@ def _read_bytes(text: str) -> bytes:
 def _read_money(scale: int, text: str) -> float:
     """Every locale writes all of its decimals, and a minus sign or brackets."""
     sign = "-" if "-" in text or "(" in text else ""
-    return float(Decimal(f"{sign}{re.sub('[^0-9]', '', text)}E-{scale}"))
+    return number_from(Decimal(f"{sign}{re.sub('[^0-9]', '', text)}E-{scale}"))
 
 
 def _typed(text: pl.Series, column: Column) -> pl.Series:
     kind = column.field.type
+    if column.field.keeps_digits:
+        # Only a numeric tells its scale. Money has signs around its digits.
+        return text if column.field.precision >= 0 else as_text(map(column.read, text))
     if kind in (HopType.STRING, HopType.UUID, HopType.INTERNET_ADDRESS):
         return text
     result = _most_values(text, kind)

@@ -27,7 +27,8 @@ class RedshiftConnection(PlainConnection):
         raw.adapters.register_dumper(_Varchar, StrDumperVarchar)
 
     def mark(self, number: int, field: Field) -> str:
-        return f" ${number} " if sent_as(field, self.dialect) in _CUTTING else super().mark(number, field)
+        would_cut = field.keeps_digits or sent_as(field, self.dialect) in _CUTTING
+        return f" ${number} " if would_cut else super().mark(number, field)
 
     def binder(self, field: Field) -> Binder:
         bind = super().binder(field)

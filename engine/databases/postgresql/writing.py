@@ -12,6 +12,7 @@ from engine.databases.session import Session
 from engine.databases.written_values import as_written
 from engine.values.batch import Batch
 from engine.values.field import Field
+from engine.values.long_numbers import doubles
 from engine.values.moments import NANOS_PER_MS, milliseconds, to_datetime, to_wall, wide, zone
 from engine.values.rowwise import map_distinct
 from engine.values.types import HopType
@@ -23,6 +24,7 @@ _HALF_MICROSECOND = 500
 _TYPES_WITHOUT_OFFSET = ("date", "timestamp without time zone")
 # The server takes in one piece while we write the next. It waits for the first, so that is small.
 _FIRST_PIECE_ROWS, _MOST_PIECE_ROWS = 2048, 16_384
+_HOLDING_DIGITS = ("numeric", "text", "character varying", "bpchar")
 _SENT_AS = {
     HopType.INTEGER: "int8",
     HopType.NUMBER: "float8",
@@ -32,8 +34,10 @@ _SENT_AS = {
 }
 
 
-def sent_as(field: Field, dialect: Dialect) -> str:
+def sent_as(field: Field, dialect: Dialect, column_type: str = "") -> str:
     """The type that JDBC gives a parameter. Blank leaves it to the server, which goes by where the value is used."""
+    if field.keeps_digits and column_type in _HOLDING_DIGITS:
+        return "numeric"
     if field.type is HopType.BOOLEAN and dialect.has_booleans:
         return "bool"
     if field.type in (HopType.STRING, HopType.BOOLEAN):
@@ -59,7 +63,10 @@ def written(column: pl.Series, field: Field, dialect: Dialect, column_type: str)
         return _moment_texts(column, field, column_type)
     if field.type.dtype == pl.Binary:
         return "\\x" + column.bin.encode("hex")
-    return as_written(column, field, dialect)
+    if field.keeps_digits and column_type in _HOLDING_DIGITS:
+        # As the server spells a whole double.
+        return as_written(column, field, dialect).cast(pl.String).str.strip_suffix(".0")
+    return as_written(doubles(column) if field.keeps_digits else column, field, dialect)
 
 
 def array_text(column: pl.Series) -> str:

@@ -72,7 +72,8 @@ class JavaExpression:
 
 
 def _java_values(batch: Batch, name: str) -> list[Any]:
-    kind, values = batch.layout[name].type, batch.values(name)
+    kind = batch.layout[name].type
+    values = batch.column(name).to_list() if kind is HopType.NUMBER else batch.values(name)
     if not kind.is_temporal:
         return values
     scale = NANOS_PER_MS if kind is HopType.TIMESTAMP else 1

@@ -51,7 +51,9 @@ class DatabaseLookup(LookingUp[DatabaseLookupOptions]):
         conditions = [key.to_condition(layout) for key in declared.keys]
         self.start_search(lambda: self._new_search(conditions))
         self._fields = [
-            (stored if value.type is HopType.NONE else Field("", value.type)).but(name=value.rename or value.column)
+            (stored if value.type is HopType.NONE else Field("", value.type)).but(
+                name=value.rename or value.column, is_long=stored.is_long
+            )
             for value, stored in zip(declared.values, self._search.layout, strict=False)
         ]
         self._defaults = [
@@ -62,7 +64,7 @@ class DatabaseLookup(LookingUp[DatabaseLookupOptions]):
     def process(self, batch: Batch) -> Batch:
         with self.coded_errors():
             wanted = zip(self.options.key_fields, self._search.parameters, strict=True)
-            keys = Batch.of(((field, batch.column_as(name, field.type)) for name, (_, field) in wanted), len(batch))
+            keys = Batch.of(((field, batch.column_for(name, field)) for name, (_, field) in wanted), len(batch))
             found = self.find_all(keys)
             missing = found.counts == 0
             _refuse(found.counts > 1, RowError("Only 1 row was expected as a result of a lookup, but it found more"))
@@ -88,17 +90,24 @@ class DatabaseLookup(LookingUp[DatabaseLookupOptions]):
 
     def _returned(self, position: int, found: Found) -> pl.Series:
         kind, default = self._fields[position].type, self._defaults[position]
-        column = found.rows.column_as(position, kind)
+        column = found.rows.column_for(position, self._fields[position])
         if kind is HopType.STRING:
             column = trim(column, self.options.values[position].trim)
-        return column if default is None else column.zip_with(found.counts > 0, repeated(default, kind, len(column)))
+        if default is None:
+            return column
+        return column.zip_with(found.counts > 0, repeated(default, kind, len(column)).cast(column.dtype))
 
     def _in_column_type(self, condition: Condition, table: Table, columns: Layout) -> Condition:
         name = condition.column.strip(self.session.dialect.quote_sign)
         if name not in columns:
             raise HopError(f"{table.name} has no column '{name}'. It has: {', '.join(columns.names)}")
         kind = columns[name].type
-        fields = (field.but(type=kind, trim=Trim.NONE, padded=False, read_as=None) for field in condition.fields)
+        fields = (
+            field.but(type=kind, trim=Trim.NONE, padded=False, read_as=None).but(
+                is_long=field.is_long or (columns[name].is_long and field.type is HopType.BIG_NUMBER)
+            )
+            for field in condition.fields
+        )
         return Condition(condition.column, condition.operator, tuple(fields))
 
 

@@ -102,7 +102,7 @@ class DimensionLookup(RowWriter[DimensionLookupOptions], LookingUp[DimensionLook
         found = self._search.find_all(self.keys(inputs))
         first = len(self.options.keys) + 2
         attributes = Batch.of(
-            ((field, inputs.column(n)) for n, (field, *_) in enumerate(self._compared, first)), len(inputs)
+            ((field, inputs.carried(n)) for n, (field, *_) in enumerate(self._compared, first)), len(inputs)
         )
         stored = found.rows.select(range(2, len(found.rows.layout)))
         if (found.counts == 0).any() or rows_that_differ(attributes, stored).any():

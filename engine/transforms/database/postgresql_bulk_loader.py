@@ -10,6 +10,7 @@ from engine.transforms.database.table_use import TableUse
 from engine.values.batch import Batch
 from engine.values.convert import convert
 from engine.values.field import Field
+from engine.values.long_numbers import spelled
 from engine.values.types import HopType
 
 _DATE_MASKS = {"DATE": "yyyy/MM/dd", "DATETIME": "yyyy/MM/dd HH:mm:ss.SSS"}
@@ -74,4 +75,6 @@ class PostgreSQLBulkLoader(Connected[BulkLoaderOptions], BatchTransform[BulkLoad
             return convert(dates, Field(loaded.field, HopType.DATE, mask=mask), HopType.STRING)
         if kind is HopType.BINARY:
             return "\\x" + batch.column(loaded.field).bin.encode("hex")
+        if batch.layout[loaded.field].keeps_digits:
+            return spelled(batch.carried(loaded.field))
         return batch.column(loaded.field) if kind.is_numeric or kind is HopType.BOOLEAN else batch.text(loaded.field)

@@ -86,7 +86,8 @@ class TableInput(Connected[TableInputOptions]):
             found = batch.layout[field.name].type
             if self.options.validate_specified_fields and found is not kind:
                 raise HopError(f"Field '{field.name}' is specified as {kind.value}, but the query gives {found.value}")
-            columns.append((field, batch.column_as(field.name, kind)))
+            field = field.but(is_long=batch.layout[field.name].is_long)
+            columns.append((field, batch.column_for(field.name, field)))
         return Batch.of(columns)
 
 

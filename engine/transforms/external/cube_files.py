@@ -64,6 +64,8 @@ class CubeOutput(BatchTransform[CubeOutputOptions]):
 
     def process(self, batch: Batch) -> Batch:
         if len(batch) or not self.options.only_with_rows:
+            for position in batch.layout.keeping_digits:
+                batch.as_doubles(position)
             rows = rows_bytes(batch.layout, batch.rows())
             (self._stream or self._start(batch.layout)).write(rows)
             self.counters.output += len(batch)

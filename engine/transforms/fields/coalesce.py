@@ -46,9 +46,8 @@ class Coalesce(BatchTransform[CoalesceOptions]):
                 raise HopError(f"The result of coalescing '{each.input}' has no name")
             sources = [layout.position(source) for source in each.inputs]
             kinds = [layout[source].type for source in sources] if each.type is HopType.NONE else [each.type]
-            self._targets.append(
-                (Field(name, reduce(_common_type, kinds or [HopType.STRING]), origin=self.name), sources)
-            )
+            field = Field(name, reduce(_common_type, kinds or [HopType.STRING]), origin=self.name)
+            self._targets.append((field.but(is_long=any(layout[source].is_long for source in sources)), sources))
             if each.remove_inputs:
                 removed.update(layout.position(source) for source in each.inputs if source != name)
         self._kept = [position for position in range(len(layout)) if position not in removed]
@@ -56,22 +55,23 @@ class Coalesce(BatchTransform[CoalesceOptions]):
     def process(self, batch: Batch) -> Batch:
         output = batch.select(self._kept)
         for field, sources in self._targets:
-            column = self._first_present(batch, sources, field.type)
+            column = self._first_present(batch, sources, field)
             is_new = field.name not in output.layout
             output = output.append((field, column)) if is_new else output.replace(field.name, column, field)
         return output
 
-    def _first_present(self, batch: Batch, sources: list[int], kind: HopType) -> pl.Series:
-        result, open_rows = repeated(None, kind, len(batch)), repeated(True, HopType.BOOLEAN, len(batch))
+    def _first_present(self, batch: Batch, sources: list[int], target: Field) -> pl.Series:
+        result = Batch.nulls(Layout([target]), len(batch)).carried(0)
+        open_rows = repeated(True, HopType.BOOLEAN, len(batch))
         for source in sources:
-            column, field = batch.column(source), batch.layout[source]
+            column, field = batch.carried(source), batch.layout[source]
             present = column.is_not_null()
             if column.dtype == pl.Binary:
                 present &= column.bin.size() > 0
             elif column.dtype == pl.String and self.options.empty_is_null:
                 present &= column != ""
             chosen = open_rows & present
-            result = convert(only(column, chosen), field, kind).zip_with(chosen, result)
+            result = convert(only(column, chosen), field, target.type).cast(result.dtype).zip_with(chosen, result)
             open_rows &= ~present
         return result
 

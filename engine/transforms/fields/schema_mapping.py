@@ -43,10 +43,11 @@ class SchemaMapping(BatchTransform[SchemaMappingOptions]):
         columns = []
         for position, target in enumerate(self._layout):
             if name := self._sources.get(position):
-                columns.append(convert(batch.column(name), sources[name], target.type))
+                values = convert(batch.carried(name), sources[name], target.type)
+                columns.append((target.but(is_long=sources[name].is_long), values))
             else:
-                columns.append(repeated(None, target.type, len(batch)))
-        return Batch.from_columns(self._layout, columns, len(batch))
+                columns.append((target, repeated(None, target.type, len(batch))))
+        return Batch.of(columns, len(batch))
 
 
 def _field(declared: SchemaField) -> Field:

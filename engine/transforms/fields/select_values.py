@@ -120,7 +120,7 @@ class SelectValues(BatchTransform[SelectValuesOptions]):
 
     def _changed(self, batch: Batch, position: int) -> tuple[int, pl.Series]:
         source, target = self._converted[position], self._layout[position].type
-        column = batch.column(self._sources[position])
+        column = batch.carried(self._sources[position])
         return position, column if source.type is target else convert(column, source, target)
 
     def _selected(self, layout: Layout) -> tuple[Layout, list[int]]:

@@ -35,5 +35,6 @@ class SetValueField(BatchTransform[SetValueFieldOptions]):
     def process(self, batch: Batch) -> Batch:
         with error_code("SetValueField001"):
             for target, source in self._names:
-                batch = batch.replace(target, batch.column(source))
+                field = batch.layout[target].but(is_long=batch.layout[source].is_long)
+                batch = batch.replace(target, batch.carried(source), field)
         return batch

@@ -38,7 +38,7 @@ class SetVariables(BatchTransform[SetVariablesOptions]):
                     self._set(assignment, self.resolve(assignment.default))
 
     def _text(self, row: Batch, name: str) -> str:
-        text = row.text(name) if self.options.formatted else plain_text(row.column(name), row.layout[name])
+        text = row.text(name) if self.options.formatted else plain_text(row.carried(name), row.layout[name])
         return text[0] or ""
 
     def _set(self, assignment: Assignment, value: str) -> None:

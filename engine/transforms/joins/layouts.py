@@ -29,7 +29,9 @@ def union(layouts: Iterable[Layout]) -> Layout:
     for field in chain.from_iterable(layouts):
         known = fields.setdefault(field.name.lower(), field)
         if known.read_as != field.read_as:
-            fields[field.name.lower()] = known.but(read_as=None)
+            fields[field.name.lower()] = known = known.but(read_as=None)
+        if field.is_long:
+            fields[field.name.lower()] = known.but(is_long=True)
     return Layout(fields.values())
 
 
@@ -55,8 +57,10 @@ def fitted_by_name(batch: Batch, layout: Layout, *, plain: bool) -> Batch:
             continue
         if field.read_as:
             columns[position] = batch.select([field.name]).aligned(Layout([field])).frame.to_series()
+        elif field.keeps_digits:
+            columns[position] = batch.column_for(field.name, field)
         elif plain and field.type is HopType.STRING:
-            columns[position] = java_text(batch.column(field.name), batch.layout[field.name].type)
+            columns[position] = java_text(batch.carried(field.name), batch.layout[field.name].type)
         else:
             columns[position] = fitted_column(batch, field.name, field.type, plain=False)
     return Batch.from_columns(layout, columns, len(batch))

@@ -11,7 +11,7 @@ from engine.transforms.joins.layouts import fitted_by_name, require_same_fields,
 from engine.transforms.joins.matching import Matches, Side, match
 from engine.transforms.joins.pairings import in_step
 from engine.values.batch import Batch
-from engine.values.compare import sort_key
+from engine.values.compare import compare, sort_key
 from engine.values.field import Field, Layout
 from engine.values.java_text import java_text
 from engine.values.rowwise import map_texts, only
@@ -101,6 +101,8 @@ class MergeRows(Transform[MergeRowsOptions]):
 
     def _changed(self, name: str, old: Batch, new: Batch) -> pl.Series:
         field = self._layout[name]
+        if field.keeps_digits:
+            return compare(old.carried(name), field, new.carried(name), field) != 0
         return sort_key(old.column(name), field).ne_missing(sort_key(new.column(name), field))
 
     def _differences(self, changes: list[pl.Series], old: Batch, new: Batch) -> pl.Series:

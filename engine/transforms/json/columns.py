@@ -58,7 +58,7 @@ def json_column(batch: Batch, name: str, style: Style) -> pl.Series:
     kind = batch.layout[name].type
     if kind.is_numeric or kind is HopType.BOOLEAN:
         values = batch.column(name)
-        texts = java_text(values, kind)
+        texts = java_text(batch.carried(name), kind)
         if kind is HopType.NUMBER and not values.is_finite().all():
             # JSON has no number for NaN and infinity.
             texts = texts.zip_with(values.is_finite().fill_null(True), '"' + texts + '"')

@@ -145,6 +145,8 @@ class ParquetOutput(BatchTransform[ParquetOutputOptions]):
 
 def _stored_column(batch: Batch, name: str) -> pl.Series:
     field, column = batch.layout[name], batch.column(name)
+    if field.keeps_digits:
+        return batch.as_doubles(name)
     if field.type is HopType.DATE:
         return column.cast(pl.Datetime("ms", "UTC"))
     if field.type is HopType.TIMESTAMP:

@@ -10,7 +10,7 @@ from engine.values.java_text import java_text
 from engine.values.rowwise import refuse
 from engine.values.sizes import VALUE_BYTES
 from engine.values.text import utf16_length_value
-from engine.values.types import HopType, column_of, repeated
+from engine.values.types import HopType, column_of
 
 
 @options
@@ -35,7 +35,8 @@ class Normaliser(GrowingTransform[NormaliserOptions]):
         self._targets: dict[str, Field] = {}
         by_label: dict[str, list[NormalisedField]] = {}
         for each in self.options.fields:
-            self._targets.setdefault(each.target, layout[each.name].but(name=each.target, read_as=None))
+            target = self._targets.setdefault(each.target, layout[each.name].but(name=each.target, read_as=None))
+            self._targets[each.target] = target.but(is_long=target.is_long or layout[each.name].is_long)
             by_label.setdefault(each.label, []).append(each)
         self._sources = {label: self._sources_of(fields) for label, fields in by_label.items()}
         used = {layout.position(each.name) for each in self.options.fields}
@@ -55,9 +56,9 @@ class Normaliser(GrowingTransform[NormaliserOptions]):
         columns = [column_of((label or None for label in self._sources), HopType.STRING).gather(labels)]
         for target, field in self._targets.items():
             stacked = [
-                _as_type(batch, sources[target], field.type)
+                _as_type(batch, sources[target], field)
                 if target in sources
-                else repeated(None, field.type, len(batch))
+                else Batch.nulls(Layout([field]), len(batch)).carried(0)
                 for sources in self._sources.values()
             ]
             columns.append(pl.concat(stacked, rechunk=True).gather(labels * len(batch) + rows))
@@ -73,16 +74,16 @@ class Normaliser(GrowingTransform[NormaliserOptions]):
         )
 
 
-def _as_type(batch: Batch, name: str, kind: HopType) -> pl.Series:
+def _as_type(batch: Batch, name: str, target: Field) -> pl.Series:
     """Hop converts nothing here, so a String field shows other values as they were read, or as Java prints them."""
-    source = batch.layout[name]
+    source, kind = batch.layout[name], target.type
     if source.type is kind:
-        return batch.column(name)
+        return batch.column(name) if kind is HopType.STRING else batch.column_for(name, target)
     if kind is not HopType.STRING:
-        return _converted(batch, name, kind)
+        return _converted(batch, name, kind).cast(pl.String if target.keeps_digits else kind.dtype)
     if source.read_as:
         return batch.frame.to_series(batch.layout.position(name))
-    return java_text(batch.column(name), source.type)
+    return java_text(batch.carried(name), source.type)
 
 
 def _converted(batch: Batch, name: str, kind: HopType) -> pl.Series:
@@ -91,5 +92,5 @@ def _converted(batch: Batch, name: str, kind: HopType) -> pl.Series:
     if source.type is not HopType.STRING:
         back = convert(values, source.but(type=kind), source.type)
         cause = f"A value of field '{name}' would change as {kind.value}, the type of the new field's first source"
-        refuse(compare(batch.column(name), source, back, source) != 0, f"{cause}. Give its sources one type")
+        refuse(compare(batch.carried(name), source, back, source) != 0, f"{cause}. Give its sources one type")
     return values

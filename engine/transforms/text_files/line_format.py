@@ -161,9 +161,9 @@ class LineFormat:
             text = trim(stored.fill_null("") if field.padded and field.length > 0 else stored, field.trim)
             text = _sized(text, field.length, cut=bool(self._listed))
         elif null_text or self._may_enclose_numbers:
-            text = convert(batch.column(position), field.but(padded=False), HopType.STRING)
+            text = convert(batch.carried(position), field.but(padded=False), HopType.STRING)
         else:
-            return printable(batch.column(position), field.but(padded=False))
+            return printable(batch.carried(position), field.but(padded=False))
         is_text = field.type is HopType.STRING
         if null_text:
             is_null = stored.is_null() if is_text else text.is_null() | (text == "")
