@@ -17,7 +17,7 @@ from engine.values.batch import Batch
 from engine.values.convert import convert_value
 from engine.values.exact import checked_integer
 from engine.values.field import Field, Layout
-from engine.values.long_numbers import number_from
+from engine.values.long_numbers import as_text, number_from
 from engine.values.moments import from_datetime
 from engine.values.types import HopType, Row, Value, column_of
 
@@ -49,9 +49,11 @@ class Column:
             raise UnreadableValue(f"Column '{self.field.name}' {held}. Cast it in the query") from None
 
     def read_all(self, values: Sequence[Any]) -> pl.Series:
-        if self.field.keeps_digits:
-            return pl.Series([None if value is None else _plain_text(value) for value in values], dtype=pl.String)
         kind, held = self.field.type, set(map(type, values)) - {NoneType}
+        if self.field.keeps_digits and held == {Decimal}:
+            return pl.Series([None if value is None else f"{value:f}" for value in values], dtype=pl.String)
+        if self.field.keeps_digits:
+            return as_text(map(self.read, values))
         if held == {_AS_THEY_COME.get(kind)}:
             # Polars refuses an integer that is too large, which `read` then explains.
             with suppress(OverflowError, TypeError):
@@ -78,7 +80,7 @@ def native_column(field: Field) -> Column:
     """For a driver that gives Python's own types."""
     kind = field.type
     if field.keeps_digits:
-        return Column(field, lambda value: number_from(_plain_text(value)))
+        return Column(field, number_from)
     if kind.is_temporal:
         return Column(field, lambda value: from_datetime(_as_datetime(value), kind))
     if kind in (HopType.JSON, HopType.UUID, HopType.INTERNET_ADDRESS):
@@ -130,10 +132,6 @@ def _number(value: Any) -> float:
     if isinstance(value, int) and number != value:
         raise ValueError
     return number
-
-
-def _plain_text(number: Decimal | float | str) -> str:
-    return f"{number:f}" if isinstance(number, Decimal) else str(number)
 
 
 def _big_number(value: Any) -> Decimal:

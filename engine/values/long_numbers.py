@@ -39,8 +39,8 @@ class LongNumber(float):
         return hash(self.digits)
 
 
-def number_from(digits: Decimal | str) -> float:
-    double = float(digits)
+def number_from(number: Decimal | str | float) -> float:
+    double, digits = float(number), str(number)
     is_held = double != double or Decimal(repr(double)) == Decimal(digits)
     return double if is_held else LongNumber(digits)
 

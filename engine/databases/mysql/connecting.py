@@ -99,8 +99,8 @@ def _session_statements(dialect: "MySQL", *, read_only: bool) -> list[str]:
     # A slow pipeline must not make the server give up on sending.
     variables = ["net_write_timeout = 86400"]
     if dialect.is_set("jdbcCompliantTruncation", "true"):
-        # As with JDBC, a value that does not fit is an error even where the server would cut it.
-        variables.append("sql_mode = CONCAT_WS(',', NULLIF(@@sql_mode, ''), 'STRICT_TRANS_TABLES')")
+        # A value that does not fit is an error even where the server would cut it, as in MyISAM's later rows.
+        variables.append("sql_mode = CONCAT_WS(',', NULLIF(@@sql_mode, ''), 'STRICT_ALL_TABLES')")
     if session_zone := _session_zone(dialect):
         variables.append(f"time_zone = {dialect.literal(session_zone)}")
     variables += dialect.text.statements(options.get("sessionvariables", ""))

@@ -15,7 +15,7 @@ from engine.errors import BadRows
 from engine.values import big_number
 from engine.values.batch import Batch
 from engine.values.field import Field
-from engine.values.long_numbers import as_text, number_from
+from engine.values.long_numbers import number_from
 from engine.values.moments import NANOS_PER_MS, from_datetime, from_wall
 from engine.values.rowwise import map_distinct, patch, undecided
 from engine.values.types import HopType
@@ -117,7 +117,7 @@ def _typed(text: pl.Series, column: Column) -> pl.Series:
     kind = column.field.type
     if column.field.keeps_digits:
         # Only a numeric tells its scale. Money has signs around its digits.
-        return text if column.field.precision >= 0 else as_text(map(column.read, text))
+        return text if column.field.precision >= 0 else column.read_all(text.to_list())
     if kind in (HopType.STRING, HopType.UUID, HopType.INTERNET_ADDRESS):
         return text
     result = _most_values(text, kind)

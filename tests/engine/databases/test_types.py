@@ -8,7 +8,7 @@ from engine.databases.columns import native_column
 from engine.errors import RowError
 from engine.values.field import Field
 from engine.values.types import HopType
-from tests.engine.databases.fixtures import step, table_input
+from tests.engine.databases.fixtures import id_rows, step, table_input
 from tests.engine.support import grid, transform
 
 
@@ -175,6 +175,12 @@ def test_a_lenient_mysql_server_still_cuts_no_text(any_mysql):
     finally:
         any_mysql.sql(f"SET GLOBAL sql_mode = '{mode}'")
     assert "too long" in outcome.result.reason
+
+
+def test_a_table_without_transactions_cuts_no_text_in_a_later_row(any_mysql):
+    any_mysql.sql("CREATE TABLE t (id varchar(2)) ENGINE = MyISAM")
+    outcome = any_mysql.run(id_rows(range(60, 101), "String"), step("Write", "TableOutput", table="t"), succeeds=False)
+    assert "Data too long" in outcome.result.reason
 
 
 def test_mysql_timestamps_are_stored_in_the_connections_time_zone(any_mysql):
