@@ -19,6 +19,7 @@ from engine.locations import Location, locate
 from engine.runtime.context import RunContext
 from engine.runtime.log import Log, LogLevel
 from engine.runtime.result import Result
+from engine.runtime.start_log import log_start
 from engine.runtime.threads import start_thread
 
 MAX_NESTING = 50
@@ -208,6 +209,7 @@ class Execution(ABC):
     def _announce(self) -> None:
         for observer in self.context.observers:
             observer(self)
+        log_start(self)
         if self.context.metadata.names(f"{self.kind}-log"):
             from engine.runtime.logging_pipelines import attach_logs  # which runs pipelines itself
 

@@ -151,8 +151,8 @@ class BatchTransform(Transform[OptionsT]):
             self.reject(batch, errors)
         if output is not None:
             self.emit(output)
-        if errors and not self.has_error_hop:
-            raise errors[min(errors)]
+        if not self.has_error_hop:
+            self.reject(batch, errors)
 
 
 class RowTransform(BatchTransform[OptionsT]):

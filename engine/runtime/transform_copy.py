@@ -41,6 +41,8 @@ class TransformCopy:
         self.party = pipeline.exchange.party()
         self.counters = Counters()
         self.errors = 0
+        # Those of the rows read that came from info streams.
+        self._info_rows = 0
         # Hop Server reports it, for the transforms that count it.
         self.bytes_written: int | None = None
         self.status = "Initializing"
@@ -64,7 +66,8 @@ class TransformCopy:
         self._error_outlet = self.outlet([route for route in self.routes if route.target.lower() == error_target])
         self._ordinary_routes = [route for route in self.routes if route.target.lower() != error_target]
         self.output = self.outlet(self._ordinary_routes, distribute=self.step.distribute)
-        self.input = self._inlet([queue for queues in self.incoming.values() for queue in queues], mixed_layouts)
+        queues = [queue for each in self.incoming.values() for queue in each]
+        self.input = self._inlet(queues, self._count_read, mixed_layouts)
 
     def split_off_input(self, source: str) -> Inlet:
         queues = self.incoming.get(source.lower())
@@ -74,7 +77,7 @@ class TransformCopy:
         for queue in queues:
             if queue in self.input.queues:
                 self.input.queues.remove(queue)
-        return self._inlet(queues, False)
+        return self._inlet(queues, self._count_info, False)
 
     def split_off_output(self, target: str) -> Outlet:
         routes = [route for route in self.routes if route.target.lower() == target.lower()]
@@ -108,7 +111,8 @@ class TransformCopy:
 
     def reject(self, rows: Batch, errors: Sequence[RowError], read_at: Sequence[int]) -> None:
         if not self.error_hop:
-            raise errors[0]
+            number = read_at[0] - self._info_rows
+            raise HopError(f"Row {number}: {errors[0]}") if number > 0 else errors[0]
         breach = self.error_hop.first_breach(self.counters, read_at)
         if breach:
             rows, errors = rows.slice(0, breach[0] + 1), errors[: breach[0] + 1]
@@ -159,9 +163,13 @@ class TransformCopy:
                 f"[{self.step.name}] isn't.  Make sure both are partitioned or neither."
             )
 
-    def _inlet(self, queues: Sequence[Queue], mixed_layouts: bool) -> Inlet:
+    def _inlet(self, queues: Sequence[Queue], on_read: Callable[[Batch], None], mixed_layouts: bool) -> Inlet:
         exchange, safe_mode = self.pipeline.exchange, self.pipeline.engine.safe_mode
-        return Inlet(exchange, self.party, queues, self._count_read, mixed_layouts=mixed_layouts, safe_mode=safe_mode)
+        return Inlet(exchange, self.party, queues, on_read, mixed_layouts=mixed_layouts, safe_mode=safe_mode)
+
+    def _count_info(self, batch: Batch) -> None:
+        self._info_rows += len(batch)
+        self._count_read(batch)
 
     def _count_read(self, batch: Batch) -> None:
         self.counters.read += len(batch)

@@ -18,7 +18,7 @@ from engine.values.date_mask import date_mask
 from engine.values.date_parsing import parse_date
 from engine.values.encodings import decode, encode
 from engine.values.field import Field
-from engine.values.json_text import JACKSON
+from engine.values.json_text import JACKSON, exact_number
 from engine.values.long_numbers import LongNumber
 from engine.values.moments import NANOS_PER_MS
 from engine.values.number_mask import MisplacedGrouping, java_double_text, number_mask
@@ -76,7 +76,7 @@ def _writer(source: Field) -> Converter:
         empty = "" if settings.current().empty_differs_from_null else None
         return lambda value: decode(value, source.encoding) or empty
     if kind is HopType.JSON:
-        return lambda text: JACKSON.text(json.loads(text), indent="")
+        return lambda text: JACKSON.text(json.loads(text, parse_float=exact_number), indent="")
     return partial(trim_value, side=source.trim)
 
 
@@ -118,9 +118,12 @@ def _read_big_number(text: str, parse: Callable[[str], Decimal]) -> Decimal:
 
 def _read_json(text: str) -> str:
     """Compact, which is how a column holds it. Names need no quotes."""
+    import simplejson  # which, unlike json, writes a Decimal as a number
+
     quoted = _JSON_TOKEN.sub(lambda token: f'"{token[0]}"' if token["name"] else token[0], text)
     try:
-        compact = json.dumps(json.loads(quoted), ensure_ascii=False, separators=(",", ":"))
+        document = json.loads(quoted, parse_float=exact_number)
+        compact = simplejson.dumps(document, ensure_ascii=False, separators=(",", ":"), allow_nan=True)
     except RecursionError:
         raise ValueError("it nests too deeply") from None
     # Half a surrogate pair stays the escape that it was.

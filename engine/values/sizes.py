@@ -8,6 +8,8 @@ from typing import TypeVar
 
 BATCH_ROWS = 65_536
 BATCH_BYTES = 16 * 2**20
+# Bytes cut no batch smaller than this. Such large rows mostly share one text, such as the document they came from.
+LEAST_PIECE_ROWS = 64
 # Below this many rows, Python is quicker than the fixed cost of a few Polars calls.
 FEW_ROWS = 24
 # Below this many rows, a database is quicker with one statement for each than with one for the set.

@@ -1,10 +1,11 @@
 from engine.definitions.field_options import FieldOptions
 from engine.definitions.options import options, tag
 from engine.errors import HopError
-from engine.runtime.transform import BatchTransform
+from engine.runtime.growing import GrowingTransform
 from engine.values.batch import Batch
 from engine.values.convert import convert_value
 from engine.values.field import Field, Trim
+from engine.values.sizes import VALUE_BYTES
 from engine.values.types import HopType, Value, repeated
 
 _JAVA_SHORT_DATE = "M/d/yy, h:mm a"
@@ -23,7 +24,7 @@ class ConstantOptions:
     fields: list[ConstantField] = tag("fields/field", factory=list)
 
 
-class Constant(BatchTransform[ConstantOptions]):
+class Constant(GrowingTransform[ConstantOptions]):
     title = "Add constants"
 
     def open(self) -> None:
@@ -40,6 +41,10 @@ class Constant(BatchTransform[ConstantOptions]):
                 self._constants.append((field, self._value(declared)))
             elif declared.value:
                 self.log.basic(f"The constant '{declared.value}' has no field name, so it is left out")
+
+    def growth(self, batch: Batch) -> float:
+        # The rows share a constant's text.
+        return VALUE_BYTES * len(self._constants)
 
     def process(self, batch: Batch) -> Batch:
         return batch.append(*((field, repeated(value, field.type, len(batch))) for field, value in self._constants))

@@ -11,7 +11,7 @@ from engine.transforms.joins.inputs import first_batch, part_of
 from engine.transforms.joins.layouts import side_by_side
 from engine.transforms.routing.condition import Condition
 from engine.values.batch import Batch
-from engine.values.sizes import BATCH_BYTES, BATCH_ROWS
+from engine.values.sizes import BATCH_BYTES, BATCH_ROWS, VALUE_BYTES, rows_per_batch
 
 
 @options
@@ -64,8 +64,11 @@ def _product(batches: Iterator[Batch], others: Spool, size: int) -> Iterator[Bat
     """Each row with every one of `others`, of which there are `size`."""
     fits_one_batch = 0 < size <= BATCH_ROWS and others.size <= BATCH_BYTES
     parts = [Batch.concat(list(others))] if fits_one_batch else others
-    step = BATCH_ROWS // size if fits_one_batch else 1 if size else BATCH_ROWS
     for batch in batches:
+        if not size:
+            continue
+        most = rows_per_batch(VALUE_BYTES * len(batch.layout) + others.size / size)
+        step = max(most // size, 1)
         for start in range(0, len(batch), step):
             rows = batch.slice(start, step)
             for part in parts:

@@ -19,6 +19,7 @@ from engine.transforms.joins.layouts import side_by_side
 from engine.transforms.joins.pairings import Groups, Pairing
 from engine.values.batch import Batch
 from engine.values.field import Field, Layout
+from engine.values.sizes import VALUE_BYTES
 from engine.values.types import HopType, Row
 
 
@@ -208,7 +209,7 @@ def _groups(sides: Sequence[Side], keys: Sequence[pl.DataFrame], ordering: Order
         if side.required:
             kept = counts[number] > 0
             starts, counts = [each.filter(kept) for each in starts], [each.filter(kept) for each in counts]
-    return Groups(starts, counts)
+    return Groups(starts, counts, VALUE_BYTES * sum(len(side.first.layout) for side in sides))
 
 
 def _with_numbers(batch: Batch, first: int) -> Batch:

@@ -14,6 +14,8 @@ class Groups:
 
     starts: list[pl.Series]
     counts: list[pl.Series]
+    # What an output row takes, besides the texts that it shares with its sides.
+    row_bytes: int
 
 
 # Gives, in portions, each side's position for every output row; null where a side has no row in it.
@@ -26,7 +28,7 @@ def every_combination(groups: Groups) -> Iterator[list[pl.Series]]:
     sizes = factors[0]
     for factor in factors[1:]:
         sizes = sizes * factor
-    for group, within in expand(sizes):
+    for group, within in expand(sizes, groups.row_bytes):
         positions = []
         for start, factor in zip(reversed(groups.starts), reversed(factors), strict=True):
             positions.append(start.gather(group))
@@ -39,7 +41,7 @@ def every_combination(groups: Groups) -> Iterator[list[pl.Series]]:
 
 def in_step(groups: Groups) -> Iterator[list[pl.Series]]:
     """The first row of each side together, then the second ones, and so on."""
-    for group, within in expand(pl.select(pl.max_horizontal(groups.counts)).to_series()):
+    for group, within in expand(pl.select(pl.max_horizontal(groups.counts)).to_series(), groups.row_bytes):
         yield [
             pl.select(pl.when(within < count.gather(group)).then(start.gather(group) + within)).to_series()
             for start, count in zip(groups.starts, groups.counts, strict=True)
@@ -47,5 +49,5 @@ def in_step(groups: Groups) -> Iterator[list[pl.Series]]:
 
 
 def every_combination_first_fastest(groups: Groups) -> Iterator[list[pl.Series]]:
-    for positions in every_combination(Groups(groups.starts[::-1], groups.counts[::-1])):
+    for positions in every_combination(Groups(groups.starts[::-1], groups.counts[::-1], groups.row_bytes)):
         yield positions[::-1]

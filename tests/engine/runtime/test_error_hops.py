@@ -33,7 +33,7 @@ def test_a_hop_with_no_named_columns_gets_hops_three_even_without_rows():
 
 def test_with_the_hop_disabled_a_bad_row_fails_the_pipeline():
     outcome = run(converting(["1", "x"], hop_enabled=False), succeeds=False)
-    assert outcome.result.reason.startswith("Transform 'Convert': Field 'a': couldn't convert String [x]")
+    assert outcome.result.reason.startswith("Transform 'Convert': Row 2: Field 'a': couldn't convert String [x]")
 
 
 @pytest.mark.parametrize(
@@ -49,3 +49,9 @@ def test_with_the_hop_disabled_a_bad_row_fails_the_pipeline():
 )
 def test_limits_are_checked_at_each_rejected_row(texts, limits, failure):
     assert failure in run(converting(texts, **limits), succeeds=not failure).result.reason
+
+
+def test_without_an_error_hop_the_failure_names_the_row():
+    to_integer = transform("Convert", "SelectValues", fields={"meta": {"name": "a", "type": "Integer"}})
+    outcome = run(pipeline(grid("In", ["a"], [["1"]] * 4 + [["x"]]), to_integer), succeeds=False)
+    assert outcome.result.reason.startswith("Transform 'Convert': Row 5: Field 'a': couldn't convert String [x]")

@@ -6,7 +6,10 @@ import time
 import pytest
 
 from engine.runtime.exchange import UNDERWAY_BYTES
-from engine.values.sizes import BATCH_BYTES, BATCH_ROWS
+from engine.values.batch import Batch
+from engine.values.field import Field
+from engine.values.sizes import BATCH_BYTES, BATCH_ROWS, LEAST_PIECE_ROWS
+from engine.values.types import HopType, repeated
 from tests.engine.support import OUT, dummy, grid, numbers, pipeline, prepare, run, transform, wait_until, with_row_set
 
 
@@ -25,16 +28,21 @@ def test_large_rows_travel_in_batches_of_bounded_bytes():
     assert max(batch.size for batch in outcome.written["Out"]) <= BATCH_BYTES
 
 
+def test_rows_that_share_one_huge_text_do_not_travel_one_by_one():
+    rows = Batch.of([(Field("document"), repeated("x" * BATCH_BYTES, HopType.STRING, 2 * LEAST_PIECE_ROWS))])
+    assert [*map(len, rows.pieces(rows=1000))] == [LEAST_PIECE_ROWS] * 2
+
+
 def test_a_long_chain_holds_no_more_bytes_than_a_short_one():
-    size = BATCH_BYTES // 3
-    outcome = prepare(pipeline(large_rows(300, size), *(dummy(f"Step {n}") for n in range(30)), OUT))
+    size, count = BATCH_BYTES // 100, 3000
+    outcome = prepare(pipeline(large_rows(count, size), *(dummy(f"Step {n}") for n in range(30)), OUT))
     go_on = threading.Event()
     outcome.copy("Out").read_listeners.append(lambda _: go_on.wait())
     outcome.execution.start()
     wait_until(lambda: all(copy.party.awaits for copy in outcome.execution.copies[:-1]))
-    assert outcome.copy("In").counters.written * size <= UNDERWAY_BYTES + BATCH_BYTES
+    assert outcome.copy("In").counters.written * size <= UNDERWAY_BYTES + 2 * BATCH_BYTES
     go_on.set()
-    assert outcome.execution.wait(30).lines.read == 300
+    assert outcome.execution.wait(30).lines.read == count
 
 
 @pytest.mark.parametrize(("row_set", "asked"), [(10, 1000), (1000, 10)])

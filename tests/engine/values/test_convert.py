@@ -140,6 +140,8 @@ def test_a_timestamp_keeps_nanoseconds_in_any_year():
         (1500, T.DATE, T.TIMESTAMP, 1_500_000_000),
         ("{a: [1, 2]}", T.STRING, T.JSON, '{"a":[1,2]}'),
         ('"\\ud800"', T.STRING, T.JSON, '"\\ud800"'),
+        ("[99999999999999.9999]", T.STRING, T.JSON, "[99999999999999.9999]"),
+        ("[99999999999999.9999]", T.JSON, T.STRING, "[ 99999999999999.9999 ]"),
         (1_500_000_001, T.INTEGER, T.TIMESTAMP, 1_500_000_001),
         ("10.0.0.1", T.INTERNET_ADDRESS, T.INTEGER, 167_772_161),
     ],

@@ -4,13 +4,14 @@ import polars as pl
 
 from engine.definitions.options import MASK, options, tag
 from engine.errors import BadRows, HopError, RowError
-from engine.runtime.transform import BatchTransform
+from engine.runtime.growing import GrowingTransform
 from engine.transforms.fields.calculator import arithmetic, dates, encodings, files, roundings, texts
 from engine.transforms.fields.calculator.call import Call, Function, Operand, Result
 from engine.values.batch import Batch
 from engine.values.convert import convert, convert_value
 from engine.values.field import Field, Layout
 from engine.values.rowwise import only
+from engine.values.sizes import VALUE_BYTES
 from engine.values.types import HopType, repeated
 
 # These two read no field: A is the constant itself, or no function is chosen.
@@ -90,7 +91,7 @@ class CalculatorOptions:
     fail_if_no_file: bool = tag("failIfNoFile", default=False)
 
 
-class Calculator(BatchTransform[CalculatorOptions]):
+class Calculator(GrowingTransform[CalculatorOptions]):
     title = "Calculator"
 
     @classmethod
@@ -109,6 +110,9 @@ class Calculator(BatchTransform[CalculatorOptions]):
             else []
             for calculation in calculations
         ]
+
+    def growth(self, batch: Batch) -> float:
+        return sum(VALUE_BYTES + len(each.field_a) * (each.code == _CONSTANT) for each in self.options.calculations)
 
     def process(self, batch: Batch) -> Batch:
         # By position in the working layout. As in Hop, a field that is yet to be calculated is null.
