@@ -94,10 +94,10 @@ class Calls:
     def _float(self, number: float) -> tuple[str, str]:
         if not math.isfinite(number):
             raise RowError(f"SQL Server cannot hold the number {number}")
-        text = repr(number)
+        text = repr(number).removesuffix(".0")
         # A text column keeps only six digits of a float.
         if self._only_stores and "e" not in text and len(Decimal(text).as_tuple().digits) <= _DOUBLE_DIGITS:
-            return _decimal(Decimal(text.removesuffix(".0")))
+            return _decimal(Decimal(text))
         return "float", text if "e" in text else f"{text}e0"
 
     def _moment(self, moment: datetime, comparison: str) -> tuple[str, str]:

@@ -167,6 +167,13 @@ def test_a_value_has_its_sql_text_and_not_pythons(sqlite, described, value, text
     assert str(read) == text
 
 
+def test_an_amount_is_bound_with_the_digits_that_it_was_read_with(sqlite):
+    amount = Decimal("99999999999999.9999")
+    session = session_on(sqlite, Replay([column("A", "NUMBER", 18, 4)], [(amount,)]))
+    (batch,) = Statement(session, "SELECT a FROM t").read()
+    assert Statement(session, "INSERT INTO u VALUES (?)", batch.layout.fields).bind_all(batch) == [(amount,)]
+
+
 def test_an_object_is_an_error(sqlite):
     session = session_on(sqlite, Replay([column("SHAPE", "OBJECT")], [(object(),)]))
     with pytest.raises(HopError, match="Column 'SHAPE'.*Cast it"):

@@ -34,6 +34,7 @@ IDS = Rows(["id int"], [(1,), (2,)])
 def server():
     with tds_server() as server:
         server.answer("@@TRANCOUNT", Rows([" int"], [(0,)]))
+        server.answer(r"FROM (sys|information_schema)\.", Rows(["name nvarchar(128)"], []))
         yield server
 
 
@@ -171,6 +172,15 @@ def test_a_later_value_fits_a_column_that_began_with_nulls_and_was_not_described
     statement.fetch()
     server.answer("EXEC p", Rows(columns, [(2**62 + 1, OF_A_DATETIME, b"\xff")]), describes=False)
     assert statement.fetch() == [(2**62 + 1, from_datetime(OF_A_DATETIME, HopType.TIMESTAMP), "FF")]
+
+
+@pytest.mark.parametrize(
+    ("kind", "digits"), [("decimal(18,4)", "99999999999999.9999"), ("money", "-922337203685477.5807")]
+)
+def test_an_amount_is_copied_with_its_digits(database, server, kind, digits):
+    server.answer("FROM (source|t WHERE)", Rows([f"amount {kind}"], [(Decimal(digits),)]))
+    database.run(table_input("SELECT amount FROM source"), step("Write", "TableOutput", table="t"))
+    assert [made.values for made in server.calls] == [[digits]]
 
 
 def test_large_rows_come_in_batches_of_bounded_size(session, server, monkeypatch):
