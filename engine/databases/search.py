@@ -3,22 +3,21 @@
 import re
 from collections.abc import Mapping, Sequence
 from copy import copy
+from functools import cache, partial
 from itertools import zip_longest
 from typing import NamedTuple, Protocol
 
 import polars as pl
 
-from engine.databases.columns import native_column
 from engine.databases.errors import StatementFailed
+from engine.databases.many_keys import as_a_join, as_a_union
 from engine.databases.statements import Statement
 from engine.databases.table import Condition, Table, parameters_of
 from engine.errors import BadRows, RowError
 from engine.values.batch import Batch
-from engine.values.field import Field
 from engine.values.sizes import BATCH_BYTES, FEWEST_FOR_A_SET, row_size
-from engine.values.types import HopType, Row, Value
+from engine.values.types import Row, Value
 
-_ROW = Field("row", HopType.INTEGER)
 _MOST_REMEMBERED_BYTES = 4 * BATCH_BYTES
 
 
@@ -133,19 +132,15 @@ class Search:
         # A union does not keep the order of each query's rows.
         if size == 1 or self.is_limited:
             return None
-        rows, single = keys.rows(), self._statement
+        rows, found_bytes = keys.rows(), 0
         matches: list[list[Row]] = [[] for _ in rows]
-        numbered = f"({single.sql.replace('SELECT', 'SELECT ?,', 1)})"
-        union, found_bytes = None, 0
+        for_many = cache(partial(as_a_join if self.table.is_named_only_once else as_a_union, self._statement))
         for start in range(0, len(rows), size):
             part = rows[start : start + size]
-            if not union or len(part) < size:
-                union = Statement(
-                    session, " UNION ALL ".join([numbered] * len(part)), [_ROW, *single.fields] * len(part)
-                )
-                union.columns = [native_column(_ROW), *single.columns]
-            for match in union.fetch([value for n, row in enumerate(part, start) for value in (n, *row)]):
-                matches[match[0]].append(match[1:])
+            if not (query := for_many(len(part))):
+                return None
+            for match in query.fetch(part):
+                matches[start + match[0]].append(match[1:])
                 found_bytes += row_size(match)
             TooLarge.check(len(rows), start + size, found_bytes)
         return self._found(matches)

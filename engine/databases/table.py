@@ -44,6 +44,9 @@ class Condition:
 
 
 class Table:
+    # Whether a statement fails if it names the table twice.
+    is_named_only_once = False
+
     def __init__(self, session: Session, schema: str, name: str) -> None:
         if not name.strip():
             raise HopError("No table name is set")

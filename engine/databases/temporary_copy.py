@@ -38,6 +38,7 @@ class TemporaryCopy:
                 if not make(source, copy.name, columns, _indexed(search)):
                     return None
                 [(rows,)] = Statement(session, f"SELECT COUNT(*) FROM {copy.name}").fetch()
+                copy.is_named_only_once = not _try(copy, f"SELECT 1 FROM {copy.name} a, {copy.name} b WHERE 1 = 0")
                 again = search.in_table(copy)
                 # The ORDER BY may name the table itself.
                 Statement(session, again.select("1 = 0")).fetch()

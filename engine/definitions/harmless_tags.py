@@ -18,7 +18,6 @@ HARMLESS = {
     },
     "It tunes Java's speed, memory or temporary files": {
         "BlockingTransform": "compress prefix",
-        "CombinationLookup": "preloadCache",
         "CSVInput": "buffer_size",
         "Delete": "use_batch",
         "DimensionLookup": "ignore_zero_length_validity",

@@ -2,6 +2,7 @@ import polars as pl
 
 from engine.databases.search import Search
 from engine.databases.settings import ConnectionOptions
+from engine.databases.statements import Statement
 from engine.databases.table import EQUAL_OR_BOTH_NULL, Condition, Insert, Parameter
 from engine.definitions.options import options, tag
 from engine.transforms.database.keyed_rows import picker
@@ -28,6 +29,7 @@ class CombinationLookupOptions(ConnectionOptions):
     table: str = ""
     commit: str = ""
     cache_size: int = 9999
+    preload_cache: bool = tag("preloadCache", default=False)
     replace_fields: bool = tag("replace", default=False)
     use_hash: bool = tag("crc", default=False)
     hash_column: str = tag("crcfield", default="")
@@ -64,6 +66,8 @@ class CombinationLookup(RowWriter[CombinationLookupOptions]):
         self._search = Search(table, conditions, [declared.technical_key])
         self._insert = Insert(table, stored)
         self.allow_sets(table, conditions, [self._insert])
+        if declared.preload_cache and self.cache_size >= 0:
+            self._preload()
 
     def inputs(self, batch: Batch) -> Batch:
         """Each key twice, as its condition needs it, and then the hash."""
@@ -95,6 +99,22 @@ class CombinationLookup(RowWriter[CombinationLookupOptions]):
         output = batch.append((self._key, column_of(results, HopType.INTEGER)))
         removed = {batch.layout.position(key.field) for key in self.options.keys if self.options.replace_fields}
         return output.select(position for position in range(len(output.layout)) if position not in removed)
+
+    def _preload(self) -> None:
+        """What it does not hold, or holds as another type, is still asked for."""
+        table, wanted = self._search.table, self._search.parameters
+        columns = [table.quote(parameter.column) for parameter in wanted]
+        listed = ", ".join(dict.fromkeys(columns))
+        sql = f"SELECT MIN({table.quote(self._key.name)}), {', '.join(columns)} FROM {table.name} GROUP BY {listed}"
+        if self.cache_size:
+            # With room to spare, since a cache that is full starts afresh.
+            sql = self.session.connection.limited(sql, max(self.cache_size // 2, 1))
+        for batch in Statement(self.session, sql).read():
+            self.counters.input += len(batch)
+            if [field.type for field in batch.layout][1:] == [parameter.field.type for parameter in wanted]:
+                for key, *values in batch.rows():
+                    if "" not in values:
+                        self.remember(tuple(values), (key,))
 
     def _new_key(self) -> int:
         declared = self.options

@@ -194,19 +194,14 @@ class DimensionLookup(RowWriter[DimensionLookupOptions], LookingUp[DimensionLook
             return Field(name, HopType.STRING, 36, 0), _NIL_UUID
         if self._creation is KeyCreation.FIELD:
             field = layout[self.resolve(declared.key_source_field)].but(name=name, read_as=None)
-            unknown = {
-                HopType.INTEGER: 0,
-                HopType.STRING: "?",
-                HopType.BINARY: bytes(max(field.length, 1)),
-                HopType.UUID: _NIL_UUID,
-            }
+            unknown = {HopType.INTEGER: 0, HopType.STRING: "?", HopType.BINARY: bytes(max(field.length, 1))}
             return field, unknown.get(field.type)
         is_generated = self._creation is KeyCreation.AUTO_INCREMENT
         return Field(name, HopType.INTEGER, 9, 0), self.session.dialect.unknown_generated_key if is_generated else 0
 
     def _as_stored(self, key: Field, table: Table) -> Field:
-        """A UUID that is made here is text in the stream, but a column of UUIDs takes no text."""
-        if self._creation is not KeyCreation.UUID:
+        """The key may be text in the stream, but a column of UUIDs takes no text."""
+        if key.type is not HopType.STRING:
             return key
         column = self.session.table_layout(table.name, table.quote(self.options.technical_key))[0]
         return key.but(type=HopType.UUID) if column.type is HopType.UUID else key
@@ -215,6 +210,7 @@ class DimensionLookup(RowWriter[DimensionLookupOptions], LookingUp[DimensionLook
         self._must_add_unknown = False
         table, key = self._search.table, Parameter(self.options.technical_key, self._stored_key)
         sql = f"SELECT 1 FROM {table.name} WHERE {table.quote(key.column)} = ?"
-        if not Statement(self.session, sql, [key.field]).fetch([self._unknown_key]):
+        unknown = _NIL_UUID if key.field.type is HopType.UUID else self._unknown_key
+        if not Statement(self.session, sql, [key.field]).fetch([unknown]):
             version = Parameter(self.options.version_column, VERSION)
-            Insert(table, [key, version]).statement.execute([self._unknown_key, 1])
+            Insert(table, [key, version]).statement.execute([unknown, 1])

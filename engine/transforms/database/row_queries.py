@@ -44,7 +44,9 @@ class RowQueries:
         return matches
 
     def run(self, statement: Statement, values: Row = ()) -> Matches:
-        if self._small_results < _SMALL_RESULTS and statement.only_reads:
+        # Breaking a query off at its limit would spoil a transactional run's transaction.
+        can_stream = statement.only_reads and not (self._limit and statement.session.shared)
+        if can_stream and self._small_results < _SMALL_RESULTS:
             matches = self._streamed(statement, values)
         else:
             rows = statement.fetch(values, self._limit)

@@ -171,3 +171,24 @@ def test_a_combination_stores_hops_hash_and_the_time(postgresql):
     step = combination({"creation_method": "autoinc", "last_update_field": "made"}, crc=True, crcfield="h")
     assert keys(postgresql.run(grid("Rows", ["a", "b:Integer"], [["x", 2], ["x", None]]), step), "Combine") == [1, 2]
     assert postgresql.sql("SELECT h, made IS NULL FROM c ORDER BY tk") == [(4683, False), (4681, False)]
+
+
+@pytest.mark.parametrize("use_hash", [False, True])
+def test_preloaded_combinations_are_not_asked_for_again(sqlite, use_hash):
+    sqlite.sql("CREATE TABLE c (tk int, a text, b int, hash int)")
+    fields = {"key": [{"name": name, "lookup": name} for name in "ab"], "return": {"name": "tk"}}
+    combine = step("Combine", "CombinationLookup", table="c", fields=fields, crc=use_hash, crcfield="hash")
+    rows = [["x", 1], [None, 1], ["x", None]]
+    sqlite.run(grid("Rows", ["a", "b:Integer"], rows), combine)
+    sqlite.sql("UPDATE c SET tk = tk + 10", "INSERT INTO c SELECT tk - 10, a, b, hash FROM c")
+    outcome = sqlite.run(grid("Rows", ["a", "b:Integer"], [*rows, ["y", 1]]), {**combine, "preloadCache": True})
+    assert (keys(outcome, "Combine"), outcome.copy("Combine").counters.input) == ([1, 2, 3, 14], 3 + 1)
+
+
+@pytest.mark.parametrize("type", ["String", "UUID"])
+def test_a_uuid_key_can_come_from_a_field(postgresql, type):
+    key = "0b0e6f3c-7d0a-4a52-9c55-1f4b1f0d2a11"
+    rows = grid("Rows", ["id:Integer", "city", f"made:{type}"], [[1, "Oslo", key]] * 2)
+    load = dimension(method="field", date="", tkSourceField="made")
+    assert keys(create(postgresql, "uuid PRIMARY KEY").run(rows, load)) == [key] * 2
+    assert postgresql.sql("SELECT count(*) FROM d") == [(2,)]

@@ -2,6 +2,7 @@
 
 import pytest
 
+from engine.databases.search import Search
 from engine.databases.session import Session
 from tests.engine.databases.fixtures import id_rows, step
 from tests.engine.support import grid, pipeline, prepare, save_metadata, transform, wait_until
@@ -132,6 +133,18 @@ def test_the_answer_is_the_databases_own(request, kind, column):
         return database.run(rows, *finds).rows(finds[-1]["name"])
 
     assert answers(LOAD_ALL) == answers({})
+
+
+@pytest.mark.parametrize("column", ["varchar(9)", "varchar(9) COLLATE utf8mb4_bin"])
+def test_a_copy_on_mysql_is_asked_for_many_keys_at_once(any_mysql, monkeypatch, column):
+    fill(any_mysql, f"id {column}, label int, n int", [(f"'key {id % 50}'", id, 1) for id in IDS])
+    rows = grid("Rows", ["id", "n:Integer"], [[f"{word} {id}", 1] for id in IDS for word in ("key", "KEY")])
+    keys = [KEY, {"name": "n", "field": "n"}]
+    expected = any_mysql.run(rows, lookup(key=keys, orderby="label DESC")).rows("Find")
+    asked, find_each = [], Search._find_each
+    monkeypatch.setattr(Search, "_find_each", lambda search, keys: asked.append(len(keys)) or find_each(search, keys))
+    assert any_mysql.run(rows, lookup(LOAD_ALL, key=keys, orderby="label DESC")).rows("Find") == expected
+    assert not any(asked)
 
 
 def test_a_value_that_cannot_be_read_fails_only_the_row_that_finds_it(sqlite):
