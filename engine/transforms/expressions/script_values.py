@@ -1,5 +1,5 @@
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import Enum
 from typing import Any
 
@@ -22,7 +22,7 @@ from engine.values.types import HopType
 
 _ABORT_PIPELINE = -1
 _ERROR_PIPELINE = -2
-# How much text the script's results may come to before they leave V8. On its way it is copied several times.
+# How much text goes into V8 at once, or comes out of it. On its way it is copied several times.
 _MOST_UNITS = BATCH_BYTES // 4
 # The names and Rhino's numbers of the language versions that mean the same in V8.
 _LANGUAGE_VERSIONS = ("", "ES6", "ECMASCRIPT", "200", "250")
@@ -113,7 +113,14 @@ class ScriptValues(BatchTransform[ScriptValuesOptions]):
         if not len(batch):
             self.emit(Batch.nulls(self._layout, 0))
             return
-        columns = encode_columns(batch, range(len(batch.layout)) if self._whole_rows else self._used)
+        positions = range(len(batch.layout)) if self._whole_rows else self._used
+        start = 0
+        for read in batch.select(positions).pieces(size=_MOST_UNITS):
+            self._run_on(batch.slice(start, len(read)), positions)
+            start += len(read)
+
+    def _run_on(self, batch: Batch, positions: Sequence[int]) -> None:
+        columns = encode_columns(batch, positions)
         self._batch = batch
         engine = self._engine or self._start(batch.layout)
         engine.call("beginBatch", f"{columns},{len(batch)}")

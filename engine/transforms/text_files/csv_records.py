@@ -16,7 +16,7 @@ Record = tuple[str, str]
 # The last column of a frame of fields: what is wrong with the row, or null.
 FAULT = "fault"
 
-_BLANK_LINE = re.compile(rb"\n\r?\n")
+_BLANK_LINE = re.compile(rb"\n *\r?(?:\n|(?<= )\Z)")
 
 
 class CsvRecords:
@@ -28,6 +28,9 @@ class CsvRecords:
         self._width: RowWidth | None = None
         # With one field, a blank line may be a null. There Hop's rule holds: any two line end characters end a row.
         line_end = r"[\r\n]+" if splitter.width > 1 else r"[\r\n]{1,2}"
+        # With more, a line of spaces is blank too, unless they separate fields.
+        self._blank = " " if splitter.width > 1 and splitter.separator.strip(" ") else ""
+        line_end += r"(?: ++(?:[\r\n]+|\Z))*" if self._blank else ""
         self._pattern = splitter.record_pattern(line_end)
         self._in_bytes = re.compile(splitter.for_bytes().record_pattern(line_end).pattern.encode("latin-1"), re.DOTALL)
 
@@ -85,8 +88,8 @@ class CsvRecords:
         frame, punctuation = split
         first, last = (frame.to_series(position) for position in (0, self._splitter.width - 1))
         # Polars takes a blank line for a row, and also each part of a row that a bare line break has cut.
-        is_blank = frame[COUNT] == 1 if self._splitter.keeps_empty else first.is_null() & last.is_null()
-        if is_blank.any() and (block[0] in b"\r\n" or _BLANK_LINE.search(block)):
+        is_blank = frame[COUNT] == 1 if self._splitter.keeps_empty else (first < "!").fill_null(True) & last.is_null()
+        if is_blank.any() and (block[0] in b" \r\n" or _BLANK_LINE.search(block)):
             return None
         if self._bare_newlines and last.has_nulls() and (punctuation.field_counts < self._columns).any():
             return None
@@ -101,7 +104,7 @@ class CsvRecords:
         if self._bare_newlines:
             records, begun = self._rejoined(records, at_end=blocks.at_end)
             blocks.put_back(begun)
-        done = int(self._splitter.width > 1 and bool(records) and not records[0][0])
+        done = int(self._splitter.width > 1 and bool(records) and not records[0][0].strip(self._blank))
         lines = pl.Series([line for line, _ in records[done:]], dtype=pl.String)
         for piece in in_batches(lines.to_frame(), self._splitter.width):
             try:

@@ -1,6 +1,7 @@
 """Parallel reading: each copy of a transform takes the records that start within its share of the bytes."""
 
 import io
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import IO, Any
@@ -9,6 +10,8 @@ from engine.files.text import CHUNK_BYTES, marked_codec
 from engine.locations import Location
 from engine.transforms.text_files.record_ends import RecordEnds
 from engine.transforms.text_files.splitting import Splitter
+
+_LAST_LINE_END = re.compile(rb"[\r\n][^\r\n]")
 
 
 @dataclass(frozen=True)
@@ -64,10 +67,12 @@ class Divider:
 
 def _whole_lines(stream: IO[bytes], size: int) -> bytes:
     """At least so many bytes, and on to the end of a run of line ends."""
-    parts = [stream.read(size - 1), stream.readline()]
-    while (byte := stream.read(1)) in (b"\r", b"\n"):
-        parts.append(byte)
-    stream.seek(-len(byte), io.SEEK_CUR)
+    parts = [stream.read(size)]
+    while more := stream.read(io.DEFAULT_BUFFER_SIZE):
+        if found := _LAST_LINE_END.search(parts[-1][-1:] + more):
+            stream.seek(found.start() - len(more), io.SEEK_CUR)
+            return b"".join((*parts, more[: found.start()]))
+        parts.append(more)
     return b"".join(parts)
 
 

@@ -181,13 +181,14 @@ class Splitter:
 
     def _split_regular(self, lines: pl.Series) -> pl.DataFrame:
         if not len(lines):
-            frame = pl.DataFrame(schema=self._schema)
-        elif self._suits_polars:
-            frame = self._read(_as_block(lines), long_lines=True)
-        else:
-            fields = lines.str.split_exact(self.separator, self.width - 1).struct.rename_fields(list(self._schema))
-            frame = fields.struct.unnest().select(pl.all().replace("", None))
-        return self._counted(frame, self.count_separators(lines) + 1)
+            return self._counted(pl.DataFrame(schema=self._schema), pl.Series())
+        if self._suits_polars:
+            block = _as_block(lines)
+            counts = Punctuation(block, self.separator, self.enclosure).field_counts
+            return self._counted(self._read(block, long_lines=True), counts)
+        fields = lines.str.split_exact(self.separator, self.width - 1).struct.rename_fields(list(self._schema))
+        frame = fields.struct.unnest().select(pl.all().replace("", None))
+        return self._counted(frame, lines.str.count_matches(self.separator, literal=True) + 1)
 
     def _counted(self, frame: pl.DataFrame, counts: pl.Series) -> pl.DataFrame:
         frame = frame.hstack([counts.cast(pl.Int64).alias(COUNT)])

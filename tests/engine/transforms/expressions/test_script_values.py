@@ -237,3 +237,10 @@ def test_an_older_language_version_is_refused():
         prepare(pipeline(NUMBERS, script("") | {"languageVersion": "1.7"}))
     by_variable = pipeline(NUMBERS, script("") | {"languageVersion": "${V}"}, parameters={"V": "1.7"})
     assert "the language version '1.7'" in run(by_variable, succeeds=False).log
+
+
+def test_large_fields_go_in_a_few_at_a_time(little_room):
+    rows = grid("In", ["n:Integer", "text"], [(n, "x" * (1000 + n)) for n in range(8)])
+    outcome = run(pipeline(rows, script("var size = text.length", "size:Integer")))
+    assert [(n, size) for n, _, size in outcome.rows("JS")] == [(n, 1000 + n) for n in range(8)]
+    assert max(map(len, outcome.written["JS"])) <= 2

@@ -35,6 +35,8 @@ def failure(step):
         "a,b\r1,é\r2,\r",
         '\ufeff"a","b"\n"1","é"\n"2",""\n',
         "\na,b\r\n\r\n1,é\n\n\n\n2\n\n",
+        "a,b\n  \n1,é\n \r\n \n2,\n ",
+        "a,b\n1,é\n2,\n ",
         "a,b,c\n1,é,more\n2,,more\n",
         "a,b\n1,é\n2,\n".encode("utf-16"),
     ],

@@ -4,7 +4,7 @@ from codecs import BOM_UTF8
 
 import polars as pl
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from engine.locations import LocalLocation
@@ -102,6 +102,7 @@ def test_no_block_ends_inside_a_record(text, size, enclosure, escape):
 
 
 @quickly
+@example(text="\r\n\ra", copies=7, enclosure='"', mark=BOM_UTF8)
 @given(st.lists(noise).map("".join), st.integers(2, 7), st.sampled_from(['"', ""]), st.sampled_from([b"", BOM_UTF8]))
 def test_the_shares_of_a_file_are_its_whole_records(tmp_path, text, copies, enclosure, mark):
     content = mark + b"h\n" + text.encode()
