@@ -92,15 +92,12 @@ class _Pending:
 
 def _size_of(values: Collection[Any]) -> int:
     """About their bytes, with what objects and arrays among them hold."""
-    size = 0
-    waiting = [values]
-    for group in waiting:
-        size += VALUE_BYTES * len(group)
-        for value in group:
-            if (kind := type(value)) is str or kind is bytes:
-                size += len(value)
-            elif kind is list or kind is dict:
-                waiting.append(value if kind is list else value.values())
+    size = VALUE_BYTES * len(values)
+    for value in values:
+        if (kind := type(value)) is str or kind is bytes:
+            size += len(value)
+        elif kind is list or kind is dict:
+            size += _size_of(value if kind is list else value.values())
     return size
 
 

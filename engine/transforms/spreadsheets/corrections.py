@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
+import polars as pl
+
 from engine.transforms.spreadsheets.references import Reference
 from engine.transforms.spreadsheets.xlsx_workbook import XlsxWorkbook
 
@@ -22,8 +24,8 @@ _UNSAVED = re.compile(
 )
 _OUTDATED = re.compile(rb'fullCalcOnLoad="(?:1|true)"')
 # Excel itself writes at most 17 digits.
-_LONG_NUMBER = re.compile(rb"v>(-?(?:\d{16,}|(?:0\.0*+|(?=[1-9]))(?:\d\.?){18,}))<")
-_LONG_CELL = re.compile(rb' r="([A-Z]+\d+)"[^>]*>\s*<' + _PREFIX + _LONG_NUMBER.pattern)
+_LONG_NUMBER = r"v>(-?(?:[0-9]{16,}|(?:0\.0*)?[1-9](?:\.?[0-9]){17,}))<"
+_LONG_CELL = re.compile(rb' r="([A-Z]+\d+)"[^>]*>\s*<' + _PREFIX + _LONG_NUMBER.encode())
 _UNSAVED_IN_ODS = re.compile(rb':formula="[^"]*"[^>]*(?:/>|>(?!\s*<text:p\b))')
 
 
@@ -53,7 +55,7 @@ def _corrected_xlsx(content: bytes, archive: zipfile.ZipFile) -> tuple[bytes, Co
         for chunk in _chunks(archive, name):
             if not needs_results and (b"</f>" in chunk or b":f>" in chunk):
                 needs_results = is_outdated or bool(_UNSAVED.search(chunk))
-            has_long_numbers = has_long_numbers or bool(_LONG_NUMBER.search(chunk))
+            has_long_numbers = has_long_numbers or _has_long_number(chunk)
     if not (needs_results or has_long_numbers):
         return content, {}
     from engine.transforms.spreadsheets.xlsx_results import Saved, store_results
@@ -65,6 +67,11 @@ def _corrected_xlsx(content: bytes, archive: zipfile.ZipFile) -> tuple[bytes, Co
     corrections |= store_results(book, Saved.FALLBACK if is_outdated else Saved.TRUSTED)
     book.save(computed := io.BytesIO())
     return computed.getvalue(), corrections
+
+
+def _has_long_number(chunk: bytes) -> bool:
+    """Polars searches several times quicker than `re`."""
+    return bool(pl.Series([chunk.decode("latin-1")]).str.contains(_LONG_NUMBER).item())
 
 
 def _long_numbers(book: XlsxWorkbook) -> Iterator[tuple[Reference, Decimal]]:
