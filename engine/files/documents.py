@@ -206,6 +206,7 @@ class DocumentReader(Transform[DocumentOptionsT]):
         count, errors = len(pending.records), pending.errors
         positions = [origin.input_position for origin in pending.origins]
         inputs = rows.take(positions) if rows.layout else Batch.nulls(rows.layout, count)
+        bad_documents = set(errors)
         read = self._converted(pending)
         details = [origin.details for origin in pending.origins] if self._details else []
         about_files = Batch.from_rows(Layout(field for field, _ in self._details), details)
@@ -216,7 +217,7 @@ class DocumentReader(Transform[DocumentOptionsT]):
         good = [position for position in range(end) if position not in errors]
         self._emit(*(part.take(good) if part.layout else part for part in (inputs, read, about_files)))
         if not self.has_error_hop:
-            raise HopError(f"Row {self.counters.input + 1:,} cannot be read: {errors[end]}")
+            raise errors[end] if end in bad_documents else HopError(f"Row {self.counters.input + 1:,}: {errors[end]}")
         if self.rejects_whole_rows:
             added = self._joined(inputs, read, about_files).layout.fields[len(inputs.layout) + len(read.layout) :]
             inputs = inputs.append(*read.pairs(), *Batch.nulls(Layout(added), count).pairs())

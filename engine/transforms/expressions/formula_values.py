@@ -66,10 +66,14 @@ def _cells(batch: Batch, name: str) -> pl.Series:
     return batch.column(name) if kind is HopType.BOOLEAN else batch.text(name)
 
 
+def _has_digits(field: Field) -> bool:
+    return field.type in _EXACT_TYPES or field.keeps_digits
+
+
 def _long_cells(batch: Batch, name: str) -> list[LongCell]:
-    if batch.layout[name].type not in _EXACT_TYPES:
+    if not _has_digits(batch.layout[name]):
         return _cells(batch, name).to_list()
-    numbers = (None if each is None else Decimal(each) for each in batch.values(name))
+    numbers = (None if each is None else Decimal(each) for each in batch.carried(name))
     return [each if each is None or is_long(each) else float(each) for each in numbers]
 
 
@@ -77,12 +81,11 @@ def _long_rows(batch: Batch, names: Mapping[str, str], parts: list[Part], target
     """Whether a field or the result has digits that a double may have lost."""
     found = repeated(False, HopType.BOOLEAN, len(batch))
     for name in names.values():
-        kind = batch.layout[name].type
-        if kind in _EXACT_TYPES:
-            found |= (batch.column_as(name, HopType.NUMBER).abs() >= LONG).fill_null(False)
+        if not _has_digits(batch.layout[name]):
+            continue
+        found |= (batch.column_as(name, HopType.NUMBER).abs() >= LONG).fill_null(False)
         # A Number has no room for more decimals anyway.
-        if kind is HopType.BIG_NUMBER and target is not HopType.NUMBER:
-            digits = batch.column(name)
+        if (digits := batch.carried(name)).dtype == pl.String and target is not HopType.NUMBER:
             suspects = only(digits, digits.str.len_bytes() > 16)
             found |= map_texts(lambda text: is_long(Decimal(text)), suspects, HopType.BOOLEAN).fill_null(False)
     for part in parts:

@@ -66,6 +66,9 @@ class EnhancedJsonOutput(BatchTransform[EnhancedJsonOptions]):
         self._done: list[Row] = []
 
     def prepare(self, layout: Layout) -> None:
+        # Without keys, all rows are one group. They are held only if somebody takes the field that they become.
+        is_read = self.copy.routes or self.copy.write_listeners
+        self._holds_group = bool(self._key_names or is_read or self.options.operation is not Operation.FILE)
         self._neighbours = Neighbours(Ordering.of(layout, self._key_names))
         self._layout = Layout([*(layout[name] for name in self._key_names), Field(self.options.value_field)])
 
@@ -98,6 +101,8 @@ class EnhancedJsonOutput(BatchTransform[EnhancedJsonOptions]):
             self._files.close()
 
     def _start_item(self) -> None:
+        if not self._holds_group:
+            self._group.clear()
         self._group.append({})
         if self._files and (self.options.rows_per_file > 0 or not self._key_names):
             if 0 < self.options.rows_per_file <= self._items_in_file:
@@ -130,7 +135,7 @@ class EnhancedJsonOutput(BatchTransform[EnhancedJsonOptions]):
         return value
 
     def _end_group(self) -> None:
-        if not self._group:
+        if not (self._group and self._holds_group):
             return
         content = self._content(self._group)
         self._done.append((*self._key, escaped_for(self._text(content))))

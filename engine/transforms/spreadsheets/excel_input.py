@@ -96,7 +96,12 @@ class ExcelInput(Transform[ExcelInputOptions]):
                 present |= dict.fromkeys(book.names)
                 for name, choice in self._chosen_sheets(book.names, file):
                     any_chosen = True
-                    self._read_sheet(file, name, choice, book.rows(name))
+                    try:
+                        self._read_sheet(file, name, choice, book.rows(name))
+                    except HopError as error:
+                        if choice.name or len(book.names) == 1:
+                            raise
+                        raise HopError(f"{error}. No sheet is named in the options, so all are read") from None
                     if self._is_full():
                         return
         if present and not any_chosen and not any(choice.is_regex for choice in options.sheets):
@@ -170,7 +175,9 @@ class ExcelInput(Transform[ExcelInputOptions]):
         try:
             check_header(texts, self._layout.names, 1)
         except LineError as error:
-            raise HopError(f"Sheet '{sheet}', row {choice.start_row + error.line}: {error.cause}") from None
+            row = choice.start_row + error.line
+            advice = f", or set the sheet's start row to {row - 1}" * (error.line > 1)
+            raise HopError(f"Sheet '{sheet}', row {row}: {error.cause}{advice}") from None
 
     def _wanted(self, rows: Iterator[NumberedRow]) -> Iterator[NumberedRow]:
         for number, row in rows:

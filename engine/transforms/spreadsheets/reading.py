@@ -96,6 +96,8 @@ def reading_workbook(file: Location, password: str, properties: Mapping[str, str
     """Names the file in any error."""
     try:
         content = file.read_bytes()
+        if not content:
+            raise HopError("It is empty")
         if not content.startswith((b"PK", _COMPOUND_FILE)):
             raise HopError("It is not an xlsx, xls or ods file. If it is CSV or HTML under such a name, save it anew")
         if content.startswith(_COMPOUND_FILE):

@@ -95,12 +95,12 @@ def _content(rows: Batch, field: SheetField, first_day: datetime) -> tuple[pl.Se
         return no_texts, rows.column(field.name)
     if not kind.is_numeric:
         return rows.text(field.name), no_values
-    stored, numbers = rows.column(field.name), rows.column_as(field.name, HopType.NUMBER)
+    stored, numbers = rows.carried(field.name), rows.column_as(field.name, HopType.NUMBER)
     # A cell holds no infinity, and would change the last digits of a long identifier.
     as_text = ~numbers.is_finite()
     if kind is HopType.INTEGER:
         as_text |= stored.cast(pl.Int128) != numbers.cast(pl.Int128)
-    elif kind is HopType.BIG_NUMBER:
+    elif stored.dtype == pl.String:
         is_changed = partial(_is_changed_by_a_cell, number_format=field.format)
         as_text |= map_texts(is_changed, only(stored, stored.str.len_bytes() > 15), HopType.BOOLEAN)
     return java_text(only(stored, as_text), kind), only(numbers, ~as_text.fill_null(False))

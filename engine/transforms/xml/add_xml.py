@@ -74,8 +74,8 @@ class AddXml(BatchTransform[AddXmlOptions]):
 
     def _texts(self, batch: Batch, node: NodeField) -> pl.Series:
         """Null where the node is left out."""
-        field, column = batch.layout[node.name], batch.column(node.name)
-        present = ~is_null(column, field)
+        field, column = batch.layout[node.name], batch.carried(node.name)
+        present = ~is_null(batch.column(node.name), field)
         if field.type.is_numeric:
             symbols = {"decimal": node.decimal, "group": node.group, "currency": node.currency}
             field = Field(field.name, field.type, mask=node.format or _JAVA_NUMBER_MASK).but(**symbols)

@@ -93,8 +93,9 @@ class AdvancedXmlOutput(BatchTransform[AdvancedXmlOptions]):
             self._files.close()
 
     def _texts(self, batch: Batch, node: TreeNode) -> list[str | None]:
-        field, column = batch.layout[node.field], batch.column(node.field)
-        return only(convert(column, self._formatted(field, node), HopType.STRING), ~is_null(column, field)).to_list()
+        field = batch.layout[node.field]
+        texts = convert(batch.carried(node.field), self._formatted(field, node), HopType.STRING)
+        return only(texts, ~is_null(batch.column(node.field), field)).to_list()
 
     def _formatted(self, field: Field, node: TreeNode) -> Field:
         shown = field.but(

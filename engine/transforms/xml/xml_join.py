@@ -65,7 +65,7 @@ class XmlJoin(Transform[XmlJoinOptions]):
             keys: Any = [None] * len(batch)
             if options.is_complex:
                 name = self.resolve(options.compare_field)
-                keys = java_text(batch.column(name), batch.layout[name].type).fill_null("")
+                keys = java_text(batch.carried(name), batch.layout[name].type).fill_null("")
             for text, key in zip(batch.text(self.resolve(options.source_field)), keys, strict=True):
                 self.raise_if_stopped()
                 place_for(key).append(parse_fragment(text))

@@ -108,5 +108,5 @@ class XmlOutput(BatchTransform[XmlOutputOptions]):
         source = batch.layout[field.name]
         shown = source.but(mask=field.format, length=field.length, precision=field.precision)
         shown = shown.but(decimal=field.decimal, group=field.group, currency=field.currency)
-        texts = convert(batch.column(field.name), shown, HopType.STRING)
+        texts = convert(batch.carried(field.name), shown, HopType.STRING)
         return texts.fill_null(field.if_null) if field.if_null else texts

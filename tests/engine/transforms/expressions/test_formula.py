@@ -125,3 +125,9 @@ def test_a_date_that_excel_cannot_hold_is_an_error():
 def test_an_unknown_function_is_refused_before_the_run():
     with pytest.raises(UnsupportedError, match="the formula function XIRR"):
         prepare(pipeline(grid("In", ["a"], []), formulas(("b", "XIRR(1,2)", 1))))
+
+
+def test_rows_without_fields_can_take_the_error_hop():
+    steps = transform("In", "RowGenerator", limit=5), formulas(("r", "1/0", 1)), transform("Bad", "Dummy")
+    outcome = run(pipeline(*steps, errors=[("Calc", "Bad")]))
+    assert (len(outcome.rows("Bad")), outcome.rows("Calc")) == (5, [])

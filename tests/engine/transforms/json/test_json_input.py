@@ -68,7 +68,7 @@ def test_symbols_apply_only_to_numbers_in_quotes():
 def test_half_a_character_is_an_error_for_its_row():
     outcome = run(pipeline(*reading(['["\\ud83d\\ude00", "a\\ud83d"]'], "$[*]")), succeeds=False)
     assert outcome.rows("Read") == [("😀",)]
-    assert "Row 2 cannot be read: Field 'f0' holds \\uD83D, which is half of a character" in outcome.log
+    assert "Row 2: Field 'f0' holds \\uD83D, which is half of a character" in outcome.log
 
 
 READERS = pytest.mark.parametrize(

@@ -132,3 +132,11 @@ def test_enhanced_output_emits_the_groups_before_a_bad_fragment():
     )
     assert outcome.rows("Out") == [("a", '{"j":99999999999999.999}')]
     assert "Field 'j' is marked as a JSON fragment. This is not valid JSON" in outcome.log
+
+
+def test_enhanced_output_whose_field_nobody_reads_only_writes_its_file(tmp_path):
+    writer = transform("Out", "EnhancedJsonOutput", fileName=tmp_path / "out", fields=members("n"))
+    outcome = prepare(pipeline(*numbers(7), writer))
+    outcome.copy("Out").write_listeners.clear()
+    assert outcome.execution.run().success
+    assert json.loads((tmp_path / "out").read_text()) == [{"n": n} for n in range(1, 8)]

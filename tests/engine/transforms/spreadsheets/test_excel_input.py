@@ -104,6 +104,8 @@ def test_a_layout_that_plainly_differs_is_named(file):
     save(file, Title=[["Report"], ["id", "name"], ["1", "a"]], Swapped=[["name", "id"], ["a", "1"]])
     for sheet, cause in (
         ("Title", "row 2: the column names"),
+        ("Title", "or set the sheet's start row to 1"),
+        ("", "No sheet is named in the options, so all are read"),
         ("Swapped", "in column 2"),
         ("Other", "are: Title, Swapped"),
     ):
@@ -133,6 +135,8 @@ def test_files_that_are_not_workbooks_are_named(file):
         "in.xlsx (not found)"
         in run(pipeline({**reader(file, "v"), "file": {"name": file, "file_required": True}}), succeeds=False).log
     )
+    file.touch()
+    assert "in.xlsx: It is empty" in failure(file, "v")
     file.write_text("a,b\n")
     assert "not an xlsx, xls or ods file" in failure(file, "v")
     file.write_bytes(b"PK\x03\x04 cut off")

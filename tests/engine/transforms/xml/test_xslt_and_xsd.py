@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.engine.support import grid, pipeline, run, transform
+from tests.engine.support import START, action, grid, pipeline, run, transform, workflow
 
 SCHEMA = '<xs:schema xmlns:xs="http://www.w3.org/2001/XMLSchema">{}</xs:schema>'
 NUMBER_SCHEMA = SCHEMA.format('<xs:element name="n" type="xs:int"/>')
@@ -131,3 +131,12 @@ def test_xslt_2_survives_a_collection_of_garbage_on_another_thread(tmp_path):
     command = [sys.executable, "-c", COLLECTED_ELSEWHERE, tmp_path / "x.hpl"]
     done = subprocess.run(command, cwd=Path(__file__).parents[4], capture_output=True, text=True)
     assert (done.returncode, done.stdout.split()) == (0, ["2"])
+
+
+def test_a_text_with_a_letter_that_its_encoding_lacks_does_not_replace_the_file(files):
+    document, style, output = files(x="<r>Łódź</r>", xsl=stylesheet('<xsl:value-of select="."/>'), out="old")
+    properties = [{"name": "method", "value": "text"}, {"name": "encoding", "value": "ISO-8859-1"}]
+    names = {"xmlfilename": document, "xslfilename": style, "outputfilename": output, "ifFileExists": -1}
+    step = action("T", "XSLT", outputproperties={"outputproperty": properties}, **names)
+    assert "ISO-8859-1 has no 'Ł'" in run(workflow(START, step), succeeds=False).log
+    assert output.read_text() == "old"
