@@ -217,7 +217,7 @@ class DocumentReader(Transform[DocumentOptionsT]):
         good = [position for position in range(end) if position not in errors]
         self._emit(*(part.take(good) if part.layout else part for part in (inputs, read, about_files)))
         if not self.has_error_hop:
-            raise errors[end] if end in bad_documents else HopError(f"Row {self.counters.input + 1:,}: {errors[end]}")
+            raise errors[end] if end in bad_documents else HopError(f"Row {self.counters.input + 1}: {errors[end]}")
         if self.rejects_whole_rows:
             added = self._joined(inputs, read, about_files).layout.fields[len(inputs.layout) + len(read.layout) :]
             inputs = inputs.append(*read.pairs(), *Batch.nulls(Layout(added), count).pairs())

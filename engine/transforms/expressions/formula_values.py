@@ -48,11 +48,10 @@ def formula_values(
 def _refuse_errors(errors: Mapping[int, Error | RowError]) -> None:
     """#N/A stands for null."""
     advice = "Catch it with IFERROR, where NA() gives null, or add an error hop"
-    causes: dict[Error | RowError, RowError] = {
-        each: RowError(f"its result is {each.value}. {advice}") for each in Error
-    }
-    if bad := {row: causes.get(error, error) for row, error in errors.items() if error is not Error.NOT_AVAILABLE}:
-        raise BadRows(bad)
+    causes = {each: RowError(f"its result is {each.value}. {advice}") for each in Error}
+    bad = {row: error for row, error in errors.items() if error is not Error.NOT_AVAILABLE}
+    if bad:
+        raise BadRows({row: causes[error] if isinstance(error, Error) else error for row, error in bad.items()})
 
 
 def _cells(batch: Batch, name: str) -> pl.Series:

@@ -61,6 +61,7 @@ def test_an_error_value_takes_the_error_hop_or_else_fails_the_run_after_the_rows
     steps = source, formulas(("part", "1/[n]", 1), ("root", "SQRT(ABS([n]-3)-1)", 5)), transform("Bad", "Dummy")
     plain, handled = run(pipeline(*steps), succeeds=False), run(pipeline(*steps, errors=[("Calc", "Bad")]))
     assert [row[0] for row in plain.rows("Calc")] == [2, 4, 1, 5]
+    assert "Row 5: Formula" in plain.log
     assert "for 'root' could not be evaluated: its result is #NUM!. Catch it with IFERROR" in plain.log
     assert [row[0] for row in handled.rows("Calc")] == [2, 4, 1, 5, 2]
     assert [(row[0], row[-1]) for row in handled.rows("Bad")] == [(3, "Formula001"), (0, "Formula001")]
