@@ -1,7 +1,5 @@
 """How rows and files travel between the actions of a workflow."""
 
-import tracemalloc
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -76,22 +74,12 @@ def adding_a_file_for_each_row(home, call, rounds):
     return prepare(workflow(START, call("rows", pipeline(*numbers(rounds), TO_RESULT)), each), home=home, level="Error")
 
 
-def test_a_round_does_not_copy_the_files_of_all_the_rounds_before(tmp_path, call):
-    execution = adding_a_file_for_each_row(tmp_path, call, 600).execution
-    peaks = []
-
-    def note_what_the_last_round_took(_):
-        peaks.append(tracemalloc.get_traced_memory()[1] - tracemalloc.get_traced_memory()[0])
-        tracemalloc.reset_peak()
-
-    execution.context.observers.append(note_what_the_last_round_took)
-    tracemalloc.start()
-    try:
-        result = execution.run()
-    finally:
-        tracemalloc.stop()
-    assert [file.location.name for file in result.files.values()] == [f"{n}.txt" for n in range(1, 601)]
-    assert sorted(peaks[-50:])[25] < 2 * sorted(peaks[10:60])[25]
+def test_a_round_does_not_go_through_the_files_of_all_the_rounds_before(tmp_path, call, monkeypatch):
+    rounds, passes, go_through = 400, [], SharedDict._all
+    monkeypatch.setattr(SharedDict, "_all", lambda files: passes.append(len(files)) or go_through(files))
+    result = adding_a_file_for_each_row(tmp_path, call, rounds).execution.run()
+    assert 0 < len(passes) < rounds / 2
+    assert [file.location.name for file in result.files.values()] == [f"{n}.txt" for n in range(1, rounds + 1)]
 
 
 def test_a_snapshot_names_the_files_of_the_latest_actions_first(tmp_path, call, monkeypatch):
