@@ -39,6 +39,8 @@ class DateMask:
     lenient: bool
     # Values are Timestamps, in nanoseconds, and more than three `S` are a fraction of a second.
     precise: bool
+    # Those whose names are read.
+    languages: tuple[Locale, ...]
 
     @cached_property
     def letters(self) -> str:
@@ -105,15 +107,15 @@ def _names(language: Locale, letter: str) -> Names:
 
 
 @cache
-def readable_names(language: Locale, letter: str) -> dict[str, int]:
-    """The names that are read for a pattern letter, the longest first, with their numbers.
-
-    They are the locale's own, with or without an abbreviation's dot, and the English ones.
-    """
+def readable_names(languages: tuple[Locale, ...], letter: str) -> dict[str, int]:
+    """The names that are read for a pattern letter, the longest first, with their numbers."""
     is_month = letter in "ML"
-    lists = [_names(each, form) for each in (language, locale("en_US")) for form in (letter, *"ML" * is_month)]
-    numbered = [pair for names in lists for width in (names.long, names.short) for pair in enumerate(width, is_month)]
-    numbered += [(number, name.removesuffix(".")) for number, name in numbered]
+    numbered: list[tuple[int, str]] = []
+    for place, language in enumerate(languages):
+        lists = [_names(language, form) for form in (letter, *"ML" * is_month)]
+        own = [pair for names in lists for width in (names.long, names.short) for pair in enumerate(width, is_month)]
+        # Java insists on an abbreviation's dot, which files often lack. It has no say over the further locales.
+        numbered += own + [(number, name.removesuffix(".")) for number, name in own if place]
     numbers: dict[str, int] = {}
     # Where two names are spelled alike, the first counts.
     return {
@@ -149,6 +151,6 @@ def date_mask(field: Field, kind: HopType) -> DateMask:
         parts.append(Part(letter or "", len(literal or token[0]), literal))
     if [part.letter for part in parts if part.letter] == ["M"]:
         parts = [part._replace(letter=part.letter.replace("M", "L")) for part in parts]
-    return DateMask(
-        pattern, tuple(parts), locale(field.date_locale), zone(field.date_zone), field.lenient_dates, precise
-    )
+    # Of several locales, as in "en_US,de_DE", the further ones only lend their names for reading.
+    languages = tuple(map(locale, field.date_locale.split(",")))
+    return DateMask(pattern, tuple(parts), languages[0], zone(field.date_zone), field.lenient_dates, precise, languages)

@@ -102,7 +102,7 @@ def _fraction(digits: str, width: int, mask: DateMask) -> int:
 def _read_name(text: str, position: int, mask: DateMask, index: int) -> tuple[int, int]:
     matches = [
         (number, position + len(name))
-        for name, number in readable_names(mask.locale, mask.parts[index].letter).items()
+        for name, number in readable_names(mask.languages, mask.parts[index].letter).items()
         if text[position : position + len(name)].lower() == name.lower()
     ]
     if not matches:

@@ -143,7 +143,7 @@ def _spellings(mask: DateMask, part: Part) -> dict[str, int]:
     """The usual spellings of each name, the longest first, with its number."""
     return {
         spelling: number
-        for name, number in readable_names(mask.locale, part.letter).items()
+        for name, number in readable_names(mask.languages, part.letter).items()
         for spelling in (name, name.upper(), name.lower())
         if spelling.lower() == name.lower()
     }

@@ -111,7 +111,7 @@ class TextRows:
         for marker in {null_if} - {""} if keeps_empty else {null_if, ""}:
             if (is_marker := (usual == marker).fill_null(False)).any():
                 usual = only(usual, ~is_marker)
-        reading = field.but(date_locale=self._options.date_format_locale)
+        reading = field.but(date_locale=f"{field.date_locale},{self._options.date_format_locale},en_US")
         values = parse_column(usual, reading, null_if=null_if, if_null=declared.if_null)
         if self._empty_differs_from_null and field.type is HopType.STRING and not declared.if_null:
             is_marker = fold_case(text).str.strip_chars_end(" ") == fold_case_value(null_if).rstrip(" ")

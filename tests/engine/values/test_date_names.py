@@ -21,8 +21,8 @@ from engine.values.types import HopType
         ("it", "MMM d yyyy", "March 5 2024", "2024-03-05"),
     ],
 )
-def test_a_locale_s_names_and_the_english_ones_are_read(locale, mask, text, day):
-    field = Field("day", mask=mask, date_locale=locale)
+def test_the_names_of_each_of_several_locales_are_read(locale, mask, text, day):
+    field = Field("day", mask=mask, date_locale=f"en_US,{locale}")
     expected = convert_value(day, Field("day", mask="yyyy-MM-dd"), HopType.DATE)
     assert convert_value(text, field, HopType.DATE) == expected
     assert set(convert(pl.Series([text] * FEW_ROWS), field, HopType.DATE)) == {expected}
@@ -30,4 +30,4 @@ def test_a_locale_s_names_and_the_english_ones_are_read(locale, mask, text, day)
 
 def test_the_names_of_a_third_language_are_not():
     with pytest.raises(RowError):
-        convert_value("5 février 2024", Field("day", mask="d MMMM yyyy", date_locale="de_DE"), HopType.DATE)
+        convert_value("5 février 2024", Field("day", mask="d MMMM yyyy", date_locale="en_US,de_DE"), HopType.DATE)
