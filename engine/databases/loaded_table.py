@@ -56,7 +56,7 @@ class _InMemory:
     def __init__(self, search: Search) -> None:
         self._search, table, conditions = search, search.table, search.conditions
         keys = ", ".join(f"{table.quote(each.column)} AS hop_key{n}" for n, each in enumerate(conditions))
-        order = ", ".join(filter(None, [search.order_by, table.bulk and table.bulk.order_of_ties]))
+        order = ", ".join(filter(None, [search.order_by, table.bulk.order_of_ties if table.bulk else ""]))
         select = f"SELECT {search.returns}, {keys}"
         statement = Statement(
             table.session, f"{select} FROM {table.name}" + f" ORDER BY {order}" * bool(search.order_by)

@@ -18,7 +18,8 @@ from engine.values.batch import Batch
 from engine.values.sizes import BATCH_BYTES, FEWEST_FOR_A_SET, row_size
 from engine.values.types import Row, Value
 
-_MOST_REMEMBERED_BYTES = 4 * BATCH_BYTES
+# What any cache of found rows holds at most, whatever its size in rows.
+CACHE_BYTES = 4 * BATCH_BYTES
 
 
 class TooLarge(StatementFailed):
@@ -195,7 +196,7 @@ class RememberingSearch:
         return found.take(slots)
 
     def _is_full(self, keys: Batch, found: Found) -> bool:
-        return 0 < self._size < len(keys) or keys.size + found.rows.size > _MOST_REMEMBERED_BYTES
+        return 0 < self._size < len(keys) or keys.size + found.rows.size > CACHE_BYTES
 
 
 def _spread(errors: Mapping[int, RowError], slots: pl.Series) -> BadRows:

@@ -5,12 +5,12 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import closing
 from typing import NamedTuple
 
+from engine.databases.search import CACHE_BYTES
 from engine.databases.statements import Statement
 from engine.transforms.grouping.spool import Spool
 from engine.values.sizes import BATCH_BYTES, row_size
 from engine.values.types import Row
 
-_MOST_REMEMBERED_BYTES = 4 * BATCH_BYTES
 # Streaming a result takes twice as long as fetching a small one, so it ends once this many in a row were small.
 _SMALL_RESULTS = 10
 _SMALL_BYTES = BATCH_BYTES // 16
@@ -39,7 +39,7 @@ class RowQueries:
         if self._cache_size >= 0 and isinstance(matches.rows, list) and (matches.height or self._remembers_misses):
             self._cache[key] = matches
             self._cached_bytes += matches.size
-            while 0 < self._cache_size < len(self._cache) or self._cached_bytes > _MOST_REMEMBERED_BYTES:
+            while 0 < self._cache_size < len(self._cache) or self._cached_bytes > CACHE_BYTES:
                 self._cached_bytes -= self._cache.popitem(last=False)[1].size
         return matches
 

@@ -6,14 +6,14 @@ from typing import NamedTuple
 import polars as pl
 
 from engine.databases.errors import StatementFailed
-from engine.databases.search import Search
+from engine.databases.search import CACHE_BYTES, Search
 from engine.databases.table import EQUAL_OR_BOTH_NULL, Change, Condition, Insert, Parameter, Table, Update
 from engine.databases.write_queue import WriteQueue
 from engine.errors import BadRows, RowError
 from engine.runtime.transform import BatchTransform
 from engine.transforms.database.connected import Committing, OptionsT, without_frames
 from engine.values.batch import Batch
-from engine.values.sizes import FEWEST_FOR_A_SET
+from engine.values.sizes import FEWEST_FOR_A_SET, row_size
 from engine.values.types import Row, Value
 
 _REPEATS = 8
@@ -44,6 +44,8 @@ class RowWriter(Committing[OptionsT], BatchTransform[OptionsT]):
 
     # How many found rows are remembered: none if negative, any number if 0.
     cache_size = -1
+    _cache: dict[Row, Row]
+    _cached_bytes = 0
     _queue: WriteQueue[Progress] | None = None
 
     def inputs(self, batch: Batch) -> Batch:
@@ -93,9 +95,10 @@ class RowWriter(Committing[OptionsT], BatchTransform[OptionsT]):
 
     def remember(self, values: Row, found: Row) -> None:
         if self.cache_size >= 0:
-            if 0 < self.cache_size <= len(self._cache):
-                self._cache.clear()
+            if not self._cache or 0 < self.cache_size <= len(self._cache) or self._cached_bytes > CACHE_BYTES:
+                self._cache, self._cached_bytes = {}, 0
             self._cache[values] = found
+            self._cached_bytes += row_size(values + found)
 
     def write(self, change: Change, values: Row) -> None:
         if self._queue:
@@ -122,7 +125,7 @@ class RowWriter(Committing[OptionsT], BatchTransform[OptionsT]):
 
     def open(self) -> None:
         super().open()
-        self._cache: dict[Row, Row] = {}
+        self._cache = {}
         self._changes = []
 
     def process(self, batch: Batch) -> Batch:

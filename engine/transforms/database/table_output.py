@@ -185,7 +185,7 @@ class TableOutput(Committing[TableOutputOptions], BatchTransform[TableOutputOpti
     @property
     def _truncation_blocks_others(self) -> bool:
         lasts_to_the_end = self.commit_size == ONLY_AT_THE_END
-        return self.use.truncation_blocks_others or (self.use.transaction_blocks_others and not lasts_to_the_end)
+        return self.use.truncation_blocks_readers or (self.use.transaction_blocks_others and not lasts_to_the_end)
 
     def _with_keys(self, batch: Batch, keys: list[int | None]) -> Batch:
         if not self.options.return_keys or not self.options.return_field:

@@ -18,12 +18,17 @@ ANY_TABLE = ""
 _SHORTEST_STEP = 100
 
 
+Listing = Callable[[Session], list[str]]
+
+
 @dataclass
 class _Declared:
-    """What the transforms of a pipeline and of its mappings have declared, for one kind of database."""
+    """What the transforms of a pipeline and of its mappings have declared."""
 
     uses: list["TableUse"] = field(default_factory=list)
-    names: dict[tuple[str, Callable[[Session], list[str]]], set[str]] = field(default_factory=dict)
+    is_in_step: bool = False
+    # For a connection's name and a listing, the words of each name that it gave.
+    names: dict[tuple[str, Listing], list[set[str]]] = field(default_factory=dict)
 
 
 class TableUse:
@@ -33,97 +38,76 @@ class TableUse:
     """
 
     def __init__(self, transform: Transform[Any], session: Session) -> None:
-        self._session, self._pipeline = session, transform.pipeline
-        self._is_sqlite = session.dialect.driver_module == "sqlite3"
+        self._session, driver = session, session.dialect.driver_module
+        self._is_sqlite, self._place = driver == "sqlite3", (driver, _place_of(session))
         # The words that name tables. An empty set stands for any table.
         self._read: set[str] | None = None
         self._written: set[str] | None = None
-        self._reads_per_row = self._empties = False
+        self._reads_per_row = self._empties = self._is_read_per_row = False
         self._commit_size = 1
-        # The others that use this database, and those of them that write what this one reads.
-        self._neighbours: set[TableUse] = set()
-        self._writers: set[TableUse] = set()
-        outermost = transform.pipeline
-        while outermost.call.streams and isinstance(outermost.parent, PipelineRun):
-            outermost = outermost.parent
-        self._outermost = outermost
-        self._declared: _Declared = outermost.shared.setdefault((TableUse, session.dialect.driver_module), _Declared())
-        self._place = _place_of(session)
+        self._pipelines = [transform.pipeline]
+        while self._pipelines[-1].call.streams and isinstance(parent := self._pipelines[-1].parent, PipelineRun):
+            self._pipelines.append(parent)
+        self._declared: _Declared = self._pipelines[-1].shared.setdefault(TableUse, _Declared())
         self._declared.uses.append(self)
 
     def reads(self, tables: str, *, per_row: bool = True) -> None:
         self._read, self._reads_per_row = _words(tables), per_row
-        self._meet_the_others()
+        for writer in self._other_writers:
+            self._keep_in_step_if_needed(self, writer)
 
     def writes(self, tables: str, commit_size: int = 1, *, empties: bool = False) -> None:
         self._written, self._commit_size, self._empties = _words(tables), commit_size, empties
-        self._meet_the_others()
+        for other in self._others:
+            self._keep_in_step_if_needed(other, self)
 
     @property
     def reads_what_others_write(self) -> bool:
-        return bool(self._writers)
+        return any(self._may_meet(self, writer) for writer in self._other_writers)
 
     @property
     def read_blocks_others(self) -> bool:
         """Whether a writer may have to wait as long as this one has a result open."""
-        return self._has_writing_neighbour if self._is_sqlite else any(writer._empties for writer in self._writers)
+        return any(
+            self._is_sqlite or (writer._empties and self._may_meet(self, writer)) for writer in self._other_writers
+        )
 
     @property
     def transaction_blocks_others(self) -> bool:
         """Whether another writer may wait for this one's commit, while this one waits for rows that cannot come."""
-        return self._has_writing_neighbour and (self._is_sqlite or self._is_in_step)
+        return (self._is_sqlite or self._declared.is_in_step) and bool(self._other_writers)
 
     @property
-    def truncation_blocks_others(self) -> bool:
-        return not self._is_sqlite and any(
-            self in other._writers and other._reads_per_row for other in self._neighbours
-        )
+    def truncation_blocks_readers(self) -> bool:
+        return self._is_read_per_row and not self._is_sqlite
 
     @property
-    def _has_writing_neighbour(self) -> bool:
-        return any(other._written is not None for other in self._neighbours)
+    def _others(self) -> list["TableUse"]:
+        return [other for other in self._declared.uses if other is not self and other._place == self._place]
 
     @property
-    def _is_in_step(self) -> bool:
-        return bool(self._outermost.shared.get(TableUse))
+    def _other_writers(self) -> list["TableUse"]:
+        return [other for other in self._others if other._written is not None]
 
-    def _meet_the_others(self) -> None:
-        for other in tuple(self._declared.uses):
-            if other is self or (self._written is None and other._written is None) or self._place != other._place:
-                continue
-            self._neighbours.add(other)
-            other._neighbours.add(self)
-            for reader, writer in ((self, other), (other, self)):
-                if self._may_meet(reader._read, writer._written):
-                    reader._writers.add(writer)
-                    if reader._reads_per_row:
-                        self._keep_in_step(reader, writer)
+    def _keep_in_step_if_needed(self, reader: "TableUse", writer: "TableUse") -> None:
+        if reader._reads_per_row and self._may_meet(reader, writer):
+            self._declared.is_in_step = writer._is_read_per_row = True
+            for pipeline in (*reader._pipelines, *writer._pipelines):
+                pipeline.exchange.keep_in_step(max(writer._commit_size, _SHORTEST_STEP))
 
-    def _keep_in_step(self, reader: "TableUse", writer: "TableUse") -> None:
-        self._outermost.shared[TableUse] = True
-        for pipeline in (reader._pipeline, writer._pipeline, self._outermost):
-            pipeline.exchange.keep_in_step(max(writer._commit_size, _SHORTEST_STEP))
-
-    def _may_meet(self, read: set[str] | None, written: set[str] | None) -> bool:
+    def _may_meet(self, reader: "TableUse", writer: "TableUse") -> bool:
+        read, written = reader._read, writer._written
         if read is None or written is None:
             return False
         if not read or not written or read & written:
             return True
-        return any(
-            name <= words
-            for words, listing in (
-                (read, names_that_read_others),
-                (written, names_that_read_others),
-                (written, tables_with_triggers),
-            )
-            for name in map(_words, self._names(listing))
-        )
+        indirect = [(read, names_that_read_others), (written, names_that_read_others), (written, tables_with_triggers)]
+        return any(name <= words for words, listing in indirect for name in self._names(listing))
 
-    def _names(self, listing: Callable[[Session], list[str]]) -> set[str]:
-        known = self._declared.names
-        key = self._session.dialect.settings.name, listing
+    def _names(self, listing: Listing) -> list[set[str]]:
+        known, key = self._declared.names, (self._session.dialect.settings.name, listing)
         if key not in known:
-            known[key] = set(listing(self._session))
+            known[key] = list(filter(None, map(_words, listing(self._session))))
             # Asking has begun a writer's transaction, which on SQLite locks the file.
             self._session.commit()
         return known[key]

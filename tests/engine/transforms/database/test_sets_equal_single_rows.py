@@ -6,8 +6,11 @@ from dataclasses import asdict
 import pytest
 
 from engine.databases.postgresql.bulk_table import BulkTable
+from engine.values.sizes import FEWEST_FOR_A_SET
 from tests.engine.databases.fixtures import step, table_input
 
+# The stream is long enough for several sets between its bad rows and its commits.
+UNIT = max(FEWEST_FOR_A_SET * 5 // 8, 3)
 TABLE = """
     DROP TABLE IF EXISTS t;
     CREATE TABLE t (
@@ -59,20 +62,22 @@ def stream(with_bad_rows, repeats):
     """Distinct keys at first and then repeated ones, with spaces, nulls and digits that the table does not keep."""
     choose = random.Random(7).choice
     rows = []
-    for number, id in enumerate([*range(260), *(choose(range(240, 280)) for _ in range(repeats))]):
+    for number, id in enumerate(
+        [*range(13 * UNIT), *(choose(range(12 * UNIT, 14 * UNIT)) for _ in range(repeats * UNIT))]
+    ):
         code = choose([f"'c{id % 3}'"] * 4 + [f"'c{id % 3} '", "NULL"])
-        label = "bad" if with_bad_rows and number in (*range(200, 212), 290) else choose("ab")
+        label = "bad" if with_bad_rows and number in (*range(10 * UNIT, 10 * UNIT + 12), 15 * UNIT) else choose("ab")
         price = choose(["1.0", "1.04", "2.0"])
         rows.append(f"({id}, {code}, '{label}', {price}::float8, '{choose('iud')}', DATE '2024-01-01' + {number})")
     return table_input(f"SELECT * FROM (VALUES {', '.join(rows)}) v (id, code, label, price, flag, day)")
 
 
 @pytest.mark.parametrize("errors", ["none", "fail", "error hop", "error limit"])
-@pytest.mark.parametrize(("type", "repeats"), [*((type, 60) for type in WRITERS), ("InsertUpdate", 0)])
+@pytest.mark.parametrize(("type", "repeats"), [*((type, 3) for type in WRITERS), ("InsertUpdate", 0)])
 def test_rows_results_and_counters_are_the_same(postgresql, monkeypatch, type, repeats, errors):
     sets, apply = [], BulkTable.apply
     monkeypatch.setattr(BulkTable, "apply", lambda *arguments: sets.append(1) or apply(*arguments))
-    steps = stream(errors != "none", repeats), step("Write", type, commit=45, **WRITERS[type])
+    steps = stream(errors != "none", repeats), step("Write", type, commit=2 * UNIT + 5, **WRITERS[type])
     succeeds = errors in ("none", "error hop") or type == "Delete"
     seen = []
     for extra in (TRIGGER, "SELECT 1"):
