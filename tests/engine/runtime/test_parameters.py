@@ -58,3 +58,25 @@ def test_an_empty_field_gives_the_default(tmp_path, caller, file):
 def test_an_injected_template_always_takes_the_callers_variable(tmp_path):
     inject = transform("Inject", "MetaInject", filename=save(tmp_path, "c.hpl", CHILDREN["c.hpl"]))
     assert "region=given" in run(pipeline(inject), home=tmp_path, parameters={"REGION": "given"}).log
+
+
+def test_detailed_shows_each_runs_file_and_parameters_but_no_secret(tmp_path):
+    declared = {"REGION": "own", "LOGIN": "", "API_TOKEN": "t", "STORED": "Encrypted 2be98afc86aa7f2e4cb1aa265cd86aac8"}
+    child = save(tmp_path, "c.hpl", pipeline(ONE_ROW, parameters=declared))
+    listed = [{"name": "LOGIN", "value": "me:${DB_PASSWORD}"}, {"name": "URL", "value": "sftp://me:hunter2@host/"}]
+    call = action("Call", "PIPELINE", filename=child, parameters={"parameter": listed})
+    save(tmp_path, "top.hwf", workflow(START, call, parameters={"DB_PASSWORD": ""}))
+    settings = {"parameters": {"DB_PASSWORD": "swordfish"}}
+    lines = run(tmp_path / "top.hwf", level="Detailed", **settings).lines
+    shown = [(each.subject, each.message) for each in lines if each.message.startswith(("File", "Param", "Variable"))]
+    assert shown == [
+        ("top", f"File: {tmp_path}/top.hwf"),
+        ("top", "Parameter DB_PASSWORD = [********]"),
+        ("c", f"File: {tmp_path}/c.hpl"),
+        ("c", "Parameter REGION = [own]"),
+        ("c", "Parameter LOGIN = [me:********]"),
+        ("c", "Parameter API_TOKEN = [********]"),
+        ("c", "Parameter STORED = [********]"),
+        ("c", "Variable URL = [sftp://me:********@host/]"),
+    ]
+    assert "Parameter" not in run(tmp_path / "top.hwf", **settings).log
