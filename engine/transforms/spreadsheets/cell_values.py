@@ -33,8 +33,9 @@ _STRICT_TARGETS = {
     HopType.BIG_NUMBER: {HopType.INTEGER, HopType.BIG_NUMBER},
     HopType.STRING: set(HopType) - {HopType.BOOLEAN, HopType.DATE, HopType.INTEGER, HopType.NUMBER},
 }
-# A smaller number is a day or a time that lacks its date format, not a moment in the first months of 1970.
-_FEWEST_MILLISECONDS = 10**10
+# A smaller number is a day or a time that lacks its date format, not a moment in the first minutes of 1970.
+_FEWEST_MILLISECONDS = 100_000
+_DAYS_BEFORE_1900 = 700_000
 _DAY_ZERO = datetime(1899, 12, 31)
 
 
@@ -65,7 +66,7 @@ def _kind_of(cell_type: type) -> HopType:
     return _CELL_TYPES.get(cell_type, HopType.DATE)
 
 
-def _counts_milliseconds(field: Field) -> bool:
+def counts_milliseconds(field: Field) -> bool:
     """Whether a number cell is milliseconds since 1970. In Hop it always is, though its manual excepts this mask."""
     return field.type.is_temporal and not (field.mask or "").startswith("yyyyMMdd")
 
@@ -84,9 +85,10 @@ def _converted(cells: Sequence[Any], kind: HopType, field: Field, strict: bool) 
     if kind is HopType.STRING:
         column = trim(column, field.trim)
     elif kind is HopType.NUMBER and field.type.is_temporal:
-        if not _counts_milliseconds(field):
+        if not counts_milliseconds(field):
             return _numbers_as_dates(column, source.but(type=HopType.STRING), field.type)
-        if day_counts := column.abs().is_between(0, _FEWEST_MILLISECONDS, closed="none").arg_true().to_list():
+        is_day = column.is_between(-_DAYS_BEFORE_1900, _FEWEST_MILLISECONDS) & (column != 0)
+        if day_counts := is_day.arg_true().to_list():
             raise _not_dates(column, day_counts, field.name)
     return convert(column, source, field.type)
 
@@ -102,7 +104,6 @@ def _numbers_as_dates(numbers: pl.Series, text_field: Field, kind: HopType) -> p
 def _not_dates(numbers: pl.Series, rows: Iterable[int], name: str) -> BadRows:
     def error(number: float) -> RowError:
         advice = "Excel has no dates before 1900, so write it as text" if number < 0 else "Format the cell as a date"
-        advice += ", or give the field the mask yyyyMMdd" * (10**7 <= number < 10**8)
         return RowError(f"Field '{name}' is a date, but the cell is the number {number:.15g}. {advice}")
 
     return BadRows({row: error(numbers[row]) for row in rows})

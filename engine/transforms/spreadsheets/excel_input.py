@@ -13,7 +13,7 @@ from engine.files.repeating import Repeater
 from engine.files.schema import SCHEMA, schema_fields
 from engine.locations import Location
 from engine.runtime.transform import Transform
-from engine.transforms.spreadsheets.cell_values import cells_as
+from engine.transforms.spreadsheets.cell_values import cells_as, counts_milliseconds
 from engine.transforms.spreadsheets.references import Reference
 from engine.transforms.text_files.blocks import LineError
 from engine.transforms.text_files.error_files import ErrorFiles
@@ -76,6 +76,7 @@ class ExcelInput(Transform[ExcelInputOptions]):
         self._fields = [each.to_field() for each in declared]
         self._layout = Layout(field.but(trim=Trim.NONE) for field in self._fields)
         self._repeated = [position for position, each in enumerate(declared) if each.repeat]
+        self._not_yet_reported = {field.name for field in self._fields if counts_milliseconds(field)}
         self._error_files = ErrorFiles(self, options.errors)
         self._names = self.input
         if options.accept_filenames and options.accept_transform_name:
@@ -200,6 +201,12 @@ class ExcelInput(Transform[ExcelInputOptions]):
                     for row, error in bad.errors.items():
                         cells[row] = None
                         errors.setdefault(row, (position, error))
+            if field.name in self._not_yet_reported and not {int, float}.isdisjoint(map(type, cells)):
+                self._not_yet_reported.remove(field.name)
+                self.log.minimal(
+                    f"Field '{field.name}' has numbers that are not formatted as dates. They are taken for "
+                    "milliseconds since 1970: format the cells as dates, or use the mask yyyyMMdd"
+                )
         return Batch.from_columns(self._layout, columns), errors
 
     def _with_extras(self, batch: Batch, file: Location | None, sheet: str, numbers: list[int]) -> Batch:

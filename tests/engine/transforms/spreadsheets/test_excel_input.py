@@ -84,15 +84,14 @@ def test_a_bad_cell_is_named_or_ignored(file):
 def test_a_bare_number_is_milliseconds_unless_the_mask_spells_a_day(file):
     save(file, S=[[1700000000000]])
     assert "the cell is the number 1700000000000" in failure(file, "d:Date:yyyyMMdd")
-    assert read(file, "d:Date").rows("Read") == [(1700000000000,)]
+    outcome = read(file, "d:Date")
+    assert outcome.rows("Read") == [(1700000000000,)]
+    assert "milliseconds since 1970" in outcome.log
 
 
-@pytest.mark.parametrize(
-    ("number", "advice"), [(20240131, "the mask yyyyMMdd"), (0.5, "as a date"), (1.7e9, "as a date")]
-)
-def test_no_bare_number_becomes_a_moment_early_in_1970(file, number, advice):
-    save(file, S=[[number]])
-    assert advice in failure(file, "d:Date:dd/MM/yyyy")
+def test_a_time_that_lacks_its_format_is_named(file):
+    save(file, S=[[0.5]])
+    assert "the cell is the number 0.5. Format the cell as a date" in failure(file, "d:Date:HH:mm")
 
 
 def test_a_day_that_lacks_its_date_format_is_named(file):
