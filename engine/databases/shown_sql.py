@@ -5,12 +5,10 @@ import re
 from engine.databases.dialect import Dialect
 
 _MASK = "********"
-_BEFORE_A_SECRET = re.compile(
-    r"(password|identified\s+(with\s+\w+\s+)?(by|as)|credentials|secret\w*|token|_key)\s*=?\s*[(N]?$", re.IGNORECASE
-)
-_SETTING_A_SECRET = re.compile(
-    r"""((?:password|pwd|secret\w*|token)\s*=\s*)[^\s;&'"]+|(://[^\s/:@]*:)[^\s/@]+(?=@)""", re.I
-)
+_SECRET = r"(?:password|pwd|credentials|secret\w*|token|(?:api|access|private|symmetric)_?key)"
+_BEFORE_A_SECRET = re.compile(rf"({_SECRET}|identified\s+(with\s+\w+\s+)?(by|as))\s*=?\s*[(N]?$", re.IGNORECASE)
+# In a connection string or a URL.
+_SETTING_A_SECRET = re.compile(rf"""({_SECRET}\s*=\s*)[^\s;&'"]+|(://[^\s/:@]*:)[^\s/@]+(?=@)""", re.IGNORECASE)
 # Oracle takes it without quotes.
 _BARE_PASSWORD = re.compile(r"(identified\s+by\s+)\w\S*", re.IGNORECASE)
 

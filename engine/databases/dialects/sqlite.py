@@ -56,7 +56,8 @@ class SQLite(Dialect):
 
     @property
     def _mode(self) -> str:
-        bits = int(self.options.get("open_mode", _WRITES | _CREATES))
+        given = self.options.get("open_mode", "").strip()
+        bits = int(given) if given.isdecimal() else _WRITES | _CREATES
         is_guarded = any(_is_true(self.options.get(name, "")) for name in ("query_only", "immutable"))
         if super().is_read_only or is_guarded or not bits & _WRITES:
             return "ro"

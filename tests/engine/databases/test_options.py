@@ -58,6 +58,11 @@ def test_options_may_follow_the_name_of_the_database(sqlite):
     assert "readonly" in sqlite.run(step("Run", "ExecSql", sql="DELETE FROM t"), succeeds=False).result.reason
 
 
+def test_sqlite_in_memory_makes_no_file(sqlite):
+    sqlite.configure(databaseName=":memory:")
+    assert sqlite.read("SELECT length(file) FROM pragma_database_list LIMIT 1").rows("Read") == [(0,)]
+
+
 def test_a_transactional_run_reads_a_read_only_file(sqlite):
     make_transactional(sqlite)
     set_options(sqlite, open_mode="1")
@@ -83,9 +88,10 @@ def test_an_unknown_option_is_refused_by_name(any_db):
         ("sqlite:/a.db?open_mode=ro", "'open_mode' should be a number"),
     ],
 )
-def test_check_finds_an_option_that_is_refused(sqlite, url, reason):
+def test_check_and_a_run_name_an_option_that_is_refused(sqlite, url, reason):
     sqlite.configure(type="GENERIC", manualUrl=f"jdbc:{url}")
     assert reason in obstacle_of(sqlite)
+    assert reason in sqlite.read("SELECT 1", succeeds=False).result.reason
 
 
 def test_options_that_people_copy_around_do_no_harm(any_db):
