@@ -128,6 +128,10 @@ class Connection(ABC):
             return self.moment_binder(field)
         return lambda value: value
 
+    def column_binder(self, table: str, column: str, field: Field) -> Binder:
+        """For a value that is stored. It raises RowError for one that the database would change without a word."""
+        return self.binder(field)
+
     def moment_binder(self, field: Field) -> Binder:
         if is_day(field):
             return lambda moment: to_datetime(moment, field.type, zone_of(field)).date()

@@ -43,6 +43,12 @@ class Statement:
         text = self.session.dialect.text
         return text.is_query(self.sql) and len(text.statements(self.sql)) == 1
 
+    def stores_in(self, table: str, columns: Sequence[str]) -> None:
+        """Tells where its first values go, as that stands in SQL."""
+        connection = self.session.connection
+        for position, column in enumerate(columns):
+            self._binders[position] = connection.column_binder(table, column, self.fields[position])
+
     def bind(self, values: Sequence[Value]) -> tuple[Any, ...]:
         return tuple(None if value is None else bind(value) for bind, value in zip(self._binders, values, strict=True))
 

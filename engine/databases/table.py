@@ -83,6 +83,7 @@ class Change:
         self.columns = [table.quote(assignment.column) for assignment in assignments]
         self.parameters = [*assignments, *parameters_of(conditions)]
         self.statement = Statement(table.session, self.sql(), [parameter.field for parameter in self.parameters])
+        self.statement.stores_in(table.name, self.columns)
         self.layout = Layout(self.statement.fields)
 
     def sql(self) -> str:

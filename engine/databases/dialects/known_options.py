@@ -33,7 +33,8 @@ POSTGRESQL = KnownOptions(
 MYSQL = KnownOptions(
     honoured="""
         allowLoadLocalInfile allowLocalInfile allowMultiQueries connectionCollation=utf8* connectionTimeZone
-        connectTimeout createDatabaseIfNotExist disableSslHostnameVerification forceConnectionTimeZoneToSession initSql
+        connectTimeout createDatabaseIfNotExist disableSslHostnameVerification failOverReadOnly initSql
+        forceConnectionTimeZoneToSession
         jdbcCompliantTruncation localSocket preserveInstants readOnly=true|false requireSSL serverRSAPublicKeyFile
         serverSslCert serverTimezone sessionVariables timezone tinyInt1isBit trustServerCertificate useAffectedRows
         useSSL verifyServerCertificate yearIsDateType zeroDateTimeBehavior=CONVERT_TO_NULL|convertToNull|EXCEPTION|ROUND
@@ -49,7 +50,7 @@ MYSQL = KnownOptions(
         disablePipeline disconnectOnExpiredPasswords dnsSrv=false dontCheckOnDuplicateKeyUpdateInSQL
         dontTrackOpenResources dumpQueriesOnException elideSetAutoCommits emptyStringsConvertToZero emulateLocators
         emulateUnsupportedPstmts enabledSsl* enabledTLSProtocols enableEscapeProcessing enablePacketDebug
-        enableQueryTimeouts explainSlowQueries failOverReadOnly fallbackToSystem* functionsNeverReturnBlobs=false
+        enableQueryTimeouts explainSlowQueries fallbackToSystem* functionsNeverReturnBlobs=false
         gatherPerfMetrics generateSimpleParameterMetadata getProceduresReturnsFunctions ha.*
         holdResultsOpenOverStatementClose ignoreNonTxTables include* initialTimeout interactiveClient
         largeRowSizeThreshold loadBalance* locatorFetchBufferSize log logger logSlowQueries logXaCommands

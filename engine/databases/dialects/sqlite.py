@@ -17,7 +17,7 @@ from engine.databases.settings import Address
 from engine.databases.sql_text import QUOTED_NAME, STANDARD_LITERAL, SqlText, first_word
 from engine.databases.statements import Statement
 from engine.definitions.options import is_yes
-from engine.errors import UnsupportedError
+from engine.errors import RowError, UnsupportedError
 from engine.values.calendar import DAY_MS
 from engine.values.field import Field
 from engine.values.moments import NANOS_PER_MS, from_datetime, to_datetime
@@ -115,6 +115,18 @@ class SQLiteConnection(Connection):
             return lambda number: str(bound) if isinstance(bound := bind(number), Decimal) else bound
         return str if field.type is HopType.BIG_NUMBER else bind
 
+    def column_binder(self, table: str, column: str, field: Field) -> Binder:
+        bind = self.binder(field)
+        if field.type is not HopType.BIG_NUMBER and not field.keeps_digits:
+            return bind
+        with self.lock:
+            declared = "".join(self._declared_types(f"SELECT {column} FROM {table}")).upper()
+        if not re.search("DEC|NUM|INT", declared):
+            return bind
+        scale = re.search(r",\s*(\d+)", declared)
+        places = int(scale[1]) if scale else max(field.precision, 0)
+        return lambda number: _unless_rounded(bind(number), places, column)
+
     def moment_binder(self, field: Field) -> Binder:
         return partial(_moment_text, field)
 
@@ -166,6 +178,16 @@ class SQLiteConnection(Connection):
         if int in held and float not in held:
             return integer_field(name, 4)
         return Field(name, HopType.NUMBER if float in held or word in ("DECIMAL", "NUMERIC") else HopType.STRING)
+
+
+def _unless_rounded(bound: str | float, places: int, column: str) -> str | float:
+    """A column for numbers turns text into a whole number of 64 bits or else a double, whatever size it declares."""
+    if isinstance(bound, float) or (bound.lstrip("-").isdigit() and -(2**63) <= int(bound) < 2**63):
+        return bound
+    kept = Decimal(repr(float(bound)))
+    if kept.is_infinite() or 2 * abs(Decimal(bound) - kept) >= Decimal(1).scaleb(-places):
+        raise RowError(f"SQLite would keep {bound} as {kept:f} in the column {column}. Make it a TEXT column")
+    return bound
 
 
 def _moment_text(field: Field, moment: int) -> str:

@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 
 from tests.engine.databases.fixtures import step, table_input
-from tests.engine.support import transform
+from tests.engine.support import grid, transform
 
 LONG, NEIGHBOUR = "99999999999999.9999", "99999999999999.9998"
 AMOUNTS = [LONG, "-12345678901234.5678", "99999999999999.98", "12.5", "0.0001", None]
@@ -134,6 +134,15 @@ def test_sqlite_takes_its_digits_as_text(postgresql, sqlite):
     sqlite.sql("CREATE TABLE copy (id int, a text)")
     postgresql.run(fill(postgresql, AMOUNTS[:4]), WRITE | {"connection": "file"})
     assert copied(sqlite) == AMOUNTS[:4]
+
+
+@pytest.mark.parametrize("count", [1, 40])
+def test_sqlite_is_given_no_number_that_its_column_would_round(sqlite, count):
+    fill(sqlite, [], "copy")
+    sqlite.run(grid("Rows", ["a:BigNumber"], [["0." + "3" * 34], [2**63 - 1]] * count), WRITE)
+    outcome = sqlite.run(grid("Rows", ["a:BigNumber"], [[LONG]] * count), WRITE, succeeds=False)
+    assert f"SQLite would keep {LONG} as 100000000000000.0 in the column a" in outcome.result.reason
+    assert set(copied(sqlite)) == {1 / 3, 2**63 - 1}
 
 
 def test_a_whole_number_that_no_double_holds_is_not_rounded_in_sqlite(sqlite):
