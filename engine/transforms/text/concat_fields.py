@@ -52,7 +52,7 @@ class ConcatFields(BatchTransform[ConcatFieldsOptions]):
 
     def _text(self, batch: Batch, part: Part) -> pl.Series:
         """Null where the part is skipped."""
-        values, field = batch.column(part.name), batch.layout[part.name]
+        values, field = batch.carried(part.name), batch.layout[part.name]
         texts = trim(convert(values, field.but(trim=Trim.NONE), HopType.STRING), part.trim)
         texts = only(texts, ~is_null(values, field)).fill_null(part.if_null)
         if self.options.skip_value_empty:

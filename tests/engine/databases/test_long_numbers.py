@@ -4,6 +4,8 @@ from decimal import Decimal
 
 import pytest
 
+from engine.errors import HopError
+from engine.values.batch import Batch
 from tests.engine.databases.fixtures import step, table_input
 from tests.engine.support import grid, transform
 
@@ -85,6 +87,7 @@ def test_it_is_looked_up_and_is_a_key(exact_db, count, kind):
         transform("Step", "SelectValues", fields={"meta": [{"name": "a", "type": "BigNumber"}]}),
         transform("Step", "IfNull", fields={"field": [{"name": "a", "value": "0"}]}, selectFields=True),
         transform("Step", "Coalesce", fields={"field": [{"name": "a", "input": "a"}]}),
+        transform("Step", "SetValueField", fields={"field": [{"name": "a", "replaceby": "a"}]}),
         transform("Step", "MemoryGroupBy", group={"field": [{"name": "id"}, {"name": "a"}]}),
         transform("Step", "ScriptValueMod", jsScripts={"jsScript": {"jsScript_type": 0, "jsScript_script": "a + 1"}}),
     ],
@@ -118,6 +121,40 @@ def test_a_value_that_a_double_holds_goes_where_a_double_goes(postgresql, count)
     assert stored == [(2, "2.5", "2.5", 2.5), (3, "3", "3", 3.0)]
     outcome = postgresql.run(table_input("SELECT 1::numeric(18,4)"), step("Third", "TableInput", sql="SELECT ? / 3"))
     assert outcome.rows("Third") == [(1 / 3,)]
+
+
+@pytest.mark.parametrize("type", ["XMLOutput", "JsonOutput", "EnhancedJsonOutput"])
+def test_it_is_written_to_a_document(postgresql, type):
+    options = {"operation_type": "writetofile", "xml_main_element": "rows", "xml_repeat_element": "row"}
+    options |= {"file": {"extention": "txt"}, "fields": {"field": [{"name": "a", "element": "a"}]}}
+    assert LONG in to_file(postgresql, fill(postgresql, [LONG]), type=type, **options)
+
+
+@pytest.mark.parametrize(
+    "adding",
+    [
+        transform(
+            "Add",
+            "Calculator",
+            calculation={"field_name": "b", "calc_type": "COPY_FIELD", "field_a": "a", "value_type": "Number"},
+        ),
+        transform("Add", "ConcatFields", fields={"field": {"name": "a"}}, ConcatFields={"targetFieldName": "b"}),
+        transform("Add", "Normaliser", typefield="of", fields={"field": {"name": "a", "value": "a", "norm": "b"}}),
+        step("Add", "DBJoin", sql="SELECT a FROM t WHERE a = ?", parameter={"field": {"name": "a"}}),
+    ],
+    ids=lambda each: each["type"],
+)
+def test_a_new_field_takes_its_digits(postgresql, adding):
+    added = postgresql.run(fill(postgresql, [LONG, NEIGHBOUR]), adding).text("Add")
+    assert [row[-1] for row in added] == [LONG, NEIGHBOUR]
+
+
+def test_streams_that_meet_never_round_it(postgresql):
+    long = postgresql.run(fill(postgresql, [LONG])).batch("Read")
+    plain = postgresql.read("SELECT 1 id, 1.5::float8 a").batch("Read")
+    assert Batch.concat([long, plain]).text("a").to_list() == [LONG, "1.5"]
+    with pytest.raises(HopError, match=f"holds {LONG}"):
+        Batch.concat([plain, long])
 
 
 def test_money_and_the_bulk_loader_keep_digits(postgresql):

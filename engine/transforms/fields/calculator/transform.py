@@ -130,7 +130,11 @@ class Calculator(GrowingTransform[CalculatorOptions]):
         for position, (calculation, field, sources) in enumerate(steps, len(batch.layout)):
             call = Call([operand(source) for source in sources], field, self)
             columns[position] = self._calculate(calculation, call, len(batch))
-            if not calculation.remove:
+            is_copy = calculation.code == "COPY_FIELD" and sources[0] in batch.layout.keeping_digits
+            if is_copy and not calculation.remove:
+                digits = convert(batch.carried(sources[0]), calculation.formatted(HopType.NUMBER), field.type)
+                kept.append((field.but(is_long=True), digits))
+            elif not calculation.remove:
                 kept.append((field, columns[position]))
         return batch.append(*kept)
 
