@@ -101,14 +101,14 @@ class _Pivot(folds.Fold):
         if kind.is_temporal and source.type is HopType.STRING and target.format:
             source = source.but(mask=target.format)
         super().__init__(source)
-        self.field = Field(target.name, kind, target.length, target.precision)
+        self.field = Field(target.name, kind, target.length, target.precision, is_long=source.is_long)
         self._function, self._key_field, self._key = target.function, key_field, variables.resolve(target.key)
         self._null_is_zero = is_yes(variables.get(ALL_NULLS_ARE_ZERO, ""))
         self._inner = self._inner_fold(null_is_least=is_yes(variables.get(MIN_NULL_IS_VALUED, "")))
 
     def states(self, batch: Batch) -> list[pl.Series]:
         chosen = (batch.column(self._key_field) == self._key).fill_null(False)
-        values, wanted = only(batch.column(self.subject.name), chosen), self._inner.subject
+        values, wanted = only(batch.carried(self.subject.name), chosen), self._inner.subject
         if wanted is not self.subject:
             values = convert(values, self.subject, wanted.type)
         if self._function is Function.CONCAT_COMMA:
@@ -136,7 +136,7 @@ class _Pivot(folds.Fold):
 
     def _inner_fold(self, *, null_is_least: bool) -> folds.Fold:
         function, kind = self._function, self.field.type
-        converted = Field(self.field.name, kind)
+        converted = Field(self.field.name, kind, is_long=self.field.is_long)
         if function in (Function.MIN, Function.MAX):
             # As in Hop, values are compared before they are converted.
             is_min = function is Function.MIN

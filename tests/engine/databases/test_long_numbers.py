@@ -149,6 +149,15 @@ def test_a_new_field_takes_its_digits(postgresql, adding):
     assert [row[-1] for row in added] == [LONG, NEIGHBOUR]
 
 
+def test_it_is_pivoted(postgresql):
+    targets = [{"field_name": "a", "key_value": key, "target_name": f"b{key}", "target_type": "Number"} for key in "05"]
+    pivot = transform("Pivot", "Denormaliser", key_field="id", fields={"field": targets})
+    outcome = postgresql.run(
+        fill(postgresql, [LONG, "1"]), pivot, properties={"HOP_AGGREGATION_ALL_NULLS_ARE_ZERO": "Y"}
+    )
+    assert outcome.text("Pivot") == [(LONG, "0.0")]
+
+
 def test_streams_that_meet_never_round_it(postgresql):
     long = postgresql.run(fill(postgresql, [LONG])).batch("Read")
     plain = postgresql.read("SELECT 1 id, 1.5::float8 a").batch("Read")
