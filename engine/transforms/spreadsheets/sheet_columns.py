@@ -20,6 +20,8 @@ from engine.values.text import utf16_length
 from engine.values.types import HopType, repeated
 
 _LONGEST_TEXT = 32_767
+# As in a Number's default mask. So a quotient such as an average stays a number that formulas can add.
+_UNFORMATTED_DECIMALS = 10
 _WIDEST_COLUMN = 255
 _DEFAULT_AUTHOR = "Apache Hop"
 
@@ -111,6 +113,6 @@ def _is_changed_by_a_cell(digits: str, number_format: str) -> bool:
     exact, held = Decimal(digits), Decimal(repr(float(digits)))
     if exact in (held, Decimal(float(digits))):
         return False
-    if not (shown := re.search(r"[0#](?:\.([0#]*))?(?![0#,.])", number_format)):
-        return True
-    return EXACT.abs(EXACT.subtract(exact, held)) >= Decimal("0.5").scaleb(-len(shown[1] or ""))
+    shown = re.search(r"[0#](?:\.([0#]*))?(?![0#,.])", number_format)
+    decimals = len(shown[1] or "") if shown else _UNFORMATTED_DECIMALS
+    return EXACT.abs(EXACT.subtract(exact, held)) >= Decimal("0.5").scaleb(-decimals)

@@ -241,7 +241,7 @@ def test_a_number_that_a_cell_would_change_is_text_unless_its_format_hides_the_c
     write(
         file := tmp_path / f"out.{extension}", grid("In", ["n:BigNumber"], [[each] for each in digits]), fields=fields
     )
-    assert cells(file)[1:] == [[digits[0], 1e14], [digits[1], 1 / 3], [1234567890.25] * 2, [digits[3]] * 2]
+    assert cells(file)[1:] == [[digits[0], 1e14], [1 / 3] * 2, [1234567890.25] * 2, [digits[3]] * 2]
 
 
 @every_format
