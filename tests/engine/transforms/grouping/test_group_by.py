@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 from engine.transforms.grouping.hash_order import value_hashes
 from engine.values.compare import java_hash_value
 from engine.values.field import Field
+from engine.values.sizes import BATCH_ROWS
 from engine.values.types import HopType
 from tests.engine.transforms.feeding import (
     Rows,
@@ -98,11 +99,11 @@ def test_with_all_rows_each_gets_its_groups_results_and_its_running_ones(rows, s
 
 @BOTH
 def test_many_numbers_are_added_from_first_to_last(kind, monkeypatch):
-    monkeypatch.setattr("engine.transforms.grouping.group_table._LEAST_BYTES", 2**20)
+    monkeypatch.setattr("engine.transforms.grouping.group_table._LEAST_BYTES", 16 * BATCH_ROWS)
     draw = random.Random(3).random
-    values = [draw() * 10 ** (n % 9) for n in range(150_000)]
+    values = [draw() * 10 ** (n % 9) for n in range(2 * BATCH_ROWS + 100)]
     fields = aggregates("SUM", "STD_DEV", "MEDIAN", "COUNT_DISTINCT")
-    (result,) = rows_of(kind, Rows("x:Number", [(value,) for value in values]), size=40_000, fields=fields)
+    (result,) = rows_of(kind, Rows("x:Number", [(value,) for value in values]), size=BATCH_ROWS // 2, fields=fields)
     assert result[0] == reduce(add, values) != math.fsum(values)
     assert result[1:] == pytest.approx((pl.Series(values).std(ddof=0), statistics.median(values), len(values)))
 

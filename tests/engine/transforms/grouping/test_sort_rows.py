@@ -79,9 +79,9 @@ def test_unique_rows_keeps_the_first_of_each_key():
 
 
 def test_a_small_sort_size_and_a_missing_folder_change_nothing(tmp_path):
-    rows = [(n % 1000, "x" * 200) for n in range(30_000)]
+    rows = [(n % 50, "x" * 20_000) for n in range(300)]
     options = {"sort_size": 10, "directory": tmp_path / "gone", "fields": named("k")}
-    assert rows_of("SortRows", Rows("k:Integer text", rows), size=5000, **options) == sorted(rows)
+    assert rows_of("SortRows", Rows("k:Integer text", rows), size=50, **options) == sorted(rows)
 
 
 @pytest.mark.parametrize("strength", [2, 3])

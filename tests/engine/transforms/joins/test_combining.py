@@ -2,6 +2,7 @@ from itertools import product
 
 import pytest
 
+from engine.values.sizes import BATCH_ROWS
 from tests.engine.transforms.feeding import Rows, failure_of, feed, rows_of
 
 A, B = Rows("n:Integer", [(1,), (2,), (3,)], "A"), Rows("n:Integer", [(2,), (4,)], "B")
@@ -38,8 +39,8 @@ def test_join_rows_gives_every_combination_with_the_main_stream_first(size):
 
 def test_join_rows_keeps_the_combinations_that_meet_its_condition():
     condition = {"condition": {"leftvalue": "n", "function": ">=", "rightvalue": "n_1"}}
-    many = Rows("n:Integer", [(n,) for n in range(70_000, 0, -1)], "B")
-    assert rows_of("JoinRows", A, many, size=30_000, compare=condition) == [
+    many = Rows("n:Integer", [(n,) for n in range(BATCH_ROWS + 5, 0, -1)], "B")
+    assert rows_of("JoinRows", A, many, size=BATCH_ROWS // 2, compare=condition) == [
         (1, 1),
         (2, 2),
         (2, 1),

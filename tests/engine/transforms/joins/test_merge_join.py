@@ -1,11 +1,13 @@
 from collections import Counter
 from itertools import product
+from math import isqrt
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.values.field import Field
+from engine.values.sizes import BATCH_ROWS
 from engine.values.types import HopType
 from tests.engine.transforms.feeding import (
     Rows,
@@ -74,8 +76,9 @@ def test_unsorted_inputs_keep_the_order_of_the_first():
 
 
 def test_with_no_keys_every_row_meets_every_other():
-    rows = joined(side("L", range(300)), side("R", range(300)), "FULL OUTER", keys=(), size=70)
-    assert [(a, b) for a, _, b, _ in rows] == list(product(range(300), repeat=2))
+    count = isqrt(BATCH_ROWS) + 5
+    rows = joined(side("L", range(count)), side("R", range(count)), "FULL OUTER", keys=(), size=count // 4)
+    assert [(a, b) for a, _, b, _ in rows] == list(product(range(count), repeat=2))
 
 
 def test_an_integer_key_meets_a_number_as_a_number():
