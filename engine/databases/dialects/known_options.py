@@ -5,9 +5,9 @@ from engine.databases.jdbc_options import KnownOptions
 POSTGRESQL = KnownOptions(
     honoured="""
         ApplicationName channelBinding connectTimeout currentSchema gssEncMode kerberosServerName options
-        prepareThreshold readOnly=true|false readOnlyMode=transaction|always|ignore requireAuth ssl sslcert sslkey
-        sslfactory=|*.NonValidatingFactory|*.LibPQFactory|*.DefaultJavaSSLFactory sslmode sslNegotiation sslpassword
-        sslrootcert stringtype=|unspecified|varchar
+        prepareThreshold readOnly=true|false readOnlyMode=transaction|always|ignore requireAuth ssl sslcert
+        sslfactory=|*.NonValidatingFactory|*.LibPQFactory|*.DefaultJavaSSLFactory sslkey sslmode sslNegotiation
+        sslpassword sslrootcert stringtype=|unspecified|varchar
         targetServerType=any|primary|master|secondary|slave|preferPrimary|preferSecondary|preferSlave
     """,
     harmless="""
@@ -26,40 +26,42 @@ POSTGRESQL = KnownOptions(
     """
     # Common in URLs, though the driver of Hop passes over them.
     """
-        application_name client_encoding compatible connect_timeout pgbouncer schema searchpath timezone
+        allowMultiQueries application_name client_encoding compatible connect_timeout encrypt pgbouncer requireSSL
+        schema searchpath timezone trustServerCertificate useJDBCCompliantTimezoneShift useLegacyDatetimeCode
+        useTimezone verifyServerCertificate
     """,
 )
 
 MYSQL = KnownOptions(
     honoured="""
         allowLoadLocalInfile allowLocalInfile allowMultiQueries connectionCollation=utf8* connectionTimeZone
-        connectTimeout createDatabaseIfNotExist disableSslHostnameVerification failOverReadOnly initSql
-        forceConnectionTimeZoneToSession
-        jdbcCompliantTruncation localSocket preserveInstants readOnly=true|false requireSSL serverRSAPublicKeyFile
-        serverSslCert serverTimezone sessionVariables timezone tinyInt1isBit trustServerCertificate useAffectedRows
-        useSSL verifyServerCertificate yearIsDateType zeroDateTimeBehavior=CONVERT_TO_NULL|convertToNull|EXCEPTION|ROUND
-        sslMode=DISABLED|PREFERRED|REQUIRED|VERIFY_CA|VERIFY_IDENTITY|disable|trust|verify-ca|verify-full|true|false
-        transactionIsolation=*READ?UNCOMMITTED|*READ?COMMITTED|*REPEATABLE?READ|*SERIALIZABLE
+        connectTimeout createDatabaseIfNotExist disableSslHostnameVerification failOverReadOnly
+        forceConnectionTimeZoneToSession initSql jdbcCompliantTruncation localSocket preserveInstants
+        readOnly=true|false requireSSL serverRSAPublicKeyFile serverSslCert serverTimezone sessionVariables
+        sslMode=DISABLED|PREFERRED|REQUIRED|VERIFY_CA|VERIFY_IDENTITY|disable|trust|verify-ca|verify-full|true|false|prefer|require
+        timezone tinyInt1isBit transactionIsolation=*READ?UNCOMMITTED|*READ?COMMITTED|*REPEATABLE?READ|*SERIALIZABLE
+        trustServerCertificate useAffectedRows useSSL verifyServerCertificate yearIsDateType
+        zeroDateTimeBehavior=CONVERT_TO_NULL|convertToNull|EXCEPTION|ROUND
     """,
     harmless="""
-        allow*DownConnections allowLoadLocalInfileInPath allowNanAndInf allowUrlInLocalInfile alwaysSendSetIsolation
-        autoClosePStmtStreams autocommit autoDeserialize=false autoGenerateTestcaseScript autoReconnectForPools
-        autoSlowLog blobsAreStrings=false blobSendChunkSize cache* callableStmtCacheSize characterSetResults
-        clobberStreamingResults clobCharacterEncoding compensateOnDuplicateKeyUpdateCounts connectionAttributes
-        continueBatchOnError databaseTerm defaultAuthenticationPlugin detectCustomCollations disableMariaDbDriver
-        disablePipeline disconnectOnExpiredPasswords dnsSrv=false dontCheckOnDuplicateKeyUpdateInSQL
-        dontTrackOpenResources dumpQueriesOnException elideSetAutoCommits emptyStringsConvertToZero emulateLocators
-        emulateUnsupportedPstmts enabledSsl* enabledTLSProtocols enableEscapeProcessing enablePacketDebug
-        enableQueryTimeouts explainSlowQueries fallbackToSystem* functionsNeverReturnBlobs=false
-        gatherPerfMetrics generateSimpleParameterMetadata getProceduresReturnsFunctions ha.*
-        holdResultsOpenOverStatementClose ignoreNonTxTables include* initialTimeout interactiveClient
+        *StorePassword *StoreType allow*DownConnections allowLoadLocalInfileInPath allowNanAndInf allowUrlInLocalInfile
+        alwaysSendSetIsolation autoClosePStmtStreams autocommit autoDeserialize=false autoGenerateTestcaseScript
+        autoReconnectForPools autoSlowLog blobsAreStrings=false blobSendChunkSize cache* callableStmtCacheSize
+        characterSetResults clobberStreamingResults clobCharacterEncoding compensateOnDuplicateKeyUpdateCounts
+        connectionAttributes continueBatchOnError databaseTerm defaultAuthenticationPlugin detectCustomCollations
+        disableMariaDbDriver disablePipeline disconnectOnExpiredPasswords dnsSrv=false
+        dontCheckOnDuplicateKeyUpdateInSQL dontTrackOpenResources dumpQueriesOnException elideSetAutoCommits
+        emptyStringsConvertToZero emulateLocators emulateUnsupportedPstmts enabledSsl* enabledTLSProtocols
+        enableEscapeProcessing enablePacketDebug enableQueryTimeouts explainSlowQueries fallbackToSystem*
+        functionsNeverReturnBlobs=false gatherPerfMetrics generateSimpleParameterMetadata getProceduresReturnsFunctions
+        ha.* holdResultsOpenOverStatementClose ignoreNonTxTables include* initialTimeout interactiveClient
         largeRowSizeThreshold loadBalance* locatorFetchBufferSize log logger logSlowQueries logXaCommands
         maintainTimeStats maxAllowedPacket maxByteArrayAsHex maxIdleTime maxPoolSize maxQuerySizeToLog maxReconnects
         maxRows=-1|0 metadataCacheSize minPoolSize netTimeoutForStreamingResults noAccessToProcedureBodies
         noDatetimeStringSync null*MeansCurrent nullNamePatternMatchesAll openTelemetry packetDebugBufferSize
         padCharsWithSpace=false paranoid passwordCharacterEncoding pedantic permitMysqlScheme permitRedirect
         pinGlobalTxToPhysicalConnection pool poolName poolValidMinDelay populateInsertRowWithDefaultValues
-        processEscapeCodesForPrepStmts profileSQL profilerEventHandler queriesBeforeRetrySource
+        processEscapeCodesForPrepStmts profilerEventHandler profileSQL queriesBeforeRetrySource
         queryTimeoutKillsConnection readFromSourceWhenNoReplicas readOnlyPropagatesToServer reconnectAtTxEnd
         registerJmxPool relaxAutoCommit reportMetricsIntervalMillis resultSetSizeThreshold retriesAllDown
         returnMultiValuesGeneratedIds rollbackOnPooledClose scrollTolerantForwardOnly secondsBeforeRetry*
@@ -69,13 +71,13 @@ MYSQL = KnownOptions(
         useColumnNamesInFindColumn useConfigs useHostsInPrivileges useInformationSchema useLocal*State useMysqlMetadata
         useNanosForElapsedTime useOldAliasMetadataBehavior useOnlyServerErrorMessages usePipelineAuth useReadAheadInput
         useResetConnection useStreamLengthsInPrepStmts useUnbufferedInput useUsageAdvisor uuidAsString xdevapi.*
-        *StorePassword *StoreType
     """
     # Common in URLs, though the drivers of Hop pass over them.
     """
-        autoReconnectForConnectionPools noTimezoneConversionForTimeType ssl ssl-mode useDynamicCharsetInfo
-        useFastDateParsing useFastIntParsing useGmtMillisForDatetimes useJDBCCompliantTimezoneShift
-        useLegacyDatetimeCode useOldUTF8Behavior useSSPSCompatibleTimezoneShift useTimezone
+        autoReconnectForConnectionPools currentSchema encrypt noTimezoneConversionForTimeType ssl ssl-mode
+        stringtype useDynamicCharsetInfo useFastDateParsing useFastIntParsing useGmtMillisForDatetimes
+        useJDBCCompliantTimezoneShift useLegacyDatetimeCode useOldUTF8Behavior useSSPSCompatibleTimezoneShift
+        useTimezone
     """,
 )
 

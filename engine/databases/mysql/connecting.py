@@ -15,10 +15,12 @@ if TYPE_CHECKING:
 _PORT = 3306
 _CONNECT_SECONDS = 30
 _UNREACHABLE = 2003
-# MariaDB's names, and MySQL's.
+# Other spellings, such as MariaDB's, and MySQL's own for each.
 _SSL_MODES = {
     "disable": "disabled",
     "false": "disabled",
+    "prefer": "preferred",
+    "require": "required",
     "trust": "required",
     "verify-ca": "verify_ca",
     "verify-full": "verify_identity",

@@ -48,7 +48,8 @@ class PlainConnection(Connection):
         self._pooled: PooledSettings | None = None
 
     def set_up(self, time_zone: str, settings: list[str]) -> None:
-        # A pool knows the first settings, and repeats them in each session that it lends us.
+        """Each of the `settings` is what follows SET."""
+        # A pool itself repeats the time zone, the date style and the encoding in each session that it lends us.
         asking = "SELECT pg_backend_pid(), current_setting('extra_float_digits')"
         answer = self._checked(self.raw.pgconn.exec_(f"SET TIME ZONE {time_zone}; {_TEXT_FORMS}; {asking}".encode()))
         process, float_digits = (int(answer.get_value(0, column)) for column in (0, 1))
@@ -81,9 +82,8 @@ class PlainConnection(Connection):
         """A script may have changed how the server reads and writes text."""
         told = self.raw.pgconn.parameter_status
         self.follow_backslashes(told(b"standard_conforming_strings") == b"off")
-        if told(b"client_encoding") not in (b"UTF8", b"UNICODE") or not (told(b"DateStyle") or b"ISO").startswith(
-            b"ISO"
-        ):
+        encoding, date_style = told(b"client_encoding"), told(b"DateStyle") or b"ISO"
+        if encoding not in (b"UTF8", b"UNICODE") or not date_style.startswith(b"ISO"):
             self.command(_TEXT_FORMS)
 
     def begin(self) -> None:
