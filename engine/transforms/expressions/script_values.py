@@ -114,10 +114,9 @@ class ScriptValues(BatchTransform[ScriptValuesOptions]):
             self.emit(Batch.nulls(self._layout, 0))
             return
         positions = range(len(batch.layout)) if self._whole_rows else self._used
-        start = 0
-        for read in batch.select(positions).pieces(size=_MOST_UNITS):
-            self._run_on(batch.slice(start, len(read)), positions)
-            start += len(read)
+        rows = max(len(batch) * _MOST_UNITS // max(batch.select(positions).size, 1), 1)
+        for piece in batch.pieces(rows):
+            self._run_on(piece, positions)
 
     def _run_on(self, batch: Batch, positions: Sequence[int]) -> None:
         columns = encode_columns(batch, positions)

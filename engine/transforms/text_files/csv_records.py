@@ -93,7 +93,7 @@ class CsvRecords:
             return None
         if self._bare_newlines and last.has_nulls() and (punctuation.field_counts < self._columns).any():
             return None
-        if self._width and (frame[COUNT] > self._width.columns).any():
+        if self._width and not self._width.surely_fits(block, frame[COUNT]):
             return None
         blocks.line += punctuation.count_lines()
         return _with_faults(frame, repeated(None, HopType.STRING, len(frame)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import cast
 
 import polars as pl
 
@@ -33,6 +34,14 @@ class RowWidth:
         if _filled(first) <= splitter.width <= len(first):
             return cls(splitter, "the first row", len(first), splitter.width)
         return None
+
+    def surely_fits(self, block: bytes, counts: pl.Series) -> bool:
+        """Whether none of a plain block's records, of so many fields, has anything beyond the columns."""
+        most = cast(int, counts.max())
+        if most <= self.columns:
+            return True
+        split = replace(self.splitter, width=most, keeps_empty=False).split_block(block)
+        return bool(split and not any(column.count() for column in split[0].get_columns()[self.used : most]))
 
     def faults(self, lines: pl.Series, counts: pl.Series) -> pl.Series:
         """What is wrong with each of these records of so many fields, or null."""

@@ -240,7 +240,8 @@ def test_an_older_language_version_is_refused():
 
 
 def test_large_fields_go_in_a_few_at_a_time(little_room):
-    rows = grid("In", ["n:Integer", "text"], [(n, "x" * (1000 + n)) for n in range(8)])
+    count = 8
+    rows = grid("In", ["n:Integer", "text"], [(n, "x" * (1000 + n)) for n in range(count)])
     outcome = run(pipeline(rows, script("var size = text.length", "size:Integer")))
-    assert [(n, size) for n, _, size in outcome.rows("JS")] == [(n, 1000 + n) for n in range(8)]
+    assert [(n, size) for n, _, size in outcome.rows("JS")] == [(n, 1000 + n) for n in range(count)]
     assert max(map(len, outcome.written["JS"])) <= 2

@@ -37,6 +37,7 @@ def failure(step):
         "\na,b\r\n\r\n1,é\n\n\n\n2\n\n",
         "a,b\n  \n1,é\n \r\n \n2,\n ",
         "a,b\n1,é\n2,\n ",
+        "a,b\n1,é,\n2,,,\n",
         "a,b,c\n1,é,more\n2,,more\n",
         "a,b\n1,é\n2,\n".encode("utf-16"),
     ],
