@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 from contextlib import nullcontext
+from datetime import datetime
+from functools import partial
 from typing import Any
 
 import polars as pl
@@ -25,7 +27,7 @@ from engine.databases.written_values import as_written
 from engine.values import settings
 from engine.values.batch import Batch
 from engine.values.field import Field
-from engine.values.moments import to_wall
+from engine.values.moments import from_datetime, to_wall
 from engine.values.types import HopType
 
 _INTEGER_SIZES = {"TINYINT": 1, "SMALLINT": 2, "INTEGER": 4, "BIGINT": 8, "UTINYINT": 2, "USMALLINT": 4}
@@ -35,7 +37,7 @@ _NUMBERS = {
     "DOUBLE": (HopType.BIG_NUMBER, 17, -1),
     "UINTEGER": (HopType.BIG_NUMBER, 16, 0),
 }
-_NESTED_OR_INTERVAL = re.compile(r"\]$|^(STRUCT|MAP|UNION|INTERVAL)")
+_READ_AS_TEXT = re.compile(r"\]$|^(STRUCT|MAP|UNION|INTERVAL|TIMESTAMP_NS)")
 _TYPES = {
     "BOOLEAN": HopType.BOOLEAN,
     "DATE": HopType.DATE,
@@ -144,19 +146,27 @@ class DuckDBConnection(Connection):
         return self.raw.execute(f"{statement.driver_sql} RETURNING {key or '*'}", values).fetchall()[0][0]
 
     def before_query(self, statement: Statement) -> None:
-        """Has DuckDB itself write the text of values that Python would spell differently."""
+        """Has DuckDB itself write the text of values that Python would spell differently, or cut."""
+        self._kinds: dict[int, str] = {}
         if not self.dialect.text.is_query(statement.sql):
             return
         query = statement.driver_sql
         described = self.raw.execute(f"DESCRIBE {query}", [None] * len(statement.fields)).fetchall()
-        casts = ["::VARCHAR" if _NESTED_OR_INTERVAL.search(kind) else "" for _, kind, *_ in described]
+        self._kinds = {position: kind for position, (_, kind, *_) in enumerate(described)}
+        casts = ["::VARCHAR" if _READ_AS_TEXT.search(kind) else "" for _, kind, *_ in described]
         if any(casts):
             names = [self.dialect.quote_exactly(name) for name, *_ in described]
             columns = ", ".join(f"#{n + 1}{cast} AS {names[n]}" for n, cast in enumerate(casts))
             statement.driver_sql = f"SELECT {columns} FROM ({query})"
 
     def columns(self, cursor: Any, statement: Statement, first_rows: Sequence[Sequence[Any]]) -> list[Column]:
-        return [native_column(self._field(name, str(kind))) for name, kind, *_ in cursor.description]
+        moment = self.dialect.timestamp_type
+        return [
+            Column(Field(name, moment), partial(_read_nanoseconds, moment))
+            if self._kinds.get(position) == "TIMESTAMP_NS"
+            else native_column(self._field(name, str(kind)))
+            for position, (name, kind, *_) in enumerate(cursor.description)
+        ]
 
     def _field(self, name: str, kind: str) -> Field:
         if kind in _INTEGER_SIZES:
@@ -175,6 +185,11 @@ class DuckDBConnection(Connection):
         if field.type.is_temporal:
             column = to_wall(column, field.type, zone_of(field))
         return (column.dt.date() if is_day(field) else column).alias(str(position))
+
+
+def _read_nanoseconds(kind: HopType, text: str) -> int:
+    nanoseconds = int(text.partition(".")[2].ljust(9, "0")[6:])
+    return from_datetime(datetime.fromisoformat(text), kind) + nanoseconds * (kind is HopType.TIMESTAMP)
 
 
 class _ArrowStream:

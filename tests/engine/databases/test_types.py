@@ -222,6 +222,11 @@ def test_sqlite_text_in_a_number_column_is_an_error_and_not_zero(sqlite):
     assert "'a' is read as Integer, but holds [many]" in sqlite.read("SELECT a FROM t", succeeds=False).result.reason
 
 
+def test_duckdb_nanoseconds_are_read(duckdb):
+    outcome = duckdb.read("SELECT TIMESTAMP_NS '2024-01-02 03:04:05.12345678', TIMESTAMP_NS '2024-01-02'")
+    assert outcome.text("Read") == [("2024/01/02 03:04:05.123456780", "2024/01/02 00:00:00.000000000")]
+
+
 def test_duckdb_types(duckdb):
     sql = "SELECT sum(1), INTERVAL 1 MONTH, ['a'], 1.5, TIME '01:02:03',"
     sql += " '{\"a\": 1}'::json, TIMESTAMPTZ '2024-01-02 03:04:05+01'"
