@@ -110,3 +110,12 @@ def test_shared_dicts_behave_as_separate_dicts_do(steps):
             pairs.append((SharedDict(shared, other_shared), plain | other_plain))
     for shared, plain in pairs:
         assert (list(shared), list(shared.values()), len(shared)) == (list(plain), list(plain.values()), len(plain))
+
+
+def test_an_executor_passes_a_row_on_only_when_its_turn_has_come(tmp_path):
+    child = save(tmp_path, "c.hpl", pipeline(OUT))
+    executor = transform("Run", "PipelineExecutor", filename=child, group_size=2, executors_output_transform="Out")
+    outcome, passed_on = prepare(pipeline(*numbers(5), executor, OUT), home=tmp_path), []
+    outcome.execution.context.observers.append(lambda _: passed_on.append(outcome.copy("Run").counters.written))
+    assert outcome.execution.run().success
+    assert passed_on == [0, 2, 4, 5]
