@@ -7,9 +7,13 @@ from typing import IO, cast
 from engine.errors import HopError
 from engine.locations import Location
 from engine.values.encodings import codec, encode
+from engine.values.sizes import BATCH_ROWS
 
 CHUNK_BYTES = 4 << 20
-_FIELDS_PER_CHUNK, _MOST_CHUNKS_AT_ONCE = 40, 2
+_SAMPLE_BYTES = 65_536
+# A little under a batch, which would otherwise often be cut in two.
+_LINES_IN_A_CHUNK = BATCH_ROWS * 9 // 10
+_MANY_FIELDS, _CELLS_IN_A_WIDE_CHUNK = 20, 360_000
 
 # As in Hop's text readers, a byte order mark outranks the declared encoding.
 _MARKS = (
@@ -36,10 +40,12 @@ def marked_codec(start: bytes, encoding: str) -> tuple[bytes, str]:
 def utf8_chunks(stream: IO[bytes], encoding: str, fields: int = 1) -> Iterator[bytes]:
     """A stream as UTF-8. Bytes that do not fit the encoding stay invalid, to be reported where they matter.
 
-    Rows of many `fields` get larger chunks, since each column of a chunk has a fixed cost.
+    Once its lines are split into `fields`, a chunk makes about one batch.
     """
-    size = CHUNK_BYTES * min(1 + fields // _FIELDS_PER_CHUNK, _MOST_CHUNKS_AT_ONCE)
-    chunk = stream.read(size)
+    chunk = stream.read(min(_SAMPLE_BYTES, CHUNK_BYTES))
+    lines = min(_LINES_IN_A_CHUNK, _CELLS_IN_A_WIDE_CHUNK // fields) if fields > _MANY_FIELDS else _LINES_IN_A_CHUNK
+    size = min(CHUNK_BYTES, len(chunk) * lines // (chunk.count(b"\n") + 1) + 1)
+    chunk += stream.read(max(size - len(chunk), 0))
     mark, name = marked_codec(chunk, encoding)
     chunk = chunk.removeprefix(mark)
     decoder = codecs.getincrementaldecoder(name)(_KEEP_INVALID)

@@ -14,7 +14,7 @@ from engine.values.sizes import BATCH_BYTES, BATCH_ROWS
 # A queue that had to outgrow its bound keeps this much in memory, and the rest on disk.
 OVERFLOW_ROWS, OVERFLOW_BYTES = 4 * BATCH_ROWS, 2 * BATCH_BYTES
 # A writer waits while more than this is on its way downstream, however many transforms that is spread over.
-UNDERWAY_BYTES = 6 * BATCH_BYTES
+UNDERWAY_BYTES = 3 * BATCH_BYTES
 
 
 class Exchange:

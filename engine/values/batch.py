@@ -10,7 +10,7 @@ from engine.values import long_numbers
 from engine.values.convert import convert, parse_column
 from engine.values.field import Field, Layout
 from engine.values.rowwise import map_columns
-from engine.values.sizes import BATCH_BYTES, BATCH_ROWS, LEAST_PIECE_ROWS, VALUE_BYTES
+from engine.values.sizes import BATCH_ROWS, GROWN_BYTES, LEAST_PIECE_ROWS, VALUE_BYTES
 from engine.values.types import HopType, Row, Value, column_of, repeated, values_of
 
 
@@ -76,7 +76,7 @@ class Batch:
         """About its bytes. A text that several rows share counts for each, as it does once it is worked on."""
         return int(self.frame.estimated_size()) + VALUE_BYTES * self.layout.texts * len(self)
 
-    def pieces(self, rows: int = BATCH_ROWS, size: int = BATCH_BYTES) -> Iterator["Batch"]:
+    def pieces(self, rows: int = BATCH_ROWS, size: int = GROWN_BYTES) -> Iterator["Batch"]:
         """Cut evenly so that none has more rows than this, nor more bytes unless it is down to few rows."""
         count = max(-(-len(self) // rows), min(-(-self.size // size), len(self) // LEAST_PIECE_ROWS))
         if count < 2:

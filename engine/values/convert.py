@@ -21,7 +21,7 @@ from engine.values.number_mask import default_mask, number_mask
 from engine.values.rowwise import map_distinct, map_rows, only, patch, undecided
 from engine.values.sizes import FEW_ROWS
 from engine.values.text import WHITESPACE, fit, fold_case, fold_case_value, trim, trim_value
-from engine.values.types import HopType, Value
+from engine.values.types import HopType, Value, repeated
 
 _TEXT_TYPES = (HopType.STRING, HopType.NONE)
 _WITH_DECIMALS = re.compile(r"[+-]?[\d\s'.,]*(?P<symbol>[.,])\d+")
@@ -37,8 +37,10 @@ def convert(column: pl.Series, source: Field, target: HopType) -> pl.Series:
     if source.type is HopType.NUMBER and long_numbers.is_text(column):
         return _convert_digits(column, source, target)
     exact = partial(convert_value, source=source, target=target)
-    if len(column) < FEW_ROWS or column.null_count() == len(column):
+    if len(column) < FEW_ROWS:
         return map_distinct(exact, column, source.type, target)
+    if column.null_count() == len(column):
+        return repeated(exact(None), target, len(column))
     if target in _TEXT_TYPES and source.padded and source.length > 0:
         return fit(convert(column, source.but(padded=False), target), source.length)
     if source.type in _TEXT_TYPES and target is not HopType.BINARY:

@@ -7,7 +7,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 BATCH_ROWS = 65_536
-BATCH_BYTES = 16 * 2**20
+# What a source builds at once. A batch that grows on its way is cut once it has twice that.
+BATCH_BYTES = 8 * 2**20
+GROWN_BYTES = 2 * BATCH_BYTES
 # Bytes cut no batch smaller than this. Such large rows mostly share one text, such as the document they came from.
 LEAST_PIECE_ROWS = 64
 # Below this many rows, Python is quicker than the fixed cost of a few Polars calls.

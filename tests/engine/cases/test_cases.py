@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from engine.values.sizes import BATCH_ROWS
 from hopcontrol.commands import run
 
 PROJECT = Path(__file__).with_name("project")
@@ -30,6 +31,8 @@ def point_at(database, project):
 
 @pytest.mark.parametrize("name", CASES)
 def test_it_gives_the_expected_result(name, request, tmp_path, monkeypatch):
+    if "60000-rows" in name and BATCH_ROWS < 100:
+        pytest.skip("So many rows take minutes in tiny batches")
     project, out = tmp_path / "project", tmp_path / "out"
     shutil.copytree(PROJECT, project, ignore=shutil.ignore_patterns("cases"))
     case = shutil.copytree(PROJECT / "cases" / name, project / "cases" / name)

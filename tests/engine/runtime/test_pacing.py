@@ -8,7 +8,7 @@ import pytest
 from engine.runtime.exchange import UNDERWAY_BYTES
 from engine.values.batch import Batch
 from engine.values.field import Field
-from engine.values.sizes import BATCH_BYTES, BATCH_ROWS, LEAST_PIECE_ROWS
+from engine.values.sizes import BATCH_BYTES, BATCH_ROWS, GROWN_BYTES, LEAST_PIECE_ROWS
 from engine.values.types import HopType, repeated
 from tests.engine.support import OUT, dummy, grid, numbers, pipeline, prepare, run, transform, wait_until, with_row_set
 
@@ -25,7 +25,7 @@ def failing_after(count):
 def test_large_rows_travel_in_batches_of_bounded_bytes():
     outcome = run(pipeline(large_rows(400, 100_000), OUT))
     assert outcome.copy("Out").counters.read == 400
-    assert max(batch.size for batch in outcome.written["Out"]) <= BATCH_BYTES
+    assert max(batch.size for batch in outcome.written["Out"]) <= GROWN_BYTES
 
 
 def test_rows_that_share_one_huge_text_do_not_travel_one_by_one():
@@ -40,7 +40,7 @@ def test_a_long_chain_holds_no_more_bytes_than_a_short_one():
     outcome.copy("Out").read_listeners.append(lambda _: go_on.wait())
     outcome.execution.start()
     wait_until(lambda: all(copy.party.awaits for copy in outcome.execution.copies[:-1]))
-    assert outcome.copy("In").counters.written * size <= UNDERWAY_BYTES + 2 * BATCH_BYTES
+    assert outcome.copy("In").counters.written * size <= UNDERWAY_BYTES + GROWN_BYTES
     go_on.set()
     assert outcome.execution.wait(30).lines.read == count
 
