@@ -15,9 +15,13 @@ class SharedDict(MutableMapping[str, V]):
         self._shared: dict[str, V] = first._shared if isinstance(first, SharedDict) else {}
         self._own: dict[str, V] = {}
         for source in (first, *others):
-            if isinstance(source, SharedDict):
-                source = source._own if source._shared is self._shared else source._all()
-            self._own.update(source)
+            if not isinstance(source, SharedDict):
+                self._own.update(source)
+            elif source._shared is self._shared:
+                # It has the shared items too, and the later mapping wins.
+                self._own = {key: value for key, value in self._own.items() if key not in self._shared} | source._own
+            else:
+                self._own.update(source._all())
         # At this size, copying one's own items costs about as much as sharing them anew.
         if len(self._own) ** 2 > len(self._shared):
             self._shared, self._own = self._all(), {}
