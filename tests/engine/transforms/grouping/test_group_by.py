@@ -101,7 +101,7 @@ def test_with_all_rows_each_gets_its_groups_results_and_its_running_ones(rows, s
 def test_many_numbers_are_added_from_first_to_last(kind, monkeypatch):
     monkeypatch.setattr("engine.transforms.grouping.group_table._LEAST_BYTES", 16 * BATCH_ROWS)
     draw = random.Random(3).random
-    values = [draw() * 10 ** (n % 9) for n in range(2 * BATCH_ROWS + 400)]
+    values = [1e17, *(draw() * 10 ** (n % 9) for n in range(2 * BATCH_ROWS + 100))]
     fields = aggregates("SUM", "STD_DEV", "MEDIAN", "COUNT_DISTINCT")
     (result,) = rows_of(kind, Rows("x:Number", [(value,) for value in values]), size=BATCH_ROWS // 2, fields=fields)
     assert result[0] == reduce(add, values) != math.fsum(values)
