@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Generic, TypeVar
 
 from engine.databases.errors import StatementFailed
-from engine.databases.search import Search
+from engine.databases.search import Search, TooLarge
 from engine.databases.table import Change
 from engine.errors import BadRows, RowError
 from engine.values.batch import Batch
@@ -32,8 +32,10 @@ class WriteQueue(Generic[Progress]):
         self._waiting_identities: set[int] = set()
         self._commit: tuple[Progress, list[int]] | None = None
         self._position = 0
-        # What was found for the rows from some position on, and the identities that were changed since.
+        # What was found for a stretch of rows, and the identities that were changed since.
         self._found: list[Row | None] = []
+        self._stretch = range(0)
+        self._longest_stretch = len(identities)
         self._outdated: set[int] = set()
         self._single_searches = 0
         self._session.set_savepoint()
@@ -44,15 +46,16 @@ class WriteQueue(Generic[Progress]):
             self.flush()
 
     def find(self, search: Search, values: Row) -> Row | None:
-        from_end = self._position - len(self._identities)
-        if self._found and self._identities[self._position] not in self._outdated:
-            return self._found[from_end]
-        self._single_searches += 1
-        if self._found and self._single_searches < max(-from_end // _SET_ADVANTAGE, FEWEST_FOR_A_SET):
-            return search.first(values)
+        if self._position in self._stretch:
+            left = self._stretch.stop - self._position
+            if self._identities[self._position] not in self._outdated:
+                return self._found[-left]
+            self._single_searches += 1
+            if self._single_searches < max(left // _SET_ADVANTAGE, FEWEST_FOR_A_SET):
+                return search.first(values)
         self.flush()
-        self._search_the_rest(search)
-        return self._found[from_end]
+        self._search_ahead(search)
+        return self._found[0]
 
     def add(self, change: Change, values: Row) -> None:
         self._waiting[change].append(values)
@@ -92,11 +95,16 @@ class WriteQueue(Generic[Progress]):
         except (RowError, BadRows) as error:
             raise StatementFailed(str(error)) from None
 
-    def _search_the_rest(self, search: Search) -> None:
-        try:
-            found = search.find_all(self._keys.slice(self._position))
-        except BadRows as error:
-            raise StatementFailed(str(error)) from None
+    def _search_ahead(self, search: Search) -> None:
+        found = None
+        while not found:
+            try:
+                found = search.find_all(self._keys.slice(self._position, self._longest_stretch))
+            except TooLarge as large:
+                self._longest_stretch = large.keys_that_fit
+            except BadRows as error:
+                raise StatementFailed(str(error)) from None
+        self._stretch = range(self._position, self._position + len(found.rows))
         is_found = found.counts > 0
         matches = iter(found.rows.filter(is_found).rows())
         self._found = [next(matches) if has_match else None for has_match in is_found.to_list()]

@@ -5,15 +5,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from engine.databases.loaded_table import LoadedTable
-from engine.databases.search import Finder, Found, RememberingSearch, Search, TooLarge
+from engine.databases.search import Finder, Found, RememberingSearch, Search
 from engine.errors import RowError
 from engine.runtime.result import Result
 from engine.runtime.streams import Outlet
-from engine.runtime.transform import BatchTransform
-from engine.transforms.database.connected import Connected, OptionsT
+from engine.transforms.database.connected import OptionsT
+from engine.transforms.database.searching import Searching
 from engine.transforms.grouping.spool import Spool
 from engine.values.batch import Batch
-from engine.values.sizes import BATCH_ROWS
 
 
 @dataclass
@@ -28,10 +27,9 @@ class _Shared:
     all_have_asked: threading.Event = field(default_factory=threading.Event)
 
 
-class LookingUp(Connected[OptionsT], BatchTransform[OptionsT]):
+class LookingUp(Searching[OptionsT]):
     _shared: _Shared | None = None
     _lends_its_session = False
-    _piece_rows = BATCH_ROWS
     # Rows that may not move on yet, and for each batch of them its errors, if it was rejected.
     _held: tuple[Spool, list[list[RowError]]] | None = None
 
@@ -105,23 +103,6 @@ class LookingUp(Connected[OptionsT], BatchTransform[OptionsT]):
             self._held[0].clear()
         if not self._lends_its_session:
             super().close()
-
-    def _feed(self, batch: Batch) -> None:
-        """In pieces, where what the rows find is too large for one batch."""
-        while True:
-            count = self._piece_rows
-            rest = batch.slice(count)
-            # An error hop's limits go by the rows that were read so far.
-            self.counters.read -= len(rest)
-            try:
-                super()._feed(batch.slice(0, count))
-                batch, self._piece_rows = rest, min(count + count // 16 + 1, BATCH_ROWS)
-            except TooLarge as large:
-                self._piece_rows = large.keys_that_fit
-            finally:
-                self.counters.read += len(rest)
-            if not len(batch):
-                return
 
     def _make_finder(self) -> Finder:
         if not (shared := self._shared):

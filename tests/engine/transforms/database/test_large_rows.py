@@ -34,12 +34,15 @@ def test_a_lookup_takes_large_rows_in_pieces(request, found_sizes, kind, cache):
     assert max(found_sizes) <= MOST
 
 
-def test_a_writer_compares_large_rows_one_by_one(postgresql, found_sizes):
+@pytest.mark.parametrize("repeated", [[], [5, 79]])
+def test_a_writer_compares_large_rows_in_pieces(postgresql, found_sizes, repeated):
     fill(postgresql, "id int, label text", [(id, f"'{text}'") for id, text in TEXTS.items()])
-    keyed = {"table": "t", "key": {"name": "id", "field": "id"}, "value": {"name": "label", "rename": "id"}}
-    postgresql.run(id_rows(TEXTS), step("Write", "InsertUpdate", commit=7, lookup=keyed))
+    values = [{"name": column, "rename": "id"} for column in ("id", "label")]
+    keyed = {"table": "t", "key": {"name": "id", "field": "id"}, "value": values}
+    postgresql.run(id_rows([*TEXTS, *repeated]), step("Write", "InsertUpdate", commit=7, lookup=keyed))
     assert postgresql.sql("SELECT count(*), count(*) FILTER (WHERE label = id::text) FROM t") == [(80, 80)]
-    assert max(found_sizes, default=0) <= MOST
+    assert max(found_sizes) <= MOST
+    assert sum(found_sizes) >= sum(map(len, TEXTS.values()))
 
 
 def test_a_join_streams_a_large_result_and_does_not_cache_it(sqlite, monkeypatch):
