@@ -1,6 +1,6 @@
 """One statement that runs a query for several keys, where a database takes no arrays.
 
-Its rows start with the number of their key.
+Its rows end with the number of their key, so that an ORDER BY can still give a column's position.
 """
 
 from collections.abc import Sequence
@@ -24,8 +24,10 @@ class ForManyKeys(NamedTuple):
         return self.statement.fetch([value for group in groups for value in group])
 
 
-def as_a_union(single: Statement, count: int) -> ForManyKeys:
-    sql = " UNION ALL ".join(f"({single.sql.replace('SELECT', f'SELECT {n},', 1)})" for n in range(count))
+def as_a_union(single: Statement, returns: str, count: int) -> ForManyKeys:
+    """`returns` is the query's list of columns."""
+    rest = single.sql.removeprefix(f"SELECT {returns}")
+    sql = " UNION ALL ".join(f"(SELECT {returns}, {n}{rest})" for n in range(count))
     return ForManyKeys(_numbered(single, sql, [*single.fields] * count), by_column=False)
 
 
@@ -39,12 +41,12 @@ def as_a_join(single: Statement, count: int) -> ForManyKeys | None:
     value = f"CASE hop_row {' '.join(f'WHEN {n} THEN ?' for n in range(count))} END"
     each = value.join(single.session.dialect.text.around_marks(single.sql))
     numbers = " UNION ALL ".join(f"SELECT {n} hop_row" for n in range(count))
-    sql = f"SELECT hop_row, hop_match.* FROM ({numbers}) hop_rows, LATERAL ({each}) hop_match"
+    sql = f"SELECT hop_match.*, hop_row FROM ({numbers}) hop_rows, LATERAL ({each}) hop_match"
     fields = [field for field in single.fields for _ in range(count)]
     return ForManyKeys(_numbered(single, sql, fields), by_column=True)
 
 
 def _numbered(single: Statement, sql: str, fields: list[Field]) -> Statement:
     statement = Statement(single.session, sql, fields)
-    statement.columns = [native_column(_NUMBER), *single.columns]
+    statement.columns = [*single.columns, native_column(_NUMBER)]
     return statement

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Mapping, Sequence
 from copy import copy
-from functools import cache, partial
+from functools import cache
 from itertools import zip_longest
 from typing import NamedTuple, Protocol
 
 import polars as pl
 
 from engine.databases.errors import StatementFailed
-from engine.databases.many_keys import as_a_join, as_a_union
+from engine.databases.many_keys import ForManyKeys, as_a_join, as_a_union
 from engine.databases.statements import Statement
 from engine.databases.table import Condition, Table, parameters_of
 from engine.errors import BadRows, RowError
@@ -124,6 +124,10 @@ class Search:
         statement.takes_columns_of(self._described)
         return statement
 
+    def _for_many_keys(self, count: int) -> ForManyKeys | None:
+        single = self._statement
+        return as_a_join(single, count) if self.table.is_named_only_once else as_a_union(single, self.returns, count)
+
     def _find_together(self, keys: Batch) -> Found | None:
         session, bulk = self.table.session, self.table.bulk
         if bulk and bulk.knows(self.parameters):
@@ -135,13 +139,13 @@ class Search:
             return None
         rows, found_bytes = keys.rows(), 0
         matches: list[list[Row]] = [[] for _ in rows]
-        for_many = cache(partial(as_a_join if self.table.is_named_only_once else as_a_union, self._statement))
+        for_many = cache(self._for_many_keys)
         for start in range(0, len(rows), size):
             part = rows[start : start + size]
             if not (query := for_many(len(part))):
                 return None
             for match in query.fetch(part):
-                matches[start + match[0]].append(match[1:])
+                matches[start + match[-1]].append(match[:-1])
                 found_bytes += row_size(match)
             TooLarge.check(len(rows), start + size, found_bytes)
         return self._found(matches)

@@ -35,14 +35,16 @@ def test_a_lookup_takes_large_rows_in_pieces(request, found_sizes, kind, cache):
 
 
 @pytest.mark.parametrize("repeated", [[], [5, 79]])
-def test_a_writer_compares_large_rows_in_pieces(postgresql, found_sizes, repeated):
+def test_a_writer_compares_large_rows_in_pieces(postgresql, found_sizes, monkeypatch, repeated):
+    # Just too little for all rows, so that a piece is still a set.
+    monkeypatch.setattr(search, "BATCH_BYTES", 115_000)
     fill(postgresql, "id int, label text", [(id, f"'{text}'") for id, text in TEXTS.items()])
     values = [{"name": column, "rename": "id"} for column in ("id", "label")]
     keyed = {"table": "t", "key": {"name": "id", "field": "id"}, "value": values}
     postgresql.run(id_rows([*TEXTS, *repeated]), step("Write", "InsertUpdate", commit=7, lookup=keyed))
     assert postgresql.sql("SELECT count(*), count(*) FILTER (WHERE label = id::text) FROM t") == [(80, 80)]
-    assert max(found_sizes) <= MOST
-    assert sum(found_sizes) >= sum(map(len, TEXTS.values()))
+    assert max(found_sizes) <= 115_000
+    assert sum(found_sizes) > 80_000
 
 
 def test_a_join_streams_a_large_result_and_does_not_cache_it(sqlite, monkeypatch):

@@ -51,6 +51,11 @@ def test_many_mysql_keys_at_once_keep_their_types(any_mysql):
     )
 
 
+def test_the_order_may_give_a_columns_position(filled):
+    find = lookup(value={"name": "n"}, orderby="1 DESC")
+    assert filled.run(id_rows(range(2, 50)), find).rows("Find")[0] == (2, 21)
+
+
 def test_the_order_may_end_with_a_limit_of_its_own(postgresql):
     outcome = fill(postgresql).run(id_rows(range(2, 50)), lookup(orderby="n DESC limit 1", fail_on_multiple=True))
     assert outcome.rows("Find")[:2] == [(2, "deux"), (3, "?")]
