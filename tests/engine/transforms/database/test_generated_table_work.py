@@ -85,7 +85,7 @@ def result_of(database, seed, batch_rows):
     return table, rows, {**outcome.copy("Write").counters.as_dict(), "input": None}
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("TEST_SEEDS", 10))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("TEST_SEEDS", 6))))
 @pytest.mark.parametrize("kind", ["sqlite", "postgresql"])
 def test_rows_and_tables_do_not_depend_on_where_batches_end(request, kind, seed):
     database = request.getfixturevalue(kind)

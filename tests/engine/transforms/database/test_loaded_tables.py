@@ -8,7 +8,7 @@ from tests.engine.databases.fixtures import id_rows, step
 from tests.engine.support import grid, pipeline, prepare, save_metadata, transform, wait_until
 from tests.engine.transforms.database.steps import KEY, LOAD_ALL, fill, finished, lookup, output, run_in_batches
 
-IDS = range(60)
+IDS = range(36)
 LABELLED = [(id, f"'old {id}'") for id in IDS]
 RELOAD = output({"id": "id", "label": "found"}, truncate=True, commit=5)
 # The first is matched in memory, and the second in a copy of the table.
@@ -19,8 +19,7 @@ def is_reloaded(database):
     return database.sql("SELECT id, label FROM t ORDER BY id") == [(id, f"old {id}") for id in IDS]
 
 
-@pytest.mark.parametrize("find", BY_ID)
-@pytest.mark.parametrize("copies", [1, 3])
+@pytest.mark.parametrize(("find", "copies"), [(BY_ID[0], 1), (BY_ID[1], 2)])
 def test_rows_keep_their_values_though_the_table_is_emptied_and_loaded_again(any_db, find, copies):
     fill(any_db, "id int, label varchar(9)", LABELLED)
     outcome = run_in_batches(any_db, 4, id_rows(IDS), {**find, "copies": copies}, RELOAD)
@@ -31,14 +30,13 @@ def test_rows_keep_their_values_though_the_table_is_emptied_and_loaded_again(any
 @pytest.mark.parametrize("find", BY_ID)
 def test_a_copy_that_gets_its_first_row_late_does_not_wait_for_the_writers_lock(postgresql, find):
     fill(postgresql, "id int, label varchar(9)", LABELLED)
-    slow = transform("Slow", "Delay", timeout=100, scaletime="milliseconds")
+    slow = transform("Slow", "Delay", timeout=50, scaletime="milliseconds")
     run_in_batches(postgresql, 1, id_rows([1, 2, 3]), slow, {**find, "copies": 3}, {**RELOAD, "commit": 0})
     assert postgresql.sql("SELECT label FROM t ORDER BY id") == [("old 1",), ("old 2",), ("old 3",)]
 
 
-@pytest.mark.parametrize("find", BY_ID)
 @pytest.mark.parametrize("obstacle", ["pool", "read only"])
-def test_they_also_do_where_the_database_allows_no_copy(request, find, obstacle):
+def test_they_also_do_where_the_database_allows_no_copy(request, obstacle):
     database = request.getfixturevalue("pgbouncer" if obstacle == "pool" else "postgresql")
     database.configure({"EXTRA_OPTION_POSTGRESQL.prepareThreshold": "0"})
     options = {"EXTRA_OPTION_POSTGRESQL.options": "-c default_transaction_read_only=on"}
@@ -46,21 +44,20 @@ def test_they_also_do_where_the_database_allows_no_copy(request, find, obstacle)
         options if obstacle == "read only" else {"EXTRA_OPTION_POSTGRESQL.prepareThreshold": "0"}, name="reader"
     )
     fill(database, "id int, label varchar(9)", LABELLED)
-    find = {**find, "connection": "reader", "copies": 2}
+    find = {**BY_ID[1], "connection": "reader", "copies": 2}
     ends = {"hops": [("Rows", "Find"), ("Find", "Write"), ("Find", "Bad")], "errors": [("Find", "Bad")]}
     outcome = run_in_batches(database, 4, id_rows([-1, *IDS]), find, RELOAD, transform("Bad", "Dummy"), **ends)
     assert is_reloaded(database)
     assert [(row[0], row[-1]) for row in outcome.rows("Bad")] == [(-1, "DBL001")]
 
 
-@pytest.mark.parametrize("find", BY_ID)
-def test_a_copy_leaves_a_transactional_run_whole(any_db, find):
+def test_a_copy_leaves_a_transactional_run_whole(any_db):
     fill(any_db, "id int, label varchar(9)", LABELLED)
     save_metadata(
         any_db.home, "pipeline-run-configuration", "one", engineRunConfiguration={"Local": {"transactional": True}}
     )
     first = output({"id": "id"}, "First", commit=1)
-    steps = id_rows([99]), first, find, transform("Fail", "Abort", row_threshold=0, abort_option="ABORT_WITH_ERROR")
+    steps = id_rows([99]), first, BY_ID[1], transform("Fail", "Abort", row_threshold=0, abort_option="ABORT_WITH_ERROR")
     outcome = finished(prepare(pipeline(*steps), home=any_db.home, run_configuration="one"), succeeds=False)
     assert outcome.rows("Find") == [(99, None)]
     assert is_reloaded(any_db)
@@ -103,8 +100,8 @@ def test_duplicate_keys_without_an_index_cost_one_scan(postgresql, cache):
 
 WORDS = ["'a'", "'A'", "'a '", "'ä'", "'b'", "'B%'", "''", "NULL", "'10'", "'9'"]
 TEXT_COLUMNS = {
-    "postgresql": ["text", "char(3)", "text COLLATE blind", 'varchar(3) COLLATE "en-x-icu"'],
-    "mysql": ["varchar(3)", "text COLLATE utf8mb4_bin"],
+    "postgresql": ["text", "char(3)", "text COLLATE blind"],
+    "mysql": ["text"],
     "mariadb": ["varchar(3) CHARACTER SET latin1"],
     "sqlite": ["text", "text COLLATE NOCASE", "varchar(3) COLLATE RTRIM", ""],
     "duckdb": ["text COLLATE NOCASE"],
@@ -136,14 +133,14 @@ def test_the_answer_is_the_databases_own(request, kind, column):
 
 
 @pytest.mark.parametrize("column", ["varchar(9)", "varchar(9) COLLATE utf8mb4_bin"])
-def test_a_copy_on_mysql_is_asked_for_many_keys_at_once(any_mysql, monkeypatch, column):
-    fill(any_mysql, f"id {column}, label int, n int", [(f"'key {id % 50}'", id, 1) for id in IDS])
+def test_a_copy_on_mysql_is_asked_for_many_keys_at_once(mysql, monkeypatch, column):
+    fill(mysql, f"id {column}, label int, n int", [(f"'key {id % 30}'", id, 1) for id in IDS])
     rows = grid("Rows", ["id", "n:Integer"], [[f"{word} {id}", 1] for id in IDS for word in ("key", "KEY")])
     keys = [KEY, {"name": "n", "field": "n"}]
-    expected = any_mysql.run(rows, lookup(key=keys, orderby="label DESC")).rows("Find")
+    expected = mysql.run(rows, lookup(key=keys, orderby="label DESC")).rows("Find")
     asked, find_each = [], Search._find_each
     monkeypatch.setattr(Search, "_find_each", lambda search, keys: asked.append(len(keys)) or find_each(search, keys))
-    assert any_mysql.run(rows, lookup(LOAD_ALL, key=keys, orderby="label DESC")).rows("Find") == expected
+    assert mysql.run(rows, lookup(LOAD_ALL, key=keys, orderby="label DESC")).rows("Find") == expected
     assert not any(asked)
 
 

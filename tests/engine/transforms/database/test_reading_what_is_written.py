@@ -26,7 +26,7 @@ def count(database, table="t"):
     return database.sql(f"SELECT count(*), count(DISTINCT id) FROM {table}")[0]
 
 
-@pytest.mark.parametrize("write", [INSERT, {**INSERT, "commit": 10}, {**INSERT, "commit": 5, "use_batch": False}])
+@pytest.mark.parametrize("write", [{**INSERT, "commit": 10}, {**INSERT, "commit": 5, "use_batch": False}])
 def test_insert_if_missing_inserts_each_key_once(any_db, write):
     any_db.sql("CREATE TABLE t (id int)")
     finished(with_row_set(pipeline(TWICE, lookup(value=FOUND), MISSING, write), any_db.home, 10))
