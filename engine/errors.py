@@ -44,6 +44,14 @@ class BadRows(HopError):
             error.__traceback__ = error.__context__ = None
 
 
+class TooLarge(Exception):
+    """The results of these rows are more than a batch holds, so try fewer at once. A single row's never are."""
+
+    def __init__(self, rows_that_fit: int | None = None) -> None:
+        super().__init__("The rows are too large for one batch")
+        self.rows_that_fit = rows_that_fit
+
+
 def describe(error: BaseException) -> str:
     """One line for a person, also for an error that we did not foresee."""
     if isinstance(error, HopError):

@@ -13,7 +13,7 @@ from engine.databases.errors import StatementFailed
 from engine.databases.many_keys import ForManyKeys, as_a_join, as_a_union
 from engine.databases.statements import Statement
 from engine.databases.table import Condition, Table, parameters_of
-from engine.errors import BadRows, RowError
+from engine.errors import BadRows, RowError, TooLarge
 from engine.values.batch import Batch
 from engine.values.sizes import BATCH_BYTES, FEWEST_FOR_A_SET, row_size
 from engine.values.types import Row, Value
@@ -22,12 +22,8 @@ from engine.values.types import Row, Value
 CACHE_BYTES = 4 * BATCH_BYTES
 
 
-class TooLarge(StatementFailed):
-    """What the keys find is too much to hold at once. Ask again for fewer."""
-
-    def __init__(self, keys_that_fit: int) -> None:
-        super().__init__("The rows that were found are too large for one batch")
-        self.keys_that_fit = keys_that_fit
+class FoundTooMuch(TooLarge, StatementFailed):
+    """It breaks off a statement, so the session recovers from it as from a failed one."""
 
     @classmethod
     def check(cls, keys: int, rows: int, size: int) -> None:
@@ -46,7 +42,7 @@ class Found(NamedTuple):
         return Found(self.rows.take(positions), self.counts.gather(positions)).bounded()
 
     def bounded(self) -> "Found":
-        TooLarge.check(len(self.rows), len(self.rows), self.rows.size)
+        FoundTooMuch.check(len(self.rows), len(self.rows), self.rows.size)
         return self
 
 
@@ -147,7 +143,7 @@ class Search:
             for match in query.fetch(part):
                 matches[start + match[-1]].append(match[:-1])
                 found_bytes += row_size(match)
-            TooLarge.check(len(rows), start + size, found_bytes)
+            FoundTooMuch.check(len(rows), start + size, found_bytes)
         return self._found(matches)
 
     def _find_each(self, keys: Batch) -> Found:
@@ -160,7 +156,7 @@ class Search:
                 errors[position] = error
             else:
                 found_bytes += sum(map(row_size, matches[-1]))
-                TooLarge.check(len(keys), position + 1, found_bytes)
+                FoundTooMuch.check(len(keys), position + 1, found_bytes)
         if errors:
             raise BadRows(errors)
         return self._found(matches)

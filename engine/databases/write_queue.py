@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from typing import Generic, TypeVar
 
 from engine.databases.errors import StatementFailed
-from engine.databases.search import Search, TooLarge
+from engine.databases.search import Search
 from engine.databases.table import Change
-from engine.errors import BadRows, RowError
+from engine.errors import BadRows, RowError, TooLarge
 from engine.values.batch import Batch
 from engine.values.sizes import FEWEST_FOR_A_SET
 from engine.values.types import Row
@@ -101,7 +101,7 @@ class WriteQueue(Generic[Progress]):
             try:
                 found = search.find_all(self._keys.slice(self._position, self._longest_stretch))
             except TooLarge as large:
-                self._longest_stretch = large.keys_that_fit
+                self._longest_stretch = large.rows_that_fit or 1
             except BadRows as error:
                 raise StatementFailed(str(error)) from None
         self._stretch = range(self._position, self._position + len(found.rows))

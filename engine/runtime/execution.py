@@ -259,10 +259,8 @@ class Execution(ABC):
             self._finished.set()
 
     def _initial_variables(self) -> Variables:
-        variables = (self.caller.variables if self.caller else self.context.variables).copy()
+        variables = Variables(self.context.job_variables | (self.caller or self.context).variables)
         variables.resolver = self.context.resolver(self)
-        for name, value in self.context.job_variables.copy().items():
-            variables.setdefault(name, value)
         prefix = f"Internal.{self.kind.capitalize()}"
         file = locate(self.uri) if self.uri else None
         variables[f"{prefix}.Name"] = self.name

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable, Mapping, Sequence
 from typing import ClassVar
 
-from engine.errors import BadRows, HopError, MissingField, RowError
+from engine.errors import BadRows, HopError, MissingField, RowError, TooLarge
 from engine.locations import Location
 from engine.runtime.participant import OptionsT, Participant
 from engine.runtime.result import ResultFile
@@ -13,7 +13,7 @@ from engine.runtime.streams import Inlet, Outlet
 from engine.runtime.transform_copy import TransformCopy
 from engine.values.batch import Batch
 from engine.values.field import Layout
-from engine.values.sizes import BATCH_BYTES, BATCH_ROWS, row_size
+from engine.values.sizes import BATCH_BYTES, BATCH_ROWS, row_size, rows_per_batch
 from engine.values.types import Row, Value
 
 # The longest that finished rows are held back to fill a batch.
@@ -103,6 +103,7 @@ class BatchTransform(Transform[OptionsT]):
 
     # False in `finish` if no row came and the input lacks a field that the options name.
     prepared = False
+    _piece_rows = BATCH_ROWS
 
     def prepare(self, layout: Layout) -> None:
         """Called once, before the first batch."""
@@ -111,24 +112,49 @@ class BatchTransform(Transform[OptionsT]):
         """Returns the rows to emit. If no row ever comes it gets one empty batch, which passes the layout on.
 
         To refuse some rows raise BadRows, before emitting or changing anything: it is called again without them.
+        Raise TooLarge in the same way where the results would not fit a batch: it is called again with fewer rows.
         """
         raise NotImplementedError
+
+    def growth(self, batch: Batch) -> float:
+        """About the most bytes that a row gains, where options can make that a lot. It may come before `prepare`."""
+        return 0
 
     def finish(self) -> None:
         """Called after the last batch, unless the pipeline was stopped."""
 
     def run(self) -> None:
         for batch in self.input:
-            self._feed(batch)
+            self.feed(batch)
             del batch  # or every idle transform would keep one in memory
         if not self.prepared:
             try:
-                self._feed(Batch.nulls(self.input.layout, 0))
+                self.feed(Batch.nulls(self.input.layout, 0))
             except MissingField:
                 self.prepared = False
         self.finish()
 
-    def _feed(self, batch: Batch) -> None:
+    def feed(self, batch: Batch) -> None:
+        """Has it processed, in pieces that each make about a batch once they have grown."""
+        most_rows = rows_per_batch(self.growth(batch)) if len(batch) > 1 else 1
+        while True:
+            count = min(most_rows, self._piece_rows, len(batch))
+            waiting = len(batch) - count
+            # A rejected row is numbered by the rows read, so a piece counts only when its turn comes.
+            self.counters.read -= waiting
+            try:
+                self._feed_piece(batch.slice(0, count) if waiting else batch)
+            except TooLarge as large:
+                self._piece_rows = max(large.rows_that_fit or count // 4, 1)
+                continue
+            finally:
+                self.counters.read += waiting
+            self._piece_rows = min(self._piece_rows * 17 // 16 + 1, BATCH_ROWS)
+            if not waiting:
+                return
+            batch = batch.slice(count)
+
+    def _feed_piece(self, batch: Batch) -> None:
         if not self.prepared:
             self.prepare(batch.layout)
             self.prepared = True

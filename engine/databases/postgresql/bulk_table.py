@@ -10,7 +10,7 @@ import polars as pl
 from engine.databases.connection import zone_of
 from engine.databases.postgresql.table_catalog import ColumnFacts, columns_of, is_plain_and_stored, unique_keys
 from engine.databases.postgresql.writing import array_text, copy_in, pieces_of, sent_as, written
-from engine.databases.search import Found, Search, TooLarge
+from engine.databases.search import Found, FoundTooMuch, Search
 from engine.databases.session import Session
 from engine.databases.statements import Statement
 from engine.databases.table import EQUAL_OR_BOTH_NULL, Change, Condition, Insert, Parameter, Update
@@ -206,7 +206,7 @@ class BulkTable:
         ):
             for batch in results:
                 batches.append(batch)
-                TooLarge.check(keys, sum(map(len, batches)), sum(each.size for each in batches))
+                FoundTooMuch.check(keys, sum(map(len, batches)), sum(each.size for each in batches))
         return Batch.concat(batches)
 
     def _sent_as(self, parameter: Parameter) -> str:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from engine.errors import RowError
+from engine.errors import RowError, TooLarge
 from engine.expressions.formula.cells import Error
 from engine.expressions.formula.columnar import evaluate_columns
 from engine.expressions.formula.exact import evaluator, field_name
@@ -34,10 +34,6 @@ class Results(NamedTuple):
 
     parts: list[Part]
     errors: dict[int, Error | RowError]
-
-
-class TooLarge(Exception):
-    """The results of these rows are more than a batch holds. A single row's never are."""
 
 
 class ExcelFormula:

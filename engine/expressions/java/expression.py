@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from engine.errors import HopError, MissingField, RowError
+from engine.errors import HopError, MissingField, RowError, TooLarge
 from engine.expressions.java.compiler import Compiler, read_java
 from engine.expressions.java.typing_rules import JavaDate
 from engine.expressions.java_format import to_string
@@ -31,12 +31,6 @@ _OTHER = ("Object", object)
 _SHOWN_CHARACTERS = 200
 
 
-class ResultsTooLarge(Exception):
-    def __init__(self, rows: int) -> None:
-        """So many rows' results fill a batch."""
-        self.rows = rows
-
-
 class JavaExpression:
     def __init__(self, text: str, layout: Layout, properties: Mapping[str, str]) -> None:
         self._text = text
@@ -48,14 +42,14 @@ class JavaExpression:
         self._fields = compiler.used
 
     def values(self, batch: Batch, kind: HopType, error_code: str = "") -> pl.Series:
-        """Raises ResultsTooLarge, or BadRows, also for a result of another type: Hop converts none."""
+        """Raises TooLarge, or BadRows, also for a result of another type: Hop converts none."""
         java_name, python_type = _TYPES.get(kind, _OTHER)
         has_size, size = python_type in (str, bytes), 0
 
         def compute(position: int, *row: Any) -> Value:
             nonlocal size
             if size > BATCH_BYTES:
-                raise ResultsTooLarge(position)
+                raise TooLarge(position // 2)
             try:
                 result = self._evaluate(row)
                 if result is not None and python_type not in (type(result), object):

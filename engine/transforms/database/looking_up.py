@@ -9,8 +9,8 @@ from engine.databases.search import Finder, Found, RememberingSearch, Search
 from engine.errors import RowError
 from engine.runtime.result import Result
 from engine.runtime.streams import Outlet
-from engine.transforms.database.connected import OptionsT
-from engine.transforms.database.searching import Searching
+from engine.runtime.transform import BatchTransform
+from engine.transforms.database.connected import Connected, OptionsT
 from engine.transforms.grouping.spool import Spool
 from engine.values.batch import Batch
 
@@ -27,7 +27,7 @@ class _Shared:
     all_have_asked: threading.Event = field(default_factory=threading.Event)
 
 
-class LookingUp(Searching[OptionsT]):
+class LookingUp(Connected[OptionsT], BatchTransform[OptionsT]):
     _shared: _Shared | None = None
     _lends_its_session = False
     # Rows that may not move on yet, and for each batch of them its errors, if it was rejected.

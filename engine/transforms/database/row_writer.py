@@ -6,12 +6,12 @@ from typing import NamedTuple
 import polars as pl
 
 from engine.databases.errors import StatementFailed
-from engine.databases.search import CACHE_BYTES, Search, TooLarge
+from engine.databases.search import CACHE_BYTES, Search
 from engine.databases.table import EQUAL_OR_BOTH_NULL, Change, Condition, Insert, Parameter, Table, Update
 from engine.databases.write_queue import WriteQueue
-from engine.errors import BadRows, RowError
+from engine.errors import BadRows, RowError, TooLarge
+from engine.runtime.transform import BatchTransform
 from engine.transforms.database.connected import Committing, OptionsT, without_frames
-from engine.transforms.database.searching import Searching
 from engine.values.batch import Batch
 from engine.values.sizes import FEWEST_FOR_A_SET, row_size
 from engine.values.types import Row, Value
@@ -34,7 +34,7 @@ class Decisions(NamedTuple):
     changes: Sequence[tuple[Change, Batch, pl.Series]] = ()
 
 
-class RowWriter(Committing[OptionsT], Searching[OptionsT]):
+class RowWriter(Committing[OptionsT], BatchTransform[OptionsT]):
     """A subclass says what happens to one row, through `find` and `write`.
 
     Where the table allows it these go through a queue, which works on sets of rows. If the database refuses a set,

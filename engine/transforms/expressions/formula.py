@@ -1,13 +1,13 @@
 from collections.abc import Iterable
 
 from engine.definitions.options import options, tag
-from engine.errors import BadRows, RowError
-from engine.expressions.formula.formula import ExcelFormula, TooLarge
+from engine.errors import BadRows, RowError, TooLarge
+from engine.expressions.formula.formula import ExcelFormula
 from engine.runtime.transform import BatchTransform
 from engine.transforms.expressions.computed_field import ComputedField, has_variables, refusals_of
 from engine.transforms.expressions.formula_values import formula_values
 from engine.values.batch import Batch
-from engine.values.sizes import BATCH_BYTES, BATCH_ROWS, rows_per_batch
+from engine.values.sizes import BATCH_BYTES
 
 
 @options
@@ -32,24 +32,11 @@ class Formula(BatchTransform[FormulaOptions]):
         self._formulas = [ExcelFormula(self.resolve(field.text)) for field in self.options.fields]
         # A later formula may call a replaced field by the name of the formula that replaced it.
         self._aliases = {field.name: field.replaces for field in self.options.fields if field.replaces}
-        self._rows_at_once = BATCH_ROWS
 
     def process(self, batch: Batch) -> None:
-        """In pieces, since only the results tell how much larger the rows become."""
-        start = 0
-        while True:
-            piece = batch.slice(start, self._rows_at_once)
-            try:
-                output, errors = self._computed(piece)
-            except TooLarge:
-                self._rows_at_once = max(len(piece) // 4, 1)
-                continue
-            self.emit(output)
-            self.reject(batch, {start + row: error for row, error in errors.items()})
-            if len(output):
-                self._rows_at_once = rows_per_batch(output.size / len(output) - piece.size / len(piece))
-            if (start := start + len(piece)) == len(batch):
-                return
+        output, errors = self._computed(batch)
+        self.emit(output)
+        self.reject(batch, errors)
 
     def _computed(self, batch: Batch) -> tuple[Batch, dict[int, RowError]]:
         """The good rows, and what is wrong with the others. A bad row costs only its own formula a second attempt."""

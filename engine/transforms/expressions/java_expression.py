@@ -2,7 +2,7 @@ from collections.abc import Iterable
 
 from engine.definitions.options import options, tag
 from engine.expressions.java.compiler import read_java
-from engine.expressions.java.expression import JavaExpression, ResultsTooLarge
+from engine.expressions.java.expression import JavaExpression
 from engine.runtime.transform import BatchTransform
 from engine.transforms.expressions.computed_field import ComputedField, refusals_of
 from engine.values.batch import Batch
@@ -26,16 +26,7 @@ class JavaExpressions(BatchTransform[JavaExpressionsOptions]):
     def open(self) -> None:
         self._expressions: dict[int, JavaExpression] = {}
 
-    def process(self, batch: Batch) -> Batch | None:
-        try:
-            return self._with_results(batch)
-        except ResultsTooLarge as large:
-            rows = max(large.rows // 2, 1)
-        for piece in batch.pieces(rows):
-            self._feed(piece)
-        return None
-
-    def _with_results(self, batch: Batch) -> Batch:
+    def process(self, batch: Batch) -> Batch:
         for number, declared in enumerate(self.options.fields):
             # Each may use the fields that those before it added.
             if number not in self._expressions:

@@ -40,7 +40,7 @@ class CallPerRow(RowTransform[OptionsT]):
 
     def run(self) -> None:
         if self.calls_without_input and not self.input.queues:
-            self._feed(Batch.nulls(Layout(), 1))
+            self.feed(Batch.nulls(Layout(), 1))
         else:
             super().run()
 

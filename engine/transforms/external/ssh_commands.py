@@ -39,7 +39,7 @@ class SshCommands(CallPerRow[SshCommandsOptions]):
         if self.options.command_in_field:
             super().run()
         else:
-            self._feed(Batch.nulls(Layout(), 1))
+            self.feed(Batch.nulls(Layout(), 1))
 
     def result_fields(self) -> Sequence[Field]:
         return Field(self.options.output_field), Field(self.options.has_errors_field, HopType.BOOLEAN)

@@ -1,7 +1,7 @@
 from engine.definitions.field_options import FieldOptions
 from engine.definitions.options import options, tag
 from engine.errors import HopError
-from engine.runtime.growing import GrowingTransform
+from engine.runtime.transform import BatchTransform
 from engine.values.batch import Batch
 from engine.values.convert import convert_value
 from engine.values.field import Field, Trim
@@ -24,7 +24,7 @@ class ConstantOptions:
     fields: list[ConstantField] = tag("fields/field", factory=list)
 
 
-class Constant(GrowingTransform[ConstantOptions]):
+class Constant(BatchTransform[ConstantOptions]):
     title = "Add constants"
 
     def open(self) -> None:

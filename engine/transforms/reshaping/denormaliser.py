@@ -6,7 +6,7 @@ import polars as pl
 from engine.definitions.options import MASK, is_yes, options, tag
 from engine.definitions.variables import Variables
 from engine.errors import HopError
-from engine.runtime.growing import GrowingTransform
+from engine.runtime.transform import BatchTransform
 from engine.transforms.grouping import folds
 from engine.transforms.grouping.aggregates import ALL_NULLS_ARE_ZERO, MIN_NULL_IS_VALUED, GroupField, nulls_as_zero
 from engine.transforms.grouping.group_table import GroupTable
@@ -55,7 +55,7 @@ class DenormaliserOptions:
     targets: list[Target] = tag("fields/field", factory=list)
 
 
-class Denormaliser(GrowingTransform[DenormaliserOptions]):
+class Denormaliser(BatchTransform[DenormaliserOptions]):
     """Makes one row of each run of neighbouring rows, with a field for each key."""
 
     title = "Row denormaliser"

@@ -1,7 +1,7 @@
 import polars as pl
 
 from engine.definitions.options import options, tag
-from engine.runtime.growing import GrowingTransform
+from engine.runtime.transform import BatchTransform
 from engine.values.batch import Batch
 from engine.values.compare import compare
 from engine.values.convert import convert
@@ -26,7 +26,7 @@ class NormaliserOptions:
     fields: list[NormalisedField] = tag("fields/field", factory=list)
 
 
-class Normaliser(GrowingTransform[NormaliserOptions]):
+class Normaliser(BatchTransform[NormaliserOptions]):
     """Makes a row for each label, of the fields that have it."""
 
     title = "Row normaliser"

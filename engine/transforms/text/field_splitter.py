@@ -2,7 +2,7 @@ import polars as pl
 
 from engine.definitions.options import is_yes, options, tag
 from engine.errors import HopError
-from engine.runtime.growing import GrowingTransform
+from engine.runtime.transform import BatchTransform
 from engine.transforms.text.string_fields import PartField, string_column
 from engine.values.batch import Batch
 from engine.values.compare import is_null
@@ -28,7 +28,7 @@ class FieldSplitterOptions:
     parts: list[SplitPart] = tag("fields/field", factory=list)
 
 
-class FieldSplitter(GrowingTransform[FieldSplitterOptions]):
+class FieldSplitter(BatchTransform[FieldSplitterOptions]):
     title = "Split fields"
 
     def open(self) -> None:

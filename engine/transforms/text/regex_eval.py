@@ -4,7 +4,7 @@ import polars as pl
 
 from engine.definitions.options import options, tag
 from engine.errors import BadRows, HopError, RowError
-from engine.runtime.growing import GrowingTransform
+from engine.runtime.transform import BatchTransform
 from engine.transforms.text.string_fields import PartField
 from engine.values.batch import Batch
 from engine.values.compare import is_null
@@ -38,7 +38,7 @@ class RegexEvalOptions:
         return "".join(letter for letter, is_on in zip("ixsmud", chosen, strict=True) if is_on)
 
 
-class RegexEval(GrowingTransform[RegexEvalOptions]):
+class RegexEval(BatchTransform[RegexEvalOptions]):
     title = "Regex evaluation"
     supports_error_hop = True
 

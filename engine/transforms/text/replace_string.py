@@ -2,7 +2,7 @@ import polars as pl
 
 from engine.definitions.options import options, tag
 from engine.errors import HopError, RowError
-from engine.runtime.growing import GrowingTransform
+from engine.runtime.transform import BatchTransform
 from engine.transforms.text.string_fields import Rewrite, string_column
 from engine.values.batch import Batch
 from engine.values.field import Field
@@ -36,7 +36,7 @@ class ReplaceStringOptions:
     replacements: list[Replacement] = tag("fields/field", factory=list)
 
 
-class ReplaceString(GrowingTransform[ReplaceStringOptions]):
+class ReplaceString(BatchTransform[ReplaceStringOptions]):
     title = "Replace in string"
     supports_error_hop = True
 

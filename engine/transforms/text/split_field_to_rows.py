@@ -2,7 +2,7 @@ import polars as pl
 
 from engine.definitions.options import options, tag
 from engine.errors import HopError
-from engine.runtime.growing import GrowingTransform
+from engine.runtime.transform import BatchTransform
 from engine.transforms.text.string_fields import string_column
 from engine.values.batch import Batch
 from engine.values.field import Field
@@ -22,7 +22,7 @@ class SplitFieldToRowsOptions:
     restarts_numbers: bool = tag("resetrownumber", default=False)
 
 
-class SplitFieldToRows(GrowingTransform[SplitFieldToRowsOptions]):
+class SplitFieldToRows(BatchTransform[SplitFieldToRowsOptions]):
     title = "Split field to rows"
 
     def open(self) -> None:

@@ -5,7 +5,7 @@ from functools import partial
 import polars as pl
 
 from engine.definitions.options import options, tag
-from engine.runtime.growing import GrowingTransform
+from engine.runtime.transform import BatchTransform
 from engine.transforms.text.string_fields import Rewrite, number_or_zero, string_column
 from engine.values import escaping
 from engine.values.batch import Batch
@@ -97,7 +97,7 @@ class StringOperationsOptions:
     operations: list[Operation] = tag("fields/field", factory=list)
 
 
-class StringOperations(GrowingTransform[StringOperationsOptions]):
+class StringOperations(BatchTransform[StringOperationsOptions]):
     title = "String operations"
     supports_error_hop = True
 

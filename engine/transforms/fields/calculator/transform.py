@@ -4,7 +4,7 @@ import polars as pl
 
 from engine.definitions.options import MASK, options, tag
 from engine.errors import BadRows, HopError, RowError
-from engine.runtime.growing import GrowingTransform
+from engine.runtime.transform import BatchTransform
 from engine.transforms.fields.calculator import arithmetic, dates, encodings, files, roundings, texts
 from engine.transforms.fields.calculator.call import Call, Function, Operand, Result
 from engine.values.batch import Batch
@@ -91,7 +91,7 @@ class CalculatorOptions:
     fail_if_no_file: bool = tag("failIfNoFile", default=False)
 
 
-class Calculator(GrowingTransform[CalculatorOptions]):
+class Calculator(BatchTransform[CalculatorOptions]):
     title = "Calculator"
 
     @classmethod
