@@ -6,7 +6,7 @@ No result may depend on these. The tests also run with a few rows to a batch, an
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
-BATCH_ROWS = 65_536
+BATCH_ROWS = 100_000
 # What a source builds at once. A batch that grows on its way is cut once it has twice that.
 BATCH_BYTES = 8 * 2**20
 GROWN_BYTES = 2 * BATCH_BYTES
