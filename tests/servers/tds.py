@@ -126,8 +126,14 @@ def browser(server, instance):
 
     with socket.socket(type=socket.SOCK_DGRAM) as listener:
         listener.bind((server.host, BROWSER_PORT))
-        threading.Thread(target=tell, daemon=True).start()
-        yield
+        telling = threading.Thread(target=tell, daemon=True)
+        telling.start()
+        try:
+            yield
+        finally:
+            # If nobody asked, it would go on reading whichever socket gets this one's number.
+            listener.sendto(b"?", listener.getsockname())
+            telling.join()
 
 
 def _accept(listener, server):
