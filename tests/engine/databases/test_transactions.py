@@ -2,6 +2,7 @@
 
 import pytest
 
+from engine.values.sizes import BATCH_ROWS
 from tests.engine.databases.fixtures import id_rows, step, table_input
 from tests.engine.support import START, action, pipeline, prepare, save_metadata, transform, wait_until, workflow
 
@@ -35,9 +36,10 @@ def test_a_transactional_pipeline_commits_only_if_it_succeeds(any_db):
 
 def test_a_reader_and_a_writer_share_the_transaction(postgresql):
     make_transactional(postgresql)
-    steps = table_input("SELECT generate_series(1, 150000) AS id"), step("Write", "TableOutput", table="t")
+    count = 2 * BATCH_ROWS + 1
+    steps = table_input(f"SELECT generate_series(1, {count}) AS id"), step("Write", "TableOutput", table="t")
     postgresql.run(*steps, **TRANSACTIONAL)
-    assert postgresql.sql("SELECT count(*) FROM t") == [(150001,)]
+    assert postgresql.sql("SELECT count(*) FROM t") == [(count + 1,)]
 
 
 def test_a_workflows_children_see_its_changes_and_fall_with_it(postgresql):

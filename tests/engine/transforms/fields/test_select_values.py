@@ -1,6 +1,9 @@
+import math
+
 import pytest
 
 from engine.transforms.fields.select_values import SelectValues
+from engine.values.sizes import BATCH_ROWS
 from tests.engine.support import pipeline, run, transform
 from tests.engine.transforms.feeding import Rows, feed
 from tests.engine.transforms.grids import failure, through, with_error_hop
@@ -99,4 +102,4 @@ def test_bad_cells_in_many_columns_cost_a_batch_one_further_attempt(monkeypatch)
     outcome = feed("SelectValues", Rows(" ".join(names), rows), error_hop=True, fields=changes)
     assert outcome.rows("It") == [(1,) * 20]
     assert outcome.batch("Errors").values("where") == names
-    assert len(attempts) <= 2 * len(outcome.written["In"])
+    assert len(attempts) <= 2 * math.ceil(len(rows) / BATCH_ROWS)
