@@ -42,13 +42,14 @@ def growth(bench: Bench, runs: int) -> Iterator[Row]:
 
 def peak_memory(bench: Bench, workloads: Sequence[Workload], runs: int) -> Iterator[Row]:
     titles = ["Workload", "What it does", "Rows", "Time", "Memory", f"At {GROWTH} times the rows", "Growth"]
-    yield [*titles, "Hop's time", "Hop's memory", "Then"] if _commands()[1:] else titles
+    yield [*titles, "Hop's time", "Hop's memory"] if _commands()[1:] else titles
     for workload in workloads:
+        small, *hops = _in_turn(bench, workload, runs)
         with Bench(bench.scale * GROWTH) as larger:
-            (small, *hop_small), (large, *hop_large) = (_in_turn(each, workload, runs) for each in (bench, larger))
+            large = _typical([larger.run(workload) for _ in range(runs)])
         row = [workload.name, workload.description, f"{workload.sources[0].rows_at(bench.scale):,}"]
-        row += [*_time_and_peaks(small, large), f"{large.megabytes / small.megabytes - 1:+.0%}"]
-        yield row + (_time_and_peaks(*hop_small, *hop_large) if hop_small else [])
+        row += [*_time_and_peak(small), f"{large.megabytes:.0f} MB", f"{large.megabytes / small.megabytes - 1:+.0%}"]
+        yield row + [figure for hop in hops for figure in _time_and_peak(hop)]
 
 
 def _commands() -> list[Sequence[str]]:
@@ -64,8 +65,8 @@ def _in_turn(bench: Bench, workload: Workload, runs: int) -> list[Sample]:
     return [_typical(samples) for samples in zip(*turns, strict=True)]
 
 
-def _time_and_peaks(small: Sample, large: Sample) -> list[str]:
-    return [f"{small.seconds:.2f} s", f"{small.megabytes:.0f} MB", f"{large.megabytes:.0f} MB"]
+def _time_and_peak(sample: Sample) -> list[str]:
+    return [f"{sample.seconds:.2f} s", f"{sample.megabytes:.0f} MB"]
 
 
 def _typical(samples: Sequence[Sample]) -> Sample:
