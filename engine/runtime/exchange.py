@@ -108,7 +108,8 @@ class Exchange:
                 queues.rotate(-1)
             queue = reader.last_read = queues[0]
             queues.rotate(-1)
-            taken = queue.hand_out(self.batch_rows, BATCH_BYTES)
+            # Joining batches that are large already would only raise the memory that each transform works in.
+            taken = queue.hand_out(self.batch_rows, BATCH_BYTES // 2)
             if queue.writer.blocked_writing:
                 queue.writer.wake()
         batch = Batch.concat([queue.in_memory(each) for each in taken])
