@@ -17,7 +17,7 @@ HARMLESS = {
         "Validator": "validator_field/validation_name",
     },
     "It tunes Java's speed, memory or temporary files": {
-        "BlockingTransform": "compress prefix",
+        "BlockingTransform": "cache_size compress prefix",
         "CSVInput": "buffer_size",
         "Delete": "use_batch",
         "DimensionLookup": "ignore_zero_length_validity",

@@ -76,16 +76,16 @@ class Batch:
         """About its bytes. A text that several rows share counts for each, as it does once it is worked on."""
         return int(self.frame.estimated_size()) + VALUE_BYTES * self.layout.texts * len(self)
 
-    def pieces(self, rows: int = BATCH_ROWS, size: int = GROWN_BYTES) -> Iterator["Batch"]:
-        """Cut evenly so that none has more rows than this, nor more bytes unless it is down to few rows."""
-        count = max(-(-len(self) // rows), min(-(-self.size // size), len(self) // LEAST_PIECE_ROWS))
+    def pieces(self, rows: int = BATCH_ROWS) -> Iterator["Batch"]:
+        """Cut evenly so that none has more rows than this, nor too many bytes unless it is down to few rows."""
+        count = max(-(-len(self) // rows), min(-(-self.size // GROWN_BYTES), len(self) // LEAST_PIECE_ROWS))
         if count < 2:
             yield self
             return
         step = -(-len(self) // count)
         for start in range(0, len(self), step):
             # Again, since the large rows may all be in one piece.
-            yield from self.slice(start, step).pieces(rows, size)
+            yield from self.slice(start, step).pieces(rows)
 
     def column(self, key: str | int) -> pl.Series:
         """A field's values. Raises BadRows where lazily read text turns out not to fit its type."""

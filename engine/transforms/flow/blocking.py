@@ -12,7 +12,6 @@ from engine.values.batch import Batch
 class BlockingOptions:
     pass_all_rows: bool = False
     directory: str = ""
-    cache_size: int = 0
 
 
 class Blocking(Transform[BlockingOptions]):
