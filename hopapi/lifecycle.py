@@ -21,11 +21,11 @@ from jobs.models import Job, Submission, Trigger
 from jobs.process.specification import Specification
 from jobs.process.storable import storable
 from jobs.queue import control
-from jobs.queue.launching import enqueue, repeat_of
+from jobs.queue.launching import repeat_of, submit
 from jobs.worker.briefing import specify
 
 
-def register(posting: Posting) -> Registration:
+def register(posting: Posting, user: User) -> Registration:
     submission, definition = posting.submission, posting.definition
     project = project_for_posted(submission.variables.get(PROJECT_NAME, ""))
     own = opened(project)
@@ -37,7 +37,7 @@ def register(posting: Posting) -> Registration:
         raise Refused("The run configuration's name is longer than 200 characters")
     with transaction.atomic():
         submission.save()
-        return Registration.objects.create(
+        registration = Registration.objects.create(
             kind=definition.kind,
             name=definition.name[:1000],
             submission=submission,
@@ -46,6 +46,8 @@ def register(posting: Posting) -> Registration:
             run_configuration=run_configuration,
             log_level=posting.log_level,
         )
+        record(user, "definition.post", registration.name, str(registration.id))
+    return registration
 
 
 def prepare(registration: Registration) -> None:
@@ -82,12 +84,11 @@ def start(registration: Registration, user: User) -> Job:
 
 def launch(job: Job, user: User) -> Job:
     """Queues an unsaved job on the project's newest commit."""
-    job.trigger, job.user, job.commit = Trigger.HOP, user, ""
+    job.commit = ""
     with transaction.atomic():
         if job.submission and not job.submission.pk:
             job.submission.save()
-        record(user, "job.launch", enqueue(job))
-    return job
+        return submit(job, trigger=Trigger.HOP, by=user)
 
 
 def stop(registration: Registration, user: User) -> None:
@@ -99,20 +100,20 @@ def stop(registration: Registration, user: User) -> None:
             registration.phase = Phase.ABANDONED
         elif job and job.is_active and not job.cancel_reason:
             try:
-                control.cancel(job, reason=f"Stopped through /hop by {user}")
+                control.cancel(job, by=user, reason=f"Stopped through /hop by {user}")
             except WrongState:
                 return
-            record(user, "job.cancel", job)
             registration.phase = Phase.STOPPED
         registration.save(update_fields=["phase"])
 
 
-def remove(registration: Registration) -> None:
+def remove(registration: Registration, user: User) -> None:
     """Hides it from /hop. Its jobs go on, and stay in the history."""
     with transaction.atomic():
         registration = _locked(registration)
         registration.removed = True
         registration.save(update_fields=["removed"])
+        record(user, "definition.remove", registration.name, str(registration.id))
         if registration.submission_id:
             Submission.objects.filter(pk=registration.submission_id, jobs=None).delete()
 

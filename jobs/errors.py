@@ -1,5 +1,7 @@
 """Requests that the service turns down. Their text is shown to the user as it is."""
 
+from django.core.exceptions import ValidationError
+
 
 class Refused(Exception):
     """Bad input. `field` names the part of the request that is wrong, where one is."""
@@ -21,3 +23,9 @@ class Overloaded(Refused):
     """A limit is reached; the same request may work later."""
 
     status = 429
+
+
+def refusal_of(error: ValidationError) -> Refused:
+    """For the first field of a model that is wrong."""
+    field, messages = next(iter(error.message_dict.items()))
+    return Refused(messages[0], field=field)

@@ -7,7 +7,8 @@ from django.contrib.sessions.models import Session
 from django.db import IntegrityError
 from django.db.models import Exists, OuterRef, QuerySet
 
-from jobs.models import FINISHED, Execution, Job, Preferences, Skip, StoredDefinition, Submission
+from jobs import limits
+from jobs.models import FINISHED, Execution, Intent, Job, Preferences, Skip, StoredDefinition, Submission
 
 # Each batch is a transaction, and on SQLite everyone else waits for it.
 _BATCH = 200
@@ -24,6 +25,7 @@ def clean_up(now: datetime) -> None:
     delete_in_batches(
         StoredDefinition.objects.filter(~Exists(Execution.objects.filter(stored_definition=OuterRef("pk"))))
     )
+    delete_in_batches(Intent.objects.filter(created_at__lt=now - timedelta(days=limits.IDEMPOTENCY_DAYS)))
     delete_in_batches(Session.objects.filter(expire_date__lt=now))
 
 

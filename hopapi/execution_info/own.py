@@ -10,7 +10,6 @@ from hopapi.execution_info.posted import Document
 from hopapi.models import Registration
 from hopapi.states import Snapshot, path_of, speed_of, state_of, state_of_nested
 from jobs import limits
-from jobs.access.audit import record
 from jobs.logs import read_lines
 from jobs.masked_values import masked
 from jobs.models import Execution, Job, Worker
@@ -72,8 +71,7 @@ class OwnExecutions:
         run, step = find_run(uid)
         if run is None or step or run.number:
             return False
-        control.delete(run.job)
-        record(user, "job.delete", run.job)
+        control.delete(run.job, by=user)
         return True
 
 

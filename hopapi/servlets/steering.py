@@ -6,7 +6,6 @@ from engine.errors import HopError
 from hopapi import lifecycle
 from hopapi.models import Phase, Registration
 from hopapi.servlets.frame import Call, ErrorStatus, servlet
-from jobs.access.audit import record
 from jobs.errors import Refused
 from jobs.models import Role
 from jobs.queue.control import set_paused
@@ -74,8 +73,7 @@ def pause_pipeline(call: Call) -> HttpResponse:
         raise Refused(f"Pipeline [{call.echo}] cannot be paused, since it has not been started")
     request = "resume" if job.paused else "pause"
     if job.is_active:
-        set_paused(job, not job.paused)
-        record(call.user, f"job.{request}", job)
+        set_paused(job, not job.paused, by=call.user)
     return call.ok(f"Pipeline [{call.echo}] : {request} requested.", registration=registration)
 
 
@@ -97,8 +95,7 @@ def remove(call: Call, kind: str) -> HttpResponse:
         raise Refused(f"Could not find the workflow with specified name [{call.echo}]!")
     if registration is None:
         raise Refused(_not_found(call.echo, kind))
-    lifecycle.remove(registration)
-    record(call.user, "definition.remove", registration.name, str(registration.id))
+    lifecycle.remove(registration, call.user)
     return call.ok(
         title=f"The {kind} was removed",
         heading=f"The {kind} with name [{call.echo}] and hopServer object id {registration.id} "

@@ -15,7 +15,6 @@ from hopapi.servlets.replies import html_reply, json_reply, xml_reply
 from hopapi.servlets.steering import required
 from hopapi.states import State, outlines, state_of
 from jobs import limits
-from jobs.access.audit import record
 from jobs.access.roles import has_role
 from jobs.errors import Refused, WrongState
 from jobs.graph.svg import draw
@@ -96,11 +95,9 @@ def _sniffed(call: Call, state: State, request: SniffRequest) -> dict[str, Any]:
     if state.job is None:
         return {}
     try:
-        reply = sniff(state.job, request)
+        return sniff(state.job, request, by=call.user)
     except WrongState:
         return {}
-    record(call.user, "job.sniff", state.job, request.transform)
-    return reply
 
 
 def _line(state: State) -> dict[str, Any]:

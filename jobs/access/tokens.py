@@ -5,6 +5,7 @@ import secrets
 from datetime import timedelta
 
 from django.contrib.auth.models import User
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -18,6 +19,7 @@ PREFIX = "hct_"
 _NOTE_USE_EVERY = timedelta(minutes=1)
 
 
+@transaction.atomic
 def issue_token(user: User, name: str, days: int | None = None) -> tuple[ApiToken, str]:
     """The record, and the secret that cannot be had again. Without `days` it never expires."""
     secret = PREFIX + secrets.token_urlsafe(32)
@@ -29,6 +31,7 @@ def issue_token(user: User, name: str, days: int | None = None) -> tuple[ApiToke
     return token, secret
 
 
+@transaction.atomic
 def revoke_token(token: ApiToken, *, by: User) -> None:
     record(by, "token.revoke", token, f"Of {token.user}")
     token.delete()

@@ -1,5 +1,6 @@
 """Adds, changes and removes users. Whatever is done, an admin remains."""
 
+from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
@@ -7,6 +8,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from jobs.access.audit import record
+from jobs.access.changes import Values
 from jobs.access.passwords import user_with_password
 from jobs.access.roles import role_of
 from jobs.access.throttling import forget_failures
@@ -20,7 +22,7 @@ def all_users() -> QuerySet[User]:
 
 def add_user(username: str, password: str, role: str, *, by: User | str, is_active: bool = True) -> User:
     user = User(username=User.normalize_username(username), is_active=is_active)
-    _set_password(user, password)
+    user.password = _hashed(password, user)
     with transaction.atomic():
         try:
             user.full_clean()
@@ -32,27 +34,31 @@ def add_user(username: str, password: str, role: str, *, by: User | str, is_acti
     return user
 
 
-def change_user(user: User, *, by: User, password: str = "", role: str = "", is_active: bool | None = None) -> User:
+def user_values(user: User) -> Values:
+    return Values({"role": role_of(user), "enabled": user.is_active, "password": user.password}, secret=["password"])
+
+
+def change_user(
+    user: User, *, by: User, version: str = "", password: str = "", role: str = "", is_active: bool | None = None
+) -> User:
     """Changes what is given. A new password also ends the user's sessions and any lock-out."""
-    changes = []
-    if password:
-        _set_password(user, password)
-        changes.append("New password")
+    hashed = _hashed(password, user) if password else ""
     with transaction.atomic():
         if is_active is False or role not in ("", Role.ADMIN):
             _keep_an_admin_besides(user)
+        user.refresh_from_db(from_queryset=User.objects.select_for_update())
+        before = user_values(user)
+        before.refuse_if_stale(version)
         if password:
-            user.save(update_fields=["password"])
+            user.password = hashed
             forget_failures(user.username)
-        if is_active is not None and is_active != user.is_active:
+        if is_active is not None:
             user.is_active = is_active
-            user.save(update_fields=["is_active"])
-            changes.append("Enabled" if is_active else "Disabled")
-        if role and role != role_of(user):
+        user.save(update_fields=["password", "is_active"])
+        if role:
             _set_role(user, role)
-            changes.append(f"Role: {role}")
-        if changes:
-            record(by, "user.change", user, ". ".join(changes))
+        if changes := user_values(user).changes_since(before):
+            record(by, "user.change", user, changes)
     return user
 
 
@@ -69,12 +75,12 @@ def remove_user(user: User, *, by: User) -> None:
         user.delete()
 
 
-def _set_password(user: User, password: str) -> None:
+def _hashed(password: str, user: User) -> str:
     try:
         validate_password(password, user)
     except ValidationError as error:
         raise Refused(error.messages[0], field="password") from None
-    user.set_password(password)
+    return make_password(password)
 
 
 def _set_role(user: User, role: str) -> None:

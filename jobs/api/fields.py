@@ -3,13 +3,17 @@
 from collections.abc import Mapping
 from typing import Any
 
-from drf_spectacular.utils import extend_schema_field
+from drf_spectacular.utils import OpenApiParameter, extend_schema_field
 from rest_framework import serializers
 
+from jobs.access import intents
 from jobs.models import LOG_LEVELS, Project
 from jobs.models.options import validate_parameters
 
 LARGEST_ID = 2**63 - 1
+IDEMPOTENCY_KEY = OpenApiParameter(
+    intents.HEADER, str, "header", description="Any text. Sent again, it gives what the first request made."
+)
 
 
 def validated(serializer: type[serializers.Serializer], data: Any) -> dict[str, Any]:

@@ -1,7 +1,5 @@
 """/api/preferences/, /api/alerts/ and /api/tasks/: what an admin looks after."""
 
-from typing import Any
-
 from django_celery_beat.models import PeriodicTask
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers, viewsets
@@ -10,9 +8,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from engine.masking import MASK
-from jobs.access.audit import record
-from jobs.api.fields import Strict
+from jobs import preferences
+from jobs.access.rest import signed_in
+from jobs.api.fields import Strict, validated
 from jobs.api.job_serializers import AlertSerializer
 from jobs.api.paging import Paging
 from jobs.internal_tasks import internal_tasks, run_now
@@ -20,18 +18,11 @@ from jobs.models import Alert, Preferences, Role
 
 
 class PreferencesSerializer(Strict, serializers.ModelSerializer):
+    alert_webhook = serializers.CharField(required=False, allow_blank=True, help_text="Sent back masked, it stays.")
+
     class Meta:
         model = Preferences
-        fields = ["keep_days", "alert_emails", "alert_webhook"]
-
-    def to_internal_value(self, data: Any) -> Any:
-        # A client that sends back what it was given means to keep the webhook.
-        if isinstance(data, dict) and data.get("alert_webhook") == MASK:
-            data = {name: value for name, value in data.items() if name != "alert_webhook"}
-        return super().to_internal_value(data)
-
-    def to_representation(self, preferences: Preferences) -> dict[str, Any]:
-        return {**super().to_representation(preferences), "alert_webhook": preferences.alert_webhook and MASK}
+        fields = preferences.FIELDS
 
 
 class PreferencesView(APIView):
@@ -39,15 +30,12 @@ class PreferencesView(APIView):
 
     @extend_schema(responses=PreferencesSerializer)
     def get(self, request: Request) -> Response:
-        return Response(PreferencesSerializer(Preferences.load()).data)
+        return Response(preferences.shown_preferences(Preferences.load()))
 
     @extend_schema(request=PreferencesSerializer, responses=PreferencesSerializer)
     def patch(self, request: Request) -> Response:
-        changes = PreferencesSerializer(Preferences.load(), data=request.data, partial=True)
-        changes.is_valid(raise_exception=True)
-        changes.save()
-        record(request.user, "preferences.change", "Preferences", ", ".join(changes.validated_data))
-        return Response(changes.data)
+        preferences.change_preferences(by=signed_in(request), **validated(PreferencesSerializer, request.data))
+        return self.get(request)
 
 
 class LatestFirst(Paging):
@@ -82,7 +70,5 @@ class TaskViewSet(mixins.ListModelMixin, viewsets.GenericViewSet):
     @extend_schema(request=None, responses={202: None})
     @action(["post"], detail=True)
     def run(self, request: Request, pk: str) -> Response:
-        task = self.get_object()
-        run_now(task)
-        record(request.user, "task.run", task.name)
+        run_now(self.get_object(), by=signed_in(request))
         return Response(status=202)

@@ -7,10 +7,8 @@ from rest_framework import ISO_8601, serializers
 
 from jobs import limits
 from jobs.api.fields import Id, Level, Parameters, ProjectReference, Strict
-from jobs.models import Alert, Execution, Job, LaunchOptions, Status
+from jobs.models import LAUNCH_OPTIONS, Alert, Execution, Job, Status
 from jobs.queue.control import BULK_ACTIONS
-
-OPTIONS = [field.name for field in LaunchOptions._meta.fields]
 
 
 class LaunchSerializer(Strict, serializers.ModelSerializer):
@@ -20,7 +18,7 @@ class LaunchSerializer(Strict, serializers.ModelSerializer):
 
     class Meta:
         model = Job
-        fields = ["project", *OPTIONS]
+        fields = ["project", *LAUNCH_OPTIONS]
 
 
 class WaitSerializer(serializers.Serializer):
@@ -39,7 +37,7 @@ class JobSerializer(serializers.ModelSerializer):
     class Meta:
         model = Job
         fields = [
-            *("id", "status", "reason", "waiting", "paused", "project", "commit", "kind", "name", *OPTIONS),
+            *("id", "status", "reason", "waiting", "paused", "project", "commit", "kind", "name", *LAUNCH_OPTIONS),
             *("trigger", "started_by", "schedule", "due_at", "origin", "attempt", "worker"),
             *("created_at", "not_before", "started_at", "ended_at", "duration_seconds", "usual_seconds"),
             *("cpu_seconds", "peak_memory_bytes", "log_lines", "first_error_line", "executions_omitted"),

@@ -3,7 +3,6 @@
 from contextlib import nullcontext
 from typing import Any
 
-from django.template.defaultfilters import pluralize
 from drf_spectacular.utils import extend_schema
 from rest_framework import viewsets
 from rest_framework.decorators import action
@@ -11,10 +10,10 @@ from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from jobs.access.audit import record
+from jobs.access.intents import key_of
 from jobs.access.rest import signed_in
 from jobs.api import job_serializers as shapes
-from jobs.api.fields import validated
+from jobs.api.fields import IDEMPOTENCY_KEY, validated
 from jobs.api.paging import NewestFirst
 from jobs.history import find_jobs
 from jobs.models import Job, Role, Trigger
@@ -48,15 +47,16 @@ class JobViewSet(viewsets.GenericViewSet):
         return self.get_paginated_response(shapes.JobSerializer(page, many=True, context={"waits": waits(page)}).data)
 
     @extend_schema(
-        request=shapes.LaunchSerializer, parameters=[shapes.AwaitSerializer], responses={201: shapes.JobSerializer}
+        request=shapes.LaunchSerializer,
+        parameters=[shapes.AwaitSerializer, IDEMPOTENCY_KEY],
+        responses={201: shapes.JobSerializer},
     )
     def create(self, request: Request) -> Response:
         """Launches a pipeline or workflow."""
         options = validated(shapes.LaunchSerializer, request.data)
         seconds = validated(shapes.AwaitSerializer, request.query_params)["wait"]
         with room_to_wait() if seconds else nullcontext():
-            job = launching.launch(**options, trigger=Trigger.API, user=signed_in(request))
-            record(request.user, "job.launch", job)
+            job = launching.launch(**options, trigger=Trigger.API, by=signed_in(request), key=key_of(request))
             return job_response(_awaited(job, seconds), 201)
 
     @extend_schema(parameters=[shapes.AwaitSerializer])
@@ -67,9 +67,7 @@ class JobViewSet(viewsets.GenericViewSet):
 
     def destroy(self, request: Request, pk: str) -> Response:
         """Deletes a job that has ended, with its log."""
-        job = self.get_object()
-        control.delete(job)
-        record(request.user, "job.delete", job)
+        control.delete(self.get_object(), by=signed_in(request))
         return Response(status=204)
 
     @extend_schema(request=None)
@@ -77,53 +75,50 @@ class JobViewSet(viewsets.GenericViewSet):
     def cancel(self, request: Request, pk: str) -> Response:
         """A queued job is cancelled at once, and a running one within 5 seconds."""
         job = self.get_object()
-        control.cancel(job, user=signed_in(request))
-        record(request.user, "job.cancel", job)
+        control.cancel(job, by=signed_in(request))
         return job_response(job)
 
-    @extend_schema(request=shapes.RelaunchSerializer, responses={201: shapes.JobSerializer})
+    @extend_schema(
+        request=shapes.RelaunchSerializer, parameters=[IDEMPOTENCY_KEY], responses={201: shapes.JobSerializer}
+    )
     @action(["post"], detail=True)
     def relaunch(self, request: Request, pk: str) -> Response:
         """Launches a new job with the same file, parameters and options."""
         latest = validated(shapes.RelaunchSerializer, request.data)["latest"]
-        job = launching.relaunch(self.get_object(), trigger=Trigger.API, user=signed_in(request), latest=latest)
-        record(request.user, "job.relaunch", job, f"From job {pk}")
+        job = launching.relaunch(
+            self.get_object(), trigger=Trigger.API, by=signed_in(request), key=key_of(request), latest=latest
+        )
         return job_response(job, 201)
 
     @extend_schema(request=None)
     @action(["post"], detail=True)
     def pause(self, request: Request, pk: str) -> Response:
         """Holds the job's pipelines. It keeps its slot."""
-        return self._set_paused(True, "job.pause")
+        return self._set_paused(True)
 
     @extend_schema(request=None)
     @action(["post"], detail=True)
     def resume(self, request: Request, pk: str) -> Response:
-        return self._set_paused(False, "job.resume")
+        return self._set_paused(False)
 
     @extend_schema(request=shapes.SniffSerializer, responses=dict[str, Any])
     @action(["post"], detail=True)
     def sniff(self, request: Request, pk: str) -> Response:
         """Waits for rows to pass a transform, and gives its `fields` and those `rows` as text."""
         job, wanted = self.get_object(), SniffRequest(**validated(shapes.SniffSerializer, request.data))
-        record(request.user, "job.sniff", job, wanted.transform)
-        return Response(sniffing.sniff(job, wanted))
+        return Response(sniffing.sniff(job, wanted, by=signed_in(request)))
 
-    @extend_schema(request=shapes.BulkSerializer, responses=shapes.BulkOutcomeSerializer)
+    @extend_schema(request=shapes.BulkSerializer, parameters=[IDEMPOTENCY_KEY], responses=shapes.BulkOutcomeSerializer)
     @action(["post"], detail=False)
     def bulk(self, request: Request) -> Response:
         """Relaunches, cancels or deletes each of the jobs that allows it."""
         asked = validated(shapes.BulkSerializer, request.data)
-        outcome = control.act_on_many(**asked, trigger=Trigger.API, user=signed_in(request))
-        if outcome.done:
-            jobs = f"{len(outcome.done)} job{pluralize(outcome.done)}"
-            record(request.user, f"job.{asked['action']}", jobs, ", ".join(map(str, outcome.done)))
+        outcome = control.act_on_many(**asked, trigger=Trigger.API, by=signed_in(request), key=key_of(request))
         return Response(shapes.BulkOutcomeSerializer(outcome).data)
 
-    def _set_paused(self, paused: bool, audited_as: str) -> Response:
+    def _set_paused(self, paused: bool) -> Response:
         job = self.get_object()
-        control.set_paused(job, paused)
-        record(self.request.user, audited_as, job)
+        control.set_paused(job, paused, by=signed_in(self.request))
         return job_response(job)
 
 

@@ -8,7 +8,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from jobs.access.audit import record
+from jobs.access.rest import signed_in
 from jobs.api import project_serializers as shapes
 from jobs.api.fields import validated
 from jobs.api.paging import Paging
@@ -34,8 +34,7 @@ class ProjectViewSet(viewsets.ReadOnlyModelViewSet):
         """Adds a git repository, and answers after its first sync. `repository.sync_error` says if that failed."""
         asked = validated(shapes.ProjectSerializer, request.data)
         with room_to_wait():
-            project = repositories.add_project(asked.get("name", ""), **asked["repository"])
-            record(request.user, "project.add", project)
+            project = repositories.add_project(asked.get("name", ""), by=signed_in(request), **asked["repository"])
             syncing.sync(project)
         return Response(shapes.ProjectSerializer(project).data, status=201)
 
@@ -47,17 +46,14 @@ class ProjectViewSet(viewsets.ReadOnlyModelViewSet):
         asked = changes.validated_data
         repository = asked.pop("repository", {})
         with room_to_wait():
-            repositories.change_project(project, **asked, **repository)
-            record(request.user, "project.change", project, ", ".join([*asked, *repository]))
+            repositories.change_project(project, by=signed_in(request), **asked, **repository)
             if repository:
                 syncing.sync(project)
         return Response(shapes.ProjectSerializer(project).data)
 
     def destroy(self, request: Request, pk: str) -> Response:
         """With its history and schedules. Its home stays on disk."""
-        project = self.get_object()
-        repositories.delete_project(project)
-        record(request.user, "project.delete", project)
+        repositories.delete_project(self.get_object(), by=signed_in(request))
         return Response(status=204)
 
     @extend_schema(request=None)
@@ -65,18 +61,15 @@ class ProjectViewSet(viewsets.ReadOnlyModelViewSet):
     def sync(self, request: Request, pk: str) -> Response:
         """Answers when the sync is done: with the project, or with 409 and the reason if it failed."""
         project = self.get_object()
-        record(request.user, "project.sync", project)
         with room_to_wait():
-            syncing.sync_now(project)
+            syncing.sync_now(project, by=signed_in(request))
         return Response(shapes.ProjectSerializer(project).data)
 
     @extend_schema(request=None, responses=shapes.WebhookSecretSerializer)
     @action(["post"], detail=True, url_path="webhook-secret")
     def webhook_secret(self, request: Request, pk: str) -> Response:
         """Replaces the webhook's secret with a random one, which is shown only this once."""
-        project = self.get_object()
-        secret = repositories.renew_webhook_secret(project)
-        record(request.user, "project.change", project, "webhook_secret")
+        secret = repositories.renew_webhook_secret(self.get_object(), by=signed_in(request))
         return Response({"webhook_secret": secret})
 
     @extend_schema(responses=shapes.FileSerializer(many=True))
@@ -106,8 +99,7 @@ class ProjectViewSet(viewsets.ReadOnlyModelViewSet):
         if request.method == "PATCH":
             changes = shapes.SettingsSerializer(data=request.data, partial=True)
             changes.is_valid(raise_exception=True)
-            supplying.change_settings(project, **changes.validated_data)
-            record(request.user, "project.settings", project, ", ".join(changes.validated_data))
+            supplying.change_settings(project, by=signed_in(request), **changes.validated_data)
         return Response(supplying.shown_settings(ProjectSettings.of(project)))
 
 
@@ -129,8 +121,7 @@ class ConnectionViewSet(viewsets.ViewSet):
         project = get_object_or_404(Project, pk=project_id)
         fields = validated(shapes.ConnectionSerializer, request.data)
         name = fields.pop("name")
-        supplying.save_connection(project, name, Connection(**fields))
-        record(request.user, "project.connection", project, f"Saved {name}")
+        supplying.save_connection(project, name, Connection(**fields), by=signed_in(request))
         return Response(_shown_connections(project)[name], status=201)
 
     @extend_schema(parameters=[OpenApiParameter("name", str, "path")])
@@ -138,8 +129,7 @@ class ConnectionViewSet(viewsets.ViewSet):
         project = get_object_or_404(Project, pk=project_id)
         if name not in ProjectSettings.of(project).connections:
             raise Http404
-        supplying.delete_connection(project, name)
-        record(request.user, "project.connection", project, f"Deleted {name}")
+        supplying.delete_connection(project, name, by=signed_in(request))
         return Response(status=204)
 
     @extend_schema(parameters=[OpenApiParameter("name", str, "path")], request=None, responses=shapes.VersionSerializer)

@@ -7,7 +7,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from jobs import limits
-from jobs.access.audit import record
+from jobs.access.rest import signed_in
 from jobs.api.fields import Strict, validated
 from jobs.models import Role, Worker
 from jobs.queue.control import set_max_parallel
@@ -40,8 +40,7 @@ class QueueView(APIView):
         """Takes effect at once. Running jobs go on when the limit is lowered."""
         changes = validated(QueueSerializer, request.data)
         if "max_parallel" in changes:
-            set_max_parallel(changes["max_parallel"])
-            record(request.user, "queue.change", "Max in parallel", str(changes["max_parallel"]))
+            set_max_parallel(changes["max_parallel"], by=signed_in(request))
         return self.get(request)
 
 

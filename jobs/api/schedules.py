@@ -9,17 +9,18 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from jobs.access.intents import key_of
 from jobs.access.rest import signed_in
-from jobs.api.fields import Level, Parameters, ProjectReference, Strict, validated
-from jobs.api.job_serializers import OPTIONS, JobSerializer
+from jobs.api.fields import IDEMPOTENCY_KEY, Level, Parameters, ProjectReference, Strict, validated
+from jobs.api.job_serializers import JobSerializer
 from jobs.api.jobs import job_response
 from jobs.api.paging import NewestFirst
-from jobs.models import Job, Role, Schedule, Skip, Trigger
+from jobs.models import LAUNCH_OPTIONS, Job, Role, Schedule, Skip, Trigger
 from jobs.schedules import editing
 from jobs.schedules.outcomes import latest_jobs
 from jobs.schedules.timing import TIMING_FIELDS, in_words, preview
 
-_SETTINGS = ["name", "enabled", "project", *TIMING_FIELDS, "overlap", "catch_up", *OPTIONS]
+_SETTINGS = ["name", "enabled", "project", *TIMING_FIELDS, "overlap", "catch_up", *LAUNCH_OPTIONS]
 
 
 class LastJobSerializer(serializers.ModelSerializer):
@@ -52,6 +53,10 @@ class ScheduleSerializer(Strict, serializers.ModelSerializer):
         return LastJobSerializer(jobs[-1]).data if jobs else None
 
 
+class RunSerializer(Strict):
+    parameters = Parameters(required=False, help_text="For this job only. The schedule's others stay.")
+
+
 class TimingSerializer(serializers.ModelSerializer):
     class Meta:
         model = Schedule
@@ -80,11 +85,12 @@ class ScheduleViewSet(viewsets.GenericViewSet):
         context = {"latest_jobs": latest_jobs(page, 1)}
         return self.get_paginated_response(ScheduleSerializer(page, many=True, context=context).data)
 
-    @extend_schema(responses={201: ScheduleSerializer})
+    @extend_schema(parameters=[IDEMPOTENCY_KEY], responses={201: ScheduleSerializer})
     def create(self, request: Request) -> Response:
         """Takes `cron`, or `every` and `unit`."""
         fields = validated(ScheduleSerializer, request.data)
-        return _response(editing.create_schedule(now=timezone.now(), by=signed_in(request), **fields), 201)
+        schedule = editing.create_schedule(now=timezone.now(), by=signed_in(request), key=key_of(request), **fields)
+        return _response(schedule, 201)
 
     def retrieve(self, request: Request, pk: str) -> Response:
         return _response(self.get_object())
@@ -101,11 +107,13 @@ class ScheduleViewSet(viewsets.GenericViewSet):
         editing.delete_schedule(self.get_object(), by=signed_in(request))
         return Response(status=204)
 
-    @extend_schema(request=None, responses={201: JobSerializer})
+    @extend_schema(request=RunSerializer, parameters=[IDEMPOTENCY_KEY], responses={201: JobSerializer})
     @action(["post"], detail=True)
     def run(self, request: Request, pk: str) -> Response:
         """Launches an extra job now, even while the schedule is disabled."""
-        return job_response(editing.run_now(self.get_object(), trigger=Trigger.API, by=signed_in(request)), 201)
+        schedule, asked = self.get_object(), validated(RunSerializer, request.data)
+        job = editing.run_now(schedule, trigger=Trigger.API, by=signed_in(request), key=key_of(request), **asked)
+        return job_response(job, 201)
 
     @extend_schema(responses=SkipSerializer(many=True))
     @action(["get"], detail=True, pagination_class=NewestFirst)

@@ -2,9 +2,10 @@ from jobs.models.access import ApiToken, AuditEntry, LoginFailure, Membership, R
 from jobs.models.alerts import Alert
 from jobs.models.executions import Execution, Sniff, StoredDefinition
 from jobs.models.handbacks import Handback
+from jobs.models.intents import Intent
 from jobs.models.jobs import ACTIVE, FINISHED, Job, Status, Trigger
 from jobs.models.logs import LogChunk
-from jobs.models.options import LOG_LEVELS, LaunchOptions
+from jobs.models.options import LAUNCH_OPTIONS, LOG_LEVELS, LaunchOptions
 from jobs.models.preferences import Preferences
 from jobs.models.projects import DefinitionFile, Inspection, Kind, Project, ProjectSettings
 from jobs.models.queue import Queue
@@ -17,6 +18,7 @@ from jobs.models.workers import Worker
 __all__ = [
     "ACTIVE",
     "FINISHED",
+    "LAUNCH_OPTIONS",
     "LOG_LEVELS",
     "Alert",
     "ApiToken",
@@ -28,6 +30,7 @@ __all__ = [
     "Execution",
     "Handback",
     "Inspection",
+    "Intent",
     "Job",
     "Kind",
     "LaunchOptions",

@@ -56,8 +56,11 @@ class LaunchOptions(models.Model):
         abstract = True
 
     def launch_options(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in LaunchOptions._meta.fields}
+        return {name: getattr(self, name) for name in LAUNCH_OPTIONS}
 
     @property
     def shown_parameters(self) -> dict[str, str]:
         return masked(self.parameters)
+
+
+LAUNCH_OPTIONS = [field.name for field in LaunchOptions._meta.fields]

@@ -1,7 +1,5 @@
 """One's own password, and API tokens."""
 
-from typing import Any
-
 from django import forms
 from django.contrib.auth import update_session_auth_hash
 from django.http import HttpResponse
@@ -15,7 +13,7 @@ from jobs.access.credentials import address_of
 from jobs.access.guards import SignedInRequest, requires
 from jobs.access.users import change_own_password
 from jobs.models import Role
-from jobs.pages.replies import go_to, refusal_shown_on
+from jobs.pages.replies import go_to, validated
 from jobs.pages.widgets import password_field
 
 
@@ -45,23 +43,17 @@ def account(request: SignedInRequest) -> HttpResponse:
 @requires(Role.VIEWER)
 @require_POST
 def change_password(request: SignedInRequest) -> HttpResponse:
-    form = PasswordForm(request.POST)
-    if form.is_valid():
-        with refusal_shown_on(form):
-            given = form.cleaned_data
-            change_own_password(request.user, given["current_password"], given["password"], address_of(request))
-            update_session_auth_hash(request, request.user)
-            return go_to(request, reverse("account"), "Your password is changed")
-    return _page(request, password_form=form)
+    given = validated(PasswordForm(request.POST))
+    change_own_password(request.user, given["current_password"], given["password"], address_of(request))
+    update_session_auth_hash(request, request.user)
+    return go_to(request, reverse("account"), "Your password is changed")
 
 
 @requires(Role.VIEWER)
 @require_POST
 def create_token(request: SignedInRequest) -> HttpResponse:
-    form = TokenForm(request.POST)
-    if not form.is_valid():
-        return _page(request, "account/tokens.html", token_form=form)
-    return _page(request, "account/tokens.html", secret=tokens.issue_token(request.user, **form.cleaned_data)[1])
+    _, secret = tokens.issue_token(request.user, **validated(TokenForm(request.POST)))
+    return _page(request, "account/tokens.html", secret)
 
 
 @requires(Role.VIEWER)
@@ -72,6 +64,6 @@ def revoke_token(request: SignedInRequest, token_id: int) -> HttpResponse:
     return go_to(request, reverse("account"), f"Revoked {token.name}")
 
 
-def _page(request: SignedInRequest, template: str = "account/page.html", **shown: Any) -> HttpResponse:
+def _page(request: SignedInRequest, template: str = "account/page.html", secret: str = "") -> HttpResponse:
     blank = {"password_form": PasswordForm(), "token_form": TokenForm()}
-    return render(request, template, {"tokens": tokens.tokens_managed_by(request.user), **blank, **shown})
+    return render(request, template, {"tokens": tokens.tokens_managed_by(request.user), "secret": secret, **blank})

@@ -7,12 +7,12 @@ from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST
 
-from jobs.access.audit import record
 from jobs.access.guards import SignedInRequest, requires
+from jobs.access.intents import key_of
 from jobs.errors import WrongState
 from jobs.models import DefinitionFile, Job, Role, Trigger
 from jobs.pages.launch_form import LaunchOptionsForm
-from jobs.pages.replies import done, go_to, refusal_shown_on, validated
+from jobs.pages.replies import done, go_to, validated
 from jobs.queue import control, launching
 
 _PAST_TENSE = {"relaunch": "Relaunched", "cancel": "Cancelled", "delete": "Deleted"}
@@ -27,23 +27,23 @@ class BulkForm(forms.Form):
 @require_http_methods(["GET", "POST"])
 def launch(request: SignedInRequest, file_id: int) -> HttpResponse:
     file = get_object_or_404(DefinitionFile.objects.select_related("project"), pk=file_id)
-    form = LaunchOptionsForm(request.POST if request.method == "POST" else None, file=file, auto_id="launch-%s")
-    context = {"form": form, "file": file}
-    if form.is_valid():
-        with refusal_shown_on(form):
-            options = form.cleaned_data
-            job = launching.launch(file.path, project=file.project, trigger=Trigger.PAGE, user=request.user, **options)
-            record(request.user, "job.launch", job)
-            return done(f"Launched {job.name} as job {job.pk}", render(request, "launch/form.html", context))
-    return render(request, "launch/form.html", context)
+    if request.method == "GET":
+        form = LaunchOptionsForm(file=file, auto_id="launch-%s")
+        return render(request, "launch/form.html", {"form": form, "file": file})
+    options = validated(LaunchOptionsForm(request.POST, file=file))
+    job = launching.launch(
+        file.path, project=file.project, trigger=Trigger.PAGE, by=request.user, key=key_of(request), **options
+    )
+    return done(f"Launched {job.name} as job {job.pk}")
 
 
 @requires(Role.OPERATOR)
 @require_POST
 def relaunch(request: SignedInRequest, job_id: int) -> HttpResponse:
     job = get_object_or_404(Job, pk=job_id)
-    again = launching.relaunch(job, trigger=Trigger.PAGE, user=request.user, latest="latest" in request.GET)
-    record(request.user, "job.relaunch", again, f"From job {job.pk}")
+    again = launching.relaunch(
+        job, trigger=Trigger.PAGE, by=request.user, key=key_of(request), latest="latest" in request.GET
+    )
     return _outcome(request, f"Relaunched {job.name} as job {again.pk}", reverse("job", args=[again.pk]))
 
 
@@ -51,17 +51,15 @@ def relaunch(request: SignedInRequest, job_id: int) -> HttpResponse:
 @require_POST
 def cancel(request: SignedInRequest, job_id: int) -> HttpResponse:
     job = get_object_or_404(Job, pk=job_id)
-    control.cancel(job, user=request.user)
-    record(request.user, "job.cancel", job)
-    return done(f"Cancelled job {job.pk}")
+    control.cancel(job, by=request.user)
+    return done(f"{'Cancelling' if job.is_active else 'Cancelled'} job {job.pk}")
 
 
 @requires(Role.OPERATOR)
 @require_POST
 def delete(request: SignedInRequest, job_id: int) -> HttpResponse:
     job = get_object_or_404(Job, pk=job_id)
-    control.delete(job)
-    record(request.user, "job.delete", job)
+    control.delete(job, by=request.user)
     return _outcome(request, f"Deleted job {job.pk}", reverse("home"))
 
 
@@ -69,8 +67,7 @@ def delete(request: SignedInRequest, job_id: int) -> HttpResponse:
 @require_POST
 def set_paused(request: SignedInRequest, job_id: int, paused: bool) -> HttpResponse:
     job = get_object_or_404(Job, pk=job_id)
-    control.set_paused(job, paused)
-    record(request.user, "job.pause" if paused else "job.resume", job)
+    control.set_paused(job, paused, by=request.user)
     return done(f"{'Paused' if paused else 'Resumed'} job {job.pk}")
 
 
@@ -78,14 +75,13 @@ def set_paused(request: SignedInRequest, job_id: int, paused: bool) -> HttpRespo
 @require_POST
 def bulk(request: SignedInRequest) -> HttpResponse:
     asked = validated(BulkForm(request.POST))
-    action = asked["action"]
-    outcome = control.act_on_many(action, map(int, asked["ids"].split(",")), trigger=Trigger.PAGE, user=request.user)
+    action, ids = asked["action"], map(int, asked["ids"].split(","))
+    outcome = control.act_on_many(action, ids, trigger=Trigger.PAGE, by=request.user, key=key_of(request))
     refusals = list(outcome.refused.values())
     left = f"{len(refusals)} left alone. {refusals[0]}" if refusals else ""
     if not outcome.done:
         raise WrongState(left)
     jobs = f"{len(outcome.done)} job{pluralize(outcome.done)}"
-    record(request.user, f"job.{action}", jobs, ", ".join(map(str, outcome.done)))
     return done(f"{_PAST_TENSE[action]} {jobs}" + (f"; {left}" if left else ""))
 
 

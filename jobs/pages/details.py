@@ -10,7 +10,6 @@ from django.utils.safestring import mark_safe
 from django.views.decorators.http import require_POST, require_safe
 
 from engine.definitions.pipeline import PipelineDefinition
-from jobs.access.audit import record
 from jobs.access.guards import SignedInRequest, requires
 from jobs.errors import Refused
 from jobs.graph.svg import draw
@@ -59,12 +58,9 @@ def details(request: SignedInRequest, job_id: int, template: str = "job/page.htm
 @requires(Role.OPERATOR)
 @require_POST
 def sniff(request: SignedInRequest, job_id: int) -> HttpResponse:
-    """The page asks again and again, and marks the requests after its first."""
     job = get_object_or_404(Job, pk=job_id)
     asked = SniffRequest(**validated(SniffForm(request.POST)), rows=20, seconds=1)
-    if "again" not in request.POST:
-        record(request.user, "job.sniff", job, asked.transform)
-    sniffed = sniffing.sniff(job, asked)
+    sniffed = sniffing.sniff(job, asked, by=request.user)
     return render(request, "job/sniffed.html", sniffed) if sniffed["rows"] else HttpResponse(status=204)
 
 

@@ -9,12 +9,11 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from engine.masking import names_a_secret
-from jobs.access.audit import record
 from jobs.access.guards import SignedInRequest, requires
 from jobs.errors import Refused
 from jobs.models import Inspection, Project, ProjectSettings, Role
-from jobs.pages.replies import go_to, refusal_shown_on, validated
-from jobs.pages.widgets import PairsField
+from jobs.pages.replies import confirm, go_to, validated
+from jobs.pages.widgets import PairsField, version_field
 from jobs.projects import supplying
 from jobs.projects.connections import DATABASE_TYPES, Connection
 from jobs.projects.inspection import try_connection
@@ -26,6 +25,7 @@ class SettingsForm(forms.Form):
     variables = PairsField(required=False)
     secrets = PairsField(required=False)
     path_prefixes = PairsField(required=False)
+    version = version_field()
 
     def __init__(self, *args: Any, environment_files: list[str], **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -51,15 +51,18 @@ class ConnectionForm(forms.Form):
     username = _text(label="User name")
     password = _text(strip=False, widget=forms.PasswordInput({"autocomplete": "new-password"}, render_value=True))
     url = _text(label="JDBC URL", help_text="Optional, in place of the host, port and database.")
+    version = version_field()
 
     def connection(self) -> Connection:
-        return Connection(**{name: text for name, text in self.cleaned_data.items() if name != "name"})
+        return Connection(**{name: text for name, text in self.cleaned_data.items() if name not in ("name", "version")})
 
 
 @requires(Role.ADMIN)
 def edit_settings(request: SignedInRequest, project_id: int) -> HttpResponse:
     project = get_object_or_404(Project, pk=project_id)
-    initial = supplying.shown_settings(ProjectSettings.of(project))
+    stored = ProjectSettings.of(project)
+    initial = supplying.shown_settings(stored)
+    initial["version"] = supplying.settings_values(stored).version
     if name := request.GET.get("variable"):
         initial["secrets" if names_a_secret(name) else "variables"].setdefault(name, "")
     if prefix := request.GET.get("prefix"):
@@ -67,27 +70,28 @@ def edit_settings(request: SignedInRequest, project_id: int) -> HttpResponse:
     form = SettingsForm(
         request.POST or None, initial=initial, environment_files=Inspection.of(project).environment_files
     )
-    if form.is_valid():
-        with refusal_shown_on(form):
-            supplying.change_settings(project, **form.cleaned_data)
-            record(request.user, "project.settings", project)
-            return go_to(request, reverse("project", args=[project.pk]), "Saved the settings, and checked the files")
+    if request.method == "POST":
+        supplying.change_settings(project, by=request.user, **validated(form))
+        return go_to(request, reverse("project", args=[project.pk]), "Saved the settings, and checked the files")
     return render(request, "projects/settings.html", {"project": project, "form": form})
 
 
 @requires(Role.ADMIN)
 def edit_connection(request: SignedInRequest, project_id: int) -> HttpResponse:
     project, name = get_object_or_404(Project, pk=project_id), request.GET.get("name", "")
-    supplied, own = ProjectSettings.of(project).connections, Inspection.of(project).connections
-    initial = {"name": name, **Connection(**(own | supplied).get(name, {})).shown()}
-    form = ConnectionForm(request.POST or None, initial=initial)
+    stored = ProjectSettings.of(project)
+    supplied, own = stored.connections, Inspection.of(project).connections
+    if request.method == "POST":
+        form = ConnectionForm(request.POST)
+        given, version = validated(form)["name"], form.cleaned_data["version"]
+        if given != name and given in supplied:
+            confirm(request, f"There is a connection {given} already. Replace it, with its password?")
+            version = ""
+        supplying.save_connection(project, given, form.connection(), by=request.user, version=version)
+        return go_to(request, reverse("project", args=[project.pk]), f"Saved {given}, and checked the files")
+    shown = Connection(**(own | supplied).get(name, {})).shown()
+    form = ConnectionForm(initial={"name": name, "version": supplying.connection_values(stored, name).version, **shown})
     form.fields["name"].widget.attrs["readonly"] = name in supplied
-    if form.is_valid():
-        with refusal_shown_on(form):
-            name = form.cleaned_data["name"]
-            supplying.save_connection(project, name, form.connection())
-            record(request.user, "project.connection", project, f"Saved {name}")
-            return go_to(request, reverse("project", args=[project.pk]), f"Saved {name}, and checked the files")
     context = {"project": project, "form": form, "name": name, "is_supplied": name in supplied, "is_own": name in own}
     return render(request, "projects/connection.html", context)
 
@@ -112,6 +116,5 @@ def test_connection(request: SignedInRequest, project_id: int) -> HttpResponse:
 @require_POST
 def delete_connection(request: SignedInRequest, project_id: int) -> HttpResponse:
     project, name = get_object_or_404(Project, pk=project_id), request.GET.get("name", "")
-    supplying.delete_connection(project, name)
-    record(request.user, "project.connection", project, f"Deleted {name}")
+    supplying.delete_connection(project, name, by=request.user)
     return go_to(request, reverse("project", args=[project.pk]), f"Deleted {name}")

@@ -6,16 +6,15 @@ from django import forms
 from django.conf import settings
 from django.db.models import Count, Q
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from engine.masking import MASK
-from jobs.access.audit import record
 from jobs.access.guards import SignedInRequest, requires
 from jobs.models import Inspection, Project, ProjectSettings, Repository, Role
-from jobs.pages.replies import done, from_htmx, go_to, refusal_shown_on
-from jobs.pages.widgets import FurtherFields
+from jobs.pages.replies import done, from_htmx, go_to, validated
+from jobs.pages.widgets import FurtherFields, version_field
 from jobs.projects import repositories, syncing
 from jobs.projects.connections import DATABASE_TYPES, Connection
 from jobs.projects.obstacles import find_obstacles
@@ -32,6 +31,7 @@ class RepositoryForm(FurtherFields, forms.ModelForm):
 
     further = _FURTHER
     name = forms.CharField(max_length=200, required=False, help_text="Empty takes the repository's.")
+    version = version_field()
 
     class Meta:
         model = Repository
@@ -98,36 +98,34 @@ def project_page(request: SignedInRequest, project_id: int) -> HttpResponse:
 
 @requires(Role.ADMIN)
 def add_project(request: SignedInRequest) -> HttpResponse:
-    form = RepositoryForm(request.POST or None)
-    if form.is_valid():
-        with refusal_shown_on(form), room_to_wait():
-            project = repositories.add_project(**form.cleaned_data)
-            record(request.user, "project.add", project)
-            return _after_sync(request, project, f"Added {project}")
-    return render(request, "projects/repository.html", {"form": form})
+    if request.method != "POST":
+        return render(request, "projects/repository.html", {"form": RepositoryForm()})
+    fields = validated(RepositoryForm(request.POST))
+    del fields["version"]
+    with room_to_wait():
+        project = repositories.add_project(by=request.user, **fields)
+        return _after_sync(request, project, f"Added {project}")
 
 
 @requires(Role.ADMIN)
 def edit_repository(request: SignedInRequest, project_id: int) -> HttpResponse:
     repository = get_object_or_404(Repository, project=project_id)
     project = repository.project
-    context = {"project": Project.objects.get(pk=project_id)}
-    form = RepositoryForm(request.POST or None, instance=repository, initial={"name": project.name})
-    if form.is_valid():
-        with refusal_shown_on(form), room_to_wait():
-            repositories.change_project(project, **form.cleaned_data)
-            record(request.user, "project.change", project, ", ".join(form.changed_data))
-            return _after_sync(request, project, f"Saved {project}")
-    return render(request, "projects/repository.html", context | {"form": form})
+    if request.method != "POST":
+        initial = {"name": project.name, "version": repositories.project_values(project, repository).version}
+        form = RepositoryForm(instance=repository, initial=initial)
+        return render(request, "projects/repository.html", {"project": project, "form": form})
+    with room_to_wait():
+        repositories.change_project(project, by=request.user, **validated(RepositoryForm(request.POST)))
+        return _after_sync(request, project, f"Saved {project}")
 
 
 @requires(Role.OPERATOR)
 @require_POST
 def sync(request: SignedInRequest, project_id: int) -> HttpResponse:
     project = get_object_or_404(Project, pk=project_id)
-    record(request.user, "project.sync", project)
     with room_to_wait():
-        syncing.sync_now(project)
+        syncing.sync_now(project, by=request.user)
     notice = f"{project} is at commit {project.commit[:10]}" if project.commit else f"Checked the files of {project}"
     return done(notice)
 
@@ -141,8 +139,7 @@ def webhook(request: SignedInRequest, project_id: int) -> HttpResponse:
         "url": settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path),
     }
     if request.method == "POST":
-        context["secret"] = repositories.renew_webhook_secret(project)
-        record(request.user, "project.change", project, "webhook_secret")
+        context["secret"] = repositories.renew_webhook_secret(project, by=request.user)
     return render(request, "projects/webhook.html", context)
 
 
@@ -150,12 +147,11 @@ def webhook(request: SignedInRequest, project_id: int) -> HttpResponse:
 @require_POST
 def delete(request: SignedInRequest, project_id: int) -> HttpResponse:
     project = get_object_or_404(Project, pk=project_id)
-    repositories.delete_project(project)
-    record(request.user, "project.delete", project)
+    repositories.delete_project(project, by=request.user)
     return go_to(request, reverse("projects"), f"Deleted {project}. Its home is still at {project.home}")
 
 
 def _after_sync(request: SignedInRequest, project: Project, notice: str) -> HttpResponse:
     """The project's page says why a sync failed."""
-    page = reverse("project", args=[project.pk])
-    return redirect(page) if syncing.sync(project) else go_to(request, page, notice)
+    failure = syncing.sync(project)
+    return go_to(request, reverse("project", args=[project.pk]), "" if failure else notice)

@@ -1,8 +1,11 @@
-"""How a page's request is answered when there is no new page to show: with a notice, a move, or an error."""
+"""How a page's request is answered when there is no new page to show: with a notice, a move, a question or an error.
 
+A form is never drawn again. Its errors go back alone, and static/js/forms.js puts them beside their fields.
+So nothing that was typed is lost, and no secret is sent back.
+"""
+
+import hashlib
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from django.contrib import messages
@@ -12,43 +15,58 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.utils.deprecation import MiddlewareMixin
 
-from jobs.errors import Refused
+from jobs.errors import Refused, WrongState
+
+
+class Invalid(Refused):
+    """Has the error of each field, by its name."""
+
+    def __init__(self, message: str, errors: dict[str, str]) -> None:
+        super().__init__(message)
+        self.errors = errors
+
+
+class Question(WrongState):
+    @property
+    def answer(self) -> str:
+        """What the page sends for yes. It holds only while the question is the same."""
+        return hashlib.sha256(str(self).encode()).hexdigest()
 
 
 def from_htmx(request: HttpRequest) -> bool:
     return "HX-Request" in request.headers
 
 
-def done(notice: str, response: HttpResponse | None = None) -> HttpResponse:
+def done(notice: str) -> HttpResponse:
     """Shows the notice, and has the page's live parts update at once."""
-    response = response or HttpResponse(status=204)
-    response["HX-Trigger"] = json.dumps({"done": {"notice": notice}})
-    return response
+    return HttpResponse(status=204, headers={"HX-Trigger": json.dumps({"done": {"notice": notice}})})
 
 
-def go_to(request: HttpRequest, address: str, notice: str) -> HttpResponse:
+def go_to(request: HttpRequest, address: str, notice: str = "") -> HttpResponse:
     messages.success(request, notice)
     return HttpResponse(status=204, headers={"HX-Redirect": address}) if from_htmx(request) else redirect(address)
 
 
-def validated(form: BaseForm) -> dict[str, Any]:
-    """For a request that shows no form again: the first error refuses it."""
-    for name, errors in form.errors.items():
-        raise Refused(f"{form[name].label}: {errors[0]}" if name in form.fields else str(errors[0]))
-    return form.cleaned_data
+def confirm(request: HttpRequest, text: str) -> None:
+    """Returns once the user has said yes. For a question that depends on how things stand at the click."""
+    question = Question(text)
+    if request.headers.get("Confirmed") != question.answer:
+        raise question
 
 
-@contextmanager
-def refusal_shown_on(form: BaseForm) -> Iterator[None]:
-    try:
-        yield
-    except Refused as refusal:
-        form.add_error(refusal.field if refusal.field in form.fields else None, str(refusal))
+def validated(*forms: BaseForm) -> dict[str, Any]:
+    """The values of all their fields."""
+    wrong = [(form, name, " ".join(map(str, errors))) for form in forms for name, errors in form.errors.items()]
+    if wrong:
+        form, name, text = wrong[0]
+        first = f"{form[name].label}: {text}" if name in form.fields else text
+        raise Invalid(first, {name: text for _, name, text in wrong})
+    return {name: value for form in forms for name, value in form.cleaned_data.items()}
 
 
-def problem(request: HttpRequest, status: int, text: str) -> HttpResponse:
+def problem(request: HttpRequest, status: int, text: str, **more: object) -> HttpResponse:
     if from_htmx(request) or request.path.startswith("/api/"):
-        return JsonResponse({"detail": text}, status=status)
+        return JsonResponse({"detail": text, **more}, status=status)
     return render(request, "problem.html", {"status": status, "text": text}, status=status)
 
 
@@ -66,4 +84,9 @@ def not_found(request: HttpRequest, exception: Http404) -> HttpResponse:
 
 class RefusalMiddleware(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        return problem(request, error.status, str(error)) if isinstance(error, Refused) else None
+        if isinstance(error, Question):
+            return problem(request, error.status, str(error), answer=error.answer)
+        if isinstance(error, Refused):
+            errors = error.errors if isinstance(error, Invalid) else {error.field: str(error)}
+            return problem(request, error.status, str(error), errors=errors)
+        return None

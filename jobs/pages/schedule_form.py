@@ -11,7 +11,8 @@ from jobs import limits
 from jobs.errors import Refused
 from jobs.models import DefinitionFile, Project, Schedule, Unit
 from jobs.pages.launch_form import LaunchOptionsForm
-from jobs.pages.widgets import LongSelect
+from jobs.pages.widgets import LongSelect, version_field
+from jobs.schedules.editing import schedule_values
 from jobs.schedules.wall_clock import showings, zone_names
 
 
@@ -84,6 +85,7 @@ class ScheduleForm(LaunchOptionsForm):
     """All but the timing. `target` is the chosen file, as "project id:path"."""
 
     target = forms.CharField(label="File", strip=False, widget=LongSelect)
+    version = version_field()
 
     class Meta(LaunchOptionsForm.Meta):
         model = Schedule
@@ -92,17 +94,14 @@ class ScheduleForm(LaunchOptionsForm):
 
     def __init__(self, data: Any, schedule: Schedule | None, target: str) -> None:
         target = target or (f"{schedule.project_id}:{schedule.file}" if schedule else "")
-        super().__init__(data, instance=schedule, file=_file_of(target), initial={"target": target})
+        initial = {"target": target, "version": schedule and schedule_values(schedule).version}
+        super().__init__(data, instance=schedule, file=_file_of(target), initial=initial)
         files = DefinitionFile.objects.order_by("project__name", "path").values_list("project", "project__name", "path")
         several = len({project for project, _, _ in files}) > 1
         choices = {f"{project}:{path}": f"{name} · {path}" if several else path for project, name, path in files}
         if target:
             choices.setdefault(target, f"{self.file.path} (not in the project)")
         self.fields["target"].widget.choices = [("", "Choose a file"), *choices.items()]
-
-    def schedule_fields(self) -> dict[str, Any]:
-        fields = {name: value for name, value in self.cleaned_data.items() if name != "target"}
-        return fields | {"project": self.file.project, "file": self.file.path}
 
 
 def _file_of(target: str) -> DefinitionFile:

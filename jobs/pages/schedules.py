@@ -7,10 +7,11 @@ from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from jobs.access.guards import SignedInRequest, requires
+from jobs.access.intents import key_of
 from jobs.errors import Refused
 from jobs.models import Role, Schedule, Trigger
 from jobs.pages.paging import page_of
-from jobs.pages.replies import done, go_to, refusal_shown_on, validated
+from jobs.pages.replies import done, go_to, validated
 from jobs.pages.schedule_form import ScheduleForm, TimingForm
 from jobs.pages.schedule_list import listed_schedules, rows_of
 from jobs.schedules import editing
@@ -33,22 +34,23 @@ def details(request: SignedInRequest, schedule_id: int, template: str = "schedul
 @require_http_methods(["GET", "POST"])
 def edit(request: SignedInRequest, schedule_id: int | None = None) -> HttpResponse:
     schedule = None if schedule_id is None else get_object_or_404(Schedule, pk=schedule_id)
-    context = {"title": f"Edit {schedule}" if schedule else "New schedule"}
-    sent = request.POST or None
-    timing, form = TimingForm(sent, schedule), ScheduleForm(sent, schedule, (sent or request.GET).get("target", ""))
-    now = timezone.now()
-    if timing.is_valid():
-        with refusal_shown_on(timing):
-            preview(now, **timing.cleaned_data)
-    if timing.is_valid() and form.is_valid():
-        with refusal_shown_on(form):
-            fields = form.schedule_fields() | timing.cleaned_data
-            if schedule:
-                saved = editing.change_schedule(schedule, now=now, by=request.user, **fields)
-            else:
-                saved = editing.create_schedule(now=now, by=request.user, **fields)
-            return go_to(request, f"{reverse('home')}#schedules", f"Saved the schedule {saved}")
-    return render(request, "schedules/form.html", {"form": form, "timing": timing, **context})
+    if request.method == "GET":
+        form = ScheduleForm(None, schedule, request.GET.get("target", ""))
+        title = f"Edit {schedule}" if schedule else "New schedule"
+        return render(
+            request, "schedules/form.html", {"form": form, "timing": TimingForm(None, schedule), "title": title}
+        )
+    timing = TimingForm(request.POST, schedule)
+    form = ScheduleForm(request.POST, schedule, request.POST.get("target", ""))
+    fields = validated(form, timing)
+    fields.update(project=form.file.project, file=form.file.path)
+    del fields["target"]
+    version = fields.pop("version")
+    if schedule:
+        saved = editing.change_schedule(schedule, now=timezone.now(), by=request.user, version=version, **fields)
+    else:
+        saved = editing.create_schedule(now=timezone.now(), by=request.user, key=key_of(request), **fields)
+    return go_to(request, f"{reverse('home')}#schedules", f"Saved the schedule {saved}")
 
 
 @requires(Role.VIEWER)
@@ -74,7 +76,7 @@ def set_enabled(request: SignedInRequest, schedule_id: int, enabled: bool) -> Ht
 @require_POST
 def run(request: SignedInRequest, schedule_id: int) -> HttpResponse:
     schedule = get_object_or_404(Schedule, pk=schedule_id)
-    job = editing.run_now(schedule, trigger=Trigger.PAGE, by=request.user)
+    job = editing.run_now(schedule, trigger=Trigger.PAGE, by=request.user, key=key_of(request))
     return done(f"Launched {schedule} as job {job.pk}")
 
 

@@ -11,8 +11,8 @@ from jobs.access import users
 from jobs.access.guards import SignedInRequest, requires
 from jobs.access.roles import role_of
 from jobs.models import Role
-from jobs.pages.replies import go_to, refusal_shown_on
-from jobs.pages.widgets import password_field
+from jobs.pages.replies import go_to, validated
+from jobs.pages.widgets import password_field, version_field
 
 
 class NewUserForm(forms.Form):
@@ -25,28 +25,27 @@ class UserForm(forms.Form):
     role = forms.ChoiceField(choices=Role.choices)
     password = password_field("New password", required=False, help_text="Empty keeps the present one.")
     is_active = forms.BooleanField(label="May sign in and use tokens", required=False)
+    version = version_field()
 
 
 @requires(Role.ADMIN)
 def user_list(request: SignedInRequest) -> HttpResponse:
-    form = NewUserForm(request.POST or None)
-    if form.is_valid():
-        with refusal_shown_on(form):
-            return go_to(request, reverse("users"), f"Added {users.add_user(**form.cleaned_data, by=request.user)}")
+    if request.method == "POST":
+        person = users.add_user(**validated(NewUserForm(request.POST)), by=request.user)
+        return go_to(request, reverse("users"), f"Added {person}")
     people = [(person, role_of(person)) for person in users.all_users()]
-    return render(request, "users/list.html", {"people": people, "form": form})
+    return render(request, "users/list.html", {"people": people, "form": NewUserForm()})
 
 
 @requires(Role.ADMIN)
 def edit_user(request: SignedInRequest, user_id: int) -> HttpResponse:
     person = get_object_or_404(users.all_users(), pk=user_id)
-    form = UserForm(request.POST or None, initial={"role": role_of(person), "is_active": person.is_active})
-    if form.is_valid():
-        with refusal_shown_on(form):
-            users.change_user(person, **form.cleaned_data, by=request.user)
-            update_session_auth_hash(request, person)
-            return go_to(request, reverse("users"), f"Saved {person}")
-    return render(request, "users/edit.html", {"person": person, "form": form})
+    if request.method == "POST":
+        users.change_user(person, **validated(UserForm(request.POST)), by=request.user)
+        update_session_auth_hash(request, person)
+        return go_to(request, reverse("users"), f"Saved {person}")
+    initial = {"role": role_of(person), "is_active": person.is_active, "version": users.user_values(person).version}
+    return render(request, "users/edit.html", {"person": person, "form": UserForm(initial=initial)})
 
 
 @requires(Role.ADMIN)

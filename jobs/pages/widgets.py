@@ -57,15 +57,17 @@ class PairsField(forms.Field):
 
 
 class FurtherFields(forms.BaseForm):
-    """For a form that folds away the fields which few need, unless one has an error."""
+    """For a form that folds away the fields which few need."""
 
     further: tuple[str, ...] = ()
 
     def further_fields(self) -> list[forms.BoundField]:
         return [self[name] for name in self.further]
 
-    def further_errors(self) -> bool:
-        return any(field.errors for field in self.further_fields())
+
+def version_field() -> forms.CharField:
+    """Holds the `Values.version` of what the form showed, so that saving it overwrites no later change."""
+    return forms.CharField(required=False, widget=forms.HiddenInput)
 
 
 def password_field(label: str, *, autocomplete: str = "new-password", **options: Any) -> forms.CharField:

@@ -6,11 +6,13 @@ import secrets
 from typing import Any
 from urllib.parse import unquote
 
+from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
-from django.db.models import F
 from django.utils import timezone
 
 from engine.masking import MASK
+from jobs.access.audit import record
+from jobs.access.changes import Values
 from jobs.errors import Refused, WrongState
 from jobs.models import ACTIVE, Project, Repository
 from jobs.projects.addresses import Address, read_address, read_branch, read_inner_path, read_ssh_key, trimmed_lines
@@ -20,7 +22,12 @@ SECRET_FIELDS = ("token", "ssh_key", "webhook_secret")
 FIELDS = ("url", "branch", "folder", "username", "host_keys", "sync_seconds", *SECRET_FIELDS)
 
 
-def add_project(name: str = "", **fields: Any) -> Project:
+def project_values(project: Project, repository: Repository | None) -> Values:
+    fields = {name: getattr(repository, name) for name in FIELDS} if repository else {}
+    return Values({"name": project.name, **fields}, secret=SECRET_FIELDS)
+
+
+def add_project(name: str = "", *, by: User | str, **fields: Any) -> Project:
     """Takes the FIELDS of its repository. It has no files until it is synced."""
     repository = Repository()
     _apply(repository, fields)
@@ -28,27 +35,28 @@ def add_project(name: str = "", **fields: Any) -> Project:
         project = repository.project = Project()
         _rename(project, name or _free_name(repository.url))
         repository.save()
+        record(by, "project.add", project, repository.url)
     return project
 
 
 @transaction.atomic
-def change_project(project: Project, name: str = "", **changes: Any) -> None:
-    """Takes a new name, the FIELDS of its repository, or both."""
+def change_project(project: Project, name: str = "", *, by: User | str, version: str = "", **changes: Any) -> None:
+    """Takes a new name, the FIELDS of its repository, or both. A secret that comes back masked stays as it is."""
+    repository = Repository.objects.select_for_update().filter(project=project).first()
+    project.refresh_from_db(from_queryset=Project.objects.select_for_update(no_key=True))
+    before = project_values(project, repository)
+    before.refuse_if_stale(version)
     if name:
         _rename(project, name)
     if changes:
-        change_repository(project, **changes)
-
-
-def change_repository(project: Project, **changes: Any) -> None:
-    """A secret that comes back masked stays as it is."""
-    repository = _repository_of(project)
-    _apply(repository, changes)
-    Repository.objects.filter(project=project).update(
-        **{name: getattr(repository, name) for name in (*FIELDS, "next_sync_at")},
+        if repository is None:
+            raise Refused(f"'{project}' is a served folder, which has no repository")
+        _apply(repository, changes)
         # What a sync under way finds at the old place no longer counts.
-        last_sync_ended=F("last_sync_begun"),
-    )
+        repository.last_sync_ended = repository.last_sync_begun
+        repository.save()
+    if changed := project_values(project, repository).changes_since(before):
+        record(by, "project.change", project, changed)
 
 
 def _rename(project: Project, name: str) -> None:
@@ -62,41 +70,34 @@ def _rename(project: Project, name: str) -> None:
         raise Refused(f"There is already a project '{name}'", field="name") from None
 
 
-def renew_webhook_secret(project: Project) -> str:
+def renew_webhook_secret(project: Project, *, by: User, version: str = "") -> str:
     secret = secrets.token_urlsafe(32)
-    repository = _repository_of(project)
-    repository.webhook_secret = secret
-    repository.save(update_fields=["webhook_secret"])
+    change_project(project, webhook_secret=secret, by=by, version=version)
     return secret
 
 
 @transaction.atomic
-def delete_project(project: Project) -> None:
+def delete_project(project: Project, *, by: User | str) -> None:
     """With its history and schedules. Its home stays on disk."""
     if project.jobs.filter(status__in=ACTIVE).exists():
         raise WrongState(f"'{project}' has queued or running jobs. Cancel them first")
     Project.objects.filter(pk=project.pk).delete()
+    record(by, "project.delete", project)
 
 
 def serve_repository(url: str, token: str = "") -> Project:
     """For `serve --git`. One that is known is synced by the running service; a new one must sync now."""
-    address = read_address(url)
+    address, by = read_address(url), "hopcontrol serve"
     given = {"url": url, "token": token} if token or address.user else {"url": url}
     if known := Repository.objects.filter(url=address.url).order_by("pk").first():
-        change_repository(known.project, **given)
+        change_project(known.project, by=by, **given)
         Repository.objects.filter(pk=known.pk).update(next_sync_at=timezone.now())
         return known.project
-    project = add_project(**given)
+    project = add_project(by=by, **given)
     if failure := sync(project):
-        delete_project(project)
+        delete_project(project, by=by)
         raise Refused(failure)
     return project
-
-
-def _repository_of(project: Project) -> Repository:
-    if repository := Repository.objects.filter(project=project).first():
-        return repository
-    raise Refused(f"'{project}' is a served folder, which has no repository")
 
 
 def _apply(repository: Repository, changes: dict[str, Any]) -> None:

@@ -6,12 +6,15 @@ from copy import deepcopy
 from dataclasses import asdict
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.forms import model_to_dict
 
 from engine.masking import MASK
 from jobs import catalog
+from jobs.access.audit import record
+from jobs.access.changes import Values
 from jobs.errors import Refused
 from jobs.masked_values import masked, unmasked
 from jobs.models import Project, ProjectSettings
@@ -30,9 +33,20 @@ def shown_settings(settings: ProjectSettings) -> dict[str, Any]:
     }
 
 
-def change_settings(project: Project, **changes: Any) -> None:
+def settings_values(settings: ProjectSettings) -> Values:
+    return Values.of(settings, ("environment_file", *_PAIRS), secret=["secrets"])
+
+
+def connection_values(settings: ProjectSettings, name: str) -> Values:
+    connection = Connection(**settings.connections.get(name, {"type": ""}))
+    return Values(asdict(connection), secret=["password", "url"])
+
+
+def change_settings(project: Project, *, by: User, version: str = "", **changes: Any) -> None:
     """Each of `variables`, `secrets` and `path_prefixes` is replaced whole. A masked value stays as it is."""
     with _changing(project) as settings:
+        before = settings_values(settings)
+        before.refuse_if_stale(version)
         if "environment_file" in changes:
             path = changes["environment_file"].removeprefix("${PROJECT_HOME}")
             settings.environment_file = read_inner_path(path, field="environment_file")
@@ -40,23 +54,30 @@ def change_settings(project: Project, **changes: Any) -> None:
             values = unmasked(changes[kind], getattr(settings, kind), field=kind, all_secret=kind == "secrets")
             setattr(settings, kind, values)
         _validate(settings)
+        if changed := settings_values(settings).changes_since(before):
+            record(by, "project.settings", project, changed)
 
 
-def save_connection(project: Project, name: str, connection: Connection) -> None:
+def save_connection(project: Project, name: str, connection: Connection, *, by: User, version: str = "") -> None:
     if not name.isprintable() or "/" in name:
         raise Refused("A connection's name cannot hold a slash or a control character", field="name")
     if not (connection.url or connection.host or connection.database):
         raise Refused("Give a host, a database or a JDBC URL", field="host")
     with _changing(project) as settings:
+        before = connection_values(settings, name)
+        before.refuse_if_stale(version)
         connection = connection.unmasked(Connection(**settings.connections.get(name, {})))
         if MASK in connection.url:
             raise Refused("The URL has changed, so type its password again", field="url")
         settings.connections[name] = asdict(connection)
+        if changed := connection_values(settings, name).changes_since(before):
+            record(by, "project.connection", project, f"Saved {name}. {changed}")
 
 
-def delete_connection(project: Project, name: str) -> None:
+def delete_connection(project: Project, name: str, *, by: User) -> None:
     with _changing(project) as settings:
-        settings.connections.pop(name, None)
+        if settings.connections.pop(name, None):
+            record(by, "project.connection", project, f"Deleted {name}")
 
 
 @contextmanager

@@ -7,12 +7,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from django.contrib.auth.models import User
 from django.db import connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from engine.errors import describe
 from jobs import catalog
+from jobs.access.audit import record
 from jobs.errors import Refused, WrongState
 from jobs.models import Commit, Project, ProjectSettings, Repository
 from jobs.outages import OUTAGE
@@ -37,8 +39,9 @@ class _Candidate:
     fingerprint: str
 
 
-def sync_now(project: Project) -> None:
+def sync_now(project: Project, *, by: User) -> None:
     """As the button does it: the files are checked again even if nothing is new. Raises WrongState on a failure."""
+    record(by, "project.sync", project)
     before = project.commit
     if not project.folder and (failure := sync(project)):
         raise WrongState(f"The sync failed. {failure}")

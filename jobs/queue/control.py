@@ -2,10 +2,15 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import partial
 
 from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import QuerySet
 
 from jobs import limits
+from jobs.access.audit import record
+from jobs.access.changes import Values
 from jobs.errors import Refused, WrongState
 from jobs.models import FINISHED, Job, Queue, Status, Trigger
 from jobs.queue.launching import relaunch
@@ -15,33 +20,52 @@ from jobs.queue.wakeups import wake_a_worker
 BULK_ACTIONS = ("relaunch", "cancel", "delete")
 
 
-def cancel(job: Job, *, user: User | None = None, reason: str = "") -> None:
-    """A queued job is cancelled at once, and a running one within seconds."""
-    reason = reason or (f"Cancelled by {user}" if user else "Cancelled")
-    running = Job.objects.filter(pk=job.pk, status=Status.RUNNING)
-    if not cancel_queued(job, reason) and not running.update(cancel_reason=reason):
+@transaction.atomic
+def cancel(job: Job, *, by: User, reason: str = "") -> None:
+    """A queued job is cancelled at once, and a running one within seconds. Asking again changes nothing."""
+    reason = reason or f"Cancelled by {by}"
+    if cancel_queued(job, reason) or _running(job).filter(cancel_reason="").update(cancel_reason=reason):
+        record(by, "job.cancel", job)
+    elif not _running(job).exists():
         raise WrongState(f"Job {job.pk} has already ended")
 
 
-def set_paused(job: Job, paused: bool) -> None:
-    """Holds the job's pipelines, or lets them go on. A paused job keeps its slot."""
-    if not Job.objects.filter(pk=job.pk, status=Status.RUNNING).update(paused=paused):
+@transaction.atomic
+def set_paused(job: Job, paused: bool, *, by: User) -> None:
+    """Holds the job, or lets it go on. A paused job keeps its slot. Asking again changes nothing."""
+    if _running(job).exclude(paused=paused).update(paused=paused):
+        record(by, "job.pause" if paused else "job.resume", job)
+    elif not _running(job).exists():
         raise WrongState(f"Job {job.pk} is not running")
     job.paused = paused
 
 
-def delete(job: Job) -> None:
+@transaction.atomic
+def delete(job: Job, *, by: User) -> None:
     if not Job.objects.filter(pk=job.pk, status__in=FINISHED).delete()[0]:
         raise WrongState(f"Job {job.pk} has not ended: cancel it first")
+    record(by, "job.delete", job)
 
 
-def set_max_parallel(number: int) -> Queue:
+def queue_values(max_parallel: int) -> Values:
+    return Values({"max_in_parallel": max_parallel})
+
+
+@transaction.atomic
+def set_max_parallel(number: int, *, by: User, version: str = "") -> None:
     """Jobs that are running go on when it is lowered."""
     if not 0 <= number <= limits.PARALLEL_JOBS:
         raise Refused(f"Max in parallel is from 0 to {limits.PARALLEL_JOBS}", field="max_parallel")
-    queue, _ = Queue.objects.update_or_create(pk=1, defaults={"max_parallel": number})
-    wake_a_worker()
-    return queue
+    before = queue_values(Queue.objects.select_for_update().get_or_create(pk=1)[0].max_parallel)
+    before.refuse_if_stale(version)
+    if changes := queue_values(number).changes_since(before):
+        Queue.objects.update(max_parallel=number)
+        record(by, "queue.change", "Max in parallel", changes)
+        transaction.on_commit(wake_a_worker)
+
+
+def _running(job: Job) -> QuerySet[Job]:
+    return Job.objects.filter(pk=job.pk, status=Status.RUNNING)
 
 
 @dataclass
@@ -53,13 +77,17 @@ class BulkOutcome:
     refused: dict[int, str] = field(default_factory=dict)
 
 
-def act_on_many(action: str, ids: Iterable[int], *, trigger: Trigger, user: User | None = None) -> BulkOutcome:
+def act_on_many(action: str, ids: Iterable[int], *, trigger: Trigger, by: User, key: str = "") -> BulkOutcome:
     """Applies one of BULK_ACTIONS to each job that allows it."""
     outcome = BulkOutcome()
+
+    def relaunch_one(job: Job) -> None:
+        outcome.launched.append(relaunch(job, trigger=trigger, by=by, key=key and f"{key} {job.pk}").pk)
+
     actions: dict[str, Callable[[Job], None]] = {
-        "relaunch": lambda job: outcome.launched.append(relaunch(job, trigger=trigger, user=user).pk),
-        "cancel": lambda job: cancel(job, user=user),
-        "delete": delete,
+        "relaunch": relaunch_one,
+        "cancel": partial(cancel, by=by),
+        "delete": partial(delete, by=by),
     }
     wanted = sorted(set(ids))
     if action not in actions:

@@ -12,8 +12,10 @@ from django.db.models import Count, QuerySet
 
 from engine.definitions.parsing import KINDS
 from jobs import limits
+from jobs.access.audit import record
+from jobs.access.intents import once
 from jobs.catalog import find_file
-from jobs.errors import Overloaded, Refused
+from jobs.errors import Overloaded, Refused, refusal_of
 from jobs.history import usual_seconds
 from jobs.models import Job, Project, Queue, Status, Trigger
 from jobs.prepared import Prepared
@@ -22,21 +24,41 @@ from jobs.row_writes import insert
 
 
 def launch(
-    file: str, *, project: Project | None = None, trigger: Trigger, user: User | None = None, **options: Any
+    file: str, *, project: Project | None = None, trigger: Trigger, by: User, key: str = "", **options: Any
 ) -> Job:
-    """Queues a file of a project. `options` are the fields of LaunchOptions."""
-    project = project or only_project()
-    found = find_file(project, file)
-    job = Job(project=project, file=found.path, kind=found.kind, name=found.name, trigger=trigger, user=user, **options)
-    return enqueue(job)
+    """Queues a file of a project. `options` are the fields of LaunchOptions, and `key` is the Idempotency-Key."""
+
+    def make() -> Job:
+        return submit(job_for(project or only_project(), file, **options), trigger=trigger, by=by)
+
+    return once(Job, make, by=by, key=key, asked=["launch", project, file, options])
 
 
-def relaunch(job: Job, *, trigger: Trigger, user: User | None = None, latest: bool = False) -> Job:
+def relaunch(job: Job, *, trigger: Trigger, by: User, key: str = "", latest: bool = False) -> Job:
     """Queues a job like this one, on the same commit or with `latest` on the project's newest."""
-    again = repeat_of(job, trigger=trigger, user=user)
-    if latest:
-        again.commit = ""
-    return enqueue(again)
+
+    def make() -> Job:
+        again = repeat_of(job)
+        if latest:
+            again.commit = ""
+        return submit(again, trigger=trigger, by=by, action="job.relaunch", detail=f"From job {job.pk}")
+
+    return once(Job, make, by=by, key=key, asked=["relaunch", job, latest])
+
+
+@transaction.atomic
+def submit(job: Job, *, trigger: Trigger, by: User, action: str = "job.launch", detail: str = "") -> Job:
+    """Queues an unsaved job that a user has asked for."""
+    job.trigger, job.user = trigger, by
+    enqueue_all([job])
+    record(by, action, job, detail)
+    return job
+
+
+def job_for(project: Project, file: str, **fields: Any) -> Job:
+    """Unsaved. Raises Refused if the project has no such file."""
+    found = find_file(project, file)
+    return Job(project=project, file=found.path, kind=found.kind, name=found.name, **fields)
 
 
 def repeat_of(job: Job, **changes: Any) -> Job:
@@ -45,14 +67,8 @@ def repeat_of(job: Job, **changes: Any) -> Job:
     return Job(**job.launch_options(), **same, origin=job, **changes)
 
 
-def enqueue(job: Job) -> Job:
-    """Completes and saves an unsaved job, without asking whether its file exists. It may be part of a transaction."""
-    enqueue_all([job])
-    return job
-
-
 def enqueue_all(jobs: Sequence[Job]) -> None:
-    """Like `enqueue`, for many at once."""
+    """Completes and saves unsaved jobs, without asking whether their files exist."""
     for job in jobs:
         _fill_in(job)
         _validate(job)
@@ -92,5 +108,4 @@ def _validate(job: Job) -> None:
     try:
         job.clean_fields(exclude=[field.name for field in Job._meta.fields if field.is_relation])
     except ValidationError as error:
-        field, messages = next(iter(error.message_dict.items()))
-        raise Refused(messages[0], field=field) from None
+        raise refusal_of(error) from None

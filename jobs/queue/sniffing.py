@@ -4,6 +4,9 @@ import time
 from dataclasses import asdict
 from typing import Any
 
+from django.contrib.auth.models import User
+
+from jobs.access.audit import record_once_a_minute
 from jobs.errors import Refused, WrongState
 from jobs.models import Job, Sniff, Status
 from jobs.pooling import release_connection
@@ -15,12 +18,13 @@ _POLL_SECONDS = 0.1
 _TRAVEL_SECONDS = 5
 
 
-def sniff(job: Job, request: SniffRequest) -> dict[str, Any]:
+def sniff(job: Job, request: SniffRequest, *, by: User) -> dict[str, Any]:
     """Waits for `fields`, and `rows` as text: as many as were asked for, or those that passed in the time."""
     running = Job.objects.filter(pk=job.pk, status=Status.RUNNING)
     if not running.exists():
         raise WrongState(f"Job {job.pk} is not running")
     with room_to_wait():
+        record_once_a_minute(by, "job.sniff", job, request.transform)
         asked = Sniff.objects.filter(pk=Sniff.objects.create(job=job, request=asdict(request)).pk)
         deadline = time.monotonic() + request.seconds + _TRAVEL_SECONDS
         try:

@@ -1,5 +1,6 @@
 """What a user does to a schedule. Nothing but `run_now` makes a job."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from copy import copy
 from datetime import datetime
@@ -10,32 +11,45 @@ from django.db import transaction
 
 from jobs import limits
 from jobs.access.audit import record
+from jobs.access.changes import Values
+from jobs.access.intents import once
 from jobs.catalog import find_file
 from jobs.errors import Refused, WrongState
 from jobs.masked_values import unmasked
-from jobs.models import ACTIVE, Job, Overlap, Project, Schedule, Skip, Trigger
-from jobs.queue.launching import launch, only_project
+from jobs.models import ACTIVE, LAUNCH_OPTIONS, Job, Overlap, Project, Schedule, Skip, Trigger
+from jobs.queue.launching import job_for, only_project, submit
 from jobs.queue.transitions import cancel_queued
 from jobs.schedules.timing import TIMING_FIELDS, backlog_of, in_words, occurrences, rule_of
 
+_EDITED = ("name", "enabled", "project", *TIMING_FIELDS, "overlap", "catch_up", *LAUNCH_OPTIONS)
 _NO_INTERVAL = {"every": None, "unit": "", "starts_at": None}
 
 
-def create_schedule(*, now: datetime, by: User, project: Project | None = None, **fields: Any) -> Schedule:
-    if Schedule.objects.count() >= limits.SCHEDULES:
-        raise Refused(f"There are {limits.SCHEDULES:,} schedules already, which is the most")
-    schedule = Schedule(project=project or only_project(), created_at=now, **fields)
-    schedule.file = find_file(schedule.project, schedule.file).path
-    _plan(schedule, now)
-    schedule.save()
-    record(by, "schedule.create", schedule, f"{schedule.file}: {in_words(schedule)}")
-    return schedule
+def schedule_values(schedule: Schedule) -> Values:
+    return Values.of(schedule, _EDITED)
+
+
+def create_schedule(
+    *, now: datetime, by: User, key: str = "", project: Project | None = None, **fields: Any
+) -> Schedule:
+    def make() -> Schedule:
+        if Schedule.objects.count() >= limits.SCHEDULES:
+            raise Refused(f"There are {limits.SCHEDULES:,} schedules already, which is the most")
+        schedule = Schedule(project=project or only_project(), created_at=now, **fields)
+        schedule.file = find_file(schedule.project, schedule.file).path
+        _plan(schedule, now)
+        schedule.save()
+        record(by, "schedule.create", schedule, f"{schedule.file}: {in_words(schedule)}")
+        return schedule
+
+    return once(Schedule, make, by=by, key=key, asked=["schedule", project, fields])
 
 
 @transaction.atomic
-def change_schedule(schedule: Schedule, *, now: datetime, by: User, **changes: Any) -> Schedule:
+def change_schedule(schedule: Schedule, *, now: datetime, by: User, version: str = "", **changes: Any) -> Schedule:
     """Its next run stays unless its timing changes. Giving one kind of rule takes the other away."""
     before = _locked(schedule)
+    schedule_values(before).refuse_if_stale(version)
     after = copy(before)
     replaced = _NO_INTERVAL if changes.get("cron") else {"cron": ""} if changes.get("every") else {}
     for name, value in (replaced | changes).items():
@@ -54,7 +68,7 @@ def change_schedule(schedule: Schedule, *, now: datetime, by: User, **changes: A
     if changed == ["enabled"]:
         record(by, "schedule.enable" if after.enabled else "schedule.disable", after)
     elif changed:
-        record(by, "schedule.change", after, ", ".join(changed))
+        record(by, "schedule.change", after, schedule_values(after).changes_since(schedule_values(before)))
     return after
 
 
@@ -69,11 +83,20 @@ def delete_schedule(schedule: Schedule, *, by: User) -> None:
     schedule.delete()
 
 
-def run_now(schedule: Schedule, *, trigger: Trigger, by: User) -> Job:
-    """An extra job, which moves no occurrence and is never skipped."""
-    job = launch(project=schedule.project, trigger=trigger, user=by, schedule=schedule, **schedule.launch_options())
-    record(by, "schedule.run", schedule, f"Job {job.pk}")
-    return job
+def run_now(
+    schedule: Schedule, *, trigger: Trigger, by: User, key: str = "", parameters: Mapping[str, str] | None = None
+) -> Job:
+    """An extra job, which moves no occurrence and is never skipped. `parameters` are laid over the schedule's."""
+
+    def make() -> Job:
+        current = _locked(schedule)
+        given = unmasked(parameters or {}, current.parameters, field="parameters")
+        options = current.launch_options() | {"parameters": current.parameters | given}
+        job = submit(job_for(current.project, schedule=current, **options), trigger=trigger, by=by)
+        record(by, "schedule.run", current, f"Job {job.pk}")
+        return job
+
+    return once(Job, make, by=by, key=key, asked=["run", schedule, parameters or {}])
 
 
 def _locked(schedule: Schedule) -> Schedule:

@@ -17,6 +17,7 @@ from jobs.queue import control
 from tests.engine.support import pipeline, save_metadata, transform
 from tests.hopapi.client import configuration, package
 from tests.jobs.sample_project import FILES
+from tests.jobs.support import someone
 
 TRIVIAL, GREET = FILES["trivial.hpl"], FILES["greet.hwf"]
 
@@ -77,7 +78,7 @@ def test_a_job_that_ended_badly_without_a_word_from_the_engine_fails_for_both_cl
 
 def test_a_job_that_is_being_cancelled_still_reads_running(idle_hop, make_job):
     job = make_job(Status.RUNNING)
-    control.cancel(job)
+    control.cancel(job, by=someone())
     assert idle_hop("pipelineStatus", id=job.uuid)["status_desc"] == "Running"
 
 

@@ -6,6 +6,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from jobs.models import Job, Project, Repository, Status
 from jobs.queue.control import cancel
 from jobs.queue.transitions import finish
+from tests.jobs.support import someone
 
 
 def scrape(api):
@@ -19,7 +20,7 @@ def test_endings_are_counted_once_and_stay_counted_when_the_history_is_deleted(a
     for seconds in (0, 30, 100_000):
         job = make_job(Status.RUNNING, started_at=timezone.now() - timedelta(seconds=seconds))
         assert finish(job, Status.COMPLETED, "Done") and not finish(job, Status.FAILED, "Too late")
-    cancel(make_job(Status.QUEUED))
+    cancel(make_job(Status.QUEUED), by=someone())
     Job.objects.all().delete()
     found = scrape(api)
     assert [found["jobs_ended_total", status] for status in ("completed", "failed", "cancelled")] == [3, 0, 1]

@@ -7,7 +7,7 @@
 //   data-filters="ID"    on a form: its values become the query of that live element
 //   data-reveal          on an element within it: is scrolled into view when the query changes
 //   data-keep            on an element with an id within it: is left as it is
-//   data-keep-edits      on a field within it: is left while it holds something unsaved
+//   data-keep-edits      on a form within it: is left while it holds something unsaved, until that is sent
 
 import { notifyOfFailure } from "./notices.js";
 
@@ -19,10 +19,14 @@ const requests = new Map();
 
 Idiomorph.defaults.callbacks.beforeNodeMorphed = (shown, fresh) => {
   if (shown.matches?.("[data-keep]")) return shown.id !== fresh.id;
-  if (shown.matches?.("[data-keep-edits]")) return [shown.defaultValue, fresh.value].includes(shown.value);
+  if (shown.matches?.("[data-keep-edits]")) return !isEdited(shown);
   return true;
 };
 Idiomorph.defaults.callbacks.beforeAttributeUpdated = (name, _, change) => name !== "open" || change !== "remove";
+
+function isEdited(form) {
+  return [...form.querySelectorAll("input")].some((input) => input.value !== input.defaultValue);
+}
 
 async function update(part, query = part.dataset.query ?? "") {
   const request = fetch(`${part.dataset.live}?${query}`, {
@@ -71,6 +75,8 @@ function filter(form) {
 setInterval(poll, EVERY_MS);
 document.addEventListener("visibilitychange", poll);
 document.addEventListener("done", () => changing().forEach((part) => update(part)));
+
+document.addEventListener("htmx:afterRequest", ({ target }) => target.matches("[data-keep-edits]") && target.reset());
 
 document.addEventListener("click", (event) => {
   const link = event.target.closest("a");

@@ -14,16 +14,17 @@ export function notify(text, kind = "") {
   fade(notice);
 }
 
-export async function notifyOfFailure(response) {
+// What the service said of a request that it refused: its `detail`, and perhaps `errors` by field or an `answer`.
+export async function refusalIn(response) {
   const isJson = response.headers.get("Content-Type") === "application/json";
-  notify(isJson ? (await response.json()).detail : `The service answered with error ${response.status}.`, "error");
+  return isJson ? response.json() : { detail: `The service answered with error ${response.status}.` };
+}
+
+export async function notifyOfFailure(response) {
+  notify((await refusalIn(response)).detail, "error");
 }
 
 [...notices.children].forEach(fade);
 
 document.addEventListener("done", ({ detail }) => notify(detail.notice));
 document.addEventListener("htmx:sendError", () => notify("The service is not answering.", "error"));
-document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
-  const headers = { "Content-Type": xhr.getResponseHeader("Content-Type") };
-  notifyOfFailure(new Response(xhr.responseText, { status: xhr.status, headers }));
-});

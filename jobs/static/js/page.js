@@ -1,5 +1,6 @@
-// What every page does: its theme and time zone, a shortcut to its search field, its forms and their rows of values.
+// What every page does: its theme and time zone, a shortcut to its search field, and its rows of values.
 
+import "./forms.js";
 import "./live.js";
 import "./notices.js";
 
@@ -33,19 +34,6 @@ document.addEventListener("click", ({ target }) => {
   if (target.closest("[data-toggle-theme]")) toggleTheme();
   if (target.closest("[data-add-pair]")) addPair(target.closest(".pairs"));
   if (target.closest("[data-remove-pair]")) removePair(target.closest(".pair"));
-});
-
-// A sync can take minutes, and a second click would add the project twice.
-window.addEventListener("submit", (event) => {
-  if (event.defaultPrevented || event.target.method !== "post") return;
-  if (event.target.ariaBusy) event.preventDefault();
-  event.target.ariaBusy = "true";
-});
-window.addEventListener("pageshow", () => [...document.forms].forEach((form) => (form.ariaBusy = null)));
-
-document.addEventListener("input", ({ target }) => {
-  target.ariaInvalid = null;
-  target.closest(".field")?.querySelector(".error")?.remove();
 });
 
 document.addEventListener("keydown", (event) => {

@@ -12,8 +12,8 @@ async function sniff(form, button) {
   const rows = form.parentElement.querySelector("[data-sniffed]");
   const output = form.querySelector("output");
   output.value = "Waiting for rows…";
-  for (let first = true; own === turn && form.isConnected; first = false) {
-    const body = new URLSearchParams([...new FormData(form), ...(first ? [] : [["again", ""]])]);
+  while (own === turn && form.isConnected) {
+    const body = new URLSearchParams(new FormData(form));
     const response = await fetch(form.action, { method: "POST", headers, body, redirect: "error" }).catch(() => null);
     if (own !== turn) return;
     if (!response?.ok) {

@@ -17,8 +17,8 @@ def test_an_admin_adds_changes_and_deletes_a_user_and_the_trail_says_so(api):
     trail = api.get("/api/audit/?username=admin").json()["results"]
     assert [(entry["action"], entry["subject"], entry["detail"]) for entry in trail] == [
         ("user.delete", "ana", ""),
-        ("user.change", "ana", "Role: operator"),
-        ("user.change", "ana", "Role: admin"),
+        ("user.change", "ana", "role: admin → operator"),
+        ("user.change", "ana", "role: viewer → admin"),
         ("user.create", "ana", "Role: viewer"),
     ]
 

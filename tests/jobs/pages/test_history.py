@@ -7,8 +7,8 @@ from django.test.utils import CaptureQueriesContext
 from lxml import html
 
 from jobs.models import AuditEntry, Job, Project, Queue, Status
+from tests.jobs.support import HTMX
 
-HTMX = {"HX-Request": "true"}
 NOON = datetime(2026, 3, 10, 12, tzinfo=UTC)
 
 
@@ -88,8 +88,8 @@ def test_a_bulk_action_says_what_it_left_alone_and_is_audited(admin_client, make
     reply = admin_client.post("/jobs/bulk/", {"action": "delete", "ids": f"{ended.pk},{running.pk}"}, headers=HTMX)
     assert f"Deleted 1 job; 1 left alone. Job {running.pk} has not ended" in reply["HX-Trigger"]
     assert list(Job.objects.all()) == [running]
-    assert list(AuditEntry.objects.values_list("username", "action", "detail")) == [
-        ("admin", "job.delete", str(ended.pk))
+    assert list(AuditEntry.objects.values_list("username", "action", "subject")) == [
+        ("admin", "job.delete", str(ended))
     ]
 
 

@@ -44,10 +44,10 @@ def test_a_launch_carries_every_option(admin_client, greet):
         ([("A", "kept")], {"priority": 1000}, "less than or equal to 100"),
     ],
 )
-def test_a_bad_launch_says_why_and_keeps_what_was_typed(admin_client, greet, pairs, fields, error):
+def test_a_bad_launch_says_why_and_sends_back_nothing_that_was_typed(admin_client, greet, pairs, fields, error):
     reply = launch(admin_client, greet, pairs, **fields)
     assert error in reply.text
-    assert "kept</textarea>" in reply.text
+    assert "kept" not in reply.text
     assert not Job.objects.exists()
 
 

@@ -3,6 +3,7 @@ import pytest
 from jobs.projects.home import update_home
 from jobs.projects.repositories import add_project
 from tests.jobs.projects.support import put_in_service
+from tests.jobs.support import someone
 from tests.servers.git import Origin
 
 
@@ -20,7 +21,7 @@ def own_data_folder(settings, tmp_path):
 @pytest.fixture
 def git_project(db, origin):
     """Not synced yet."""
-    return add_project(url=origin.url)
+    return add_project(url=origin.url, by=someone())
 
 
 @pytest.fixture

@@ -11,14 +11,15 @@ from jobs.process.setup import make_context
 from jobs.projects.cleaning import delete_unused_checkouts, delete_unused_commits
 from jobs.projects.commits import check_out, checkouts_folder
 from jobs.projects.home import update_home
-from jobs.queue.launching import enqueue
+from jobs.queue.launching import submit
 from jobs.worker.briefing import specify
 from tests.engine.support import START, action, workflow
 from tests.jobs.projects.support import contents, put_in_service, run_here, saying
+from tests.jobs.support import someone
 
 
 def queued(project, file="main.hwf"):
-    return enqueue(Job(project=project, file=file, trigger=Trigger.API))
+    return submit(Job(project=project, file=file), trigger=Trigger.API, by=someone())
 
 
 def calling(*names):

@@ -10,9 +10,10 @@ from jobs import limits
 from jobs.errors import Refused
 from jobs.models import Repository
 from jobs.projects.git import connect, scratch_folder
-from jobs.projects.repositories import add_project, change_repository
+from jobs.projects.repositories import add_project, change_project
 from jobs.projects.syncing import sync
 from tests.jobs.projects.support import contents
+from tests.jobs.support import someone
 from tests.servers.git import git_http, make_ssh_key, running_sshd, serving_http
 
 TOKEN = "glpat-$(id) 'quoted' %s\\n"
@@ -91,12 +92,12 @@ def test_a_repository_served_as_plain_files_is_cloned_with_its_line_ends(origin,
 def test_ssh_takes_the_key_trusts_the_first_host_key_and_refuses_another(db, origin, tmp_path, settings):
     commit, stranger = origin.push({}), make_ssh_key(tmp_path / "stranger")
     with running_sshd(tmp_path) as server:
-        project = add_project(url=f"{server.url}{origin.bare}", ssh_key=stranger.private)
+        project = add_project(url=f"{server.url}{origin.bare}", ssh_key=stranger.private, by=someone())
         assert sync(project) == "The server refused the SSH key"
         assert server.host_key.public.split()[1] in project.repository.host_keys
-        change_repository(project, ssh_key=server.key.private)
+        change_project(project, ssh_key=server.key.private, by=someone())
         assert (sync(project), project.commit) == ("", commit)
-        change_repository(project, host_keys=f"[127.0.0.1]:{server.port} {stranger.public}")
+        change_project(project, host_keys=f"[127.0.0.1]:{server.port} {stranger.public}", by=someone())
         assert "host key is not the one on record" in sync(project)
     assert "PRIVATE KEY" not in str(contents(settings.DATA_DIR))
 

@@ -8,11 +8,11 @@ from django.db import connection
 from engine.definitions.metadata import Metadata
 from engine.masking import MASK
 from jobs.catalog import refresh_changed, serve_folder
-from jobs.models import AuditEntry, Inspection, ProjectSettings, Repository, Trigger
+from jobs.models import AuditEntry, Inspection, ProjectSettings, Repository
 from jobs.projects.connections import Connection, add_connection
-from jobs.queue.launching import launch
 from tests.engine.support import START, action, pipeline, say, transform, workflow
 from tests.jobs.projects.support import run_here, saying
+from tests.jobs.support import launch
 from tests.servers.git import make_ssh_key, write_files
 from tests.servers.postgresql import running_postgresql
 
@@ -72,7 +72,7 @@ def test_each_obstacle_names_its_remedy_and_the_settings_remove_it(incomplete, a
     assert shown == settings | {"secrets": {"KEY": MASK}}
     assert api.patch(f"{incomplete.address}settings/", shown).json() == shown
     assert api.get(f"{incomplete.address}findings/").json()["obstacles"] == []
-    assert "prod eu hunter2" in run_here(launch("main.hwf", trigger=Trigger.API))
+    assert "prod eu hunter2" in run_here(launch("main.hwf"))
     assert "hunter2" not in stored_text()
 
 
@@ -157,7 +157,7 @@ def test_a_repositorys_secrets_are_encrypted_masked_and_kept_when_sent_back(api,
 
 
 def test_a_project_is_deleted_once_its_jobs_are_over_and_its_files_stay(incomplete, api):
-    job = launch("main.hwf", trigger=Trigger.API)
+    job = launch("main.hwf")
     assert api.delete(incomplete.address).status_code == 409
     api.post(f"/api/jobs/{job.pk}/cancel/")
     assert api.delete(incomplete.address).status_code == 204

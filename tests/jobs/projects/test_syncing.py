@@ -9,13 +9,13 @@ import pytest
 from django.utils import timezone
 
 from jobs.errors import Refused
-from jobs.models import Inspection, Project, Repository, Trigger
-from jobs.projects.repositories import add_project, change_repository, renew_webhook_secret, serve_repository
+from jobs.models import Inspection, Project, Repository
+from jobs.projects.repositories import add_project, change_project, renew_webhook_secret, serve_repository
 from jobs.projects.supplying import change_settings
 from jobs.projects.syncing import start_due_syncs, sync
-from jobs.queue.launching import launch, relaunch
 from tests.jobs.projects.support import run_here, saying
 from tests.jobs.service import eventually
+from tests.jobs.support import launch, relaunch, someone
 from tests.servers.git import git_http, serving_http
 
 
@@ -24,7 +24,7 @@ def test_after_a_force_push_a_machine_with_an_empty_disk_relaunches_on_either_co
 ):
     first = origin.push({"main.hwf": saying("first")})
     sync(git_project)
-    job = launch("main.hwf", trigger=Trigger.API)
+    job = launch("main.hwf")
     second = origin.push({"main.hwf": saying("second")}, force=True)
     sync(git_project)
     origin.bare.rename(tmp_path / "out of reach")
@@ -32,7 +32,7 @@ def test_after_a_force_push_a_machine_with_an_empty_disk_relaunches_on_either_co
     settings.DATA_DIR.mkdir()
 
     job.refresh_from_db()
-    same, latest = (relaunch(job, trigger=Trigger.API, latest=latest) for latest in (False, True))
+    same, latest = (relaunch(job, latest=latest) for latest in (False, True))
     assert (same.commit, latest.commit) == (first, second)
     assert "first" in run_here(same) and "second" in run_here(latest)
 
@@ -48,7 +48,7 @@ def test_a_failed_sync_says_why_and_leaves_the_last_good_commit_in_service(origi
     project = api.get(address).json()
     assert project["commit"] == good and "No job could run on commit" in project["repository"]["sync_error"]
     assert "The last sync of etl failed" in admin_client.get("/").text
-    assert "good" in run_here(launch("main.hwf", trigger=Trigger.API))
+    assert "good" in run_here(launch("main.hwf"))
 
     origin.git("push", "--force", origin.bare, f"{good}:trunk")
     assert sync(git_project) == "" and not git_project.repository.sync_error
@@ -70,8 +70,8 @@ def test_a_nested_project_is_found_once_and_its_home_then_stays(origin, git_proj
     assert git_project.repository.folder == "hop"
     assert git_project.commits.get().notices == ["lib is left out: it is a submodule"]
     [environment_file] = Inspection.of(git_project).environment_files
-    change_settings(git_project, environment_file=environment_file)
-    assert "in production" in run_here(launch("flows/main.hwf", trigger=Trigger.API))
+    change_settings(git_project, environment_file=environment_file, by=someone())
+    assert "in production" in run_here(launch("flows/main.hwf"))
     assert os.access(git_project.home / "run.sh", os.X_OK)
 
     origin.git("mv", "hop", "moved")
@@ -89,9 +89,9 @@ def test_several_projects_of_one_repository_are_told_apart_by_their_folders(orig
     )
     sync(git_project)
     assert "has projects in a, b" in git_project.commits.get().notices[0]
-    other = add_project(url=origin.url, folder="/b/")
+    other = add_project(url=origin.url, folder="/b/", by=someone())
     sync(other)
-    assert "in b" in run_here(launch("main.hwf", project=other, trigger=Trigger.API))
+    assert "in b" in run_here(launch("main.hwf", project=other))
     assert [file.path for file in git_project.files.all()] == ["a/main.hwf", "b/main.hwf"]
 
 
@@ -99,7 +99,7 @@ def test_serving_a_url_again_keeps_its_project_and_a_wrong_one_leaves_none(db, o
     with pytest.raises(Refused, match="does not appear to be a git repository"):
         serve_repository(f"{origin.url}-mistyped")
     assert not Project.objects.exists()
-    project = add_project(url=origin.url)
+    project = add_project(url=origin.url, by=someone())
     assert serve_repository(origin.url) == project
     assert Repository.objects.get().next_sync_at <= timezone.now()
 
@@ -107,9 +107,9 @@ def test_serving_a_url_again_keeps_its_project_and_a_wrong_one_leaves_none(db, o
 def test_the_timer_syncs_one_project_while_anothers_remote_hangs(transactional_db, origin):
     commit = origin.push({})
     with socket.create_server(("127.0.0.1", 0)) as silent:
-        hanging = add_project(url=f"http://127.0.0.1:{silent.getsockname()[1]}/etl.git")
-        project = add_project(url=origin.url)
-        add_project(url=origin.url, sync_seconds=0)
+        hanging = add_project(url=f"http://127.0.0.1:{silent.getsockname()[1]}/etl.git", by=someone())
+        project = add_project(url=origin.url, by=someone())
+        add_project(url=origin.url, sync_seconds=0, by=someone())
         assert not start_due_syncs(timezone.now())
         threads = start_due_syncs(timezone.now() + timedelta(seconds=61))
         eventually(lambda: Project.objects.filter(pk=project.pk, commit=commit).exists())
@@ -122,10 +122,10 @@ def test_the_timer_syncs_one_project_while_anothers_remote_hangs(transactional_d
 def test_a_slow_sync_of_the_old_url_does_not_undo_that_of_the_new(transactional_db, origin, tmp_path):
     commit, asked, go_on = origin.push({}), threading.Event(), threading.Event()
     with serving_http(git_http(tmp_path, "a token", lambda request: asked.set() or go_on.wait())) as server:
-        project = add_project(url=f"{server}/etl.git")
+        project = add_project(url=f"{server}/etl.git", by=someone())
         [slow] = start_due_syncs(timezone.now() + timedelta(seconds=61))
         asked.wait()
-        change_repository(project, url=origin.url)
+        change_project(project, url=origin.url, by=someone())
         sync(project)
         go_on.set()
         slow.join()
@@ -143,7 +143,7 @@ def test_a_slow_sync_of_the_old_url_does_not_undo_that_of_the_new(transactional_
     ],
 )
 def test_a_webhook_starts_a_sync_only_if_it_is_signed(transactional_db, origin, client, header, form):
-    project, body = add_project(url=origin.url, sync_seconds=0), b'{"commits": "%s"}' % (b"x" * 3 * 2**20)
+    project, body = add_project(url=origin.url, sync_seconds=0, by=someone()), b'{"commits": "%s"}' % (b"x" * 3 * 2**20)
     client.handler.enforce_csrf_checks = True
 
     def deliver(secret):
@@ -152,7 +152,7 @@ def test_a_webhook_starts_a_sync_only_if_it_is_signed(transactional_db, origin, 
         return client.post(f"/projects/{project.pk}/push/", body, "application/json", headers={header: value})
 
     assert deliver("").status_code == 403
-    secret = renew_webhook_secret(project)
+    secret = renew_webhook_secret(project, by=someone())
     assert deliver("wröng").status_code == 403 and not Repository.objects.get().next_sync_at
     assert deliver(secret).status_code == 202
     eventually(lambda: "sync" not in [thread.name for thread in threading.enumerate()])

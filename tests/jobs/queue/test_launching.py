@@ -5,12 +5,12 @@ from jobs import limits
 from jobs.catalog import serve_folder
 from jobs.errors import Overloaded, Refused
 from jobs.models import Job, Queue, Status, Trigger
-from jobs.queue.launching import launch, relaunch
+from tests.jobs.support import launch, relaunch
 
 
 def test_the_first_launch_creates_a_queue_limited_to_one(project, admin_user):
     assert not Queue.objects.exists()
-    job = launch("greet.hwf", trigger=Trigger.PAGE, user=admin_user, parameters={"WHO": "you"})
+    job = launch("greet.hwf", trigger=Trigger.PAGE, by=admin_user, parameters={"WHO": "you"})
     job.refresh_from_db()
     assert (job.status, job.kind, job.name, job.parameters) == (Status.QUEUED, "workflow", "greet", {"WHO": "you"})
     assert (job.started_by, job.log_level) == ("admin", "Basic")
@@ -21,7 +21,7 @@ def test_the_first_launch_creates_a_queue_limited_to_one(project, admin_user):
     "name", ["./trivial.hpl", "${PROJECT_HOME}/trivial.hpl", "sub\\..\\trivial.hpl", "{home}/trivial.hpl"]
 )
 def test_a_file_may_be_named_in_several_ways(project, name):
-    assert launch(name.replace("{home}", project.folder), trigger=Trigger.API).file == "trivial.hpl"
+    assert launch(name.replace("{home}", project.folder)).file == "trivial.hpl"
 
 
 @pytest.mark.parametrize(
@@ -36,40 +36,40 @@ def test_a_file_may_be_named_in_several_ways(project, name):
 def test_a_file_that_is_not_the_projects_is_refused(project, name, complaint):
     (project.home.parent / "outside.hpl").write_text("<pipeline/>")
     with pytest.raises(Refused, match=complaint):
-        launch(name, trigger=Trigger.API)
+        launch(name)
     assert not Job.objects.exists()
 
 
 def test_the_project_must_be_named_once_there_are_two(project, tmp_path):
     serve_folder(tmp_path)
     with pytest.raises(Refused, match="several"):
-        launch("trivial.hpl", trigger=Trigger.API)
-    assert launch("trivial.hpl", project=project, trigger=Trigger.API).project == project
+        launch("trivial.hpl")
+    assert launch("trivial.hpl", project=project).project == project
 
 
 def test_an_option_out_of_range_is_refused_by_name(project):
     with pytest.raises(Refused) as refusal:
-        launch("trivial.hpl", trigger=Trigger.API, time_limit_seconds=0)
+        launch("trivial.hpl", time_limit_seconds=0)
     assert refusal.value.field == "time_limit_seconds"
 
 
 def test_a_full_queue_takes_no_more(project, monkeypatch):
     monkeypatch.setattr(limits, "QUEUED_JOBS", 1)
-    launch("trivial.hpl", trigger=Trigger.API)
+    launch("trivial.hpl")
     with pytest.raises(Overloaded, match="queue is full"):
-        launch("trivial.hpl", trigger=Trigger.API)
+        launch("trivial.hpl")
 
 
 def test_a_relaunch_keeps_the_options_and_the_commit_unless_the_latest_is_asked_for(project, make_job):
     job = make_job(commit="old", parameters={"A": "1"}, priority=5, log_level="Debug")
     project.commit = "new"
-    again = relaunch(job, trigger=Trigger.API)
+    again = relaunch(job)
     assert (again.commit, again.origin, again.launch_options()) == ("old", job, job.launch_options())
-    assert relaunch(job, trigger=Trigger.API, latest=True).commit == "new"
+    assert relaunch(job, latest=True).commit == "new"
 
 
 def test_parameters_are_encrypted_at_rest(project):
-    launch("greet.hwf", trigger=Trigger.API, parameters={"WHO": "a private matter"})
+    launch("greet.hwf", parameters={"WHO": "a private matter"})
     with connection.cursor() as cursor:
         cursor.execute("SELECT parameters FROM jobs_job")
         stored = cursor.fetchone()[0]

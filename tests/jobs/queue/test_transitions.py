@@ -11,6 +11,7 @@ from jobs.queue import control
 from jobs.queue.overview import overview, waits
 from jobs.queue.reaper import reap
 from jobs.queue.transitions import claim, finish
+from tests.jobs.support import someone
 
 
 @pytest.fixture
@@ -24,16 +25,16 @@ def ago(seconds):
 
 def test_jobs_start_by_priority_and_then_in_order(make_job, worker):
     first, second, urgent = (make_job(Status.QUEUED, priority=priority) for priority in (0, 0, 1))
-    control.set_max_parallel(9)
+    control.set_max_parallel(9, by=someone())
     assert [claim(worker) for _ in range(4)] == [urgent, first, second, None]
 
 
 def test_max_in_parallel_takes_effect_as_soon_as_it_changes(make_job, worker):
     first, second, third = (make_job(Status.QUEUED) for _ in range(3))
     assert [claim(worker), claim(worker)] == [first, None]
-    control.set_max_parallel(2)
+    control.set_max_parallel(2, by=someone())
     assert claim(worker) == second
-    control.set_max_parallel(1)
+    control.set_max_parallel(1, by=someone())
     finish(first, Status.COMPLETED, "Done")
     assert claim(worker) is None
     finish(second, Status.COMPLETED, "Done")
@@ -43,7 +44,7 @@ def test_max_in_parallel_takes_effect_as_soon_as_it_changes(make_job, worker):
 def test_workers_that_race_never_pass_the_limit_or_share_a_job(transactional_db, make_job, worker):
     for _ in range(20):
         make_job(Status.QUEUED)
-    control.set_max_parallel(5)
+    control.set_max_parallel(5, by=someone())
 
     def claim_on_own_connection(_):
         try:
@@ -77,7 +78,7 @@ def test_a_failed_job_is_retried_after_its_delay_and_no_more_often_than_asked(ma
 
 def test_a_job_that_was_being_cancelled_is_not_retried(make_job):
     job = make_job(Status.RUNNING, retries=3)
-    control.cancel(job)
+    control.cancel(job, by=someone())
     finish(job, Status.FAILED, "Cut off")
     assert Job.objects.count() == 1
 
@@ -85,12 +86,12 @@ def test_a_job_that_was_being_cancelled_is_not_retried(make_job):
 def test_only_an_active_job_is_cancelled_and_only_a_finished_one_deleted(make_job, admin_user):
     job = make_job(Status.QUEUED)
     with pytest.raises(WrongState):
-        control.delete(job)
-    control.cancel(job, user=admin_user)
+        control.delete(job, by=someone())
+    control.cancel(job, by=admin_user)
     assert (job.status, job.reason) == (Status.CANCELLED, "Cancelled by admin")
     with pytest.raises(WrongState):
-        control.cancel(job)
-    control.delete(job)
+        control.cancel(job, by=someone())
+    control.delete(job, by=someone())
     assert not Job.objects.exists()
 
 

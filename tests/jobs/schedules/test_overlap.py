@@ -8,12 +8,13 @@ from jobs.queue.transitions import claim, finish
 from jobs.schedules.editing import delete_schedule, run_now
 from jobs.schedules.tick import launch_due
 from tests.jobs.schedules.support import at, launched, skipped
+from tests.jobs.support import someone
 
 
 @pytest.fixture
 def start_next(db):
     """Starts the job whose turn it is, with slots to spare."""
-    set_max_parallel(10)
+    set_max_parallel(10, by=someone())
     worker = Worker.objects.create(name="one", machine="a")
     return lambda: claim(worker)
 

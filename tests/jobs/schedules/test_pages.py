@@ -8,6 +8,7 @@ from django.test.utils import CaptureQueriesContext
 from jobs.models import Schedule, Status
 from jobs.schedules.tick import launch_due
 from tests.jobs.schedules.support import at
+from tests.jobs.support import HTMX
 
 
 @pytest.fixture
@@ -46,10 +47,9 @@ def test_the_start_is_read_in_the_schedules_zone(admin_client, filled_in):
         ({"starts_at": "0001-01-01T00:00"}, "between the years"),
     ],
 )
-def test_a_mistake_is_shown_on_the_form_which_keeps_what_was_typed(admin_client, filled_in, wrong, message):
-    page = admin_client.post("/schedules/new/", filled_in | wrong).text
-    assert message in page
-    assert 'value="nightly"' in page
+def test_a_mistake_is_named_with_its_field(admin_client, filled_in, wrong, message):
+    ((field, error),) = admin_client.post("/schedules/new/", filled_in | wrong, headers=HTMX).json()["errors"].items()
+    assert field in wrong and message in error
     assert not Schedule.objects.exists()
 
 
@@ -57,7 +57,6 @@ def test_a_secret_is_on_no_page_and_survives_an_edit(admin_client, make_schedule
     address = f"/schedules/{make_schedule(parameters={'DB_PASSWORD': 'hunter22'}).pk}/"
     masked = filled_in | {"parameters-name": "DB_PASSWORD", "parameters-value": "********"}
     pages = [admin_client.get(address), admin_client.get(f"{address}edit/")]
-    pages.append(admin_client.post(f"{address}edit/", masked | {"name": ""}))
     assert all("********" in page.text and "hunter22" not in page.text for page in pages)
     admin_client.post(f"{address}edit/", masked)
     schedule = Schedule.objects.get()

@@ -1,0 +1,49 @@
+"""Does a thing once, however often the request for it arrives."""
+
+import json
+from collections.abc import Callable
+from typing import TypeVar
+
+from django.contrib.auth.models import User
+from django.db import models, transaction
+from django.http import HttpRequest
+from django.utils.crypto import salted_hmac
+
+from jobs.errors import Refused, WrongState
+from jobs.models import Intent
+
+HEADER = "Idempotency-Key"
+
+Made = TypeVar("Made", bound=models.Model)
+
+
+class KeyReused(Refused):
+    status = 422
+
+
+def key_of(request: HttpRequest) -> str:
+    return request.headers.get(HEADER, "")
+
+
+@transaction.atomic
+def once(model: type[Made], make: Callable[[], Made], *, by: User, key: str, asked: object) -> Made:
+    """What `make` gave the first time that this user sent this key. A request that was refused uses no key up."""
+    if not key:
+        return make()
+    # A second request waits here until the first has ended.
+    intent, is_new = Intent.objects.get_or_create(key=_digest([by.pk, key]), defaults={"request": _digest(asked)})
+    if is_new:
+        made = make()
+        intent.made = made.pk
+        intent.save(update_fields=["made"])
+        return made
+    if intent.request != _digest(asked):
+        raise KeyReused(f"This {HEADER} was sent before with another request. Give each request a key of its own")
+    if earlier := model._default_manager.filter(pk=intent.made).first():
+        return earlier
+    raise WrongState(f"This {HEADER} made {model._meta.verbose_name} {intent.made}, which has since been deleted")
+
+
+def _digest(facts: object) -> str:
+    text = json.dumps(facts, sort_keys=True, default=lambda value: getattr(value, "pk", None) or str(value))
+    return salted_hmac(__name__, text, algorithm="sha256").hexdigest()
