@@ -12,7 +12,7 @@ from engine.checking.given_names import given_names
 from engine.checking.masks import doubts_about
 from engine.databases.checks import obstacle
 from engine.databases.settings import METADATA_KEY as CONNECTION
-from engine.definitions.options import DEFINITION, MASK, PATH, references
+from engine.definitions.options import DEFINITION, INPUT, MASK, PATH, references
 from engine.definitions.parsing import Definition
 from engine.definitions.project import Project
 from engine.definitions.run_configuration import find_run_configuration
@@ -88,7 +88,7 @@ class Checker:
         name = variables.resolve(text)
         if kind == MASK:
             yield from (f"in the mask '{name}', {doubt}" for doubt in doubts_about(name))
-        elif kind == PATH:
+        elif kind in (PATH, INPUT):
             yield from self._follow_path(name)
         elif _VARIABLE.search(name):
             yield f"'{text}' cannot be checked, as the project does not set its variable"

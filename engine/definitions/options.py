@@ -14,6 +14,8 @@ T = TypeVar("T")
 
 # What an option's text may refer to, besides a metadata key such as "rdbms". `hopcontrol check` follows these.
 PATH = "path"
+# A path that is read, and has to be there.
+INPUT = "input"
 DEFINITION = "definition"
 MASK = "mask"
 
