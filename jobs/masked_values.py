@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping
 
-from engine.masking import MASK, Mask, names_a_secret
+from engine.masking import MASK, masked_value, names_a_secret
 from jobs.errors import Refused
 
 
 def masked(values: Mapping[str, str], *, all_secret: bool = False) -> dict[str, str]:
-    """Without those named like a password, and without the password in a URL."""
+    """Without those named like a password, and without the secrets within a URL or a connection string."""
     return {
-        name: MASK if text and (all_secret or names_a_secret(name)) else Mask()(text) for name, text in values.items()
+        name: MASK if text and (all_secret or names_a_secret(name)) else masked_value(text)
+        for name, text in values.items()
     }
 
 
