@@ -10,7 +10,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from engine.definitions.run_configuration import find_run_configuration
-from engine.errors import HopError, describe
+from engine.errors import HopError, UnsupportedError, describe
 from hopapi.formats.postings import Posting
 from hopapi.models import Phase, Registration
 from hopapi.projects import PROJECT_NAME, opened, project_for_posted
@@ -18,6 +18,7 @@ from jobs import limits
 from jobs.access.audit import record
 from jobs.errors import Refused, WrongState
 from jobs.models import Job, Submission, Trigger
+from jobs.process.project import open_project
 from jobs.process.specification import Specification
 from jobs.process.storable import storable
 from jobs.queue import control
@@ -146,9 +147,15 @@ def _next_job(registration: Registration) -> Job:
 
 
 def _dry_run(specification: Specification) -> list[dict[str, Any]]:
-    from jobs.process.setup import make_context, make_execution  # which loads Polars
+    from engine.runtime.context import RunContext  # These load Polars.
+    from jobs.process.setup import make_execution
 
+    context = RunContext(open_project(specification), only_checks=True)
     with tempfile.TemporaryDirectory(prefix="hopcontrol-prepare-") as scratch:
-        specification = replace(specification, scratch=Path(scratch))
-        snapshot = make_execution(specification, make_context(specification)).snapshot()
+        try:
+            snapshot = make_execution(replace(specification, scratch=Path(scratch)), context).snapshot()
+        except HopError as error:
+            if isinstance(error, UnsupportedError) or not context.unanswered:
+                raise
+            return []  # The fault may be only that a variable has no value yet. The job will tell.
     return storable(snapshot.get("transforms", []))

@@ -24,8 +24,12 @@ _LIVE_SWITCHES = ("HOP_EMPTY_STRING_DIFFERS_FROM_NULL", "HOP_LENIENT_STRING_TO_N
 
 
 class RunContext:
-    def __init__(self, project: Project, level: LogLevel = LogLevel.BASIC) -> None:
+    def __init__(self, project: Project, level: LogLevel = LogLevel.BASIC, *, only_checks: bool = False) -> None:
         self.project = project
+        # Executions can then be made, which finds their faults, but none runs: not even to answer a variable.
+        self.only_checks = only_checks
+        # The references that were left as they are written, as only a run can ask their resolver.
+        self.unanswered: set[str] = set()
         self.metadata = project.metadata
         # Add a listener here to receive every line of the run.
         self.log = Log("Hop Control", level)

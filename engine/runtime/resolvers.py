@@ -72,17 +72,18 @@ class PipelineResolver:
 def resolve_reference(
     context: RunContext, execution: Execution | None, name: str, arguments: str, variables: Variables
 ) -> str | None:
-    """None leaves the reference as it is written, as for a pipeline's answer while there is no execution to run it."""
+    """None leaves the reference as it is written, as for a pipeline's answer where nothing may run."""
     kind = next(iter(context.metadata.load(RESOLVERS, name, StoredResolver).kinds.children), Node())
     path, key, *_ = *arguments.split(":"), ""
     if kind.name == "HopPassword":
         answer = read_options(PasswordResolver, kind).answer(path, variables)
     elif kind.name != "Variable-Resolver-Pipeline":
         raise UnsupportedError(f"The variable resolver '{name}' needs Apache Hop")
-    elif execution:
+    elif execution and not context.only_checks:
         caller = Caller(execution, execution.id, name, variables, execution.log)
         answer = _answer_of_pipeline(read_options(PipelineResolver, kind), path, caller)
     else:
+        context.unanswered.add(f"#{{{name}:{arguments}}}")
         return None
     if not answer:
         return None
