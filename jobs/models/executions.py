@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db import models
 
 from engine.definitions.parsing import Definition, parse_definition
@@ -35,6 +37,27 @@ class Execution(models.Model):
     @property
     def definition(self) -> Definition:
         return parse_definition(bytes(self.stored_definition.content), self.snapshot["uri"])
+
+    @property
+    def was_cut_off(self) -> bool:
+        """A job that is killed sends no last word, so what is stored of its runs says that they go on."""
+        return self.job.ended_at is not None and not self.status.startswith(("Finished", "Stopped"))
+
+    @property
+    def shown_status(self) -> str:
+        return "Stopped" if self.was_cut_off else self.status
+
+    @property
+    def shown_snapshot(self) -> dict[str, Any]:
+        if not (self.was_cut_off and self.job.ended_at):
+            return self.snapshot
+        snapshot = self.snapshot | {"status": "Stopped", "ended_at": self.job.ended_at.timestamp()}
+        if "transforms" in snapshot:
+            snapshot["transforms"] = [
+                copy if copy["status"] == "Finished" else copy | {"status": "Stopped"}
+                for copy in snapshot["transforms"]
+            ]
+        return snapshot
 
 
 class Sniff(models.Model):

@@ -65,6 +65,7 @@ class Job(LaunchOptions):
     worker_name = models.CharField(max_length=300, blank=True)
     cancel_reason = models.TextField(blank=True, help_text="Set once someone has asked to cancel it.")
     paused = models.BooleanField(default=False)
+    held = models.BooleanField(default=False, help_text="It is paused, and nothing of it is at work any more.")
 
     usual_seconds = models.FloatField(
         null=True, blank=True, help_text="The median of its file's latest completed runs."
@@ -73,6 +74,9 @@ class Job(LaunchOptions):
     peak_memory_bytes = models.BigIntegerField(null=True, blank=True)
     log_lines = models.PositiveIntegerField(default=0)
     first_error_line = models.PositiveIntegerField(null=True, blank=True, help_text="Lines count from 0.")
+    failure_line = models.PositiveIntegerField(null=True, blank=True, help_text="Where the log tells of its `reason`.")
+    failure_execution = models.PositiveIntegerField(null=True, blank=True, help_text="The run in which it failed.")
+    failure_step = models.TextField(blank=True, help_text="The action or transform of that run.")
     executions_omitted = models.PositiveIntegerField(default=0, help_text="Nested runs of which nothing is kept.")
 
     class Meta:
@@ -102,6 +106,15 @@ class Job(LaunchOptions):
     @property
     def is_active(self) -> bool:
         return self.status in ACTIVE
+
+    @property
+    def failed_with_retries_left(self) -> bool:
+        return self.status == Status.FAILED and self.attempt <= self.retries
+
+    @property
+    def carries_on(self) -> bool:
+        """Of a retry: it has yet to end, or another follows it. The job before it then needs no relaunch."""
+        return self.is_active or self.failed_with_retries_left
 
     @property
     def duration_seconds(self) -> float | None:
