@@ -54,7 +54,7 @@ def _endings() -> Iterator[Metric]:
 def _delays() -> Iterator[Metric]:
     ready_since = ready_jobs(timezone.now()).aggregate(since=Min(Coalesce("not_before", "created_at")))["since"]
     due_since = Schedule.objects.aggregate(since=Min("next_run_at"))["since"]
-    unsent = Alert.objects.filter(next_attempt_at__isnull=False).count()
+    unsent = Alert.waiting().count()
     yield _gauge("queue_wait_seconds", "The longest wait of a job that is ready to start.", _age(ready_since))
     yield _gauge("schedule_lag_seconds", "How far the most overdue schedule is behind.", _age(due_since))
     yield _gauge("alerts_pending", "Alerts that are still to be sent.", unsent)

@@ -9,6 +9,7 @@ from django.db import transaction
 from engine.masking import MASK
 from jobs.access.audit import record
 from jobs.access.changes import Values
+from jobs.alerts.receivers import give_up_on_others, receivers_of
 from jobs.errors import refusal_of
 from jobs.models import Preferences
 
@@ -27,7 +28,7 @@ def shown_preferences(preferences: Preferences) -> dict[str, Any]:
 @transaction.atomic
 def change_preferences(*, by: User, version: str = "", **changes: Any) -> Preferences:
     """A webhook that comes back masked stays as it is."""
-    preferences, _ = Preferences.objects.select_for_update().get_or_create(pk=1)
+    preferences = Preferences.locked()
     before = preference_values(preferences)
     before.refuse_if_stale(version)
     for name, value in changes.items():
@@ -39,5 +40,6 @@ def change_preferences(*, by: User, version: str = "", **changes: Any) -> Prefer
         raise refusal_of(error) from None
     if changed := preference_values(preferences).changes_since(before):
         preferences.save()
+        give_up_on_others(receivers_of(preferences))
         record(by, "preferences.change", "Preferences", changed)
     return preferences

@@ -5,10 +5,21 @@ from datetime import datetime, timedelta
 
 from django.contrib.sessions.models import Session
 from django.db import IntegrityError
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from jobs import limits
-from jobs.models import FINISHED, Execution, Intent, Job, Preferences, Skip, StoredDefinition, Submission
+from jobs.models import (
+    FINISHED,
+    Alert,
+    Execution,
+    Intent,
+    Job,
+    Preferences,
+    Skip,
+    StoredDefinition,
+    Submission,
+    Trouble,
+)
 
 # Each batch is a transaction, and on SQLite everyone else waits for it.
 _BATCH = 200
@@ -25,8 +36,18 @@ def clean_up(now: datetime) -> None:
     delete_in_batches(
         StoredDefinition.objects.filter(~Exists(Execution.objects.filter(stored_definition=OuterRef("pk"))))
     )
+    delete_in_batches(Trouble.objects.filter(seen_at__lt=now - timedelta(days=limits.TROUBLE_KEPT_DAYS)))
+    alert_days = min(days or limits.ALERT_KEPT_DAYS, limits.ALERT_KEPT_DAYS)
+    delete_in_batches(_spent_alerts().filter(created_at__lt=now - timedelta(days=alert_days)))
     delete_in_batches(Intent.objects.filter(created_at__lt=now - timedelta(days=limits.IDEMPOTENCY_DAYS)))
     delete_in_batches(Session.objects.filter(expire_date__lt=now))
+
+
+def _spent_alerts() -> QuerySet[Alert]:
+    """Those that no job's page shows, and that no recovery needs as proof that its receiver heard of the failure."""
+    settled = Alert.objects.filter(job=None, next_attempt_at=None, recovery__next_attempt_at=None)
+    alike = Alert.objects.filter(trouble=OuterRef("trouble"), receiver=OuterRef("receiver"))
+    return settled.filter(Q(trouble=None) | Exists(alike.filter(pk__gt=OuterRef("pk"), sent_at__isnull=False)))
 
 
 def delete_in_batches(rows: QuerySet) -> None:

@@ -1,5 +1,5 @@
 from jobs.models.access import ApiToken, AuditEntry, LoginFailure, Membership, Role
-from jobs.models.alerts import Alert
+from jobs.models.alerts import Alert, Trouble
 from jobs.models.executions import Execution, Sniff, StoredDefinition
 from jobs.models.handbacks import Handback
 from jobs.models.intents import Intent
@@ -52,6 +52,7 @@ __all__ = [
     "Submission",
     "Tally",
     "Trigger",
+    "Trouble",
     "Unit",
     "Worker",
 ]

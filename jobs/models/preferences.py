@@ -1,9 +1,10 @@
-from django.core.validators import URLValidator, validate_email
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
 from django.db import models
+from urllib3.util import parse_url
 
 from jobs.models.encrypted import EncryptedTextField
 from jobs.models.options import between
-from jobs.prepared import Prepared
 
 
 def split_addresses(text: str) -> list[str]:
@@ -12,7 +13,23 @@ def split_addresses(text: str) -> list[str]:
 
 def validate_addresses(text: str) -> None:
     for address in split_addresses(text):
-        validate_email(address)
+        try:
+            validate_email(address)
+        except ValidationError:
+            raise ValidationError(f"'{address}' is not a valid email address.") from None
+
+
+def validate_webhook(text: str) -> None:
+    """Django's own check refuses the names of containers. The text is not repeated, as it is a secret."""
+    try:
+        url = parse_url(text)
+        host = (url.host or "").encode("idna")
+    except ValueError:
+        raise ValidationError("The host or the port of this URL is not valid.") from None
+    if url.scheme not in ("http", "https") or not host:
+        raise ValidationError("Enter a URL that starts with http:// or https:// and a host.")
+    if " " in text or not text.isprintable():
+        raise ValidationError("A URL cannot hold a space or a control character.")
 
 
 class Preferences(models.Model):
@@ -23,13 +40,13 @@ class Preferences(models.Model):
     )
     alert_emails = models.TextField(blank=True, validators=[validate_addresses], help_text="Separated by commas.")
     # A chat service's webhook URL is itself the credential.
-    alert_webhook = EncryptedTextField(blank=True, default="", validators=[URLValidator(["http", "https"])])
+    alert_webhook = EncryptedTextField(blank=True, default="", validators=[validate_webhook])
 
     @classmethod
     def load(cls) -> "Preferences":
-        return _stored.instance() or cls.objects.get_or_create(pk=1)[0]
+        return cls.objects.get_or_create(pk=1)[0]
 
-
-@Prepared
-def _stored() -> models.QuerySet[Preferences]:
-    return Preferences.objects.all()
+    @classmethod
+    def locked(cls) -> "Preferences":
+        """Until the transaction ends. Whoever stores alerts holds it, so that their ids are in order."""
+        return cls.objects.select_for_update().get_or_create(pk=1)[0]

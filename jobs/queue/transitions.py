@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from jobs import limits
-from jobs.alerts import raise_alerts
+from jobs.alerts.failures import raise_alerts
 from jobs.models import Job, Overlap, Queue, Status, Trigger, Worker
 from jobs.prepared import Prepared
 from jobs.process.storable import storable

@@ -1,0 +1,115 @@
+"""Hands one alert to a mail server or a webhook, or says why not in words that hold no secret."""
+
+import html
+import json
+import smtplib
+from base64 import b64encode
+from contextlib import suppress
+from email.utils import format_datetime
+from http import HTTPStatus
+from http.client import HTTPException
+from urllib.error import URLError
+from urllib.parse import unquote
+from urllib.request import HTTPHandler, HTTPSHandler, OpenerDirector, ProxyHandler, Request, UnknownHandler
+
+import urllib3
+from django.conf import settings
+from django.core.mail import EmailMessage, get_connection
+
+from engine.masking import Mask
+from engine.tls import tls_context
+from jobs import limits
+from jobs.alerts.messages import JOB_FIELDS, Message
+from jobs.models import Alert
+from jobs.process.storable import storable
+
+_ABOUT_THE_BODY = (HTTPStatus.BAD_REQUEST, HTTPStatus.REQUEST_ENTITY_TOO_LARGE, HTTPStatus.UNPROCESSABLE_ENTITY)
+
+
+class NotDelivered(Exception):
+    pass
+
+
+class Rejected(NotDelivered):
+    """The receiver works, but will not have this message."""
+
+
+def deliver(alert: Alert, address: str) -> None:
+    (_send_email if alert.channel == Alert.Channel.EMAIL else _call_webhook)(alert, Message(**alert.message), address)
+
+
+def _send_email(alert: Alert, message: Message, address: str) -> None:
+    if not settings.EMAIL_URL:
+        raise NotDelivered("EMAIL_URL names no mail server")
+    facts = {"Project": message.project, "Started by": message.job.get("started_by")}
+    lines = [
+        message.headline,
+        message.reason,
+        *(f"{name}: {fact}" for name, fact in facts.items() if fact),
+        message.link,
+    ]
+    subject = " ".join(f"[Hop Control] {message.headline}".split())
+    # Mailboxes sort by the date, and a backlog arrives all at once.
+    mail = EmailMessage(subject, "\n".join(lines), to=[address], headers={"Date": format_datetime(alert.created_at)})
+    server = get_connection()
+    try:
+        server.open()
+        server.send_messages([mail])
+    except smtplib.SMTPRecipientsRefused as error:
+        (reply,) = error.recipients.values()
+        raise NotDelivered(f"The mail server refused this address: {_reply(*reply)}") from None
+    except smtplib.SMTPResponseException as error:
+        kind = Rejected if isinstance(error, smtplib.SMTPDataError) and error.smtp_code >= 500 else NotDelivered
+        raise kind(f"The mail server answered {_reply(error.smtp_code, error.smtp_error)}") from None
+    except OSError as error:
+        raise NotDelivered(f"The mail server cannot be used: {error}") from None
+    finally:
+        # A mail that was taken is not sent again for a failed goodbye.
+        with suppress(OSError):
+            server.close()
+
+
+def _reply(code: int, text: bytes | str) -> str:
+    """A server may repeat the login that it was sent."""
+    user, password = settings.EMAIL_HOST_USER or "", settings.EMAIL_HOST_PASSWORD or ""
+    as_sent = [b64encode(login.encode()).decode() for login in (password, f"\0{user}\0{password}")]
+    text = text.decode(errors="replace") if isinstance(text, bytes) else text
+    return storable(f"{code} {Mask([password, *as_sent])(text)}")[: limits.REASON_CHARACTERS]
+
+
+def _call_webhook(alert: Alert, message: Message, address: str) -> None:
+    body = {
+        "id": alert.pk,
+        "event": alert.event,
+        "time": alert.created_at.isoformat(),
+        # Chat services show this key, and would take <...> in it for a mention or a link.
+        "text": html.escape(f"{message.headline}: {message.reason}\n{message.link}".strip(), quote=False),
+        # Every event has these keys, so that a program which reads them never fails on one.
+        "job": message.job or dict.fromkeys(JOB_FIELDS, "") | {"id": None, "reason": message.reason},
+        "project": message.project,
+        "url": message.link,
+    }
+    url = urllib3.util.parse_url(address)
+    try:
+        status = _post(url, body)
+    except OSError as error:
+        cause = error.reason if isinstance(error, URLError) else error
+        # An error about a certificate names the host.
+        raise NotDelivered(f"The webhook cannot be reached: {Mask([url.host or ''])(str(cause))}") from None
+    except HTTPException:
+        raise NotDelivered("The webhook did not answer in HTTP") from None
+    if status >= 300:
+        raise (Rejected if status in _ABOUT_THE_BODY else NotDelivered)(f"The webhook answered {status}")
+
+
+def _post(url: urllib3.util.Url, body: object) -> int:
+    """Through the proxy that the environment names. It follows no redirect, which would drop the body."""
+    headers = urllib3.make_headers(user_agent="Hop Control", basic_auth=url.auth and unquote(url.auth))
+    opener = OpenerDirector()
+    for handler in (ProxyHandler(), HTTPHandler(), HTTPSHandler(context=tls_context()), UnknownHandler()):
+        opener.add_handler(handler)
+    request = Request(
+        url._replace(auth=None).url, json.dumps(body).encode(), headers | {"Content-Type": "application/json"}
+    )
+    with opener.open(request, timeout=limits.ALERT_SECONDS) as response:
+        return response.status

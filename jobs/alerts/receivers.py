@@ -1,0 +1,54 @@
+"""Who gets alerts, and how each is doing. A receiver is one e-mail address, or the webhook."""
+
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+
+from django.db.models import QuerySet
+from django.utils.crypto import salted_hmac
+
+from jobs.alerts.messages import Message
+from jobs.models import Alert, Preferences
+from jobs.models.preferences import split_addresses
+from jobs.process.storable import storable
+
+
+@dataclass(frozen=True)
+class Receiver:
+    channel: Alert.Channel
+    address: str = field(repr=False)
+
+    @cached_property
+    def key(self) -> str:
+        """What its alerts are stored under. Another URL is another receiver."""
+        if self.channel == Alert.Channel.EMAIL:
+            return self.address.lower()
+        return salted_hmac("hopcontrol.webhook", self.address, algorithm="sha256").hexdigest()
+
+    @property
+    def name(self) -> str:
+        return self.address if self.channel == Alert.Channel.EMAIL else "Webhook"
+
+    @property
+    def waiting(self) -> QuerySet[Alert]:
+        return Alert.waiting().filter(receiver=self.key)
+
+    @property
+    def last_tried(self) -> Alert | None:
+        return Alert.objects.filter(receiver=self.key, tried_at__isnull=False).order_by("-tried_at").first()
+
+    def tell(self, event: Alert.Event, message: Message, **about: object) -> Alert:
+        """The caller holds `Preferences.locked`."""
+        said = storable(asdict(message))
+        return Alert.objects.create(channel=self.channel, receiver=self.key, event=event, message=said, **about)
+
+
+def receivers_of(preferences: Preferences) -> list[Receiver]:
+    receivers = [Receiver(Alert.Channel.EMAIL, address) for address in split_addresses(preferences.alert_emails)]
+    if preferences.alert_webhook:
+        receivers.append(Receiver(Alert.Channel.WEBHOOK, preferences.alert_webhook))
+    return list({receiver.key: receiver for receiver in receivers}.values())
+
+
+def give_up_on_others(receivers: list[Receiver]) -> None:
+    others = Alert.waiting().exclude(receiver__in=[receiver.key for receiver in receivers])
+    others.update(next_attempt_at=None, error="Its receiver was removed or changed")

@@ -1,0 +1,196 @@
+from dataclasses import asdict
+from typing import Any
+
+import django.db.models.deletion
+import django.utils.timezone
+from django.db import migrations, models
+
+import jobs.models.encrypted
+import jobs.models.preferences
+from jobs.alerts.messages import message_about
+from jobs.alerts.receivers import receivers_of
+from jobs.alerts.work import work_of
+from jobs.large_tables import few_at_a_time
+
+
+def convert_alerts(apps: Any, schema_editor: Any) -> None:
+    Alert, Job, Preferences, Trouble = (
+        apps.get_model("jobs", name) for name in ("Alert", "Job", "Preferences", "Trouble")
+    )
+    receivers = receivers_of(Preferences.objects.first() or Preferences())
+    for alert in few_at_a_time(Alert.objects.select_related("job__project"), 200):
+        job = alert.job
+        alert.message, alert.created_at = asdict(message_about(job, alert.event)), job.ended_at or job.created_at
+        if alert.sent_at or alert.error:
+            alert.tried_at = alert.sent_at or alert.created_at
+        if alert.event == "failed":
+            _place_failure(alert, Alert, Job, Trouble)
+        alert.save()
+    for channel in ("email", "webhook"):
+        _share_out(Alert.objects.filter(channel=channel), [each.key for each in receivers if each.channel == channel])
+    # PostgreSQL alters no table that has checks to come.
+    schema_editor.connection.check_constraints()
+
+
+def _place_failure(alert: Any, Alert: Any, Job: Any, Trouble: Any) -> None:
+    """It was over once a later job of its file and schedule had completed."""
+    job = alert.job
+    same = {"project_id": job.project_id, "schedule_id": job.schedule_id, "file": job.file}
+    later = Job.objects.filter(**same, status="completed", created_at__gt=job.created_at).order_by("created_at")
+    if success := later.values_list("pk", flat=True).first():
+        alert.recovery = Alert.objects.filter(job=success, channel=alert.channel).exclude(next_attempt_at=None).first()
+    else:
+        seen = {"seen_at": job.started_at or job.created_at}
+        alert.trouble, _ = Trouble.objects.update_or_create(**same, subject=work_of(job), defaults=seen)
+
+
+def _share_out(alerts: Any, receivers: list[str]) -> None:
+    """A row stood for all e-mail addresses. Each gets its own copy of those on which something still depends."""
+    if not receivers:
+        alerts.exclude(next_attempt_at=None).update(next_attempt_at=None, error="Its receiver was removed or changed")
+        return
+    alerts.exclude(next_attempt_at=None, trouble=None, recovery=None).update(receiver=receivers[0])
+    for receiver in receivers[1:]:
+        copies = {}
+        for alert in few_at_a_time(alerts.filter(receiver=receivers[0]), 200):
+            original, alert.pk, alert.receiver = alert.pk, None, receiver
+            alert.save()
+            copies[original] = alert.pk
+        for recovery in set(alerts.filter(receiver=receiver).exclude(recovery=None).values_list("recovery", flat=True)):
+            alerts.filter(receiver=receiver, recovery=recovery).update(recovery=copies[recovery])
+
+
+class Migration(migrations.Migration):
+    dependencies = [
+        ("jobs", "0003_intents"),
+    ]
+
+    operations = [
+        migrations.AddField(
+            model_name="alert",
+            name="created_at",
+            field=models.DateTimeField(default=django.utils.timezone.now),
+        ),
+        migrations.AddField(
+            model_name="alert",
+            name="held_until",
+            field=models.DateTimeField(help_text="By the worker that is sending it.", null=True),
+        ),
+        migrations.AddField(
+            model_name="alert",
+            name="message",
+            field=models.JSONField(default=dict, help_text="The fields of a jobs.alerts.messages.Message."),
+        ),
+        migrations.AddField(
+            model_name="alert",
+            name="receiver",
+            field=models.CharField(blank=True, help_text="An e-mail address, or a webhook's digest.", max_length=320),
+        ),
+        migrations.AddField(
+            model_name="alert",
+            name="recovery",
+            field=models.ForeignKey(
+                help_text="The alert that says it is over.",
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="failures",
+                to="jobs.alert",
+            ),
+        ),
+        migrations.AddField(
+            model_name="alert",
+            name="tried_at",
+            field=models.DateTimeField(help_text="When the last attempt ended.", null=True),
+        ),
+        migrations.AlterField(
+            model_name="alert",
+            name="event",
+            field=models.CharField(
+                choices=[
+                    ("failed", "Failed"),
+                    ("recovered", "Recovered"),
+                    ("trouble", "Trouble"),
+                    ("resolved", "Resolved"),
+                    ("test", "Test"),
+                ],
+                max_length=10,
+            ),
+        ),
+        migrations.AlterField(
+            model_name="alert",
+            name="job",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="alerts", to="jobs.job"
+            ),
+        ),
+        migrations.AlterField(
+            model_name="alert",
+            name="next_attempt_at",
+            field=models.DateTimeField(default=django.utils.timezone.now, null=True),
+        ),
+        migrations.AlterField(
+            model_name="preferences",
+            name="alert_webhook",
+            field=jobs.models.encrypted.EncryptedTextField(
+                blank=True, default="", validators=[jobs.models.preferences.validate_webhook]
+            ),
+        ),
+        migrations.CreateModel(
+            name="Trouble",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "file",
+                    models.CharField(
+                        blank=True, db_index=True, help_text="Empty unless a job failed.", max_length=1000
+                    ),
+                ),
+                (
+                    "subject",
+                    models.CharField(
+                        db_index=True, help_text="The digest of a job's work, or a topic.", max_length=200
+                    ),
+                ),
+                ("seen_at", models.DateTimeField(help_text="When the latest run that failed had started.")),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="jobs.project",
+                    ),
+                ),
+                (
+                    "schedule",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        help_text="Whose own run failed.",
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="jobs.schedule",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="alert",
+            name="trouble",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="alerts", to="jobs.trouble"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="alert",
+            index=models.Index(
+                condition=models.Q(("next_attempt_at__isnull", False)), fields=["receiver", "id"], name="alert_by_turn"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="alert",
+            index=models.Index(fields=["receiver", "tried_at"], name="alert_by_attempt"),
+        ),
+        migrations.RunPython(convert_alerts, migrations.RunPython.noop),
+    ]
