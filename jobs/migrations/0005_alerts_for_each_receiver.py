@@ -62,7 +62,7 @@ def _share_out(alerts: Any, receivers: list[str]) -> None:
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("jobs", "0003_intents"),
+        ("jobs", "0004_held_jobs_and_places_of_failures"),
     ]
 
     operations = [
