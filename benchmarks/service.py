@@ -1,4 +1,4 @@
-"""The tables about `hopcontrol serve` on its embedded database: what a job costs, and a long history."""
+"""The tables about `hopcontrol serve` on its embedded database: what a job costs, a long history and a long queue."""
 
 import json
 import sys
@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from statistics import median
 from subprocess import PIPE, run
@@ -16,6 +17,7 @@ import psutil
 from benchmarks.bench import Bench, BenchmarkError
 from benchmarks.pipelines import Row
 from benchmarks.workloads import WORKLOADS
+from jobs import limits
 from tests.jobs.service import Service
 
 CLIENTS = 4
@@ -25,6 +27,8 @@ IDLE_SECONDS = 20
 START_SECONDS = 15
 OLD_JOBS = 1_000_000
 SCHEDULES = 1000
+SHORT_QUEUE = 20
+WAIT_SECONDS = 5
 PAGES = {
     "The Hop Jobs page": "/",
     "Its live update": "/live/",
@@ -34,6 +38,7 @@ PAGES = {
 
 _TRIVIAL_JOB = "/hop/execPipeline/?pipeline=trivial.hpl"
 _REQUESTS_FOR_A_PAGE = 15
+_REQUESTS_FOR_A_JOB = 100
 
 
 def jobs(bench: Bench) -> Iterator[Row]:
@@ -62,16 +67,42 @@ def history(bench: Bench) -> Iterator[Row]:
     yield [f"With {old_jobs:,} jobs and {schedules:,} schedules", "Median", "Slowest", "Queries"]
     with _serving(bench) as service:
         _seconds_for(service, _TRIVIAL_JOB)
-        filling = [sys.executable, "-m", "benchmarks.old_jobs", str(old_jobs), str(schedules), *PAGES.values()]
-        environment = bench.environment | {"HOPCONTROL_DATA_DIR": str(service.data_dir), "DATABASE_URL": ""}
-        filled = run(filling, env=environment, cwd=Path(__file__).parents[1], stdout=PIPE, text=True, check=True)
-        visit = json.loads(filled.stdout)
+        visit = json.loads(_fill(bench, service, "old_jobs", old_jobs, schedules, *PAGES.values()))
         service.headers["Cookie"] = visit["cookie"]
         for title, path in PAGES.items():
             _seconds_for(service, path)
             seconds = [_seconds_for(service, path) for _ in range(_REQUESTS_FOR_A_PAGE)]
             times = [f"{each * 1000:.0f} ms" for each in (median(seconds), max(seconds))]
             yield [f"{title}, `{path}`", *times, str(visit["queries"][path])]
+
+
+def queue(bench: Bench) -> Iterator[Row]:
+    longest = max(round(limits.QUEUED_JOBS * bench.scale), SHORT_QUEUE + 1)
+    waiting = f"{limits.WAITING_REQUESTS} clients at once with `?wait={WAIT_SECONDS}`: the slowest"
+    yield ["Queued jobs", "Asking about the first", "About the last", waiting, "The web process then"]
+    with _serving(bench) as service:
+        service.api("PATCH", "queue/", max_parallel=0)
+        service.launch("trivial.hpl")
+        for length in (SHORT_QUEUE, longest):
+            _fill(bench, service, "queued_jobs", length)
+            asked = [_median_seconds(service, f"/api/jobs/{number}/") for number in (1, length)]
+            numbers = (length - client % length for client in range(limits.WAITING_REQUESTS))
+            paths = [f"/api/jobs/{number}/?wait={WAIT_SECONDS}" for number in numbers]
+            with ThreadPoolExecutor(len(paths)) as clients:
+                slowest = max(clients.map(partial(_seconds_for, service), paths))
+            memory = f"{service.role('web').memory_info().rss / 2**20:.0f} MB"
+            yield [f"{length:,}", *(f"{each * 1000:.1f} ms" for each in asked), f"{slowest:.2f} s", memory]
+
+
+def _fill(bench: Bench, service: Service, module: str, *arguments: object) -> str:
+    """Runs a module that writes straight to the service's database, and gives its output."""
+    command = [sys.executable, "-m", f"benchmarks.{module}", *map(str, arguments)]
+    environment = bench.environment | {"HOPCONTROL_DATA_DIR": str(service.data_dir), "DATABASE_URL": ""}
+    return run(command, env=environment, cwd=Path(__file__).parents[1], stdout=PIPE, text=True, check=True).stdout
+
+
+def _median_seconds(service: Service, path: str) -> float:
+    return median(_seconds_for(service, path) for _ in range(_REQUESTS_FOR_A_JOB))
 
 
 @contextmanager

@@ -30,7 +30,7 @@ def _queue() -> Iterator[Metric]:
     yield _gauge("jobs_running", "Jobs that hold a slot.", now.running)
     yield _gauge("max_parallel", "Max in parallel.", now.max_parallel)
     yield _gauge("workers_taking_jobs", "Workers that take jobs.", now.workers)
-    yield _gauge("workers_holding", "Workers that take none, as they drain or their disk is full.", len(now.holding))
+    yield _gauge("workers_holding", "Workers that take none, as they drain or their disk is full.", now.holding)
     yield _gauge("cores", "Of the workers' machines.", now.cores)
     yield _gauge("cpu_used_ratio", "Of the workers' machines.", now.cpu_percent / 100)
     yield _gauge("memory_bytes", "Of the workers' machines.", now.memory_bytes)

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.utils.crypto import salted_hmac
 
-from engine.masking import Mask, names_a_secret
+from engine.masking import masked_value, names_a_secret
 from jobs.errors import WrongState
 
 _SHOWN_CHARACTERS = 200
@@ -68,5 +68,5 @@ def _changes(name: str, old: Any, new: Any, *, is_secret: bool) -> Iterator[str]
 def _shown(value: Any) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
-    text = "none" if value is None else Mask()(str(value)) or "empty"
+    text = "none" if value is None else masked_value(str(value)) or "empty"
     return text if len(text) <= _SHOWN_CHARACTERS else f"{text[:_SHOWN_CHARACTERS]}…"

@@ -20,11 +20,11 @@ from jobs.models import Job, Role, Trigger
 from jobs.process.messages import SniffRequest
 from jobs.queue import control, launching, sniffing
 from jobs.queue.endings import await_end, room_to_wait
-from jobs.queue.overview import waits
+from jobs.queue.overview import wait_of, waits
 
 
 def job_response(job: Job, status: int = 200) -> Response:
-    return Response(shapes.JobSerializer(job, context={"waits": waits([job])}).data, status=status)
+    return Response(shapes.JobSerializer(job, context={"waits": {job.pk: wait_of(job)}}).data, status=status)
 
 
 class JobViewSet(viewsets.GenericViewSet):

@@ -97,6 +97,7 @@ class Job(LaunchOptions):
             ),
             models.Index(fields=["name", "created_at", "id"], name="job_by_name"),
             models.Index(fields=["status", "-priority", "id"], name="job_by_turn"),
+            models.Index(fields=["status", "attempt"], name="job_by_attempt"),
         ]
         constraints = [models.UniqueConstraint(fields=["schedule", "due_at"], name="one_job_per_occurrence")]
 

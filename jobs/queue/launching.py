@@ -17,6 +17,7 @@ from jobs.access.intents import once
 from jobs.catalog import find_file
 from jobs.errors import Overloaded, Refused, refusal_of
 from jobs.history import usual_seconds
+from jobs.masked_values import unmasked
 from jobs.models import Job, Project, Queue, Status, Trigger
 from jobs.prepared import Prepared
 from jobs.queue.wakeups import wake_a_worker
@@ -29,7 +30,9 @@ def launch(
     """Queues a file of a project. `options` are the fields of LaunchOptions, and `key` is the Idempotency-Key."""
 
     def make() -> Job:
-        return submit(job_for(project or only_project(), file, **options), trigger=trigger, by=by)
+        job = job_for(project or only_project(), file, **options)
+        job.parameters = unmasked(job.parameters, {}, field="parameters")
+        return submit(job, trigger=trigger, by=by)
 
     return once(Job, make, by=by, key=key, asked=["launch", project, file, options])
 
@@ -64,7 +67,7 @@ def job_for(project: Project, file: str, **fields: Any) -> Job:
 def repeat_of(job: Job, **changes: Any) -> Job:
     """An unsaved job that runs the same thing in the same way."""
     same = {name: getattr(job, name) for name in ("project", "submission_id", "kind", "name", "commit")}
-    return Job(**job.launch_options(), **same, origin=job, **changes)
+    return Job(origin=job, **job.launch_options() | same | changes)
 
 
 def enqueue_all(jobs: Sequence[Job]) -> None:

@@ -37,6 +37,7 @@ def create_schedule(
             raise Refused(f"There are {limits.SCHEDULES:,} schedules already, which is the most")
         schedule = Schedule(project=project or only_project(), created_at=now, **fields)
         schedule.file = find_file(schedule.project, schedule.file).path
+        schedule.parameters = unmasked(schedule.parameters, {}, field="parameters")
         _plan(schedule, now)
         schedule.save()
         record(by, "schedule.create", schedule, f"{schedule.file}: {in_words(schedule)}")

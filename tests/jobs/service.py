@@ -97,7 +97,7 @@ class Service(Command):
 
     def __init__(self, folder, arguments, environment):
         super().__init__(folder, [*arguments, "--port", 0], environment)
-        self._http = urllib3.PoolManager(maxsize=128, retries=False, timeout=60)
+        self._http = urllib3.PoolManager(maxsize=256, retries=False, timeout=60)
         self.headers = urllib3.make_headers(basic_auth=f"{USER}:{PASSWORD}")
 
     @property
