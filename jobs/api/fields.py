@@ -1,6 +1,6 @@
 """Serializer parts that several resources share."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from drf_spectacular.utils import OpenApiParameter, extend_schema_field
@@ -16,20 +16,51 @@ IDEMPOTENCY_KEY = OpenApiParameter(
 )
 
 
-def validated(serializer: type[serializers.Serializer], data: Any) -> dict[str, Any]:
-    checked = serializer(data=data)
+def validated(serializer: type[serializers.Serializer], data: Any, **options: Any) -> dict[str, Any]:
+    checked = serializer(data=data, **options)
     checked.is_valid(raise_exception=True)
     return dict(checked.validated_data)
 
 
+def unknown_name(name: str, known: Iterable[str]) -> serializers.ValidationError:
+    names = ", ".join(known)
+    complaint = f"is not one of: {names}" if names else "is not known. This call takes none"
+    return serializers.ValidationError({"non_field_errors": [f"{ascii(name)} {complaint}."]})
+
+
 class Strict(serializers.Serializer):
-    """Refuses a key that it does not know, so that a misspelt option never passes for its default."""
+    """Refuses a key that would have no effect, so that a misspelt option never passes for its default."""
+
+    # The read-only keys that never change. Any other may have, since the client read it.
+    fixed: tuple[str, ...] = ("id", "created_at")
 
     def to_internal_value(self, data: Any) -> Any:
-        if isinstance(data, Mapping) and (unknown := sorted(data.keys() - self.fields.keys())):
-            known = ", ".join(name for name, field in self.fields.items() if not field.read_only)
-            raise serializers.ValidationError({"non_field_errors": [f"{ascii(unknown[0])} is not one of: {known}."]})
+        if isinstance(data, Mapping):
+            writable = [name for name, field in self.fields.items() if not field.read_only]
+            if unknown := sorted(data.keys() - self.fields.keys()):
+                raise unknown_name(unknown[0], writable)
+            self._refuse_read_only_changes(data, writable)
         return super().to_internal_value(data)
+
+    def must_match(self, data: Mapping[str, Any], current: Mapping[str, Any]) -> Iterable[str]:
+        """The keys that cannot be merely out of date, where `data` is an earlier answer that was sent back."""
+        return self.fixed
+
+    def _refuse_read_only_changes(self, data: Mapping[str, Any], writable: list[str]) -> None:
+        names = data.keys() - writable
+        if not names:
+            return
+        current = self._current()
+        # Whoever sends an answer back sends its read-only keys together, and beside what is to be saved.
+        if len(names) >= min(2, len(self.fields) - len(writable)) and len(names) < len(data):
+            names &= current.keys() & self.must_match(data, current)
+        if changed := sorted(name for name in names if data[name] != current.get(name)):
+            raise serializers.ValidationError({name: ["It is read-only."] for name in changed})
+
+    def _current(self) -> Mapping[str, Any]:
+        if isinstance(self.parent, Strict):
+            return self.parent._current().get(str(self.field_name)) or {}
+        return {} if self.instance is None else self.to_representation(self.instance)
 
 
 class Id(serializers.IntegerField):

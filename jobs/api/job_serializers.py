@@ -53,7 +53,7 @@ class JobSerializer(serializers.ModelSerializer):
 class JobFilterSerializer(serializers.Serializer):
     status = serializers.ChoiceField(Status.choices, required=False)
     file = serializers.CharField(required=False)
-    project = Id(required=False)
+    project = ProjectReference(required=False, help_text="Its id or name.")
     schedule = Id(required=False)
     since = serializers.DateTimeField(required=False, input_formats=[ISO_8601], help_text="Launched at or after.")
     until = serializers.DateTimeField(required=False, input_formats=[ISO_8601], help_text="Launched before.")

@@ -1,6 +1,8 @@
 """/api/jobs/: launching jobs, finding them, and acting on them."""
 
+from collections.abc import Callable
 from contextlib import nullcontext
+from functools import partial
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
@@ -27,6 +29,17 @@ def job_response(job: Job, status: int = 200) -> Response:
     return Response(shapes.JobSerializer(job, context={"waits": {job.pk: wait_of(job)}}).data, status=status)
 
 
+def answer_after_waiting(request: Request, get_job: Callable[[], Job], status: int = 200) -> Response:
+    """For as long as `?wait=` says. Where there is no room to wait, nothing is launched."""
+    seconds = validated(shapes.AwaitSerializer, request.query_params)["wait"]
+    with room_to_wait() if seconds else nullcontext():
+        job = get_job()
+        try:
+            return job_response(await_end(job, seconds) if seconds else job, status)
+        except Job.DoesNotExist:
+            raise NotFound(f"Job {job.pk} was deleted.") from None
+
+
 class JobViewSet(viewsets.GenericViewSet):
     queryset = Job.objects.select_related("project")
     serializer_class = shapes.JobSerializer
@@ -43,7 +56,9 @@ class JobViewSet(viewsets.GenericViewSet):
     @extend_schema(parameters=[shapes.JobFilterSerializer])
     def list(self, request: Request) -> Response:
         """Newest first."""
-        page = self.paginate_queryset(find_jobs(**validated(shapes.JobFilterSerializer, request.query_params))) or []
+        filters = validated(shapes.JobFilterSerializer, request.query_params)
+        project = filters.pop("project", None)
+        page = self.paginate_queryset(find_jobs(project=project and project.pk, **filters)) or []
         return self.get_paginated_response(shapes.JobSerializer(page, many=True, context={"waits": waits(page)}).data)
 
     @extend_schema(
@@ -54,16 +69,12 @@ class JobViewSet(viewsets.GenericViewSet):
     def create(self, request: Request) -> Response:
         """Launches a pipeline or workflow."""
         options = validated(shapes.LaunchSerializer, request.data)
-        seconds = validated(shapes.AwaitSerializer, request.query_params)["wait"]
-        with room_to_wait() if seconds else nullcontext():
-            job = launching.launch(**options, trigger=Trigger.API, by=signed_in(request), key=key_of(request))
-            return job_response(_awaited(job, seconds), 201)
+        launch = partial(launching.launch, **options, trigger=Trigger.API, by=signed_in(request), key=key_of(request))
+        return answer_after_waiting(request, launch, 201)
 
     @extend_schema(parameters=[shapes.AwaitSerializer])
     def retrieve(self, request: Request, pk: str) -> Response:
-        seconds = validated(shapes.AwaitSerializer, request.query_params)["wait"]
-        with room_to_wait() if seconds else nullcontext():
-            return job_response(_awaited(self.get_object(), seconds))
+        return answer_after_waiting(request, self.get_object)
 
     def destroy(self, request: Request, pk: str) -> Response:
         """Deletes a job that has ended, with its log."""
@@ -79,21 +90,23 @@ class JobViewSet(viewsets.GenericViewSet):
         return job_response(job)
 
     @extend_schema(
-        request=shapes.RelaunchSerializer, parameters=[IDEMPOTENCY_KEY], responses={201: shapes.JobSerializer}
+        request=shapes.RelaunchSerializer,
+        parameters=[shapes.AwaitSerializer, IDEMPOTENCY_KEY],
+        responses={201: shapes.JobSerializer},
     )
     @action(["post"], detail=True)
     def relaunch(self, request: Request, pk: str) -> Response:
         """Launches a new job with the same file, parameters and options."""
-        latest = validated(shapes.RelaunchSerializer, request.data)["latest"]
-        job = launching.relaunch(
-            self.get_object(), trigger=Trigger.API, by=signed_in(request), key=key_of(request), latest=latest
+        job, asked = self.get_object(), validated(shapes.RelaunchSerializer, request.data)
+        relaunch = partial(
+            launching.relaunch, job, **asked, trigger=Trigger.API, by=signed_in(request), key=key_of(request)
         )
-        return job_response(job, 201)
+        return answer_after_waiting(request, relaunch, 201)
 
     @extend_schema(request=None)
     @action(["post"], detail=True)
     def pause(self, request: Request, pk: str) -> Response:
-        """Holds the job's pipelines. It keeps its slot."""
+        """Holds the job. It keeps its slot."""
         return self._set_paused(True)
 
     @extend_schema(request=None)
@@ -120,10 +133,3 @@ class JobViewSet(viewsets.GenericViewSet):
         job = self.get_object()
         control.set_paused(job, paused, by=signed_in(self.request))
         return job_response(job)
-
-
-def _awaited(job: Job, seconds: int) -> Job:
-    try:
-        return await_end(job, seconds) if seconds else job
-    except Job.DoesNotExist:
-        raise NotFound(f"Job {job.pk} was deleted.") from None

@@ -38,7 +38,7 @@ class QueueView(APIView):
     @extend_schema(request=QueueSerializer, responses=QueueSerializer)
     def patch(self, request: Request) -> Response:
         """Takes effect at once. Running jobs go on when the limit is lowered."""
-        changes = validated(QueueSerializer, request.data)
+        changes = validated(QueueSerializer, request.data, instance=overview())
         if "max_parallel" in changes:
             set_max_parallel(changes["max_parallel"], by=signed_in(request))
         return self.get(request)

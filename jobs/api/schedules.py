@@ -1,5 +1,7 @@
 """/api/schedules/: recurring jobs."""
 
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from django.utils import timezone
@@ -12,10 +14,11 @@ from rest_framework.response import Response
 from jobs.access.intents import key_of
 from jobs.access.rest import signed_in
 from jobs.api.fields import IDEMPOTENCY_KEY, Level, Parameters, ProjectReference, Strict, validated
-from jobs.api.job_serializers import JobSerializer
-from jobs.api.jobs import job_response
+from jobs.api.job_serializers import AwaitSerializer, JobSerializer
+from jobs.api.jobs import answer_after_waiting
 from jobs.api.paging import NewestFirst
 from jobs.models import LAUNCH_OPTIONS, Job, Role, Schedule, Skip, Trigger
+from jobs.projects.broken_schedules import why_schedules_cannot_run
 from jobs.schedules import editing
 from jobs.schedules.outcomes import latest_jobs
 from jobs.schedules.timing import TIMING_FIELDS, in_words, preview
@@ -34,15 +37,26 @@ class ScheduleSerializer(Strict, serializers.ModelSerializer):
     parameters = Parameters(required=False)
     log_level = Level(required=False)
     description = serializers.SerializerMethodField(help_text="Its timing in words.")
+    problem = serializers.SerializerMethodField(help_text="Why its file cannot run. Empty if it can.")
     last_job = serializers.SerializerMethodField()
 
     class Meta:
         model = Schedule
-        fields = ["id", *_SETTINGS, "description", "next_run_at", "last_job", "created_at", "changed_at"]
+        fields = ["id", *_SETTINGS, "description", "problem", "next_run_at", "last_job", "created_at", "changed_at"]
         read_only_fields = ["next_run_at", "created_at"]
 
     def to_representation(self, schedule: Schedule) -> dict[str, Any]:
         return super().to_representation(schedule) | {"parameters": schedule.shown_parameters}
+
+    def must_match(self, data: Mapping[str, Any], current: Mapping[str, Any]) -> Iterable[str]:
+        # Until the schedule is edited, its next run moves on only by coming due.
+        unedited = self.instance and data.get("changed_at") == current["changed_at"]
+        next_run = data.get("next_run_at")
+        ahead = unedited and next_run and serializers.DateTimeField().run_validation(next_run) > timezone.now()
+        return (*self.fixed, "next_run_at") if ahead else self.fixed
+
+    def get_problem(self, schedule: Schedule) -> str:
+        return self.context["problems"].get(schedule.pk, "")
 
     def get_description(self, schedule: Schedule) -> str:
         return in_words(schedule)
@@ -51,6 +65,10 @@ class ScheduleSerializer(Strict, serializers.ModelSerializer):
     def get_last_job(self, schedule: Schedule) -> dict[str, Any] | None:
         jobs = self.context["latest_jobs"][schedule.pk]
         return LastJobSerializer(jobs[-1]).data if jobs else None
+
+
+class ScheduleFilterSerializer(serializers.Serializer):
+    project = ProjectReference(required=False, help_text="Its id or name.")
 
 
 class RunSerializer(Strict):
@@ -80,10 +98,11 @@ class ScheduleViewSet(viewsets.GenericViewSet):
     lookup_value_regex = "[0-9]{1,18}"
     read_role, change_role = Role.VIEWER, Role.OPERATOR
 
+    @extend_schema(parameters=[ScheduleFilterSerializer])
     def list(self, request: Request) -> Response:
-        page = self.paginate_queryset(self.get_queryset()) or []
-        context = {"latest_jobs": latest_jobs(page, 1)}
-        return self.get_paginated_response(ScheduleSerializer(page, many=True, context=context).data)
+        filters = validated(ScheduleFilterSerializer, request.query_params)
+        page = self.paginate_queryset(self.get_queryset().filter(**filters)) or []
+        return self.get_paginated_response(ScheduleSerializer(page, many=True, context=_context(page)).data)
 
     @extend_schema(parameters=[IDEMPOTENCY_KEY], responses={201: ScheduleSerializer})
     def create(self, request: Request) -> Response:
@@ -97,9 +116,10 @@ class ScheduleViewSet(viewsets.GenericViewSet):
 
     def partial_update(self, request: Request, pk: str) -> Response:
         """Also enables and disables it. A masked parameter keeps its value."""
-        schedule, asked = self.get_object(), ScheduleSerializer(data=request.data, partial=True)
-        asked.is_valid(raise_exception=True)
-        changes = asked.validated_data
+        schedule = self.get_object()
+        changes = validated(
+            ScheduleSerializer, request.data, instance=schedule, partial=True, context=_context([schedule])
+        )
         return _response(editing.change_schedule(schedule, now=timezone.now(), by=signed_in(request), **changes))
 
     def destroy(self, request: Request, pk: str) -> Response:
@@ -107,13 +127,15 @@ class ScheduleViewSet(viewsets.GenericViewSet):
         editing.delete_schedule(self.get_object(), by=signed_in(request))
         return Response(status=204)
 
-    @extend_schema(request=RunSerializer, parameters=[IDEMPOTENCY_KEY], responses={201: JobSerializer})
+    @extend_schema(request=RunSerializer, parameters=[AwaitSerializer, IDEMPOTENCY_KEY], responses={201: JobSerializer})
     @action(["post"], detail=True)
     def run(self, request: Request, pk: str) -> Response:
         """Launches an extra job now, even while the schedule is disabled."""
         schedule, asked = self.get_object(), validated(RunSerializer, request.data)
-        job = editing.run_now(schedule, trigger=Trigger.API, by=signed_in(request), key=key_of(request), **asked)
-        return job_response(job, 201)
+        run = partial(
+            editing.run_now, schedule, trigger=Trigger.API, by=signed_in(request), key=key_of(request), **asked
+        )
+        return answer_after_waiting(request, run, 201)
 
     @extend_schema(responses=SkipSerializer(many=True))
     @action(["get"], detail=True, pagination_class=NewestFirst)
@@ -130,6 +152,9 @@ class ScheduleViewSet(viewsets.GenericViewSet):
         return Response(PreviewSerializer(preview(timezone.now(), **timing)).data)
 
 
+def _context(schedules: Sequence[Schedule]) -> dict[str, Any]:
+    return {"latest_jobs": latest_jobs(schedules, 1), "problems": why_schedules_cannot_run(schedules)}
+
+
 def _response(schedule: Schedule, status: int = 200) -> Response:
-    context = {"latest_jobs": latest_jobs([schedule], 1)}
-    return Response(ScheduleSerializer(schedule, context=context).data, status=status)
+    return Response(ScheduleSerializer(schedule, context=_context([schedule])).data, status=status)

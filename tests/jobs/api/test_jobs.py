@@ -79,7 +79,7 @@ def test_the_list_is_filtered(api, make_job, project):
     assert ids(api.get("/api/jobs/?status=failed")) == ids(api.get("/api/jobs/?until=2020-01-02")) == [old.pk]
     assert ids(api.get(f"/api/jobs/?schedule={schedule.pk}&file=greet.hwf&project={project.pk}")) == [scheduled.pk]
     assert ids(api.get("/api/jobs/?since=2020-01-02T00:00:00Z")) == [scheduled.pk]
-    assert ids(api.get(f"/api/jobs/?file=greet.hwf&project={project.pk + 1}")) == []
+    assert api.get(f"/api/jobs/?file=greet.hwf&project={project.pk + 1}").status_code == 400
     assert api.get("/api/jobs/?status=lost").status_code == 400
 
 
