@@ -4,12 +4,15 @@ import errno
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, TypeVar, cast
 
 from engine.locations.location import Location, Mode, escaped
+from engine.locations.view import file_view
+
+T = TypeVar("T")
 
 
 class LocalLocation(Location):
@@ -33,17 +36,18 @@ class LocalLocation(Location):
         return "file:///"
 
     def is_readable(self) -> bool:
-        return os.access(self._path, os.R_OK)
+        return self._look(lambda source: os.access(source, os.R_OK))
 
     def is_writable(self) -> bool:
-        return os.access(self._path, os.W_OK)
+        return self._look(lambda source: os.access(source, os.W_OK))
 
     def is_link(self) -> bool:
-        return self._path.is_symlink()
+        return file_view().source_of(self._path, follow_link=False).is_symlink()
 
     def is_same(self, other: Location) -> bool:
-        both_exist = other.local_path and self.exists() and other.exists()
-        return self == other or bool(both_exist and self._path.samefile(str(other)))
+        if not (other.local_path and self.exists() and other.exists()):
+            return self == other
+        return self._look(file_view().source_of(other.local_path).samefile)
 
     @property
     def parent(self) -> Location:
@@ -53,25 +57,29 @@ class LocalLocation(Location):
         return LocalLocation(self._path / name)
 
     def children(self) -> list[Location]:
-        return [self.child(name) for name in sorted(os.listdir(self._path))]
+        return [self.child(name) for name in sorted(file_view().names_in(self._path))]
 
     def exists(self) -> bool:
-        return os.path.exists(self._path)
+        return self._look(os.path.exists)
 
     def is_folder(self) -> bool:
-        return os.path.isdir(self._path)
+        return self._look(os.path.isdir)
 
     def size(self) -> int:
-        return self._path.stat().st_size
+        return self._look(os.stat).st_size
 
     def modified_ms(self) -> int:
-        return self._path.stat().st_mtime_ns // 1_000_000
+        return self._look(os.stat).st_mtime_ns // 1_000_000
 
     def open(self, mode: Mode) -> IO[bytes]:
+        if mode == "rb":
+            return self._look(lambda source: source.open("rb"))
+        file_view().put_on_disk(self._path)
         return cast(IO[bytes], self._path.open(mode))
 
     @contextmanager
     def replacing(self) -> Iterator[IO[bytes]]:
+        file_view().put_on_disk(self._path)
         real = self._path.resolve()
         if self.exists() and not (real.is_file() and self.is_writable()):
             # A device is written to, and a folder or a read-only file gives its own error.
@@ -89,9 +97,12 @@ class LocalLocation(Location):
             draft.unlink(missing_ok=True)
 
     def make_folders(self) -> None:
-        self._path.mkdir(parents=True, exist_ok=True)
+        if not self.is_folder():
+            file_view().put_on_disk(self._path)
+            self._path.mkdir(parents=True, exist_ok=True)
 
     def delete(self) -> None:
+        file_view().put_on_disk(self._path)
         if self._path.is_dir() and not self._path.is_symlink():
             self._path.rmdir()
         else:
@@ -101,6 +112,8 @@ class LocalLocation(Location):
         if not target.local_path or self.is_same(target):
             super().move_to(target)
             return
+        for path in (self._path, target.local_path):
+            file_view().put_on_disk(path)
         try:
             self._path.replace(target.local_path)
         except OSError as error:
@@ -110,6 +123,16 @@ class LocalLocation(Location):
             self.copy_to(target)
             shutil.copystat(self._path, target.local_path)
             self.delete()
+
+    def _look(self, look: Callable[[Path], T]) -> T:
+        source = file_view().source_of(self._path)
+        try:
+            answer = look(source)
+        except OSError as error:
+            error.filename = str(self._path)
+            raise
+        # The disk may have moved on to another version in between.
+        return answer if file_view().source_of(self._path) == source else self._look(look)
 
     def __str__(self) -> str:
         return str(self._path)

@@ -1,6 +1,7 @@
 """Turns a specification into a run that is ready to start."""
 
 import io
+import os
 import zipfile
 import zlib
 from contextlib import ExitStack
@@ -10,6 +11,7 @@ from engine.definitions.node import parse_xml
 from engine.definitions.parsing import Definition, parse_definition
 from engine.errors import DefinitionError
 from engine.locations import LocalLocation
+from engine.locations.view import use_file_view
 from engine.remote.results import read_result
 from engine.runtime.context import RunContext
 from engine.runtime.execution import Execution
@@ -18,6 +20,14 @@ from engine.runtime.log import LogLevel
 from jobs import limits
 from jobs.process.project import open_project
 from jobs.process.specification import Specification
+from jobs.projects.view import CommitView
+
+
+def enter_home(specification: Specification) -> None:
+    """For a job's own process: from here on it sees the tracked files of its commit."""
+    os.chdir(specification.home)
+    homes = [(each.home, each.pinned) for each in (specification, *specification.parents) if each.pinned]
+    use_file_view(CommitView(homes))
 
 
 def make_context(specification: Specification) -> RunContext:

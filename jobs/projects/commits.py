@@ -10,7 +10,6 @@ import zlib
 from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from django.conf import settings
 from django.db.models import QuerySet
@@ -20,21 +19,12 @@ from jobs.errors import Refused
 from jobs.models import Chunk, Commit, Project
 from jobs.pooling import release_connection
 from jobs.prepared import Prepared
+from jobs.projects.entries import EXECUTABLE, LINK, Entry, mode_of
 from jobs.projects.tree import Tree
 
 _CHUNK_BYTES = 2**21
 
 _checking_out: dict[str, threading.Lock] = defaultdict(threading.Lock)
-
-
-class Entry(NamedTuple):
-    # A file's SHA-256, or for a link its target.
-    version: str
-    mode: str
-    chunks: list[str]
-
-
-FILE, EXECUTABLE, LINK = "file", "executable", "link"
 
 
 def store_tree(tree: Tree, commit: Commit) -> None:
@@ -100,7 +90,7 @@ def _store_file(file: Path, stored: set[str]) -> Entry:
             chunks.append(hashlib.sha256(piece).hexdigest())
             if chunks[-1] not in stored:
                 _store_chunk(chunks[-1], piece)
-    return Entry(whole.hexdigest(), EXECUTABLE if file.stat().st_mode & 0o100 else FILE, chunks)
+    return Entry(whole.hexdigest(), mode_of(file), chunks)
 
 
 def _store_chunk(digest: str, piece: bytes) -> None:

@@ -7,6 +7,7 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
@@ -34,10 +35,39 @@ class Stamp(NamedTuple):
             return False
 
 
+def marker_of(home: Path) -> Path:
+    """It starts with the digest of the commit that all placed files are of. It is emptied before any is changed."""
+    return home.with_name(".up-to-date")
+
+
+def mark(marker: TextIO, digest: str, *, settled: bool) -> None:
+    """Unless the home is settled, the next job's start looks at it again."""
+    marker.write(digest if settled else f"{digest} for now")
+
+
+def holder_of(home: Path) -> str:
+    """The digest of the commit that a running program needs the home to stay at, if any. Ask under the lock."""
+    with home.with_name(".held").open("a+") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            file.seek(0)
+            return file.read()
+    return ""
+
+
+def hold(home: Path, digest: str) -> TextIO:
+    """Until the file is closed, or the process dies. Take it under the lock."""
+    file = home.with_name(".held").open("w+")
+    fcntl.flock(file, fcntl.LOCK_SH)
+    print(digest, end="", file=file, flush=True)
+    return file
+
+
 @contextmanager
 def locked(home: Path, *, shared: bool = False) -> Iterator[TextIO]:
-    """Keeps the home and its ledger in step. The file holds the digest of the commit that the home has all of."""
-    with home.with_name(".up-to-date").open("a+") as marker:
+    """Keeps the home and its ledger in step. The file is the one that `mark` writes to."""
+    with marker_of(home).open("a+") as marker:
         fcntl.flock(marker, fcntl.LOCK_SH if shared else fcntl.LOCK_EX)
         marker.seek(0)
         yield marker
@@ -46,11 +76,30 @@ def locked(home: Path, *, shared: bool = False) -> Iterator[TextIO]:
 class Ledger:
     """It lies beside the home, where no job's wildcard finds it."""
 
+    FILE = ".ledger.json"
+
     def __init__(self, home: Path) -> None:
-        self._home, self._file = home, home.with_name(".ledger.json")
+        self._home, self._file = home, home.with_name(self.FILE)
         stored = json.loads(self._file.read_bytes()) if home.exists() and self._file.exists() else {}
         self.placed = {path: Stamp(*fields) for path, fields in stored.get("placed", {}).items()}
         self._planned = {path: Stamp(*fields) for path, fields in stored.get("planned", {}).items()}
+        # By path, the versions that jobs moved or deleted, and whether each has left the commit in service since.
+        self.taken: dict[str, dict[str, bool]] = stored.get("taken", {})
+
+    @cached_property
+    def folders(self) -> set[str]:
+        """Those that hold placed files."""
+        return {str(folder) for path in set(map(os.path.dirname, self.placed)) for folder in Path(path, "_").parents}
+
+    def was_taken(self, path: str, version: str) -> bool:
+        is_placed = path in self.placed and self.placed[path].version == version
+        return version in self.taken.get(path, ()) or (is_placed and not os.path.lexists(self._home / path))
+
+    def review_taken(self, in_service: dict[str, str]) -> None:
+        """A version that left the repository and is committed again counts as new."""
+        for path, versions in self.taken.items():
+            current = in_service.get(path)
+            self.taken[path] = {each: each != current for each, left in versions.items() if each != current or not left}
 
     def is_untouched(self, path: str) -> bool:
         return any(stamps[path].is_on(self._home / path) for stamps in (self.placed, self._planned) if path in stamps)
@@ -62,7 +111,7 @@ class Ledger:
     def save(self, planned: dict[str, Stamp]) -> None:
         """A file is entered as planned before it is placed, so that it never passes for a job's."""
         self._planned = planned
-        write_json(self._file, {"placed": self.placed, "planned": planned})
+        write_json(self._file, {"placed": self.placed, "planned": planned, "taken": self.taken})
 
 
 def write_json(place: Path, content: object) -> None:

@@ -4,8 +4,9 @@ from jobs.models import Commit, Project, ProjectSettings
 from jobs.process.specification import Parent, Specification
 from jobs.projects.commits import check_out, find_commit
 from jobs.projects.connections import Connection
-from jobs.projects.home import rescue_folder, update_home
+from jobs.projects.home import update_home
 from jobs.projects.parents import parents_of
+from jobs.projects.placing import rescue_folder
 
 _PATHS_NAMED = 10
 

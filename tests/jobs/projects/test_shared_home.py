@@ -9,7 +9,8 @@ import psutil
 import pytest
 
 from jobs.models import Job, Status, Trigger
-from jobs.projects.home import rescue_folder, settle_homes, update_home
+from jobs.projects.home import settle_homes, update_home
+from jobs.projects.placing import rescue_folder
 from jobs.projects.specifying import specify_project
 from tests.engine.support import START, action, workflow
 from tests.jobs.projects.support import contents, saying
