@@ -2,7 +2,7 @@ from django.urls import path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 from rest_framework.routers import SimpleRouter
 
-from jobs.api import access, executions, housekeeping, jobs, logs, projects, queue, schedules
+from jobs.api import access, executions, homes, housekeeping, jobs, logs, projects, queue, schedules
 
 app_name = "api"
 
@@ -13,6 +13,7 @@ router.register("projects", projects.ProjectViewSet, basename="project")
 router.register("schedules", schedules.ScheduleViewSet, basename="schedule")
 router.register("projects/(?P<project_id>[0-9]{1,18})/connections", projects.ConnectionViewSet, basename="connection")
 router.register("workers", queue.WorkerViewSet, basename="worker")
+router.register("homes", homes.HomeViewSet, basename="home")
 router.register("alerts", housekeeping.AlertViewSet, basename="alert")
 router.register("tasks", housekeeping.TaskViewSet, basename="task")
 router.register("audit", access.AuditViewSet, basename="audit")

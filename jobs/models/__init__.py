@@ -13,7 +13,7 @@ from jobs.models.repositories import Chunk, Commit, Repository
 from jobs.models.schedules import CatchUp, Overlap, Schedule, Skip, Unit
 from jobs.models.submissions import Submission
 from jobs.models.tallies import Tally
-from jobs.models.workers import Worker
+from jobs.models.workers import Worker, WrittenHome
 
 __all__ = [
     "ACTIVE",
@@ -55,4 +55,5 @@ __all__ = [
     "Trouble",
     "Unit",
     "Worker",
+    "WrittenHome",
 ]

@@ -4,6 +4,8 @@ from uuid import uuid4
 from django.db import models
 from django.db.models.functions import Now
 
+from jobs.models.projects import Project
+
 # A worker that has missed this much of its heartbeat is no longer counted on.
 ALIVE_WITHIN = timedelta(seconds=15)
 
@@ -32,6 +34,10 @@ class Worker(models.Model):
     cores_used = models.FloatField(default=0)
     memory_bytes = models.BigIntegerField(default=0)
     memory_used_bytes = models.BigIntegerField(default=0)
+    homes = models.JSONField(default=list, help_text="The projects whose served folder or written home it has.")
+
+    # Known only in its own process: the projects whose home it has waited for in vain.
+    lost_homes: frozenset[int] = frozenset()
 
     objects = WorkerQuerySet.as_manager()
 
@@ -40,3 +46,15 @@ class Worker(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class WrittenHome(models.Model):
+    """The copy of a project's home that counts, since jobs have written to it or to that of its parent."""
+
+    project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="written_home")
+    identity = models.CharField(max_length=32, unique=True, help_text="Also kept beside that copy.")
+    host = models.CharField(max_length=300, help_text="Where it was first written.")
+    since = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"The home of {self.project}"

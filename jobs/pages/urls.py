@@ -72,6 +72,7 @@ urlpatterns = [
     path("projects/new/", projects.add_project, name="project-add"),
     path("projects/<int:project_id>/", include(_project)),
     path("workers/", workers.workers, name="workers"),
+    path("workers/homes/<slug:identity>/afresh/", workers.give_up_home, name="home-afresh"),
     path("tasks/", tasks.tasks, name="tasks"),
     path("tasks/<int:task_id>/run/", tasks.run_task, name="task-run"),
     path("settings/", preferences.preferences, name="preferences"),

@@ -26,8 +26,7 @@ from jobs.projects.view import CommitView
 def enter_home(specification: Specification) -> None:
     """For a job's own process: from here on it sees the tracked files of its commit."""
     os.chdir(specification.home)
-    homes = [(each.home, each.pinned) for each in (specification, *specification.parents) if each.pinned]
-    use_file_view(CommitView(homes))
+    use_file_view(CommitView(specification.pinned_homes()))
 
 
 def make_context(specification: Specification) -> RunContext:

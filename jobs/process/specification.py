@@ -55,3 +55,8 @@ class Specification:
     notes: list[str] = field(default_factory=list)
     # A folder that the job may create for itself, and that is removed after it.
     scratch: Path | None = None
+
+    def pinned_homes(self) -> list[tuple[Path, Path]]:
+        """Each home of a git project that the job uses, with its checkout."""
+        homes = [(self.home, self.pinned), *((parent.home, parent.pinned) for parent in self.parents)]
+        return [(home, pinned) for home, pinned in homes if pinned]

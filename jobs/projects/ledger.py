@@ -6,7 +6,7 @@ import json
 import os
 import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, TextIO
@@ -21,6 +21,11 @@ class Stamp(NamedTuple):
 
     def has_time(self, facts: os.stat_result) -> bool:
         return facts.st_mtime_ns == self.modified_seconds * 10**9
+
+    def is_in_place(self, place: str) -> bool:
+        with suppress(FileNotFoundError):
+            return self.has_time(os.lstat(place))
+        return False
 
     def is_on(self, place: Path) -> bool:
         try:
@@ -103,6 +108,19 @@ class Ledger:
 
     def is_untouched(self, path: str) -> bool:
         return any(stamps[path].is_on(self._home / path) for stamps in (self.placed, self._planned) if path in stamps)
+
+    def shows_writes(self) -> bool:
+        """Whether a job has made, changed or deleted anything in the home. By times alone, which is quick."""
+        self.recover()
+        found = 0
+        for folder, subfolders, names in os.walk(self._home):
+            prefix = f"{folder}/".removeprefix(f"{self._home}/")
+            for name in (*subfolders, *names):
+                if stamp := self.placed.get(prefix + name):
+                    found += stamp.is_in_place(os.path.join(folder, name))
+                elif prefix + name not in self.folders:
+                    return True
+        return found < len(self.placed) or any(not left for each in self.taken.values() for left in each.values())
 
     def recover(self) -> None:
         """Takes note of what an update that was cut off had already placed."""

@@ -1,6 +1,7 @@
 """Finds a project's parent, and that one's, among the service's projects."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from engine.definitions.hop_config import java_options
 from engine.definitions.project import parent_named_in
@@ -16,11 +17,18 @@ def parents_of(
     project: Project, commit: Commit | None, settings: ProjectSettings
 ) -> Iterator[tuple[Project, Commit | None]]:
     """Each with its commit in service. The chain ends at one that is missing, or has no files on this machine."""
+    return takewhile(lambda each: each[1] or each[0].home.is_dir(), named_parents(project, commit, settings))
+
+
+def named_parents(
+    project: Project, commit: Commit | None, settings: ProjectSettings
+) -> Iterator[tuple[Project, Commit | None]]:
+    """The same, with a served folder that this machine lacks."""
     variables = Variables(java_options() | settings.variables)
     seen = {project.pk}
     while name := variables.resolve(_parent_name(project, commit)).lower():
         parent = next((each for each in Project.every() if each.name.lower() == name), None)
-        if not parent or parent.pk in seen or not (parent.commit or (parent.folder and parent.home.is_dir())):
+        if not parent or parent.pk in seen or not (parent.commit or parent.folder):
             return
         seen.add(parent.pk)
         project, commit = parent, find_commit(parent, parent.commit) if parent.commit else None

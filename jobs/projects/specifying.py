@@ -5,20 +5,25 @@ from jobs.process.specification import Parent, Specification
 from jobs.projects.commits import check_out, find_commit
 from jobs.projects.connections import Connection
 from jobs.projects.home import update_home
-from jobs.projects.parents import parents_of
+from jobs.projects.parents import named_parents, parents_of
 from jobs.projects.placing import rescue_folder
+from jobs.projects.whereabouts import refuse_unless_here
 
 _PATHS_NAMED = 10
 
 
-def specify_project(project: Project, commit_hash: str = "") -> Specification:
+def specify_project(project: Project, commit_hash: str = "", *, to_run: bool = False) -> Specification:
     """Readies the home and the commit on this machine. Without a commit, it takes the one in service."""
     commit_hash = commit_hash or project.commit
     commit = find_commit(project, commit_hash) if commit_hash else None
-    kept = update_home(project) if commit else []
     settings = ProjectSettings.of(project)
+    parents = list(named_parents(project, commit, settings))
+    if to_run:
+        for each in (project, *(parent for parent, _ in parents)):
+            refuse_unless_here(each)
+    kept = update_home(project) if commit else []
     specification = specify_files(project, commit, settings)
-    for parent, its_commit in parents_of(project, commit, settings) if specification.parents else ():
+    for parent, its_commit in parents:
         if its_commit:
             update_home(parent)
             specification.notes.append(f"The parent project '{parent}' is at commit {its_commit.hash[:10]}")

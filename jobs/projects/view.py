@@ -24,6 +24,8 @@ class CommitView(FileView):
     def __init__(self, homes: list[tuple[Path, Path]]) -> None:
         """Each home with its checkout: the project's, then those of its parents."""
         self._homes = [_PinnedHome(*each) for each in homes]
+        # A relative path starts at the real one.
+        self._homes += [_PinnedHome(real, pinned) for home, pinned in homes if (real := home.resolve()) != home]
         self._kept: ExitStack | None = None
 
     def source_of(self, path: Path, *, follow_link: bool = True) -> Path:

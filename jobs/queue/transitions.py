@@ -10,9 +10,10 @@ from django.utils import timezone
 
 from jobs import limits
 from jobs.alerts.failures import raise_alerts
-from jobs.models import Job, Overlap, Queue, Status, Trigger, Worker
+from jobs.models import Job, Overlap, Project, Queue, Status, Trigger, Worker
 from jobs.prepared import Prepared
 from jobs.process.storable import storable
+from jobs.projects.whereabouts import is_here
 from jobs.queue.endings import announce_end
 from jobs.queue.launching import repeat_of
 from jobs.queue.tallies import count_ending
@@ -63,11 +64,22 @@ def claim(worker: Worker) -> Job | None:
             Queue.load()
         if len(_running.rows()) >= limit:
             return None
-        job = _next_ready.instance(now := timezone.now())
+        job = _next_for(worker, now := timezone.now())
         changes = {"started_at": now, "worker_id": worker.pk, "worker_name": worker.name}
         if job and _change(job, Status.QUEUED, Status.RUNNING, f"Taken by the worker {worker.name}", **changes):
             return job
     return None
+
+
+def _next_for(worker: Worker, now: datetime) -> Job | None:
+    """It leaves a job to the workers that have its project's home, unless it has given up waiting for one."""
+    projects = Project.objects.select_related("written_home")
+    own = [project.pk for project in projects if is_here(project) or project.pk in worker.lost_homes]
+    if len(own) == len(projects):
+        return _next_ready.instance(now)
+    # Naming its own, not the others, lets the database pass over a long queue of theirs by an index.
+    ready = ready_jobs(now).filter(Q(project__in=own) | Q(project=None))
+    return ready.select_related("project").select_for_update(skip_locked=True, of=["self"]).first()
 
 
 @transaction.atomic(savepoint=False)

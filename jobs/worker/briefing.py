@@ -25,7 +25,7 @@ _WITHHELD = ("HOPCONTROL_*", "HOP_SERVER_*", "DATABASE_URL", "REDIS_URL", "EMAIL
 def specify(job: Job) -> Specification:
     """Runs on the job's own thread in the worker, so it may take its time. A Refused fails the job with its text."""
     specification = replace(
-        specify_project(job.project, job.commit) if job.project else _without_project(),
+        specify_project(job.project, job.commit, to_run=bool(job.worker_id)) if job.project else _without_project(),
         file=job.file,
         parameters=job.parameters,
         run_configuration=job.run_configuration,
@@ -40,6 +40,10 @@ def specify(job: Job) -> Specification:
         specification.start_action = submission.start_action
         specification.previous_result, specification.log_file = bytes(submission.previous_result), submission.log_file
         specification.answer, specification.watched_variables = submission.answer, submission.watched_variables
+        posted = submission.variables.get("HOP_PROJECT_NAME", "")
+        if posted and posted.lower() != specification.project_name.lower():
+            has = f"lacks comes from the project '{job.project}'" if job.project else "lacks is not set"
+            specification.notes.append(f"This was posted from the project '{posted}'. What the post {has}")
     specification.run_variables[CALLERS] = f"{specification.run_variables.get(CALLERS, '')} {service_id()}".strip()
     specification.run_variables[JOB_ID] = str(job.pk)
     return specification

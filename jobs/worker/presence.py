@@ -15,6 +15,7 @@ from django.db.models.functions import Now
 
 from jobs.heartbeat_file import touch_heartbeat_file
 from jobs.models import Worker
+from jobs.projects.whereabouts import is_here, tied_projects
 from jobs.queue.reaper import LEASE_SHARE, reap_worker
 from jobs.worker.machine import Machine
 
@@ -41,6 +42,7 @@ class Presence:
             "cores_used": self._machine.cores_used(),
             "memory_bytes": memory.total,
             "memory_used_bytes": memory.used,
+            "homes": [project.pk for project in tied_projects() if is_here(project)],
         }
         row = Worker.objects.filter(pk=self.worker.pk)
         if not row.update(seen_at=Now(), suspected_at=None, **facts):

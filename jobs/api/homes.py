@@ -1,0 +1,31 @@
+"""/api/homes/."""
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, serializers, viewsets
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from jobs.access.rest import signed_in
+from jobs.models import Role, WrittenHome
+from jobs.projects.whereabouts import start_afresh
+
+
+class HomeSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = WrittenHome
+        fields = ["identity", "project", "host", "since"]
+
+
+class HomeViewSet(mixins.ListModelMixin, viewsets.GenericViewSet):
+    """The homes that jobs have written to. Their projects' jobs run only on the workers that have them."""
+
+    queryset = WrittenHome.objects.order_by("project_id")
+    serializer_class = HomeSerializer
+    lookup_field, lookup_value_regex = "identity", "[0-9a-f]{32}"
+    read_role, change_role = Role.VIEWER, Role.ADMIN
+
+    @extend_schema(responses={204: None})
+    def destroy(self, request: Request, identity: str) -> Response:
+        """Starts afresh without a home that no live worker has."""
+        start_afresh(identity, by=signed_in(request))
+        return Response(status=204)

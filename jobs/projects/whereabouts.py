@@ -1,0 +1,120 @@
+"""Which workers have a project's home. Once jobs have written to one, no other copy of it will do."""
+
+import os
+import socket
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from uuid import uuid4
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from jobs.access.audit import record
+from jobs.errors import Refused, WrongState
+from jobs.models import Project, Worker, WrittenHome
+
+
+@dataclass(frozen=True)
+class Whereabouts:
+    project: Project
+    # The live ones that have its home.
+    workers: list[Worker]
+
+    @property
+    def written(self) -> WrittenHome | None:
+        return _written(self.project)
+
+
+def tied_projects() -> QuerySet[Project]:
+    """Those whose jobs cannot run on just any worker."""
+    return Project.objects.filter(~Q(folder="") | Q(written_home__isnull=False)).select_related("written_home")
+
+
+def whereabouts() -> list[Whereabouts]:
+    workers = list(Worker.objects.alive())
+    return [Whereabouts(each, [one for one in workers if each.pk in one.homes]) for each in tied_projects()]
+
+
+def awaited_homes() -> dict[int, str]:
+    """By project, why its queued jobs wait though other jobs are taken."""
+    return {
+        each.project.pk: f"No worker that takes jobs has {_named(each.project)}"
+        for each in whereabouts()
+        if all(worker.holding for worker in each.workers)
+    }
+
+
+def is_here(project: Project) -> bool:
+    if project.folder and not os.path.isdir(project.folder):
+        return False
+    written = _written(project)
+    return not written or written.identity == identity_here(project.pk)
+
+
+def refuse_unless_here(project: Project) -> None:
+    if not is_here(project):
+        remedy = "Start a worker that has it"
+        if _written(project):
+            remedy += ", or have an admin choose Start afresh on the Workers page"
+        raise Refused(f"This worker lacks {_named(project)}. {remedy}")
+
+
+def tie_here(projects: Iterable[Project]) -> None:
+    """Of two machines that do so at once, one wins."""
+    rows = []
+    for project in projects:
+        link = _identity_link(project.pk)
+        link.parent.mkdir(parents=True, exist_ok=True)
+        # A link appears whole and only once, so workers that share the folder agree.
+        with suppress(FileExistsError):
+            link.symlink_to(uuid4().hex)
+        rows.append(WrittenHome(project_id=project.pk, identity=os.readlink(link), host=socket.gethostname()))
+    WrittenHome.objects.bulk_create(rows, ignore_conflicts=True)
+
+
+def renew_identities() -> None:
+    """For restored homes, which must not pass for the ones that they were copied from."""
+    copied = [each for each in tied_projects() if identity_here(each.pk)]
+    current = [each for each in copied if (home := _written(each)) and home.identity == identity_here(each.pk)]
+    WrittenHome.objects.filter(project__in=current).delete()
+    for project in copied:
+        _identity_link(project.pk).unlink()
+    tie_here(current)
+
+
+@transaction.atomic
+def start_afresh(identity: str, *, by: User) -> None:
+    """Gives up a home that is lost. The project's next job finds only the repository's files."""
+    home = WrittenHome.objects.select_for_update().filter(identity=identity).first()
+    if not home:
+        raise WrongState("That home has been given up already")
+    project = home.project
+    if having := [worker for worker in Worker.objects.alive() if project.pk in worker.homes]:
+        raise WrongState(f"The home of '{project}' is not lost: the worker {having[0]} has it")
+    home.delete()
+    record(by, "project.start_afresh", project, f"Its home was on {home.host}")
+
+
+def identity_here(project_id: int) -> str:
+    try:
+        return os.readlink(_identity_link(project_id))
+    except FileNotFoundError:
+        return ""
+
+
+def _identity_link(project_id: int) -> Path:
+    return settings.DATA_DIR / "projects" / str(project_id) / ".identity"
+
+
+def _written(project: Project) -> WrittenHome | None:
+    return getattr(project, "written_home", None)
+
+
+def _named(project: Project) -> str:
+    if home := _written(project):
+        return f"the files that jobs of '{project}' depend on, which were written on {home.host}"
+    return f"{project.folder}, the folder of '{project}'"
