@@ -1,5 +1,6 @@
 """A request that comes twice acts once, and each change has one audit record that says what changed."""
 
+import json
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
@@ -15,7 +16,9 @@ SCHEDULE = {"name": "nightly", "file": "greet.hwf", "cron": "0 2 * * *"}
 
 
 def launch(client, headers=KEY, **body):
-    return client.post("/api/jobs/", {"file": "greet.hwf", **body}, content_type="application/json", headers=headers)
+    return client.post(
+        "/api/jobs/", json.dumps({"file": "greet.hwf", **body}), content_type="application/json", headers=headers
+    )
 
 
 def trail():
@@ -54,18 +57,18 @@ def test_a_refused_request_uses_no_key_up(admin_client, project):
     assert launch(admin_client).status_code == 201
 
 
-def test_a_key_outlives_its_file_and_its_job_for_its_time(admin_client, project):
-    number = launch(admin_client).json()["id"]
+def test_a_key_outlives_its_file_and_its_job_for_its_time(api, project):
+    number = launch(api).json()["id"]
     saved = (project.home / "greet.hwf").rename(project.home / "saved")
     project.files.filter(path="greet.hwf").delete()
-    assert launch(admin_client).json()["id"] == number
+    assert launch(api).json()["id"] == number
     saved.rename(project.home / "greet.hwf")
     Job.objects.all().delete()
     clean_up(timezone.now() + timedelta(days=29))
-    late = launch(admin_client)
+    late = launch(api)
     assert late.status_code == 409 and f"job {number}, which has since been deleted" in late.text
     clean_up(timezone.now() + timedelta(days=31))
-    assert launch(admin_client).status_code == 201
+    assert launch(api).status_code == 201
 
 
 def test_requests_that_race_with_one_key_all_get_one_job(service):
