@@ -9,6 +9,7 @@ from celery import Task, current_app, shared_task
 from django.utils import timezone
 
 from jobs import alerts, catalog, retention
+from jobs.internal_tasks import run_and_note
 from jobs.outages import OUTAGE, drop_connections
 from jobs.projects import cleaning, home, syncing
 from jobs.queue import reaper
@@ -30,7 +31,7 @@ def internal_task(title: str, *, seconds: float) -> Callable[[Callable[[], None]
             if not running.acquire(blocking=False):
                 return
             try:
-                function()
+                run_and_note(task.name, function)
             except OUTAGE as error:
                 logger.warning("'%s' must wait for the database: %s", title, error)
                 drop_connections()

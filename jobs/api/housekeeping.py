@@ -1,9 +1,7 @@
-"""/api/preferences/, /api/alerts/ and /api/tasks/: what an admin looks after."""
+"""/api/preferences/ and /api/alerts/: what an admin looks after."""
 
-from django_celery_beat.models import PeriodicTask
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers, viewsets
-from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -13,7 +11,6 @@ from jobs.access.rest import signed_in
 from jobs.api.fields import Strict, validated
 from jobs.api.job_serializers import AlertSerializer
 from jobs.api.paging import Paging
-from jobs.internal_tasks import internal_tasks, run_now
 from jobs.models import Alert, Preferences, Role
 
 
@@ -49,26 +46,3 @@ class AlertViewSet(mixins.ListModelMixin, viewsets.GenericViewSet):
     serializer_class = AlertSerializer
     pagination_class = LatestFirst
     read_role = Role.ADMIN
-
-
-class TaskSerializer(serializers.ModelSerializer):
-    every_seconds = serializers.FloatField(source="schedule.seconds", read_only=True)
-
-    class Meta:
-        model = PeriodicTask
-        fields = ["id", "name", "every_seconds", "last_run_at", "total_run_count"]
-
-
-class TaskViewSet(mixins.ListModelMixin, viewsets.GenericViewSet):
-    """The service's internal tasks."""
-
-    queryset = internal_tasks()
-    serializer_class = TaskSerializer
-    lookup_value_regex = "[0-9]{1,9}"
-    read_role = change_role = Role.ADMIN
-
-    @extend_schema(request=None, responses={202: None})
-    @action(["post"], detail=True)
-    def run(self, request: Request, pk: str) -> Response:
-        run_now(self.get_object(), by=signed_in(request))
-        return Response(status=202)

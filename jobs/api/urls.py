@@ -2,7 +2,7 @@ from django.urls import path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 from rest_framework.routers import SimpleRouter
 
-from jobs.api import access, executions, homes, housekeeping, jobs, logs, projects, queue, schedules
+from jobs.api import access, executions, homes, housekeeping, jobs, logs, projects, queue, schedules, tasks
 
 app_name = "api"
 
@@ -15,7 +15,7 @@ router.register("projects/(?P<project_id>[0-9]{1,18})/connections", projects.Con
 router.register("workers", queue.WorkerViewSet, basename="worker")
 router.register("homes", homes.HomeViewSet, basename="home")
 router.register("alerts", housekeeping.AlertViewSet, basename="alert")
-router.register("tasks", housekeeping.TaskViewSet, basename="task")
+router.register("tasks", tasks.TaskViewSet, basename="task")
 router.register("audit", access.AuditViewSet, basename="audit")
 router.register("tokens", access.TokenViewSet, basename="token")
 router.register("users", access.UserViewSet, basename="user")

@@ -13,6 +13,7 @@ from jobs.models.repositories import Chunk, Commit, Repository
 from jobs.models.schedules import CatchUp, Overlap, Schedule, Skip, Unit
 from jobs.models.submissions import Submission
 from jobs.models.tallies import Tally
+from jobs.models.tasks import TaskOutcome
 from jobs.models.workers import Worker, WrittenHome
 
 __all__ = [
@@ -51,6 +52,7 @@ __all__ = [
     "StoredDefinition",
     "Submission",
     "Tally",
+    "TaskOutcome",
     "Trigger",
     "Trouble",
     "Unit",

@@ -5,15 +5,16 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST, require_safe
 
 from jobs.access.guards import SignedInRequest, requires
-from jobs.internal_tasks import internal_tasks, run_now
-from jobs.models import Role
-from jobs.pages.replies import done
+from jobs.internal_tasks import internal_tasks, run_now, states_of
+from jobs.models import Role, Worker
+from jobs.pages.replies import done, from_htmx
 
 
 @requires(Role.ADMIN)
 @require_safe
 def tasks(request: SignedInRequest) -> HttpResponse:
-    return render(request, "tasks.html", {"tasks": internal_tasks()})
+    context = {"tasks": states_of(internal_tasks()), "has_worker": Worker.objects.alive().exists()}
+    return render(request, "tasks/table.html" if from_htmx(request) else "tasks/page.html", context)
 
 
 @requires(Role.ADMIN)
@@ -21,4 +22,4 @@ def tasks(request: SignedInRequest) -> HttpResponse:
 def run_task(request: SignedInRequest, task_id: int) -> HttpResponse:
     task = get_object_or_404(internal_tasks(), pk=task_id)
     run_now(task, by=request.user)
-    return done(f"Started: {task.name}")
+    return done(f"Sent to a worker: {task.name}")
