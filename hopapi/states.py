@@ -74,13 +74,12 @@ def outlines(registrations: list[Registration]) -> list[State]:
 
 def state_of_nested(run: Execution) -> State:
     snapshot = run.snapshot
-    cut_off = not snapshot["ended_at"] and run.job.ended_at
-    state = State(run.uid, run.kind, run.name, "Stopped" if cut_off else run.status, uid=run.uid)
+    state = State(run.uid, run.kind, run.name, run.shown_status, uid=run.uid)
     state.filename = path_of(snapshot["uri"])
     state.started_at, state.ended_at = snapshot["started_at"], snapshot["ended_at"] or _seconds(run.job, "ended_at")
     state.transforms = [_as_it_stands(copy, state) for copy in snapshot.get("transforms", [])]
     state.actions, state.result = snapshot.get("actions", []), snapshot["result"]
-    if cut_off:
+    if run.was_cut_off:
         _conclude(state, _result_so_far(state), run.job.reason)
     return state
 

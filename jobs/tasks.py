@@ -8,7 +8,8 @@ from functools import wraps
 from celery import Task, current_app, shared_task
 from django.utils import timezone
 
-from jobs import alerts, catalog, retention
+from jobs import catalog, retention
+from jobs.alerts.sending import send_due_alerts
 from jobs.internal_tasks import run_and_note
 from jobs.outages import OUTAGE, drop_connections
 from jobs.projects import cleaning, home, syncing
@@ -58,7 +59,7 @@ def reap() -> None:
 
 @internal_task("Send alerts", seconds=10)
 def send_alerts() -> None:
-    alerts.send_due_alerts()
+    send_due_alerts()
 
 
 @internal_task("Sync the projects that are due", seconds=5)

@@ -27,20 +27,34 @@ class WaitSerializer(serializers.Serializer):
 
 
 class JobSerializer(serializers.ModelSerializer):
-    """Give it `waits` in its context."""
+    """Give it `waits` and `retries` in its context."""
 
     parameters = serializers.DictField(source="shown_parameters", child=serializers.CharField())
     duration_seconds = serializers.FloatField(allow_null=True)
     worker = serializers.CharField(source="worker_name")
     waiting = serializers.SerializerMethodField()
+    retry = serializers.SerializerMethodField(help_text="The job that was queued because this one failed.")
 
     class Meta:
         model = Job
         fields = [
-            *("id", "status", "reason", "waiting", "paused", "project", "commit", "kind", "name", *LAUNCH_OPTIONS),
-            *("trigger", "started_by", "schedule", "due_at", "origin", "attempt", "worker"),
+            *(
+                "id",
+                "status",
+                "reason",
+                "waiting",
+                "paused",
+                "held",
+                "project",
+                "commit",
+                "kind",
+                "name",
+                *LAUNCH_OPTIONS,
+            ),
+            *("trigger", "started_by", "schedule", "due_at", "origin", "attempt", "retry", "worker"),
             *("created_at", "not_before", "started_at", "ended_at", "duration_seconds", "usual_seconds"),
             *("cpu_seconds", "peak_memory_bytes", "log_lines", "first_error_line", "executions_omitted"),
+            *("failure_line", "failure_execution", "failure_step"),
         ]
         read_only_fields = fields
 
@@ -48,6 +62,10 @@ class JobSerializer(serializers.ModelSerializer):
     def get_waiting(self, job: Job) -> dict[str, Any] | None:
         wait = self.context["waits"].get(job.pk)
         return vars(wait) if wait else None
+
+    def get_retry(self, job: Job) -> int | None:
+        retry = self.context["retries"].get(job.pk)
+        return retry.pk if retry else None
 
 
 class JobFilterSerializer(serializers.Serializer):
@@ -113,12 +131,16 @@ class SniffSerializer(Strict):
 
 
 class ExecutionSerializer(serializers.ModelSerializer):
+    status = serializers.CharField(source="shown_status", help_text="In Hop's words.")
+
     class Meta:
         model = Execution
         fields = ["number", "uid", "parent_uid", "caller_id", "caller", "kind", "name", "status"]
 
 
 class ExecutionDetailSerializer(ExecutionSerializer):
+    snapshot = serializers.JSONField(source="shown_snapshot")
+
     class Meta(ExecutionSerializer.Meta):
         fields = [*ExecutionSerializer.Meta.fields, "snapshot"]
 

@@ -23,10 +23,12 @@ from jobs.process.messages import SniffRequest
 from jobs.queue import control, launching, sniffing
 from jobs.queue.endings import await_end, room_to_wait
 from jobs.queue.overview import wait_of, waits
+from jobs.queue.retries import retries_of
 
 
 def job_response(job: Job, status: int = 200) -> Response:
-    return Response(shapes.JobSerializer(job, context={"waits": {job.pk: wait_of(job)}}).data, status=status)
+    context = {"waits": {job.pk: wait_of(job)}, "retries": retries_of([job])}
+    return Response(shapes.JobSerializer(job, context=context).data, status=status)
 
 
 def answer_after_waiting(request: Request, get_job: Callable[[], Job], status: int = 200) -> Response:
@@ -59,7 +61,8 @@ class JobViewSet(viewsets.GenericViewSet):
         filters = validated(shapes.JobFilterSerializer, request.query_params)
         project = filters.pop("project", None)
         page = self.paginate_queryset(find_jobs(project=project and project.pk, **filters)) or []
-        return self.get_paginated_response(shapes.JobSerializer(page, many=True, context={"waits": waits(page)}).data)
+        context = {"waits": waits(page), "retries": retries_of(page)}
+        return self.get_paginated_response(shapes.JobSerializer(page, many=True, context=context).data)
 
     @extend_schema(
         request=shapes.LaunchSerializer,
@@ -106,7 +109,7 @@ class JobViewSet(viewsets.GenericViewSet):
     @extend_schema(request=None)
     @action(["post"], detail=True)
     def pause(self, request: Request, pk: str) -> Response:
-        """Holds the job. It keeps its slot."""
+        """Holds the job: no further action starts, and no row moves. It keeps its slot."""
         return self._set_paused(True)
 
     @extend_schema(request=None)
@@ -117,7 +120,10 @@ class JobViewSet(viewsets.GenericViewSet):
     @extend_schema(request=shapes.SniffSerializer, responses=dict[str, Any])
     @action(["post"], detail=True)
     def sniff(self, request: Request, pk: str) -> Response:
-        """Waits for rows to pass a transform, and gives its `fields` and those `rows` as text."""
+        """Waits for rows to pass a transform, and gives its `fields` and those `rows` as text.
+
+        `state` says why there are none.
+        """
         job, wanted = self.get_object(), SniffRequest(**validated(shapes.SniffSerializer, request.data))
         return Response(sniffing.sniff(job, wanted, by=signed_in(request)))
 

@@ -3,6 +3,7 @@
 import re
 import shutil
 from datetime import timedelta
+from uuid import uuid4
 
 import pytest
 from django.test import Client
@@ -31,7 +32,7 @@ def schedule(api, project):
 def test_every_endpoint_refuses_a_parameter_or_a_body_that_it_would_not_use(api, operations):
     assert len(operations) > 50
     for method, path, operation in operations:
-        address = re.sub(r"\{\w+\}", "1", path)
+        address = re.sub(r"\{\w+\}", "1", path.replace("{identity}", uuid4().hex))
         reply = api.generic(method, f"{address}?staus=failed")
         assert reply.status_code == 400 and "'staus' is not" in reply.text, (method, path)
         if "requestBody" not in operation:

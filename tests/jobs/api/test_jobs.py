@@ -90,6 +90,7 @@ def test_the_list_takes_the_same_queries_however_many_jobs_it_shows(api, make_jo
         return len(captured)
 
     make_job(Status.QUEUED)
+    queries()  # The first look at the queue makes its row.
     few = queries()
     for status in Status.values * 5:
         make_job(status)
