@@ -22,13 +22,15 @@ _AS_ADA = {
 
 
 def write_files(folder, files):
-    """Text is a file's content, a Path is a link's target, and None deletes."""
+    """Text or bytes are a file's content, a Path is a link's target, and None deletes."""
     for path, content in files.items():
         place = folder / path
         place.parent.mkdir(parents=True, exist_ok=True)
         place.unlink(missing_ok=True)
         if isinstance(content, Path):
             place.symlink_to(content)
+        elif isinstance(content, bytes):
+            place.write_bytes(content)
         elif content is not None:
             place.write_text(content)
 

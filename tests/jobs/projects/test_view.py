@@ -1,0 +1,152 @@
+"""What a job sees of tracked files when the home is at another commit than its own."""
+
+import os
+import sqlite3
+import zipfile
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from engine.locations import LocalLocation, locate
+from engine.locations.view import FileView, file_view, use_file_view
+from jobs.projects.commits import check_out
+from jobs.projects.home import update_home
+from jobs.projects.view import CommitView
+from tests.jobs.projects.support import contents, put_in_service
+from tests.servers.git import write_files
+
+OLD = {"same.csv": "same", "rates.csv": "old", "sql/gone.sql": "old", "shape": "a file", "now": Path("rates.csv")}
+NEW = {"same.csv": "same", "rates.csv": "new", "added/a.sql": "new", "shape/b": "a folder", "now": Path("same.csv")}
+SEEN = OLD | {"now": "old"}
+
+
+@pytest.fixture
+def job_on(git_project):
+    """Starts a job on a new commit. It looks through its view until another's is used."""
+    checkouts = {}
+
+    def start(files):
+        checkout = check_out(put_in_service(git_project, files))
+        checkouts[checkout] = sorted((str(each), each.lstat().st_ctime_ns) for each in checkout.rglob("*"))
+        update_home(git_project)
+        use_file_view(CommitView([(git_project.home, checkout)]))
+        return file_view()
+
+    yield start
+    use_file_view(FileView())
+    for checkout, before in checkouts.items():
+        assert sorted((str(each), each.lstat().st_ctime_ns) for each in checkout.rglob("*")) == before
+
+
+def seen(home):
+    def files(folder):
+        for child in folder.children():
+            yield from files(child) if child.is_folder() else [child]
+
+    top = LocalLocation(home)
+    return {file.relative_to(top): file.read_bytes().decode() for file in files(top)}
+
+
+def write(place, text, mode="wb"):
+    with LocalLocation(place).open(mode) as file:
+        file.write(text.encode())
+
+
+def never(reason):
+    raise TimeoutError(reason)
+
+
+def test_a_job_reads_and_lists_its_own_commit_with_what_jobs_wrote(job_on, advance, home):
+    job_on(OLD | {"state": "0"})
+    assert seen(home) == SEEN | {"state": "0"}
+    advance(NEW | {"state": "1"})
+    assert seen(home) == SEEN | {"state": "0"}
+    assert [each.name for each in LocalLocation(home).children()] == "now rates.csv same.csv shape sql state".split()
+    assert LocalLocation(home / "now").is_link() and LocalLocation(home / "sql/gone.sql").size() == 3
+    for added in ("added", "added/a.sql", "shape/b"):
+        assert not LocalLocation(home / added).exists()
+    with pytest.raises(FileNotFoundError, match=str(home / "added/a.sql")):
+        LocalLocation(home / "added/a.sql").read_bytes()
+
+    written = {"state": "a job's", "added/out.csv": "a job's"}
+    write_files(home, written)
+    (home / "same.csv").unlink()
+    assert seen(home) == {path: text for path, text in SEEN.items() if path != "same.csv"} | written
+
+
+def test_a_link_to_a_folder_leads_where_it_did_in_the_jobs_commit(job_on, advance, home):
+    years = {"2026/a.csv": "2026", "2027/a.csv": "2027"}
+    job_on(years | {"latest": Path("2026"), "plain/a.csv": "plain"})
+    advance(years | {"latest": Path("2027"), "plain": Path("2027")})
+    write(home / "latest/out.csv", "out")
+    assert seen(home / "latest") == {"a.csv": "2026", "out.csv": "out"} == contents(home / "2026")
+    assert seen(home / "plain") == {"a.csv": "plain"}
+
+
+def test_what_it_changes_is_changed_in_the_home_and_lasts(job_on, advance, home, git_project):
+    job_on({"log.csv": "old head\n", "in/a.csv": "a", "in/b.csv": "old b", "out/.keep": ""})
+    advance({"log.csv": "new head\n", "in/b.csv": "new b", "report.csv": "a sample"})
+    write(home / "log.csv", "row\n", "ab")
+    write(home / "report.csv", "row\n", "ab")
+    LocalLocation(home / "in/a.csv").move_to(LocalLocation(home / "out/a.csv"))
+    LocalLocation(home / "in/b.csv").delete()
+    written = {"log.csv": "old head\nrow\n", "report.csv": "row\n", "out/a.csv": "a"}
+    assert seen(home) == written | {"out/.keep": ""}
+
+    assert update_home(git_project) == ["log.csv", "report.csv"]
+    assert contents(home) == written | {"in/b.csv": "new b"}
+    assert seen(home) == written | {"out/.keep": ""}
+
+
+def test_a_program_finds_its_commit_on_disk_and_no_sync_or_other_job_changes_that(job_on, advance, home, git_project):
+    old = job_on(OLD)
+    new = job_on(NEW)
+    with old.all_on_disk(never), old.all_on_disk(never):
+        update_home(git_project)
+        assert contents(home) == SEEN
+        assert seen(home) == NEW | {"now": "same"}
+        with pytest.raises(TimeoutError, match="a job on another commit is using its files"), new.all_on_disk(never):
+            pass
+    with new.all_on_disk(never):
+        assert contents(home) == NEW | {"now": "same"}
+
+
+def test_a_relaunch_does_not_bring_back_a_file_that_todays_jobs_have_consumed(job_on, advance, home, git_project):
+    old = job_on({"in/b.csv": "old", "state": "0"})
+    today = {"in/a.csv": "load once", "in/b.csv": "load once", "state": "1"}
+    advance(today)
+    write_files(home, {"in/a.csv": None, "in/b.csv": None, "state": "a job's"})
+    with old.all_on_disk(never):
+        assert contents(home) == {"in/b.csv": "old", "state": "a job's"}
+    assert update_home(git_project) == [] and contents(home) == {"state": "a job's"}
+
+    advance({"state": "1"})
+    advance(today)
+    assert contents(home) == today | {"state": "a job's"}
+
+
+def test_archives_and_database_files_are_those_of_its_commit(job_on, advance, home, git_project, tmp_path):
+    def binaries(text):
+        with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+            archive.writestr("a.txt", text)
+        with closing(sqlite3.connect(tmp_path / f"{text}.db")) as database:
+            database.execute(f"CREATE TABLE rates AS SELECT '{text}'")
+        return {"a.zip": (tmp_path / "a.zip").read_bytes(), "a.db": (tmp_path / f"{text}.db").read_bytes()}
+
+    old, new = binaries("old"), binaries("new")
+    job_on(old)
+    advance(new)
+    assert locate(f"zip:{home}/a.zip!/a.txt").read_bytes() == b"old"
+    file_view().put_on_disk(home / "a.db")
+    assert (home / "a.db").read_bytes() == old["a.db"]
+    assert update_home(git_project) == [] and (home / "a.db").read_bytes() == new["a.db"]
+
+
+def test_a_relative_path_finds_it_too_where_the_homes_lie_behind_a_link(job_on, advance, home, settings, monkeypatch):
+    (settings.DATA_DIR / "volume").mkdir()
+    os.symlink("volume", settings.DATA_DIR / "projects")
+    job_on(OLD)
+    advance(NEW)
+    monkeypatch.chdir(home)
+    assert locate("rates.csv").read_bytes() == b"old"
