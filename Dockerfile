@@ -7,7 +7,7 @@ RUN /opt/hopcontrol/bin/pip install --no-cache-dir -c requirements.txt ".[all]"
 
 FROM python:3.11-slim-bookworm
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends git openssh-client \
+    && apt-get install -y --no-install-recommends git git-lfs openssh-client \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --create-home hop \
     && install -d -o hop -g hop -m 700 /var/lib/hopcontrol

@@ -44,6 +44,7 @@ class Commit(models.Model):
     subject = models.TextField(blank=True)
     author = models.TextField(blank=True)
     notices = models.JSONField(default=list, help_text="What was left out, and why.")
+    is_whole = models.BooleanField(default=True, help_text="False if it lacks submodules or files in Git LFS.")
     entries = models.JSONField(help_text="The fields of an Entry, by its path.")
     digest = models.CharField(max_length=64, help_text="Of the entries.")
     fetched_at = models.DateTimeField(default=timezone.now)

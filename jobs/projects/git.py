@@ -1,12 +1,13 @@
 """Talks to a repository through the `git` program, in a folder that lasts for one sync."""
 
 import os
+import re
 import shlex
 import subprocess
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
 from django.conf import settings
@@ -15,29 +16,23 @@ from engine.masking import Mask
 from jobs import limits
 from jobs.errors import Refused
 from jobs.models import Repository
-from jobs.projects.addresses import read_address
+from jobs.projects.addresses import Address, read_address
+from jobs.projects.clones import Clone
 from jobs.projects.programs import run_program
+from jobs.projects.references import follow_reference
 
 # printf is built into the shell, so the token is on no command line.
 _CREDENTIAL_HELPER = r"""!answer() { printf 'username=%s\npassword=%s\n' "$SYNC_USERNAME" "$SYNC_TOKEN"; }; answer"""
 # Of git's own variables, those that could not point it at another repository.
 _GIT_VARIABLES_KEPT = ("GIT_SSL_", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH")
 _EXPLANATIONS = {
+    "'lfs' is not a git command": "git-lfs is not installed where Hop Control runs",
     "could not read Username": "The repository is private or does not exist: check the URL, or give a token",
     "Authentication failed": "The server refused the token",
     "Permission denied (publickey": "The server refused the SSH key",
     "Host key verification failed": "The server's host key is not the one on record. If it has truly changed, "
     "replace or clear the repository's host keys",
 }
-
-
-@dataclass(frozen=True)
-class Clone:
-    files: Path
-    hash: str
-    author: str
-    subject: str
-    submodules: list[str]
 
 
 def scratch_folder() -> Path:
@@ -53,12 +48,16 @@ def connect(repository: Repository) -> Iterator["Remote"]:
 
 
 class Remote:
-    def __init__(self, repository: Repository, folder: Path) -> None:
+    def __init__(self, repository: Repository, folder: Path, referred: Address | None = None) -> None:
+        """`referred` is where the repository's own files lead, such as a submodule."""
         self._repository, self._folder = repository, folder
-        self._address = read_address(repository.url)
+        self._own = read_address(repository.url)
+        self._address = referred or self._own
         self._known_hosts = folder / "known_hosts"
-        self._known_hosts.write_text(repository.host_keys)
+        if not referred:
+            self._known_hosts.write_text(repository.host_keys)
         self._environment = self._make_environment()
+        self._deliver_by = time.monotonic() + limits.GIT_FETCH_SECONDS
 
     @property
     def host_keys(self) -> str:
@@ -67,7 +66,7 @@ class Remote:
 
     def tip(self) -> tuple[str, str]:
         """The branch to follow, and its newest commit."""
-        listing = self._git("ls-remote", "--symref", "--", self._address.url, "HEAD", "refs/heads/*")
+        listing = self.git(self._folder, "ls-remote", "--symref", "--", self._address.url, "HEAD", "refs/heads/*")
         branches, default = {}, ""
         for line in listing.split("\n"):
             target, _, name = line.partition("\t")
@@ -88,31 +87,83 @@ class Remote:
         command = ("clone", "--quiet", "--no-tags", "--template=", "--single-branch", f"--branch={branch}")
         places = ("--", self._address.url, "clone")
         try:
-            self._git(*command, "--depth=1", *places, seconds=limits.GIT_FETCH_SECONDS)
+            self._fetch(self._folder, *command, "--depth=1", *places)
         except Refused as refusal:
             # A repository served as plain files can only give its whole history.
             if "does not support shallow" not in str(refusal):
                 raise
-            self._git(*command, *places, seconds=limits.GIT_FETCH_SECONDS)
-        commit, author, subject, _ = self._git("-C", "clone", "log", "-1", "--format=%H%x00%an%x00%s%x00").split("\0")
-        staged = self._git("-C", "clone", "ls-files", "--stage", "-z").split("\0")
-        submodules = [line.partition("\t")[2] for line in staged if line.startswith("160000 ")]
-        return Clone(self._folder.resolve() / "clone", commit, author, subject, submodules)
+            self._fetch(self._folder, *command, *places)
+        files = self._folder.resolve() / "clone"
+        clone = Clone(files, *self.git(files, "log", "-1", "--format=%H%x00%an%x00%s%x00").split("\0")[:3])
+        clone.note_origin(files, self)
+        return clone
 
-    def _git(self, *arguments: str, seconds: float = 0) -> str:
-        seconds = seconds or limits.GIT_ANSWER_SECONDS
+    def referred_to(self, url: str) -> "Remote":
+        remote = Remote(self._repository, self._folder, follow_reference(url, base=self._address, own=self._own))
+        remote._deliver_by = self._deliver_by
+        return remote
+
+    def check_out(self, commit: str, folder: Path) -> None:
+        """In place of `git submodule`, which would obey the rest of .gitmodules and bring all that it names."""
+        hashes = "sha256" if len(commit) == 64 else "sha1"
+        self.git(folder, "init", "--quiet", "--template=", f"--object-format={hashes}")
+        self.git(folder, "remote", "add", "--", "origin", self._address.url)
         try:
-            done = run_program(["git", *arguments], folder=self._folder, environment=self._environment, seconds=seconds)
+            self._fetch(folder, "fetch", "--quiet", "--no-tags", "--depth=1", "origin", commit)
+        except Refused as refusal:
+            # Not every server gives out a single commit.
+            if not any(sign in str(refusal) for sign in ("does not support shallow", "unadvertised object")):
+                raise
+            self._fetch(folder, "fetch", "--quiet", "--tags", "origin")
+        self._fetch(folder, "checkout", "--quiet", "--detach", commit)
+
+    def fetch_from_lfs(self, top: Path, paths: list[str]) -> None:
+        """Into the .git folder of `top`."""
+        settings = self.committed_settings(top, ".lfsconfig")
+        url = settings.get("lfs.url") or settings.get("remote.origin.lfsurl")
+        remote = self.referred_to(url) if url else self
+        # git-lfs reads this empty .lfsconfig in place of the repository's, which could include any local file.
+        (elsewhere := self._folder / "lfs").mkdir(exist_ok=True)
+        (elsewhere / ".lfsconfig").touch()
+        options = [f"--git-dir={top}/.git", f"--work-tree={elsewhere}"]
+        options += ["-c", f"lfs.url={remote._address.url}"] if url else []
+        # A pattern cannot hold these signs as they are.
+        patterns = ",".join("/" + re.sub(r"[][,*\\\s]", "?", path) for path in paths)
+        remote._fetch(elsewhere, *options, "lfs", "fetch", f"--include={patterns}", "--exclude=", "origin", "HEAD")
+
+    def committed_settings(self, top: Path, name: str) -> dict[str, str]:
+        """Of a file in the form of git's configuration. No link or include in it is followed."""
+        if not os.path.lexists(top / name):
+            return {}
+        listing = self.git(top, "config", "--no-includes", f"--blob=HEAD:{name}", "--list", "--null")
+        return dict(each.partition("\n")[::2] for each in listing.split("\0"))
+
+    def git(self, folder: Path, *arguments: str) -> str:
+        return self._run(folder, arguments, limits.GIT_ANSWER_SECONDS, f"answer within {limits.GIT_ANSWER_SECONDS:g} s")
+
+    def _fetch(self, folder: Path, *arguments: str) -> None:
+        seconds = self._deliver_by - time.monotonic()
+        self._run(folder, arguments, seconds, f"deliver within {limits.GIT_FETCH_SECONDS:g} s")
+
+    def _run(self, folder: Path, arguments: tuple[str, ...], seconds: float, in_time: str) -> str:
+        try:
+            done = run_program(["git", *arguments], folder=folder, environment=self._environment, seconds=seconds)
         except subprocess.TimeoutExpired:
-            raise Refused(f"The repository did not answer within {seconds:g} s") from None
+            raise Refused(f"The repository did not {in_time}") from None
         except FileNotFoundError:
             raise Refused("git is not installed where Hop Control runs") from None
         if done.returncode:
             raise Refused(self._explain(done.stderr.decode(errors="replace")))
         return done.stdout.decode(errors="replace")
 
+    @property
+    def _is_foreign(self) -> bool:
+        return self._address.server != self._own.server
+
     def _explain(self, output: str) -> str:
-        said = " ".join(Mask([self._repository.token])(output).replace("\0", "").split())
+        said = " ".join(Mask([self._repository.token, self._address.password])(output).replace("\0", "").split())
+        if self._is_foreign and any(sign in said for sign in ("could not read Username", "credentials for")):
+            return f"{self._address.server} wants a login, and only the repository's own server is given one"
         for sign, explanation in _EXPLANATIONS.items():
             if sign in said:
                 return explanation
@@ -125,13 +176,18 @@ class Remote:
             ("core.hooksPath", os.devnull),
             ("log.showSignature", "false"),
             ("protocol.version", "2"),
+            # Files in Git LFS come later, once their size is known.
+            *(("filter.lfs.process", ""), ("filter.lfs.smudge", ""), ("filter.lfs.required", "false")),
         ]
-        if repository.token:
-            # The first drops the machine's own helpers, which would store the token. A redirect gets nothing.
-            configuration += [
-                ("credential.helper", ""),
-                (f"credential.{self._address.server}.helper", _CREDENTIAL_HELPER),
-            ]
+        # Another server gets only the login in its own URL.
+        address = self._address
+        user, token = (address.user, address.password) if self._is_foreign else (repository.username, repository.token)
+        if token or self._is_foreign:
+            # Drops the machine's own helpers, which would store the token.
+            configuration.append(("credential.helper", ""))
+        if token:
+            # A redirect gets nothing.
+            configuration.append((f"credential.{address.server}.helper", _CREDENTIAL_HELPER))
         environment = {
             name: value
             for name, value in os.environ.items()
@@ -149,8 +205,8 @@ class Remote:
             "GIT_SSH_COMMAND": self._ssh_command(),
             "GIT_SSH_VARIANT": "ssh",
             "LC_ALL": "C",
-            "SYNC_USERNAME": repository.username or "x-access-token",
-            "SYNC_TOKEN": repository.token,
+            "SYNC_USERNAME": user or "x-access-token",
+            "SYNC_TOKEN": token,
         }
 
     def _ssh_command(self) -> str:

@@ -1,5 +1,6 @@
 """Puts a project's files and settings into what a job's process is told."""
 
+from jobs.errors import Refused
 from jobs.models import Commit, Project, ProjectSettings
 from jobs.process.specification import Parent, Specification
 from jobs.projects.commits import check_out, find_commit
@@ -19,8 +20,13 @@ def specify_project(project: Project, commit_hash: str = "", *, to_run: bool = F
     settings = ProjectSettings.of(project)
     parents = list(named_parents(project, commit, settings))
     if to_run:
-        for each in (project, *(parent for parent, _ in parents)):
+        for each, its_commit in ((project, commit), *parents):
             refuse_unless_here(each)
+            if its_commit and not its_commit.is_whole:
+                raise Refused(
+                    f"The commit {its_commit.hash[:10]} of '{each}' was stored without its submodules and its files in "
+                    "Git LFS. Sync the project, and relaunch on the latest commit"
+                )
     kept = update_home(project) if commit else []
     specification = specify_files(project, commit, settings)
     for parent, its_commit in parents:

@@ -7,10 +7,9 @@ from pathlib import Path
 from engine.definitions.hop_config import PROJECT_CONFIG
 from jobs import limits
 from jobs.errors import Refused
+from jobs.projects.clones import Clone, Pointer
 from jobs.projects.environments import OUTER_FOLDER, environment_files
-from jobs.projects.git import Clone
 
-_LFS_POINTER = b"version https://git-lfs.github.com/spec/v1\n"
 _NOTICES = 50
 
 
@@ -30,18 +29,17 @@ class Tree:
     def __init__(self, clone: Clone, folder: str) -> None:
         self.files: dict[str, Path] = {}
         self.links: dict[str, str] = {}
-        self._left_out = [
-            (path.removeprefix(f"{folder}/"), "it is a submodule")
-            for path in clone.submodules
-            if Path(path).is_relative_to(folder)
-        ]
-        self._top, self._root = clone.files, _real(clone.files / folder)
+        self._left_out: list[tuple[str, str]] = []
+        self._clone, self._top = clone, clone.files
+        self._pointers: dict[Path, Pointer] = {}
+        self._root = self._reach(clone.files / folder)
         if not (self._is_in_repository(self._root) and self._root.is_dir()):
             raise Refused(f"The repository has no folder '{folder}' at commit {clone.hash[:10]}")
         self._count = self._bytes = 0
         self._add_folder(self._root, "", ())
         if self._root != self._top and not os.path.lexists(self._root / OUTER_FOLDER):
             self._add_outer_environment_files()
+        clone.fetch_large_files(list(self._pointers.values()))
 
     def notices(self) -> Iterator[str]:
         for path, why in self._left_out[:_NOTICES]:
@@ -51,7 +49,7 @@ class Tree:
 
     def _add_outer_environment_files(self) -> None:
         for path in environment_files(self._top):
-            file = _real(self._top / path)
+            file = self._reach(self._top / path)
             if self._is_in_repository(file) and not file.is_relative_to(self._root):
                 self._add_file(file, f"{OUTER_FOLDER}/{path}")
 
@@ -64,11 +62,13 @@ class Tree:
         self._count += 1
         if self._count > limits.PROJECT_FILES:
             raise Refused(f"The project has more than {limits.PROJECT_FILES:,} files and folders")
-        real = _real(place)
+        real = self._reach(place)
         if (shown := path.encode(errors="replace").decode()) != path:
             self._left_out.append((shown, "its name is not UTF-8"))
         elif not self._is_in_repository(real):
             self._left_out.append((path, "it is a link that leads out of the repository"))
+        elif real in self._clone.unwanted:
+            self._left_out.append((path, "it is a submodule with update = none"))
         elif place.is_symlink() and real.is_relative_to(self._root):
             self.links[path] = os.path.relpath(real, (self._root / path).parent)
         elif not real.exists() or any(folder.is_relative_to(real) for folder in above):
@@ -80,18 +80,21 @@ class Tree:
             self._add_file(real, path)
 
     def _add_file(self, file: Path, path: str) -> None:
-        self._bytes += file.stat().st_size
+        if pointer := self._clone.pointer_in(file):
+            self._pointers[file] = pointer
+        self._bytes += pointer.size if pointer else file.stat().st_size
         if self._bytes > limits.PROJECT_BYTES:
             raise Refused(f"The project's files are larger than {limits.PROJECT_BYTES // 2**20:,} MB")
-        with file.open("rb") as content:
-            # A job would take the pointer for its data.
-            if content.read(len(_LFS_POINTER)) == _LFS_POINTER:
-                self._left_out.append((path, "it is in Git LFS, which is not set up where Hop Control runs"))
-            else:
-                self.files[path] = file
+        self.files[path] = file
+
+    def _reach(self, place: Path) -> Path:
+        """Where it really is, once the submodules on the way are there."""
+        while self._clone.fetch_submodule_at(real := _real(place)):
+            pass
+        return real
 
     def _is_in_repository(self, place: Path) -> bool:
-        return place.is_relative_to(self._top) and not place.is_relative_to(self._top / ".git")
+        return place.is_relative_to(self._top) and ".git" not in place.relative_to(self._top).parts
 
 
 def _real(place: Path) -> Path:

@@ -2,8 +2,11 @@
 
 import base64
 import getpass
+import hashlib
+import json
 import os
 import socket
+import ssl
 import subprocess
 import threading
 from contextlib import contextmanager
@@ -55,32 +58,56 @@ class Origin:
         """With `force`, the commit before it is gone from the repository for good."""
         write_files(self.copy, files)
         self.git("add", "--all")
-        self.git("commit", "--allow-empty", "--message", message, *(["--amend"] if force else []))
+        self.git("commit", "--quiet", "--allow-empty", "--message", message, *(["--amend"] if force else []))
         self.git("push", "--force", self.bare, "HEAD")
         if force:
             self.git("-C", self.bare, "prune", "--expire=now")
         return self.git("rev-parse", "HEAD")
 
+    def in_lfs(self, content):
+        """Stores the content where the servers here and git-lfs itself find it. Returns the pointer to commit."""
+        digest = hashlib.sha256(content.encode()).hexdigest()
+        write_files(self.bare, {_lfs_path(digest): content})
+        return f"version https://git-lfs.github.com/spec/v1\noid sha256:{digest}\nsize {len(content.encode())}\n"
+
+    def add_submodule(self, path, url, commit, **more):
+        """For the next push."""
+        (self.copy / path).mkdir(parents=True, exist_ok=True)
+        self.git("update-index", "--add", "--cacheinfo", f"160000,{commit},{path}")
+        for key, value in {"path": path, "url": url, **more}.items():
+            self.git("config", "--file=.gitmodules", "--", f"submodule.{path}.{key}", value)
+
+
+def _lfs_path(digest):
+    return f"lfs/objects/{digest[:2]}/{digest[2:4]}/{digest}"
+
 
 @contextmanager
-def serving_http(handler):
+def serving_http(handler, tls=None):
     with ThreadingHTTPServer((HOST, 0), handler) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        yield f"http://{HOST}:{server.server_port}"
+        yield f"http{'s' if tls else ''}://{HOST}:{server.server_port}"
         server.shutdown()
 
 
 def git_http(folder, token, on_request=lambda request: None):
-    """A handler that puts `git http-backend` behind a password."""
+    """A handler that puts `git http-backend` and the batch API of Git LFS behind a password, unless it is empty."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
+            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             on_request(self)
             login = base64.b64decode(self.headers.get("Authorization", "").removeprefix("Basic ")).decode()
             if login.partition(":")[2] != token:
-                self.wfile.write(b'HTTP/1.0 401 Unauthorized\r\nWWW-Authenticate: Basic realm="git"\r\n\r\n')
+                self.wfile.write(b'HTTP/1.0 401 Unauthorized\r\nWWW-Authenticate: Basic realm="git"\r\n')
+                self.wfile.write(b"Content-Length: 0\r\n\r\n")
                 return
             path, _, query = self.path.partition("?")
+            if "/info/lfs/" in path:
+                self.answer_for_lfs(*path.split("/info/lfs/objects/"), body)
+                return
             request = {
                 "GIT_PROJECT_ROOT": str(folder),
                 "GIT_HTTP_EXPORT_ALL": "1",
@@ -90,9 +117,29 @@ def git_http(folder, token, on_request=lambda request: None):
                 "QUERY_STRING": query,
                 "CONTENT_TYPE": self.headers.get("Content-Type", ""),
             }
-            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             reply = subprocess.run(["git", "http-backend"], env=os.environ | request, input=body, capture_output=True)
-            self.wfile.write(b"HTTP/1.0 200 OK\r\n" + reply.stdout)
+            headers, _, content = reply.stdout.partition(b"\r\n\r\n")
+            self.answer(headers.decode(), content)
+
+        def answer_for_lfs(self, repository, wanted, body):
+            bare = folder / repository.lstrip("/")
+            if wanted != "batch":
+                self.answer("Content-Type: application/octet-stream", (bare / _lfs_path(wanted)).read_bytes())
+                return
+            scheme = "https" if isinstance(self.connection, ssl.SSLSocket) else "http"
+            objects = json.loads(body)["objects"]
+            for each in objects:
+                if (bare / _lfs_path(each["oid"])).exists():
+                    address = f"{scheme}://{self.headers['Host']}{repository}/info/lfs/objects/{each['oid']}"
+                    each["actions"] = {"download": {"href": address}}
+                else:
+                    each["error"] = {"code": 404, "message": "Object does not exist"}
+            self.answer("Content-Type: application/vnd.git-lfs+json", json.dumps({"objects": objects}).encode())
+
+        def answer(self, headers, content):
+            self.wfile.write(
+                f"HTTP/1.0 200 OK\r\n{headers}\r\nContent-Length: {len(content)}\r\n\r\n".encode() + content
+            )
 
         do_POST = do_GET
 

@@ -5,8 +5,8 @@ from django.conf import settings
 
 from jobs.models import Commit
 from jobs.process.setup import make_context, make_execution
+from jobs.projects.clones import Clone
 from jobs.projects.commits import store_tree
-from jobs.projects.git import Clone
 from jobs.projects.tree import Tree
 from jobs.worker.briefing import specify
 from tests.engine.support import START, say, workflow
@@ -20,7 +20,7 @@ def saying(text):
 def clone_of(files):
     folder = Path(tempfile.mkdtemp(dir=settings.DATA_DIR.parent)).resolve()
     write_files(folder, files)
-    return Clone(folder, folder.name, "Ada", "Change", [])
+    return Clone(folder, folder.name, "Ada", "Change")
 
 
 def put_in_service(project, files):

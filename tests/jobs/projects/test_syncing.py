@@ -63,12 +63,9 @@ def test_a_nested_project_is_found_once_and_its_home_then_stays(origin, git_proj
     }
     origin.push(files | {"config/prod.json": '{"variables": [{"name": "STAGE", "value": "production"}]}'})
     (origin.copy / "hop/run.sh").chmod(0o755)
-    (origin.copy / "hop/lib").mkdir()
-    origin.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},hop/lib")
     origin.push({})
     sync(git_project)
     assert git_project.repository.folder == "hop"
-    assert git_project.commits.get().notices == ["lib is left out: it is a submodule"]
     [environment_file] = Inspection.of(git_project).environment_files
     change_settings(git_project, environment_file=environment_file, by=someone())
     assert "in production" in run_here(launch("flows/main.hwf"))

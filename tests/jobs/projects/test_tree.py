@@ -37,11 +37,6 @@ def test_the_folder_must_be_one_of_the_repository(tmp_path, folder):
         Tree(clone_of({"way-out": tmp_path, "a.txt": ""}), folder)
 
 
-def test_a_pointer_of_git_lfs_is_not_passed_off_as_data():
-    tree = Tree(clone_of({"big.csv": "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n"}), "")
-    assert not tree.files and "Git LFS" in next(tree.notices())
-
-
 def test_a_project_past_the_limit_is_refused(monkeypatch):
     monkeypatch.setattr(limits, "PROJECT_BYTES", 2**20)
     with pytest.raises(Refused, match="larger than 1 MB"):

@@ -62,7 +62,7 @@ def test_a_job_reads_and_lists_its_own_commit_with_what_jobs_wrote(job_on, advan
     assert seen(home) == SEEN | {"state": "0"}
     advance(NEW | {"state": "1"})
     assert seen(home) == SEEN | {"state": "0"}
-    assert [each.name for each in LocalLocation(home).children()] == "now rates.csv same.csv shape sql state".split()
+    assert " ".join(each.name for each in LocalLocation(home).children()) == "now rates.csv same.csv shape sql state"
     assert LocalLocation(home / "now").is_link() and LocalLocation(home / "sql/gone.sql").size() == 3
     for added in ("added", "added/a.sql", "shape/b"):
         assert not LocalLocation(home / added).exists()
