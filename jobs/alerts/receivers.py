@@ -1,9 +1,11 @@
 """Who gets alerts, and how each is doing. A receiver is one e-mail address, or the webhook."""
 
 from dataclasses import asdict, dataclass, field
+from datetime import datetime, timedelta
 from functools import cached_property
 
 from django.db.models import QuerySet
+from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from jobs.alerts.messages import Message
@@ -32,14 +34,21 @@ class Receiver:
     def waiting(self) -> QuerySet[Alert]:
         return Alert.waiting().filter(receiver=self.key)
 
-    @property
-    def last_tried(self) -> Alert | None:
-        return Alert.objects.filter(receiver=self.key, tried_at__isnull=False).order_by("-tried_at").first()
-
     def tell(self, event: Alert.Event, message: Message, **about: object) -> Alert:
         """The caller holds `Preferences.locked`."""
         said = storable(asdict(message))
         return Alert.objects.create(channel=self.channel, receiver=self.key, event=event, message=said, **about)
+
+
+@dataclass(frozen=True)
+class ReceiverState:
+    channel: Alert.Channel
+    name: str
+    tried_at: datetime | None
+    error: str
+    waiting: int
+    next_alert: Alert | None
+    given_up: int
 
 
 def receivers_of(preferences: Preferences) -> list[Receiver]:
@@ -52,3 +61,22 @@ def receivers_of(preferences: Preferences) -> list[Receiver]:
 def give_up_on_others(receivers: list[Receiver]) -> None:
     others = Alert.waiting().exclude(receiver__in=[receiver.key for receiver in receivers])
     others.update(next_attempt_at=None, error="Its receiver was removed or changed")
+
+
+def receiver_states() -> list[ReceiverState]:
+    return [_state_of(receiver) for receiver in receivers_of(Preferences.load())]
+
+
+def _state_of(receiver: Receiver) -> ReceiverState:
+    tried = Alert.objects.filter(receiver=receiver.key, tried_at__isnull=False)
+    tried_at, error = tried.order_by("-tried_at").values_list("tried_at", "error").first() or (None, "")
+    lost = tried.filter(tried_at__gt=timezone.now() - timedelta(weeks=1), next_attempt_at=None, sent_at=None)
+    return ReceiverState(
+        channel=receiver.channel,
+        name=receiver.name,
+        tried_at=tried_at,
+        error=error,
+        waiting=receiver.waiting.count(),
+        next_alert=receiver.waiting.first(),
+        given_up=lost.exclude(event=Alert.Event.TEST).count(),
+    )

@@ -7,7 +7,7 @@ from rest_framework import ISO_8601, serializers
 
 from jobs import limits
 from jobs.api.fields import Id, Level, Parameters, ProjectReference, Strict
-from jobs.models import LAUNCH_OPTIONS, Alert, Execution, Job, Status
+from jobs.models import LAUNCH_OPTIONS, Execution, Job, Status
 from jobs.queue.control import BULK_ACTIONS
 
 
@@ -143,9 +143,3 @@ class ExecutionDetailSerializer(ExecutionSerializer):
 
     class Meta(ExecutionSerializer.Meta):
         fields = [*ExecutionSerializer.Meta.fields, "snapshot"]
-
-
-class AlertSerializer(serializers.ModelSerializer):
-    class Meta:
-        model = Alert
-        fields = ["id", "job", "event", "channel", "attempts", "next_attempt_at", "sent_at", "error"]

@@ -2,7 +2,7 @@ from django.urls import path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 from rest_framework.routers import SimpleRouter
 
-from jobs.api import access, executions, homes, housekeeping, jobs, logs, projects, queue, schedules, tasks
+from jobs.api import access, alerts, executions, homes, jobs, logs, preferences, projects, queue, schedules, tasks
 
 app_name = "api"
 
@@ -14,7 +14,7 @@ router.register("schedules", schedules.ScheduleViewSet, basename="schedule")
 router.register("projects/(?P<project_id>[0-9]{1,18})/connections", projects.ConnectionViewSet, basename="connection")
 router.register("workers", queue.WorkerViewSet, basename="worker")
 router.register("homes", homes.HomeViewSet, basename="home")
-router.register("alerts", housekeeping.AlertViewSet, basename="alert")
+router.register("alerts", alerts.AlertViewSet, basename="alert")
 router.register("tasks", tasks.TaskViewSet, basename="task")
 router.register("audit", access.AuditViewSet, basename="audit")
 router.register("tokens", access.TokenViewSet, basename="token")
@@ -24,7 +24,7 @@ urlpatterns = [
     path("jobs/<int:job_id>/log/", logs.LogView.as_view(), name="job-log"),
     path("jobs/<int:job_id>/log/search/", logs.LogSearchView.as_view(), name="job-log-search"),
     path("queue/", queue.QueueView.as_view(), name="queue"),
-    path("preferences/", housekeeping.PreferencesView.as_view(), name="preferences"),
+    path("preferences/", preferences.PreferencesView.as_view(), name="preferences"),
     path("schema/", SpectacularAPIView.as_view(), name="schema"),
     path(
         "docs/",

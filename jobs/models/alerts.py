@@ -60,6 +60,10 @@ class Alert(models.Model):
             models.Index(fields=["receiver", "tried_at"], name="alert_by_attempt"),
         ]
 
+    @property
+    def address(self) -> str:
+        return self.receiver if self.channel == self.Channel.EMAIL else ""
+
     @classmethod
     def waiting(cls) -> models.QuerySet["Alert"]:
         """In the order in which they happened."""

@@ -5,10 +5,14 @@ from django.conf import settings
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
+from django.views.decorators.http import require_POST, require_safe
 
 from jobs.access.guards import SignedInRequest, requires
+from jobs.access.intents import key_of
+from jobs.alerts.receivers import receiver_states
+from jobs.alerts.testing import send_test
 from jobs.models import Preferences, Role
-from jobs.pages.replies import go_to, validated
+from jobs.pages.replies import done, go_to, validated
 from jobs.pages.widgets import version_field
 from jobs.preferences import change_preferences, preference_values, shown_preferences
 
@@ -34,4 +38,18 @@ def preferences(request: SignedInRequest) -> HttpResponse:
         return go_to(request, reverse("preferences"), "Saved the settings")
     stored = Preferences.load()
     form = PreferencesForm(initial=shown_preferences(stored) | {"version": preference_values(stored).version})
-    return render(request, "preferences.html", {"form": form, "can_send_email": bool(settings.EMAIL_URL)})
+    able = {"can_send_email": bool(settings.EMAIL_URL), "can_link": bool(settings.PUBLIC_URL)}
+    return render(request, "preferences/page.html", {"form": form, "receivers": receiver_states(), **able})
+
+
+@requires(Role.ADMIN)
+@require_safe
+def receivers(request: SignedInRequest) -> HttpResponse:
+    return render(request, "preferences/receivers.html", {"receivers": receiver_states()})
+
+
+@requires(Role.ADMIN)
+@require_POST
+def test_alerts(request: SignedInRequest) -> HttpResponse:
+    send_test(by=request.user, key=key_of(request))
+    return done("A test is on its way to each receiver")

@@ -15,10 +15,10 @@ USER, PASSWORD, TOKEN = "hop", "pässword", "token"
 
 class _Mailbox:
     def __init__(self):
-        self.mail = []
+        self.mail, self.refused, self.answers, self.goodbye = [], {"nobody"}, [], "221 Bye"
 
     async def handle_RCPT(self, server, session, envelope, address, options):
-        if address.startswith("nobody@"):
+        if address.partition("@")[0] in self.refused:
             return "550 No such user"
         envelope.rcpt_tos.append(address)
         return "250 OK"
@@ -26,7 +26,12 @@ class _Mailbox:
     async def auth_XOAUTH2(self, server, arguments):
         return AuthResult(success=base64.b64decode(arguments[1]).decode() == f"user={USER}\1auth=Bearer {TOKEN}\1\1")
 
+    async def handle_QUIT(self, server, session, envelope):
+        return self.goodbye
+
     async def handle_DATA(self, server, session, envelope):
+        if self.answers:
+            return self.answers.pop(0)
         self.mail.append(
             SimpleNamespace(
                 message=email.message_from_bytes(envelope.content, policy=email.policy.default),
@@ -38,17 +43,19 @@ class _Mailbox:
         return "250 OK"
 
 
-def _check_login(server, session, envelope, mechanism, login):
-    return AuthResult(success=(login.login.decode(), login.password.decode()) == (USER, PASSWORD), handled=False)
-
-
 @contextmanager
-def smtp_server(*, starttls=None, ssl=None):
-    """Has `port` and `mail`. Each argument is a server's TLS context."""
+def smtp_server(*, starttls=None, ssl=None, password=PASSWORD):
+    """Has `port` and `mail`. It refuses the users in `refused`, and gives the `answers` in place of taking a mail.
+
+    `starttls` and `ssl` are a server's TLS context.
+    """
     mailbox, loop = _Mailbox(), asyncio.new_event_loop()
 
+    def check_login(server, session, envelope, mechanism, login):
+        return AuthResult(success=(login.login.decode(), login.password.decode()) == (USER, password), handled=False)
+
     def session():
-        return SMTP(mailbox, hostname="test", tls_context=starttls, authenticator=_check_login, auth_require_tls=False)
+        return SMTP(mailbox, hostname="test", tls_context=starttls, authenticator=check_login, auth_require_tls=False)
 
     listener = loop.run_until_complete(loop.create_server(session, "127.0.0.1", 0, ssl=ssl))
     mailbox.port = listener.sockets[0].getsockname()[1]

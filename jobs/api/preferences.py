@@ -1,7 +1,7 @@
-"""/api/preferences/ and /api/alerts/: what an admin looks after."""
+"""/api/preferences/: what an admin sets for the whole service."""
 
 from drf_spectacular.utils import extend_schema
-from rest_framework import mixins, serializers, viewsets
+from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -9,9 +9,7 @@ from rest_framework.views import APIView
 from jobs import preferences
 from jobs.access.rest import signed_in
 from jobs.api.fields import Strict, validated
-from jobs.api.job_serializers import AlertSerializer
-from jobs.api.paging import Paging
-from jobs.models import Alert, Preferences, Role
+from jobs.models import Preferences, Role
 
 
 class PreferencesSerializer(Strict, serializers.ModelSerializer):
@@ -33,16 +31,3 @@ class PreferencesView(APIView):
     def patch(self, request: Request) -> Response:
         preferences.change_preferences(by=signed_in(request), **validated(PreferencesSerializer, request.data))
         return self.get(request)
-
-
-class LatestFirst(Paging):
-    ordering = ("-id",)
-
-
-class AlertViewSet(mixins.ListModelMixin, viewsets.GenericViewSet):
-    """The alerts that were sent or are still to be, with the error of the last attempt."""
-
-    queryset = Alert.objects.all()
-    serializer_class = AlertSerializer
-    pagination_class = LatestFirst
-    read_role = Role.ADMIN

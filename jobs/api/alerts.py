@@ -1,0 +1,64 @@
+"""/api/alerts/: what was sent, how each receiver is doing, and a test."""
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, serializers, viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from jobs.access.intents import key_of
+from jobs.access.rest import signed_in
+from jobs.alerts.receivers import receiver_states
+from jobs.alerts.testing import send_test
+from jobs.api.fields import IDEMPOTENCY_KEY
+from jobs.api.paging import Paging
+from jobs.models import Alert, Role
+
+
+class AlertSerializer(serializers.ModelSerializer):
+    job = serializers.IntegerField(source="message.job.id", allow_null=True, help_text="It may have been deleted.")
+    headline = serializers.CharField(source="message.headline")
+    address = serializers.CharField(help_text="Of an e-mail.")
+
+    class Meta:
+        model = Alert
+        fields = [
+            *("id", "job", "event", "headline", "created_at", "channel", "address"),
+            *("attempts", "next_attempt_at", "sent_at", "error"),
+        ]
+
+
+class ReceiverSerializer(serializers.Serializer):
+    channel = serializers.ChoiceField(Alert.Channel.choices)
+    name = serializers.CharField()
+    tried_at = serializers.DateTimeField(allow_null=True)
+    error = serializers.CharField(help_text="Of that attempt.")
+    waiting = serializers.IntegerField()
+    next_alert = AlertSerializer(allow_null=True)
+    given_up = serializers.IntegerField(help_text="In the last week.")
+
+
+class LatestFirst(Paging):
+    ordering = ("-id",)
+
+
+class AlertViewSet(mixins.ListModelMixin, viewsets.GenericViewSet):
+    """The alerts that were sent or are still to be, with the error of the last attempt."""
+
+    queryset = Alert.objects.all()
+    serializer_class = AlertSerializer
+    pagination_class = LatestFirst
+    read_role = change_role = Role.ADMIN
+
+    @extend_schema(responses=ReceiverSerializer(many=True))
+    @action(["get"], detail=False, pagination_class=None)
+    def receivers(self, request: Request) -> Response:
+        """How each e-mail address and the webhook are doing."""
+        return Response(ReceiverSerializer(receiver_states(), many=True).data)
+
+    @extend_schema(request=None, responses={202: None}, parameters=[IDEMPOTENCY_KEY])
+    @action(["post"], detail=False)
+    def test(self, request: Request) -> Response:
+        """Has a worker send a test to each receiver."""
+        send_test(by=signed_in(request), key=key_of(request))
+        return Response(status=202)
