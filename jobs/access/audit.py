@@ -1,5 +1,6 @@
 """The audit trail."""
 
+from collections.abc import Iterator
 from datetime import timedelta
 
 from django.db.models import QuerySet
@@ -27,6 +28,35 @@ def record_once_a_minute(user: object, action: str, subject: object, detail: str
 
 
 def find_entries(*, username: str = "", action: str = "") -> QuerySet[AuditEntry]:
-    """Newest first."""
-    wanted = {"username": username, "action": action}
-    return AuditEntry.objects.filter(**{name: value for name, value in wanted.items() if value})
+    """Newest first. Letter case does not matter, and `action` may be a part of one, such as `job` or `cancel`."""
+    entries = AuditEntry.objects.all()
+    if username:
+        entries = entries.filter(username__in=_usernames_meant_by(username))
+    if action:
+        entries = entries.filter(action__in=_actions_meant_by(action))
+    return entries
+
+
+def recorded_actions() -> list[str]:
+    return list(_distinct("action"))
+
+
+def _usernames_meant_by(text: str) -> list[str]:
+    if AuditEntry.objects.filter(username=text).exists():
+        return [text]
+    return [name for name in _distinct("username") if name.casefold() == text.casefold()]
+
+
+def _actions_meant_by(text: str) -> list[str]:
+    """A whole action means itself alone, so `login` can be had without `login.failed`."""
+    actions, wanted = recorded_actions(), text.casefold()
+    if wanted in actions:
+        return [wanted]
+    return [action for action in actions if all(word in action for word in wanted.split())]
+
+
+def _distinct(column: str) -> Iterator[str]:
+    """A step through the index for each value. DISTINCT and LIKE would read the whole trail."""
+    values, value = AuditEntry.objects.order_by(column).values_list(column, flat=True), ""
+    while value := values.filter(**{f"{column}__gt": value}).first() or "":
+        yield value
