@@ -8,7 +8,7 @@ from rest_framework import authentication
 from rest_framework.exceptions import AuthenticationFailed
 
 from jobs.access.passwords import user_with_password
-from jobs.access.tokens import PREFIX, user_with_token
+from jobs.access.tokens import is_a_token, user_with_token
 
 
 class BasicAuthentication(authentication.BasicAuthentication):
@@ -17,13 +17,15 @@ class BasicAuthentication(authentication.BasicAuthentication):
     www_authenticate_realm = "Hop"
 
     def authenticate_credentials(self, userid: str, password: str, request: Any = None) -> tuple[User, None]:
-        owner = user_with_token(password) if password.startswith(PREFIX) else None
-        user = (
-            owner if owner and owner.username == userid else user_with_password(userid, password, address_of(request))
-        )
-        if user is None:
-            raise AuthenticationFailed("The username or password is wrong.")
-        return user, None
+        # A token cannot be guessed, so a dead one counts towards no lock-out: its poller would lock its owner out.
+        if is_a_token(password):
+            owner = user_with_token(password)
+            if owner is None or owner.username != userid:
+                raise AuthenticationFailed("The token is unknown, revoked or expired, or is not this user's.")
+            return owner, None
+        if user := user_with_password(userid, password, address_of(request)):
+            return user, None
+        raise AuthenticationFailed("The username or password is wrong.")
 
 
 class TokenAuthentication(authentication.BaseAuthentication):
@@ -33,7 +35,7 @@ class TokenAuthentication(authentication.BaseAuthentication):
         scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
         if scheme.lower() not in ("bearer", "token"):
             return None
-        if user := user_with_token(secret.strip()):
+        if user := user_with_token(secret):
             return user, None
         raise AuthenticationFailed("The token is unknown, revoked or expired.")
 

@@ -1,6 +1,7 @@
 """Issues, checks and revokes API tokens."""
 
 import hashlib
+import re
 import secrets
 from datetime import timedelta
 
@@ -14,15 +15,22 @@ from jobs.access.roles import has_role
 from jobs.models import ApiToken, Role
 from jobs.prepared import Prepared
 
-PREFIX = "hct_"
+_PREFIX = "hct_"
+# 32 random bytes are 43 characters.
+_SHAPE = re.compile(rf"{_PREFIX}[\w-]{{43}}")
 # A poll should not write to the database each time.
 _NOTE_USE_EVERY = timedelta(minutes=1)
+
+
+def is_a_token(text: str) -> bool:
+    """Whether or not it works."""
+    return bool(_SHAPE.fullmatch(text.strip()))
 
 
 @transaction.atomic
 def issue_token(user: User, name: str, days: int | None = None) -> tuple[ApiToken, str]:
     """The record, and the secret that cannot be had again. Without `days` it never expires."""
-    secret = PREFIX + secrets.token_urlsafe(32)
+    secret = _PREFIX + secrets.token_urlsafe(32)
     expires_at = timezone.now() + timedelta(days=days) if days else None
     token = ApiToken.objects.create(
         user=user, name=name, digest=_digest(secret), hint=secret[:8], expires_at=expires_at
@@ -48,7 +56,7 @@ def _active_token(digest: str) -> QuerySet[ApiToken]:
 
 
 def user_with_token(secret: str) -> User | None:
-    token = _active_token.instance(_digest(secret))
+    token = _active_token.instance(_digest(secret.strip()))
     if token is None or token.expired:
         return None
     if not token.last_used_at or timezone.now() - token.last_used_at > _NOTE_USE_EVERY:

@@ -115,3 +115,21 @@ def test_another_sites_page_cannot_use_the_basic_credentials_that_a_browser_reme
     headers = {"Authorization": basic("admin", PASSWORD), **headers}
     assert client.post("/api/tokens/", {"name": "x"}, "application/json", headers=headers).status_code == 403
     assert not ApiToken.objects.exists()
+
+
+def test_a_poller_with_a_dead_token_as_its_password_locks_nobody_out(make_user):
+    user = make_user("operator")
+    (revoked, first), (_, second) = issue_token(user, "Old"), issue_token(user, "Older", days=1)
+    revoked.delete()
+    ApiToken.objects.update(expires_at=timezone.now())
+    replies = [ask(basic("operator", secret)) for secret in (first, second, f"{first}\n") * 3]
+    assert all(reply.status_code == 401 and "revoked or expired" in reply.text for reply in replies)
+    assert ask(basic("operator", PASSWORD)).status_code == 200
+    assert not AuditEntry.objects.filter(action="login.failed").exists()
+
+
+def test_a_password_that_only_starts_like_a_token_is_a_password(make_user):
+    user = make_user("operator")
+    change_user(user, by=user, password="hct_is how mine starts")
+    assert ask(basic("operator", "hct_is how mine starts")).status_code == 200
+    assert [ask(basic("operator", "hct_guess")).status_code for _ in range(6)][-1] == 429
