@@ -1,8 +1,10 @@
 """Stores and reads a job's log. Lines count from 0, and `job.log_lines` is how many there are."""
 
 import zlib
-from collections.abc import Iterator
+from array import array
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from jobs import limits
 from jobs.models import Job, LogChunk
@@ -39,15 +41,20 @@ def stream_text(job: Job, start: int = 0) -> Iterator[str]:
 
 def search(job: Job, text: str, *, start: int = 0, limit: int = limits.LOG_MATCHES) -> list[Match]:
     """The first lines from `start` on that hold the text, in any letter case."""
+    return list(islice(_matches(job, text, start), limit))
+
+
+def matching_lines(job: Job, text: str) -> Sequence[int]:
+    """The numbers of all lines that hold the text. There may be millions."""
+    return array("I", (match.line for match in _matches(job, text, 0)))
+
+
+def _matches(job: Job, text: str, start: int) -> Iterator[Match]:
     wanted = text.casefold()
-    matches: list[Match] = []
     for first_line, piece in _pieces(job, start):
         if wanted in piece.casefold():
             numbered = enumerate(_lines_of(piece), first_line)
-            matches += (Match(number, line) for number, line in numbered if wanted in line.casefold())
-        if len(matches) >= limit:
-            break
-    return matches[:limit]
+            yield from (Match(number, line) for number, line in numbered if wanted in line.casefold())
 
 
 def _lines_of(text: str) -> list[str]:

@@ -26,6 +26,7 @@ _job = [
     path("live/", details.details, {"template": "job/live.html"}, name="job-live"),
     path("sniff/", details.sniff, name="job-sniff"),
     path("log/lines/", log.lines, name="job-log-lines"),
+    path("log/matches/", log.matches, name="job-log-matches"),
     path("relaunch/", actions.relaunch, name="job-relaunch"),
     path("cancel/", actions.cancel, name="job-cancel"),
     path("delete/", actions.delete, name="job-delete"),

@@ -1,19 +1,15 @@
 // A window on a job's log. Only the lines near the reader are in the page, so a log of any length is quick.
 
+import { askForJson } from "./ask.js";
+
 const STEP = 300;
 const MOST = 3 * STEP;
 const NEAR_PX = 600;
 
-export async function getJson(address, query) {
-  const response = await fetch(`${address}?${new URLSearchParams(query)}`, { headers: { "HX-Request": "true" } });
-  if (!response.ok) throw new Error(`${address} answered ${response.status}`);
-  return response.json();
-}
-
 export class LogWindow {
   // What the service last said of the whole log.
   state = { total: 0, firstError: null, active: true };
-  highlight = "";
+  #highlight = "";
   #first = 0;
   #current = null;
   #work = Promise.resolve();
@@ -36,12 +32,23 @@ export class LogWindow {
   }
 
   showLine(number) {
+    this.#current = number;
     return this.#inTurn(async () => {
-      this.#current = number;
+      // A held key asks for lines faster than they come.
+      if (this.#current !== number) return;
       this.#replace(await this.#fetch(Math.max(number - STEP / 2, 0)));
       const line = this.element.querySelector(".current");
       this.element.scrollTop = (line?.offsetTop ?? 0) - this.element.clientHeight / 3;
     });
+  }
+
+  highlight(text) {
+    this.#highlight = text;
+    this.#current = null;
+    for (const line of this.element.children) {
+      line.classList.remove("current");
+      line.replaceChildren(...marked(line.textContent, text));
+    }
   }
 
   // Adds lines on the side that the reader is near.
@@ -75,7 +82,7 @@ export class LogWindow {
   }
 
   async #fetch(start, count = STEP) {
-    const piece = await getJson(this.address, { start, count });
+    const piece = await askForJson(this.address, { start, count });
     this.state = piece;
     return piece;
   }
@@ -110,7 +117,7 @@ export class LogWindow {
       line.dataset.number = start + offset + 1;
       line.classList.toggle("failed", text.includes(" - ERROR: "));
       line.classList.toggle("current", start + offset === this.#current);
-      line.append(...marked(text, this.highlight));
+      line.append(...marked(text, this.#highlight));
       return line;
     });
   }

@@ -1,17 +1,18 @@
 // The controls of a job's log: following, jumping and searching.
 
-import { getJson, LogWindow } from "./log-window.js";
+import { LogSearch } from "./log-search.js";
+import { LogWindow } from "./log-window.js";
 
 const EVERY_MS = 1000;
-const MATCHES_AT_ONCE = 200;
 const card = document.getElementById("log");
 const follow = document.getElementById("log-follow");
 const firstError = card.querySelector("[data-log-error]");
-const search = document.getElementById("log-search");
-const output = search.querySelector("output");
+const download = card.querySelector("[download]");
+const form = document.getElementById("log-search");
+const output = form.querySelector("output");
 const log = new LogWindow(document.getElementById("log-lines"), card.dataset.lines, showState);
 let following = true;
-let found = { text: "", lines: [], more: false, place: -1 };
+let search = null;
 
 function showState() {
   const { total } = log.state;
@@ -35,29 +36,36 @@ async function keepUp() {
   if (log.state.active) setTimeout(keepUp, EVERY_MS);
 }
 
-// Matches come in batches, and a running job may log more, so the last one asks for the next.
-async function goToMatch(text, step) {
-  if (text !== found.text) found = { text, lines: [], more: true, place: -1 };
-  const own = found;
-  if (own.place + step >= own.lines.length || !own.lines.length) {
+async function goToMatch(direction) {
+  if (!search) {
+    search = new LogSearch(card.dataset.search, form.elements.text.value);
     output.value = "Searching…";
-    const start = (own.lines.at(-1) ?? -1) + 1;
-    const next = await getJson(card.dataset.search, { text, start, limit: MATCHES_AT_ONCE });
-    if (own !== found || start <= own.lines.at(-1)) return;
-    Object.assign(own, { lines: [...own.lines, ...next.results.map(({ line }) => line)], more: Boolean(next.next) });
+    log.highlight(search.text);
   }
-  const count = own.lines.length;
-  own.place = count ? (Math.max(own.place + step, -1) + count) % count : -1;
-  output.value = count ? `${own.place + 1} of ${count.toLocaleString("en")}${own.more ? "+" : ""}` : "No match";
-  log.highlight = text;
-  if (count) await jumpTo(own.lines[own.place]);
+  const own = search;
+  const match = await own.step(direction);
+  if (own !== search) return;
+  output.value = match ? `${(match.place + 1).toLocaleString("en")} of ${match.count.toLocaleString("en")}` : "No match";
+  if (match) jumpTo(match.line);
 }
 
-search.addEventListener("submit", (event) => {
+form.addEventListener("submit", (event) => {
   event.preventDefault();
-  const text = search.elements.text.value;
-  const step = event.submitter?.name === "previous" ? -1 : 1;
-  if (text) goToMatch(text, step).catch(() => (output.value = "The search failed"));
+  const direction = event.submitter?.name === "previous" ? -1 : 1;
+  if (form.elements.text.value) goToMatch(direction).catch(() => (output.value = "The search failed"));
+});
+
+form.addEventListener("input", () => {
+  if (search) log.highlight("");
+  search = null;
+  output.value = "";
+});
+
+// A download cannot lead to the sign-in page, so a small request goes first.
+download.addEventListener("click", (event) => {
+  if (!event.isTrusted) return;
+  event.preventDefault();
+  log.checkLength().then(() => download.click());
 });
 
 follow.addEventListener("click", () => {

@@ -32,6 +32,7 @@ LEAST_ROLES = {
     "/jobs/1/": (VIEWER, None),
     "/jobs/1/live/": (VIEWER, None),
     "/jobs/1/log/lines/": (VIEWER, None),
+    "/jobs/1/log/matches/": (VIEWER, None),
     "/jobs/1/sniff/": (None, OPERATOR),
     "/jobs/1/relaunch/": (None, OPERATOR),
     "/jobs/1/cancel/": (None, OPERATOR),
