@@ -14,6 +14,7 @@ COMMANDS = {
     "worker": "Start a worker alone",
     "beat": "Start the scheduler alone",
     "import-users": "Add the users of a Hop Server's hop.pwd",
+    "reset-password": "Give a user who cannot sign in a new password",
     "backup": "Copy the service's data to a new folder, even while it runs",
     "restore": "Fill an empty data folder and database from a backup",
 }
@@ -33,6 +34,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 0
     asked = name in ("-h", "--help")
     lines = [] if asked else [f"hopcontrol: there is no command '{name}'", ""]
-    lines += ["usage: hopcontrol COMMAND [--help]", "", *(f"  {each:13} {text}" for each, text in COMMANDS.items())]
+    lines += ["usage: hopcontrol COMMAND [--help]", "", *(f"  {each:15} {text}" for each, text in COMMANDS.items())]
     print("\n".join(lines), file=sys.stdout if asked else sys.stderr)
     return 0 if asked else 2

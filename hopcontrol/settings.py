@@ -74,6 +74,7 @@ CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 if PUBLIC_URL.startswith("https://"):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
 
@@ -92,6 +93,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "hopcontrol.health.answer_health_checks",
+    "hopcontrol.public_port.restore_public_port",
     "django.middleware.security.SecurityMiddleware",
     "jobs.access.content_policy.content_security_policy",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -101,6 +103,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "jobs.access.signed_out.spare_browsers_the_challenge",
     "jobs.pages.time_zone.use_browsers_zone",
     "jobs.pages.replies.RefusalMiddleware",
     "hopcontrol.health.DatabaseOutageMiddleware",
@@ -110,7 +113,7 @@ WSGI_APPLICATION = "hopcontrol.wsgi.application"
 DATA_UPLOAD_MAX_MEMORY_SIZE = limits.FORM_BYTES
 # A parameter is two fields of the launch form.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 4 * limits.PARAMETERS
-CSRF_FAILURE_VIEW = "jobs.pages.replies.stale_form"
+CSRF_FAILURE_VIEW = "jobs.pages.login.stale_page"
 
 _PACKAGE = Path(__file__).resolve().parent
 TEMPLATES = [
@@ -165,8 +168,6 @@ SPECTACULAR_SETTINGS = {
     "SERVE_INCLUDE_SCHEMA": False,
     "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
     "SWAGGER_UI_DIST": "SIDECAR",
-    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
-    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
     "ENUM_NAME_OVERRIDES": {"JobStatus": "jobs.models.Status"},
 }
 

@@ -39,6 +39,10 @@ def forget_failures(username: str) -> None:
     LoginFailure.objects.filter(username=_digest(username)).delete()
 
 
+def end_every_lock_out() -> None:
+    LoginFailure.objects.all().delete()
+
+
 def _digest(username: str) -> str:
     return salted_hmac(__name__, username, algorithm="sha256").hexdigest()
 

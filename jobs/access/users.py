@@ -1,8 +1,11 @@
 """Adds, changes and removes users. Whatever is done, an admin remains."""
 
+import secrets
+
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
 from django.contrib.auth.password_validation import validate_password
+from django.contrib.sessions.backends.base import SessionBase
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import QuerySet
@@ -11,7 +14,9 @@ from jobs.access.audit import record
 from jobs.access.changes import Values
 from jobs.access.passwords import user_with_password
 from jobs.access.roles import role_of
-from jobs.access.throttling import forget_failures
+from jobs.access.sessions import end_sessions_of, outlast_new_password
+from jobs.access.throttling import end_every_lock_out, forget_failures
+from jobs.access.tokens import is_a_token
 from jobs.errors import Refused
 from jobs.models import Membership, Role
 
@@ -24,6 +29,7 @@ def add_user(username: str, password: str, role: str, *, by: User | str, is_acti
     user = User(username=User.normalize_username(username), is_active=is_active)
     user.password = _hashed(password, user)
     with transaction.atomic():
+        _refuse_a_namesake_of(user)
         try:
             user.full_clean()
         except ValidationError as error:
@@ -39,9 +45,16 @@ def user_values(user: User) -> Values:
 
 
 def change_user(
-    user: User, *, by: User, version: str = "", password: str = "", role: str = "", is_active: bool | None = None
+    user: User,
+    *,
+    by: User | str,
+    session: SessionBase | None = None,
+    version: str = "",
+    password: str = "",
+    role: str = "",
+    is_active: bool | None = None,
 ) -> User:
-    """Changes what is given. A new password also ends the user's sessions and any lock-out."""
+    """Changes what is given. A new password ends any lock-out, and the user's sessions but the `session` that asks."""
     hashed = _hashed(password, user) if password else ""
     with transaction.atomic():
         if is_active is False or role not in ("", Role.ADMIN):
@@ -52,8 +65,12 @@ def change_user(
         if password:
             user.password = hashed
             forget_failures(user.username)
-        if is_active is not None:
+            if session is not None:
+                outlast_new_password(session, user)
+        if is_active is not None and is_active != user.is_active:
             user.is_active = is_active
+            # On enabling too: a sign-in may have been under way as the user was disabled.
+            end_sessions_of(user)
         user.save(update_fields=["password", "is_active"])
         if role:
             _set_role(user, role)
@@ -62,10 +79,22 @@ def change_user(
     return user
 
 
-def change_own_password(user: User, current_password: str, password: str, address: str) -> None:
+def change_own_password(user: User, current_password: str, password: str, address: str, session: SessionBase) -> None:
     if user_with_password(user.username, current_password, address) is None:
         raise Refused("This is not your current password.", field="current_password")
-    change_user(user, by=user, password=password)
+    change_user(user, by=user, session=session, password=password)
+
+
+def reset_password(username: str, *, by: str) -> str:
+    """Gives the new password. Every lock-out ends, as one who has tried several names may have locked an address."""
+    user = all_users().filter(username=username, is_active=True).first()
+    if user is None:
+        admins = ", ".join(admin.username for admin in _admins()) or "none"
+        raise Refused(f"No enabled user is called '{username}'. The admins are: {admins}")
+    password = secrets.token_urlsafe(12)
+    change_user(user, by=by, password=password)
+    end_every_lock_out()
+    return password
 
 
 def remove_user(user: User, *, by: User) -> None:
@@ -76,6 +105,8 @@ def remove_user(user: User, *, by: User) -> None:
 
 
 def _hashed(password: str, user: User) -> str:
+    if is_a_token(password):
+        raise Refused("This has the form of an API token, and would be taken for one.", field="password")
     try:
         validate_password(password, user)
     except ValidationError as error:
@@ -89,8 +120,23 @@ def _set_role(user: User, role: str) -> None:
     user.membership = Membership.objects.update_or_create(user=user, defaults={"role": role})[0]
 
 
+def _admins() -> QuerySet[User]:
+    return User.objects.filter(is_superuser=True, is_active=True).order_by("pk")
+
+
+def _lock_admins() -> list[User]:
+    """Makes changes that depend on who else there is take turns."""
+    return list(_admins().select_for_update())
+
+
+def _refuse_a_namesake_of(user: User) -> None:
+    # No constraint can do this: stored users may already differ only in case, and SQLite folds only ASCII.
+    _lock_admins()
+    for name in User.objects.values_list("username", flat=True):
+        if name.casefold() == user.username.casefold():
+            raise Refused(f"A user called {name} already exists.", field="username")
+
+
 def _keep_an_admin_besides(user: User) -> None:
-    # Locked, or two admins could remove each other at the same moment.
-    admins = User.objects.select_for_update().filter(is_superuser=True, is_active=True).order_by("pk")
-    if list(admins) == [user]:
+    if _lock_admins() == [user]:
         raise Refused(f"{user} is the only admin. Make someone else an admin first.")

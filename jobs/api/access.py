@@ -50,7 +50,8 @@ class UserSerializer(Strict, serializers.ModelSerializer):
     def update(self, user: User, values: dict[str, Any]) -> User:
         if values.pop("username", user.username) != user.username:
             raise Refused("A user cannot be renamed, as the audit trail goes by the name.", field="username")
-        return users.change_user(user, **values, by=self.context["request"].user)
+        request = self.context["request"]
+        return users.change_user(user, **values, by=request.user, session=request.session)
 
 
 class PasswordChangeSerializer(Strict):
@@ -85,7 +86,9 @@ class AuditEntrySerializer(serializers.ModelSerializer[AuditEntry]):
 
 class AuditFilterSerializer(serializers.Serializer[None]):
     username = serializers.CharField(default="", allow_blank=True)
-    action = serializers.CharField(default="", allow_blank=True, help_text="Such as `job.cancel`.")
+    action = serializers.CharField(
+        default="", allow_blank=True, help_text="Such as `job.cancel`, or a part: `job`, `cancel`."
+    )
 
 
 class UserViewSet(viewsets.ModelViewSet[User]):
@@ -108,7 +111,7 @@ class UserViewSet(viewsets.ModelViewSet[User]):
     def password(self, request: Request) -> Response:
         """Changes one's own password."""
         asked = validated(PasswordChangeSerializer, request.data)
-        users.change_own_password(signed_in(request), **asked, address=address_of(request))
+        users.change_own_password(signed_in(request), **asked, address=address_of(request), session=request.session)
         return Response(status=204)
 
 

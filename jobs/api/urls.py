@@ -1,5 +1,5 @@
 from django.urls import path
-from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 from rest_framework.routers import SimpleRouter
 
 from jobs.api import access, alerts, executions, homes, jobs, logs, preferences, projects, queue, schedules, tasks
@@ -27,9 +27,7 @@ urlpatterns = [
     path("preferences/", preferences.PreferencesView.as_view(), name="preferences"),
     path("schema/", SpectacularAPIView.as_view(), name="schema"),
     path(
-        "docs/",
-        SpectacularSwaggerSplitView.as_view(url_name="api:schema", template_name="api_reference.html"),
-        name="docs",
+        "docs/", SpectacularSwaggerView.as_view(url_name="api:schema", template_name="api_reference.html"), name="docs"
     ),
     *router.urls,
 ]

@@ -1,7 +1,6 @@
 """One's own password, and API tokens."""
 
 from django import forms
-from django.contrib.auth import update_session_auth_hash
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
@@ -44,8 +43,9 @@ def account(request: SignedInRequest) -> HttpResponse:
 @require_POST
 def change_password(request: SignedInRequest) -> HttpResponse:
     given = validated(PasswordForm(request.POST))
-    change_own_password(request.user, given["current_password"], given["password"], address_of(request))
-    update_session_auth_hash(request, request.user)
+    change_own_password(
+        request.user, given["current_password"], given["password"], address_of(request), request.session
+    )
     return go_to(request, reverse("account"), "Your password is changed")
 
 

@@ -1,7 +1,6 @@
 """An admin's pages of users."""
 
 from django import forms
-from django.contrib.auth import update_session_auth_hash
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
@@ -41,8 +40,7 @@ def user_list(request: SignedInRequest) -> HttpResponse:
 def edit_user(request: SignedInRequest, user_id: int) -> HttpResponse:
     person = get_object_or_404(users.all_users(), pk=user_id)
     if request.method == "POST":
-        users.change_user(person, **validated(UserForm(request.POST)), by=request.user)
-        update_session_auth_hash(request, person)
+        users.change_user(person, **validated(UserForm(request.POST)), by=request.user, session=request.session)
         return go_to(request, reverse("users"), f"Saved {person}")
     initial = {"role": role_of(person), "is_active": person.is_active, "version": users.user_values(person).version}
     return render(request, "users/edit.html", {"person": person, "form": UserForm(initial=initial)})

@@ -30,7 +30,7 @@ def browse(chromium):
     faults = []
     with ExitStack() as stack:
 
-        def open_page(service, user=USER, password=PASSWORD, **options):
+        def open_page(service, user=USER, password=PASSWORD, *, signed_in=True, **options):
             options = {"viewport": {"width": 1440, "height": 900}, **options}
             page = stack.enter_context(chromium.new_context(base_url=service.url, **options)).new_page()
             page.set_default_timeout(PATIENCE_MS)
@@ -38,6 +38,8 @@ def browse(chromium):
             page.on("pageerror", lambda error: faults.append(str(error)))
             page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
             page.on("response", lambda response: response.status == 500 and faults.append(f"500: {response.url}"))
+            if not signed_in:
+                return page
             # Without drawing the login page, which would double the cost of a short test.
             page.request.get("/login/")
             token = page.context.cookies()[0]["value"]

@@ -20,7 +20,7 @@ def test_signing_in_is_throttled_and_audited(client, make_user):
 
 def test_a_live_update_after_the_session_has_ended_sends_the_page_to_the_login(client, db):
     reply = client.get("/jobs/3/live/", headers={"HX-Current-URL": "http://testserver/jobs/3/?step=x"})
-    assert reply["HX-Redirect"] == "/login/?next=/jobs/3/"
+    assert reply["HX-Redirect"] == "/login/?next=/jobs/3/%3Fstep%3Dx"
 
 
 def test_a_post_without_the_csrf_token_is_refused(admin_user):
