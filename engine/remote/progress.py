@@ -9,7 +9,7 @@ from engine.definitions.options import options, read_options, tag
 from engine.definitions.project import Project
 from engine.remote.results import read_result
 from engine.remote.wire import unpack, unwrapped
-from engine.runtime.log import Log, LogLevel
+from engine.runtime.log import Log, LogLevel, LogLine
 
 _MAX_LOG_BYTES = 2**28
 _LINE = re.compile(r"\d{4}/\d\d/\d\d \d\d:\d\d:\d\d(?:\.\d+)? - (.*?) - (.*)")
@@ -39,7 +39,7 @@ class Progress:
         self.transforms: list[dict[str, Any]] = []
         self.actions: list[dict[str, Any]] = []
         self.last_line = "0"
-        self.first_error = ""
+        self.first_error: LogLine | None = None
         self._log, self._project = log, project
 
     def take(self, status: Node) -> None:
@@ -75,7 +75,7 @@ class Progress:
             parts = _LINE.match(line)
             log, message = (self._log.child(parts[1]), parts[2]) if parts else (self._log, line)
             if error := _ERROR.match(message):
-                self.first_error = self.first_error or f"{log.subject}: {error[1].strip()}"
-                log.error(error[1])
+                logged = log.error(error[1])
+                self.first_error = self.first_error or logged
             else:
                 log.write(level, message)

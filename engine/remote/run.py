@@ -20,6 +20,7 @@ from engine.remote.server_settings import ServerSettings, address_of
 from engine.remote.wire import SAME_SERVER, UNFINISHED_REMOTE_RUNS
 from engine.runtime.context import RunContext
 from engine.runtime.execution import Call, Caller, Execution
+from engine.runtime.failure import Failure
 from engine.runtime.launch import create_execution
 from engine.runtime.result import Result
 
@@ -97,6 +98,10 @@ class RemoteRun(Execution):
         self._unfinished.pop(self._remote_id, None)
         return self._outcome(status)
 
+    def _is_at_work(self) -> bool:
+        """A server can pause a pipeline, but not a workflow."""
+        return not (self._here or self._paused_there)
+
     def _follow(self) -> Node:
         """Returns the status that ends the run."""
         pause, deadline, told_to_stop = _FIRST_POLL_SECONDS, float("inf"), False
@@ -132,7 +137,7 @@ class RemoteRun(Execution):
 
     def _pass_on_pause(self, status: Node) -> None:
         # The servlet toggles, so it is called only for a change that was asked for here.
-        wanted = self._paused
+        wanted = self.is_paused
         if wanted != self._paused_there and status.get("status_desc") in ("Running", "Paused"):
             if wanted != (status.get("status_desc") == "Paused"):
                 self._command("pausePipeline")
@@ -153,7 +158,9 @@ class RemoteRun(Execution):
         result.success = not result.errors and (result.success or self.kind == "pipeline")
         if not result.success:
             fallback = "It was stopped there" if stopped_there else "its result is false"
-            result.reason = f"On {self._server}: {complaint or self._progress.first_error or fallback}"
+            line = self._progress.first_error
+            cause = complaint or (f"{line.subject}: {line.message.strip()}" if line else fallback)
+            result.failure = Failure(f"On {self._server}: {cause}", line)
         result.stopped = self.stop_requested.is_set()
         return result
 

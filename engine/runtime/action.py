@@ -20,6 +20,10 @@ class Action(Participant[OptionsT]):
     resets_errors: ClassVar[bool] = True
     # Whether branches that arrive while it runs end there.
     joins_branches: ClassVar[bool] = False
+    # Whether it can at most tell of a failure before it, which then stays the reason if the workflow fails.
+    only_tells: ClassVar[bool] = False
+    # Whether it always stops the workflow with an error.
+    aborts: ClassVar[bool] = False
 
     def __init__(self, name: str, options: OptionsT, workflow: "WorkflowRun", log: Log) -> None:
         super().__init__(name, options, workflow, log)

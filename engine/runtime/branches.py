@@ -6,6 +6,8 @@ from collections.abc import Callable, Collection
 
 from engine.errors import HopError
 from engine.runtime.execution import Execution, Stopped
+from engine.runtime.failure import Failure
+from engine.runtime.threads import resting
 
 
 class Branches:
@@ -13,7 +15,7 @@ class Branches:
         # Held while an action's end is recorded and its hops are chosen, or a Join could end in between.
         self.lock = threading.Condition()
         self._stop_requested = workflow.stop_requested
-        self._outcomes: dict[str, bool] = {}
+        self._outcomes: dict[str, Failure | None] = {}
         # For each Join, the actions that have not run again since it last ended, so that a loop waits afresh.
         self._used: defaultdict[str, set[str]] = defaultdict(set)
         self._entered: set[str] = set()
@@ -37,9 +39,9 @@ class Branches:
             self._working += max(count - 1, 0)
         return end
 
-    def record(self, action: str, success: bool) -> None:
+    def record(self, action: str, failure: Failure | None) -> None:
         with self.lock:
-            self._outcomes[action] = success
+            self._outcomes[action] = failure
             self._entered.discard(action)
             for used in self._used.values():
                 used.discard(action)
@@ -52,13 +54,14 @@ class Branches:
             self._entered.add(join)
             return first
 
-    def meet(self, join: str, actions: Collection[str]) -> dict[str, bool]:
-        """Waits until these actions have ended, and tells whether each succeeded."""
+    def meet(self, join: str, actions: Collection[str]) -> dict[str, Failure | None]:
+        """Waits until these actions have ended, and gives the failure of each that did not succeed."""
         with self.lock:
             self._waiting[join] = actions
             self._working -= 1
             self.lock.notify_all()
-            self.lock.wait_for(lambda: self._stop_requested.is_set() or self._is_ready(join) or self._is_stalled())
+            with resting():
+                self.lock.wait_for(lambda: self._stop_requested.is_set() or self._is_ready(join) or self._is_stalled())
             self._working += 1
             del self._waiting[join]
             if self._stop_requested.is_set():

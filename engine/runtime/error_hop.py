@@ -21,6 +21,8 @@ class ErrorHop:
             [*map(variables.resolve, named)] if any(named) else ["error_row", "error_description", "", "error_code"]
         )
 
+        self.description_field = self._names[1]
+
         def limit(text: str, option: str) -> int:
             return whole_number(variables.resolve(text), f"The error hop's {option}", blank=0)
 

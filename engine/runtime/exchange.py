@@ -8,6 +8,7 @@ from engine.errors import HopError
 from engine.runtime.execution import Stopped
 from engine.runtime.queues import Entry, Party, Queue, downstream
 from engine.runtime.spill import Spill
+from engine.runtime.threads import resting
 from engine.values.batch import Batch
 from engine.values.sizes import BATCH_BYTES, BATCH_ROWS
 
@@ -205,7 +206,8 @@ class Exchange:
 
     def _go_on(self, party: Party) -> bool:
         while self._paused and not self._stopped:
-            party.signal.wait()
+            with resting():
+                party.signal.wait()
         if self._stopped:
             raise Stopped
         return True

@@ -5,9 +5,10 @@ import time
 import traceback
 import uuid
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 from polars.exceptions import PanicException
 
@@ -17,12 +18,15 @@ from engine.definitions.variables import Variables
 from engine.errors import HopError, describe
 from engine.locations import Location, locate
 from engine.runtime.context import RunContext
+from engine.runtime.failure import Failure
 from engine.runtime.log import Log, LogLevel
 from engine.runtime.result import Result
 from engine.runtime.start_log import log_start
-from engine.runtime.threads import start_thread
+from engine.runtime.threads import Thread, is_at_work, resting, start_thread
 
 MAX_NESTING = 50
+
+T = TypeVar("T")
 
 
 # Whatever fails a run. A panic in Polars is no Exception.
@@ -91,7 +95,10 @@ class Execution(ABC):
         self.stop_requested = threading.Event()
         self._interrupts: list[Callable[[], None]] = []
         self._children: set[Execution] = set()
-        self._paused = False
+        self.is_paused = False
+        self._pause_changed = threading.Condition()
+        # Those that do its work at present.
+        self._threads: set[Thread] = set()
         self._prepared = False
         self._finished = threading.Event()
         # Last, since a variable resolver may start a nested run here.
@@ -99,6 +106,8 @@ class Execution(ABC):
 
     def prepare(self) -> bool:
         """Readies the run without moving a row. False if that failed, and then `result` says why."""
+        if self.context.only_checks:
+            raise HopError(f"'{self.name}' cannot run during a check")
         if not self._prepared:
             self._prepared = True
             self.started_at = time.time()
@@ -114,13 +123,14 @@ class Execution(ABC):
 
     def run(self) -> Result:
         """Runs to the end on this thread. A failure is a result, not an exception."""
-        if self.prepare():
-            with self.context.settings.applied():
-                try:
-                    result = self._execute()
-                except FAILURES as error:
-                    result = self._failure(error)
-                self._finish(result)
+        with self._working():
+            if self.prepare():
+                with self.context.settings.applied():
+                    try:
+                        result = self._execute()
+                    except FAILURES as error:
+                        result = self._failure(error)
+                    self._finish(result)
         assert self.result is not None
         return self.result
 
@@ -129,13 +139,16 @@ class Execution(ABC):
 
     def wait(self, seconds: float | None = None) -> Result | None:
         """None if the time ran out first."""
-        return self.result if self._finished.wait(seconds) else None
+        with resting():
+            return self.result if self._finished.wait(seconds) else None
 
     def stop(self) -> None:
         """Ends the run and those that it started, at once. It adds no error."""
         if self.stop_requested.is_set() or self._finished.is_set():
             return
-        self.stop_requested.set()
+        with self._pause_changed:
+            self.stop_requested.set()
+            self._pause_changed.notify_all()
         for child in tuple(self._children):
             child.stop()
         for interrupt in tuple(self._interrupts):
@@ -152,11 +165,24 @@ class Execution(ABC):
         return lambda: self._interrupts.remove(interrupt)
 
     def pause(self) -> None:
-        """Holds this run's pipelines, nested ones too, at their next read or write."""
+        """Holds this run and the nested ones: transforms at their next read or write, and workflows between actions."""
         self._set_paused(True)
 
     def resume(self) -> None:
         self._set_paused(False)
+
+    def hold(self) -> bool:
+        """Waits while the run is paused. False if a stop ended that wait."""
+        if not self.is_paused:
+            return True
+        with self._pause_changed, resting():
+            self._pause_changed.wait_for(lambda: not self.is_paused or self.stop_requested.is_set())
+        return not self.stop_requested.is_set()
+
+    @property
+    def is_held(self) -> bool:
+        """Whether it is paused and nothing of it is at work. A script or an SQL statement cannot be held halfway."""
+        return self.is_paused and not any(run._is_at_work() for run in self.running())
 
     @property
     def status(self) -> str:
@@ -167,7 +193,7 @@ class Execution(ABC):
             return "Halting"
         if not self._prepared:
             return "Waiting"
-        return "Paused" if self._paused else "Running"
+        return "Paused" if self.is_held else "Running"
 
     def final_status(self, result: Result) -> str:
         return ("Stopped" if result.stopped else "Finished") + (" (with errors)" if result.errors else "")
@@ -215,21 +241,42 @@ class Execution(ABC):
 
             attach_logs(self)
 
+    @contextmanager
+    def _working(self) -> Iterator[None]:
+        self._threads.add(thread := threading.current_thread())
+        try:
+            yield
+        finally:
+            self._threads.discard(thread)
+
+    def _side_by_side(self, work: Callable[[T], None], parts: Iterable[tuple[str, T]]) -> None:
+        """Has each named part worked on by a thread of its own, and waits for them all."""
+        threads = [start_thread(work, part, name=name) for name, part in parts]
+        self._threads.update(threads)
+        with resting():
+            for thread in threads:
+                thread.join()
+        self._threads.difference_update(threads)
+
+    def _is_at_work(self) -> bool:
+        return any(map(is_at_work, tuple(self._threads)))
+
     def _set_paused(self, paused: bool) -> None:
-        self._paused = paused
+        with self._pause_changed:
+            self.is_paused = paused
+            self._pause_changed.notify_all()
         for child in tuple(self._children):
             child._set_paused(paused)
 
     def _adopt(self, child: "Execution") -> None:
         self._children.add(child)
-        if self._paused:
+        if self.is_paused:
             child.pause()
         if self.stop_requested.is_set():
             child.stop()
 
     def _failure(self, error: BaseException) -> Result:
-        log_failure(self.log, error)
-        return Result(success=False, errors=1, reason=describe(error))
+        return Result(success=False, errors=1, failure=log_failure(self.log, error))
 
     def _finish(self, result: Result) -> None:
         # The process may end with this run, so it outlasts children that it was told not to wait for.
@@ -277,8 +324,9 @@ class Execution(ABC):
         return variables
 
 
-def log_failure(log: Log, error: BaseException) -> None:
+def log_failure(log: Log, error: BaseException) -> Failure:
     """One line for the user. A traceback helps only with our own faults, so it waits for the Debug level."""
-    log.error(describe(error))
+    line = log.error(describe(error))
     if not isinstance(error, HopError):
         log.debug("".join(traceback.format_exception(error)))
+    return Failure.of(error, line)

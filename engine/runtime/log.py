@@ -3,7 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 
 
@@ -28,12 +28,14 @@ MAX_KEPT_LINES = 5000
 _RANKS = {level: rank for rank, level in enumerate(LogLevel)}
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class LogLine:
     time: float
     level: LogLevel
     subject: str
     message: str
+    # Where it stands in a job's log, once that has taken it.
+    number: int | None = field(default=None, compare=False)
 
     def __str__(self) -> str:
         """In Hop's layout, where each line of the message has the prefix. It does not end in a line break."""
@@ -58,7 +60,7 @@ class Log:
         # Called from whichever thread logs.
         self.listeners: list[Listener] = []
         # The first error logged on this very log, which is what a failure is reported as.
-        self.first_error = ""
+        self.first_error: LogLine | None = None
         self._parent = parent
 
     def child(self, subject: str, level: LogLevel | None = None) -> "Log":
@@ -73,26 +75,26 @@ class Log:
     def shows(self, level: LogLevel) -> bool:
         return 0 < _RANKS[level] <= _RANKS[self.level]
 
-    def write(self, level: LogLevel, message: str) -> None:
-        if level is LogLevel.ERROR and not self.first_error:
-            self.first_error = message
-        if not self.shows(level):
-            return
+    def write(self, level: LogLevel, message: str) -> LogLine:
+        """Gives the line even if the level hides it."""
         line = LogLine(time.time(), level, self.subject, message)
-        log: Log | None = self
+        if level is LogLevel.ERROR and not self.first_error:
+            self.first_error = line
+        log = self if self.shows(level) else None
         while log:
             for listener in tuple(log.listeners):
                 listener(line)
             log = log._parent
+        return line
 
-    def error(self, message: str) -> None:
-        self.write(LogLevel.ERROR, message)
+    def error(self, message: str) -> LogLine:
+        return self.write(LogLevel.ERROR, message)
 
     def minimal(self, message: str) -> None:
         self.write(LogLevel.MINIMAL, message)
 
-    def basic(self, message: str) -> None:
-        self.write(LogLevel.BASIC, message)
+    def basic(self, message: str) -> LogLine:
+        return self.write(LogLevel.BASIC, message)
 
     def detailed(self, message: str) -> None:
         self.write(LogLevel.DETAILED, message)

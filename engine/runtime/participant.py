@@ -16,8 +16,10 @@ from engine.locations import Location, UnresolvedLocation
 from engine.locations.unresolved import references_in
 from engine.runtime.context import RunContext
 from engine.runtime.execution import Call, Caller, Execution, Stopped
+from engine.runtime.failure import Failure
 from engine.runtime.log import Log, LogLevel
 from engine.runtime.result import Result
+from engine.runtime.threads import resting
 
 OptionsT = TypeVar("OptionsT")
 
@@ -111,6 +113,7 @@ class Participant(Generic[OptionsT]):
         """A run that inherits these variables and this log, and stops with this run. It is not started yet."""
         from engine.runtime.launch import create_execution  # which imports every kind of run
 
+        self.hold()
         return create_execution(definition, self.context, call, self.as_caller())
 
     def run_within(self, child: Execution, timeout: str) -> Result:
@@ -121,19 +124,26 @@ class Participant(Generic[OptionsT]):
         child.start()
         if result := child.wait(milliseconds / 1000):
             return result
-        reason = f"Maximum wait time of {milliseconds} ms reached, stopping the {child.kind}"
-        self.log.error(reason)
+        cause = f"Maximum wait time of {milliseconds} ms reached, stopping the {child.kind}"
+        failure = Failure(cause, self.log.error(cause))
         child.stop()
         result = child.wait()
         assert result
-        return replace(result, success=False, errors=max(result.errors, 1), reason=reason)
+        return replace(result, success=False, errors=max(result.errors, 1), failure=failure)
 
     def as_caller(self) -> Caller:
         return Caller(self.execution, self.id, self.name, self.variables, self.log)
 
     def sleep(self, seconds: float) -> None:
-        """Raises Stopped as soon as the run is stopped."""
-        if self.execution.stop_requested.wait(max(seconds, 0)):
+        """Lasts until a pause is over too. Raises Stopped as soon as the run is stopped."""
+        with resting():
+            if self.execution.stop_requested.wait(max(seconds, 0)):
+                raise Stopped
+        self.hold()
+
+    def hold(self) -> None:
+        """Waits while the run is paused, and raises Stopped if it is stopped meanwhile."""
+        if not self.execution.hold():
             raise Stopped
 
     def raise_if_stopped(self) -> None:

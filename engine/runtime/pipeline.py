@@ -1,5 +1,6 @@
 """Runs a pipeline: every transform copy on a thread of its own."""
 
+import threading
 import time
 from contextlib import suppress
 from typing import Any
@@ -12,13 +13,13 @@ from engine.runtime.context import RunContext
 from engine.runtime.error_hop import ErrorHop
 from engine.runtime.exchange import Exchange
 from engine.runtime.execution import FAILURES, Call, Caller, Execution, Stopped, log_failure
+from engine.runtime.failure import Failure, Place
 from engine.runtime.log import LogLevel
 from engine.runtime.producer import Producer
 from engine.runtime.queues import Party
 from engine.runtime.refusals import log_doubts, refuse, refuse_history, refuse_nested
 from engine.runtime.registry import class_of, options_of
 from engine.runtime.result import Counters, Result, ResultFile
-from engine.runtime.threads import start_thread
 from engine.runtime.transform import Transform
 from engine.runtime.transform_copy import TransformCopy
 from engine.runtime.wiring import wire
@@ -52,7 +53,8 @@ class PipelineRun(Execution):
         self.result_files: dict[str, ResultFile] = {}
         self.copies = wire(self)
         self.transforms: list[Transform[Any]] = []
-        self._reason = ""
+        self._first_failure: Failure | None = None
+        self._ended_early = False
         self.on_stop(self.exchange.stop)
 
     def copies_of(self, transform: str) -> list[TransformCopy]:
@@ -70,6 +72,18 @@ class PipelineRun(Execution):
         producer = Producer(self.exchange, copy.party, writer)
         copy.incoming.setdefault("", []).append(producer.queue)
         return producer
+
+    def end_early(self) -> None:
+        """For a transform that stops its pipeline on purpose, which then counts as finished."""
+        self._ended_early = True
+        self.stop()
+
+    @property
+    def status(self) -> str:
+        """Stopped if a stop from outside left rows undone, though Hop calls that finished."""
+        status = super().status
+        undone = any(copy.status != "Finished" for copy in self.copies)
+        return "Stopped" if status == "Finished" and undone and not self._ended_early else status
 
     def final_status(self, result: Result) -> str:
         """Hop calls a pipeline stopped only if it never got going."""
@@ -124,9 +138,8 @@ class PipelineRun(Execution):
         if self.stop_requested.is_set():
             return self._halt()
         self.log.basic(f"Execution started for pipeline [{self.name}]")
-        threads = [start_thread(self._run_copy, transform, name=transform.log.subject) for transform in self.transforms]
-        for thread in threads:
-            thread.join()
+        self._side_by_side(self._run_copy, ((transform.log.subject, transform) for transform in self.transforms))
+        self.hold()
         self.exchange.release()
         self.log.basic(
             f"Execution finished on a local pipeline engine with run configuration '{self.configuration.name}'"
@@ -135,9 +148,10 @@ class PipelineRun(Execution):
 
     def _run_copy(self, transform: Transform[Any]) -> None:
         copy = transform.copy
-        copy.status, copy.started_at = "Running", time.time()
+        copy.status, copy.started_at, copy.thread = "Running", time.time(), threading.current_thread()
         status = "Stopped"
         try:
+            transform.hold()
             transform.run()
             copy.announce_layouts()
             status = "Finished"
@@ -170,8 +184,8 @@ class PipelineRun(Execution):
 
     def _fail(self, copy: TransformCopy, error: BaseException) -> None:
         copy.errors = copy.errors or 1
-        self._reason = self._reason or f"Transform '{copy.step.name}': {describe(error)}"
-        log_failure(copy.log, error)
+        failure = log_failure(copy.log, error).at(Place(self.id, "transform", copy.step.name))
+        self._first_failure = self._first_failure or failure
         with suppress(Stopped):
             self.exchange.deliver_before_failure(copy.party)
         self.stop()
@@ -195,7 +209,7 @@ class PipelineRun(Execution):
             lines=Counters(**most),
             rows=self.result_rows,
             files=self.result_files,
-            reason=self._reason,
+            failure=self._first_failure,
         )
 
     def _set_paused(self, paused: bool) -> None:

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from engine.locations import Location
+from engine.runtime.failure import Failure
 from engine.runtime.log import LogLine, as_text
 from engine.runtime.shared_dict import SharedDict
 from engine.values.batch import Batch
@@ -64,10 +65,18 @@ class Result:
     rows_emptied: bool = False
     # By URI. A workflow copies its result at every action, and may gather a file in each of many rounds.
     files: MutableMapping[str, ResultFile] = field(default_factory=dict)
-    # Why it failed, for a person: where, and the cause.
-    reason: str = ""
+    failure: Failure | None = None
     # Of the actions that led here, the latest action first, back to the last one that ran a pipeline or workflow.
     log_lines: tuple[LogLine, ...] = ()
+
+    @property
+    def reason(self) -> str:
+        """Why it failed, for a person. An action sets it to say why it is false."""
+        return str(self.failure or "")
+
+    @reason.setter
+    def reason(self, cause: str) -> None:
+        self.failure = Failure(cause)
 
     @property
     def log_text(self) -> str:
@@ -77,17 +86,17 @@ class Result:
         return replace(self, lines=replace(self.lines), rows=list(self.rows), files=SharedDict(self.files))
 
     def add(self, other: "Result") -> None:
+        if other.errors and other.failure:
+            self.failure = self.failure.then(other.failure) if self.errors and self.failure else other.failure
         self.errors += other.errors
         self.lines = self.lines.plus(other.lines)
         self.files_retrieved += other.files_retrieved
         self.rows += other.rows
         self.files = SharedDict(self.files, other.files)
-        if other.errors and not self.reason:
-            self.reason = other.reason
 
     def take_over(self, nested: "Result") -> None:
         """Takes a nested run's numbers and adds its files. Its rows replace these, if it gave any or emptied them."""
-        self.errors, self.lines, self.reason = nested.errors, replace(nested.lines), nested.reason
+        self.errors, self.lines, self.failure = nested.errors, replace(nested.lines), nested.failure
         self.files_retrieved = nested.files_retrieved
         if nested.rows or nested.rows_emptied:
             self.rows, self.rows_emptied = list(nested.rows), not nested.rows

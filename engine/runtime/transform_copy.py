@@ -8,11 +8,12 @@ from engine.definitions.pipeline import TransformStep
 from engine.errors import HopError, RowError
 from engine.runtime.custom_logging import RowLog, own_level
 from engine.runtime.error_hop import ErrorHop
-from engine.runtime.log import LogLevel
+from engine.runtime.log import LogLevel, LogLine
 from engine.runtime.queues import Queue
 from engine.runtime.result import Counters
 from engine.runtime.sniffing import describe_fields
 from engine.runtime.streams import Inlet, Outlet, Route
+from engine.runtime.threads import Thread, is_at_work
 from engine.values.batch import Batch
 from engine.values.field import Layout
 
@@ -46,13 +47,15 @@ class TransformCopy:
         # Hop Server reports it, for the transforms that count it.
         self.bytes_written: int | None = None
         self.status = "Initializing"
+        self.thread: Thread | None = None
         self.started_at: float | None = None
         self.ended_at: float | None = None
         # By the sending transform's name in lower case.
         self.incoming: dict[str, list[Queue]] = {}
         self.routes: list[Route] = []
         self.error_hop: ErrorHop | None = None
-        self.logs_rejections = True
+        # The line that first logged each of the errors, for an Abort behind the error hop to point to.
+        self.rejections: dict[str, LogLine] = {}
         # Called on this copy's thread with each batch that it reads, writes or rejects.
         self.read_listeners: list[BatchListener] = []
         self.write_listeners: list[BatchListener] = []
@@ -116,8 +119,7 @@ class TransformCopy:
         breach = self.error_hop.first_breach(self.counters, read_at)
         if breach:
             rows, errors = rows.slice(0, breach[0] + 1), errors[: breach[0] + 1]
-        if self.logs_rejections:
-            self._log_rejections(errors)
+        self._log_rejections(errors)
         for piece in self.error_hop.annotate(rows, errors).pieces(self.pipeline.exchange.batch_rows):
             for listener in tuple(self.error_listeners):
                 listener(piece)
@@ -134,13 +136,20 @@ class TransformCopy:
             for queue in route.queues:
                 queue.layout = queue.layout or (rejected if is_error_route else self.output_layout)
 
+    @property
+    def is_held(self) -> bool:
+        return self.status == "Running" and self.pipeline.is_paused and not (self.thread and is_at_work(self.thread))
+
+    @property
+    def has_read_all(self) -> bool:
+        return all(queue.closed and not queue.entries for queues in self.incoming.values() for queue in queues)
+
     def snapshot(self) -> dict[str, Any]:
-        paused = self.status == "Running" and self.pipeline.status == "Paused"
         return {
             "id": self.id,
             "name": self.step.name,
             "copy": self.number,
-            "status": "Paused" if paused else self.status,
+            "status": "Paused" if self.is_held else self.status,
             **self.counters.as_dict(),
             "errors": self.errors,
             "bytes_written": self.bytes_written,
@@ -180,6 +189,8 @@ class TransformCopy:
     def _log_rejections(self, errors: Sequence[RowError]) -> None:
         room = len(errors) if self.log.shows(LogLevel.DETAILED) else MAX_LOGGED_REJECTIONS - self.counters.rejected
         for error in errors[: max(room, 0)]:
-            self.log.error(str(error))
+            line = self.log.error(str(error))
+            if len(self.rejections) < MAX_LOGGED_REJECTIONS:
+                self.rejections.setdefault(line.message, line)
         if 0 <= room < len(errors):
             self.log.basic("Further rejected rows go down the error hop without a line in this log")

@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
@@ -11,16 +11,17 @@ from engine.definitions.run_configuration import RunConfiguration
 from engine.definitions.workflow import ActionStep, WorkflowDefinition
 from engine.errors import DefinitionError, HopError, UnsupportedError, describe
 from engine.runtime.action import Action
+from engine.runtime.blame import Blame
 from engine.runtime.branches import Branches
 from engine.runtime.context import RunContext
 from engine.runtime.custom_logging import log_changed_variables, log_outcome, own_level
 from engine.runtime.execution import FAILURES, Call, Caller, Execution, Stopped, log_failure
+from engine.runtime.failure import Failed, Failure, Place
 from engine.runtime.log import MAX_KEPT_LINES, LogLine
 from engine.runtime.refusals import label_of, log_doubts, refuse, refuse_nested
 from engine.runtime.registry import class_of, options_of
 from engine.runtime.result import Result, ResultFile
 from engine.runtime.shared_dict import SharedDict
-from engine.runtime.threads import start_thread
 
 # A workflow may loop for ever, so it remembers only its latest actions.
 MAX_TRAIL = 5000
@@ -87,6 +88,7 @@ class WorkflowRun(Execution):
         self.rounds = 0
         self.repeats = False
         self._first = first
+        self._blame = Blame(definition)
         self._variables_at_start = self.variables.copy()
         self._lock = self.branches.lock
         self.on_stop(lambda: self.log.basic("Stop workflow execution"))
@@ -105,13 +107,14 @@ class WorkflowRun(Execution):
 
     def _execute(self) -> Result:
         while True:
-            result = self._walk(Arrival(self._first, self.call.previous.copy(), "Start"))
+            result = self._walk(Arrival(self._first, replace(self.call.previous.copy(), failure=None), "Start"))
             self.rounds += 1
             if not self.repeats or self.stop_requested.is_set():
                 break
+        self.hold()
         result.stopped = self.stop_requested.is_set()
         if result.success:
-            result.reason = ""
+            result.failure = None
         self.log.basic("Workflow execution finished")
         return result
 
@@ -119,7 +122,7 @@ class WorkflowRun(Execution):
         """Returns the result of the last branch followed. A stack replaces recursion, since loops have no limit."""
         result = Result(success=False)
         pending = [first]
-        while pending and not self.stop_requested.is_set():
+        while pending and self.hold() and not self.stop_requested.is_set():
             arrival = pending.pop()
             self._forget_errors(arrival)
             result, onward = self._visit(arrival)
@@ -150,22 +153,21 @@ class WorkflowRun(Execution):
             finally:
                 end_branch()
 
-        threads = []
-        for branch in branches:
-            self._forget_errors(branch)
-            without_rows = result.copy()
-            without_rows.rows = []
-            arrival = replace(branch, previous=without_rows)
-            threads.append(start_thread(walk, arrival, name=branch.step.name))
-            self.log.basic(f"Launched action [{branch.step.name}] in parallel.")
-        for thread in threads:
-            thread.join()
+        def launches() -> Iterator[tuple[str, Arrival]]:
+            for branch in branches:
+                self._forget_errors(branch)
+                without_rows = result.copy()
+                without_rows.rows = []
+                yield branch.step.name, replace(branch, previous=without_rows)
+                self.log.basic(f"Launched action [{branch.step.name}] in parallel.")
+
+        self._side_by_side(walk, launches())
         for outcome in outcomes:
             result.add(outcome)
 
     def _visit(self, arrival: Arrival) -> tuple[Result, list[Arrival]]:
         step, result = arrival.step, arrival.previous.copy()
-        result.depth = arrival.depth
+        result.depth, result.failure, errors_before = arrival.depth, None, result.errors
         log = self.log.child(step.name, own_level(self.definition, step.name, self.variables))
         lines = log.keep()
         action: Action[Any] = class_of("action", step.type)(step.name, options_of("action", step), self, log)
@@ -176,43 +178,50 @@ class WorkflowRun(Execution):
             self.trail.append(visit)
         self.log.basic(f"Starting action [{step.name}]")
         try:
-            self._perform(action, result)
+            own = self._perform(action, result)
             log_outcome(self.definition, step.name, result, log)
             log_changed_variables(self.definition, step.name, action.variables, self._variables_at_start, log)
+            line = self.log.basic(f"Finished action [{step.name}] (result=[{str(result.success).lower()}])")
+            result.failure = own and own.told_by(line).at(Place(self.id, "action", step.name))
         finally:
             result.log_lines = (*lines, *result.log_lines)[:MAX_KEPT_LINES]
             with self._lock:
                 visit.ended_at, visit.comment, visit.result = time.time(), "End of action", result.figures()
                 visit.files = SharedDict(result.files)
-                self.branches.record(step.name, result.success)
+                result.failure = self._standing_failure(arrival, result, errors_before)
+                self.branches.record(step.name, None if result.success else result.failure or Failure())
                 onward = self._onward(arrival, result, evaluates=action.evaluates)
         for listener in self.visit_listeners:
             listener(visit, lines)
-        self.log.basic(f"Finished action [{step.name}] (result=[{str(result.success).lower()}])")
         return result, onward
 
-    def _perform(self, action: Action[Any], result: Result) -> None:
-        earlier_reason, result.reason = result.reason, ""
+    def _perform(self, action: Action[Any], result: Result) -> Failure | None:
+        """Gives the action's own failure. One that a stop broke off has none."""
         errors_before = result.errors
         try:
             result.success = action.execute(result)
         except Stopped:
             result.success = False
-            return
+            return None
         except FAILURES as error:
-            result.success, result.errors, result.reason = False, result.errors + 1, describe(error)
+            result.success, result.errors = False, result.errors + 1
             # What we cannot do, or did wrong ourselves, must not pass for a failure that the workflow may handle.
             if isinstance(error, UnsupportedError) or not isinstance(error, HopError | OSError):
-                raise HopError(f"Action '{action.name}': {describe(error)}") from error
-            log_failure(action.log, error)
+                result.failure = Failure(describe(error)).at(Place(self.id, "action", action.name))
+                raise Failed(result.reason, result.failure) from error
+            failure = log_failure(action.log, error)
+            return None if self.stop_requested.is_set() else failure
         if result.success and result.errors <= errors_before:
-            result.reason = earlier_reason if result.errors else ""
-        elif errors_before and earlier_reason:
-            result.reason = earlier_reason
-        else:
-            result.reason = (
-                f"Action '{action.name}': {result.reason or action.log.first_error or 'its result is false'}"
-            )
+            return None
+        logged = action.log.first_error
+        return result.failure or (Failure(logged.message, logged) if logged else Failure())
+
+    def _standing_failure(self, arrival: Arrival, result: Result, errors_before: int) -> Failure | None:
+        earlier, own = arrival.previous.failure, result.failure
+        # An error that nothing has reset fails the branch wherever it leads.
+        if earlier and errors_before and result.errors:
+            return earlier.then(own) if own else earlier
+        return self._blame.after(arrival.step.name, earlier, own, came_false=not arrival.previous.success)
 
     def _onward(self, arrival: Arrival, result: Result, *, evaluates: bool) -> list[Arrival]:
         arrivals = []

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from engine.definitions.secrets import secrets_in
 from engine.definitions.variables import Variables
-from engine.errors import HopError, describe
+from engine.errors import HopError
 from engine.masking import Mask
 from engine.runtime.execution import Execution, log_failure
 from engine.runtime.log import Log, LogLevel
@@ -68,8 +68,8 @@ class _Job:
         except Exception as error:
             log = Log("Hop Control", LogLevel(self._specification.log_level))
             log.listeners.append(self._log)
-            log_failure(log, error)
-            ending = Ended(False, self._mask(describe(error)))
+            failure = log_failure(log, error)
+            ending = Ended(False, self._mask(str(failure)), place=self._recorder.place_of(failure))
         else:
             ending = self._execute(execution)
         if tree.has_children():
@@ -124,7 +124,8 @@ class _Job:
         if result is None:
             return Ended(False, "The engine broke down. The log says how")
         reason = "" if result.success else result.reason or f"The {execution.kind}'s result is false"
-        return Ended(result.success, self._mask(execution.context.project.explained(reason)), result.stopped)
+        reason = self._mask(execution.context.project.explained(reason))
+        return Ended(result.success, reason, result.stopped, self._recorder.place_of(result.failure))
 
     def _report(self) -> int:
         """Returns how many bytes that took."""

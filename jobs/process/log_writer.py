@@ -24,6 +24,7 @@ class LogWriter:
             text = "\n".join(piece for each in text.split("\n") for piece in _wrapped(each))
         content = f"{text}\n".encode(errors="replace")
         with self._lock:
+            line.number = self.lines
             self.lines += content.count(b"\n")
             self._pipe.write(content)
             self._pipe.flush()

@@ -49,6 +49,7 @@ class Progress:
     # Each definition's bytes by their digest, the first time that a snapshot refers to them.
     definitions: dict[str, bytes] = field(default_factory=dict)
     omitted: int = 0
+    held: bool = False
 
 
 @dataclass(frozen=True)
@@ -64,10 +65,19 @@ class HandedBack:
 
 
 @dataclass(frozen=True)
+class FailurePlace:
+    # In the log.
+    line: int | None = None
+    execution: int | None = None
+    step: str = ""
+
+
+@dataclass(frozen=True)
 class Ended:
     success: bool
     reason: str
     stopped: bool = False
+    place: FailurePlace = FailurePlace()
 
 
 Event = Progress | Sniffed | HandedBack | Ended

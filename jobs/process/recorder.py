@@ -9,11 +9,13 @@ from dataclasses import dataclass, field
 from typing import Any, cast
 from weakref import WeakKeyDictionary
 
+from engine.errors import HopError
 from engine.masking import Mask
 from engine.runtime.execution import Execution
+from engine.runtime.failure import Failure
 from engine.runtime.pipeline import PipelineRun
 from jobs import limits
-from jobs.process.messages import Progress
+from jobs.process.messages import FailurePlace, Progress
 from jobs.process.sampling import start_sampling
 from jobs.process.storable import storable
 
@@ -39,7 +41,8 @@ class Recorder:
     def __init__(self, mask: Mask, lines_so_far: Callable[[], int]) -> None:
         self._mask, self._lines_so_far = mask, lines_so_far
         self._lock = threading.RLock()
-        self._numbers: WeakKeyDictionary[Execution, int] = WeakKeyDictionary()
+        # Of those that are kept, by their ids.
+        self._numbers: dict[str, int] = {}
         self._first_lines: WeakKeyDictionary[Execution, int] = WeakKeyDictionary()
         # Those whose last snapshot is still to be reported, by number.
         self._open: dict[int, _Entry] = {}
@@ -60,9 +63,21 @@ class Recorder:
                 if is_early and execution.configuration.history and isinstance(execution, PipelineRun):
                     start_sampling(execution, self._mask)
 
-    def running(self, number: int) -> Execution | None:
+    def running(self, number: int) -> Execution:
         entry = self._open.get(number)
-        return entry.execution if entry and entry.end_line is None else None
+        if entry and entry.end_line is None:
+            return entry.execution
+        if number < self._kept:
+            raise HopError("That run has ended, so no more rows will pass")
+        raise HopError(f"The job has no run {number} so far")
+
+    def place_of(self, failure: Failure | None) -> FailurePlace:
+        """In the innermost run that is kept."""
+        if failure is None:
+            return FailurePlace()
+        line = failure.line.number if failure.line else None
+        kept = next((place for place in failure.places if place.execution_id in self._numbers), None)
+        return FailurePlace(line, self._numbers[kept.execution_id], kept.name) if kept else FailurePlace(line)
 
     def sample(self) -> None:
         """Notes the counters of the pipelines with performance monitoring that are due for it."""
@@ -82,13 +97,14 @@ class Recorder:
                 if entry.end_line is not None:
                     del self._open[entry.number]
             definitions, self._new_definitions = self._new_definitions, {}
-            return Progress(changed, definitions, self._seen - self._kept)
+            own = self._open.get(0)
+            return Progress(changed, definitions, self._seen - self._kept, held=bool(own and own.execution.is_held))
 
     def _has_room_for(self, execution: Execution) -> bool:
         if execution.caller is None:
             return True
         caller = _caller_of(execution)
-        if execution.parent not in self._numbers or self._kept >= limits.EXECUTIONS:
+        if execution.caller.execution.id not in self._numbers or self._kept >= limits.EXECUTIONS:
             return False
         self._kept_by_caller[caller] += 1
         return self._kept_by_caller[caller] <= limits.EXECUTIONS_PER_CALLER
@@ -105,13 +121,13 @@ class Recorder:
         elif isinstance(execution, PipelineRun) and execution.properties.capture_performance:
             entry.sampling_seconds = max(execution.properties.capture_every_ms / 1000, _QUICKEST_SAMPLING_SECONDS)
             _sample(entry)
-        self._numbers[execution], self._open[entry.number] = entry.number, entry
+        self._numbers[execution.id], self._open[entry.number] = entry.number, entry
         self._kept += 1
 
     def _finished(self, execution: Execution) -> None:
         with self._lock:
-            if execution in self._numbers:
-                entry = self._open[self._numbers[execution]]
+            if execution.id in self._numbers:
+                entry = self._open[self._numbers[execution.id]]
                 entry.end_line = self._lines_so_far()
                 if entry.sampling_seconds:
                     _sample(entry)
@@ -122,7 +138,7 @@ class Recorder:
             ):
                 # With its ancestors, or nobody could step into it.
                 for each in reversed(execution.lineage()):
-                    if each not in self._numbers:
+                    if each.id not in self._numbers:
                         self._kept_for_failing += 1
                         self._keep(each)
 

@@ -10,6 +10,7 @@ from engine.remote.rows import row_tags
 from engine.runtime.execution import Execution
 from engine.runtime.pipeline import PipelineRun
 from engine.runtime.sniffing import Sniffer, describe_fields, rows_as_text
+from engine.runtime.transform_copy import TransformCopy
 from engine.values.batch import Batch
 from engine.values.field import Layout
 from engine.values.types import HopType, column_of
@@ -17,9 +18,7 @@ from jobs import limits
 from jobs.process.messages import SniffRequest
 
 
-def collect_rows(execution: Execution | None, request: SniffRequest, mask: Mask) -> dict[str, Any]:
-    if execution is None:
-        raise HopError("That pipeline is not running")
+def collect_rows(execution: Execution, request: SniffRequest, mask: Mask) -> dict[str, Any]:
     if not isinstance(execution, PipelineRun):
         raise HopError(f"'{execution.name}' has no rows here: it is a workflow, or runs on another server")
     copies = [copy for copy in execution.copies_of(request.transform) if request.copy in (None, copy.number)]
@@ -40,19 +39,29 @@ def collect_rows(execution: Execution | None, request: SniffRequest, mask: Mask)
     for listeners in listener_lists:
         listeners.append(listen)
     deadline = time.monotonic() + min(request.seconds, limits.SNIFF_SECONDS)
-    while not enough.wait(0.05) and time.monotonic() < deadline and not all(copy.ended_at for copy in copies):
+    while _state(copies, request) == "running" and not enough.wait(0.05) and time.monotonic() < deadline:
         pass
     for listeners in listener_lists:
         listeners.remove(listen)
 
     batch = sniffer.latest()
+    count = sum(copy.counters.read if request.reading else copy.counters.written for copy in copies)
+    flow = {"state": _state(copies, request), "passed": count}
     if batch is None:
         layout = copies[0].input_layout if request.reading else copies[0].output_layout
-        return {"fields": describe_fields(layout or Layout()), "rows": []}
+        return {"fields": describe_fields(layout or Layout()), "rows": [], **flow}
     if request.unmasked:
         return row_tags(_without_secrets(batch, mask))
     rows = [[_shown(text, mask) for text in row] for row in rows_as_text(batch)]
-    return {"fields": describe_fields(batch.layout), "rows": rows}
+    return {"fields": describe_fields(batch.layout), "rows": rows, **flow}
+
+
+def _state(copies: list[TransformCopy], request: SniffRequest) -> str:
+    # A slow transform may have read all of its rows long before it ends.
+    to_come = [copy for copy in copies if not (copy.ended_at or (request.reading and copy.has_read_all))]
+    if not to_come:
+        return "finished"
+    return "paused" if all(copy.is_held for copy in to_come) else "running"
 
 
 def _without_secrets(batch: Batch, mask: Mask) -> Batch:

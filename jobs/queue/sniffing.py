@@ -19,10 +19,15 @@ _TRAVEL_SECONDS = 5
 
 
 def sniff(job: Job, request: SniffRequest, *, by: User) -> dict[str, Any]:
-    """Waits for `fields`, and `rows` as text: as many as were asked for, or those that passed in the time."""
-    running = Job.objects.filter(pk=job.pk, status=Status.RUNNING)
-    if not running.exists():
-        raise WrongState(f"Job {job.pk} is not running")
+    """Waits for `fields`, and `rows` as text: as many as were asked for, or those that passed in the time.
+
+    `passed` counts the rows so far, and `state` is running, paused or finished. Only a running transform is waited for.
+    """
+    status = Job.objects.filter(pk=job.pk).values_list("status", flat=True).first()
+    if status == Status.QUEUED:
+        raise WrongState(f"Job {job.pk} is not running: it is still queued")
+    if status != Status.RUNNING:
+        raise WrongState(f"Job {job.pk} is not running: it has ended, so no more rows will pass")
     with room_to_wait():
         record_once_a_minute(by, "job.sniff", job, request.transform)
         asked = Sniff.objects.filter(pk=Sniff.objects.create(job=job, request=asdict(request)).pk)
@@ -38,4 +43,6 @@ def sniff(job: Job, request: SniffRequest, *, by: User) -> dict[str, Any]:
             asked.delete()
     if reply and "error" in reply:
         raise Refused(reply["error"], field="transform")
-    return reply or {"fields": [], "rows": []}
+    # Without an answer, the job has ended meanwhile, or is slow to start or to hear.
+    state = "running" if status == Status.RUNNING else "finished"
+    return reply or {"fields": [], "rows": [], "state": state, "passed": None}

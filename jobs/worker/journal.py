@@ -10,7 +10,8 @@ from django.db.models import QuerySet
 from jobs.logs import make_chunk
 from jobs.models import Execution, Handback, Job, LogChunk, Sniff, StoredDefinition
 from jobs.prepared import Prepared
-from jobs.process.messages import HandedBack, Progress, Sniffed
+from jobs.process.messages import FailurePlace, HandedBack, Progress, Sniffed
+from jobs.process.storable import storable
 from jobs.row_writes import insert, update
 
 _CHUNK_BYTES = 2**17
@@ -42,7 +43,8 @@ class Journal:
         self._fresh, self._saving = _Unsaved(), _Unsaved()
         # The last chunk is stored anew as it grows, so that a slow log does not become a row for each line.
         self._tail, self._tail_line, self._tail_grew = bytearray(), 0, False
-        self._has_error = self._may_have_chunks = False
+        self._has_error = self._may_have_chunks = self._held = False
+        self._running: set[int] = set()
 
     def add_log(self, content: bytes) -> None:
         with self._lock:
@@ -53,11 +55,18 @@ class Journal:
                 self._tail_line, size = self._pack_tail()
                 del self._tail[:size]
 
-    def add_last_line(self, line: str) -> None:
-        """Drops a line that was cut short, which may end in half a character."""
+    def add_last_line(self, line: str) -> int:
+        """Returns its number. Drops a line that was cut short, which may end in half a character."""
         with self._lock:
             del self._tail[self._tail.rfind(b"\n") + 1 :]
+            number = self._tail_line + self._tail.count(b"\n")
         self.add_log(f"{line}\n".encode(errors="replace"))
+        return number
+
+    def latest_running(self) -> int | None:
+        """The number of the execution that started last among those that have not ended."""
+        with self._lock:
+            return max(self._running, default=None)
 
     def add_event(self, event: Progress | Sniffed | HandedBack) -> None:
         with self._lock:
@@ -66,10 +75,14 @@ class Journal:
             elif isinstance(event, HandedBack):
                 self._fresh.handback |= event.fields
             else:
-                self._fresh.definitions |= event.definitions
-                self._fresh.snapshots |= event.snapshots
-                if event.omitted:
-                    self._fresh.facts["executions_omitted"] = event.omitted
+                self._add_progress(event)
+
+    def add_ending(self, place: FailurePlace | None) -> None:
+        """`place` is for a job that has failed."""
+        if self._held:
+            self.note(held=False)
+        if place:
+            self.note(failure_line=place.line, failure_execution=place.execution, failure_step=storable(place.step))
 
     def note(self, **facts: Any) -> None:
         with self._lock:
@@ -89,6 +102,16 @@ class Journal:
 
     def saved(self) -> None:
         self._saving = _Unsaved()
+
+    def _add_progress(self, progress: Progress) -> None:
+        self._fresh.definitions |= progress.definitions
+        self._fresh.snapshots |= progress.snapshots
+        for number, snapshot in progress.snapshots.items():
+            (self._running.discard if snapshot["ended_at"] else self._running.add)(number)
+        if progress.omitted:
+            self._fresh.facts["executions_omitted"] = progress.omitted
+        if progress.held != self._held:
+            self._held = self._fresh.facts["held"] = progress.held
 
     def _pack_tail(self) -> tuple[int, int]:
         """Makes a chunk of the whole lines. Returns the line after them, and their size."""

@@ -22,13 +22,14 @@ with tuned_for_batches():
     from jobs.process.warm import main
 main({requests})
 """
+_EVENT_CLASSES = ("Progress", "Sniffed", "HandedBack", "Ended", "FailurePlace", "Exited")
 
 
 class _MessageReader(pickle.Unpickler):
     """A job runs its user's code, so nothing that it sends may run any here."""
 
     def find_class(self, module: str, name: str) -> Any:
-        if module != messages.__name__ or name not in ("Progress", "Sniffed", "HandedBack", "Ended", "Exited"):
+        if module != messages.__name__ or name not in _EVENT_CLASSES:
             raise pickle.UnpicklingError(f"{module}.{name} is not an event")
         return getattr(messages, name)
 

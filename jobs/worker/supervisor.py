@@ -22,7 +22,7 @@ from jobs.errors import Refused
 from jobs.models import Job, Status
 from jobs.outages import OUTAGE, drop_connections
 from jobs.pooling import release_connection
-from jobs.process.messages import Command, Ended, Exited, Stop
+from jobs.process.messages import Command, Ended, Exited, FailurePlace, Stop
 from jobs.process.specification import Specification
 from jobs.process.tree import kill_tree
 from jobs.worker.briefing import specify
@@ -43,6 +43,7 @@ _threads = ThreadPoolExecutor(sys.maxsize, "job")
 class Outcome:
     status: Status
     reason: str
+    place: FailurePlace = FailurePlace()
 
 
 class Supervisor:
@@ -79,12 +80,12 @@ class Supervisor:
         with self._lock:
             if self._verdict:
                 return
-            self._verdict, self.kill_at = Outcome(status, reason), time.monotonic() + STOP_SECONDS
+            self._verdict, self.kill_at = self._cut_short(status, reason), time.monotonic() + STOP_SECONDS
             self.send(Stop())
 
     def kill(self, reason: str = "") -> None:
         with self._lock:
-            self._verdict = self._verdict or Outcome(Status.FAILED, reason)
+            self._verdict = self._verdict or self._cut_short(Status.FAILED, reason)
             self._killed, self.kill_at = True, float("inf")
             if self.pid:
                 kill_tree(self.pid)
@@ -98,6 +99,10 @@ class Supervisor:
                 self._cpu_seconds = max(self._cpu_seconds, cpu_seconds)
                 self._peak_memory_bytes = max(self._peak_memory_bytes, memory_bytes)
                 self.journal.note(cpu_seconds=self._cpu_seconds, peak_memory_bytes=self._peak_memory_bytes)
+
+    def _cut_short(self, status: Status, reason: str) -> Outcome:
+        """Its place is the run that is at work."""
+        return Outcome(status, reason, FailurePlace(execution=self.journal.latest_running()))
 
     def _run(self) -> None:
         try:
@@ -113,9 +118,12 @@ class Supervisor:
         with self._lock:
             if self.outcome:
                 return
+            place = outcome.place
             if outcome.status != Status.COMPLETED and (self._verdict or not self._ended):
                 level = LogLevel.ERROR if outcome.status == Status.FAILED else LogLevel.MINIMAL
-                self.journal.add_last_line(str(LogLine(time.time(), level, "Hop Control", outcome.reason)))
+                line = LogLine(time.time(), level, "Hop Control", outcome.reason)
+                place = replace(place, line=self.journal.add_last_line(str(line)))
+            self.journal.add_ending(place if outcome.status == Status.FAILED else None)
             self.outcome = outcome
         self._on_end()
 
@@ -198,12 +206,12 @@ class Supervisor:
         if self._verdict:
             return self._verdict
         if ended:
-            return Outcome(Status.FAILED, ended.reason)
+            return Outcome(Status.FAILED, ended.reason, ended.place)
         if not self._exited:
-            return Outcome(Status.FAILED, "Cut off: its process vanished")
+            return self._cut_short(Status.FAILED, "Cut off: its process vanished")
         if self._exited.code >= 0:
-            return Outcome(Status.FAILED, f"Cut off: its process exited with code {self._exited.code}")
+            return self._cut_short(Status.FAILED, f"Cut off: its process exited with code {self._exited.code}")
         hint = ", which is also how the system ends one when memory runs out"
         number = -self._exited.code
         reason = f"Cut off: its process got signal {number} ({signal.strsignal(number)})"
-        return Outcome(Status.FAILED, reason + (hint if number == signal.SIGKILL else ""))
+        return self._cut_short(Status.FAILED, reason + (hint if number == signal.SIGKILL else ""))

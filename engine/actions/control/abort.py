@@ -1,5 +1,6 @@
 from engine.definitions.options import options, tag
 from engine.runtime.action import Action
+from engine.runtime.failure import Failure
 from engine.runtime.log import LogLevel
 from engine.runtime.result import Result
 
@@ -14,11 +15,12 @@ class AbortOptions:
 class Abort(Action[AbortOptions]):
     title = "Abort workflow"
     resets_errors = False
+    aborts = True
 
     def execute(self, result: Result) -> bool:
         level = self.options.level or (LogLevel.MINIMAL if self.options.always_log_rows else LogLevel.ERROR)
-        result.reason = self.resolve(self.options.message) or "Aborting workflow."
-        self.log.write(level, result.reason)
+        failure = Failure(self.resolve(self.options.message), is_abort=True)
+        result.failure = failure.told_by(self.log.write(level, str(failure)))
         result.errors = 1
         self.workflow.stop()
         return False

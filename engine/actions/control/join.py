@@ -1,5 +1,8 @@
+from functools import reduce
+
 from engine.definitions.options import NoOptions
 from engine.runtime.action import Action
+from engine.runtime.failure import Failure
 from engine.runtime.result import Result
 
 
@@ -17,8 +20,9 @@ class Join(Action[NoOptions]):
             if target.name == self.name
         }
         outcomes = self.workflow.branches.meet(self.name, hops)
-        failed = [name for name, hop in hops.items() if hop.on_success and not hop.unconditional and not outcomes[name]]
+        needed = [outcomes[name] for name, hop in hops.items() if hop.on_success and not hop.unconditional]
+        failed = [failure for failure in needed if failure]
         result.errors = len(failed)
         if failed:
-            result.reason = f"{', '.join(map(repr, failed))} did not succeed"
+            result.failure = reduce(Failure.then, failed)
         return not failed

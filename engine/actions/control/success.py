@@ -14,3 +14,4 @@ class Success(Action[NoOptions]):
 class Dummy(Success):
     title = "Dummy"
     evaluates = False
+    only_tells = True

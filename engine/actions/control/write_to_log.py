@@ -14,6 +14,7 @@ class WriteToLogOptions:
 class WriteToLog(Action[WriteToLogOptions]):
     title = "Write to log"
     resets_errors = False
+    only_tells = True
 
     def execute(self, result: Result) -> bool:
         if message := self.resolve(self.options.message):

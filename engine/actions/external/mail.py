@@ -20,6 +20,7 @@ class MailActionOptions(MailOptions):
 
 class Mail(Action[MailActionOptions]):
     title = "Mail"
+    only_tells = True
 
     def execute(self, result: Result) -> bool:
         options = self.options

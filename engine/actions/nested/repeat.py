@@ -5,6 +5,7 @@ from engine.definitions.options import DEFINITION, PATH, NoOptions, options, tag
 from engine.definitions.variables import Variables
 from engine.runtime.action import Action
 from engine.runtime.execution import Execution
+from engine.runtime.failure import Failure
 from engine.runtime.parameters import nested_call
 from engine.runtime.result import Result
 
@@ -67,7 +68,7 @@ class Repeat(Action[RepeatOptions]):
         self.raise_if_stopped()
         result.add(outcome)
         if failed:
-            result.reason = outcome.reason or f"Repetition {repetition} was stopped"
+            result.failure = outcome.failure or Failure(f"Repetition {repetition} was stopped")
             self.log.error(f"Repetition {repetition} did not succeed, which ends the loop")
         return result.success and not failed
 

@@ -6,7 +6,7 @@ from engine.databases.scripts import read_script
 from engine.databases.settings import ConnectionOptions
 from engine.databases.statements import Statement
 from engine.definitions.field_options import FieldOptions
-from engine.definitions.options import PATH, options, tag
+from engine.definitions.options import INPUT, options, tag
 from engine.errors import HopError
 from engine.transforms.database.connected import Connected
 from engine.transforms.grouping.spool import Spool
@@ -18,7 +18,7 @@ from engine.values.types import HopType
 @options
 class TableInputOptions(ConnectionOptions):
     sql: str = ""
-    sql_file: str = tag("sql_from_file", default="", refers_to=PATH)
+    sql_file: str = tag("sql_from_file", default="", refers_to=INPUT)
     limit: str = ""
     parameters_from: str = tag("lookup", default="")
     execute_each_row: bool = False

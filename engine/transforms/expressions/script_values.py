@@ -132,7 +132,7 @@ class ScriptValues(BatchTransform[ScriptValuesOptions]):
         if output["status"] == _ERROR_PIPELINE:
             raise HopError("The script set pipeline_Status to ERROR_PIPELINE")
         if output["status"] == _ABORT_PIPELINE:
-            self.pipeline.stop()
+            self.pipeline.end_early()
             raise Stopped
 
     def finish(self) -> None:

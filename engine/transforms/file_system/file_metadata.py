@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from engine.definitions.node import Node
-from engine.definitions.options import PATH, options, tag
+from engine.definitions.options import INPUT, options, tag
 from engine.errors import HopError
 from engine.files.per_name import PerNameTransform, Values
 from engine.files.text import CHUNK_BYTES, marked_codec
@@ -31,7 +31,7 @@ def _candidate(node: Node) -> str:
 
 @options
 class FileMetadataOptions:
-    filename: str = tag("fileName", default="", refers_to=PATH)
+    filename: str = tag("fileName", default="", refers_to=INPUT)
     from_field: bool = tag("filenameInField", default=False)
     name_field: str = tag("fileNameField", default="")
     most_rows: str = tag("limitRows", default="")

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from engine.definitions.parsing import Definition
 from engine.errors import HopError
 from engine.runtime.execution import Call
+from engine.runtime.failure import Failed, Failure
 from engine.runtime.pipeline import PipelineRun
 from engine.runtime.producer import Producer
 from engine.runtime.result import Result
@@ -89,7 +90,7 @@ class StreamedPipeline:
         result = self.child.result
         assert result
         if result.errors:
-            raise HopError(f"Pipeline '{self.child.name}' failed. {result.reason}")
+            raise Failed(f"Pipeline '{self.child.name}' failed. {result.reason}", result.failure or Failure())
         return result
 
 

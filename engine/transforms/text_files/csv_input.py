@@ -6,7 +6,7 @@ from typing import IO
 import polars as pl
 
 from engine.definitions.field_options import FieldOptions
-from engine.definitions.options import PATH, options, tag
+from engine.definitions.options import INPUT, options, tag
 from engine.errors import HopError, RowError
 from engine.files.details import with_constant, with_row_numbers
 from engine.files.schema import SCHEMA, schema_fields
@@ -31,7 +31,7 @@ from engine.values.types import HopType
 
 @options
 class CsvInputOptions:
-    filename: str = tag(default="", refers_to=PATH)
+    filename: str = tag(default="", refers_to=INPUT)
     filename_field: str = ""
     include_filename: bool = False
     rownum_field: str = ""

@@ -27,7 +27,7 @@ def test_a_stop_ends_every_copy_and_adds_no_error():
     outcome = started(ENDLESS)
     outcome.execution.stop()
     result = outcome.execution.wait(10)
-    assert (result.stopped, result.errors, outcome.execution.status) == (True, 0, "Finished")
+    assert (result.stopped, result.errors, outcome.execution.status) == (True, 0, "Stopped")
     assert [copy.status for copy in outcome.execution.copies] == ["Stopped", "Stopped"]
 
 

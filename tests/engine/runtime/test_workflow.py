@@ -133,7 +133,7 @@ class TestParallel:
     def test_a_join_fails_for_a_branch_that_failed(self):
         hops = [*always("Start>Fork", "Fork>False", "Fork>a", "a>Join"), ("False", "Join", "success")]
         outcome = run(workflow(START, FORK, FALSE, say("a"), JOIN, hops=hops), succeeds=False)
-        assert outcome.result.reason == "Action 'Join': 'False' did not succeed"
+        assert outcome.result.reason == "Action 'False': its result is false"
 
     def test_a_join_in_a_loop_waits_afresh_each_time(self):
         done = action("Done", "SIMPLE_EVAL", valuetype="variable", variablename="S", comparevalue="x" * 20)

@@ -62,7 +62,7 @@ def test_runs_for_each_row_end_at_the_first_failure_and_need_rows(tmp_path, call
     each = call("each", pipeline(FROM_RESULT, fail), exec_per_row=True)
     outcome = run(workflow(START, call("rows", TWO_ROWS), each), home=tmp_path, succeeds=False)
     assert outcome.log.count("ERROR: Bad row") == 1
-    assert outcome.result.reason == "Action 'each': Transform 'Fail': Bad row"
+    assert outcome.result.reason == "Transform 'Fail': Bad row (in action 'each')"
     assert "pipeline [each]" not in run(workflow(START, each), home=tmp_path).log
 
 

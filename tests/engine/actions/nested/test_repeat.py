@@ -26,7 +26,7 @@ def test_end_repeat_ends_the_loop(tmp_path):
 def test_a_failure_ends_the_loop_and_fails_the_action(tmp_path):
     loop = repeat(tmp_path, "c.hwf", workflow(START, action("End", "ABORT", message="Broken")))
     outcome = run(workflow(START, loop), home=tmp_path, succeeds=False)
-    assert outcome.result.reason == "Action 'Repeat': Action 'End': Broken"
+    assert outcome.result.reason == "Action 'End': Broken (in action 'Repeat')"
 
 
 def test_a_pipeline_sees_what_the_last_one_set_and_each_can_have_a_log_file(tmp_path):

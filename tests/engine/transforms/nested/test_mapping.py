@@ -26,7 +26,7 @@ def test_fields_are_renamed_on_the_way_in_and_out(tmp_path, back, name, rows):
 def test_a_failure_inside_fails_the_outer_pipeline(tmp_path):
     fail = transform("Fail", "Abort", abort_option="ABORT_WITH_ERROR", message="Broken")
     outcome = run(pipeline(*numbers(20 * BATCH_ROWS), mapping(tmp_path, fail), OUT), home=tmp_path, succeeds=False)
-    assert outcome.result.reason == "Transform 'Map': Pipeline 'm' failed. Transform 'Fail': Broken"
+    assert outcome.result.reason == "Transform 'Fail': Broken (in transform 'Map')"
 
 
 def test_a_stream_that_splits_around_a_mapping_and_rejoins_finishes(tmp_path):
