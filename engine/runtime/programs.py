@@ -6,19 +6,22 @@ import os
 import signal
 import subprocess
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
+from functools import cache
 from pathlib import Path
 from typing import IO, Any, cast
 
 import psutil
 
 from engine.errors import HopError
+from engine.locations.view import file_view
 from engine.runtime.participant import Participant
 from engine.runtime.threads import start_thread
 
 # How long a stopped program has to clean up before it is killed.
 GRACE_SECONDS = 2
 _POLL_SECONDS = 0.05
+_DISK_SECONDS = 0.2
 
 LineReader = Callable[[str], None]
 
@@ -42,23 +45,35 @@ def run_program(
     `output_errors` is Python's handler for the bytes of its standard output that are not UTF-8.
     """
     owner.raise_if_stopped()
-    child = _start(owner, command, folder, environment)
-    cast(io.TextIOWrapper, child.stdout).reconfigure(errors=output_errors)
-    try:
-        waits = [
-            start_thread(_read_lines, child.stdout, on_output),
-            start_thread(_read_lines, child.stderr, on_error),
-            start_thread(child.wait),
-        ]
-        for wait in waits:
-            while wait.is_alive():
-                owner.raise_if_stopped()
-                wait.join(_POLL_SECONDS)
-    except BaseException:
-        _end(child)
-        raise
+    with files_on_disk(owner):
+        child = _start(owner, command, folder, environment)
+        cast(io.TextIOWrapper, child.stdout).reconfigure(errors=output_errors)
+        try:
+            waits = [
+                start_thread(_read_lines, child.stdout, on_output),
+                start_thread(_read_lines, child.stderr, on_error),
+                start_thread(child.wait),
+            ]
+            for wait in waits:
+                while wait.is_alive():
+                    owner.raise_if_stopped()
+                    wait.join(_POLL_SECONDS)
+        except BaseException:
+            _end(child)
+            raise
     # Java reports a signal as a shell does.
     return child.returncode if child.returncode >= 0 else 128 - child.returncode
+
+
+def files_on_disk(owner: Participant[Any]) -> AbstractContextManager[None]:
+    """A program reads the disk itself, which has to hold the run's own files for as long."""
+    say_once = cache(owner.log.basic)
+
+    def wait(reason: str) -> None:
+        say_once(reason)
+        owner.sleep(_DISK_SECONDS)
+
+    return file_view().all_on_disk(wait)
 
 
 def output_text(content: bytes) -> str:

@@ -22,7 +22,7 @@ from jobs.process.messages import Ended, Event, HandedBack, SetPaused, Sniffed, 
 from jobs.process.recorder import Recorder
 from jobs.process.rehearsal import rehearse
 from jobs.process.secrets import secrets_of
-from jobs.process.setup import make_context, make_execution, open_log_file
+from jobs.process.setup import enter_home, make_context, make_execution, open_log_file
 from jobs.process.sniffing import collect_rows
 from jobs.process.specification import Specification
 
@@ -79,7 +79,7 @@ class _Job:
 
     def _prepare(self) -> Execution:
         specification = self._specification
-        os.chdir(specification.home)
+        enter_home(specification)
         context = make_context(specification)
         self._mask.add(secrets_of(specification, context))
         context.log.listeners.append(self._log)

@@ -15,6 +15,7 @@ from jobs.outages import OUTAGE, drop_connections
 from jobs.process.messages import SetPaused, SniffRequest, StartSniff
 from jobs.queue import transitions
 from jobs.queue.wakeups import queue_changed
+from jobs.worker.homes import HomeWatch
 from jobs.worker.machine import Machine
 from jobs.worker.presence import Presence
 from jobs.worker.processes import WarmProcess
@@ -52,6 +53,7 @@ class Dispatcher:
     def run(self) -> None:
         """Until it is drained."""
         self._presence.reap_predecessors()
+        HomeWatch(self._presence.worker).start()
         threading.Thread(target=self._watch, name="watchdog", daemon=True).start()
         while not self._is_done():
             queue_changed.clear()

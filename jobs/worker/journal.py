@@ -77,12 +77,8 @@ class Journal:
             else:
                 self._add_progress(event)
 
-    def add_ending(self, place: FailurePlace | None) -> None:
-        """`place` is for a job that has failed."""
-        if self._held:
-            self.note(held=False)
-        if place:
-            self.note(failure_line=place.line, failure_execution=place.execution, failure_step=storable(place.step))
+    def add_failure(self, place: FailurePlace) -> None:
+        self.note(failure_line=place.line, failure_execution=place.execution, failure_step=storable(place.step))
 
     def note(self, **facts: Any) -> None:
         with self._lock:

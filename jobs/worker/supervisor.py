@@ -8,11 +8,11 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from multiprocessing.connection import wait
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from django.conf import settings
 
@@ -26,10 +26,13 @@ from jobs.process.messages import Command, Ended, Exited, FailurePlace, Stop
 from jobs.process.specification import Specification
 from jobs.process.tree import kill_tree
 from jobs.worker.briefing import specify
+from jobs.worker.homes import record_writes
 from jobs.worker.journal import Journal
 from jobs.worker.processes import JobProcess, WarmProcess, receive
 
 logger = logging.getLogger(__name__)
+
+T = TypeVar("T")
 
 # How long a job that was told to stop may take before it is killed.
 STOP_SECONDS = 3
@@ -106,7 +109,11 @@ class Supervisor:
 
     def _run(self) -> None:
         try:
-            outcome = self._supervise(self._specification())
+            specification = _despite_outages(lambda: replace(specify(self.job), scratch=self._scratch))
+            outcome = self._supervise(specification)
+            # It has a reason of its own already, unless it completed.
+            with nullcontext() if outcome.status == Status.COMPLETED else suppress(Refused):
+                _despite_outages(lambda: record_writes(specification))
         except Exception as error:
             if not isinstance(error, Refused | HopError | OSError):
                 logger.exception("%s could not be supervised", self.job)
@@ -123,20 +130,10 @@ class Supervisor:
                 level = LogLevel.ERROR if outcome.status == Status.FAILED else LogLevel.MINIMAL
                 line = LogLine(time.time(), level, "Hop Control", outcome.reason)
                 place = replace(place, line=self.journal.add_last_line(str(line)))
-            self.journal.add_ending(place if outcome.status == Status.FAILED else None)
+            if outcome.status == Status.FAILED:
+                self.journal.add_failure(place)
             self.outcome = outcome
         self._on_end()
-
-    def _specification(self) -> Specification:
-        try:
-            while True:
-                try:
-                    return replace(specify(self.job), scratch=self._scratch)
-                except OUTAGE:
-                    drop_connections()
-                    time.sleep(1)
-        finally:
-            release_connection()
 
     def _supervise(self, specification: Specification) -> Outcome:
         process = self._warm.take()
@@ -215,3 +212,15 @@ class Supervisor:
         number = -self._exited.code
         reason = f"Cut off: its process got signal {number} ({signal.strsignal(number)})"
         return self._cut_short(Status.FAILED, reason + (hint if number == signal.SIGKILL else ""))
+
+
+def _despite_outages(action: Callable[[], T]) -> T:
+    try:
+        while True:
+            try:
+                return action()
+            except OUTAGE:
+                drop_connections()
+                time.sleep(1)
+    finally:
+        release_connection()

@@ -9,6 +9,7 @@ from engine.actions.nested.log_file import logging_to, name_stamp
 from engine.definitions.node import Node
 from engine.definitions.options import PATH, options, tag
 from engine.errors import HopError
+from engine.locations import LocalLocation
 from engine.runtime.action import Action
 from engine.runtime.log import LogLevel
 from engine.runtime.programs import run_program
@@ -77,7 +78,7 @@ class Shell(Action[ShellOptions]):
         if not self.options.work_directory.strip():
             return None
         folder = self._local(self.options.work_directory)
-        if not folder.is_dir():
+        if not LocalLocation(folder).is_folder():
             raise HopError(f"The working directory {folder} does not exist")
         return folder
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from engine.expressions.javascript.v8 import Services
 from engine.locations import Location
+from engine.locations.view import file_view
 from engine.values.encodings import decode, encode
 
 
@@ -50,6 +51,7 @@ def _is_file(location: Location) -> bool:
 
 def _touch(file: Location) -> None:
     if file.local_path:
+        file_view().put_on_disk(file.local_path)
         file.local_path.touch()
     else:
         _append(file, "")

@@ -19,6 +19,7 @@ from engine.expressions.javascript.wire import KnownFields
 from engine.runtime.execution import Execution
 from engine.runtime.log import LogLevel
 from engine.runtime.participant import Participant
+from engine.runtime.programs import files_on_disk
 from engine.runtime.scopes import Scope, set_variable
 from engine.values import escaping
 from engine.values.encodings import codec, decode
@@ -126,7 +127,10 @@ class RunServices:
         if not command.split():
             raise HopError("execProcess needs a command")
         quiet = subprocess.DEVNULL
-        with subprocess.Popen(command.split(), stdin=quiet, stdout=subprocess.PIPE, stderr=quiet) as process:
+        with (
+            files_on_disk(self._participant),
+            subprocess.Popen(command.split(), stdin=quiet, stdout=subprocess.PIPE, stderr=quiet) as process,
+        ):
             forget = self._runs[0].on_stop(process.kill)
             output, _ = process.communicate()
             forget()

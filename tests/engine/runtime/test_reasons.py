@@ -11,7 +11,7 @@ def missing(name):
 
 
 def why(name):
-    return f"Action '{name}': /nowhere/{name}.hpl: No such file or directory"
+    return f"Action '{name}': /nowhere/{name}.hpl does not exist"
 
 
 def abort(message="", name="Abort"):
