@@ -22,8 +22,8 @@ from jobs.models import Job, Role, Trigger
 from jobs.process.messages import SniffRequest
 from jobs.queue import control, launching, sniffing
 from jobs.queue.endings import await_end, room_to_wait
-from jobs.queue.overview import wait_of, waits
 from jobs.queue.retries import retries_of
+from jobs.queue.waiting import wait_of, waits
 
 
 def job_response(job: Job, status: int = 200) -> Response:

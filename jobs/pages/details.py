@@ -19,7 +19,7 @@ from jobs.pages.replies import validated
 from jobs.pages.runs import Run
 from jobs.process.messages import SniffRequest
 from jobs.queue import sniffing
-from jobs.queue.overview import waits
+from jobs.queue.waiting import waits
 
 # A workflow that loops has thousands, which are listed only when asked for.
 _LATEST_ACTIONS = 100

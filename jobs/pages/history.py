@@ -13,7 +13,7 @@ from jobs.models import DefinitionFile, Schedule, Status
 from jobs.pages.paging import page_of
 from jobs.pages.replies import validated
 from jobs.pages.widgets import LongSelect
-from jobs.queue.overview import waits
+from jobs.queue.waiting import waits
 
 
 def _day_field(label: str) -> forms.DateField:

@@ -1,22 +1,12 @@
-"""The queue as a whole: how full it is, what its workers use, and why a job waits."""
+"""The queue as a whole: how full it is, and what its workers use."""
 
-import threading
 from collections import defaultdict
-from collections.abc import Iterable
-from concurrent.futures import Future
 from dataclasses import dataclass
-from datetime import datetime
 from uuid import UUID
 
-from django.db.models import Count, QuerySet
-from django.template.defaultfilters import pluralize
-from django.utils import timezone
+from django.db.models import Count
 
 from jobs.models import ACTIVE, Job, Queue, Status, Worker
-from jobs.pooling import release_connection
-from jobs.queue.transitions import ready_jobs
-
-_FRONT = 100
 
 
 @dataclass(frozen=True)
@@ -32,17 +22,6 @@ class Overview:
     memory_bytes: int
     memory_used_bytes: int
     memory_percent: float
-
-
-@dataclass(frozen=True)
-class Wait:
-    # 1 is the next to start. None during a retry's delay, and behind another job of its schedule.
-    place: int | None
-    why: str
-
-
-_asking: list[tuple[Job, Future[Wait]]] = []
-_looking = threading.Lock()
 
 
 def overview() -> Overview:
@@ -66,80 +45,11 @@ def overview() -> Overview:
     )
 
 
-def waits(jobs: Iterable[Job]) -> dict[int, Wait]:
-    """For the queued ones among these jobs, by id. It never reads the whole queue."""
-    queued = [job for job in jobs if job.status == Status.QUEUED]
-    if not queued:
-        return {}
-    now = timezone.now()
-    places = _places(queued, ready_jobs(now).values_list("id", flat=True))
-    why_none_starts = _why_none_starts()
-    return {
-        job.pk: Wait(places.get(job.pk), _why_held(job, now, job.pk in places) or why_none_starts) for job in queued
-    }
-
-
-def wait_of(job: Job) -> Wait | None:
-    """Like `waits`, for one job. Requests that ask at the same moment share one look at the queue."""
-    if job.status != Status.QUEUED:
-        return None
-    answer: Future[Wait] = Future()
-    _asking.append((job, answer))
-    release_connection()
-    with _looking:
-        if not answer.done():
-            together = _asking.copy()
-            found = waits(asked for asked, _ in together)
-            for asked, its_answer in together:
-                its_answer.set_result(found[asked.pk])
-            del _asking[: len(together)]
-    return answer.result()
-
-
 def running_by_worker() -> dict[UUID | None, list[Job]]:
     jobs = defaultdict(list)
     for job in Job.objects.filter(status=Status.RUNNING):
         jobs[job.worker_id].append(job)
     return jobs
-
-
-def _places(jobs: list[Job], ready: QuerySet[Job, int]) -> dict[int, int]:
-    """Behind the front of the queue, all queued jobs that are ahead count, ready or not: an index can count those."""
-    places = {job_id: place for place, job_id in enumerate(ready[:_FRONT], start=1)}
-    behind = [job for job in jobs if job.pk not in places] if len(places) == _FRONT else []
-    queued = Job.objects.filter(status=Status.QUEUED)
-    for priority in {job.priority for job in behind}:
-        ids = sorted(job.pk for job in behind if job.priority == priority)
-        ahead = queued.filter(priority__gt=priority).count() + queued.filter(priority=priority, id__lt=ids[0]).count()
-        among = ready.filter(priority=priority, id__range=(ids[0], ids[-1]))
-        places = {job_id: place for place, job_id in enumerate(among, start=ahead + 1)} | places
-    return places
-
-
-def _why_held(job: Job, now: datetime, is_ready: bool) -> str:
-    if job.not_before and job.not_before > now:
-        return f"It is due in {time_until(job.not_before, now)}"
-    return "An earlier job of its schedule has not ended" if job.schedule_id and not is_ready else ""
-
-
-def _why_none_starts() -> str:
-    workers, max_parallel = list(Worker.objects.alive()), Queue.load().max_parallel
-    if all(worker.holding for worker in workers):
-        return ". ".join(["No worker is taking jobs", *(f"{worker}: {worker.holding}" for worker in workers)])
-    if not max_parallel:
-        return "The queue is held: Max in parallel is 0"
-    if Job.objects.filter(status=Status.RUNNING).count() >= max_parallel:
-        return f"Every slot is taken: Max in parallel is {max_parallel}"
-    return "A worker is about to take it"
-
-
-def time_until(moment: datetime, now: datetime) -> str:
-    """Rounded, such as "40 seconds" or "1 hour"."""
-    seconds = max((moment - now).total_seconds(), 1)
-    for unit, length, most in (("second", 1, 59), ("minute", 60, 59), ("hour", 3600, 47)):
-        if (count := round(seconds / length)) <= most:
-            return f"{count} {unit}{pluralize(count)}"
-    return f"{round(seconds / 86_400)} days"
 
 
 def _percent(part: float, whole: float) -> float:

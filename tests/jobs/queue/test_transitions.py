@@ -8,9 +8,10 @@ from django.utils import timezone
 from jobs.errors import WrongState
 from jobs.models import Job, Status, Trigger, Worker
 from jobs.queue import control
-from jobs.queue.overview import overview, waits
+from jobs.queue.overview import overview
 from jobs.queue.reaper import reap
 from jobs.queue.transitions import claim, finish
+from jobs.queue.waiting import waits
 from tests.jobs.support import someone
 
 

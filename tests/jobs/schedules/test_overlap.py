@@ -3,8 +3,8 @@ import pytest
 from jobs import limits
 from jobs.models import Job, Status, Trigger, Worker
 from jobs.queue.control import set_max_parallel
-from jobs.queue.overview import waits
 from jobs.queue.transitions import claim, finish
+from jobs.queue.waiting import waits
 from jobs.schedules.editing import delete_schedule, run_now
 from jobs.schedules.tick import launch_due
 from tests.jobs.schedules.support import at, launched, skipped

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from jobs.models import Job, Schedule, Status
 from jobs.queue.launching import repeat_of
-from jobs.queue.overview import time_until, wait_of, waits
+from jobs.queue.waiting import time_until, wait_of, waits
 
 
 @pytest.fixture
