@@ -14,19 +14,24 @@ from django.db.models import QuerySet
 
 from engine.definitions.hop_config import PROJECT_CONFIG
 from engine.definitions.parsing import KINDS
+from jobs.alerts.troubles import report_trouble, report_well
 from jobs.errors import Refused
 from jobs.models import Commit, DefinitionFile, Inspection, Kind, Project, ProjectSettings
 from jobs.prepared import Prepared
+from jobs.projects.broken_schedules import alert_about_schedules
 from jobs.projects.commits import find_commit
 from jobs.projects.descriptions import describe_file, launchable_files
 from jobs.projects.inspection import Report, inspect
 from jobs.projects.parents import parents_of
+from jobs.projects.run_configurations import names_on_offer
 from jobs.projects.specifying import specify_files
 
 logger = logging.getLogger(__name__)
 
-_DESCRIBED = ["kind", "name", "description", "parameters", "problems", "warnings"]
+_DESCRIBED = ["kind", "name", "description", "parameters", "is_readable", "problems", "warnings"]
 _LOCAL_ONLY = {kind: ["local"] for kind in Kind.values}
+# Raise it when a check finds or stores more than it did, so that an upgraded service checks every project again.
+_EDITION_OF_THE_CHECK = 2
 
 
 def serve_folder(folder: Path) -> Project:
@@ -72,6 +77,8 @@ def refresh_changed() -> None:
             refresh(project, only_if_changed=True)
         except (Refused, OSError) as error:
             logger.warning("The files of '%s' could not be listed: %s", project, error)
+        # A schedule may have been mended or enabled meanwhile.
+        alert_about_schedules(project)
 
 
 def refresh(project: Project, *, only_if_changed: bool = False) -> None:
@@ -98,20 +105,26 @@ def fingerprint_of(project: Project, commit: Commit | None, settings: ProjectSet
         version.digest if version else sorted(_watched_files(each.home, settings.environment_file))
         for each, version in ((project, commit), *parents_of(project, commit, settings))
     ]
-    return hashlib.sha256(ascii((files, settings.revision)).encode()).hexdigest()
+    return hashlib.sha256(ascii((files, settings.revision, _EDITION_OF_THE_CHECK)).encode()).hexdigest()
 
 
 def store_report(project: Project, report: Report, fingerprint: str) -> None:
+    """Within a transaction."""
     _store_files(project, report.files)
-    project.run_configurations = _LOCAL_ONLY | report.run_configurations
-    project.save(update_fields=["run_configurations"])
-    Inspection(
-        project=project,
-        fingerprint=fingerprint,
-        problems=report.problems,
-        environment_files=report.environment_files,
-        connections=report.connections,
-    ).save()
+    inspection, _ = Inspection.objects.select_for_update().get_or_create(project=project)
+    inspection.fingerprint, inspection.failure, inspection.obstacles = fingerprint, report.failure, report.obstacles
+    inspection.environment_files = report.environment_files
+    if not report.failure:
+        project.refresh_from_db(fields=["run_configurations"])
+        project.run_configurations = names_on_offer(report.run_configurations, project, inspection)
+        project.save(update_fields=["run_configurations"])
+        inspection.connections, inspection.run_configurations = report.connections, report.run_configurations
+    inspection.save()
+    if report.failure:
+        report_trouble(project, f"No job can run: {report.failure}", topic="files")
+    else:
+        report_well(project, topic="files")
+    alert_about_schedules(project)
 
 
 def _store_files(project: Project, files: list[dict[str, Any]]) -> None:

@@ -38,12 +38,17 @@ def start_session(participant: Participant[Any], dialect: Dialect) -> Session:
     return session
 
 
+def driver_of(dialect: Dialect) -> Any:
+    try:
+        return dialect.driver()
+    except HopError as error:
+        raise type(error)(f"Database connection '{dialect.settings.name}': {error}") from None
+
+
 def open_connection(dialect: Dialect, log: Log | None = None) -> Connection:
     label = f"Database connection '{dialect.settings.name}'"
-    try:
-        driver = dialect.driver()
-    except HopError as error:
-        raise type(error)(f"{label}: {error}") from None
+    dialect.settings.require_variables()
+    driver = driver_of(dialect)
     try:
         connection = dialect.connect()
     except (driver.Error, HopError, OSError, ValueError) as error:

@@ -13,6 +13,7 @@ from engine.databases.sql_text import QUOTED_NAME, STANDARD_LITERAL, SqlText
 from engine.definitions.options import is_yes
 from engine.definitions.project import Project
 from engine.errors import HopError, UnsupportedError
+from engine.locations.view import file_view
 from engine.optional import require
 from engine.values.field import Field, Layout
 from engine.values.types import HopType
@@ -102,6 +103,11 @@ class Dialect(ABC):
         return self.is_set("readOnly")
 
     @property
+    def file(self) -> str | None:
+        """Of a database that lies in one."""
+        return None
+
+    @property
     def target(self) -> str:
         """Where the connection leads, for a log."""
         address = self.address
@@ -131,6 +137,7 @@ class Dialect(ABC):
         path = self.project.locate(name).resolved().local_path
         if not path:
             raise HopError(f"'{name}' is not the path of a local file")
+        file_view().put_on_disk(path)
         return str(path)
 
     def quote(self, name: str) -> str:

@@ -11,6 +11,7 @@ from engine.errors import DefinitionError, UnsupportedError
 
 METADATA_KEY = "rdbms"
 _EXTRA_OPTION = "EXTRA_OPTION_"
+_IN_A_FILE = ("SQLITE", "DUCKDB")
 
 
 @options
@@ -75,6 +76,15 @@ class Settings:
     oracle: OracleSettings
     # Options that stayed behind when the connection was given another type, by their names in lower case.
     left_over: frozenset[str]
+    # The variables that it names and that are not set, each with the part that needs it.
+    unset: dict[str, str]
+
+    def lack_of(self, variable: str) -> str:
+        return f"Database connection '{self.name}': its {self.unset[variable]} needs ${{{variable}}}, which is not set"
+
+    def require_variables(self) -> None:
+        for variable in self.unset:
+            raise DefinitionError(self.lack_of(variable))
 
     def is_on(self, attribute: str, default: str = "N") -> bool:
         return is_yes(self.attributes.get(attribute, default))
@@ -100,17 +110,25 @@ def load_settings(name: str, project: Project, variables: Variables) -> Settings
     if stored.integrated_security:
         extras["integratedsecurity"] = "true"
     host, port, database = (resolve(text).strip() for text in (stored.hostname, stored.port, stored.database))
-    oracle = stored.oracle
+    oracle, url = stored.oracle, resolve(stored.manual_url).strip()
+    place = {"URL": url} if url else {"host": host, "port": port, "database": database}
+    parts = place | {"user name": stored.username} | {f"option {key}": extras[key] for key in extras.keys() - left_over}
+    lacks_password = variables.unset_in(stored.password, is_password=True)
+    unset = {each: part for part, text in parts.items() for each in variables.unset_in(text)}
+    unset |= dict.fromkeys(lacks_password, "password")
+    if kinds[0].name.upper() in _IN_A_FILE:
+        unset = {each: part for each, part in unset.items() if part not in ("host", "user name", "password")}
     return Settings(
         name=name,
         type=kinds[0].name,
-        url=resolve(stored.manual_url).strip(),
+        url=url,
         address=Address(host, "" if port in ("0", "-1") else port, database, extras),
         user=resolve(stored.username),
-        password=reveal_password(stored.password, variables),
+        password="" if lacks_password else reveal_password(stored.password, variables),
         attributes=attributes,
         oracle=replace(oracle, tns_admin=resolve(oracle.tns_admin), certificate_name=resolve(oracle.certificate_name)),
         left_over=left_over,
+        unset=unset,
     )
 
 

@@ -16,6 +16,9 @@ _SEED = 933910847463829827159347601486730416058
 
 
 def reveal_password(stored: str, variables: Variables) -> str:
+    """Raises for a variable that is not set, where Hop would sign in with its name."""
+    for name in variables.unset_in(stored, is_password=True):
+        raise HopError(f"A password needs ${{{name}}}, which is not set")
     text = variables.resolve(stored)
     encoder, _, encoded = text.partition(" ")
     if encoder in AES_ENCODERS and encoder == variables.get(ENCODER):

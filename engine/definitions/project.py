@@ -8,7 +8,6 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeVar
 from urllib.parse import unquote
 
 from engine.definitions.hop_config import CONFIG_FOLDER, PROJECT_CONFIG, HopConfig, ProjectEntry, java_options
@@ -24,8 +23,8 @@ from engine.locations import Location, locate
 # The version of Hop whose results we give.
 HOP_VERSION = "2.19.0"
 
-T = TypeVar("T")
-
+# Hop makes it the parent of every new project, and few need anything of it. So it alone may be missing.
+_USUAL_PARENT = "default"
 # Up to where the path starts: at the drive letter, or else at the last slash.
 _FILE_URI = re.compile(r"file:/*(?=[a-z]:|/)", re.IGNORECASE)
 
@@ -63,9 +62,9 @@ class Project:
     source: DefinitionSource = field(default_factory=DefinitionSource)
     # Pairs such as ("C:\\etl\\", "${PROJECT_HOME}/"), for files that were drawn on another machine.
     path_prefixes: list[tuple[str, str]] = field(default_factory=list)
-    # What Hop logs and passes over, such as an environment file that is missing.
+    # What a later Hop does on opening the project, and we do not.
     warnings: list[str] = field(default_factory=list)
-    # What to say of a parent project that is named, and not found.
+    # What to say of the parent project `default`, if it is named and not found.
     missing_parent: str = ""
 
     def explained(self, failure: str) -> str:
@@ -75,12 +74,17 @@ class Project:
 
     def locate(self, name: str) -> Location:
         """A path or URI whose variables are already resolved."""
+        return locate(self.remapped(name) or name)
+
+    def remapped(self, name: str) -> str | None:
+        """Where a path prefix sends it, if elsewhere."""
         path = _as_path(name)
         for prefix, replacement in self.path_prefixes:
             start = _as_path(prefix).rstrip("/")
             if start and f"{path}/".lower().startswith(f"{start}/".lower()):
-                return locate(_as_path(self.variables.resolve(replacement)).rstrip("/") + path[len(start) :])
-        return locate(name)
+                elsewhere = _as_path(self.variables.resolve(replacement)).rstrip("/") + path[len(start) :]
+                return elsewhere if elsewhere != path else None
+        return None
 
 
 def load_project(
@@ -92,7 +96,10 @@ def load_project(
     system_properties: Mapping[str, str] | None = None,
     source: DefinitionSource | None = None,
 ) -> Project:
-    """The project at `entry.home`, which needs no configuration file."""
+    """The project at `entry.home`, which needs no configuration file.
+
+    Raises if settings that it names are missing. Hop passes over them, and runs on whatever is left.
+    """
     config = config or HopConfig()
     properties = _java_properties()
     configured = {variable.name: variable.value for variable in config.variables if variable.value}
@@ -107,6 +114,8 @@ def load_project(
     project.variables["HOP_ENVIRONMENT_NAME"] = environment
     if project.variables["HOP_METADATA_FOLDER"] != ",".join(folders):
         folders = project.variables.resolve(project.variables["HOP_METADATA_FOLDER"]).split(",")
+        for folder in filter(str.strip, folders):
+            _require_metadata_folder(project, folder.strip())
     project.metadata = Metadata((locate(folder.strip()) for folder in folders), project.source, project.missing_parent)
     return project
 
@@ -114,6 +123,16 @@ def load_project(
 def parent_named_in(home: Location, source: DefinitionSource) -> str:
     """As its configuration has it, with any variables."""
     return _settings_in(home.child(PROJECT_CONFIG), source).parent
+
+
+def read_environment(file: Location, source: DefinitionSource) -> list[DescribedVariable]:
+    """Raises if it is some other JSON file."""
+    match document := parse_json(source.read(file), f"The environment file {file}"):
+        case {"variables": list()} | {"config": {"variables": list()}}:
+            return read_options(EnvironmentFile, from_json(document)).variables
+    if any(document.values()):
+        raise DefinitionError(f"The environment file {file} has no list of variables")
+    return []
 
 
 def project_at(home: Path, name: str = "") -> ProjectEntry:
@@ -130,7 +149,11 @@ def _enable(
     """Sets a project's variables over its parents'. Returns the metadata folders, the parents' first."""
     variables = project.variables
     home = locate(variables.resolve(entry.home))
+    if entry.name.lower() != _USUAL_PARENT:
+        _require(project, home, "The project's home")
     file = home.child(variables.resolve(entry.config_file) or PROJECT_CONFIG)
+    if file.name != PROJECT_CONFIG:
+        _require(project, file, "The project's configuration file")
     settings = _settings_in(file, project.source)
 
     wanted = variables.resolve(settings.parent)
@@ -141,9 +164,8 @@ def _enable(
             f"The parent project '{wanted}' is not found, so its variables and metadata are missing. "
             "List it in hop-config.json or, in the service, add a project of that name"
         )
-        # Hop makes `default` the parent of every new project, and few need anything of it.
-        if wanted.lower() != "default":
-            project.warnings.append(project.missing_parent)
+        if wanted.lower() != _USUAL_PARENT:
+            raise DefinitionError(project.missing_parent)
     if parent and parent.name in children:
         raise DefinitionError(f"Projects are each other's parents: {' -> '.join((*children, entry.name, parent.name))}")
     folders = _enable(project, parent, config, (), (*children, entry.name)) if parent else []
@@ -158,12 +180,11 @@ def _enable(
 
     for name in environment_files:
         file = locate(variables.resolve(name))
-        if project.source.exists(file):
-            variables.update((each.name, each.value) for each in _read(file, project.source, EnvironmentFile).variables)
-        else:
-            project.warnings.append(f"The environment file {file} does not exist")
+        _require(project, file, "The environment file")
+        variables.update((each.name, each.value) for each in read_environment(file, project.source))
 
     folders.append(variables.resolve(settings.metadata_folder or ProjectConfig.metadata_folder))
+    _require_metadata_folder(project, folders[-1])
     variables["HOP_METADATA_FOLDER"] = ",".join(folders)
     # A blank folder leaves the parent's.
     for name, own in (
@@ -175,12 +196,22 @@ def _enable(
     return folders
 
 
+def _require(project: Project, place: Location, what: str) -> None:
+    if not project.source.exists(place):
+        raise DefinitionError(f"{what} {place} does not exist")
+
+
+def _require_metadata_folder(project: Project, name: str) -> None:
+    """Every project names the usual one, even if it has no metadata, and git keeps no empty folder."""
+    homes = filter(None, (project.variables["PROJECT_HOME"], project.variables["PARENT_PROJECT_HOME"]))
+    if (folder := locate(name)).uri not in (locate(home).child("metadata").uri for home in homes):
+        _require(project, folder, "The metadata folder")
+
+
 def _settings_in(file: Location, source: DefinitionSource) -> ProjectConfig:
-    return _read(file, source, ProjectConfig) if source.exists(file) else ProjectConfig()
-
-
-def _read(file: Location, source: DefinitionSource, cls: type[T]) -> T:
-    return read_options(cls, from_json(parse_json(source.read(file), str(file))))
+    if not source.exists(file):
+        return ProjectConfig()
+    return read_options(ProjectConfig, from_json(parse_json(source.read(file), str(file))))
 
 
 def _as_path(name: str) -> str:

@@ -1,5 +1,7 @@
 """Run configurations: which engine runs a pipeline or workflow, and how."""
 
+from dataclasses import replace
+
 from engine.definitions.metadata import Metadata
 from engine.definitions.node import Node
 from engine.definitions.options import options, read_options, tag
@@ -48,7 +50,8 @@ class RunConfiguration:
 def run_configurations(metadata: Metadata, kind: str) -> list[RunConfiguration]:
     """What a `pipeline` or a `workflow` can run under, the default first. There is always one named `local`."""
     key = f"{kind}-run-configuration"
-    defined = [metadata.load(key, name, RunConfiguration) for name in metadata.names(key)]
+    # It is found by its file's name, whatever name it holds.
+    defined = [replace(metadata.load(key, name, RunConfiguration), name=name) for name in metadata.names(key)]
     if not any(_is_local(configuration.name) for configuration in defined):
         defined.append(RunConfiguration())
     return sorted(defined, key=lambda configuration: (not configuration.is_default, not _is_local(configuration.name)))

@@ -7,7 +7,10 @@ from typing import Any
 from engine.definitions.passwords import reveal_password
 from engine.definitions.variables import Variables
 from engine.errors import HopError
-from engine.masking import SHORTEST_GUESS, names_a_secret
+from engine.masking import SHORTEST_GUESS, names_a_secret, secrets_within
+
+# A longer value is a document, such as a request's body. Its secrets are masked only where they stand.
+_LONGEST_SETTING = 4000
 
 
 def secrets_in(values: Mapping[str, Any] | list[Any], variables: Variables) -> Iterator[str]:
@@ -20,3 +23,5 @@ def secrets_in(values: Mapping[str, Any] | list[Any], variables: Variables) -> I
                 clear = reveal_password(value, variables)
                 if len(clear) >= SHORTEST_GUESS and not clear.startswith("${"):
                     yield from (clear, variables.resolve(value))
+        elif isinstance(value, str) and len(value) <= _LONGEST_SETTING:
+            yield from (secret for secret in secrets_within(value) if len(secret) >= SHORTEST_GUESS)

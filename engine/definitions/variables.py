@@ -10,6 +10,8 @@ MAX_DEPTH = 50
 MAX_VALUE_LENGTH = 64 * 2**20
 
 _REFERENCES = (re.compile(r"%%(.*?)%%", re.DOTALL), re.compile(r"\$\{(.*?)\}", re.DOTALL))
+# Narrower, as such signs also come about by chance, above all in passwords.
+_PLAIN_REFERENCE = re.compile(r"\$\{([\w.-]+)\}|^%%([\w.-]+)%%$")
 _HEX = re.compile(r"\$\[(.*?)\]")
 _RESOLVER = re.compile(r"#\{([^:}]+):?([^}]*)\}")
 
@@ -35,6 +37,15 @@ class Variables(dict[str, str]):
         if resolver := self.resolver:
             text = _RESOLVER.sub(lambda match: _or(resolver(match[1], match[2], self), match[0]), text)
         return text
+
+    def unset_in(self, text: str, *, is_password: bool = False) -> list[str]:
+        """The names that would stay as they are written. A password that a variable holds may have any signs."""
+        resolved = text
+        for syntax in _REFERENCES:
+            resolved = self._expand(syntax, resolved, (), {})
+        searched = text if is_password and not _PLAIN_REFERENCE.fullmatch(resolved) else resolved
+        names = (match[1] or match[2] for match in _PLAIN_REFERENCE.finditer(searched))
+        return [name for name in names if name not in self]
 
     def activate(self, declared: Iterable[Parameter], values: Mapping[str, str]) -> None:
         """Makes each declared parameter a variable. One with neither value nor default blanks an inherited one."""

@@ -6,7 +6,7 @@ from enum import Enum
 from typing import Any
 
 from engine.definitions.node import Node
-from engine.definitions.options import PATH, is_yes, options, tag
+from engine.definitions.options import INPUT, is_yes, options, tag
 from engine.errors import HopError
 from engine.locations import Location
 from engine.runtime.participant import Participant
@@ -30,7 +30,7 @@ class Kinds(Enum):
 class ListEntry:
     """A file, or a folder with regular expressions for the names in it."""
 
-    name: str = tag(default="", refers_to=PATH)
+    name: str = tag(default="", refers_to=INPUT)
     wildcard: str = ""
     exclusion: str = ""
     required: bool = False

@@ -9,8 +9,10 @@ from engine.masking import MASK
 from jobs.api.fields import Parameters, Strict
 from jobs.masked_values import masked
 from jobs.models import DefinitionFile, Project, Repository
+from jobs.projects.broken_schedules import problems_of
 from jobs.projects.connections import DATABASE_TYPES
 from jobs.projects.repositories import FIELDS, SECRET_FIELDS
+from jobs.projects.run_configurations import values_that_run
 
 
 class RepositorySerializer(Strict, serializers.ModelSerializer):
@@ -27,11 +29,16 @@ class RepositorySerializer(Strict, serializers.ModelSerializer):
 class ProjectSerializer(Strict, serializers.ModelSerializer):
     name = serializers.CharField(max_length=200, required=False, help_text="The repository's, if none is given.")
     repository = RepositorySerializer(help_text="Null for a served folder.")
+    problems = serializers.SerializerMethodField(help_text="Why no job can run, or else why each schedule cannot.")
+    fixed = ("id", "created_at", "folder")
 
     class Meta:
         model = Project
         read_only_fields = ["folder", "commit", "run_configurations", "created_at"]
-        fields = ["id", "name", "repository", *read_only_fields]
+        fields = ["id", "name", "repository", "problems", *read_only_fields]
+
+    def get_problems(self, project: Project) -> list[str]:
+        return problems_of(project)
 
 
 class FileSerializer(serializers.ModelSerializer):
@@ -41,7 +48,10 @@ class FileSerializer(serializers.ModelSerializer):
 
     def to_representation(self, file: DefinitionFile) -> dict[str, Any]:
         defaults = masked({each["name"]: each["default"] for each in file.parameters})
-        parameters = [each | {"default": defaults[each["name"]]} for each in file.parameters]
+        values = masked(values_that_run(file, self.context["inspection"]))
+        parameters = [
+            each | {"default": defaults[each["name"]], "value": values[each["name"]]} for each in file.parameters
+        ]
         return super().to_representation(file) | {"parameters": parameters}
 
 
@@ -67,8 +77,8 @@ class SettingsSerializer(Strict):
 
 
 class _Text(serializers.CharField):
-    def __init__(self, **options: Any) -> None:
-        super().__init__(allow_blank=True, default="", max_length=2000, **options)
+    def __init__(self, default: str = "", **options: Any) -> None:
+        super().__init__(allow_blank=True, default=default, max_length=2000, **options)
 
 
 class ConnectionSerializer(Strict):
@@ -78,7 +88,7 @@ class ConnectionSerializer(Strict):
     port = _Text()
     database = _Text()
     username = _Text()
-    password = _Text(trim_whitespace=False)
+    password = _Text(MASK, trim_whitespace=False, help_text="Left out or masked, it stays as it is.")
     url = _Text(help_text="A JDBC URL, in place of the host, port and database.")
 
 

@@ -16,7 +16,6 @@ from jobs.models import Inspection, Project, ProjectSettings, Role
 from jobs.projects import repositories, supplying, syncing
 from jobs.projects.connections import Connection
 from jobs.projects.inspection import try_connection
-from jobs.projects.obstacles import find_obstacles
 from jobs.queue.endings import room_to_wait
 
 
@@ -59,7 +58,7 @@ class ProjectViewSet(viewsets.ReadOnlyModelViewSet):
     @extend_schema(request=None)
     @action(["post"], detail=True, change_role=Role.OPERATOR)
     def sync(self, request: Request, pk: str) -> Response:
-        """Answers when the sync is done: with the project, or with 409 and the reason if it failed."""
+        """Answers when it is done: with the project and its `problems`, or with 409 and the reason if it failed."""
         project = self.get_object()
         with room_to_wait():
             syncing.sync_now(project, by=signed_in(request))
@@ -72,22 +71,31 @@ class ProjectViewSet(viewsets.ReadOnlyModelViewSet):
         secret = repositories.renew_webhook_secret(self.get_object(), by=signed_in(request))
         return Response({"webhook_secret": secret})
 
+    @extend_schema(request=None, responses={204: None})
+    @webhook_secret.mapping.delete
+    def turn_webhook_off(self, request: Request, pk: str) -> Response:
+        """Turns the webhook off."""
+        repositories.change_project(self.get_object(), webhook_secret="", by=signed_in(request))
+        return Response(status=204)
+
     @extend_schema(responses=shapes.FileSerializer(many=True))
     @action(["get"], detail=True, pagination_class=ByPath)
     def files(self, request: Request, pk: str) -> Response:
         """Its pipelines and workflows, with the parameters that each declares."""
-        page = self.paginate_queryset(self.get_object().files.all())
-        return self.get_paginated_response(shapes.FileSerializer(page, many=True).data)
+        project = self.get_object()
+        page, context = self.paginate_queryset(project.files.all()), {"inspection": Inspection.of(project)}
+        return self.get_paginated_response(shapes.FileSerializer(page, many=True, context=context).data)
 
     @extend_schema(responses=shapes.FindingsSerializer)
     @action(["get"], detail=True)
     def findings(self, request: Request, pk: str) -> Response:
         """What the latest check found, each cause once."""
         project = self.get_object()
+        inspection = Inspection.of(project)
         findings = {
-            "obstacles": find_obstacles(project),
+            "obstacles": inspection.obstacles,
             "notices": project.commits.filter(hash=project.commit).values_list("notices", flat=True).first() or [],
-            "environment_files": Inspection.of(project).environment_files,
+            "environment_files": inspection.environment_files,
         }
         return Response(shapes.FindingsSerializer(findings).data)
 
@@ -111,13 +119,16 @@ class ConnectionViewSet(viewsets.ViewSet):
     lookup_field, lookup_value_regex = "name", "[^/]+"
     read_role = change_role = Role.ADMIN
 
-    @extend_schema(responses=shapes.ConnectionListSerializer)
+    @extend_schema(
+        parameters=[OpenApiParameter("limit", int, description="As for other lists, but all come on one page.")],
+        responses=shapes.ConnectionListSerializer,
+    )
     def list(self, request: Request, project_id: str) -> Response:
         project = get_object_or_404(Project, pk=project_id)
         return Response({"results": list(_shown_connections(project).values()), "next": None})
 
     def create(self, request: Request, project_id: str) -> Response:
-        """Replaces one of the same name. A masked password stays as it is."""
+        """Replaces one of the same name. A password that is masked or left out stays as it is."""
         project = get_object_or_404(Project, pk=project_id)
         fields = validated(shapes.ConnectionSerializer, request.data)
         name = fields.pop("name")

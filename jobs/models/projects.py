@@ -66,9 +66,12 @@ class Inspection(models.Model):
 
     project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="+")
     fingerprint = models.CharField(max_length=64, help_text="Of the files and the settings that were checked.")
-    problems = models.JSONField(default=list)
+    failure = models.TextField(blank=True, help_text="Why no job can start at all.")
+    obstacles = models.JSONField(default=list, help_text="The fields of each Obstacle.")
     environment_files = models.JSONField(default=list, help_text="Those that can be chosen.")
-    connections = EncryptedJSONField(default=dict, help_text="Those of its metadata, without their passwords.")
+    connections = EncryptedJSONField(default=dict, help_text="Those of its metadata.")
+    run_configurations = EncryptedJSONField(default=dict, help_text="For each kind, the default first.")
+    broken_schedules = models.JSONField(default=list, help_text="The ids of those that an alert has gone out for.")
 
     @classmethod
     def of(cls, project: Project) -> "Inspection":
@@ -84,6 +87,7 @@ class DefinitionFile(models.Model):
     name = models.TextField()
     description = models.TextField(blank=True)
     parameters = models.JSONField(default=list, help_text="The name, default and description of each.")
+    is_readable = models.BooleanField(default=True)
     problems = models.JSONField(default=list, help_text="Why it cannot run.")
     warnings = models.JSONField(default=list, help_text="What may be a mistake.")
 

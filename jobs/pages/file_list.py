@@ -1,18 +1,20 @@
-"""The searchable list of pipelines and workflows to launch."""
+"""The searchable lists of pipelines and workflows: to launch, and on a project's page."""
 
 from typing import Any
 
 from django import forms
-from django.db.models import Q
-from django.http import HttpResponse
-from django.shortcuts import render
+from django.core.paginator import Paginator
+from django.db.models import Q, QuerySet
+from django.http import HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
 from jobs.access.guards import SignedInRequest, requires
-from jobs.models import DefinitionFile, Role
+from jobs.models import DefinitionFile, Inspection, Project, Role
 from jobs.pages.replies import validated
 
 _LISTED = 60
+_ON_A_PAGE = 20
 
 
 class FileSearch(forms.Form):
@@ -26,12 +28,35 @@ def file_list(request: SignedInRequest) -> HttpResponse:
     return render(request, "launch/files.html", file_list_context(**validated(FileSearch(request.GET))))
 
 
-def file_list_context(search: str = "", project: int | None = None) -> dict[str, Any]:
-    files = DefinitionFile.objects.select_related("project").defer("parameters")
-    if project:
-        files = files.filter(project=project)
+@requires(Role.VIEWER)
+@require_safe
+def project_files(request: SignedInRequest, project_id: int) -> HttpResponse:
+    project = get_object_or_404(Project, pk=project_id)
+    return render(request, "projects/files.html", project_files_context(project, request.GET))
+
+
+def project_files_context(project: Project, query: QueryDict) -> dict[str, Any]:
+    asked = validated(FileSearch(query))
+    files = _matching(project.files.all(), asked["search"])
+    return {
+        "project": project,
+        "checked": Inspection.objects.filter(project=project).exclude(fingerprint="").exists(),
+        "file_page": Paginator(files.exclude(problems=[]) if "blocked" in query else files, _ON_A_PAGE).get_page(
+            query.get("page")
+        ),
+    }
+
+
+def _matching(files: QuerySet[DefinitionFile], search: str) -> QuerySet[DefinitionFile]:
     for word in search.split():
         files = files.filter(Q(path__icontains=word) | Q(name__icontains=word) | Q(description__icontains=word))
+    return files.defer("parameters")
+
+
+def file_list_context(search: str = "", project: int | None = None) -> dict[str, Any]:
+    files = _matching(DefinitionFile.objects.select_related("project"), search)
+    if project:
+        files = files.filter(project=project)
     found = list(files[: _LISTED + 1])
     return {
         "files": found[:_LISTED],

@@ -1,5 +1,6 @@
 """The form for how a file is to be run. launch/options.html shows it."""
 
+import json
 from typing import Any
 
 from django import forms
@@ -7,8 +8,9 @@ from django.conf import settings
 
 from jobs.errors import Refused
 from jobs.masked_values import masked, unmasked
-from jobs.models import LOG_LEVELS, DefinitionFile, Job
+from jobs.models import LOG_LEVELS, DefinitionFile, Inspection, Job
 from jobs.pages.widgets import FurtherFields, PairsField
+from jobs.projects.run_configurations import values_that_run
 
 _FURTHER = ("time_limit_seconds", "memory_limit_mb", "retries", "retry_delay_seconds", "priority")
 
@@ -17,7 +19,9 @@ class LaunchOptionsForm(FurtherFields, forms.ModelForm):
     """For another model that has LaunchOptions, subclass it and its Meta."""
 
     further = _FURTHER
-    parameters = PairsField(required=False, help_text="A project variable overrides a default that you leave.")
+    parameters = PairsField(
+        required=False, help_text="One that you leave or empty takes the variable of its name, or else its default."
+    )
     run_configuration = forms.CharField(required=False, max_length=200, widget=forms.Select)
     log_level = forms.ChoiceField(choices=[(level, level) for level in LOG_LEVELS])
 
@@ -37,22 +41,35 @@ class LaunchOptionsForm(FurtherFields, forms.ModelForm):
     def __init__(self, *args: Any, file: DefinitionFile, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.file = file
+        self._inspection = Inspection.of(file.project) if file.parameters else Inspection()
         names = [*file.project.run_configurations.get(file.kind, []), self.instance.run_configuration]
-        self.fields["run_configuration"].widget.choices = [(name, name) for name in dict.fromkeys(names) if name]
+        self._run_configurations = [name for name in dict.fromkeys(names) if name]
+        self.fields["run_configuration"].widget.choices = [(name, name) for name in self._run_configurations]
         self.initial["log_level"] = self.instance.log_level or settings.JOB_LOG_LEVEL
-        declared = {parameter["name"]: parameter["default"] for parameter in file.parameters}
-        self._defaults = {name: text for name, text in declared.items() if name not in self.instance.parameters}
-        self._starting_values = declared | self.instance.parameters
-        self.initial["parameters"] = masked(self._starting_values)
+        chosen = self.instance.run_configuration or next(iter(self._run_configurations), "")
+        self.initial["parameters"] = masked(self._stored_parameters() | self._unless_given(chosen))
 
     def clean_parameters(self) -> dict[str, str]:
-        """A masked secret stays as it was. An untouched default is not sent, or it would outrank a variable."""
+        """A masked secret stays as it was. A value that would run anyway is not sent, so it follows the project."""
+        anyway = self._unless_given(self.data.get(self.add_prefix("run_configuration"), ""))
         try:
-            given = unmasked(self.cleaned_data["parameters"], self._starting_values, field="parameters")
+            given = unmasked(self.cleaned_data["parameters"], self.instance.parameters | anyway, field="parameters")
         except Refused as refusal:
             raise forms.ValidationError(str(refusal)) from None
-        return {name: text for name, text in given.items() if text != self._defaults.get(name)}
+        return {name: text for name, text in given.items() if text != anyway.get(name)}
 
     def parameter_rows(self) -> list[tuple[str, str, str]]:
         descriptions = {parameter["name"]: parameter["description"] for parameter in self.file.parameters}
         return [(name, text, descriptions.get(name, "")) for name, text in self["parameters"].value()]
+
+    def values_by_run_configuration(self) -> str:
+        """For static/js/parameters.js."""
+        return json.dumps({name: list(masked(self._unless_given(name)).items()) for name in self._run_configurations})
+
+    def _stored_parameters(self) -> dict[str, str]:
+        """The declared ones first, in the file's order."""
+        return {parameter["name"]: "" for parameter in self.file.parameters} | self.instance.parameters
+
+    def _unless_given(self, run_configuration: str) -> dict[str, str]:
+        values = values_that_run(self.file, self._inspection, run_configuration)
+        return {name: text for name, text in values.items() if not self.instance.parameters.get(name)}

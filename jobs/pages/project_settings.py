@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from engine.masking import names_a_secret
+from engine.masking import MASK, names_a_secret
 from jobs.access.guards import SignedInRequest, requires
 from jobs.errors import Refused
 from jobs.models import Inspection, Project, ProjectSettings, Role
@@ -16,12 +16,14 @@ from jobs.pages.replies import confirm, go_to, validated
 from jobs.pages.widgets import PairsField, version_field
 from jobs.projects import supplying
 from jobs.projects.connections import DATABASE_TYPES, Connection
-from jobs.projects.inspection import try_connection
+from jobs.projects.inspection import stored_connection, try_connection
 from jobs.queue.endings import room_to_wait
 
 
 class SettingsForm(forms.Form):
-    environment_file = forms.ChoiceField(required=False, help_text="One of the project's JSON files with variables.")
+    environment_file = forms.CharField(
+        required=False, strip=False, widget=forms.Select, help_text="One of the project's JSON files with variables."
+    )
     variables = PairsField(required=False)
     secrets = PairsField(required=False)
     path_prefixes = PairsField(required=False)
@@ -30,7 +32,7 @@ class SettingsForm(forms.Form):
     def __init__(self, *args: Any, environment_files: list[str], **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         paths = dict.fromkeys(["", *environment_files, self.initial["environment_file"]])
-        self.fields["environment_file"].choices = [(path, path or "None") for path in paths]  # type: ignore[attr-defined]
+        self.fields["environment_file"].widget.choices = [(path, path or "None") for path in paths]
 
     def rows(self) -> dict[str, list[tuple[str, str, str]]]:
         kinds = ("variables", "secrets", "path_prefixes")
@@ -53,8 +55,12 @@ class ConnectionForm(forms.Form):
     url = _text(label="JDBC URL", help_text="Optional, in place of the host, port and database.")
     version = version_field()
 
-    def connection(self) -> Connection:
-        return Connection(**{name: text for name, text in self.cleaned_data.items() if name not in ("name", "version")})
+    def connection(self, opened_as: str) -> Connection:
+        """A form that was opened under another name showed no password, so leaving it empty removes none."""
+        fields = {name: text for name, text in self.cleaned_data.items() if name not in ("name", "version")}
+        if self.cleaned_data["name"] != opened_as:
+            fields["password"] = fields["password"] or MASK
+        return Connection(**fields)
 
 
 @requires(Role.ADMIN)
@@ -84,14 +90,16 @@ def edit_connection(request: SignedInRequest, project_id: int) -> HttpResponse:
     if request.method == "POST":
         form = ConnectionForm(request.POST)
         given, version = validated(form)["name"], form.cleaned_data["version"]
-        if given != name and given in supplied:
-            confirm(request, f"There is a connection {given} already. Replace it, with its password?")
+        connection = form.connection(opened_as=name)
+        if given != name and given in own | supplied:
+            password = "Its password stays." if connection.password == MASK else "Its password is replaced too."
+            confirm(request, f"There is a connection {given} already. Replace it? {password}")
             version = ""
-        supplying.save_connection(project, given, form.connection(), by=request.user, version=version)
+        supplying.save_connection(project, given, connection, by=request.user, version=version)
         return go_to(request, reverse("project", args=[project.pk]), f"Saved {given}, and checked the files")
-    shown = Connection(**(own | supplied).get(name, {})).shown()
+    shown = stored_connection(project, name).shown()
     form = ConnectionForm(initial={"name": name, "version": supplying.connection_values(stored, name).version, **shown})
-    form.fields["name"].widget.attrs["readonly"] = name in supplied
+    form.fields["name"].widget.attrs["readonly"] = name in own | supplied
     context = {"project": project, "form": form, "name": name, "is_supplied": name in supplied, "is_own": name in own}
     return render(request, "projects/connection.html", context)
 
@@ -99,17 +107,17 @@ def edit_connection(request: SignedInRequest, project_id: int) -> HttpResponse:
 @requires(Role.ADMIN)
 @require_POST
 def test_connection(request: SignedInRequest, project_id: int) -> HttpResponse:
-    """The one that the query names, as jobs use it, or else the one in the form, which is not saved."""
-    project, form = get_object_or_404(Project, pk=project_id), ConnectionForm(request.POST)
+    """The one in the form, which is not saved, or else the one that the query names, as jobs use it."""
+    project, name, unsaved = get_object_or_404(Project, pk=project_id), request.GET.get("name", ""), None
+    if "type" in request.POST:
+        form = ConnectionForm(request.POST)
+        name, unsaved = validated(form)["name"], form.connection(opened_as=name)
     try:
         with room_to_wait():
-            if name := request.GET.get("name"):
-                outcome = {"version": try_connection(project, name)}
-            else:
-                outcome = {"version": try_connection(project, validated(form)["name"], form.connection())}
+            outcome = {"version": try_connection(project, name, unsaved)}
     except Refused as refusal:
         outcome = {"failure": str(refusal)}
-    return render(request, "projects/tested.html", outcome)
+    return render(request, "projects/tested.html", {"name": name, **outcome})
 
 
 @requires(Role.ADMIN)

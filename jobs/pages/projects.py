@@ -1,5 +1,7 @@
 """The list of projects, a project's own page, and its repository."""
 
+from collections import Counter
+from functools import partial
 from typing import Any
 
 from django import forms
@@ -12,16 +14,19 @@ from django.views.decorators.http import require_POST, require_safe
 
 from engine.masking import MASK
 from jobs.access.guards import SignedInRequest, requires
-from jobs.models import Inspection, Project, ProjectSettings, Repository, Role
-from jobs.pages.replies import done, from_htmx, go_to, validated
+from jobs.errors import WrongState
+from jobs.models import Inspection, Project, ProjectSettings, Repository, Role, Schedule
+from jobs.pages.file_list import project_files_context
+from jobs.pages.replies import confirm, done, from_htmx, go_to, validated
 from jobs.pages.widgets import FurtherFields, version_field
 from jobs.projects import repositories, syncing
+from jobs.projects.broken_schedules import broken_schedules, problems_of
 from jobs.projects.connections import DATABASE_TYPES, Connection
-from jobs.projects.obstacles import find_obstacles
 from jobs.projects.supplying import shown_settings
 from jobs.queue.endings import room_to_wait
 
 _OBSTACLES_SHOWN = 50
+_SCHEDULES_SHOWN = 10
 _PLAIN = {"autocomplete": "off", "spellcheck": "false"}
 _FURTHER = ("username", "host_keys", "sync_seconds")
 
@@ -64,7 +69,10 @@ def project_list(request: SignedInRequest) -> HttpResponse:
     projects = Project.objects.select_related("repository").annotate(
         file_count=Count("files"), runnable_count=Count("files", filter=Q(files__problems=[]))
     )
-    return render(request, "projects/list.html", {"projects": projects.order_by("name")})
+    broken = Counter(each.project_id for each in broken_schedules(Schedule.objects.filter(enabled=True)))
+    failures = dict(Inspection.objects.values_list("project", "failure"))
+    rows = [(project, failures.get(project.pk), broken[project.pk]) for project in projects.order_by("name")]
+    return render(request, "projects/list.html", {"projects": rows})
 
 
 @requires(Role.VIEWER)
@@ -72,11 +80,15 @@ def project_list(request: SignedInRequest) -> HttpResponse:
 def project_page(request: SignedInRequest, project_id: int) -> HttpResponse:
     project = get_object_or_404(Project.objects.select_related("repository"), pk=project_id)
     supplied, inspection = ProjectSettings.of(project), Inspection.of(project)
-    obstacles = find_obstacles(project)
+    obstacles, broken = inspection.obstacles, broken_schedules(project.schedules.filter(enabled=True))
     context = {
         "project": project,
         "commit": project.commits.defer("entries").filter(hash=project.commit).first(),
         "checked": bool(inspection.fingerprint),
+        "failure": inspection.failure,
+        "broken": len(broken),
+        "broken_schedules": list(broken.items())[:_SCHEDULES_SHOWN],
+        "more_broken": max(len(broken) - _SCHEDULES_SHOWN, 0),
         "file_count": project.files.count(),
         "runnable_count": project.files.filter(problems=[]).count(),
         "obstacles": obstacles[:_OBSTACLES_SHOWN],
@@ -93,7 +105,9 @@ def project_page(request: SignedInRequest, project_id: int) -> HttpResponse:
             for name, fields in sorted((inspection.connections | supplied.connections).items())
         ],
     }
-    return render(request, "projects/live.html" if from_htmx(request) else "projects/page.html", context)
+    if from_htmx(request):
+        return render(request, "projects/live.html", context)
+    return render(request, "projects/page.html", context | project_files_context(project, request.GET))
 
 
 @requires(Role.ADMIN)
@@ -127,27 +141,41 @@ def sync(request: SignedInRequest, project_id: int) -> HttpResponse:
     with room_to_wait():
         syncing.sync_now(project, by=request.user)
     notice = f"{project} is at commit {project.commit[:10]}" if project.commit else f"Checked the files of {project}"
+    if problems := problems_of(project):
+        more = f" (and {len(problems) - 1:,} more)" if len(problems) > 1 else ""
+        raise WrongState(f"{notice}. {problems[0]}{more}")
     return done(notice)
 
 
 @requires(Role.ADMIN)
 def webhook(request: SignedInRequest, project_id: int) -> HttpResponse:
     project = get_object_or_404(Repository, project=project_id).project
+    if request.method == "POST":
+        secret = repositories.renew_webhook_secret(project, by=request.user, version=request.POST.get("version", ""))
+        return render(request, "projects/webhook_secret.html", {"project": project, "secret": secret})
     path = reverse("project-push", args=[project.pk])
     context = {
         "project": project,
         "url": settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path),
+        "is_on": bool(project.repository.webhook_secret),
+        "version": repositories.project_values(project, project.repository).version,
     }
-    if request.method == "POST":
-        context["secret"] = repositories.renew_webhook_secret(project, by=request.user)
     return render(request, "projects/webhook.html", context)
+
+
+@requires(Role.ADMIN)
+@require_POST
+def turn_webhook_off(request: SignedInRequest, project_id: int) -> HttpResponse:
+    project = get_object_or_404(Repository, project=project_id).project
+    repositories.change_project(project, webhook_secret="", by=request.user, version=request.POST.get("version", ""))
+    return go_to(request, reverse("project", args=[project.pk]), "Turned the webhook off")
 
 
 @requires(Role.ADMIN)
 @require_POST
 def delete(request: SignedInRequest, project_id: int) -> HttpResponse:
     project = get_object_or_404(Project, pk=project_id)
-    repositories.delete_project(project, by=request.user)
+    repositories.delete_project(project, by=request.user, ask=partial(confirm, request))
     return go_to(request, reverse("projects"), f"Deleted {project}. Its home is still at {project.home}")
 
 

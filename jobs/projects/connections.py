@@ -1,15 +1,15 @@
 """A database connection that a project's settings supply, and how it becomes Hop's metadata."""
 
-import re
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
+from itertools import chain
 from typing import Any
 
 from engine.databases.settings import METADATA_KEY
 from engine.definitions.metadata import Metadata
-from engine.definitions.variables import Variables
 from engine.errors import HopError
-from engine.masking import MASK
+from engine.masking import MASK, masked_value, secrets_within
+from jobs.errors import Refused
 
 # By Hop's ids.
 DATABASE_TYPES = {
@@ -36,8 +36,6 @@ _HOPS_NAMES = {
 }
 # What Hop's editor gives a new connection.
 _NEW_ATTRIBUTES = {"SUPPORTS_BOOLEAN_DATA_TYPE": "Y", "SUPPORTS_TIMESTAMP_DATA_TYPE": "Y"}
-_VARIABLE = re.compile(r"\$\{([\w.]+)\}")
-_URL_PASSWORD = re.compile(r"(?:password|pwd)=([^&;]+)|(?:thin:[^/@]*/|://[^/:@]*:)([^@/;?]+)@", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -51,34 +49,27 @@ class Connection:
     url: str = field(default="", repr=False)
 
     def secrets(self) -> list[str]:
-        found = [self.password, *("".join(groups) for groups in _URL_PASSWORD.findall(self.url))]
-        return [secret for secret in found if secret and not secret.startswith("${")]
+        return [each for each in (self.password, *secrets_within(self.url)) if each and not each.startswith("${")]
 
     def shown(self) -> dict[str, str]:
-        url = _URL_PASSWORD.sub(lambda match: match[0].replace(match[1] or match[2], MASK), self.url)
-        return asdict(self) | {"password": self.password and MASK, "url": url}
+        return asdict(self) | {"password": self.password and MASK, "url": masked_value(self.url)}
 
     def unmasked(self, stored: "Connection") -> "Connection":
-        """What comes back as it was shown stays as it is stored."""
-        return replace(
-            self,
-            password=stored.password if self.password == MASK else self.password,
-            url=stored.url if self.url == stored.shown()["url"] else self.url,
-        )
+        """Each mask becomes the password that it stood for, also in a URL that has been edited around it."""
+        url, secrets = self.url, secrets_within(stored.url)
+        if url == masked_value(stored.url):
+            url = stored.url
+        elif MASK in url:
+            if url.count(MASK) != len(secrets):
+                raise Refused("It is not clear what the URL's mask stands for, so type its password again", field="url")
+            url = "".join(chain.from_iterable(zip(url.split(MASK), [*secrets, ""], strict=True)))
+        return replace(self, password=stored.password if self.password == MASK else self.password, url=url)
 
 
 def read_connection(metadata: Metadata, name: str) -> Connection:
-    """The project's own, without its passwords, as a start for one that replaces it."""
+    """The project's own, as a start for one that replaces it."""
     kind, members = _definition(metadata, name)
-    values = {ours: str(members.get(hops) or "") for ours, hops in _HOPS_NAMES.items()}
-    url = "" if _URL_PASSWORD.search(values["url"]) else values["url"]
-    return Connection(kind, **values | {"password": "", "url": url})
-
-
-def unset_variables(metadata: Metadata, name: str, variables: Variables) -> list[str]:
-    _, members = _definition(metadata, name)
-    texts = (str(members.get(key) or "") for key in _HOPS_NAMES.values())
-    return [found[0] for text in texts for found in _VARIABLE.finditer(text) if found[1] not in variables]
+    return Connection(kind, **{ours: str(members.get(hops) or "") for ours, hops in _HOPS_NAMES.items()})
 
 
 def add_connection(metadata: Metadata, name: str, connection: Connection) -> None:

@@ -24,7 +24,8 @@ def describe_file(root: Path, path: str) -> dict[str, Any]:
         definition = parse_definition(DefinitionSource().read(LocalLocation(root / path)), path)
     except HopError as error:
         kind = KINDS["." + path.rpartition(".")[2].lower()]
-        return {"path": path, "kind": kind, "name": PurePosixPath(path).stem, "problems": [str(error)]}
+        name = PurePosixPath(path).stem
+        return {"path": path, "kind": kind, "name": name, "is_readable": False, "problems": [str(error)]}
     return {
         "path": path,
         "kind": definition.kind,

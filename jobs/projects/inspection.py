@@ -11,7 +11,7 @@ from typing import Any
 from engine.masking import Mask
 from jobs import limits
 from jobs.errors import Refused
-from jobs.models import Project
+from jobs.models import Inspection, Project, ProjectSettings
 from jobs.pooling import release_connection
 from jobs.process.specification import Specification
 from jobs.projects.connections import Connection
@@ -27,9 +27,10 @@ class Report:
     # The fields of each DefinitionFile.
     files: list[dict[str, Any]]
     environment_files: list[str] = field(default_factory=list)
+    # Why no job could start at all. The run configurations and the connections are then not known.
     failure: str = ""
-    problems: list[str] = field(default_factory=list)
-    run_configurations: dict[str, list[str]] = field(default_factory=dict)
+    obstacles: list[dict[str, Any]] = field(default_factory=list)
+    run_configurations: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
     connections: dict[str, dict[str, str]] = field(default_factory=dict)
 
 
@@ -37,11 +38,16 @@ def inspect(specification: Specification) -> Report:
     return Report(**_ask(specification, "check", [], "Checking the files", limits.CHECK_SECONDS))
 
 
+def stored_connection(project: Project, name: str) -> Connection:
+    """The one that jobs use under this name: that of the settings, or else the project's own."""
+    return Connection(**(Inspection.of(project).connections | ProjectSettings.of(project).connections).get(name, {}))
+
+
 def try_connection(project: Project, name: str, unsaved: Connection | None = None) -> str:
     """The version of the database's server. Raises Refused with the cause."""
     specification = specify_project(project)
     if unsaved:
-        specification.connections[name] = unsaved.unmasked(specification.connections.get(name, Connection()))
+        specification.connections[name] = unsaved.unmasked(stored_connection(project, name))
     doing = f"Connecting to '{name}'"
     answer = _ask(specification, "try_connection", [name], doing, limits.CONNECTION_TEST_SECONDS)
     if "failure" in answer:

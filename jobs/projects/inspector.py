@@ -4,25 +4,29 @@ import json
 import os
 import pickle
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
 from engine.checking.files import Checker
-from engine.databases.checks import obstacle, try_connection
+from engine.checking.shared_metadata import read_shared_metadata
+from engine.databases.checks import try_connection
 from engine.databases.settings import METADATA_KEY
-from engine.definitions.project import Project
-from engine.definitions.run_configuration import run_configurations
+from engine.definitions.run_configuration import RunConfiguration, run_configurations
 from engine.errors import HopError, describe
 from engine.locations import LocalLocation
 from engine.masking import Mask
+from engine.remote.configuration import is_remote, remote_engine
 from engine.runtime.context import RunContext
+from jobs.process.project import open_project
 from jobs.process.secrets import secrets_of
-from jobs.process.setup import make_context
 from jobs.process.specification import Specification
-from jobs.projects.connections import read_connection, unset_variables
+from jobs.projects.connections import read_connection
 from jobs.projects.descriptions import describe_file, launchable_files
 from jobs.projects.environments import environment_files
+from jobs.projects.obstacles import gather_obstacles
+
+_KINDS = ("pipeline", "workflow")
 
 
 class Inspector:
@@ -38,23 +42,66 @@ class Inspector:
             return {"failure": self._shown(str(error))}
 
     def check(self) -> dict[str, Any]:
-        """A `failure` says why no job could start at all."""
+        """The fields of a Report."""
         files = [describe_file(self._root, path) for path in launchable_files(self._root)]
         report: dict[str, Any] = {"files": files, "environment_files": sorted(environment_files(self._root))}
         try:
             context = self._load()
-        except HopError as error:
-            failure = self._shown(str(error))
+            for kind in _KINDS:
+                read_shared_metadata(context.metadata, kind)
+        except (HopError, OSError) as error:
+            others = [self._shown(describe(error))]
+            report["failure"] = others[0]
             for file in files:
-                file["problems"] = [failure]
-            return report | {"failure": failure, "problems": [failure]}
-        checker = Checker(context.project)
+                file["problems"] = others
+        else:
+            others = self._check_files(context, report)
+        return report | {"obstacles": [asdict(each) for each in gather_obstacles(files, others, self._root)]}
+
+    def _check_files(self, context: RunContext, report: dict[str, Any]) -> list[str]:
+        """Fills in the report, and returns what it found in no one file."""
+        specification, files = self._specification, report["files"]
+        supplied = specification.variables | specification.secrets
+        checker = Checker(context.project, unfilled=[name for name, value in supplied.items() if not value.strip()])
         for file in files:
             file |= self._verdict(checker, file["path"])
-        return report | self._check_metadata(context)
+        names = context.metadata.names(METADATA_KEY)
+        own = (name for name in names if name not in specification.connections)
+        report["connections"] = {name: asdict(read_connection(context.metadata, name)) for name in own}
+        parameters = {each["name"] for file in files for each in file.get("parameters", ())}
+        report["run_configurations"] = {
+            kind: [
+                self._describe(each, kind, context, parameters) for each in run_configurations(context.metadata, kind)
+            ]
+            for kind in _KINDS
+        }
+        others = [*context.project.warnings, *(text for name in names for text in checker.check_connection(name))]
+        defaults = (each[0]["problem"] for each in report["run_configurations"].values())
+        return [*map(self._shown, others), *filter(None, defaults)]
+
+    def _describe(
+        self, configuration: RunConfiguration, kind: str, context: RunContext, parameters: set[str]
+    ) -> dict[str, Any]:
+        """The fields of a CheckedConfiguration."""
+        facts: dict[str, Any] = {"name": configuration.name, "problem": ""}
+        facts["is_built_in"] = configuration.name not in context.metadata.names(f"{kind}-run-configuration")
+        variables = context.variables.copy()
+        try:
+            configuration.apply_to(variables)
+            facts["is_remote"] = is_remote(configuration)
+            if facts["is_remote"]:
+                server = remote_engine(configuration, kind, context.metadata, variables).server
+                if not variables.unset_in(server):
+                    context.metadata.require("server", variables.resolve(server))
+            facts["has_settings"] = bool(
+                configuration.variables or facts["is_remote"] or configuration.local.transactional
+            )
+        except HopError as error:
+            facts["problem"] = self._shown(str(error))
+        return facts | {"values": {name: self._shown(variables[name]) for name in parameters if variables.get(name)}}
 
     def _load(self) -> RunContext:
-        context = make_context(self._specification)
+        context = RunContext(open_project(self._specification), only_checks=True)
         self._mask.add(secrets_of(self._specification, context))
         return context
 
@@ -65,34 +112,10 @@ class Inspector:
             return {"warnings": [self._shown(f"It could not be checked: {describe(error)}")]}
         return {kind: [self._shown(text) for text in texts] for kind, texts in asdict(verdict).items()}
 
-    def _check_metadata(self, context: RunContext) -> dict[str, Any]:
-        project, names = context.project, context.metadata.names(METADATA_KEY)
-        problems = [*project.warnings, *(text for name in names for text in _connection_problems(project, name))]
-        configurations = {}
-        for kind in ("pipeline", "workflow"):
-            try:
-                configurations[kind] = [each.name for each in run_configurations(context.metadata, kind)]
-            except HopError as error:
-                problems.append(str(error))
-        own = (name for name in names if name not in self._specification.connections)
-        return {
-            "problems": [self._shown(problem) for problem in problems],
-            "run_configurations": configurations,
-            "connections": {name: asdict(read_connection(context.metadata, name)) for name in own},
-        }
-
     def _shown(self, text: str) -> str:
         for folder in (self._root, self._specification.home):
             text = text.replace(f"{folder}/", "${PROJECT_HOME}/")
         return self._mask(text).replace("\0", "").encode(errors="replace").decode()
-
-
-def _connection_problems(project: Project, name: str) -> Iterator[str]:
-    if found := obstacle(name, project, project.variables):
-        yield found
-    # All of them at once, and those of the login too.
-    for variable in unset_variables(project.metadata, name, project.variables):
-        yield f"Database connection '{name}' names {variable}, which is not set"
 
 
 def main() -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from copy import deepcopy
 from dataclasses import asdict
+from pathlib import PureWindowsPath
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -11,16 +12,24 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.forms import model_to_dict
 
-from engine.masking import MASK
+from engine.definitions.hop_config import java_options
+from engine.definitions.project import read_environment
+from engine.definitions.source import DefinitionSource
+from engine.definitions.variables import Variables
+from engine.errors import HopError
+from engine.locations import LocalLocation
 from jobs import catalog
 from jobs.access.audit import record
 from jobs.access.changes import Values
 from jobs.errors import Refused
 from jobs.masked_values import masked, unmasked
-from jobs.models import Project, ProjectSettings
+from jobs.models import Inspection, Project, ProjectSettings, Repository
 from jobs.models.options import validate_parameters
 from jobs.projects.addresses import read_inner_path
+from jobs.projects.commits import check_out, find_commit
 from jobs.projects.connections import Connection
+from jobs.projects.inspection import stored_connection
+from jobs.projects.syncing import sync
 
 _PAIRS = ("variables", "secrets", "path_prefixes")
 
@@ -44,12 +53,12 @@ def connection_values(settings: ProjectSettings, name: str) -> Values:
 
 def change_settings(project: Project, *, by: User, version: str = "", **changes: Any) -> None:
     """Each of `variables`, `secrets` and `path_prefixes` is replaced whole. A masked value stays as it is."""
+    if changes.get("environment_file"):
+        changes["environment_file"] = _environment_file(project, changes["environment_file"])
     with _changing(project) as settings:
         before = settings_values(settings)
         before.refuse_if_stale(version)
-        if "environment_file" in changes:
-            path = changes["environment_file"].removeprefix("${PROJECT_HOME}")
-            settings.environment_file = read_inner_path(path, field="environment_file")
+        settings.environment_file = changes.get("environment_file", settings.environment_file)
         for kind in changes.keys() & _PAIRS:
             values = unmasked(changes[kind], getattr(settings, kind), field=kind, all_secret=kind == "secrets")
             setattr(settings, kind, values)
@@ -66,10 +75,7 @@ def save_connection(project: Project, name: str, connection: Connection, *, by: 
     with _changing(project) as settings:
         before = connection_values(settings, name)
         before.refuse_if_stale(version)
-        connection = connection.unmasked(Connection(**settings.connections.get(name, {})))
-        if MASK in connection.url:
-            raise Refused("The URL has changed, so type its password again", field="url")
-        settings.connections[name] = asdict(connection)
+        settings.connections[name] = asdict(connection.unmasked(stored_connection(project, name)))
         if changed := connection_values(settings, name).changes_since(before):
             record(by, "project.connection", project, f"Saved {name}. {changed}")
 
@@ -93,7 +99,30 @@ def _changing(project: Project) -> Iterator[ProjectSettings]:
     project.refresh_from_db()
     # The change is saved, and the internal task will try the check again.
     with suppress(Refused):
-        catalog.refresh(project)
+        # A commit that was turned away for its environment file can go into service now.
+        is_other_environment = settings.environment_file != before["environment_file"]
+        if is_other_environment and Repository.objects.filter(project=project).exclude(sync_error="").exists():
+            sync(project)
+        catalog.refresh(project, only_if_changed=True)
+
+
+def _environment_file(project: Project, text: str) -> str:
+    """Its path from the project's home. Raises Refused unless the project has such a file."""
+    path, settings = text.replace("\\", "/").removeprefix("${PROJECT_HOME}/"), ProjectSettings.of(project)
+    if PureWindowsPath(path).anchor:
+        raise Refused(
+            f"{text} is an absolute path. Give the file's path from the project's home, such as env/prod.json",
+            field="environment_file",
+        )
+    path = read_inner_path(path, field="environment_file")
+    if path not in (settings.environment_file, *Inspection.of(project).environment_files):
+        root = check_out(find_commit(project, project.commit)) if project.commit else project.home
+        try:
+            resolved = Variables(java_options() | settings.variables).resolve(path)
+            read_environment(LocalLocation(root / resolved), DefinitionSource())
+        except HopError as error:
+            raise Refused(str(error).replace(f"{root}/", ""), field="environment_file") from None
+    return path
 
 
 def _validate(settings: ProjectSettings) -> None:

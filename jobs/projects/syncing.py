@@ -15,8 +15,9 @@ from django.utils import timezone
 from engine.errors import describe
 from jobs import catalog
 from jobs.access.audit import record
+from jobs.alerts.troubles import report_trouble, report_well
 from jobs.errors import Refused, WrongState
-from jobs.models import Commit, Project, ProjectSettings, Repository
+from jobs.models import Commit, Inspection, Project, ProjectSettings, Repository
 from jobs.outages import OUTAGE
 from jobs.pooling import release_connection
 from jobs.projects import git
@@ -116,7 +117,8 @@ class _Sync:
     def _fetch(self) -> Commit | None:
         """None if the commit in service is still the newest."""
         repository, project = self._repository, self._project
-        in_service = project.commits.filter(hash=project.commit).values_list("branch", "hash", "folder").first()
+        whole = project.commits.filter(hash=project.commit, is_whole=True)
+        in_service = whole.values_list("branch", "hash", "folder").first()
         release_connection()
         with git.connect(repository) as remote:
             try:
@@ -147,19 +149,42 @@ class _Sync:
         settings = ProjectSettings.of(self._project)
         report = inspect(specify_files(self._project, commit, settings))
         if report.failure:
+            self._offer_environment_files(report.environment_files)
             raise Refused(f"No job could run on commit {commit.hash[:10]}: {report.failure}")
         return _Candidate(commit, report, catalog.fingerprint_of(self._project, commit, settings))
 
+    def _offer_environment_files(self, paths: list[str]) -> None:
+        """So that one which the commit renames can be chosen under its new name."""
+        known = Inspection.of(self._project).environment_files
+        Inspection.objects.filter(project=self._project).update(environment_files=sorted({*known, *paths}))
+
+    @transaction.atomic
     def _fail(self, reason: str) -> None:
-        recorded = self._unless_overtaken().update(last_sync_ended=self._number, sync_error=reason)
-        if recorded and reason != self._repository.sync_error:
-            logger.warning("The sync of '%s' failed: %s", self._project, reason)
+        project = self._project
+        if not self._unless_overtaken().update(last_sync_ended=self._number, sync_error=reason):
+            return
+        if reason != self._repository.sync_error:
+            logger.warning("The sync of '%s' failed: %s", project, reason)
+        if project.commit:
+            report_trouble(
+                project, f"Its sync failed, so jobs still run commit {project.commit[:10]}. {reason}", topic="sync"
+            )
 
     @transaction.atomic
     def _succeed(self, candidate: _Candidate | None) -> None:
         outcome = {"last_sync_ended": self._number, "sync_error": "", "synced_at": timezone.now()}
-        if not self._unless_overtaken().update(**outcome) or not candidate:
-            return
+        if self._unless_overtaken().update(**outcome):
+            if candidate:
+                self._put_into_service(candidate)
+            else:
+                # An older sync may have put another commit into service since this one looked.
+                overtaken = Repository.objects.filter(project=self._project).exclude(
+                    project__commit=self._project.commit
+                )
+                overtaken.update(next_sync_at=timezone.now())
+            report_well(self._project, topic="sync")
+
+    def _put_into_service(self, candidate: _Candidate) -> None:
         project, commit = self._project, candidate.commit
         Repository.objects.filter(project=project).update(folder=commit.folder)
         project.commits.filter(hash=commit.hash).only("pk").delete()

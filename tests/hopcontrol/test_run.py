@@ -84,11 +84,11 @@ def test_a_terminal_shows_live_counts_and_ctrl_c_stops_the_run(tmp_path):
     assert b"Written" in shown
 
 
-def test_run_and_check_name_a_missing_parent_project(greeting, tmp_path, capfd):
+def test_run_and_check_fail_without_the_parent_project(greeting, tmp_path, capfd):
     (tmp_path / "project-config.json").write_text('{"parentProjectName": "shared"}')
     for arguments in (["run", "-f", greeting], ["check", str(tmp_path)]):
-        assert main(arguments) == 0
-        assert "The parent project 'shared' is not found" in capfd.readouterr().out
+        assert main(arguments) != 0
+        assert "The parent project 'shared' is not found" in "".join(capfd.readouterr())
 
 
 def test_the_sql_that_debug_shows_holds_no_secret_variable(tmp_path, capfd):

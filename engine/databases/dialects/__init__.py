@@ -56,6 +56,7 @@ def find_dialect(name: str, project: Project, variables: Variables) -> Dialect:
         # Only the scheme is ever shown, since a URL may hold a password.
         url = _URL.fullmatch(settings.url)
         if not url:
+            settings.require_variables()
             raise DefinitionError(f"{label} needs a manual URL that starts with jdbc:")
         if url[1].lower() not in _URL_SCHEMES:
             raise UnsupportedError(f"{label} has a URL for jdbc:{url[1]}, which is not supported")

@@ -24,6 +24,7 @@ from engine.databases.sql_text import (
 )
 from engine.databases.statements import Statement
 from engine.databases.written_values import as_written
+from engine.locations.view import file_view
 from engine.values import settings
 from engine.values.batch import Batch
 from engine.values.field import Field
@@ -82,9 +83,15 @@ class DuckDB(Dialect):
     def option_objection(self, name: str, value: str) -> str | None:
         return super().option_objection(name, value) if self.known_options.values_for(name) else None
 
-    def connect(self) -> Connection:
+    @property
+    def file(self) -> str | None:
         name = self.address.database
-        path = ":memory:" if name in ("", "memory", ":memory:") else self.local_file(name)
+        return None if name in ("", "memory", ":memory:") else self.local_file(name)
+
+    def connect(self) -> Connection:
+        # Its SQL can read any file.
+        file_view().keep_all_on_disk()
+        path = self.file or ":memory:"
         config = {key: value for key, value in self.options.items() if not self.known_options.values_for(key)}
         raw = self.driver().connect(path, read_only=self.is_read_only, config=config)
         raw.execute("SET TimeZone = ?", [settings.current().zone])

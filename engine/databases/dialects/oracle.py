@@ -12,6 +12,7 @@ from engine.databases.jdbc_urls import oracle_address
 from engine.databases.settings import Address
 from engine.definitions.options import is_yes
 from engine.errors import HopError, UnsupportedError
+from engine.masking import masked_value
 from engine.values.field import Field
 from engine.values.types import HopType
 
@@ -74,7 +75,7 @@ class Oracle(Dialect):
 
     @property
     def target(self) -> str:
-        return re.sub(r"(?i)((?:password|secret)\s*=)[^)]*", r"\1********", super().target)
+        return masked_value(super().target)
 
     def option_objection(self, name: str, value: str) -> str | None:
         if name in _NATIVE_ENCRYPTION and value.strip().lower() not in ("accepted", "rejected"):

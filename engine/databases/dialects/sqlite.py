@@ -36,7 +36,8 @@ class SQLite(Dialect):
     plain_name = f"{NAME_BEYOND_ASCII}|`[^`]+`"
     known_options = known_options.SQLITE
     truncate_sql = "DELETE FROM {}"
-    version_sql = "SELECT 'SQLite ' || sqlite_version()"
+    # Only reading the file shows whether it is a database.
+    version_sql = "SELECT 'SQLite ' || sqlite_version(), count(*) FROM sqlite_master"
     unknown_generated_key = 1
     catalog_sql = {"TABLE": f"{_USER_OBJECTS}'table'", "VIEW": f"{_USER_OBJECTS}'view'"}
     primary_key_sql = "SELECT name FROM (SELECT ?), pragma_table_info(?) WHERE pk > 0 ORDER BY pk"
@@ -68,9 +69,13 @@ class SQLite(Dialect):
             return "the JDBC option 'open_mode' should be a number, such as 1 for read-only"
         return super().option_objection(name, value)
 
-    def connect(self) -> Connection:
+    @property
+    def file(self) -> str | None:
         name = self.address.database
-        path = ":memory:" if name in ("", ":memory:") else self.local_file(name)
+        return None if name in ("", ":memory:") else self.local_file(name)
+
+    def connect(self) -> Connection:
+        path = self.file or ":memory:"
         given = {key: self.options[key] for key in known_options.SQLITE_URI_PARAMETERS.split() if key in self.options}
         uri = f"file:{quote(path)}?{urlencode({'mode': self._mode, **given})}"
         raw = self.driver().connect(uri, uri=True, timeout=_BUSY_S, isolation_level=None, check_same_thread=False)

@@ -81,7 +81,7 @@ def test_workflows_that_call_each_other_are_checked(check):
 def test_a_name_that_is_set_only_at_run_time_is_a_warning(check):
     (file,) = check({"a.hwf": calling("${NEXT}.hpl")}).values()
     assert file["runnable"]
-    assert "'${NEXT}.hpl' cannot be checked" in file["warnings"][0]
+    assert "a path needs ${NEXT}" in file["warnings"][0]
 
 
 @pytest.mark.parametrize(("path", "cause"), [(r"C:\etl\a.csv", "Windows path"), ("azure://box/a.csv", "azure")])
@@ -141,15 +141,22 @@ def test_a_connection_that_is_missing_or_needs_java_is_named(check):
     assert "SNOWFLAKE" in report["b.hpl"]["problems"][0]
 
 
-def test_a_connections_unset_variable_is_a_problem_unless_some_file_sets_it(check):
+def test_a_connections_unset_variable_is_a_problem_unless_a_caller_sets_it(check):
     connection = {"name": "dwh", "rdbms": {"POSTGRESQL": {"hostname": "${DB_HOST}", "databaseName": "dwh"}}}
     report = check({"metadata/rdbms/dwh.json": connection, "a.hpl": reading_from("dwh")})
-    assert "'${DB_HOST}' names a variable that is not set" in report["a.hpl"]["problems"][0]
+    assert "its host needs ${DB_HOST}, which is not set" in report["a.hpl"]["problems"][0]
 
     setter = action("Set", "SET_VARIABLES", fields={"field": [{"variable_name": "DB_HOST", "variable_value": "db"}]})
-    report = check({"main.hwf": workflow(START, setter)})
-    assert report["a.hpl"]["runnable"]
-    assert "unless the launch or an earlier action sets it" in report["a.hpl"]["warnings"][0]
+    assert not check({"main.hwf": workflow(START, setter)})["a.hpl"]["runnable"]
+    report = check({"main.hwf": workflow(START, setter, action("A", "PIPELINE", filename="${PROJECT_HOME}/a.hpl"))})
+    assert report["a.hpl"]["runnable"] and not report["a.hpl"]["warnings"]
+
+
+@pytest.mark.parametrize("key", ["pipeline-run-configuration", "pipeline-log", "pipeline-probe"])
+def test_metadata_that_every_pipeline_reads_is_a_problem_of_each_if_it_is_broken(check, key):
+    report = check({f"metadata/{key}/local.json": "{ bad", "a.hpl": FINE, "b.hwf": workflow(START)})
+    assert f"{key}/local.json is not valid JSON" in report["a.hpl"]["problems"][0]
+    assert report["b.hwf"]["runnable"]
 
 
 def test_an_unknown_tag_is_a_warning(check):

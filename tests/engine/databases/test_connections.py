@@ -1,9 +1,10 @@
+import re
 import socket
 
 import pytest
 
 from engine.databases.access import open_connection
-from engine.databases.checks import obstacle, try_connection
+from engine.databases.checks import obstacles, try_connection
 from engine.databases.dialects import find_dialect
 from engine.databases.session import Session
 from engine.definitions.project import load_project, project_at
@@ -20,6 +21,10 @@ def project_of(database):
     return load_project(project_at(database.home))
 
 
+def obstacle(name, project):
+    return next(obstacles(name, project, project.variables, is_given=lambda variable: False), None)
+
+
 def dialect_of(database, attributes=None, **stored):
     database.configure(attributes, **stored)
     project = project_of(database)
@@ -27,7 +32,48 @@ def dialect_of(database, attributes=None, **stored):
 
 
 def test_a_tested_connection_tells_the_version(any_db):
+    any_db.sql("SELECT 1")
     assert any_db.type.lower() in try_connection("db", project_of(any_db)).lower()
+
+
+@pytest.mark.parametrize("kind", ["SQLITE", "DUCKDB"])
+def test_testing_a_mistyped_file_fails_and_makes_none(sqlite, kind):
+    sqlite.configure(type=kind, databaseName="${PROJECT_HOME}/mistyped.db")
+    with pytest.raises(HopError, match=r"'db': the file .*/mistyped.db does not exist"):
+        try_connection("db", project_of(sqlite))
+    assert not (sqlite.home / "mistyped.db").exists()
+    (sqlite.home / "mistyped.db").write_text("id,name\n" * 200)
+    with pytest.raises(HopError, match="not a .*database"):
+        try_connection("db", project_of(sqlite))
+
+
+@pytest.mark.parametrize(
+    ("stored", "part"),
+    [
+        ({"password": "${LACKING}"}, "password"),
+        ({"password": "%%LACKING%%"}, "password"),
+        ({"password": "${HELD}"}, "password"),
+        ({"username": "${LACKING}"}, "user name"),
+        ({"databaseName": "dwh_${LACKING}"}, "database"),
+        ({"manualUrl": "${LACKING}"}, "URL"),
+        ({"manualUrl": "jdbc:postgresql://127.0.0.1/dwh?password=${LACKING}"}, "URL"),
+    ],
+)
+def test_no_connection_is_opened_with_a_variable_that_is_not_set(sqlite, stored, part):
+    sqlite.configure(type="POSTGRESQL", hostname="127.0.0.1", **stored)
+    project = project_of(sqlite)
+    project.variables["HELD"] = "${LACKING}"
+    cause = f"Database connection 'db': its {part} needs ${{LACKING}}, which is not set"
+    assert obstacle("db", project) == cause
+    with pytest.raises(HopError, match=re.escape(cause)):
+        open_connection(find_dialect("db", project, project.variables))
+
+
+def test_a_password_that_a_variable_holds_may_look_like_a_variable(sqlite):
+    sqlite.configure(type="POSTGRESQL", password="${HELD}")
+    project = project_of(sqlite)
+    project.variables["HELD"] = "a${b}c"
+    assert obstacle("db", project) is None and find_dialect("db", project, project.variables).password == "a${b}c"
 
 
 def test_a_wrong_password_is_named_but_not_shown(postgresql):
@@ -98,7 +144,7 @@ def test_a_lost_connection_fails_the_run_even_with_an_error_hop(postgresql):
         ({"type": "SNOWFLAKE"}, "is of the type SNOWFLAKE, which is not supported"),
         ({"type": "GENERIC", "manualUrl": "jdbc:h2:mem:x;PASSWORD=secret"}, "has a URL for jdbc:h2, which is not"),
         ({"type": "GENERIC"}, "needs a manual URL"),
-        ({"type": "POSTGRESQL", "hostname": "${NOWHERE}"}, "host '${NOWHERE}' names a variable that is not set"),
+        ({"type": "POSTGRESQL", "hostname": "${NOWHERE}"}, "its host needs ${NOWHERE}, which is not set"),
         ({"type": "POSTGRESQL", "port": "abc"}, "the port should be a number"),
         ({"type": "POSTGRESQL", "sshTunnelEnabled": True}, "SSH tunnel"),
         ({"type": "MSSQLNATIVE", "usingIntegratedSecurity": True}, "is supported only as false"),
@@ -108,14 +154,14 @@ def test_a_lost_connection_fails_the_run_even_with_an_error_hop(postgresql):
 def test_an_obstacle_is_found_without_connecting(sqlite, stored, reason):
     sqlite.configure(**stored)
     project = project_of(sqlite)
-    found = obstacle("db", project, project.variables)
+    found = obstacle("db", project)
     assert reason in found and "secret" not in found
 
 
 def test_a_usable_connection_has_no_obstacle_and_a_missing_one_is_named(sqlite):
     project = project_of(sqlite)
-    assert obstacle("db", project, project.variables) is None
-    assert "no rdbms named 'sales'" in obstacle("sales", project, project.variables)
+    assert obstacle("db", project) is None
+    assert "no rdbms named 'sales'" in obstacle("sales", project)
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,9 @@ import socket
 
 import pytest
 
-from engine.databases.checks import obstacle
 from engine.definitions.project import load_project, project_at
 from tests.engine.databases.fixtures import id_rows, step
+from tests.engine.databases.test_connections import obstacle
 from tests.engine.databases.test_transactions import TRANSACTIONAL, make_transactional
 
 
@@ -17,7 +17,7 @@ def set_options(database, **options):
 
 def obstacle_of(database):
     project = load_project(project_at(database.home))
-    return obstacle("db", project, project.variables)
+    return obstacle("db", project)
 
 
 @pytest.mark.parametrize(

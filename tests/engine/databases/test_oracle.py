@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import oracledb
 import pytest
 
-from engine.databases.checks import obstacle, try_connection
+from engine.databases.checks import try_connection
 from engine.databases.dialects.oracle_connection import OracleConnection
 from engine.databases.procedures import Argument, procedure_call
 from engine.databases.session import Session
@@ -19,7 +19,7 @@ from engine.errors import HopError
 from engine.values.convert import convert_value
 from engine.values.field import Field
 from engine.values.types import HopType
-from tests.engine.databases.test_connections import dialect_of, project_of
+from tests.engine.databases.test_connections import dialect_of, obstacle, project_of
 from tests.servers.tns import NEEDS_NATIVE_ENCRYPTION, accepting, refusing, tns_listener
 
 
@@ -82,7 +82,7 @@ def test_thick_mode_asks_for_oracles_client(sqlite):
 def test_an_option_that_cannot_be_honoured_is_named(sqlite, option, value, reason):
     sqlite.configure({f"EXTRA_OPTION_ORACLE.{option}": value}, type="ORACLE", hostname="h")
     project = project_of(sqlite)
-    found = obstacle("db", project, project.variables)
+    found = obstacle("db", project)
     assert reason in found if reason else found is None
 
 

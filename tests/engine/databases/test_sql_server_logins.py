@@ -5,9 +5,9 @@ import socket
 
 import pytest
 
-from engine.databases.checks import obstacle, try_connection
+from engine.databases.checks import try_connection
 from engine.errors import HopError
-from tests.engine.databases.test_connections import project_of
+from tests.engine.databases.test_connections import obstacle, project_of
 from tests.servers.certificates import make_certificate
 from tests.servers.tds import Login, Pause, browser, tds_server
 from tests.servers.tds_tokens import Rows
@@ -134,5 +134,5 @@ def test_a_refused_login_gives_the_servers_reason(sqlite, server):
 def test_an_option_that_cannot_be_honoured_is_named(sqlite, option):
     sqlite.configure(type="GENERIC", manualUrl=f"jdbc:jtds:sqlserver://h;selectMethod=cursor;{option}")
     project = project_of(sqlite)
-    found = obstacle("db", project, project.variables)
+    found = obstacle("db", project)
     assert f"'{option.partition('=')[0]}'" in found and "secret" not in found

@@ -22,7 +22,7 @@ def variables(**values):
 def installation(tmp_path, monkeypatch):
     """Projects `base` and its child `sales`, and an environment `prod` for the child."""
     projects = [{"projectName": name, "projectHome": f"${{HOP_CONFIG_FOLDER}}/{name}"} for name in ("base", "sales")]
-    prod = {"name": "prod", "projectName": "sales", "configurationFiles": ["${PROJECT_HOME}/prod.json", "gone.json"]}
+    prod = {"name": "prod", "projectName": "sales", "configurationFiles": ["${PROJECT_HOME}/prod.json"]}
     write(
         tmp_path / "hop-config.json",
         {
@@ -45,7 +45,25 @@ def test_variables_follow_hops_precedence(installation):
     assert [project.variables[name] for name in "ABCDE"] == ["config", "base", "prod", "sales", "given"]
     assert project.variables["PROJECT_HOME"] == str(installation / "sales")
     assert project.variables["PARENT_PROJECT_HOME"] == str(installation / "base")
-    assert "gone.json does not exist" in project.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "cause"),
+    [
+        ("sales/prod.json", None, "The environment file .*/sales/prod.json does not exist"),
+        ("sales/prod.json", "{ bad", "The environment file .*/sales/prod.json is not valid JSON"),
+        ("sales/prod.json", '{"DB_HOST": "prod"}', "prod.json has no list of variables"),
+        ("sales/project-config.json", '{"parentProjectName": "shared"}', "The parent project 'shared' is not found"),
+        ("sales/project-config.json", '{"metadataBaseFolder": "${PROJECT_HOME}/meta"}', "folder .*/meta does not"),
+        ("base", None, "The project's home .*/base does not exist"),
+    ],
+)
+def test_a_project_is_not_opened_without_the_settings_that_it_names(installation, file, content, cause):
+    (installation / file).rename(installation / "renamed")
+    if content:
+        (installation / file).write_text(content)
+    with pytest.raises(DefinitionError, match=cause):
+        discover_project("x.hpl", environment="prod")
 
 
 def test_a_projects_metadata_overrides_its_parents(installation):
@@ -186,12 +204,10 @@ def test_hop_options_gives_system_properties_which_yield_to_those_of_the_command
     assert project.system_properties["A"] == "option"
 
 
-@pytest.mark.parametrize(("parent", "warned"), [("shared", True), ("default", False)])
-def test_a_missing_parent_is_named_where_something_of_it_may_be_missed(tmp_path, parent, warned):
-    write(tmp_path / "project-config.json", {"parentProjectName": parent})
+def test_the_missing_parent_default_is_named_where_something_of_it_may_be_missed(tmp_path):
+    write(tmp_path / "project-config.json", {"parentProjectName": "default"})
     write(tmp_path / "metadata/pipeline-run-configuration/local.json", {"name": "local"})
-    project, named = load_project(project_at(tmp_path)), f"The parent project '{parent}' is not found"
-    assert any(named in warning for warning in project.warnings) is warned
+    project, named = load_project(project_at(tmp_path)), "The parent project 'default' is not found"
     with pytest.raises(DefinitionError, match=f"no rdbms named 'dwh'. It has: none. {named}"):
         project.metadata.require("rdbms", "dwh")
     with pytest.raises(DefinitionError, match=named):

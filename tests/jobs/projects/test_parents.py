@@ -6,10 +6,9 @@ import pytest
 from django.utils import timezone
 
 from jobs.catalog import refresh_changed, serve_folder
-from jobs.models import Job, Project, Status, Trigger
+from jobs.models import Inspection, Job, Project, Status, Trigger
 from jobs.process.setup import make_context, make_execution
 from jobs.projects.cleaning import delete_unused_checkouts
-from jobs.projects.obstacles import find_obstacles
 from jobs.worker.briefing import specify
 from tests.engine.support import START, action, pipeline, say, transform, workflow
 from tests.jobs.projects.support import put_in_service, run_here, saying
@@ -67,7 +66,7 @@ def test_a_missing_parent_is_named_until_the_service_has_a_project_of_that_name(
     assert "The parent project 'Shared' is not found" in child.files.get(path="read.hpl").problems[0]
     add_parents()
     refresh_changed()
-    assert find_obstacles(child) == []
+    assert Inspection.of(child).obstacles == []
     log = run_here(job_of(child))
     assert "shared Acme" in log and "first version" in log
 
