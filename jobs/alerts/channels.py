@@ -61,10 +61,10 @@ def _send_email(alert: Alert, message: Message, address: str) -> None:
     except smtplib.SMTPResponseException as error:
         kind = Rejected if isinstance(error, smtplib.SMTPDataError) and error.smtp_code >= 500 else NotDelivered
         raise kind(f"The mail server answered {_reply(error.smtp_code, error.smtp_error)}") from None
-    except OSError as error:
-        raise NotDelivered(f"The mail server cannot be used: {error}") from None
     except UnicodeEncodeError:
         raise NotDelivered("The user and the password in EMAIL_URL can only have ASCII characters") from None
+    except (OSError, ValueError) as error:
+        raise NotDelivered(f"The mail cannot be sent: {error}") from None
     finally:
         # A mail that was taken is not sent again for a failed goodbye.
         with suppress(OSError):

@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 from django.utils import timezone
@@ -19,8 +20,10 @@ def configure(db):
 
 
 @pytest.fixture
-def webhook(configure):
+def webhook(configure, monkeypatch):
     """`heard()` gives the event and the job of each request so far."""
+    # Reading the system's authorities would take most of each test's time.
+    monkeypatch.setenv("SSL_CERT_FILE", os.devnull)
     with web_server() as server:
         server.bodies = lambda: [json.loads(seen.body) for seen in server.seen]
         server.heard = lambda: [(body["event"], body["job"]["id"]) for body in server.bodies()]

@@ -126,6 +126,12 @@ def test_no_error_gives_the_mail_password_away(end, configure, use_mail_server, 
         assert error_with("pässword") == "The user and the password in EMAIL_URL can only have ASCII characters"
 
 
+def test_a_senders_address_that_is_none_is_named(end, mailbox, settings):
+    settings.DEFAULT_FROM_EMAIL = "hop@"
+    end("failed")
+    assert 'Invalid address "hop@"' in Alert.objects.get().error
+
+
 def test_a_webhook_may_have_the_name_of_a_container(api):
     def save(url):
         return api.patch("/api/preferences/", {"alert_webhook": url})

@@ -59,7 +59,7 @@ def test_a_backlog_goes_at_once_and_in_order_though_its_jobs_are_gone(end, webho
     assert b"hopcontrol_alerts_pending 0.0" in api.get("/metrics").content
 
 
-def test_a_receiver_that_has_long_been_down_is_still_tried_twice_a_minute(end, webhook, try_again):
+def test_a_receiver_that_has_long_been_down_is_still_tried_often(end, webhook, try_again):
     webhook.answers += [answer(status=500)] * 2
     end("failed")
     age(days=2)
