@@ -99,7 +99,7 @@ def test_only_an_active_job_is_cancelled_and_only_a_finished_one_deleted(make_jo
 def test_a_queued_job_has_a_place_and_a_reason_to_wait(make_job):
     plain, urgent = make_job(Status.QUEUED), make_job(Status.QUEUED, priority=1)
     assert waits([plain])[plain.pk].why == "No worker is taking jobs"
-    Worker.objects.create(name="one")
+    Worker.objects.create(name="one", homes=[plain.project_id])
     make_job(Status.RUNNING)
     found = waits([plain, urgent])
     assert (found[urgent.pk].place, found[plain.pk].place) == (1, 2)
