@@ -47,10 +47,14 @@ class HomeWatch:
         self._cleared: set[str] = set()
 
     def start(self) -> None:
-        """Before the first claim: a home may hold what a killed worker's job wrote, or jobs of an earlier release."""
+        """Comes before the worker's first claim."""
+        self.look_at_all()
+        threading.Thread(target=self._run, name="homes", daemon=True).start()
+
+    def look_at_all(self) -> None:
+        """A home may hold what a killed worker's job wrote, or jobs of an earlier release."""
         for project in _git_projects():
             _tie_if_written(project)
-        threading.Thread(target=self._run, name="homes", daemon=True).start()
 
     def look(self) -> None:
         running = Job.objects.filter(status=Status.RUNNING)
