@@ -6,6 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from jobs.access.rest import signed_in
+from jobs.api.paging import Paging
 from jobs.models import Role, WrittenHome
 from jobs.projects.whereabouts import start_afresh
 
@@ -16,10 +17,15 @@ class HomeSerializer(serializers.ModelSerializer):
         fields = ["identity", "project", "host", "since"]
 
 
+class ByProject(Paging):
+    ordering = ("project_id",)
+
+
 class HomeViewSet(mixins.ListModelMixin, viewsets.GenericViewSet):
     """The homes that jobs have written to. Their projects' jobs run only on the workers that have them."""
 
-    queryset = WrittenHome.objects.order_by("project_id")
+    queryset = WrittenHome.objects.all()
+    pagination_class = ByProject
     serializer_class = HomeSerializer
     lookup_field, lookup_value_regex = "identity", "[0-9a-f]{32}"
     read_role, change_role = Role.VIEWER, Role.ADMIN

@@ -31,8 +31,9 @@ _CLOCKS_APART = timedelta(minutes=1)
 
 def record_writes(specification: Specification) -> None:
     """Comes before a job's end is stored, so that the next job follows. Raises Refused if its writes are astray."""
-    for project in _git_projects().filter(pk__in=[home.parent.name for home, _ in specification.pinned_homes()]):
-        if not _tie_if_written(project):
+    homes = dict(specification.pinned_homes())
+    for project in _git_projects() if homes else ():
+        if project.home in homes and not _tie_if_written(project):
             raise Refused(
                 f"Jobs wrote to the home of '{project}' on two machines at once. The one on "
                 f"{project.written_home.host} counts, so what this job wrote there is not seen. Relaunch it"

@@ -138,7 +138,7 @@ def test_a_relaunch_has_its_commits_scripts_and_data_also_from_lfs_and_submodule
     )
 
     def push(age):
-        script = f"echo {age} script; cat in/*; grep -ao 'made_by_[a-z]*_sql' a.db | tail -1 >> runs.txt; cat runs.txt; rm a.db"
+        script = f"echo {age} script; cat in/*; grep -ao 'made_by_[a-z]*_sql' a.db | tail -1 >> runs.txt; rm a.db"
         commit = library.push({"a.sql": f"CREATE TABLE made_by_{age}_sql (n int);"})
         origin.add_submodule("lib", "../library.git", commit)
         files = {"in/old.csv": None, f"in/{age}.csv": origin.in_lfs(f"{age} data\n"), "run.sh": script}
