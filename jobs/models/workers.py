@@ -47,14 +47,6 @@ class Worker(models.Model):
     def __str__(self) -> str:
         return self.name
 
-    @property
-    def host(self) -> str:
-        return self.name.partition(":")[0]
-
-    @property
-    def process(self) -> str:
-        return self.name.partition(":")[2]
-
 
 class WrittenHome(models.Model):
     """The copy of a project's home that counts, since jobs have written to it or to that of its parent."""

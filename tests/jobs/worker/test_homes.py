@@ -10,8 +10,8 @@ from jobs.errors import Refused
 from jobs.models import Job, Project, Queue, Status, Trigger, Worker, WrittenHome
 from jobs.projects.home import update_home
 from jobs.projects.whereabouts import is_here, renew_identities, tied_projects
-from jobs.queue.overview import waits
 from jobs.queue.transitions import claim
+from jobs.queue.waiting import waits
 from jobs.worker.briefing import specify
 from jobs.worker.homes import HomeWatch, record_writes
 from tests.jobs.projects.support import put_in_service
