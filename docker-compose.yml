@@ -9,7 +9,7 @@ x-role: &role
     REDIS_URL: redis://redis:6379/0
     HOPCONTROL_SECRET_KEY: ${HOPCONTROL_SECRET_KEY:?see docs/deployment.md}
     HOPCONTROL_HEARTBEAT_FILE: /tmp/heartbeat
-  # Holds each git project's ${PROJECT_HOME}, which all workers must share.
+  # Holds each git project's ${PROJECT_HOME}, so that any worker can take any job.
   volumes: [data:/var/lib/hopcontrol]
   depends_on:
     postgres: { condition: service_healthy }

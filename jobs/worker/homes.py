@@ -4,7 +4,7 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import timedelta
 from pathlib import Path
 
@@ -49,7 +49,7 @@ class HomeWatch:
 
     def start(self) -> None:
         """Comes before the worker's first claim."""
-        self.look_at_all()
+        _attempt(self.look_at_all)
         threading.Thread(target=self._run, name="homes", daemon=True).start()
 
     def look_at_all(self) -> None:
@@ -88,15 +88,19 @@ class HomeWatch:
     def _run(self) -> None:
         while True:
             began = time.monotonic()
-            try:
-                self.look()
-            except OUTAGE:
-                drop_connections()
-            except Exception:
-                logger.exception("The projects' homes could not be looked at")
-            release_connection()
+            _attempt(self.look)
             # A large home is looked through less often.
             time.sleep(max(_LOOK_SECONDS, min(10 * (time.monotonic() - began), 30)))
+
+
+def _attempt(look: Callable[[], None]) -> None:
+    try:
+        look()
+    except OUTAGE:
+        drop_connections()
+    except Exception:
+        logger.exception("The projects' homes could not be looked at")
+    release_connection()
 
 
 def _git_projects() -> QuerySet[Project]:

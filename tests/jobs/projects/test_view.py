@@ -1,5 +1,6 @@
 """What a job sees of tracked files when the home is at another commit than its own."""
 
+import json
 import os
 import sqlite3
 import zipfile
@@ -10,10 +11,12 @@ import pytest
 
 from engine.locations import LocalLocation, locate
 from engine.locations.view import FileView, file_view, use_file_view
+from jobs.models import Job
 from jobs.projects.commits import check_out
 from jobs.projects.home import update_home
 from jobs.projects.view import CommitView
-from tests.jobs.projects.support import contents, put_in_service
+from tests.engine.support import pipeline, transform
+from tests.jobs.projects.support import contents, put_in_service, run_here
 from tests.servers.git import write_files
 
 OLD = {"same.csv": "same", "rates.csv": "old", "sql/gone.sql": "old", "shape": "a file", "now": Path("rates.csv")}
@@ -126,21 +129,32 @@ def test_a_relaunch_does_not_bring_back_a_file_that_todays_jobs_have_consumed(jo
     assert contents(home) == today | {"state": "a job's"}
 
 
-def test_archives_and_database_files_are_those_of_its_commit(job_on, advance, home, git_project, tmp_path):
-    def binaries(text):
+def test_archives_and_databases_read_the_files_of_its_commit(job_on, advance, home, git_project, tmp_path):
+    def reading(kind, database, sql):
+        connection = {"name": kind, "rdbms": {kind: {"pluginId": kind, "databaseName": database}}}
+        say = transform("Say", "WriteToLog", loglevel="log_level_basic", fields={"field": [{"name": "rate"}]})
+        read = pipeline(transform("In", "TableInput", connection=kind, sql=sql), say)
+        return {f"metadata/rdbms/{kind}.json": json.dumps(connection), f"{kind}.hpl": read}
+
+    def files(text):
         with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
             archive.writestr("a.txt", text)
         with closing(sqlite3.connect(tmp_path / f"{text}.db")) as database:
-            database.execute(f"CREATE TABLE rates AS SELECT '{text}'")
-        return {"a.zip": (tmp_path / "a.zip").read_bytes(), "a.db": (tmp_path / f"{text}.db").read_bytes()}
+            database.execute(f"CREATE TABLE rates AS SELECT '{text}' AS rate")
+        return {
+            "a.zip": (tmp_path / "a.zip").read_bytes(),
+            "a.db": (tmp_path / f"{text}.db").read_bytes(),
+            "a.csv": f"rate\n{text}\n",
+            **reading("SQLITE", str(home / "a.db"), "SELECT rate FROM rates"),
+            **reading("DUCKDB", ":memory:", f"SELECT rate FROM read_csv('{home}/a.csv', header = true)"),
+        }
 
-    old, new = binaries("old"), binaries("new")
-    job_on(old)
-    advance(new)
-    assert locate(f"zip:{home}/a.zip!/a.txt").read_bytes() == b"old"
-    file_view().put_on_disk(home / "a.db")
-    assert (home / "a.db").read_bytes() == old["a.db"]
-    assert update_home(git_project) == [] and (home / "a.db").read_bytes() == new["a.db"]
+    job_on(files("former"))
+    commit = git_project.commit
+    advance(files("current"))
+    assert locate(f"zip:{home}/a.zip!/a.txt").read_bytes() == b"former"
+    for kind in ("SQLITE", "DUCKDB"):
+        assert "former" in run_here(Job(project=git_project, commit=commit, file=f"{kind}.hpl", log_level="Basic"))
 
 
 def test_a_relative_path_finds_it_too_where_the_homes_lie_behind_a_link(job_on, advance, home, settings, monkeypatch):

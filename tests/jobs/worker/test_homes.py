@@ -7,7 +7,7 @@ import pytest
 from hopcontrol.backups.homes import copy_homes
 from jobs.catalog import serve_folder
 from jobs.errors import Refused
-from jobs.models import Job, Project, Queue, Status, Trigger, Worker, WrittenHome
+from jobs.models import AuditEntry, Job, Project, Queue, Status, Trigger, Worker, WrittenHome
 from jobs.projects.home import update_home
 from jobs.projects.whereabouts import is_here, renew_identities, tied_projects
 from jobs.queue.transitions import claim
@@ -123,3 +123,14 @@ def test_a_restored_home_counts_and_the_one_that_it_was_copied_from_no_longer_do
         renew_identities()
         assert homes_here() == ["etl"]
     assert homes_here() == []
+
+
+def test_an_admin_starts_afresh_once_and_only_without_a_worker_that_has_the_home(etl, worker, admin_client):
+    home = WrittenHome.objects.create(project=etl, identity="a" * 32, host="far away")
+    having = Worker.objects.create(name="having", homes=[etl.pk])
+    address = f"/workers/homes/{home.identity}/afresh/"
+    assert address not in admin_client.get("/workers/").text and admin_client.post(address).status_code == 409
+    having.delete()
+    assert address in admin_client.get("/workers/").text
+    assert [admin_client.post(address).status_code for _ in range(2)] == [204, 409]
+    assert AuditEntry.objects.get(action="project.start_afresh").detail == "Its home was on far away"
