@@ -13,9 +13,10 @@ from engine.definitions.run_configuration import find_run_configuration
 from engine.errors import HopError, UnsupportedError, describe
 from hopapi.formats.postings import Posting
 from hopapi.models import Phase, Registration
-from hopapi.projects import PROJECT_NAME, opened, project_for_posted
+from hopapi.projects import opened, project_for_posted
 from jobs import limits
 from jobs.access.audit import record
+from jobs.access.intents import once
 from jobs.errors import Refused, WrongState
 from jobs.models import Job, Submission, Trigger
 from jobs.process.project import open_project
@@ -26,9 +27,9 @@ from jobs.queue.launching import repeat_of, submit
 from jobs.worker.briefing import specify
 
 
-def register(posting: Posting, user: User) -> Registration:
+def register(posting: Posting, project_name: str, user: User) -> Registration:
     submission, definition = posting.submission, posting.definition
-    project = project_for_posted(submission.variables.get(PROJECT_NAME, ""))
+    project = project_for_posted(project_name, submission.variables)
     own = opened(project)
     own.metadata.add_export(submission.metadata)
     own.variables.update(submission.variables)
@@ -53,34 +54,26 @@ def register(posting: Posting, user: User) -> Registration:
 
 def prepare(registration: Registration) -> None:
     """Checks what can be checked without a slot or a side effect, and raises what is wrong."""
-    specification = specify(_next_job(registration))
-    transforms, problem = [], ""
-    try:
-        transforms = _dry_run(specification)
-    except Exception as error:  # Whatever it is, the job would fail on it.
-        problem = storable(describe(error)[: limits.REASON_CHARACTERS])
-    with transaction.atomic():
-        _refuse_if_active(_locked(registration))
-        Registration.objects.filter(pk=registration.pk).update(
-            phase=Phase.REFUSED if problem else Phase.PREPARED,
-            prepared_at=timezone.now(),
-            transforms=transforms,
-            problem=problem,
-        )
-    if problem:
-        raise HopError(problem)
+    _note_preparation(registration, transforms=_checked(registration))
 
 
-def start(registration: Registration, user: User) -> Job:
-    with transaction.atomic():
-        registration = _locked(registration)
-        _refuse_if_active(registration)
-        earlier, job = registration.job, launch(_next_job(registration), user)
-        Registration.objects.filter(pk=registration.pk).update(phase=Phase.STARTED, job=job)
+def start(registration: Registration, user: User, key: str, *, prepared_first: bool = False) -> None:
+    """Once for each `key`, however soon the job has ended."""
+    transforms = _checked(registration) if prepared_first else []
+
+    def make() -> Job:
+        if prepared_first:
+            _note_preparation(registration, transforms=transforms)
+        current = _locked(registration)
+        _refuse_if_active(current)
+        earlier, job = current.job, launch(_next_job(current), user)
+        Registration.objects.filter(pk=current.pk).update(phase=Phase.STARTED, job=job)
         # As in Hop, the list has one line for the id. The earlier job stays in our own history.
-        if earlier and earlier.uuid != registration.id:
+        if earlier and earlier.uuid != current.id:
             Registration.standing_for(earlier, removed=True).save()
-    return job
+        return job
+
+    once(Job, make, by=user, key=key, asked=["start", registration])
 
 
 def launch(job: Job, user: User) -> Job:
@@ -117,6 +110,28 @@ def remove(registration: Registration, user: User) -> None:
         record(user, "definition.remove", registration.name, str(registration.id))
         if registration.submission_id:
             Submission.objects.filter(pk=registration.submission_id, jobs=None).delete()
+
+
+def _checked(registration: Registration) -> list[dict[str, Any]]:
+    """The snapshots of its transforms."""
+    specification = specify(_next_job(registration))
+    try:
+        return _dry_run(specification)
+    except Exception as error:  # Whatever it is, the job would fail on it.
+        problem = storable(describe(error)[: limits.REASON_CHARACTERS])
+    _note_preparation(registration, transforms=[], problem=problem)
+    raise HopError(problem)
+
+
+@transaction.atomic
+def _note_preparation(registration: Registration, transforms: list[dict[str, Any]], problem: str = "") -> None:
+    _refuse_if_active(_locked(registration))
+    Registration.objects.filter(pk=registration.pk).update(
+        phase=Phase.REFUSED if problem else Phase.PREPARED,
+        prepared_at=timezone.now(),
+        transforms=transforms,
+        problem=problem,
+    )
 
 
 def _locked(registration: Registration) -> Registration:

@@ -26,6 +26,8 @@ def find(kind: str, name: str, hop_id: str) -> Registration | None:
     if not name:
         return None
     found = list(registrations.filter(name=name).order_by("-created_at")[:1])
+    # An older job cannot be meant, and to pass over those that have a registration would take as long as the queue is.
+    jobs = jobs.filter(created_at__gt=found[0].created_at) if found else jobs
     found += map(Registration.standing_for, jobs.filter(name=name)[:1])
     return max(found, key=lambda each: each.created_at, default=None)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import psutil
 
-from jobs.queue.overview import overview
+from jobs.models import Worker
 from jobs.shutdown import is_shutting_down
 
 
@@ -32,11 +32,11 @@ def server_words() -> str:
 
 
 def measure() -> Machine:
-    workers, process = overview(), psutil.Process()
+    machines, process = {worker.machine: worker for worker in Worker.objects.alive()}.values(), psutil.Process()
     return Machine(
-        memory_free=workers.memory_bytes - workers.memory_used_bytes,
-        memory_total=workers.memory_bytes,
-        cpu_cores=round(workers.cores),
+        memory_free=sum(each.memory_bytes - each.memory_used_bytes for each in machines),
+        memory_total=sum(each.memory_bytes for each in machines),
+        cpu_cores=round(sum(each.cores for each in machines)),
         cpu_process_time=time.process_time_ns(),
         uptime=round((time.time() - process.create_time()) * 1000),
         thread_count=process.num_threads(),

@@ -1,11 +1,13 @@
 """Hop Server has one project and we may have many. This finds the one that a request means."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Generic, TypeVar
 
 from django.conf import settings
+from django.db.models import Q
 
 from engine.definitions.parsing import KINDS
 from engine.definitions.project import Project as OpenProject
@@ -20,6 +22,7 @@ from jobs.worker.briefing import specify
 
 # Hop's own variable, which its clients post along with the others.
 PROJECT_NAME = "HOP_PROJECT_NAME"
+_ADVICE = f"Add {PROJECT_NAME}=NAME to the URL"
 
 T = TypeVar("T")
 
@@ -43,9 +46,12 @@ def opened(project: Project | None) -> OpenProject:
     return open_project(specify_files(project, commit, ProjectSettings.of(project)))
 
 
-def project_for_posted(name: str) -> Project | None:
-    """Whose variables and metadata lie under those that were posted."""
-    projects = _candidates(name)
+def project_for_posted(asked: str, variables: Mapping[str, str]) -> Project | None:
+    """Whose variables and metadata lie under those that were posted. `asked` is the name in the URL."""
+    posted = variables.get(PROJECT_NAME, "")
+    # With its home, the name only tells which project is open in Hop's client. Alone, it was set to choose one here.
+    is_foreign = "PROJECT_HOME" in variables and not _named(posted)
+    projects = _candidates(asked or ("" if is_foreign else posted))
     return projects[0] if len(projects) == 1 else None
 
 
@@ -53,44 +59,76 @@ def job_for_file(kind: str, filename: str, project_name: str) -> Job:
     """An unsaved job for a file that lies in a project, or in a folder that an admin has allowed."""
     projects = _candidates(project_name)
     jobs: list[Job] = []
+    faults: dict[Project | None, str] = {}
     resolved = filename
     for project in [*projects] if projects else (None,):
         try:
             resolved = _resolve(opened(project), filename)
-        except HopError as error:
-            if len(projects) > 1:
-                continue  # One project's fault must not keep the files of the others from running.
-            raise Missing(f"Unable to find {kind}: {filename} ({error})") from None
+        except (HopError, Refused) as error:
+            faults[project] = f"{_unreadable(project)}: {error}"
+            continue
         if job := _project_job(project, resolved) or _allowed_job(project if len(projects) == 1 else None, resolved):
             jobs.append(job)
     if not jobs:
-        raise Missing(
-            f"Unable to find {kind}: {filename} (resolved: {resolved}). "
-            "It has to be an .hpl or .hwf file in a project, or in one of HOPCONTROL_EXEC_FOLDERS"
-        )
+        rule = "It has to be an .hpl or .hwf file in a project, or in one of HOPCONTROL_EXEC_FOLDERS"
+        why = ". ".join(faults.values()) or rule
+        raise Missing(f"Unable to find {kind}: {filename} (resolved: {resolved}). {why}")
     if len({(job.project_id, job.file) for job in jobs}) > 1:
         raise _ambiguous(filename, [job.project for job in jobs])
+    for project, fault in faults.items():
+        if project and _may_be_meant(project, filename, jobs[0]):
+            raise Refused(f"{filename} may be a file of another project. {fault}. {_ADVICE}")
     if jobs[0].kind != kind:
         raise Refused(f"{filename} is a {jobs[0].kind}, not a {kind}")
     return jobs[0]
 
 
 def find_metadata(key: str, name: str, cls: type[T], project_name: str) -> Found[T]:
-    found = []
-    for project in _candidates(project_name):
-        own = opened(project)
-        if own.metadata.find(key, name) is not None:
-            found.append(Found(project, own, own.metadata.load(key, name, cls)))
+    """Unlike its files, a project's metadata is listed nowhere, so one that cannot be read may always be meant."""
+    projects, found = _candidates(project_name), []
+    for project in projects:
+        try:
+            if project.folder and not project.home.is_dir():
+                raise HopError(f"The folder {project.home} is not on this machine")
+            own = opened(project)
+            if own.metadata.find(key, name) is not None:
+                found.append(Found(project, own, own.metadata.load(key, name, cls)))
+        except (HopError, Refused) as error:
+            raise Refused(f"{_unreadable(project)}: {error}" + (f". {_ADVICE}" if len(projects) > 1 else "")) from None
     if not found:
-        raise Missing(f"No project has a {key} named '{name}'")
+        lacking = f"The project '{projects[0]}' has no" if project_name else "No project has a"
+        raise Missing(f"{lacking} {key} named '{name}'")
     if len(found) > 1:
         raise _ambiguous(f"the {key} '{name}'", [each.project for each in found])
     return found[0]
 
 
 def _candidates(name: str) -> list[Project]:
-    projects = Project.every()
-    return [project for project in projects if project.name == name] or projects
+    """Without a name, all."""
+    if not name:
+        return list(Project.objects.all())
+    if project := _named(name):
+        return [project]
+    known = ", ".join(map(str, Project.objects.all())) or "none"
+    raise Missing(f"{PROJECT_NAME} is '{name}', and there is no such project. There are: {known}")
+
+
+def _named(name: str) -> Project | None:
+    """As in Hop, in any letter case, unless that leaves a choice."""
+    alike = [project for project in Project.objects.all() if project.name.lower() == name.lower()]
+    return alike[0] if len(alike) == 1 else next((project for project in alike if project.name == name), None)
+
+
+def _unreadable(project: Project | None) -> str:
+    return f"The project '{project}' cannot be read" if project else "It cannot be resolved"
+
+
+def _may_be_meant(unreadable: Project, filename: str, found: Job) -> bool:
+    """Its variables are unknown, so any file of that name may be, unless the path is written out in full."""
+    if found.project and filename.removeprefix("file://").startswith(f"{found.project.home}/"):
+        return False
+    name = PurePosixPath(found.file).name
+    return unreadable.files.filter(Q(path=name) | Q(path__endswith=f"/{name}")).exists()
 
 
 def _resolve(project: OpenProject, filename: str) -> str:
@@ -122,4 +160,4 @@ def _allowed_job(project: Project | None, path: str) -> Job | None:
 
 
 def _ambiguous(what: str, projects: list[Project | None]) -> Refused:
-    return Refused(f"Several projects have {what}: {', '.join(map(str, projects))}. Add {PROJECT_NAME}=NAME to the URL")
+    return Refused(f"Several projects have {what}: {', '.join(map(str, projects))}. {_ADVICE}")

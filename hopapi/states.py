@@ -4,6 +4,7 @@ One of them sums the errors of the transforms and another reads only the status,
 """
 
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import unquote
 
@@ -48,6 +49,16 @@ class State:
     @property
     def has_ended(self) -> bool:
         return self.words.startswith(("Finished", "Stopped"))
+
+    @property
+    def shown_words(self) -> str:
+        """For a page. Hop's clients know of no paused workflow."""
+        job = self.job
+        return "Paused" if job and job.paused and not job.cancel_reason and self.words == "Running" else self.words
+
+    @property
+    def start(self) -> datetime | None:
+        return datetime.fromtimestamp(self.started_at, UTC) if self.started_at else None
 
 
 def state_of(registration: Registration) -> State:

@@ -1,4 +1,5 @@
-from django.urls import URLPattern, re_path
+from django.urls import URLPattern, path, re_path
+from django.views.generic import RedirectView
 
 from hopapi.servlets import executing, execution_info, registering, services, steering, watching
 from hopapi.servlets.frame import View
@@ -19,6 +20,7 @@ def _for_both_kinds(name: str, view: View, **arguments: str) -> list[URLPattern]
 
 
 urlpatterns = [
+    path("", RedirectView.as_view(pattern_name="hop:status")),
     _servlet("status", watching.server_status),
     *_for_both_kinds("register{Kind}", registering.register_definition, failure="Request failed."),
     *_for_both_kinds("add{Kind}", registering.register_definition),

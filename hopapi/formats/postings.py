@@ -16,7 +16,7 @@ from engine.remote.wire import EXPORTED_METADATA, child_of, configuration_entry,
 from engine.runtime.log import LogLevel
 from jobs import limits
 from jobs.errors import Refused
-from jobs.models import Submission
+from jobs.models import LOG_LEVELS, Submission
 
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError, OverflowError)
 # The ids of the client's own run, which would hide ours.
@@ -120,8 +120,16 @@ def _posting(definition: Definition, submission: Submission, element: etree._Ele
     declared = {parameter.name for parameter in definition.properties.parameters}
     given = _pairs(settings, "parameters/parameter")
     parameters = {name: value for name, value in given.items() if name in declared and value.strip()}
-    level = LogLevel(settings.get("log_level").strip())
-    return Posting(definition, submission, parameters, settings.get("run_configuration").strip(), level.value)
+    level = level_named(settings.get("log_level").strip() or LogLevel.BASIC.value)
+    return Posting(definition, submission, parameters, settings.get("run_configuration").strip(), level)
+
+
+def level_named(code: str) -> str:
+    """In any letter case. Hop takes a code that it does not know for Basic, and says nothing."""
+    level = LogLevel(code)
+    if not code.upper().endswith(level.name):
+        raise Refused(f"'{code}' is no log level. There are: {', '.join(LOG_LEVELS)}")
+    return level.value
 
 
 def _pairs(settings: Node, path: str) -> dict[str, str]:

@@ -1,6 +1,6 @@
 """Who may call a servlet. These URLs change things on GET, so a browser's ambient credentials need care."""
 
-from django.contrib.auth.models import User
+from django.contrib.auth.models import AnonymousUser, User
 from django.http import HttpRequest
 from rest_framework.authentication import SessionAuthentication
 from rest_framework.exceptions import PermissionDenied
@@ -20,9 +20,12 @@ class Forbidden(Refused):
 
 
 def admit(request: HttpRequest, role: Role, *, changes: bool) -> User:
-    signed_in = request.user if isinstance(request.user, User) else None
-    user = user_of(request) if "Authorization" in request.headers else signed_in
-    if user is None:
+    """Credentials count before a session. Even a refusal's page names the user whom they stand for."""
+    if "Authorization" in request.headers:
+        request.user = AnonymousUser()
+        request.user = user_of(request) or request.user
+    user = request.user
+    if not isinstance(user, User):
         raise Anonymous("Give a user name and password")
     if changes:
         refuse_forgery(request)

@@ -2,8 +2,8 @@
 
 from django.http import HttpResponse
 
-from engine.runtime.log import LogLevel
 from hopapi import lifecycle
+from hopapi.formats.postings import level_named
 from hopapi.projects import PROJECT_NAME, job_for_file
 from hopapi.servlets.frame import Call, ErrorStatus, ServerError, servlet
 from jobs.errors import Refused
@@ -18,12 +18,12 @@ _LINES_IN_A_FAILURE = 200
 def execute(call: Call, kind: str) -> HttpResponse:
     if not call.get(kind):
         raise Refused(f"Missing mandatory parameter: {kind}")
-    job = job_for_file(kind, call.get(kind), call.get(PROJECT_NAME))
+    job = job_for_file(kind, call.get(kind), call.setting(PROJECT_NAME))
     job.parameters = {
         name: value for name, value in call.parameters.items() if name not in (kind, "level", "runConfig")
     }
-    job.run_configuration = call.get("runConfig")
-    job.log_level = LogLevel(call.get("level")).value if call.get("level") else ""
+    job.run_configuration = call.setting("runConfig")
+    job.log_level = level_named(call.get("level")) if call.get("level") else ""
     job = run_to_its_end(call, job)
     if job.status == Status.COMPLETED:
         response = call.ok(f"{kind.capitalize()} executed successfully", job.uuid)

@@ -69,13 +69,25 @@ class Call:
         if any("\0" in name + value for name, value in self.parameters.items()):
             raise Refused("A parameter holds a NUL character")
         self.name, self.id = self.get("name"), self.get("id")
-        # The name as Hop's messages repeat it.
-        self.echo = self.parameters.get("name", "null")
         asked = (each for each in ("xml", "json") if each in servlet.formats and self.is_yes(each))
         self.format = next(asked, servlet.formats[0])
+        self.echo = self.echo_of(self.parameters.get("name"))
+
+    def echo_of(self, name: str | None) -> str:
+        """The name as Hop's messages repeat it. On a page, the id stands in for one that was not given."""
+        if self.format == "html":
+            return name or self.id
+        return "null" if name is None else name
 
     def get(self, name: str) -> str:
         return self.parameters.get(name, "")
+
+    def setting(self, name: str) -> str:
+        """One that decides what runs. In another letter case it would pass for a variable, unnoticed."""
+        for given in self.parameters:
+            if given != name and given.lower() == name.lower():
+                raise Refused(f"The parameter '{given}' has to be written '{name}'")
+        return self.get(name)
 
     def is_yes(self, name: str) -> bool:
         return self.get(name).upper() == "Y"
@@ -137,7 +149,7 @@ def servlet(
         @wraps(answer)
         def view(request: HttpRequest, **arguments: str) -> HttpResponse:
             try:
-                user = request.user = admit(request, role, changes=changes)
+                user = admit(request, role, changes=changes)
                 if brings_work and is_shutting_down():
                     raise ShuttingDown("The Hop server is shutting down and is not accepting new work.")
                 response = _answer(answer, Call(request, user, traits), arguments)

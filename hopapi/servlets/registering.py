@@ -11,6 +11,7 @@ from engine.remote.wire import CALLERS, SAME_SERVER
 from hopapi import lifecycle
 from hopapi.formats.postings import Posting, read_configuration, read_package
 from hopapi.lookup import count_unfinished
+from hopapi.projects import PROJECT_NAME
 from hopapi.servlets.frame import Call, ErrorStatus, TooLarge, servlet
 from jobs.errors import Refused
 from jobs.identity import service_id
@@ -60,7 +61,7 @@ def _register(call: Call, posting: Posting) -> HttpResponse:
     most = call.number("max_concurrent", 0)
     if most > 0 and (unfinished := count_unfinished()) >= most:
         return call.reply("SERVER_AT_CAPACITY", f"SERVER_AT_CAPACITY: {unfinished} occupying slots, max {most}")
-    registration = lifecycle.register(posting, call.user)
+    registration = lifecycle.register(posting, call.setting(PROJECT_NAME), call.user)
     message = _ADDED[kind].format(name=registration.name, id=registration.id)
     return call.ok(
         f"zip:file:///export_{registration.id}.zip!{submission.entry}" if submission.entry else message, registration.id

@@ -3,6 +3,7 @@
 from typing import Any
 
 import simplejson
+from django.contrib.auth import get_user
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
@@ -24,4 +25,6 @@ def json_reply(value: Any, status: int = 200) -> HttpResponse:
 
 
 def html_reply(request: HttpRequest, page: str, status: int = 200, /, **context: Any) -> HttpResponse:
+    by_credentials = "Authorization" in request.headers
+    context["session_user"] = get_user(request) if by_credentials else request.user
     return render(request, f"hop/{page}.html", context, status=status)

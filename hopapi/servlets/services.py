@@ -123,7 +123,7 @@ def _service_name(call: Call) -> str:
 
 
 def _service(call: Call, key: str, cls: type[ServiceT]) -> Found[ServiceT]:
-    found = find_metadata(key, _service_name(call), cls, call.get(PROJECT_NAME))
+    found = find_metadata(key, _service_name(call), cls, call.setting(PROJECT_NAME))
     if not found.value.enabled:
         raise ServerError(f"Web service '{call.get('service')}' is disabled.")
     return found
@@ -133,7 +133,7 @@ def _job(call: Call, kind: str, found: Found[ServiceT], submission: Submission) 
     service, resolve = found.value, found.opened.variables.resolve
     job = job_for_file(kind, service.filename, found.project.name)
     job.project, job.submission = job.project or found.project, submission
-    job.run_configuration = call.get("runConfig") or resolve(service.run_configuration) or "local"
+    job.run_configuration = call.setting("runConfig") or resolve(service.run_configuration) or "local"
     given = dict(call.parameters)
     if name := resolve(service.body_variable):
         submission.variables[name] = call.body.decode(errors="replace")

@@ -6,6 +6,7 @@ from engine.errors import HopError
 from hopapi import lifecycle
 from hopapi.models import Phase, Registration
 from hopapi.servlets.frame import Call, ErrorStatus, servlet
+from jobs.access.intents import HEADER, key_of
 from jobs.errors import Refused
 from jobs.models import Role
 from jobs.queue.control import set_paused
@@ -16,6 +17,11 @@ def required(call: Call, kind: str) -> Registration:
     if registration is None:
         raise Refused(_not_found(call.echo, kind))
     return registration
+
+
+def _key(call: Call) -> str:
+    """The status page has no script to send the header with."""
+    return key_of(call.request) or call.get(HEADER)
 
 
 def _not_found(name: str, kind: str) -> str:
@@ -39,27 +45,26 @@ def start_exec(call: Call) -> HttpResponse:
         raise Refused(
             f"The specified pipeline [{call.echo}] is not ready to be started. (Was not prepared for execution)"
         )
-    lifecycle.start(registration, call.user)
+    lifecycle.start(registration, call.user, _key(call))
     return call.ok(heading=f"Pipeline '{call.echo}' has been executed.", registration=registration)
 
 
 @servlet(Role.OPERATOR, "Start of pipeline", brings_work=True)
 def start_pipeline(call: Call) -> HttpResponse:
-    registration = call.find("pipeline")
+    registration, name = call.find("pipeline"), call.echo_of(call.name)
     if registration is None:
-        return call.error(_not_found(call.name, "pipeline"), call.id)
+        return call.error(_not_found(name, "pipeline"), call.id)
     try:
-        lifecycle.prepare(registration)
+        lifecycle.start(registration, call.user, _key(call), prepared_first=True)
     except HopError as error:
         return call.error(f"Unexpected error during pipeline start: {error}")
-    lifecycle.start(registration, call.user)
-    return call.ok(f"Pipeline [{call.name}] was started.", registration=registration)
+    return call.ok(f"Pipeline [{name}] was started.", registration=registration)
 
 
 @servlet(Role.OPERATOR, "Start workflow", brings_work=True)
 def start_workflow(call: Call) -> HttpResponse:
     registration = required(call, "workflow")
-    lifecycle.start(registration, call.user)
+    lifecycle.start(registration, call.user, _key(call))
     return call.ok(f"Workflow [{call.echo}] was started.", registration.id, registration=registration)
 
 
@@ -71,9 +76,12 @@ def pause_pipeline(call: Call) -> HttpResponse:
     job = registration.current_job
     if job is None:
         raise Refused(f"Pipeline [{call.echo}] cannot be paused, since it has not been started")
-    request = "resume" if job.paused else "pause"
-    if job.is_active:
-        set_paused(job, not job.paused, by=call.user)
+    # Hop's clients toggle. The status page says which it means, since it may be out of date.
+    says_which = "paused" in call.parameters
+    paused = call.is_yes("paused") if says_which else not job.paused
+    if job.is_active or says_which:
+        set_paused(job, paused, by=call.user)
+    request = "pause" if paused else "resume"
     return call.ok(f"Pipeline [{call.echo}] : {request} requested.", registration=registration)
 
 

@@ -1,14 +1,18 @@
 """The servlets that only look: statuses, pictures, and the rows that pass a transform."""
 
+from contextlib import suppress
 from typing import Any
+from uuid import uuid4
 
+from django.conf import settings
 from django.http import HttpResponse
 
-from engine.remote.wire import date_text
+from engine.errors import HopError
 from hopapi.definitions import definition_of
 from hopapi.formats import status_json, status_xml, steps
 from hopapi.lookup import find, listed
 from hopapi.machine import measure
+from hopapi.models import Registration
 from hopapi.reports import Report, add_nested_runs, report_on
 from hopapi.servlets.frame import Call, ErrorStatus, ServerError, servlet
 from hopapi.servlets.replies import html_reply, json_reply, xml_reply
@@ -31,13 +35,14 @@ def server_status(call: Call) -> HttpResponse:
         return xml_reply("serverstatus", status_xml.server_status(machine, reports))
     if call.format == "json":
         return json_reply(status_json.server_status(machine, reports))
-    lists = {kind: [_line(state) for state in states if state.kind == kind] for kind in ("pipeline", "workflow")}
+    lists = {kind: [state for state in states if state.kind == kind] for kind in ("pipeline", "workflow")}
     return html_reply(call.request, "server", machine=machine, lists=lists, light=call.is_yes("useLightTheme"))
 
 
 @servlet(Role.VIEWER, errors=ErrorStatus.NEVER, changes=False)
 def status(call: Call, kind: str) -> HttpResponse:
-    state = state_of(required(call, kind))
+    registration = required(call, kind)
+    state = state_of(registration)
     name = state.name if kind == "workflow" and call.name else call.name
     # Result rows are data, which takes the same role as sniffing.
     with_contents = (call.is_yes("sendResult") or call.format == "json") and has_role(call.user, Role.OPERATOR)
@@ -49,7 +54,11 @@ def status(call: Call, kind: str) -> HttpResponse:
     if call.format == "json":
         return json_reply(status_json.status(report))
     actions = [(visit["name"], steps.action_status(visit)) for visit in steps.in_hops_order(state)]
-    return html_reply(call.request, "status", state=state, log=report.log, actions=actions)
+    page = {"log": report.log, "actions": actions, "key": uuid4(), "server_zone": settings.TIME_ZONE}
+    # In the page itself, where its theme reaches the picture. A file that cannot be read has none.
+    with suppress(HopError, Refused):
+        page["picture"] = _picture(registration, state)
+    return html_reply(call.request, "status", state=state, **page)
 
 
 @servlet(Role.VIEWER, errors=ErrorStatus.ALWAYS, changes=False)
@@ -57,19 +66,21 @@ def image(call: Call, kind: str) -> HttpResponse:
     if kind == "pipeline" and not call.id:
         raise ServerError("Unable to generate pipeline image.")
     registration = call.find(kind)
-    definition = registration and definition_of(registration)
-    if not registration or not definition:
-        return HttpResponse(content_type="image/svg+xml")
-    state = state_of(registration)
+    picture = _picture(registration, state_of(registration)) if registration else ""
+    return HttpResponse(picture, content_type="image/svg+xml")
+
+
+def _picture(registration: Registration, state: State) -> str:
+    definition = definition_of(registration)
     snapshot = {"transforms": state.transforms, "actions": state.actions, "ended_at": state.ended_at}
-    return HttpResponse(draw(definition, snapshot if state.uid else None), content_type="image/svg+xml")
+    return draw(definition, snapshot if state.uid else None) if definition else ""
 
 
 @servlet(Role.OPERATOR, errors=ErrorStatus.NEVER, changes=False)
 def sniff_transform(call: Call) -> HttpResponse:
     registration = find("pipeline", call.get("pipeline"), call.id)
     if registration is None:
-        raise Refused(f"Could not find specified pipeline: {call.parameters.get('pipeline', 'null')}")
+        raise Refused(f"Could not find specified pipeline: {call.echo_of(call.parameters.get('pipeline'))}")
     state, transform, number = state_of(registration), call.get("transform"), call.number("copynr", 0)
     copy = next((each for each in state.transforms if (each["name"], each["copy"]) == (transform, number)), None)
     if copy is None:
@@ -98,12 +109,3 @@ def _sniffed(call: Call, state: State, request: SniffRequest) -> dict[str, Any]:
         return sniff(state.job, request, by=call.user)
     except WrongState:
         return {}
-
-
-def _line(state: State) -> dict[str, Any]:
-    return {
-        "id": state.id,
-        "name": state.name,
-        "words": state.words,
-        "started": date_text(state.started_at) or "",
-    }

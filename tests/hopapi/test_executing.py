@@ -1,5 +1,6 @@
 """execPipeline and execWorkflow."""
 
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -8,7 +9,7 @@ from hopapi.projects import Missing, job_for_file
 from jobs.catalog import serve_folder
 from jobs.errors import Refused
 from jobs.models import ProjectSettings
-from tests.engine.support import pipeline, save, transform
+from tests.engine.support import pipeline, save, save_metadata, transform
 from tests.jobs.sample_project import FILES, write_sample_project
 from tests.jobs.service import eventually
 
@@ -101,3 +102,13 @@ def test_a_path_of_another_machine_is_found_through_the_projects_remapping(proje
     remapping.path_prefixes = {"C:\\etl\\": "${PROJECT_HOME}/"}
     remapping.save()
     assert job_for_file("pipeline", "C:\\etl\\trivial.hpl", "").file == "trivial.hpl"
+
+
+def test_a_mistyped_run_configuration_fails_in_hops_words(hop, service):
+    save_metadata(service.home, "workflow-run-configuration", "production")
+    try:
+        reply = hop("execWorkflow", workflow="greet.hwf", runConfig="prodution")
+    finally:
+        shutil.rmtree(service.home / "metadata/workflow-run-configuration")
+    assert reply.status == 500
+    assert reply["message"].startswith("Unexpected error executing workflow: The project has no workflow run config")

@@ -167,8 +167,9 @@ def test_any_method_any_ending_and_any_content_type_register(idle_hop, method, s
 
 
 def test_every_servlet_answers_alike_whatever_the_method_and_the_ending(idle_hop):
-    assert len(urlpatterns) == 26 + 3
-    for servlet in (pattern.name for pattern in urlpatterns):
+    servlets = [pattern.name for pattern in urlpatterns if pattern.name]
+    assert len(servlets) == 26 + 3
+    for servlet in servlets:
         replies = [
             idle_hop(servlet + ending, method=method)
             for method, ending in (("GET", ""), ("GET", "/"), ("POST", "/"), ("PUT", ""), ("DELETE", "/"))

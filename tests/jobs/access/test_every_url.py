@@ -78,6 +78,7 @@ LEAST_ROLES = {
     "/account/tokens/1/revoke/": (None, VIEWER),
     "/login/": (ANYONE, ANYONE),
     "/logout/": (None, ANYONE),
+    "/hop/": (ANYONE, ANYONE),
     "/metrics": (VIEWER, None),
     "/api/schema/": (SIGNED_IN, None),
     "/api/docs/": (SIGNED_IN, None),
