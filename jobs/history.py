@@ -34,11 +34,6 @@ def find_jobs(
     return jobs.filter(**{name: value for name, value in wanted.items() if value})
 
 
-def runs_of_the_same_file(job: Job, status: Status) -> QuerySet[Job]:
-    """Newest first, without the job itself."""
-    return Job.objects.filter(file=job.file, project=job.project_id, status=status).exclude(pk=job.pk)
-
-
 def usual_seconds(job: Job) -> float | None:
     """For a job that is being launched."""
     runs = _latest_runs.rows(job.file, job.project_id) if job.project_id else _latest_posted_runs.rows(job.file)

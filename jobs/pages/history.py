@@ -1,25 +1,32 @@
 """The job history: its filters, and the page of it that they select."""
 
+from collections.abc import Iterable
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
 from django import forms
 from django.core.validators import MaxValueValidator, MinValueValidator
-from django.http import QueryDict
+from django.http import HttpRequest
 from django.utils import timezone
 
 from jobs.history import find_jobs
 from jobs.models import DefinitionFile, Schedule, Status
-from jobs.pages.paging import page_of
-from jobs.pages.replies import validated
+from jobs.pages.paging import page_of, with_held_rows
 from jobs.pages.widgets import LongSelect
+from jobs.queue.retries import retries_of
 from jobs.queue.waiting import waits
 
 
 def _day_field(label: str) -> forms.DateField:
     # The very first and last days have no midnight in every zone.
     within = [MinValueValidator(date(2, 1, 1)), MaxValueValidator(date(9998, 12, 31))]
-    return forms.DateField(label=label, required=False, validators=within, widget=forms.DateInput({"type": "date"}))
+    return forms.DateField(
+        label=label,
+        required=False,
+        validators=within,
+        widget=forms.DateInput({"type": "date"}),
+        error_messages={"invalid": "Enter a whole date, with four digits in its year."},
+    )
 
 
 class HistoryFilter(forms.Form):
@@ -31,26 +38,37 @@ class HistoryFilter(forms.Form):
     until = _day_field("To")
 
     def with_choices(self, projects: list[tuple[int, str]]) -> "HistoryFilter":
-        """A live update needs none. A file that has since been removed can still be the one asked for."""
-        paths = {*DefinitionFile.objects.order_by().values_list("path", flat=True), self.data.get("file", "")}
-        self.fields["file"].widget.choices = [(path, path or "Any file") for path in sorted({"", *paths})]
-        schedules = Schedule.objects.order_by("name").values_list("id", "name")
-        self.fields["schedule"].widget.choices = [("", "Any schedule"), *schedules]
-        self.fields["project"].widget.choices = [("", "Any project"), *projects]
-        if len(projects) < 2:
+        """A live update needs none."""
+        paths = sorted(set(DefinitionFile.objects.order_by().values_list("path", flat=True)))
+        self._offer("file", zip(paths, paths, strict=True))
+        self._offer("schedule", Schedule.objects.order_by("name").values_list("id", "name"))
+        self._offer("project", projects)
+        if len(projects) < 2 and not self.data.get("project"):
             del self.fields["project"]
         return self
 
+    def _offer(self, name: str, choices: Iterable[tuple[Any, str]]) -> None:
+        """What has since been removed can still be what is asked for."""
+        offered = {"": f"Any {name}"} | {str(value): label for value, label in choices}
+        if asked := self.data.get(name):
+            offered.setdefault(asked, f"{asked} (no such {name} now)")
+        self.fields[name].widget.choices = offered.items()
 
-def history_context(query: QueryDict) -> dict[str, Any]:
-    wanted = validated(HistoryFilter(query))
-    wanted |= {"since": _midnight(wanted["since"]), "until": _midnight(wanted["until"], days_later=1)}
-    page = page_of(find_jobs(**wanted).defer("parameters"), query)
-    waiting = waits(page.rows)
+
+def history_context(request: HttpRequest) -> dict[str, Any]:
+    """A filter that cannot be read is left out and named, so that the list stays live."""
+    form = HistoryFilter(request.GET)
+    errors = [(form[name].label, messages[0]) for name, messages in form.errors.items()]
+    wanted = form.cleaned_data
+    wanted |= {"since": _midnight(wanted.get("since")), "until": _midnight(wanted.get("until"), days_later=1)}
+    page = page_of(find_jobs(**wanted).defer("parameters"), request.GET)
+    jobs = with_held_rows(page.rows, find_jobs().defer("parameters"), request)
+    waiting, retries = waits(jobs), retries_of(jobs)
     return {
         "page": page,
-        "jobs": [(job, waiting.get(job.pk)) for job in page.rows],
+        "jobs": [(job, waiting.get(job.pk), retries.get(job.pk)) for job in jobs],
         "filtered": any(wanted.values()),
+        "filter_errors": errors,
     }
 
 

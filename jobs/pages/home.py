@@ -3,12 +3,13 @@
 from typing import Any
 
 from django import forms
-from django.http import HttpResponse
+from django.http import HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_POST, require_safe
 
+from jobs import limits
 from jobs.access.guards import SignedInRequest, requires
-from jobs.models import Project, Role
+from jobs.models import Job, Project, Role
 from jobs.pages.file_list import file_list_context
 from jobs.pages.history import HistoryFilter, history_context
 from jobs.pages.replies import done, validated
@@ -23,6 +24,10 @@ class QueueForm(forms.Form):
     version = version_field()
 
 
+class TickedJobs(forms.Form):
+    ids = forms.RegexField(r"^\d{1,18}(,\d{1,18})*$")
+
+
 @requires(Role.VIEWER)
 @require_safe
 def home(request: SignedInRequest) -> HttpResponse:
@@ -32,16 +37,23 @@ def home(request: SignedInRequest) -> HttpResponse:
         "unsynced_projects": Project.objects.filter(repository__sync_error__gt="").values_list("id", "name"),
         "filter": HistoryFilter(request.GET).with_choices(projects),
     }
-    context |= (
-        _banner_context() | file_list_context() | history_context(request.GET) | schedule_list_context(request.GET)
-    )
+    context |= _banner_context() | file_list_context() | history_context(request) | schedule_list_context(request)
     return render(request, "home/page.html", context)
 
 
 @requires(Role.VIEWER)
 @require_safe
 def live(request: SignedInRequest) -> HttpResponse:
-    return render(request, "home/live.html", _banner_context() | history_context(request.GET))
+    return render(request, "home/live.html", _banner_context() | history_context(request))
+
+
+@requires(Role.OPERATOR)
+@require_POST
+def deleted_jobs(request: SignedInRequest) -> HttpResponse:
+    """Those among the ticked ones. It changes nothing, but so many numbers would not fit in an address."""
+    ticked = {int(number) for number in validated(TickedJobs(request.POST))["ids"].split(",")[: limits.BULK_JOBS]}
+    stored = Job.objects.filter(pk__in=ticked).order_by().values_list("pk", flat=True)
+    return JsonResponse([str(number) for number in ticked.difference(stored)], safe=False)
 
 
 @requires(Role.OPERATOR)

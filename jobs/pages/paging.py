@@ -1,11 +1,13 @@
 """Pages through rows by their time, which costs the same on any page and needs no count."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from django.db.models import QuerySet
-from django.http import QueryDict
+from django.http import HttpRequest, QueryDict
 
 from jobs.errors import Refused
 
@@ -23,23 +25,32 @@ class Page:
 
 
 def page_of(newest_first: QuerySet[Any], query: QueryDict, size: int = ROWS) -> Page:
-    """The rows are ordered by (-created_at, -id)."""
+    """The rows are ordered by (-created_at, -id). A place beyond either end gives the page at that end."""
     if after := query.get("after"):
         time, number = _place(after)
         later = newest_first.filter(created_at__gte=time).exclude(created_at=time, id__lte=number)
         rows = list(later.reverse()[: size + 1])
         if len(rows) > size:
             return Page(rows[size - 1 :: -1], newer=_cursor(rows[size - 1]), older=_cursor(rows[0]))
-    before = query.get("before", "")
-    if before:
+    elif before := query.get("before"):
         time, number = _place(before)
-        newest_first = newest_first.filter(created_at__lte=time).exclude(created_at=time, id__gte=number)
+        earlier = newest_first.filter(created_at__lte=time).exclude(created_at=time, id__gte=number)
+        if rows := list(earlier[: size + 1]):
+            return Page(rows[:size], newer=_cursor(rows[0]), older=_cursor_if_more(rows, size))
+        rows = list(newest_first.reverse()[: size + 1])
+        return Page(rows[:size][::-1], newer=_cursor_if_more(rows, size), older="")
     rows = list(newest_first[: size + 1])
-    return Page(
-        rows[:size],
-        newer=_cursor(rows[0]) if before and rows else before,
-        older=_cursor(rows[size - 1]) if len(rows) > size else "",
-    )
+    return Page(rows[:size], newer="", older=_cursor_if_more(rows, size))
+
+
+def with_held_rows(rows: Sequence[Any], every_row: QuerySet[Any], request: HttpRequest) -> list[Any]:
+    """Adds those that have left the page, but that static/js/aim.js still holds under the user's pointer."""
+    held = {int(number) for number in re.findall(r"[0-9]{1,18}", request.headers.get("Held-Rows", ""))[:ROWS]}
+    return [*rows, *every_row.filter(pk__in=held - {row.pk for row in rows})]
+
+
+def _cursor_if_more(rows: list[Any], size: int) -> str:
+    return _cursor(rows[size - 1]) if len(rows) > size else ""
 
 
 def _cursor(row: Any) -> str:

@@ -2,7 +2,6 @@
 
 from datetime import UTC, datetime
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from django import forms
 from django.utils import timezone
@@ -13,13 +12,18 @@ from jobs.models import DefinitionFile, Project, Schedule, Unit
 from jobs.pages.launch_form import LaunchOptionsForm
 from jobs.pages.widgets import LongSelect, version_field
 from jobs.schedules.editing import schedule_values
-from jobs.schedules.wall_clock import showings, zone_names
+from jobs.schedules.timing import kept_start, wall_start
+from jobs.schedules.wall_clock import find_zone, placed, zone_names
 
 
 class WallTimeField(forms.DateTimeField):
     """A time without a zone, which another field names."""
 
-    widget = forms.DateTimeInput({"type": "datetime-local", "step": 1}, format="%Y-%m-%dT%H:%M:%S")
+    # With any step, a browser asks for seconds only where the time has them.
+    widget = forms.DateTimeInput({"type": "datetime-local", "step": "any"}, format="%Y-%m-%dT%H:%M:%S")
+    default_error_messages = {
+        "invalid": "Enter a whole date and time, with four digits in its year, or clear all of it."
+    }
 
     def to_python(self, value: Any) -> datetime | None:
         with timezone.override(UTC):
@@ -54,7 +58,7 @@ class TimingForm(forms.Form):
         super().__init__(
             data, initial=initial | (_shown_timing(schedule) if schedule else {}), use_required_attribute=False
         )
-        self._start = schedule and schedule.starts_at
+        self._schedule = schedule
 
     def clean(self) -> dict[str, Any]:
         is_cron = self.data.get("kind") == "cron"
@@ -63,21 +67,19 @@ class TimingForm(forms.Form):
             self.errors.pop(name, None)
         timing = {name: value for name, value in self.cleaned_data.items() if name != "kind"} | unused
         if not self.errors and timing["starts_at"]:
-            timing["starts_at"] = self._placed(timing["starts_at"], ZoneInfo(timing["time_zone"]))
+            timing["starts_at"] = self._start(timing["starts_at"], timing["unit"], timing["time_zone"])
         return timing
 
-    def _placed(self, wall: datetime, zone: ZoneInfo) -> datetime:
-        instants = showings(wall, zone)
-        if not instants:
-            raise forms.ValidationError({"starts_at": f"The clocks of {zone} jump over {wall:%H:%M} on that day."})
-        return self._start if self._start and int(self._start.timestamp()) in instants else wall.replace(tzinfo=zone)
+    def _start(self, wall: datetime, unit: str, zone: str) -> datetime | None:
+        if self._schedule and wall == wall_start(self._schedule):
+            return kept_start(self._schedule, unit, zone)
+        return placed(wall, find_zone(zone))
 
 
 def _shown_timing(schedule: Schedule) -> dict[str, Any]:
     if schedule.cron:
         return {"kind": "cron", "cron": schedule.cron, "time_zone": schedule.time_zone}
-    zone = ZoneInfo(schedule.time_zone) if schedule.time_zone in zone_names() else UTC
-    start = schedule.starts_at and timezone.make_naive(schedule.starts_at, zone)
+    start = wall_start(schedule)
     return {"every": schedule.every, "unit": schedule.unit, "starts_at": start, "time_zone": schedule.time_zone}
 
 

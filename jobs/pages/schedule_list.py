@@ -5,15 +5,17 @@ from typing import Any, NamedTuple
 
 from django import forms
 from django.core.paginator import Paginator
-from django.db.models import Exists, OuterRef, Q, QuerySet
-from django.http import HttpResponse, QueryDict
+from django.db.models import Q
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from jobs.access.guards import SignedInRequest, requires
-from jobs.models import DefinitionFile, Job, Role, Schedule, Skip
+from jobs.models import Job, Role, Schedule, Skip
+from jobs.pages.paging import with_held_rows
 from jobs.pages.replies import validated
-from jobs.schedules.outcomes import latest_jobs, latest_skips
+from jobs.projects.broken_schedules import why_schedules_cannot_run
+from jobs.schedules.outcomes import last_runs, latest_jobs, latest_skips
 from jobs.schedules.timing import in_words
 
 _ROWS = 10
@@ -27,7 +29,8 @@ class ScheduleSearch(forms.Form):
 class Row(NamedTuple):
     schedule: Schedule
     words: str
-    last_job: Job | None
+    why_it_cannot_run: str
+    last_run: Job | None
     # Oldest first.
     outcomes: list[Job | Skip]
 
@@ -35,29 +38,29 @@ class Row(NamedTuple):
 @requires(Role.VIEWER)
 @require_safe
 def schedule_list(request: SignedInRequest) -> HttpResponse:
-    return render(request, "schedules/list.html", schedule_list_context(request.GET))
+    return render(request, "schedules/list.html", schedule_list_context(request))
 
 
-def schedule_list_context(query: QueryDict) -> dict[str, Any]:
-    search = validated(ScheduleSearch(query))["schedule_search"]
-    schedules = listed_schedules().defer("parameters").order_by("name", "id")
+def schedule_list_context(request: HttpRequest) -> dict[str, Any]:
+    search = validated(ScheduleSearch(request.GET))["schedule_search"]
+    schedules = found = Schedule.objects.select_related("project").defer("parameters").order_by("name", "id")
     for word in search.split():
-        schedules = schedules.filter(Q(name__icontains=word) | Q(file__icontains=word))
-    page = Paginator(schedules, _ROWS).get_page(query.get("schedule_page"))
-    return {"schedule_page": page, "schedule_rows": rows_of(list(page)), "schedule_search": search}
-
-
-def listed_schedules() -> QuerySet[Schedule]:
-    file = DefinitionFile.objects.filter(project=OuterRef("project"), path=OuterRef("file"))
-    return Schedule.objects.select_related("project").annotate(file_is_gone=~Exists(file))
+        found = found.filter(Q(name__icontains=word) | Q(file__icontains=word))
+    page = Paginator(found, _ROWS).get_page(request.GET.get("schedule_page"))
+    rows = rows_of(with_held_rows(page, schedules, request))
+    return {"schedule_page": page, "schedule_rows": rows, "schedule_search": search}
 
 
 def rows_of(schedules: Sequence[Schedule]) -> list[Row]:
     jobs, skips = latest_jobs(schedules, _OUTCOMES), latest_skips(schedules, _OUTCOMES)
-    return [_row(schedule, jobs[schedule.pk], skips[schedule.pk]) for schedule in schedules]
+    broken, runs = why_schedules_cannot_run(schedules), last_runs(schedules)
+    return [
+        Row(
+            each, in_words(each), broken.get(each.pk, ""), runs.get(each.pk), _latest([*skips[each.pk], *jobs[each.pk]])
+        )
+        for each in schedules
+    ]
 
 
-def _row(schedule: Schedule, jobs: list[Job], skips: list[Skip]) -> Row:
-    outcomes: list[Job | Skip] = [*skips, *jobs]
-    outcomes.sort(key=lambda outcome: outcome.created_at)
-    return Row(schedule, in_words(schedule), jobs[-1] if jobs else None, outcomes[-_OUTCOMES:])
+def _latest(outcomes: list[Job | Skip]) -> list[Job | Skip]:
+    return sorted(outcomes, key=lambda outcome: outcome.created_at)[-_OUTCOMES:]

@@ -1,7 +1,10 @@
 """A schedule's own page, its form, and what an operator does to it."""
 
+from functools import partial
+
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
@@ -9,22 +12,25 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from jobs.access.guards import SignedInRequest, requires
 from jobs.access.intents import key_of
 from jobs.errors import Refused
-from jobs.models import Role, Schedule, Trigger
+from jobs.models import Job, Role, Schedule, Trigger
 from jobs.pages.paging import page_of
-from jobs.pages.replies import done, go_to, validated
+from jobs.pages.replies import confirm, done, go_to, validated
 from jobs.pages.schedule_form import ScheduleForm, TimingForm
-from jobs.pages.schedule_list import listed_schedules, rows_of
+from jobs.pages.schedule_list import rows_of
 from jobs.schedules import editing
-from jobs.schedules.timing import preview
+from jobs.schedules.timing import preview, zone_of
+
+_NAMED_JOBS = 20
 
 
 @requires(Role.VIEWER)
 @require_safe
 def details(request: SignedInRequest, schedule_id: int, template: str = "schedules/page.html") -> HttpResponse:
-    schedule = get_object_or_404(listed_schedules(), pk=schedule_id)
+    schedule = get_object_or_404(Schedule.objects.select_related("project"), pk=schedule_id)
     context = {
         "schedule": schedule,
         "schedule_rows": rows_of([schedule]),
+        "zone": zone_of(schedule),
         "parameters": schedule.shown_parameters.items(),
     }
     return render(request, template, context | {"page": page_of(schedule.skips.all(), request.GET)})
@@ -37,9 +43,8 @@ def edit(request: SignedInRequest, schedule_id: int | None = None) -> HttpRespon
     if request.method == "GET":
         form = ScheduleForm(None, schedule, request.GET.get("target", ""))
         title = f"Edit {schedule}" if schedule else "New schedule"
-        return render(
-            request, "schedules/form.html", {"form": form, "timing": TimingForm(None, schedule), "title": title}
-        )
+        context = {"form": form, "timing": TimingForm(None, schedule), "title": title, "schedule": schedule}
+        return render(request, "schedules/form.html", context)
     timing = TimingForm(request.POST, schedule)
     form = ScheduleForm(request.POST, schedule, request.POST.get("target", ""))
     fields = validated(form, timing)
@@ -55,9 +60,10 @@ def edit(request: SignedInRequest, schedule_id: int | None = None) -> HttpRespon
 
 @requires(Role.VIEWER)
 @require_safe
-def timing_preview(request: SignedInRequest) -> HttpResponse:
+def timing_preview(request: SignedInRequest, schedule_id: int | None = None) -> HttpResponse:
+    schedule = None if schedule_id is None else get_object_or_404(Schedule, pk=schedule_id)
     try:
-        timing = validated(TimingForm(request.GET))
+        timing = validated(TimingForm(request.GET, schedule))
         context = {"preview": preview(timezone.now(), **timing), "zone": timing["time_zone"]}
     except Refused as refusal:
         context = {"refusal": refusal}
@@ -84,6 +90,18 @@ def run(request: SignedInRequest, schedule_id: int) -> HttpResponse:
 @require_POST
 def delete(request: SignedInRequest, schedule_id: int) -> HttpResponse:
     schedule = get_object_or_404(Schedule, pk=schedule_id)
-    editing.delete_schedule(schedule, by=request.user)
+    editing.delete_schedule(schedule, by=request.user, confirm=partial(_confirm_deletion, request, schedule))
     notice = f"Deleted the schedule {schedule}"
     return go_to(request, reverse("home"), notice) if "leave" in request.GET else done(notice)
+
+
+def _confirm_deletion(request: SignedInRequest, schedule: Schedule, cancelled: list[Job], going_on: list[Job]) -> None:
+    fates = {"Queued, and will be cancelled": cancelled, "Will go on": going_on}
+    lines = [f"{fate}: {_numbers(jobs)}." for fate, jobs in fates.items() if jobs]
+    confirm(request, "\n".join([f"Delete the schedule {schedule}? Its jobs stay in the history.", *lines]))
+
+
+def _numbers(jobs: list[Job]) -> str:
+    numbers = sorted(job.pk for job in jobs)
+    more = f" and {len(numbers) - _NAMED_JOBS} more" if len(numbers) > _NAMED_JOBS else ""
+    return f"job{pluralize(numbers)} {', '.join(map(str, numbers[:_NAMED_JOBS]))}{more}"

@@ -1,6 +1,7 @@
 """Filters and tags that every template has, without loading them."""
 
-from datetime import datetime
+import re
+from datetime import datetime, tzinfo
 from functools import cache
 
 from django import template
@@ -11,6 +12,9 @@ from django.utils.html import format_html
 from jobs.models import Project
 
 register = template.Library()
+_READ_CHARACTERS = 4000
+# A step's name in a reason, or any long word.
+_LONG_PART = re.compile(r"(?<=ction ').+?(?='[:,)])|(?<=ransform ').+?(?='[:,)])|\S{81,}")
 
 
 @register.simple_tag
@@ -48,8 +52,25 @@ def moment(time: datetime | None) -> str:
 
 
 @register.filter
+def zoned(time: datetime, zone: tzinfo | None = None) -> str:
+    """A moment that names its zone, which is the browser's unless one is given."""
+    with timezone.override(zone or timezone.get_current_timezone()):
+        return format_html("{} {}", moment(time), timezone.localtime(time).tzname())
+
+
+@register.filter
+def gist(reason: str) -> str:
+    """A few lines of it. Long names and paths give way first, so that its cause is among them."""
+    return _shortened(_LONG_PART.sub(lambda part: _shortened(part[0], 60), reason[:_READ_CHARACTERS]), 360)
+
+
+def _shortened(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[: length * 2 // 3]}…{text[-length // 3 :]}"
+
+
+@register.filter
 def from_home(text: str, project: Project | None) -> str:
-    """Shortens the project's paths in it, which would fill a line that is clipped."""
+    """Shortens the project's paths in it, which would fill a line."""
     return text.replace(f"{project.home}/", "") if project else text
 
 

@@ -1,6 +1,6 @@
 """What a user does to a schedule. Nothing but `run_now` makes a job."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from copy import copy
 from datetime import datetime
@@ -16,10 +16,20 @@ from jobs.access.intents import once
 from jobs.catalog import find_file
 from jobs.errors import Refused, WrongState
 from jobs.masked_values import unmasked
-from jobs.models import ACTIVE, LAUNCH_OPTIONS, Job, Overlap, Project, Schedule, Skip, Trigger
+from jobs.models import ACTIVE, LAUNCH_OPTIONS, Job, Overlap, Project, Schedule, Skip, Status, Trigger, Unit
+from jobs.projects.run_configurations import require_run_configuration
 from jobs.queue.launching import job_for, only_project, submit
 from jobs.queue.transitions import cancel_queued
-from jobs.schedules.timing import TIMING_FIELDS, backlog_of, in_words, occurrences, rule_of
+from jobs.schedules.timing import (
+    TIMING_FIELDS,
+    backlog_of,
+    in_words,
+    kept_start,
+    moved_into_the_past,
+    occurrences,
+    rule_of,
+)
+from jobs.schedules.wall_clock import find_zone
 
 _EDITED = ("name", "enabled", "project", *TIMING_FIELDS, "overlap", "catch_up", *LAUNCH_OPTIONS)
 _NO_INTERVAL = {"every": None, "unit": "", "starts_at": None}
@@ -36,7 +46,7 @@ def create_schedule(
         if Schedule.objects.count() >= limits.SCHEDULES:
             raise Refused(f"There are {limits.SCHEDULES:,} schedules already, which is the most")
         schedule = Schedule(project=project or only_project(), created_at=now, **fields)
-        schedule.file = find_file(schedule.project, schedule.file).path
+        _find_what_runs(schedule)
         schedule.parameters = unmasked(schedule.parameters, {}, field="parameters")
         _plan(schedule, now)
         schedule.save()
@@ -57,14 +67,16 @@ def change_schedule(schedule: Schedule, *, now: datetime, by: User, version: str
         setattr(after, name, value)
     if "parameters" in changes:
         after.parameters = unmasked(after.parameters, before.parameters, field="parameters")
-    changed = [name for name in replaced | changes if getattr(before, name) != getattr(after, name)]
-    if {"project", "file"} & set(changed):
-        after.file = find_file(after.project, after.file).path
-    if {"enabled", *TIMING_FIELDS} & set(changed):
+    if "starts_at" not in replaced | changes:
+        after.starts_at = kept_start(before, after.unit, after.time_zone)
+    changed = [name for name in _EDITED if getattr(before, name) != getattr(after, name)]
+    if {"project", "file", "run_configuration"} & set(changed):
+        _find_what_runs(after)
+    if _changes_its_times(after, changed):
         _plan(after, now)
-        _skip_backlog(
-            before, now, f"{by} {'changed' if after.enabled else 'disabled'} the schedule before it could run"
-        )
+        _skip_what_is_lost(before, after, now, by)
+    elif "time_zone" in changed:
+        find_zone(after.time_zone)
     after.save()
     if changed == ["enabled"]:
         record(by, "schedule.enable" if after.enabled else "schedule.disable", after)
@@ -74,12 +86,20 @@ def change_schedule(schedule: Schedule, *, now: datetime, by: User, version: str
 
 
 @transaction.atomic
-def delete_schedule(schedule: Schedule, *, by: User) -> None:
-    """Its jobs stay. Those that wait behind another of them are cancelled, or they would all start at once."""
+def delete_schedule(
+    schedule: Schedule, *, by: User, confirm: Callable[[list[Job], list[Job]], None] | None = None
+) -> None:
+    """Its jobs stay. Those that wait behind another of them are cancelled, or they would all start at once.
+
+    `confirm` is given the jobs that would be cancelled and those that would go on. It raises to leave all as it is.
+    """
     schedule = _locked(schedule)
-    if schedule.overlap != Overlap.ALLOW:
-        for job in schedule.jobs.filter(status__in=ACTIVE).order_by("-status", "-attempt", "id")[1:]:
-            cancel_queued(job, f"{by} deleted its schedule")
+    active = list(schedule.jobs.filter(status__in=ACTIVE).defer("parameters").order_by("-status", "-attempt", "id"))
+    behind = [] if schedule.overlap == Overlap.ALLOW else [job for job in active[1:] if job.status == Status.QUEUED]
+    if confirm:
+        confirm(behind, [job for job in active if job not in behind])
+    for job in behind:
+        cancel_queued(job, f"{by} deleted its schedule")
     record(by, "schedule.delete", schedule)
     schedule.delete()
 
@@ -108,6 +128,12 @@ def _locked(schedule: Schedule) -> Schedule:
     raise WrongState(f"The schedule '{schedule}' has been deleted")
 
 
+def _find_what_runs(schedule: Schedule) -> None:
+    file = find_file(schedule.project, schedule.file)
+    schedule.file = file.path
+    require_run_configuration(schedule.project, file.kind, schedule.run_configuration)
+
+
 def _plan(schedule: Schedule, now: datetime) -> None:
     """Sets the next run, which is always still to come."""
     if not schedule.cron:
@@ -121,7 +147,17 @@ def _plan(schedule: Schedule, now: datetime) -> None:
     schedule.next_run_at = next(to_come) if schedule.enabled else None
 
 
-def _skip_backlog(schedule: Schedule, now: datetime, reason: str) -> None:
+def _changes_its_times(schedule: Schedule, changed: list[str]) -> bool:
+    """Minutes and hours are the same in every zone."""
+    unaffected = {"time_zone"} if schedule.unit in (Unit.MINUTES, Unit.HOURS) else set()
+    return not ({"enabled", *TIMING_FIELDS} - unaffected).isdisjoint(changed)
+
+
+def _skip_what_is_lost(before: Schedule, after: Schedule, now: datetime, by: User) -> None:
     with suppress(Refused):  # The edit may be what mends an unreadable rule.
-        if backlog := backlog_of(schedule, now):
+        if backlog := backlog_of(before, now):
+            reason = f"{by} {'changed' if after.enabled else 'disabled'} the schedule before it could run"
             Skip.objects.bulk_create(backlog.skip_all_but(0, reason))
+        if lost := moved_into_the_past(before, after, now):
+            reason = f"{by} moved it to a time that had already passed"
+            after.skips.create(first_due_at=lost[0], last_due_at=lost[-1], count=len(lost), reason=reason)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import reduce
-from operator import or_
+from operator import attrgetter, or_
 from typing import Any, TypeVar
 
 from django.db.models import Q, QuerySet
@@ -14,13 +14,23 @@ Outcome = TypeVar("Outcome", Job, Skip)
 
 
 def latest_jobs(schedules: Sequence[Schedule], count: int) -> dict[int, list[Job]]:
-    return _latest(
-        Job.objects.only("schedule", "status", "reason", "created_at", "paused", "cancel_reason"), schedules, count
-    )
+    return _latest(_jobs(), schedules, count)
+
+
+def last_runs(schedules: Sequence[Schedule]) -> dict[int, Job]:
+    """The job that started last, by schedule. A retry may start before jobs that are older than it."""
+    started = _jobs().exclude(started_at=None)
+    newest, first_attempts = _latest(started, schedules, 1), _latest(started.filter(attempt=1), schedules, 1)
+    return {pk: max(jobs + first_attempts[pk], key=attrgetter("started_at")) for pk, jobs in newest.items()}
 
 
 def latest_skips(schedules: Sequence[Schedule], count: int) -> dict[int, list[Skip]]:
     return _latest(Skip.objects.all(), schedules, count)
+
+
+def _jobs() -> QuerySet[Job]:
+    shown = ("status", "reason", "created_at", "started_at", "paused", "held", "cancel_reason")
+    return Job.objects.only("schedule", *shown)
 
 
 def _latest(rows: QuerySet[Outcome], schedules: Sequence[Schedule], count: int) -> dict[int, list[Outcome]]:

@@ -3,17 +3,18 @@
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, time, timedelta
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any, NamedTuple
+from zoneinfo import ZoneInfo
 
 from jobs import limits
 from jobs.errors import Refused
 from jobs.models import Schedule, Skip, Unit
 from jobs.schedules.cron import Cron
 from jobs.schedules.intervals import Interval
-from jobs.schedules.wall_clock import find_zone
+from jobs.schedules.wall_clock import find_zone, placed, zone_names
 
 TIMING_FIELDS = ("cron", "every", "unit", "starts_at", "time_zone")
 
@@ -48,6 +49,40 @@ def in_words(schedule: Schedule) -> str:
 def occurrences(schedule: Schedule, after: datetime) -> Iterator[datetime]:
     """Without end."""
     return map(_moment, rule_of(schedule).after(int(after.timestamp())))
+
+
+def zone_of(schedule: Schedule) -> ZoneInfo:
+    """UTC for one whose zone is no longer known."""
+    return ZoneInfo(schedule.time_zone if schedule.time_zone in zone_names() else "UTC")
+
+
+def wall_start(schedule: Schedule) -> datetime | None:
+    """Its start, on the clocks of its zone."""
+    start = schedule.starts_at
+    return start and start.astimezone(zone_of(schedule)).replace(tzinfo=None, microsecond=0)
+
+
+def kept_start(schedule: Schedule, unit: str, time_zone: str) -> datetime | None:
+    """Its start after an edit that gives none. In another zone, days keep their time of day, and others their pace."""
+    wall = wall_start(schedule)
+    if wall and unit == Unit.DAYS and time_zone != schedule.time_zone:
+        return placed(wall, find_zone(time_zone))
+    return schedule.starts_at
+
+
+def moved_into_the_past(before: Schedule, after: Schedule, now: datetime) -> list[datetime]:
+    """The occurrences that were still to come, and whose new time on their day is over."""
+    planned, following = before.next_run_at, after.next_run_at
+    if not (planned and following and now < planned < following):
+        return []
+    midnight = datetime.combine(planned.astimezone(zone_of(before)), time())
+    moves = zip(_on_day(before, midnight), _on_day(after, midnight), strict=False)
+    return [old for old, new in moves if planned <= old < following and new <= now]
+
+
+def _on_day(schedule: Schedule, midnight: datetime) -> Iterator[datetime]:
+    start = midnight.replace(tzinfo=zone_of(schedule))
+    return takewhile(lambda due: due < start + timedelta(days=1), occurrences(schedule, start - timedelta(seconds=1)))
 
 
 class Preview(NamedTuple):

@@ -21,6 +21,13 @@ def showings(wall: datetime, zone: ZoneInfo) -> list[int]:
     return [] if first > second else sorted({first, second})
 
 
+def placed(wall: datetime, zone: ZoneInfo) -> datetime:
+    """As a schedule's start: when the clocks first show it."""
+    if not showings(wall, zone):
+        raise Refused(f"The clocks of {zone} jump over {wall:%H:%M} on {wall:%Y-%m-%d}", field="starts_at")
+    return wall.replace(tzinfo=zone, fold=0)
+
+
 def first_reached(wall: datetime, zone: ZoneInfo) -> int:
     """When the clocks first show it, or jump over it."""
     while not (instants := showings(wall, zone)):

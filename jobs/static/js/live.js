@@ -1,7 +1,8 @@
-// Keeps parts of a page up to date, changing only what differs.
+// Keeps parts of a page up to date, changing only what differs. aim.js says which changes wait for the user.
 //
 //   data-live="URL"      on an element with an id: is fetched again every second, and after each action
-//   data-query="a=b"     on that element: is sent along, and becomes the page's own query
+//   data-query="a=b"     on that element: the query that it shows. It is busy until that is the one in the address
+//   data-keys="a b"      on that element: its share of the address's query, where the page has another such part
 //   data-settled         on that element: will not change by itself
 //   data-in-place        on or around links within it: their query is shown without leaving the page
 //   data-filters="ID"    on a form: its values become the query of that live element
@@ -9,7 +10,10 @@
 //   data-keep            on an element with an id within it: is left as it is
 //   data-keep-edits      on a form within it: is left while it holds something unsaved, until that is sent
 
+import { heldRows, hold, steadily } from "./aim.js";
+import { ask } from "./ask.js";
 import { notifyOfFailure } from "./notices.js";
+import { markUnreadable } from "./unreadable.js";
 
 const EVERY_MS = 1000;
 const PATIENCE_MS = 15000;
@@ -28,9 +32,38 @@ function isEdited(form) {
   return [...form.querySelectorAll("input")].some((input) => input.value !== input.defaultValue);
 }
 
-async function update(part, query = part.dataset.query ?? "") {
-  const request = fetch(`${part.dataset.live}?${query}`, {
-    headers: { "HX-Request": "true", "HX-Current-URL": location.href },
+function pairsOf(query, isWanted) {
+  return [...new URLSearchParams(query)].filter(([key, value]) => value && isWanted(key));
+}
+
+function owns(part, key) {
+  return part.dataset.keys?.split(" ").includes(key) ?? true;
+}
+
+function shareOf(part, query) {
+  return new URLSearchParams(pairsOf(query, (key) => owns(part, key))).toString();
+}
+
+function isBehind(part) {
+  return "query" in part.dataset && shareOf(part, part.dataset.query) !== shareOf(part, location.search);
+}
+
+// The address changes at once, and the part as soon as the service answers.
+function go(part, query) {
+  const others = pairsOf(location.search, (key) => !owns(part, key));
+  const whole = new URLSearchParams([...others, ...pairsOf(query, (key) => owns(part, key))]).toString();
+  history.replaceState(history.state, "", whole ? `?${whole}` : location.pathname);
+  delete part.dataset.settled;
+  part.ariaBusy = isBehind(part) || null;
+  document.dispatchEvent(new Event("updated"));
+  update(part, true);
+}
+
+// A part `follows` the user's own action, and then holds nothing back.
+async function update(part, follows = isBehind(part)) {
+  const held = follows ? "" : heldRows(part);
+  const request = ask(`${part.dataset.live}?${shareOf(part, location.search)}`, {
+    headers: { "Held-Rows": held },
     signal: AbortSignal.timeout(PATIENCE_MS),
   });
   requests.set(part.id, request);
@@ -38,19 +71,21 @@ async function update(part, query = part.dataset.query ?? "") {
   const html = response?.ok ? await response.text().catch(() => null) : null;
   if (requests.get(part.id) !== request) return;
   requests.delete(part.id);
-  offline.hidden = Boolean(response) && response.status < 500;
-  if (html) show(part, html, query);
-  else if (response?.headers.has("HX-Redirect")) location.assign(response.headers.get("HX-Redirect"));
-  else if (offline.hidden && !response.ok) giveUp(part, response);
+  if (html && !follows && held !== heldRows(part)) return update(part);
+  steadily(part, follows, () => {
+    offline.hidden = Boolean(response) && response.status < 500;
+    if (html) show(part, html, follows);
+  });
+  if (offline.hidden && !response.ok) giveUp(part, response);
 }
 
-function show(part, html, query) {
-  const moved = "query" in part.dataset && query !== part.dataset.query;
-  htmx.swap(part, html, { swapStyle: "morph", swapDelay: 0, settleDelay: 0 }, { contextElement: part });
-  if (moved) {
-    history.replaceState(null, "", query ? `?${query}` : location.pathname);
-    part.querySelector("[data-reveal]")?.scrollIntoView({ block: "nearest" });
-  }
+function show(part, html, follows) {
+  const moved = isBehind(part);
+  const fresh = Object.assign(document.createElement("template"), { innerHTML: html });
+  // What is held back has yet to be fetched.
+  if (!follows && hold(part, fresh.content)) delete fresh.content.getElementById(part.id).dataset.settled;
+  htmx.swap(part, fresh.innerHTML, { swapStyle: "morph", swapDelay: 0, settleDelay: 0 }, { contextElement: part });
+  if (moved) part.querySelector("[data-reveal]")?.scrollIntoView({ block: "nearest" });
   document.dispatchEvent(new Event("updated"));
 }
 
@@ -68,13 +103,15 @@ function poll() {
 }
 
 function filter(form) {
-  const given = [...new FormData(form)].filter(([, value]) => value);
-  update(document.getElementById(form.dataset.filters), new URLSearchParams(given).toString());
+  const values = markUnreadable(form, new FormData(form));
+  const asked = new URLSearchParams(location.search);
+  const differs = [...values].some(([name, value]) => value !== (asked.get(name) ?? ""));
+  if (differs) go(document.getElementById(form.dataset.filters), values);
 }
 
 setInterval(poll, EVERY_MS);
 document.addEventListener("visibilitychange", poll);
-document.addEventListener("done", () => changing().forEach((part) => update(part)));
+document.addEventListener("done", () => changing().forEach((part) => update(part, true)));
 
 document.addEventListener("htmx:afterRequest", ({ target }) => target.matches("[data-keep-edits]") && target.reset());
 
@@ -83,11 +120,12 @@ document.addEventListener("click", (event) => {
   const part = link?.closest("[data-in-place]")?.closest("[data-live]");
   if (part && !event.ctrlKey && !event.metaKey && !event.shiftKey) {
     event.preventDefault();
-    update(part, link.getAttribute("href").slice(1));
+    go(part, link.getAttribute("href"));
   }
 });
 
 for (const form of document.querySelectorAll("[data-filters]")) {
-  form.addEventListener("change", () => filter(form));
+  // A date that is left half typed makes no change event.
+  for (const type of ["change", "focusout"]) form.addEventListener(type, () => filter(form));
   form.addEventListener("submit", (event) => event.preventDefault());
 }

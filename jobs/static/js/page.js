@@ -3,6 +3,7 @@
 import "./forms.js";
 import "./live.js";
 import "./notices.js";
+import "./parameters.js";
 
 const YEAR = 365 * 24 * 3600;
 

@@ -45,14 +45,28 @@ def test_filters_combine_and_days_are_the_browsers(admin_client, make_job):
     assert 'title="2026-03-10 21:00:00 JST"' in admin_client.get("/").text
 
 
-@pytest.mark.parametrize(
-    "query",
-    ["status=lost", "since=soon", "until=9999-12-31", "before=x", f"after={10**30}_1", "file=%00", "schedule=x"],
-)
-def test_a_bad_filter_gets_a_clear_error(admin_client, query):
+@pytest.mark.parametrize("query", ["status=lost", "since=20266-01-01", "until=9999-12-31", "file=%00", "schedule=x"])
+def test_a_bad_filter_is_named_and_left_out(admin_client, make_job, query):
+    job = make_job()
+    reply = admin_client.get(f"/?{query}")
+    assert listed(reply) == [job.pk]
+    error = html.fromstring(reply.text).get_element_by_id("filter-error").text_content().strip()
+    assert re.match("(Status|From|To|File|Schedule): .* The list is not filtered by it", error)
+
+
+@pytest.mark.parametrize("query", ["before=x", f"after={10**30}_1"])
+def test_a_bad_page_gets_a_clear_error(admin_client, query):
     reply = admin_client.get(f"/live/?{query}", headers=HTMX)
-    assert reply.status_code == 400
-    assert re.match("Status|From|To|File|Schedule|The address names no page", reply.json()["detail"])
+    assert (reply.status_code, reply.json()["detail"]) == (400, "The address names no page of the list")
+
+
+def test_a_page_whose_jobs_have_gone_gives_way_to_the_last_that_is_left(admin_client, make_job):
+    numbers = [make_job(Status.FAILED).pk for _ in range(43)][::-1]
+    last = follow(admin_client, follow(admin_client, admin_client.get("/?status=failed"), "Older"), "Older")
+    Job.objects.filter(pk__in=listed(last)).delete()
+    again = admin_client.get(f"/?{last.request['QUERY_STRING']}")
+    assert (listed(again), follow(admin_client, again, "Older")) == (numbers[20:40], None)
+    assert listed(follow(admin_client, again, "Newer")) == numbers[:20]
 
 
 def test_a_queued_job_shows_its_place_and_why_it_waits(admin_client, make_job):
@@ -69,6 +83,7 @@ def test_the_number_of_queries_does_not_grow_with_the_jobs(admin_client, make_jo
             admin_client.get(address)
         return len(captured)
 
+    Queue.load()
     make_job(Status.QUEUED)
     with_one = queries()
     for status in [*Status] * 6:
@@ -107,4 +122,5 @@ def test_with_several_projects_a_job_names_its_own_and_is_found_by_it(admin_clie
     job = make_job(Status.FAILED, project=other, reason=f"{other.home}/in.csv: No such file")
     page = admin_client.get(f"/?project={other.pk}")
     assert listed(page) == [job.pk]
-    assert f"#{job.pk} · finance" in page.text and ">in.csv: No such file" in page.text
+    assert f"#{job.pk} · finance" in html.fromstring(page.text).text_content()
+    assert ">in.csv: No such file" in page.text

@@ -73,6 +73,14 @@ def test_a_refused_change_changes_nothing(api, make_schedule):
     assert api.get(address).json() == before
 
 
+def test_a_change_of_zone_keeps_the_pace_of_minutes_and_the_time_of_days(api, make_schedule):
+    minutes, days = (f"/api/schedules/{make_schedule(unit=unit).pk}/" for unit in ("minutes", "days"))
+    before, zone = api.get(minutes).json(), {"time_zone": "America/Los_Angeles"}
+    assert api.patch(minutes, zone).json()["next_run_at"] == before["next_run_at"]
+    assert api.patch(days, zone).json()["description"] == "Every day at 12:00"
+    assert [api.patch(each, {"time_zone": "Mars"}).status_code for each in (minutes, days)] == [400, 400]
+
+
 def test_the_number_of_schedules_is_limited(api, project, monkeypatch):
     monkeypatch.setattr(limits, "SCHEDULES", 1)
     assert [create(api, cron="@daily").status_code for _ in range(2)] == [201, 400]

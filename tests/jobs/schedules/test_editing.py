@@ -3,6 +3,7 @@ import pytest
 from jobs.models import AuditEntry, Schedule
 from jobs.schedules.editing import change_schedule
 from jobs.schedules.tick import launch_due
+from jobs.schedules.timing import in_words
 from tests.jobs.schedules.support import at, launched, skipped
 
 
@@ -25,6 +26,34 @@ def test_a_time_while_disabled_is_not_made_up_for(make_schedule, change):
 def test_moving_the_time_to_a_little_earlier_today_waits_for_tomorrow(make_schedule, change):
     schedule = make_schedule(cron="0 18 * * *")
     assert change(schedule, at(1), cron="50 12 * * *").next_run_at == at(days=1, minutes=50)
+    assert skipped(schedule) == [(at(6), at(6), 1)]
+
+
+@pytest.mark.parametrize("zone", ["America/Los_Angeles", "Asia/Kolkata"])
+def test_minutes_go_on_in_another_zone_even_with_an_occurrence_due(make_schedule, change, zone):
+    schedule = make_schedule(unit="minutes")
+    change(schedule, at(seconds=60.5), time_zone=zone)
+    launch_due(at(seconds=61))
+    schedule.refresh_from_db()
+    assert (launched(schedule), skipped(schedule), schedule.next_run_at) == ([at(minutes=1)], [], at(minutes=2))
+
+
+@pytest.mark.parametrize("timing", [{"cron": "0 14 * * *"}, {"unit": "days", "starts_at": at(2, days=-3)}])
+@pytest.mark.parametrize(
+    ("zone", "next_run", "skips"),
+    [("America/New_York", at(7), []), ("Europe/Paris", at(1), []), ("Asia/Tokyo", at(17), [(at(2), at(2), 1)])],
+)
+def test_a_daily_run_keeps_its_time_of_day_in_another_zone_or_is_recorded_as_skipped(
+    make_schedule, change, timing, zone, next_run, skips
+):
+    schedule = change(make_schedule(**timing), at(), time_zone=zone)
+    assert (schedule.next_run_at, skipped(schedule)) == (next_run, skips)
+    assert "14:00" in in_words(schedule)
+
+
+@pytest.mark.parametrize("changes", [{"time_zone": "Asia/Tokyo"}, {"cron": "30 * * * *"}, {"cron": "@weekly"}])
+def test_an_edit_that_moves_no_run_into_the_past_records_no_skip(make_schedule, change, changes):
+    assert skipped(change(make_schedule(cron="* * * * *"), at(), **changes)) == []
 
 
 def test_an_edit_made_from_a_stale_copy_brings_no_occurrence_back(make_schedule, change):

@@ -5,7 +5,8 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from jobs.models import Schedule, Status
+from jobs.models import Job, Schedule, Status
+from jobs.schedules.outcomes import last_runs
 from jobs.schedules.tick import launch_due
 from tests.jobs.schedules.support import at
 from tests.jobs.support import HTMX
@@ -73,11 +74,35 @@ def test_the_strip_has_the_latest_jobs_and_skips_in_order(admin_client, make_sch
     assert "Missed while the service was down" in admin_client.get(f"/schedules/{schedule.pk}/live/").text
 
 
+def test_the_last_run_is_the_job_that_started_last(make_schedule, make_job):
+    schedule = make_schedule()
+    make_job(Status.CANCELLED, schedule=schedule)
+    assert last_runs([schedule]) == {}
+    make_job(Status.FAILED, schedule=schedule, started_at=at(1))
+    behind = make_job(Status.QUEUED, schedule=schedule)
+    retry = make_job(schedule=schedule, started_at=at(2), attempt=2)
+    make_job(Status.QUEUED, schedule=schedule)
+    assert last_runs([schedule]) == {schedule.pk: retry}
+    Job.objects.filter(pk=behind.pk).update(status=Status.RUNNING, started_at=at(3))
+    assert last_runs([schedule]) == {schedule.pk: behind}
+
+
+def test_a_deletion_is_asked_again_when_other_jobs_would_go(admin_client, make_schedule, make_job):
+    schedule = make_schedule()
+    address = f"/schedules/{schedule.pk}/delete/"
+    first = make_job(Status.QUEUED, schedule=schedule)
+    asked = admin_client.post(address, headers=HTMX).json()
+    behind = [make_job(Status.QUEUED, schedule=schedule) for _ in range(22)]
+    asked = admin_client.post(address, headers=HTMX | {"Confirmed": asked["answer"]}).json()
+    assert asked["detail"].endswith(f"{behind[19].pk} and 2 more.\nWill go on: job {first.pk}.")
+    assert Job.objects.filter(status=Status.QUEUED, schedule=schedule).count() == 23
+
+
 def test_a_schedule_whose_file_has_gone_says_so(admin_client, make_schedule, project):
     schedule = make_schedule()
-    assert "no longer in the project" not in admin_client.get("/").text
+    assert "has no file" not in admin_client.get("/").text
     project.files.filter(path="trivial.hpl").delete()
-    assert "Its file is no longer in the project" in admin_client.get("/").text
+    assert all("has no file" in admin_client.get(address).text for address in ("/", f"/schedules/{schedule.pk}/"))
     assert "trivial.hpl (not in the project)" in admin_client.get(f"/schedules/{schedule.pk}/edit/").text
 
 
