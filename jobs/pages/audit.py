@@ -20,7 +20,7 @@ _BETWEEN_CHANGES = re.compile(r"; (?=[\w.-]+: )")
 class AuditFilter(forms.Form):
     username = forms.CharField(label="User", required=False)
     action = forms.CharField(
-        required=False, widget=forms.TextInput({"placeholder": "job, cancel or job.cancel", "list": "actions"})
+        required=False, widget=forms.TextInput({"placeholder": "job, or cancel", "list": "actions"})
     )
 
 
