@@ -30,15 +30,14 @@ def outlast_new_password(session: SessionBase, user: User) -> None:
     Django's update_session_auth_hash ends the former key at once. The answer to a live update that still has that key
     then deletes the new cookie, which signs every window out.
     """
-    if session.get(auth.SESSION_KEY) == str(user.pk):
-        former_key = session.session_key
+    if session.get(auth.SESSION_KEY) == str(user.pk) and (former_key := session.session_key):
         session[auth.HASH_SESSION_KEY] = user.get_session_auth_hash()
         session.cycle_key()
-        Session.objects.create(
-            session_key=former_key,
-            session_data=session.encode(dict(session.items())),
-            expire_date=timezone.now() + _FORMER_KEY_LASTS,
-        )
+        # The end is part of the data too, or saving the former session would prolong it.
+        session.set_expiry(_FORMER_KEY_LASTS)
+        data = session.encode(dict(session.items()))
+        Session.objects.create(session_key=former_key, session_data=data, expire_date=session.get_expiry_date())
+        session.set_expiry(None)
 
 
 def end_sessions_of(user: User) -> None:

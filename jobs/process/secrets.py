@@ -6,11 +6,8 @@ from typing import Any
 
 from engine.definitions.secrets import secrets_in
 from engine.errors import HopError
-from engine.masking import secrets_within
 from engine.runtime.context import RunContext
 from jobs.process.specification import Specification
-
-_LONGEST_SETTING = 4000
 
 
 def secrets_of(specification: Specification, context: RunContext) -> Iterator[str]:
@@ -19,13 +16,7 @@ def secrets_of(specification: Specification, context: RunContext) -> Iterator[st
     variables.update(specification.run_variables | specification.parameters)
     supplied = (secret for connection in specification.connections.values() for secret in connection.secrets())
     declared = [{"secret": value} for value in (*specification.secrets.values(), *supplied)]
-    within = [{"secret": secret} for value in variables.values() for secret in _secrets_within_setting(value)]
-    return secrets_in([variables, declared, within, specification.metadata, _connections_of(context)], variables)
-
-
-def _secrets_within_setting(value: str) -> list[str]:
-    """A longer value is a document, such as a request's body. Its secrets are masked only where they stand."""
-    return secrets_within(value) if len(value) <= _LONGEST_SETTING else []
+    return secrets_in([variables, declared, specification.metadata, _connections_of(context)], variables)
 
 
 def _connections_of(context: RunContext) -> list[dict[str, Any]]:
