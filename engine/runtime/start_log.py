@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from engine.definitions.secrets import secrets_in
 from engine.definitions.variables import Variables
 from engine.locations import locate
-from engine.masking import MASK, Mask, names_a_secret
+from engine.masking import MASK, Mask, masked_value, names_a_secret
 from engine.runtime.log import LogLevel
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ def log_start(run: "Execution") -> None:
     declared = [parameter.name for parameter in run.properties.parameters]
     for name in dict.fromkeys([*declared, *run.call.variables]):
         value = run.variables[name]
-        shown = MASK if value and (names_a_secret(name) or value.startswith(_ENCODED)) else mask(value)
+        shown = MASK if value and (names_a_secret(name) or value.startswith(_ENCODED)) else mask(masked_value(value))
         run.log.detailed(f"{'Parameter' if name in declared else 'Variable'} {name} = [{shown}]")
 
 

@@ -9,6 +9,7 @@ from engine.definitions.document import Step
 from engine.definitions.parsing import Definition
 from engine.definitions.pipeline import PipelineDefinition
 from engine.definitions.workflow import WorkflowDefinition, WorkflowHop
+from jobs.graph.labels import wrap_names
 
 # What `Execution.snapshot` returns.
 Snapshot = Mapping[str, Any]
@@ -17,9 +18,12 @@ Snapshot = Mapping[str, Any]
 @dataclass(frozen=True)
 class Node:
     step: Step
+    # Its name as it is shown, line by line.
+    label: list[str]
     # waiting, running, paused, completed, failed, stopped or skipped
     state: str = "waiting"
     caption: str = ""
+    copies: int = 1
 
 
 @dataclass(frozen=True)
@@ -69,7 +73,7 @@ def state_of_visit(visit: Snapshot, run: Snapshot) -> str:
     if result and result["success"]:
         return "completed"
     if not result:
-        return "stopped" if run["ended_at"] else "running"
+        return "stopped" if run["ended_at"] else "paused" if run.get("status") == "Paused" else "running"
     # An action that a stop broke off is false, and has no reason to give.
     return "failed" if result["reason"] else "stopped"
 
@@ -78,10 +82,11 @@ def _transform_nodes(definition: PipelineDefinition, snapshot: Snapshot) -> list
     copies = defaultdict(list)
     for copy in snapshot.get("transforms", ()):
         copies[copy["name"]].append(copy)
+    labels = wrap_names(definition.transforms)
     return [
-        Node(step, state_of_copies(own), _rows_caption(own))
+        Node(step, labels[step.name], state_of_copies(own), _rows_caption(own), len(own))
         if (own := copies.get(step.name))
-        else Node(step, "skipped" if copies else "waiting")
+        else Node(step, labels[step.name], "skipped" if copies else "waiting")
         for step in definition.transforms
     ]
 
@@ -89,18 +94,18 @@ def _transform_nodes(definition: PipelineDefinition, snapshot: Snapshot) -> list
 def _rows_caption(copies: Sequence[Snapshot]) -> str:
     read, written = (sum(copy[counter] for copy in copies) for counter in ("read", "written"))
     rows = written or read
-    caption = f"{read:,} → {written:,}" if read and read != rows else f"{rows:,} row{'' if rows == 1 else 's'}"
-    return caption + (f" ×{len(copies)}" if len(copies) > 1 else "")
+    return f"{read:,} → {written:,}" if read and read != rows else f"{rows:,} row{'' if rows == 1 else 's'}"
 
 
 def _action_nodes(definition: WorkflowDefinition, snapshot: Snapshot) -> list[Node]:
     visits = defaultdict(list)
     for visit in snapshot.get("actions", ()):
         visits[visit["name"]].append(visit)
+    labels = wrap_names(definition.actions)
     return [
-        Node(step, state_of_visit(own[-1], snapshot), f"{len(own):,} times" if len(own) > 1 else "")
+        Node(step, labels[step.name], state_of_visit(own[-1], snapshot), f"{len(own):,} times" if len(own) > 1 else "")
         if (own := visits.get(step.name))
-        else Node(step, "skipped" if snapshot.get("ended_at") else "waiting")
+        else Node(step, labels[step.name], "skipped" if snapshot.get("ended_at") else "waiting")
         for step in definition.actions
     ]
 

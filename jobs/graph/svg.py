@@ -1,7 +1,6 @@
 """The graph as SVG. Its colours are attributes, so it stands alone, and a page's style sheet can override them."""
 
 import math
-import textwrap
 from collections.abc import Callable
 
 from lxml import etree
@@ -11,17 +10,11 @@ from engine.definitions.document import Note
 from engine.definitions.parsing import Definition
 from jobs.graph.diagram import Link, Node, Snapshot, diagram_of
 from jobs.graph.icons import icon_of
+from jobs.graph.labels import CHARACTER, LINE, SPREAD, TILE, centre
 
 _NAMESPACE = "http://www.w3.org/2000/svg"
 _SVG = ElementMaker(namespace=_NAMESPACE, nsmap={None: _NAMESPACE})
 
-# A file gives the corner of a 32-pixel icon.
-_TO_CENTRE = 16
-# Rows of steps are spread, to make room for the counters below them.
-_SPREAD = 1.25
-_TILE = 40
-_LINE = 14
-_CHARACTER = 6.6
 _MARGIN = 20
 _SHORTEST_HOP = 14
 # The sine from which a hop gives way to a label. A flatter one would seem to start from nowhere.
@@ -84,27 +77,19 @@ def _element(tag: str, *children: etree._Element | str, **attributes: object) ->
     return _SVG(tag, named, *children)
 
 
-def _centre(node: Node) -> tuple[int, int]:
-    return node.step.x + _TO_CENTRE, round(node.step.y * _SPREAD) + _TO_CENTRE
-
-
-def _label(node: Node) -> list[str]:
-    return textwrap.wrap(node.step.name, 20, max_lines=2, placeholder="…")
-
-
 def _node_box(node: Node) -> tuple[float, float, float, float]:
     # Room for a caption is always kept, so that the picture stays still while the counters grow.
-    x, y = _centre(node)
-    lines = _label(node)
-    reach = max([14, *map(len, lines)]) * _CHARACTER / 2
-    return x - reach, y - _TILE / 2 - 6, x + reach, y + _TILE / 2 + (len(lines) + 1) * _LINE + 4
+    x, y = centre(node.step)
+    lines = node.label
+    reach = max([14, *map(len, lines)]) * CHARACTER / 2
+    return x - reach, y - TILE / 2 - 10, x + reach, y + TILE / 2 + (len(lines) + 1) * LINE + 4
 
 
 def _node(node: Node, address: str, selected: str) -> etree._Element:
-    x, y = _centre(node)
-    half = _TILE // 2
+    x, y = centre(node.step)
+    half = TILE // 2
     outline, _ = _BADGES.get(node.state, (_GREY, ""))
-    lines = [*(("name", _INK, line) for line in _label(node)), ("caption", _MUTED, node.caption)]
+    lines = [*(("label", _INK, line) for line in node.label), ("caption", _MUTED, node.caption)]
     return _element(
         "a" if address else "g",
         _element("title", f"{node.step.name} ({node.step.type}): {node.state}"),
@@ -113,8 +98,8 @@ def _node(node: Node, address: str, selected: str) -> etree._Element:
             class_="tile",
             x=-half,
             y=-half,
-            width=_TILE,
-            height=_TILE,
+            width=TILE,
+            height=TILE,
             rx=10,
             fill=_PAPER,
             stroke=outline,
@@ -130,10 +115,11 @@ def _node(node: Node, address: str, selected: str) -> etree._Element:
             stroke_width=1.6,
         ),
         *(
-            _element("text", text, class_=part, y=half + 2 + row * _LINE, fill=colour, text_anchor="middle")
+            _element("text", text, class_=part, y=half + 2 + row * LINE, fill=colour, text_anchor="middle")
             for row, (part, colour, text) in enumerate(lines, 1)
             if text
         ),
+        *([_copies(node.copies)] if node.copies > 1 else []),
         *([_badge(node.state)] if node.state in _BADGES else []),
         class_=f"node {node.state}",
         data_name=node.step.name,
@@ -143,6 +129,11 @@ def _node(node: Node, address: str, selected: str) -> etree._Element:
     )
 
 
+def _copies(count: int) -> etree._Element:
+    """Above the tile, apart from the rows below it, which are those of all copies together."""
+    return _element("text", f"{count} copies", class_="copies", x=10, y=-TILE // 2 - 4, fill=_MUTED, text_anchor="end")
+
+
 def _badge(state: str) -> etree._Element:
     colour, sign = _BADGES[state]
     return _element(
@@ -150,29 +141,29 @@ def _badge(state: str) -> etree._Element:
         _element("circle", r=8.5, fill=colour, stroke=_PAPER, stroke_width=2),
         _element("path", d=sign, fill="none", stroke=_PAPER, stroke_width=1.7),
         class_="mark",
-        transform=f"translate({_TILE // 2 - 2} {2 - _TILE // 2})",
+        transform=f"translate({TILE // 2 - 2} {2 - TILE // 2})",
     )
 
 
 def _reach(node: Node, across: float, down: float) -> float:
     """How far a line from the node's centre, in this direction, runs through its tile and the text below it."""
-    half = _TILE / 2
+    half = TILE / 2
     tile = half / max(abs(across), abs(down))
-    lines = [*_label(node), *filter(None, [node.caption])]
-    side = max(map(len, lines), default=0) * _CHARACTER / 2 / max(abs(across), 0.01)
+    lines = [*node.label, *filter(None, [node.caption])]
+    side = max(map(len, lines), default=0) * CHARACTER / 2 / max(abs(across), 0.01)
     if down < _STEEP or side < (half + 4) / down:
         return tile
-    return max(tile, min(side, (half + len(lines) * _LINE + 4) / down))
+    return max(tile, min(side, (half + len(lines) * LINE + 4) / down))
 
 
 def _link(link: Link, *, has_return: bool) -> etree._Element:
     """Drawn along the x axis and then turned. Two hops in opposite directions lie side by side."""
-    (x, y), (to_x, to_y) = _centre(link.source), _centre(link.target)
+    (x, y), (to_x, to_y) = centre(link.source.step), centre(link.target.step)
     angle, length = math.atan2(to_y - y, to_x - x), math.hypot(to_x - x, to_y - y)
     across, down = math.cos(angle), math.sin(angle)
     tail, tip = _reach(link.source, across, down) + 3, length - _reach(link.target, -across, -down) - 4
     if tip - tail < _SHORTEST_HOP:
-        tail, tip = _TILE / 2 + 3, length - _TILE / 2 - 4
+        tail, tip = TILE / 2 + 3, length - TILE / 2 - 4
     colour = _HOP_COLOURS[link.kind]
     return _element(
         "g",
@@ -194,8 +185,8 @@ def _link(link: Link, *, has_return: bool) -> etree._Element:
 
 def _note_box(note: Note) -> tuple[float, float, float, float]:
     lines = note.text.splitlines() or [""]
-    top = round(note.y * _SPREAD)
-    return note.x, top, note.x + max(map(len, lines)) * 6 + 16, top + len(lines) * _LINE + 12
+    top = round(note.y * SPREAD)
+    return note.x, top, note.x + max(map(len, lines)) * 6 + 16, top + len(lines) * LINE + 12
 
 
 def _note(note: Note) -> etree._Element:
@@ -204,7 +195,7 @@ def _note(note: Note) -> etree._Element:
         "g",
         _element("rect", x=left, y=top, width=right - left, height=bottom - top, rx=6, fill="#fdf6dd"),
         *(
-            _element("text", line, x=left + 8, y=top + 3 + row * _LINE, fill=_INK, font_size=11)
+            _element("text", line, x=left + 8, y=top + 3 + row * LINE, fill=_INK, font_size=11)
             for row, line in enumerate(note.text.splitlines(), 1)
         ),
         class_="note",

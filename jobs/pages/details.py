@@ -4,8 +4,9 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django import forms
-from django.http import HttpResponse
+from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
+from django.template.loader import render_to_string
 from django.utils.safestring import mark_safe
 from django.views.decorators.http import require_POST, require_safe
 
@@ -19,6 +20,7 @@ from jobs.pages.replies import validated
 from jobs.pages.runs import Run
 from jobs.process.messages import SniffRequest
 from jobs.queue import sniffing
+from jobs.queue.retries import retries_of
 from jobs.queue.waiting import waits
 
 # A workflow that loops has thousands, which are listed only when asked for.
@@ -42,11 +44,16 @@ class SniffForm(forms.Form):
 def details(request: SignedInRequest, job_id: int, template: str = "job/page.html") -> HttpResponse:
     job = get_object_or_404(Job.objects.select_related("project"), pk=job_id)
     focus = validated(Focus(request.GET))
+    retry, alerts = retries_of([job]).get(job.pk), list(job.alerts.order_by("id"))
+    waiting = waits([job, retry] if retry else [job])
     context: dict[str, Any] = {
         "job": job,
         "parameters": job.shown_parameters.items(),
-        "wait": waits([job]).get(job.pk),
-        "alerts": job.alerts.all(),
+        "wait": waiting.get(job.pk),
+        "retry": retry,
+        "retry_wait": retry and waiting.get(retry.pk),
+        "alerts": alerts,
+        "may_change": job.is_active or (retry and retry.is_active) or any(alert.next_attempt_at for alert in alerts),
     }
     if execution := job.executions.select_related("stored_definition").filter(number=focus["run"] or 0).first():
         context |= _run_context(Run(job, execution), focus["step"], all_actions=focus["all_actions"])
@@ -60,14 +67,34 @@ def details(request: SignedInRequest, job_id: int, template: str = "job/page.htm
 def sniff(request: SignedInRequest, job_id: int) -> HttpResponse:
     job = get_object_or_404(Job, pk=job_id)
     asked = SniffRequest(**validated(SniffForm(request.POST)), rows=20, seconds=1)
-    sniffed = sniffing.sniff(job, asked, by=request.user)
-    return render(request, "job/sniffed.html", sniffed) if sniffed["rows"] else HttpResponse(status=204)
+    try:
+        sniffed = sniffing.sniff(job, asked, by=request.user)
+    except Refused as refusal:
+        return JsonResponse({"note": str(refusal), "isLast": True})
+    table = render_to_string("job/sniffed.html", sniffed) if sniffed["rows"] else ""
+    return JsonResponse({"table": table, "note": _note_on(sniffed, asked), "isLast": sniffed["state"] == "finished"})
+
+
+def _note_on(sniffed: dict[str, Any], asked: SniffRequest) -> str:
+    verb = "read" if asked.reading else "written"
+    if sniffed["state"] == "finished":
+        return f"It has {verb} all of its rows, so no more will pass."
+    if sniffed["state"] == "paused":
+        return "The job is paused, so no rows pass until it is resumed."
+    if sniffed["rows"]:
+        return ""
+    return (
+        f"No rows pass just now. It has {verb} {sniffed['passed']:,} so far."
+        if sniffed["passed"]
+        else "Waiting for rows…"
+    )
 
 
 def _run_context(run: Run, step_name: str, *, all_actions: bool) -> dict[str, Any]:
     definition = run.execution.definition
     steps = definition.transforms if isinstance(definition, PipelineDefinition) else definition.actions
     number = run.execution.number
+    copies = [copy for copy in run.transforms if copy["name"] == step_name]
     graph = draw(
         definition,
         run.snapshot,
@@ -81,6 +108,7 @@ def _run_context(run: Run, step_name: str, *, all_actions: bool) -> dict[str, An
         "actions": run.actions(None if all_actions else _LATEST_ACTIONS),
         "chart": chart_of(run.snapshot.get("samples", []), step_name),
         "step": next((step for step in steps if step.name == step_name), None),
-        "step_copy": next((copy for copy in run.transforms if copy["name"] == step_name), None),
-        "step_runs": [child for child in run.children if child["caller"] == step_name],
+        "step_copy": copies[0] if copies else None,
+        "step_has_ended": all(copy["state"] in ("completed", "failed", "stopped") for copy in copies),
+        "step_runs": [child for child in run.children if child.caller == step_name],
     }

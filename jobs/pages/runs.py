@@ -8,12 +8,17 @@ from typing import Any
 from django.utils import timezone
 
 from jobs.graph.diagram import state_of_copies, state_of_visit
-from jobs.models import Execution, Job, Status
+from jobs.models import Execution, Job
 
 Row = dict[str, Any]
 
 _COUNTERS = ("read", "written", "input", "output", "updated", "rejected", "errors")
 _NARROWEST_BAR = 0.8
+# A transform's failure is what stops the others, whereas an action's may have been handled long ago.
+_TELLING_STATES = {
+    "pipeline": ("failed", "running", "paused", "stopped"),
+    "workflow": ("running", "paused", "stopped", "failed"),
+}
 
 
 @dataclass
@@ -23,38 +28,42 @@ class Run:
 
     @cached_property
     def snapshot(self) -> dict[str, Any]:
-        """A job that was killed sent no last one, so what it had running is shown as stopped."""
-        snapshot = self.execution.snapshot
-        if snapshot["ended_at"] or not self.job.ended_at:
-            return snapshot
-        copies = [
-            copy if copy["status"] == "Finished" else copy | {"status": "Stopped"}
-            for copy in snapshot.get("transforms", ())
-        ]
-        return snapshot | {"ended_at": self.job.ended_at.timestamp(), "transforms": copies}
+        return self.execution.shown_snapshot
 
     @property
-    def is_running(self) -> bool:
-        return self.job.status == Status.RUNNING and not self.snapshot["ended_at"]
-
-    @property
-    def ancestors(self) -> list[Row]:
+    def ancestors(self) -> list[Execution]:
         """From the job's own run down to this one's parent."""
-        by_uid = {relative["uid"]: relative for relative in self._relatives}
-        found, uid = [], self.execution.parent_uid
-        while parent := by_uid.get(uid):
-            found.append(parent)
-            uid = parent["parent_uid"]
-        return found[::-1]
-
-    @property
-    def failed_within(self) -> Row | None:
-        """The job's latest nested run that ended with errors."""
-        return next((each for each in reversed(self._relatives[1:]) if "errors" in each["status"]), None)
+        return self._lineage(self.execution.parent_uid)[::-1]
 
     @cached_property
-    def children(self) -> list[Row]:
-        return [relative for relative in self._relatives if relative["parent_uid"] == self.execution.uid]
+    def failed_in(self) -> Execution | None:
+        """The run of the failure that the job's reason names."""
+        return next((each for each in self._relatives if each.number == self.job.failure_execution), None)
+
+    @property
+    def focus(self) -> str:
+        """The step to keep in view: the one that led to the job's failure, or else the one that says most."""
+        step = self.job.failure_step
+        for each in self._lineage(self.failed_in.uid) if self.failed_in else ():
+            if each.uid == self.execution.uid and step:
+                return step
+            step = each.caller
+        if (self.snapshot["result"] or {}).get("success") and self.execution.status == "Finished":
+            return ""
+        steps = self.transforms or self.actions()[::-1]
+        return next(
+            (
+                step["name"]
+                for state in _TELLING_STATES[self.execution.kind]
+                for step in steps
+                if step["state"] == state
+            ),
+            "",
+        )
+
+    @cached_property
+    def children(self) -> list[Execution]:
+        return [relative for relative in self._relatives if relative.parent_uid == self.execution.uid]
 
     @cached_property
     def transforms(self) -> list[Row]:
@@ -84,16 +93,23 @@ class Run:
             rows.append(visit | bar | {"seconds": seconds, "state": state, "runs": self._started_by[visit["id"]]})
         return rows
 
-    @cached_property
-    def _relatives(self) -> list[Row]:
-        wanted = ("number", "uid", "parent_uid", "caller_id", "caller", "kind", "name", "status")
-        return [dict(relative) for relative in self.job.executions.values(*wanted)]
+    def _lineage(self, uid: str) -> list[Execution]:
+        """That run, then its parent, and so on."""
+        by_uid, found = {relative.uid: relative for relative in self._relatives}, []
+        while run := by_uid.get(uid):
+            found.append(run)
+            uid = run.parent_uid
+        return found
 
     @cached_property
-    def _started_by(self) -> dict[str, list[Row]]:
+    def _relatives(self) -> list[Execution]:
+        return list(self.job.executions.defer("snapshot"))
+
+    @cached_property
+    def _started_by(self) -> dict[str, list[Execution]]:
         children = defaultdict(list)
         for child in self.children:
-            children[child["caller_id"]].append(child)
+            children[child.caller_id].append(child)
         return children
 
 

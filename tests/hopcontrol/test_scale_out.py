@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 
 import pytest
+from playwright.sync_api import expect
 
 from tests.engine.support import START, action, pipeline, transform, workflow
 from tests.jobs.sample_project import write_sample_project
@@ -97,3 +98,31 @@ def test_every_web_process_gives_the_same_counts_to_prometheus(cluster, web):
     texts = [each.request("GET", "/metrics").data.decode() for each in (web, cluster.whole)]
     [completed], [again] = (re.findall(r'_ended_total{status="completed"} (.*)', text) for text in texts)
     assert float(completed) == float(again) == len(web.api("GET", "jobs/?status=completed")["results"])
+
+
+def test_the_pages_of_one_machine_sniff_pause_and_cancel_jobs_on_both_workers(cluster, web, browse):
+    endless = action("Child", "PIPELINE", filename="${PROJECT_HOME}/endless.hpl")
+    (cluster.home / "watched.hwf").write_text(workflow(START, endless))
+    web.api("PATCH", "queue/", max_parallel=2)
+    numbers = []
+    # A worker that is stopped takes no job, so each gets one.
+    for other in (cluster.worker.process, cluster.whole.role("worker")):
+        other.suspend()
+        try:
+            numbers.append(web.started("watched.hwf"))
+        finally:
+            other.resume()
+    assert len({web.job(number)["worker"] for number in numbers}) == 2
+
+    page = browse(web)
+    for number in numbers:
+        eventually(lambda number=number: len(web.api("GET", f"jobs/{number}/executions/")["results"]) == 2)
+        page.goto(f"/jobs/{number}/?run=1&step=Out")
+        page.get_by_role("button", name="Sniff rows").click()
+        expect(page.get_by_role("table", name="Sniffed rows")).to_contain_text("hello")
+        page.get_by_role("button", name="Pause").click()
+        expect(page.locator("#reason")).to_contain_text("Paused.")
+        expect(page.locator("#step output")).to_contain_text("The job is paused")
+        page.get_by_role("button", name="Cancel").click()
+        expect(page.locator("#reason")).to_have_text("Cancelled by boss")
+        expect(page.locator("#graph h2")).to_contain_text("Stopped")

@@ -1,10 +1,9 @@
-// Asks for the rows that pass a transform, again and again while the button stays pressed.
+// Asks for the rows that pass a transform, again and again while the button stays pressed and more can come.
 
+import { ask } from "./ask.js";
 import { notifyOfFailure } from "./notices.js";
 
 const PAUSE_MS = 500;
-const JOB_HAS_ENDED = 409;
-const headers = { ...JSON.parse(document.body.getAttribute("hx-headers")), "HX-Request": "true" };
 let turn = 0;
 
 async function sniff(form, button) {
@@ -14,15 +13,16 @@ async function sniff(form, button) {
   output.value = "Waiting for rows…";
   while (own === turn && form.isConnected) {
     const body = new URLSearchParams(new FormData(form));
-    const response = await fetch(form.action, { method: "POST", headers, body, redirect: "error" }).catch(() => null);
+    const response = await ask(form.action, { method: "POST", body }).catch(() => null);
+    const reply = response?.ok && (await response.json().catch(() => null));
     if (own !== turn) return;
-    if (!response?.ok) {
-      if (response && response.status !== JOB_HAS_ENDED) notifyOfFailure(response);
+    if (!reply) {
+      if (response) notifyOfFailure(response);
       return toggle(form, button);
     }
-    const table = await response.text();
-    output.value = table ? "" : "Waiting for rows…";
-    if (table) rows.innerHTML = table;
+    if (reply.isLast) toggle(form, button);
+    if (reply.table) rows.innerHTML = reply.table;
+    output.value = reply.note;
     await new Promise((resume) => setTimeout(resume, PAUSE_MS));
   }
 }

@@ -54,7 +54,7 @@ def test_a_transforms_copies_are_summed_and_the_worst_gives_its_state():
     copies = [copy("Parcels", "Finished", 1500), copy("Parcels", "Running", 1000), copy("Pack", "Stopped", errors=1)]
     picture = draw(definition("pipelines/packing-line.hpl"), {"transforms": copies})
     assert (states(picture)["Parcels"], states(picture)["Pack"]) == ("running", "failed")
-    assert "2,500 rows ×2" in picture
+    assert [text.text for text in parts(picture, "node")[0].findall("{*}text")] == ["Parcels", "2,500 rows", "2 copies"]
 
 
 def test_a_name_stays_text():
