@@ -1,8 +1,5 @@
 """What Hop's clients do with an id: register, prepare, start, stop and remove."""
 
-import tempfile
-from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -10,18 +7,15 @@ from django.db import transaction
 from django.utils import timezone
 
 from engine.definitions.run_configuration import find_run_configuration
-from engine.errors import HopError, UnsupportedError, describe
+from engine.errors import HopError
+from hopapi.dry_run import dry_run
 from hopapi.formats.postings import Posting
 from hopapi.models import Phase, Registration
 from hopapi.projects import opened, project_for_posted
-from jobs import limits
 from jobs.access.audit import record
 from jobs.access.intents import once
 from jobs.errors import Refused, WrongState
 from jobs.models import Job, Submission, Trigger
-from jobs.process.project import open_project
-from jobs.process.specification import Specification
-from jobs.process.storable import storable
 from jobs.queue import control
 from jobs.queue.launching import repeat_of, submit
 from jobs.worker.briefing import specify
@@ -114,13 +108,11 @@ def remove(registration: Registration, user: User) -> None:
 
 def _checked(registration: Registration) -> list[dict[str, Any]]:
     """The snapshots of its transforms."""
-    specification = specify(_next_job(registration))
-    try:
-        return _dry_run(specification)
-    except Exception as error:  # Whatever it is, the job would fail on it.
-        problem = storable(describe(error)[: limits.REASON_CHARACTERS])
-    _note_preparation(registration, transforms=[], problem=problem)
-    raise HopError(problem)
+    transforms, problem = dry_run(specify(_next_job(registration)))
+    if problem:
+        _note_preparation(registration, transforms=[], problem=problem)
+        raise HopError(problem)
+    return transforms
 
 
 @transaction.atomic
@@ -159,18 +151,3 @@ def _next_job(registration: Registration) -> Job:
     return Job(
         file=(registration.name or "unnamed")[:990] + suffix, **{name: getattr(registration, name) for name in posted}
     )
-
-
-def _dry_run(specification: Specification) -> list[dict[str, Any]]:
-    from engine.runtime.context import RunContext  # These load Polars.
-    from jobs.process.setup import make_execution
-
-    context = RunContext(open_project(specification), only_checks=True)
-    with tempfile.TemporaryDirectory(prefix="hopcontrol-prepare-") as scratch:
-        try:
-            snapshot = make_execution(replace(specification, scratch=Path(scratch)), context).snapshot()
-        except HopError as error:
-            if isinstance(error, UnsupportedError) or not context.unanswered:
-                raise
-            return []  # The fault may be only that a variable has no value yet. The job will tell.
-    return storable(snapshot.get("transforms", []))

@@ -62,7 +62,7 @@ def test_the_pages_say_whose_rights_they_use_and_can_be_read_in_the_dark(browse,
     page.set_extra_http_headers(make_headers(basic_auth=f"onlooker:{PASSWORD}"))
 
     page.goto("/hop/")
-    expect(page.locator("#acting-as")).to_have_text("onlooker viewer")
+    expect(page.locator("#acting-as")).to_have_text("As onlooker (viewer)")
     expect(page.locator(".callout strong")).to_have_text(["onlooker", USER])
     expect(page.get_by_role("row").filter(has_text=hop_id)).to_contain_text("JST")
 
@@ -71,7 +71,7 @@ def test_the_pages_say_whose_rights_they_use_and_can_be_read_in_the_dark(browse,
     expect(page.locator(".graph text").first).to_have_css("fill", ink)
 
     page.goto(f"/hop/stopPipeline?id={hop_id}")
-    expect(page.locator("#acting-as")).to_have_text("onlooker viewer")
+    expect(page.locator("#acting-as")).to_have_text("As onlooker (viewer)")
     expect(page.locator("h1")).to_contain_text("This needs the operator role")
 
     hop.ok("removePipeline", id=hop_id)

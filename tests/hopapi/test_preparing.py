@@ -37,3 +37,9 @@ def test_what_needs_java_is_refused_whatever_the_variables_will_be(idle_hop, pos
     hop_id = idle_hop.ok("registerPipeline", posting(transform("Out", "NoSuchType")))["id"]
     assert "NoSuchType" in idle_hop("prepareExec", id=hop_id)["message"]
     assert not (tmp_path / "asked.txt").exists()
+
+
+def test_a_secret_in_the_fault_is_masked(idle_hop):
+    copies = pipeline(transform("Out", "Dummy", copies="${DB_PASSWORD}"))
+    message = idle_hop("prepareExec", id=idle_hop.register(copies, variables={"DB_PASSWORD": "tiger-lily"}))["message"]
+    assert "number of copies" in message and "tiger-lily" not in message

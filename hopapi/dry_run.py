@@ -1,0 +1,33 @@
+"""Makes a job's execution in the web process, to find its faults. Nothing can run in it."""
+
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from engine.errors import HopError, UnsupportedError, describe
+from engine.masking import Mask
+from jobs import limits
+from jobs.process.project import open_project
+from jobs.process.specification import Specification
+from jobs.process.storable import storable
+
+
+def dry_run(specification: Specification) -> tuple[list[dict[str, Any]], str]:
+    """The snapshots of its transforms, and what the job would fail on."""
+    from engine.runtime.context import RunContext  # These load Polars.
+    from jobs.process.secrets import secrets_of
+    from jobs.process.setup import make_execution
+
+    mask, context = Mask(specification.secrets.values()), None
+    try:
+        context = RunContext(open_project(specification), only_checks=True)
+        mask.add(secrets_of(specification, context))
+        context.unanswered.clear()
+        with tempfile.TemporaryDirectory(prefix="hopcontrol-prepare-") as scratch:
+            snapshot = make_execution(replace(specification, scratch=Path(scratch)), context).snapshot()
+    except Exception as error:  # Whatever it is, the job would fail on it.
+        if context and context.unanswered and isinstance(error, HopError) and not isinstance(error, UnsupportedError):
+            return [], ""  # The fault may be only that a variable has no value yet. The job will tell.
+        return [], storable(mask(describe(error))[: limits.REASON_CHARACTERS])
+    return storable(snapshot.get("transforms", [])), ""
