@@ -153,6 +153,21 @@ def test_a_list_follows_its_filters_after_an_outage_and_a_mistake(page, service,
     assert "schedule_search=nothing" in page.url
 
 
+def test_filters_and_the_address_agree_after_back_an_unticked_box_and_the_sessions_end(page, service):
+    page.get_by_role("link", name="Go to the schedules").click()
+    page.get_by_label("Status").select_option("failed")
+    page.go_back()
+    expect(page.get_by_label("Status")).to_have_value("")
+
+    address = f"/projects/{service.api('GET', 'projects/')['results'][0]['id']}/"
+    page.goto(f"{address}?blocked=on&search=trivial")
+    page.get_by_label("Only those that cannot run").uncheck()
+    expect(page.locator("#file-list")).to_contain_text("trivial.hpl")
+    page.context.clear_cookies()
+    poll(page)
+    expect(page).to_have_url(f"/login/?next={address}%3Fsearch%3Dtrivial")
+
+
 def test_ticks_outlast_back_but_not_their_jobs_and_the_last_page_gives_way(page, service, queued):
     numbers = queued(22)
     cancel(service, *numbers)
@@ -160,6 +175,7 @@ def test_ticks_outlast_back_but_not_their_jobs_and_the_last_page_gives_way(page,
     bulk, rows = page.locator("#bulk"), page.locator("#history tbody tr")
     for number in numbers[-3:]:
         page.get_by_label(f"Select job {number}", exact=True).check()
+    page.get_by_role("link", name="Go to the schedules").click()
     page.get_by_label(f"Details of job {numbers[-1]}", exact=True).click()
     page.wait_for_url(f"/jobs/{numbers[-1]}/")
     page.go_back()

@@ -20,6 +20,7 @@ const PATIENCE_MS = 15000;
 const offline = document.getElementById("offline");
 // The newest request of each live element, by its id, while it is under way.
 const requests = new Map();
+let chosenQuery = location.search;
 
 Idiomorph.defaults.callbacks.beforeNodeMorphed = (shown, fresh) => {
   if (shown.matches?.("[data-keep]")) return shown.id !== fresh.id;
@@ -53,6 +54,7 @@ function go(part, query) {
   const others = pairsOf(location.search, (key) => !owns(part, key));
   const whole = new URLSearchParams([...others, ...pairsOf(query, (key) => owns(part, key))]).toString();
   history.replaceState(history.state, "", whole ? `?${whole}` : location.pathname);
+  chosenQuery = location.search;
   delete part.dataset.settled;
   part.ariaBusy = isBehind(part) || null;
   document.dispatchEvent(new Event("updated"));
@@ -105,12 +107,14 @@ function poll() {
 function filter(form) {
   const values = markUnreadable(form, new FormData(form));
   const asked = new URLSearchParams(location.search);
-  const differs = [...values].some(([name, value]) => value !== (asked.get(name) ?? ""));
+  const differs = [...form.elements].some(({ name }) => (values.get(name) ?? "") !== (asked.get(name) ?? ""));
   if (differs) go(document.getElementById(form.dataset.filters), values);
 }
 
 setInterval(poll, EVERY_MS);
 document.addEventListener("visibilitychange", poll);
+// Back from a link within the page leads to an earlier query, which the filters do not show.
+addEventListener("popstate", () => location.search !== chosenQuery && location.reload());
 document.addEventListener("done", () => changing().forEach((part) => update(part, true)));
 
 document.addEventListener("htmx:afterRequest", ({ target }) => target.matches("[data-keep-edits]") && target.reset());

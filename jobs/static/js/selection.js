@@ -34,8 +34,12 @@ function elsewhere() {
 
 function change(how, numbers) {
   for (const number of numbers) selected[how](number);
-  if (numbers.length) history.replaceState({ ticked: [...selected] }, "");
+  if (numbers.length) store();
   show();
+}
+
+function store() {
+  history.replaceState({ ticked: [...selected] }, "");
 }
 
 function tick({ target }) {
@@ -66,6 +70,7 @@ if (bulk) {
   document.addEventListener("change", tick);
   document.addEventListener("updated", show);
   document.addEventListener("updated", forgetDeleted);
+  addEventListener("hashchange", store);
   bulk.addEventListener("click", confirmAction);
   bulk.addEventListener("reset", clear);
   bulk.addEventListener("done", clear);
