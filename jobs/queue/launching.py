@@ -20,6 +20,7 @@ from jobs.history import usual_seconds
 from jobs.masked_values import unmasked
 from jobs.models import Job, Project, Queue, Status, Trigger
 from jobs.prepared import Prepared
+from jobs.projects.run_configurations import require_run_configuration
 from jobs.queue.wakeups import wake_a_worker
 from jobs.row_writes import insert
 
@@ -30,7 +31,8 @@ def launch(
     """Queues a file of a project. `options` are the fields of LaunchOptions, and `key` is the Idempotency-Key."""
 
     def make() -> Job:
-        job = job_for(project or only_project(), file, **options)
+        job = job_for(its_project := project or only_project(), file, **options)
+        require_run_configuration(its_project, job.kind, job.run_configuration)
         job.parameters = unmasked(job.parameters, {}, field="parameters")
         return submit(job, trigger=trigger, by=by)
 
