@@ -149,7 +149,7 @@ def _enable(
     """Sets a project's variables over its parents'. Returns the metadata folders, the parents' first."""
     variables = project.variables
     home = locate(variables.resolve(entry.home))
-    if entry.name.lower() != _USUAL_PARENT:
+    if entry in config.projects and entry.name.lower() != _USUAL_PARENT:
         _require(project, home, "The project's home")
     file = home.child(variables.resolve(entry.config_file) or PROJECT_CONFIG)
     if file.name != PROJECT_CONFIG:
