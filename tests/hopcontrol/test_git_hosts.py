@@ -61,7 +61,7 @@ class Hosted:
         else:
             access = {"url": f"{hosts.sshd.url}{origin.bare}", "ssh_key": hosts.sshd.key.private}
         added = self.service.api("POST", "projects/", repository={"sync_seconds": 0, **access})
-        assert added["commit"], added
+        assert added["commit"], added["repository"]["sync_error"]
         self.id = added["id"]
         self.secret = self.service.api("POST", f"projects/{self.id}/webhook-secret/")["webhook_secret"]
 
@@ -95,22 +95,21 @@ def test_each_hosts_webhook_ends_in_a_job_on_the_new_commit(hosts, transport, se
 
 
 def test_a_push_that_arrives_during_a_sync_is_not_lost(hosts):
-    origin, cloning, go_on, requests = Origin(hosts.folder, "busy"), threading.Event(), threading.Event(), []
-    first = origin.push({})
+    origin, asked, go_on = Origin(hosts.folder, "busy"), threading.Event(), threading.Event()
+    origin.push({})
     project = Hosted(hosts, origin)
 
     def hold_the_answer(request):
-        """The sync has been told that nothing is new, and has not ended."""
-        if request.command == "POST" and not requests:
-            requests.append(request)
+        """The server has found nothing new, and the sync waits to hear that."""
+        if request.command == "POST" and not asked.is_set():
             answer = request.answer
-            request.answer = lambda *parts: (cloning.set(), go_on.wait(30), answer(*parts))
+            request.answer = lambda *parts: (asked.set(), go_on.wait(30), answer(*parts))
 
     hosts.listeners.append(hold_the_answer)
     project.deliver("GitHub")
-    assert cloning.wait(30)
+    assert asked.wait(30)
     second = origin.push({"main.hwf": saying("second")})
-    assert project.deliver("GitHub") == 202 and first != second
+    assert project.deliver("GitHub") == 202
     go_on.set()
     project.wait_for(second)
 
@@ -149,7 +148,12 @@ def test_a_relaunch_has_its_commits_scripts_and_data_also_from_lfs_and_submodule
         return origin.push({})
 
     push("old")
-    project, service = Hosted(hosts, origin), hosts.service
+    # Over SSH, a host answers with where its LFS server is, and a login for that.
+    login = {"Authorization": "Basic " + b64encode(b"lfs:the token").decode()}
+    answer = json.dumps({"href": f"{hosts.https}/whole.git/info/lfs", "header": login})
+    (hosts.folder / "git-lfs-authenticate").write_text(f"#!/bin/sh\necho '{answer}'")
+    (hosts.folder / "git-lfs-authenticate").chmod(0o755)
+    project, service = Hosted(hosts, origin, "ssh"), hosts.service
     service.api("PATCH", "queue/", max_parallel=0)
     overtaken = service.launch("main.hwf", project=project.id)
     push("new")

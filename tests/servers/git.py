@@ -153,7 +153,7 @@ def make_ssh_key(file, *options):
 
 @contextmanager
 def running_sshd(folder):
-    """Lets the present user in with the key that it gives."""
+    """Lets the present user in with the key that it gives. Programs in the folder are on that user's PATH."""
     program, port = find_program("sshd", "/usr/sbin"), free_port()
     host_key, key = make_ssh_key(folder / "host"), make_ssh_key(folder / "client")
     if os.geteuid() == 0:
@@ -165,6 +165,8 @@ def running_sshd(folder):
         "KexAlgorithms": "curve25519-sha256",
         "PasswordAuthentication": "no",
         "KbdInteractiveAuthentication": "no",
+        # With another HOME, the user's own start-up files are not run.
+        "SetEnv": f'"HOME={folder}" "PATH={folder}:{os.environ["PATH"]}"',
         "PidFile": "none",
         "StrictModes": "no",
     }

@@ -11,9 +11,11 @@ import pytest
 
 from engine.locations import LocalLocation, locate
 from engine.locations.view import FileView, file_view, use_file_view
-from jobs.models import Job
+from jobs.models import Job, Project
+from jobs.process.setup import enter_home
 from jobs.projects.commits import check_out
 from jobs.projects.home import update_home
+from jobs.projects.specifying import specify_project
 from jobs.projects.view import CommitView
 from tests.engine.support import pipeline, transform
 from tests.jobs.projects.support import contents, put_in_service, run_here
@@ -164,3 +166,13 @@ def test_a_relative_path_finds_it_too_where_the_homes_lie_behind_a_link(job_on, 
     advance(NEW)
     monkeypatch.chdir(home)
     assert locate("rates.csv").read_bytes() == b"old"
+
+
+def test_a_parents_files_stay_those_of_the_commit_that_the_job_started_with(job_on, advance, home, monkeypatch):
+    job_on(OLD)
+    child = Project.objects.create(name="child")
+    put_in_service(child, {"project-config.json": '{"parentProjectName": "etl"}'})
+    monkeypatch.chdir(home)
+    enter_home(specify_project(child))
+    advance(NEW)
+    assert seen(home) == SEEN
