@@ -176,6 +176,7 @@ class Remote:
             ("core.hooksPath", os.devnull),
             ("log.showSignature", "false"),
             ("protocol.version", "2"),
+            ("lfs.transfer.maxretries", "2"),
             # Files in Git LFS come later, once their size is known.
             *(("filter.lfs.process", ""), ("filter.lfs.smudge", ""), ("filter.lfs.required", "false")),
         ]

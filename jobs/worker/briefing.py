@@ -10,6 +10,7 @@ from engine.remote.wire import CALLERS
 from jobs.identity import service_id
 from jobs.models import Job, Trigger
 from jobs.process.specification import Specification
+from jobs.projects.run_configurations import require_run_configuration
 from jobs.projects.specifying import specify_project
 
 JOB_ID = "Internal.HopControl.JobId"
@@ -24,6 +25,9 @@ _WITHHELD = ("HOPCONTROL_*", "HOP_SERVER_*", "DATABASE_URL", "REDIS_URL", "EMAIL
 
 def specify(job: Job) -> Specification:
     """Runs on the job's own thread in the worker, so it may take its time. A Refused fails the job with its text."""
+    # A client of /hop may name any, as Hop Server's own need not be known here.
+    if job.project and job.commit == job.project.commit and not job.submission_id and job.trigger != Trigger.HOP:
+        require_run_configuration(job.project, job.kind, job.run_configuration)
     specification = replace(
         specify_project(job.project, job.commit, to_run=bool(job.worker_id)) if job.project else _without_project(),
         file=job.file,

@@ -127,11 +127,12 @@ def git_http(folder, token, on_request=lambda request: None):
                 self.answer("Content-Type: application/octet-stream", (bare / _lfs_path(wanted)).read_bytes())
                 return
             scheme = "https" if isinstance(self.connection, ssl.SSLSocket) else "http"
+            login = {"Authorization": self.headers["Authorization"]} if token else {}
             objects = json.loads(body)["objects"]
             for each in objects:
                 if (bare / _lfs_path(each["oid"])).exists():
                     address = f"{scheme}://{self.headers['Host']}{repository}/info/lfs/objects/{each['oid']}"
-                    each["actions"] = {"download": {"href": address}}
+                    each["actions"] = {"download": {"href": address, "header": login}}
                 else:
                     each["error"] = {"code": 404, "message": "Object does not exist"}
             self.answer("Content-Type: application/vnd.git-lfs+json", json.dumps({"objects": objects}).encode())

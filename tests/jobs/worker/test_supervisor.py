@@ -102,6 +102,7 @@ def test_a_bad_export_fails_the_job(run, archive, reason):
 def test_a_job_reads_pinned_definitions_and_writes_to_its_home(run, project, tmp_path, monkeypatch):
     pinned = tmp_path / "checkout"
     pinned.mkdir()
+    marker_of(project.home).write_text(pinned.name)
     (pinned / "prod.json").write_text('{"variables": [{"name": "A", "value": "file"}, {"name": "B", "value": "file"}]}')
     write = action("Write", "WRITE_TO_FILE", filename="C:\\etl\\out.txt", content="${A} ${B} ${C}")
     say = action("Say", "WRITE_TO_LOG", loglevel="Basic", logmessage="${C} " + "x" * limits.LOG_LINE_CHARACTERS)
