@@ -11,6 +11,7 @@ import pytest
 from engine.masking import MASK
 from jobs import limits, logs
 from jobs.models import Status, Submission
+from jobs.projects.ledger import marker_of
 from jobs.worker import supervisor as supervising
 from jobs.worker.briefing import specify
 from jobs.worker.machine import Machine
