@@ -4,6 +4,7 @@ from contextlib import closing
 
 import pytest
 from django.db import connection
+from lxml import html
 
 from engine.definitions.metadata import Metadata
 from engine.masking import MASK
@@ -120,7 +121,7 @@ def test_the_test_button_connects_with_what_is_typed_or_stored(incomplete, api, 
         assert api.post(f"{incomplete.address}connections/sales/test/").json()["version"].startswith("PostgreSQL")
         typed = fields | {"database": "absent", "password": MASK}
         reply = admin_client.post(f"/projects/{incomplete.pk}/connection/test/", typed)
-        assert "No connection" in reply.text and "absent&quot; does not exist" in reply.text
+        assert "No connection to sales" in reply.text and "absent&quot; does not exist" in reply.text
     assert api.get(f"{incomplete.address}connections/").json()["results"][0]["database"] == "postgres"
 
 
@@ -132,6 +133,36 @@ def test_a_password_in_a_jdbc_url_is_masked_and_kept(url):
     stored = Connection(url=url)
     assert stored.shown()["url"] == url.replace("hunter2", MASK) and stored.secrets() == ["hunter2"]
     assert Connection(**stored.shown()).unmasked(stored) == stored
+    moved = Connection(url=stored.shown()["url"].replace("@h", "@new").replace("//h", "//new"))
+    assert moved.unmasked(stored).url == url.replace("@h", "@new").replace("//h", "//new")
+
+
+def test_a_connection_that_replaces_the_projects_own_keeps_its_password(incomplete, api, admin_client):
+    with running_postgresql() as server:
+        obscured = int.from_bytes(server.password.encode()) ^ 933910847463829827159347601486730416058
+        login = {"hostname": "laptop", "username": server.user}
+        url = f"jdbc:postgresql://laptop:{server.port}/postgres?password={server.password}"
+        own = {
+            "variable": login | {"password": "${KEY}"},
+            "encrypted": login | {"password": f"Encrypted {obscured:x}"},
+            "url": login | {"manualUrl": url},
+        }
+        files = {f"metadata/rdbms/{name}.json": json.dumps({"rdbms": {"POSTGRESQL": own[name]}}) for name in own}
+        write_files(incomplete.home, files)
+        api.patch(f"{incomplete.address}settings/", {"secrets": {"KEY": server.password}})
+        page, place = f"/projects/{incomplete.pk}/connection/", {"host": server.host, "port": server.port}
+        for name in own:
+            shown = admin_client.get(page, {"name": name}).text
+            assert server.password not in shown and f"{obscured:x}" not in shown
+            form = {key: text or "" for key, text in html.fromstring(shown).xpath("//form[@hx-post]")[0].fields.items()}
+            form |= place | {"database": "postgres", "url": form["url"].replace("laptop", server.host)}
+            if name == "encrypted":
+                assert "Connected to encrypted." in admin_client.post(f"{page}test/?name={name}", form).text
+            admin_client.post(f"{page}?name={name}", form)
+        assert "version" in api.post(f"{incomplete.address}connections/url/test/").json()
+    api.post(f"{incomplete.address}connections/", {"name": "variable", "type": "POSTGRESQL", "host": "newer"})
+    stored = ProjectSettings.of(incomplete).connections
+    assert [stored[name]["password"] for name in own] == ["${KEY}", own["encrypted"]["password"], ""]
 
 
 def test_a_connection_that_replaces_the_projects_own_keeps_its_options():
