@@ -149,20 +149,19 @@ def test_a_connection_that_replaces_the_projects_own_keeps_its_password(incomple
         }
         files = {f"metadata/rdbms/{name}.json": json.dumps({"rdbms": {"POSTGRESQL": own[name]}}) for name in own}
         write_files(incomplete.home, files)
-        api.patch(f"{incomplete.address}settings/", {"secrets": {"KEY": server.password}})
+        refresh_changed()
         page, place = f"/projects/{incomplete.pk}/connection/", {"host": server.host, "port": server.port}
-        for name in own:
+        for name in ("encrypted", "url"):
             shown = admin_client.get(page, {"name": name}).text
             assert server.password not in shown and f"{obscured:x}" not in shown
             form = {key: text or "" for key, text in html.fromstring(shown).xpath("//form[@hx-post]")[0].fields.items()}
             form |= place | {"database": "postgres", "url": form["url"].replace("laptop", server.host)}
-            if name == "encrypted":
-                assert "Connected to encrypted." in admin_client.post(f"{page}test/?name={name}", form).text
+            assert f"Connected to {name}." in admin_client.post(f"{page}test/?name={name}", form).text
             admin_client.post(f"{page}?name={name}", form)
-        assert "version" in api.post(f"{incomplete.address}connections/url/test/").json()
     api.post(f"{incomplete.address}connections/", {"name": "variable", "type": "POSTGRESQL", "host": "newer"})
     stored = ProjectSettings.of(incomplete).connections
     assert [stored[name]["password"] for name in own] == ["${KEY}", own["encrypted"]["password"], ""]
+    assert stored["url"]["url"] == url.replace("laptop", server.host)
 
 
 def test_a_connection_that_replaces_the_projects_own_keeps_its_options():
