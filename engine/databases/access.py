@@ -45,14 +45,19 @@ def driver_of(dialect: Dialect) -> Any:
         raise type(error)(f"Database connection '{dialect.settings.name}': {error}") from None
 
 
-def open_connection(dialect: Dialect, log: Log | None = None) -> Connection:
-    label = f"Database connection '{dialect.settings.name}'"
+def sign_in(dialect: Dialect) -> Connection:
+    """Runs none of the user's SQL."""
     dialect.settings.require_variables()
     driver = driver_of(dialect)
     try:
-        connection = dialect.connect()
+        return dialect.connect()
     except (driver.Error, HopError, OSError, ValueError) as error:
-        raise ConnectionFailed(f"{label} cannot be opened: {' '.join(str(error).split())}") from None
+        cause = " ".join(str(error).split())
+        raise ConnectionFailed(f"Database connection '{dialect.settings.name}' cannot be opened: {cause}") from None
+
+
+def open_connection(dialect: Dialect, log: Log | None = None) -> Connection:
+    label, connection = f"Database connection '{dialect.settings.name}'", sign_in(dialect)
     try:
         Script(Session(connection, log=log), connection.sql_on_connect).run()
     except HopError as error:

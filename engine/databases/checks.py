@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 
-from engine.databases.access import driver_of, open_connection
+from engine.databases.access import driver_of, sign_in
 from engine.databases.dialects import find_dialect
 from engine.databases.session import Session
 from engine.databases.settings import load_settings
@@ -38,5 +38,5 @@ def try_connection(name: str, project: Project) -> str:
     # The driver would make it, as it does for a job.
     if dialect.file and not os.path.exists(dialect.file):
         raise HopError(f"Database connection '{name}': the file {dialect.file} does not exist")
-    with Session(open_connection(dialect)) as session:
+    with Session(sign_in(dialect)) as session:
         return str(Statement(session, dialect.version_sql).fetch()[0][0])

@@ -75,11 +75,14 @@ def _reason(schedule: Schedule, file: DefinitionFile | None, inspection: Inspect
     if file is None:
         return f"The project has no file '{schedule.file}'"
     configuration = checked_configuration(inspection, file.kind, schedule.run_configuration)
-    if reason := absence_of(schedule.project, file.kind, schedule.run_configuration) or configuration.problem:
+    if (
+        reason := absence_of(schedule.project, file.kind, schedule.run_configuration or configuration.name)
+        or configuration.problem
+    ):
         return reason
     # A Hop Server can run what we cannot.
     problems = [] if configuration.is_remote and file.is_readable else file.problems
-    return next((f"{file.path} cannot run: {each}" for each in problems if not _may_pass(each, parameters)), "")
+    return next((f"{file.path}: {each}" for each in problems if not _may_pass(each, parameters)), "")
 
 
 def _may_pass(problem: str, parameters: dict[str, str]) -> bool:

@@ -63,6 +63,9 @@ def absence_of(project: Project, kind: str, name: str) -> str:
 
 
 def require_run_configuration(project: Project, kind: str, name: str) -> None:
+    """No name means the default, which is missing only if it is `local`."""
+    if not name and absence_of(project, kind, "local"):
+        name = checked_configuration(Inspection.of(project), kind, "").name
     if (absence := absence_of(project, kind, name)) and not (project.folder and _may_be_on_disk(project, kind, name)):
         raise Refused(absence, field="run_configuration")
 

@@ -36,6 +36,13 @@ def test_a_tested_connection_tells_the_version(any_db):
     assert any_db.type.lower() in try_connection("db", project_of(any_db)).lower()
 
 
+def test_testing_runs_no_sql_of_the_users(sqlite):
+    sqlite.sql("SELECT 1")
+    sqlite.configure({"SQL_CONNECT": "CREATE TABLE t (a)"})
+    try_connection("db", project_of(sqlite))
+    assert sqlite.sql("SELECT name FROM sqlite_master") == []
+
+
 @pytest.mark.parametrize("kind", ["SQLITE", "DUCKDB"])
 def test_testing_a_mistyped_file_fails_and_makes_none(sqlite, kind):
     sqlite.configure(type=kind, databaseName="${PROJECT_HOME}/mistyped.db")

@@ -94,6 +94,7 @@ def test_what_a_commit_breaks_is_told_once_and_so_is_its_mending(origin, git_pro
         **{f"{name}.hwf": saying(name) for name in ("marked", "moved", "fine", "called")},
         "caller.hwf": workflow(START, action("Call", "WORKFLOW", filename="${PROJECT_HOME}/called.hwf")),
         f"{CONFIGURATIONS}/big.json": configuration(),
+        f"{CONFIGURATIONS}/kept.json": configuration(),
         f"{CONFIGURATIONS}/local.json": configuration(STAGE="production"),
     }
     good = origin.push(files)
@@ -103,8 +104,10 @@ def test_what_a_commit_breaks_is_told_once_and_so_is_its_mending(origin, git_pro
         assert (
             reply.status_code == 400 and "no workflow run configuration named 'bgi'. It has: local, big" in reply.text
         )
-    rows = {name: schedule(api, name, f"{name}.hwf") for name in ("caller", "fine", "marked", "moved")}
-    rows |= {name: schedule(api, name, "fine.hwf", run_configuration=name) for name in ("big", "local")}
+    names = ("caller", "fine", "marked", "moved")
+    rows = {name: schedule(api, name, f"{name}.hwf", run_configuration="kept") for name in names}
+    rows["big"] = schedule(api, "big", "fine.hwf", run_configuration="big")
+    rows["local"] = schedule(api, "local", "fine.hwf")
     assert api.patch(rows["fine"], {"run_configuration": "bgi"}).status_code == 400
 
     origin.push({f"{CONFIGURATIONS}/local.json": "{ bad"})
@@ -128,8 +131,9 @@ def test_what_a_commit_breaks_is_told_once_and_so_is_its_mending(origin, git_pro
     assert "The schedule 'big' is broken" in admin_client.post(f"{page}sync/", headers=HTMX).json()["detail"]
     for text in (admin_client.get(page).text, admin_client.get("/projects/").text):
         assert "5 broken schedules" in text and "Synced" not in text
-    with pytest.raises(Refused, match="named 'big'"):
-        run_here(Job.objects.get(pk=api.post(f"{rows['big']}run/").json()["id"]))
+    for name in ("big", "local"):
+        with pytest.raises(Refused, match=f"named '{name}'"):
+            run_here(Job.objects.get(pk=api.post(f"{rows[name]}run/").json()["id"]))
 
     api.patch(rows["moved"], {"file": "elsewhere.hwf"})
     refresh_changed()
