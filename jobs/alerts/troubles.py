@@ -1,5 +1,7 @@
 """Tells each receiver once that a project or a schedule is in trouble, and once that a trouble is over."""
 
+from typing import Any
+
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -42,7 +44,7 @@ def end_troubles(
     troubles.delete()
 
 
-def _identity(about: Project | Schedule, topic: str) -> dict[str, object]:
+def _identity(about: Project | Schedule, topic: str) -> dict[str, Any]:
     project_id = about.pk if isinstance(about, Project) else about.project_id
     return {"project_id": project_id, "subject": f"{about._meta.model_name} {about.pk} {topic}"}
 

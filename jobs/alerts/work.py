@@ -51,7 +51,7 @@ def _posted(submission: Submission) -> dict[str, object]:
     return {name: fact for name, fact in facts.items() if fact}
 
 
-def _definitions_in(archive: bytes) -> dict[str, int]:
+def _definitions_in(archive: bytes | memoryview) -> dict[str, int]:
     """Two exports of the same files differ in their times."""
     entries = ZipFile(io.BytesIO(archive)).infolist()
     return {entry.filename: entry.CRC for entry in entries if entry.filename.lower().endswith((".hpl", ".hwf"))}
