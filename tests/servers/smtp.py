@@ -57,17 +57,22 @@ def smtp_server(*, starttls=None, ssl=None, password=PASSWORD):
     def session():
         return SMTP(mailbox, hostname="test", tls_context=starttls, authenticator=check_login, auth_require_tls=False)
 
-    listener = loop.run_until_complete(loop.create_server(session, "127.0.0.1", 0, ssl=ssl))
-    mailbox.port = listener.sockets[0].getsockname()[1]
+    async def close():
+        listener.close()
+        sessions = asyncio.all_tasks() - {asyncio.current_task()}
+        for task in sessions:
+            task.cancel()
+        await asyncio.gather(*sessions, return_exceptions=True)
+
+    # All on a thread of its own, since Playwright may have a loop running on this one.
     thread = threading.Thread(target=loop.run_forever, daemon=True)
     thread.start()
+    listener = asyncio.run_coroutine_threadsafe(loop.create_server(session, "127.0.0.1", 0, ssl=ssl), loop).result()
+    mailbox.port = listener.sockets[0].getsockname()[1]
     try:
         yield mailbox
     finally:
+        asyncio.run_coroutine_threadsafe(close(), loop).result()
         loop.call_soon_threadsafe(loop.stop)
         thread.join()
-        listener.close()
-        for task in asyncio.all_tasks(loop):
-            task.cancel()
-        loop.run_until_complete(asyncio.sleep(0))
         loop.close()

@@ -155,3 +155,14 @@ def test_settings_says_when_alerts_have_no_links(admin_client, settings):
     assert "HOPCONTROL_URL" in admin_client.get("/settings/").text
     settings.PUBLIC_URL = "https://hop.example.org"
     assert "HOPCONTROL_URL" not in admin_client.get("/settings/").text
+
+
+def test_only_an_admin_sees_an_alerts_address_and_error(end, mailbox, configure, client_as):
+    configure(alert_emails="nobody@example.org")
+    page = f"/jobs/{end('failed')}/"
+    admin, viewer = client_as("admin"), client_as("viewer")
+    assert "To nobody@example.org" in admin.get(page).text and "550 No such user" in admin.get(page).text
+    shown = viewer.get(page).text
+    assert "Not delivered yet" in shown and "nobody@" not in shown and "No such user" not in shown
+    configure(alert_emails="")
+    assert "Given up" in viewer.get(page).text
