@@ -4,8 +4,8 @@ import logging
 from datetime import datetime, timedelta
 from typing import Any
 
+from engine.engines.remote.server import Address, HopServer, Unreachable
 from engine.errors import HopError
-from engine.remote.server import Address, HopServer, Unreachable
 from jobs.models import Handback
 
 logger = logging.getLogger(__name__)

@@ -5,8 +5,8 @@ import polars as pl
 from engine.api.frames import to_frame
 from engine.runtime.context import RunContext
 from engine.runtime.transform_copy import TransformCopy
-from engine.transforms.testing.data_set import DataSet
-from engine.transforms.testing.data_set_writing import csv_header, csv_rows, define_data_set
+from engine.runtime.unit_tests.data_set import DataSet
+from engine.runtime.unit_tests.data_set_writing import csv_header, csv_rows, define_data_set
 from engine.values.batch import Batch
 from engine.values.field import Layout
 

@@ -20,9 +20,9 @@ _SERVER = re.compile(r"(?:file:(?://+)?)?//([^/]+)", re.IGNORECASE)
 # By name, since a protocol's client is built on this package, and takes time to import.
 _REMOTE = {
     "s3": "engine.locations.s3:S3Location",
-    "sftp": "engine.ssh.location:SftpLocation",
-    "http": "engine.web.location:HttpLocation",
-    "https": "engine.web.location:HttpLocation",
+    "sftp": "engine.connectors.ssh.location:SftpLocation",
+    "http": "engine.connectors.web.location:HttpLocation",
+    "https": "engine.connectors.web.location:HttpLocation",
 }
 
 

@@ -7,9 +7,9 @@ from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any, TypeVar
 
+from engine.kernels.threads import start_thread
 from engine.runtime.execution import Stopped
 from engine.runtime.participant import Participant
-from engine.runtime.threads import start_thread
 
 T = TypeVar("T")
 

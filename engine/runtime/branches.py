@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Callable, Collection
 
 from engine.errors import HopError
+from engine.kernels.threads import resting
 from engine.runtime.execution import Execution, Stopped
 from engine.runtime.failure import Failure
-from engine.runtime.threads import resting
 
 
 class Branches:

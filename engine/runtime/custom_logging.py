@@ -8,6 +8,7 @@ from engine.definitions.node import parse_xml
 from engine.definitions.options import is_yes, read_options
 from engine.definitions.variables import Variables
 from engine.errors import HopError
+from engine.kernels.condition import Condition
 from engine.runtime.log import Log, LogLevel
 from engine.runtime.result import Result
 from engine.runtime.sniffing import rows_for_log
@@ -51,8 +52,6 @@ class RowLog:
     def _meeting_condition(self, batch: Batch) -> Batch:
         if not self._condition:
             return batch
-        from engine.transforms.routing.condition import Condition  # which few runs need
-
         condition = read_options(Condition, parse_xml(b64decode(self._condition), "The condition"))
         return batch if condition.is_empty else batch.filter(condition.holds(batch))
 

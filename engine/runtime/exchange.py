@@ -5,10 +5,10 @@ from collections import deque
 from collections.abc import Callable, Collection, Sequence
 
 from engine.errors import HopError
+from engine.kernels.spill import Spill
+from engine.kernels.threads import resting
 from engine.runtime.execution import Stopped
 from engine.runtime.queues import Entry, Party, Queue, downstream
-from engine.runtime.spill import Spill
-from engine.runtime.threads import resting
 from engine.values.batch import Batch
 from engine.values.sizes import BATCH_BYTES, BATCH_ROWS
 

@@ -16,13 +16,13 @@ from engine.definitions.parsing import Definition
 from engine.definitions.run_configuration import RunConfiguration
 from engine.definitions.variables import Variables
 from engine.errors import HopError, describe
+from engine.kernels.threads import Thread, is_at_work, resting, start_thread
 from engine.locations import Location, locate
 from engine.runtime.context import RunContext
 from engine.runtime.failure import Failure
 from engine.runtime.log import Log, LogLevel
 from engine.runtime.result import Result
 from engine.runtime.start_log import log_start
-from engine.runtime.threads import Thread, is_at_work, resting, start_thread
 
 MAX_NESTING = 50
 

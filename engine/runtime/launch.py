@@ -1,15 +1,16 @@
 """Makes a run from a definition, on the engine that its run configuration names."""
 
+import pkgutil
 from collections.abc import Mapping
 
 from engine.definitions.parsing import KINDS, Definition
 from engine.definitions.pipeline import PipelineDefinition
 from engine.definitions.run_configuration import find_run_configuration
 from engine.errors import DefinitionError
-from engine.remote.configuration import is_remote
 from engine.runtime.context import RunContext
 from engine.runtime.execution import Call, Caller, Execution
 from engine.runtime.pipeline import PipelineRun
+from engine.runtime.plugin_ids import other_engine
 from engine.runtime.workflow import WorkflowRun
 
 
@@ -19,10 +20,8 @@ def create_execution(
     """Raises a HopError for whatever can be told to be wrong without a side effect."""
     variables = caller.variables if caller else context.variables
     configuration = find_run_configuration(context.metadata, definition.kind, variables.resolve(call.run_configuration))
-    if is_remote(configuration):
-        from engine.remote.run import RemoteRun  # which a local run need not load
-
-        return RemoteRun(definition, context, call, configuration, caller)
+    if place := other_engine(configuration):
+        return pkgutil.resolve_name(place)(definition, context, call, configuration, caller)
     if isinstance(definition, PipelineDefinition):
         return PipelineRun(definition, context, call, configuration, caller)
     return WorkflowRun(definition, context, call, configuration, caller)

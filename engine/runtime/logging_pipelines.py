@@ -9,12 +9,12 @@ from engine.definitions.options import DEFINITION, options, tag
 from engine.definitions.pipeline import PipelineDefinition
 from engine.definitions.run_configuration import RunConfiguration
 from engine.errors import HopError, describe
+from engine.kernels.threads import start_thread
 from engine.locations import Location
 from engine.runtime.execution import Call, Execution
 from engine.runtime.log import LogLevel, LogLine
 from engine.runtime.pipeline import PipelineRun
 from engine.runtime.result import Result
-from engine.runtime.threads import start_thread
 from engine.runtime.workflow import MAX_TRAIL, Visit, WorkflowRun
 
 

@@ -12,6 +12,7 @@ from engine.definitions.pipeline import PipelineDefinition
 from engine.definitions.variables import Variables
 from engine.definitions.whole_numbers import whole_number
 from engine.errors import HopError
+from engine.kernels.threads import resting
 from engine.locations import Location, UnresolvedLocation
 from engine.locations.unresolved import references_in
 from engine.runtime.context import RunContext
@@ -19,7 +20,6 @@ from engine.runtime.execution import Call, Caller, Execution, Stopped
 from engine.runtime.failure import Failure
 from engine.runtime.log import Log, LogLevel
 from engine.runtime.result import Result
-from engine.runtime.threads import resting
 
 OptionsT = TypeVar("OptionsT")
 

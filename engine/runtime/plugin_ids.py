@@ -1,7 +1,10 @@
-"""Which transforms and actions there are. Asking imports none of them, nor Polars."""
+"""Which transforms, actions and engines there are. Asking imports none of them, nor Polars."""
 
 import importlib
 from functools import cache
+
+from engine.definitions.run_configuration import RunConfiguration
+from engine.errors import UnsupportedError
 
 _PACKAGES = {"transform": "engine.transforms", "action": "engine.actions"}
 
@@ -15,3 +18,16 @@ def known_types(role: str) -> dict[str, str]:
         for subject in importlib.import_module(package).SUBJECTS
         for plugin_id, place in importlib.import_module(f"{package}.{subject}").TYPES.items()
     }
+
+
+def other_engine(configuration: RunConfiguration) -> str:
+    """Where the class of its engine is. Empty for Local."""
+    name = configuration.engine.name
+    if name.lower() == "local":
+        return ""
+    if place := importlib.import_module("engine.engines").ENGINES.get(name.lower()):
+        return f"engine.engines.{place}"
+    raise UnsupportedError(
+        f"Run configuration '{configuration.name}' uses the engine {name}, which needs Apache Hop. "
+        "Send the file to a Hop Server, through a Remote run configuration that names this one"
+    )

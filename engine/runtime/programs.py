@@ -14,9 +14,9 @@ from typing import IO, Any, cast
 import psutil
 
 from engine.errors import HopError
+from engine.kernels.threads import start_thread
 from engine.locations.view import file_view
 from engine.runtime.participant import Participant
-from engine.runtime.threads import start_thread
 
 # How long a stopped program has to clean up before it is killed.
 GRACE_SECONDS = 2

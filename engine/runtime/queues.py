@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from engine.runtime.spill import Parked, Spill
+from engine.kernels.spill import Parked, Spill
 from engine.values.batch import Batch
 from engine.values.field import Layout
 

@@ -1,6 +1,6 @@
 """Finds the class of a transform or action by Hop's plugin id, importing only what a file uses."""
 
-import importlib
+import pkgutil
 from functools import cache
 from typing import Any
 
@@ -16,8 +16,7 @@ from engine.runtime.plugin_ids import known_types
 def class_of(role: str, plugin_id: str) -> Any:
     for known, place in known_types(role).items():
         if known.lower() == plugin_id.lower():
-            module, _, name = place.partition(":")
-            return getattr(importlib.import_module(module), name)
+            return pkgutil.resolve_name(place)
     raise UnsupportedError(f"the type '{plugin_id}' is not supported")
 
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import ClassVar
 
 from engine.errors import BadRows, HopError, MissingField, RowError, TooLarge
+from engine.kernels.spill import Spill
 from engine.locations import Location
 from engine.runtime.participant import OptionsT, Participant
 from engine.runtime.result import ResultFile
-from engine.runtime.spill import Spill
 from engine.runtime.streams import Inlet, Outlet
 from engine.runtime.transform_copy import TransformCopy
 from engine.values.batch import Batch

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from engine.definitions.pipeline import TransformStep
 from engine.errors import HopError, RowError
+from engine.kernels.threads import Thread, is_at_work
 from engine.runtime.custom_logging import RowLog, own_level
 from engine.runtime.error_hop import ErrorHop
 from engine.runtime.log import LogLevel, LogLine
@@ -13,7 +14,6 @@ from engine.runtime.queues import Queue
 from engine.runtime.result import Counters
 from engine.runtime.sniffing import describe_fields
 from engine.runtime.streams import Inlet, Outlet, Route
-from engine.runtime.threads import Thread, is_at_work
 from engine.values.batch import Batch
 from engine.values.field import Layout
 

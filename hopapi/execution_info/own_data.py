@@ -2,7 +2,7 @@
 
 import time
 
-from engine.remote.data_sets import DataSet, pack_data_sets
+from engine.engines.remote.data_sets import DataSet, pack_data_sets
 from engine.values.field import Field, Layout
 from hopapi.execution_info.own_ids import step_id, steps_of
 from hopapi.execution_info.posted import Document

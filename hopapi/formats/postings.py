@@ -12,7 +12,7 @@ from lxml import etree
 from engine.definitions.node import Node, parse_json, parse_xml
 from engine.definitions.options import is_yes
 from engine.definitions.parsing import Definition, parse_definition
-from engine.remote.wire import EXPORTED_METADATA, child_of, configuration_entry, editable, unpack
+from engine.engines.remote.wire import EXPORTED_METADATA, child_of, configuration_entry, editable, unpack
 from engine.runtime.log import LogLevel
 from jobs import limits
 from jobs.errors import Refused

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Any
 
+from engine.engines.remote.wire import seconds_of, unpack
 from engine.locations import LocalLocation
-from engine.remote.wire import seconds_of, unpack
 from jobs import limits
 
 _TRIMS = ("none", "left", "right", "both")

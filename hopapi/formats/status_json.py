@@ -3,7 +3,7 @@
 import time
 from typing import Any
 
-from engine.remote.wire import pack
+from engine.engines.remote.wire import pack
 from hopapi.formats import steps
 from hopapi.formats.result_json import date_text, files_among, result_object
 from hopapi.machine import Machine, server_words

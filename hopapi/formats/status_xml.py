@@ -2,7 +2,7 @@
 
 import time
 
-from engine.remote.wire import date_text, pack, result_tags, wrapped
+from engine.engines.remote.wire import date_text, pack, result_tags, wrapped
 from hopapi.formats import steps
 from hopapi.formats.tracker_xml import Tags, tracker
 from hopapi.machine import Machine, server_words

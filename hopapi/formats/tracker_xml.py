@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from engine.remote.wire import date_text, result_tags
+from engine.engines.remote.wire import date_text, result_tags
 from hopapi.formats.steps import result_of_action, result_of_run
 from hopapi.reports import Report
 from hopapi.states import Snapshot, State

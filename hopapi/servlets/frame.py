@@ -12,8 +12,8 @@ from django.core.exceptions import BadRequest, SuspiciousOperation
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.views.decorators.csrf import csrf_exempt
 
+from engine.engines.remote.wire import NOT_IN_XML
 from engine.errors import HopError
-from engine.remote.wire import NOT_IN_XML
 from hopapi.lookup import find
 from hopapi.models import Registration
 from hopapi.servlets.admission import Anonymous, admit

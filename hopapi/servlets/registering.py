@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 from django.http import HttpResponse
 
+from engine.engines.remote.wire import CALLERS, SAME_SERVER
 from engine.errors import HopError
-from engine.remote.wire import CALLERS, SAME_SERVER
 from hopapi import lifecycle
 from hopapi.formats.postings import Posting, read_configuration, read_package
 from hopapi.lookup import count_unfinished

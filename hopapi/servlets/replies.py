@@ -7,7 +7,7 @@ from django.contrib.auth import get_user
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from engine.remote.wire import DECLARATION, NOT_IN_XML, to_xml
+from engine.engines.remote.wire import DECLARATION, NOT_IN_XML, to_xml
 
 
 def xml_text(name: str, tags: dict[str, Any]) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from engine.checking.files import Checker, Verdict
+from engine.analysis.files import Checker, Verdict
 from engine.definitions.discovery import discover_project
 from engine.definitions.listing import definition_files
 from engine.errors import HopError

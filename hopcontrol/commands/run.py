@@ -88,7 +88,7 @@ def _run(asked: argparse.Namespace) -> int:
     shown = _with_details_masked(execution)
     with ExitStack() as stack:
         if asked.logfile:
-            from engine.actions.nested.log_file import logging_to
+            from engine.runtime.log_file import logging_to
 
             log_file = project.locate(context.variables.resolve(asked.logfile))
             stack.enter_context(logging_to(log_file, shown, append=False, create_folder=True))

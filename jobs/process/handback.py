@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from engine.engines.remote.results import file_tags, result_row_tags
+from engine.engines.remote.wire import UNFINISHED_REMOTE_RUNS
 from engine.errors import HopError
-from engine.remote.results import file_tags, result_row_tags
-from engine.remote.wire import UNFINISHED_REMOTE_RUNS
 from engine.runtime.execution import Execution
 from engine.runtime.pipeline import PipelineRun
 from engine.runtime.result import Result

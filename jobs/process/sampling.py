@@ -6,9 +6,9 @@ from typing import Any
 from engine.definitions.node import Node
 from engine.definitions.options import options, tag
 from engine.definitions.whole_numbers import whole_number
+from engine.engines.remote.data_sets import DataSet, pack_data_sets
 from engine.errors import HopError
 from engine.masking import Mask
-from engine.remote.data_sets import DataSet, pack_data_sets
 from engine.runtime.execution import Execution
 from engine.runtime.pipeline import PipelineRun
 from engine.runtime.result import Result

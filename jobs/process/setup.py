@@ -6,17 +6,17 @@ import zipfile
 import zlib
 from contextlib import ExitStack
 
-from engine.actions.nested.log_file import logging_to
 from engine.definitions.node import parse_xml
 from engine.definitions.parsing import Definition, parse_definition
+from engine.engines.remote.results import read_result
 from engine.errors import DefinitionError
 from engine.locations import LocalLocation
 from engine.locations.view import use_file_view
-from engine.remote.results import read_result
 from engine.runtime.context import RunContext
 from engine.runtime.execution import Execution
 from engine.runtime.launch import create_execution, user_call
 from engine.runtime.log import LogLevel
+from engine.runtime.log_file import logging_to
 from jobs import limits
 from jobs.process.project import open_project
 from jobs.process.specification import Specification

@@ -4,9 +4,9 @@ import threading
 import time
 from typing import Any
 
+from engine.engines.remote.rows import row_tags
 from engine.errors import HopError
 from engine.masking import Mask
-from engine.remote.rows import row_tags
 from engine.runtime.execution import Execution
 from engine.runtime.pipeline import PipelineRun
 from engine.runtime.sniffing import Sniffer, describe_fields, rows_as_text

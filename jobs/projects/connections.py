@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field, replace
 from itertools import chain
 from typing import Any
 
-from engine.databases.settings import METADATA_KEY
+from engine.connectors.databases.settings import METADATA_KEY
 from engine.definitions.metadata import Metadata
 from engine.errors import HopError
 from engine.masking import MASK, masked_value, secrets_within

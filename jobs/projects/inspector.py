@@ -8,15 +8,15 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
-from engine.checking.files import Checker
-from engine.checking.shared_metadata import read_shared_metadata
-from engine.databases.checks import try_connection
-from engine.databases.settings import METADATA_KEY
+from engine.analysis.files import Checker
+from engine.analysis.shared_metadata import read_shared_metadata
+from engine.connectors.databases.checks import try_connection
+from engine.connectors.databases.settings import METADATA_KEY
 from engine.definitions.run_configuration import RunConfiguration, run_configurations
+from engine.engines.remote.configuration import is_remote, remote_engine
 from engine.errors import HopError, describe
 from engine.locations import LocalLocation
 from engine.masking import Mask
-from engine.remote.configuration import is_remote, remote_engine
 from engine.runtime.context import RunContext
 from jobs.process.project import open_project
 from jobs.process.secrets import secrets_of

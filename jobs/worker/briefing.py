@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 from django.conf import settings
 
-from engine.remote.wire import CALLERS
+from engine.engines.remote.wire import CALLERS
 from jobs.identity import service_id
 from jobs.models import Job, Trigger
 from jobs.process.specification import Specification

@@ -7,7 +7,7 @@ from itertools import islice
 
 import pytest
 
-from engine.transforms.external.cube_format import CubeReader
+from engine.formats.cube import CubeReader
 from tests.engine.support import START, action, grid, pipeline, save_metadata, transform, workflow
 
 

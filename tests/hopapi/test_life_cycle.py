@@ -6,7 +6,7 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from engine.remote.wire import CALLERS
+from engine.engines.remote.wire import CALLERS
 from hopapi import retention
 from hopapi.models import Registration
 from hopapi.urls import urlpatterns

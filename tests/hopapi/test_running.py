@@ -4,7 +4,7 @@ import json
 from decimal import Decimal
 
 from engine.definitions.node import parse_xml
-from engine.remote.rows import read_rows
+from engine.engines.remote.rows import read_rows
 from tests.engine.support import START, action, grid, pipeline, say, transform, variables, workflow
 from tests.hopapi.client import Hop, package
 from tests.jobs.sample_project import FILES

@@ -1,7 +1,7 @@
 from enum import Enum
 
-from engine.databases.access import connect
-from engine.databases.settings import METADATA_KEY
+from engine.connectors.databases.access import connect
+from engine.connectors.databases.settings import METADATA_KEY
 from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.runtime.action import Action

@@ -1,5 +1,5 @@
 from engine.actions.database.table_exists import TableOptions
-from engine.databases.access import connect
+from engine.connectors.databases.access import connect
 from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.runtime.action import Action

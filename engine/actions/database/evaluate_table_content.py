@@ -1,5 +1,5 @@
 from engine.actions.database.row_count import RowCounter, RowCountOptions
-from engine.databases.access import connect
+from engine.connectors.databases.access import connect
 from engine.runtime.result import Result
 
 

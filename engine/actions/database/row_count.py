@@ -5,8 +5,8 @@ from enum import Enum
 from typing import TypeVar
 
 from engine.actions.database.table_exists import TableOptions
-from engine.databases.session import Session
-from engine.databases.statements import Statement
+from engine.connectors.databases.session import Session
+from engine.connectors.databases.statements import Statement
 from engine.definitions.options import options, tag
 from engine.runtime.action import Action
 from engine.runtime.result import Result

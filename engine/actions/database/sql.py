@@ -1,6 +1,6 @@
-from engine.databases.access import connect
-from engine.databases.scripts import Script, read_script
-from engine.databases.settings import ConnectionOptions
+from engine.connectors.databases.access import connect
+from engine.connectors.databases.scripts import Script, read_script
+from engine.connectors.databases.settings import ConnectionOptions
 from engine.definitions.options import PATH, options, tag
 from engine.runtime.action import Action
 from engine.runtime.result import Result

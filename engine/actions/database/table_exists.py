@@ -1,5 +1,5 @@
-from engine.databases.access import connect
-from engine.databases.settings import ConnectionOptions
+from engine.connectors.databases.access import connect
+from engine.connectors.databases.settings import ConnectionOptions
 from engine.definitions.options import options, tag
 from engine.runtime.action import Action
 from engine.runtime.result import Result

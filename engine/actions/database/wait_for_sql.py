@@ -2,8 +2,8 @@ import math
 import time
 
 from engine.actions.database.row_count import RowCounter, RowCountOptions
-from engine.databases.access import connect
-from engine.databases.errors import ConnectionFailed, StatementFailed
+from engine.connectors.databases.access import connect
+from engine.connectors.databases.errors import ConnectionFailed, StatementFailed
 from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.runtime.result import Result

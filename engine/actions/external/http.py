@@ -5,20 +5,20 @@ from contextlib import closing
 from dataclasses import replace
 from functools import partial
 
-from engine.actions.nested.log_file import name_stamp
+from engine.connectors.web.availability import AvailabilityOptions, check_available
+from engine.connectors.web.client import Client
+from engine.connectors.web.messages import Reply, Request, header_list, not_text
+from engine.connectors.web.settings import ClientSettings, Proxy, basic_login, proxy_url
+from engine.connectors.web.urls import shown
 from engine.definitions.options import PATH, options, tag
 from engine.errors import HopError
 from engine.locations import Location
 from engine.runtime.action import Action
+from engine.runtime.log_file import name_stamp
 from engine.runtime.result import Result
 from engine.runtime.scopes import Scope, set_variable
 from engine.tls import tls_context
 from engine.values.batch import Batch
-from engine.web.availability import AvailabilityOptions, check_available
-from engine.web.client import Client
-from engine.web.messages import Reply, Request, header_list, not_text
-from engine.web.settings import ClientSettings, Proxy, basic_login, proxy_url
-from engine.web.urls import shown
 
 _CHUNK_BYTES = 65_536
 

@@ -1,12 +1,12 @@
 import html
 from collections.abc import Iterator
 
+from engine.connectors.mail.attachments import Attachment, zipped
+from engine.connectors.mail.delivery import deliver
+from engine.connectors.mail.message import compose, contact_lines, date_text, embedded_images
+from engine.connectors.mail.options import MailOptions
+from engine.connectors.mail.server import load_connection, server_of
 from engine.definitions.options import options, tag
-from engine.mail.attachments import Attachment, zipped
-from engine.mail.delivery import deliver
-from engine.mail.message import compose, contact_lines, date_text, embedded_images
-from engine.mail.options import MailOptions
-from engine.mail.server import load_connection, server_of
 from engine.runtime.action import Action
 from engine.runtime.result import Result
 from engine.runtime.workflow import Visit

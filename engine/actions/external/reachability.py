@@ -4,6 +4,7 @@ import shutil
 import socket
 from enum import Enum
 
+from engine.connectors.web.settings import timeout
 from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.runtime.action import Action
@@ -11,7 +12,6 @@ from engine.runtime.blocking import until_stopped
 from engine.runtime.participant import OptionsT
 from engine.runtime.programs import run_program
 from engine.runtime.result import Result
-from engine.web.settings import timeout
 
 ECHO_PORT = 7
 TELNET_PORT = 23

@@ -5,16 +5,16 @@ from contextlib import closing, contextmanager
 from functools import partial
 from typing import Any, TypeVar
 
+from engine.connectors.files.listing import files_in, name_filter
+from engine.connectors.files.naming import ensure_folder
+from engine.connectors.ssh.session import SshOptions, SshSession
+from engine.connectors.ssh.sftp import SFTP_CONNECTION, Afterwards, enter, send
 from engine.definitions.options import PATH, options, tag
 from engine.errors import HopError
-from engine.files.listing import files_in, name_filter
-from engine.files.naming import ensure_folder
 from engine.locations import Location
 from engine.locations.unresolved import not_set
 from engine.runtime.action import Action
 from engine.runtime.result import Result
-from engine.ssh.session import SshOptions, SshSession
-from engine.ssh.sftp import SFTP_CONNECTION, Afterwards, enter, send
 
 
 @options

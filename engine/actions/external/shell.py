@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from engine.actions.nested.log_file import logging_to, name_stamp
 from engine.definitions.node import Node
 from engine.definitions.options import PATH, options, tag
 from engine.errors import HopError
 from engine.locations import LocalLocation
 from engine.runtime.action import Action
 from engine.runtime.log import LogLevel
+from engine.runtime.log_file import logging_to, name_stamp
 from engine.runtime.programs import run_program
 from engine.runtime.result import Result
 from engine.values.batch import Batch

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
+from engine.connectors.files.listing import files_in, name_filter
+from engine.connectors.files.naming import ensure_folder, stamped, time_stamp
 from engine.definitions.options import MASK, PATH, options, tag
 from engine.errors import HopError
-from engine.files.listing import files_in, name_filter
-from engine.files.naming import ensure_folder, stamped, time_stamp
 from engine.locations import Location
 from engine.runtime.action import Action
 from engine.runtime.result import Result

@@ -3,9 +3,9 @@
 import time
 
 from engine.actions.files.arguments import Selection, SelectionOptions, existing
+from engine.connectors.files.listing import files_in, is_locked, name_filter
 from engine.definitions.options import PATH, options, tag
 from engine.errors import HopError
-from engine.files.listing import files_in, is_locked, name_filter
 from engine.runtime.action import Action
 from engine.runtime.result import Result
 

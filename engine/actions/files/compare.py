@@ -1,9 +1,9 @@
 """The actions that compare two files or two folders."""
 
 from engine.actions.files.arguments import existing
+from engine.connectors.files.listing import existing_file, name_filter, walk
+from engine.connectors.files.text import CHUNK_BYTES
 from engine.definitions.options import PATH, options, tag
-from engine.files.listing import existing_file, name_filter, walk
-from engine.files.text import CHUNK_BYTES
 from engine.locations import Location
 from engine.runtime.action import Action
 from engine.runtime.result import Result

@@ -2,9 +2,9 @@ import re
 
 from engine.actions.files.arguments import Transfer, TransferOptions
 from engine.actions.files.tally import Tally
+from engine.connectors.files.listing import name_filter, walk
+from engine.connectors.files.naming import ensure_folder
 from engine.definitions.options import options, tag
-from engine.files.listing import name_filter, walk
-from engine.files.naming import ensure_folder
 from engine.locations import Location
 from engine.runtime.action import Action
 from engine.runtime.result import Result

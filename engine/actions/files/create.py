@@ -1,7 +1,7 @@
 """The actions that create a file or a folder."""
 
+from engine.connectors.files.naming import ensure_folder
 from engine.definitions.options import PATH, options, tag
-from engine.files.naming import ensure_folder
 from engine.runtime.action import Action
 from engine.runtime.result import Result
 

@@ -2,9 +2,9 @@
 
 from engine.actions.files.arguments import SelectionOptions
 from engine.actions.files.tally import Condition, Tally
+from engine.connectors.files.listing import walk
 from engine.definitions.options import PATH, options, tag
 from engine.errors import HopError
-from engine.files.listing import walk
 from engine.locations import Location
 from engine.runtime.action import Action
 from engine.runtime.result import Result

@@ -2,9 +2,9 @@ from collections.abc import Iterator
 
 from engine.actions.files.arguments import Selection, existing, row_texts
 from engine.actions.files.tally import Condition, Tally
+from engine.connectors.files.listing import files_in, name_filter
+from engine.connectors.files.text import CHUNK_BYTES
 from engine.definitions.options import options, tag
-from engine.files.listing import files_in, name_filter
-from engine.files.text import CHUNK_BYTES
 from engine.locations import Location
 from engine.runtime.action import Action
 from engine.runtime.result import Result

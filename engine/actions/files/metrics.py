@@ -5,9 +5,9 @@ from enum import Enum
 from engine.actions.control.simple_evaluation import ORDER_TESTS
 from engine.actions.files.arguments import Selection
 from engine.actions.files.tally import Tally
+from engine.connectors.files.listing import name_filter
 from engine.definitions.options import is_yes, options, tag
 from engine.errors import HopError
-from engine.files.listing import name_filter
 from engine.locations import Location
 from engine.runtime.action import Action
 from engine.runtime.result import Result

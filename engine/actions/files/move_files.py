@@ -2,10 +2,10 @@ from enum import Enum
 
 from engine.actions.files.arguments import Stamp, Transfer, TransferOptions
 from engine.actions.files.tally import Condition, Tally
+from engine.connectors.files.listing import name_filter, walk
+from engine.connectors.files.naming import ensure_folder, time_stamp, unique_name
 from engine.definitions.options import MASK, PATH, options, tag
 from engine.errors import HopError
-from engine.files.listing import name_filter, walk
-from engine.files.naming import ensure_folder, time_stamp, unique_name
 from engine.locations import Location
 from engine.runtime.action import Action
 from engine.runtime.result import Result

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from engine.actions.files.arguments import SelectionOptions, Stamp, existing
 from engine.actions.files.tally import Condition, Tally
+from engine.connectors.files.listing import name_filter
+from engine.connectors.files.naming import ensure_folder
 from engine.definitions.options import PATH, options, tag
-from engine.files.listing import name_filter
-from engine.files.naming import ensure_folder
 from engine.locations import Location
 from engine.runtime.action import Action
 from engine.runtime.result import Result

@@ -8,10 +8,10 @@ from pathlib import PurePosixPath
 from engine.actions.files.arguments import Selection, Stamp, existing, row_texts
 from engine.actions.files.tally import Condition, Tally
 from engine.actions.files.zip_files import UNIQUE_MASK, Afterwards
+from engine.connectors.files.listing import name_filter
+from engine.connectors.files.naming import ensure_folder, stamped, time_stamp, unique_name
 from engine.definitions.options import PATH, options, tag
 from engine.errors import HopError
-from engine.files.listing import name_filter
-from engine.files.naming import ensure_folder, stamped, time_stamp, unique_name
 from engine.locations import Location
 from engine.locations.archives import entry_modified_ms, open_entry, reading_zip
 from engine.runtime.action import Action

@@ -1,6 +1,6 @@
+from engine.connectors.files.naming import ensure_folder
+from engine.connectors.files.text import Encoding
 from engine.definitions.options import PATH, options, tag
-from engine.files.naming import ensure_folder
-from engine.files.text import Encoding
 from engine.runtime.action import Action
 from engine.runtime.result import Result
 

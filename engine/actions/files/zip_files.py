@@ -1,11 +1,11 @@
 from enum import Enum
 
 from engine.actions.files.arguments import Stamp, existing, row_texts
+from engine.connectors.files.listing import files_in, name_filter
+from engine.connectors.files.naming import ensure_folder, stamped, time_stamp, unique_name
+from engine.connectors.files.zipping import SoleCopies, entry_names, write_zip
 from engine.definitions.options import PATH, options, tag
 from engine.errors import HopError
-from engine.files.listing import files_in, name_filter
-from engine.files.naming import ensure_folder, stamped, time_stamp, unique_name
-from engine.files.zipping import SoleCopies, entry_names, write_zip
 from engine.locations import Location
 from engine.runtime.action import Action
 from engine.runtime.result import Result

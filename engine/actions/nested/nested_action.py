@@ -2,7 +2,6 @@
 
 from typing import ClassVar, TypeVar
 
-from engine.actions.nested.log_file import logging_to, name_stamp
 from engine.definitions.options import DEFINITION, PATH, options, tag
 from engine.definitions.parsing import Definition
 from engine.errors import HopError
@@ -10,6 +9,7 @@ from engine.locations import Location
 from engine.runtime.action import Action
 from engine.runtime.execution import Call, Execution
 from engine.runtime.log import LogLevel
+from engine.runtime.log_file import logging_to, name_stamp
 from engine.runtime.result import Result
 from engine.values.batch import Batch
 

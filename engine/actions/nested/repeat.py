@@ -1,11 +1,11 @@
 from itertools import count
 
-from engine.actions.nested.log_file import logging_to, name_stamp
 from engine.definitions.options import DEFINITION, PATH, NoOptions, options, tag
 from engine.definitions.variables import Variables
 from engine.runtime.action import Action
 from engine.runtime.execution import Execution
 from engine.runtime.failure import Failure
+from engine.runtime.log_file import logging_to, name_stamp
 from engine.runtime.parameters import nested_call
 from engine.runtime.result import Result
 

@@ -6,8 +6,8 @@ from engine.definitions.variables import Variables
 from engine.runtime.action import Action
 from engine.runtime.context import RunContext
 from engine.runtime.result import Result
-from engine.transforms.testing.trial import Report, run_test, tested_pipelines
-from engine.transforms.testing.unit_test import METADATA_KEY
+from engine.runtime.unit_tests.trial import Report, run_test, tested_pipelines
+from engine.runtime.unit_tests.unit_test import METADATA_KEY
 
 
 @options

@@ -5,10 +5,10 @@ from lxml import etree
 from engine.actions.files.arguments import SelectionOptions
 from engine.definitions.options import options, tag
 from engine.errors import HopError, describe
+from engine.formats.xml.parsing import SAFE, reporting_faults
 from engine.locations import Location
 from engine.runtime.action import Action
 from engine.runtime.result import Result
-from engine.transforms.xml.parsing import SAFE, reporting_faults
 
 
 class Condition(Enum):

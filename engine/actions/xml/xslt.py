@@ -3,15 +3,15 @@ from enum import Enum
 from engine.actions.files.arguments import row_texts
 from engine.actions.files.tally import Tally
 from engine.actions.files.zip_files import UNIQUE_MASK
+from engine.connectors.files.listing import existing_file
+from engine.connectors.files.naming import time_stamp, unique_name
+from engine.connectors.files.text import Encoding
 from engine.definitions.options import PATH, options, tag
 from engine.errors import HopError
-from engine.files.listing import existing_file
-from engine.files.naming import time_stamp, unique_name
-from engine.files.text import Encoding
+from engine.formats.xml.parsing import parse_file
+from engine.formats.xml.stylesheet import Stylesheet
 from engine.runtime.action import Action
 from engine.runtime.result import Result
-from engine.transforms.xml.parsing import parse_file
-from engine.transforms.xml.stylesheet import Stylesheet
 from engine.transforms.xml.xslt import OutputProperty, Parameter
 
 

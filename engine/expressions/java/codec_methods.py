@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from engine.expressions import java_codecs as codecs
+from engine.values import java_codecs as codecs
 from engine.values.encodings import decode, encode
 
 

@@ -10,7 +10,6 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from engine.errors import HopError, RowError
-from engine.expressions.java_codecs import digest
 from engine.expressions.java_format import java_format
 from engine.expressions.javascript.v8 import Services
 from engine.values import java_regex
@@ -18,6 +17,7 @@ from engine.values.calendar import week_of_month, week_of_year
 from engine.values.convert import convert_value
 from engine.values.encodings import decode, encode
 from engine.values.field import Field
+from engine.values.java_codecs import digest
 from engine.values.java_regex import compile_pattern
 from engine.values.java_regex_syntax import respell
 from engine.values.locales import locale

@@ -116,8 +116,8 @@ class RunServices:
 
     def _query(self, connection: str, sql: str) -> list[str]:
         # Only now, so that other scripts do not wait for the database layer to load.
-        from engine.databases.access import connect
-        from engine.databases.statements import Statement
+        from engine.connectors.databases.access import connect
+        from engine.connectors.databases.statements import Statement
 
         with closing(connect(self._participant, connection)) as session:
             return [self.fields.encode_rows(batch) for batch in Statement(session, sql).read()]

@@ -1,8 +1,8 @@
 from collections.abc import Sequence
 from enum import Enum
 
-from engine.databases.procedures import Argument, procedure_call
-from engine.databases.settings import ConnectionOptions
+from engine.connectors.databases.procedures import Argument, procedure_call
+from engine.connectors.databases.settings import ConnectionOptions
 from engine.definitions.options import options, tag
 from engine.runtime.transform import RowTransform
 from engine.transforms.database.connected import ONLY_AT_THE_END, Committing

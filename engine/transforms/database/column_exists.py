@@ -1,6 +1,6 @@
 from functools import cache
 
-from engine.databases.settings import ConnectionOptions
+from engine.connectors.databases.settings import ConnectionOptions
 from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.runtime.transform import BatchTransform

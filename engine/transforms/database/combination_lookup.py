@@ -1,9 +1,9 @@
 import polars as pl
 
-from engine.databases.search import Search
-from engine.databases.settings import ConnectionOptions
-from engine.databases.statements import Statement
-from engine.databases.table import EQUAL_OR_BOTH_NULL, Condition, Insert, Parameter
+from engine.connectors.databases.search import Search
+from engine.connectors.databases.settings import ConnectionOptions
+from engine.connectors.databases.statements import Statement
+from engine.connectors.databases.table import EQUAL_OR_BOTH_NULL, Condition, Insert, Parameter
 from engine.definitions.options import options, tag
 from engine.transforms.database.keyed_rows import picker
 from engine.transforms.database.row_writer import Decisions, RowWriter

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import TypeVar
 
-from engine.databases.access import connect
-from engine.databases.session import Session
-from engine.databases.settings import ConnectionOptions
-from engine.databases.table import Table
+from engine.connectors.databases.access import connect
+from engine.connectors.databases.session import Session
+from engine.connectors.databases.settings import ConnectionOptions
+from engine.connectors.databases.table import Table
 from engine.errors import BadRows, RowError
 from engine.runtime.execution import Stopped
 from engine.runtime.result import Counters

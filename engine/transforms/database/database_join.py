@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
-from engine.databases.settings import ConnectionOptions
-from engine.databases.statements import Statement
+from engine.connectors.databases.settings import ConnectionOptions
+from engine.connectors.databases.statements import Statement
 from engine.definitions.options import options, tag
 from engine.errors import RowError
 from engine.runtime.transform import RowTransform

@@ -1,7 +1,7 @@
 import polars as pl
 
-from engine.databases.search import Found, Search
-from engine.databases.table import Condition, Table
+from engine.connectors.databases.search import Found, Search
+from engine.connectors.databases.table import Condition, Table
 from engine.definitions.options import options, tag
 from engine.errors import BadRows, HopError, RowError
 from engine.transforms.database.keyed_rows import KeyedOptions

@@ -1,4 +1,4 @@
-from engine.databases.table import Delete
+from engine.connectors.databases.table import Delete
 from engine.definitions.options import options
 from engine.transforms.database.keyed_rows import KeyedOptions
 from engine.transforms.database.row_writer import RowWriter

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from engine.databases.table import Change, Condition, Insert, Parameter, Table, Update
+from engine.connectors.databases.table import Change, Condition, Insert, Parameter, Table, Update
 from engine.transforms.database.dimension_options import DimensionLookupOptions, Treatment
 from engine.transforms.database.technical_keys import KeyCreation
 from engine.values.field import Field, Layout

@@ -1,9 +1,9 @@
 import uuid
 from datetime import datetime
 
-from engine.databases.search import Search
-from engine.databases.statements import Statement
-from engine.databases.table import NULL_OR_AT_MOST, Condition, Insert, Parameter, Table
+from engine.connectors.databases.search import Search
+from engine.connectors.databases.statements import Statement
+from engine.connectors.databases.table import NULL_OR_AT_MOST, Condition, Insert, Parameter, Table
 from engine.errors import BadRows, HopError, RowError
 from engine.transforms.database.dimension_changes import DATE, VERSION, DimensionChanges
 from engine.transforms.database.dimension_options import DimensionLookupOptions, StartDate, Treatment

@@ -2,7 +2,7 @@
 
 from enum import Enum
 
-from engine.databases.settings import ConnectionOptions
+from engine.connectors.databases.settings import ConnectionOptions
 from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.transforms.database.technical_keys import KeyCreation

@@ -1,4 +1,4 @@
-from engine.databases.scripts import Script, read_script
+from engine.connectors.databases.scripts import Script, read_script
 from engine.definitions.options import options, tag
 from engine.errors import HopError, RowError, describe
 from engine.runtime.transform import RowTransform

@@ -1,7 +1,7 @@
 import re
 from collections.abc import Iterator
 
-from engine.databases.scripts import Script
+from engine.connectors.databases.scripts import Script
 from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.runtime.transform import RowTransform

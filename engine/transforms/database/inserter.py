@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from typing import Any
 
-from engine.databases.errors import StatementFailed
-from engine.databases.table import Insert, Parameter
+from engine.connectors.databases.errors import StatementFailed
+from engine.connectors.databases.table import Insert, Parameter
 from engine.errors import BadRows, HopError, RowError
 from engine.transforms.database.connected import Committing, without_frames
 from engine.values.batch import Batch

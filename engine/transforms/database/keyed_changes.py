@@ -5,8 +5,8 @@ from functools import cached_property
 
 import polars as pl
 
-from engine.databases.search import Found, Search
-from engine.databases.table import Change, Delete, Insert, Parameter, Table, Update
+from engine.connectors.databases.search import Found, Search
+from engine.connectors.databases.table import Change, Delete, Insert, Parameter, Table, Update
 from engine.errors import HopError, RowError
 from engine.transforms.database.keyed_rows import KeyedOptions, ValueOptions, any_differ, picker, rows_that_differ
 from engine.values.batch import Batch

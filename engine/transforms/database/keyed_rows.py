@@ -5,8 +5,8 @@ from operator import itemgetter
 
 import polars as pl
 
-from engine.databases.settings import ConnectionOptions
-from engine.databases.table import EQUAL_OR_BOTH_NULL, Condition
+from engine.connectors.databases.settings import ConnectionOptions
+from engine.connectors.databases.table import EQUAL_OR_BOTH_NULL, Condition
 from engine.definitions.options import options, tag
 from engine.values.batch import Batch
 from engine.values.compare import compare, compare_values

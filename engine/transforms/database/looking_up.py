@@ -4,14 +4,14 @@ import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from engine.databases.loaded_table import LoadedTable
-from engine.databases.search import Finder, Found, RememberingSearch, Search
+from engine.connectors.databases.loaded_table import LoadedTable
+from engine.connectors.databases.search import Finder, Found, RememberingSearch, Search
 from engine.errors import RowError
+from engine.kernels.spool import Spool
 from engine.runtime.result import Result
 from engine.runtime.streams import Outlet
 from engine.runtime.transform import BatchTransform
 from engine.transforms.database.connected import Connected, OptionsT
-from engine.transforms.grouping.spool import Spool
 from engine.values.batch import Batch
 
 

@@ -1,7 +1,7 @@
 import polars as pl
 
-from engine.databases.access import dialect_of, start_session
-from engine.databases.settings import ConnectionOptions
+from engine.connectors.databases.access import dialect_of, start_session
+from engine.connectors.databases.settings import ConnectionOptions
 from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.runtime.transform import BatchTransform
@@ -53,7 +53,7 @@ class PostgreSQLBulkLoader(Connected[BulkLoaderOptions], BatchTransform[BulkLoad
         self.use.writes(self.resolve(declared.table), ONLY_AT_THE_END, empties=self._truncates)
 
     def process(self, batch: Batch) -> Batch:
-        from engine.databases.postgresql.writing import copy_in  # which imports the driver
+        from engine.connectors.databases.postgresql.writing import copy_in  # which imports the driver
 
         declared = self.options
         values = pl.DataFrame([self._written(batch, each).alias(str(n)) for n, each in enumerate(declared.columns)])

@@ -5,9 +5,9 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import closing
 from typing import NamedTuple
 
-from engine.databases.search import CACHE_BYTES
-from engine.databases.statements import Statement
-from engine.transforms.grouping.spool import Spool
+from engine.connectors.databases.search import CACHE_BYTES
+from engine.connectors.databases.statements import Statement
+from engine.kernels.spool import Spool
 from engine.values.sizes import BATCH_BYTES, row_size
 from engine.values.types import Row
 

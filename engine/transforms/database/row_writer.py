@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import polars as pl
 
-from engine.databases.errors import StatementFailed
-from engine.databases.search import CACHE_BYTES, Search
-from engine.databases.table import EQUAL_OR_BOTH_NULL, Change, Condition, Insert, Parameter, Table, Update
-from engine.databases.write_queue import WriteQueue
+from engine.connectors.databases.errors import StatementFailed
+from engine.connectors.databases.search import CACHE_BYTES, Search
+from engine.connectors.databases.table import EQUAL_OR_BOTH_NULL, Change, Condition, Insert, Parameter, Table, Update
+from engine.connectors.databases.write_queue import WriteQueue
 from engine.errors import BadRows, RowError, TooLarge
 from engine.runtime.transform import BatchTransform
 from engine.transforms.database.connected import Committing, OptionsT, without_frames

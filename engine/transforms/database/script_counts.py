@@ -1,6 +1,6 @@
 """The fields in which the transforms that run SQL scripts tell how many rows those touched."""
 
-from engine.databases.settings import ConnectionOptions
+from engine.connectors.databases.settings import ConnectionOptions
 from engine.definitions.options import options
 from engine.runtime.result import Counters
 from engine.values.field import Field

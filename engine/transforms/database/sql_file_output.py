@@ -3,10 +3,10 @@ from typing import IO
 
 import polars as pl
 
-from engine.databases.access import dialect_of
-from engine.databases.settings import ConnectionOptions
+from engine.connectors.databases.access import dialect_of
+from engine.connectors.databases.settings import ConnectionOptions
+from engine.connectors.files.text import Encoding
 from engine.definitions.options import MASK, PATH, options, tag
-from engine.files.text import Encoding
 from engine.runtime.transform import BatchTransform
 from engine.values.batch import Batch
 from engine.values.compare import is_null

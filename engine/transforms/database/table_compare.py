@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
 
-from engine.databases.access import connect
-from engine.databases.settings import METADATA_KEY
+from engine.connectors.databases.access import connect
+from engine.connectors.databases.settings import METADATA_KEY
 from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.runtime.transform import BatchTransform

@@ -7,11 +7,11 @@ from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
-from engine.databases.session import Session
-from engine.databases.statements import Statement
+from engine.connectors.databases.session import Session
+from engine.connectors.databases.statements import Statement
 from engine.errors import BadRows, HopError, RowError
-from engine.transforms.grouping.ordering import Ordering
-from engine.transforms.grouping.sorter import Sorter
+from engine.kernels.ordering import Ordering
+from engine.kernels.sorter import Sorter
 from engine.values.compare import compare_values
 from engine.values.convert import convert_value
 from engine.values.field import Field, Layout

@@ -1,4 +1,4 @@
-from engine.databases.settings import ConnectionOptions
+from engine.connectors.databases.settings import ConnectionOptions
 from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.runtime.transform import BatchTransform

@@ -2,14 +2,14 @@ from collections import deque
 from collections.abc import Generator
 from contextlib import closing
 
-from engine.databases.scripts import read_script
-from engine.databases.settings import ConnectionOptions
-from engine.databases.statements import Statement
+from engine.connectors.databases.scripts import read_script
+from engine.connectors.databases.settings import ConnectionOptions
+from engine.connectors.databases.statements import Statement
 from engine.definitions.field_options import FieldOptions
 from engine.definitions.options import INPUT, options, tag
 from engine.errors import HopError
+from engine.kernels.spool import Spool
 from engine.transforms.database.connected import Connected
-from engine.transforms.grouping.spool import Spool
 from engine.values.batch import Batch
 from engine.values.field import Layout
 from engine.values.types import HopType

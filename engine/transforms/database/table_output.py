@@ -2,16 +2,16 @@ import threading
 
 import polars as pl
 
-from engine.databases.settings import ConnectionOptions
-from engine.databases.table import Parameter
+from engine.connectors.databases.settings import ConnectionOptions
+from engine.connectors.databases.table import Parameter
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.kernels.spool import Spool
 from engine.runtime.transform import BatchTransform
 from engine.transforms.database.connected import ONLY_AT_THE_END, Committing
 from engine.transforms.database.inserter import Inserter
 from engine.transforms.database.table_structure import StructureOptions, fit_table
 from engine.transforms.database.table_use import ANY_TABLE
-from engine.transforms.grouping.spool import Spool
 from engine.values.batch import Batch
 from engine.values.convert import convert
 from engine.values.field import Field, Layout

@@ -1,8 +1,8 @@
 """Table output's changes to a table, to make it fit the stream."""
 
-from engine.databases.dialect import Dialect
-from engine.databases.statements import Statement
-from engine.databases.table import Table
+from engine.connectors.databases.dialect import Dialect
+from engine.connectors.databases.statements import Statement
+from engine.connectors.databases.table import Table
 from engine.definitions.options import options
 from engine.runtime.log import Log
 from engine.values.field import Field, Layout

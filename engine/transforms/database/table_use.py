@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from engine.databases.indirect_names import names_that_read_others, tables_with_triggers
-from engine.databases.session import Session
-from engine.databases.statements import Statement
+from engine.connectors.databases.indirect_names import names_that_read_others, tables_with_triggers
+from engine.connectors.databases.session import Session
+from engine.connectors.databases.statements import Statement
 from engine.runtime.pipeline import PipelineRun
 from engine.runtime.transform import Transform
 

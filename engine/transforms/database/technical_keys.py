@@ -3,8 +3,8 @@
 import itertools
 from enum import Enum
 
-from engine.databases.statements import Statement
-from engine.databases.table import Table
+from engine.connectors.databases.statements import Statement
+from engine.connectors.databases.table import Table
 from engine.runtime.execution import Execution
 
 

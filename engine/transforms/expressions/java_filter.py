@@ -4,8 +4,8 @@ from engine.definitions.options import options, tag
 from engine.expressions.java.compiler import read_java
 from engine.expressions.java.expression import JavaExpression
 from engine.runtime.transform import BatchTransform
+from engine.runtime.two_ways import two_way_outlets
 from engine.transforms.expressions.computed_field import has_variables, refusals_of
-from engine.transforms.routing.two_ways import two_way_outlets
 from engine.values.batch import Batch
 from engine.values.field import Layout
 from engine.values.rowwise import refuse

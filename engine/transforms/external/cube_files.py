@@ -5,12 +5,12 @@ from contextlib import ExitStack
 from itertools import islice
 from typing import IO, cast
 
+from engine.connectors.files.compression import Compression, reading, writing
+from engine.connectors.files.naming import ensure_folder
 from engine.definitions.options import PATH, options, tag
 from engine.errors import HopError
-from engine.files.compression import Compression, reading, writing
-from engine.files.naming import ensure_folder
+from engine.formats.cube import CubeReader, layout_bytes, rows_bytes
 from engine.runtime.transform import BatchTransform, Transform
-from engine.transforms.external.cube_format import CubeReader, layout_bytes, rows_bytes
 from engine.values.batch import Batch
 from engine.values.field import Layout
 from engine.values.sizes import batched, row_size

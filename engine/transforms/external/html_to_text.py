@@ -1,9 +1,9 @@
 from engine.definitions.options import options, tag
 from engine.errors import RowError
+from engine.formats.html.cleaning import Safelist, cleaned
+from engine.formats.html.elements import SPACES, parse_body
+from engine.formats.html.text import normalised_text, whole_text
 from engine.runtime.transform import BatchTransform
-from engine.transforms.external.html.cleaning import Safelist, cleaned
-from engine.transforms.external.html.elements import SPACES, parse_body
-from engine.transforms.external.html.text import normalised_text, whole_text
 from engine.values.batch import Batch
 from engine.values.field import Field
 from engine.values.rowwise import map_texts

@@ -1,12 +1,12 @@
 from collections.abc import Iterable, Sequence
 
+from engine.connectors.web.messages import Request, header_list
+from engine.connectors.web.urls import checked, with_query
 from engine.definitions.options import options, tag
 from engine.transforms.external.web_call import Parameter, WebCall, WebCallOptions
 from engine.values.encodings import codec
 from engine.values.field import Layout
 from engine.values.types import Row, Value
-from engine.web.messages import Request, header_list
-from engine.web.urls import checked, with_query
 
 
 @options

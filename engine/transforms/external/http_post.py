@@ -3,14 +3,14 @@ from collections.abc import Iterable, Sequence
 from urllib3 import encode_multipart_formdata
 from urllib3.fields import RequestField
 
+from engine.connectors.web.messages import Request, header_list
+from engine.connectors.web.urls import checked, form
 from engine.definitions.options import options, tag
 from engine.transforms.external.per_row import text_reader
 from engine.transforms.external.web_call import Parameter, WebCall, WebCallOptions
 from engine.values.encodings import codec, encode
 from engine.values.field import Layout
 from engine.values.types import Row, Value
-from engine.web.messages import Request, header_list
-from engine.web.urls import checked, form
 
 
 @options

@@ -1,13 +1,13 @@
 from collections.abc import Iterable, Sequence
 
+from engine.connectors.files.listing import files_in, name_filter
+from engine.connectors.mail.attachments import Attachment, zipped
+from engine.connectors.mail.delivery import deliver
+from engine.connectors.mail.message import TextOf, compose, contact_lines, date_text, embedded_images
+from engine.connectors.mail.options import MailOptions
+from engine.connectors.mail.server import load_connection, server_of
 from engine.definitions.options import PATH, options, tag
 from engine.errors import HopError
-from engine.files.listing import files_in, name_filter
-from engine.mail.attachments import Attachment, zipped
-from engine.mail.delivery import deliver
-from engine.mail.message import TextOf, compose, contact_lines, date_text, embedded_images
-from engine.mail.options import MailOptions
-from engine.mail.server import load_connection, server_of
 from engine.transforms.external.per_row import CallPerRow, text_reader
 from engine.values.convert import convert_value
 from engine.values.field import Field, Layout

@@ -5,21 +5,21 @@ from dataclasses import replace
 from enum import Enum
 from itertools import count
 
+from engine.connectors.web.key_stores import trusting
+from engine.connectors.web.messages import Reply, Request, encoding_of, header_list
+from engine.connectors.web.rest_connection import REST_CONNECTION, Paging, RestConnection
+from engine.connectors.web.settings import ClientSettings
+from engine.connectors.web.urls import checked, shown, under, with_matrix, with_query
 from engine.definitions.options import PATH, options, tag
 from engine.errors import HopError
+from engine.formats.json.json_path import resolved_path
 from engine.transforms.external.per_row import text_reader
 from engine.transforms.external.rest_paging import Pager
 from engine.transforms.external.rest_streams import events, json_lines, whole_lines
 from engine.transforms.external.web_call import Parameter, WebCall, WebCallOptions, compressed
-from engine.transforms.json.json_path import resolved_path
 from engine.values.encodings import encode
 from engine.values.field import Field, Layout
 from engine.values.types import HopType, Row, Value
-from engine.web.key_stores import trusting
-from engine.web.messages import Reply, Request, encoding_of, header_list
-from engine.web.rest_connection import REST_CONNECTION, Paging, RestConnection
-from engine.web.settings import ClientSettings
-from engine.web.urls import checked, shown, under, with_matrix, with_query
 
 MAX_RETRY_PAUSE_MS = 30_000
 

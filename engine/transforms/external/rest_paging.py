@@ -9,14 +9,14 @@ from urllib.parse import parse_qsl, unquote, urljoin, urlsplit
 
 from lxml import etree
 
+from engine.connectors.web.messages import Reply, Request, header_list
+from engine.connectors.web.rest_connection import Paging, RestConnection
+from engine.connectors.web.urls import Pairs, form, origin, shown, with_query
 from engine.errors import HopError
+from engine.formats.json.json_path import JsonPath
+from engine.formats.json.parsing import parse_json
 from engine.runtime.participant import Participant
-from engine.transforms.json.json_path import JsonPath
-from engine.transforms.json.parsing import parse_json
 from engine.values.json_text import JACKSON
-from engine.web.messages import Reply, Request, header_list
-from engine.web.rest_connection import Paging, RestConnection
-from engine.web.urls import Pairs, form, origin, shown, with_query
 
 DEFAULT_PAGE_SIZE = 100
 DEFAULT_MAX_PAGES = 256

@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from engine.web.messages import Reply, not_text
+from engine.connectors.web.messages import Reply, not_text
 
 
 class Record(NamedTuple):

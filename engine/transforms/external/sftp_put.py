@@ -3,13 +3,13 @@ import posixpath
 from collections.abc import Iterable, Sequence
 from typing import IO
 
+from engine.connectors.files.naming import ensure_folder
+from engine.connectors.ssh.session import SshOptions, SshSession
+from engine.connectors.ssh.sftp import SFTP_CONNECTION, Afterwards, enter, send
 from engine.definitions.options import options, tag
 from engine.errors import HopError
-from engine.files.naming import ensure_folder
 from engine.locations import Location
 from engine.locations.unresolved import not_set
-from engine.ssh.session import SshOptions, SshSession
-from engine.ssh.sftp import SFTP_CONNECTION, Afterwards, enter, send
 from engine.transforms.external.per_row import CallPerRow, TextReader, text_reader
 from engine.values.field import Layout
 from engine.values.types import Row, Value

@@ -1,10 +1,10 @@
 from collections.abc import Iterable, Sequence
 
+from engine.connectors.ssh.session import SshOptions, SshSession
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.kernels.threads import second_thread
 from engine.runtime.programs import output_text
-from engine.runtime.threads import second_thread
-from engine.ssh.session import SshOptions, SshSession
 from engine.transforms.external.per_row import CallPerRow, text_reader
 from engine.values.batch import Batch
 from engine.values.field import Field, Layout

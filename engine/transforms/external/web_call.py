@@ -6,18 +6,18 @@ from typing import TypeVar
 
 import polars as pl
 
+from engine.connectors.web.client import Client
+from engine.connectors.web.messages import Reply, Request
+from engine.connectors.web.settings import ClientSettings, Proxy, basic_login, proxy_url, timeout
+from engine.connectors.web.urls import shown
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.kernels.hash_order import hash_map_order, value_hashes
 from engine.tls import tls_context
 from engine.transforms.external.per_row import CallPerRow, text_reader
-from engine.transforms.grouping.hash_order import hash_map_order, value_hashes
 from engine.values.field import Field, Layout
 from engine.values.json_text import JSON_SIMPLE
 from engine.values.types import HopType, Row, Value
-from engine.web.client import Client
-from engine.web.messages import Reply, Request
-from engine.web.settings import ClientSettings, Proxy, basic_login, proxy_url, timeout
-from engine.web.urls import shown
 
 PairsReader = Callable[[Row], list[tuple[str, str | None]]]
 

@@ -1,11 +1,11 @@
 from collections.abc import Iterable, Sequence
 
+from engine.connectors.web.availability import AvailabilityOptions, check_available
 from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.transforms.external.per_row import CallPerRow, text_reader
 from engine.values.field import Field, Layout
 from engine.values.types import HopType, Row, Value
-from engine.web.availability import AvailabilityOptions, check_available
 
 
 @options

@@ -4,9 +4,9 @@ import polars as pl
 
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.kernels.neighbours import Neighbours
+from engine.kernels.ordering import Ordering
 from engine.runtime.transform import BatchTransform
-from engine.transforms.grouping.neighbours import Neighbours
-from engine.transforms.grouping.ordering import Ordering
 from engine.values.batch import Batch
 from engine.values.compare import is_null
 from engine.values.field import Layout

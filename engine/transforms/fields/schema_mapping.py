@@ -1,6 +1,6 @@
+from engine.connectors.files.schema import SCHEMA, SchemaField, schema_fields
 from engine.definitions.options import options, tag
 from engine.errors import HopError
-from engine.files.schema import SCHEMA, SchemaField, schema_fields
 from engine.runtime.transform import BatchTransform
 from engine.values.batch import Batch
 from engine.values.convert import convert

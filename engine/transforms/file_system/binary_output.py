@@ -1,6 +1,6 @@
+from engine.connectors.files.naming import ensure_folder
 from engine.definitions.options import options, tag
 from engine.errors import HopError, RowError, describe
-from engine.files.naming import ensure_folder
 from engine.runtime.transform import BatchTransform
 from engine.values.batch import Batch
 from engine.values.types import HopType

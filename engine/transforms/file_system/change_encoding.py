@@ -1,12 +1,12 @@
 import codecs
 from collections.abc import Iterator, Sequence
 
+from engine.connectors.files.listing import existing_file
+from engine.connectors.files.naming import ensure_folder
+from engine.connectors.files.per_name import PerNameTransform, Values
+from engine.connectors.files.text import Encoding, utf8_chunks
 from engine.definitions.options import options, tag
 from engine.errors import HopError
-from engine.files.listing import existing_file
-from engine.files.naming import ensure_folder
-from engine.files.per_name import PerNameTransform, Values
-from engine.files.text import Encoding, utf8_chunks
 from engine.values.encodings import EncodingError
 
 

@@ -1,12 +1,12 @@
 from collections.abc import Iterator, Sequence
 from enum import Enum
 
+from engine.connectors.files.details import counter_field
+from engine.connectors.files.listing import FileList, file_list, find_files
+from engine.connectors.files.per_name import PerNameTransform, Values
+from engine.connectors.files.text import CHUNK_BYTES
 from engine.definitions.options import options, tag
 from engine.errors import HopError
-from engine.files.details import counter_field
-from engine.files.listing import FileList, file_list, find_files
-from engine.files.per_name import PerNameTransform, Values
-from engine.files.text import CHUNK_BYTES
 from engine.locations import Location
 from engine.values.field import Field
 

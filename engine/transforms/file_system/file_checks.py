@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from engine.connectors.files.listing import is_locked
+from engine.connectors.files.per_name import PerNameTransform, Values
 from engine.definitions.options import options, tag
 from engine.errors import HopError
-from engine.files.listing import is_locked
-from engine.files.per_name import PerNameTransform, Values
 from engine.values.field import Field
 from engine.values.sizes import BATCH_ROWS
 from engine.values.types import HopType

@@ -4,11 +4,11 @@ import io
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from engine.connectors.files.per_name import PerNameTransform, Values
+from engine.connectors.files.text import CHUNK_BYTES, marked_codec
 from engine.definitions.node import Node
 from engine.definitions.options import INPUT, options, tag
 from engine.errors import HopError
-from engine.files.per_name import PerNameTransform, Values
-from engine.files.text import CHUNK_BYTES, marked_codec
 from engine.locations import Location
 from engine.transforms.file_system.guessed_layout import TableLayout, guess_layout
 from engine.transforms.file_system.guessed_type import guess_field

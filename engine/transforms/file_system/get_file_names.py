@@ -1,10 +1,10 @@
 from collections.abc import Iterator, Sequence
 
+from engine.connectors.files.details import Detail, counter_field
+from engine.connectors.files.listing import FileList, Found, Kinds, ListEntry, file_list, find_files
+from engine.connectors.files.per_name import PerNameTransform, Values
 from engine.definitions.options import options, tag
 from engine.errors import HopError
-from engine.files.details import Detail, counter_field
-from engine.files.listing import FileList, Found, Kinds, ListEntry, file_list, find_files
-from engine.files.per_name import PerNameTransform, Values
 from engine.values.field import Field
 from engine.values.types import HopType
 

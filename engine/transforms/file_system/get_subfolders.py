@@ -1,9 +1,9 @@
 from collections.abc import Iterator, Sequence
 
+from engine.connectors.files.details import Detail, counter_field
+from engine.connectors.files.listing import FileList, Found, ListEntry, file_list, walk
+from engine.connectors.files.per_name import PerNameTransform, Values
 from engine.definitions.options import options, tag
-from engine.files.details import Detail, counter_field
-from engine.files.listing import FileList, Found, ListEntry, file_list, walk
-from engine.files.per_name import PerNameTransform, Values
 from engine.locations import Location
 from engine.values.field import Field
 from engine.values.types import HopType

@@ -2,13 +2,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from enum import Enum
 
+from engine.connectors.files.details import counter_field
+from engine.connectors.files.documents import WholeFileOptions
+from engine.connectors.files.listing import find_files
+from engine.connectors.files.per_name import PerNameTransform, Values
+from engine.connectors.files.text import read_text
 from engine.definitions.field_options import FieldOptions
 from engine.definitions.options import options, tag
-from engine.files.details import counter_field
-from engine.files.documents import WholeFileOptions
-from engine.files.listing import find_files
-from engine.files.per_name import PerNameTransform, Values
-from engine.files.text import read_text
 from engine.locations import Location
 from engine.values.convert import convert_value
 from engine.values.field import Field

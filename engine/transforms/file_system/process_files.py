@@ -1,10 +1,10 @@
 from collections.abc import Iterator, Sequence
 from enum import Enum
 
+from engine.connectors.files.listing import existing_file
+from engine.connectors.files.naming import ensure_folder
+from engine.connectors.files.per_name import PerNameTransform, Values
 from engine.definitions.options import options, tag
-from engine.files.listing import existing_file
-from engine.files.naming import ensure_folder
-from engine.files.per_name import PerNameTransform, Values
 from engine.locations import Location
 
 

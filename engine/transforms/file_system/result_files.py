@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from engine.connectors.files.per_name import PerNameTransform, Values
 from engine.definitions.options import NoOptions, options
-from engine.files.per_name import PerNameTransform, Values
 from engine.runtime.result import ResultFile
 from engine.runtime.transform import Transform
 from engine.values.batch import Batch

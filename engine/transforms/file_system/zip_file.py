@@ -1,12 +1,12 @@
 import threading
 from collections.abc import Iterator, Sequence
 
+from engine.connectors.files.listing import existing_file
+from engine.connectors.files.naming import ensure_folder
+from engine.connectors.files.per_name import PerNameTransform, Values
+from engine.connectors.files.zipping import SoleCopies, write_zip
 from engine.definitions.options import options, tag
 from engine.errors import HopError
-from engine.files.listing import existing_file
-from engine.files.naming import ensure_folder
-from engine.files.per_name import PerNameTransform, Values
-from engine.files.zipping import SoleCopies, write_zip
 from engine.locations import Location
 
 

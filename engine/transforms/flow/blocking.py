@@ -2,9 +2,9 @@
 
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.kernels.spool import Spool, fit_to_keep
 from engine.runtime.transform import Transform
 from engine.runtime.transform_copy import TransformCopy
-from engine.transforms.grouping.spool import Spool, fit_to_keep
 from engine.values.batch import Batch
 
 

@@ -11,7 +11,7 @@ from engine.values.field import Field
 from engine.values.types import HopType, column_of
 
 if TYPE_CHECKING:
-    from engine.databases.session import Session
+    from engine.connectors.databases.session import Session
 
 _INTEGERS = range(-(2**63), 2**63)
 
@@ -59,7 +59,7 @@ class AddSequence(BatchTransform[SequenceOptions]):
 
     def open(self) -> None:
         if self.options.use_database:
-            from engine.databases.access import connect  # which a counter has no need to load
+            from engine.connectors.databases.access import connect  # which a counter has no need to load
 
             self._session = connect(self, self.options.connection)
         elif self.options.use_counter:

@@ -1,8 +1,8 @@
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.kernels.plain_text import plain_text
 from engine.runtime.scopes import Scope, set_variable
 from engine.runtime.transform import BatchTransform
-from engine.transforms.routing.plain_text import plain_text
 from engine.values.batch import Batch
 
 

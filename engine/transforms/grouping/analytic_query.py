@@ -4,10 +4,10 @@ from enum import Enum
 import polars as pl
 
 from engine.definitions.options import options, tag
+from engine.kernels.aggregates import GroupField
+from engine.kernels.neighbours import Neighbours
+from engine.kernels.ordering import Ordering
 from engine.runtime.transform import BatchTransform
-from engine.transforms.grouping.aggregates import GroupField
-from engine.transforms.grouping.neighbours import Neighbours
-from engine.transforms.grouping.ordering import Ordering
 from engine.values.batch import Batch
 from engine.values.field import Layout
 from engine.values.rowwise import only

@@ -3,16 +3,16 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from engine.connectors.files.details import counter_field
 from engine.definitions.options import options, tag
-from engine.files.details import counter_field
+from engine.kernels.aggregates import Aggregation, Function, GroupingOptions, inherited_mask
+from engine.kernels.folds import CountRows, Edge
+from engine.kernels.group_table import GroupTable
+from engine.kernels.neighbours import Neighbours
+from engine.kernels.ordering import Ordering
+from engine.kernels.running import Cumulative, MovingAverage
+from engine.kernels.spool import Spool
 from engine.runtime.transform import BatchTransform
-from engine.transforms.grouping.aggregates import Aggregation, Function, GroupingOptions, inherited_mask
-from engine.transforms.grouping.folds import CountRows, Edge
-from engine.transforms.grouping.group_table import GroupTable
-from engine.transforms.grouping.neighbours import Neighbours
-from engine.transforms.grouping.ordering import Ordering
-from engine.transforms.grouping.running import Cumulative, MovingAverage
-from engine.transforms.grouping.spool import Spool
 from engine.values.batch import Batch
 from engine.values.field import Field, Layout
 from engine.values.types import HopType, repeated

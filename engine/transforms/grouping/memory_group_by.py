@@ -1,12 +1,12 @@
 from collections.abc import Iterable
 
+from engine.kernels.aggregates import Aggregation, GroupingOptions, inherited_mask
+from engine.kernels.folds import Edge
+from engine.kernels.group_table import GroupTable
+from engine.kernels.hash_order import hash_map_order, row_hashes
+from engine.kernels.key_index import exact_key
+from engine.kernels.ordering import key_frame
 from engine.runtime.transform import BatchTransform
-from engine.transforms.grouping.aggregates import Aggregation, GroupingOptions, inherited_mask
-from engine.transforms.grouping.folds import Edge
-from engine.transforms.grouping.group_table import GroupTable
-from engine.transforms.grouping.hash_order import hash_map_order, row_hashes
-from engine.transforms.grouping.key_index import exact_key
-from engine.transforms.grouping.ordering import key_frame
 from engine.values.batch import Batch
 from engine.values.field import Field, Layout
 from engine.values.sizes import BATCH_ROWS

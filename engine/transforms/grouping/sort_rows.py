@@ -2,10 +2,10 @@ from contextlib import suppress
 
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.kernels.neighbours import Neighbours
+from engine.kernels.ordering import Ordering
+from engine.kernels.sorter import Sorter
 from engine.runtime.transform import BatchTransform
-from engine.transforms.grouping.neighbours import Neighbours
-from engine.transforms.grouping.ordering import Ordering
-from engine.transforms.grouping.sorter import Sorter
 from engine.values import settings
 from engine.values.batch import Batch
 from engine.values.collation import IDENTICAL, LANGUAGES_WITH_OWN_RULES, PRIMARY

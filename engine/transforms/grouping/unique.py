@@ -1,11 +1,11 @@
 import polars as pl
 
+from engine.connectors.files.details import counter_field
 from engine.definitions.options import options
-from engine.files.details import counter_field
+from engine.kernels.duplicates import DuplicateOptions
+from engine.kernels.neighbours import Neighbours
+from engine.kernels.ordering import Ordering
 from engine.runtime.transform import BatchTransform
-from engine.transforms.grouping.duplicates import DuplicateOptions
-from engine.transforms.grouping.neighbours import Neighbours
-from engine.transforms.grouping.ordering import Ordering
 from engine.values.batch import Batch
 from engine.values.field import Layout
 

@@ -1,10 +1,10 @@
 import polars as pl
 
+from engine.kernels.duplicates import DuplicateOptions
+from engine.kernels.key_index import KeyIndex, stored_key
+from engine.kernels.ordering import key_frame
+from engine.kernels.spool import detached
 from engine.runtime.transform import BatchTransform
-from engine.transforms.grouping.duplicates import DuplicateOptions
-from engine.transforms.grouping.key_index import KeyIndex, stored_key
-from engine.transforms.grouping.ordering import key_frame
-from engine.transforms.grouping.spool import detached
 from engine.values.batch import Batch
 from engine.values.field import Layout
 

@@ -1,7 +1,7 @@
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.kernels.layouts import require_same_fields
 from engine.runtime.transform import Transform
-from engine.transforms.joins.layouts import require_same_fields
 from engine.values.batch import Batch
 
 

@@ -4,12 +4,12 @@ from itertools import chain
 import polars as pl
 
 from engine.definitions.options import options, tag
+from engine.kernels.condition import Condition
+from engine.kernels.layouts import side_by_side
+from engine.kernels.spool import Spool, fit_to_keep
 from engine.runtime.streams import Inlet
 from engine.runtime.transform import Transform
-from engine.transforms.grouping.spool import Spool, fit_to_keep
 from engine.transforms.joins.inputs import first_batch, part_of
-from engine.transforms.joins.layouts import side_by_side
-from engine.transforms.routing.condition import Condition
 from engine.values.batch import Batch
 from engine.values.sizes import BATCH_BYTES, BATCH_ROWS, VALUE_BYTES, rows_per_batch
 

@@ -9,14 +9,14 @@ from itertools import chain
 import polars as pl
 
 from engine.errors import HopError
+from engine.kernels.layouts import side_by_side
+from engine.kernels.ordering import Ordering, run_starts
+from engine.kernels.pairings import Groups, Pairing
+from engine.kernels.sorter import Sorter
+from engine.kernels.spool import Spool, fit_to_keep
 from engine.runtime.sniffing import rows_for_log
 from engine.runtime.streams import Inlet
-from engine.transforms.grouping.ordering import Ordering, run_starts
-from engine.transforms.grouping.sorter import Sorter
-from engine.transforms.grouping.spool import Spool, fit_to_keep
 from engine.transforms.joins.inputs import first_batch
-from engine.transforms.joins.layouts import side_by_side
-from engine.transforms.joins.pairings import Groups, Pairing
 from engine.values.batch import Batch
 from engine.values.field import Field, Layout
 from engine.values.sizes import VALUE_BYTES

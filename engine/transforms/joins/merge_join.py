@@ -2,10 +2,10 @@ from enum import Enum
 
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.kernels.layouts import side_by_side
+from engine.kernels.pairings import every_combination
 from engine.runtime.transform import Transform
-from engine.transforms.joins.layouts import side_by_side
 from engine.transforms.joins.matching import Side, match
-from engine.transforms.joins.pairings import every_combination
 
 
 class JoinType(Enum):

@@ -4,12 +4,12 @@ import polars as pl
 
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.kernels.layouts import fitted_by_name, require_same_fields, side_by_side, union
+from engine.kernels.pairings import in_step
 from engine.runtime.streams import Inlet
 from engine.runtime.transform import Transform
 from engine.transforms.joins.inputs import first_batch
-from engine.transforms.joins.layouts import fitted_by_name, require_same_fields, side_by_side, union
 from engine.transforms.joins.matching import Matches, Side, match
-from engine.transforms.joins.pairings import in_step
 from engine.values.batch import Batch
 from engine.values.compare import compare, sort_key
 from engine.values.field import Field, Layout

@@ -3,10 +3,10 @@ from enum import Enum
 from engine.definitions.node import Node
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.kernels.layouts import side_by_side
+from engine.kernels.pairings import every_combination_first_fastest
 from engine.runtime.transform import Transform
-from engine.transforms.joins.layouts import side_by_side
 from engine.transforms.joins.matching import Side, match
-from engine.transforms.joins.pairings import every_combination_first_fastest
 
 
 class JoinType(Enum):

@@ -1,10 +1,10 @@
 from itertools import chain
 
 from engine.definitions.options import options, tag
+from engine.kernels.interleaving import interleave
+from engine.kernels.ordering import Ordering
 from engine.runtime.transform import Transform
-from engine.transforms.grouping.ordering import Ordering
 from engine.transforms.joins.inputs import by_sending_copy, first_batch
-from engine.transforms.joins.interleaving import interleave
 from engine.values.batch import Batch
 from engine.values.field import Layout
 

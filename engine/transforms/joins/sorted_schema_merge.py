@@ -2,11 +2,11 @@ from itertools import chain
 
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.kernels.interleaving import interleave
+from engine.kernels.layouts import fitted_by_name, merged_schema, side_by_side
+from engine.kernels.ordering import Ordering
 from engine.runtime.transform import Transform
-from engine.transforms.grouping.ordering import Ordering
 from engine.transforms.joins.inputs import by_sending_copy, first_batch
-from engine.transforms.joins.interleaving import interleave
-from engine.transforms.joins.layouts import fitted_by_name, merged_schema, side_by_side
 from engine.transforms.joins.sorted_merge import MergeKey, with_directions
 from engine.values.batch import Batch
 from engine.values.field import Layout

@@ -4,10 +4,10 @@ import polars as pl
 
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.kernels.key_index import KeyIndex, exact_key, stored_key
+from engine.kernels.layouts import fitted_column
+from engine.kernels.ordering import key_frame
 from engine.runtime.transform import BatchTransform
-from engine.transforms.grouping.key_index import KeyIndex, exact_key, stored_key
-from engine.transforms.grouping.ordering import key_frame
-from engine.transforms.joins.layouts import fitted_column
 from engine.transforms.joins.lookup_defaults import read_default
 from engine.values.batch import Batch
 from engine.values.compare import sort_key

@@ -2,9 +2,9 @@ from itertools import chain
 
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.kernels.layouts import fitted_by_name, merged_schema
 from engine.runtime.transform import Transform
 from engine.transforms.joins.inputs import first_batch
-from engine.transforms.joins.layouts import fitted_by_name, merged_schema
 
 
 @options

@@ -5,11 +5,11 @@ import polars as pl
 
 from engine.definitions.options import options, tag
 from engine.errors import HopError, RowError
+from engine.formats.json.parsing import parse_json
+from engine.kernels.neighbours import Neighbours
+from engine.kernels.ordering import Ordering
 from engine.runtime.transform import BatchTransform
-from engine.transforms.grouping.neighbours import Neighbours
-from engine.transforms.grouping.ordering import Ordering
 from engine.transforms.json.output_files import JsonFile, JsonFiles, Operation, escaped_for
-from engine.transforms.json.parsing import parse_json
 from engine.values.batch import Batch
 from engine.values.field import Field, Layout
 from engine.values.json_text import JACKSON

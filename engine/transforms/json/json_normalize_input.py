@@ -4,13 +4,13 @@ from typing import Any
 
 import polars as pl
 
+from engine.connectors.files.documents import Document, DocumentOptions, DocumentReader, Record
 from engine.definitions.options import options, tag
 from engine.errors import HopError
-from engine.files.documents import Document, DocumentOptions, DocumentReader, Record
-from engine.transforms.json.columns import typed_column
+from engine.formats.json.columns import typed_column
+from engine.formats.json.json_path import JsonPath, resolved_path
+from engine.formats.json.parsing import load_document
 from engine.transforms.json.json_input import lone_input_row
-from engine.transforms.json.json_path import JsonPath, resolved_path
-from engine.transforms.json.parsing import load_document
 from engine.values.batch import Batch
 from engine.values.field import Field
 from engine.values.json_text import JACKSON

@@ -3,12 +3,12 @@ from itertools import pairwise
 
 import polars as pl
 
+from engine.connectors.files.details import with_constant
 from engine.definitions.options import options, tag
 from engine.errors import HopError
-from engine.files.details import with_constant
+from engine.formats.json.columns import json_column
+from engine.kernels.hash_order import hash_map_order, value_hashes
 from engine.runtime.transform import BatchTransform
-from engine.transforms.grouping.hash_order import hash_map_order, value_hashes
-from engine.transforms.json.columns import json_column
 from engine.transforms.json.output_files import JsonFile, JsonFiles, Operation
 from engine.values.batch import Batch
 from engine.values.field import Field, Layout

@@ -7,9 +7,9 @@ from contextlib import suppress
 from enum import Enum
 from typing import Any
 
+from engine.connectors.files.naming import OutputFile, claim, ensure_folder
+from engine.connectors.files.text import Encoding
 from engine.definitions.options import MASK, PATH, options, tag
-from engine.files.naming import OutputFile, claim, ensure_folder
-from engine.files.text import Encoding
 from engine.locations import Location
 from engine.runtime.transform import Transform
 from engine.values.sizes import BATCH_BYTES

@@ -5,11 +5,11 @@ from typing import Any
 
 import polars as pl
 
-from engine.files.documents import Document, DocumentOptions, DocumentReader, Record
-from engine.files.text import read_text
+from engine.connectors.files.documents import Document, DocumentOptions, DocumentReader, Record
+from engine.connectors.files.text import read_text
+from engine.formats.json.columns import typed_column
+from engine.formats.json.json_path import JsonPath, resolved_path
 from engine.locations import Location
-from engine.transforms.json.columns import typed_column
-from engine.transforms.json.json_path import JsonPath, resolved_path
 from engine.values.convert import parse_value
 from engine.values.field import Field
 from engine.values.java_text import java_text
@@ -31,7 +31,7 @@ class YamlInput(DocumentReader[DocumentOptions]):
         self._item_paths = [JsonPath(path.replace("$.[*]", "$", 1)) for path in paths]
 
     def records(self, document: Document) -> Iterator[Record]:
-        from engine.transforms.json.yaml_text import load_documents
+        from engine.formats.json.yaml_text import load_documents
 
         for root in load_documents(read_text(document, "UTF-8") if isinstance(document, Location) else document or ""):
             if isinstance(root, dict):
@@ -73,7 +73,7 @@ def _instant(day: date, kind: HopType) -> int:
 
 
 def _text(value: Any) -> str | None:
-    from engine.transforms.json.yaml_text import dumped
+    from engine.formats.json.yaml_text import dumped
 
     return None if value is None else dumped(value) if isinstance(value, list) else _nested_text(value)
 

@@ -3,10 +3,10 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from engine.connectors.files.details import behind_row
 from engine.definitions.field_options import FieldOptions
 from engine.definitions.options import MASK, PATH, options, tag
 from engine.errors import BadRows, HopError
-from engine.files.details import behind_row
 from engine.locations import Location
 from engine.runtime.transform import Transform
 from engine.values.batch import Batch
@@ -17,7 +17,7 @@ from engine.values.rowwise import undecided
 from engine.values.types import HopType
 
 if TYPE_CHECKING:
-    from engine.transforms.parquet.reading import ParquetTable
+    from engine.formats.parquet import ParquetTable
 
 
 @options
@@ -92,7 +92,7 @@ class ParquetInput(Transform[ParquetInputOptions]):
 
 
 def _reading(file: Location) -> AbstractContextManager["ParquetTable"]:
-    from engine.transforms.parquet.reading import reading_parquet
+    from engine.formats.parquet import reading_parquet
 
     return reading_parquet(file)
 

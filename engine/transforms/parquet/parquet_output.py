@@ -5,9 +5,9 @@ from typing import Any
 
 import polars as pl
 
+from engine.connectors.files.naming import claim, ensure_folder, time_stamp
 from engine.definitions.options import MASK, PATH, options, tag
 from engine.errors import HopError
-from engine.files.naming import claim, ensure_folder, time_stamp
 from engine.locations import Location
 from engine.runtime.transform import BatchTransform
 from engine.values.batch import Batch

@@ -2,8 +2,8 @@ import polars as pl
 
 from engine.definitions.options import options, tag
 from engine.errors import BadRows, HopError, RowError
+from engine.kernels.expansion import expand
 from engine.runtime.transform import BatchTransform
-from engine.transforms.reshaping.expansion import expand
 from engine.values.batch import Batch
 from engine.values.field import Field
 from engine.values.sizes import VALUE_BYTES

@@ -2,10 +2,10 @@ import polars as pl
 
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.kernels.hash_order import buckets, capacity_for, hash_map_order, value_hashes
+from engine.kernels.key_index import KeyIndex, stored_key
+from engine.kernels.layouts import fitted_column
 from engine.runtime.transform import Transform
-from engine.transforms.grouping.hash_order import buckets, capacity_for, hash_map_order, value_hashes
-from engine.transforms.grouping.key_index import KeyIndex, stored_key
-from engine.transforms.joins.layouts import fitted_column
 from engine.values.batch import Batch
 from engine.values.field import Field, Layout
 from engine.values.rowwise import only

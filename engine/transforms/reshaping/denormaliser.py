@@ -6,13 +6,13 @@ import polars as pl
 from engine.definitions.options import MASK, is_yes, options, tag
 from engine.definitions.variables import Variables
 from engine.errors import HopError
+from engine.kernels import folds
+from engine.kernels.aggregates import ALL_NULLS_ARE_ZERO, MIN_NULL_IS_VALUED, GroupField, nulls_as_zero
+from engine.kernels.group_table import GroupTable
+from engine.kernels.neighbours import Neighbours
+from engine.kernels.ordering import Ordering
+from engine.kernels.plain_text import plain_text
 from engine.runtime.transform import BatchTransform
-from engine.transforms.grouping import folds
-from engine.transforms.grouping.aggregates import ALL_NULLS_ARE_ZERO, MIN_NULL_IS_VALUED, GroupField, nulls_as_zero
-from engine.transforms.grouping.group_table import GroupTable
-from engine.transforms.grouping.neighbours import Neighbours
-from engine.transforms.grouping.ordering import Ordering
-from engine.transforms.routing.plain_text import plain_text
 from engine.values.batch import Batch
 from engine.values.convert import convert
 from engine.values.field import Field, Layout

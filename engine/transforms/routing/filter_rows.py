@@ -1,7 +1,7 @@
 from engine.definitions.options import options, tag
+from engine.kernels.condition import Condition
 from engine.runtime.transform import BatchTransform
-from engine.transforms.routing.condition import Condition
-from engine.transforms.routing.two_ways import two_way_outlets
+from engine.runtime.two_ways import two_way_outlets
 from engine.values.batch import Batch
 from engine.values.field import Layout
 

@@ -2,8 +2,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from engine.definitions.options import options, tag
+from engine.kernels.spool import fit_to_keep
 from engine.runtime.transform import BatchTransform
-from engine.transforms.grouping.spool import fit_to_keep
 from engine.values.batch import Batch
 from engine.values.sizes import BATCH_ROWS
 

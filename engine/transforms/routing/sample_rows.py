@@ -2,9 +2,9 @@ import re
 
 import polars as pl
 
+from engine.connectors.files.details import counter_field
 from engine.definitions.options import options, tag
 from engine.errors import HopError
-from engine.files.details import counter_field
 from engine.runtime.transform import BatchTransform
 from engine.values.batch import Batch
 

@@ -4,21 +4,21 @@ from typing import Any
 
 import polars as pl
 
+from engine.connectors.files.details import FileDetails, counter_field, file_details, with_constant, with_row_numbers
+from engine.connectors.files.documents import DocumentField
+from engine.connectors.files.listing import FileList, existing_file, file_list, find_files
+from engine.connectors.files.repeating import Repeater
+from engine.connectors.files.schema import SCHEMA, schema_fields
 from engine.definitions.options import options, tag
 from engine.errors import BadRows, HopError, RowError
-from engine.files.details import FileDetails, counter_field, file_details, with_constant, with_row_numbers
-from engine.files.documents import DocumentField
-from engine.files.listing import FileList, existing_file, file_list, find_files
-from engine.files.repeating import Repeater
-from engine.files.schema import SCHEMA, schema_fields
+from engine.formats.delimited.blocks import LineError
+from engine.formats.delimited.layout_check import check_header
+from engine.formats.spreadsheets.cell_values import cells_as, counts_milliseconds
+from engine.formats.spreadsheets.references import Reference
 from engine.locations import Location
 from engine.runtime.transform import Transform
-from engine.transforms.spreadsheets.cell_values import cells_as, counts_milliseconds
-from engine.transforms.spreadsheets.references import Reference
-from engine.transforms.text_files.blocks import LineError
 from engine.transforms.text_files.error_files import ErrorFiles
 from engine.transforms.text_files.input_options import ErrorOptions
-from engine.transforms.text_files.layout_check import check_header
 from engine.values.batch import Batch
 from engine.values.field import Field, Layout, Trim
 from engine.values.java_regex import compile_pattern
@@ -83,7 +83,7 @@ class ExcelInput(Transform[ExcelInputOptions]):
             self._names = self.info_stream(options.accept_transform_name)
 
     def run(self) -> None:
-        from engine.transforms.spreadsheets.reading import reading_workbook
+        from engine.formats.spreadsheets.reading import reading_workbook
 
         options = self.options
         self.emit(self._with_extras(Batch.nulls(self._layout, 0), None, "", []))

@@ -4,21 +4,21 @@ from collections.abc import Iterable, Iterator
 
 from lxml import etree
 
+from engine.connectors.files.listing import existing_file
+from engine.connectors.files.naming import ensure_folder
+from engine.connectors.files.schema import schema_fields
 from engine.errors import HopError
-from engine.files.listing import existing_file
-from engine.files.naming import ensure_folder
-from engine.files.schema import schema_fields
+from engine.formats.spreadsheets.limits import check_compression
+from engine.formats.spreadsheets.ods_workbook import OdsWorkbook
+from engine.formats.spreadsheets.package import ZIP_FAULTS
+from engine.formats.spreadsheets.references import Reference
+from engine.formats.spreadsheets.workbook import Column, Sheet, Workbook
+from engine.formats.spreadsheets.xlsx_workbook import XlsxWorkbook
+from engine.kernels.spill import Parked, Spill
 from engine.locations import Location
-from engine.runtime.spill import Parked, Spill
 from engine.runtime.transform import BatchTransform
-from engine.transforms.spreadsheets.limits import check_compression
-from engine.transforms.spreadsheets.ods_workbook import OdsWorkbook
-from engine.transforms.spreadsheets.package import ZIP_FAULTS
-from engine.transforms.spreadsheets.references import Reference
 from engine.transforms.spreadsheets.sheet_columns import data_column, fitting_width, title_column
-from engine.transforms.spreadsheets.workbook import Column, Sheet, Workbook
 from engine.transforms.spreadsheets.writer_options import ExcelWriterOptions, IfExists, RowWriting, SheetField
-from engine.transforms.spreadsheets.xlsx_workbook import XlsxWorkbook
 from engine.values.batch import Batch
 from engine.values.field import Layout
 from engine.values.rowwise import map_columns, refuse
@@ -231,6 +231,6 @@ def _workbook_class(extension: str) -> type[Workbook]:
         raise HopError("Excel's binary format xlsb cannot be written. Use the extension xlsx")
     if extension not in ("xls", "xlt"):
         return XlsxWorkbook
-    from engine.transforms.spreadsheets.xls_workbook import XlsWorkbook
+    from engine.formats.spreadsheets.xls_workbook import XlsWorkbook
 
     return XlsWorkbook

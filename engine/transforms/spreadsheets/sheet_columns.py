@@ -7,8 +7,8 @@ from functools import partial
 
 import polars as pl
 
-from engine.transforms.spreadsheets.references import Reference
-from engine.transforms.spreadsheets.workbook import Column, Workbook
+from engine.formats.spreadsheets.references import Reference
+from engine.formats.spreadsheets.workbook import Column, Workbook
 from engine.transforms.spreadsheets.writer_options import SheetField
 from engine.values import settings
 from engine.values.batch import Batch

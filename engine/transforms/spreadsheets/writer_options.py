@@ -2,9 +2,9 @@
 
 from enum import Enum
 
+from engine.connectors.files.naming import OutputFile
+from engine.connectors.files.schema import SCHEMA
 from engine.definitions.options import options, tag
-from engine.files.naming import OutputFile
-from engine.files.schema import SCHEMA
 
 
 class IfExists(Enum):

@@ -1,7 +1,7 @@
 from engine.definitions.options import options, tag
 from engine.locations import UnresolvedLocation
 from engine.runtime.transform import Transform
-from engine.transforms.testing.data_set import DataSet
+from engine.runtime.unit_tests.data_set import DataSet
 from engine.values.batch import Batch
 
 

@@ -5,8 +5,8 @@ from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.runtime.streams import shape
 from engine.runtime.transform import BatchTransform
-from engine.transforms.testing.data_set import DataSet
-from engine.transforms.testing.data_set_writing import csv_header, csv_rows, define_data_set
+from engine.runtime.unit_tests.data_set import DataSet
+from engine.runtime.unit_tests.data_set_writing import csv_header, csv_rows, define_data_set
 from engine.values.batch import Batch
 from engine.values.field import Layout
 

@@ -9,8 +9,8 @@ from engine.errors import HopError
 from engine.runtime.context import RunContext
 from engine.runtime.result import Result
 from engine.runtime.transform import Transform
-from engine.transforms.testing.trial import Report, run_test, tested_pipelines
-from engine.transforms.testing.unit_test import METADATA_KEY, UnitTest
+from engine.runtime.unit_tests.trial import Report, run_test, tested_pipelines
+from engine.runtime.unit_tests.unit_test import METADATA_KEY, UnitTest
 from engine.values.batch import Batch
 from engine.values.field import Field, Layout
 from engine.values.types import HopType, Row

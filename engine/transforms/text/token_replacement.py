@@ -8,9 +8,9 @@ from typing import IO
 
 import polars as pl
 
+from engine.connectors.files.text import Encoding
 from engine.definitions.options import MASK, PATH, options, tag
 from engine.errors import HopError
-from engine.files.text import Encoding
 from engine.locations import Location
 from engine.runtime.transform import BatchTransform
 from engine.values.batch import Batch

@@ -5,21 +5,21 @@ from typing import IO
 
 import polars as pl
 
+from engine.connectors.files.details import with_constant, with_row_numbers
+from engine.connectors.files.schema import SCHEMA, schema_fields
+from engine.connectors.files.text import marked_codec, utf8_chunks
 from engine.definitions.field_options import FieldOptions
 from engine.definitions.options import INPUT, options, tag
 from engine.errors import HopError, RowError
-from engine.files.details import with_constant, with_row_numbers
-from engine.files.schema import SCHEMA, schema_fields
-from engine.files.text import marked_codec, utf8_chunks
-from engine.runtime.read_ahead import read_ahead
-from engine.runtime.threads import second_thread
+from engine.formats.delimited.blocks import Blocks, LineError
+from engine.formats.delimited.csv_records import FAULT, CsvRecords
+from engine.formats.delimited.field_errors import FieldErrors, in_pieces
+from engine.formats.delimited.record_ends import RecordEnds
+from engine.formats.delimited.shares import Divider, Share, ShareReader
+from engine.formats.delimited.splitting import Splitter
+from engine.kernels.read_ahead import read_ahead
+from engine.kernels.threads import second_thread
 from engine.runtime.transform import Transform
-from engine.transforms.text_files.blocks import Blocks, LineError
-from engine.transforms.text_files.csv_records import FAULT, CsvRecords
-from engine.transforms.text_files.field_errors import FieldErrors, in_pieces
-from engine.transforms.text_files.record_ends import RecordEnds
-from engine.transforms.text_files.shares import Divider, Share, ShareReader
-from engine.transforms.text_files.splitting import Splitter
 from engine.values import settings
 from engine.values.batch import Batch
 from engine.values.convert import convert

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from engine.files.naming import time_stamp
+from engine.connectors.files.naming import time_stamp
 from engine.locations import Location
 from engine.runtime.transform import Transform
 from engine.transforms.text_files.input_options import ErrorOptions

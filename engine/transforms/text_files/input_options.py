@@ -2,14 +2,14 @@
 
 import base64
 
+from engine.connectors.files.compression import Compression
+from engine.connectors.files.details import Detail, FileDetails
+from engine.connectors.files.listing import FileList, file_list
+from engine.connectors.files.schema import SCHEMA
 from engine.definitions.field_options import FieldOptions
 from engine.definitions.node import Node
 from engine.definitions.options import PATH, options, tag
 from engine.errors import DefinitionError
-from engine.files.compression import Compression
-from engine.files.details import Detail, FileDetails
-from engine.files.listing import FileList, file_list
-from engine.files.schema import SCHEMA
 from engine.values.field import Field
 
 _BASE64 = "Base64: "

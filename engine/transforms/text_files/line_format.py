@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 import polars as pl
 
+from engine.connectors.files.text import Encoding
 from engine.errors import BadRows, RowError
-from engine.files.text import Encoding
 from engine.transforms.text_files.output_options import OutputField, TextFileOutputOptions
 from engine.values import settings
 from engine.values.batch import Batch

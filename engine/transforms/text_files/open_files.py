@@ -3,7 +3,7 @@
 from contextlib import ExitStack
 from typing import IO
 
-from engine.files.compression import Compression, writing
+from engine.connectors.files.compression import Compression, writing
 from engine.locations import Location
 
 # Beyond this many, the file that has been idle longest is closed, and reopened if more rows come for it.

@@ -1,10 +1,10 @@
 """The options of Text file output."""
 
+from engine.connectors.files.compression import Compression
+from engine.connectors.files.naming import OutputFile
+from engine.connectors.files.schema import SCHEMA
 from engine.definitions.field_options import FieldOptions
 from engine.definitions.options import MASK, options, tag
-from engine.files.compression import Compression
-from engine.files.naming import OutputFile
-from engine.files.schema import SCHEMA
 
 
 @options

@@ -1,14 +1,14 @@
 from collections.abc import Iterator, Sequence
 
+from engine.connectors.files.details import FileDetails, counter_field, file_details
+from engine.connectors.files.listing import FileList, file_list, find_files
+from engine.connectors.files.per_name import PerNameTransform, Values
+from engine.connectors.files.text import read_text
 from engine.definitions.field_options import FieldOptions
 from engine.definitions.options import options, tag
 from engine.errors import HopError
-from engine.files.details import FileDetails, counter_field, file_details
-from engine.files.listing import FileList, file_list, find_files
-from engine.files.per_name import PerNameTransform, Values
-from engine.files.text import read_text
+from engine.formats.properties import parse_ini, parse_properties
 from engine.locations import Location
-from engine.transforms.text_files.property_formats import parse_ini, parse_properties
 from engine.values.convert import convert_value
 from engine.values.field import Field
 from engine.values.types import HopType, Value

@@ -2,11 +2,11 @@ import re
 
 import polars as pl
 
+from engine.connectors.files.naming import OutputFile, ensure_folder
 from engine.definitions.options import options, tag
-from engine.files.naming import OutputFile, ensure_folder
+from engine.formats.properties import parse_properties
 from engine.locations import Location
 from engine.runtime.transform import BatchTransform
-from engine.transforms.text_files.property_formats import parse_properties
 from engine.values.batch import Batch
 
 

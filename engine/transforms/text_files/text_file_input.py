@@ -3,22 +3,22 @@ from dataclasses import replace
 
 import polars as pl
 
+from engine.connectors.files.compression import reading
+from engine.connectors.files.details import behind_row, counter_field, with_constant, with_row_numbers
+from engine.connectors.files.listing import Found, find_files
+from engine.connectors.files.schema import schema_fields
+from engine.connectors.files.text import Encoding, utf8_chunks
 from engine.errors import BadArchive, HopError, RowError, describe
-from engine.files.compression import reading
-from engine.files.details import behind_row, counter_field, with_constant, with_row_numbers
-from engine.files.listing import Found, find_files
-from engine.files.schema import schema_fields
-from engine.files.text import Encoding, utf8_chunks
+from engine.formats.delimited.blocks import LineError
+from engine.formats.delimited.field_errors import FieldErrors
+from engine.formats.delimited.layout_check import check_layout
+from engine.formats.delimited.splitting import Splitter
+from engine.kernels.read_ahead import read_ahead
+from engine.kernels.threads import second_thread
 from engine.locations import Location
-from engine.runtime.read_ahead import read_ahead
-from engine.runtime.threads import second_thread
 from engine.runtime.transform import Transform
-from engine.transforms.text_files.blocks import LineError
 from engine.transforms.text_files.error_files import ErrorFiles
-from engine.transforms.text_files.field_errors import FieldErrors
 from engine.transforms.text_files.input_options import InputField, TextFileInputOptions
-from engine.transforms.text_files.layout_check import check_layout
-from engine.transforms.text_files.splitting import Splitter
 from engine.transforms.text_files.text_lines import TextLines
 from engine.transforms.text_files.text_rows import TextRows
 from engine.values import settings

@@ -2,10 +2,10 @@ from collections.abc import Iterable
 
 import polars as pl
 
+from engine.connectors.files.compression import Compression
+from engine.connectors.files.naming import ensure_folder
+from engine.connectors.files.schema import schema_fields
 from engine.errors import BadRows, HopError, RowError
-from engine.files.compression import Compression
-from engine.files.naming import ensure_folder
-from engine.files.schema import schema_fields
 from engine.locations import Location
 from engine.runtime.transform import Transform
 from engine.transforms.text_files.line_format import LineFormat

@@ -9,10 +9,10 @@ from itertools import chain
 
 import polars as pl
 
-from engine.transforms.text_files.blocks import Blocks, in_batches
+from engine.formats.delimited.blocks import Blocks, in_batches
+from engine.formats.delimited.record_ends import RecordEnds
+from engine.formats.delimited.splitting import Splitter
 from engine.transforms.text_files.input_options import TextFileInputOptions
-from engine.transforms.text_files.record_ends import RecordEnds
-from engine.transforms.text_files.splitting import Splitter
 from engine.values.text import fold_case, fold_case_value
 
 Frames = Iterator[pl.DataFrame]

@@ -6,11 +6,11 @@ from functools import partial
 import polars as pl
 
 from engine.errors import RowError
-from engine.transforms.text_files.blocks import LineError
-from engine.transforms.text_files.field_errors import FieldErrors, in_pieces
+from engine.formats.delimited.blocks import LineError
+from engine.formats.delimited.field_errors import FieldErrors, in_pieces
+from engine.formats.delimited.row_width import RowWidth
+from engine.formats.delimited.splitting import COUNT, Splitter, UnclosedEnclosure
 from engine.transforms.text_files.input_options import InputField, TextFileInputOptions
-from engine.transforms.text_files.row_width import RowWidth
-from engine.transforms.text_files.splitting import COUNT, Splitter, UnclosedEnclosure
 from engine.values import settings
 from engine.values.batch import Batch
 from engine.values.convert import parse_column

@@ -1,12 +1,12 @@
+from engine.connectors.files.details import with_constant
 from engine.definitions.options import options, tag
 from engine.errors import HopError, RowError
-from engine.files.details import with_constant
+from engine.formats.xml.tree_writer import TreeOptions, TreeWriter
+from engine.formats.xml.writing import Woodstox
+from engine.formats.xml.xml_tree import TreeNode, schema_text
 from engine.runtime.transform import BatchTransform
 from engine.transforms.json.output_files import Operation
 from engine.transforms.xml.output_files import XmlFile, XmlFiles
-from engine.transforms.xml.tree_writer import TreeOptions, TreeWriter
-from engine.transforms.xml.writing import Woodstox
-from engine.transforms.xml.xml_tree import TreeNode, schema_text
 from engine.values.batch import Batch
 from engine.values.compare import is_null
 from engine.values.convert import convert

@@ -7,12 +7,12 @@ from typing import Any
 
 from lxml import etree
 
+from engine.connectors.files.documents import DocumentField
 from engine.definitions.options import options
 from engine.errors import HopError
-from engine.files.documents import DocumentField
-from engine.transforms.xml.outward_paths import anchors_of, is_call, nearest_sibling, with_variables
-from engine.transforms.xml.remembering import Finder, NearestSibling, Remembered
-from engine.transforms.xml.xpaths import compiled, compiled_as_text, without_context
+from engine.formats.xml.outward_paths import anchors_of, is_call, nearest_sibling, with_variables
+from engine.formats.xml.remembering import Finder, NearestSibling, Remembered
+from engine.formats.xml.xpaths import compiled, compiled_as_text, without_context
 from engine.values import settings
 from engine.values.text import trim_value
 

@@ -4,12 +4,10 @@ from typing import Any
 import polars as pl
 from lxml import etree
 
+from engine.connectors.files.documents import Document, DocumentOptions, DocumentReader, Record
 from engine.definitions.options import options, tag
 from engine.errors import HopError
-from engine.files.documents import Document, DocumentOptions, DocumentReader, Record
-from engine.locations import Location
-from engine.transforms.xml.field_reader import FieldPath, XmlField
-from engine.transforms.xml.parsing import (
+from engine.formats.xml.parsing import (
     SAFE,
     Element,
     ended_elements,
@@ -18,9 +16,11 @@ from engine.transforms.xml.parsing import (
     parse_text,
     reporting_faults,
 )
-from engine.transforms.xml.validation import Schemas, validate_as_declared
-from engine.transforms.xml.writing import written_name
-from engine.transforms.xml.xpaths import compiled
+from engine.formats.xml.validation import Schemas, validate_as_declared
+from engine.formats.xml.writing import written_name
+from engine.formats.xml.xpaths import compiled
+from engine.locations import Location
+from engine.transforms.xml.field_reader import FieldPath, XmlField
 from engine.values.convert import convert
 from engine.values.field import Field, Trim
 from engine.values.types import HopType

@@ -3,10 +3,10 @@
 from contextlib import ExitStack
 from typing import IO, Any
 
+from engine.connectors.files.compression import Compression, writing
+from engine.connectors.files.naming import OutputFile, claim, ensure_folder
+from engine.connectors.files.text import Encoding
 from engine.definitions.options import options, tag
-from engine.files.compression import Compression, writing
-from engine.files.naming import OutputFile, claim, ensure_folder
-from engine.files.text import Encoding
 from engine.runtime.transform import Transform
 
 

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import IO
 
+from engine.connectors.files.listing import existing_file
+from engine.connectors.files.per_name import PerNameTransform, Values
+from engine.connectors.files.text import CHUNK_BYTES, utf8_chunks
 from engine.definitions.node import Node
 from engine.definitions.options import is_yes, options, tag
 from engine.errors import HopError
-from engine.files.listing import existing_file
-from engine.files.per_name import PerNameTransform, Values
-from engine.files.text import CHUNK_BYTES, utf8_chunks
-from engine.transforms.xml.events import Event, EventType, events_of
-from engine.transforms.xml.parsing import BadXml, overriding_encoding, without_declaration
+from engine.formats.xml.events import Event, EventType, events_of
+from engine.formats.xml.parsing import BadXml, overriding_encoding, without_declaration
 from engine.values.field import Field
 from engine.values.text import trim_value
 from engine.values.types import HopType

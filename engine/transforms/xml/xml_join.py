@@ -4,13 +4,13 @@ from typing import Any
 
 from lxml import etree
 
+from engine.connectors.files.details import with_constant
 from engine.definitions.options import options, tag
 from engine.errors import HopError
-from engine.files.details import with_constant
+from engine.formats.xml.parsing import Element, parse_fragment
+from engine.formats.xml.writing import SaxonSerializer
+from engine.formats.xml.xpaths import compiled
 from engine.runtime.transform import Transform
-from engine.transforms.xml.parsing import Element, parse_fragment
-from engine.transforms.xml.writing import SaxonSerializer
-from engine.transforms.xml.xpaths import compiled
 from engine.values.field import Field
 from engine.values.java_text import java_text
 

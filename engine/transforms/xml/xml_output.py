@@ -4,9 +4,9 @@ import polars as pl
 
 from engine.definitions.field_options import FieldOptions
 from engine.definitions.options import options, tag
+from engine.formats.xml.writing import Woodstox, checked_name, elements, joined
 from engine.runtime.transform import BatchTransform
 from engine.transforms.xml.output_files import XmlFile, XmlFiles
-from engine.transforms.xml.writing import Woodstox, checked_name, elements, joined
 from engine.values.batch import Batch
 from engine.values.compare import is_null
 from engine.values.convert import convert

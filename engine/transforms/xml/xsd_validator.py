@@ -1,11 +1,11 @@
 from collections.abc import Iterator, Sequence
 from enum import Enum
 
+from engine.connectors.files.listing import existing_file
+from engine.connectors.files.per_name import PerNameTransform, Values
 from engine.definitions.options import PATH, options, tag
-from engine.files.listing import existing_file
-from engine.files.per_name import PerNameTransform, Values
-from engine.transforms.xml.parsing import BadXml, parse_file, parse_text
-from engine.transforms.xml.validation import Schemas
+from engine.formats.xml.parsing import BadXml, parse_file, parse_text
+from engine.formats.xml.validation import Schemas
 from engine.values.field import Field
 from engine.values.types import HopType
 

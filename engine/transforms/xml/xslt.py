@@ -3,9 +3,9 @@ from functools import lru_cache
 
 from engine.definitions.options import PATH, options, tag
 from engine.errors import HopError, RowError, describe
+from engine.formats.xml.parsing import parse_text
+from engine.formats.xml.stylesheet import Stylesheet
 from engine.runtime.transform import RowTransform
-from engine.transforms.xml.parsing import parse_text
-from engine.transforms.xml.stylesheet import Stylesheet
 from engine.values.convert import convert_value
 from engine.values.field import Field, Layout
 from engine.values.types import HopType, Row, Value

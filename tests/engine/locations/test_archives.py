@@ -2,10 +2,10 @@ import gzip
 
 import pytest
 
+from engine.connectors.files.listing import walk
 from engine.errors import HopError
-from engine.files.listing import walk
 from engine.locations import locate
-from tests.engine.files.trees import make_zip
+from tests.engine.connectors.files.trees import make_zip
 
 
 def test_a_zip_file_is_a_folder_that_can_only_be_read(tmp_path):

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from engine.locations import LocalLocation
-from tests.engine.files.trees import make_tree, read_tree
+from tests.engine.connectors.files.trees import make_tree, read_tree
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import pytest
 from engine.definitions.project import load_project, project_at
 from engine.errors import HopError
 from engine.locations import locate
-from tests.engine.files.trees import fields, make_tree, make_zip, read_tree
+from tests.engine.connectors.files.trees import fields, make_tree, make_zip, read_tree
 from tests.engine.support import START, action, grid, pipeline, run, save, transform, workflow
 
 ROWS = grid("Rows", ["a"], [["x"]])

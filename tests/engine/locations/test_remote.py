@@ -9,7 +9,7 @@ import pytest
 
 from engine.errors import HopError, describe
 from engine.locations import locate
-from tests.engine.files.trees import fields, make_tree
+from tests.engine.connectors.files.trees import fields, make_tree
 from tests.engine.support import START, action, grid, pipeline, run, transform, workflow
 from tests.servers.certificates import make_private_authority
 from tests.servers.relay import DistantRelay

@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from engine.runtime.read_ahead import read_ahead
+from engine.kernels.read_ahead import read_ahead
 
 
 def test_items_and_then_their_error_come_in_order():

@@ -1,6 +1,6 @@
 import pytest
 
-from engine.checking.files import Checker
+from engine.analysis.files import Checker
 from engine.definitions.project import load_project, project_at
 from engine.errors import UnsupportedError
 from engine.locations import LocalLocation

@@ -3,7 +3,7 @@ import sys
 
 PARKING_BESIDE_A_READER = """
 import threading
-from engine.runtime.spill import Spill
+from engine.kernels.spill import Spill
 from engine.values.batch import Batch
 from engine.values.field import Field, Layout
 

@@ -6,10 +6,10 @@ from collections.abc import Callable
 import polars as pl
 
 from engine.errors import RowError
-from engine.expressions.java_codecs import from_base64, url_decoded, url_encoded
 from engine.transforms.fields.calculator.call import Call, Function, Operand, Result, giving
 from engine.values.compare import is_null
 from engine.values.encodings import decode
+from engine.values.java_codecs import from_base64, url_decoded, url_encoded
 from engine.values.rowwise import map_texts, only
 from engine.values.types import HopType
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.engine.databases.fixtures import step
+from tests.engine.connectors.databases.fixtures import step
 from tests.engine.support import START, action, prepare, wait_until, workflow
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.engine.files.trees import make_tree
+from tests.engine.connectors.files.trees import make_tree
 from tests.engine.support import START, action, grid, pipeline, run, transform, workflow
 
 

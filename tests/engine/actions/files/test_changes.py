@@ -5,7 +5,7 @@ import pytest
 from engine.actions.files import delete, line_ends
 from engine.errors import HopError
 from engine.locations import LocalLocation
-from tests.engine.files.trees import make_tree, read_tree, result_names
+from tests.engine.connectors.files.trees import make_tree, read_tree, result_names
 from tests.engine.support import action
 
 ALL = {"source_filefolder": "in", "destination_filefolder": "out"}

@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from engine.locations import LocalLocation
-from tests.engine.files.trees import make_tree, result_names
+from tests.engine.connectors.files.trees import make_tree, result_names
 
 
 def test_a_missing_file_is_false_but_no_error(act):

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.engine.files.trees import make_tree, make_zip, read_tree, read_zip, result_names
+from tests.engine.connectors.files.trees import make_tree, make_zip, read_tree, read_zip, result_names
 
 UNZIP = {"zipfilename": "z.zip", "targetdirectory": "out"}
 

@@ -1,1 +1,1 @@
-from tests.engine.databases.fixtures import *  # noqa: F403
+from tests.engine.connectors.databases.fixtures import *  # noqa: F403

@@ -1,7 +1,7 @@
 """Transforms on the table `t`, and runs with batches of a chosen size."""
 
 from tests.engine import support
-from tests.engine.databases.fixtures import step
+from tests.engine.connectors.databases.fixtures import step
 
 KEY = {"name": "id", "field": "id", "condition": "="}
 LOAD_ALL = {"cache": True, "cache_load_all": True}

@@ -1,6 +1,6 @@
 """Table exists, Column exists and Get table names."""
 
-from tests.engine.databases.fixtures import step
+from tests.engine.connectors.databases.fixtures import step
 from tests.engine.support import grid
 
 NAMES = {"tablenamefieldname": "name", "objecttypefieldname": "kind"}

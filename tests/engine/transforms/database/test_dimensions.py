@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.engine.databases.fixtures import step
+from tests.engine.connectors.databases.fixtures import step
 from tests.engine.support import grid
 
 CITY = {"name": "city", "lookup": "city", "update": "Insert"}

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from engine.values.sizes import BATCH_ROWS
-from tests.engine.databases.fixtures import step
+from tests.engine.connectors.databases.fixtures import step
 from tests.engine.support import dummy, grid
 from tests.engine.transforms.database.steps import KEY, LOAD_ALL, fill, lookup, output, run_in_batches
 from tests.engine.transforms.database.test_sets_equal_single_rows import WRITERS

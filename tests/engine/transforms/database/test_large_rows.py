@@ -2,10 +2,10 @@
 
 import pytest
 
-from engine.databases import search
-from engine.databases.search import Found
+from engine.connectors.databases import search
+from engine.connectors.databases.search import Found
 from engine.transforms.database import row_queries
-from tests.engine.databases.fixtures import id_rows, step
+from tests.engine.connectors.databases.fixtures import id_rows, step
 from tests.engine.transforms.database.steps import LOAD_ALL, fill, lookup
 
 MOST = 20_000

@@ -2,9 +2,9 @@
 
 import pytest
 
-from engine.databases.search import Search
-from engine.databases.session import Session
-from tests.engine.databases.fixtures import id_rows, step
+from engine.connectors.databases.search import Search
+from engine.connectors.databases.session import Session
+from tests.engine.connectors.databases.fixtures import id_rows, step
 from tests.engine.support import grid, pipeline, prepare, save_metadata, transform, wait_until
 from tests.engine.transforms.database.steps import KEY, LOAD_ALL, fill, finished, lookup, output, run_in_batches
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.engine.databases.fixtures import id_rows, step
+from tests.engine.connectors.databases.fixtures import id_rows, step
 from tests.engine.support import grid
 from tests.engine.transforms.database.steps import KEY, LOAD_ALL, lookup
 

@@ -1,6 +1,6 @@
 from datetime import datetime
 
-from tests.engine.databases.fixtures import step, table_input
+from tests.engine.connectors.databases.fixtures import step, table_input
 from tests.engine.support import grid
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from engine.values.sizes import BATCH_ROWS
-from tests.engine.databases.fixtures import id_rows, step, table_input
+from tests.engine.connectors.databases.fixtures import id_rows, step, table_input
 from tests.engine.support import dummy, pipeline, prepare, save, transform, with_row_set
 from tests.engine.transforms.database.steps import KEY, fill, finished, lookup, output, run_in_batches
 

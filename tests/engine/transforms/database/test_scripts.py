@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.engine.databases.fixtures import step
+from tests.engine.connectors.databases.fixtures import step
 from tests.engine.support import grid
 
 COUNTS = {"insert_field": "i", "update_field": "u", "delete_field": "d", "read_field": "r"}

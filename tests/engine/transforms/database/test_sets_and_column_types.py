@@ -4,13 +4,13 @@ from decimal import Decimal
 
 import pytest
 
-from engine.databases.search import Search
-from engine.databases.table import Condition, Insert, Parameter, Update
+from engine.connectors.databases.search import Search
+from engine.connectors.databases.table import Condition, Insert, Parameter, Update
 from engine.errors import RowError
 from engine.values.batch import Batch
 from engine.values.field import Field, Layout
 from engine.values.types import HopType
-from tests.engine.databases.fixtures import id_rows, step, table_input
+from tests.engine.connectors.databases.fixtures import id_rows, step, table_input
 from tests.engine.support import grid, pipeline, prepare
 from tests.engine.transforms.database.steps import KEY, fill, lookup
 

@@ -5,9 +5,9 @@ from dataclasses import asdict
 
 import pytest
 
-from engine.databases.postgresql.bulk_table import BulkTable
+from engine.connectors.databases.postgresql.bulk_table import BulkTable
 from engine.values.sizes import FEWEST_FOR_A_SET
-from tests.engine.databases.fixtures import step, table_input
+from tests.engine.connectors.databases.fixtures import step, table_input
 
 # The stream is long enough for several sets between its bad rows and its commits.
 UNIT = max(FEWEST_FOR_A_SET * 5 // 8, 3)

@@ -1,4 +1,4 @@
-from tests.engine.databases.fixtures import step
+from tests.engine.connectors.databases.fixtures import step
 from tests.engine.support import grid
 
 

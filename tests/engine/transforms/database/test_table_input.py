@@ -1,6 +1,6 @@
 import pytest
 
-from tests.engine.databases.fixtures import step, table_input
+from tests.engine.connectors.databases.fixtures import step, table_input
 from tests.engine.support import grid, pipeline, prepare, wait_until
 
 

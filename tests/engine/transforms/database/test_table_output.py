@@ -1,8 +1,8 @@
 import pytest
 
-from engine.databases.postgresql.bulk_table import BulkTable
+from engine.connectors.databases.postgresql.bulk_table import BulkTable
 from engine.values.sizes import BATCH_ROWS
-from tests.engine.databases.fixtures import id_rows, step, table_input
+from tests.engine.connectors.databases.fixtures import id_rows, step, table_input
 from tests.engine.support import grid, pipeline, transform, with_row_set
 from tests.engine.transforms.database.steps import finished, output
 

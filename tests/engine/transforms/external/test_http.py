@@ -29,7 +29,7 @@ def test_a_refused_login_is_an_error(web, kind):
 
 
 def test_a_busy_server_is_asked_once_more(web, monkeypatch):
-    monkeypatch.setattr("engine.web.client.BUSY_PAUSE_SECONDS", 0)
+    monkeypatch.setattr("engine.connectors.web.client.BUSY_PAUSE_SECONDS", 0)
     web.answers += [answer(status=503), answer("still", 429)]
     assert call("Http", web).rows("Call")[0][3:] == ("still", 429)
 

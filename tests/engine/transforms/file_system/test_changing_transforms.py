@@ -1,6 +1,6 @@
 import pytest
 
-from tests.engine.files.trees import make_tree, read_tree, read_zip
+from tests.engine.connectors.files.trees import make_tree, read_tree, read_zip
 from tests.engine.support import START, action, grid, pipeline, run, transform, with_row_set, workflow
 
 ENDS = {"sourcefilenamefield": "source", "targetfilenamefield": "target"}

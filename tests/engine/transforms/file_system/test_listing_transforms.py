@@ -1,6 +1,6 @@
 import pytest
 
-from tests.engine.files.trees import fields, make_tree, result_names
+from tests.engine.connectors.files.trees import fields, make_tree, result_names
 from tests.engine.support import grid, pipeline, run, transform
 
 
@@ -79,7 +79,7 @@ def test_files_are_checked_for_existence_and_locks(tree):
 
 
 def test_loaded_files_leave_as_soon_as_they_fill_a_batch(tmp_path, monkeypatch):
-    monkeypatch.setattr("engine.files.per_name.BATCH_BYTES", 1500)
+    monkeypatch.setattr("engine.connectors.files.per_name.BATCH_BYTES", 1500)
     make_tree(tmp_path, dict.fromkeys("abcde", "x" * 1000))
     load = transform("Load", "LoadFileInput", file={"name": tmp_path}, fields={"field": {"name": "text"}})
     sizes = [len(batch) for batch in run(pipeline(load)).written["Load"]]

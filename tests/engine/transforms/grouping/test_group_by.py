@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.transforms.grouping.hash_order import value_hashes
+from engine.kernels.hash_order import value_hashes
 from engine.values.compare import java_hash_value
 from engine.values.field import Field
 from engine.values.sizes import BATCH_ROWS
@@ -99,7 +99,7 @@ def test_with_all_rows_each_gets_its_groups_results_and_its_running_ones(rows, s
 
 @BOTH
 def test_many_numbers_are_added_from_first_to_last(kind, monkeypatch):
-    monkeypatch.setattr("engine.transforms.grouping.group_table._LEAST_BYTES", 16 * BATCH_ROWS)
+    monkeypatch.setattr("engine.kernels.group_table._LEAST_BYTES", 16 * BATCH_ROWS)
     draw = random.Random(3).random
     values = [1e17, *(draw() * 10 ** (n % 9) for n in range(2 * BATCH_ROWS + 100))]
     fields = aggregates("SUM", "STD_DEV", "MEDIAN", "COUNT_DISTINCT")
@@ -207,7 +207,7 @@ def test_texts_are_hashed_as_java_hashes_them(texts):
 @some_examples
 @given(st.lists(st.tuples(*[st.sampled_from([None, "a", "A", "é" * 20])] * 2, st.floats(0.001, 1e17))), batch_sizes)
 def test_groups_of_several_texts_are_carried_from_fold_to_fold(rows, size):
-    with patch("engine.transforms.grouping.group_table._LEAST_BYTES", 0):
+    with patch("engine.kernels.group_table._LEAST_BYTES", 0):
         options = {"group": named("a", "b"), "fields": aggregates("SUM")}
         result = rows_of("MemoryGroupBy", Rows("a b x:Number", rows), size=size, **options)
     keys = {row[:2] for row in rows}

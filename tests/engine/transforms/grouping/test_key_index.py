@@ -3,7 +3,7 @@ import random
 import polars as pl
 import pytest
 
-from engine.transforms.grouping.key_index import KeyIndex
+from engine.kernels.key_index import KeyIndex
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.runtime.spill import Spill
-from engine.transforms.grouping.ordering import Ordering
-from engine.transforms.grouping.sorter import Sorter
+from engine.kernels.ordering import Ordering
+from engine.kernels.sorter import Sorter
+from engine.kernels.spill import Spill
 from engine.values.batch import Batch
 from engine.values.field import Field, Layout
 from engine.values.types import HopType

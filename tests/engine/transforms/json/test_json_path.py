@@ -1,7 +1,7 @@
 import pytest
 
 from engine.errors import HopError
-from engine.transforms.json.json_path import JsonPath
+from engine.formats.json.json_path import JsonPath
 
 DOCUMENT = {
     "a": [{"x": 1, "y": {"z": "p"}, "t": [1, 2]}, {"x": 2.5, "t": []}, {"y": None, "x": "3"}, 5],

@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from engine.formats.parquet import ParquetTable
 from engine.transforms.parquet import parquet_output
-from engine.transforms.parquet.reading import ParquetTable
 from engine.values import sizes
 from tests.engine.support import grid, numbers, pipeline, run, transform, with_row_set
 

@@ -7,7 +7,7 @@ import pytest
 import xlwt
 from msoffcrypto.format.ooxml import OOXMLFile
 
-from tests.engine.files.trees import fields
+from tests.engine.connectors.files.trees import fields
 from tests.engine.support import grid, pipeline, run, save_metadata, transform
 from tests.engine.transforms.spreadsheets.books import edit, save, write
 

@@ -8,7 +8,7 @@ from openpyxl.chart import BarChart, Reference
 from openpyxl.styles import Font
 from python_calamine import load_workbook
 
-from engine.transforms.spreadsheets.references import as_open_formula, filled_to, open_formula_moved_down
+from engine.formats.spreadsheets.references import as_open_formula, filled_to, open_formula_moved_down
 from tests.engine.support import grid, numbers, pipeline, run, transform
 from tests.engine.transforms.spreadsheets.books import PAIRS, REUSE, cells, edit, write, writer
 

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from engine.files import text
-from engine.transforms.text_files import blocks, field_errors
-from tests.engine.files.trees import fields, make_tree, result_names
+from engine.connectors.files import text
+from engine.formats.delimited import blocks, field_errors
+from tests.engine.connectors.files.trees import fields, make_tree, result_names
 from tests.engine.support import grid, pipeline, run, transform
 
 

@@ -1,4 +1,4 @@
-from tests.engine.files.trees import fields, make_tree
+from tests.engine.connectors.files.trees import fields, make_tree
 from tests.engine.support import grid, pipeline, run, transform
 
 KEY_AND_VALUE = fields({"name": "key", "column": "key"}, {"name": "value", "column": "value"})

@@ -7,12 +7,12 @@ import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
+from engine.formats.delimited.blocks import Blocks
+from engine.formats.delimited.csv_records import CsvRecords
+from engine.formats.delimited.record_ends import RecordEnds
+from engine.formats.delimited.shares import Divider
+from engine.formats.delimited.splitting import Splitter
 from engine.locations import LocalLocation
-from engine.transforms.text_files.blocks import Blocks
-from engine.transforms.text_files.csv_records import CsvRecords
-from engine.transforms.text_files.record_ends import RecordEnds
-from engine.transforms.text_files.shares import Divider
-from engine.transforms.text_files.splitting import Splitter
 
 quickly = settings(max_examples=200, deadline=None, suppress_health_check=list(HealthCheck))
 noise = st.lists(st.sampled_from([*'a,,"" \\:é\0\ufeff', "x^", '"a"', '","', "\n", "\r\n", "\r"]), max_size=12).map(

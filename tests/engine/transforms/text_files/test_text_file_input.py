@@ -2,8 +2,8 @@ import gzip
 
 import pytest
 
-from engine.files import text
-from tests.engine.files.trees import fields, make_tree, make_zip, read_tree
+from engine.connectors.files import text
+from tests.engine.connectors.files.trees import fields, make_tree, make_zip, read_tree
 from tests.engine.support import grid, pipeline, run, transform
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from engine.transforms.text_files import open_files
 from engine.values.sizes import FEW_ROWS
-from tests.engine.files.trees import fields, make_tree, read_tree, read_zip, result_names
+from tests.engine.connectors.files.trees import fields, make_tree, read_tree, read_zip, result_names
 from tests.engine.support import grid, pipeline, run, transform
 
 PAIRS = grid("Rows", ["word", "n:Integer"], [("a", 1), ("b", 2), ("a", 3)])

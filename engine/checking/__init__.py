@@ -1,1 +1,0 @@
-"""Tells, without running anything, which files of a project can run."""

@@ -1,0 +1,100 @@
+"""Connects a transform or action to a database, and keeps the transactions of transactional runs."""
+
+import threading
+from typing import Any
+
+from engine.connectors.databases.connection import Connection
+from engine.connectors.databases.dialect import Dialect
+from engine.connectors.databases.dialects import find_dialect
+from engine.connectors.databases.errors import ConnectionFailed
+from engine.connectors.databases.scripts import Script
+from engine.connectors.databases.session import Session
+from engine.errors import HopError
+from engine.runtime.execution import Execution
+from engine.runtime.log import Log
+from engine.runtime.participant import Participant
+from engine.runtime.result import Result
+
+
+def dialect_of(participant: Participant[Any], name: str) -> Dialect:
+    return find_dialect(name, participant.context.project, participant.variables)
+
+
+def connect(participant: Participant[Any], name: str) -> Session:
+    """Close the session when done. A stop of the run breaks off its statements."""
+    return start_session(participant, dialect_of(participant, name))
+
+
+def start_session(participant: Participant[Any], dialect: Dialect) -> Session:
+    execution, log = participant.execution, participant.log
+    log.detailed(f"Database connection '{dialect.settings.name}': {dialect.target}")
+    owners = [run for run in execution.lineage() if run.configuration.local.transactional]
+    if owners:
+        transaction = owners[-1].shared.setdefault(_RunTransaction, _RunTransaction(owners[-1]))
+        session = Session(transaction.connection_to(dialect, log), shared=True, log=log)
+    else:
+        session = Session(open_connection(dialect, log), log=log)
+    session.on_close = execution.on_stop(session.stop)
+    return session
+
+
+def driver_of(dialect: Dialect) -> Any:
+    try:
+        return dialect.driver()
+    except HopError as error:
+        raise type(error)(f"Database connection '{dialect.settings.name}': {error}") from None
+
+
+def sign_in(dialect: Dialect) -> Connection:
+    """Runs none of the user's SQL."""
+    dialect.settings.require_variables()
+    driver = driver_of(dialect)
+    try:
+        return dialect.connect()
+    except (driver.Error, HopError, OSError, ValueError) as error:
+        cause = " ".join(str(error).split())
+        raise ConnectionFailed(f"Database connection '{dialect.settings.name}' cannot be opened: {cause}") from None
+
+
+def open_connection(dialect: Dialect, log: Log | None = None) -> Connection:
+    label, connection = f"Database connection '{dialect.settings.name}'", sign_in(dialect)
+    try:
+        Script(Session(connection, log=log), connection.sql_on_connect).run()
+    except HopError as error:
+        connection.close()
+        raise ConnectionFailed(f"{label}: its SQL on connect failed: {error}") from None
+    return connection
+
+
+class _RunTransaction:
+    """The connections of a run and of all that it starts, committed only if it succeeds."""
+
+    def __init__(self, owner: Execution) -> None:
+        self._owner = owner
+        self._connections: dict[tuple[str, ...], Connection] = {}
+        self._lock = threading.Lock()
+
+    def connection_to(self, dialect: Dialect, log: Log) -> Connection:
+        # Variables can point one name at different databases.
+        address = dialect.address
+        place = (address.host, address.port, address.database, dialect.user)
+        key = (dialect.settings.name, *place, dialect.options.get("currentschema", ""), str(dialect.is_read_only))
+        with self._lock:
+            if key not in self._connections:
+                connection = open_connection(dialect, log)
+                if not self._connections:
+                    self._owner.finishers.append(self._finish)
+                self._connections[key] = connection
+            return self._connections[key]
+
+    def _finish(self, result: Result) -> None:
+        succeeded = result.success and not result.errors and not self._owner.stop_requested.is_set()
+        try:
+            for connection in self._connections.values():
+                if succeeded:
+                    Session(connection).commit()
+                outcome = "committed" if succeeded else "rolled back"
+                self._owner.log.basic(f"The transaction on '{connection.dialect.settings.name}' was {outcome}")
+        finally:
+            for connection in self._connections.values():
+                connection.close()

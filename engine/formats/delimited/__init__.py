@@ -1,0 +1,1 @@
+"""Splits delimited and fixed-width text into records and fields."""

@@ -1,0 +1,1 @@
+"""Parses and queries JSON, and reads YAML as JSON."""

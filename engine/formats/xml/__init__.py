@@ -1,0 +1,1 @@
+"""Parses, queries, validates, transforms and writes XML."""

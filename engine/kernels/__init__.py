@@ -1,0 +1,1 @@
+"""Column algorithms that several types share: sorting, spooling, conditions, grouping and key matching."""

@@ -1,0 +1,1 @@
+"""Hop's pipeline unit tests, and the data sets that they read and compare with."""

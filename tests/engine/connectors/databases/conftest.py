@@ -1,0 +1,1 @@
+from tests.engine.connectors.databases.fixtures import *  # noqa: F403

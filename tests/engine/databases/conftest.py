@@ -1,1 +1,0 @@
-from tests.engine.databases.fixtures import *  # noqa: F403
