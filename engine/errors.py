@@ -19,6 +19,10 @@ class MissingField(HopError):
     """A transform names a field that its input lacks. As in Hop, that is no error while no row arrives."""
 
 
+class WrongType(HopError):
+    """A transform is given a field of a type that it cannot work with."""
+
+
 class BadArchive(HopError):
     """A compressed file is damaged, or was not compressed in the way that the options say."""
 

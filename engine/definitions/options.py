@@ -26,13 +26,20 @@ def tag(
     factory: Any = dataclasses.MISSING,
     parse: Callable[[Node], Any] | None = None,
     refers_to: str = "",
+    label: str = "",
+    language: str = "",
+    secret: bool = False,
 ) -> Any:
     """An option kept under other tags than its name: the current spelling first, then the older ones.
 
     `parse` reads a tag that the option's type cannot. A missing tag gives the default, and so does
     an empty one unless the option is text.
+
+    For showing it: `label` is what Hop's dialog calls it, where that is not its name with spaces. `language` is
+    that of its code, such as "sql". A `secret` is never shown.
     """
     metadata = {"paths": paths, "parse": parse, "refers_to": refers_to}
+    metadata |= {"label": label, "language": language, "secret": secret}
     return dataclasses.field(default=default, default_factory=factory, metadata=metadata)
 
 

@@ -6,6 +6,7 @@ import platform
 import re
 import tempfile
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote
@@ -17,8 +18,10 @@ from engine.definitions.options import options, read_options, tag
 from engine.definitions.run_configuration import DescribedVariable
 from engine.definitions.source import DefinitionSource
 from engine.definitions.variables import Variables
-from engine.errors import DefinitionError
+from engine.errors import DefinitionError, HopError
 from engine.locations import Location, locate
+from engine.masking import masked_value
+from engine.values.datasets import Dataset
 
 # The version of Hop whose results we give.
 HOP_VERSION = "2.19.0"
@@ -71,6 +74,13 @@ class Project:
         """With its likely cause, if it shows a variable that a missing parent project may have."""
         is_likely = self.missing_parent and "${" in failure and self.missing_parent not in failure
         return f"{failure.rstrip('.')}. {self.missing_parent}" if is_likely else failure
+
+    def dataset_at(self, name: str) -> Dataset:
+        """The file or URL, under the one name that it has however it is written. It holds no password."""
+        with suppress(HopError):
+            name = name if name.startswith(("${", "%%", "#{")) else str(self.locate(name))
+        name = masked_value(name.removeprefix(f"{self.variables['PROJECT_HOME']}/"))
+        return Dataset("url" if name.lower().startswith(("http://", "https://")) else "file", name)
 
     def locate(self, name: str) -> Location:
         """A path or URI whose variables are already resolved."""

@@ -10,34 +10,40 @@ from engine.definitions.parsing import Definition
 from engine.definitions.passwords import reveal_password
 from engine.definitions.pipeline import PipelineDefinition
 from engine.definitions.variables import Variables
-from engine.definitions.whole_numbers import whole_number
 from engine.errors import HopError
 from engine.kernels.threads import resting
 from engine.locations import Location, UnresolvedLocation
 from engine.locations.unresolved import references_in
 from engine.runtime.context import RunContext
+from engine.runtime.description import Description, Given, Surroundings
 from engine.runtime.execution import Call, Caller, Execution, Stopped
 from engine.runtime.failure import Failure
 from engine.runtime.log import Log, LogLevel
 from engine.runtime.result import Result
+from engine.values.field import OpenLayout
 
 OptionsT = TypeVar("OptionsT")
 
 
-class Participant(Generic[OptionsT]):
+class Participant(Surroundings, Generic[OptionsT]):
     # Its name in Hop's user interface.
     title: ClassVar[str]
 
     def __init__(self, name: str, options: OptionsT, execution: Execution, log: Log) -> None:
+        super().__init__(name, execution.context, execution.variables.copy())
         self.id = str(uuid.uuid4())
-        self.name = name
         self.options = options
         self.execution = execution
-        self.context = execution.context
-        self.metadata = execution.context.metadata
-        self.variables = execution.variables.copy()
         self.log = log
         self._logged_files: set[str] = set()
+
+    @classmethod
+    def describe(cls, options: OptionsT, given: Given) -> Description:
+        """Its output's fields, and what it reads and writes. It opens no data and no connection.
+
+        Raises a HopError for what would fail any run in which a row arrives, such as a missing field.
+        """
+        return Description(OpenLayout(), rejected=OpenLayout())
 
     @classmethod
     def refusals(cls, options: OptionsT) -> Iterable[str]:
@@ -53,13 +59,6 @@ class Participant(Generic[OptionsT]):
     def derived_definitions(cls, options: OptionsT, context: RunContext, variables: Variables) -> Iterable[Definition]:
         """What it runs that no option names as a file, so that an obstacle there is found beforehand too."""
         return ()
-
-    def resolve(self, text: str) -> str:
-        return self.variables.resolve(text)
-
-    def number(self, text: str, option: str, *, blank: int | None = None) -> int:
-        """An option's whole number, which may be a variable."""
-        return whole_number(self.resolve(text), option, blank=blank)
 
     def password(self, stored: str) -> str:
         return reveal_password(stored, self.variables)

@@ -2,17 +2,19 @@
 
 import time
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import ClassVar
 
 from engine.errors import BadRows, HopError, MissingField, RowError, TooLarge
 from engine.kernels.spill import Spill
 from engine.locations import Location
+from engine.runtime.description import Description, Given
 from engine.runtime.participant import OptionsT, Participant
 from engine.runtime.result import ResultFile
 from engine.runtime.streams import Inlet, Outlet
 from engine.runtime.transform_copy import TransformCopy
 from engine.values.batch import Batch
-from engine.values.field import Layout
+from engine.values.field import Layout, OpenLayout
 from engine.values.sizes import BATCH_BYTES, BATCH_ROWS, row_size, rows_per_batch
 from engine.values.types import Row, Value
 
@@ -69,6 +71,11 @@ class Transform(Participant[OptionsT]):
         """Takes one hop out of the ordinary output, to be named in `emit`. Call it in `open`."""
         return self.copy.split_off_output(target)
 
+    def description(self, layout: Layout | None = None, infos: Mapping[str, Layout] | None = None) -> Description:
+        """What `describe` says for this run's input and info streams. The run takes its layouts from it."""
+        streams = {**({} if layout is None else {"": layout}), **(infos or {})}
+        return self.describe(self.options, Given(self.name, self.context, self.variables, streams))
+
     def emit(self, batch: Batch, to: Outlet | None = None) -> None:
         """An empty batch still tells the next transforms its layout. One that is too large leaves in pieces."""
         for piece in batch.pieces(self.pipeline.exchange.batch_rows):
@@ -104,6 +111,11 @@ class BatchTransform(Transform[OptionsT]):
     # False in `finish` if no row came and the input lacks a field that the options name.
     prepared = False
     _piece_rows = BATCH_ROWS
+
+    @cached_property
+    def outgoing(self) -> Layout:
+        """The fields that `describe` gives it. From `prepare` on."""
+        return self.description(self._input_layout).output
 
     def prepare(self, layout: Layout) -> None:
         """Called once, before the first batch."""
@@ -156,6 +168,7 @@ class BatchTransform(Transform[OptionsT]):
 
     def _feed_piece(self, batch: Batch) -> None:
         if not self.prepared:
+            self._input_layout = batch.layout
             self.prepare(batch.layout)
             self.prepared = True
         errors: dict[int, RowError] = {}
@@ -186,7 +199,8 @@ class RowTransform(BatchTransform[OptionsT]):
 
     def output_layout(self, layout: Layout) -> Layout:
         """Called once, with the input's layout."""
-        return layout
+        described = self.description(layout).output
+        return layout if isinstance(described, OpenLayout) else described
 
     def process_row(self, row: Row) -> Iterable[Sequence[Value]]:
         """The rows that this one becomes. Raise RowError to refuse it."""

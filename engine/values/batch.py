@@ -166,6 +166,10 @@ class Batch:
         frame = self.frame.hstack(added) if first else pl.DataFrame(added)
         return Batch(self.layout.plus(*(field for field, _ in columns)), frame)
 
+    def extended(self, layout: Layout, *columns: pl.Series) -> "Batch":
+        """With a column for each field that the layout has beyond this batch's."""
+        return self.append(*zip(layout.fields[len(self.layout) :], columns, strict=True))
+
     def replace(self, key: str | int, column: pl.Series, field: Field | None = None) -> "Batch":
         """With new values, and optionally a new description, for one field."""
         position = self._position(key)

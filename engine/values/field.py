@@ -1,12 +1,14 @@
 """What Hop knows about a field, and about the fields of a stream."""
 
+import difflib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from dataclasses import field as attribute
 from enum import Enum
 from typing import Any
 
-from engine.errors import MissingField
+from engine.errors import MissingField, WrongType
+from engine.values.datasets import Column, Dataset
 from engine.values.types import HopType
 
 _OF_FIXED_SIZE = (HopType.INTEGER, HopType.NUMBER, HopType.DATE, HopType.TIMESTAMP, HopType.BOOLEAN)
@@ -57,6 +59,8 @@ class Field:
     read_as: "Field | None" = None
     # Whether its source has more digits than a double holds. See `long_numbers`.
     is_long: bool = False
+    # What its values are taken or worked out from.
+    sources: frozenset[Column] = attribute(default=frozenset(), compare=False, repr=False)
 
     @property
     def keeps_digits(self) -> bool:
@@ -70,6 +74,14 @@ class Field:
 
     def but(self, **changes: Any) -> "Field":
         return replace(self, **changes)
+
+    def made_from(self, *fields: "Field") -> "Field":
+        """With the sources of these in place of its own. Name the field itself to keep those too."""
+        return self.but(sources=frozenset().union(*(field.sources for field in fields)))
+
+    def read_from(self, *datasets: Dataset, column: str = "") -> "Field":
+        """As the column of that name in each, or of its own name."""
+        return self.but(sources=frozenset(Column(dataset, column or self.name) for dataset in datasets))
 
 
 class Layout:
@@ -108,8 +120,25 @@ class Layout:
         try:
             return self._positions[name.lower()]
         except KeyError:
-            present = ", ".join(self.names) or "none"
-            raise MissingField(f"Field '{name}' is not in the stream. Its fields are: {present}") from None
+            raise MissingField(f"Field '{name}' is not in the stream. {self._hint_for(name)}") from None
+
+    def _hint_for(self, missing: str) -> str:
+        nearest = difflib.get_close_matches(missing.lower(), self._positions, n=1)
+        guess = f"Did you mean '{self[nearest[0]].name}'? " if nearest else ""
+        return f"{guess}Its fields are: {', '.join(self.names) or 'none'}"
+
+    def typed(self, name: str, *types: HopType) -> Field:
+        """The field, which has to be of one of these types."""
+        field = self[name]
+        if field.type not in (*types, HopType.NONE):
+            wanted = " or ".join(each.value for each in types)
+            article = "an" if wanted[0] in "AEIO" else "a"
+            raise WrongType(f"Field '{name}' should be {article} {wanted}, but its type is {field.type.value}")
+        return field
+
+    def replaced(self, key: str | int, field: Field) -> "Layout":
+        place = key if isinstance(key, int) else self.position(key)
+        return Layout((*self.fields[:place], field, *self.fields[place + 1 :]))
 
     def plus(self, *fields: Field) -> "Layout":
         longer = Layout()
@@ -119,7 +148,8 @@ class Layout:
         return longer
 
     def __getitem__(self, key: str | int) -> Field:
-        return self.fields[key if isinstance(key, int) else self.position(key)]
+        place = key if isinstance(key, int) else self.position(key)
+        return self.fields[place]
 
     def __contains__(self, name: str) -> bool:
         return name.lower() in self._positions
@@ -138,3 +168,24 @@ class Layout:
 
     def __repr__(self) -> str:
         return ", ".join(f"{field.name} {field.type.value}" for field in self.fields)
+
+
+class OpenLayout(Layout):
+    """Has these fields, and others that only the data can tell, such as the columns of `datasets`.
+
+    Only a description has one. Any field can be looked up in it, and has the type None unless it is known.
+    """
+
+    __slots__ = ("datasets",)
+
+    def __init__(self, fields: Iterable[Field] = (), datasets: Iterable[Dataset] = ()) -> None:
+        super().__init__(fields)
+        self.datasets = tuple(datasets)
+
+    def position(self, name: str) -> int:
+        if name not in self:
+            self._extend([Field(name, HopType.NONE).read_from(*self.datasets)])
+        return super().position(name)
+
+    def plus(self, *fields: Field) -> "OpenLayout":
+        return OpenLayout((*self, *fields), self.datasets)

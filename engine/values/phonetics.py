@@ -5,6 +5,7 @@ from itertools import groupby
 from string import ascii_uppercase
 
 from engine.errors import RowError
+from engine.values.double_metaphone import double_metaphone as double_metaphone
 
 _CODE_LENGTH = 4
 _SOUNDEX = str.maketrans(ascii_uppercase, "01230120022455012623010202", "HW")

@@ -13,11 +13,12 @@ from engine.analysis.shared_metadata import read_shared_metadata
 from engine.connectors.databases.checks import try_connection
 from engine.connectors.databases.settings import METADATA_KEY
 from engine.definitions.run_configuration import RunConfiguration, run_configurations
-from engine.engines.remote.configuration import is_remote, remote_engine
+from engine.engines.remote.configuration import remote_engine
 from engine.errors import HopError, describe
 from engine.locations import LocalLocation
 from engine.masking import Mask
 from engine.runtime.context import RunContext
+from engine.runtime.plugin_ids import other_engine
 from jobs.process.project import open_project
 from jobs.process.secrets import secrets_of
 from jobs.process.specification import Specification
@@ -88,7 +89,7 @@ class Inspector:
         variables = context.variables.copy()
         try:
             configuration.apply_to(variables)
-            facts["is_remote"] = is_remote(configuration)
+            facts["is_remote"] = bool(other_engine(configuration))
             if facts["is_remote"]:
                 server = remote_engine(configuration, kind, context.metadata, variables).server
                 if not variables.unset_in(server):

@@ -2,6 +2,7 @@ from engine.connectors.files.naming import ensure_folder
 from engine.connectors.files.text import Encoding
 from engine.definitions.options import PATH, options, tag
 from engine.runtime.action import Action
+from engine.runtime.description import Description, Given, Write
 from engine.runtime.result import Result
 
 
@@ -16,6 +17,10 @@ class WriteToFileOptions:
 
 class WriteToFile(Action[WriteToFileOptions]):
     title = "Write to file"
+
+    @classmethod
+    def describe(cls, options: WriteToFileOptions, given: Given) -> Description:
+        return Description(writes=[Write(given.file(options.filename))])
 
     def execute(self, result: Result) -> bool:
         file, encoding = self.locate(self.options.filename), Encoding(self.resolve(self.options.encoding))

@@ -2,6 +2,7 @@ from itertools import chain, repeat
 
 from engine.definitions.field_options import FieldOptions
 from engine.definitions.options import options, tag
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import Transform
 from engine.values.batch import Batch
 from engine.values.convert import parse_value
@@ -40,8 +41,12 @@ class DataGridOptions:
 class DataGrid(Transform[DataGridOptions]):
     title = "Data grid"
 
+    @classmethod
+    def describe(cls, options: DataGridOptions, given: Given) -> Description:
+        return Description(Layout(field.to_field() for field in options.fields if field.name))
+
     def run(self) -> None:
-        layout = Layout(field.to_field() for field in self.options.fields if field.name)
+        layout = self.description().output
         if not self.options.lines:
             self.emit(Batch.nulls(layout, 0))
         for rows in batched((self._row(line.items) for line in self.options.lines), row_size):

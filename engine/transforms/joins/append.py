@@ -1,8 +1,10 @@
 from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.kernels.layouts import require_same_fields
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import Transform
 from engine.values.batch import Batch
+from engine.values.field import Layout
 
 
 @options
@@ -13,6 +15,12 @@ class AppendOptions:
 
 class Append(Transform[AppendOptions]):
     title = "Append streams"
+
+    @classmethod
+    def describe(cls, options: AppendOptions, given: Given) -> Description:
+        head, tail = given.info(options.head), given.info(options.tail)
+        require_same_fields(head, tail)
+        return Description(Layout(each.made_from(each, other) for each, other in zip(head, tail, strict=False)))
 
     def open(self) -> None:
         if not self.options.head or not self.options.tail:

@@ -1,5 +1,6 @@
 from engine.definitions.options import options, tag
 from engine.kernels.condition import Condition
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
 from engine.runtime.two_ways import two_way_outlets
 from engine.values.batch import Batch
@@ -15,6 +16,11 @@ class FilterRowsOptions:
 
 class FilterRows(BatchTransform[FilterRowsOptions]):
     title = "Filter rows"
+
+    @classmethod
+    def describe(cls, options: FilterRowsOptions, given: Given) -> Description:
+        layout = given.input
+        return Description(layout, uses=[layout[name] for name in options.condition.field_names()])
 
     def open(self) -> None:
         self._condition = self.options.condition.resolved(self.resolve)

@@ -14,9 +14,9 @@ from engine.values.types import HopType
 
 @options
 class Rewrite:
-    source: str = tag("in_stream_name", default="")
+    source: str = tag("in_stream_name", default="", label="In stream field")
     # Without one, the source is overwritten.
-    target: str = tag("out_stream_name", default="")
+    target: str = tag("out_stream_name", default="", label="Out stream field")
 
 
 @options

@@ -34,7 +34,7 @@ class Rows:
 def feed(kind, *inputs, size=100_000, targets=(), error_hop=False, succeeds=True, variables=None, **options):
     """The transform is named "It". It has a hop to a Dummy for each of `targets`; its error hop goes to "Errors"."""
     targets = [*targets, *["Errors"] * error_hop]
-    sources = [transform(each.name, "DataGrid") for each in inputs]
+    sources = [transform(each.name, "Dummy") for each in inputs]
     hops = [*((each.name, "It") for each in inputs), *(("It", target) for target in targets)]
     handling = {"descriptions_valuename": "why", "fields_valuename": "where", "codes_valuename": "code"}
     errors = [{"source_transform": "It", "target_transform": "Errors", **handling}] * error_hop
@@ -66,6 +66,8 @@ def nulls_first(value):
 
 
 def _write_instead(copy, batch, size):
+    # Marks it as fed from outside, as a producer would.
+    copy.incoming[""] = []
     write = copy.write
 
     def write_slices(_, outlet):

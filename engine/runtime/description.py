@@ -1,0 +1,101 @@
+"""What a transform or action is told when it describes itself, and what it answers. Nothing runs for that."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from engine.definitions.variables import Variables
+from engine.definitions.whole_numbers import whole_number
+from engine.errors import HopError
+from engine.runtime.context import RunContext
+from engine.values.datasets import Dataset
+from engine.values.field import Field, Layout
+
+
+@dataclass(frozen=True)
+class Write:
+    dataset: Dataset
+    # The field that fills each column, by the column's name. Empty where it is written as a whole.
+    columns: Mapping[str, Field] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, dataset: Dataset, fields: Iterable[Field]) -> "Write":
+        """Each field fills the column of its name."""
+        return cls(dataset, {each.name: each for each in fields})
+
+
+@dataclass(frozen=True)
+class Description:
+    # Each field has its `sources`. An OpenLayout where only the data can tell, and the type None for an unknown type.
+    output: Layout = field(default_factory=Layout)
+    # For the next transforms that get other fields than `output`, by their names.
+    targets: Mapping[str, Layout] = field(default_factory=dict)
+    # The rows for its error hop, without the error fields, if they are not its input's.
+    rejected: Layout | None = None
+    # The input fields that it reads for anything but an output field or a written column, such as a key.
+    uses: Sequence[Field] = ()
+    reads: Sequence[Dataset] = ()
+    writes: Sequence[Write] = ()
+
+
+class Surroundings:
+    """What a step can know of its project, whether it runs or is only described."""
+
+    def __init__(self, name: str, context: RunContext, variables: Variables) -> None:
+        self.name = name
+        self.context = context
+        self.metadata = context.metadata
+        self.variables = variables
+
+    def resolve(self, text: str) -> str:
+        return self.variables.resolve(text)
+
+    def number(self, text: str, option: str, *, blank: int | None = None) -> int:
+        """An option's whole number, which may be a variable."""
+        return whole_number(self.resolve(text), option, blank=blank)
+
+
+class Given(Surroundings):
+    """Use `resolve` only for what decides the output's fields: a variable in it makes them less certain."""
+
+    def __init__(self, name: str, context: RunContext, variables: Variables, streams: Mapping[str, Layout]) -> None:
+        """`streams` has the fields on each incoming hop, by the name of the transform that sends them."""
+        super().__init__(name, context, variables)
+        self._streams = {source.lower(): layout for source, layout in streams.items()}
+        self.info_sources: set[str] = set()
+
+    @property
+    def inputs(self) -> list[Layout]:
+        """Of each incoming hop that has not been asked for as an info stream."""
+        return [layout for source, layout in self._streams.items() if source not in self.info_sources]
+
+    @property
+    def input(self) -> Layout:
+        """Those hops as one stream. It has no fields if there is no such hop."""
+        first, *others = self.inputs or [Layout()]
+        if not others:
+            return first
+        return Layout(
+            each.made_from(each, *(other[place] for other in others if place < len(other)))
+            for place, each in enumerate(first)
+        )
+
+    def info(self, source: str) -> Layout:
+        """The fields of one incoming hop, which then is no part of `input`. So ask for it first."""
+        if source.lower() not in self._streams:
+            raise HopError(f"No enabled hop leads here from transform '{source}'")
+        self.info_sources.add(source.lower())
+        return self._streams[source.lower()]
+
+    def text(self, text: str) -> str:
+        """Resolves what does not decide the output's fields, such as a table's name. It never fails."""
+        try:
+            return self.variables.resolve(text)
+        except HopError:
+            return text
+
+    def file(self, name: str) -> Dataset:
+        """The file or folder that an option names."""
+        return self.context.project.dataset_at(self.text(name))
+
+    def table(self, connection: str, schema: str, table: str) -> Dataset:
+        return Dataset("table", ".".join(filter(None, map(self.text, (schema, table)))), self.text(connection))

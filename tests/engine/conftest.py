@@ -1,0 +1,49 @@
+"""Holds what each transform says of itself to what it did, in every pipeline that any test of the engine runs."""
+
+import pytest
+
+from engine.analysis.streams import Stream, describe_pipeline
+from engine.runtime.pipeline import PipelineRun
+from engine.values.field import Layout
+
+
+def disagreements(run):
+    from_outside = (copy for copy in run.copies if "" in copy.incoming)
+    fed = {copy.step.name: Stream(copy.input.layout or copy.output_layout or Layout()) for copy in from_outside}
+    described = describe_pipeline(run.definition, run.context, run.variables, fed)
+    # Where streams meet, the formats are those of whichever comes first.
+    has_one_way = all(len(step.inputs) < 2 for step in described.values())
+    for copy in run.copies:
+        step, name = described[copy.step.name], f"{copy.step.type} '{copy.step.name}'"
+        if copy.counters.read and not copy.counters.rejected:
+            alarms = (problem for problem in step.problems if "different layouts" not in problem)
+            yield from (f"{name} ran, although it said: {problem}" for problem in alarms)
+        for route in copy.routes or [None]:
+            stream = step.stream_to(route.target) if route else step.output
+            flowed = route.queues[0].layout if route else copy.output_layout
+            if flowed and stream.has_names:
+                said, wrote = (facts(stream, layout, has_one_way) for layout in (stream.layout, flowed))
+                yield from [f"{name} said {said}, but wrote {wrote}"] if said != wrote else []
+
+
+def facts(stream, layout, with_formats):
+    formats = ("length", "precision", "mask") if with_formats else ()
+    names = ("name", "type", *formats) if stream.has_types else ("name",)
+    return [" ".join(str(getattr(field, name)) for name in names) for field in layout]
+
+
+@pytest.fixture(autouse=True)
+def descriptions_hold(monkeypatch):
+    runs, make = [], PipelineRun.__init__
+
+    def make_and_note(run, *arguments, **options):
+        make(run, *arguments, **options)
+        # Of a pipeline that is run for each row, once.
+        if all(run.definition is not earlier.definition for earlier in runs):
+            runs.append(run)
+
+    monkeypatch.setattr(PipelineRun, "__init__", make_and_note)
+    yield
+    succeeded = [run for run in runs if run.result and run.result.success and not run.result.stopped]
+    if found := [text for run in succeeded for text in disagreements(run)]:
+        pytest.fail("\n".join(found), pytrace=False)
