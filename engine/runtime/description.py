@@ -57,6 +57,11 @@ class Surroundings:
 class Given(Surroundings):
     """Use `resolve` only for what decides the output's fields: a variable in it makes them less certain."""
 
+    # Whether SQL is read, which is slow. Otherwise a query's fields are unknown, and only options name tables.
+    reads_sql = False
+    # Whether the user asked that a query's fields come from its database. No row is read, and nothing is changed.
+    asks_databases = False
+
     def __init__(self, name: str, context: RunContext, variables: Variables, streams: Mapping[str, Layout]) -> None:
         """`streams` has the fields on each incoming hop, by the name of the transform that sends them."""
         super().__init__(name, context, variables)
