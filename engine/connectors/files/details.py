@@ -16,14 +16,14 @@ Detail = tuple[Field, Callable[[Location], Value]]
 
 @options
 class FileDetails:
-    short_name: str = tag("shortFileFieldName", default="")
-    extension: str = tag("extensionFieldName", default="")
-    folder: str = tag("pathFieldName", default="")
-    size: str = tag("sizeFieldName", default="")
-    hidden: str = tag("hiddenFieldName", default="")
-    modified: str = tag("lastModificationTimeFieldName", default="")
-    uri: str = tag("uriNameFieldName", default="")
-    root_uri: str = tag("rootUriNameFieldName", default="")
+    short_name: str = tag("shortFileFieldName", default="", label="Short filename field")
+    extension: str = tag("extensionFieldName", default="", label="Extension field")
+    folder: str = tag("pathFieldName", default="", label="Path field")
+    size: str = tag("sizeFieldName", default="", label="Size field")
+    hidden: str = tag("hiddenFieldName", default="", label="Is hidden field")
+    modified: str = tag("lastModificationTimeFieldName", default="", label="Last modification field")
+    uri: str = tag("uriNameFieldName", default="", label="Uri field")
+    root_uri: str = tag("rootUriNameFieldName", default="", label="Root uri field")
 
     def chosen(self, resolve: Callable[[str], str]) -> list[Detail]:
         """Each detail that has a field name: its field, and how to find its value."""
@@ -51,7 +51,7 @@ class FileDetails:
 
 def file_details() -> Any:
     """Declares the option that holds a transform's FileDetails."""
-    return tag(".", factory=FileDetails)
+    return tag(".", factory=FileDetails, label="Additional output fields")
 
 
 def counter_field(name: str) -> Field:

@@ -1,5 +1,6 @@
 """The file list of Hop's readers: names, wildcards, exclusions, subfolders and required files."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum
@@ -9,8 +10,13 @@ from engine.definitions.node import Node
 from engine.definitions.options import INPUT, is_yes, options, tag
 from engine.errors import HopError
 from engine.locations import Location
+from engine.runtime.description import Given
 from engine.runtime.participant import Participant
+from engine.values.datasets import Dataset
 from engine.values.java_regex import compile_pattern
+
+# One variable, escape, class, group or character of a regular expression, and how often it repeats.
+_REGEX_PART = re.compile(r"(\$\{[^}]*\}|\\[pP]\{\w+\}|\\.|\[(?:\\.|[^]])*]|\(.*\)|.)([*+?]+|\{[\d,]+\}[+?]?)?")
 
 
 class Kinds(Enum):
@@ -31,15 +37,35 @@ class ListEntry:
     """A file, or a folder with regular expressions for the names in it."""
 
     name: str = tag(default="", refers_to=INPUT)
-    wildcard: str = ""
-    exclusion: str = ""
+    wildcard: str = tag(default="", label="Wildcard (RegExp)")
+    exclusion: str = tag(default="", label="Exclude wildcard")
     required: bool = False
-    subfolders: bool = False
+    subfolders: bool = tag(default=False, label="Include subfolders")
 
 
 @options
 class FileList:
-    entries: list[ListEntry] = tag(factory=list)
+    entries: list[ListEntry] = tag(factory=list, label="Selected files")
+
+    def datasets(self, given: Given) -> list[Dataset]:
+        return [matching(given, each.name, each.wildcard) for each in self.entries if given.text(each.name)]
+
+
+def matching(given: Given, name: str, wildcard: str) -> Dataset:
+    """The file, or with a regular expression the files in that folder, as `folder/sales_*.csv`."""
+    pattern = _as_glob(given.text(wildcard))
+    return given.file(f"{given.text(name).rstrip('/')}/{pattern}" if pattern else name)
+
+
+def _as_glob(regex: str) -> str:
+    """With `*` for all that may vary, so that it reads like the name of a writer's stamped files."""
+    glob = ""
+    for part, repeats in _REGEX_PART.findall(regex.removeprefix("^").removesuffix("$")):
+        if part == "|":
+            return "*"
+        varies = repeats or part[0] in "[(" or (part[0] == "\\" and part[-1] == "}") or re.fullmatch(r"\\[^\W_]", part)
+        glob += "*" if varies else part.removeprefix("\\")
+    return re.sub(r"\*+", "*", glob)
 
 
 def file_list() -> Any:

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import ClassVar
 
 from engine.errors import HopError, RowError, describe
+from engine.runtime.description import Description, Given
 from engine.runtime.participant import OptionsT
 from engine.runtime.transform import FLUSH_SECONDS, Transform
 from engine.values.batch import Batch
@@ -26,29 +27,41 @@ class PerNameTransform(Transform[OptionsT]):
     # The rows made so far.
     row_count = 0
 
-    def name_fields(self) -> Sequence[str] | None:
+    @classmethod
+    def name_fields(cls, options: OptionsT, given: Given) -> Sequence[str] | None:
         """The input fields whose text `rows_for` takes: the file name, then any others, which may be unset.
 
         None if the files are listed in the options. `rows_for` is then called once, without texts.
         """
         raise NotImplementedError
 
-    def added_fields(self) -> Sequence[Field]:
+    @classmethod
+    def added_fields(cls, options: OptionsT, given: Given) -> Sequence[Field]:
+        """Neither this nor `name_fields` can see the input's fields, only whether there are `given.inputs`."""
         return ()
+
+    @classmethod
+    def describe(cls, options: OptionsT, given: Given) -> Description:
+        """A type whose options name files adds its `reads` and `writes` to this."""
+        names = cls.name_fields(options, given)
+        layout = Layout() if names is None else given.input
+        uses = [layout[name] for name in _checked(names or ()) if name]
+        added = (field.made_from(field, *uses) for field in cls.added_fields(options, given))
+        return Description(layout.plus(*added), rejected=layout, uses=uses)
 
     def rows_for(self, texts: Sequence[str]) -> Iterable[Values]:
         """The added values of each row that an input row becomes."""
         raise NotImplementedError
 
     def run(self) -> None:
-        self._added = Layout(self.added_fields())
-        names = self.name_fields()
+        given = Given(self.name, self.context, self.variables, {"": Layout()} if self.input.queues else {})
+        self._added = Layout(self.added_fields(self.options, given))
+        names = self.name_fields(self.options, given)
         if names is None:
             self._expand(Batch.nulls(Layout(), 1), [()])
             return
         for batch in self.input:
-            if names and not names[0]:
-                raise HopError("The field that holds the file name is not set")
+            _checked(names)
             columns = [batch.text(name).fill_null("").to_list() if name else [""] * len(batch) for name in names]
             self._expand(batch, zip(*columns, strict=True) if names else [()] * len(batch))
             if 0 < self.limit <= self.row_count:
@@ -81,3 +94,9 @@ class PerNameTransform(Transform[OptionsT]):
         made.clear()
         rows = Batch.from_rows(self._added, added)
         self.emit(batch.take(positions).append(*rows.pairs()) if batch.layout else rows)
+
+
+def _checked(names: Sequence[str]) -> Sequence[str]:
+    if names and not names[0]:
+        raise HopError("The field that holds the file name is not set")
+    return names

@@ -2,11 +2,11 @@
 
 import builtins
 import dataclasses
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from engine.definitions.field_options import FieldOptions
 from engine.definitions.options import MASK, options, tag
-from engine.runtime.participant import Participant
+from engine.runtime.description import Surroundings
 from engine.values.field import Trim
 from engine.values.types import HopType
 
@@ -38,5 +38,5 @@ class SchemaDefinition:
     fields: list[SchemaField] = tag("fieldDefinitions", factory=list)
 
 
-def schema_fields(owner: Participant[Any], name: str) -> list[SchemaField]:
+def schema_fields(owner: Surroundings, name: str) -> list[SchemaField]:
     return owner.metadata.load(SCHEMA, owner.resolve(name), SchemaDefinition).fields

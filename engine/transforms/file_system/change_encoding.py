@@ -7,6 +7,7 @@ from engine.connectors.files.per_name import PerNameTransform, Values
 from engine.connectors.files.text import Encoding, utf8_chunks
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.runtime.description import Given
 from engine.values.encodings import EncodingError
 
 
@@ -30,8 +31,9 @@ class ChangeEncoding(PerNameTransform[ChangeEncodingOptions]):
             raise HopError("The target encoding is not set")
         self._target_encoding = Encoding(self.resolve(self.options.target_encoding))
 
-    def name_fields(self) -> Sequence[str]:
-        return (self.options.source_field, self.options.target_field)
+    @classmethod
+    def name_fields(cls, options: ChangeEncodingOptions, given: Given) -> Sequence[str]:
+        return (options.source_field, options.target_field)
 
     def rows_for(self, texts: Sequence[str]) -> Iterator[Values]:
         source, target = existing_file(self.locate(texts[0])), self.locate(texts[1])

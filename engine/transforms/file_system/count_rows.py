@@ -8,6 +8,7 @@ from engine.connectors.files.text import CHUNK_BYTES
 from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.locations import Location
+from engine.runtime.description import Given
 from engine.values.field import Field
 
 
@@ -50,12 +51,14 @@ class CountRows(PerNameTransform[CountRowsOptions]):
             if not self._listed:
                 raise HopError("No files were found to count")
 
-    def name_fields(self) -> Sequence[str] | None:
-        return [self.options.name_field] if self.options.from_field else None
+    @classmethod
+    def name_fields(cls, options: CountRowsOptions, given: Given) -> Sequence[str] | None:
+        return [options.name_field] if options.from_field else None
 
-    def added_fields(self) -> Sequence[Field]:
-        names = [self.options.rows_field] + [self.options.files_field] * self.options.count_files
-        return [counter_field(self.resolve(name)) for name in names]
+    @classmethod
+    def added_fields(cls, options: CountRowsOptions, given: Given) -> Sequence[Field]:
+        names = [options.rows_field] + [options.files_field] * options.count_files
+        return [counter_field(given.resolve(name)) for name in names]
 
     def rows_for(self, texts: Sequence[str]) -> Iterator[Values]:
         rows = sum(map(self._count, [self.locate(texts[0])] if texts else self._listed))

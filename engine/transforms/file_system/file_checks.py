@@ -6,6 +6,7 @@ from engine.connectors.files.listing import is_locked
 from engine.connectors.files.per_name import PerNameTransform, Values
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.runtime.description import Given
 from engine.values.field import Field
 from engine.values.sizes import BATCH_ROWS
 from engine.values.types import HopType
@@ -24,19 +25,24 @@ class FileCheckOptions:
     include_kind: bool = tag("includefiletype", default=False)
     kind_field: str = tag("filetypefieldname", default="")
 
+    @property
+    def tells_kind(self) -> bool:
+        return self.include_kind and bool(self.kind_field)
+
 
 class FileCheck(PerNameTransform[FileCheckOptions]):
     def open(self) -> None:
         if not self.options.result_field:
             raise HopError("The result field has no name")
-        self._tells_kind = self.options.include_kind and bool(self.options.kind_field)
 
-    def name_fields(self) -> Sequence[str]:
-        return [self.options.name_field]
+    @classmethod
+    def name_fields(cls, options: FileCheckOptions, given: Given) -> Sequence[str]:
+        return [options.name_field]
 
-    def added_fields(self) -> Sequence[Field]:
-        answer = Field(self.resolve(self.options.result_field), HopType.BOOLEAN)
-        return [answer] + [Field(self.resolve(self.options.kind_field))] * self._tells_kind
+    @classmethod
+    def added_fields(cls, options: FileCheckOptions, given: Given) -> Sequence[Field]:
+        answer = Field(given.resolve(options.result_field), HopType.BOOLEAN)
+        return [answer] + [Field(given.resolve(options.kind_field))] * options.tells_kind
 
 
 class FileExists(FileCheck):
@@ -54,7 +60,7 @@ class FileExists(FileCheck):
         kind = file.kind if file and file.exists() else None
         if file and kind == "file" and self.options.add_to_result:
             self.add_result_file(file, "File was found by a File exists transform")
-        yield [kind is not None] + [kind] * self._tells_kind
+        yield [kind is not None] + [kind] * self.options.tells_kind
 
 
 class FileLocked(FileCheck):

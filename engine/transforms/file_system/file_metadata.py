@@ -10,6 +10,7 @@ from engine.definitions.node import Node
 from engine.definitions.options import INPUT, options, tag
 from engine.errors import HopError
 from engine.locations import Location
+from engine.runtime.description import Given
 from engine.transforms.file_system.guessed_layout import TableLayout, guess_layout
 from engine.transforms.file_system.guessed_type import guess_field
 from engine.values.field import Field
@@ -54,12 +55,14 @@ class FileMetadata(PerNameTransform[FileMetadataOptions]):
             for candidates in (options.delimiters, options.enclosures)
         )
 
-    def name_fields(self) -> Sequence[str] | None:
-        if not self.input.queues:
+    @classmethod
+    def name_fields(cls, options: FileMetadataOptions, given: Given) -> Sequence[str] | None:
+        if not given.inputs:
             return None
-        return [self.options.name_field] if self.options.from_field else []
+        return [options.name_field] if options.from_field else []
 
-    def added_fields(self) -> Sequence[Field]:
+    @classmethod
+    def added_fields(cls, options: FileMetadataOptions, given: Given) -> Sequence[Field]:
         return _FIELDS
 
     def rows_for(self, texts: Sequence[str]) -> Iterator[Values]:

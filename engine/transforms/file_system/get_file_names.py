@@ -5,6 +5,7 @@ from engine.connectors.files.listing import FileList, Found, Kinds, ListEntry, f
 from engine.connectors.files.per_name import PerNameTransform, Values
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.runtime.description import Given
 from engine.values.field import Field
 from engine.values.types import HopType
 
@@ -56,12 +57,13 @@ class GetFileNames(PerNameTransform[GetFileNamesOptions]):
             if self._listed.files or options.may_find_nothing:
                 self._listed.complete()
 
-    def name_fields(self) -> Sequence[str] | None:
-        options = self.options
+    @classmethod
+    def name_fields(cls, options: GetFileNamesOptions, given: Given) -> Sequence[str] | None:
         return (options.name_field, options.wildcard_field, options.exclusion_field) if options.from_field else None
 
-    def added_fields(self) -> Sequence[Field]:
-        numbers = [counter_field(self.resolve(self.options.rownum_field))] if self.options.rownum else []
+    @classmethod
+    def added_fields(cls, options: GetFileNamesOptions, given: Given) -> Sequence[Field]:
+        numbers = [counter_field(given.resolve(options.rownum_field))] if options.rownum else []
         return [field for field, _ in _DETAILS] + numbers
 
     def rows_for(self, texts: Sequence[str]) -> Iterator[Values]:

@@ -5,6 +5,7 @@ from engine.connectors.files.listing import FileList, Found, ListEntry, file_lis
 from engine.connectors.files.per_name import PerNameTransform, Values
 from engine.definitions.options import options, tag
 from engine.locations import Location
+from engine.runtime.description import Given
 from engine.values.field import Field
 from engine.values.types import HopType
 
@@ -39,12 +40,14 @@ class GetSubfolders(PerNameTransform[GetSubfoldersOptions]):
     def open(self) -> None:
         self.limit = self.options.limit
 
-    def name_fields(self) -> Sequence[str] | None:
-        return [self.resolve(self.options.foldername_field)] if self.options.from_field else None
+    @classmethod
+    def name_fields(cls, options: GetSubfoldersOptions, given: Given) -> Sequence[str] | None:
+        return [given.resolve(options.foldername_field)] if options.from_field else None
 
-    def added_fields(self) -> Sequence[Field]:
-        counters = [self.options.children_field] + [self.options.rownum_field] * self.options.rownum
-        return [field for field, _ in _DETAILS] + [counter_field(self.resolve(name)) for name in counters]
+    @classmethod
+    def added_fields(cls, options: GetSubfoldersOptions, given: Given) -> Sequence[Field]:
+        counters = [options.children_field] + [options.rownum_field] * options.rownum
+        return [field for field, _ in _DETAILS] + [counter_field(given.resolve(name)) for name in counters]
 
     def rows_for(self, texts: Sequence[str]) -> Iterator[Values]:
         for folder in self._subfolders([ListEntry(name=texts[0])] if texts else self.options.folders.entries):

@@ -1,8 +1,8 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from enum import Enum
 
-from engine.connectors.files.details import counter_field
+from engine.connectors.files.details import Detail, counter_field
 from engine.connectors.files.documents import WholeFileOptions
 from engine.connectors.files.listing import find_files
 from engine.connectors.files.per_name import PerNameTransform, Values
@@ -10,6 +10,7 @@ from engine.connectors.files.text import read_text
 from engine.definitions.field_options import FieldOptions
 from engine.definitions.options import options, tag
 from engine.locations import Location
+from engine.runtime.description import Given
 from engine.values.convert import convert_value
 from engine.values.field import Field
 from engine.values.types import HopType, Value
@@ -38,6 +39,13 @@ class LoadFileOptions(WholeFileOptions):
     skip_missing: bool = tag("IsIgnoreMissingPath", default=False)
 
 
+def _extras(options: LoadFileOptions, resolve: Callable[[str], str], row_number: Callable[[], int]) -> list[Detail]:
+    extras = options.filename_details(resolve)
+    if options.rownum:
+        extras.append((counter_field(resolve(options.rownum_field)), lambda _: row_number()))
+    return extras + replace(options.details, size="").chosen(resolve)
+
+
 class LoadFile(PerNameTransform[LoadFileOptions]):
     title = "Load file content in memory"
 
@@ -46,17 +54,16 @@ class LoadFile(PerNameTransform[LoadFileOptions]):
         self.limit = options.limit
         self._previous: list[Value] = [None] * len(options.fields)
         self._listed = [] if options.from_field else find_files(self, options.files.entries).complete()
-        self._extras = options.filename_details(self.resolve)
-        if options.rownum:
-            self._extras.append((counter_field(self.resolve(options.rownum_field)), lambda _: self.row_count + 1))
-        self._extras += replace(options.details, size="").chosen(self.resolve)
+        self._extras = _extras(options, self.resolve, lambda: self.row_count + 1)
 
-    def name_fields(self) -> Sequence[str] | None:
-        return [self.options.name_field] if self.options.from_field else None
+    @classmethod
+    def name_fields(cls, options: LoadFileOptions, given: Given) -> Sequence[str] | None:
+        return [options.name_field] if options.from_field else None
 
-    def added_fields(self) -> Sequence[Field]:
-        loaded = [field.to_field().but(name=self.resolve(field.name)) for field in self.options.fields]
-        return loaded + [field for field, _ in self._extras]
+    @classmethod
+    def added_fields(cls, options: LoadFileOptions, given: Given) -> Sequence[Field]:
+        loaded = [field.to_field().but(name=given.resolve(field.name)) for field in options.fields]
+        return loaded + [field for field, _ in _extras(options, given.resolve, lambda: 0)]
 
     def rows_for(self, texts: Sequence[str]) -> Iterator[Values]:
         for file in [self.locate(texts[0])] if texts else self._listed:

@@ -6,6 +6,7 @@ from engine.connectors.files.naming import ensure_folder
 from engine.connectors.files.per_name import PerNameTransform, Values
 from engine.definitions.options import options, tag
 from engine.locations import Location
+from engine.runtime.description import Given
 
 
 class Operation(Enum):
@@ -29,9 +30,10 @@ class ProcessFiles(PerNameTransform[ProcessFilesOptions]):
     title = "Process files"
     error_code = "ProcessFiles001"
 
-    def name_fields(self) -> Sequence[str]:
-        has_target = self.options.operation is not Operation.DELETE
-        return [self.options.source_field] + [self.options.target_field] * has_target
+    @classmethod
+    def name_fields(cls, options: ProcessFilesOptions, given: Given) -> Sequence[str]:
+        has_target = options.operation is not Operation.DELETE
+        return [options.source_field] + [options.target_field] * has_target
 
     def rows_for(self, texts: Sequence[str]) -> Iterator[Values]:
         source = existing_file(self.locate(texts[0]))

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from engine.connectors.files.per_name import PerNameTransform, Values
 from engine.definitions.options import NoOptions, options
+from engine.runtime.description import Given
 from engine.runtime.result import ResultFile
 from engine.runtime.transform import Transform
 from engine.values.batch import Batch
@@ -23,8 +24,9 @@ class FilesToResult(PerNameTransform[FilesToResultOptions]):
     title = "Set files in result"
     supports_error_hop = False
 
-    def name_fields(self) -> Sequence[str]:
-        return [self.options.filename_field]
+    @classmethod
+    def name_fields(cls, options: FilesToResultOptions, given: Given) -> Sequence[str]:
+        return [options.filename_field]
 
     def rows_for(self, texts: Sequence[str]) -> Iterator[Values]:
         file, kind = self.locate(texts[0]), self.options.file_type.upper()

@@ -8,6 +8,7 @@ from engine.connectors.files.zipping import SoleCopies, write_zip
 from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.locations import Location
+from engine.runtime.description import Given
 
 
 @options
@@ -32,10 +33,11 @@ class ZipFile(PerNameTransform[ZipFileOptions]):
         self._afterwards = self.options.afterwards.lower()
         self._sole_copies: SoleCopies = self.execution.shared.setdefault(SoleCopies, SoleCopies())
 
-    def name_fields(self) -> Sequence[str]:
-        options = self.options
+    @classmethod
+    def name_fields(cls, options: ZipFileOptions, given: Given) -> Sequence[str]:
         base = options.base_folder_field if options.keep_folders else ""
-        return (options.source_field, options.target_field, base, options.move_to_field * (self._afterwards == "move"))
+        move_to = options.move_to_field if options.afterwards.lower() == "move" else ""
+        return (options.source_field, options.target_field, base, move_to)
 
     def rows_for(self, texts: Sequence[str]) -> Iterator[Values]:
         source_name, archive_name, base, move_to = texts

@@ -1,4 +1,5 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from engine.connectors.files.details import FileDetails, counter_field, file_details
 from engine.connectors.files.listing import FileList, file_list, find_files
@@ -9,7 +10,9 @@ from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.formats.properties import parse_ini, parse_properties
 from engine.locations import Location
+from engine.runtime.description import Description, Given
 from engine.values.convert import convert_value
+from engine.values.datasets import Dataset
 from engine.values.field import Field
 from engine.values.types import HopType, Value
 
@@ -45,6 +48,18 @@ class PropertyInputOptions:
     add_to_result: bool = tag("isaddresult", default=False)
     details: FileDetails = file_details()
 
+    def datasets(self, given: Given) -> list[Dataset]:
+        return [] if self.from_field else self.files.datasets(given)
+
+    def extras(self, resolve: Callable[[str], str]) -> dict[int, Field]:
+        """Those that are on, by their place among the file name, the row number and the section."""
+        extras = (
+            (Field(resolve(self.filename_field), length=500), self.include_filename),
+            (counter_field(resolve(self.rownum_field)), self.rownum),
+            (Field(resolve(self.section_field), length=500), self.include_section),
+        )
+        return {place: field for place, (field, wanted) in enumerate(extras) if wanted and field.name}
+
 
 class PropertyInput(PerNameTransform[PropertyInputOptions]):
     title = "Properties input"
@@ -56,18 +71,22 @@ class PropertyInput(PerNameTransform[PropertyInputOptions]):
         self._fields = [field.to_field() for field in options.fields]
         self._previous: list[Value] = [None] * len(self._fields)
         self._details = options.details.chosen(self.resolve)
-        extras = (
-            (Field(self.resolve(options.filename_field), length=500), options.include_filename),
-            (counter_field(self.resolve(options.rownum_field)), options.rownum),
-            (Field(self.resolve(options.section_field), length=500), options.include_section),
-        )
-        self._extras = {place: field for place, (field, wanted) in enumerate(extras) if wanted and field.name}
+        self._extras = options.extras(self.resolve)
 
-    def name_fields(self) -> Sequence[str] | None:
-        return [self.options.name_field] if self.options.from_field else None
+    @classmethod
+    def name_fields(cls, options: PropertyInputOptions, given: Given) -> Sequence[str] | None:
+        return [options.name_field] if options.from_field else None
 
-    def added_fields(self) -> Sequence[Field]:
-        return [*self._fields, *self._extras.values(), *(field for field, _ in self._details)]
+    @classmethod
+    def added_fields(cls, options: PropertyInputOptions, given: Given) -> Sequence[Field]:
+        files = options.datasets(given)
+        read = (each.to_field().read_from(*files, column=each.column.lower()) for each in options.fields)
+        details = (field for field, _ in options.details.chosen(given.resolve))
+        return [*read, *options.extras(given.resolve).values(), *details]
+
+    @classmethod
+    def describe(cls, options: PropertyInputOptions, given: Given) -> Description:
+        return replace(super().describe(options, given), reads=options.datasets(given))
 
     def rows_for(self, texts: Sequence[str]) -> Iterator[Values]:
         for file in [self.locate(texts[0])] if texts else find_files(self, self.options.files.entries).complete():

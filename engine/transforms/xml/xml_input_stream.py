@@ -12,6 +12,7 @@ from engine.definitions.options import is_yes, options, tag
 from engine.errors import HopError
 from engine.formats.xml.events import Event, EventType, events_of
 from engine.formats.xml.parsing import BadXml, overriding_encoding, without_declaration
+from engine.runtime.description import Given
 from engine.values.field import Field
 from engine.values.text import trim_value
 from engine.values.types import HopType
@@ -86,17 +87,19 @@ class XmlInputStream(PerNameTransform[XmlInputStreamOptions]):
         self._positions = [position for position, name in enumerate(_COLUMNS) if name in options.columns]
         self._reached_limit = False
 
-    def name_fields(self) -> Sequence[str] | None:
-        if self.options.from_field:
-            return [self.options.source_field]
+    @classmethod
+    def name_fields(cls, options: XmlInputStreamOptions, given: Given) -> Sequence[str] | None:
+        if options.from_field:
+            return [options.source_field]
         # With an input, the file name is that of a field, unless it plainly is a path.
-        name = self.resolve(self.options.filename)
-        return [name] if self.input.queues and not re.search(r"[/\\]|\.xml$", name) else None
+        name = given.text(options.filename)
+        return [name] if given.inputs and not re.search(r"[/\\]|\.xml$", name) else None
 
-    def added_fields(self) -> list[Field]:
-        length = self.number(self.options.text_length, "The default string length", blank=1024)
-        chosen = ((_COLUMNS[column], name) for column, name in self.options.columns.items())
-        return [field.but(name=self.resolve(name), length=field.length or length) for field, name in chosen]
+    @classmethod
+    def added_fields(cls, options: XmlInputStreamOptions, given: Given) -> list[Field]:
+        length = given.number(options.text_length, "The default string length", blank=1024)
+        chosen = ((_COLUMNS[column], name) for column, name in options.columns.items())
+        return [field.but(name=given.resolve(name), length=field.length or length) for field, name in chosen]
 
     def rows_for(self, texts: Sequence[str]) -> Iterator[Values]:
         if self._reached_limit:

@@ -6,6 +6,7 @@ from engine.connectors.files.per_name import PerNameTransform, Values
 from engine.definitions.options import PATH, options, tag
 from engine.formats.xml.parsing import BadXml, parse_file, parse_text
 from engine.formats.xml.validation import Schemas
+from engine.runtime.description import Given
 from engine.values.field import Field
 from engine.values.types import HopType
 
@@ -39,15 +40,15 @@ class XsdValidator(PerNameTransform[XsdValidatorOptions]):
     def open(self) -> None:
         self._schemas = Schemas()
 
-    def name_fields(self) -> list[str]:
-        options = self.options
+    @classmethod
+    def name_fields(cls, options: XsdValidatorOptions, given: Given) -> list[str]:
         return [options.xml_field, options.schema_field if options.schema_source is SchemaSource.FIELD else ""]
 
-    def added_fields(self) -> list[Field]:
-        options = self.options
+    @classmethod
+    def added_fields(cls, options: XsdValidatorOptions, given: Given) -> list[Field]:
         kind = HopType.STRING if options.result_as_text else HopType.BOOLEAN
-        result = Field(self.resolve(options.result_field), kind)
-        return [result, Field(self.resolve(options.message_field))] if options.add_message else [result]
+        result = Field(given.resolve(options.result_field), kind)
+        return [result, Field(given.resolve(options.message_field))] if options.add_message else [result]
 
     def rows_for(self, texts: Sequence[str]) -> Iterator[Values]:
         options, (xml, schema_name) = self.options, texts
