@@ -6,6 +6,7 @@ from typing import Any
 
 from lxml import etree
 
+from engine.definitions.options import options
 from engine.errors import HopError
 from engine.formats.xml.parsing import Element, parse_text, parse_with_parts
 from engine.formats.xml.saxon import Parameters, SaxonStylesheet
@@ -16,6 +17,18 @@ from engine.values.encodings import codec
 _INDENT = "   "
 _SAXON_REFERENCES = {"&quot;": "&#34;", "&#9;": "&#x9;", "&#10;": "&#xA;", "&#13;": "&#xD;"}
 _REFERENCE = re.compile(r"<!\[CDATA\[.*?]]>|<!--.*?-->|&quot;|&#\d+;", re.DOTALL)
+
+
+@options
+class Parameter:
+    name: str = ""
+    field: str = ""
+
+
+@options
+class OutputProperty:
+    name: str = ""
+    value: str = ""
 
 
 class Stylesheet:

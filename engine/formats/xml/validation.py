@@ -2,6 +2,7 @@
 
 import io
 import re
+from enum import Enum
 from typing import Any
 from urllib.parse import urljoin
 
@@ -13,6 +14,12 @@ from engine.formats.xml.parsing import BadXml, Element, local_file, parse_with_p
 from engine.locations import Location
 
 _INSTANCE = "{http://www.w3.org/2001/XMLSchema-instance}"
+
+
+class SchemaSource(Enum):
+    FILE = "filename"
+    FIELD = "fieldname"
+    DOCUMENT = "noneed"
 
 
 class Schemas:

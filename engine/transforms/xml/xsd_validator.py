@@ -1,20 +1,13 @@
 from collections.abc import Iterator, Sequence
-from enum import Enum
 
 from engine.connectors.files.listing import existing_file
 from engine.connectors.files.per_name import PerNameTransform, Values
 from engine.definitions.options import PATH, options, tag
 from engine.formats.xml.parsing import BadXml, parse_file, parse_text
-from engine.formats.xml.validation import Schemas
+from engine.formats.xml.validation import Schemas, SchemaSource
 from engine.runtime.description import Given
 from engine.values.field import Field
 from engine.values.types import HopType
-
-
-class SchemaSource(Enum):
-    FILE = "filename"
-    FIELD = "fieldname"
-    DOCUMENT = "noneed"
 
 
 @options

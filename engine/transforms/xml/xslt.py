@@ -4,25 +4,13 @@ from functools import lru_cache
 from engine.definitions.options import PATH, options, tag
 from engine.errors import HopError, RowError, describe
 from engine.formats.xml.parsing import parse_text
-from engine.formats.xml.stylesheet import Stylesheet
+from engine.formats.xml.stylesheet import OutputProperty, Parameter, Stylesheet
 from engine.runtime.transform import RowTransform
 from engine.values.convert import convert_value
 from engine.values.field import Field, Layout
 from engine.values.types import HopType, Row, Value
 
 _STYLESHEETS_KEPT = 64
-
-
-@options
-class Parameter:
-    name: str = ""
-    field: str = ""
-
-
-@options
-class OutputProperty:
-    name: str = ""
-    value: str = ""
 
 
 @options
