@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from engine.definitions.parsing import Definition
 from engine.definitions.variables import Variables
 from engine.definitions.whole_numbers import whole_number
 from engine.errors import HopError
 from engine.runtime.context import RunContext
+from engine.runtime.execution import Call
 from engine.values.datasets import Dataset
-from engine.values.field import Field, Layout
+from engine.values.field import Field, Layout, OpenLayout
 
 
 @dataclass(frozen=True)
@@ -90,6 +92,31 @@ class Given(Surroundings):
             raise HopError(f"No enabled hop leads here from transform '{source}'")
         self.info_sources.add(source.lower())
         return self._streams[source.lower()]
+
+    @property
+    def fed(self) -> Layout | None:
+        """The fields of the rows that a calling file hands to this step, if it is described for one."""
+        return self._streams.get("")
+
+    def presumed(self, layout: Layout) -> Layout:
+        """Marks fields that the options declare, but that the rows need not keep to. No alarm rests on them."""
+        return layout
+
+    def called(self, name: str) -> Definition | None:
+        """The pipeline or workflow that an option names. None if it cannot be read."""
+        try:
+            return self.context.load(self.context.project.locate(self.text(name)))
+        except HopError:
+            return None
+
+    def outputs_of(
+        self, called: Definition, call: Call, fed: Mapping[str, Layout], wanted: Sequence[str]
+    ) -> list[Layout]:
+        """What the `wanted` transforms of a called pipeline give when others are `fed`. Only analysis can tell.
+
+        A workflow is fed the rows of its result under the name "", and gives those that it ends with under it too.
+        """
+        return [OpenLayout() for _ in wanted]
 
     def text(self, text: str) -> str:
         """Resolves what does not decide the output's fields, such as a table's name. It never fails."""
