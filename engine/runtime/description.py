@@ -81,7 +81,7 @@ class Given(Surroundings):
         first, *others = self.inputs or [Layout()]
         if not others:
             return first
-        return Layout(
+        return first.like(
             each.made_from(each, *(other[place] for other in others if place < len(other)))
             for place, each in enumerate(first)
         )

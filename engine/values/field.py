@@ -1,7 +1,7 @@
 """What Hop knows about a field, and about the fields of a stream."""
 
 import difflib
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, replace
 from dataclasses import field as attribute
 from enum import Enum
@@ -136,9 +136,16 @@ class Layout:
             raise WrongType(f"Field '{name}' should be {article} {wanted}, but its type is {field.type.value}")
         return field
 
+    def like(self, fields: Iterable[Field]) -> "Layout":
+        """These fields in place of its own. It stays open if it is."""
+        return Layout(fields)
+
+    def without(self, positions: Container[int]) -> "Layout":
+        return self.like(field for position, field in enumerate(self.fields) if position not in positions)
+
     def replaced(self, key: str | int, field: Field) -> "Layout":
         place = key if isinstance(key, int) else self.position(key)
-        return Layout((*self.fields[:place], field, *self.fields[place + 1 :]))
+        return self.like((*self.fields[:place], field, *self.fields[place + 1 :]))
 
     def plus(self, *fields: Field) -> "Layout":
         longer = Layout()
@@ -186,6 +193,9 @@ class OpenLayout(Layout):
         if name not in self:
             self._extend([Field(name, HopType.NONE).read_from(*self.datasets)])
         return super().position(name)
+
+    def like(self, fields: Iterable[Field]) -> "OpenLayout":
+        return OpenLayout(fields, self.datasets)
 
     def plus(self, *fields: Field) -> "OpenLayout":
         return OpenLayout((*self, *fields), self.datasets)
