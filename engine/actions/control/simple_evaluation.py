@@ -4,10 +4,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 from enum import Enum
-from typing import Any
 
 from engine.definitions.options import MASK, is_yes, options, tag
 from engine.errors import HopError
+from engine.kernels.comparisons import ORDER_TESTS
 from engine.runtime.action import Action
 from engine.runtime.result import Result
 from engine.values.convert import convert_value
@@ -30,14 +30,6 @@ _TEXT_TESTS: dict[str, Callable[[str, str], bool]] = {
     "regexp": lambda text, pattern: compile_pattern(pattern).fullmatch(text) is not None,
     "inlist": lambda text, items: text in _items(items),
     "notinlist": lambda text, items: text not in _items(items),
-}
-ORDER_TESTS: dict[str, Callable[[Any, Any], bool]] = {
-    "equal": operator.eq,
-    "different": operator.ne,
-    "smaller": operator.lt,
-    "smallequal": operator.le,
-    "greater": operator.gt,
-    "greaterequal": operator.ge,
 }
 
 
