@@ -18,6 +18,8 @@ class Write:
     dataset: Dataset
     # The field that fills each column, by the column's name. Empty where it is written as a whole.
     columns: Mapping[str, Field] = field(default_factory=dict)
+    # What it is made from as a whole, where that is not all that the step reads.
+    origins: Sequence[Dataset] | None = None
 
     @classmethod
     def of(cls, dataset: Dataset, fields: Iterable[Field]) -> "Write":
