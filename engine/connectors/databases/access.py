@@ -5,8 +5,8 @@ from typing import Any
 
 from engine.connectors.databases.connection import Connection
 from engine.connectors.databases.dialect import Dialect
-from engine.connectors.databases.dialects import find_dialect
 from engine.connectors.databases.errors import ConnectionFailed
+from engine.connectors.databases.kinds import find_dialect
 from engine.connectors.databases.scripts import Script
 from engine.connectors.databases.session import Session
 from engine.errors import HopError

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 
 from engine.connectors.databases.access import driver_of, sign_in
-from engine.connectors.databases.dialects import find_dialect
+from engine.connectors.databases.kinds import find_dialect
 from engine.connectors.databases.session import Session
 from engine.connectors.databases.settings import load_settings
 from engine.connectors.databases.statements import Statement

@@ -22,7 +22,7 @@ from engine.values.rounding import Rounding, round_value
 from engine.values.types import HopType, Value
 
 if TYPE_CHECKING:
-    from engine.connectors.databases.postgresql.bulk_table import BulkTable
+    from engine.connectors.databases.bulk import BulkAccess
     from engine.connectors.databases.session import Session
     from engine.connectors.databases.statements import Statement
 
@@ -200,7 +200,7 @@ class Connection(ABC):
         """Our own SELECT, with a limit that spares the server the rest."""
         return f"{sql} LIMIT {rows}"
 
-    def bulk_table(self, session: "Session", table: str) -> "BulkTable | None":
+    def bulk_table(self, session: "Session", table: str) -> "BulkAccess | None":
         """The means to work on many rows of a table at once, where the database has them."""
         return None
 

@@ -2,16 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import NamedTuple, Protocol, cast
 
 from engine.connectors.databases.session import Session
 from engine.connectors.databases.statements import Statement
 from engine.errors import UnsupportedError
 from engine.values.field import Field
 from engine.values.types import HopType, Value
-
-if TYPE_CHECKING:
-    from engine.connectors.databases.dialects.oracle_connection import OracleConnection
 
 # Oracle's CALL ends without an error where the procedure raises NO_DATA_FOUND.
 _PROCEDURE_CALLS = {"pymssql": "EXEC {} {}", "oracledb": "BEGIN {}({}); END;"}
@@ -41,6 +38,10 @@ class Call:
         return []
 
 
+class _CallsFunctions(Protocol):
+    def function_result(self, call: Statement, values: Sequence[Value], kind: HopType) -> tuple[Value, Field]: ...
+
+
 @dataclass
 class _OracleFunctionCall(Call):
     """In a query, a function could change nothing, and its NO_DATA_FOUND would pass for a null."""
@@ -50,7 +51,7 @@ class _OracleFunctionCall(Call):
     def run(self, values: list[Value]) -> list[tuple[Value, Field]]:
         (call,) = self.statements
         with call.session.running(call.sql) as connection:
-            return [cast("OracleConnection", connection).function_result(call, values, self.result)]
+            return [cast(_CallsFunctions, connection).function_result(call, values, self.result)]
 
 
 def procedure_call(session: Session, name: str, arguments: Sequence[Argument], result: HopType | None) -> Call:

@@ -14,7 +14,7 @@ from engine.values.field import Field, Layout
 from engine.values.types import Value
 
 if TYPE_CHECKING:
-    from engine.connectors.databases.postgresql.bulk_table import BulkTable
+    from engine.connectors.databases.bulk import BulkAccess
 
 EQUAL_OR_BOTH_NULL = "= ~NULL"
 NULL_OR_AT_MOST = "NULL OR <="
@@ -61,7 +61,7 @@ class Table:
         return table
 
     @cached_property
-    def bulk(self) -> "BulkTable | None":
+    def bulk(self) -> "BulkAccess | None":
         return self.session.connection.bulk_table(self.session, self.name)
 
     def layout(self) -> Layout:

@@ -9,10 +9,10 @@ from typing import Any
 
 import polars as pl
 
+from engine.connectors.databases import known_options
 from engine.connectors.databases.columns import Column, decimal_field, integer_field, native_column
 from engine.connectors.databases.connection import Connection, is_day, zone_of
 from engine.connectors.databases.dialect import CLOB_LENGTH, Dialect
-from engine.connectors.databases.dialects import known_options
 from engine.connectors.databases.settings import Address
 from engine.connectors.databases.sql_text import (
     DOLLAR_LITERAL,

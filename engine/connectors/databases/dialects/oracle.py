@@ -4,9 +4,9 @@ import re
 import threading
 from typing import Any
 
+from engine.connectors.databases import known_options, reserved_words
 from engine.connectors.databases.connection import Connection
 from engine.connectors.databases.dialect import Dialect
-from engine.connectors.databases.dialects import known_options, reserved_words
 from engine.connectors.databases.dialects.oracle_connection import OracleConnection
 from engine.connectors.databases.jdbc_urls import oracle_address
 from engine.connectors.databases.settings import Address

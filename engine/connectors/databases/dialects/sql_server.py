@@ -5,9 +5,9 @@ import re
 import ssl
 from dataclasses import replace
 
+from engine.connectors.databases import known_options, reserved_words
 from engine.connectors.databases.connection import Connection
 from engine.connectors.databases.dialect import Dialect
-from engine.connectors.databases.dialects import known_options, reserved_words
 from engine.connectors.databases.dialects.sql_server_calls import escaped
 from engine.connectors.databases.jdbc_urls import property_address
 from engine.connectors.databases.settings import Address, Settings

@@ -8,10 +8,10 @@ from functools import partial
 from typing import Any
 from urllib.parse import quote, urlencode
 
+from engine.connectors.databases import known_options
 from engine.connectors.databases.columns import Column, decimal_field, integer_field, native_column
 from engine.connectors.databases.connection import Binder, Connection, is_day
 from engine.connectors.databases.dialect import CLOB_LENGTH, NAME_BEYOND_ASCII, Dialect
-from engine.connectors.databases.dialects import known_options
 from engine.connectors.databases.jdbc_urls import file_address
 from engine.connectors.databases.settings import Address
 from engine.connectors.databases.sql_text import QUOTED_NAME, STANDARD_LITERAL, SqlText, first_word

@@ -1,8 +1,8 @@
 from typing import Any
 
+from engine.connectors.databases import known_options, reserved_words
 from engine.connectors.databases.connection import Connection
 from engine.connectors.databases.dialect import NAME_BEYOND_ASCII, Dialect
-from engine.connectors.databases.dialects import known_options, reserved_words
 from engine.connectors.databases.mysql.connecting import open_driver
 from engine.connectors.databases.mysql.connection import MySQLConnection
 from engine.connectors.databases.sql_text import BACKSLASH_LITERAL, BLOCK_COMMENT, SqlText, first_word

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import polars as pl
 
+from engine.connectors.databases.bulk import BulkAccess
 from engine.connectors.databases.connection import zone_of
 from engine.connectors.databases.postgresql.table_catalog import (
     ColumnFacts,
@@ -42,11 +43,10 @@ _COMPARED_WITH = {"cidr": "inet"}
 _MATCHED_WITH = dict.fromkeys(("bpchar", "name", '"char"'), "text")
 
 
-class BulkTable:
+class BulkTable(BulkAccess):
     def __init__(self, session: Session, name: str, columns: dict[str, ColumnFacts]) -> None:
         self.session, self.name = session, name
         self.is_plain, is_stored = is_plain_and_stored(session, name)
-        # Of rows that an ORDER BY leaves equal, a scan meets the first in this order.
         self.order_of_ties = "ctid" if is_stored else ""
         self._dialect, self._columns = session.dialect, columns
         self._has_several_matches = False
@@ -70,7 +70,6 @@ class BulkTable:
         return all(self._stored_name(parameter.column) in self._columns for parameter in parameters)
 
     def can_apply(self, change: Change, keys: Sequence[Parameter] = ()) -> bool:
-        """Provided that the rows differ in their `keys`."""
         if not self.is_plain or not self.knows(change.parameters):
             return False
         # Whether a unique value can move from one row to another depends on the order of the rows.
@@ -79,12 +78,10 @@ class BulkTable:
         return not any(self._columns[name].is_unique for name in changed)
 
     def draws_numbers(self, insert: Change) -> bool:
-        """Whether an insert that is undone leaves a gap in a sequence."""
         given = {self._stored_name(assignment.column) for assignment in insert.assignments}
         return any(column.draws_numbers for name, column in self._columns.items() if name not in given)
 
     def identity(self, key: Parameter, values: pl.Series) -> pl.Series | None:
-        """Values that differ only where the column's would, or None if we cannot tell which those are."""
         if not self.knows([key]) or self._column(key).is_computed:
             return None
         column, field = self._column(key), key.field

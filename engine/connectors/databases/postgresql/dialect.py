@@ -1,9 +1,9 @@
 import re
 from typing import ClassVar
 
+from engine.connectors.databases import known_options, reserved_words
 from engine.connectors.databases.connection import Connection
 from engine.connectors.databases.dialect import CLOB_LENGTH, NAME_BEYOND_ASCII, Dialect
-from engine.connectors.databases.dialects import known_options, reserved_words
 from engine.connectors.databases.postgresql.connection import PlainConnection, PostgreSQLConnection
 from engine.connectors.databases.postgresql.escapes import without_escapes
 from engine.connectors.databases.sql_text import (

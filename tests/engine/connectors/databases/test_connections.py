@@ -5,7 +5,7 @@ import pytest
 
 from engine.connectors.databases.access import open_connection
 from engine.connectors.databases.checks import obstacles, try_connection
-from engine.connectors.databases.dialects import find_dialect
+from engine.connectors.databases.kinds import find_dialect
 from engine.connectors.databases.session import Session
 from engine.definitions.project import load_project, project_at
 from engine.errors import HopError
