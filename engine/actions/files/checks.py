@@ -2,8 +2,8 @@
 
 import time
 
-from engine.actions.files.arguments import Selection, SelectionOptions, existing
 from engine.connectors.files.listing import files_in, is_locked, name_filter
+from engine.connectors.files.selection import Selection, SelectionOptions, existing
 from engine.definitions.options import PATH, options, tag
 from engine.errors import HopError
 from engine.runtime.action import Action

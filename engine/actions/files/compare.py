@@ -1,7 +1,7 @@
 """The actions that compare two files or two folders."""
 
-from engine.actions.files.arguments import existing
 from engine.connectors.files.listing import existing_file, name_filter, walk
+from engine.connectors.files.selection import existing
 from engine.connectors.files.text import CHUNK_BYTES
 from engine.definitions.options import PATH, options, tag
 from engine.locations import Location

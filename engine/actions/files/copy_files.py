@@ -1,9 +1,9 @@
 import re
 
-from engine.actions.files.arguments import Transfer, TransferOptions
-from engine.actions.files.tally import Tally
 from engine.connectors.files.listing import name_filter, walk
 from engine.connectors.files.naming import ensure_folder
+from engine.connectors.files.tally import Tally
+from engine.connectors.files.transfers import Transfer, TransferOptions
 from engine.definitions.options import options, tag
 from engine.locations import Location
 from engine.runtime.action import Action

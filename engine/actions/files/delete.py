@@ -1,8 +1,8 @@
 """The actions that delete files and folders."""
 
-from engine.actions.files.arguments import SelectionOptions
-from engine.actions.files.tally import Condition, Tally
 from engine.connectors.files.listing import walk
+from engine.connectors.files.selection import SelectionOptions
+from engine.connectors.files.tally import Condition, Tally
 from engine.definitions.options import PATH, options, tag
 from engine.errors import HopError
 from engine.locations import Location

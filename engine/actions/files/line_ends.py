@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
-from engine.actions.files.arguments import Selection, existing, row_texts
-from engine.actions.files.tally import Condition, Tally
 from engine.connectors.files.listing import files_in, name_filter
+from engine.connectors.files.selection import Selection, existing, row_texts
+from engine.connectors.files.tally import Condition, Tally
 from engine.connectors.files.text import CHUNK_BYTES
 from engine.definitions.options import options, tag
 from engine.locations import Location

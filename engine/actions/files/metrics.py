@@ -2,12 +2,12 @@ from collections.abc import Iterable, Iterator
 from decimal import Decimal, InvalidOperation
 from enum import Enum
 
-from engine.actions.control.simple_evaluation import ORDER_TESTS
-from engine.actions.files.arguments import Selection
-from engine.actions.files.tally import Tally
 from engine.connectors.files.listing import name_filter
+from engine.connectors.files.selection import Selection
+from engine.connectors.files.tally import Tally
 from engine.definitions.options import is_yes, options, tag
 from engine.errors import HopError
+from engine.kernels.comparisons import ORDER_TESTS
 from engine.locations import Location
 from engine.runtime.action import Action
 from engine.runtime.result import Result

@@ -1,9 +1,9 @@
 from enum import Enum
 
-from engine.actions.files.arguments import Stamp, Transfer, TransferOptions
-from engine.actions.files.tally import Condition, Tally
 from engine.connectors.files.listing import name_filter, walk
 from engine.connectors.files.naming import ensure_folder, time_stamp, unique_name
+from engine.connectors.files.tally import Condition, Tally
+from engine.connectors.files.transfers import Stamp, Transfer, TransferOptions
 from engine.definitions.options import MASK, PATH, options, tag
 from engine.errors import HopError
 from engine.locations import Location

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 
-from engine.actions.files.arguments import SelectionOptions, Stamp, existing
-from engine.actions.files.tally import Condition, Tally
 from engine.connectors.files.listing import name_filter
 from engine.connectors.files.naming import ensure_folder
+from engine.connectors.files.selection import SelectionOptions, existing
+from engine.connectors.files.tally import Condition, Tally
+from engine.connectors.files.transfers import Operation, Stamp
 from engine.definitions.options import PATH, options, tag
 from engine.locations import Location
 from engine.runtime.action import Action
 from engine.runtime.result import Result
-from engine.transforms.file_system.process_files import Operation
 
 
 @options

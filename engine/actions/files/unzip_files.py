@@ -5,11 +5,12 @@ import zipfile
 from enum import Enum
 from pathlib import PurePosixPath
 
-from engine.actions.files.arguments import Selection, Stamp, existing, row_texts
-from engine.actions.files.tally import Condition, Tally
-from engine.actions.files.zip_files import UNIQUE_MASK, Afterwards
+from engine.actions.files.zip_files import Afterwards
 from engine.connectors.files.listing import name_filter
 from engine.connectors.files.naming import ensure_folder, stamped, time_stamp, unique_name
+from engine.connectors.files.selection import Selection, existing, row_texts
+from engine.connectors.files.tally import Condition, Tally
+from engine.connectors.files.transfers import UNIQUE_MASK, Stamp
 from engine.definitions.options import PATH, options, tag
 from engine.errors import HopError
 from engine.locations import Location

@@ -1,8 +1,9 @@
 from enum import Enum
 
-from engine.actions.files.arguments import Stamp, existing, row_texts
 from engine.connectors.files.listing import files_in, name_filter
 from engine.connectors.files.naming import ensure_folder, stamped, time_stamp, unique_name
+from engine.connectors.files.selection import existing, row_texts
+from engine.connectors.files.transfers import UNIQUE_MASK, Stamp
 from engine.connectors.files.zipping import SoleCopies, entry_names, write_zip
 from engine.definitions.options import PATH, options, tag
 from engine.errors import HopError
@@ -10,7 +11,6 @@ from engine.locations import Location
 from engine.runtime.action import Action
 from engine.runtime.result import Result
 
-UNIQUE_MASK = "yyyyddMM_hhmmssSSS"
 # None, default, best and fastest.
 _LEVELS = {0: 0, 1: 6, 2: 9, 3: 1}
 

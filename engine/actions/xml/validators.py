@@ -1,10 +1,9 @@
 from engine.connectors.files.listing import existing_file
 from engine.definitions.options import PATH, options, tag
 from engine.formats.xml.parsing import parse_file
-from engine.formats.xml.validation import Schemas, validate_with_dtd
+from engine.formats.xml.validation import Schemas, SchemaSource, validate_with_dtd
 from engine.runtime.action import Action
 from engine.runtime.result import Result
-from engine.transforms.xml.xsd_validator import SchemaSource
 
 
 @options

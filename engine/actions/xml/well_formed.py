@@ -2,7 +2,7 @@ from enum import Enum
 
 from lxml import etree
 
-from engine.actions.files.arguments import SelectionOptions
+from engine.connectors.files.selection import SelectionOptions
 from engine.definitions.options import options, tag
 from engine.errors import HopError, describe
 from engine.formats.xml.parsing import SAFE, reporting_faults

@@ -1,18 +1,17 @@
 from enum import Enum
 
-from engine.actions.files.arguments import row_texts
-from engine.actions.files.tally import Tally
-from engine.actions.files.zip_files import UNIQUE_MASK
 from engine.connectors.files.listing import existing_file
 from engine.connectors.files.naming import time_stamp, unique_name
+from engine.connectors.files.selection import row_texts
+from engine.connectors.files.tally import Tally
 from engine.connectors.files.text import Encoding
+from engine.connectors.files.transfers import UNIQUE_MASK
 from engine.definitions.options import PATH, options, tag
 from engine.errors import HopError
 from engine.formats.xml.parsing import parse_file
-from engine.formats.xml.stylesheet import Stylesheet
+from engine.formats.xml.stylesheet import OutputProperty, Parameter, Stylesheet
 from engine.runtime.action import Action
 from engine.runtime.result import Result
-from engine.transforms.xml.xslt import OutputProperty, Parameter
 
 
 class IfExists(Enum):

@@ -1,18 +1,12 @@
 from collections.abc import Iterator, Sequence
-from enum import Enum
 
 from engine.connectors.files.listing import existing_file
 from engine.connectors.files.naming import ensure_folder
 from engine.connectors.files.per_name import PerNameTransform, Values
+from engine.connectors.files.transfers import Operation
 from engine.definitions.options import options, tag
 from engine.locations import Location
 from engine.runtime.description import Given
-
-
-class Operation(Enum):
-    COPY = "copy"
-    MOVE = "move"
-    DELETE = "delete"
 
 
 @options
