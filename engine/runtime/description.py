@@ -73,6 +73,11 @@ class Given(Surroundings):
         self.info_sources: set[str] = set()
 
     @property
+    def sources(self) -> list[str]:
+        """The transforms that send to it, in lower case and in the order of their hops."""
+        return list(self._streams)
+
+    @property
     def inputs(self) -> list[Layout]:
         """Of each incoming hop that has not been asked for as an info stream."""
         return [layout for source, layout in self._streams.items() if source not in self.info_sources]
