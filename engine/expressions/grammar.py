@@ -1,6 +1,6 @@
 """Parses an expression by a Lark grammar that lies beside its language's code."""
 
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 from lark import Lark, Token, Tree, UnexpectedInput
@@ -13,8 +13,9 @@ MAX_DEPTH = 200
 Syntax = Tree[Token]
 
 
+@lru_cache(maxsize=1024)
 def parse(package: str, text: str, description: str) -> Syntax:
-    """`description` names the text in an error, as in "the formula"."""
+    """`description` names the text in an error, as in "the formula". Callers share the tree, so none may change it."""
     shown = text if len(text) <= 200 else f"{text[:200]}..."
     try:
         tree = _parser(package).parse(text)

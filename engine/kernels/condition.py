@@ -84,11 +84,11 @@ class Condition:
 
     negated: bool = False
     operator: Operator = Operator.NONE
-    left: str = tag("leftvalue", default="")
-    function_code: str = tag("function", default="")
-    right: str = tag("rightvalue", default="")
-    constant: Constant | None = tag("value", default=None)
-    children: list["Condition"] = tag("conditions/condition", factory=list)
+    left: str = tag("leftvalue", default="", label="Field")
+    function_code: str = tag("function", default="", label="Function")
+    right: str = tag("rightvalue", default="", label="Compared with field")
+    constant: Constant | None = tag("value", default=None, label="Value")
+    children: list["Condition"] = tag("conditions/condition", factory=list, label="Conditions")
 
     def __post_init__(self) -> None:
         # Hop takes an unknown function for "=", which would pick other rows than the file asks for.

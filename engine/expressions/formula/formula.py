@@ -13,7 +13,7 @@ from engine.expressions.formula.cells import Error
 from engine.expressions.formula.columnar import evaluate_columns
 from engine.expressions.formula.exact import evaluator, field_name
 from engine.expressions.formula.long_numbers import LongCell, evaluate_long
-from engine.expressions.grammar import parse
+from engine.expressions.grammar import Syntax, parse
 from engine.values.sizes import BATCH_BYTES, FEW_ROWS
 from engine.values.types import HopType, column_of
 
@@ -36,13 +36,21 @@ class Results(NamedTuple):
     errors: dict[int, Error | RowError]
 
 
+def read_formula(text: str) -> Syntax:
+    return parse(__package__, text, "the formula")
+
+
+def field_names(syntax: Syntax) -> list[str]:
+    return list(dict.fromkeys(map(field_name, syntax.find_data("field"))))
+
+
 class ExcelFormula:
     """Raises UnsupportedError for a text that it cannot evaluate."""
 
     def __init__(self, text: str) -> None:
-        self._syntax = parse(__package__, text, "the formula")
+        self._syntax = read_formula(text)
         self._length = len(text)
-        self.fields = list(dict.fromkeys(map(field_name, self._syntax.find_data("field"))))
+        self.fields = field_names(self._syntax)
         self._evaluate = evaluator(self._syntax, self.fields)
 
     def results(self, columns: Mapping[str, pl.Series], count: int, *, blanks: bool) -> Results:

@@ -1,7 +1,8 @@
 """Turns the syntax of a Java expression into a typed function of a row."""
 
+import difflib
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from engine.errors import DefinitionError, MissingField, UnsupportedError
@@ -33,6 +34,17 @@ def read_java(text: str) -> Syntax:
             called = f"new {word(node)}" if node.data == "new" else f"{path}.{word(node)}".lstrip(".")
             raise UnsupportedError(f"Java's {called}() in an expression")
     return syntax
+
+
+def names_in(node: Syntax) -> Iterator[str]:
+    """Those that are neither a class nor a constant, and so should be fields. It needs no types."""
+    if without_package(_path(node)) in CONSTANTS:
+        return
+    if node.data == "name":
+        yield word(node)
+    starts_with_class = node.data == "method" and _static_name(node) in _methods({})
+    for part in branches(node)[1:] if starts_with_class else branches(node):
+        yield from names_in(part)
 
 
 class Compiler:
@@ -78,8 +90,11 @@ class Compiler:
         if without_package(path) in CONSTANTS:
             return constant(*CONSTANTS[without_package(path)])
         if node.data == "name":
+            spellings = {name.lower(): name for name in self._types}
+            nearest = difflib.get_close_matches(path.lower(), spellings, n=1)
+            guess = f"Did you mean '{spellings[nearest[0]]}'? " if nearest else ""
             raise MissingField(
-                f"'{path}' is no field, nor Java that runs here. The fields are: {', '.join(self._types)}"
+                f"'{path}' is no field, nor Java that runs here. {guess}The fields are: {', '.join(self._types)}"
             )
         if word(node) != "length":
             raise UnsupportedError(f"Java's {path or word(node)} is not available")

@@ -6,12 +6,12 @@ from typing import Any
 
 import polars as pl
 
-from engine.errors import HopError, MissingField, RowError, TooLarge
-from engine.expressions.java.compiler import Compiler, read_java
+from engine.errors import HopError, MissingField, RowError, TooLarge, UnsupportedError
+from engine.expressions.java.compiler import Compiler, names_in, read_java
 from engine.expressions.java.typing_rules import JavaDate
 from engine.expressions.java_format import to_string
 from engine.values.batch import Batch
-from engine.values.field import Layout
+from engine.values.field import Field, Layout, OpenLayout
 from engine.values.moments import NANOS_PER_MS
 from engine.values.rowwise import map_rows
 from engine.values.sizes import BATCH_BYTES
@@ -39,7 +39,7 @@ class JavaExpression:
             self._evaluate = compiler.term(read_java(text)).evaluate
         except HopError as error:
             raise (MissingField if isinstance(error, MissingField) else HopError)(f"In {text}: {error}") from None
-        self._fields = compiler.used
+        self.fields = compiler.used
 
     def values(self, batch: Batch, kind: HopType, error_code: str = "") -> pl.Series:
         """Raises TooLarge, or BadRows, also for a result of another type: Hop converts none."""
@@ -62,7 +62,19 @@ class JavaExpression:
                 size += len(result)
             return result.stored_as(kind) if type(result) is JavaDate else result
 
-        return map_rows(compute, [range(len(batch)), *(_java_values(batch, name) for name in self._fields)], kind)
+        return map_rows(compute, [range(len(batch)), *(_java_values(batch, name) for name in self.fields)], kind)
+
+
+def fields_used(text: str, layout: Layout) -> list[Field]:
+    """Raises what a run would raise for these fields, as far as their types are known."""
+    try:
+        syntax = read_java(text)
+    except UnsupportedError:
+        # It is among the refusals, whatever the fields are.
+        return []
+    if isinstance(layout, OpenLayout) or any(field.type is HopType.NONE for field in layout):
+        return [layout[name] for name in names_in(syntax)]
+    return [layout[name] for name in JavaExpression(text, layout, {}).fields]
 
 
 def _java_values(batch: Batch, name: str) -> list[Any]:

@@ -1,23 +1,32 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 
 from engine.definitions.options import options, tag
-from engine.errors import BadRows, RowError, TooLarge
-from engine.expressions.formula.formula import ExcelFormula
+from engine.errors import BadRows, RowError, TooLarge, UnsupportedError
+from engine.expressions.formula.formula import ExcelFormula, field_names, read_formula
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
-from engine.transforms.expressions.computed_field import ComputedField, has_variables, refusals_of
+from engine.transforms.expressions.computed_field import ComputedField, fields_mentioned, has_variables, refusals_of
 from engine.transforms.expressions.formula_values import formula_values
 from engine.values.batch import Batch
+from engine.values.field import Field, Layout
 from engine.values.sizes import BATCH_BYTES
 
 
 @options
 class FormulaField(ComputedField):
-    null_is_not_available: bool = tag("set_na", default=False)
+    text: str = tag("formula_string", "formula", default="", label="Formula", language="formula")
+    null_is_not_available: bool = tag("set_na", default=False, label="Set null to #N/A")
 
 
 @options
 class FormulaOptions:
     fields: list[FormulaField] = tag("formulas/formula", "formula", factory=list)
+
+    @property
+    def aliases(self) -> dict[str, str]:
+        """A later formula may call a replaced field by the name of the formula that replaced it."""
+        return {field.name: field.replaces for field in self.fields if field.replaces}
 
 
 class Formula(BatchTransform[FormulaOptions]):
@@ -25,13 +34,19 @@ class Formula(BatchTransform[FormulaOptions]):
     supports_error_hop = True
 
     @classmethod
+    def describe(cls, options: FormulaOptions, given: Given) -> Description:
+        layout, aliases = given.input, options.aliases
+        for declared in options.fields:
+            layout = declared.added_to(layout, _fields_used(declared.text, layout, aliases, given))
+        return Description(layout)
+
+    @classmethod
     def refusals(cls, options: FormulaOptions) -> Iterable[str]:
         return refusals_of(ExcelFormula, (field.text for field in options.fields if not has_variables(field.text)))
 
     def open(self) -> None:
         self._formulas = [ExcelFormula(self.resolve(field.text)) for field in self.options.fields]
-        # A later formula may call a replaced field by the name of the formula that replaced it.
-        self._aliases = {field.name: field.replaces for field in self.options.fields if field.replaces}
+        self._aliases = self.options.aliases
 
     def process(self, batch: Batch) -> None:
         output, errors = self._computed(batch)
@@ -60,5 +75,13 @@ class Formula(BatchTransform[FormulaOptions]):
 
     def _with_result(self, batch: Batch, declared: FormulaField, formula: ExcelFormula) -> Batch:
         names = {name: self._aliases.get(name, name) for name in formula.fields}
-        target, blanks = declared.field_in(batch).type, not declared.null_is_not_available
+        target, blanks = declared.field_in(batch.layout).type, not declared.null_is_not_available
         return declared.store(batch, formula_values(formula, batch, names, declared.type, target, blanks=blanks))
+
+
+def _fields_used(text: str, layout: Layout, aliases: Mapping[str, str], given: Given) -> list[Field]:
+    if not has_variables(text):
+        # A formula that cannot be read is among the refusals.
+        with suppress(UnsupportedError):
+            return [layout[aliases.get(name, name)] for name in field_names(read_formula(text))]
+    return fields_mentioned(given.text(text), layout)

@@ -2,10 +2,11 @@ from collections.abc import Iterable
 
 from engine.definitions.options import options, tag
 from engine.expressions.java.compiler import read_java
-from engine.expressions.java.expression import JavaExpression
+from engine.expressions.java.expression import JavaExpression, fields_used
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
 from engine.runtime.two_ways import two_way_outlets
-from engine.transforms.expressions.computed_field import has_variables, refusals_of
+from engine.transforms.expressions.computed_field import fields_mentioned, has_variables, refusals_of
 from engine.values.batch import Batch
 from engine.values.field import Layout
 from engine.values.rowwise import refuse
@@ -14,13 +15,19 @@ from engine.values.types import HopType
 
 @options
 class JavaFilterOptions:
-    condition: str = ""
-    true_target: str = tag("send_true_to", default="")
-    false_target: str = tag("send_false_to", default="")
+    condition: str = tag(default="", language="java")
+    true_target: str = tag("send_true_to", default="", label="Destination transform for matching rows")
+    false_target: str = tag("send_false_to", default="", label="Destination transform for non-matching rows")
 
 
 class JavaFilter(BatchTransform[JavaFilterOptions]):
     title = "Java filter"
+
+    @classmethod
+    def describe(cls, options: JavaFilterOptions, given: Given) -> Description:
+        layout = given.input
+        find = fields_mentioned if has_variables(options.condition) else fields_used
+        return Description(layout, uses=find(given.text(options.condition), layout))
 
     @classmethod
     def refusals(cls, options: JavaFilterOptions) -> Iterable[str]:

@@ -1,6 +1,7 @@
 import json
 from collections.abc import Iterable, Sequence
 from enum import Enum
+from itertools import count
 from typing import Any
 
 from engine.definitions.options import options, tag
@@ -11,9 +12,10 @@ from engine.expressions.javascript.refusals import TRANSFORM_OBJECTS, refusals
 from engine.expressions.javascript.run_services import RunServices
 from engine.expressions.javascript.v8 import V8
 from engine.expressions.javascript.wire import decode_column, encode_columns
+from engine.runtime.description import Description, Given
 from engine.runtime.execution import Stopped
 from engine.runtime.transform import BatchTransform
-from engine.transforms.expressions.computed_field import has_variables
+from engine.transforms.expressions.computed_field import fields_mentioned, has_variables
 from engine.values.batch import Batch
 from engine.values.convert import retyped
 from engine.values.field import Field, Layout
@@ -38,30 +40,48 @@ class Role(Enum):
 
 @options
 class Script:
-    role: Role = tag("jsScript_type", default=Role.EACH_ROW)
+    role: Role = tag("jsScript_type", default=Role.EACH_ROW, label="Script type")
     name: str = tag("jsScript_name", default="")
-    text: str = tag("jsScript_script", default="")
+    text: str = tag("jsScript_script", default="", label="Script", language="javascript")
 
 
 @options
 class ScriptField:
-    variable: str = tag("name", default="")
-    rename: str = ""
+    variable: str = tag("name", default="", label="Fieldname")
+    rename: str = tag(default="", label="Rename to")
     type: HopType = HopType.NONE
     length: int = -1
     precision: int = -1
-    replace: bool = False
+    replace: bool = tag(default=False, label="Replace value")
+
+    def replaced_in(self, layout: Layout) -> int:
+        return layout.position(self.variable if self.variable in layout else self.rename or self.variable)
+
+    def field_in(self, layout: Layout) -> Field:
+        new = Field(self.rename or self.variable, self.type)
+        field = retyped(layout[self.replaced_in(layout)], self.type) if self.replace else new
+        return field.but(length=self.length, precision=self.precision)
 
 
 @options
 class ScriptValuesOptions:
     scripts: list[Script] = tag("jsScripts/jsScript", factory=list)
     fields: list[ScriptField] = tag("fields/field", factory=list)
-    language_version: str = tag("languageVersion", default="")
+    language_version: str = tag("languageVersion", default="", label="ECMAScript level")
 
     @property
     def code(self) -> str:
         return "\n;".join(script.text for script in self.scripts)
+
+    @property
+    def uses_whole_rows(self) -> bool:
+        return any(source.uses_whole_rows(script.text) for script in self.scripts)
+
+    def positions_in(self, layout: Layout) -> list[int]:
+        """Where each of the script's fields stands in the output."""
+        replaced = [each.replaced_in(layout) if each.replace else None for each in self.fields]
+        added = count(len(layout))
+        return [next(added) if position is None else position for position in replaced]
 
     def script(self, role: Role) -> Script:
         return next((script for script in reversed(self.scripts) if script.role is role), Script())
@@ -72,6 +92,17 @@ class ScriptValues(BatchTransform[ScriptValuesOptions]):
     supports_error_hop = True
 
     _engine: V8 | None = None
+
+    @classmethod
+    def describe(cls, options: ScriptValuesOptions, given: Given) -> Description:
+        layout = given.input
+        positions = options.positions_in(layout)
+        used = fields_mentioned(options.code, layout)
+        whole_rows = options.uses_whole_rows
+        fields = dict(enumerate(field.but(read_as=None) if whole_rows else field for field in layout))
+        for position, declared in zip(positions, options.fields, strict=True):
+            fields[position] = declared.field_in(layout).made_from(*used)
+        return Description(layout.like(fields.values()), uses=() if options.fields else used)
 
     @classmethod
     def refusals(cls, options: ScriptValuesOptions) -> Iterable[str]:
@@ -88,30 +119,17 @@ class ScriptValues(BatchTransform[ScriptValuesOptions]):
             raise UnsupportedError(f"Only Apache Hop can run {refusal}")
         if not any(script.role is Role.EACH_ROW for script in self.options.scripts):
             raise HopError("No script is marked as the transform script")
-        self._whole_rows = any(source.uses_whole_rows(script.text) for script in self.options.scripts)
+        self._whole_rows = self.options.uses_whole_rows
 
     def prepare(self, layout: Layout) -> None:
-        fields = list(layout)
-        self._positions: list[int] = []
-        for declared in self.options.fields:
-            if declared.replace:
-                position = layout.position(
-                    declared.variable if declared.variable in layout else declared.rename or declared.variable
-                )
-                fields[position] = retyped(layout[position], declared.type)
-            else:
-                position = len(fields)
-                fields.append(Field(declared.rename or declared.variable, declared.type))
-            fields[position] = fields[position].but(length=declared.length, precision=declared.precision)
-            self._positions.append(position)
-        self._layout = Layout(field.but(read_as=None) if self._whole_rows else field for field in fields)
+        self._positions = self.options.positions_in(layout)
         # As in Hop, a field is a variable only if its name occurs somewhere in the transform script.
         text = self.options.script(Role.EACH_ROW).text
         self._used = [position for position, name in enumerate(layout.names) if name in text]
 
     def process(self, batch: Batch) -> None:
         if not len(batch):
-            self.emit(Batch.nulls(self._layout, 0))
+            self.emit(Batch.nulls(self.outgoing, 0))
             return
         positions = range(len(batch.layout)) if self._whole_rows else self._used
         rows = max(len(batch) * _MOST_UNITS // max(batch.select(positions).size, 1), 1)
@@ -154,7 +172,7 @@ class ScriptValues(BatchTransform[ScriptValuesOptions]):
         code = self.options.code
         plan = {
             "input": run.fields.describe(layout),
-            "output": run.fields.describe(self._layout),
+            "output": run.fields.describe(self.outgoing),
             "used": [{"position": n, "boxed": source.needs_box(code, layout[n].name)} for n in self._used],
             "results": [
                 {"variable": declared.variable, "position": position}
@@ -176,14 +194,14 @@ class ScriptValues(BatchTransform[ScriptValuesOptions]):
     def _pass_on(self, output: dict[str, Any]) -> None:
         columns, sources = output["columns"], output["sources"]
         if self._whole_rows:
-            rows = Batch.from_columns(self._layout, [*map(decode_column, columns, self._layout)], len(sources))
+            rows = Batch.from_columns(self.outgoing, [*map(decode_column, columns, self.outgoing)], len(sources))
         else:
             kept = self._batch if sources is None else self._batch.take(sources)
             merged = dict(enumerate(kept.frame.get_columns()))
             merged |= {
-                n: decode_column(values, self._layout[n]) for n, values in zip(self._positions, columns, strict=True)
+                n: decode_column(values, self.outgoing[n]) for n, values in zip(self._positions, columns, strict=True)
             }
-            rows = Batch.from_columns(self._layout, list(merged.values()), len(kept))
+            rows = Batch.from_columns(self.outgoing, list(merged.values()), len(kept))
         self.emit(rows)
         errors = {int(position): RowError(text, code="SCR-001") for position, text in output["errors"].items()}
         self.reject(self._batch, errors)

@@ -1,6 +1,7 @@
 from engine.definitions.field_options import FieldOptions
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
 from engine.values.batch import Batch
 from engine.values.convert import convert_value
@@ -18,6 +19,10 @@ class ConstantField(FieldOptions):
     value: str = tag("nullif", default="")
     set_empty_string: bool = False
 
+    def to_field(self) -> Field:
+        kind = HopType.STRING if self.type is HopType.NONE else self.type
+        return Field(self.name, kind, self.length, self.precision, mask=self.format)
+
 
 @options
 class ConstantOptions:
@@ -26,6 +31,10 @@ class ConstantOptions:
 
 class Constant(BatchTransform[ConstantOptions]):
     title = "Add constants"
+
+    @classmethod
+    def describe(cls, options: ConstantOptions, given: Given) -> Description:
+        return Description(given.input.plus(*(declared.to_field() for declared in options.fields if declared.name)))
 
     def open(self) -> None:
         # Hop has one parser for Numbers and one for Dates, so a blank setting is that of the constant before.
@@ -36,9 +45,7 @@ class Constant(BatchTransform[ConstantOptions]):
         self._constants = []
         for declared in self.options.fields:
             if declared.name:
-                kind = HopType.STRING if declared.type is HopType.NONE else declared.type
-                field = Field(declared.name, kind, declared.length, declared.precision, mask=declared.format)
-                self._constants.append((field, self._value(declared)))
+                self._constants.append((self._value(declared), declared.to_field().type))
             elif declared.value:
                 self.log.basic(f"The constant '{declared.value}' has no field name, so it is left out")
 
@@ -47,7 +54,7 @@ class Constant(BatchTransform[ConstantOptions]):
         return VALUE_BYTES * len(self._constants)
 
     def process(self, batch: Batch) -> Batch:
-        return batch.append(*((field, repeated(value, field.type, len(batch))) for field, value in self._constants))
+        return batch.extended(self.outgoing, *(repeated(value, kind, len(batch)) for value, kind in self._constants))
 
     def _value(self, declared: ConstantField) -> Value:
         kind, text = declared.type, declared.value

@@ -1,11 +1,13 @@
 from collections import Counter
 from collections.abc import Iterable
 from functools import partial
+from typing import NamedTuple
 
 import polars as pl
 
 from engine.definitions.options import MASK, options, tag
 from engine.errors import HopError
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
 from engine.transforms.fields.error_codes import error_code
 from engine.values.batch import Batch
@@ -19,8 +21,8 @@ _UNCHANGED = -2
 
 @options
 class Selection:
-    name: str = ""
-    rename: str = ""
+    name: str = tag(default="", label="Fieldname")
+    rename: str = tag(default="", label="Rename to")
     length: int = _UNCHANGED
     precision: int = _UNCHANGED
 
@@ -34,7 +36,7 @@ class Selection:
 
 @options
 class Removal:
-    name: str = ""
+    name: str = tag(default="", label="Fieldname")
 
 
 @options
@@ -42,16 +44,16 @@ class MetadataChange(Selection):
     type: HopType = HopType.NONE
     length: int = -1
     precision: int = -1
-    conversion_mask: str = tag(default="", refers_to=MASK)
+    conversion_mask: str = tag(default="", refers_to=MASK, label="Format")
     date_format_lenient: bool = False
-    date_format_locale: str = ""
-    date_format_timezone: str = ""
-    lenient_string_to_number: bool = False
+    date_format_locale: str = tag(default="", label="Date locale")
+    date_format_timezone: str = tag(default="", label="Date time zone")
+    lenient_string_to_number: bool = tag(default=False, label="Lenient number conversion")
     decimal_symbol: str = ""
     grouping_symbol: str = ""
     currency_symbol: str = ""
     encoding: str = ""
-    rounding: str = tag("roundingType", default="")
+    rounding: str = tag("roundingType", default="", label="Rounding type")
 
     def formatted(self, field: Field) -> Field:
         return field.but(
@@ -76,66 +78,81 @@ class MetadataChange(Selection):
 
 @options
 class SelectValuesOptions:
-    selections: list[Selection] = tag("fields/field", factory=list)
-    select_unspecified: bool = tag("fields/select_unspecified", default=False)
-    removals: list[Removal] = tag("fields/remove", factory=list)
-    changes: list[MetadataChange] = tag("fields/meta", factory=list)
+    selections: list[Selection] = tag("fields/field", factory=list, label="Select & alter")
+    select_unspecified: bool = tag(
+        "fields/select_unspecified", default=False, label="Include unspecified fields, ordered by name"
+    )
+    removals: list[Removal] = tag("fields/remove", factory=list, label="Fields to remove")
+    changes: list[MetadataChange] = tag("fields/meta", factory=list, label="Fields to alter the meta-data for")
+
+
+class Plan(NamedTuple):
+    output: Layout
+    # Of each output field, its position in the input.
+    sources: list[int]
+    # By output position, the field as its values are read for conversion.
+    converted: dict[int, Field]
 
 
 class SelectValues(BatchTransform[SelectValuesOptions]):
     title = "Select values"
     supports_error_hop = True
 
+    @classmethod
+    def describe(cls, options: SelectValuesOptions, given: Given) -> Description:
+        return Description(_plan(options, given.input, given.name).output)
+
     def open(self) -> None:
         if not (self.options.selections or self.options.removals or self.options.changes):
             raise HopError("It has no fields to select, remove or change")
 
     def prepare(self, layout: Layout) -> None:
-        layout, positions = self._selected(layout)
-        removed = {layout.position(removal.name) for removal in self.options.removals}
-        kept = [position for position in range(len(layout)) if position not in removed]
-        self._sources = [positions[position] for position in kept]
-        layout = Layout(layout[position] for position in kept)
-
-        _refuse_repeats(change.name for change in self.options.changes)
-        fields = list(layout)
-        # By output position, the field as its values are read for conversion.
-        self._converted: dict[int, Field] = {}
-        for change in self.options.changes:
-            position = layout.position(change.name)
-            self._converted[position] = change.formatted(fields[position])
-            changed = change.applied_to(fields[position]).but(origin=self.name)
-            if changed.type is not fields[position].type:
-                # Hop adds it anew, so if its name is taken, it is the one that gets a suffix.
-                changed = Layout([*fields[:position], *fields[position + 1 :], changed])[-1]
-            fields[position] = changed
-        self._layout = Layout(fields)
+        _, self._sources, self._converted = _plan(self.options, layout, self.name)
 
     def process(self, batch: Batch) -> Batch:
         with error_code("SELECT001", names_field=True):
             changed = dict(map_columns(partial(self._changed, batch), self._converted))
         stored = batch.frame.get_columns()
         columns = [changed.get(position, stored[source]) for position, source in enumerate(self._sources)]
-        return Batch.from_columns(self._layout, columns, len(batch))
+        return Batch.from_columns(self.outgoing, columns, len(batch))
 
     def _changed(self, batch: Batch, position: int) -> tuple[int, pl.Series]:
-        source, target = self._converted[position], self._layout[position].type
+        source, target = self._converted[position], self.outgoing[position].type
         column = batch.carried(self._sources[position])
         return position, column if source.type is target else convert(column, source, target)
 
-    def _selected(self, layout: Layout) -> tuple[Layout, list[int]]:
-        """The fields after selecting, and the position of each in the input."""
-        selections = self.options.selections
-        if not selections:
-            return layout, list(range(len(layout)))
-        positions = [layout.position(selection.name) for selection in selections]
-        _refuse_repeats(selection.rename or selection.name for selection in selections)
-        fields = [selection.applied_to(layout[selection.name]) for selection in selections]
-        if self.options.select_unspecified:
-            others = sorted(set(range(len(layout))) - set(positions), key=lambda position: layout[position].name)
-            positions += others
-            fields += [layout[position] for position in others]
+
+def _plan(options: SelectValuesOptions, layout: Layout, origin: str) -> Plan:
+    layout, sources = _selected(options, layout)
+    removed = {layout.position(removal.name) for removal in options.removals}
+    sources = [source for position, source in enumerate(sources) if position not in removed]
+    layout = layout.without(removed)
+
+    _refuse_repeats(change.name for change in options.changes)
+    positions = [layout.position(change.name) for change in options.changes]
+    fields, converted = list(layout), {}
+    for position, change in zip(positions, options.changes, strict=True):
+        converted[position] = change.formatted(fields[position])
+        changed = change.applied_to(fields[position]).but(origin=origin)
+        if changed.type is not fields[position].type:
+            # Hop adds it anew, so if its name is taken, it is the one that gets a suffix.
+            changed = Layout([*fields[:position], *fields[position + 1 :], changed])[-1]
+        fields[position] = changed
+    return Plan(layout.like(fields), sources, converted)
+
+
+def _selected(options: SelectValuesOptions, layout: Layout) -> tuple[Layout, list[int]]:
+    """The fields after selecting, and the position of each in the input."""
+    selections = options.selections
+    if not selections:
+        return layout, list(range(len(layout)))
+    positions = [layout.position(selection.name) for selection in selections]
+    _refuse_repeats(selection.rename or selection.name for selection in selections)
+    fields = [selection.applied_to(layout[selection.name]) for selection in selections]
+    if not options.select_unspecified:
         return Layout(fields), positions
+    others = sorted(set(range(len(layout))) - set(positions), key=lambda position: layout[position].name)
+    return layout.like([*fields, *(layout[position] for position in others)]), positions + others
 
 
 def _refuse_repeats(names: Iterable[str]) -> None:

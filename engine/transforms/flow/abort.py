@@ -2,6 +2,7 @@ from enum import Enum
 
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.runtime.description import Description, Given
 from engine.runtime.execution import Stopped
 from engine.runtime.failure import Failed, Failure, Place
 from engine.runtime.log import LogLevel
@@ -19,15 +20,19 @@ class Manner(Enum):
 
 @options
 class AbortOptions:
-    threshold: str = tag("row_threshold", default="")
+    threshold: str = tag("row_threshold", default="", label="Abort threshold")
     message: str = ""
     always_log_rows: bool = False
-    manner: Manner = tag("abort_option", default=Manner.ABORT)
+    manner: Manner = tag("abort_option", default=Manner.ABORT, label="Abort option")
 
 
 class Abort(BatchTransform[AbortOptions]):
     title = "Abort"
     takes_mixed_layouts = True
+
+    @classmethod
+    def describe(cls, options: AbortOptions, given: Given) -> Description:
+        return Description(given.input)
 
     def open(self) -> None:
         self._seen = 0

@@ -3,6 +3,7 @@
 from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.kernels.spool import Spool, fit_to_keep
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import Transform
 from engine.runtime.transform_copy import TransformCopy
 from engine.values.batch import Batch
@@ -11,11 +12,15 @@ from engine.values.batch import Batch
 @options
 class BlockingOptions:
     pass_all_rows: bool = False
-    directory: str = ""
+    directory: str = tag(default="", label="Spool directory")
 
 
 class Blocking(Transform[BlockingOptions]):
     title = "Blocking transform"
+
+    @classmethod
+    def describe(cls, options: BlockingOptions, given: Given) -> Description:
+        return Description(given.input)
 
     def run(self) -> None:
         if self.options.pass_all_rows:
@@ -44,18 +49,22 @@ class Blocking(Transform[BlockingOptions]):
 
 @options
 class Awaited:
-    name: str = ""
-    copy: str = tag("CopyNr", default="0")
+    name: str = tag(default="", label="Transform name")
+    copy: str = tag("CopyNr", default="0", label="Copy nr")
 
 
 @options
 class BlockUntilOptions:
-    transforms: list[Awaited] = tag("transforms/transform", factory=list)
+    transforms: list[Awaited] = tag("transforms/transform", factory=list, label="Watch the following transforms")
 
 
 class BlockUntilTransformsFinish(Transform[BlockUntilOptions]):
     title = "Blocking until transforms finish"
     takes_mixed_layouts = True
+
+    @classmethod
+    def describe(cls, options: BlockUntilOptions, given: Given) -> Description:
+        return Description(given.input)
 
     def open(self) -> None:
         if not self.options.transforms:

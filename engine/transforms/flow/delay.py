@@ -2,6 +2,7 @@ import math
 
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
 from engine.values.batch import Batch
 from engine.values.types import HopType
@@ -19,13 +20,20 @@ _SHORT_UNITS = {
 class DelayOptions:
     timeout: str = ""
     timeout_field: str = ""
-    unit: str = tag("scaletime", default="seconds")
-    unit_from_field: bool = tag("scaletime_from_field", default=False)
-    unit_field: str = tag("scaletime_field", default="")
+    unit: str = tag("scaletime", default="seconds", label="Time scale")
+    unit_from_field: bool = tag("scaletime_from_field", default=False, label="Get time scale from field")
+    unit_field: str = tag("scaletime_field", default="", label="Time scale field")
 
 
 class Delay(BatchTransform[DelayOptions]):
     title = "Delay row"
+
+    @classmethod
+    def describe(cls, options: DelayOptions, given: Given) -> Description:
+        layout = given.input
+        timeout = [layout[options.timeout_field]] if options.timeout_field else []
+        unit = [layout[options.unit_field]] if options.unit_from_field else []
+        return Description(layout, uses=timeout + unit)
 
     def process(self, batch: Batch) -> Batch | None:
         delays = [count * unit for count, unit in zip(self._timeouts(batch), self._units(batch), strict=True)]

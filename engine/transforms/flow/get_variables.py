@@ -1,10 +1,11 @@
 from engine.definitions.field_options import FieldOptions
 from engine.definitions.options import options, tag
 from engine.errors import HopError, RowError
-from engine.runtime.transform import BatchTransform
+from engine.runtime.description import Description, Given
+from engine.runtime.field_source import FieldSource
 from engine.values.batch import Batch
 from engine.values.convert import convert_value
-from engine.values.field import Field, Layout
+from engine.values.field import Field
 from engine.values.types import HopType, Value, repeated
 
 
@@ -21,23 +22,20 @@ class GetVariablesOptions:
     fields: list[VariableField] = tag("fields/field", factory=list)
 
 
-class GetVariables(BatchTransform[GetVariablesOptions]):
+class GetVariables(FieldSource[GetVariablesOptions]):
     title = "Get variables"
 
-    def run(self) -> None:
-        if self.copy.incoming:
-            super().run()
-        else:
-            self.counters.read += 1
-            self.emit(self.process(Batch.nulls(Layout(), 1)))
+    @classmethod
+    def describe(cls, options: GetVariablesOptions, given: Given) -> Description:
+        return Description(given.input.plus(*(declared.to_field() for declared in options.fields)))
 
     def process(self, batch: Batch) -> Batch:
         columns = []
         for declared in self.options.fields:
             field = declared.to_field()
             value = self._value(declared.variable, field) if len(batch) else None
-            columns.append((field, repeated(value, field.type, len(batch))))
-        return batch.append(*columns)
+            columns.append(repeated(value, field.type, len(batch)))
+        return batch.extended(self.outgoing, *columns)
 
     def _value(self, text: str, field: Field) -> Value:
         try:

@@ -5,6 +5,7 @@ import polars as pl
 
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
 from engine.values.batch import Batch
 from engine.values.field import Field
@@ -18,16 +19,16 @@ _INTEGERS = range(-(2**63), 2**63)
 
 @options
 class SequenceOptions:
-    field: str = tag("valuename", default="")
-    use_counter: bool = False
+    field: str = tag("valuename", default="", label="Name of value")
+    use_counter: bool = tag(default=False, label="Use counter to calculate sequence")
     counter_name: str = ""
-    start: str = tag("start_at", default="1")
-    increment: str = tag("increment_by", default="1")
-    maximum: str = tag("max_value", default="999999999")
-    use_database: bool = False
+    start: str = tag("start_at", default="1", label="Start at value")
+    increment: str = tag("increment_by", default="1", label="Increment by")
+    maximum: str = tag("max_value", default="999999999", label="Maximum value")
+    use_database: bool = tag(default=False, label="Use DB to get sequence")
     connection: str = tag(default="", refers_to="rdbms")
-    schema: str = ""
-    sequence: str = tag("seqname", default="")
+    schema: str = tag(default="", label="Schema name")
+    sequence: str = tag("seqname", default="", label="Sequence name")
 
 
 class Counter:
@@ -57,6 +58,10 @@ class AddSequence(BatchTransform[SequenceOptions]):
     title = "Add sequence"
     _session: "Session | None" = None
 
+    @classmethod
+    def describe(cls, options: SequenceOptions, given: Given) -> Description:
+        return Description(given.input.plus(Field(options.field, HopType.INTEGER)))
+
     def open(self) -> None:
         if self.options.use_database:
             from engine.connectors.databases.access import connect  # which a counter has no need to load
@@ -68,7 +73,7 @@ class AddSequence(BatchTransform[SequenceOptions]):
             raise HopError("Neither a counter nor a database sequence is chosen")
 
     def process(self, batch: Batch) -> Batch:
-        return batch.append((Field(self.options.field, HopType.INTEGER), self._take(len(batch))))
+        return batch.extended(self.outgoing, self._take(len(batch)))
 
     def close(self) -> None:
         if self._session:

@@ -1,6 +1,7 @@
 from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.kernels.plain_text import plain_text
+from engine.runtime.description import Description, Given
 from engine.runtime.scopes import Scope, set_variable
 from engine.runtime.transform import BatchTransform
 from engine.values.batch import Batch
@@ -8,20 +9,25 @@ from engine.values.batch import Batch
 
 @options
 class Assignment:
-    field: str = tag("field_name", default="")
-    name: str = tag("variable_name", default="")
-    scope: str = tag("variable_type", default=Scope.JVM.value)
-    default: str = tag("default_value", default="")
+    field: str = tag("field_name", default="", label="Field name")
+    name: str = tag("variable_name", default="", label="Variable name")
+    scope: str = tag("variable_type", default=Scope.JVM.value, label="Variable scope type")
+    default: str = tag("default_value", default="", label="Default value")
 
 
 @options
 class SetVariablesOptions:
-    assignments: list[Assignment] = tag("fields/field", factory=list)
-    formatted: bool = tag("use_formatting", default=False)
+    assignments: list[Assignment] = tag("fields/field", factory=list, label="Field values")
+    formatted: bool = tag("use_formatting", default=False, label="Apply formatting")
 
 
 class SetVariables(BatchTransform[SetVariablesOptions]):
     title = "Set variables"
+
+    @classmethod
+    def describe(cls, options: SetVariablesOptions, given: Given) -> Description:
+        layout = given.input
+        return Description(layout, uses=[layout[assignment.field] for assignment in options.assignments])
 
     def process(self, batch: Batch) -> Batch:
         if len(batch) == self.counters.read > 0:

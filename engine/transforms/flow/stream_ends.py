@@ -2,6 +2,7 @@
 
 from engine.definitions.options import NoOptions, options, tag
 from engine.errors import HopError
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform, Transform
 from engine.values.batch import Batch
 from engine.values.field import Field
@@ -12,6 +13,10 @@ class DetectEmptyStream(Transform[NoOptions]):
     title = "Detect empty stream"
     takes_mixed_layouts = True
 
+    @classmethod
+    def describe(cls, options: NoOptions, given: Given) -> Description:
+        return Description(given.input)
+
     def run(self) -> None:
         rows = sum(map(len, self.input))
         self.emit(Batch.nulls(self.input.layout, 0 if rows else 1))
@@ -19,11 +24,15 @@ class DetectEmptyStream(Transform[NoOptions]):
 
 @options
 class DetectLastRowOptions:
-    field: str = tag("resultfieldname", default="")
+    field: str = tag("resultfieldname", default="", label="Result fieldname")
 
 
 class DetectLastRow(BatchTransform[DetectLastRowOptions]):
     title = "Identify last row in a stream"
+
+    @classmethod
+    def describe(cls, options: DetectLastRowOptions, given: Given) -> Description:
+        return Description(given.input.plus(Field(given.resolve(options.field), HopType.BOOLEAN)))
 
     def open(self) -> None:
         if not self.resolve(self.options.field):
@@ -41,5 +50,4 @@ class DetectLastRow(BatchTransform[DetectLastRowOptions]):
             self.emit(self._flagged(self._held, last=True))
 
     def _flagged(self, rows: Batch, *, last: bool) -> Batch:
-        field = Field(self.resolve(self.options.field), HopType.BOOLEAN)
-        return rows.append((field, repeated(last, field.type, len(rows))))
+        return rows.extended(self.outgoing, repeated(last, HopType.BOOLEAN, len(rows)))

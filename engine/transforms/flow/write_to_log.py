@@ -1,4 +1,5 @@
 from engine.definitions.options import options, tag
+from engine.runtime.description import Description, Given
 from engine.runtime.log import LogLevel
 from engine.runtime.transform import BatchTransform
 from engine.values.batch import Batch
@@ -11,16 +12,21 @@ class LoggedField:
 
 @options
 class WriteToLogOptions:
-    level: LogLevel = tag("loglevel", default=LogLevel.BASIC)
-    message: str = tag("logmessage", default="")
-    shows_names: bool = tag("displayHeader", default=False)
-    limited: bool = tag("limitRows", default=False)
-    limit: int = tag("limitRowsNumber", default=0)
+    level: LogLevel = tag("loglevel", default=LogLevel.BASIC, label="Log level")
+    message: str = tag("logmessage", default="", label="Log message")
+    shows_names: bool = tag("displayHeader", default=False, label="Print header")
+    limited: bool = tag("limitRows", default=False, label="Limit rows")
+    limit: int = tag("limitRowsNumber", default=0, label="Nr of rows to print")
     fields: list[LoggedField] = tag("fields/field", factory=list)
 
 
 class WriteToLog(BatchTransform[WriteToLogOptions]):
     title = "Write to log"
+
+    @classmethod
+    def describe(cls, options: WriteToLogOptions, given: Given) -> Description:
+        layout = given.input
+        return Description(layout, uses=[layout[field.name] for field in options.fields] or layout.fields)
 
     def open(self) -> None:
         self._logged = 0

@@ -35,7 +35,7 @@ class GridLine:
 @options
 class DataGridOptions:
     fields: list[GridField] = tag("fields/field", factory=list)
-    lines: list[GridLine] = tag("data/line", factory=list)
+    lines: list[GridLine] = tag("data/line", factory=list, label="Data")
 
 
 class DataGrid(Transform[DataGridOptions]):

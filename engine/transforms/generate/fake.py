@@ -5,6 +5,7 @@ from typing import Any
 from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.optional import require
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
 from engine.transforms.generate.fake_topics import Topic, find_topic
 from engine.values.batch import Batch
@@ -27,10 +28,12 @@ _OTHER_SPELLINGS = {
 
 @options
 class FakeField:
-    name: str = ""
-    type: str = ""
-    topic: str = ""
-    arguments: list[str] = tag("arguments/argument", factory=list, parse=lambda node: node.get("value"))
+    name: str = tag(default="", label="Output field name")
+    type: str = tag(default="", label="Type of fake data")
+    topic: str = tag(default="", label="Topic to generate")
+    arguments: list[str] = tag(
+        "arguments/argument", factory=list, parse=lambda node: node.get("value"), label="Parameters"
+    )
 
     @property
     def is_complete(self) -> bool:
@@ -45,9 +48,16 @@ class FakeOptions:
     locale: str = ""
     fields: list[FakeField] = tag("fields/field", factory=list)
 
+    def topics(self) -> list[tuple[FakeField, Topic]]:
+        return [(field, topic) for field in self.fields if field.is_complete and (topic := field.find())]
+
 
 class Fake(BatchTransform[FakeOptions]):
     title = "Fake data"
+
+    @classmethod
+    def describe(cls, options: FakeOptions, given: Given) -> Description:
+        return Description(given.input.plus(*(Field(field.name, topic.type) for field, topic in options.topics())))
 
     @classmethod
     def refusals(cls, options: FakeOptions) -> Iterator[str]:
@@ -61,22 +71,18 @@ class Fake(BatchTransform[FakeOptions]):
         # Not every locale knows every topic. English then stands in, as it does in Hop, and Brazil for its tax numbers.
         self._locales = locale, "en_US", "pt_BR"
         self._faker = cache(partial(_new_faker, library))
-        self._fields = [
-            (Field(field.name, topic.type), topic, *self._tried(field, topic))
-            for field in self.options.fields
-            if field.is_complete and (topic := field.find())
-        ]
-        sample = [topic.make(faker, *arguments) for _, topic, faker, arguments in self._fields]
+        self._makers = [(topic, *self._tried(field, topic)) for field, topic in self.options.topics()]
+        sample = [topic.make(faker, *arguments) for topic, faker, arguments in self._makers]
         self._step = min(_ROWS_AT_ONCE, rows_per_batch(row_size(sample)))
 
     def process(self, batch: Batch) -> None:
         for start in range(0, max(len(batch), 1), self._step):
             rows = batch.slice(start, self._step)
             columns = [
-                (field, column_of([topic.make(faker, *arguments) for _ in range(len(rows))], field.type))
-                for field, topic, faker, arguments in self._fields
+                column_of([topic.make(faker, *arguments) for _ in range(len(rows))], topic.type)
+                for topic, faker, arguments in self._makers
             ]
-            self.emit(rows.append(*columns))
+            self.emit(rows.extended(self.outgoing, *columns))
 
     def _tried(self, field: FakeField, topic: Topic) -> tuple[Any, list[str]]:
         """The first faker that can make the topic, and the arguments."""

@@ -7,7 +7,8 @@ from itertools import islice
 import polars as pl
 
 from engine.definitions.options import options, tag
-from engine.transforms.generate.field_source import FieldSource
+from engine.runtime.description import Description, Given
+from engine.runtime.field_source import FieldSource
 from engine.values.batch import Batch
 from engine.values.field import Field
 from engine.values.types import HopType, repeated
@@ -49,7 +50,7 @@ _SHAPES = {
 @options
 class RandomField:
     name: str = ""
-    kind: Kind = tag("type", default=Kind.NONE)
+    kind: Kind = tag("type", default=Kind.NONE, label="Type")
 
 
 @options
@@ -60,6 +61,10 @@ class RandomValueOptions:
 
 class RandomValue(FieldSource[RandomValueOptions]):
     title = "Generate random value"
+
+    @classmethod
+    def describe(cls, options: RandomValueOptions, given: Given) -> Description:
+        return Description(given.input.plus(*(Field(each.name, *_SHAPES[each.kind]) for each in options.fields)))
 
     def open(self) -> None:
         seed = self.options.seed
@@ -74,9 +79,7 @@ class RandomValue(FieldSource[RandomValueOptions]):
         )
         bits = pl.Series(drawn, dtype=pl.Int64)
         draws = (bits.gather_every(per_row, offset) for offset in range(per_row))
-        return batch.append(
-            *((Field(each.name, *_SHAPES[each.kind]), _values(each.kind, draws, rows)) for each in self.options.fields)
-        )
+        return batch.extended(self.outgoing, *(_values(each.kind, draws, rows) for each in self.options.fields))
 
 
 def _java_draws(seed: int) -> Iterator[int]:

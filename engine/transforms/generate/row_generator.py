@@ -1,6 +1,7 @@
 from engine.definitions.field_options import FieldOptions
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import Transform
 from engine.values.batch import Batch
 from engine.values.convert import convert_value
@@ -32,19 +33,28 @@ class GeneratedField(FieldOptions):
 class RowGeneratorOptions:
     fields: list[GeneratedField] = tag("fields/field", factory=list)
     limit: str = "10"
-    never_ending: bool = False
-    interval_in_ms: str = "5000"
-    row_time_field: str = "now"
-    last_time_field: str = "FiveSecondsAgo"
+    never_ending: bool = tag(default=False, label="Never stop generating rows")
+    interval_in_ms: str = tag(default="5000", label="Interval in ms (delay)")
+    row_time_field: str = tag(default="now", label="Current row time field name")
+    last_time_field: str = tag(default="FiveSecondsAgo", label="Previous row time field name")
+
+    @property
+    def typed_fields(self) -> list[GeneratedField]:
+        return [field for field in self.fields if field.type is not HopType.NONE]
 
 
 class RowGenerator(Transform[RowGeneratorOptions]):
     title = "Generate rows"
 
+    @classmethod
+    def describe(cls, options: RowGeneratorOptions, given: Given) -> Description:
+        times = (options.row_time_field, options.last_time_field) if options.never_ending else ()
+        layout = Layout(Field(name, HopType.DATE) for name in times if name)
+        return Description(layout.plus(*(field.to_field() for field in options.typed_fields)))
+
     def open(self) -> None:
-        declared = [field for field in self.options.fields if field.type is not HopType.NONE]
-        self._fields = [field.to_field() for field in declared]
-        self._values = [field.typed_value() for field in declared]
+        self._layout = self.description().output
+        self._values = [field.typed_value() for field in self.options.typed_fields]
         if self.options.never_ending:
             self._interval = self.number(self.options.interval_in_ms, "The interval", blank=0) / 1000
         else:
@@ -60,18 +70,17 @@ class RowGenerator(Transform[RowGeneratorOptions]):
             self._generate_for_ever()
         step = rows_per_batch(row_size(self._values))
         size = min(self._limit, step)
-        columns = [repeated(value, field.type, size) for field, value in zip(self._fields, self._values, strict=True)]
-        batch = Batch.from_columns(Layout(self._fields), columns, size)
+        columns = [repeated(value, field.type, size) for field, value in zip(self._layout, self._values, strict=True)]
+        batch = Batch.from_columns(self._layout, columns, size)
         for start in range(0, max(self._limit, 1), step):
             self.emit(batch.slice(0, self._limit - start))
 
     def _generate_for_ever(self) -> None:
         names = (self.options.row_time_field, self.options.last_time_field)
-        layout = Layout([*(Field(name, HopType.DATE) for name in names if name), *self._fields])
         previous = None
         while True:
             now = now_ms()
             times = [moment for name, moment in zip(names, (now, previous), strict=True) if name]
-            self.emit(Batch.from_rows(layout, [[*times, *self._values]]))
+            self.emit(Batch.from_rows(self._layout, [[*times, *self._values]]))
             previous = now
             self.sleep(self._interval)

@@ -1,13 +1,13 @@
 import socket
 from collections.abc import Callable
-from functools import partial
 
 from engine.definitions.options import options, tag
 from engine.locations import locate
+from engine.runtime.description import Description, Given
 from engine.runtime.execution import Execution
+from engine.runtime.field_source import FieldSource
 from engine.runtime.result import Result
 from engine.transforms.generate import machine
-from engine.transforms.generate.field_source import FieldSource
 from engine.transforms.generate.periods import BOUNDARIES
 from engine.values.batch import Batch
 from engine.values.convert import convert_value
@@ -15,7 +15,7 @@ from engine.values.field import Field
 from engine.values.moments import now_ms
 from engine.values.types import HopType, Value, repeated
 
-Fact = tuple[HopType, Callable[[], Value]]
+LookUp = Callable[["SystemInfo"], Value]
 
 # Each is the last successful start of such a run: null in Hop, unless its run configuration keeps a history.
 _START_RANGES = {"start date range": "pipeline", "workflow start date range": "workflow"}
@@ -24,7 +24,16 @@ _START_RANGES = {"start date range": "pipeline", "workflow start date range": "w
 @options
 class InfoField:
     name: str = ""
-    code: str = tag("type", default="", parse=lambda node: node.text.strip().lower())
+    code: str = tag("type", default="", parse=lambda node: node.text.strip().lower(), label="Type")
+
+    @property
+    def fact(self) -> tuple[HopType, LookUp]:
+        # Hop gives null for what it has dropped since Kettle, such as the command line arguments.
+        return _FACTS.get(self.code, (HopType.NONE, lambda _: None))
+
+    def to_field(self) -> Field:
+        kind, _ = self.fact
+        return Field(self.name, kind, *((10, 0) if kind is HopType.INTEGER else (-1, -1)))
 
 
 @options
@@ -36,78 +45,91 @@ class SystemInfo(FieldSource[SystemInfoOptions]):
     title = "Get system info"
 
     @classmethod
+    def describe(cls, options: SystemInfoOptions, given: Given) -> Description:
+        return Description(given.input.plus(*(each.to_field() for each in options.fields)))
+
+    @classmethod
     def history_needs(cls, options: SystemInfoOptions) -> dict[str, str]:
         return {_START_RANGES[each.code]: each.code for each in options.fields if each.code in _START_RANGES}
 
     def open(self) -> None:
-        facts = self._of_the_clock() | self._of_the_pipeline() | self._of_the_machine() | self._of_previous_result()
-        self._fields = []
-        for each in self.options.fields:
-            # Hop gives null for what it has dropped since Kettle, such as the command line arguments.
-            kind, look_up = facts.get(each.code, (HopType.NONE, lambda: None))
-            field = Field(each.name, kind, *((10, 0) if kind is HopType.INTEGER else (-1, -1)))
-            self._fields.append((field, look_up))
+        self.previous = self.pipeline.call.previous if self.pipeline.caller else Result(success=False)
+        self.previous_counts = _counts(self.previous)
 
     def process(self, batch: Batch) -> Batch:
-        return batch.append(*((field, repeated(look_up(), field.type, len(batch))) for field, look_up in self._fields))
-
-    def _workflow(self) -> Execution | None:
-        parent = self.pipeline.parent
-        return parent if parent and parent.kind == "workflow" else None
-
-    def _of_the_clock(self) -> dict[str, Fact]:
-        workflow = self._workflow()
-        moments: dict[str, Callable[[], int | None]] = {
-            "system date (variable)": now_ms,
-            "system date (fixed)": partial(_started_ms, self.pipeline),
-            "end date range": partial(_started_ms, self.pipeline),
-            "workflow end date range": partial(_started_ms, workflow),
-            **dict.fromkeys(_START_RANGES, lambda: None),
-            **{code: partial(_from_now, boundary) for code, boundary in BOUNDARIES.items()},
-        }
-        return {code: (HopType.DATE, moment) for code, moment in moments.items()}
-
-    def _of_the_pipeline(self) -> dict[str, Fact]:
-        pipeline, properties = self.pipeline, self.pipeline.properties
-        saved_date = Field("modified_date", mask="yyyy/MM/dd HH:mm:ss.SSS", lenient_dates=True)
-        return {
-            "copy of transform": (HopType.INTEGER, lambda: self.copy.number),
-            "pipeline name": (HopType.STRING, lambda: pipeline.name),
-            "pipeline file name": (HopType.STRING, lambda: str(locate(pipeline.uri)) if pipeline.uri else None),
-            "user modified": (HopType.STRING, lambda: properties.modified_user or None),
-            "date modified": (HopType.DATE, partial(convert_value, properties.modified_date, saved_date, HopType.DATE)),
-        }
-
-    def _of_the_machine(self) -> dict[str, Fact]:
-        named = self.context.project.system_properties.get("HOP_SYSTEM_HOSTNAME")
-        return {
-            **dict.fromkeys(("hostname", "hostname real"), (HopType.STRING, lambda: named or socket.gethostname())),
-            "ip address": (HopType.STRING, machine.ip_address),
-            **{code: (HopType.INTEGER, figure) for code, figure in machine.FIGURES.items()},
-        }
-
-    def _of_previous_result(self) -> dict[str, Fact]:
-        result = self.pipeline.call.previous if self.pipeline.caller else Result(success=False)
-        counts = {
-            "exist status": result.exit_status,
-            "entry nr": result.depth,
-            "nr errors": result.errors,
-            "nr rows": sum(map(len, result.rows)),
-            "nr files": len(result.files),
-            "nr files retrieved": result.files_retrieved,
-            **{f"nr lines {name}": count for name, count in result.lines.as_dict().items()},
-        }
-        return {
-            "previous result result": (HopType.BOOLEAN, lambda: result.success),
-            "previous result is stopped": (HopType.BOOLEAN, lambda: result.stopped),
-            "previous result log text": (HopType.STRING, lambda: result.log_text or None),
-            **{f"previous result {code}": (HopType.INTEGER, partial(counts.get, code)) for code in counts},
-        }
+        facts = (each.fact for each in self.options.fields)
+        return batch.extended(self.outgoing, *(repeated(look_up(self), kind, len(batch)) for kind, look_up in facts))
 
 
 def _started_ms(execution: Execution | None) -> int | None:
     return int(execution.started_at * 1000) if execution and execution.started_at else None
 
 
-def _from_now(boundary: Callable[[int], int]) -> int:
-    return boundary(now_ms())
+def _workflow_started_ms(info: SystemInfo) -> int | None:
+    parent = info.pipeline.parent
+    return _started_ms(parent) if parent and parent.kind == "workflow" else None
+
+
+def _modified_ms(info: SystemInfo) -> Value:
+    saved_date = Field("modified_date", mask="yyyy/MM/dd HH:mm:ss.SSS", lenient_dates=True)
+    return convert_value(info.pipeline.properties.modified_date, saved_date, HopType.DATE)
+
+
+def _hostname(info: SystemInfo) -> str:
+    return info.context.project.system_properties.get("HOP_SYSTEM_HOSTNAME") or socket.gethostname()
+
+
+def _counts(result: Result) -> dict[str, int]:
+    return {
+        "exist status": result.exit_status,
+        "entry nr": result.depth,
+        "nr errors": result.errors,
+        "nr rows": sum(map(len, result.rows)),
+        "nr files": len(result.files),
+        "nr files retrieved": result.files_retrieved,
+        **{f"nr lines {name}": count for name, count in result.lines.as_dict().items()},
+    }
+
+
+def _from_now(boundary: Callable[[int], int]) -> LookUp:
+    return lambda _: boundary(now_ms())
+
+
+def _of_the_machine(figure: Callable[[], Value]) -> LookUp:
+    return lambda _: figure()
+
+
+def _previous_count(name: str) -> LookUp:
+    return lambda info: info.previous_counts[name]
+
+
+_LOOK_UPS: dict[HopType, dict[str, LookUp]] = {
+    HopType.DATE: {
+        "system date (variable)": lambda _: now_ms(),
+        "system date (fixed)": lambda info: _started_ms(info.pipeline),
+        "end date range": lambda info: _started_ms(info.pipeline),
+        "workflow end date range": _workflow_started_ms,
+        "date modified": _modified_ms,
+        **dict.fromkeys(_START_RANGES, lambda _: None),
+        **{code: _from_now(boundary) for code, boundary in BOUNDARIES.items()},
+    },
+    HopType.STRING: {
+        "pipeline name": lambda info: info.pipeline.name,
+        "pipeline file name": lambda info: str(locate(info.pipeline.uri)) if info.pipeline.uri else None,
+        "user modified": lambda info: info.pipeline.properties.modified_user or None,
+        "hostname": _hostname,
+        "hostname real": _hostname,
+        "ip address": _of_the_machine(machine.ip_address),
+        "previous result log text": lambda info: info.previous.log_text or None,
+    },
+    HopType.INTEGER: {
+        "copy of transform": lambda info: info.copy.number,
+        **{code: _of_the_machine(figure) for code, figure in machine.FIGURES.items()},
+        **{f"previous result {name}": _previous_count(name) for name in _counts(Result())},
+    },
+    HopType.BOOLEAN: {
+        "previous result result": lambda info: info.previous.success,
+        "previous result is stopped": lambda info: info.previous.stopped,
+    },
+}
+_FACTS = {code: (kind, look_up) for kind, look_ups in _LOOK_UPS.items() for code, look_up in look_ups.items()}

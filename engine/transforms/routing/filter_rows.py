@@ -10,8 +10,8 @@ from engine.values.field import Layout
 @options
 class FilterRowsOptions:
     condition: Condition = tag("compare/condition", factory=Condition)
-    true_target: str = tag("send_true_to", default="")
-    false_target: str = tag("send_false_to", default="")
+    true_target: str = tag("send_true_to", default="", label="Send 'true' data to transform")
+    false_target: str = tag("send_false_to", default="", label="Send 'false' data to transform")
 
 
 class FilterRows(BatchTransform[FilterRowsOptions]):

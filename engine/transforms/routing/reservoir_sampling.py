@@ -3,6 +3,7 @@ from itertools import islice
 
 from engine.definitions.options import options, tag
 from engine.kernels.spool import fit_to_keep
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
 from engine.values.batch import Batch
 from engine.values.sizes import BATCH_ROWS
@@ -13,14 +14,18 @@ _DISCARDED_DRAWS = 100
 
 @options
 class ReservoirSamplingOptions:
-    size: str = tag("reservoir_sampling/sample_size", "sample_size", default="100")
-    seed: str = tag("reservoir_sampling/seed", "seed", default="1")
+    size: str = tag("reservoir_sampling/sample_size", "sample_size", default="100", label="Sample size (rows)")
+    seed: str = tag("reservoir_sampling/seed", "seed", default="1", label="Random seed")
 
 
 class ReservoirSampling(BatchTransform[ReservoirSamplingOptions]):
     """A size of 0 lets every row through, and a negative one none."""
 
     title = "Reservoir sampling"
+
+    @classmethod
+    def describe(cls, options: ReservoirSamplingOptions, given: Given) -> Description:
+        return Description(given.input)
 
     def open(self) -> None:
         self._size = self.number(self.options.size, "The sample size")

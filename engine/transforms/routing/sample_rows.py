@@ -5,18 +5,24 @@ import polars as pl
 from engine.connectors.files.details import counter_field
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
 from engine.values.batch import Batch
 
 
 @options
 class SampleRowsOptions:
-    ranges: str = tag("linesrange", default="")
-    line_number_field: str = tag("linenumfield", default="")
+    ranges: str = tag("linesrange", default="", label="Lines range")
+    line_number_field: str = tag("linenumfield", default="", label="Line nr fieldname")
 
 
 class SampleRows(BatchTransform[SampleRowsOptions]):
     title = "Sample rows"
+
+    @classmethod
+    def describe(cls, options: SampleRowsOptions, given: Given) -> Description:
+        name = given.resolve(options.line_number_field)
+        return Description(given.input.plus(counter_field(name)) if name else given.input)
 
     def open(self) -> None:
         self._ranges: list[tuple[int, int]] = []
@@ -34,6 +40,6 @@ class SampleRows(BatchTransform[SampleRowsOptions]):
         for low, high in self._ranges:
             if low <= self._seen and high >= first:
                 wanted |= numbers.is_between(low, high)
-        if name := self.resolve(self.options.line_number_field):
-            batch = batch.append((counter_field(name), numbers))
+        if self.resolve(self.options.line_number_field):
+            batch = batch.extended(self.outgoing, numbers)
         return batch.filter(wanted)

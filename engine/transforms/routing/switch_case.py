@@ -2,6 +2,7 @@ import polars as pl
 
 from engine.definitions.options import MASK, options, tag
 from engine.errors import HopError
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
 from engine.values.batch import Batch
 from engine.values.compare import equality_key, is_null_value
@@ -13,23 +14,28 @@ from engine.values.types import HopType, Value, column_of
 @options
 class Case:
     value: str = ""
-    target: str = tag("target_transform", default="")
+    target: str = tag("target_transform", default="", label="Target transform")
 
 
 @options
 class SwitchCaseOptions:
-    field: str = tag("fieldname", default="")
-    use_contains: bool = False
-    type: HopType = tag("case_value_type", default=HopType.NONE)
-    format: str = tag("case_value_format", default="", refers_to=MASK)
-    decimal: str = tag("case_value_decimal", default="")
-    group: str = tag("case_value_group", default="")
-    cases: list[Case] = tag("cases/case", factory=list)
-    default_target: str = tag("default_target_transform", default="")
+    field: str = tag("fieldname", default="", label="Field name to switch")
+    use_contains: bool = tag(default=False, label="Use string contains comparison")
+    type: HopType = tag("case_value_type", default=HopType.NONE, label="Case value data type")
+    format: str = tag("case_value_format", default="", refers_to=MASK, label="Case value conversion mask")
+    decimal: str = tag("case_value_decimal", default="", label="Case value decimal symbol")
+    group: str = tag("case_value_group", default="", label="Case value grouping symbol")
+    cases: list[Case] = tag("cases/case", factory=list, label="Case values")
+    default_target: str = tag("default_target_transform", default="", label="Default target transform")
 
 
 class SwitchCase(BatchTransform[SwitchCaseOptions]):
     title = "Switch / case"
+
+    @classmethod
+    def describe(cls, options: SwitchCaseOptions, given: Given) -> Description:
+        layout = given.input
+        return Description(layout, uses=[layout[options.field]])
 
     def open(self) -> None:
         chosen = self.options

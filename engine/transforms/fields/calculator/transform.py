@@ -4,6 +4,7 @@ import polars as pl
 
 from engine.definitions.options import MASK, options, tag
 from engine.errors import BadRows, HopError, RowError
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
 from engine.transforms.fields.calculator import arithmetic, dates, encodings, files, roundings, texts
 from engine.transforms.fields.calculator.call import Call, Function, Operand, Result
@@ -40,18 +41,23 @@ FUNCTIONS = {
     **encodings.FUNCTIONS,
     **files.FUNCTIONS,
 }
+_DEFAULT_TYPES = {
+    _CONSTANT: HopType.STRING,
+    _NOTHING: HopType.NONE,
+    **{code: function.default_type for code, function in FUNCTIONS.items()},
+}
 
 
 @options
 class Calculation:
-    field_name: str = ""
-    calc_type: str = ""
-    field_a: str = ""
-    field_b: str = ""
-    field_c: str = ""
+    field_name: str = tag(default="", label="New field")
+    calc_type: str = tag(default="", label="Calculation")
+    field_a: str = tag(default="", label="Field A")
+    field_b: str = tag(default="", label="Field B")
+    field_c: str = tag(default="", label="Field C")
     value_type: HopType = HopType.NONE
-    value_length: int = 0
-    value_precision: int = 0
+    value_length: int = tag(default=0, label="Length")
+    value_precision: int = tag(default=0, label="Precision")
     conversion_mask: str = tag(default="", refers_to=MASK)
     decimal_symbol: str = ""
     grouping_symbol: str = ""
@@ -64,6 +70,8 @@ class Calculation:
         return _OTHER_SPELLINGS.get(spelling, spelling)
 
     def operand_names(self) -> list[str]:
+        if self.code not in FUNCTIONS:
+            return []
         function, names = FUNCTIONS[self.code], [self.field_a, self.field_b, self.field_c]
         for letter, name in zip("ABC", names[: function.operands], strict=False):
             if not name:
@@ -78,38 +86,49 @@ class Calculation:
         if not self.field_name:
             raise HopError(f"A calculation ({self.code}) has no name for its new field")
         kind = self.value_type
-        if kind is HopType.NONE and self.code != _NOTHING:
-            kind = HopType.STRING if self.code == _CONSTANT else FUNCTIONS[self.code].default_type
-        if kind is HopType.NONE:
-            raise HopError(f"The calculation of '{self.field_name}' ({self.code}) needs a value type")
+        if kind is HopType.NONE and self.code in _DEFAULT_TYPES:
+            kind = _DEFAULT_TYPES[self.code]
+            if kind is HopType.NONE:
+                raise HopError(f"The calculation of '{self.field_name}' ({self.code}) needs a value type")
         return self.formatted(kind).but(length=self.value_length, precision=self.value_precision)
 
 
 @options
 class CalculatorOptions:
-    calculations: list[Calculation] = tag("calculation", factory=list)
-    fail_if_no_file: bool = tag("failIfNoFile", default=False)
+    calculations: list[Calculation] = tag("calculation", factory=list, label="Fields")
+    fail_if_no_file: bool = tag("failIfNoFile", default=False, label="Throw an error on non existing files")
+
+    def working_layout(self, layout: Layout) -> tuple[Layout, list[list[int]]]:
+        """The input with every calculation's field, and the positions in it of each one's operands."""
+        working = layout.plus(*(calculation.new_field() for calculation in self.calculations))
+        return working, [[*map(working.position, calculation.operand_names())] for calculation in self.calculations]
 
 
 class Calculator(BatchTransform[CalculatorOptions]):
     title = "Calculator"
 
     @classmethod
+    def describe(cls, options: CalculatorOptions, given: Given) -> Description:
+        layout = given.input
+        working, operands = options.working_layout(layout)
+        fields, kept = list(working), []
+        for position, (calculation, sources) in enumerate(
+            zip(options.calculations, operands, strict=True), len(layout)
+        ):
+            field = fields[position] = calculation.new_field().made_from(*(fields[source] for source in sources))
+            if not calculation.remove:
+                copies_digits = calculation.code == "COPY_FIELD" and sources[0] in layout.keeping_digits
+                kept.append(field.but(is_long=copies_digits))
+        return Description(layout.plus(*kept))
+
+    @classmethod
     def refusals(cls, options: CalculatorOptions) -> Iterator[str]:
         for calculation in options.calculations:
-            if calculation.code not in (*FUNCTIONS, _CONSTANT, _NOTHING):
+            if calculation.code not in _DEFAULT_TYPES:
                 yield f"the function '{calculation.calc_type}'"
 
     def prepare(self, layout: Layout) -> None:
-        calculations = self.options.calculations
-        self._new_fields = [calculation.new_field() for calculation in calculations]
-        self._working_layout = layout.plus(*self._new_fields)
-        self._operands = [
-            [self._working_layout.position(name) for name in calculation.operand_names()]
-            if calculation.code in FUNCTIONS
-            else []
-            for calculation in calculations
-        ]
+        self._working_layout, self._operands = self.options.working_layout(layout)
 
     def growth(self, batch: Batch) -> float:
         return sum(VALUE_BYTES + len(each.field_a) * (each.code == _CONSTANT) for each in self.options.calculations)
@@ -125,18 +144,17 @@ class Calculator(BatchTransform[CalculatorOptions]):
                 columns[position] = batch.column(position) if is_input else repeated(None, field.type, len(batch))
             return Operand(field, columns[position])
 
-        kept = []
-        steps = zip(self.options.calculations, self._new_fields, self._operands, strict=True)
-        for position, (calculation, field, sources) in enumerate(steps, len(batch.layout)):
-            call = Call([operand(source) for source in sources], field, self)
-            columns[position] = self._calculate(calculation, call, len(batch))
-            is_copy = calculation.code == "COPY_FIELD" and sources[0] in batch.layout.keeping_digits
-            if is_copy and not calculation.remove:
-                digits = convert(batch.carried(sources[0]), calculation.formatted(HopType.NUMBER), field.type)
-                kept.append((field.but(is_long=True), digits))
-            elif not calculation.remove:
-                kept.append((field, columns[position]))
-        return batch.append(*kept)
+        kept: list[pl.Series] = []
+        steps = zip(self.options.calculations, self._operands, strict=True)
+        for position, (calculation, sources) in enumerate(steps, len(batch.layout)):
+            call = Call([operand(source) for source in sources], self._working_layout[position], self)
+            column = columns[position] = self._calculate(calculation, call, len(batch))
+            if calculation.remove:
+                continue
+            if self.outgoing[len(batch.layout) + len(kept)].is_long:
+                column = convert(batch.carried(sources[0]), calculation.formatted(HopType.NUMBER), call.target.type)
+            kept.append(column)
+        return batch.extended(self.outgoing, *kept)
 
     def _calculate(self, calculation: Calculation, call: Call, rows: int) -> pl.Series:
         kind = call.target.type
@@ -151,5 +169,5 @@ class Calculator(BatchTransform[CalculatorOptions]):
         except BadRows as bad:
             # There is no error hop, so only the first one is ever seen.
             first = min(bad.errors)
-            message = f"Calculating '{call.target.name}' ({calculation.code}): {bad.errors[first]}"
+            message = f"Calculating '{calculation.field_name}' ({calculation.code}): {bad.errors[first]}"
             raise BadRows({first: RowError(message)}) from None

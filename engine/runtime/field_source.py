@@ -9,6 +9,6 @@ class FieldSource(BatchTransform[OptionsT]):
     def run(self) -> None:
         if self.copy.incoming:
             super().run()
-        elif (row := self.process(Batch.of([], height=1))) is not None:
+        else:
             self.counters.read += 1
-            self.emit(row)
+            self.feed(Batch.of([], height=1))
