@@ -2,6 +2,7 @@ from functools import reduce
 
 from engine.definitions.options import NoOptions
 from engine.runtime.action import Action
+from engine.runtime.description import Description, Given
 from engine.runtime.failure import Failure
 from engine.runtime.result import Result
 
@@ -10,6 +11,10 @@ class Join(Action[NoOptions]):
     title = "Join"
     resets_errors = False
     joins_branches = True
+
+    @classmethod
+    def describe(cls, options: NoOptions, given: Given) -> Description:
+        return Description()
 
     def execute(self, result: Result) -> bool:
         definition = self.workflow.definition

@@ -2,19 +2,24 @@ from engine.definitions.options import PATH, options, tag
 from engine.definitions.passwords import AES_ENCODERS, ENCODER, KEY, KEY_FILE, encoder_key
 from engine.errors import HopError
 from engine.runtime.action import Action
+from engine.runtime.description import Description, Given
 from engine.runtime.result import Result
 from engine.runtime.scopes import Scope, set_variable
 
 
 @options
 class SetPasswordEncoderOptions:
-    encoder: str = tag("encoder_plugin_id", default="AES2")
-    key_variable: str = KEY
-    key_file: str = tag(default="", refers_to=PATH)
+    encoder: str = tag("encoder_plugin_id", default="AES2", label="Encoder plugin ID")
+    key_variable: str = tag(default=KEY, label="Key variable name")
+    key_file: str = tag(default="", refers_to=PATH, label="Key file path")
 
 
 class SetPasswordEncoder(Action[SetPasswordEncoderOptions]):
     title = "Set password encoder"
+
+    @classmethod
+    def describe(cls, options: SetPasswordEncoderOptions, given: Given) -> Description:
+        return Description(reads=[given.file(options.key_file)] if given.text(options.key_file) else [])
 
     def execute(self, result: Result) -> bool:
         encoder = self.resolve(self.options.encoder) or "Hop"

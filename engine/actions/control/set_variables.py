@@ -1,27 +1,32 @@
 from engine.definitions.options import PATH, options, tag
 from engine.errors import HopError
 from engine.runtime.action import Action
+from engine.runtime.description import Description, Given
 from engine.runtime.result import Result
 from engine.runtime.scopes import Scope, set_variable
 
 
 @options
 class Assignment:
-    name: str = tag("variable_name", default="")
+    name: str = tag("variable_name", default="", label="Variable name")
     value: str = tag("variable_value", default="")
-    scope: Scope = tag("variable_type", default=Scope.JVM)
+    scope: Scope = tag("variable_type", default=Scope.JVM, label="Variable scope type")
 
 
 @options
 class SetVariablesOptions:
-    assignments: list[Assignment] = tag("fields/field", factory=list)
-    substitutes: bool = tag("replacevars", default=False)
-    filename: str = tag(default="", refers_to=PATH)
-    file_scope: Scope = tag("file_variable_type", default=Scope.CURRENT)
+    assignments: list[Assignment] = tag("fields/field", factory=list, label="Variables")
+    substitutes: bool = tag("replacevars", default=False, label="Variable substitution")
+    filename: str = tag(default="", refers_to=PATH, label="Name of properties file")
+    file_scope: Scope = tag("file_variable_type", default=Scope.CURRENT, label="Variable scope")
 
 
 class SetVariables(Action[SetVariablesOptions]):
     title = "Set variables"
+
+    @classmethod
+    def describe(cls, options: SetVariablesOptions, given: Given) -> Description:
+        return Description(reads=[given.file(options.filename)] if given.text(options.filename) else [])
 
     def execute(self, result: Result) -> bool:
         for assignment in (*self._from_file(), *self.options.assignments):

@@ -9,6 +9,7 @@ from engine.definitions.options import MASK, is_yes, options, tag
 from engine.errors import HopError
 from engine.kernels.comparisons import ORDER_TESTS
 from engine.runtime.action import Action
+from engine.runtime.description import Description, Given
 from engine.runtime.result import Result
 from engine.values.convert import convert_value
 from engine.values.field import Field
@@ -49,22 +50,26 @@ class Kind(Enum):
 
 @options
 class SimpleEvaluationOptions:
-    source: Source = tag("valuetype", default=Source.FIELD)
-    kind: Kind = tag("fieldtype", default=Kind.STRING)
-    field: str = tag("fieldname", default="")
-    variable: str = tag("variablename", default="")
+    source: Source = tag("valuetype", default=Source.FIELD, label="Evaluate")
+    kind: Kind = tag("fieldtype", default=Kind.STRING, label="Type")
+    field: str = tag("fieldname", default="", label="Field name")
+    variable: str = tag("variablename", default="", label="Variable name")
     mask: str = tag(default="", refers_to=MASK)
     value: str = tag("comparevalue", default="")
     minimum: str = tag("minvalue", default="")
     maximum: str = tag("maxvalue", default="")
-    text_test: str = tag("successcondition", default="equal")
-    order_test: str = tag("successnumbercondition", default="equal")
-    boolean_test: str = tag("successbooleancondition", default="true")
-    only_if_set: bool = tag("successwhenvarset", default=False)
+    text_test: str = tag("successcondition", default="equal", label="Success condition for a string")
+    order_test: str = tag("successnumbercondition", default="equal", label="Success condition for a number or date")
+    boolean_test: str = tag("successbooleancondition", default="true", label="Success condition for a boolean")
+    only_if_set: bool = tag("successwhenvarset", default=False, label="Success when source variable set")
 
 
 class SimpleEvaluation(Action[SimpleEvaluationOptions]):
     title = "Simple evaluation"
+
+    @classmethod
+    def describe(cls, options: SimpleEvaluationOptions, given: Given) -> Description:
+        return Description()
 
     def execute(self, result: Result) -> bool:
         options = self.options

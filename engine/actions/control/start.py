@@ -6,6 +6,7 @@ from enum import Enum
 from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.runtime.action import Action
+from engine.runtime.description import Description, Given
 from engine.runtime.result import Result
 
 
@@ -20,20 +21,24 @@ class Schedule(Enum):
 @options
 class StartOptions:
     repeat: bool = False
-    schedule: Schedule = tag("schedulerType", default=Schedule.NONE)
-    interval_seconds: str = tag("intervalSeconds", default="0")
-    interval_minutes: str = tag("intervalMinutes", default="60")
+    schedule: Schedule = tag("schedulerType", default=Schedule.NONE, label="Type")
+    interval_seconds: str = tag("intervalSeconds", default="0", label="Interval in seconds")
+    interval_minutes: str = tag("intervalMinutes", default="60", label="Interval in minutes")
     hour: str = "12"
     minutes: str = "0"
     # 0 is Sunday.
-    week_day: str = tag("weekDay", default="1")
+    week_day: str = tag("weekDay", default="1", label="Day of week")
     day_of_month: str = tag("DayOfMonth", default="1")
-    skip_first_wait: bool = tag("doNotWaitOnFirstExecution", default=False)
+    skip_first_wait: bool = tag("doNotWaitOnFirstExecution", default=False, label="Do not wait at first execution")
 
 
 class Start(Action[StartOptions]):
     title = "Start"
     evaluates = False
+
+    @classmethod
+    def describe(cls, options: StartOptions, given: Given) -> Description:
+        return Description()
 
     def execute(self, result: Result) -> bool:
         self.workflow.repeats = False

@@ -1,10 +1,15 @@
 from engine.definitions.options import NoOptions
 from engine.runtime.action import Action
+from engine.runtime.description import Description, Given
 from engine.runtime.result import Result
 
 
 class Success(Action[NoOptions]):
     title = "Success"
+
+    @classmethod
+    def describe(cls, options: NoOptions, given: Given) -> Description:
+        return Description()
 
     def execute(self, result: Result) -> bool:
         result.errors = 0

@@ -1,5 +1,6 @@
 from engine.definitions.options import options, tag
 from engine.runtime.action import Action
+from engine.runtime.description import Description, Given
 from engine.runtime.result import Result
 
 _SECONDS = {0: 1, 1: 60}
@@ -8,13 +9,17 @@ _HOUR = 3600
 
 @options
 class WaitForOptions:
-    timeout: str = tag("maximumTimeout", default="")
-    unit: int = tag("scaletime", default=0)
+    timeout: str = tag("maximumTimeout", default="", label="Maximum timeout")
+    unit: int = tag("scaletime", default=0, label="Time scale")
 
 
 class WaitFor(Action[WaitForOptions]):
     title = "Wait for"
     resets_errors = False
+
+    @classmethod
+    def describe(cls, options: WaitForOptions, given: Given) -> Description:
+        return Description()
 
     def execute(self, result: Result) -> bool:
         count = self.number(self.options.timeout, "The time to wait", blank=0)

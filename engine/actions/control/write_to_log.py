@@ -1,20 +1,25 @@
 from engine.definitions.options import options, tag
 from engine.runtime.action import Action
+from engine.runtime.description import Description, Given
 from engine.runtime.log import LogLevel
 from engine.runtime.result import Result
 
 
 @options
 class WriteToLogOptions:
-    level: LogLevel = tag("loglevel", default=LogLevel.BASIC)
-    subject: str = tag("logsubject", default="")
-    message: str = tag("logmessage", default="")
+    level: LogLevel = tag("loglevel", default=LogLevel.BASIC, label="Log level")
+    subject: str = tag("logsubject", default="", label="Log subject")
+    message: str = tag("logmessage", default="", label="Log message")
 
 
 class WriteToLog(Action[WriteToLogOptions]):
     title = "Write to log"
     resets_errors = False
     only_tells = True
+
+    @classmethod
+    def describe(cls, options: WriteToLogOptions, given: Given) -> Description:
+        return Description()
 
     def execute(self, result: Result) -> bool:
         if message := self.resolve(self.options.message):

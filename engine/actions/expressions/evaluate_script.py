@@ -5,24 +5,29 @@ from functools import partial
 from itertools import groupby
 from typing import Any
 
-from engine.definitions.options import options
+from engine.definitions.options import options, tag
 from engine.expressions.javascript import source
 from engine.expressions.javascript.last_value import keeping_last_value
 from engine.expressions.javascript.refusals import ACTION_OBJECTS, refusals
 from engine.expressions.javascript.run_services import RunServices
 from engine.expressions.javascript.v8 import V8, Services
 from engine.runtime.action import Action
+from engine.runtime.description import Description, Given
 from engine.runtime.result import Counters, Result, ResultFile
 
 
 @options
 class EvaluateScriptOptions:
-    script: str = ""
+    script: str = tag(default="", language="javascript")
 
 
 class EvaluateScript(Action[EvaluateScriptOptions]):
     title = "JavaScript"
     resets_errors = False
+
+    @classmethod
+    def describe(cls, options: EvaluateScriptOptions, given: Given) -> Description:
+        return Description()
 
     @classmethod
     def refusals(cls, options: EvaluateScriptOptions) -> Iterable[str]:

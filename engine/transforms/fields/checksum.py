@@ -7,6 +7,7 @@ import polars as pl
 
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
 from engine.transforms.fields.error_codes import error_code
 from engine.values.batch import Batch
@@ -34,10 +35,12 @@ class DigestForm(Enum):
 @options
 class CheckSumOptions:
     # With none, it takes every field.
-    fields: list[str] = tag("fields/field", factory=list, parse=lambda node: node.get("name"))
+    fields: list[str] = tag(
+        "fields/field", factory=list, parse=lambda node: node.get("name"), label="Fields used in checksum"
+    )
     result_field: str = tag("resultfieldName", default="")
-    algorithm: Algorithm = tag("checksumtype", default=Algorithm.CRC32)
-    form: DigestForm = tag("resultType", default=DigestForm.STRING)
+    algorithm: Algorithm = tag("checksumtype", default=Algorithm.CRC32, label="Type")
+    form: DigestForm = tag("resultType", default=DigestForm.STRING, label="Result type")
     separator: str = ""
     prefix: str = ""
     suffix: str = ""
@@ -47,12 +50,19 @@ class CheckSum(BatchTransform[CheckSumOptions]):
     title = "Add a checksum"
     supports_error_hop = True
 
+    @classmethod
+    def describe(cls, options: CheckSumOptions, given: Given) -> Description:
+        layout = given.input
+        summed = [layout[name] for name in options.fields or layout.names]
+        kind, _ = _checksum(options.algorithm, options.form)
+        is_binary_md5 = (options.algorithm, options.form) == (Algorithm.MD5, DigestForm.BINARY)
+        result = Field(given.resolve(options.result_field), kind, length=16 if is_binary_md5 else -1)
+        return Description(layout.plus(result.made_from(*summed)))
+
     def open(self) -> None:
         if not self.options.result_field:
             raise HopError("The result field has no name")
-        kind, self._checksum = _checksum(self.options.algorithm, self.options.form)
-        is_binary_md5 = (self.options.algorithm, self.options.form) == (Algorithm.MD5, DigestForm.BINARY)
-        self._field = Field(self.resolve(self.options.result_field), kind, length=16 if is_binary_md5 else -1)
+        self._type, self._checksum = _checksum(self.options.algorithm, self.options.form)
 
     def prepare(self, layout: Layout) -> None:
         self._positions = [layout.position(name) for name in self.options.fields or layout.names]
@@ -61,7 +71,7 @@ class CheckSum(BatchTransform[CheckSumOptions]):
         with error_code("CheckSum001"):
             contents = self._contents(batch).to_list()
         checksums = [None if content is None else self._checksum(content) for content in contents]
-        return batch.append((self._field, column_of(checksums, self._field.type)))
+        return batch.extended(self.outgoing, column_of(checksums, self._type))
 
     def _contents(self, batch: Batch) -> pl.Series:
         """The bytes to sum. A null field adds nothing, not even a separator."""

@@ -1,10 +1,12 @@
 import re
 from functools import reduce
+from typing import NamedTuple
 
 import polars as pl
 
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.runtime.description import Description, Given, Surroundings
 from engine.runtime.transform import BatchTransform
 from engine.values.batch import Batch
 from engine.values.convert import convert
@@ -20,8 +22,8 @@ _WIDENINGS = ((HopType.INTEGER, HopType.NUMBER, HopType.BIG_NUMBER), (HopType.DA
 class CoalescedField:
     name: str = ""
     type: HopType = HopType.NONE
-    remove_inputs: bool = tag("remove", default=False)
-    input: str = ""
+    remove_inputs: bool = tag("remove", default=False, label="Remove fields")
+    input: str = tag(default="", label="Input fields")
 
     @property
     def inputs(self) -> list[str]:
@@ -34,22 +36,28 @@ class CoalesceOptions:
     empty_is_null: bool = False
 
 
+class Target(NamedTuple):
+    field: Field
+    # The positions of the fields that it takes the first value of.
+    sources: list[int]
+
+
 class Coalesce(BatchTransform[CoalesceOptions]):
     title = "Coalesce fields"
 
+    @classmethod
+    def describe(cls, options: CoalesceOptions, given: Given) -> Description:
+        layout = given.input
+        targets, removed = _plan(options, layout, given)
+        output = layout.without(removed)
+        for each, (field, sources) in zip(options.fields, targets, strict=True):
+            if each.type is HopType.NONE and any(layout[source].type is HopType.NONE for source in sources):
+                field = field.but(type=HopType.NONE)
+            output = output.replaced(field.name, field) if field.name in output else output.plus(field)
+        return Description(output)
+
     def prepare(self, layout: Layout) -> None:
-        self._targets: list[tuple[Field, list[int]]] = []
-        removed: set[int] = set()
-        for each in self.options.fields:
-            name = self.resolve(each.name.strip())
-            if not name:
-                raise HopError(f"The result of coalescing '{each.input}' has no name")
-            sources = [layout.position(source) for source in each.inputs]
-            kinds = [layout[source].type for source in sources] if each.type is HopType.NONE else [each.type]
-            field = Field(name, reduce(_common_type, kinds or [HopType.STRING]), origin=self.name)
-            self._targets.append((field.but(is_long=any(layout[source].is_long for source in sources)), sources))
-            if each.remove_inputs:
-                removed.update(layout.position(source) for source in each.inputs if source != name)
+        self._targets, removed = _plan(self.options, layout, self)
         self._kept = [position for position in range(len(layout)) if position not in removed]
 
     def process(self, batch: Batch) -> Batch:
@@ -74,6 +82,24 @@ class Coalesce(BatchTransform[CoalesceOptions]):
             result = convert(only(column, chosen), field, target.type).cast(result.dtype).zip_with(chosen, result)
             open_rows &= ~present
         return result
+
+
+def _plan(options: CoalesceOptions, layout: Layout, owner: Surroundings) -> tuple[list[Target], set[int]]:
+    """The results, and the positions of the fields to remove."""
+    targets = []
+    removed: set[int] = set()
+    for each in options.fields:
+        name = owner.resolve(each.name.strip())
+        if not name:
+            raise HopError(f"The result of coalescing '{each.input}' has no name")
+        sources = [layout[source] for source in each.inputs]
+        kinds = [source.type for source in sources] if each.type is HopType.NONE else [each.type]
+        kind, is_long = reduce(_common_type, kinds or [HopType.STRING]), any(source.is_long for source in sources)
+        field = Field(name, kind, origin=owner.name, is_long=is_long).made_from(*sources)
+        targets.append(Target(field, [*map(layout.position, each.inputs)]))
+        if each.remove_inputs:
+            removed.update(layout.position(source) for source in each.inputs if source != name)
+    return targets, removed
 
 
 def _common_type(first: HopType, second: HopType) -> HopType:

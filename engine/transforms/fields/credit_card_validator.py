@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.runtime.description import Description, Given, Surroundings
 from engine.runtime.transform import BatchTransform
 from engine.transforms.fields.error_codes import error_code
 from engine.values.batch import Batch
@@ -54,23 +55,35 @@ _PREFIXES = re.compile("|".join(f"({brand.prefix})" for brand in _BRANDS))
 
 @options
 class CreditCardValidatorOptions:
-    number_field: str = tag("fieldname", default="")
+    number_field: str = tag("fieldname", default="", label="Credit card field")
     only_digits: bool = tag("onlydigits", default=False)
-    result_field: str = tag("resultfieldname", default="")
-    brand_field: str = tag("cardtype", default="")
-    complaint_field: str = tag("notvalidmsg", default="")
+    result_field: str = tag("resultfieldname", default="", label="Result fieldname")
+    brand_field: str = tag("cardtype", default="", label="Credit card type field")
+    complaint_field: str = tag("notvalidmsg", default="", label="Not valid message")
+
+    def verdict_fields(self, owner: Surroundings) -> list[Field]:
+        """One for each part of a verdict. Those without a name are left out of the output."""
+        return [
+            Field(owner.resolve(self.result_field), HopType.BOOLEAN),
+            Field(owner.resolve(self.brand_field)),
+            Field(owner.resolve(self.complaint_field)),
+        ]
 
 
 class CreditCardValidator(BatchTransform[CreditCardValidatorOptions]):
     title = "Credit card validator"
     supports_error_hop = True
 
+    @classmethod
+    def describe(cls, options: CreditCardValidatorOptions, given: Given) -> Description:
+        layout = given.input
+        number = layout[options.number_field]
+        return Description(
+            layout.plus(*(field.made_from(number) for field in options.verdict_fields(given) if field.name))
+        )
+
     def open(self) -> None:
-        self._fields = [
-            Field(self.resolve(self.options.result_field), HopType.BOOLEAN),
-            Field(self.resolve(self.options.brand_field)),
-            Field(self.resolve(self.options.complaint_field)),
-        ]
+        self._fields = self.options.verdict_fields(self)
         if not self._fields[0].name:
             raise HopError("The result field has no name")
 

@@ -4,6 +4,7 @@ import polars as pl
 
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
 from engine.transforms.fields.error_codes import error_code
 from engine.values.batch import Batch
@@ -15,15 +16,24 @@ from engine.values.types import HopType, repeated
 @options
 class FieldsChangeSequenceOptions:
     # With none, it watches every field.
-    watched: list[str] = tag("fields/field", factory=list, parse=lambda node: node.get("name"))
+    watched: list[str] = tag(
+        "fields/field", factory=list, parse=lambda node: node.get("name"), label="Init sequence if these fields change"
+    )
     result_field: str = tag("resultfieldName", default="")
-    start: str = ""
-    increment: str = ""
+    start: str = tag(default="", label="Start at value")
+    increment: str = tag(default="", label="Increment by")
 
 
 class FieldsChangeSequence(BatchTransform[FieldsChangeSequenceOptions]):
     title = "Add value fields changing sequence"
     supports_error_hop = True
+
+    @classmethod
+    def describe(cls, options: FieldsChangeSequenceOptions, given: Given) -> Description:
+        layout = given.input
+        watched = [layout[name] for name in options.watched or layout.names]
+        result = Field(options.result_field, HopType.INTEGER, length=10, precision=0).made_from(*watched)
+        return Description(layout.plus(result) if result.name else layout)
 
     def prepare(self, layout: Layout) -> None:
         self._positions = [layout.position(name) for name in self.options.watched or layout.names]
@@ -46,7 +56,7 @@ class FieldsChangeSequence(BatchTransform[FieldsChangeSequenceOptions]):
         steps = row - run_start
         if len(batch):
             self._last_keys, self._run_length = [key.tail(1) for key in keys], steps[-1] + 1
-        field = Field(self.options.result_field, HopType.INTEGER, length=10, precision=0)
         if not -(2**63) <= cast(int, steps.max() or 0) * self._increment + self._start < 2**63:
-            raise HopError(f"'{field.name}' would pass the range of an Integer. Lower its start value or increment")
-        return batch.append((field, steps * self._increment + self._start))
+            name = self.options.result_field
+            raise HopError(f"'{name}' would pass the range of an Integer. Lower its start value or increment")
+        return batch.extended(self.outgoing, steps * self._increment + self._start)

@@ -1,4 +1,5 @@
 from engine.definitions.options import options, tag
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
 from engine.values.batch import Batch
 from engine.values.compare import equality_key
@@ -11,7 +12,7 @@ from engine.values.types import HopType, column_of
 @options
 class NullValue:
     name: str = ""
-    value: str = ""
+    value: str = tag(default="", label="Value to turn to NULL")
 
 
 @options
@@ -21,6 +22,11 @@ class NullIfOptions:
 
 class NullIf(BatchTransform[NullIfOptions]):
     title = "Null if"
+
+    @classmethod
+    def describe(cls, options: NullIfOptions, given: Given) -> Description:
+        layout = given.input
+        return Description(layout, uses=[layout[each.name] for each in options.fields])
 
     def process(self, batch: Batch) -> Batch:
         for each in self.options.fields if len(batch) else ():

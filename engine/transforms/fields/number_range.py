@@ -4,6 +4,7 @@ import polars as pl
 
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
 from engine.transforms.fields.error_codes import error_code
 from engine.values.batch import Batch
@@ -26,13 +27,19 @@ class Range:
 class NumberRangeOptions:
     input_field: str = tag("inputField", default="")
     output_field: str = tag("outputField", default="")
-    fallback: str | None = tag("fallBackValue", default=None)
+    fallback: str | None = tag("fallBackValue", default=None, label="Default value (if no range matches)")
     ranges: list[Range] = tag("rules/rule", factory=list)
 
 
 class NumberRange(BatchTransform[NumberRangeOptions]):
     title = "Number range"
     supports_error_hop = True
+
+    @classmethod
+    def describe(cls, options: NumberRangeOptions, given: Given) -> Description:
+        layout = given.input
+        label = Field(options.output_field, length=255).made_from(layout[options.input_field])
+        return Description(layout.plus(label))
 
     def open(self) -> None:
         labels = [each.label(pl.first()) for each in self.options.ranges if each.value is not None]
@@ -43,7 +50,7 @@ class NumberRange(BatchTransform[NumberRangeOptions]):
         with error_code("NumberRange001"):
             numbers = batch.column_as(self.options.input_field, HopType.NUMBER)
         labels = numbers.to_frame().with_columns(label=self._label)["label"]
-        return batch.append((Field(self.options.output_field, length=255), labels))
+        return batch.extended(self.outgoing, labels)
 
 
 def _bound(text: str, blank: float) -> float:

@@ -6,6 +6,7 @@ from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.kernels.neighbours import Neighbours
 from engine.kernels.ordering import Ordering
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
 from engine.values.batch import Batch
 from engine.values.compare import is_null
@@ -23,21 +24,32 @@ class Renewal(Enum):
 
 @options
 class RepeatedField:
-    renewal: Renewal = tag("type", default=Renewal.NEVER)
+    renewal: Renewal = tag("type", default=Renewal.NEVER, label="Repeat type")
     source_field: str = ""
     target_field: str = ""
-    indicator_field: str = tag("indicator_field_name", default="")
+    indicator_field: str = tag("indicator_field_name", default="", label="Indicator field name")
     indicator_value: str = ""
 
 
 @options
 class RepeatFieldsOptions:
     group_fields: list[str] = tag("group_fields/group_field", factory=list)
-    fields: list[RepeatedField] = tag("repeats/field", factory=list)
+    fields: list[RepeatedField] = tag("repeats/field", factory=list, label="The fields to repeat")
 
 
 class RepeatFields(BatchTransform[RepeatFieldsOptions]):
     title = "Repeat fields"
+
+    @classmethod
+    def describe(cls, options: RepeatFieldsOptions, given: Given) -> Description:
+        layout, added = given.input, []
+        uses = [layout[name] for name in options.group_fields]
+        for each in options.fields:
+            if target := given.resolve(each.target_field):
+                added.append(layout[given.resolve(each.source_field)].but(name=target))
+                if each.renewal is Renewal.WHEN_INDICATED:
+                    uses.append(layout[given.resolve(each.indicator_field)])
+        return Description(layout.plus(*added), uses=uses)
 
     def prepare(self, layout: Layout) -> None:
         self._groups = Neighbours(Ordering.of(layout, self.options.group_fields))
@@ -61,8 +73,8 @@ class RepeatFields(BatchTransform[RepeatFieldsOptions]):
             repeated = candidates.gather(positions)
             if len(batch):
                 self._last[number] = repeated.tail(1)
-            columns.append((batch.layout[source].but(name=self.resolve(each.target_field)), repeated))
-        return batch.append(*columns)
+            columns.append(repeated)
+        return batch.extended(self.outgoing, *columns)
 
     def _renewals(self, batch: Batch, declared: RepeatedField) -> pl.Series:
         if declared.renewal is Renewal.NEVER:

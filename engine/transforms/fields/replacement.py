@@ -16,8 +16,8 @@ class Replacement:
 
     name: str = ""
     # An empty tag is empty text, and only a missing one is null.
-    value: str | None = None
-    mask: str = tag(default="", refers_to=MASK)
+    value: str | None = tag(default=None, label="Replace by value")
+    mask: str = tag(default="", refers_to=MASK, label="Conversion mask (Date)")
     set_empty_string: bool = tag("set_empty_string", "set_type_empty_string", default=False)
 
     def resolved_value(self, resolve: Callable[[str], str]) -> "Replacement":

@@ -1,6 +1,7 @@
 from engine.connectors.files.schema import SCHEMA, SchemaField, schema_fields
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.runtime.description import Description, Given, Surroundings
 from engine.runtime.transform import BatchTransform
 from engine.values.batch import Batch
 from engine.values.convert import convert
@@ -16,38 +17,48 @@ class FieldMapping:
 
 @options
 class SchemaMappingOptions:
-    schema: str = tag("schemaName", default="", refers_to=SCHEMA)
-    mappings: list[FieldMapping] = tag("mappings/mapping", factory=list)
+    schema: str = tag("schemaName", default="", refers_to=SCHEMA, label="Schema definition")
+    mappings: list[FieldMapping] = tag("mappings/mapping", factory=list, label="Map schema fields to stream fields")
 
 
 class SchemaMapping(BatchTransform[SchemaMappingOptions]):
     title = "Schema mapping"
 
+    @classmethod
+    def describe(cls, options: SchemaMappingOptions, given: Given) -> Description:
+        schema, sources = _mapped(options, given)
+        layout, fields = given.input, [field.but(origin=given.name) for field in schema]
+        for position, name in sources.items():
+            source = layout[name]
+            fields[position] = schema[position].but(origin="", is_long=source.is_long).made_from(source)
+        return Description(Layout(fields))
+
     def open(self) -> None:
-        schema = Layout(map(_field, schema_fields(self, self.options.schema)))
-        self._sources: dict[int, str] = {}
-        for mapping in self.options.mappings:
-            if mapping.schema_field not in schema:
-                raise HopError(f"The schema '{self.options.schema}' has no field '{mapping.schema_field}'")
-            if mapping.stream_field:
-                self._sources[schema.position(mapping.schema_field)] = mapping.stream_field
-        self._layout = Layout(
-            field.but(origin="" if position in self._sources else self.name) for position, field in enumerate(schema)
-        )
+        _, self._sources = _mapped(self.options, self)
 
     def process(self, batch: Batch) -> Batch:
         # As in Hop, a field that is mapped twice is converted both times with the formats of the later mapping.
         sources: dict[str, Field] = {}
         for position, source in self._sources.items():
-            sources[source] = _formatted_as(sources.get(source, batch.layout[source]), self._layout[position])
+            sources[source] = _formatted_as(sources.get(source, batch.layout[source]), self.outgoing[position])
         columns = []
-        for position, target in enumerate(self._layout):
+        for position, target in enumerate(self.outgoing):
             if name := self._sources.get(position):
-                values = convert(batch.carried(name), sources[name], target.type)
-                columns.append((target.but(is_long=sources[name].is_long), values))
+                columns.append(convert(batch.carried(name), sources[name], target.type))
             else:
-                columns.append((target, repeated(None, target.type, len(batch))))
-        return Batch.of(columns, len(batch))
+                columns.append(repeated(None, target.type, len(batch)))
+        return Batch.from_columns(self.outgoing, columns, len(batch))
+
+
+def _mapped(options: SchemaMappingOptions, owner: Surroundings) -> tuple[Layout, dict[int, str]]:
+    """The schema's fields, and by their positions the names of the stream's fields that fill them."""
+    schema, sources = Layout(map(_field, schema_fields(owner, options.schema))), {}
+    for mapping in options.mappings:
+        if mapping.schema_field not in schema:
+            raise HopError(f"The schema '{options.schema}' has no field '{mapping.schema_field}'")
+        if mapping.stream_field:
+            sources[schema.position(mapping.schema_field)] = mapping.stream_field
+    return schema, sources
 
 
 def _field(declared: SchemaField) -> Field:

@@ -1,5 +1,6 @@
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
 from engine.transforms.fields.error_codes import error_code
 from engine.transforms.fields.replacement import Replacement
@@ -11,12 +12,19 @@ from engine.values.types import HopType, repeated
 @options
 class SetValueConstantOptions:
     fields: list[Replacement] = tag("fields/field", factory=list)
-    resolve_variables: bool = tag("usevar", default=False)
+    resolve_variables: bool = tag("usevar", default=False, label="Use variable in constant")
 
 
 class SetValueConstant(BatchTransform[SetValueConstantOptions]):
     title = "Set field value to a constant"
     supports_error_hop = True
+
+    @classmethod
+    def describe(cls, options: SetValueConstantOptions, given: Given) -> Description:
+        layout = given.input
+        for each in options.fields:
+            layout = layout.replaced(each.name, layout[each.name].made_from())
+        return Description(layout)
 
     def prepare(self, layout: Layout) -> None:
         if not self.options.fields:

@@ -19,29 +19,29 @@ from engine.values.types import HopType, column_of
 
 @options
 class Validation:
-    field: str = tag("name", default="")
+    field: str = tag("name", default="", label="Name of field to validate")
     null_allowed: bool = False
-    only_null_allowed: bool = False
-    only_numeric_allowed: bool = False
+    only_null_allowed: bool = tag(default=False, label="Only null values allowed")
+    only_numeric_allowed: bool = tag(default=False, label="Only numeric data expected")
     data_type: HopType = HopType.NONE
-    data_type_verified: bool = False
+    data_type_verified: bool = tag(default=False, label="Verify data type")
     conversion_mask: str = tag(default="", refers_to=MASK)
     decimal_symbol: str = ""
     grouping_symbol: str = ""
-    min_length: str = ""
-    max_length: str = ""
-    min_value: str = ""
-    max_value: str = ""
+    min_length: str = tag(default="", label="Min string length")
+    max_length: str = tag(default="", label="Max string length")
+    min_value: str = tag(default="", label="Minimum value")
+    max_value: str = tag(default="", label="Maximum value")
     allowed_values: list[str] = tag("allowed_value/value", factory=list)
-    is_sourcing_values: bool = False
-    sourcing_transform: str = ""
-    sourcing_field: str = ""
-    start_string: str = ""
-    end_string: str = ""
-    start_string_not_allowed: str = ""
-    end_string_not_allowed: str = ""
-    regular_expression: str = ""
-    regular_expression_not_allowed: str = ""
+    is_sourcing_values: bool = tag(default=False, label="Read allowed values from another transform")
+    sourcing_transform: str = tag(default="", label="The transform to read from")
+    sourcing_field: str = tag(default="", label="The field to read from")
+    start_string: str = tag(default="", label="Expected start string")
+    end_string: str = tag(default="", label="Expected end string")
+    start_string_not_allowed: str = tag(default="", label="Not allowed start string")
+    end_string_not_allowed: str = tag(default="", label="Not allowed end string")
+    regular_expression: str = tag(default="", label="Regular expression expected to match")
+    regular_expression_not_allowed: str = tag(default="", label="Regular expression not allowed to match")
     error_code: str = ""
     error_description: str = ""
 

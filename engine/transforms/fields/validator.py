@@ -1,10 +1,12 @@
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 
 import polars as pl
 
 from engine.definitions.options import options, tag
-from engine.errors import BadRows, HopError, RowError
+from engine.errors import BadRows, HopError, MissingField, RowError
+from engine.runtime.description import Description, Given
 from engine.runtime.log import LogLevel
 from engine.runtime.sniffing import rows_as_text
 from engine.runtime.transform import BatchTransform
@@ -20,16 +22,28 @@ _WITHHELD = "?"
 @options
 class ValidatorOptions:
     validations: list[Validation] = tag("validator_field", factory=list)
-    report_all: bool = tag("validate_all", default=False)
-    one_error_row: bool = tag("concat_errors", default=False)
+    report_all: bool = tag("validate_all", default=False, label="Report all errors, not only the first")
+    one_error_row: bool = tag("concat_errors", default=False, label="Output one row, concatenate errors")
     separator: str = tag("concat_separator", default="")
-    withhold_values: bool = tag("suppress_log_failed_data", default=False)
-    suppress_error_log: bool = False
+    withhold_values: bool = tag("suppress_log_failed_data", default=False, label="Do not log failed validation data")
+    suppress_error_log: bool = tag(default=False, label="Do not log a line for every rejected row")
 
 
 class Validator(BatchTransform[ValidatorOptions]):
     title = "Data validator"
     supports_error_hop = True
+
+    @classmethod
+    def describe(cls, options: ValidatorOptions, given: Given) -> Description:
+        uses = []
+        for each in options.validations:
+            if each.is_sourcing_values:
+                allowed = given.info(each.sourcing_transform)
+                # The field is missed only if that transform sends rows.
+                with suppress(MissingField):
+                    uses.append(allowed[each.sourcing_field])
+        layout = given.input
+        return Description(layout, uses=[*uses, *(layout[each.field] for each in options.validations)])
 
     def open(self) -> None:
         self._rules = [Rules(validation, self.resolve) for validation in self.options.validations]

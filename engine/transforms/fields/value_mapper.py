@@ -2,6 +2,7 @@ import polars as pl
 
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
 from engine.values.batch import Batch
 from engine.values.compare import equality_key
@@ -15,19 +16,21 @@ from engine.values.types import HopType, Value, column_of
 
 @options
 class Mapping:
-    source: str = tag("source_value", default="")
-    target: str = tag("target_value", default="")
+    source: str = tag("source_value", default="", label="Source value")
+    target: str = tag("target_value", default="", label="Target value")
     empty_string_equals_null: bool = True
 
 
 @options
 class ValueMapperOptions:
-    source_field: str = tag("field_to_use", default="")
-    target_field: str = ""
-    target_type: HopType = HopType.NONE
-    mappings: list[Mapping] = tag("fields/field", factory=list)
-    non_match_default: str = ""
-    keep_original: bool | None = tag("keep_original_value_on_non_match", default=None)
+    source_field: str = tag("field_to_use", default="", label="Fieldname to use")
+    target_field: str = tag(default="", label="Target field name")
+    target_type: HopType = tag(default=HopType.NONE, label="Target field type")
+    mappings: list[Mapping] = tag("fields/field", factory=list, label="Field values")
+    non_match_default: str = tag(default="", label="Default upon non-matching")
+    keep_original: bool | None = tag(
+        "keep_original_value_on_non_match", default=None, label="Keep original value on non-match"
+    )
 
     @property
     def keeps_unmatched(self) -> bool:
@@ -35,15 +38,37 @@ class ValueMapperOptions:
             return not self.target_field and not self.non_match_default
         return self.keep_original
 
+    @property
+    def result_type(self) -> HopType:
+        return HopType.STRING if self.target_type is HopType.NONE else self.target_type
+
+    def target_for(self, source: Field) -> Field:
+        kind = self.result_type
+        if not self.target_field and source.type in (kind, HopType.STRING):
+            return source.but(read_as=None)
+        texts = [text for text in (self.non_match_default, *(each.target for each in self.mappings)) if text]
+        length = max(map(utf16_length_value, texts), default=-1) if kind is HopType.STRING else -1
+        return Field(self.target_field or source.name, kind, length).made_from(source)
+
 
 class ValueMapper(BatchTransform[ValueMapperOptions]):
     title = "Value mapper"
 
+    @classmethod
+    def describe(cls, options: ValueMapperOptions, given: Given) -> Description:
+        layout = given.input
+        source = layout[options.source_field]
+        target = options.target_for(source)
+        if options.target_field:
+            return Description(layout.plus(target))
+        # Whether it stays a String depends on the type that it arrives with.
+        is_unknown = source.type is HopType.NONE and target.type is not HopType.STRING
+        return Description(layout.replaced(source.name, source if is_unknown else target))
+
     def prepare(self, layout: Layout) -> None:
         chosen = self.options
         source = layout[chosen.source_field]
-        kind = HopType.STRING if chosen.target_type is HopType.NONE else chosen.target_type
-        self._target = self._target_field(source, kind)
+        kind, self._target = chosen.result_type, chosen.target_for(source)
         for_null = [mapping for mapping in chosen.mappings if not mapping.source]
         if len(for_null) > 1:
             raise HopError("More than one mapping has an empty source value")
@@ -74,14 +99,6 @@ class ValueMapper(BatchTransform[ValueMapperOptions]):
         if self.options.target_field:
             return batch.append((self._target, result))
         return batch.replace(name, result, self._target)
-
-    def _target_field(self, source: Field, kind: HopType) -> Field:
-        chosen = self.options
-        if not chosen.target_field and source.type in (kind, HopType.STRING):
-            return source.but(read_as=None)
-        texts = [text for text in (chosen.non_match_default, *(each.target for each in chosen.mappings)) if text]
-        length = max(map(utf16_length_value, texts), default=-1) if kind is HopType.STRING else -1
-        return Field(chosen.target_field or source.name, kind, length)
 
     def _result(self, mapping: Mapping, kind: HopType) -> Value:
         text = self.resolve(mapping.target)

@@ -2,11 +2,12 @@ import polars as pl
 
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
 from engine.values.batch import Batch
 from engine.values.compare import is_null
 from engine.values.convert import convert
-from engine.values.field import Field, Trim
+from engine.values.field import Field, Layout, Trim
 from engine.values.rowwise import only
 from engine.values.text import trim
 from engine.values.types import HopType
@@ -17,38 +18,49 @@ class Part:
     """Hop also saves a type and a mask here, but shows each value through the mask that it arrives with."""
 
     name: str = ""
-    if_null: str = tag("nullif", default="")
-    trim: Trim = tag("trim_type", default=Trim.NONE)
+    if_null: str = tag("nullif", default="", label="Null")
+    trim: Trim = tag("trim_type", default=Trim.NONE, label="Trim type")
 
 
 @options
 class ConcatFieldsOptions:
-    parts: list[Part] = tag("fields/field", factory=list)
+    parts: list[Part] = tag("fields/field", factory=list, label="Fields")
     separator: str = ""
     enclosure: str = ""
     force_enclosure: bool = False
-    skip_value_empty: bool = False
-    target: str = tag("ConcatFields/targetFieldName", default="")
-    target_length: int = tag("ConcatFields/targetFieldLength", default=0)
-    remove_parts: bool = tag("ConcatFields/removeSelectedFields", default=False)
+    skip_value_empty: bool = tag(default=False, label="Skip empty")
+    target: str = tag("ConcatFields/targetFieldName", default="", label="Target field name")
+    target_length: int = tag("ConcatFields/targetFieldLength", default=0, label="Length of target field")
+    remove_parts: bool = tag(
+        "ConcatFields/removeSelectedFields", default=False, label="Remove concatenated fields from output"
+    )
+
+    def parts_in(self, layout: Layout) -> list[Part]:
+        return self.parts or [Part(name=name) for name in layout.names]
 
 
 class ConcatFields(BatchTransform[ConcatFieldsOptions]):
     title = "Concat fields"
+
+    @classmethod
+    def describe(cls, options: ConcatFieldsOptions, given: Given) -> Description:
+        layout = given.input
+        positions = {layout.position(part.name) for part in options.parts_in(layout)}
+        parts = (layout[position] for position in positions)
+        target = Field(options.target, length=options.target_length, precision=0).made_from(*parts)
+        return Description((layout.without(positions) if options.remove_parts else layout).plus(target))
 
     def open(self) -> None:
         if not self.options.target:
             raise HopError("The target field has no name")
 
     def process(self, batch: Batch) -> Batch:
-        parts = self.options.parts or [Part(name=name) for name in batch.layout.names]
+        parts = self.options.parts_in(batch.layout)
         texts = [pl.lit(self._text(batch, part)) for part in parts] or [pl.repeat("", len(batch))]
         joined = pl.concat_str(texts, separator=self.resolve(self.options.separator), ignore_nulls=True)
         if self.options.remove_parts:
-            used = {batch.layout.position(part.name) for part in parts}
-            batch = batch.select(position for position in range(len(batch.layout)) if position not in used)
-        target = Field(self.options.target, length=self.options.target_length, precision=0)
-        return batch.append((target, pl.select(joined).to_series()))
+            batch = batch.select(self.outgoing.names[:-1])
+        return batch.extended(self.outgoing, pl.select(joined).to_series())
 
     def _text(self, batch: Batch, part: Part) -> pl.Series:
         """Null where the part is skipped."""

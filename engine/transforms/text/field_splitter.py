@@ -2,6 +2,7 @@ import polars as pl
 
 from engine.definitions.options import is_yes, options, tag
 from engine.errors import HopError
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
 from engine.transforms.text.string_fields import PartField, string_column
 from engine.values.batch import Batch
@@ -14,22 +15,34 @@ from engine.values.types import HopType
 @options
 class SplitPart(PartField):
     # What the part starts with. If the first field has one, parts are found by it rather than by position.
-    id: str = ""
-    removes_id: bool = tag("idrem", default=False)
+    id: str = tag(default="", label="ID")
+    removes_id: bool = tag("idrem", default=False, label="Remove ID")
 
 
 @options
 class FieldSplitterOptions:
-    source: str = tag("splitfield", default="")
+    source: str = tag("splitfield", default="", label="Field to split")
     delimiter: str = ""
     enclosure: str = ""
-    escape_string: str = ""
+    escape_string: str = tag(default="", label="Delimiter escape string")
     keep_split_field: bool = False
-    parts: list[SplitPart] = tag("fields/field", factory=list)
+    parts: list[SplitPart] = tag("fields/field", factory=list, label="Fields")
 
 
 class FieldSplitter(BatchTransform[FieldSplitterOptions]):
     title = "Split fields"
+
+    @classmethod
+    def describe(cls, options: FieldSplitterOptions, given: Given) -> Description:
+        layout = given.input
+        source = layout.typed(options.source, HopType.STRING)
+        parts = [part.to_field().made_from(source) for part in options.parts]
+        if options.keep_split_field:
+            return Description(layout.plus(*parts))
+        position, width = layout.position(source.name), len(layout) - 1
+        # Added last and then moved, so that a part whose name is taken is the one that gets a suffix.
+        fields = layout.without({position}).plus(*parts).fields
+        return Description(layout.like((*fields[:position], *fields[width:], *fields[position:width])))
 
     def open(self) -> None:
         self._delimiter = self.resolve(self.options.delimiter)
@@ -50,13 +63,11 @@ class FieldSplitter(BatchTransform[FieldSplitterOptions]):
             field = part.to_field()
             if field.type is HopType.STRING:
                 texts = only(texts, ~is_null(texts, field))
-            added.append((field, part.parse(texts)))
+            added.append(part.parse(texts))
         if self.options.keep_split_field:
-            return batch.append(*added)
-        position, width = batch.layout.position(self.options.source), len(batch.layout) - 1
-        # Added last and then moved, so that a part whose name is taken is the one that gets a suffix.
-        output = batch.select(each for each in range(width + 1) if each != position).append(*added)
-        return output.select([*range(position), *range(width, len(output.layout)), *range(position, width)])
+            return batch.extended(self.outgoing, *added)
+        columns, position = batch.frame.get_columns(), batch.layout.position(self.options.source)
+        return Batch.from_columns(self.outgoing, [*columns[:position], *added, *columns[position + 1 :]])
 
     def _split(self, texts: pl.Series) -> pl.Series:
         marks = [mark for mark in (self._enclosure, self._escape) if mark]

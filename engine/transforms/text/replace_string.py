@@ -2,6 +2,7 @@ import polars as pl
 
 from engine.definitions.options import options, tag
 from engine.errors import HopError, RowError
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
 from engine.transforms.text.string_fields import Rewrite, string_column
 from engine.values.batch import Batch
@@ -14,10 +15,10 @@ from engine.values.types import HopType
 @options
 class Replacement(Rewrite):
     search: str = tag("replace_string", default="")
-    text: str = tag("replace_by_string", default="")
-    text_field: str = tag("replace_field_by_string", default="")
+    text: str = tag("replace_by_string", default="", label="Replace with")
+    text_field: str = tag("replace_field_by_string", default="", label="Replace with field")
     set_empty_string: bool = False
-    use_regex: bool = False
+    use_regex: bool = tag(default=False, label="Use RegEx")
     whole_word: bool = False
     case_sensitive: bool = False
     is_unicode: bool = False
@@ -26,6 +27,10 @@ class Replacement(Rewrite):
     def flags(self) -> str:
         return ("" if self.case_sensitive else "i") + ("U" if self.is_unicode else "")
 
+    @property
+    def takes_a_field(self) -> bool:
+        return bool(self.text_field) and not self.set_empty_string
+
     def template(self, text: str) -> str:
         """Backslashes stand for themselves, and `$1` names a group only in a regular expression."""
         return text.replace("\\", "\\\\") if self.use_regex else quote_replacement(text)
@@ -33,12 +38,24 @@ class Replacement(Rewrite):
 
 @options
 class ReplaceStringOptions:
-    replacements: list[Replacement] = tag("fields/field", factory=list)
+    replacements: list[Replacement] = tag("fields/field", factory=list, label="Fields")
 
 
 class ReplaceString(BatchTransform[ReplaceStringOptions]):
     title = "Replace in string"
     supports_error_hop = True
+
+    @classmethod
+    def describe(cls, options: ReplaceStringOptions, given: Given) -> Description:
+        layout = given.input
+        for replacement in options.replacements:
+            source = layout.typed(replacement.source, HopType.STRING)
+            used = (source, layout[replacement.text_field]) if replacement.takes_a_field else (source,)
+            if target := given.resolve(replacement.target):
+                layout = layout.plus(Field(target, encoding=source.encoding).made_from(*used))
+            else:
+                layout = layout.replaced(source.name, source.made_from(*used))
+        return Description(layout)
 
     def growth(self, batch: Batch) -> float:
         return sum(self._growth_by(each, batch) for each in self.options.replacements if each.source in batch.layout)
@@ -46,8 +63,8 @@ class ReplaceString(BatchTransform[ReplaceStringOptions]):
     def process(self, batch: Batch) -> Batch:
         for replacement in self.options.replacements:
             texts = self._replaced(batch, replacement)
-            if target := self.resolve(replacement.target):
-                batch = batch.append((Field(target, encoding=batch.layout[replacement.source].encoding), texts))
+            if self.resolve(replacement.target):
+                batch = batch.append((self.outgoing[len(batch.layout)], texts))
             else:
                 batch = batch.replace(replacement.source, texts)
         return batch
@@ -69,7 +86,7 @@ class ReplaceString(BatchTransform[ReplaceStringOptions]):
         pattern = search if replacement.use_regex else quote(search)
         if replacement.whole_word:
             pattern = rf"\b{pattern}\b"
-        if replacement.text_field and not replacement.set_empty_string:
+        if replacement.takes_a_field:
             return _replaced_by_field(texts, pattern, batch.text(replacement.text_field), replacement)
         template = "" if replacement.set_empty_string else replacement.template(self.resolve(replacement.text))
         return replace_column(texts, pattern, template, replacement.flags)

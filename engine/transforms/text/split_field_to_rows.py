@@ -2,6 +2,7 @@ import polars as pl
 
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
 from engine.transforms.text.string_fields import string_column
 from engine.values.batch import Batch
@@ -13,17 +14,26 @@ from engine.values.types import HopType
 
 @options
 class SplitFieldToRowsOptions:
-    source: str = tag("splitfield", default="")
-    target: str = tag("newfield", default="")
+    source: str = tag("splitfield", default="", label="Field to split")
+    target: str = tag("newfield", default="", label="New field name")
     delimiter: str = ""
-    delimiter_is_regex: bool = False
-    numbers_rows: bool = tag("rownum", default=False)
-    number_field: str = tag("rownum_field", default="")
-    restarts_numbers: bool = tag("resetrownumber", default=False)
+    delimiter_is_regex: bool = tag(default=False, label="Delimiter is a regular expression")
+    numbers_rows: bool = tag("rownum", default=False, label="Include rownum in output")
+    number_field: str = tag("rownum_field", default="", label="Rownum fieldname")
+    restarts_numbers: bool = tag("resetrownumber", default=False, label="Reset rownum at each input row")
 
 
 class SplitFieldToRows(BatchTransform[SplitFieldToRowsOptions]):
     title = "Split field to rows"
+
+    @classmethod
+    def describe(cls, options: SplitFieldToRowsOptions, given: Given) -> Description:
+        layout = given.input
+        source = layout.typed(given.resolve(options.source), HopType.STRING)
+        output = layout.plus(Field(options.target).made_from(source))
+        if options.numbers_rows:
+            output = output.plus(Field(given.resolve(options.number_field), HopType.INTEGER, length=10, precision=0))
+        return Description(output)
 
     def open(self) -> None:
         self._delimiter = self.resolve(self.options.delimiter)
@@ -48,12 +58,10 @@ class SplitFieldToRows(BatchTransform[SplitFieldToRowsOptions]):
                 number=count.over("row") if self.options.restarts_numbers else count + self._written
             )
             self._written += len(rows)
-        number_field = Field(self.resolve(self.options.number_field), HopType.INTEGER, length=10, precision=0)
         step = rows_per_batch(VALUE_BYTES * len(batch.layout))
         for start in range(0, max(len(rows), 1), step):
             some = rows.slice(start, step)
-            output = batch.take(some["row"]).append((Field(self.options.target), some["piece"]))
-            self.emit(output.append((number_field, some["number"])) if self.options.numbers_rows else output)
+            self.emit(batch.take(some["row"]).extended(self.outgoing, *some.drop("row").get_columns()))
 
     def _split(self, texts: pl.Series) -> pl.Series:
         if self._delimiter and not self.options.delimiter_is_regex:

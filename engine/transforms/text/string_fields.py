@@ -5,7 +5,6 @@ import polars as pl
 from engine.definitions.field_options import FieldOptions
 from engine.definitions.options import options, tag
 from engine.definitions.whole_numbers import whole_number
-from engine.errors import HopError
 from engine.values.batch import Batch
 from engine.values.convert import parse_column
 from engine.values.field import Field, Trim
@@ -23,9 +22,9 @@ class Rewrite:
 class PartField(FieldOptions):
     """A field that is filled with a part of a text."""
 
-    trim: Trim = tag("trimtype", default=Trim.NONE)
-    nullif: str = ""
-    ifnull: str = ""
+    trim: Trim = tag("trimtype", default=Trim.NONE, label="Trim type")
+    nullif: str = tag(default="", label="Null if")
+    ifnull: str = tag(default="", label="Default")
 
     def to_field(self) -> Field:
         return super().to_field().but(type=HopType.STRING if self.type is HopType.NONE else self.type)
@@ -40,7 +39,4 @@ def number_or_zero(text: str, option: str) -> int:
 
 
 def string_column(batch: Batch, name: str) -> pl.Series:
-    field = batch.layout[name]
-    if field.type is not HopType.STRING:
-        raise HopError(f"Field '{name}' should be a String, but its type is {field.type.value}")
-    return batch.text(name)
+    return batch.text(batch.layout.typed(name, HopType.STRING).name)

@@ -5,6 +5,7 @@ from functools import partial
 import polars as pl
 
 from engine.definitions.options import options, tag
+from engine.runtime.description import Description, Given, Surroundings
 from engine.runtime.transform import BatchTransform
 from engine.transforms.text.string_fields import Rewrite, number_or_zero, string_column
 from engine.values import escaping
@@ -14,6 +15,7 @@ from engine.values.repeats import mostly_repeats, once_per_text
 from engine.values.rowwise import only
 from engine.values.substrings import substring
 from engine.values.text import capitalize_words, lower, trim, upper, utf16_length
+from engine.values.types import HopType
 
 
 class Choice(Enum):
@@ -81,47 +83,56 @@ _CHANGES: dict[Choice, Callable[[pl.Series], pl.Series]] = {
 
 @options
 class Operation(Rewrite):
-    trim: Trim = tag("trim_type", default=Trim.NONE)
-    case: Case = tag("lower_upper", default=Case.NONE)
+    trim: Trim = tag("trim_type", default=Trim.NONE, label="Trim type")
+    case: Case = tag("lower_upper", default=Case.NONE, label="Lower/Upper")
     padding: Padding = tag("padding_type", default=Padding.NONE)
     pad_char: str = ""
-    pad_len: str = ""
-    init_cap: bool = False
+    pad_len: str = tag(default="", label="Pad length")
+    init_cap: bool = tag(default=False, label="InitCap")
     escape: Escape = tag("mask_xml", default=Escape.NONE)
     digits: Digits = Digits.NONE
-    removal: Removal = tag("remove_special_characters", default=Removal.NONE)
+    removal: Removal = tag("remove_special_characters", default=Removal.NONE, label="Remove special character")
+
+    def width(self, owner: Surroundings) -> int:
+        if self.padding is Padding.NONE:
+            return -1
+        return number_or_zero(owner.resolve(self.pad_len), f"The pad length of field '{self.source}'")
 
 
 @options
 class StringOperationsOptions:
-    operations: list[Operation] = tag("fields/field", factory=list)
+    operations: list[Operation] = tag("fields/field", factory=list, label="The fields to process")
 
 
 class StringOperations(BatchTransform[StringOperationsOptions]):
     title = "String operations"
     supports_error_hop = True
 
+    @classmethod
+    def describe(cls, options: StringOperationsOptions, given: Given) -> Description:
+        layout, added = given.input, []
+        for operation in options.operations:
+            source = layout.typed(operation.source, HopType.STRING)
+            if target := given.resolve(operation.target):
+                added.append(Field(target, length=100).made_from(source))
+            elif (width := operation.width(given)) > source.length:
+                layout = layout.replaced(source.name, source.but(length=width))
+        return Description(layout.plus(*added))
+
     def growth(self, batch: Batch) -> float:
-        return sum(max(self._width(operation), 0) for operation in self.options.operations)
+        return sum(max(operation.width(self), 0) for operation in self.options.operations)
 
     def process(self, batch: Batch) -> Batch:
-        output = batch
+        output, added = batch, []
         for operation in self.options.operations:
-            width = self._width(operation)
-            apply, texts = partial(self._apply, operation, width), string_column(batch, operation.source)
+            apply = partial(self._apply, operation, operation.width(self))
+            texts = string_column(batch, operation.source)
             texts = once_per_text(apply, texts) if mostly_repeats(texts) else apply(texts)
-            if target := self.resolve(operation.target):
-                output = output.append((Field(target, length=100), texts))
+            if self.resolve(operation.target):
+                added.append(texts)
             else:
-                field = output.layout[operation.source]
-                widened = field.but(length=width) if width > field.length else field
-                output = output.replace(operation.source, texts, widened)
-        return output
-
-    def _width(self, operation: Operation) -> int:
-        if operation.padding is Padding.NONE:
-            return -1
-        return number_or_zero(self.resolve(operation.pad_len), f"The pad length of field '{operation.source}'")
+                output = output.replace(operation.source, texts, self.outgoing[operation.source])
+        return output.extended(self.outgoing, *added)
 
     def _apply(self, operation: Operation, width: int, texts: pl.Series) -> pl.Series:
         texts = trim(texts, operation.trim)

@@ -12,6 +12,7 @@ from engine.connectors.files.text import Encoding
 from engine.definitions.options import MASK, PATH, options, tag
 from engine.errors import HopError
 from engine.locations import Location
+from engine.runtime.description import Description, Given, Write
 from engine.runtime.transform import BatchTransform
 from engine.values.batch import Batch
 from engine.values.convert import convert_value
@@ -32,7 +33,7 @@ class Place(Enum):
 
 @options
 class Token:
-    field_name: str = ""
+    field_name: str = tag(default="", label="Token value stream field")
     token_name: str = ""
 
 
@@ -42,8 +43,8 @@ class TokenReplacementOptions:
     token_start_string: str = "${"
     token_end_string: str = "}"
     input_type: Place = Place.TEXT
-    input_text: str = ""
-    input_field_name: str = ""
+    input_text: str = tag(default="", label="Text to replace")
+    input_field_name: str = tag(default="", label="Input field")
     input_filename: str = tag(default="", refers_to=PATH)
     input_filename_in_field: bool = False
     input_filename_field: str = ""
@@ -54,22 +55,54 @@ class TokenReplacementOptions:
     output_filename_in_field: bool = False
     output_filename_field: str = ""
     add_output_filename_to_result: bool = False
-    appends: bool = tag("append_output_filename", default=False)
+    appends: bool = tag("append_output_filename", default=False, label="Append output file")
     create_parent_folder: bool = False
-    line_end: str = tag("output_file_format", default="UNIX")
+    line_end: str = tag("output_file_format", default="UNIX", label="Output format")
     # Also that of the input file.
-    encoding: str = tag("output_file_encoding", default="")
+    encoding: str = tag("output_file_encoding", default="", label="Output encoding")
     split_every: int = tag("output_split_every", default=0)
-    names_copy: bool = tag("include_transform_nr_in_output_filename", default=False)
-    names_partition: bool = tag("include_part_nr_in_output_filename", default=False)
-    names_date: bool = tag("include_date_in_output_filename", default=False)
-    names_time: bool = tag("include_time_in_output_filename", default=False)
-    names_by_mask: bool = tag("specify_date_format_output_filename", default=False)
-    name_mask: str = tag("date_format_output_filename", default="", refers_to=MASK)
+    names_copy: bool = tag(
+        "include_transform_nr_in_output_filename", default=False, label="Include transform nr in filename"
+    )
+    names_partition: bool = tag(
+        "include_part_nr_in_output_filename", default=False, label="Include partition nr in filename"
+    )
+    names_date: bool = tag("include_date_in_output_filename", default=False, label="Include date in filename")
+    names_time: bool = tag("include_time_in_output_filename", default=False, label="Include time in filename")
+    names_by_mask: bool = tag("specify_date_format_output_filename", default=False, label="Specify date format")
+    name_mask: str = tag("date_format_output_filename", default="", refers_to=MASK, label="Date time format")
+
+    @property
+    def date_mask(self) -> str:
+        """Of the date in the output file's name, if it has one."""
+        masks = "_yyyyMMdd" * self.names_date + "_HHmmss" * self.names_time
+        return self.name_mask if self.names_by_mask and self.name_mask else masks
+
+    @property
+    def has_suffix(self) -> bool:
+        return bool(self.date_mask) or self.names_copy or self.names_partition or self.split_every > 0
 
 
 class TokenReplacement(BatchTransform[TokenReplacementOptions]):
     title = "Token replacement"
+
+    @classmethod
+    def describe(cls, options: TokenReplacementOptions, given: Given) -> Description:
+        layout, reads = given.input, []
+        used = [layout[token.field_name] for token in options.tokens]
+        if options.input_type is Place.FIELD:
+            used.append(layout[options.input_field_name])
+        elif options.input_type is Place.FILE and options.input_filename_in_field:
+            used.append(layout[given.resolve(options.input_filename_field)])
+        elif options.input_type is Place.FILE:
+            reads.append(given.file(options.input_filename))
+        if options.output_type is not Place.FILE:
+            result = Field(given.resolve(options.output_field_name)).made_from(*used)
+            return Description(layout.plus(result), reads=reads)
+        if options.output_filename_in_field:
+            return Description(layout, uses=[*used, layout[given.resolve(options.output_filename_field)]], reads=reads)
+        written = given.file(_with_suffix(given.text(options.output_filename), "*" if options.has_suffix else ""))
+        return Description(layout, uses=used, reads=reads, writes=[Write(written)])
 
     def open(self) -> None:
         self._closing = ExitStack()
@@ -97,7 +130,7 @@ class TokenReplacement(BatchTransform[TokenReplacementOptions]):
 
     def _delivered(self, batch: Batch, texts: pl.Series) -> Batch:
         if self.options.output_type is not Place.FILE:
-            return batch.append((Field(self.resolve(self.options.output_field_name)), texts))
+            return batch.extended(self.outgoing, texts)
         if self.options.output_filename_in_field:
             names = batch.text(self.resolve(self.options.output_filename_field)).fill_null("").to_list()
         else:
@@ -153,17 +186,14 @@ class TokenReplacement(BatchTransform[TokenReplacementOptions]):
 
     def _output_name(self, row: int) -> str:
         chosen = self.options
-        name = self.resolve(chosen.output_filename)
-        extension = found[0] if (found := re.search(r"\.[^./\\]*$", name)) else ""
-        masks = "_yyyyMMdd" * chosen.names_date + "_HHmmss" * chosen.names_time
-        mask = chosen.name_mask if chosen.names_by_mask and chosen.name_mask else masks
+        mask = chosen.date_mask
         suffix = convert_value(self._started, Field("", HopType.DATE, mask=mask), HopType.STRING) if mask else ""
         suffix += (
             f"_{self.copy.number}" * chosen.names_copy + f"_{self.copy.partition or 'null'}" * chosen.names_partition
         )
         if chosen.split_every > 0:
             suffix += f"_{row // chosen.split_every}"
-        return name.removesuffix(extension) + suffix + extension
+        return _with_suffix(self.resolve(chosen.output_filename), suffix)
 
     def _file(self, location: Location) -> IO[bytes]:
         if location in self._files:
@@ -180,3 +210,8 @@ class TokenReplacement(BatchTransform[TokenReplacementOptions]):
         if self.options.add_output_filename_to_result:
             self.add_result_file(location)
         return file
+
+
+def _with_suffix(name: str, suffix: str) -> str:
+    extension = found[0] if (found := re.search(r"\.[^./\\]*$", name)) else ""
+    return name.removesuffix(extension) + suffix + extension

@@ -112,9 +112,8 @@ class Calculator(BatchTransform[CalculatorOptions]):
         layout = given.input
         working, operands = options.working_layout(layout)
         fields, kept = list(working), []
-        for position, (calculation, sources) in enumerate(
-            zip(options.calculations, operands, strict=True), len(layout)
-        ):
+        steps = zip(options.calculations, operands, strict=True)
+        for position, (calculation, sources) in enumerate(steps, len(layout)):
             field = fields[position] = calculation.new_field().made_from(*(fields[source] for source in sources))
             if not calculation.remove:
                 copies_digits = calculation.code == "COPY_FIELD" and sources[0] in layout.keeping_digits
