@@ -1,4 +1,4 @@
-"""Reads Java's properties files and INI files."""
+"""Reads and writes Java's properties files, and reads INI files."""
 
 import re
 from collections.abc import Iterable
@@ -22,6 +22,15 @@ def parse_properties(content: bytes) -> dict[str, str]:
     except ValueError as error:
         raise HopError(str(error)) from None
     return {key: properties[key] for key in _in_hash_order(properties)}
+
+
+def properties_bytes(properties: dict[str, str], comment: str) -> bytes:
+    import javaproperties
+
+    text = javaproperties.dumps(properties, comments=comment, sort_keys=True)
+    # Java writes its escapes in capitals.
+    text = re.sub(r"\\\\|\\u(\w{4})", lambda found: rf"\u{found[1].upper()}" if found[1] else found[0], text)
+    return text.encode("iso-8859-1")
 
 
 def _in_hash_order(keys: Iterable[str]) -> list[str]:

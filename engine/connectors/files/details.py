@@ -1,6 +1,6 @@
 """The extra fields in which Hop's readers tell about the file that a row came from."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import polars as pl
@@ -42,6 +42,9 @@ class FileDetails:
     def size_detail(self) -> Detail:
         return Field(self.size, HopType.INTEGER, length=9), lambda file: file.size()
 
+    def fields(self, resolve: Callable[[str], str]) -> list[Field]:
+        return [field for field, _ in self.chosen(resolve)]
+
     def append_to(self, batch: Batch, file: Location | None, resolve: Callable[[str], str]) -> Batch:
         """The rows with the chosen details. Without a file the details are null."""
         for field, detail in self.chosen(resolve):
@@ -62,9 +65,15 @@ def with_constant(batch: Batch, field: Field, value: Value) -> Batch:
     return batch.append((field, repeated(value, field.type, len(batch))))
 
 
-def with_row_numbers(batch: Batch, name: str, first: int) -> Batch:
-    numbers = pl.int_range(first, first + len(batch), dtype=pl.Int64, eager=True)
-    return batch.append((counter_field(name), numbers))
+def with_extras(batch: Batch, fields: Mapping[str, Field], **values: Value | range | pl.Series) -> Batch:
+    """`fields` has the extra fields that are on, by role. `values` has a value, or one for each row, for every role."""
+
+    def column(field: Field, value: Value | range | pl.Series) -> pl.Series:
+        if isinstance(value, range):
+            return pl.int_range(value.start, value.stop, dtype=pl.Int64, eager=True)
+        return value if isinstance(value, pl.Series) else repeated(value, field.type, len(batch))
+
+    return batch.append(*((field, column(field, values[role])) for role, field in fields.items()))
 
 
 def behind_row(row: Batch, batch: Batch) -> Batch:

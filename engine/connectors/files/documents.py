@@ -1,19 +1,18 @@
 """The base class of readers that take rows out of whole documents: JSON, YAML and XML."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import repeat
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import polars as pl
 
-from engine.connectors.files.details import Detail, FileDetails, counter_field, file_details
-from engine.connectors.files.listing import FileList, existing_file, file_list, find_files
+from engine.connectors.files.document_options import DocumentOptions
+from engine.connectors.files.listing import existing_file, find_files
 from engine.connectors.files.repeating import Repeater
-from engine.definitions.field_options import FieldOptions
-from engine.definitions.options import options, tag
 from engine.errors import BadRows, HopError, RowError, describe
 from engine.locations import Location
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import Transform
 from engine.values.batch import Batch
 from engine.values.field import Field, Layout
@@ -24,45 +23,6 @@ from engine.values.types import HopType, Row
 Document = Location | str | None
 # What a document holds for each field of one row, not yet converted.
 Record = Sequence[Any]
-
-
-@options
-class DocumentField(FieldOptions):
-    path: str = tag("path", "xPath", default="")
-    repeat: bool = False
-
-    def to_field(self) -> Field:
-        return super().to_field().but(type=HopType.STRING if self.type is HopType.NONE else self.type)
-
-
-@options
-class WholeFileOptions:
-    """What the readers of documents share with Load file content in memory."""
-
-    files: FileList = file_list()
-    from_field: bool = tag("IsInFields", default=False)
-    skip_empty: bool = tag("IsIgnoreEmptyFile", default=False)
-    include_filename: bool = tag("include", default=False)
-    filename_field: str = tag("include_field", default="")
-    rownum: bool = False
-    rownum_field: str = ""
-    limit: int = 0
-    add_to_result: bool = tag("addresultfile", default=False)
-    details: FileDetails = file_details()
-
-    def filename_details(self, resolve: Callable[[str], str]) -> list[Detail]:
-        name = Field(resolve(self.filename_field), length=250)
-        return [(name, lambda file: file.full_name)] if self.include_filename else []
-
-
-@options
-class DocumentOptions(WholeFileOptions):
-    source_field: str = tag("valueField", "XmlField", "YamlField", default="")
-    names_file: bool = tag("IsAFile", default=False)
-    names_url: bool = tag("readurl", default=False)
-    remove_source: bool = tag("removeSourceField", default=False)
-    allow_no_files: bool = tag("doNotFailIfNoFile", default=False)
-    fields: list[DocumentField] = tag("fields/field", factory=list)
 
 
 DocumentOptionsT = TypeVar("DocumentOptionsT", bound=DocumentOptions)
@@ -107,6 +67,22 @@ class DocumentReader(Transform[DocumentOptionsT]):
     value_error_code: ClassVar[str]
     # Whether a rejected row has the fields that were being read, besides those of the input.
     rejects_whole_rows: ClassVar[bool] = False
+    # Whether it takes one input row when files are listed, whose fields then come before those that are read.
+    takes_lone_row: ClassVar[bool] = False
+
+    @classmethod
+    def describe(cls, options: DocumentOptionsT, given: Given) -> Description:
+        layout = given.input if options.from_field or cls.takes_lone_row else Layout()
+        source = [layout[options.source_field]] if options.from_field else []
+        files = [] if options.from_field else options.files.datasets(given)
+        declared = zip(options.read_fields(given.resolve), options.fields, strict=True)
+        read = Layout(field.read_from(*files, column=each.column) for field, each in declared)
+        if source and not (options.names_file or options.names_url):
+            read = Layout(field.made_from(*source) for field in read)
+        added = (*read, *options.extra_fields(given.resolve))
+        output = Layout((*filter(options.passes_on, layout), *added))
+        rejected = layout.plus(*added) if cls.rejects_whole_rows else layout
+        return Description(output, rejected=rejected, uses=source, reads=files)
 
     def records(self, document: Document) -> Iterable[Record | HopError]:
         """An error that is given, not raised, spoils only one row."""
@@ -116,13 +92,9 @@ class DocumentReader(Transform[DocumentOptionsT]):
         """What the records hold for one field, as its type. Raises BadRows."""
         raise NotImplementedError
 
-    def row_for_listed_files(self) -> Batch:
-        """The one row whose fields come before those that are read from listed files."""
-        return Batch.nulls(Layout(), 1)
-
     def open(self) -> None:
         options = self.options
-        self.fields = [each.to_field().but(name=self.resolve(each.name)) for each in options.fields]
+        self.fields, self._extras = options.read_fields(self.resolve), options.extra_fields(self.resolve)
         self._repeater = Repeater([n for n, each in enumerate(options.fields) if each.repeat])
         self._details = options.filename_details(self.resolve) + options.details.chosen(self.resolve)
         self._pending = _Pending()
@@ -132,7 +104,7 @@ class DocumentReader(Transform[DocumentOptionsT]):
             files = find_files(self, self.options.files.entries).complete()
             if not files and not self.options.allow_no_files:
                 raise HopError("No file was found to read")
-            self._read(self.row_for_listed_files(), ((0, file) for file in files))
+            self._read(self._row_for_listed_files(), ((0, file) for file in files))
             return
         if not self.options.source_field:
             raise HopError("The field that holds the source is not set")
@@ -140,6 +112,12 @@ class DocumentReader(Transform[DocumentOptionsT]):
             self._read(batch, enumerate(self._sources_in(batch) if len(batch) else ()))
             if self._room() == 0:
                 return
+
+    def _row_for_listed_files(self) -> Batch:
+        rows = self.input.read_all() if self.takes_lone_row else Batch.nulls(Layout(), 0)
+        if len(rows) > 1:
+            raise HopError("Files are listed, so only one input row is allowed. Take the source from a field instead")
+        return rows if len(rows) else Batch.nulls(Layout(), 1)
 
     def _sources_in(self, batch: Batch) -> pl.Series:
         name = self.options.source_field
@@ -219,8 +197,7 @@ class DocumentReader(Transform[DocumentOptionsT]):
         if not self.has_error_hop:
             raise errors[end] if end in bad_documents else HopError(f"Row {self.counters.input + 1}: {errors[end]}")
         if self.rejects_whole_rows:
-            added = self._joined(inputs, read, about_files).layout.fields[len(inputs.layout) + len(read.layout) :]
-            inputs = inputs.append(*read.pairs(), *Batch.nulls(Layout(added), count).pairs())
+            inputs = inputs.append(*read.pairs(), *Batch.nulls(Layout(self._extras), count).pairs())
         self.reject(inputs, errors)
 
     def _converted(self, pending: _Pending) -> Batch:
@@ -246,10 +223,9 @@ class DocumentReader(Transform[DocumentOptionsT]):
 
     def _joined(self, inputs: Batch, read: Batch, about_files: Batch) -> Batch:
         options = self.options
-        removed = options.source_field.lower() if options.from_field and options.remove_source else None
-        kept = [(field, column) for field, column in inputs.pairs() if field.name.lower() != removed]
-        extras = list(about_files.pairs())
+        kept = [(field, column) for field, column in inputs.pairs() if options.passes_on(field)]
+        extras = about_files.frame.get_columns()
         if options.rownum:
             numbers = pl.int_range(1, len(read) + 1, eager=True) + self.counters.input
-            extras.insert(int(options.include_filename), (counter_field(self.resolve(options.rownum_field)), numbers))
-        return Batch.of([*kept, *read.pairs(), *extras], len(read))
+            extras.insert(int(options.include_filename), numbers)
+        return Batch.of([*kept, *read.pairs(), *zip(self._extras, extras, strict=True)], len(read))

@@ -1,13 +1,14 @@
 """How Hop's writers name their files, and make room for them."""
 
 import re
+from collections.abc import Mapping
 from itertools import count
 from typing import Any
 
 from engine.definitions.options import MASK, PATH, options, tag
 from engine.errors import HopError
 from engine.locations import Location
-from engine.runtime.description import Given, Surroundings
+from engine.runtime.description import Given, Surroundings, Write
 from engine.runtime.transform import Transform
 from engine.values.convert import convert_value
 from engine.values.datasets import Dataset
@@ -56,6 +57,10 @@ class OutputFile:
         extension = extension or given.text(self.extension)
         stem = given.text(self.name) + re.sub(r"[A-Za-z'].*", "*", varying)
         return given.file(stem + (f".{extension}" if extension else "") + ending)
+
+    def writes(self, given: Given, columns: Mapping[str, Field], **naming: Any) -> list[Write]:
+        """Of its `dataset`. None while it has no name, as in a template."""
+        return [Write(self.dataset(given, **naming), columns)] if given.text(self.name).strip() else []
 
 
 def time_stamp(mask: str, moment: int = 0) -> str:

@@ -15,12 +15,14 @@ _JAVA_BLANKS = "".join(map(chr, range(33)))
 
 @options
 class TreeOptions:
-    root: TreeNode = tag("tree", factory=TreeNode)
+    root: TreeNode = tag("tree", factory=TreeNode, label="XML tree")
     compact: bool = tag("compact_file", default=False)
-    trim: bool = tag("trim_values", default=False)
-    empty_elements: bool = tag("create_empty_element", default=False)
-    null_attributes: bool = tag("create_attr_if_null", default=False)
-    unmapped_attributes: bool = tag("create_attr_if_unmapped", default=False)
+    trim: bool = tag("trim_values", default=False, label="Trim leading/trailing whitespace")
+    empty_elements: bool = tag("create_empty_element", default=False, label="Emit empty elements")
+    null_attributes: bool = tag("create_attr_if_null", default=False, label="Emit attribute when value is null")
+    unmapped_attributes: bool = tag(
+        "create_attr_if_unmapped", default=False, label="Emit attribute when no field is mapped"
+    )
 
 
 class TreeWriter:

@@ -3,7 +3,7 @@ from dataclasses import replace
 from enum import Enum
 
 from engine.connectors.files.details import Detail, counter_field
-from engine.connectors.files.documents import WholeFileOptions
+from engine.connectors.files.document_options import WholeFileOptions
 from engine.connectors.files.listing import find_files
 from engine.connectors.files.per_name import PerNameTransform, Values
 from engine.connectors.files.text import read_text

@@ -3,13 +3,16 @@ from typing import Any
 
 import polars as pl
 
+from engine.connectors.files.document_options import Operation
 from engine.definitions.options import options, tag
 from engine.errors import HopError, RowError
+from engine.formats.json.escapes import escaped_for
 from engine.formats.json.parsing import parse_json
 from engine.kernels.neighbours import Neighbours
 from engine.kernels.ordering import Ordering
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
-from engine.transforms.json.output_files import JsonFile, JsonFiles, Operation, escaped_for
+from engine.transforms.json.output_files import JsonFile, JsonFiles
 from engine.values.batch import Batch
 from engine.values.field import Field, Layout
 from engine.values.json_text import JACKSON
@@ -21,26 +24,31 @@ Item = dict[str, Any]
 
 @options
 class Member:
-    name: str = tag("name", "key_field_name", default="")
-    element: str = tag("element", "key_field_element", default="")
-    is_json: bool = tag("json_fragment", default=False)
-    merged: bool = tag("is_without_enclosing", default=False)
-    omit_null: bool = tag("remove_if_blank", default=False)
+    name: str = tag("name", "key_field_name", default="", label="Field name")
+    element: str = tag("element", "key_field_element", default="", label="Element name")
+    is_json: bool = tag("json_fragment", default=False, label="JSON fragment")
+    merged: bool = tag("is_without_enclosing", default=False, label="Remove element name")
+    omit_null: bool = tag("remove_if_blank", default=False, label="Remove if blank")
 
 
 @options
 class EnhancedJsonOptions:
     operation: Operation = tag("operation_type", default=Operation.FILE)
-    value_field: str = tag("outputValue", default="outputValue")
-    size_field: str = tag("json_size_field", "additional_fields/json_size_field", default="")
-    block_name: str = tag("jsonBloc", default="")
-    pretty: bool = tag("json_prittified", default=False)
-    always_array: bool = tag("use_arrays_with_single_instance", default=False)
-    one_item_per_group: bool = tag("use_single_item_per_group", default=False)
-    rows_per_file: int = tag("file/split_output_after", default=0)
+    value_field: str = tag("outputValue", default="outputValue", label="Output value")
+    size_field: str = tag("json_size_field", "additional_fields/json_size_field", default="", label="JSON size field")
+    block_name: str = tag("jsonBloc", default="", label="JSON block name")
+    pretty: bool = tag("json_prittified", default=False, label="Pretty print JSON")
+    always_array: bool = tag("use_arrays_with_single_instance", default=False, label="Force arrays in JSON")
+    one_item_per_group: bool = tag("use_single_item_per_group", default=False, label="Force single grouped item")
+    rows_per_file: int = tag("file/split_output_after", default=0, label="Split JSON after n records")
     fields: list[Member] = tag("fields/field", factory=list)
-    keys: list[Member] = tag("key_fields/key_field", factory=list)
-    file: JsonFile = tag(".", factory=JsonFile)
+    keys: list[Member] = tag("key_fields/key_field", factory=list, label="Group key")
+    file: JsonFile = tag(".", factory=JsonFile, label="Output file")
+
+    @property
+    def writes_groups(self) -> bool:
+        """Whether a file's items are the groups with their keys, and not the rows."""
+        return bool(self.keys) and self.rows_per_file <= 0
 
 
 class EnhancedJsonOutput(BatchTransform[EnhancedJsonOptions]):
@@ -48,6 +56,22 @@ class EnhancedJsonOutput(BatchTransform[EnhancedJsonOptions]):
 
     title = "Enhanced JSON output"
     _files: JsonFiles | None = None
+
+    @classmethod
+    def describe(cls, options: EnhancedJsonOptions, given: Given) -> Description:
+        layout = given.input
+
+        def by_element(members: list[Member]) -> dict[str, Field]:
+            return {given.text(each.element) or each.name: layout[each.name] for each in members}
+
+        keys, members = [layout[each.name] for each in options.keys], [layout[each.name] for each in options.fields]
+        document = Field(options.value_field).made_from(*members)
+        size = [Field(options.size_field, HopType.INTEGER).made_from(document)] if options.size_field else []
+        writes = []
+        if options.operation is not Operation.VALUE:
+            columns = by_element(options.keys if options.writes_groups else []) | by_element(options.fields)
+            writes = options.file.writes(given, columns, numbered=options.rows_per_file > 0)
+        return Description(Layout([*keys, document, *size]), uses=keys, writes=writes)
 
     def open(self) -> None:
         options = self.options
@@ -70,7 +94,7 @@ class EnhancedJsonOutput(BatchTransform[EnhancedJsonOptions]):
         is_read = self.copy.routes or self.copy.write_listeners
         self._holds_group = bool(self._key_names or is_read or self.options.operation is not Operation.FILE)
         self._neighbours = Neighbours(Ordering.of(layout, self._key_names))
-        self._layout = Layout([*(layout[name] for name in self._key_names), Field(self.options.value_field)])
+        self._layout = Layout(self.outgoing.fields[: len(self._key_names) + 1])
 
     def process(self, batch: Batch) -> Batch:
         rows = _json_rows(batch, [member.name for _, member in self._members])
@@ -104,7 +128,7 @@ class EnhancedJsonOutput(BatchTransform[EnhancedJsonOptions]):
         if not self._holds_group:
             self._group.clear()
         self._group.append({})
-        if self._files and (self.options.rows_per_file > 0 or not self._key_names):
+        if self._files and not self.options.writes_groups:
             if 0 < self.options.rows_per_file <= self._items_in_file:
                 self._end_file()
             self._add_to_file(self._group[-1])
@@ -139,7 +163,7 @@ class EnhancedJsonOutput(BatchTransform[EnhancedJsonOptions]):
             return
         content = self._content(self._group)
         self._done.append((*self._key, escaped_for(self._text(content))))
-        if self._files and self._key_names and self.options.rows_per_file <= 0:
+        if self._files and self.options.writes_groups:
             names = [self.resolve(each.element) or each.name for each in self.options.keys]
             self._add_to_file({**dict(zip(names, self._json_key, strict=True)), self.options.value_field: content})
         self._group = []
@@ -179,7 +203,7 @@ class EnhancedJsonOutput(BatchTransform[EnhancedJsonOptions]):
         if not self.options.size_field:
             return rows
         sizes = utf16_length(rows.column(len(self._layout) - 1)).cast(pl.Int64)
-        return rows.append((Field(self.options.size_field, HopType.INTEGER), sizes))
+        return rows.extended(self.outgoing, sizes)
 
 
 def _fragment(text: str, name: str) -> Value:

@@ -4,14 +4,14 @@ from typing import Any
 
 import polars as pl
 
-from engine.connectors.files.documents import Document, DocumentOptions, DocumentReader, Record
+from engine.connectors.files.document_options import DocumentOptions
+from engine.connectors.files.documents import Document, DocumentReader, Record
 from engine.definitions.options import is_yes, options, tag
 from engine.errors import HopError
 from engine.formats.json.columns import typed_column
 from engine.formats.json.json_path import JsonPath, resolved_path
 from engine.formats.json.parsing import load_document
-from engine.values.batch import Batch
-from engine.values.field import Field, Layout
+from engine.values.field import Field
 from engine.values.json_text import JACKSON, JSON_SIMPLE
 from engine.values.types import HopType
 
@@ -19,12 +19,13 @@ from engine.values.types import HopType
 @options
 class JsonInputOptions(DocumentOptions):
     ignore_missing_path: bool = tag("ignoreMissingPath", default=False)
-    missing_is_null: bool = tag("defaultPathLeafToNull", default=True)
+    missing_is_null: bool = tag("defaultPathLeafToNull", default=True, label="Default path leaf to null")
 
 
 class JsonInput(DocumentReader[JsonInputOptions]):
     title = "JSON input"
     document_error_code = value_error_code = "JsonInput001"
+    takes_lone_row = True
 
     def open(self) -> None:
         super().open()
@@ -34,9 +35,6 @@ class JsonInput(DocumentReader[JsonInputOptions]):
             for each in self.options.fields
         ]
         self._keeps_null_rows = is_yes(self.context.project.system_properties.get("HOP_JSON_INPUT_INCLUDE_NULLS", "Y"))
-
-    def row_for_listed_files(self) -> Batch:
-        return lone_input_row(self)
 
     def records(self, document: Document) -> Iterable[Record]:
         """Each path is followed alone, and their first values make the first row."""
@@ -64,10 +62,3 @@ class JsonInput(DocumentReader[JsonInputOptions]):
         layout, source = self.input.layout, self.options.source_field
         is_typed = self.options.from_field and source in layout and layout[source].type is HopType.JSON
         return typed_column(found, field, JACKSON if is_typed else JSON_SIMPLE)
-
-
-def lone_input_row(reader: DocumentReader[Any]) -> Batch:
-    rows = reader.input.read_all()
-    if len(rows) > 1:
-        raise HopError("Files are listed, so only one input row is allowed. Take the source from a field instead")
-    return rows if len(rows) else Batch.nulls(Layout(), 1)

@@ -4,14 +4,13 @@ from typing import Any
 
 import polars as pl
 
-from engine.connectors.files.documents import Document, DocumentOptions, DocumentReader, Record
+from engine.connectors.files.document_options import DocumentOptions
+from engine.connectors.files.documents import Document, DocumentReader, Record
 from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.formats.json.columns import typed_column
 from engine.formats.json.json_path import JsonPath, resolved_path
 from engine.formats.json.parsing import load_document
-from engine.transforms.json.json_input import lone_input_row
-from engine.values.batch import Batch
 from engine.values.field import Field
 from engine.values.json_text import JACKSON
 
@@ -30,25 +29,23 @@ class TooDeep(Enum):
 
 @options
 class JsonNormalizeOptions(DocumentOptions):
-    record_path: str = tag("recordPath", default="$")
-    separator: str = tag("fieldSeparator", default=".")
-    max_depth: int = tag("maxFlattenDepth", default=-1)
-    arrays: Arrays = tag("arrayHandling", default=Arrays.STRINGIFY)
-    too_deep: TooDeep = tag("beyondDepthBehavior", default=TooDeep.STRINGIFY)
-    ignore_missing: bool = tag("ignoreMissingField", default=True)
+    record_path: str = tag("recordPath", default="$", label="Record JsonPath")
+    separator: str = tag("fieldSeparator", default=".", label="Field separator")
+    max_depth: int = tag("maxFlattenDepth", default=-1, label="Max flatten depth")
+    arrays: Arrays = tag("arrayHandling", default=Arrays.STRINGIFY, label="Array handling")
+    too_deep: TooDeep = tag("beyondDepthBehavior", default=TooDeep.STRINGIFY, label="Beyond max depth")
+    ignore_missing: bool = tag("ignoreMissingField", default=True, label="Ignore missing field paths")
 
 
 class JsonNormalizeInput(DocumentReader[JsonNormalizeOptions]):
     title = "JSON normalize input"
     document_error_code = value_error_code = "JsonNormalizeInput001"
+    takes_lone_row = True
 
     def open(self) -> None:
         super().open()
         self._record_path = JsonPath(resolved_path(self.options.record_path, self.variables))
         self._names = [self.resolve(each.path) for each in self.options.fields]
-
-    def row_for_listed_files(self) -> Batch:
-        return lone_input_row(self)
 
     def records(self, document: Document) -> Iterator[Record | HopError]:
         found = self._record_path.find(load_document(document))

@@ -1,15 +1,16 @@
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 import polars as pl
 
-from engine.connectors.files.details import with_constant
+from engine.connectors.files.document_options import Operation
 from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.formats.json.columns import json_column
 from engine.kernels.hash_order import hash_map_order, value_hashes
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
-from engine.transforms.json.output_files import JsonFile, JsonFiles, Operation
+from engine.transforms.json.output_files import JsonFile, JsonFiles
 from engine.values.batch import Batch
 from engine.values.field import Field, Layout
 from engine.values.json_text import JSON_SIMPLE
@@ -18,20 +19,29 @@ from engine.values.types import HopType
 
 @options
 class Member:
-    name: str = ""
-    element: str = ""
+    name: str = tag(default="", label="Field name")
+    element: str = tag(default="", label="Element name")
 
 
 @options
 class JsonOutputOptions:
     operation: Operation = tag("operation_type", default=Operation.FILE)
-    value_field: str = tag("outputValue", default="outputValue")
-    block_name: str = tag("jsonBloc", default="data")
-    block_rows: str = tag("nrRowsInBloc", default="0")
+    value_field: str = tag("outputValue", default="outputValue", label="Output value")
+    block_name: str = tag("jsonBloc", default="data", label="JSON block name")
+    block_rows: str = tag("nrRowsInBloc", default="0", label="Nr rows in a block")
     fields: list[Member] = tag("fields/field", factory=list)
-    file: JsonFile = tag(".", factory=JsonFile)
+    file: JsonFile = tag(".", factory=JsonFile, label="Output file")
     as_command: bool = tag("fileAsCommand", default=False)
     compression: str = tag("fileCompression", default="")
+
+    def members(self, resolve: Callable[[str], str]) -> dict[str, str]:
+        """The name of the field that fills each."""
+        return {resolve(each.element) or each.name: each.name for each in self.fields}
+
+    @property
+    def numbers_files(self) -> bool:
+        # As in Hop, a blank block size numbers the one file too.
+        return self.block_rows.strip() != "0"
 
 
 class JsonOutput(BatchTransform[JsonOutputOptions]):
@@ -45,21 +55,30 @@ class JsonOutput(BatchTransform[JsonOutputOptions]):
         if options.compression.lower() in ("gzip", "zip"):
             yield f"the compression '{options.compression}'"
 
+    @classmethod
+    def describe(cls, options: JsonOutputOptions, given: Given) -> Description:
+        layout, writes = given.input, []
+        members = {key: layout[name] for key, name in options.members(given.text).items()}
+        if options.operation is not Operation.FILE:
+            layout = layout.plus(Field(given.resolve(options.value_field)).made_from(*members.values()))
+        if options.operation is not Operation.VALUE:
+            writes = options.file.writes(given, members, numbered=options.numbers_files)
+        return Description(layout, writes=writes)
+
     def open(self) -> None:
         options = self.options
-        self._value_field = None if options.operation is Operation.FILE else Field(self.resolve(options.value_field))
-        if self._value_field and not self._value_field.name:
+        self._fills_field = options.operation is not Operation.FILE
+        if self._fills_field and not self.resolve(options.value_field):
             raise HopError("The output field has no name")
         self._block_rows = max(self.number(options.block_rows, "The number of rows in a block", blank=0), 0)
         self._opening = f"{{{JSON_SIMPLE.quoted(self.resolve(options.block_name))}:["
         if options.operation is not Operation.VALUE:
-            # As in Hop, a blank block size numbers the one file too.
-            self._files = JsonFiles(self, options.file, numbered=options.block_rows.strip() != "0")
+            self._files = JsonFiles(self, options.file, numbered=options.numbers_files)
         self._parts: list[str] = []
         self._rows_in_block = 0
 
     def prepare(self, layout: Layout) -> None:
-        sources = {self.resolve(each.element) or each.name: each.name for each in self.options.fields}
+        sources = self.options.members(self.resolve)
         # Hop keeps an object's members in a hash map.
         keys = pl.Series(list(sources), dtype=pl.String)
         self._members = [(key, sources[key]) for key in keys.gather(hash_map_order(value_hashes(keys, HopType.STRING)))]
@@ -73,18 +92,18 @@ class JsonOutput(BatchTransform[JsonOutputOptions]):
             documents.append(self._end_block())
         self._add(objects[ends[-1] if ends else 0 :])
         self._last_row = batch.slice(-1)
-        self.counters.output += len(documents) if self._value_field else len(batch)
-        if not self._value_field:
+        self.counters.output += len(documents) if self._fills_field else len(batch)
+        if not self._fills_field:
             return batch
-        return batch.keep([end - 1 for end in ends]).append((self._value_field, pl.Series(documents, dtype=pl.String)))
+        return batch.keep([end - 1 for end in ends]).extended(self.outgoing, pl.Series(documents, dtype=pl.String))
 
     def finish(self) -> None:
         if not self._rows_in_block:
             return
         document = self._end_block()
-        if self._value_field:
+        if self._fills_field:
             self.counters.output += 1
-            self.emit(with_constant(self._last_row, self._value_field, document))
+            self.emit(self._last_row.extended(self.outgoing, pl.Series([document])))
 
     def close(self) -> None:
         if self._files:
@@ -104,7 +123,7 @@ class JsonOutput(BatchTransform[JsonOutputOptions]):
     def _write(self, part: str) -> None:
         if self._files:
             self._files.write(part)
-        if self._value_field:
+        if self._fills_field:
             self._parts.append(part)
 
     def _end_block(self) -> str:

@@ -1,41 +1,41 @@
 """What JSON output and Enhanced JSON output share: where the documents go."""
 
-import json
 import shutil
 import tempfile
-from contextlib import suppress
-from enum import Enum
 from typing import Any
 
 from engine.connectors.files.naming import OutputFile, claim, ensure_folder
 from engine.connectors.files.text import Encoding
 from engine.definitions.options import MASK, PATH, options, tag
+from engine.formats.json.escapes import escaped_for
 from engine.locations import Location
 from engine.runtime.transform import Transform
 from engine.values.sizes import BATCH_BYTES
 
 
-class Operation(Enum):
-    VALUE = "outputvalue"
-    FILE = "writetofile"
-    BOTH = "both"
-
-
 @options
 class JsonFile(OutputFile):
-    name: str = tag("fileName", "file/name", default="", refers_to=PATH)
+    name: str = tag("fileName", "file/name", default="", refers_to=PATH, label="Filename")
     extension: str = tag("extension", "file/extention", "file/extension", default="")
-    with_date: bool = tag("dateInFilename", "file/add_date", default=False)
-    with_time: bool = tag("timeInFilename", "file/add_time", default=False)
-    with_own_format: bool = tag("specifyingFormat", default=False)
+    with_date: bool = tag("dateInFilename", "file/add_date", default=False, label="Include date in filename")
+    with_time: bool = tag("timeInFilename", "file/add_time", default=False, label="Include time in filename")
+    with_own_format: bool = tag("specifyingFormat", default=False, label="Specify date time format")
     date_time_format: str = tag("dateTimeFormat", default="", refers_to=MASK)
-    with_copy: bool = tag("transformNrInFilename", "file/split", default=False)
-    with_partition: bool = tag("partNrInFilename", "file/haspartno", default=False)
+    with_copy: bool = tag(
+        "transformNrInFilename", "file/split", default=False, label="Include transform nr in filename"
+    )
+    with_partition: bool = tag(
+        "partNrInFilename", "file/haspartno", default=False, label="Include partition nr in filename"
+    )
     append: bool = tag("fileAppended", "file/append", default=False)
-    create_folder: bool = tag("createParentFolder", "file/create_parent_folder", default=False)
-    wait_for_rows: bool = tag("doNotOpenNewFileInit", "file/doNotOpenNewFileInit", default=False)
+    create_folder: bool = tag(
+        "createParentFolder", "file/create_parent_folder", default=False, label="Create parent folder"
+    )
+    wait_for_rows: bool = tag(
+        "doNotOpenNewFileInit", "file/doNotOpenNewFileInit", default=False, label="Do not create file at start"
+    )
     encoding: str = "UTF-8"
-    add_to_result: bool = tag("addToResult", default=False)
+    add_to_result: bool = tag("addToResult", default=False, label="Add file to result filenames")
 
 
 class JsonFiles:
@@ -78,12 +78,3 @@ class JsonFiles:
         self._document.truncate()
         if self._file.add_to_result:
             self._writer.add_result_file(target, f"File was written by a {self._writer.title} transform")
-
-
-def escaped_for(json_text: str, codec: str = "utf-8") -> str:
-    """With an escape for each character that the codec lacks, or gives back as another."""
-    with suppress(UnicodeEncodeError):
-        if json_text.isascii() or json_text.encode(codec).decode(codec) == json_text:
-            return json_text
-    lacking = (each for each in set(json_text) if each.encode(codec, "ignore").decode(codec) != each)
-    return json_text.translate({ord(each): json.dumps(each)[1:-1] for each in lacking})

@@ -5,7 +5,8 @@ from typing import Any
 
 import polars as pl
 
-from engine.connectors.files.documents import Document, DocumentOptions, DocumentReader, Record
+from engine.connectors.files.document_options import DocumentOptions
+from engine.connectors.files.documents import Document, DocumentReader, Record
 from engine.connectors.files.text import read_text
 from engine.formats.json.columns import typed_column
 from engine.formats.json.json_path import JsonPath, resolved_path

@@ -8,10 +8,11 @@ from engine.definitions.field_options import FieldOptions
 from engine.definitions.options import MASK, PATH, options, tag
 from engine.errors import BadRows, HopError
 from engine.locations import Location
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import Transform
 from engine.values.batch import Batch
 from engine.values.convert import convert
-from engine.values.field import Field
+from engine.values.field import Field, OpenLayout
 from engine.values.java_text import java_text
 from engine.values.rowwise import undecided
 from engine.values.types import HopType
@@ -22,27 +23,43 @@ if TYPE_CHECKING:
 
 @options
 class ParquetField(FieldOptions):
-    source: str = tag("source_field", default="")
-    name: str = tag("target_field", default="")
+    source: str = tag("source_field", default="", label="Source field")
+    name: str = tag("target_field", default="", label="Target field")
     type: HopType = tag("target_type", default=HopType.NONE)
     format: str = tag("target_format", default="", refers_to=MASK)
     length: int = tag("target_length", default=-1)
     precision: int = tag("target_precision", default=-1)
 
+    def to_field(self) -> Field:
+        kind = HopType.STRING if self.type is HopType.NONE else self.type
+        return super().to_field().but(name=self.name or self.source, type=kind)
+
 
 @options
 class ParquetInputOptions:
     filename_field: str = ""
-    model_file: str = tag("metadata_filename", default="", refers_to=PATH)
-    nulls_when_empty: bool = False
+    model_file: str = tag("metadata_filename", default="", refers_to=PATH, label="Metadata filename")
+    nulls_when_empty: bool = tag(default=False, label="Output null row when empty")
     fields: list[ParquetField] = tag("fields/field", factory=list)
+
+    def fields_by_name(self) -> dict[str, ParquetField]:
+        return {each.name or each.source: each for each in self.fields}
 
 
 class ParquetInput(Transform[ParquetInputOptions]):
     title = "Parquet file input"
 
+    @classmethod
+    def describe(cls, options: ParquetInputOptions, given: Given) -> Description:
+        layout = given.input
+        uses = [layout[given.resolve(options.filename_field)]]
+        if options.fields:
+            return Description(layout.plus(*(each.to_field() for each in options.fields_by_name().values())), uses=uses)
+        model = [given.file(options.model_file)] if given.text(options.model_file) else []
+        return Description(OpenLayout(layout), uses=uses, reads=model)
+
     def open(self) -> None:
-        self._fields = {each.name or each.source: each for each in self.options.fields}
+        self._fields = self.options.fields_by_name()
 
     def run(self) -> None:
         options = self.options
@@ -53,26 +70,23 @@ class ParquetInput(Transform[ParquetInputOptions]):
             for position, name in enumerate(batch.text(self.resolve(options.filename_field))):
                 if name:
                     self._read(self.locate(name), batch.slice(position, 1))
-        layout = self.input.layout.plus(*(self._target(name) for name in self._fields))
+        layout = self.input.layout.plus(*(each.to_field() for each in self._fields.values()))
         self.emit(Batch.nulls(layout, int(options.nulls_when_empty and not self.counters.input)))
 
     def _take_all_fields(self, table: "ParquetTable") -> None:
         self._fields = {name: ParquetField(source=name, type=table.type_of(name)) for name in table.names}
-
-    def _target(self, name: str) -> Field:
-        field = self._fields[name].to_field()
-        return field.but(name=name, type=HopType.STRING if field.type is HopType.NONE else field.type)
 
     def _read(self, file: Location, row: Batch) -> None:
         with _reading(file) as table:
             if not self._fields:
                 self._take_all_fields(table)
             sources = {name: _spelt(field.source, table.names) for name, field in self._fields.items()}
-            kinds = {name: _read_as(table.type_of(source), self._target(name)) for name, source in sources.items()}
+            targets = {name: field.to_field() for name, field in self._fields.items()}
+            kinds = {name: _read_as(table.type_of(source), targets[name]) for name, source in sources.items()}
             rows_before = 0
             for stored in table.batches(list(dict.fromkeys(sources.values()))):
                 columns = [
-                    (table.values_in(source, stored[source], kinds[name]), kinds[name], self._target(name))
+                    (table.values_in(source, stored[source], kinds[name]), kinds[name], targets[name])
                     for name, source in sources.items()
                 ]
                 self._emit_converted(columns, row, rows_before)

@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from enum import Enum
 from typing import Any
@@ -9,9 +9,11 @@ from engine.connectors.files.naming import claim, ensure_folder, time_stamp
 from engine.definitions.options import MASK, PATH, options, tag
 from engine.errors import HopError
 from engine.locations import Location
+from engine.runtime.description import Description, Given, Write
 from engine.runtime.transform import BatchTransform
 from engine.values.batch import Batch
 from engine.values.compare import is_null
+from engine.values.field import Field, Layout
 from engine.values.moments import now_ms, wide
 from engine.values.rowwise import only
 from engine.values.types import HopType
@@ -36,25 +38,39 @@ class Codec(Enum):
 
 @options
 class WrittenField:
-    source: str = tag("source_field", default="")
-    name: str = tag("target_field", default="")
+    source: str = tag("source_field", default="", label="Source field")
+    name: str = tag("target_field", default="", label="Target field")
 
 
 @options
 class ParquetOutputOptions:
-    base_name: str = tag("filename_base", default="", refers_to=PATH)
+    base_name: str = tag("filename_base", default="", refers_to=PATH, label="Base file name")
     extension: str = tag("filename_ext", default="")
-    with_date: bool = tag("filename_include_date", default=False)
-    with_time: bool = tag("filename_include_time", default=False)
-    with_own_format: bool = tag("filename_include_datetime", default=False)
+    with_date: bool = tag("filename_include_date", default=False, label="Include date")
+    with_time: bool = tag("filename_include_time", default=False, label="Include time")
+    with_own_format: bool = tag("filename_include_datetime", default=False, label="Include date-time format")
     date_time_format: str = tag("filename_datetime_format", default="yyyyMMdd-HHmmss", refers_to=MASK)
-    with_copy: bool = tag("filename_include_copy", default=False)
-    with_split: bool = tag("filename_include_split", default=False)
-    rows_per_file: str = tag("filename_split_size", default="1000000")
-    create_folder: bool = tag("filename_create_parent_folders", default=False)
-    codec_before_extension: bool = tag("filename_compression_before_extension", default=False)
-    codec: Codec = tag("compression_codec", default=Codec.UNCOMPRESSED)
+    with_copy: bool = tag("filename_include_copy", default=False, label="Include transform copy number")
+    with_split: bool = tag("filename_include_split", default=False, label="Split into parts and include number")
+    rows_per_file: str = tag("filename_split_size", default="1000000", label="Split size")
+    create_folder: bool = tag("filename_create_parent_folders", default=False, label="Create parent folders")
+    codec_before_extension: bool = tag(
+        "filename_compression_before_extension", default=False, label="Include compression codec before extension"
+    )
+    codec: Codec = tag("compression_codec", default=Codec.UNCOMPRESSED, label="Compression codec")
     fields: list[WrittenField] = tag("fields/field", factory=list)
+
+    def suffix(self, resolve: Callable[[str], str]) -> str:
+        extension = f".{resolve(self.extension) or 'parquet'}"
+        return self.codec.value + extension if self.codec_before_extension else extension + self.codec.value
+
+    def columns(self, layout: Layout) -> dict[str, Field]:
+        """The field that fills each column of the file."""
+        fields = self.fields or [WrittenField(source=name) for name in layout.names]
+        columns = {each.name or each.source: layout[each.source] for each in fields}
+        if len(columns) < len(fields):
+            raise HopError("Two fields have the same target name")
+        return columns
 
 
 class ParquetOutput(BatchTransform[ParquetOutputOptions]):
@@ -64,6 +80,14 @@ class ParquetOutput(BatchTransform[ParquetOutputOptions]):
     def refusals(cls, options: ParquetOutputOptions) -> Iterator[str]:
         if options.codec in (Codec.LZO, Codec.LZ4):
             yield f"{options.codec.name} compression"
+
+    @classmethod
+    def describe(cls, options: ParquetOutputOptions, given: Given) -> Description:
+        layout, base = given.input, given.text(options.base_name)
+        columns = options.columns(layout)
+        is_stamped = options.with_date or options.with_time or options.with_own_format
+        name = base + "-*" * (is_stamped or options.with_copy or options.with_split) + options.suffix(given.text)
+        return Description(layout, writes=[Write(given.file(name), columns)] if base else [])
 
     def open(self) -> None:
         options = self.options
@@ -128,19 +152,14 @@ class ParquetOutput(BatchTransform[ParquetOutputOptions]):
         if not parts[0]:
             raise HopError("No file name is set")
         parts += [f"{self.copy.number:02}"] * options.with_copy + [f"{self._files_started:04}"] * options.with_split
-        extension, codec = f".{self.resolve(options.extension) or 'parquet'}", options.codec.value
-        suffix = codec + extension if options.codec_before_extension else extension + codec
-        file = self.locate("-".join(parts) + suffix)
+        file = self.locate("-".join(parts) + options.suffix(self.resolve))
         claim(self, file)
         ensure_folder(file.parent, create=options.create_folder)
         return file
 
     def _stored(self, batch: Batch) -> pl.DataFrame:
-        fields = self.options.fields or [WrittenField(source=name) for name in batch.layout.names]
-        columns = {each.name or each.source: _stored_column(batch, each.source) for each in fields}
-        if len(columns) < len(fields):
-            raise HopError("Two fields have the same target name")
-        return pl.DataFrame(columns)
+        columns = self.options.columns(batch.layout)
+        return pl.DataFrame({column: _stored_column(batch, field.name) for column, field in columns.items()})
 
 
 def _stored_column(batch: Batch, name: str) -> pl.Series:

@@ -4,8 +4,9 @@ from typing import Any
 
 import polars as pl
 
-from engine.connectors.files.details import FileDetails, counter_field, file_details, with_constant, with_row_numbers
-from engine.connectors.files.documents import DocumentField
+from engine.connectors.files.details import FileDetails, counter_field, file_details, with_extras
+from engine.connectors.files.document_options import DocumentField
+from engine.connectors.files.error_files import ErrorFiles, ErrorOptions
 from engine.connectors.files.listing import FileList, existing_file, file_list, find_files
 from engine.connectors.files.repeating import Repeater
 from engine.connectors.files.schema import SCHEMA, schema_fields
@@ -16,11 +17,10 @@ from engine.formats.delimited.layout_check import check_header
 from engine.formats.spreadsheets.cell_values import cells_as, counts_milliseconds
 from engine.formats.spreadsheets.references import Reference
 from engine.locations import Location
+from engine.runtime.description import Description, Given, Surroundings
 from engine.runtime.transform import Transform
-from engine.transforms.text_files.error_files import ErrorFiles
-from engine.transforms.text_files.input_options import ErrorOptions
 from engine.values.batch import Batch
-from engine.values.field import Field, Layout, Trim
+from engine.values.field import Field, Layout, OpenLayout, Trim
 from engine.values.java_regex import compile_pattern
 from engine.values.sizes import batched, row_size
 
@@ -32,49 +32,77 @@ _ROWS_CHECKED = 20
 
 @options
 class SheetChoice:
-    name: str = ""
+    name: str = tag(default="", label="Sheet name")
     start_row: int = tag("startrow", default=0)
     start_column: int = tag("startcol", default=0)
-    is_regex: bool = False
+    is_regex: bool = tag(default=False, label="Regex")
 
 
 @options
 class ExcelInputOptions:
     files: FileList = file_list()
-    accept_filenames: bool = False
-    accept_field: str = ""
-    accept_transform_name: str = ""
-    password: str = ""
-    sheets: list[SheetChoice] = tag("sheets/sheet", factory=list)
+    accept_filenames: bool = tag(default=False, label="Accept filenames from previous transform")
+    accept_field: str = tag(default="", label="Field in the input to use as filename")
+    accept_transform_name: str = tag(default="", label="Transform to read filenames from")
+    password: str = tag(default="", secret=True)
+    sheets: list[SheetChoice] = tag("sheets/sheet", factory=list, label="List of sheets to read")
     header: bool = False
-    skip_empty_rows: bool = tag("noempty", default=False)
-    stop_on_empty: bool = tag("stoponempty", default=False)
+    skip_empty_rows: bool = tag("noempty", default=False, label="No empty rows")
+    stop_on_empty: bool = tag("stoponempty", default=False, label="Stop on empty row")
     limit: int = 0
     fields: list[DocumentField] = tag("fields/field", factory=list)
-    schema: str = tag("schema_definition", "schemaDefinition", default="", refers_to=SCHEMA)
-    use_schema: bool = tag("ignore_fields", default=False)
+    schema: str = tag("schema_definition", "schemaDefinition", default="", refers_to=SCHEMA, label="Schema definition")
+    use_schema: bool = tag("ignore_fields", default=False, label="Ignore manual fields")
     strict_types: bool = False
-    errors: ErrorOptions = tag(".", factory=ErrorOptions)
-    file_field: str = tag("filefield", default="")
-    sheet_field: str = tag("sheetfield", default="")
-    sheet_row_field: str = tag("sheetrownumfield", default="")
-    row_field: str = tag("rownumfield", default="")
+    errors: ErrorOptions = tag(".", factory=ErrorOptions, label="Error handling")
+    file_field: str = tag("filefield", default="", label="Full filename field")
+    sheet_field: str = tag("sheetfield", default="", label="Sheetname field")
+    sheet_row_field: str = tag("sheetrownumfield", default="", label="Sheet row nr field")
+    row_field: str = tag("rownumfield", default="", label="Row nr written field")
     details: FileDetails = file_details()
-    add_to_result: bool = tag("add_to_result_filenames", default=False)
+    add_to_result: bool = tag("add_to_result_filenames", default=False, label="Add filenames to result")
+
+    def declared_fields(self, around: Surroundings) -> list[DocumentField]:
+        if self.use_schema:
+            return [each.as_options(DocumentField) for each in schema_fields(around, self.schema)]
+        return self.fields
+
+    def extra_fields(self) -> dict[str, Field]:
+        extras = {
+            "file": Field(self.file_field, length=250),
+            "sheet": Field(self.sheet_field, length=250),
+            "sheet_row": counter_field(self.sheet_row_field),
+            "row": counter_field(self.row_field),
+        }
+        return {role: field for role, field in extras.items() if field.name}
+
+
+def _layout_of(declared: list[DocumentField]) -> Layout:
+    """Cells are trimmed as they are read, and not again."""
+    return Layout(each.to_field().but(trim=Trim.NONE) for each in declared)
 
 
 class ExcelInput(Transform[ExcelInputOptions]):
     title = "Microsoft Excel input"
 
+    @classmethod
+    def describe(cls, options: ExcelInputOptions, given: Given) -> Description:
+        files, uses = options.files.datasets(given), []
+        if options.accept_filenames:
+            names = given.info(options.accept_transform_name) if options.accept_transform_name else given.input
+            files, uses = [], [names[options.accept_field]]
+        read = Layout(field.read_from(*files) for field in _layout_of(options.declared_fields(given)))
+        extras = (*options.extra_fields().values(), *options.details.fields(given.resolve))
+        # Only a template has no fields, and it is given some before it runs.
+        return Description((read or OpenLayout(datasets=files)).plus(*extras), uses=uses, reads=files)
+
     def open(self) -> None:
         options = self.options
-        declared = options.fields
-        if options.use_schema:
-            declared = [each.as_options(DocumentField) for each in schema_fields(self, options.schema)]
+        declared = options.declared_fields(self)
         if not declared:
             raise HopError("No fields are declared")
         self._fields = [each.to_field() for each in declared]
-        self._layout = Layout(field.but(trim=Trim.NONE) for field in self._fields)
+        self._layout, self._extras = _layout_of(declared), options.extra_fields()
         self._repeated = [position for position, each in enumerate(declared) if each.repeat]
         self._not_yet_reported = {field.name for field in self._fields if counts_milliseconds(field)}
         self._error_files = ErrorFiles(self, options.errors)
@@ -210,13 +238,9 @@ class ExcelInput(Transform[ExcelInputOptions]):
         return Batch.from_columns(self._layout, columns), errors
 
     def _with_extras(self, batch: Batch, file: Location | None, sheet: str, numbers: list[int]) -> Batch:
-        options = self.options
-        if options.file_field:
-            batch = with_constant(batch, Field(options.file_field, length=250), file and file.full_name)
-        if options.sheet_field:
-            batch = with_constant(batch, Field(options.sheet_field, length=250), sheet)
-        if options.sheet_row_field:
-            batch = batch.append((counter_field(options.sheet_row_field), pl.Series(numbers, dtype=pl.Int64)))
-        if options.row_field:
-            batch = with_row_numbers(batch, options.row_field, self.counters.input + 1)
-        return options.details.append_to(batch, file, self.resolve)
+        first = self.counters.input + 1
+        in_sheet, in_all = pl.Series(numbers, dtype=pl.Int64), range(first, first + len(batch))
+        batch = with_extras(
+            batch, self._extras, file=file and file.full_name, sheet=sheet, sheet_row=in_sheet, row=in_all
+        )
+        return self.options.details.append_to(batch, file, self.resolve)

@@ -6,7 +6,6 @@ from lxml import etree
 
 from engine.connectors.files.listing import existing_file
 from engine.connectors.files.naming import ensure_folder
-from engine.connectors.files.schema import schema_fields
 from engine.errors import HopError
 from engine.formats.spreadsheets.limits import check_compression
 from engine.formats.spreadsheets.ods_workbook import OdsWorkbook
@@ -16,9 +15,10 @@ from engine.formats.spreadsheets.workbook import Column, Sheet, Workbook
 from engine.formats.spreadsheets.xlsx_workbook import XlsxWorkbook
 from engine.kernels.spill import Parked, Spill
 from engine.locations import Location
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
 from engine.transforms.spreadsheets.sheet_columns import data_column, fitting_width, title_column
-from engine.transforms.spreadsheets.writer_options import ExcelWriterOptions, IfExists, RowWriting, SheetField
+from engine.transforms.spreadsheets.writer_options import ExcelWriterOptions, IfExists, RowWriting
 from engine.values.batch import Batch
 from engine.values.field import Layout
 from engine.values.rowwise import map_columns, refuse
@@ -33,6 +33,20 @@ class ExcelWriter(BatchTransform[ExcelWriterOptions]):
     title = "Microsoft Excel writer"
     _spill: Spill | None = None
 
+    @classmethod
+    def describe(cls, options: ExcelWriterOptions, given: Given) -> Description:
+        layout, file, template = given.input, options.file, options.template
+        fields = options.written_fields(given, layout)
+        columns = {each.title or each.name: layout[each.name] for each in fields}
+        notes = (name for each in fields for name in (each.link_field, each.comment_field, each.author_field))
+        uses = [layout[name] for name in notes if name]
+        reads = [given.file(template.filename)] if template.use_file and given.text(template.filename) else []
+        if file.name_in_field:
+            uses += [layout[given.resolve(file.name_field)], *columns.values()]
+            return Description(layout, uses=uses, reads=reads)
+        writes = file.writes(given, columns, numbered=file.rows_per_file > 0)
+        return Description(layout, uses=uses, reads=reads, writes=writes)
+
     def open(self) -> None:
         options = self.options
         self._sheet_name = self.resolve(options.file.sheet)
@@ -41,17 +55,14 @@ class ExcelWriter(BatchTransform[ExcelWriterOptions]):
         if self._format is not OdsWorkbook and not _SHEET_NAME.fullmatch(self._sheet_name):
             raise HopError(f"The sheet name '{self._sheet_name}' must have 1 to 31 characters, none of \\ / ? * : [ ]")
         self._start = Reference.parse(self.resolve(options.starting_cell) or "A1")
-        self._fields = options.fields
-        if options.use_schema:
-            shared_fields = schema_fields(self, options.schema)
-            self._fields = [SheetField(name=each.name, format=each.format) for each in shared_fields]
+        self._fields = options.written_fields(self, Layout())
         self._waiting: dict[Location, list[Parked]] = {}
         self._spill = Spill()
         self._files_started = 0
         self._room = 0
 
     def prepare(self, layout: Layout) -> None:
-        self._fields = self._fields or [SheetField(name=name) for name in layout.names]
+        self._fields = self.options.written_fields(self, layout)
 
     def process(self, batch: Batch) -> Batch:
         assert self._spill

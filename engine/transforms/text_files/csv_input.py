@@ -5,7 +5,7 @@ from typing import IO
 
 import polars as pl
 
-from engine.connectors.files.details import with_constant, with_row_numbers
+from engine.connectors.files.details import counter_field, with_extras
 from engine.connectors.files.schema import SCHEMA, schema_fields
 from engine.connectors.files.text import marked_codec, utf8_chunks
 from engine.definitions.field_options import FieldOptions
@@ -19,12 +19,13 @@ from engine.formats.delimited.shares import Divider, Share, ShareReader
 from engine.formats.delimited.splitting import Splitter
 from engine.kernels.read_ahead import read_ahead
 from engine.kernels.threads import second_thread
+from engine.runtime.description import Description, Given, Surroundings
 from engine.runtime.transform import Transform
 from engine.values import settings
 from engine.values.batch import Batch
 from engine.values.convert import convert
 from engine.values.encodings import codec
-from engine.values.field import Field, Layout
+from engine.values.field import Field, Layout, OpenLayout
 from engine.values.text import trim
 from engine.values.types import HopType
 
@@ -33,46 +34,63 @@ from engine.values.types import HopType
 class CsvInputOptions:
     filename: str = tag(default="", refers_to=INPUT)
     filename_field: str = ""
-    include_filename: bool = False
-    rownum_field: str = ""
-    header: bool = False
-    separator: str = ","
+    include_filename: bool = tag(default=False, label="Include the filename in the output")
+    rownum_field: str = tag(default="", label="Row number field name")
+    header: bool = tag(default=False, label="Header row present")
+    separator: str = tag(default=",", label="Delimiter")
     enclosure: str = '"'
     lazy_conversion: bool = False
-    add_filename_result: bool = False
-    parallel: bool = False
-    encoding: str = ""
-    newline_possible: bool = False
-    schema: str = tag("schemaDefinition", "schema_definition", default="", refers_to=SCHEMA)
-    use_schema: bool = tag("ignoreFields", "ignore_fields", default=False)
+    add_filename_result: bool = tag(default=False, label="Add filename to result")
+    parallel: bool = tag(default=False, label="Running in parallel")
+    encoding: str = tag(default="", label="File encoding")
+    newline_possible: bool = tag(default=False, label="New line possible in fields")
+    schema: str = tag("schemaDefinition", "schema_definition", default="", refers_to=SCHEMA, label="Schema definition")
+    use_schema: bool = tag("ignoreFields", "ignore_fields", default=False, label="Ignore manual fields")
     fields: list[FieldOptions] = tag("fields/field", factory=list)
+
+    def read_fields(self, around: Surroundings, encoding: str) -> Layout:
+        declared = schema_fields(around, self.schema) if self.use_schema else self.fields
+        return Layout(self._field(each, encoding) for each in declared)
+
+    def _field(self, declared: FieldOptions, encoding: str) -> Field:
+        field = declared.to_field().but(encoding=encoding, csv_mask=declared.format)
+        if field.type in (HopType.NONE, HopType.STRING):
+            return field.but(type=HopType.STRING)
+        return field.but(read_as=field) if self.lazy_conversion else field
+
+    def extra_fields(self) -> dict[str, Field]:
+        name = Field(self.filename_field if self.include_filename else "")
+        extras = {"file": name, "row": counter_field(self.rownum_field)}
+        return {role: field for role, field in extras.items() if field.name}
 
 
 class CsvInput(Transform[CsvInputOptions]):
     title = "CSV file input"
     supports_error_hop = True
 
+    @classmethod
+    def describe(cls, options: CsvInputOptions, given: Given) -> Description:
+        uses = [given.input[given.resolve(options.filename_field)]] if given.inputs else []
+        files = [given.file(options.filename)] if given.text(options.filename) and not uses else []
+        read = Layout(each.read_from(*files) for each in options.read_fields(given, given.text(options.encoding)))
+        # Only a template has no fields, and it is given some before it runs.
+        output = (read or OpenLayout(datasets=files)).plus(*options.extra_fields().values())
+        return Description(output, rejected=output, uses=uses, reads=files)
+
     def open(self) -> None:
         options = self.options
         self._encoding = self.resolve(options.encoding)
         codec(self._encoding)
-        declared = schema_fields(self, options.schema) if options.use_schema else options.fields
-        self._layout = Layout(self._field(each) for each in declared)
-        if not declared:
+        self._layout, self._extras = options.read_fields(self, self._encoding), options.extra_fields()
+        if not self._layout:
             raise HopError("No fields are declared")
         if not self.resolve(options.separator):
             raise HopError("No separator is set")
         separator, enclosure = self.resolve(options.separator), self.resolve(options.enclosure)
         keeps_empty = settings.current().empty_differs_from_null
-        self._splitter = Splitter(len(declared), separator, enclosure, keeps_empty=keeps_empty)
+        self._splitter = Splitter(len(self._layout), separator, enclosure, keeps_empty=keeps_empty)
         if not self.copy.incoming:
             self.locate(options.filename)
-
-    def _field(self, declared: FieldOptions) -> Field:
-        field = declared.to_field().but(encoding=self._encoding, csv_mask=declared.format)
-        if field.type in (HopType.NONE, HopType.STRING):
-            return field.but(type=HopType.STRING)
-        return field.but(read_as=field) if self.options.lazy_conversion else field
 
     def run(self) -> None:
         self.emit(self._with_extras(Batch.nulls(self._layout, 0), "", 1))
@@ -149,11 +167,7 @@ class CsvInput(Transform[CsvInputOptions]):
         return errors.convert(text, partial(convert, source=field.but(type=HopType.STRING), target=field.type))
 
     def _with_extras(self, batch: Batch, file_name: str, first_row: int) -> Batch:
-        if self.options.include_filename and self.options.filename_field:
-            batch = with_constant(batch, Field(self.options.filename_field), file_name)
-        if self.options.rownum_field:
-            batch = with_row_numbers(batch, self.options.rownum_field, first_row)
-        return batch
+        return with_extras(batch, self._extras, file=file_name, row=range(first_row, first_row + len(batch)))
 
     def _deliver(self, batch: Batch, errors: FieldErrors, share: Share, first_row: int) -> None:
         if not errors.by_row:

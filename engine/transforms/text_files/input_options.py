@@ -1,16 +1,20 @@
 """The options of Text file input."""
 
 import base64
+from collections.abc import Callable, Iterable
 
 from engine.connectors.files.compression import Compression
-from engine.connectors.files.details import Detail, FileDetails
+from engine.connectors.files.details import Detail, FileDetails, counter_field
+from engine.connectors.files.error_files import ErrorOptions
 from engine.connectors.files.listing import FileList, file_list
-from engine.connectors.files.schema import SCHEMA
+from engine.connectors.files.schema import SCHEMA, schema_fields
 from engine.definitions.field_options import FieldOptions
 from engine.definitions.node import Node
-from engine.definitions.options import PATH, options, tag
+from engine.definitions.options import options, tag
 from engine.errors import DefinitionError
-from engine.values.field import Field
+from engine.runtime.description import Surroundings
+from engine.values.field import Field, Layout
+from engine.values.types import HopType
 
 _BASE64 = "Base64: "
 
@@ -29,32 +33,44 @@ class InputField(FieldOptions):
     position: int = -1
     repeat: bool = False
     null_if: str = tag("null_string", "nullif", default="")
-    if_null: str = tag("if_null_value", "ifnull", default="")
+    if_null: str = tag("if_null_value", "ifnull", default="", label="Default")
 
 
 @options
 class LineFilter:
-    text: str = tag("filter_string", default="", parse=_filter_text)
+    text: str = tag("filter_string", default="", parse=_filter_text, label="Filter string")
     # Negative for anywhere in the line.
-    position: int = tag("filter_position", default=-1)
-    stops: bool = tag("filter_is_last_line", default=False)
-    keeps: bool = tag("filter_is_positive", default=False)
+    position: int = tag("filter_position", default=-1, label="Filter position")
+    stops: bool = tag("filter_is_last_line", default=False, label="Stop on filter")
+    keeps: bool = tag("filter_is_positive", default=False, label="Positive match")
 
 
 @options
-class ErrorOptions:
-    ignored: bool = tag("error_ignored", default=False)
-    skip_lines: bool = tag("error_line_skipped", default=False)
-    count_field: str = tag("error_count_field", default="")
-    fields_field: str = tag("error_fields_field", default="")
-    text_field: str = tag("error_text_field", default="")
-    skip_bad_files: bool = False
-    file_field: str = tag("file_error_field", default="")
-    file_message_field: str = tag("file_error_message_field", default="")
-    missing_files_folder: str = tag("error_line_files_destination_directory", default="", refers_to=PATH)
-    missing_files_extension: str = tag("error_line_files_extension", default="error")
-    line_numbers_folder: str = tag("line_number_files_destination_directory", default="", refers_to=PATH)
-    line_numbers_extension: str = tag("line_number_files_extension", default="line")
+class TextErrorOptions(ErrorOptions):
+    count_field: str = tag("error_count_field", default="", label="Error count fieldname")
+    fields_field: str = tag("error_fields_field", default="", label="Error fields fieldname")
+    text_field: str = tag("error_text_field", default="", label="Error text fieldname")
+    skip_bad_files: bool = tag(default=False, label="Skip error files")
+    file_field: str = tag("file_error_field", default="", label="Error file field name")
+    file_message_field: str = tag("file_error_message_field", default="", label="File error message field name")
+
+    def line_fields(self) -> dict[str, Field]:
+        """Those that tell of the faults in a line."""
+        fields = {
+            "count": counter_field(self.count_field),
+            "fields": Field(self.fields_field),
+            "text": Field(self.text_field),
+        }
+        return {role: field for role, field in fields.items() if field.name and self.ignored}
+
+    def file_fields(self, resolve: Callable[[str], str]) -> dict[str, Field]:
+        """Those that tell the error hop of a file that was skipped."""
+        names = {"file": self.file_field, "message": self.file_message_field}
+        return {
+            role: Field(resolve(name))
+            for role, name in names.items()
+            if name.strip() and self.ignored and self.skip_bad_files
+        }
 
 
 @options
@@ -67,50 +83,79 @@ class TextFileDetails(FileDetails):
 @options
 class TextFileInputOptions:
     files: FileList = file_list()
-    accept_filenames: bool = False
-    accept_field: str = ""
-    accept_transform_name: str = ""
-    passing_through_fields: bool = False
-    add_to_result_filenames: bool = False
+    accept_filenames: bool = tag(default=False, label="Accept filenames from previous transform")
+    accept_field: str = tag(default="", label="Field in the input to use as filename")
+    accept_transform_name: str = tag(default="", label="Transform to read filenames from")
+    passing_through_fields: bool = tag(default=False, label="Pass through fields from previous transform")
+    add_to_result_filenames: bool = tag(default=False, label="Add filenames to result")
 
     file_type: str = tag("file/type", "file_type", default="CSV")
     compression: Compression = tag("file/compression", "compression", default=Compression.NONE)
     encoding: str = ""
-    line_format: str = tag("format", default="mixed")
+    line_format: str = tag("format", default="mixed", label="Format")
     separator: str = ";"
     enclosure: str = '"'
-    enclosure_breaks: bool = False
+    enclosure_breaks: bool = tag(default=False, label="Allow breaks in enclosed fields")
     escape: str = tag("escapechar", default="\\")
     null_if_not_enclosed: bool = False
     length_unit: str = tag("length", default="Characters")
 
     header: bool = False
-    nr_headerlines: int = 1
+    nr_headerlines: int = tag(default=1, label="Number of header lines")
     footer: bool = False
-    nr_footerlines: int = 1
-    line_wrapped: bool = False
-    nr_wraps: int = 1
-    layout_paged: bool = False
-    nr_lines_per_page: int = 80
-    nr_lines_doc_header: int = 0
-    no_empty_lines: bool = tag("noempty", default=False)
+    nr_footerlines: int = tag(default=1, label="Number of footer lines")
+    line_wrapped: bool = tag(default=False, label="Wrapped lines")
+    nr_wraps: int = tag(default=1, label="Number of times wrapped")
+    layout_paged: bool = tag(default=False, label="Paged layout (printout)")
+    nr_lines_per_page: int = tag(default=80, label="Number of lines per page")
+    nr_lines_doc_header: int = tag(default=0, label="Document header lines")
+    no_empty_lines: bool = tag("noempty", default=False, label="No empty rows")
     filters: list[LineFilter] = tag("filters/filter", factory=list)
     limit: int = 0
 
     fields: list[InputField] = tag("fields/field", factory=list)
-    schema: str = tag("schema_definition", "schemaDefinition", default="", refers_to=SCHEMA)
-    use_schema: bool = tag("ignore_fields", "ignoreFields", default=False)
-    prepend_file_name: bool = tag("prependFileName", default=False)
-    date_format_lenient: bool = False
+    schema: str = tag("schema_definition", "schemaDefinition", default="", refers_to=SCHEMA, label="Schema definition")
+    use_schema: bool = tag("ignore_fields", "ignoreFields", default=False, label="Ignore manual fields")
+    prepend_file_name: bool = tag("prependFileName", default=False, label="Prepend filename to headers")
+    date_format_lenient: bool = tag(default=False, label="Be lenient when parsing dates")
     date_format_locale: str = ""
 
-    include_filename: bool = tag("include", default=False)
+    include_filename: bool = tag("include", default=False, label="Include filename in output")
     filename_field: str = tag("include_field", default="")
-    rownum: bool = False
+    rownum: bool = tag(default=False, label="Rownum in output")
     rownum_field: str = ""
     rownum_by_file: bool = tag("rownumByFile", default=False)
-    details: TextFileDetails = tag(".", factory=TextFileDetails)
-    errors: ErrorOptions = tag(".", factory=ErrorOptions)
+    details: TextFileDetails = tag(".", factory=TextFileDetails, label="Additional output fields")
+    errors: TextErrorOptions = tag(".", factory=TextErrorOptions, label="Error handling")
+
+    def declared_fields(self, around: Surroundings) -> list[InputField]:
+        if self.use_schema:
+            return [field.as_options(InputField) for field in schema_fields(around, self.schema)]
+        return self.fields
+
+    def layout_of(self, fields: Iterable[InputField]) -> Layout:
+        locale = self.date_format_locale
+        return Layout(
+            declared.to_field().but(
+                type=HopType.STRING if declared.type is HopType.NONE else declared.type,
+                lenient_dates=self.date_format_lenient,
+                # Under a locale with a country, such as pt_BR, Hop goes on to write these dates with English names.
+                date_locale="en_US" if "_" in locale else locale,
+            )
+            for declared in fields
+        )
+
+    def extra_fields(self) -> dict[str, Field]:
+        name = {"file": Field(self.filename_field, length=100)} if self.include_filename else {}
+        return name | ({"row": counter_field(self.rownum_field)} if self.rownum else {})
+
+    @property
+    def names_fields_after_file(self) -> bool:
+        return self.prepend_file_name and not (self.use_schema or self.accept_filenames)
+
+    @property
+    def passes_input_on(self) -> bool:
+        return self.accept_filenames and self.passing_through_fields
 
     @property
     def is_delimited(self) -> bool:

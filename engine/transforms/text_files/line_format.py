@@ -15,7 +15,7 @@ from engine.values.convert import convert, printable
 from engine.values.encodings import EncodingError
 from engine.values.field import Field, Layout, Trim
 from engine.values.java_text import java_text
-from engine.values.sizes import FEW_ROWS
+from engine.values.rowwise import patch
 from engine.values.text import fit, is_ascii, trim, utf16_length
 from engine.values.types import HopType
 
@@ -37,24 +37,6 @@ class LineFormat:
         self._headers: dict[Layout, bytes] = {}
         self.encoding = Encoding(resolve(options.encoding))
 
-    def described(self, layout: Layout) -> Layout:
-        """The layout as the field list changes it, for the file and for the next transform too."""
-        fields = list(layout)
-        for listed in self._listed:
-            position = layout.position(listed.name)
-            fields[position] = fields[position].but(
-                length=listed.length,
-                precision=listed.precision,
-                mask=fields[position].mask if listed.format is None else listed.format,
-                decimal=listed.decimal,
-                group=listed.group,
-                currency=listed.currency,
-                trim=listed.trim,
-                rounding=listed.rounding or "half_even",
-                padded=True,
-            )
-        return Layout(fields)
-
     def padding(self, layout: Layout) -> int:
         """The most that a line's texts are padded by."""
         fields = [layout[field.name] for field in self._listed] or layout
@@ -64,28 +46,24 @@ class LineFormat:
         if layout not in self._headers:
             names = [field.name for field in self._listed] or layout.names
             always = self._options.enclosure_forced
-            forced = (always and name in layout and layout[name].type is HopType.STRING for name in names)
-            self._headers[layout] = self._line(map(self._enclosed_cell, names, forced))
+            forced = [always and name in layout and layout[name].type is HopType.STRING for name in names]
+            titles, is_forced = pl.Series(names, dtype=pl.String), pl.Series(forced, dtype=pl.Boolean)
+            self._headers[layout] = self._line(
+                self._enclosed(titles, True).zip_with(is_forced, self._enclosed(titles, False))
+            )
         return self._headers[layout]
 
     def lines(self, batch: Batch) -> bytes:
-        """`batch` has the layout from `described`. Raises BadRows."""
+        """`batch` has the layout from `formatted`. Raises BadRows."""
         has_binary = any(field.type.dtype == pl.Binary for field in batch.layout)
-        if has_binary or not batch.layout or len(batch) < FEW_ROWS:
+        if has_binary or not batch.layout:
             return b"".join(self.each_line(batch))
-        polars_encloses = len(self._separator.encode()) == len(self._enclosure.encode()) == 1
-        polars_encloses &= not self._forced and not self._options.enclosure_fix_disabled
-        frame, separator = self._table(batch, enclose=not polars_encloses), self._separator
+        frame, separator = self._table(batch, enclose=True), self._separator
         if len(separator.encode()) != 1:
             frame, separator = self._joined(frame).to_frame(), ","
         content = io.BytesIO()
         frame.write_csv(
-            content,
-            include_header=False,
-            separator=separator,
-            line_terminator=self._line_end,
-            quote_char=self._enclosure if polars_encloses else '"',
-            quote_style="necessary" if polars_encloses else "never",
+            content, include_header=False, separator=separator, line_terminator=self._line_end, quote_style="never"
         )
         with self._naming_the_row(batch):
             return self.encoding.from_utf8(content.getvalue())
@@ -113,9 +91,6 @@ class LineFormat:
     def _each_line(self, batch: Batch) -> list[bytes]:
         if not batch.layout:
             return [self._line(())] * len(batch)
-        if len(batch) < FEW_ROWS:
-            columns = [[self._enclosed_cell(cell, forced) for cell in cells] for cells, forced in self._columns(batch)]
-            return list(map(self._line, zip(*columns, strict=True)))
         frame = self._table(batch, enclose=True)
         if pl.Binary in frame.dtypes:
             return list(map(self._line, frame.with_columns(pl.selectors.numeric().cast(pl.String)).iter_rows()))
@@ -178,15 +153,8 @@ class LineFormat:
             return text
         if forced:
             return quote + text.str.replace_all(quote, quote * 2, literal=True) + quote
-        needed = text.str.contains_any(self._needs_enclosing).fill_null(False)
-        return self._enclosed(text, True).zip_with(needed, text) if needed.any() else text
-
-    def _enclosed_cell(self, cell: _Cell, forced: bool) -> _Cell:
-        quote = self._enclosure
-        if not quote or not isinstance(cell, str):
-            return cell
-        needed = not self._options.enclosure_fix_disabled and any(each in cell for each in self._needs_enclosing)
-        return quote + cell.replace(quote, quote * 2) + quote if forced or needed else cell
+        needed = text.str.contains_any(self._needs_enclosing).arg_true()
+        return patch(text, needed, lambda: self._enclosed(text.gather(needed), True)) if len(needed) else text
 
 
 def _is_written_as_read(field: Field, read_as: Field) -> bool:

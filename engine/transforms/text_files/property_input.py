@@ -30,22 +30,22 @@ class PropertyField(FieldOptions):
 @options
 class PropertyInputOptions:
     files: FileList = file_list()
-    from_field: bool = tag("filefield", default=False)
-    name_field: str = tag("filename_Field", default="")
+    from_field: bool = tag("filefield", default=False, label="Filename is defined in a field")
+    name_field: str = tag("filename_Field", default="", label="Get filename from field")
     file_type: str = "property"
     encoding: str = ""
     section: str = ""
     fields: list[PropertyField] = tag("fields/field", factory=list)
-    resolve_values: bool = tag("resolvevaluevariable", default=False)
-    include_filename: bool = tag("include", default=False)
+    resolve_values: bool = tag("resolvevaluevariable", default=False, label="Substitute variable for value")
+    include_filename: bool = tag("include", default=False, label="Include filename in output")
     filename_field: str = tag("include_field", default="")
-    rownum: bool = False
+    rownum: bool = tag(default=False, label="Include rownum in output")
     rownum_field: str = ""
-    rownum_by_file: bool = tag("resetrownumber", default=False)
-    include_section: bool = tag("ini_section", default=False)
+    rownum_by_file: bool = tag("resetrownumber", default=False, label="Reset rownum per file")
+    include_section: bool = tag("ini_section", default=False, label="Include section name in output")
     section_field: str = tag("ini_section_field", default="")
     limit: int = 0
-    add_to_result: bool = tag("isaddresult", default=False)
+    add_to_result: bool = tag("isaddresult", default=False, label="Add filename to result")
     details: FileDetails = file_details()
 
     def datasets(self, given: Given) -> list[Dataset]:
@@ -81,8 +81,7 @@ class PropertyInput(PerNameTransform[PropertyInputOptions]):
     def added_fields(cls, options: PropertyInputOptions, given: Given) -> Sequence[Field]:
         files = options.datasets(given)
         read = (each.to_field().read_from(*files, column=each.column.lower()) for each in options.fields)
-        details = (field for field, _ in options.details.chosen(given.resolve))
-        return [*read, *options.extras(given.resolve).values(), *details]
+        return [*read, *options.extras(given.resolve).values(), *options.details.fields(given.resolve)]
 
     @classmethod
     def describe(cls, options: PropertyInputOptions, given: Given) -> Description:

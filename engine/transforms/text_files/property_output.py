@@ -1,11 +1,10 @@
-import re
-
 import polars as pl
 
 from engine.connectors.files.naming import OutputFile, ensure_folder
 from engine.definitions.options import options, tag
-from engine.formats.properties import parse_properties
+from engine.formats.properties import parse_properties, properties_bytes
 from engine.locations import Location
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
 from engine.values.batch import Batch
 
@@ -23,13 +22,21 @@ class PropertyOutputOptions:
     key_field: str = tag("keyfield", default="")
     value_field: str = tag("valuefield", default="")
     comment: str = ""
-    name_in_field: bool = tag("fileNameInField", default=False)
-    name_field: str = tag("fileNameField", default="")
+    name_in_field: bool = tag("fileNameInField", default=False, label="Accept file name from field")
+    name_field: str = tag("fileNameField", default="", label="File name field")
 
 
 class PropertyOutput(BatchTransform[PropertyOutputOptions]):
     title = "Properties output"
     supports_error_hop = True
+
+    @classmethod
+    def describe(cls, options: PropertyOutputOptions, given: Given) -> Description:
+        layout = given.input
+        key, value = layout[options.key_field], layout[options.value_field]
+        if options.name_in_field:
+            return Description(layout, uses=[layout[given.resolve(options.name_field)], key, value])
+        return Description(layout, uses=[key], writes=options.file.writes(given, {"key": key, "value": value}))
 
     def open(self) -> None:
         self._properties: dict[str, dict[str, str]] = {}
@@ -54,15 +61,10 @@ class PropertyOutput(BatchTransform[PropertyOutputOptions]):
             self._store(self.locate(name), properties)
 
     def _store(self, file: Location, properties: dict[str, str]) -> None:
-        import javaproperties
-
         ensure_folder(file.parent, create=self.options.file.create_parent_folder)
         if self.options.file.append and file.exists():
             properties = parse_properties(file.read_bytes()) | properties
-        text = javaproperties.dumps(properties, comments=self.resolve(self.options.comment), sort_keys=True)
-        # Java writes its escapes in capitals.
-        text = re.sub(r"\\\\|\\u(\w{4})", lambda found: rf"\u{found[1].upper()}" if found[1] else found[0], text)
         with file.replacing() as stream:
-            stream.write(text.encode("iso-8859-1"))
+            stream.write(properties_bytes(properties, self.resolve(self.options.comment)))
         if self.options.file.add_to_result:
             self.add_result_file(file, "File was written by a Properties output transform")

@@ -1,12 +1,12 @@
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import polars as pl
 
 from engine.connectors.files.compression import reading
-from engine.connectors.files.details import behind_row, counter_field, with_constant, with_row_numbers
+from engine.connectors.files.details import behind_row, with_extras
+from engine.connectors.files.error_files import ErrorFiles
 from engine.connectors.files.listing import Found, find_files
-from engine.connectors.files.schema import schema_fields
 from engine.connectors.files.text import Encoding, utf8_chunks
 from engine.errors import BadArchive, HopError, RowError, describe
 from engine.formats.delimited.blocks import LineError
@@ -16,15 +16,21 @@ from engine.formats.delimited.splitting import Splitter
 from engine.kernels.read_ahead import read_ahead
 from engine.kernels.threads import second_thread
 from engine.locations import Location
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import Transform
-from engine.transforms.text_files.error_files import ErrorFiles
 from engine.transforms.text_files.input_options import InputField, TextFileInputOptions
 from engine.transforms.text_files.text_lines import TextLines
 from engine.transforms.text_files.text_rows import TextRows
 from engine.values import settings
 from engine.values.batch import Batch
-from engine.values.field import Field, Layout
+from engine.values.field import Layout, OpenLayout
 from engine.values.types import Value, column_of
+
+_ERROR_SUMMARIES: dict[str, Callable[[Sequence[RowError]], Value]] = {
+    "count": len,
+    "fields": lambda causes: "\t".join(cause.field for cause in causes if cause.field),
+    "text": lambda causes: "\n".join(map(str, causes)),
+}
 
 
 class TextFileInput(Transform[TextFileInputOptions]):
@@ -34,6 +40,26 @@ class TextFileInput(Transform[TextFileInputOptions]):
     @classmethod
     def refusals(cls, options: TextFileInputOptions) -> Iterable[str]:
         return options.compression.refusals()
+
+    @classmethod
+    def describe(cls, options: TextFileInputOptions, given: Given) -> Description:
+        files, names, uses = options.files.datasets(given), Layout(), []
+        if options.accept_filenames:
+            source = options.accept_transform_name
+            names = given.info(source) if source.lower() in given.sources else given.input
+            files, uses = [], [names[options.accept_field]]
+        declared = options.layout_of(options.declared_fields(given))
+        own = Layout(field.read_from(*files) for field in declared).plus(
+            *options.errors.line_fields().values(),
+            *options.extra_fields().values(),
+            *options.details.fields(given.resolve),
+        )
+        if options.names_fields_after_file:
+            output: Layout = OpenLayout(own.fields[len(declared) :], files)
+        else:
+            output = names.plus(*own) if options.passes_input_on else own
+        rejected = names.plus(*options.errors.file_fields(given.resolve).values())
+        return Description(output, rejected=rejected, uses=uses, reads=files)
 
     def open(self) -> None:
         options = self.options
@@ -47,18 +73,17 @@ class TextFileInput(Transform[TextFileInputOptions]):
         self._lines = TextLines(options, self._splitter, self.resolve)
         self._rows = TextRows(options, fields, self._splitter, codec if options.length_unit.lower() == "bytes" else "")
         self._error_files = ErrorFiles(self, options.errors)
+        self._extras, self._error_fields = options.extra_fields(), options.errors.line_fields()
         self._rows_written = 0
         source = options.accept_transform_name
         self._names = self.info_stream(source) if source.lower() in self.copy.incoming else self.input
 
     def _declared_fields(self) -> list[InputField]:
-        if self.options.use_schema:
-            return [field.as_options(InputField) for field in schema_fields(self, self.options.schema)]
         first = next(iter(self._found.files + self._found.missing), None)
-        if self.options.prepend_file_name and first:
+        if self.options.names_fields_after_file and first:
             stem = first.name.removesuffix(f".{first.extension}")
             return [replace(field, name=f"{stem}_{field.name}") for field in self.options.fields]
-        return self.options.fields
+        return self.options.declared_fields(self)
 
     def _make_splitter(self, width: int) -> Splitter:
         options = self.options
@@ -97,10 +122,8 @@ class TextFileInput(Transform[TextFileInputOptions]):
         if not (errors.ignored and errors.skip_bad_files):
             raise HopError(cause)
         self.log.basic(f"Skipped a bad file. {cause}")
-        named = ((errors.file_field, str(file)), (errors.file_message_field, cause))
-        if self.has_error_hop and any(name.strip() for name, _ in named):
-            for name, text in named:
-                row = with_constant(row, Field(self.resolve(name)), text) if name.strip() else row
+        if self.has_error_hop and (fields := errors.file_fields(self.resolve)):
+            row = with_extras(row, fields, file=str(file), message=cause)
             self.reject(row, {0: RowError(str(file), code="ERROR_CODE")})
 
     def _read(self, file: Location, row: Batch) -> None:
@@ -156,28 +179,16 @@ class TextFileInput(Transform[TextFileInputOptions]):
             raise LineError(lines["line"][bad[0]], str(errors.by_row[bad[0]][0]))
 
     def _with_errors(self, batch: Batch, errors: FieldErrors) -> Batch:
-        options = self.options.errors
-        if not options.ignored:
-            return batch
-        for field, summary in (
-            (counter_field(options.count_field), len),
-            (Field(options.fields_field), lambda causes: "\t".join(cause.field for cause in causes if cause.field)),
-            (Field(options.text_field), lambda causes: "\n".join(map(str, causes))),
-        ):
-            if field.name:
-                values: list[Value] = [summary(errors.by_row.get(n, ())) for n in range(len(batch))]
-                batch = batch.append((field, column_of(values, field.type)))
+        for role, field in self._error_fields.items():
+            values = [_ERROR_SUMMARIES[role](errors.by_row.get(n, ())) for n in range(len(batch))]
+            batch = batch.append((field, column_of(values, field.type)))
         return batch
 
     def _with_extras(self, batch: Batch, file: Location | None, numbers_in_file: pl.Series) -> Batch:
-        options = self.options
-        if options.include_filename:
-            batch = with_constant(batch, Field(options.filename_field, length=100), file and file.full_name)
-        if options.rownum:
-            batch = with_row_numbers(batch, options.rownum_field, self._rows_written + 1)
-            if options.rownum_by_file:
-                batch = batch.replace(len(batch.layout) - 1, numbers_in_file)
+        options, first = self.options, self._rows_written + 1
+        numbers = numbers_in_file if options.rownum_by_file else range(first, first + len(batch))
+        batch = with_extras(batch, self._extras, file=file and file.full_name, row=numbers)
         return options.details.append_to(batch, file, self.resolve)
 
     def _behind(self, row: Batch, batch: Batch) -> Batch:
-        return behind_row(row, batch) if self.options.passing_through_fields else batch
+        return behind_row(row, batch) if self.options.passes_input_on else batch

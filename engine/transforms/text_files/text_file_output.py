@@ -1,16 +1,17 @@
 from collections.abc import Iterable
+from contextlib import suppress
 
 import polars as pl
 
 from engine.connectors.files.compression import Compression
 from engine.connectors.files.naming import ensure_folder
-from engine.connectors.files.schema import schema_fields
-from engine.errors import BadRows, HopError, RowError
+from engine.connectors.files.open_files import OpenFiles
+from engine.errors import BadRows, HopError, MissingField, RowError
 from engine.locations import Location
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import Transform
 from engine.transforms.text_files.line_format import LineFormat
-from engine.transforms.text_files.open_files import OpenFiles
-from engine.transforms.text_files.output_options import OutputField, TextFileOutputOptions
+from engine.transforms.text_files.output_options import TextFileOutputOptions, formatted
 from engine.values.batch import Batch
 from engine.values.field import Layout
 from engine.values.moments import now_ms
@@ -26,9 +27,25 @@ class TextFileOutput(Transform[TextFileOutputOptions]):
     def refusals(cls, options: TextFileOutputOptions) -> Iterable[str]:
         return options.compression.refusals()
 
+    @classmethod
+    def describe(cls, options: TextFileOutputOptions, given: Given) -> Description:
+        layout, listed = given.input, options.listed_fields(given)
+        columns = {name: layout[name] for name in [each.name for each in listed] or layout.names}
+        if options.name_in_field:
+            uses = [layout[options.name_field], *columns.values()]
+            return Description(formatted(layout, listed), uses=uses)
+        writes = options.file.writes(
+            given,
+            columns,
+            numbered=given.text(options.file.split_every).strip() not in ("", "0"),
+            extension="zip" if options.compression is Compression.ZIP else "",
+            ending=".gz" if options.compression is Compression.GZIP else "",
+        )
+        return Description(formatted(layout, listed), writes=writes)
+
     def open(self) -> None:
         options = self.options
-        self._listed = self._listed_fields()
+        self._listed = options.listed_fields(self)
         self._format = LineFormat(options, self._listed, self.resolve)
         self._split_every = max(self.number(options.file.split_every, "Split every ... rows", blank=0), 0)
         self._split, self._moment = 0, now_ms()
@@ -39,21 +56,18 @@ class TextFileOutput(Transform[TextFileOutputOptions]):
         if not options.file.wait_for_rows and not options.name_in_field:
             self._turn_to(self._file())
 
-    def _listed_fields(self) -> list[OutputField]:
-        if not self.options.use_schema:
-            return self.options.fields
-        return [field.as_options(OutputField) for field in schema_fields(self, self.options.schema)]
-
     def run(self) -> None:
         incoming = None
         for batch in self.input:
             if batch.layout is not incoming:
-                incoming, self._layout = batch.layout, self._format.described(batch.layout)
+                incoming, self._layout = batch.layout, formatted(batch.layout, self._listed)
             # Padding can make the lines far larger than the rows.
             for piece in batch.pieces(rows_per_batch(self._format.padding(self._layout))):
                 self._write_batch(piece)
         if incoming is None:
             self._layout = self.input.layout
+            with suppress(MissingField):
+                self._layout = formatted(self._layout, self._listed)
             self.emit(Batch.nulls(self._layout, 0))
             if self._layout or self._listed:
                 self._write_header()

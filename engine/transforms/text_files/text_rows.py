@@ -15,7 +15,7 @@ from engine.values import settings
 from engine.values.batch import Batch
 from engine.values.convert import parse_column
 from engine.values.encodings import encode
-from engine.values.field import Field, Layout
+from engine.values.field import Field
 from engine.values.rowwise import map_texts, only
 from engine.values.text import fold_case, fold_case_value
 from engine.values.types import HopType
@@ -27,18 +27,9 @@ class TextRows:
     ) -> None:
         """With a `byte_codec`, fixed positions count bytes instead of characters."""
         self._options, self._declared, self._splitter, self._byte_codec = options, fields, splitter, byte_codec
-        self.layout = Layout(map(self._field, fields))
+        self.layout = options.layout_of(fields)
         self._last_values: dict[int, pl.Series] = {}
         self._empty_differs_from_null = settings.current().empty_differs_from_null
-
-    def _field(self, declared: InputField) -> Field:
-        locale = self._options.date_format_locale
-        return declared.to_field().but(
-            type=HopType.STRING if declared.type is HopType.NONE else declared.type,
-            lenient_dates=self._options.date_format_lenient,
-            # Under a locale with a country, such as pt_BR, Hop goes on to write these dates with English names.
-            date_locale="en_US" if "_" in locale else locale,
-        )
 
     def width_of(self, header: Sequence[str], first_row: str) -> RowWidth | None:
         if not self._options.is_delimited or not self._declared:

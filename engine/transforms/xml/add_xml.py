@@ -5,6 +5,7 @@ import polars as pl
 from engine.definitions.field_options import FieldOptions
 from engine.definitions.options import options, tag
 from engine.formats.xml.writing import SaxonSerializer, attribute_order, checked_name, elements, joined
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
 from engine.values.batch import Batch
 from engine.values.compare import is_null
@@ -18,24 +19,30 @@ _JAVA_NUMBER_MASK = "#,##0.###"
 
 @options
 class NodeField(FieldOptions):
-    element: str = ""
-    is_attribute: bool = tag("attribute", default=False)
-    parent: str = tag("attributeParentName", default="")
-    if_null: str = tag("nullif", default="")
+    element: str = tag(default="", label="Element name")
+    is_attribute: bool = tag("attribute", default=False, label="Attribute")
+    parent: str = tag("attributeParentName", default="", label="Attribute parent name")
+    if_null: str = tag("nullif", default="", label="Null")
 
 
 @options
 class AddXmlOptions:
-    value_field: str = tag("valueName", default="xmlvaluename")
-    root: str = tag("xml_repeat_element", default="Row")
+    value_field: str = tag("valueName", default="xmlvaluename", label="Output value")
+    root: str = tag("xml_repeat_element", default="Row", label="Root XML element")
     encoding: str = "UTF-8"
-    omit_declaration: bool = tag("file/omitXMLheader", default=False)
-    omit_nulls: bool = tag("file/omitNullValues", default=False)
+    omit_declaration: bool = tag("file/omitXMLheader", default=False, label="Omit XML header")
+    omit_nulls: bool = tag("file/omitNullValues", default=False, label="Omit null values from XML result")
     fields: list[NodeField] = tag("fields/field", factory=list)
 
 
 class AddXml(BatchTransform[AddXmlOptions]):
     title = "Add XML"
+
+    @classmethod
+    def describe(cls, options: AddXmlOptions, given: Given) -> Description:
+        layout = given.input
+        document = Field(options.value_field).made_from(*(layout[each.name] for each in options.fields))
+        return Description(layout.plus(document))
 
     def open(self) -> None:
         options = self.options
@@ -70,7 +77,7 @@ class AddXml(BatchTransform[AddXmlOptions]):
         ]
         has_content = joined((part.str.head(0) + "." for part in parts), len(batch)) != ""
         documents = self._writer.declaration + element(self._root, None, only(joined(parts, len(batch)), has_content))
-        return batch.append((Field(self.options.value_field), documents))
+        return batch.extended(self.outgoing, documents)
 
     def _texts(self, batch: Batch, node: NodeField) -> pl.Series:
         """Null where the node is left out."""

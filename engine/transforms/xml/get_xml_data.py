@@ -4,9 +4,11 @@ from typing import Any
 import polars as pl
 from lxml import etree
 
-from engine.connectors.files.documents import Document, DocumentOptions, DocumentReader, Record
+from engine.connectors.files.document_options import DocumentField, DocumentOptions
+from engine.connectors.files.documents import Document, DocumentReader, Record
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.formats.xml.field_paths import FieldPath
 from engine.formats.xml.parsing import (
     SAFE,
     Element,
@@ -20,21 +22,31 @@ from engine.formats.xml.validation import Schemas, validate_as_declared
 from engine.formats.xml.writing import written_name
 from engine.formats.xml.xpaths import compiled
 from engine.locations import Location
-from engine.transforms.xml.field_reader import FieldPath, XmlField
 from engine.values.convert import convert
 from engine.values.field import Field, Trim
 from engine.values.types import HopType
 
 
 @options
+class XmlField(DocumentField):
+    path: str = tag("path", "xPath", default="", label="XPath")
+    element_type: str = tag(default="node", label="Element")
+    result_type: str = "valueof"
+
+    def to_field(self) -> Field:
+        """Its text is trimmed as it is read, and not again."""
+        return super().to_field().but(trim=Trim.NONE)
+
+
+@options
 class GetXmlDataOptions(DocumentOptions):
     fields: list[XmlField] = tag("fields/field", factory=list)  # type: ignore[assignment]
-    loop_path: str = tag("loopxpath", default="")
-    prune_path: str = tag("prunePath", default="")
+    loop_path: str = tag("loopxpath", default="", label="Loop XPath")
+    prune_path: str = tag("prunePath", default="", label="Prune path to handle large files")
     encoding: str = ""
-    validating: bool = False
+    validating: bool = tag(default=False, label="Validate XML")
     ignore_comments: bool = tag("ignorecomments", default=False)
-    use_tokens: bool = tag("usetoken", default=False)
+    use_tokens: bool = tag("usetoken", default=False, label="Use token")
 
 
 class GetXmlData(DocumentReader[GetXmlDataOptions]):
@@ -46,8 +58,7 @@ class GetXmlData(DocumentReader[GetXmlDataOptions]):
     def open(self) -> None:
         super().open()
         options = self.options
-        self._trims = {field.name: field.trim for field in self.fields}
-        self.fields = [field.but(trim=Trim.NONE) for field in self.fields]
+        self._trims = {field.name: each.trim for field, each in zip(self.fields, options.fields, strict=True)}
         if not (loop := self.resolve(options.loop_path).strip()):
             raise HopError("The loop XPath is not set")
         self._loop = loop if loop[0] in "/(" else f"/{loop}"
@@ -56,8 +67,7 @@ class GetXmlData(DocumentReader[GetXmlDataOptions]):
         self._prune = prune if streams and f"{self._loop}/".startswith(f"{prune}/") and "//" not in prune else ""
         self._parser_options = {**SAFE, "remove_comments": options.ignore_comments, "strip_cdata": False}
         self._loops = {each: compiled(self._loop, has_namespaces=each) for each in (False, True)}
-        token_fields, from_top = options.fields if options.use_tokens else None, self._loop == "/"
-        paths = [FieldPath(each, self.resolve(each.path), token_fields, from_top=from_top) for each in options.fields]
+        paths = [self._path_of(each) for each in options.fields]
         if any(path.needs_other_rows(prune.rpartition("/")[2].rpartition(":")[2]) for path in paths):
             self._prune = ""
         for path in paths:
@@ -66,6 +76,15 @@ class GetXmlData(DocumentReader[GetXmlDataOptions]):
         self._readers = {each: [path.reader(each) for path in paths] for each in (False, True)}
         self._has_namespaces = etree.XPath("boolean(//*[namespace-uri()])")
         self._schemas = Schemas()
+
+    def _path_of(self, field: XmlField) -> FieldPath:
+        return FieldPath(
+            self.resolve(field.path),
+            [Field(each.name, trim=each.trim) for each in self.options.fields if self.options.use_tokens],
+            as_text=field.result_type.lower() != "singlenode",
+            is_attribute=field.element_type.lower().startswith("attribut"),
+            from_top=self._loop == "/",
+        )
 
     def records(self, document: Document) -> Iterator[Record]:
         try:

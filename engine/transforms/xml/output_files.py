@@ -1,5 +1,6 @@
 """What the two XML outputs share: a series of files, which may be zipped."""
 
+from collections.abc import Mapping
 from contextlib import ExitStack
 from typing import IO, Any
 
@@ -7,17 +8,23 @@ from engine.connectors.files.compression import Compression, writing
 from engine.connectors.files.naming import OutputFile, claim, ensure_folder
 from engine.connectors.files.text import Encoding
 from engine.definitions.options import options, tag
+from engine.runtime.description import Given, Write
 from engine.runtime.transform import Transform
+from engine.values.field import Field
 
 
 @options
 class XmlFile(OutputFile):
-    rows_per_file: int = tag("splitevery", default=0)
+    rows_per_file: int = tag("splitevery", default=0, label="Split every ... rows")
     zipped: bool = False
-    add_to_result: bool = tag("add_to_result_filenames", default=False)
-    wait_for_rows: bool = tag("do_not_open_newfile_init", default=False)
-    omit_nulls: bool = tag("omit_null_values", default=False)
-    skip_if_empty: bool = tag("do_not_create_empty_file", default=False)
+    add_to_result: bool = tag("add_to_result_filenames", default=False, label="Add filenames to result")
+    wait_for_rows: bool = tag("do_not_open_newfile_init", default=False, label="Do not create file at start")
+    omit_nulls: bool = tag("omit_null_values", default=False, label="Omit null values from XML output")
+    skip_if_empty: bool = tag("do_not_create_empty_file", default=False, label="Do not create file if no rows")
+
+    def series(self, given: Given, columns: Mapping[str, Field], extension: str = "") -> list[Write]:
+        """What `XmlFiles` writes, or with an extension what it writes beside that."""
+        return self.writes(given, columns, numbered=self.rows_per_file > 0, extension=extension or "zip" * self.zipped)
 
 
 class XmlFiles:

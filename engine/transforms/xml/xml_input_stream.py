@@ -1,7 +1,7 @@
 import io
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import IO
 
 from engine.connectors.files.listing import existing_file
@@ -12,7 +12,8 @@ from engine.definitions.options import is_yes, options, tag
 from engine.errors import HopError
 from engine.formats.xml.events import Event, EventType, events_of
 from engine.formats.xml.parsing import BadXml, overriding_encoding, without_declaration
-from engine.runtime.description import Given
+from engine.runtime.description import Description, Given
+from engine.values.datasets import Dataset
 from engine.values.field import Field
 from engine.values.text import trim_value
 from engine.values.types import HopType
@@ -50,16 +51,16 @@ def _chosen_columns(transform: Node) -> dict[str, str]:
 @options
 class XmlInputStreamOptions:
     filename: str = ""
-    from_field: bool = tag("sourceFromInput", default=False)
+    from_field: bool = tag("sourceFromInput", default=False, label="Source is from a previous transform")
     source_field: str = tag("sourceFieldName", default="")
     encoding: str = "UTF-8"
-    rows_to_skip: str = tag("nrRowsToSkip", default="")
-    row_limit: str = tag("rowLimit", default="")
-    text_length: str = tag("defaultStringLen", default="")
-    namespaces: bool = tag("enableNamespaces", default=False)
-    trim: bool = tag("enableTrim", default=False)
-    add_to_result: bool = tag("addResultFile", default=False)
-    columns: dict[str, str] = tag(".", factory=dict, parse=_chosen_columns)
+    rows_to_skip: str = tag("nrRowsToSkip", default="", label="Skip (Elements/Attributes)")
+    row_limit: str = tag("rowLimit", default="", label="Limit (Elements/Attributes)")
+    text_length: str = tag("defaultStringLen", default="", label="Default string length")
+    namespaces: bool = tag("enableNamespaces", default=False, label="Add namespace information")
+    trim: bool = tag("enableTrim", default=False, label="Trim strings")
+    add_to_result: bool = tag("addResultFile", default=False, label="Add filename to result")
+    columns: dict[str, str] = tag(".", factory=dict, parse=_chosen_columns, label="Fields in output")
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,14 +93,27 @@ class XmlInputStream(PerNameTransform[XmlInputStreamOptions]):
         if options.from_field:
             return [options.source_field]
         # With an input, the file name is that of a field, unless it plainly is a path.
-        name = given.text(options.filename)
-        return [name] if given.inputs and not re.search(r"[/\\]|\.xml$", name) else None
+        is_path = not given.inputs or re.search(r"[/\\]|\.xml$", given.text(options.filename))
+        return None if is_path else [given.resolve(options.filename)]
 
     @classmethod
     def added_fields(cls, options: XmlInputStreamOptions, given: Given) -> list[Field]:
         length = given.number(options.text_length, "The default string length", blank=1024)
         chosen = ((_COLUMNS[column], name) for column, name in options.columns.items())
-        return [field.but(name=given.resolve(name), length=field.length or length) for field, name in chosen]
+        files = cls._datasets(options, given)
+        return [
+            field.read_from(*files).but(name=given.resolve(name), length=field.length or length)
+            for field, name in chosen
+        ]
+
+    @classmethod
+    def describe(cls, options: XmlInputStreamOptions, given: Given) -> Description:
+        return replace(super().describe(options, given), reads=cls._datasets(options, given))
+
+    @classmethod
+    def _datasets(cls, options: XmlInputStreamOptions, given: Given) -> list[Dataset]:
+        is_named = cls.name_fields(options, given) is None and given.text(options.filename)
+        return [given.file(options.filename)] if is_named else []
 
     def rows_for(self, texts: Sequence[str]) -> Iterator[Values]:
         if self._reached_limit:

@@ -10,6 +10,7 @@ from engine.errors import HopError
 from engine.formats.xml.parsing import Element, parse_fragment
 from engine.formats.xml.writing import SaxonSerializer
 from engine.formats.xml.xpaths import compiled
+from engine.runtime.description import Description, Given, Surroundings
 from engine.runtime.transform import Transform
 from engine.values.field import Field
 from engine.values.java_text import java_text
@@ -20,23 +21,33 @@ _PLACES_KEPT = 1024
 
 @options
 class XmlJoinOptions:
-    target: str = tag("targetXmlTransform", default="")
-    target_field: str = tag("targetXmlField", default="")
-    source: str = tag("sourceXmlTransform", default="")
-    source_field: str = tag("sourceXmlField", default="")
-    path: str = tag("targetXPath", default="")
-    is_complex: bool = tag("complexJoin", default=False)
-    compare_field: str = tag("joinCompareField", default="")
-    value_field: str = tag("valueXmlField", default="")
+    target: str = tag("targetXmlTransform", default="", label="Target XML transform")
+    target_field: str = tag("targetXmlField", default="", label="Target XML field")
+    source: str = tag("sourceXmlTransform", default="", label="Source XML transform")
+    source_field: str = tag("sourceXmlField", default="", label="Source XML field")
+    path: str = tag("targetXPath", default="", label="XPath statement")
+    is_complex: bool = tag("complexJoin", default=False, label="Complex join")
+    compare_field: str = tag("joinCompareField", default="", label="Join comparison field")
+    value_field: str = tag("valueXmlField", default="", label="Result XML field")
     encoding: str = "UTF-8"
-    omit_declaration: bool = tag("omitXmlHeader", default=False)
-    omit_empty: bool = tag("omitNullValues", default=False)
+    omit_declaration: bool = tag("omitXmlHeader", default=False, label="Omit XML header")
+    omit_empty: bool = tag("omitNullValues", default=False, label="Omit null values from XML result")
+
+    def result_field(self, around: Surroundings) -> Field:
+        return Field(around.resolve(self.value_field))
 
 
 class XmlJoin(Transform[XmlJoinOptions]):
     """Puts the XML of every source row into the XML of the first target row."""
 
     title = "XML join"
+
+    @classmethod
+    def describe(cls, options: XmlJoinOptions, given: Given) -> Description:
+        target, source = given.info(options.target), given.info(options.source)
+        parts = target[given.resolve(options.target_field)], source[given.resolve(options.source_field)]
+        uses = [source[given.resolve(options.compare_field)]] if options.is_complex else []
+        return Description(target.plus(options.result_field(given).made_from(*parts)), uses=uses)
 
     def open(self) -> None:
         self._targets = self.info_stream(self.options.target)
@@ -45,7 +56,7 @@ class XmlJoin(Transform[XmlJoinOptions]):
 
     def run(self) -> None:
         options = self.options
-        result = Field(self.resolve(options.value_field))
+        result = options.result_field(self)
         targets = self._targets.read_all()
         target = targets.slice(0, 1)
         if not len(target):

@@ -5,11 +5,13 @@ import polars as pl
 from engine.definitions.field_options import FieldOptions
 from engine.definitions.options import options, tag
 from engine.formats.xml.writing import Woodstox, checked_name, elements, joined
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
 from engine.transforms.xml.output_files import XmlFile, XmlFiles
 from engine.values.batch import Batch
 from engine.values.compare import is_null
 from engine.values.convert import convert
+from engine.values.field import Layout
 from engine.values.rowwise import only
 from engine.values.text import joined_bytes
 from engine.values.types import HopType, repeated
@@ -22,9 +24,9 @@ class Content(Enum):
 
 @options
 class OutputField(FieldOptions):
-    element: str = ""
-    content: Content = tag("content_type", default=Content.ELEMENT)
-    if_null: str = tag("nullif", default="")
+    element: str = tag(default="", label="Element name")
+    content: Content = tag("content_type", default=Content.ELEMENT, label="Content type")
+    if_null: str = tag("nullif", default="", label="Null")
 
 
 @options
@@ -32,14 +34,29 @@ class XmlOutputOptions:
     file: XmlFile = tag(factory=XmlFile)
     encoding: str = "UTF-8"
     namespace: str = tag("name_space", default="")
-    root: str = tag("xml_main_element", default="Rows")
-    row: str = tag("xml_repeat_element", default="Row")
+    root: str = tag("xml_main_element", default="Rows", label="Parent XML element")
+    row: str = tag("xml_repeat_element", default="Row", label="Row XML element")
     fields: list[OutputField] = tag("fields/field", factory=list)
 
 
 class XmlOutput(BatchTransform[XmlOutputOptions]):
     title = "XML output"
     _files: XmlFiles | None = None
+
+    @classmethod
+    def describe(cls, options: XmlOutputOptions, given: Given) -> Description:
+        layout = given.input
+        written = options.fields or [OutputField(name=name) for name in layout.names]
+        columns = {each.element or each.name: layout[each.name] for each in written}
+        # As in Hop, the rows go on with the sizes of the field list.
+        sizes = {layout.position(each.name): each for each in options.fields}
+        output = Layout(
+            field.but(length=sizes[place].length, precision=sizes[place].precision, read_as=None)
+            if place in sizes
+            else field
+            for place, field in enumerate(layout)
+        )
+        return Description(output, writes=options.file.series(given, columns))
 
     def open(self) -> None:
         options = self.options
@@ -62,8 +79,7 @@ class XmlOutput(BatchTransform[XmlOutputOptions]):
             self._rows_in_file, lines = written + len(part), lines.slice(len(part))
         self.counters.output += len(batch)
         for each in self.options.fields:
-            sized = batch.layout[each.name].but(length=each.length, precision=each.precision)
-            batch = batch.replace(each.name, batch.column(each.name), sized)
+            batch = batch.replace(each.name, batch.column(each.name), self.outgoing[each.name])
         return batch
 
     def finish(self) -> None:

@@ -1,34 +1,42 @@
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from engine.connectors.files.listing import existing_file
 from engine.connectors.files.per_name import PerNameTransform, Values
 from engine.definitions.options import PATH, options, tag
 from engine.formats.xml.parsing import BadXml, parse_file, parse_text
 from engine.formats.xml.validation import Schemas, SchemaSource
-from engine.runtime.description import Given
+from engine.runtime.description import Description, Given
 from engine.values.field import Field
 from engine.values.types import HopType
 
 
 @options
 class XsdValidatorOptions:
-    xml_field: str = tag("xmlstream", default="")
-    names_file: bool = tag("xmlsourcefile", default=False)
-    schema_source: SchemaSource = tag("xsdsource", default=SchemaSource.FILE)
-    schema_file: str = tag("xdsfilename", default="", refers_to=PATH)
-    schema_field: str = tag("xsddefinedfield", default="")
-    allow_external: bool = tag("allowExternalEntities", default=False)
+    xml_field: str = tag("xmlstream", default="", label="XML field")
+    names_file: bool = tag("xmlsourcefile", default=False, label="XML source is a file")
+    schema_source: SchemaSource = tag("xsdsource", default=SchemaSource.FILE, label="XSD source")
+    schema_file: str = tag("xdsfilename", default="", refers_to=PATH, label="XSD filename")
+    schema_field: str = tag("xsddefinedfield", default="", label="XSD filename field")
+    allow_external: bool = tag(
+        "allowExternalEntities", default=False, label="Enable external entity for XSD validation"
+    )
     result_field: str = tag("resultfieldname", default="result")
-    result_as_text: bool = tag("outputstringfield", default=False)
-    if_valid: str = tag("ifxmlvalid", default="")
-    if_invalid: str = tag("ifxmlunvalid", default="")
-    add_message: bool = tag("addvalidationmsg", default=False)
-    message_field: str = tag("validationmsgfield", default="ValidationMsgField")
+    result_as_text: bool = tag("outputstringfield", default=False, label="Output string field")
+    if_valid: str = tag("ifxmlvalid", default="", label="Value when XML is valid")
+    if_invalid: str = tag("ifxmlunvalid", default="", label="Value when XML is invalid")
+    add_message: bool = tag("addvalidationmsg", default=False, label="Add validation msg in output")
+    message_field: str = tag("validationmsgfield", default="ValidationMsgField", label="Validation msg field")
 
 
 class XsdValidator(PerNameTransform[XsdValidatorOptions]):
     title = "XSD validator"
     error_code = "XSD001"
+
+    @classmethod
+    def describe(cls, options: XsdValidatorOptions, given: Given) -> Description:
+        has_file = options.schema_source is SchemaSource.FILE and given.text(options.schema_file)
+        return replace(super().describe(options, given), reads=[given.file(options.schema_file)] if has_file else [])
 
     def open(self) -> None:
         self._schemas = Schemas()

@@ -5,6 +5,7 @@ from engine.definitions.options import PATH, options, tag
 from engine.errors import HopError, RowError, describe
 from engine.formats.xml.parsing import parse_text
 from engine.formats.xml.stylesheet import OutputProperty, Parameter, Stylesheet
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import RowTransform
 from engine.values.convert import convert_value
 from engine.values.field import Field, Layout
@@ -15,21 +16,31 @@ _STYLESHEETS_KEPT = 64
 
 @options
 class XsltOptions:
-    xml_field: str = tag("fieldname", default="")
+    xml_field: str = tag("fieldname", default="", label="XML field name")
     result_field: str = tag("resultfieldname", default="result")
-    stylesheet: str = tag("xslfilename", default="", refers_to=PATH)
-    stylesheet_in_field: bool = tag("xslfilefielduse", default=False)
-    stylesheet_field: str = tag("xslfilefield", default="")
-    field_names_file: bool = tag("xslfieldisafile", default=False)
+    stylesheet: str = tag("xslfilename", default="", refers_to=PATH, label="XSL filename")
+    stylesheet_in_field: bool = tag("xslfilefielduse", default=False, label="XSL source defined in a field")
+    stylesheet_field: str = tag("xslfilefield", default="", label="XSL filename field")
+    field_names_file: bool = tag("xslfieldisafile", default=False, label="XSL field is a filename")
     parameters: list[Parameter] = tag("parameters/parameter", factory=list)
-    properties: list[OutputProperty] = tag("outputproperties/outputproperty", factory=list)
+    properties: list[OutputProperty] = tag("outputproperties/outputproperty", factory=list, label="Output properties")
 
 
 class Xslt(RowTransform[XsltOptions]):
     title = "XSL Transformation"
     supports_error_hop = True
 
-    def output_layout(self, layout: Layout) -> Layout:
+    @classmethod
+    def describe(cls, options: XsltOptions, given: Given) -> Description:
+        layout = given.input
+        names = [options.xml_field, *(given.resolve(each.field) for each in options.parameters)]
+        names += [options.stylesheet_field] if options.stylesheet_in_field else []
+        result = Field(given.resolve(options.result_field)).made_from(*(layout[name] for name in names))
+        has_file = not options.stylesheet_in_field and given.text(options.stylesheet)
+        return Description(layout.plus(result), reads=[given.file(options.stylesheet)] if has_file else [])
+
+    def prepare(self, layout: Layout) -> None:
+        super().prepare(layout)
         options = self.options
         self._input_layout = layout
         self._stylesheets = lru_cache(_STYLESHEETS_KEPT)(self._load)
@@ -38,7 +49,6 @@ class Xslt(RowTransform[XsltOptions]):
         }
         self._xml = layout.position(options.xml_field)
         self._source = layout.position(options.stylesheet_field) if options.stylesheet_in_field else None
-        return layout.plus(Field(self.resolve(options.result_field)))
 
     def process_row(self, row: Row) -> Iterator[Row]:
         # A fault of the one stylesheet is no fault of a row.

@@ -2,7 +2,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from engine.transforms.text_files.line_format import LineFormat
-from engine.transforms.text_files.output_options import OutputField, TextFile, TextFileOutputOptions
+from engine.transforms.text_files.output_options import OutputField, TextFile, TextFileOutputOptions, formatted
 from engine.values.batch import Batch
 from engine.values.field import Field, Layout
 from engine.values.sizes import FEW_ROWS
@@ -35,7 +35,8 @@ def test_many_rows_are_written_as_a_few_are(data, options, kinds):
     layout = Layout(Field(f"f{number}", kind) for number, kind in enumerate(kinds))
     listed = st.builds(OutputField, name=st.sampled_from(layout.names), null_text=TEXTS, length=st.integers(-1, 3))
     rows = data.draw(st.lists(st.tuples(*(st.none() | VALUES[kind] for kind in kinds)), min_size=1, max_size=3))
-    writer = LineFormat(options, data.draw(st.lists(listed, max_size=3)), str)
-    few, many = (Batch.from_rows(writer.described(layout), rows * times) for times in (1, FEW_ROWS))
-    assert writer.lines(many) == writer.lines(few) * FEW_ROWS
+    fields = data.draw(st.lists(listed, max_size=3))
+    writer = LineFormat(options, fields, str)
+    few, many = (Batch.from_rows(formatted(layout, fields), rows * times) for times in (1, FEW_ROWS))
+    assert writer.lines(many) == writer.lines(few) * FEW_ROWS == b"".join(writer.each_line(many))
     assert writer.each_line(many) == writer.each_line(few) * FEW_ROWS

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from engine.transforms.text_files import open_files
+from engine.connectors.files import open_files
 from engine.values.sizes import FEW_ROWS
 from tests.engine.connectors.files.trees import fields, make_tree, read_tree, read_zip, result_names
 from tests.engine.support import grid, pipeline, run, transform

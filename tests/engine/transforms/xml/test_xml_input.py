@@ -1,7 +1,7 @@
 import pytest
 from lxml import etree
 
-from engine.transforms.xml import field_reader
+from engine.formats.xml import field_paths as field_reader
 from tests.engine.support import grid, pipeline, run, transform
 
 ITEMS = '<r xmlns:p="u:p"><i id="1" p:z="9"><a> x </a><p:b>2</p:b><c>t<![CDATA[<d>]]></c></i><i id="2"><a/></i></r>'

@@ -1,12 +1,29 @@
-"""The small files in which Text file input reports missing files and the numbers of bad lines."""
+"""The small files in which a reader reports missing files and the numbers of bad lines."""
 
 from collections.abc import Iterable
 from typing import Any
 
 from engine.connectors.files.naming import time_stamp
+from engine.definitions.options import PATH, options, tag
 from engine.locations import Location
 from engine.runtime.transform import Transform
-from engine.transforms.text_files.input_options import ErrorOptions
+
+
+@options
+class ErrorOptions:
+    ignored: bool = tag("error_ignored", default=False, label="Ignore errors")
+    skip_lines: bool = tag("error_line_skipped", default=False, label="Skip error lines")
+    missing_files_folder: str = tag(
+        "error_line_files_destination_directory", default="", refers_to=PATH, label="Error files directory"
+    )
+    missing_files_extension: str = tag("error_line_files_extension", default="error", label="Error files extension")
+    line_numbers_folder: str = tag(
+        "line_number_files_destination_directory",
+        default="",
+        refers_to=PATH,
+        label="Failing line numbers files directory",
+    )
+    line_numbers_extension: str = tag("line_number_files_extension", default="line")
 
 
 class ErrorFiles:

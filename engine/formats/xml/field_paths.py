@@ -1,4 +1,4 @@
-"""Finds the text of one field of Get data from XML, starting from a node of the loop."""
+"""Finds the text of one field by its XPath, starting from the node that makes a row."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -7,13 +7,12 @@ from typing import Any
 
 from lxml import etree
 
-from engine.connectors.files.documents import DocumentField
-from engine.definitions.options import options
 from engine.errors import HopError
 from engine.formats.xml.outward_paths import anchors_of, is_call, nearest_sibling, with_variables
 from engine.formats.xml.remembering import Finder, NearestSibling, Remembered
 from engine.formats.xml.xpaths import compiled, compiled_as_text, without_context
 from engine.values import settings
+from engine.values.field import Field
 from engine.values.text import trim_value
 
 # From a node of the loop, and the texts of the fields before, to a field's text.
@@ -24,24 +23,19 @@ _NIL = "{http://www.w3.org/2001/XMLSchema-instance}nil"
 _TOKEN = re.compile(r"@_([^-]*)-")
 
 
-@options
-class XmlField(DocumentField):
-    element_type: str = "node"
-    result_type: str = "valueof"
-
-
 class FieldPath:
-    def __init__(self, field: XmlField, path: str, token_fields: Sequence[XmlField] | None, *, from_top: bool) -> None:
-        """Tokens name `token_fields`, or are off. `from_top` says that the loop is the document itself."""
-        self._as_text = field.result_type.lower() != "singlenode"
-        self._token_fields = token_fields or ()
+    def __init__(
+        self, path: str, token_fields: Sequence[Field], *, as_text: bool, is_attribute: bool, from_top: bool
+    ) -> None:
+        """Tokens name `token_fields`, and are off without any. `from_top` says that the loop is the document itself."""
+        self._as_text, self._token_fields = as_text, token_fields
         # The position of the field that each variable in the path stands for.
         self._variables: dict[str, int] = {}
         path = without_context(path).strip() or "."
         if token_fields:
             path = _TOKEN.sub(self._variable_for, path)
         parent, slash, last = path.rpartition("/")
-        if field.element_type.lower().startswith("attribut") and re.fullmatch(r"[^\W\d][\w.:-]*|\*", last):
+        if is_attribute and re.fullmatch(r"[^\W\d][\w.:-]*|\*", last):
             path = f"{parent}{slash}@{last}"
         self._path = f"/{path}" if from_top and re.match(r"[\w*][^(]*$", path) else path
         self._missing = None if settings.current().empty_differs_from_null else ""

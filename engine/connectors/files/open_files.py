@@ -1,4 +1,4 @@
-"""The files that one copy of Text file output writes to."""
+"""The files that one copy of a writer writes to by turns."""
 
 from contextlib import ExitStack
 from typing import IO
