@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from decimal import Decimal
 from enum import Enum
+from functools import cached_property
 
 import polars as pl
 
@@ -72,15 +73,15 @@ class GroupField:
 class Aggregate:
     name: str = tag("aggregate", default="")
     subject: str = ""
-    function: Function | None = tag("type", default=None)
-    argument: str = tag("valuefield", default="")
+    function: Function | None = tag("type", default=None, label="Type")
+    argument: str = tag("valuefield", default="", label="Value")
 
 
 @options
 class GroupingOptions:
-    group: list[GroupField] = tag("group/field", factory=list)
+    group: list[GroupField] = tag("group/field", factory=list, label="The fields that make up the group")
     aggregates: list[Aggregate] = tag("fields/field", factory=list)
-    give_back_row: bool = False
+    give_back_row: bool = tag(default=False, label="Always give back a result row")
 
     def completed(self, layout: Layout) -> Layout:
         """With every field that these options name, for an input that sent no row and could not tell its layout."""
@@ -91,18 +92,24 @@ class GroupingOptions:
 class Aggregation:
     """One aggregate over a known input. Hop's two transforms differ a little over empty text and empty groups."""
 
-    def __init__(self, declared: Aggregate, layout: Layout, variables: Variables, *, in_memory: bool) -> None:
+    def __init__(
+        self, declared: Aggregate, layout: Layout, variables: Variables, *, in_memory: bool, converts: bool
+    ) -> None:
+        """Unless it `converts`, a lazily read value that is only picked keeps its text."""
         if declared.function is None:
             raise HopError(f"The aggregate '{declared.name}' has no type")
         self.name, self.function = declared.name, declared.function
-        self.argument = variables.resolve(declared.argument)
+        self._declared, self._variables, self._in_memory = declared, variables, in_memory
         needs_no_subject = self.function is Function.COUNT_ANY and declared.subject not in layout
         self.subject = Field("") if needs_no_subject else layout[declared.subject]
         self._null_is_zero = is_yes(variables.get(ALL_NULLS_ARE_ZERO, ""))
         self._null_is_least = is_yes(variables.get(MIN_NULL_IS_VALUED, ""))
-        if self._null_is_zero or not self.function.picks_a_value:
+        if converts or self._null_is_zero or not self.function.picks_a_value:
             self.subject = self.subject.but(read_as=None)
-        self.fold = self._fold(in_memory)
+
+    @cached_property
+    def argument(self) -> str:
+        return self._variables.resolve(self._declared.argument)
 
     @property
     def type(self) -> HopType:
@@ -112,13 +119,16 @@ class Aggregation:
         if function.concatenates:
             return HopType.STRING
         totals = function in (Function.SUM, Function.AVERAGE, Function.CUM_SUM, Function.CUM_AVG)
-        return kind if function.picks_a_value or (totals and kind.is_numeric) else HopType.NUMBER
+        return (
+            kind if function.picks_a_value or (totals and (kind.is_numeric or kind is HopType.NONE)) else HopType.NUMBER
+        )
 
     def without_nulls_if_asked(self, results: pl.Series) -> pl.Series:
         return nulls_as_zero(results, self.type) if self._null_is_zero else results
 
-    def _fold(self, in_memory: bool) -> folds.Fold | None:
-        subject, kind = self.subject, Function
+    @cached_property
+    def fold(self) -> folds.Fold | None:
+        subject, kind, in_memory = self.subject, Function, self._in_memory
         makers: dict[Function, Callable[[], folds.Fold]] = {
             kind.SUM: lambda: folds.Sum(subject),
             kind.AVERAGE: lambda: folds.Average(subject),

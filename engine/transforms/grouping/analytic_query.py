@@ -7,9 +7,10 @@ from engine.definitions.options import options, tag
 from engine.kernels.aggregates import GroupField
 from engine.kernels.neighbours import Neighbours
 from engine.kernels.ordering import Ordering
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
 from engine.values.batch import Batch
-from engine.values.field import Layout
+from engine.values.field import Field, Layout
 from engine.values.rowwise import only
 
 
@@ -21,10 +22,13 @@ class Direction(Enum):
 
 @options
 class QueryField:
-    name: str = tag("aggregate", default="")
+    name: str = tag("aggregate", default="", label="New field name")
     subject: str = ""
-    direction: Direction = tag("type", default=Direction.LEAD)
-    distance: int = tag("valuefield", default=0)
+    direction: Direction = tag("type", default=Direction.LEAD, label="Type")
+    distance: int = tag("valuefield", default=0, label="N")
+
+    def field_in(self, layout: Layout) -> Field:
+        return layout[self.subject].but(name=self.name)
 
     @property
     def rows_back(self) -> int:
@@ -33,8 +37,8 @@ class QueryField:
 
 @options
 class AnalyticQueryOptions:
-    group: list[GroupField] = tag("group/field", factory=list)
-    fields: list[QueryField] = tag("fields/field", factory=list)
+    group: list[GroupField] = tag("group/field", factory=list, label="The fields that make up the group")
+    fields: list[QueryField] = tag("fields/field", factory=list, label="Analytic functions")
 
 
 class AnalyticQuery(BatchTransform[AnalyticQueryOptions]):
@@ -45,6 +49,12 @@ class AnalyticQuery(BatchTransform[AnalyticQueryOptions]):
         for each in options.fields:
             if each.direction is Direction.NONE:
                 yield f"the field '{each.name}', which is neither LEAD nor LAG"
+
+    @classmethod
+    def describe(cls, options: AnalyticQueryOptions, given: Given) -> Description:
+        layout = given.input
+        keys = [layout[field.name] for field in options.group]
+        return Description(layout.plus(*(each.field_in(layout) for each in options.fields)), uses=keys)
 
     def prepare(self, layout: Layout) -> None:
         self._neighbours = Neighbours(Ordering.of(layout, [field.name for field in self.options.group]))
@@ -68,7 +78,7 @@ class AnalyticQuery(BatchTransform[AnalyticQueryOptions]):
         window, groups = self._window, self._groups
         added = [
             (
-                window.layout[each.subject].but(name=each.name),
+                each.field_in(window.layout),
                 only(
                     window.select([each.subject]).frame.to_series().shift(each.rows_back),
                     groups.shift(each.rows_back) == groups,

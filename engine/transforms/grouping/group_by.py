@@ -5,6 +5,7 @@ import polars as pl
 
 from engine.connectors.files.details import counter_field
 from engine.definitions.options import options, tag
+from engine.definitions.variables import Variables
 from engine.kernels.aggregates import Aggregation, Function, GroupingOptions, inherited_mask
 from engine.kernels.folds import CountRows, Edge
 from engine.kernels.group_table import GroupTable
@@ -12,6 +13,7 @@ from engine.kernels.neighbours import Neighbours
 from engine.kernels.ordering import Ordering
 from engine.kernels.running import Cumulative, MovingAverage
 from engine.kernels.spool import Spool
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
 from engine.values.batch import Batch
 from engine.values.field import Field, Layout
@@ -22,15 +24,37 @@ _OF_NO_ROWS = {Function.COUNT_ALL: 0, Function.COUNT_ANY: 0, Function.MEDIAN: ma
 
 @options
 class GroupByOptions(GroupingOptions):
-    all_rows: bool = False
+    all_rows: bool = tag(default=False, label="Include all rows")
     add_line_number: bool = tag("add_linenr", default=False)
     line_number_field: str = tag("linenr_fieldname", default="")
+
+    @property
+    def numbers_lines(self) -> bool:
+        return self.all_rows and self.add_line_number and bool(self.line_number_field)
+
+    def aggregations(self, layout: Layout, variables: Variables) -> list[Aggregation]:
+        # Hop converts lazily read aggregates only where it adds them to the rows.
+        return [
+            Aggregation(each, layout, variables, in_memory=False, converts=self.all_rows) for each in self.aggregates
+        ]
 
 
 class GroupBy(BatchTransform[GroupByOptions]):
     """Groups neighbouring rows. The last group of a batch stays open, since the next batch may continue it."""
 
     title = "Group by"
+
+    @classmethod
+    def describe(cls, options: GroupByOptions, given: Given) -> Description:
+        layout = given.input
+        keys = [layout[field.name] for field in options.group]
+        added = [
+            _field(each, all_rows=options.all_rows).made_from(each.subject)
+            for each in options.aggregations(layout, given.variables)
+        ]
+        if options.numbers_lines:
+            added.append(counter_field(options.line_number_field))
+        return Description(layout.plus(*added) if options.all_rows else Layout([*keys, *added]), uses=keys)
 
     def open(self) -> None:
         # With "include all rows": the open group's rows, with their running aggregates.
@@ -40,11 +64,8 @@ class GroupBy(BatchTransform[GroupByOptions]):
     def prepare(self, layout: Layout) -> None:
         names = [field.name for field in self.options.group]
         self._neighbours = Neighbours(Ordering.of(layout, names))
-        # Hop converts lazily read aggregates only where it adds them to the rows.
-        subjects = Batch.nulls(layout, 0).settled().layout if self.options.all_rows else layout
-        self._aggregations = [
-            Aggregation(each, subjects, self.variables, in_memory=False) for each in self.options.aggregates
-        ]
+        self._layout = self.description(layout).output
+        self._aggregations = self.options.aggregations(layout, self.variables)
         self._key_fields = [] if self.options.all_rows else [layout[name] for name in names]
         keys = [Edge(field, last=True, skips_null=False) for field in self._key_fields]
         self._table = GroupTable(
@@ -86,9 +107,10 @@ class GroupBy(BatchTransform[GroupByOptions]):
         """Emits closed groups. The first of them is the one whose rows are held."""
         if not self.options.all_rows:
             sizes, *columns = results
-            keys = list(zip(self._key_fields, columns, strict=False))
+            width = len(self._key_fields)
             nulls = [repeated(None, each.type, len(sizes)) for each in self._aggregations if not each.fold]
-            self.emit(Batch.of([*keys, *self._aggregates(columns[len(keys) :], nulls)], len(sizes)))
+            columns[width:] = self._aggregates(columns[width:], nulls)
+            self.emit(Batch.from_columns(self._layout, columns, len(sizes)))
             return
         for held in self._held:
             self.emit(self._with_aggregates(held, [column.new_from_index(0, len(held)) for column in results[1:]]))
@@ -100,32 +122,33 @@ class GroupBy(BatchTransform[GroupByOptions]):
         width = len(rows.layout) - len(self._running) - 1
         *running, numbers = rows.frame.get_columns()[width:]
         added = self._aggregates(results, running)
-        if self.options.add_line_number and self.options.line_number_field:
-            added.append((counter_field(self.options.line_number_field), numbers))
-        return rows.select(range(width)).append(*added)
+        if self.options.numbers_lines:
+            added.append(numbers)
+        return rows.select(range(width)).extended(self._layout, *added)
 
-    def _aggregates(self, folded: Sequence[pl.Series], running: Sequence[pl.Series]) -> list[tuple[Field, pl.Series]]:
+    def _aggregates(self, folded: Sequence[pl.Series], running: Sequence[pl.Series]) -> list[pl.Series]:
         next_folded, next_running = iter(folded), iter(running)
         return [
-            (self._field(each), each.without_nulls_if_asked(next(next_folded)) if each.fold else next(next_running))
+            each.without_nulls_if_asked(next(next_folded)) if each.fold else next(next_running)
             for each in self._aggregations
         ]
-
-    def _field(self, aggregation: Aggregation) -> Field:
-        function, subject = aggregation.function, aggregation.subject
-        field = counter_field(aggregation.name) if function.counts else Field(aggregation.name, aggregation.type)
-        if self.options.all_rows:
-            kind = HopType.NUMBER if function is Function.CUM_AVG and field.type is HopType.INTEGER else field.type
-            return field.but(type=kind, mask=inherited_mask(subject, kind))
-        if function.picks_a_value:
-            return subject.but(name=field.name)
-        return field if function.counts else field.but(length=subject.length, precision=subject.precision)
 
     def _row_for_no_rows(self) -> Batch:
         if not self.prepared:
             self.prepare(self.options.completed(self.input.layout))
-        columns = [(field, repeated(None, field.type, 1)) for field in self._key_fields]
+        columns = [repeated(None, field.type, 1) for field in self._key_fields]
         for each in self._aggregations:
             value = "" if each.function.concatenates else _OF_NO_ROWS.get(each.function)
-            columns.append((self._field(each), each.without_nulls_if_asked(repeated(value, each.type, 1))))
-        return Batch.of(((field.but(read_as=None), column) for field, column in columns), 1)
+            columns.append(each.without_nulls_if_asked(repeated(value, each.type, 1)))
+        return Batch.from_columns(Layout(field.but(read_as=None) for field in self._layout), columns, 1)
+
+
+def _field(aggregation: Aggregation, *, all_rows: bool) -> Field:
+    function, subject = aggregation.function, aggregation.subject
+    field = counter_field(aggregation.name) if function.counts else Field(aggregation.name, aggregation.type)
+    if all_rows:
+        kind = HopType.NUMBER if function is Function.CUM_AVG and field.type is HopType.INTEGER else field.type
+        return field.but(type=kind, mask=inherited_mask(subject, kind))
+    if function.picks_a_value:
+        return subject.but(name=field.name)
+    return field if function.counts else field.but(length=subject.length, precision=subject.precision)

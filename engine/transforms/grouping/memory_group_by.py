@@ -1,11 +1,13 @@
 from collections.abc import Iterable
 
+from engine.definitions.variables import Variables
 from engine.kernels.aggregates import Aggregation, GroupingOptions, inherited_mask
 from engine.kernels.folds import Edge
 from engine.kernels.group_table import GroupTable
 from engine.kernels.hash_order import hash_map_order, row_hashes
 from engine.kernels.key_index import exact_key
 from engine.kernels.ordering import key_frame
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
 from engine.values.batch import Batch
 from engine.values.field import Field, Layout
@@ -24,15 +26,19 @@ class MemoryGroupBy(BatchTransform[GroupingOptions]):
             if each.function and each.function.is_running:
                 yield f"the type {each.function.value} of '{each.name}', which only Group by has"
 
+    @classmethod
+    def describe(cls, options: GroupingOptions, given: Given) -> Description:
+        layout = given.input
+        keys = [layout[field.name].but(read_as=None) for field in options.group]
+        added = [_field(each).made_from(each.subject) for each in _aggregations(options, layout, given.variables)]
+        return Description(Layout([*keys, *added]), uses=keys)
+
     def prepare(self, layout: Layout) -> None:
-        layout = Batch.nulls(layout, 0).settled().layout
-        self._keys = [layout[field.name] for field in self.options.group]
-        self._aggregations = [
-            Aggregation(each, layout, self.variables, in_memory=True) for each in self.options.aggregates
-        ]
+        description = self.description(layout)
+        self._layout, self._keys = description.output, description.uses
+        self._aggregations = _aggregations(self.options, layout, self.variables)
         keys = [Edge(field, last=False, skips_null=False) for field in self._keys]
         self._table = GroupTable([*keys, *(each.fold for each in self._aggregations if each.fold)])
-        self._layout = Layout([*self._keys, *map(_field, self._aggregations)])
 
     def process(self, batch: Batch) -> None:
         for field in self._keys:
@@ -59,6 +65,10 @@ class MemoryGroupBy(BatchTransform[GroupingOptions]):
             self.prepare(self.options.completed(self.input.layout))
         row = [*(None for _ in self._keys), *(0 if each.function.counts else None for each in self._aggregations)]
         self.emit(Batch.from_rows(self._layout, [row] if self.options.give_back_row else []))
+
+
+def _aggregations(options: GroupingOptions, layout: Layout, variables: Variables) -> list[Aggregation]:
+    return [Aggregation(each, layout, variables, in_memory=True, converts=True) for each in options.aggregates]
 
 
 def _field(aggregation: Aggregation) -> Field:

@@ -5,6 +5,7 @@ from engine.errors import HopError
 from engine.kernels.neighbours import Neighbours
 from engine.kernels.ordering import Ordering
 from engine.kernels.sorter import Sorter
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
 from engine.values import settings
 from engine.values.batch import Batch
@@ -22,7 +23,7 @@ class SortKey:
     name: str = ""
     ascending: bool = True
     case_sensitive: bool = True
-    collator_enabled: bool = False
+    collator_enabled: bool = tag(default=False, label="Sort based on current locale")
     collator_strength: int = PRIMARY
 
     def applied_to(self, field: Field) -> Field:
@@ -37,9 +38,9 @@ class SortKey:
 
 @options
 class SortRowsOptions:
-    keys: list[SortKey] = tag("fields/field", factory=list)
-    unique_rows: bool = False
-    directory: str = ""
+    keys: list[SortKey] = tag("fields/field", factory=list, label="Fields")
+    unique_rows: bool = tag(default=False, label="Only pass unique rows")
+    directory: str = tag(default="", label="Sort directory")
     sort_size: str = ""
 
 
@@ -47,6 +48,14 @@ class SortRows(BatchTransform[SortRowsOptions]):
     title = "Sort rows"
 
     _sorter: Sorter | None = None
+
+    @classmethod
+    def describe(cls, options: SortRowsOptions, given: Given) -> Description:
+        layout = given.input
+        keys = [key.applied_to(layout[key.name]) for key in options.keys]
+        for field in keys:
+            layout = layout.replaced(field.name, field)
+        return Description(layout, uses=keys)
 
     def open(self) -> None:
         language = settings.current().locale.partition("_")[0]
@@ -57,10 +66,7 @@ class SortRows(BatchTransform[SortRowsOptions]):
                 raise HopError(f"The collator strength of '{key.name}' should be 0 to 3, not {key.collator_strength}")
 
     def prepare(self, layout: Layout) -> None:
-        self._keys = {layout.position(key.name): key for key in self.options.keys}
-        self._ordering = Ordering.of(
-            self._marked(Batch.nulls(layout, 0)).layout, [key.name for key in self.options.keys]
-        )
+        self._ordering = Ordering.of(self.outgoing, [key.name for key in self.options.keys])
         size = _USUAL_SORT_SIZE
         # As in Hop, a size that is no number is no error: it does not change the result.
         with suppress(HopError):
@@ -70,7 +76,8 @@ class SortRows(BatchTransform[SortRowsOptions]):
 
     def process(self, batch: Batch) -> Batch:
         assert self._sorter
-        batch = self._marked(batch)
+        for position in self._ordering.positions:
+            batch = batch.replace(position, batch.column(position), self.outgoing[position])
         self._sorter.add(batch)
         return batch.slice(0, 0)
 
@@ -83,8 +90,3 @@ class SortRows(BatchTransform[SortRowsOptions]):
     def close(self) -> None:
         if self._sorter:
             self._sorter.close()
-
-    def _marked(self, batch: Batch) -> Batch:
-        for position, key in self._keys.items():
-            batch = batch.replace(position, batch.column(position), key.applied_to(batch.layout[position]))
-        return batch

@@ -1,10 +1,11 @@
 import polars as pl
 
 from engine.connectors.files.details import counter_field
-from engine.definitions.options import options
+from engine.definitions.options import options, tag
 from engine.kernels.duplicates import DuplicateOptions
 from engine.kernels.neighbours import Neighbours
 from engine.kernels.ordering import Ordering
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
 from engine.values.batch import Batch
 from engine.values.field import Layout
@@ -12,8 +13,14 @@ from engine.values.field import Layout
 
 @options
 class UniqueOptions(DuplicateOptions):
-    count_rows: bool = False
-    count_field: str = ""
+    count_rows: bool = tag(default=False, label="Add counter to output")
+    count_field: str = tag(default="", label="Counter field")
+
+    def marked(self, layout: Layout) -> Layout:
+        """Later transforms compare these fields as this one does."""
+        for each, field in zip(self.fields, self.compared(layout), strict=False):
+            layout = layout.replaced(field.name, field.but(case_insensitive=each.case_insensitive))
+        return layout
 
 
 class Unique(BatchTransform[UniqueOptions]):
@@ -26,14 +33,21 @@ class Unique(BatchTransform[UniqueOptions]):
     _open_run: Batch | None = None
     _open_size: pl.Series
 
+    @classmethod
+    def describe(cls, options: UniqueOptions, given: Given) -> Description:
+        layout = options.marked(given.input)
+        output = layout.plus(counter_field(options.count_field)) if options.count_rows else layout
+        rejected = output if options.reject_duplicate_row else None
+        return Description(output, rejected=rejected, uses=options.compared(layout))
+
     def prepare(self, layout: Layout) -> None:
-        names = [each.name for each in self.options.fields] or layout.names
-        self._neighbours = Neighbours(Ordering.of(self._marked(Batch.nulls(layout, 0)).layout, names))
+        names = [field.name for field in self.options.compared(layout)]
+        self._neighbours = Neighbours(Ordering.of(self.outgoing, names))
 
     def process(self, batch: Batch) -> Batch:
-        batch = self._marked(batch)
+        batch = Batch(self.options.marked(batch.layout), batch.frame)
         _, ranks = self._neighbours.place(batch)
-        counted = self._counted(batch, ranks) if self.options.count_rows else batch
+        counted = batch.extended(self.outgoing, ranks) if self.options.count_rows else batch
         if self.options.reject_duplicate_row and self.has_error_hop:
             self.reject(counted, self.options.errors(ranks > 0, "UNR001", self.resolve))
         firsts = batch.filter(ranks == 0)
@@ -44,19 +58,8 @@ class Unique(BatchTransform[UniqueOptions]):
             firsts = Batch.concat([self._open_run, firsts])
             sizes = sizes if ranks[0] else pl.concat([self._open_size, sizes])
         self._open_run, self._open_size = firsts.slice(-1), sizes.tail(1)
-        return self._counted(firsts, sizes).slice(0, len(firsts) - 1)
+        return firsts.extended(self.outgoing, sizes).slice(0, len(firsts) - 1)
 
     def finish(self) -> None:
         if self._open_run is not None:
-            self.emit(self._counted(self._open_run, self._open_size))
-
-    def _counted(self, rows: Batch, sizes: pl.Series) -> Batch:
-        return rows.append((counter_field(self.options.count_field), sizes))
-
-    def _marked(self, batch: Batch) -> Batch:
-        """Later transforms compare these fields as this one does."""
-        fields = list(batch.layout)
-        for each in self.options.fields:
-            position = batch.layout.position(each.name)
-            fields[position] = fields[position].but(case_insensitive=each.case_insensitive)
-        return Batch(Layout(fields), batch.frame)
+            self.emit(self._open_run.extended(self.outgoing, self._open_size))

@@ -4,6 +4,7 @@ from engine.kernels.duplicates import DuplicateOptions
 from engine.kernels.key_index import KeyIndex, stored_key
 from engine.kernels.ordering import key_frame
 from engine.kernels.spool import detached
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
 from engine.values.batch import Batch
 from engine.values.field import Layout
@@ -13,8 +14,13 @@ class UniqueRowsByHashSet(BatchTransform[DuplicateOptions]):
     title = "Unique rows (HashSet)"
     supports_error_hop = True
 
+    @classmethod
+    def describe(cls, options: DuplicateOptions, given: Given) -> Description:
+        layout = given.input
+        return Description(layout, uses=options.compared(layout))
+
     def prepare(self, layout: Layout) -> None:
-        self._fields = [layout[each.name] for each in self.options.fields] or list(layout)
+        self._fields = self.options.compared(layout)
         # Each is over twice as large as the next, so that a key is indexed anew only a few times.
         self._seen: list[KeyIndex] = []
 

@@ -3,6 +3,7 @@ import polars as pl
 from engine.definitions.options import options, tag
 from engine.errors import BadRows, HopError, RowError
 from engine.kernels.expansion import expand
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
 from engine.values.batch import Batch
 from engine.values.field import Field
@@ -12,24 +13,33 @@ from engine.values.types import HopType, repeated
 
 @options
 class CloneRowOptions:
-    count: str = tag("nrclones", default="")
-    count_is_in_field: bool = tag("nrcloneinfield", default=False)
-    count_field: str = tag("nrclonefield", default="")
-    add_flag: bool = tag("addcloneflag", default=False)
-    flag_field: str = tag("cloneflagfield", default="")
-    add_number: bool = tag("addclonenum", default=False)
-    number_field: str = tag("clonenumfield", default="")
+    count: str = tag("nrclones", default="", label="Nr clones")
+    count_is_in_field: bool = tag("nrcloneinfield", default=False, label="Nr clone in field")
+    count_field: str = tag("nrclonefield", default="", label="Nr clone field")
+    add_flag: bool = tag("addcloneflag", default=False, label="Add clone flag to output")
+    flag_field: str = tag("cloneflagfield", default="", label="Clone flag field")
+    add_number: bool = tag("addclonenum", default=False, label="Add clone num to output")
+    number_field: str = tag("clonenumfield", default="", label="Clone num field")
 
 
 class CloneRow(BatchTransform[CloneRowOptions]):
     title = "Clone row"
 
+    @classmethod
+    def describe(cls, options: CloneRowOptions, given: Given) -> Description:
+        layout = given.input
+        uses = [layout[options.count_field]] if options.count_is_in_field else []
+        if options.add_flag:
+            layout = layout.plus(Field(given.resolve(options.flag_field), HopType.BOOLEAN))
+        if options.add_number:
+            layout = layout.plus(Field(given.resolve(options.number_field), HopType.INTEGER))
+        return Description(layout, uses=uses)
+
     def open(self) -> None:
         chosen = self.options
-        self._flag_field, self._number_field = self.resolve(chosen.flag_field), self.resolve(chosen.number_field)
-        if chosen.add_flag and not self._flag_field:
+        if chosen.add_flag and not self.resolve(chosen.flag_field):
             raise HopError("No name is set for the clone flag field")
-        if chosen.add_number and not self._number_field:
+        if chosen.add_number and not self.resolve(chosen.number_field):
             raise HopError("No name is set for the clone number field")
         if not chosen.count_is_in_field:
             self._count = self.number(chosen.count, "The number of clones", blank=0)
@@ -52,6 +62,7 @@ class CloneRow(BatchTransform[CloneRowOptions]):
         return counts
 
     def _marked(self, rows: Batch, numbers: pl.Series) -> Batch:
-        if self.options.add_flag:
-            rows = rows.append((Field(self._flag_field, HopType.BOOLEAN), numbers > 0))
-        return rows.append((Field(self._number_field, HopType.INTEGER), numbers)) if self.options.add_number else rows
+        added = [numbers > 0] if self.options.add_flag else []
+        if self.options.add_number:
+            added.append(numbers)
+        return rows.extended(self.outgoing, *added)

@@ -5,6 +5,7 @@ from engine.errors import HopError
 from engine.kernels.hash_order import buckets, capacity_for, hash_map_order, value_hashes
 from engine.kernels.key_index import KeyIndex, stored_key
 from engine.kernels.layouts import fitted_column
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import Transform
 from engine.values.batch import Batch
 from engine.values.field import Field, Layout
@@ -17,9 +18,9 @@ MOST_LEVELS = 50
 
 @options
 class ClosureGeneratorOptions:
-    parent: str = tag("parent_id_field", default="")
-    child: str = tag("child_id_field", default="")
-    distance: str = tag("distance_field", default="")
+    parent: str = tag("parent_id_field", default="", label="Parent ID field")
+    child: str = tag("child_id_field", default="", label="Child ID field")
+    distance: str = tag("distance_field", default="", label="Distance field name")
     root_is_zero: bool = tag("is_root_zero", default=False)
 
 
@@ -28,13 +29,19 @@ class ClosureGenerator(Transform[ClosureGeneratorOptions]):
 
     title = "Closure generator"
 
+    @classmethod
+    def describe(cls, options: ClosureGeneratorOptions, given: Given) -> Description:
+        parent, child = (given.input[name].but(read_as=None) for name in (options.parent, options.child))
+        distance = Field(options.distance, HopType.INTEGER, 10, origin="")
+        return Description(Layout([parent.made_from(parent, child), child, distance.made_from(parent, child)]))
+
     def run(self) -> None:
         names = [self.options.parent, self.options.child]
         batches = [batch.select(names).settled() for batch in self.input]
         if not batches and not all(name in self.input.layout for name in names):
             return
-        parent_field, self._field = (self.input.layout[name].but(read_as=None) for name in names)
-        layout = Layout([parent_field, self._field, Field(self.options.distance, HopType.INTEGER, 10, origin="")])
+        layout = self.description(self.input.layout).output
+        parent_field, self._field = layout[0], layout[1]
         self.emit(Batch.nulls(layout, 0))
         if not batches:
             return

@@ -5,13 +5,14 @@ import polars as pl
 
 from engine.definitions.options import MASK, is_yes, options, tag
 from engine.definitions.variables import Variables
-from engine.errors import HopError
+from engine.errors import HopError, WrongType
 from engine.kernels import folds
 from engine.kernels.aggregates import ALL_NULLS_ARE_ZERO, MIN_NULL_IS_VALUED, GroupField, nulls_as_zero
 from engine.kernels.group_table import GroupTable
 from engine.kernels.neighbours import Neighbours
 from engine.kernels.ordering import Ordering
 from engine.kernels.plain_text import plain_text
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
 from engine.values.batch import Batch
 from engine.values.convert import convert
@@ -35,24 +36,40 @@ class Function(Enum):
         return cls.__members__.get(str(value).removeprefix("TYPE_AGGR_"), cls.NONE)
 
 
+_NUMERIC = (HopType.INTEGER, HopType.NUMBER, HopType.BIG_NUMBER)
+# Any type can hold the others.
+_HELD_BY = {
+    Function.SUM: (*_NUMERIC, HopType.STRING),
+    Function.AVERAGE: _NUMERIC,
+    Function.CONCAT_COMMA: (HopType.STRING,),
+}
+
+
 @options
 class Target:
-    source: str = tag("field_name", default="")
-    key: str = tag("key_value", default="")
-    name: str = tag("target_name", default="")
+    source: str = tag("field_name", default="", label="Value fieldname")
+    key: str = tag("key_value", default="", label="Key value")
+    name: str = tag("target_name", default="", label="Target fieldname")
     type: HopType = tag("target_type", default=HopType.NONE)
     length: int = tag("target_length", default=-1)
     precision: int = tag("target_precision", default=-1)
     # Hop uses it only to read dates, and ignores a target's symbols and null text.
     format: str = tag("target_format", default="", refers_to=MASK)
-    function: Function = tag("target_aggregation_type", default=Function.NONE)
+    function: Function = tag("target_aggregation_type", default=Function.NONE, label="Aggregation")
+
+    def field_in(self, layout: Layout) -> Field:
+        source = layout[self.source]
+        kind = source.type if self.type is HopType.NONE else self.type
+        if kind not in (*_HELD_BY.get(self.function, HopType), HopType.NONE):
+            raise WrongType(f"The {kind.value} field '{self.name}' cannot hold the aggregate {self.function.value}")
+        return Field(self.name, kind, self.length, self.precision, is_long=source.is_long).made_from(source)
 
 
 @options
 class DenormaliserOptions:
     key_field: str = ""
-    group: list[GroupField] = tag("group/field", factory=list)
-    targets: list[Target] = tag("fields/field", factory=list)
+    group: list[GroupField] = tag("group/field", factory=list, label="The fields that make up the grouping")
+    targets: list[Target] = tag("fields/field", factory=list, label="Target fields")
 
 
 class Denormaliser(BatchTransform[DenormaliserOptions]):
@@ -60,18 +77,24 @@ class Denormaliser(BatchTransform[DenormaliserOptions]):
 
     title = "Row denormaliser"
 
-    def prepare(self, layout: Layout) -> None:
-        key = layout.position(self.options.key_field)
-        sources = {layout.position(target.source) for target in self.options.targets}
+    @classmethod
+    def describe(cls, options: DenormaliserOptions, given: Given) -> Description:
+        layout = given.input
+        key = layout.position(options.key_field)
+        sources = {layout.position(target.source) for target in options.targets}
         if key in sources:
-            raise HopError(f"'{self.options.key_field}' cannot be both the key field and a value field")
-        self._neighbours = Neighbours(Ordering.of(layout, [field.name for field in self.options.group]))
-        self._kept = [field for position, field in enumerate(layout) if position not in {key, *sources}]
-        self._pivots = [
-            _Pivot(target, layout, self.options.key_field, self.variables) for target in self.options.targets
-        ]
-        last_values = [folds.Edge(field, last=True, skips_null=False) for field in self._kept]
-        self._table = GroupTable([*last_values, *self._pivots])
+            raise HopError(f"'{options.key_field}' cannot be both the key field and a value field")
+        uses = [layout[key], *(layout[field.name] for field in options.group)]
+        kept = [field for position, field in enumerate(layout) if position not in {key, *sources}]
+        return Description(Layout([*kept, *(target.field_in(layout) for target in options.targets)]), uses=uses)
+
+    def prepare(self, layout: Layout) -> None:
+        chosen = self.options
+        kept = self.outgoing.fields[: len(self.outgoing) - len(chosen.targets)]
+        self._neighbours = Neighbours(Ordering.of(layout, [field.name for field in chosen.group]))
+        pivots = [_Pivot(target, layout, chosen.key_field, self.variables) for target in chosen.targets]
+        last_values = [folds.Edge(field, last=True, skips_null=False) for field in kept]
+        self._table = GroupTable([*last_values, *pivots])
 
     def growth(self, batch: Batch) -> float:
         """Told as an eighth, since every target costs a millisecond for each batch, however small that is."""
@@ -82,26 +105,21 @@ class Denormaliser(BatchTransform[DenormaliserOptions]):
         key = self.options.key_field
         keys = plain_text(batch.column(key), batch.layout[key])
         self._table.add(groups.to_frame("group"), batch.replace(key, only(keys, keys != ""), Field(key)))
-        return self._rows(self._table.pop(keep_last=True))
+        return Batch.from_columns(self.outgoing, self._table.pop(keep_last=True))
 
     def finish(self) -> None:
         if self.counters.read:
-            self.emit(self._rows(self._table.pop()))
-
-    def _rows(self, columns: list[pl.Series]) -> Batch:
-        return Batch.from_columns(Layout([*self._kept, *(pivot.field for pivot in self._pivots)]), columns)
+            self.emit(Batch.from_columns(self.outgoing, self._table.pop()))
 
 
 class _Pivot(folds.Fold):
     """A target field: another fold, over just the rows with the target's key. Its first column marks those."""
 
     def __init__(self, target: Target, layout: Layout, key_field: str, variables: Variables) -> None:
-        source = layout[target.source].but(read_as=None)
-        kind = source.type if target.type is HopType.NONE else target.type
-        if kind.is_temporal and source.type is HopType.STRING and target.format:
+        self.field, source = target.field_in(layout), layout[target.source].but(read_as=None)
+        if self.field.type.is_temporal and source.type is HopType.STRING and target.format:
             source = source.but(mask=target.format)
         super().__init__(source)
-        self.field = Field(target.name, kind, target.length, target.precision, is_long=source.is_long)
         self._function, self._key_field, self._key = target.function, key_field, variables.resolve(target.key)
         self._null_is_zero = is_yes(variables.get(ALL_NULLS_ARE_ZERO, ""))
         self._inner = self._inner_fold(null_is_least=is_yes(variables.get(MIN_NULL_IS_VALUED, "")))
@@ -143,10 +161,8 @@ class _Pivot(folds.Fold):
             return folds.Extreme(self.subject, greatest=not is_min, null_counts=is_min and null_is_least)
         if function is Function.COUNT_ALL:
             return folds.CountRows(self.subject)
-        if function is Function.NONE or (function is Function.CONCAT_COMMA and kind is HopType.STRING):
+        if function in (Function.NONE, Function.CONCAT_COMMA):
             return folds.Edge(converted, last=True, skips_null=False)
-        if function is Function.SUM and kind is HopType.STRING:
+        if kind is HopType.STRING:
             return folds.Concatenation(converted, "")
-        if function is not Function.CONCAT_COMMA and kind.is_numeric:
-            return folds.Sum(converted) if function is Function.SUM else folds.Average(converted)
-        raise HopError(f"The {kind.value} field '{self.field.name}' cannot hold the aggregate {function.value}")
+        return folds.Sum(converted) if function is Function.SUM else folds.Average(converted)

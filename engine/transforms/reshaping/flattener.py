@@ -2,6 +2,7 @@ import polars as pl
 
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
 from engine.values.batch import Batch
 from engine.values.field import Layout
@@ -15,14 +16,21 @@ class TargetField:
 
 @options
 class FlattenerOptions:
-    field_name: str = ""
-    targets: list[TargetField] = tag("fields/field", factory=list)
+    field_name: str = tag(default="", label="The field to flatten")
+    targets: list[TargetField] = tag("fields/field", factory=list, label="Target fields")
 
 
 class Flattener(BatchTransform[FlattenerOptions]):
     """Spreads one field of consecutive rows over the targets. The other fields are those of the last such row."""
 
     title = "Row flattener"
+
+    @classmethod
+    def describe(cls, options: FlattenerOptions, given: Given) -> Description:
+        layout = given.input
+        spread = layout[options.field_name]
+        kept = (field for field in layout if field is not spread)
+        return Description(Layout([*kept, *(spread.but(name=target.name) for target in options.targets)]))
 
     def open(self) -> None:
         if not self.options.targets:
@@ -46,10 +54,9 @@ class Flattener(BatchTransform[FlattenerOptions]):
     def _flattened(self, rows: Batch) -> Batch:
         width = len(self.options.targets)
         firsts = pl.int_range(0, len(rows), width, eager=True)
-        field, values = rows.layout[self._position], rows.frame.to_series(self._position)
-        spread = [
-            (field.but(name=target.name), values.gather(only(firsts + offset, firsts + offset < len(rows))))
-            for offset, target in enumerate(self.options.targets)
-        ]
-        lasts = rows.take((firsts + width - 1).clip(upper_bound=len(rows) - 1))
-        return lasts.select(each for each in range(len(rows.layout)) if each != self._position).append(*spread)
+        values = rows.frame.to_series(self._position)
+        spread = [values.gather(only(firsts + offset, firsts + offset < len(rows))) for offset in range(width)]
+        kept = rows.take((firsts + width - 1).clip(upper_bound=len(rows) - 1)).frame.get_columns()
+        del kept[self._position]
+        # Asked each time, since lazily read fields get converted once another stream joins theirs.
+        return Batch.from_columns(self.description(rows.layout).output, [*kept, *spread])

@@ -1,6 +1,7 @@
 import polars as pl
 
 from engine.definitions.options import options, tag
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
 from engine.values.batch import Batch
 from engine.values.compare import compare
@@ -16,14 +17,34 @@ from engine.values.types import HopType, column_of
 @options
 class NormalisedField:
     name: str = ""
-    label: str = tag("value", default="")
-    target: str = tag("norm", default="")
+    label: str = tag("value", default="", label="Type")
+    target: str = tag("norm", default="", label="New field")
 
 
 @options
 class NormaliserOptions:
-    label_field: str = tag("typefield", default="")
+    label_field: str = tag("typefield", default="", label="Type field")
     fields: list[NormalisedField] = tag("fields/field", factory=list)
+
+    @property
+    def targets(self) -> list[str]:
+        return list(dict.fromkeys(each.target for each in self.fields))
+
+    def sources(self) -> dict[str, dict[str, str]]:
+        """By label and then by target. A label that names a target twice fills the targets from left to right."""
+        by_label: dict[str, list[NormalisedField]] = {}
+        for each in self.fields:
+            by_label.setdefault(each.label, []).append(each)
+        sources = {}
+        for label, fields in by_label.items():
+            sources[label] = {each.target: each.name for each in fields}
+            if len(sources[label]) < len(fields):
+                sources[label] = dict(zip(self.targets, (each.name for each in fields), strict=False))
+        return sources
+
+    def kept_positions(self, layout: Layout) -> list[int]:
+        used = {layout.position(each.name) for each in self.fields}
+        return [position for position in range(len(layout)) if position not in used]
 
 
 class Normaliser(BatchTransform[NormaliserOptions]):
@@ -31,19 +52,21 @@ class Normaliser(BatchTransform[NormaliserOptions]):
 
     title = "Row normaliser"
 
-    def prepare(self, layout: Layout) -> None:
-        self._targets: dict[str, Field] = {}
-        by_label: dict[str, list[NormalisedField]] = {}
-        for each in self.options.fields:
-            target = self._targets.setdefault(each.target, layout[each.name].but(name=each.target, read_as=None))
-            self._targets[each.target] = target.but(is_long=target.is_long or layout[each.name].is_long)
-            by_label.setdefault(each.label, []).append(each)
-        self._sources = {label: self._sources_of(fields) for label, fields in by_label.items()}
-        used = {layout.position(each.name) for each in self.options.fields}
-        self._kept = [position for position in range(len(layout)) if position not in used]
-        label_field = Field(self.options.label_field, length=max(map(utf16_length_value, by_label), default=0))
+    @classmethod
+    def describe(cls, options: NormaliserOptions, given: Given) -> Description:
+        layout, sources = given.input, options.sources()
+        kept = [layout[position] for position in options.kept_positions(layout)]
+        added = [Field(options.label_field, length=max(map(utf16_length_value, sources), default=0))]
+        for target in options.targets:
+            named = [layout[each.name] for each in options.fields if each.target == target]
+            field = named[0].but(name=target, read_as=None, is_long=any(each.is_long for each in named))
+            added.append(field.made_from(*(layout[each[target]] for each in sources.values() if target in each)))
         # A new field gets a suffix even if the one whose name it has is left out.
-        self._added = layout.plus(label_field, *self._targets.values()).fields[len(layout) :]
+        return Description(Layout([*kept, *layout.plus(*added).fields[len(layout) :]]))
+
+    def prepare(self, layout: Layout) -> None:
+        self._sources, self._kept = self.options.sources(), self.options.kept_positions(layout)
+        self._targets = dict(zip(self.options.targets, self.outgoing.fields[len(self._kept) + 1 :], strict=True))
 
     def growth(self, batch: Batch) -> float:
         labels = len({each.label for each in self.options.fields})
@@ -62,16 +85,7 @@ class Normaliser(BatchTransform[NormaliserOptions]):
                 for sources in self._sources.values()
             ]
             columns.append(pl.concat(stacked, rechunk=True).gather(labels * len(batch) + rows))
-        return batch.select(self._kept).take(rows).append(*zip(self._added, columns, strict=True))
-
-    def _sources_of(self, fields: list[NormalisedField]) -> dict[str, str]:
-        """By target. Where one label names a target twice, its fields fill the targets from left to right."""
-        named = {each.target: each.name for each in fields}
-        return (
-            named
-            if len(named) == len(fields)
-            else dict(zip(self._targets, (each.name for each in fields), strict=False))
-        )
+        return batch.select(self._kept).take(rows).extended(self.outgoing, *columns)
 
 
 def _as_type(batch: Batch, name: str, target: Field) -> pl.Series:
