@@ -1,16 +1,20 @@
 from engine.definitions.options import options, tag
 from engine.errors import HopError
-from engine.kernels.layouts import require_same_fields
+from engine.kernels.layouts import is_known, require_same_fields, union
 from engine.runtime.description import Description, Given
 from engine.runtime.transform import Transform
 from engine.values.batch import Batch
-from engine.values.field import Layout
 
 
 @options
 class AppendOptions:
-    head: str = tag("head_name", default="")
-    tail: str = tag("tail_name", default="")
+    head: str = tag("head_name", default="", label="Head hop")
+    tail: str = tag("tail_name", default="", label="Tail hop")
+
+    def sources(self) -> tuple[str, str]:
+        if not self.head or not self.tail:
+            raise HopError("Both the head and the tail transform must be set")
+        return self.head, self.tail
 
 
 class Append(Transform[AppendOptions]):
@@ -18,14 +22,13 @@ class Append(Transform[AppendOptions]):
 
     @classmethod
     def describe(cls, options: AppendOptions, given: Given) -> Description:
-        head, tail = given.info(options.head), given.info(options.tail)
-        require_same_fields(head, tail)
-        return Description(Layout(each.made_from(each, other) for each, other in zip(head, tail, strict=False)))
+        head, tail = map(given.info, options.sources())
+        if is_known(head) and is_known(tail):
+            require_same_fields(head, tail)
+        return Description(union([head, tail]))
 
     def open(self) -> None:
-        if not self.options.head or not self.options.tail:
-            raise HopError("Both the head and the tail transform must be set")
-        self._head, self._tail = self.info_stream(self.options.head), self.info_stream(self.options.tail)
+        self._head, self._tail = map(self.info_stream, self.options.sources())
 
     def run(self) -> None:
         for batch in self._head:

@@ -1,12 +1,13 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 import polars as pl
 
 from engine.definitions.options import options, tag
-from engine.kernels.condition import Condition
-from engine.kernels.layouts import side_by_side
+from engine.kernels.condition import Condition, Function
+from engine.kernels.layouts import joined, present, side_by_side
 from engine.kernels.spool import Spool, fit_to_keep
+from engine.runtime.description import Description, Given
 from engine.runtime.streams import Inlet
 from engine.runtime.transform import Transform
 from engine.transforms.joins.inputs import first_batch, part_of
@@ -16,8 +17,15 @@ from engine.values.sizes import BATCH_BYTES, BATCH_ROWS, VALUE_BYTES, rows_per_b
 
 @options
 class JoinRowsOptions:
-    main: str = ""
+    main: str = tag(default="", label="Main transform to read from")
     condition: Condition = tag("compare/condition", factory=Condition)
+
+    def main_first(self, sources: Iterable[str]) -> list[str]:
+        names = list(sources)
+        if self.main.lower() in names:
+            main = names.index(self.main.lower())
+            names[0], names[main] = names[main], names[0]
+        return names
 
 
 class JoinRows(Transform[JoinRowsOptions]):
@@ -25,11 +33,19 @@ class JoinRows(Transform[JoinRowsOptions]):
 
     _spools: Sequence[Spool] = ()
 
+    @classmethod
+    def describe(cls, options: JoinRowsOptions, given: Given) -> Description:
+        layout = joined([given.info(name) for name in options.main_first(given.sources)])
+        # No row need get as far as the later tests, so only the first one is sure to miss its field.
+        first = options.condition
+        while first.children:
+            first = first.children[0]
+        if first.left and first.function is not Function.TRUE:
+            layout.position(first.left)
+        return Description(layout, uses=present(layout, options.condition.field_names()))
+
     def open(self) -> None:
-        names = list(self.copy.incoming)
-        if self.options.main.lower() in names:
-            main = names.index(self.options.main.lower())
-            names[0], names[main] = names[main], names[0]
+        names = self.options.main_first(self.copy.incoming)
         self._inlets = [part_of(self.input, self.copy.incoming[name]) for name in names]
         self._spools = [Spool() for _ in names[1:]]
 

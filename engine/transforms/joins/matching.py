@@ -93,6 +93,12 @@ def match(
         yield from _in_order_of_arrival(_merge(sides, cursors, pairing, checkpoint), layouts, leading)
 
 
+def matched_keys(layouts: Sequence[Layout], key_names: Sequence[Sequence[str]]) -> list[Field]:
+    """The fields that `match` compares: of each side as many as the side with the fewest has."""
+    pairs = (pair for names in zip(*key_names, strict=False) for pair in zip(layouts, names, strict=True))
+    return [layout[name] for layout, name in pairs if layout]
+
+
 class _OrderCheck:
     def __init__(self, ordering: Ordering) -> None:
         self._ordering = ordering

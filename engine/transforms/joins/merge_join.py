@@ -1,11 +1,13 @@
+from collections.abc import Collection
 from enum import Enum
 
 from engine.definitions.options import options, tag
 from engine.errors import HopError
-from engine.kernels.layouts import side_by_side
+from engine.kernels.layouts import joined, side_by_side
 from engine.kernels.pairings import every_combination
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import Transform
-from engine.transforms.joins.matching import Side, match
+from engine.transforms.joins.matching import Side, match, matched_keys
 
 
 class JoinType(Enum):
@@ -18,21 +20,31 @@ class JoinType(Enum):
 @options
 class MergeJoinOptions:
     join_type: JoinType = JoinType.INNER
-    left: str = tag("transform1", "step1", default="")
-    right: str = tag("transform2", "step2", default="")
-    left_keys: list[str] = tag("keys_1/key", factory=list)
-    right_keys: list[str] = tag("keys_2/key", factory=list)
+    left: str = tag("transform1", "step1", default="", label="First transform")
+    right: str = tag("transform2", "step2", default="", label="Second transform")
+    left_keys: list[str] = tag("keys_1/key", factory=list, label="Keys for 1st transform")
+    right_keys: list[str] = tag("keys_2/key", factory=list, label="Keys for 2nd transform")
+
+    def sources(self, incoming: Collection[str]) -> list[str]:
+        names = [self.left, self.right]
+        if not any(names) and len(incoming) == 2:
+            names = list(incoming)
+        if not all(names):
+            raise HopError("Both transforms to join must be set")
+        return names
 
 
 class MergeJoin(Transform[MergeJoinOptions]):
     title = "Merge join"
 
+    @classmethod
+    def describe(cls, options: MergeJoinOptions, given: Given) -> Description:
+        layouts = [given.info(name) for name in options.sources(given.sources)]
+        keys = matched_keys(layouts, [options.left_keys, options.right_keys])
+        return Description(joined(layouts), uses=keys)
+
     def open(self) -> None:
-        names = [self.options.left, self.options.right]
-        if not any(names) and len(self.copy.incoming) == 2:
-            names = list(self.copy.incoming)
-        if not all(names):
-            raise HopError("Both transforms to join must be set")
+        names = self.options.sources(self.copy.incoming)
         self._left, self._right = ((name, self.info_stream(name)) for name in names)
 
     def run(self) -> None:

@@ -1,11 +1,19 @@
 import json
+from collections.abc import Iterable
 
 import polars as pl
 
 from engine.definitions.options import options, tag
 from engine.errors import HopError
-from engine.kernels.layouts import fitted_by_name, require_same_fields, side_by_side, union
+from engine.kernels.layouts import (
+    fitted_by_name,
+    is_known,
+    require_same_fields,
+    side_by_side,
+    union,
+)
 from engine.kernels.pairings import in_step
+from engine.runtime.description import Description, Given
 from engine.runtime.streams import Inlet
 from engine.runtime.transform import Transform
 from engine.transforms.joins.inputs import first_batch
@@ -20,32 +28,56 @@ from engine.values.types import HopType
 
 @options
 class PassedField:
-    name: str = tag("sourceField", default="")
-    rename: str = tag("renameTo", default="")
+    name: str = tag("sourceField", default="", label="Source field")
+    rename: str = tag("renameTo", default="", label="Rename to")
     from_reference: bool = tag("referenceField", default=False)
 
 
 @options
 class MergeRowsOptions:
-    reference: str = ""
-    compare: str = ""
-    keys: list[str] = tag("keys/key", factory=list)
-    values: list[str] = tag("values/value", factory=list)
+    reference: str = tag(default="", label="Reference rows origin")
+    compare: str = tag(default="", label="Compare rows origin")
+    keys: list[str] = tag("keys/key", factory=list, label="Keys to match")
+    values: list[str] = tag("values/value", factory=list, label="Values to compare")
     flag_field: str = ""
-    difference_field: str = tag("diff-field", default="")
+    difference_field: str = tag("diff-field", default="", label="Difference JSON field")
     align_input_layouts: bool = False
-    passed: list[PassedField] = tag("passthrough-fields/passthrough-field", factory=list)
+    passed: list[PassedField] = tag(
+        "passthrough-fields/passthrough-field", factory=list, label="Extra fields to pass through"
+    )
+
+    def sources(self) -> tuple[str, str]:
+        if not self.reference or not self.compare:
+            raise HopError("Both the reference and the compare transform must be set")
+        return self.reference, self.compare
+
+    def added_fields(self, shared: Layout, passed: Iterable[Field], difference_name: str) -> list[Field]:
+        """`passed` has the input's field for each one that is passed through."""
+        compared = [shared[name] for name in self.values]
+        names = [difference_name, self.flag_field] if difference_name else [self.flag_field]
+        renamed = (field.but(name=each.rename or each.name) for each, field in zip(self.passed, passed, strict=True))
+        return [*(Field(name).made_from(*compared) for name in names), *renamed]
 
 
 class MergeRows(Transform[MergeRowsOptions]):
     title = "Merge rows (diff)"
 
+    @classmethod
+    def describe(cls, options: MergeRowsOptions, given: Given) -> Description:
+        old, new = map(given.info, options.sources())
+        if is_known(old) and is_known(new) and not options.align_input_layouts:
+            require_same_fields(old, new)
+        passed = [(old if each.from_reference else new)[each.name] for each in options.passed]
+        shared = union([old, new])
+        keys = [shared[name] for name in options.keys]
+        added = options.added_fields(shared, passed, given.resolve(options.difference_field))
+        return Description(shared.plus(*added), uses=keys)
+
     def open(self) -> None:
-        if not self.options.reference or not self.options.compare:
-            raise HopError("Both the reference and the compare transform must be set")
+        sources = self.options.sources()
         if not self.options.flag_field:
             raise HopError("No flag field is set")
-        self._inlets = [self.info_stream(self.options.reference), self.info_stream(self.options.compare)]
+        self._inlets = [self.info_stream(name) for name in sources]
 
     def run(self) -> None:
         firsts = [first_batch(inlet) for inlet in self._inlets]
@@ -78,10 +110,9 @@ class MergeRows(Transform[MergeRowsOptions]):
         (old, new), (has_old, has_new) = matches.rows, matches.present
         width = len(self._layout)
         columns = [new.frame[:, position].zip_with(has_new, old.frame[:, position]) for position in range(width)]
-        rows = Batch.from_columns(self._layout, columns)
         changes = [self._changed(name, old, new) & has_old & has_new for name in self.options.values]
-        if name := self.resolve(self.options.difference_field):
-            rows = rows.append((Field(name), self._differences(changes, old, new)))
+        if difference_name := self.resolve(self.options.difference_field):
+            columns.append(self._differences(changes, old, new))
         flags = (
             pl.when(~has_old)
             .then(pl.lit("new"))
@@ -91,13 +122,14 @@ class MergeRows(Transform[MergeRowsOptions]):
             .then(pl.lit("changed"))
             .otherwise(pl.lit("identical"))
         )
-        rows = rows.append((Field(self.options.flag_field), pl.select(flags).to_series()))
+        columns.append(pl.select(flags).to_series())
+        passed = []
         for position, each in enumerate(self.options.passed, width):
             source = old if each.from_reference else new
-            rows = rows.append(
-                (source.layout[position].but(name=each.rename or each.name), source.frame.to_series(position))
-            )
-        return rows
+            passed.append(source.layout[position])
+            columns.append(source.frame.to_series(position))
+        added = self.options.added_fields(self._layout, passed, difference_name)
+        return Batch.from_columns(self._layout.plus(*added), columns)
 
     def _changed(self, name: str, old: Batch, new: Batch) -> pl.Series:
         field = self._layout[name]

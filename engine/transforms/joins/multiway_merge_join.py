@@ -1,12 +1,14 @@
+from collections.abc import Collection
 from enum import Enum
 
 from engine.definitions.node import Node
 from engine.definitions.options import options, tag
 from engine.errors import HopError
-from engine.kernels.layouts import side_by_side
+from engine.kernels.layouts import joined, side_by_side
 from engine.kernels.pairings import every_combination_first_fastest
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import Transform
-from engine.transforms.joins.matching import Side, match
+from engine.transforms.joins.matching import Side, match, matched_keys
 
 
 class JoinType(Enum):
@@ -25,29 +27,39 @@ def _sources(transform: Node) -> tuple[str, ...]:
 @options
 class MultiwayMergeJoinOptions:
     join_type: JoinType = JoinType.INNER
-    sources: tuple[str, ...] = tag(".", default=(), parse=_sources)
+    sources: tuple[str, ...] = tag(".", default=(), parse=_sources, label="Input transforms")
     # For each source, its key fields with commas between them.
-    keys: list[str] = tag("keys/key", factory=list)
+    keys: list[str] = tag("keys/key", factory=list, label="Join keys")
+
+    def keys_by_source(self, incoming: Collection[str]) -> list[tuple[str, list[str]]]:
+        """A source whose hop is disabled is left out."""
+        if not self.sources:
+            raise HopError("No transforms to join are set")
+        if len(self.keys) < len(self.sources):
+            raise HopError(f"No key fields are set for transform '{self.sources[len(self.keys)]}'")
+        return [
+            (name, [key.strip() for key in names.split(",") if key.strip()])
+            for name, names in zip(self.sources, self.keys, strict=False)
+            if name.lower() in incoming
+        ]
 
 
 class MultiwayMergeJoin(Transform[MultiwayMergeJoinOptions]):
     title = "Multiway merge join"
 
+    @classmethod
+    def describe(cls, options: MultiwayMergeJoinOptions, given: Given) -> Description:
+        inputs = options.keys_by_source(given.sources)
+        layouts = [given.info(name) for name, _ in inputs]
+        keys = matched_keys(layouts, [names for _, names in inputs])
+        return Description(joined(layouts), uses=keys)
+
     def open(self) -> None:
-        sources, keys = self.options.sources, self.options.keys
-        if not sources:
-            raise HopError("No transforms to join are set")
-        if len(keys) < len(sources):
-            raise HopError(f"No key fields are set for transform '{sources[len(keys)]}'")
-        for name in sources:
+        inputs = self.options.keys_by_source(self.copy.incoming)
+        for name in self.options.sources:
             if not self.pipeline.definition.transform(name):
                 raise HopError(f"The pipeline has no transform '{name}' to join")
-        # One whose hop is disabled is left out.
-        self._inputs = [
-            (name, self.info_stream(name), [key.strip() for key in names.split(",") if key.strip()])
-            for name, names in zip(sources, keys, strict=False)
-            if name.lower() in self.copy.incoming
-        ]
+        self._inputs = [(name, self.info_stream(name), keys) for name, keys in inputs]
 
     def run(self) -> None:
         required = self.options.join_type is JoinType.INNER

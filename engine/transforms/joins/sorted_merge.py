@@ -3,6 +3,7 @@ from itertools import chain
 from engine.definitions.options import options, tag
 from engine.kernels.interleaving import interleave
 from engine.kernels.ordering import Ordering
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import Transform
 from engine.transforms.joins.inputs import by_sending_copy, first_batch
 from engine.values.batch import Batch
@@ -17,11 +18,16 @@ class MergeKey:
 
 @options
 class SortedMergeOptions:
-    keys: list[MergeKey] = tag("fields/field", factory=list)
+    keys: list[MergeKey] = tag("fields/field", factory=list, label="Fields")
 
 
 class SortedMerge(Transform[SortedMergeOptions]):
     title = "Sorted merge"
+
+    @classmethod
+    def describe(cls, options: SortedMergeOptions, given: Given) -> Description:
+        layout = given.input
+        return Description(layout, uses=[layout[key.name] for key in options.keys])
 
     def open(self) -> None:
         self._inlets = by_sending_copy(self.input)

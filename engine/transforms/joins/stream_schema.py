@@ -2,7 +2,8 @@ from itertools import chain
 
 from engine.definitions.options import options, tag
 from engine.errors import HopError
-from engine.kernels.layouts import fitted_by_name, merged_schema
+from engine.kernels.layouts import fitted_by_name, foreseen_schema, merged_schema
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import Transform
 from engine.transforms.joins.inputs import first_batch
 
@@ -14,11 +15,15 @@ class MergedTransform:
 
 @options
 class StreamSchemaOptions:
-    sources: list[MergedTransform] = tag("transforms/transform", factory=list)
+    sources: list[MergedTransform] = tag("transforms/transform", factory=list, label="Transforms to merge")
 
 
 class StreamSchema(Transform[StreamSchemaOptions]):
     title = "Stream schema merge"
+
+    @classmethod
+    def describe(cls, options: StreamSchemaOptions, given: Given) -> Description:
+        return Description(foreseen_schema([given.info(source.name) for source in options.sources]))
 
     def open(self) -> None:
         if not self.options.sources:
