@@ -55,25 +55,24 @@ class RepeatFields(BatchTransform[RepeatFieldsOptions]):
         self._groups = Neighbours(Ordering.of(layout, self.options.group_fields))
         self._fields = [each for each in self.options.fields if self.resolve(each.target_field)]
         # By the field's place in that list, its value in the last row so far.
-        self._last: dict[int, pl.Series] = {}
+        self._last: dict[int, Batch] = {}
 
     def process(self, batch: Batch) -> Batch:
         renewals = [self._renewals(batch, each) for each in self._fields]
         starts = self._groups.starts(batch)
         columns = []
         for number, (each, renewed) in enumerate(zip(self._fields, renewals, strict=True)):
-            source = self.resolve(each.source_field)
             # As stored, so that a lazily read value keeps the text that its file had.
-            own = batch.frame.to_series(batch.layout.position(source))
+            own = batch.select([self.resolve(each.source_field)])
             if each.renewal is Renewal.UNLESS_NULL:
-                own = only(own, renewed)
+                own = Batch.from_columns(own.layout, [only(own.frame.to_series(), renewed)])
             # Position 0 is the value that the batch before left.
-            candidates = pl.concat([self._last.get(number, own.clear(1)), own])
+            candidates = Batch.concat([self._last.get(number) or Batch.nulls(own.layout, 1), own])
             positions = only(pl.int_range(1, len(batch) + 1, eager=True), starts | renewed).forward_fill().fill_null(0)
-            repeated = candidates.gather(positions)
+            repeated = candidates.take(positions)
             if len(batch):
-                self._last[number] = repeated.tail(1)
-            columns.append(repeated)
+                self._last[number] = repeated.slice(len(batch) - 1)
+            columns.append(repeated.frame.to_series())
         return batch.extended(self.outgoing, *columns)
 
     def _renewals(self, batch: Batch, declared: RepeatedField) -> pl.Series:
