@@ -8,6 +8,7 @@ from engine.definitions.options import options, tag
 from engine.errors import HopError, RowError, UnsupportedError
 from engine.expressions.javascript import source
 from engine.expressions.javascript.doubts import doubts_about_fields
+from engine.expressions.javascript.names import free_names
 from engine.expressions.javascript.refusals import TRANSFORM_OBJECTS, refusals
 from engine.expressions.javascript.run_services import RunServices
 from engine.expressions.javascript.v8 import V8
@@ -18,7 +19,7 @@ from engine.runtime.transform import BatchTransform
 from engine.transforms.expressions.computed_field import fields_mentioned, has_variables
 from engine.values.batch import Batch
 from engine.values.convert import retyped
-from engine.values.field import Field, Layout
+from engine.values.field import Field, Layout, OpenLayout
 from engine.values.sizes import BATCH_BYTES, BATCH_ROWS
 from engine.values.types import HopType
 
@@ -96,8 +97,9 @@ class ScriptValues(BatchTransform[ScriptValuesOptions]):
     @classmethod
     def describe(cls, options: ScriptValuesOptions, given: Given) -> Description:
         layout = given.input
+        assumed = [layout[name] for name in free_names(options.code)] if isinstance(layout, OpenLayout) else []
         positions = options.positions_in(layout)
-        used = fields_mentioned(options.code, layout)
+        used = [*dict.fromkeys((*assumed, *fields_mentioned(options.code, layout)))]
         whole_rows = options.uses_whole_rows
         fields = dict(enumerate(field.but(read_as=None) if whole_rows else field for field in layout))
         for position, declared in zip(positions, options.fields, strict=True):
