@@ -9,6 +9,8 @@ from engine.process_tuning import tuned_for_batches
 COMMANDS = {
     "run": "Run a pipeline or workflow, with hop-run's options",
     "check": "Tell which files of a project can run, and what keeps the others from it",
+    "describe": "Show each step of a file with its fields, and what it reads and writes",
+    "lineage": "Show which columns, tables and files feed which others",
     "serve": "Start the whole service: web server, worker and scheduler",
     "web": "Start the web server alone",
     "worker": "Start a worker alone",

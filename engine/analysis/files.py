@@ -1,26 +1,28 @@
-"""Checks each pipeline and workflow of a project: its types and options, and what they refer to."""
+"""Checks each pipeline and workflow of a project: its types and options, what they refer to, and its fields."""
 
 import os
-import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
 
+from engine.analysis.field_findings import field_findings
 from engine.analysis.masks import doubts_about
 from engine.analysis.shared_metadata import read_shared_metadata
-from engine.analysis.survey import Survey, variables_at_start
+from engine.analysis.survey import Survey
+from engine.analysis.variables import VARIABLE, variables_at_start
 from engine.connectors.databases.checks import obstacles as connection_obstacles
 from engine.connectors.databases.settings import METADATA_KEY as CONNECTION
 from engine.definitions.document import Step
 from engine.definitions.node import Node, from_json
 from engine.definitions.options import DEFINITION, INPUT, MASK, PATH, references
 from engine.definitions.parsing import Definition
-from engine.definitions.pipeline import TransformStep
+from engine.definitions.pipeline import PipelineDefinition, TransformStep
 from engine.definitions.project import Project
 from engine.definitions.run_configuration import find_run_configuration
 from engine.definitions.variables import Variables
+from engine.definitions.workflow import ActionStep, WorkflowDefinition
 from engine.errors import HopError, UnsupportedError
 from engine.locations import Location, locate
 from engine.locations.unresolved import UnresolvedLocation, unset_variables
@@ -29,8 +31,6 @@ from engine.runtime.context import RunContext
 from engine.runtime.plugin_ids import other_engine
 from engine.runtime.refusals import derived_by, doubts, obstacles, refuse_history, resolver_obstacles, role_in
 from engine.runtime.registry import class_of
-
-_VARIABLE = re.compile(r"\$\{([^}]*)\}|%%(.+?)%%")
 
 
 @dataclass
@@ -49,6 +49,10 @@ class _MissingInput(HopError):
     """Keeps its own file from running, but no caller of it, which may fetch the data first."""
 
 
+class _FailingCall(HopError):
+    """The called file starts, and then fails for its fields. Its caller may be prepared for that."""
+
+
 class Checker:
     def __init__(self, project: Project, unfilled: Collection[str] = ()) -> None:
         """`unfilled` names variables that were saved without a value. To a path or a connection they are not set."""
@@ -56,6 +60,8 @@ class Checker:
         self._unfilled = unfilled
         self._verdicts: dict[str, Verdict] = {}
         self._missing_inputs: set[str] = set()
+        # The problems that show only once rows flow.
+        self._failures: set[str] = set()
         self._read_shared_metadata = cache(partial(read_shared_metadata, project.metadata))
 
     def check(self, file: Location) -> Verdict:
@@ -79,13 +85,19 @@ class Checker:
         self._read_shared_metadata(definition.kind)
         verdict.problems += map(str, obstacles(definition))
         verdict.warnings += doubts(definition)
-        variables = variables_at_start(self._context, definition, file)
+        variables = variables_at_start(self._context.variables, definition)
+        has_resolvers = b"#{" in definition.content or any("#{" in value for value in variables.values())
         for step in definition.steps_that_run():
             where = f"{role_in(definition)} '{step.name}'"
             for kind, text, among in _references_of(step):
                 try:
                     for is_problem, finding in self._follow(kind, text, among, variables, file):
                         (verdict.problems if is_problem else verdict.warnings).append(f"{where}: {finding}")
+                except _FailingCall as error:
+                    self._failures.add(f"{where}: {error}")
+                    (verdict.problems if _fails_with(step, definition) else verdict.warnings).append(
+                        f"{where}: {error}"
+                    )
                 except HopError as error:
                     verdict.problems.append(f"{where}: {error}")
                     if isinstance(error, _MissingInput):
@@ -96,7 +108,19 @@ class Checker:
             for derived in derived_by(step, definition, self._context, variables):
                 name = self._shown(locate(derived.uri))
                 verdict.problems += (f"{where}: in {name}, {error}" for error in obstacles(derived))
-            verdict.problems += (f"{where}: {error}" for error in resolver_obstacles(step.source, variables))
+            if has_resolvers:
+                verdict.problems += (f"{where}: {error}" for error in resolver_obstacles(step.source, variables))
+        if isinstance(definition, PipelineDefinition):
+            self._examine_fields(definition, variables, verdict)
+
+    def _examine_fields(self, pipeline: PipelineDefinition, variables: Variables, verdict: Verdict) -> None:
+        earlier = tuple(verdict.problems)
+        for finding in field_findings(pipeline, self._context, variables, lambda: self._survey):
+            where = f"transform '{finding.step}': "
+            # A step that is refused would mostly say the same again.
+            if not any(problem.startswith(where) for problem in earlier):
+                (verdict.problems if finding.is_problem else verdict.warnings).append(where + finding.text)
+                self._failures.add(where + finding.text)
 
     def _follow(
         self, kind: str, text: str, among: Any, variables: Variables, file: Location
@@ -109,7 +133,7 @@ class Checker:
             yield from ((False, f"in the mask '{name}', {doubt}") for doubt in doubts_about(name))
         elif kind in (PATH, INPUT):
             yield from ((False, doubt) for doubt in self._follow_path(name, is_read=kind == INPUT))
-        elif _VARIABLE.search(name):
+        elif VARIABLE.search(name):
             if kind != DEFINITION and not all(self._is_given(each, file) for each in unset_variables(name)):
                 yield False, f"'{text}' cannot be checked, as the project does not set its variable"
         elif "#{" in name:
@@ -144,14 +168,14 @@ class Checker:
     def _follow_variables(self, path: str, variables: Variables, file: Location) -> Iterator[str]:
         lacking = unset_variables(self._filled(variables).resolve(path))
         # An empty one at the start would make it a path from the top of the disk.
-        if (first := _VARIABLE.match(path)) and path[first.end() :].startswith(("/", "\\")):
+        if (first := VARIABLE.match(path)) and path[first.end() :].startswith(("/", "\\")):
             lacking += [name for name in unset_variables(first[0]) if variables.get(name) == ""]
         for variable in lacking:
             if not self._is_given(variable, file):
                 yield f"a path needs ${{{variable}}}, but the project does not set its variable, and no step does"
 
     def _follow_passwords(self, node: Node, variables: Variables, file: Location) -> Iterator[str]:
-        if _VARIABLE.search(node.text) and names_a_secret(node.name):
+        if VARIABLE.search(node.text) and names_a_secret(node.name):
             for variable in self._filled(variables).unset_in(node.text, is_password=True):
                 if not self._is_given(variable, file):
                     yield f"a password needs ${{{variable}}}, but the project does not set its variable"
@@ -159,7 +183,7 @@ class Checker:
             yield from self._follow_passwords(child, variables, file)
 
     def _follow_path(self, name: str, *, is_read: bool) -> Iterator[str]:
-        if _VARIABLE.match(name) or name.startswith("#{"):
+        if VARIABLE.match(name) or name.startswith("#{"):
             return
         project = self._context.project
         location = project.locate(name)
@@ -173,18 +197,29 @@ class Checker:
     def _follow_call(self, name: str, run_configuration: str) -> None:
         file = self._context.project.locate(name)
         called = self._context.load(file)
-        if _VARIABLE.search(run_configuration) or "#{" in run_configuration:
+        if VARIABLE.search(run_configuration) or "#{" in run_configuration:
             run_configuration = ""
         configuration = find_run_configuration(self._context.metadata, called.kind, run_configuration)
         # A Hop Server can run what we cannot.
         if other_engine(configuration):
             return
-        if not self._missing_inputs.issuperset(self.check(file).problems):
-            raise UnsupportedError(f"it calls {self._shown(file)}, which cannot run")
+        problems = set(self.check(file).problems) - self._missing_inputs
+        consequence = f"it calls {self._shown(file)}, which cannot run"
+        if problems - self._failures:
+            raise UnsupportedError(consequence)
         refuse_history(called, {called.kind: configuration})
+        if problems:
+            raise _FailingCall(consequence)
 
     def _shown(self, file: Location) -> str:
         return str(file).removeprefix(self._context.variables["PROJECT_HOME"] + "/")
+
+
+def _fails_with(step: Step, definition: Definition) -> bool:
+    """Whether the file fails if what this step calls does. A pipeline's executors go on, as in Hop."""
+    if not (isinstance(definition, WorkflowDefinition) and isinstance(step, ActionStep)):
+        return False
+    return all(hop.on_success and not hop.unconditional for hop, _ in definition.hops_from(step))
 
 
 def _references_of(step: Step) -> Iterator[tuple[str, str, Any]]:

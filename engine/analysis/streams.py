@@ -1,131 +1,132 @@
-"""Follows a pipeline's hops, and has each transform describe itself with the fields that reach it."""
+"""Follows a file's hops, and has each step describe itself with the fields that reach it."""
 
 import graphlib
 from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping
 
-from engine.definitions.pipeline import PipelineDefinition, TransformStep
+from engine.analysis.described import DescribedFile, DescribedStep
+from engine.analysis.doubt import (
+    UNKNOWN,
+    Influence,
+    Stream,
+    as_one,
+)
+from engine.analysis.steps import describe_step, unknown_step
+from engine.analysis.variables import variables_at_start
+from engine.analysis.watched import Watched
+from engine.definitions.parsing import Definition
+from engine.definitions.pipeline import PipelineDefinition
 from engine.definitions.variables import Variables
-from engine.errors import HopError, MissingField
+from engine.definitions.workflow import ActionStep, WorkflowDefinition
+from engine.errors import HopError
 from engine.runtime.context import RunContext
-from engine.runtime.description import Description, Given
-from engine.runtime.error_hop import ErrorHop
-from engine.runtime.registry import class_of, options_of
-from engine.runtime.streams import shape
-from engine.values.field import Layout, OpenLayout
-from engine.values.types import HopType
+from engine.runtime.execution import MAX_NESTING
+from engine.values.field import OpenLayout
+
+# Files that each call the next one twice would never be done with. Further calls have unknown fields.
+MAX_CALLS = 2000
 
 
-@dataclass(frozen=True)
-class Stream:
-    """The fields on a hop, and how far they can be trusted."""
-
-    layout: Layout
-    has_types: bool = True
-    # False where a variable, which a launch may set otherwise, had a say in them.
-    is_firm: bool = True
-
-    @property
-    def has_names(self) -> bool:
-        return not isinstance(self.layout, OpenLayout)
-
-    @property
-    def is_known(self) -> bool:
-        return self.has_names and self.has_types
-
-
-@dataclass
-class DescribedStep:
-    step: TransformStep
-    # By the name of the transform that sends each.
-    inputs: dict[str, Stream]
-    description: Description
-    output: Stream
-    # By the next transform's name in lower case, where it gets other fields: the error hop's among them.
-    targets: dict[str, Stream] = field(default_factory=dict)
-    # What would fail any run in which a row arrives.
-    problems: list[str] = field(default_factory=list)
-
-    def stream_to(self, target: str) -> Stream:
-        return self.targets.get(target.lower(), self.output)
+def describe_file(definition: Definition, context: RunContext, *, asks_databases: bool = False) -> DescribedFile:
+    """As it is launched with its parameters' defaults."""
+    variables = variables_at_start(context.variables, definition)
+    return Describer(context, asks_databases=asks_databases).describe(definition, variables)
 
 
 def describe_pipeline(
     definition: PipelineDefinition, context: RunContext, variables: Variables, fed: Mapping[str, Stream] | None = None
 ) -> dict[str, DescribedStep]:
-    """Each transform that runs, after those that feed it. `fed` has what a caller sends to some, by their names."""
-    steps = {step.name: step for step in definition.steps_that_run()}
-    senders: dict[str, list[str]] = defaultdict(list)
-    for source, target in definition.links():
-        senders[target.name].append(source.name)
-    try:
-        order = list(graphlib.TopologicalSorter({name: senders[name] for name in steps}).static_order())
-    except graphlib.CycleError:
-        return {}
-    described: dict[str, DescribedStep] = {}
-    for name in order:
-        inputs = {source: described[source].stream_to(name) for source in senders[name]}
-        inputs |= {"": fed[name]} if fed and name in fed else {}
-        described[name] = _describe(steps[name], definition, _Watched(name, context, variables, inputs))
-    return described
+    """Unlike `describe_file`, it raises a fault in a type's own code."""
+    steps = Describer(context).describe(definition, variables, fed).steps
+    for step in steps.values():
+        if step.failure and not isinstance(step.failure, HopError):
+            raise step.failure
+    return steps
 
 
-class _Watched(Given):
-    """Notes what makes the answer less than certain."""
+class Describer:
+    """Describes one file, and those that it calls."""
 
-    def __init__(self, name: str, context: RunContext, variables: Variables, streams: dict[str, Stream]) -> None:
-        super().__init__(name, context, variables, {source: _own(each.layout) for source, each in streams.items()})
-        self.streams = streams
-        self.has_names = all(stream.has_names for stream in streams.values())
-        self.has_types = all(stream.is_known for stream in streams.values())
-        self.is_firm = all(stream.is_firm for stream in streams.values())
+    def __init__(self, context: RunContext, *, only_problems: bool = False, asks_databases: bool = False) -> None:
+        """With `only_problems` it reads no SQL, and follows only the calls that pass rows to or from a pipeline."""
+        self.context, self.only_problems, self.asks_databases = context, only_problems, asks_databases
+        self._callers: list[str] = []
+        self._calls = 0
 
-    def resolve(self, text: str) -> str:
-        resolved = super().resolve(text)
-        self.is_firm &= resolved == text
-        self.has_names &= not any(mark in resolved for mark in ("${", "%%", "#{"))
-        return resolved
+    def describe(
+        self,
+        definition: Definition,
+        variables: Variables,
+        fed: Mapping[str, Stream] | None = None,
+        replaced: Collection[str] = (),
+    ) -> DescribedFile:
+        """`fed` has what a caller sends to some steps. Others, `replaced` in lower case, get other options from it."""
+        self._callers.append(definition.uri)
+        self._calls += 1
+        try:
+            if isinstance(definition, PipelineDefinition):
+                return DescribedFile(definition, self._transforms(definition, variables, fed or {}, replaced))
+            return DescribedFile(definition, self._actions(definition, variables, (fed or {}).get("", UNKNOWN)))
+        finally:
+            self._callers.pop()
 
-    def stream_of(self, layout: Layout) -> Stream:
-        if not self.has_names:
-            around = (layout, *(stream.layout for stream in self.streams.values()))
-            datasets = (dataset for each in around if isinstance(each, OpenLayout) for dataset in each.datasets)
-            layout = OpenLayout(layout, dict.fromkeys(datasets))
-        return Stream(layout, self.has_types and all(each.type is not HopType.NONE for each in layout), self.is_firm)
+    def may_enter(self, called: Definition) -> bool:
+        return called.uri not in self._callers and len(self._callers) < MAX_NESTING and self._calls < MAX_CALLS
 
-    def is_sure_of(self, error: HopError) -> bool:
-        return self.is_firm and self.has_names and (self.has_types or isinstance(error, MissingField))
+    def _transforms(
+        self, pipeline: PipelineDefinition, variables: Variables, fed: Mapping[str, Stream], replaced: Collection[str]
+    ) -> dict[str, DescribedStep]:
+        steps = {step.name: step for step in pipeline.steps_that_run()}
+        senders: dict[str, list[str]] = defaultdict(list)
+        for source, target in pipeline.links():
+            senders[target.name].append(source.name)
+        try:
+            order = list(graphlib.TopologicalSorter({name: senders[name] for name in steps}).static_order())
+        except graphlib.CycleError:
+            return {}
+        with_error_hop = {each.source.lower() for each in pipeline.error_handling}
+        cut_off = {hop.target.lower() for hop in pipeline.hops if not hop.enabled}
+        described: dict[str, DescribedStep] = {}
+        for name in order:
+            inputs = {source: described[source].stream_to(name) for source in senders[name]}
+            inputs |= {"": fed[name]} if name in fed else {}
+            if name.lower() in replaced:
+                described[name] = unknown_step(steps[name], inputs)
+                continue
+            given = Watched(name, self, variables, inputs)
+            given.is_firm &= bool(inputs) or name.lower() not in cut_off
+            handling = pipeline.error_hop_of(name) if name.lower() in with_error_hop else None
+            described[name] = describe_step(steps[name], pipeline, given, handling)
+        return described
+
+    def _actions(self, workflow: WorkflowDefinition, variables: Variables, rows: Stream) -> dict[str, DescribedStep]:
+        arriving: dict[str, dict[str, Stream]] = defaultdict(dict)
+        described: dict[str, DescribedStep] = {}
+        for action in _in_order(workflow):
+            inputs = dict(arriving[action.name]) or {"": rows}
+            came = as_one(list(inputs.values()))
+            given = Watched(action.name, self, variables, {"": came})
+            # Few actions have to do with the rows of the result.
+            given.influence = Influence()
+            step = describe_step(action, workflow, given)
+            left = step.description.output
+            step.inputs, step.output = inputs, step.output if left or isinstance(left, OpenLayout) else came
+            described[action.name] = step
+            for _, target in workflow.hops_from(action):
+                arriving[target.name][action.name] = step.output
+        return described
 
 
-def _describe(step: TransformStep, definition: PipelineDefinition, given: _Watched) -> DescribedStep:
-    problems = []
-    try:
-        cls, options = class_of("transform", step.type), options_of("transform", step)
-    except HopError:
-        # Why it cannot run is said elsewhere.
-        return DescribedStep(step, given.streams, Description(OpenLayout()), Stream(OpenLayout()))
-    try:
-        description = cls.describe(options, given)
-        _require_one_layout(given, takes_mixed=cls.takes_mixed_layouts)
-    except HopError as error:
-        problems += [str(error)] if given.is_sure_of(error) else []
-        description, given.has_names = Description(given.input), False
-    targets = {name.lower(): given.stream_of(layout) for name, layout in description.targets.items()}
-    if handling := definition.error_hop_of(step.name):
-        rejected = given.input if description.rejected is None else description.rejected
-        targets[handling.target.lower()] = given.stream_of(ErrorHop.layout_of(handling, rejected, given.resolve))
-    return DescribedStep(step, given.streams, description, given.stream_of(description.output), targets, problems)
-
-
-def _require_one_layout(given: _Watched, *, takes_mixed: bool) -> None:
-    first, *others = given.inputs or [Layout()]
-    if differing := next((other for other in others if shape(other) != shape(first)), None):
-        if not takes_mixed:
-            raise HopError(f"Streams of different layouts meet here: ({first}) and ({differing})")
-        given.has_names = False
-
-
-def _own(layout: Layout) -> Layout:
-    """An open one grows as it is asked, which must not show on another hop."""
-    return OpenLayout(layout, layout.datasets) if isinstance(layout, OpenLayout) else layout
+def _in_order(workflow: WorkflowDefinition) -> list[ActionStep]:
+    """Each action after those that lead to it, apart from the hops that close a loop."""
+    start = workflow.start()
+    seen, finished = set(), []
+    waiting = [(start, False)] if start else []
+    while waiting:
+        action, is_done = waiting.pop()
+        if is_done:
+            finished.append(action)
+        elif action.name not in seen:
+            seen.add(action.name)
+            waiting += [(action, True), *((target, False) for _, target in workflow.hops_from(action))]
+    return finished[::-1]

@@ -1,4 +1,4 @@
-"""Looks over all of a project's files, for what exists only once a job runs: variables, and the files it writes."""
+"""Looks over all of a project's files, for what exists only once a job runs: variables, files, and injected options."""
 
 import re
 from collections import defaultdict
@@ -10,10 +10,10 @@ from pathlib import Path
 
 import javaproperties
 
+from engine.analysis.variables import may_vary, variables_at_start
 from engine.definitions.listing import definition_files
 from engine.definitions.node import Node
 from engine.definitions.options import DEFINITION, PATH, references
-from engine.definitions.parsing import Definition
 from engine.definitions.run_configuration import run_configurations
 from engine.definitions.variables import Variables
 from engine.errors import HopError
@@ -31,6 +31,8 @@ _SETTING_TAGS = {
     "mappings/parameters/variablemapping": "variable",
     ".": "reply_variable",
 }
+# Where a step names a transform of a template, whose options it fills.
+_INJECTING_TAG = "mappings/mapping", "target_transform_name"
 _SET_BY_SCRIPT = re.compile(r"""\bset(?:Variable|EnvironmentVar|Property)\(\s*["']([^"']+)["']""")
 # Called in place of a file whose name only the run shows. It calls every file.
 _ANY_FILE = "*"
@@ -43,21 +45,13 @@ class _File:
     calls: set[str] = field(default_factory=set)
 
 
-def variables_at_start(context: RunContext, definition: Definition, file: Location) -> Variables:
-    variables = context.variables.copy()
-    for name in ("Entry.Current.Folder", "Pipeline.Filename.Directory", "Workflow.Filename.Folder"):
-        variables[f"Internal.{name}"] = file.parent.uri
-    # A parameter with no default stays unresolved, as its value comes with the launch.
-    variables.activate((each for each in definition.properties.parameters if each.default), {})
-    return variables
-
-
 class Survey:
     def __init__(self, context: RunContext) -> None:
         self._context = context
         self._files: dict[str, _File] = {}
         self._maybe_written: set[str] = set()
         self._configured: set[str] = set()
+        self._injected: dict[str, set[str]] = defaultdict(set)
         for kind in ("pipeline", "workflow"):
             with suppress(HopError):
                 configurations = run_configurations(context.metadata, kind)
@@ -89,6 +83,10 @@ class Survey:
         """A step may name just its folder, or the start of its name."""
         return file.uri.startswith(tuple(self._maybe_written))
 
+    def injected_in(self, uri: str) -> set[str]:
+        """The transforms, in lower case, whose options some step may fill if this file is its template."""
+        return self._injected[uri] | self._injected[_ANY_FILE]
+
     def _find_given_within(self, uri: str) -> set[str]:
         called = _reached_from(uri, lambda each: self._files[each].calls)
         return self._files[uri].parameters.union(*(self._files[each].sets for each in called))
@@ -99,7 +97,7 @@ class Survey:
         called: list[Location] = []
         with suppress(HopError):
             definition = self._context.load(file)
-            variables = variables_at_start(self._context, definition, file)
+            variables = variables_at_start(self._context.variables, definition)
             facts.parameters.update(parameter.name for parameter in definition.properties.parameters)
             for step in definition.steps_that_run():
                 facts.sets.update(_set_by(step.source), _in_properties_file(step.source, self._context, variables))
@@ -109,6 +107,9 @@ class Survey:
                     facts.calls.add(_ANY_FILE)
                 for kind, text, _ in references(step.options) if step.options else ():
                     place = self._locate(text, variables) if kind in (DEFINITION, PATH) else None
+                    if kind == DEFINITION:
+                        template = place.uri if place and not may_vary(text) else _ANY_FILE
+                        self._injected[template].update(_injected_by(step.source))
                     if kind == PATH and place:
                         self._maybe_written.add(place.uri)
                     elif kind == DEFINITION and place and place.local_path:
@@ -139,6 +140,11 @@ def _set_by(step: Node) -> Iterator[str]:
         yield from (each.get(name) for each in step.all(holder))
     for text in _texts(step):
         yield from _SET_BY_SCRIPT.findall(text)
+
+
+def _injected_by(step: Node) -> Iterator[str]:
+    holder, name = _INJECTING_TAG
+    return (each.get(name).lower() for each in step.all(holder))
 
 
 def _texts(node: Node) -> Iterator[str]:

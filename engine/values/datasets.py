@@ -2,6 +2,9 @@
 
 from typing import Literal, NamedTuple
 
+# In place of a column's name: any or all of those that its dataset has.
+ANY_COLUMN = "*"
+
 
 class Dataset(NamedTuple):
     kind: Literal["file", "table", "url"]

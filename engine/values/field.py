@@ -8,7 +8,7 @@ from enum import Enum
 from typing import Any
 
 from engine.errors import MissingField, WrongType
-from engine.values.datasets import Column, Dataset
+from engine.values.datasets import ANY_COLUMN, Column, Dataset
 from engine.values.types import HopType
 
 _OF_FIXED_SIZE = (HopType.INTEGER, HopType.NUMBER, HopType.DATE, HopType.TIMESTAMP, HopType.BOOLEAN)
@@ -191,7 +191,9 @@ class OpenLayout(Layout):
 
     def position(self, name: str) -> int:
         if name not in self:
-            self._extend([Field(name, HopType.NONE).read_from(*self.datasets)])
+            # Among several datasets, it is not known which has that column.
+            column = name if len(self.datasets) == 1 else ANY_COLUMN
+            self._extend([Field(name, HopType.NONE).read_from(*self.datasets, column=column)])
         return super().position(name)
 
     def like(self, fields: Iterable[Field]) -> "OpenLayout":
