@@ -5,15 +5,17 @@ from contextlib import closing
 from dataclasses import replace
 from functools import partial
 
+from engine.connectors.files.transfers import copying
 from engine.connectors.web.availability import AvailabilityOptions, check_available
 from engine.connectors.web.client import Client
 from engine.connectors.web.messages import Reply, Request, header_list, not_text
 from engine.connectors.web.settings import ClientSettings, Proxy, basic_login, proxy_url
-from engine.connectors.web.urls import shown
+from engine.connectors.web.urls import shown, url_dataset
 from engine.definitions.options import PATH, options, tag
 from engine.errors import HopError
 from engine.locations import Location
 from engine.runtime.action import Action
+from engine.runtime.description import Description, Given, Write
 from engine.runtime.log_file import name_stamp
 from engine.runtime.result import Result
 from engine.runtime.scopes import Scope, set_variable
@@ -26,34 +28,47 @@ _CHUNK_BYTES = 65_536
 @options
 class Header:
     name: str = tag("header_name", default="")
-    value: str = tag("header_value", default="")
+    value: str = tag("header_value", default="", secret=True)
 
 
 @options
 class HttpOptions:
-    url: str = ""
-    target: str = tag("targetfilename", default="", refers_to=PATH)
-    upload: str = tag("uploadfilename", default="", refers_to=PATH)
+    url: str = tag(default="", label="URL")
+    target: str = tag("targetfilename", default="", refers_to=PATH, label="Target file")
+    upload: str = tag("uploadfilename", default="", refers_to=PATH, label="Upload file")
     append: bool = tag("file_appended", default=False)
-    add_time: bool = tag("date_time_added", default=False)
+    add_time: bool = tag("date_time_added", default=False, label="Add date and time to file name")
     extension: str = tag("targetfilename_extension", "targetfilename_extention", default="")
     add_to_result: bool = tag("addfilenameresult", default=False)
     reply_variable: str = ""
     headers: list[Header] = tag("headers/header", factory=list)
-    for_each_row: bool = tag("run_every_row", default=False)
-    url_field: str = tag("url_fieldname", default="")
+    for_each_row: bool = tag("run_every_row", default=False, label="Run for every result row")
+    url_field: str = tag("url_fieldname", default="", label="URL field")
     upload_field: str = tag("upload_fieldname", default="")
     target_field: str = tag("dest_fieldname", default="")
     username: str = ""
-    password: str = ""
-    ignore_ssl: bool = False
+    password: str = tag(default="", secret=True)
+    ignore_ssl: bool = tag(default=False, label="Ignore SSL certificate check")
     proxy_host: str = ""
     proxy_port: str = ""
-    non_proxy_hosts: str = ""
+    non_proxy_hosts: str = tag(default="", label="Ignore proxy for hosts")
+
+    def target_name(self, name: str, stamp: str) -> str:
+        return name + stamp + (self.extension and f".{self.extension}") if name and self.add_time else name
 
 
 class Http(Action[HttpOptions]):
     title = "HTTP"
+
+    @classmethod
+    def describe(cls, options: HttpOptions, given: Given) -> Description:
+        if options.for_each_row:
+            return Description()
+        url = url_dataset(given, options.url)
+        download = Write(given.file(options.target_name(options.target, "_*")), origins=[url])
+        if not given.text(options.upload):
+            return copying([download])
+        return copying([Write(url, origins=[given.file(options.upload)]), download])
 
     def execute(self, result: Result) -> bool:
         options = self.options
@@ -86,10 +101,7 @@ class Http(Action[HttpOptions]):
         )
 
     def _target(self, name: str) -> Location:
-        if name and self.options.add_time:
-            extension = self.options.extension
-            name += name_stamp(date=True, time_of_day=True) + (extension and f".{extension}")
-        target = self.locate(name)
+        target = self.locate(self.options.target_name(name, name_stamp(date=True, time_of_day=True)))
         if not target.parent.accepts_files():
             raise HopError(f"The target's folder {target.parent} does not exist")
         return target
@@ -136,11 +148,15 @@ class Http(Action[HttpOptions]):
 
 @options
 class WebServiceAvailableOptions(AvailabilityOptions):
-    url: str = ""
+    url: str = tag(default="", label="URL")
 
 
 class WebServiceAvailable(Action[WebServiceAvailableOptions]):
     title = "Check if web service is available"
+
+    @classmethod
+    def describe(cls, options: WebServiceAvailableOptions, given: Given) -> Description:
+        return Description()
 
     def execute(self, result: Result) -> bool:
         check_available(self, self.options.client_settings(self), self.resolve(self.options.url))

@@ -8,19 +8,24 @@ from engine.connectors.mail.options import MailOptions
 from engine.connectors.mail.server import load_connection, server_of
 from engine.definitions.options import options, tag
 from engine.runtime.action import Action
+from engine.runtime.description import Description, Given
 from engine.runtime.result import Result
 from engine.runtime.workflow import Visit
 
 
 @options
 class MailActionOptions(MailOptions):
-    include_files: bool = False
-    file_kinds: list[str] = tag("fileTypes/fileType", factory=list)
+    include_files: bool = tag(default=False, label="Attach files to message")
+    file_kinds: list[str] = tag("fileTypes/fileType", factory=list, label="File types")
 
 
 class Mail(Action[MailActionOptions]):
     title = "Mail"
     only_tells = True
+
+    @classmethod
+    def describe(cls, options: MailActionOptions, given: Given) -> Description:
+        return Description(reads=[given.file(image.file) for image in options.images])
 
     def execute(self, result: Result) -> bool:
         options = self.options

@@ -9,6 +9,7 @@ from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.runtime.action import Action
 from engine.runtime.blocking import until_stopped
+from engine.runtime.description import Description, Given
 from engine.runtime.participant import OptionsT
 from engine.runtime.programs import run_program
 from engine.runtime.result import Result
@@ -18,6 +19,10 @@ TELNET_PORT = 23
 
 
 class HostCheck(Action[OptionsT]):
+    @classmethod
+    def describe(cls, options: OptionsT, given: Given) -> Description:
+        return Description()
+
     def host(self, name: str) -> str:
         host = self.resolve(name).strip()
         # `ping` would read a leading dash as an option.
@@ -41,9 +46,9 @@ class PingType(Enum):
 @options
 class PingOptions:
     hostname: str = ""
-    timeout: str = "3000"
-    packets: str = tag("nbr_packets", "nbrPackets", default="2")
-    kind: PingType = tag("pingtype", default=PingType.PROGRAM)
+    timeout: str = tag(default="3000", label="Timeout (ms)")
+    packets: str = tag("nbr_packets", "nbrPackets", default="2", label="Nr packets to send")
+    kind: PingType = tag("pingtype", default=PingType.PROGRAM, label="Ping type")
 
 
 class Ping(HostCheck[PingOptions]):
@@ -84,7 +89,7 @@ class Ping(HostCheck[PingOptions]):
 class TelnetOptions:
     hostname: str = ""
     port: str = ""
-    timeout: str = "3000"
+    timeout: str = tag(default="3000", label="Timeout (ms)")
 
 
 class Telnet(HostCheck[TelnetOptions]):

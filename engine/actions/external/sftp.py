@@ -5,8 +5,9 @@ from contextlib import closing, contextmanager
 from functools import partial
 from typing import Any, TypeVar
 
-from engine.connectors.files.listing import files_in, name_filter
+from engine.connectors.files.listing import files_in, matching, name_filter
 from engine.connectors.files.naming import ensure_folder
+from engine.connectors.ssh.host_keys import SSH_PORT
 from engine.connectors.ssh.session import SshOptions, SshSession
 from engine.connectors.ssh.sftp import SFTP_CONNECTION, Afterwards, enter, send
 from engine.definitions.options import PATH, options, tag
@@ -14,6 +15,7 @@ from engine.errors import HopError
 from engine.locations import Location
 from engine.locations.unresolved import not_set
 from engine.runtime.action import Action
+from engine.runtime.description import Description, Given, Surroundings, Write
 from engine.runtime.result import Result
 
 
@@ -22,8 +24,22 @@ class SftpOptions(SshOptions):
     connection: str = tag(default="", refers_to=SFTP_CONNECTION)
     remote_folder: str = tag("sftpdirectory", default="")
     wildcard: str = ""
-    names_from_rows: bool = tag("copyprevious", default=False)
-    keep_time: bool = tag("preserveTargetFileTimestamp", default=False)
+    names_from_rows: bool = tag("copyprevious", default=False, label="Copy previous results to args")
+    keep_time: bool = tag("preserveTargetFileTimestamp", default=False, label="Preserve timestamp")
+
+    def server(self, given: Surroundings) -> SshOptions:
+        name = given.resolve(self.connection)
+        return given.metadata.load(SFTP_CONNECTION, name, SshOptions) if name else self
+
+    def remote_address(self, given: Given) -> str:
+        """The remote folder as a file name would have it. Empty if the connection cannot be read."""
+        try:
+            server = self.server(given)
+        except HopError:
+            return ""
+        port = given.text(server.port).strip()
+        place = given.text(server.host).strip() + ("" if port in ("", str(SSH_PORT)) else f":{port}")
+        return f"sftp://{place}/{given.text(self.remote_folder).strip('/')}"
 
 
 SftpOptionsT = TypeVar("SftpOptionsT", bound=SftpOptions)
@@ -37,8 +53,7 @@ class SftpAction(Action[SftpOptionsT]):
     @contextmanager
     def connected(self, *, create_folder: bool = False) -> Iterator[tuple[SshSession, Any]]:
         """The session, and its SFTP client in the remote folder."""
-        name = self.resolve(self.options.connection)
-        settings = self.metadata.load(SFTP_CONNECTION, name, SshOptions) if name else self.options
+        settings = self.options.server(self)
         folder = self.resolve(self.options.remote_folder)
         if self.names_a_variable(folder):
             raise not_set(folder)
@@ -54,12 +69,19 @@ class SftpAction(Action[SftpOptionsT]):
 class SftpGetOptions(SftpOptions):
     target_folder: str = tag("targetdirectory", default="", refers_to=PATH)
     create_target_folder: bool = tag("createtargetfolder", default=False)
-    remove: bool = False
+    remove: bool = tag(default=False, label="Remove files afterwards")
     add_to_result: bool = tag("isaddresult", default=False)
 
 
 class SftpGet(SftpAction[SftpGetOptions]):
     title = "Get a file with SFTP"
+
+    @classmethod
+    def describe(cls, options: SftpGetOptions, given: Given) -> Description:
+        wildcard = (not options.names_from_rows and options.wildcard) or ".*"
+        remote = options.remote_address(given)
+        reads = [matching(given, remote, wildcard)] if remote else []
+        return Description(reads=reads, writes=[Write(matching(given, options.target_folder, wildcard))])
 
     def execute(self, result: Result) -> bool:
         options = self.options
@@ -92,19 +114,29 @@ class SftpGet(SftpAction[SftpGetOptions]):
 @options
 class SftpPutOptions(SftpOptions):
     local_folder: str = tag("localdirectory", default="", refers_to=PATH)
-    takes_result_files: bool = tag("copypreviousfiles", default=False)
+    takes_result_files: bool = tag("copypreviousfiles", default=False, label="Copy previous result files to args")
     create_remote_folder: bool = tag("createRemoteFolder", default=False)
-    afterwards: Afterwards = tag("aftersftpput", default=Afterwards.NOTHING)
+    afterwards: Afterwards = tag("aftersftpput", default=Afterwards.NOTHING, label="After SFTP put")
     # From before there was a choice.
-    remove: bool = False
-    done_folder: str = tag("destinationfolder", default="", refers_to=PATH)
-    create_done_folder: bool = tag("createdestinationfolder", default=False)
+    remove: bool = tag(default=False, label="Remove files afterwards")
+    done_folder: str = tag("destinationfolder", default="", refers_to=PATH, label="Destination folder")
+    create_done_folder: bool = tag("createdestinationfolder", default=False, label="Create destination folder")
     add_to_result: bool = tag("addFilenameResut", default=False)
-    succeeds_without_files: bool = tag("successWhenNoFile", default=False)
+    succeeds_without_files: bool = tag("successWhenNoFile", default=False, label="Success when no file")
 
 
 class SftpPut(SftpAction[SftpPutOptions]):
     title = "Put a file with SFTP"
+
+    @classmethod
+    def describe(cls, options: SftpPutOptions, given: Given) -> Description:
+        is_listed = not (options.names_from_rows or options.takes_result_files)
+        wildcard = (is_listed and options.wildcard) or ".*"
+        folders = [options.remote_address(given), options.done_folder if options.afterwards is Afterwards.MOVE else ""]
+        return Description(
+            reads=[matching(given, options.local_folder, wildcard)] if is_listed else [],
+            writes=[Write(matching(given, folder, wildcard)) for folder in folders if folder],
+        )
 
     def execute(self, result: Result) -> bool:
         options = self.options

@@ -10,6 +10,7 @@ from engine.definitions.options import PATH, options, tag
 from engine.errors import HopError
 from engine.locations import LocalLocation
 from engine.runtime.action import Action
+from engine.runtime.description import Description, Given
 from engine.runtime.log import LogLevel
 from engine.runtime.log_file import logging_to, name_stamp
 from engine.runtime.programs import run_program
@@ -26,25 +27,30 @@ def _numbered_arguments(action: Node) -> tuple[str, ...]:
 
 @options
 class ShellOptions:
-    filename: str = tag(default="", refers_to=PATH)
+    filename: str = tag(default="", refers_to=PATH, label="Script file name")
     work_directory: str = tag(default="", refers_to=PATH)
-    has_own_script: bool = tag("insertScript", default=False)
-    script: str = ""
+    has_own_script: bool = tag("insertScript", default=False, label="Insert script")
+    script: str = tag(default="", language="shell")
     arguments: list[str] = tag("arguments/argument", factory=list)
     numbered_arguments: tuple[str, ...] = tag(".", default=(), parse=_numbered_arguments)
-    arguments_from_rows: bool = tag("arg_from_previous", default=False)
-    for_each_row: bool = tag("exec_per_row", default=False)
-    has_log_file: bool = tag("set_logfile", default=False)
+    arguments_from_rows: bool = tag("arg_from_previous", default=False, label="Copy previous results to args")
+    for_each_row: bool = tag("exec_per_row", default=False, label="Execute for every input row")
+    has_log_file: bool = tag("set_logfile", default=False, label="Specify logfile")
     log_file: str = tag("logfile", default="")
     log_extension: str = tag("logext", default="")
     log_level: LogLevel = tag("loglevel", default=LogLevel.BASIC)
     append_to_log: bool = tag("set_append_logfile", default=False)
-    add_date: bool = False
-    add_time: bool = False
+    add_date: bool = tag(default=False, label="Include date in logfile")
+    add_time: bool = tag(default=False, label="Include time in logfile")
 
 
 class Shell(Action[ShellOptions]):
     title = "Shell"
+
+    @classmethod
+    def describe(cls, options: ShellOptions, given: Given) -> Description:
+        """What the script itself reads and writes cannot be told."""
+        return Description(reads=[] if options.has_own_script else [given.file(options.filename)])
 
     def execute(self, result: Result) -> bool:
         with self._log_file(result), self._script() as script:

@@ -7,7 +7,17 @@ from engine.connectors.files.selection import Selection, SelectionOptions, exist
 from engine.definitions.options import PATH, options, tag
 from engine.errors import HopError
 from engine.runtime.action import Action
+from engine.runtime.description import Description, Given
+from engine.runtime.participant import OptionsT
 from engine.runtime.result import Result
+
+
+class Check(Action[OptionsT]):
+    """Looking for a file does not count as reading it."""
+
+    @classmethod
+    def describe(cls, options: OptionsT, given: Given) -> Description:
+        return Description()
 
 
 @options
@@ -15,7 +25,7 @@ class FileExistsOptions:
     filename: str = tag(default="", refers_to=PATH)
 
 
-class FileExists(Action[FileExistsOptions]):
+class FileExists(Check[FileExistsOptions]):
     title = "File exists"
 
     def execute(self, result: Result) -> bool:
@@ -28,16 +38,16 @@ class FileExists(Action[FileExistsOptions]):
 
 @options
 class Expected(Selection):
-    exclusion: str = tag("exclude_filemask", default="")
-    subfolders: bool = tag("include_subfolders", default=False)
+    exclusion: str = tag("exclude_filemask", default="", label="Exclude wildcard")
+    subfolders: bool = tag("include_subfolders", default=False, label="Include subfolders")
 
 
 @options
 class FilesExistOptions:
-    expected: list[Expected] = tag("fields/field", factory=list)
+    expected: list[Expected] = tag("fields/field", factory=list, label="Files/Folders")
 
 
-class FilesExist(Action[FilesExistOptions]):
+class FilesExist(Check[FilesExistOptions]):
     title = "Checks if files exist"
 
     def execute(self, result: Result) -> bool:
@@ -57,12 +67,12 @@ class FilesExist(Action[FilesExistOptions]):
 @options
 class FolderIsEmptyOptions:
     folder: str = tag("foldername", default="", refers_to=PATH)
-    subfolders: bool = tag("include_subfolders", default=False)
-    specify_wildcard: bool = False
+    subfolders: bool = tag("include_subfolders", default=False, label="Include subfolders")
+    specify_wildcard: bool = tag(default=False, label="Limit search to")
     wildcard: str = ""
 
 
-class FolderIsEmpty(Action[FolderIsEmptyOptions]):
+class FolderIsEmpty(Check[FolderIsEmptyOptions]):
     title = "Check if a folder is empty"
 
     def execute(self, result: Result) -> bool:
@@ -73,7 +83,7 @@ class FolderIsEmpty(Action[FolderIsEmptyOptions]):
         return not any(files_in(folder, wanted, subfolders=self.options.subfolders))
 
 
-class FilesLocked(Action[SelectionOptions]):
+class FilesLocked(Check[SelectionOptions]):
     title = "Check if files are locked"
 
     def execute(self, result: Result) -> bool:
@@ -87,14 +97,14 @@ class FilesLocked(Action[SelectionOptions]):
 @options
 class WaitForFileOptions:
     filename: str = tag(default="", refers_to=PATH)
-    timeout: str = tag("maximum_timeout", "maximumTimeout", default="")
-    interval: str = tag("check_cycle_time", "checkCycleTime", default="")
+    timeout: str = tag("maximum_timeout", "maximumTimeout", default="", label="Maximum timeout")
+    interval: str = tag("check_cycle_time", "checkCycleTime", default="", label="Check cycle time")
     success_on_timeout: bool = tag("success_on_timeout", "successOnTimeout", default=False)
-    wait_until_steady: bool = tag("file_size_check", "fileSizeCheck", default=False)
+    wait_until_steady: bool = tag("file_size_check", "fileSizeCheck", default=False, label="File size check")
     add_to_result: bool = tag("add_filename_result", default=False)
 
 
-class WaitForFile(Action[WaitForFileOptions]):
+class WaitForFile(Check[WaitForFileOptions]):
     title = "Wait for file"
 
     def execute(self, result: Result) -> bool:

@@ -1,23 +1,28 @@
 """The actions that compare two files or two folders."""
 
-from engine.connectors.files.listing import existing_file, name_filter, walk
+from engine.connectors.files.listing import existing_file, matching, name_filter, walk
 from engine.connectors.files.selection import existing
 from engine.connectors.files.text import CHUNK_BYTES
 from engine.definitions.options import PATH, options, tag
 from engine.locations import Location
 from engine.runtime.action import Action
+from engine.runtime.description import Description, Given
 from engine.runtime.result import Result
 
 
 @options
 class CompareFilesOptions:
-    first: str = tag("filename1", default="", refers_to=PATH)
-    second: str = tag("filename2", default="", refers_to=PATH)
+    first: str = tag("filename1", default="", refers_to=PATH, label="File name 1")
+    second: str = tag("filename2", default="", refers_to=PATH, label="File name 2")
     add_to_result: bool = tag("add_filename_result", default=False)
 
 
 class CompareFiles(Action[CompareFilesOptions]):
     title = "File compare"
+
+    @classmethod
+    def describe(cls, options: CompareFilesOptions, given: Given) -> Description:
+        return Description(reads=[given.file(options.first), given.file(options.second)])
 
     def execute(self, result: Result) -> bool:
         first, second = (existing_file(self.locate(name)) for name in (self.options.first, self.options.second))
@@ -30,11 +35,11 @@ class CompareFiles(Action[CompareFilesOptions]):
 
 @options
 class CompareFoldersOptions:
-    first: str = tag("filename1", default="", refers_to=PATH)
-    second: str = tag("filename2", default="", refers_to=PATH)
-    subfolders: bool = tag("include_subfolders", default=False)
+    first: str = tag("filename1", default="", refers_to=PATH, label="File/Folder name 1")
+    second: str = tag("filename2", default="", refers_to=PATH, label="File/Folder name 2")
+    subfolders: bool = tag("include_subfolders", default=False, label="Include subfolders")
     # "all", "only_files", "only_folders", or "specify" for the wildcard.
-    compared: str = tag("compareonly", default="all")
+    compared: str = tag("compareonly", default="all", label="Compare")
     wildcard: str = ""
     compare_size: bool = tag("compare_filesize", default=False)
     compare_content: bool = tag("compare_filecontent", default=False)
@@ -42,6 +47,11 @@ class CompareFoldersOptions:
 
 class CompareFolders(Action[CompareFoldersOptions]):
     title = "Compare folders"
+
+    @classmethod
+    def describe(cls, options: CompareFoldersOptions, given: Given) -> Description:
+        wildcard = options.wildcard if options.compared == "specify" else ""
+        return Description(reads=[matching(given, name, wildcard) for name in (options.first, options.second)])
 
     def execute(self, result: Result) -> bool:
         first, second = (existing(self.locate(name)) for name in (self.options.first, self.options.second))

@@ -1,27 +1,33 @@
 import re
+from dataclasses import replace
 
 from engine.connectors.files.listing import name_filter, walk
 from engine.connectors.files.naming import ensure_folder
 from engine.connectors.files.tally import Tally
-from engine.connectors.files.transfers import Transfer, TransferOptions
+from engine.connectors.files.transfers import Transfer, TransferOptions, copying
 from engine.definitions.options import options, tag
 from engine.locations import Location
 from engine.runtime.action import Action
+from engine.runtime.description import Description, Given
 from engine.runtime.result import Result
-
-# Older versions saved this in front of each path.
-_OLD_PREFIX = re.compile(r"^EMPTY_(SOURCE|DEST)_URL-\d+-")
 
 
 @options
 class CopyFilesOptions(TransferOptions):
     copy_empty_folders: bool = False
-    overwrite: bool = tag("overwrite_files", default=False)
-    remove_source: bool = tag("remove_source_files", default=False)
+    overwrite: bool = tag("overwrite_files", default=False, label="Replace existing files")
+    remove_source: bool = tag("remove_source_files", default=False, label="Remove source files")
 
 
 class CopyFiles(Action[CopyFilesOptions]):
     title = "Copy files"
+
+    @classmethod
+    def describe(cls, options: CopyFilesOptions, given: Given) -> Description:
+        transfers = [
+            replace(each, name=_path(each.name), destination=_path(each.destination)) for each in options.transfers
+        ]
+        return copying(replace(options, transfers=transfers).writes(given))
 
     def execute(self, result: Result) -> bool:
         tally = Tally(self)
@@ -32,7 +38,7 @@ class CopyFiles(Action[CopyFilesOptions]):
 
     def _transfer(self, transfer: Transfer, result: Result) -> None:
         options = self.options
-        source, destination = (self.locate(_OLD_PREFIX.sub("", name)) for name in (transfer.name, transfer.destination))
+        source, destination = self.locate(_path(transfer.name)), self.locate(_path(transfer.destination))
         options.prepare(source, destination)
         if not source.is_folder():
             is_target = options.destination_is_a_file and not destination.is_folder()
@@ -59,3 +65,8 @@ class CopyFiles(Action[CopyFilesOptions]):
             file.delete()
         if self.options.add_to_result:
             self.add_result_file(result, target)
+
+
+def _path(saved: str) -> str:
+    """Without what older versions saved in front of each."""
+    return re.sub(r"^EMPTY_(SOURCE|DEST)_URL-\d+-", "", saved)

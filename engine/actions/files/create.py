@@ -3,6 +3,7 @@
 from engine.connectors.files.naming import ensure_folder
 from engine.definitions.options import PATH, options, tag
 from engine.runtime.action import Action
+from engine.runtime.description import Description, Given, Write
 from engine.runtime.result import Result
 
 
@@ -15,6 +16,10 @@ class CreateFileOptions:
 
 class CreateFile(Action[CreateFileOptions]):
     title = "Create file"
+
+    @classmethod
+    def describe(cls, options: CreateFileOptions, given: Given) -> Description:
+        return Description(writes=[Write(given.file(options.filename))])
 
     def execute(self, result: Result) -> bool:
         file = self.locate(self.options.filename).resolved()
@@ -37,6 +42,10 @@ class CreateFolderOptions:
 
 class CreateFolder(Action[CreateFolderOptions]):
     title = "Create a folder"
+
+    @classmethod
+    def describe(cls, options: CreateFolderOptions, given: Given) -> Description:
+        return Description()
 
     def execute(self, result: Result) -> bool:
         folder = self.locate(self.options.folder).resolved()

@@ -7,16 +7,26 @@ from engine.definitions.options import PATH, options, tag
 from engine.errors import HopError
 from engine.locations import Location
 from engine.runtime.action import Action
+from engine.runtime.description import Description, Given
+from engine.runtime.participant import OptionsT
 from engine.runtime.result import Result
+
+
+class Deletion(Action[OptionsT]):
+    """Deleting a file does not count as writing it."""
+
+    @classmethod
+    def describe(cls, options: OptionsT, given: Given) -> Description:
+        return Description()
 
 
 @options
 class DeleteFileOptions:
     filename: str = tag(default="", refers_to=PATH)
-    fail_if_missing: bool = tag("fail_if_file_not_exists", default=False)
+    fail_if_missing: bool = tag("fail_if_file_not_exists", default=False, label="Fail if file doesn't exist")
 
 
-class DeleteFile(Action[DeleteFileOptions]):
+class DeleteFile(Deletion[DeleteFileOptions]):
     title = "Delete file"
 
     def execute(self, result: Result) -> bool:
@@ -29,7 +39,7 @@ class DeleteFile(Action[DeleteFileOptions]):
         return True
 
 
-class DeleteFiles(Action[SelectionOptions]):
+class DeleteFiles(Deletion[SelectionOptions]):
     title = "Delete files"
 
     def execute(self, result: Result) -> bool:
@@ -50,7 +60,7 @@ class DeleteFoldersOptions(SelectionOptions):
     limit: str = tag("limit_folders", default="")
 
 
-class DeleteFolders(Action[DeleteFoldersOptions]):
+class DeleteFolders(Deletion[DeleteFoldersOptions]):
     title = "Delete folders"
 
     def execute(self, result: Result) -> bool:

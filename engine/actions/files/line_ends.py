@@ -4,30 +4,37 @@ from engine.connectors.files.listing import files_in, name_filter
 from engine.connectors.files.selection import Selection, existing, row_texts
 from engine.connectors.files.tally import Condition, Tally
 from engine.connectors.files.text import CHUNK_BYTES
+from engine.connectors.files.transfers import copying
 from engine.definitions.options import options, tag
 from engine.locations import Location
 from engine.runtime.action import Action
+from engine.runtime.description import Description, Given, Write
 from engine.runtime.result import Result
 
 
 @options
 class Conversion(Selection):
     # "dostounix", "unixtodos" or "guess"
-    direction: str = tag("ConversionType", default="guess")
+    direction: str = tag("ConversionType", default="guess", label="Conversion")
 
 
 @options
 class ConvertLineEndsOptions:
-    conversions: list[Conversion] = tag("fields/field", factory=list)
-    from_rows: bool = tag("arg_from_previous", default=False)
-    subfolders: bool = tag("include_subfolders", default=False)
+    conversions: list[Conversion] = tag("fields/field", factory=list, label="Files/Folders")
+    from_rows: bool = tag("arg_from_previous", default=False, label="Copy previous results to args")
+    subfolders: bool = tag("include_subfolders", default=False, label="Include subfolders")
     success_condition: Condition = Condition.NO_ERRORS
-    limit: str = tag("nr_errors_less_than", default="")
-    added_to_result: str = tag("resultfilenames", default="all_filenames")
+    limit: str = tag("nr_errors_less_than", default="", label="Nr files")
+    added_to_result: str = tag("resultfilenames", default="all_filenames", label="Add filenames")
 
 
 class ConvertLineEnds(Action[ConvertLineEndsOptions]):
     title = "Convert file between Windows and Unix"
+
+    @classmethod
+    def describe(cls, options: ConvertLineEndsOptions, given: Given) -> Description:
+        files = [] if options.from_rows else [each.dataset(given) for each in options.conversions if each.name]
+        return copying([Write(each, origins=[each]) for each in files])
 
     def execute(self, result: Result) -> bool:
         options = self.options

@@ -10,6 +10,7 @@ from engine.errors import HopError
 from engine.kernels.comparisons import ORDER_TESTS
 from engine.locations import Location
 from engine.runtime.action import Action
+from engine.runtime.description import Description, Given
 from engine.runtime.result import Result
 
 
@@ -28,21 +29,21 @@ class Scale(Enum):
 
 @options
 class Measured(Selection):
-    subfolders: bool = tag("include_subFolders", default=False)
+    subfolders: bool = tag("include_subFolders", default=False, label="Include subfolders")
 
 
 @options
 class FileMetricsOptions:
-    source: Source = tag("source_files", default=Source.LISTED)
-    listed: list[Measured] = tag("fields/field", factory=list)
+    source: Source = tag("source_files", default=Source.LISTED, label="Source files")
+    listed: list[Measured] = tag("fields/field", factory=list, label="Files/Folders")
     result_wildcard: str = tag("result_filenames_wildcard", default="")
-    name_field: str = tag("Result_field_file", default="")
+    name_field: str = tag("Result_field_file", default="", label="File result field")
     wildcard_field: str = tag("Result_field_wildcard", default="")
     subfolders_field: str = tag("Result_field_includesubfolders", default="")
     # "size" or "count"
-    metric: str = tag("evaluation_type", default="size")
+    metric: str = tag("evaluation_type", default="size", label="Evaluate")
     scale: Scale = Scale.BYTES
-    comparison: str = tag("successnumbercondition", default="greater")
+    comparison: str = tag("successnumbercondition", default="greater", label="Success when")
     value: str = tag("comparevalue", default="")
     minimum: str = tag("minvalue", default="")
     maximum: str = tag("maxvalue", default="")
@@ -50,6 +51,10 @@ class FileMetricsOptions:
 
 class FileMetrics(Action[FileMetricsOptions]):
     title = "Evaluate files metrics"
+
+    @classmethod
+    def describe(cls, options: FileMetricsOptions, given: Given) -> Description:
+        return Description()
 
     @classmethod
     def refusals(cls, options: FileMetricsOptions) -> Iterable[str]:

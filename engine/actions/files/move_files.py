@@ -1,13 +1,15 @@
+from dataclasses import replace
 from enum import Enum
 
 from engine.connectors.files.listing import name_filter, walk
 from engine.connectors.files.naming import ensure_folder, time_stamp, unique_name
 from engine.connectors.files.tally import Condition, Tally
-from engine.connectors.files.transfers import Stamp, Transfer, TransferOptions
+from engine.connectors.files.transfers import Stamp, Transfer, TransferOptions, arrived, copying
 from engine.definitions.options import MASK, PATH, options, tag
 from engine.errors import HopError
 from engine.locations import Location
 from engine.runtime.action import Action
+from engine.runtime.description import Description, Given
 from engine.runtime.result import Result
 
 _UNIQUE_MASK = "ddMMyyyy_HHmmssSSS"
@@ -24,30 +26,42 @@ class IfExists(Enum):
 
 @options
 class AsideStamp(Stamp):
-    with_date: bool = tag("add_moved_date", default=False)
-    with_time: bool = tag("add_moved_time", default=False)
-    with_own_format: bool = tag("SpecifyMoveFormat", default=False)
-    own_format: str = tag("moved_date_time_format", default="", refers_to=MASK)
-    before_extension: bool = tag("AddMovedDateBeforeExtension", default=False)
+    with_date: bool = tag("add_moved_date", default=False, label="Add date")
+    with_time: bool = tag("add_moved_time", default=False, label="Add time")
+    with_own_format: bool = tag("SpecifyMoveFormat", default=False, label="Specify format")
+    own_format: str = tag("moved_date_time_format", default="", refers_to=MASK, label="Date format")
+    before_extension: bool = tag("AddMovedDateBeforeExtension", default=False, label="Add date before extension")
 
 
 @options
 class MoveFilesOptions(TransferOptions):
     move_empty_folders: bool = False
-    flatten: bool = tag("DoNotKeepFolderStructure", default=False)
+    flatten: bool = tag("DoNotKeepFolderStructure", default=False, label="Do not keep folder structure")
     stamp: Stamp = tag(".", factory=Stamp)
-    if_exists: IfExists = tag("iffileexists", default=IfExists.NOTHING)
-    aside_folder: str = tag("destinationFolder", default="", refers_to=PATH)
-    create_aside_folder: bool = tag("create_move_to_folder", default=False)
-    aside_stamp: AsideStamp = tag(".", factory=AsideStamp)
-    if_exists_aside: IfExists = tag("ifmovedfileexists", default=IfExists.NOTHING)
+    if_exists: IfExists = tag("iffileexists", default=IfExists.NOTHING, label="If destination file exists")
+    aside_folder: str = tag("destinationFolder", default="", refers_to=PATH, label="Move to folder")
+    create_aside_folder: bool = tag("create_move_to_folder", default=False, label="Create folder")
+    aside_stamp: AsideStamp = tag(".", factory=AsideStamp, label="Name in the move to folder")
+    if_exists_aside: IfExists = tag(
+        "ifmovedfileexists", default=IfExists.NOTHING, label="If file exists in that folder"
+    )
     simulate: bool = False
     success_condition: Condition = Condition.NO_ERRORS
-    limit: str = tag("nr_errors_less_than", default="")
+    limit: str = tag("nr_errors_less_than", default="", label="Nr errors lesser than")
 
 
 class MoveFiles(Action[MoveFilesOptions]):
     title = "Move files"
+
+    @classmethod
+    def describe(cls, options: MoveFilesOptions, given: Given) -> Description:
+        writes = [] if options.simulate else options.writes(given, options.stamp)
+        if options.if_exists is IfExists.MOVE_ASIDE:
+            writes += [
+                replace(each, dataset=options.aside_stamp.marking(arrived(given, options.aside_folder, each.dataset)))
+                for each in writes
+            ]
+        return copying(writes)
 
     def execute(self, result: Result) -> bool:
         options = self.options

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from engine.connectors.files.listing import name_filter
+from engine.connectors.files.listing import matching, name_filter
 from engine.connectors.files.naming import ensure_folder
 from engine.connectors.files.selection import SelectionOptions, existing
 from engine.connectors.files.tally import Condition, Tally
@@ -10,16 +10,21 @@ from engine.connectors.files.transfers import Operation, Stamp
 from engine.definitions.options import PATH, options, tag
 from engine.locations import Location
 from engine.runtime.action import Action
+from engine.runtime.description import Description, Given, Write
 from engine.runtime.result import Result
 
 
 @options
 class AddResultFilesOptions(SelectionOptions):
-    clear_first: bool = tag("delete_all_before", default=False)
+    clear_first: bool = tag("delete_all_before", default=False, label="Clear result filenames")
 
 
 class AddResultFiles(Action[AddResultFilesOptions]):
     title = "Add filenames to result"
+
+    @classmethod
+    def describe(cls, options: AddResultFilesOptions, given: Given) -> Description:
+        return Description()
 
     def execute(self, result: Result) -> bool:
         if self.options.clear_first:
@@ -34,9 +39,9 @@ class AddResultFiles(Action[AddResultFilesOptions]):
 
 @options
 class ResultFilter:
-    specify_wildcard: bool = False
+    specify_wildcard: bool = tag(default=False, label="Limit action to")
     wildcard: str = ""
-    exclusion: str = tag("wildcardexclude", default="")
+    exclusion: str = tag("wildcardexclude", default="", label="Exclude wildcard")
 
     def matcher(self, resolve: Callable[[str], str]) -> Callable[[str], bool]:
         if not self.specify_wildcard:
@@ -46,6 +51,10 @@ class ResultFilter:
 
 class ForgetResultFiles(Action[ResultFilter]):
     title = "Delete filenames from result"
+
+    @classmethod
+    def describe(cls, options: ResultFilter, given: Given) -> Description:
+        return Description()
 
     def execute(self, result: Result) -> bool:
         wanted = self.options.matcher(self.resolve)
@@ -57,19 +66,26 @@ class ForgetResultFiles(Action[ResultFilter]):
 
 @options
 class ProcessResultFilesOptions(ResultFilter):
-    operation: Operation = tag("action", default=Operation.COPY)
-    folder: str = tag("destination_folder", default="", refers_to=PATH)
+    operation: Operation = tag("action", default=Operation.COPY, label="Action")
+    folder: str = tag("destination_folder", default="", refers_to=PATH, label="Destination folder")
     create_folder: bool = tag("CreateDestinationFolder", default=False)
-    overwrite: bool = tag("OverwriteFile", default=False)
+    overwrite: bool = tag("OverwriteFile", default=False, label="Replace existing file")
     stamp: Stamp = tag(".", factory=Stamp)
-    forget_source: bool = tag("RemovedSourceFilename", default=False)
-    add_destination: bool = tag("AddDestinationFilename", default=False)
+    forget_source: bool = tag("RemovedSourceFilename", default=False, label="Remove source filenames from result")
+    add_destination: bool = tag("AddDestinationFilename", default=False, label="Add destination filename to result")
     success_condition: Condition = Condition.NO_ERRORS
-    limit: str = tag("nr_errors_less_than", default="")
+    limit: str = tag("nr_errors_less_than", default="", label="Nr errors lesser than")
 
 
 class ProcessResultFiles(Action[ProcessResultFilesOptions]):
     title = "Process result filenames"
+
+    @classmethod
+    def describe(cls, options: ProcessResultFilesOptions, given: Given) -> Description:
+        if options.operation is Operation.DELETE:
+            return Description()
+        wildcard = (options.specify_wildcard and options.wildcard) or ".*"
+        return Description(writes=[Write(options.stamp.marking(matching(given, options.folder, wildcard)))])
 
     def execute(self, result: Result) -> bool:
         options = self.options

@@ -6,7 +6,7 @@ from enum import Enum
 from pathlib import PurePosixPath
 
 from engine.actions.files.zip_files import Afterwards
-from engine.connectors.files.listing import name_filter
+from engine.connectors.files.listing import matching, name_filter
 from engine.connectors.files.naming import ensure_folder, stamped, time_stamp, unique_name
 from engine.connectors.files.selection import Selection, existing, row_texts
 from engine.connectors.files.tally import Condition, Tally
@@ -16,6 +16,7 @@ from engine.errors import HopError
 from engine.locations import Location
 from engine.locations.archives import entry_modified_ms, open_entry, reading_zip
 from engine.runtime.action import Action
+from engine.runtime.description import Description, Given, Write
 from engine.runtime.result import Result
 
 
@@ -47,21 +48,21 @@ _SIZE_RULES = {
 
 @options
 class UnzipFilesOptions:
-    source: str = tag("zipfilename", default="", refers_to=PATH)
+    source: str = tag("zipfilename", default="", refers_to=PATH, label="Zip file name")
     source_wildcard: str = tag("wildcardSource", default="")
-    from_rows: bool = tag("isfromprevious", default=False)
-    wildcard: str = ""
-    exclusion: str = tag("wildcardexclude", default="")
-    folder: str = tag("targetdirectory", default="", refers_to=PATH)
+    from_rows: bool = tag("isfromprevious", default=False, label="Get args from previous")
+    wildcard: str = tag(default="", label="Include wildcard")
+    exclusion: str = tag("wildcardexclude", default="", label="Exclude wildcard")
+    folder: str = tag("targetdirectory", default="", refers_to=PATH, label="Target directory")
     create_folder: bool = tag("createfolder", default=False)
-    folder_per_archive: bool = tag("rootzip", default=False)
+    folder_per_archive: bool = tag("rootzip", default=False, label="Use zipfile name as root directory")
     stamp: Stamp = tag(".", factory=Stamp)
-    stamp_with_entry_time: bool = tag("addOriginalTimestamp", default=False)
-    keep_entry_time: bool = tag("setOriginalModificationDate", default=False)
+    stamp_with_entry_time: bool = tag("addOriginalTimestamp", default=False, label="Add original timestamp")
+    keep_entry_time: bool = tag("setOriginalModificationDate", default=False, label="Set modification date to original")
     if_exists: IfExists = tag("iffileexists", default=IfExists.SKIP)
-    afterwards: Afterwards = tag("afterunzip", default=Afterwards.NOTHING)
+    afterwards: Afterwards = tag("afterunzip", default=Afterwards.NOTHING, label="After extraction")
     move_to: str = tag("movetodirectory", default="", refers_to=PATH)
-    create_move_to: bool = tag("create_move_to_directory", default=False)
+    create_move_to: bool = tag("create_move_to_directory", default=False, label="Create move to folder")
     add_to_result: bool = tag("addfiletoresult", default=False)
     success_condition: Condition = Condition.NO_ERRORS
     limit: str = tag("nr_limit", default="")
@@ -69,6 +70,14 @@ class UnzipFilesOptions:
 
 class UnzipFiles(Action[UnzipFilesOptions]):
     title = "Unzip file"
+
+    @classmethod
+    def describe(cls, options: UnzipFilesOptions, given: Given) -> Description:
+        archives = [] if options.from_rows else [matching(given, options.source, options.source_wildcard)]
+        folder = f"{options.folder}/*" if options.folder_per_archive else options.folder
+        entries = options.stamp.marking(matching(given, folder, options.wildcard or ".*"), before_extension=True)
+        moved = options.afterwards.writes(given, archives, options.move_to)
+        return Description(reads=archives, writes=[Write(entries), *moved])
 
     def execute(self, result: Result) -> bool:
         options = self.options

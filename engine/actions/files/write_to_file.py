@@ -11,7 +11,7 @@ class WriteToFileOptions:
     filename: str = tag(default="", refers_to=PATH)
     create_parent_folder: bool = tag("createParentFolder", default=False)
     append: bool = tag("appendFile", default=False)
-    content: str = ""
+    content: str = tag(default="", label="Text")
     encoding: str = ""
 
 

@@ -1,15 +1,17 @@
 from enum import Enum
 
-from engine.connectors.files.listing import files_in, name_filter
+from engine.connectors.files.listing import files_in, matching, name_filter
 from engine.connectors.files.naming import ensure_folder, stamped, time_stamp, unique_name
 from engine.connectors.files.selection import existing, row_texts
-from engine.connectors.files.transfers import UNIQUE_MASK, Stamp
+from engine.connectors.files.transfers import UNIQUE_MASK, Stamp, arrived
 from engine.connectors.files.zipping import SoleCopies, entry_names, write_zip
 from engine.definitions.options import PATH, options, tag
 from engine.errors import HopError
 from engine.locations import Location
 from engine.runtime.action import Action
+from engine.runtime.description import Description, Given, Write
 from engine.runtime.result import Result
+from engine.values.datasets import Dataset
 
 # None, default, best and fastest.
 _LEVELS = {0: 0, 1: 6, 2: 9, 3: 1}
@@ -26,6 +28,9 @@ class Afterwards(Enum):
         elif self is Afterwards.MOVE and folder:
             file.move_to(folder.child(file.name))
 
+    def writes(self, given: Given, sources: list[Dataset], folder: str) -> list[Write]:
+        return [Write(arrived(given, folder, *sources), origins=sources)] if self is Afterwards.MOVE else []
+
 
 class IfZipExists(Enum):
     UNIQUE_NAME = "0"
@@ -38,25 +43,34 @@ class IfZipExists(Enum):
 
 @options
 class ZipFilesOptions:
-    source: str = tag("sourcedirectory", default="", refers_to=PATH)
-    wildcard: str = ""
-    exclusion: str = tag("wildcardexclude", default="")
-    subfolders: bool = tag("include_subfolders", default=False)
-    from_rows: bool = tag("isfromprevious", default=False)
-    path_depth: str = tag("stored_source_path_depth", default="1")
-    archive: str = tag("zipfilename", default="", refers_to=PATH)
+    source: str = tag("sourcedirectory", default="", refers_to=PATH, label="Source directory/file")
+    wildcard: str = tag(default="", label="Include wildcard")
+    exclusion: str = tag("wildcardexclude", default="", label="Exclude wildcard")
+    subfolders: bool = tag("include_subfolders", default=False, label="Include subfolders")
+    from_rows: bool = tag("isfromprevious", default=False, label="Get arguments from previous")
+    path_depth: str = tag("stored_source_path_depth", default="1", label="Stored source path depth")
+    archive: str = tag("zipfilename", default="", refers_to=PATH, label="Zip file name")
     stamp: Stamp = tag(".", factory=Stamp)
     create_parent_folder: bool = tag("createparentfolder", default=False)
     if_exists: IfZipExists = tag("ifzipfileexists", default=IfZipExists.NOTHING)
     compression: int = tag("compressionrate", default=1)
-    afterwards: Afterwards = tag("afterzip", default=Afterwards.NOTHING)
+    afterwards: Afterwards = tag("afterzip", default=Afterwards.NOTHING, label="After zipping")
     move_to: str = tag("movetodirectory", default="", refers_to=PATH)
-    create_move_to: bool = tag("createMoveToDirectory", default=False)
+    create_move_to: bool = tag("createMoveToDirectory", default=False, label="Create folder")
     add_to_result: bool = tag("addfiletoresult", default=False)
 
 
 class ZipFiles(Action[ZipFilesOptions]):
     title = "Zip file"
+
+    @classmethod
+    def describe(cls, options: ZipFilesOptions, given: Given) -> Description:
+        sources = [] if options.from_rows else [matching(given, options.source, options.wildcard)]
+        archives = (
+            [] if options.from_rows else [options.stamp.marking(given.file(options.archive), before_extension=True)]
+        )
+        moved = options.afterwards.writes(given, sources, options.move_to)
+        return Description(reads=sources, writes=[*map(Write, archives), *moved])
 
     def execute(self, result: Result) -> bool:
         options = self.options

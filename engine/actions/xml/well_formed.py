@@ -8,6 +8,7 @@ from engine.errors import HopError, describe
 from engine.formats.xml.parsing import SAFE, reporting_faults
 from engine.locations import Location
 from engine.runtime.action import Action
+from engine.runtime.description import Description, Given
 from engine.runtime.result import Result
 
 
@@ -25,13 +26,17 @@ class ResultFiles(Enum):
 
 @options
 class WellFormedOptions(SelectionOptions):
-    condition: Condition = tag("success_condition", default=Condition.NO_ERRORS)
-    limit: str = tag("nr_errors_less_than", default="")
-    result_files: ResultFiles = tag("resultfilenames", default=ResultFiles.ALL)
+    condition: Condition = tag("success_condition", default=Condition.NO_ERRORS, label="Success condition")
+    limit: str = tag("nr_errors_less_than", default="", label="Nr files")
+    result_files: ResultFiles = tag("resultfilenames", default=ResultFiles.ALL, label="Add filenames")
 
 
 class WellFormed(Action[WellFormedOptions]):
     title = "Check if XML file is well formed"
+
+    @classmethod
+    def describe(cls, options: WellFormedOptions, given: Given) -> Description:
+        return Description(reads=options.datasets(given))
 
     def execute(self, result: Result) -> bool:
         options = self.options

@@ -11,6 +11,7 @@ from engine.errors import HopError
 from engine.formats.xml.parsing import parse_file
 from engine.formats.xml.stylesheet import OutputProperty, Parameter, Stylesheet
 from engine.runtime.action import Action
+from engine.runtime.description import Description, Given, Write
 from engine.runtime.result import Result
 
 
@@ -23,18 +24,25 @@ class IfExists(Enum):
 
 @options
 class XsltOptions:
-    document: str = tag("xmlfilename", default="", refers_to=PATH)
-    stylesheet: str = tag("xslfilename", default="", refers_to=PATH)
-    output: str = tag("outputfilename", default="", refers_to=PATH)
-    names_from_rows: bool = tag("filenamesfromprevious", default=False)
+    document: str = tag("xmlfilename", default="", refers_to=PATH, label="XML file name")
+    stylesheet: str = tag("xslfilename", default="", refers_to=PATH, label="XSL file name")
+    output: str = tag("outputfilename", default="", refers_to=PATH, label="Output filename")
+    names_from_rows: bool = tag("filenamesfromprevious", default=False, label="Get filenames from previous result")
     if_exists: IfExists = tag("ifFileExists", default=IfExists.SKIP)
     add_to_result: bool = tag("addfiletoresult", default=False)
     parameters: list[Parameter] = tag("parameters/parameter", factory=list)
-    properties: list[OutputProperty] = tag("outputproperties/outputproperty", factory=list)
+    properties: list[OutputProperty] = tag("outputproperties/outputproperty", factory=list, label="Output properties")
 
 
 class Xslt(Action[XsltOptions]):
     title = "XSL Transformation"
+
+    @classmethod
+    def describe(cls, options: XsltOptions, given: Given) -> Description:
+        if options.names_from_rows:
+            return Description()
+        reads = [given.file(options.document), given.file(options.stylesheet)]
+        return Description(reads=reads, writes=[Write(given.file(options.output))])
 
     def execute(self, result: Result) -> bool:
         options, tally = self.options, Tally(self)

@@ -3,20 +3,25 @@
 from collections.abc import Iterator
 from typing import Any
 
-from engine.connectors.files.listing import files_in, name_filter
+from engine.connectors.files.listing import files_in, matching, name_filter
 from engine.definitions.options import PATH, options, tag
 from engine.errors import HopError
 from engine.locations import Location
 from engine.runtime.action import Action
+from engine.runtime.description import Given
 from engine.runtime.result import Result
+from engine.values.datasets import Dataset
 
 
 @options
 class Selection:
     """A file, or a folder and a wildcard."""
 
-    name: str = tag("name", "source_filefolder", default="", refers_to=PATH)
-    wildcard: str = tag("filemask", "wildcard", default="")
+    name: str = tag("name", "source_filefolder", default="", refers_to=PATH, label="File/Folder")
+    wildcard: str = tag("filemask", "wildcard", default="", label="Wildcard (RegExp)")
+
+    def dataset(self, given: Given) -> Dataset:
+        return matching(given, self.name, self.wildcard)
 
     def files(self, action: Action[Any], *, subfolders: bool) -> list[Location]:
         location = existing(action.locate(self.name))
@@ -33,9 +38,12 @@ class Selection:
 
 @options
 class SelectionOptions:
-    selections: list[Selection] = tag("fields/field", factory=list)
-    from_rows: bool = tag("arg_from_previous", default=False)
-    subfolders: bool = tag("include_subfolders", default=False)
+    selections: list[Selection] = tag("fields/field", factory=list, label="Files/Folders")
+    from_rows: bool = tag("arg_from_previous", default=False, label="Copy previous results to args")
+    subfolders: bool = tag("include_subfolders", default=False, label="Include subfolders")
+
+    def datasets(self, given: Given) -> list[Dataset]:
+        return [] if self.from_rows else [each.dataset(given) for each in self.selections if each.name]
 
     def chosen(self, result: Result) -> list[Selection]:
         if not self.from_rows:

@@ -17,12 +17,12 @@ class MailConnection:
     protocol: str = "SMTP"
     server: str = tag("serverHost", default="")
     port: str = tag("serverPort", default="")
-    logs_in: bool = tag("useAuthentication", default=True)
+    logs_in: bool = tag("useAuthentication", default=True, label="Use authentication")
     user: str = tag("username", default="")
-    password: str = ""
-    with_oauth: bool = tag("useXOAuth2", default=False)
-    is_secure: bool = tag("useSecureAuthentication", default=True)
-    security: str = tag("secureConnectionType", default="TLS")
+    password: str = tag(default="", secret=True)
+    with_oauth: bool = tag("useXOAuth2", default=False, label="Use XOAUTH2")
+    is_secure: bool = tag("useSecureAuthentication", default=True, label="Use secure authentication")
+    security: str = tag("secureConnectionType", default="TLS", label="Secure connection type")
     trusted_hosts: str = tag("trustedHosts", default="")
     check_server_identity: bool = tag("checkServerIdentity", default=True)
 

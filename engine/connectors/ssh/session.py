@@ -35,13 +35,13 @@ class _UnbufferedResponse(http.client.HTTPResponse):
 class SshOptions:
     """The SSH transform, the SFTP actions and the `sftp-connection` metadata each spell these their own way."""
 
-    host: str = tag("serverName", default="")
+    host: str = tag("serverName", default="", label="Server name / IP address")
     port: str = tag("serverPort", "port", default="")
     user: str = tag("userName", default="")
-    password: str = ""
-    uses_key: bool = tag("useKeyFilename", "usePrivateKey", "useKeyFile", default=False)
-    key_file: str = tag("keyFilename", default="", refers_to=PATH)
-    passphrase: str = tag("keyFilePass", "passPhrase", "keyPassphrase", default="")
+    password: str = tag(default="", secret=True)
+    uses_key: bool = tag("useKeyFilename", "usePrivateKey", "useKeyFile", default=False, label="Use private keyfile")
+    key_file: str = tag("keyFilename", default="", refers_to=PATH, label="Private key filename")
+    passphrase: str = tag("keyFilePass", "passPhrase", "keyPassphrase", default="", secret=True)
     compression: str = ""
     timeout_seconds: str = tag("timeOut", default="")
     timeout_milliseconds: str = tag("connectionTimeout", default="")
@@ -51,7 +51,7 @@ class SshOptions:
     proxy_host: str = tag("proxyHost", default="")
     proxy_port: str = tag("proxyPort", default="")
     proxy_user: str = tag("proxyUsername", default="")
-    proxy_password: str = tag("proxyPassword", default="")
+    proxy_password: str = tag("proxyPassword", default="", secret=True)
 
     def refusals(self) -> list[str]:
         return [f"a {self.proxy_type} proxy"] if self.proxy_host and self.proxy_type.upper() not in ("", "HTTP") else []

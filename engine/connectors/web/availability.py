@@ -13,8 +13,8 @@ from engine.runtime.participant import Participant
 
 @options
 class AvailabilityOptions:
-    connect_timeout: str = tag("connectTimeOut", default="")
-    read_timeout: str = tag("readTimeOut", default="")
+    connect_timeout: str = tag("connectTimeOut", default="", label="Connect timeout (ms)")
+    read_timeout: str = tag("readTimeOut", default="", label="Read timeout (ms)")
 
     def client_settings(self, owner: Participant[Any]) -> ClientSettings:
         return ClientSettings(timeout(owner, self.connect_timeout), timeout(owner, self.read_timeout))

@@ -28,8 +28,8 @@ class OAuthSettings:
     token_url: str = tag("oauth2_token_url", default="")
     grant: Grant = tag("oauth2_grant", default=Grant.CLIENT_CREDENTIALS)
     client_id: str = tag("oauth2_client_id", default="")
-    client_secret: str = tag("oauth2_client_secret", default="")
-    refresh_token: str = tag("oauth2_refresh_token", default="")
+    client_secret: str = tag("oauth2_client_secret", default="", secret=True)
+    refresh_token: str = tag("oauth2_refresh_token", default="", secret=True)
     scope: str = tag("oauth2_scope", default="")
     credentials_in_body: bool = tag("oauth2_credentials_in_body", default=False)
 

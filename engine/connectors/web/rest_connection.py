@@ -29,38 +29,38 @@ class Paging(Enum):
 
 @options
 class RestConnection:
-    base_url: str = ""
+    base_url: str = tag(default="", label="Base URL")
     connect_timeout: str = ""
     read_timeout: str = ""
 
-    ignore_ssl: bool = tag("ignoreSsl", default=False)
+    ignore_ssl: bool = tag("ignoreSsl", default=False, label="Ignore SSL certificate check")
     trust_store: str = tag("trustStoreFile", default="")
-    trust_store_password: str = tag("trustStorePassword", default="")
+    trust_store_password: str = tag("trustStorePassword", default="", secret=True)
     key_store: str = tag("keyStoreFile", default="")
-    key_store_password: str = tag("keyStorePassword", default="")
+    key_store_password: str = tag("keyStorePassword", default="", secret=True)
 
     proxy_scheme: str = ""
     proxy_host: str = ""
     proxy_port: str = ""
     proxy_username: str = ""
-    proxy_password: str = ""
-    non_proxy_hosts: str = ""
+    proxy_password: str = tag(default="", secret=True)
+    non_proxy_hosts: str = tag(default="", label="Bypass proxy for")
 
     auth_type: str = ""
     username: str = ""
-    password: str = ""
+    password: str = tag(default="", secret=True)
     non_preemptive_basic_auth: bool = False
-    bearer_token: str = ""
+    bearer_token: str = tag(default="", secret=True)
     auth_header_name: str = ""
     auth_header_prefix: str = ""
-    auth_header_value: str = ""
+    auth_header_value: str = tag(default="", secret=True)
     oauth: OAuthSettings = tag(".", factory=OAuthSettings)
 
-    paging: Paging = tag("pagination_type", default=Paging.NONE)
+    paging: Paging = tag("pagination_type", default=Paging.NONE, label="Pagination strategy")
     page_param_name: str = ""
     offset_param_name: str = ""
     limit_param_name: str = ""
-    default_limit: int = 0
+    default_limit: int = tag(default=0, label="Default batch size")
     cursor_json_path: str = ""
     cursor_x_path: str = ""
     next_page_url_json_path: str = ""

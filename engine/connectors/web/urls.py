@@ -5,6 +5,9 @@ from collections.abc import Iterable
 from urllib.parse import quote, unquote_to_bytes, urlsplit
 
 from engine.errors import HopError
+from engine.masking import MASK, masked_value, names_a_secret
+from engine.runtime.description import Given
+from engine.values.datasets import Dataset
 from engine.values.encodings import encode
 from engine.values.java_codecs import url_encoded, url_escaped
 
@@ -28,6 +31,14 @@ def shown(url: str) -> str:
     return re.sub(r"(?<=//)[^/]*@", "", url.partition("?")[0], count=1)
 
 
+def url_dataset(given: Given, url: str) -> Dataset:
+    """Without its login and query, and with a mask where a variable puts a secret in it."""
+    url = given.text(re.sub(r"\$\{([^}]*)\}", lambda each: MASK if names_a_secret(each[1]) else each[0], url)).strip()
+    if url.lower().startswith("file:"):
+        return given.file(url)
+    return given.file(re.sub(r"#(?!\{).*", "", shown(masked_value(url))))._replace(kind="url")
+
+
 def origin(url: str) -> tuple[str, str, int]:
     try:
         parts = urlsplit(url)
@@ -38,9 +49,13 @@ def origin(url: str) -> tuple[str, str, int]:
     raise HopError(f"'{shown(url)}' is not an http:// or https:// URL")
 
 
+def is_whole(url: str) -> bool:
+    return bool(re.match(r"[A-Za-z][A-Za-z0-9+.-]*://", url))
+
+
 def under(base: str, url: str) -> str:
     """A path under a connection's base URL. A whole URL stays as it is."""
-    if not base or re.match(r"[A-Za-z][A-Za-z0-9+.-]*://", url):
+    if not base or is_whole(url):
         return url
     return f"{base.removesuffix('/')}/{url.removeprefix('/')}" if url else base
 

@@ -10,22 +10,28 @@ from engine.connectors.files.naming import ensure_folder
 from engine.definitions.options import PATH, options, tag
 from engine.errors import HopError
 from engine.formats.cube import CubeReader, layout_bytes, rows_bytes
+from engine.runtime.description import Description, Given, Write
 from engine.runtime.transform import BatchTransform, Transform
 from engine.values.batch import Batch
-from engine.values.field import Layout
+from engine.values.field import Layout, OpenLayout
 from engine.values.sizes import batched, row_size
 from engine.values.types import HopType, Row, column_of
 
 
 @options
 class CubeInputOptions:
-    file: str = tag("file/name", default="", refers_to=PATH)
+    file: str = tag("file/name", default="", refers_to=PATH, label="Filename")
     limit: str = ""
     add_to_result: bool = tag("addfilenameresult", default=False)
 
 
 class CubeInput(Transform[CubeInputOptions]):
     title = "De-serialize from file"
+
+    @classmethod
+    def describe(cls, options: CubeInputOptions, given: Given) -> Description:
+        file = given.file(options.file)
+        return Description(OpenLayout(datasets=[file]), reads=[file])
 
     def run(self) -> None:
         file = self.locate(self.options.file)
@@ -46,14 +52,19 @@ class CubeInput(Transform[CubeInputOptions]):
 
 @options
 class CubeOutputOptions:
-    file: str = tag("file/name", default="", refers_to=PATH)
+    file: str = tag("file/name", default="", refers_to=PATH, label="Filename")
     create_folder: bool = tag("file/filename_create_parent_folders", default=False)
     add_to_result: bool = tag("file/add_to_result_filenames", default=False)
-    only_with_rows: bool = tag("file/do_not_open_newfile_init", default=False)
+    only_with_rows: bool = tag("file/do_not_open_newfile_init", default=False, label="Do not create file at start")
 
 
 class CubeOutput(BatchTransform[CubeOutputOptions]):
     title = "Serialize to file"
+
+    @classmethod
+    def describe(cls, options: CubeOutputOptions, given: Given) -> Description:
+        layout = given.input
+        return Description(layout, writes=[Write.of(given.file(options.file), layout)])
 
     def open(self) -> None:
         self._files = ExitStack()

@@ -5,9 +5,10 @@ from itertools import dropwhile
 
 from engine.definitions.options import options, tag
 from engine.errors import HopError, RowError
+from engine.runtime.description import Surroundings
 from engine.runtime.programs import NotStarted, output_text, run_program
-from engine.transforms.external.per_row import CallPerRow, text_reader
-from engine.values.field import Field, Layout
+from engine.transforms.external.per_row import CallPerRow
+from engine.values.field import Field
 from engine.values.types import HopType, Row, Value
 
 # What Hop reports for a program that could not be started.
@@ -21,14 +22,18 @@ class ArgumentField:
 
 @options
 class ExecuteProcessOptions:
-    command_field: str = tag("processfield", default="")
-    output_field: str = tag("resultfieldname", default="")
+    command_field: str = tag("processfield", default="", label="Process field")
+    output_field: str = tag("resultfieldname", default="", label="Result fieldname")
     error_field: str = tag("errorfieldname", default="")
-    status_field: str = tag("exitvaluefieldname", default="")
-    fail_on_error: bool = tag("failwhennotsuccess", default=False)
-    line_delimiter: str = tag("outputlinedelimiter", default="")
+    status_field: str = tag("exitvaluefieldname", default="", label="Exit value fieldname")
+    fail_on_error: bool = tag("failwhennotsuccess", default=False, label="Fail if not success")
+    line_delimiter: str = tag("outputlinedelimiter", default="", label="Output line delimiter")
     arguments_in_fields: bool = tag("argumentsInFields", default=False)
     argument_fields: list[ArgumentField] = tag("argumentFields/argumentField", factory=list)
+
+    @property
+    def argument_names(self) -> list[str]:
+        return [each.name for each in self.argument_fields] if self.arguments_in_fields else []
 
 
 class ExecuteProcess(CallPerRow[ExecuteProcessOptions]):
@@ -39,24 +44,24 @@ class ExecuteProcess(CallPerRow[ExecuteProcessOptions]):
         if not self.options.output_field:
             raise HopError("No field is named for the output of the process")
 
-    def result_fields(self) -> Sequence[Field]:
+    @classmethod
+    def result_fields(cls, options: ExecuteProcessOptions) -> Sequence[Field]:
         return (
-            Field(self.options.output_field, length=100),
-            Field(self.options.error_field, length=100),
-            Field(self.options.status_field, HopType.INTEGER, length=10, precision=0),
+            Field(options.output_field, length=100),
+            Field(options.error_field, length=100),
+            Field(options.status_field, HopType.INTEGER, length=10, precision=0),
         )
 
-    def find_fields(self, layout: Layout) -> None:
-        self._command = text_reader(layout, self.options.command_field)
-        fields = self.options.argument_fields if self.options.arguments_in_fields else []
-        self._arguments = [text_reader(layout, field.name) for field in fields]
+    @classmethod
+    def input_names(cls, options: ExecuteProcessOptions, given: Surroundings) -> Iterable[str | None]:
+        return options.command_field, *options.argument_names
 
     def call(self, row: Row) -> Iterable[Sequence[Value]]:
-        command = self._command(row) or ""
+        command = self.text(row, self.options.command_field) or ""
         if not command.strip():
             raise HopError(f"Field '{self.options.command_field}' names no process to run")
         words = [command] if self.options.arguments_in_fields else split_command(command)
-        words += [argument(row) or "" for argument in self._arguments]
+        words += [self.text(row, name) or "" for name in self.options.argument_names]
         output: list[str] = []
         errors: list[str] = []
         try:

@@ -1,4 +1,5 @@
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from urllib3 import encode_multipart_formdata
 from urllib3.fields import RequestField
@@ -6,8 +7,8 @@ from urllib3.fields import RequestField
 from engine.connectors.web.messages import Request, header_list
 from engine.connectors.web.urls import checked, form
 from engine.definitions.options import options, tag
-from engine.transforms.external.per_row import text_reader
-from engine.transforms.external.web_call import Parameter, WebCall, WebCallOptions
+from engine.runtime.description import Given, Surroundings
+from engine.transforms.external.web_call import Parameter, RequestFields, WebCall, WebCallOptions, field_pairs
 from engine.values.encodings import codec, encode
 from engine.values.field import Layout
 from engine.values.types import Row, Value
@@ -15,37 +16,46 @@ from engine.values.types import Row, Value
 
 @options
 class Argument(Parameter):
-    is_header: bool = tag("header", default=False)
+    is_header: bool = tag("header", default=False, label="Put in header")
 
 
 @options
 class HttpPostOptions(WebCallOptions):
     encoding: str = ""
     content_type: str = tag("contentType", default="")
-    entity_field: str = tag("requestEntity", default="")
-    entity_is_file: bool = tag("postafile", default=False)
-    multipart: bool = tag("multipartupload", default=False)
-    arguments: list[Argument] = tag("lookup/arg", factory=list)
-    query: list[Parameter] = tag("lookup/query", factory=list)
+    entity_field: str = tag("requestEntity", default="", label="Request entity field")
+    entity_is_file: bool = tag("postafile", default=False, label="Post a file")
+    multipart: bool = tag("multipartupload", default=False, label="Use multipart upload")
+    arguments: list[Argument] = tag("lookup/arg", factory=list, label="Body (header) parameters")
+    query: list[Parameter] = tag("lookup/query", factory=list, label="Query parameters")
 
 
 class HttpPost(WebCall[HttpPostOptions]):
     title = "HTTP post"
     error_code = "HTTPPOST001"
 
-    def find_fields(self, layout: Layout) -> None:
-        super().find_fields(layout)
-        options = self.options
-        self._headers = self.pairs_reader(layout, (each for each in options.arguments if each.is_header))
-        self._fields = self.pairs_reader(layout, (each for each in options.arguments if not each.is_header))
-        self._query = self.pairs_reader(layout, options.query)
-        self._entity = text_reader(layout, self.resolve(options.entity_field)) if options.entity_field else None
-        self._charset = self.resolve(options.encoding)
+    @classmethod
+    def request_fields(cls, options: HttpPostOptions, given: Surroundings) -> RequestFields:
+        return replace(
+            super().request_fields(options, given),
+            body=given.resolve(options.entity_field) if options.entity_field else None,
+            headers=field_pairs(given, (each for each in options.arguments if each.is_header)),
+            form=field_pairs(given, (each for each in options.arguments if not each.is_header)),
+            query=field_pairs(given, options.query),
+        )
+
+    @classmethod
+    def changes_server(cls, options: HttpPostOptions, given: Given) -> bool:
+        return True
+
+    def prepare(self, layout: Layout) -> None:
+        super().prepare(layout)
+        self._charset = self.resolve(self.options.encoding)
         # An unknown one fails the run, not each row.
         codec(self._charset)
 
     def call(self, row: Row) -> Iterable[Sequence[Value]]:
-        headers = header_list(self._headers(row))
+        headers = header_list(self.pairs(row, self.fields.headers))
         is_multipart = self.options.entity_is_file or self.options.multipart
         body, content_type = self._multipart_body(row) if is_multipart else self._plain_body(row)
         headers.setdefault("Content-type", content_type)
@@ -56,16 +66,17 @@ class HttpPost(WebCall[HttpPostOptions]):
     def _plain_body(self, row: Row) -> tuple[bytes, str]:
         # Hop leaves out the `charset=`, and sends its "query" parameters as the body, always in Latin-1.
         content_type = "; ".join(filter(None, [self.resolve(self.options.content_type) or "text/xml", self._charset]))
-        if fields := self._fields(row):
+        if fields := self.pairs(row, self.fields.form):
             return form(fields, self._charset).encode(), content_type
-        if query := self._query(row):
+        if query := self.pairs(row, self.fields.query):
             return form(query, "ISO-8859-1").encode(), content_type
-        return encode((self._entity and self._entity(row)) or "", self._charset), content_type
+        return encode(self.text(row, self.fields.body) or "", self._charset), content_type
 
     def _multipart_body(self, row: Row) -> tuple[bytes, str]:
         text_type = f"text/plain; charset={self._charset or 'UTF-8'}"
-        parts = [_part(name, encode(value or "", self._charset), text_type) for name, value in self._fields(row)]
-        entity = (self._entity and self._entity(row)) or ""
+        fields = self.pairs(row, self.fields.form)
+        parts = [_part(name, encode(value or "", self._charset), text_type) for name, value in fields]
+        entity = self.text(row, self.fields.body) or ""
         if entity and self.options.entity_is_file:
             file = self.locate(entity)
             parts.append(_part("file", file.read_bytes(), filename=file.name))

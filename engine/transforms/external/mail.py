@@ -1,6 +1,6 @@
 from collections.abc import Iterable, Sequence
 
-from engine.connectors.files.listing import files_in, name_filter
+from engine.connectors.files.listing import files_in, matching, name_filter
 from engine.connectors.mail.attachments import Attachment, zipped
 from engine.connectors.mail.delivery import deliver
 from engine.connectors.mail.message import TextOf, compose, contact_lines, date_text, embedded_images
@@ -8,33 +8,35 @@ from engine.connectors.mail.options import MailOptions
 from engine.connectors.mail.server import load_connection, server_of
 from engine.definitions.options import PATH, options, tag
 from engine.errors import HopError
-from engine.transforms.external.per_row import CallPerRow, text_reader
-from engine.values.convert import convert_value
-from engine.values.field import Field, Layout
+from engine.runtime.description import Given, Surroundings
+from engine.transforms.external.per_row import CallPerRow
+from engine.values.datasets import Dataset
+from engine.values.field import Field
 from engine.values.types import HopType, Row, Value
 
 
 @options
 class MailTransformOptions(MailOptions):
-    source: str = tag("sourcefilefoldername", default="", refers_to=PATH)
+    source: str = tag("sourcefilefoldername", default="", refers_to=PATH, label="Filename/foldername")
     wildcard: str = tag("sourcewildcard", default="")
     include_subfolders: bool = False
-    source_in_field: bool = tag("isFilenameDynamic", default=False)
-    source_field: str = tag("dynamicFieldname", default="")
+    source_in_field: bool = tag("isFilenameDynamic", default=False, label="Dynamic filenames")
+    source_field: str = tag("dynamicFieldname", default="", label="Filename field")
     wildcard_field: str = tag("dynamicWildcard", default="")
-    zip_name_in_field: bool = tag("zipFilenameDynamic", default=False)
+    zip_name_in_field: bool = tag("zipFilenameDynamic", default=False, label="Is zip filename dynamic")
     zip_name_field: str = tag("dynamicZipFilename", default="")
-    zip_above_megabytes: str = tag("zip_limit_size", default="")
-    content_in_field: bool = tag("attachContentFromField", default=False)
+    zip_above_megabytes: str = tag("zip_limit_size", default="", label="Zip files if size greater than")
+    content_in_field: bool = tag("attachContentFromField", default=False, label="Attach content file")
     content_field: str = tag("attachContentField", default="")
-    content_name_field: str = tag("attachContentFileNameField", default="")
-    adds_message: bool = tag("include_message_in_output", default=False)
+    content_name_field: str = tag("attachContentFileNameField", default="", label="Filename fieldname")
+    adds_message: bool = tag("include_message_in_output", default=False, label="Include message (eml) in output")
     message_field: str = tag("message_output_field", default="")
 
 
 class Mail(CallPerRow[MailTransformOptions]):
     title = "Mail"
     error_code = "MAIL001"
+    _images: list[Attachment] | None = None
 
     def open(self) -> None:
         self._connection = load_connection(self, self.options)
@@ -42,21 +44,36 @@ class Mail(CallPerRow[MailTransformOptions]):
         if self.options.adds_message and not self.options.message_field:
             raise HopError("No field is named for the message")
 
-    def result_fields(self) -> Sequence[Field]:
-        return [Field(self.options.message_field)] if self.options.adds_message else []
+    @classmethod
+    def result_fields(cls, options: MailTransformOptions) -> Sequence[Field]:
+        return [Field(options.message_field)] if options.adds_message else []
 
-    def find_fields(self, layout: Layout) -> None:
-        self._input_layout = layout
-        self._readers = {name: text_reader(layout, name) for name in self._field_names() if name}
-        self._images: list[Attachment] | None = None
+    @classmethod
+    def input_names(cls, options: MailTransformOptions, given: Surroundings) -> Iterable[str | None]:
+        names = [options.sender, options.sender_name, options.to, options.cc, options.bcc, options.reply_to]
+        names += [options.subject, options.comment, options.contact_person, options.contact_phone]
+        if not given.resolve(options.connection):
+            names += [options.server, options.port, *[options.user, options.password] * options.logs_in]
+        if options.content_in_field:
+            names += [options.content_field, options.content_name_field]
+        else:
+            names += [options.source_field, options.wildcard_field] * options.source_in_field
+            names += [options.zip_name_field] * options.zip_name_in_field
+        return filter(None, names)
+
+    @classmethod
+    def datasets_read(cls, options: MailTransformOptions, given: Given) -> Sequence[Dataset]:
+        is_listed = given.text(options.source) and not (options.content_in_field or options.source_in_field)
+        attached = [matching(given, options.source, options.wildcard)] if is_listed else []
+        return attached + [given.file(image.file) for image in options.images]
 
     def call(self, row: Row) -> Iterable[Sequence[Value]]:
         options = self.options
 
         def text_of(name: str) -> str:
             if name and name == options.port:
-                return str(self._value(row, name, HopType.INTEGER) or "")
-            return (name and self._readers[name](row)) or ""
+                return str(self.value(row, name, HopType.INTEGER) or "")
+            return self.text(row, name or None) or ""
 
         # Not before the first row, since the same pipeline may be what makes them.
         if self._images is None:
@@ -65,21 +82,6 @@ class Mail(CallPerRow[MailTransformOptions]):
         message = compose(options, text_of, self._body(text_of), [*self._attachments(row, text_of), *self._images])
         deliver(self, server, message)
         yield [message.as_string()] if options.adds_message else []
-
-    def _field_names(self) -> list[str]:
-        options = self.options
-        names = [options.sender, options.sender_name, options.to, options.cc, options.bcc, options.reply_to]
-        names += [options.subject, options.comment, options.contact_person, options.contact_phone]
-        if not self._connection:
-            names += [options.server, options.port, *[options.user, options.password] * options.logs_in]
-        if options.content_in_field:
-            return [*names, options.content_field, options.content_name_field]
-        names += [options.source_field, options.wildcard_field] * options.source_in_field
-        return names + [options.zip_name_field] * options.zip_name_in_field
-
-    def _value(self, row: Row, name: str, kind: HopType) -> Value:
-        layout = self._input_layout
-        return convert_value(row[layout.position(name)], layout[name].but(read_as=None), kind)
 
     def _body(self, text_of: TextOf) -> str:
         comment = text_of(self.options.comment)
@@ -91,10 +93,8 @@ class Mail(CallPerRow[MailTransformOptions]):
     def _attachments(self, row: Row, text_of: TextOf) -> list[Attachment]:
         options = self.options
         if options.content_in_field:
-            is_binary = self._input_layout[options.content_field].type is HopType.BINARY
-            content = self._value(row, options.content_field, HopType.BINARY if is_binary else HopType.STRING) or b""
-            name = text_of(options.content_name_field)
-            return [Attachment(name, content if isinstance(content, bytes) else str(content).encode())]
+            content = self.binary(row, options.content_field) or (self.text(row, options.content_field) or "").encode()
+            return [Attachment(text_of(options.content_name_field), content)]
         if options.source_in_field:
             name, wildcard = text_of(options.source_field), text_of(options.wildcard_field)
         else:

@@ -1,23 +1,17 @@
 """What the transforms share that make one call for each row."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from engine.errors import HopError, RowError, describe
+from engine.runtime.description import Description, Given, Surroundings
 from engine.runtime.participant import OptionsT
 from engine.runtime.transform import RowTransform
 from engine.values.batch import Batch
 from engine.values.convert import convert_value
+from engine.values.datasets import Dataset
 from engine.values.field import Field, Layout
 from engine.values.sizes import batched, row_size
 from engine.values.types import HopType, Row, Value
-
-TextReader = Callable[[Row], str | None]
-
-
-def text_reader(layout: Layout, name: str) -> TextReader:
-    """Gives a row's value of the field, as its mask shows it."""
-    position, field = layout.position(name), layout[name].but(read_as=None)
-    return lambda row: convert_value(row[position], field, HopType.STRING)
 
 
 class CallPerRow(RowTransform[OptionsT]):
@@ -25,30 +19,69 @@ class CallPerRow(RowTransform[OptionsT]):
 
     supports_error_hop = True
     error_code = ""
-    # Whether it makes one call of its own when no hop leads to it.
-    calls_without_input = False
 
-    def result_fields(self) -> Sequence[Field]:
+    @classmethod
+    def calls_once(cls, options: OptionsT, *, has_input: bool) -> bool:
+        """Whether it makes one call of its own, and reads no rows."""
+        return False
+
+    @classmethod
+    def input_names(cls, options: OptionsT, given: Surroundings) -> Iterable[str | None]:
+        """The input fields that `call` takes. None stands for one that is not in use."""
+        raise NotImplementedError
+
+    @classmethod
+    def result_fields(cls, options: OptionsT) -> Sequence[Field]:
         """One for each value of `call`. Those without a name are left out."""
         return ()
 
-    def find_fields(self, layout: Layout) -> None:
-        """Called once, with the input's layout."""
+    @classmethod
+    def datasets_read(cls, options: OptionsT, given: Given) -> Sequence[Dataset]:
+        """Those that the results come from."""
+        return ()
+
+    @classmethod
+    def describe(cls, options: OptionsT, given: Given) -> Description:
+        layout = Layout() if cls.calls_once(options, has_input=bool(given.inputs)) else given.input
+        uses = [layout[name] for name in cls.input_names(options, given) if name is not None]
+        reads = cls.datasets_read(options, given)
+        results = cls._named_results(options, given).values()
+        added = (field.made_from(field.read_from(*reads), *uses) for field in results)
+        return Description(layout.plus(*added), rejected=layout, uses=uses, reads=reads)
+
+    @classmethod
+    def _named_results(cls, options: OptionsT, given: Surroundings) -> dict[int, Field]:
+        """By their places among the values of `call`."""
+        fields = (field.but(name=given.resolve(field.name)) for field in cls.result_fields(options))
+        return {place: field for place, field in enumerate(fields) if field.name}
 
     def call(self, row: Row) -> Iterable[Sequence[Value]]:
         raise NotImplementedError
 
     def run(self) -> None:
-        if self.calls_without_input and not self.input.queues:
+        if self.calls_once(self.options, has_input=bool(self.input.queues)):
             self.feed(Batch.nulls(Layout(), 1))
         else:
             super().run()
 
-    def output_layout(self, layout: Layout) -> Layout:
-        self.find_fields(layout)
-        fields = [field.but(name=self.resolve(field.name)) for field in self.result_fields()]
-        self._kept = [position for position, field in enumerate(fields) if field.name]
-        return layout.plus(*(fields[position] for position in self._kept))
+    def prepare(self, layout: Layout) -> None:
+        super().prepare(layout)
+        self._row_layout = Layout(field.but(read_as=None) for field in layout)
+        self._kept = list(self._named_results(self.options, self))
+
+    def value(self, row: Row, name: str, kind: HopType) -> Value:
+        position = self._row_layout.position(name)
+        return convert_value(row[position], self._row_layout[position], kind)
+
+    def text(self, row: Row, name: str | None) -> str | None:
+        """The value of one of `input_names`, as its mask shows it."""
+        return None if name is None else self.value(row, name, HopType.STRING)
+
+    def binary(self, row: Row, name: str | None) -> bytes | None:
+        """None unless the field is a Binary."""
+        if name is None or self._row_layout[name].type is not HopType.BINARY:
+            return None
+        return bytes(self.value(row, name, HopType.BINARY) or b"")
 
     def emit_now(self, row: Row, results: Iterable[Sequence[Value]]) -> None:
         """For a call whose results come over time, in place of returning them."""

@@ -9,16 +9,23 @@ from engine.connectors.web.key_stores import trusting
 from engine.connectors.web.messages import Reply, Request, encoding_of, header_list
 from engine.connectors.web.rest_connection import REST_CONNECTION, Paging, RestConnection
 from engine.connectors.web.settings import ClientSettings
-from engine.connectors.web.urls import checked, shown, under, with_matrix, with_query
+from engine.connectors.web.urls import checked, is_whole, shown, under, with_matrix, with_query
 from engine.definitions.options import PATH, options, tag
 from engine.errors import HopError
 from engine.formats.json.json_path import resolved_path
-from engine.transforms.external.per_row import text_reader
+from engine.runtime.description import Given, Surroundings
 from engine.transforms.external.rest_paging import Pager
 from engine.transforms.external.rest_streams import events, json_lines, whole_lines
-from engine.transforms.external.web_call import Parameter, WebCall, WebCallOptions, compressed
+from engine.transforms.external.web_call import (
+    Parameter,
+    RequestFields,
+    WebCall,
+    WebCallOptions,
+    compressed,
+    field_pairs,
+)
 from engine.values.encodings import encode
-from engine.values.field import Field, Layout
+from engine.values.field import Field
 from engine.values.types import HopType, Row, Value
 
 MAX_RETRY_PAUSE_MS = 30_000
@@ -53,19 +60,19 @@ class RestParameter(Parameter):
 @options
 class RestClientOptions(WebCallOptions):
     connection: str = tag("connection_name", default="", refers_to=REST_CONNECTION)
-    method: str = ""
-    method_in_field: bool = tag("dynamicMethod", default=False)
+    method: str = tag(default="", label="HTTP method")
+    method_in_field: bool = tag("dynamicMethod", default=False, label="Get method from field")
     method_field: str = tag("methodFieldName", default="")
     body_field: str = tag("bodyField", default="")
     application_type: str = tag("applicationType", default="")
     headers: list[RestParameter] = tag("headers/header", factory=list)
     parameters: list[RestParameter] = tag("parameters/parameter", factory=list)
     matrix_parameters: list[RestParameter] = tag("matrixParameters/matrixParameter", factory=list)
-    binary_result: bool = tag("result/binary", default=False)
+    binary_result: bool = tag("result/binary", default=False, label="Result is binary")
 
     non_preemptive_basic_auth: bool = False
     trust_store: str = tag("trustStoreFile", default="", refers_to=PATH)
-    trust_store_password: str = tag("trustStorePassword", default="")
+    trust_store_password: str = tag("trustStorePassword", default="", secret=True)
 
     retries: int = tag("retryTimes", default=0)
     retry_delay_ms: int = tag("retryDelayMs", default=200)
@@ -76,8 +83,8 @@ class RestClientOptions(WebCallOptions):
     max_pages: int = tag("maxPagesLoops", default=0)
     split_path: str = tag("resultSplitPath", default="")
 
-    streamed: bool = tag("streamingEnabled", default=False)
-    stream_format: StreamFormat = tag("streamingFormat", default=StreamFormat.NDJSON)
+    streamed: bool = tag("streamingEnabled", default=False, label="Source is streaming")
+    stream_format: StreamFormat = tag("streamingFormat", default=StreamFormat.NDJSON, label="Record format")
     event_name_field: str = tag("streamingEventNameField", default="")
     event_id_field: str = tag("streamingEventIdField", default="")
 
@@ -85,13 +92,52 @@ class RestClientOptions(WebCallOptions):
 class RestClient(WebCall[RestClientOptions]):
     title = "REST client"
     error_code = "Rest001"
-    calls_without_input = True
+
+    @classmethod
+    def calls_once(cls, options: RestClientOptions, *, has_input: bool) -> bool:
+        return not has_input
+
+    @classmethod
+    def request_fields(cls, options: RestClientOptions, given: Surroundings) -> RequestFields:
+        in_field = options.method_in_field
+        has_parameters = in_field or options.method not in _WITHOUT_PARAMETERS
+        has_body = in_field or options.method not in _WITHOUT_BODY
+        return replace(
+            super().request_fields(options, given),
+            method=given.resolve(options.method_field) if in_field else None,
+            body=(has_body and given.resolve(options.body_field)) or None,
+            headers=field_pairs(given, options.headers),
+            query=field_pairs(given, options.parameters if has_parameters else ()),
+            matrix=field_pairs(given, options.matrix_parameters if has_parameters else ()),
+        )
+
+    @classmethod
+    def changes_server(cls, options: RestClientOptions, given: Given) -> bool:
+        return not options.method_in_field and given.text(options.method).strip().upper() not in _WITHOUT_BODY
+
+    @classmethod
+    def address(cls, options: RestClientOptions, given: Given) -> str:
+        name = given.text(options.connection)
+        if options.url_in_field or not name:
+            return super().address(options, given)
+        try:
+            base = given.metadata.load(REST_CONNECTION, name, RestConnection).base_url
+        except HopError:
+            return ""
+        return options.url if is_whole(given.text(options.url)) else under(base, options.url)
+
+    @classmethod
+    def result_fields(cls, options: RestClientOptions) -> Sequence[Field]:
+        body, *others = super().result_fields(options)
+        event = [Field(options.event_name_field), Field(options.event_id_field)] if options.streamed else []
+        return body.but(type=HopType.BINARY) if options.binary_result else body, *others, *event
 
     def open(self) -> None:
         options = self.options
         name = self.resolve(options.connection)
         self._connection = self.metadata.load(REST_CONNECTION, name, RestConnection) if name else None
         self._content_type = _CONTENT_TYPES.get(options.application_type, _CONTENT_TYPES["TEXT PLAIN"])
+        self._fixed_method = self.resolve(options.method)
         self._pager = None
         if options.paged and self._connection and self._connection.paging is not Paging.NONE:
             path = resolved_path(options.split_path, self.variables)
@@ -113,30 +159,10 @@ class RestClient(WebCall[RestClientOptions]):
         login = settings.login and replace(settings.login, only_when_asked=options.non_preemptive_basic_auth)
         return replace(settings, login=login)
 
-    def result_fields(self) -> Sequence[Field]:
-        options = self.options
-        body, *others = super().result_fields()
-        event = [Field(options.event_name_field), Field(options.event_id_field)] if options.streamed else []
-        return body.but(type=HopType.BINARY) if options.binary_result else body, *others, *event
-
-    def find_fields(self, layout: Layout) -> None:
-        super().find_fields(layout)
-        options = self.options
-        self._method = text_reader(layout, self.resolve(options.method_field)) if options.method_in_field else None
-        self._headers = self.pairs_reader(layout, options.headers)
-        with_parameters = options.method not in _WITHOUT_PARAMETERS or options.method_in_field
-        self._parameters = self.pairs_reader(layout, options.parameters if with_parameters else ())
-        self._matrix = self.pairs_reader(layout, options.matrix_parameters if with_parameters else ())
-        body_field = self.resolve(options.body_field) if options.method not in _WITHOUT_BODY or self._method else ""
-        self._body = text_reader(layout, body_field) if body_field else None
-        is_binary = body_field and layout[body_field].type is HopType.BINARY
-        self._binary_body_at = layout.position(body_field) if is_binary else None
-        self._fixed_method = self.resolve(options.method)
-
     def call(self, row: Row) -> Iterable[Sequence[Value]]:
         request = self._request(row)
         if self._pager:
-            for reply, items in self._pager.pages(request, self._parameters(row), self._send):
+            for reply, items in self._pager.pages(request, self.pairs(row, self.fields.query), self._send):
                 _, *details = self.results(reply, None)
                 self.emit_now(row, ([item, *details] for item in items))
         elif self.options.streamed:
@@ -146,21 +172,22 @@ class RestClient(WebCall[RestClientOptions]):
             yield self.results(reply, reply.content if self.options.binary_result else self.text_of(reply))
 
     def _request(self, row: Row) -> Request:
-        method = _checked_method(self._method(row) if self._method else self._fixed_method)
+        fields = self.fields
+        method = _checked_method(self.text(row, fields.method) if self.options.method_in_field else self._fixed_method)
         base = self.resolve(self._connection.base_url) if self._connection else ""
-        url = with_matrix(checked(under(base, self.url_of(row) or "")), self._matrix(row))
-        headers = header_list(dict(self._headers(row)).items())
+        url = with_matrix(checked(under(base, self.url_of(row) or "")), self.pairs(row, fields.matrix))
+        headers = header_list(dict(self.pairs(row, fields.headers)).items())
         wants_events = self.options.streamed and self.options.stream_format is StreamFormat.SSE
         headers.setdefault("Accept", "text/event-stream" if wants_events else self._content_type.partition(";")[0])
         body = None
         if method not in _WITHOUT_BODY:
             body = self._content(row, headers.setdefault("Content-Type", self._content_type))
-        return compressed(Request(method, with_query(url, self._parameters(row)), headers, body))
+        return compressed(Request(method, with_query(url, self.pairs(row, fields.query)), headers, body))
 
     def _content(self, row: Row, content_type: str) -> bytes:
-        if self._binary_body_at is not None:
-            return bytes(row[self._binary_body_at] or b"")
-        return encode((self._body and self._body(row)) or "", encoding_of(content_type))
+        if (content := self.binary(row, self.fields.body)) is not None:
+            return content
+        return encode(self.text(row, self.fields.body) or "", encoding_of(content_type))
 
     def _send(self, request: Request) -> Reply:
         options = self.options

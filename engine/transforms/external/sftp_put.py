@@ -1,7 +1,7 @@
 import io
 import posixpath
 from collections.abc import Iterable, Sequence
-from typing import IO
+from typing import IO, NamedTuple
 
 from engine.connectors.files.naming import ensure_folder
 from engine.connectors.ssh.session import SshOptions, SshSession
@@ -10,28 +10,35 @@ from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.locations import Location
 from engine.locations.unresolved import not_set
-from engine.transforms.external.per_row import CallPerRow, TextReader, text_reader
-from engine.values.field import Layout
+from engine.runtime.description import Surroundings
+from engine.transforms.external.per_row import CallPerRow
 from engine.values.types import Row, Value
 
 
 @options
 class SftpConnection(SshOptions):
-    starts_at_home: bool = tag("userDirIsRoot", default=False)
+    starts_at_home: bool = tag("userDirIsRoot", default=False, label="Paths are relative to the home directory")
 
 
 @options
 class SftpPutOptions:
     connection: str = tag(default="", refers_to=SFTP_CONNECTION)
-    source_field: str = tag("sourceFileFieldName", default="")
-    source_is_content: bool = tag("inputIsStream", default=False)
-    folder_field: str = tag("remoteDirectoryFieldName", default="")
-    name_field: str = tag("remoteFilenameFieldName", default="")
-    create_folder: bool = tag("createRemoteFolder", default=False)
-    afterwards: Afterwards = tag("aftersftpput", default=Afterwards.NOTHING)
-    done_folder_field: str = tag("destinationfolderFieldName", default="")
-    create_done_folder: bool = tag("createdestinationfolder", default=False)
+    source_field: str = tag("sourceFileFieldName", default="", label="Source file/content field")
+    source_is_content: bool = tag("inputIsStream", default=False, label="The field holds the content")
+    folder_field: str = tag("remoteDirectoryFieldName", default="", label="Remote folder field")
+    name_field: str = tag("remoteFilenameFieldName", default="", label="Remote file name field")
+    create_folder: bool = tag("createRemoteFolder", default=False, label="Create the remote folder")
+    afterwards: Afterwards = tag("aftersftpput", default=Afterwards.NOTHING, label="After the upload")
+    done_folder_field: str = tag("destinationfolderFieldName", default="", label="Move to folder field")
+    create_done_folder: bool = tag("createdestinationfolder", default=False, label="Create the destination folder")
     add_to_result: bool = tag("addFilenameToResult", default=False)
+
+
+class InputNames(NamedTuple):
+    source: str
+    folder: str | None
+    name: str | None
+    done_folder: str | None
 
 
 class SftpPut(CallPerRow[SftpPutOptions]):
@@ -41,26 +48,24 @@ class SftpPut(CallPerRow[SftpPutOptions]):
 
     def open(self) -> None:
         self._server = self.metadata.load(SFTP_CONNECTION, self.resolve(self.options.connection), SftpConnection)
+        self._names = self.input_names(self.options, self)
 
     def close(self) -> None:
         if self._session:
             self._session.close()
 
-    def find_fields(self, layout: Layout) -> None:
-        def reader(field: str) -> TextReader:
-            return text_reader(layout, self.resolve(field)) if field else lambda row: None
-
-        chosen = self.options
-        self._source_at = layout.position(self.resolve(chosen.source_field))
-        self._source, self._folder = reader(chosen.source_field), reader(chosen.folder_field)
-        self._name = reader(chosen.name_field)
-        self._done_folder = reader(chosen.done_folder_field if chosen.afterwards is Afterwards.MOVE else "")
+    @classmethod
+    def input_names(cls, options: SftpPutOptions, given: Surroundings) -> InputNames:
+        done_folder = options.done_folder_field if options.afterwards is Afterwards.MOVE else ""
+        optional = (options.folder_field, options.name_field, done_folder)
+        return InputNames(
+            given.resolve(options.source_field), *(given.resolve(each) if each else None for each in optional)
+        )
 
     def call(self, row: Row) -> Iterable[Sequence[Value]]:
-        value = row[self._source_at]
-        if self.options.source_is_content and isinstance(value, bytes) and value:
+        if self.options.source_is_content and (value := self.binary(row, self._names.source)):
             self._send(io.BytesIO(value), row)
-        elif not (text := self._source(row)):
+        elif not (text := self.text(row, self._names.source)):
             raise HopError(f"There is nothing to send: field '{self.options.source_field}' is empty")
         elif self.options.source_is_content:
             self._send(io.BytesIO(text.encode()), row)
@@ -72,9 +77,8 @@ class SftpPut(CallPerRow[SftpPutOptions]):
         yield ()
 
     def _send(self, content: IO[bytes], row: Row, own_name: str = "") -> None:
-        folder, name = (
-            each.replace("\\", "/").strip() for each in (self._folder(row) or "", self._name(row) or own_name)
-        )
+        texts = (self.text(row, self._names.folder) or "", self.text(row, self._names.name) or own_name)
+        folder, name = (each.replace("\\", "/").strip() for each in texts)
         if not name:
             raise HopError("The file has no name on the server")
         # As in Hop, the connection alone says where a path starts.
@@ -107,7 +111,7 @@ class SftpPut(CallPerRow[SftpPutOptions]):
             source.delete()
             return
         if self.options.afterwards is Afterwards.MOVE:
-            folder = self.locate(self._done_folder(row) or "")
+            folder = self.locate(self.text(row, self._names.done_folder) or "")
             ensure_folder(folder, create=self.options.create_done_folder)
             source.move_to(moved := folder.child(source.name))
             source = moved

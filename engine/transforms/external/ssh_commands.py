@@ -4,20 +4,20 @@ from engine.connectors.ssh.session import SshOptions, SshSession
 from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.kernels.threads import second_thread
+from engine.runtime.description import Surroundings
 from engine.runtime.programs import output_text
-from engine.transforms.external.per_row import CallPerRow, text_reader
-from engine.values.batch import Batch
-from engine.values.field import Field, Layout
+from engine.transforms.external.per_row import CallPerRow
+from engine.values.field import Field
 from engine.values.types import HopType, Row, Value
 
 
 @options
 class SshCommandsOptions(SshOptions):
-    command: str = ""
-    command_in_field: bool = tag("dynamicCommandField", default=False)
+    command: str = tag(default="", label="Commands", language="shell")
+    command_in_field: bool = tag("dynamicCommandField", default=False, label="Get commands from field")
     command_field: str = tag("commandfieldname", default="")
-    output_field: str = tag("stdOutFieldName", default="stdOut")
-    has_errors_field: str = tag("stdErrFieldName", default="stdErr")
+    output_field: str = tag("stdOutFieldName", default="stdOut", label="Response field name")
+    has_errors_field: str = tag("stdErrFieldName", default="stdErr", label="Error response field name")
 
 
 class SshCommands(CallPerRow[SshCommandsOptions]):
@@ -35,21 +35,21 @@ class SshCommands(CallPerRow[SshCommandsOptions]):
         if self._session:
             self._session.close()
 
-    def run(self) -> None:
-        if self.options.command_in_field:
-            super().run()
-        else:
-            self.feed(Batch.nulls(Layout(), 1))
+    @classmethod
+    def calls_once(cls, options: SshCommandsOptions, *, has_input: bool) -> bool:
+        return not options.command_in_field
 
-    def result_fields(self) -> Sequence[Field]:
-        return Field(self.options.output_field), Field(self.options.has_errors_field, HopType.BOOLEAN)
+    @classmethod
+    def result_fields(cls, options: SshCommandsOptions) -> Sequence[Field]:
+        return Field(options.output_field), Field(options.has_errors_field, HopType.BOOLEAN)
 
-    def find_fields(self, layout: Layout) -> None:
-        fixed, in_field = self.resolve(self.options.command), self.options.command_in_field
-        self._command = text_reader(layout, self.options.command_field) if in_field else lambda row: fixed
+    @classmethod
+    def input_names(cls, options: SshCommandsOptions, given: Surroundings) -> Iterable[str | None]:
+        return [options.command_field] if options.command_in_field else []
 
     def call(self, row: Row) -> Iterable[Sequence[Value]]:
-        command, session = self._command(row), self._session
+        options, session = self.options, self._session
+        command = self.text(row, options.command_field) if options.command_in_field else self.resolve(options.command)
         if not command:
             raise HopError("The command is empty")
         assert session

@@ -3,14 +3,15 @@ from collections.abc import Iterable, Sequence
 from engine.connectors.web.availability import AvailabilityOptions, check_available
 from engine.definitions.options import options, tag
 from engine.errors import HopError
-from engine.transforms.external.per_row import CallPerRow, text_reader
-from engine.values.field import Field, Layout
+from engine.runtime.description import Surroundings
+from engine.transforms.external.per_row import CallPerRow
+from engine.values.field import Field
 from engine.values.types import HopType, Row, Value
 
 
 @options
 class WebServiceAvailableOptions(AvailabilityOptions):
-    url_field: str = tag("urlField", default="")
+    url_field: str = tag("urlField", default="", label="URL field")
     result_field: str = tag("resultfieldname", default="")
 
 
@@ -23,14 +24,16 @@ class WebServiceAvailable(CallPerRow[WebServiceAvailableOptions]):
             raise HopError("No result field is set")
         self._settings = self.options.client_settings(self)
 
-    def result_fields(self) -> Sequence[Field]:
-        return [Field(self.options.result_field, HopType.BOOLEAN)]
+    @classmethod
+    def result_fields(cls, options: WebServiceAvailableOptions) -> Sequence[Field]:
+        return [Field(options.result_field, HopType.BOOLEAN)]
 
-    def find_fields(self, layout: Layout) -> None:
-        self._url = text_reader(layout, self.options.url_field)
+    @classmethod
+    def input_names(cls, options: WebServiceAvailableOptions, given: Surroundings) -> Iterable[str | None]:
+        return [options.url_field]
 
     def call(self, row: Row) -> Iterable[Sequence[Value]]:
-        url = self._url(row)
+        url = self.text(row, self.options.url_field)
         if not url:
             raise HopError("The URL is empty")
         try:

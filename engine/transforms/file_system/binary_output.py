@@ -1,6 +1,7 @@
 from engine.connectors.files.naming import ensure_folder
 from engine.definitions.options import options, tag
 from engine.errors import HopError, RowError, describe
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
 from engine.values.batch import Batch
 from engine.values.types import HopType
@@ -8,16 +9,21 @@ from engine.values.types import HopType
 
 @options
 class BinaryOutputOptions:
-    content_field: str = tag("binaryfield", default="")
-    name_field: str = tag("filenamefield", default="")
+    content_field: str = tag("binaryfield", default="", label="Binary field")
+    name_field: str = tag("filenamefield", default="", label="Filename field")
     create_parent_folder: bool = tag("createparentfolder", default=False)
-    overwrite: bool = tag("overwritefile", default=False)
+    overwrite: bool = tag("overwritefile", default=False, label="Overwrite existing file")
     add_to_result: bool = tag("addresultfilenames", default=False)
 
 
 class BinaryOutput(BatchTransform[BinaryOutputOptions]):
     title = "Binary file output"
     supports_error_hop = True
+
+    @classmethod
+    def describe(cls, options: BinaryOutputOptions, given: Given) -> Description:
+        layout = given.input
+        return Description(layout, uses=[layout[options.name_field], layout[options.content_field]])
 
     def process(self, batch: Batch) -> Batch:
         names = batch.text(self.options.name_field)

@@ -13,8 +13,8 @@ from engine.values.encodings import EncodingError
 
 @options
 class ChangeEncodingOptions:
-    source_field: str = tag("filenamefield", default="")
-    target_field: str = tag("targetfilenamefield", default="")
+    source_field: str = tag("filenamefield", default="", label="Filename field")
+    target_field: str = tag("targetfilenamefield", default="", label="Target filename field")
     source_encoding: str = tag("sourceencoding", default="")
     target_encoding: str = tag("targetencoding", default="")
     create_parent_folder: bool = tag("createparentfolder", default=False)

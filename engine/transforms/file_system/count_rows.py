@@ -1,4 +1,5 @@
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from enum import Enum
 
 from engine.connectors.files.details import counter_field
@@ -8,7 +9,8 @@ from engine.connectors.files.text import CHUNK_BYTES
 from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.locations import Location
-from engine.runtime.description import Given
+from engine.runtime.description import Description, Given
+from engine.values.datasets import Dataset
 from engine.values.field import Field
 
 
@@ -26,15 +28,18 @@ _ROW_ENDS = {RowEnd.CR: "\r", RowEnd.LF: "\n", RowEnd.CRLF: "\r\n", RowEnd.TAB: 
 @options
 class CountRowsOptions:
     files: FileList = file_list()
-    from_field: bool = tag("filefield", default=False)
-    name_field: str = tag("filename_Field", default="")
-    rows_field: str = tag("rows_count_fieldname", default="")
-    count_files: bool = tag("files_count", default=False)
-    files_field: str = tag("files_count_fieldname", default="")
-    row_end: RowEnd = tag("rowseparator_format", default=RowEnd.CR)
-    custom_row_end: str = tag("row_separator", default="")
-    count_unended_row: bool = tag("smartCount", default=False)
+    from_field: bool = tag("filefield", default=False, label="Get filename from field")
+    name_field: str = tag("filename_Field", default="", label="Filename field")
+    rows_field: str = tag("rows_count_fieldname", default="", label="Rows count fieldname")
+    count_files: bool = tag("files_count", default=False, label="Include files count in output")
+    files_field: str = tag("files_count_fieldname", default="", label="Files count fieldname")
+    row_end: RowEnd = tag("rowseparator_format", default=RowEnd.CR, label="Rows separator type")
+    custom_row_end: str = tag("row_separator", default="", label="Row separator")
+    count_unended_row: bool = tag("smartCount", default=False, label="Perform smart count")
     add_to_result: bool = tag("isaddresult", default=False)
+
+    def datasets(self, given: Given) -> list[Dataset]:
+        return [] if self.from_field else self.files.datasets(given)
 
 
 class CountRows(PerNameTransform[CountRowsOptions]):
@@ -58,7 +63,11 @@ class CountRows(PerNameTransform[CountRowsOptions]):
     @classmethod
     def added_fields(cls, options: CountRowsOptions, given: Given) -> Sequence[Field]:
         names = [options.rows_field] + [options.files_field] * options.count_files
-        return [counter_field(given.resolve(name)) for name in names]
+        return [counter_field(given.resolve(name)).read_from(*options.datasets(given)) for name in names]
+
+    @classmethod
+    def describe(cls, options: CountRowsOptions, given: Given) -> Description:
+        return replace(super().describe(options, given), reads=options.datasets(given))
 
     def rows_for(self, texts: Sequence[str]) -> Iterator[Values]:
         rows = sum(map(self._count, [self.locate(texts[0])] if texts else self._listed))

@@ -19,11 +19,11 @@ _CHANGE_A_FILE_FOR_EACH_ROW = {
 
 @options
 class FileCheckOptions:
-    name_field: str = tag("filenamefield", default="")
+    name_field: str = tag("filenamefield", default="", label="Filename field")
     result_field: str = tag("resultfieldname", default="")
     add_to_result: bool = tag("addresultfilenames", default=False)
-    include_kind: bool = tag("includefiletype", default=False)
-    kind_field: str = tag("filetypefieldname", default="")
+    include_kind: bool = tag("includefiletype", default=False, label="Include file type")
+    kind_field: str = tag("filetypefieldname", default="", label="File type field")
 
     @property
     def tells_kind(self) -> bool:

@@ -2,6 +2,7 @@ import codecs
 import csv
 import io
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 
 from engine.connectors.files.per_name import PerNameTransform, Values
@@ -10,9 +11,10 @@ from engine.definitions.node import Node
 from engine.definitions.options import INPUT, options, tag
 from engine.errors import HopError
 from engine.locations import Location
-from engine.runtime.description import Given
+from engine.runtime.description import Description, Given
 from engine.transforms.file_system.guessed_layout import TableLayout, guess_layout
 from engine.transforms.file_system.guessed_type import guess_field
+from engine.values.datasets import Dataset
 from engine.values.field import Field
 from engine.values.types import HopType
 
@@ -33,12 +35,15 @@ def _candidate(node: Node) -> str:
 @options
 class FileMetadataOptions:
     filename: str = tag("fileName", default="", refers_to=INPUT)
-    from_field: bool = tag("filenameInField", default=False)
-    name_field: str = tag("fileNameField", default="")
-    most_rows: str = tag("limitRows", default="")
-    fallback_encoding: str = tag("defaultCharset", default="ISO-8859-1")
+    from_field: bool = tag("filenameInField", default=False, label="Filename in a field")
+    name_field: str = tag("fileNameField", default="", label="Filename field")
+    most_rows: str = tag("limitRows", default="", label="Limit scanned rows")
+    fallback_encoding: str = tag("defaultCharset", default="ISO-8859-1", label="Fallback charset")
     delimiters: list[str] = tag("delimiterCandidate", factory=list, parse=_candidate)
     enclosures: list[str] = tag("enclosureCandidate", factory=list, parse=_candidate)
+
+    def datasets(self, given: Given) -> list[Dataset]:
+        return [] if self.from_field and given.inputs else [given.file(self.filename)]
 
 
 class FileMetadata(PerNameTransform[FileMetadataOptions]):
@@ -63,7 +68,12 @@ class FileMetadata(PerNameTransform[FileMetadataOptions]):
 
     @classmethod
     def added_fields(cls, options: FileMetadataOptions, given: Given) -> Sequence[Field]:
-        return _FIELDS
+        files = options.datasets(given)
+        return [field.read_from(*files) for field in _FIELDS]
+
+    @classmethod
+    def describe(cls, options: FileMetadataOptions, given: Given) -> Description:
+        return replace(super().describe(options, given), reads=options.datasets(given))
 
     def rows_for(self, texts: Sequence[str]) -> Iterator[Values]:
         file = self.locate(texts[0] if texts else self.options.filename)

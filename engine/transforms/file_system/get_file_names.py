@@ -1,11 +1,13 @@
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from engine.connectors.files.details import Detail, counter_field
 from engine.connectors.files.listing import FileList, Found, Kinds, ListEntry, file_list, find_files
 from engine.connectors.files.per_name import PerNameTransform, Values
 from engine.definitions.options import options, tag
 from engine.errors import HopError
-from engine.runtime.description import Given
+from engine.runtime.description import Description, Given
+from engine.values.datasets import Dataset
 from engine.values.field import Field
 from engine.values.types import HopType
 
@@ -29,18 +31,21 @@ _DETAILS: list[Detail] = [
 @options
 class GetFileNamesOptions:
     files: FileList = file_list()
-    kinds: Kinds = tag("filter/filterfiletype", default=Kinds.FILES)
-    from_field: bool = tag("filefield", default=False)
-    name_field: str = tag("filename_Field", default="")
+    kinds: Kinds = tag("filter/filterfiletype", default=Kinds.FILES, label="Filter type")
+    from_field: bool = tag("filefield", default=False, label="Filename is defined in a field")
+    name_field: str = tag("filename_Field", default="", label="Get filename from field")
     wildcard_field: str = tag("wildcard_Field", default="")
-    exclusion_field: str = tag("exclude_wildcard_Field", default="")
-    dynamic_include_subfolders: bool = False
-    rownum: bool = False
+    exclusion_field: str = tag("exclude_wildcard_Field", default="", label="Exclusion wildcard field")
+    dynamic_include_subfolders: bool = tag(default=False, label="Include subfolders")
+    rownum: bool = tag(default=False, label="Include rownum in output")
     rownum_field: str = ""
     add_to_result: bool = tag("isaddresult", default=False)
     limit: int = 0
-    may_find_nothing: bool = tag("doNotFailIfNoFile", default=False)
-    fail_on_nothing: bool = tag("raiseAnExceptionIfNoFile", default=False)
+    may_find_nothing: bool = tag("doNotFailIfNoFile", default=False, label="Do not report error")
+    fail_on_nothing: bool = tag("raiseAnExceptionIfNoFile", default=False, label="Raise an exception if no file")
+
+    def datasets(self, given: Given) -> list[Dataset]:
+        return [] if self.from_field else self.files.datasets(given)
 
 
 class GetFileNames(PerNameTransform[GetFileNamesOptions]):
@@ -64,7 +69,12 @@ class GetFileNames(PerNameTransform[GetFileNamesOptions]):
     @classmethod
     def added_fields(cls, options: GetFileNamesOptions, given: Given) -> Sequence[Field]:
         numbers = [counter_field(given.resolve(options.rownum_field))] if options.rownum else []
-        return [field for field, _ in _DETAILS] + numbers
+        files = options.datasets(given)
+        return [field.read_from(*files) for field, _ in _DETAILS] + numbers
+
+    @classmethod
+    def describe(cls, options: GetFileNamesOptions, given: Given) -> Description:
+        return replace(super().describe(options, given), reads=options.datasets(given))
 
     def rows_for(self, texts: Sequence[str]) -> Iterator[Values]:
         found = self._find(*texts) if texts else self._listed

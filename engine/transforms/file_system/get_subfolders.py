@@ -1,11 +1,13 @@
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from engine.connectors.files.details import Detail, counter_field
 from engine.connectors.files.listing import FileList, Found, ListEntry, file_list, walk
 from engine.connectors.files.per_name import PerNameTransform, Values
 from engine.definitions.options import options, tag
 from engine.locations import Location
-from engine.runtime.description import Given
+from engine.runtime.description import Description, Given
+from engine.values.datasets import Dataset
 from engine.values.field import Field
 from engine.values.types import HopType
 
@@ -25,12 +27,15 @@ _DETAILS: list[Detail] = [
 @options
 class GetSubfoldersOptions:
     folders: FileList = file_list()
-    from_field: bool = tag("foldername_dynamic", default=False)
+    from_field: bool = tag("foldername_dynamic", default=False, label="Accept foldername from field")
     foldername_field: str = ""
     children_field: str = "childrens"
-    rownum: bool = False
+    rownum: bool = tag(default=False, label="Include rownum in output")
     rownum_field: str = ""
     limit: int = 0
+
+    def datasets(self, given: Given) -> list[Dataset]:
+        return [] if self.from_field else self.folders.datasets(given)
 
 
 class GetSubfolders(PerNameTransform[GetSubfoldersOptions]):
@@ -46,8 +51,14 @@ class GetSubfolders(PerNameTransform[GetSubfoldersOptions]):
 
     @classmethod
     def added_fields(cls, options: GetSubfoldersOptions, given: Given) -> Sequence[Field]:
-        counters = [options.children_field] + [options.rownum_field] * options.rownum
-        return [field for field, _ in _DETAILS] + [counter_field(given.resolve(name)) for name in counters]
+        folders = options.datasets(given)
+        details = [*(field for field, _ in _DETAILS), counter_field(given.resolve(options.children_field))]
+        numbers = [counter_field(given.resolve(options.rownum_field))] if options.rownum else []
+        return [field.read_from(*folders) for field in details] + numbers
+
+    @classmethod
+    def describe(cls, options: GetSubfoldersOptions, given: Given) -> Description:
+        return replace(super().describe(options, given), reads=options.datasets(given))
 
     def rows_for(self, texts: Sequence[str]) -> Iterator[Values]:
         for folder in self._subfolders([ListEntry(name=texts[0])] if texts else self.options.folders.entries):

@@ -10,8 +10,9 @@ from engine.connectors.files.text import read_text
 from engine.definitions.field_options import FieldOptions
 from engine.definitions.options import options, tag
 from engine.locations import Location
-from engine.runtime.description import Given
+from engine.runtime.description import Description, Given
 from engine.values.convert import convert_value
+from engine.values.datasets import Dataset
 from engine.values.field import Field
 from engine.values.types import HopType, Value
 
@@ -33,10 +34,13 @@ class LoadedField(FieldOptions):
 
 @options
 class LoadFileOptions(WholeFileOptions):
-    name_field: str = tag("DynamicFilenameField", default="")
+    name_field: str = tag("DynamicFilenameField", default="", label="Get filename from a field")
     fields: list[LoadedField] = tag("fields/field", factory=list)
     encoding: str = ""
-    skip_missing: bool = tag("IsIgnoreMissingPath", default=False)
+    skip_missing: bool = tag("IsIgnoreMissingPath", default=False, label="Ignore missing path")
+
+    def datasets(self, given: Given) -> list[Dataset]:
+        return [] if self.from_field else self.files.datasets(given)
 
 
 def _extras(options: LoadFileOptions, resolve: Callable[[str], str], row_number: Callable[[], int]) -> list[Detail]:
@@ -62,8 +66,16 @@ class LoadFile(PerNameTransform[LoadFileOptions]):
 
     @classmethod
     def added_fields(cls, options: LoadFileOptions, given: Given) -> Sequence[Field]:
-        loaded = [field.to_field().but(name=given.resolve(field.name)) for field in options.fields]
+        files = options.datasets(given)
+        loaded = [
+            each.to_field().but(name=given.resolve(each.name)).read_from(*files, column=each.element.value)
+            for each in options.fields
+        ]
         return loaded + [field for field, _ in _extras(options, given.resolve, lambda: 0)]
+
+    @classmethod
+    def describe(cls, options: LoadFileOptions, given: Given) -> Description:
+        return replace(super().describe(options, given), reads=options.datasets(given))
 
     def rows_for(self, texts: Sequence[str]) -> Iterator[Values]:
         for file in [self.locate(texts[0])] if texts else self._listed:

@@ -12,11 +12,11 @@ from engine.runtime.description import Given
 @options
 class ProcessFilesOptions:
     operation: Operation = tag("operation_type", default=Operation.COPY)
-    source_field: str = tag("sourcefilenamefield", default="")
-    target_field: str = tag("targetfilenamefield", default="")
-    overwrite: bool = tag("overwritetargetfile", default=False)
+    source_field: str = tag("sourcefilenamefield", default="", label="Source filename field")
+    target_field: str = tag("targetfilenamefield", default="", label="Target filename field")
+    overwrite: bool = tag("overwritetargetfile", default=False, label="Overwrite target file")
     create_parent_folder: bool = tag("createparentfolder", default=False)
-    simulate: bool = False
+    simulate: bool = tag(default=False, label="Set simulation mode")
     add_to_result: bool = tag("addresultfilenames", default=False)
 
 

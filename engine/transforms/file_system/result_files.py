@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from engine.connectors.files.per_name import PerNameTransform, Values
 from engine.definitions.options import NoOptions, options
-from engine.runtime.description import Given
+from engine.runtime.description import Description, Given
 from engine.runtime.result import ResultFile
 from engine.runtime.transform import Transform
 from engine.values.batch import Batch
@@ -38,11 +38,15 @@ class FilesToResult(PerNameTransform[FilesToResultOptions]):
 class FilesFromResult(Transform[NoOptions]):
     title = "Get files from result"
 
-    def run(self) -> None:
+    @classmethod
+    def describe(cls, options: NoOptions, given: Given) -> Description:
         texts = map(Field, ("type", "filename", "path", "parentorigin", "origin", "comment"))
+        return Description(Layout([*texts, Field("timestamp", HopType.DATE)]))
+
+    def run(self) -> None:
         rows = [_as_row(file) for file in self.pipeline.call.previous.files.values()]
         self.counters.read += len(rows)
-        self.emit(Batch.from_rows(Layout([*texts, Field("timestamp", HopType.DATE)]), rows))
+        self.emit(Batch.from_rows(self.description().output, rows))
 
 
 def _as_row(file: ResultFile) -> Values:

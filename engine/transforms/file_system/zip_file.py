@@ -13,15 +13,15 @@ from engine.runtime.description import Given
 
 @options
 class ZipFileOptions:
-    source_field: str = tag("sourcefilenamefield", default="")
-    target_field: str = tag("targetfilenamefield", default="")
-    keep_folders: bool = tag("keepsourcefolder", default=False)
+    source_field: str = tag("sourcefilenamefield", default="", label="Source filename field")
+    target_field: str = tag("targetfilenamefield", default="", label="Target filename field")
+    keep_folders: bool = tag("keepsourcefolder", default=False, label="Keep source folders")
     base_folder_field: str = tag("baseFolderField", default="")
-    append: bool = tag("overwritezipentry", default=False)
+    append: bool = tag("overwritezipentry", default=False, label="Overwrite target file")
     create_parent_folder: bool = tag("createparentfolder", default=False)
     # "move", "delete" or nothing.
-    afterwards: str = tag("operation_type", default="")
-    move_to_field: str = tag("movetofolderfield", default="")
+    afterwards: str = tag("operation_type", default="", label="After zip")
+    move_to_field: str = tag("movetofolderfield", default="", label="Move to folder fieldname")
     add_to_result: bool = tag("addresultfilenames", default=False)
 
 
