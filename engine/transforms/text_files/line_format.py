@@ -16,7 +16,7 @@ from engine.values.encodings import EncodingError
 from engine.values.field import Field, Layout, Trim
 from engine.values.java_text import java_text
 from engine.values.rowwise import patch
-from engine.values.text import fit, is_ascii, trim, utf16_length
+from engine.values.text import fit, is_ascii, joined_bytes, trim, utf16_length
 from engine.values.types import HopType
 
 _LINE_ENDS = {"dos": "\r\n", "cr": "\r", "none": ""}
@@ -153,8 +153,12 @@ class LineFormat:
             return text
         if forced:
             return quote + text.str.replace_all(quote, quote * 2, literal=True) + quote
-        needed = text.str.contains_any(self._needs_enclosing).arg_true()
-        return patch(text, needed, lambda: self._enclosed(text.gather(needed), True)) if len(needed) else text
+        # Most columns need none, which one search through all of their text tells far sooner.
+        whole = joined_bytes(text)
+        if not (marks := [mark for mark in self._needs_enclosing if mark.encode() in whole]):
+            return text
+        needed = text.str.contains_any(marks).arg_true()
+        return patch(text, needed, lambda: self._enclosed(text.gather(needed), True))
 
 
 def _is_written_as_read(field: Field, read_as: Field) -> bool:

@@ -180,3 +180,9 @@ def test_a_row_without_a_file_name_fails_after_the_rows_before_it(tmp_path, writ
     outcome = write(rows, fileNameInField=True, fileNameField="name", fields=fields("n"), succeeds=False)
     assert "Row 2: Field 'name' has no file name" in outcome.log
     assert read_tree(tmp_path) == {"a.txt": "n\n1\n"}
+
+
+@pytest.mark.parametrize("rows", [[], [("1",)]])
+def test_the_listed_formats_are_passed_on_with_or_without_rows(write, rows):
+    outcome = write(grid("Rows", ["n:Number"], rows), fields=fields("n:Number:0.00"))
+    assert outcome.batch("Write").layout["n"].mask == "0.00"
