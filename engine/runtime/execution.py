@@ -93,7 +93,7 @@ class Execution(ABC):
         # Called once the result stands.
         self.when_finished: list[Callable[[Execution], None]] = []
         self.stop_requested = threading.Event()
-        self._interrupts: list[Callable[[], None]] = []
+        self._interrupts: list[Callable[[], object]] = []
         self._children: set[Execution] = set()
         self.is_paused = False
         self._pause_changed = threading.Condition()
@@ -157,7 +157,7 @@ class Execution(ABC):
             except Exception as error:
                 self.log.detailed(f"While stopping: {describe(error)}")
 
-    def on_stop(self, interrupt: Callable[[], None]) -> Callable[[], None]:
+    def on_stop(self, interrupt: Callable[[], object]) -> Callable[[], None]:
         """Has a blocking call, such as a query, broken off by a stop. Returns the function that undoes this."""
         self._interrupts.append(interrupt)
         if self.stop_requested.is_set():

@@ -23,7 +23,7 @@ GRACE_SECONDS = 2
 _POLL_SECONDS = 0.05
 _DISK_SECONDS = 0.2
 
-LineReader = Callable[[str], None]
+LineReader = Callable[[str], object]
 
 
 class NotStarted(HopError):

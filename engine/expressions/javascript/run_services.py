@@ -73,7 +73,7 @@ class RunServices:
             "logLevel": lambda height: self._owner(height).log.level.value,
             "sleep": participant.sleep,
             "logs": lambda level: participant.log.shows(LogLevel(level)),
-            "log": lambda level, text: participant.log.write(LogLevel(level), _well_formed(text)),
+            "log": self._log,
             "print": lambda stream, text: print(_well_formed(text), end="", file=getattr(sys, stream), flush=True),
             "changeText": lambda change, text: text and _TEXT_CHANGES[change](pl.Series([_well_formed(text)])).item(),
             "convert": self.fields.convert,
@@ -82,6 +82,9 @@ class RunServices:
             "execute": self._execute,
             "query": self._query,
         }
+
+    def _log(self, level: str, text: str) -> None:
+        self._participant.log.write(LogLevel(level), _well_formed(text))
 
     def _owner(self, height: int) -> Participant[Any] | Execution:
         return self._participant if height < 0 else self._runs[height]

@@ -63,6 +63,14 @@ def test_the_body_reports_on_the_workflow(smtp):
     assert re.sub(r"\d{4}/\d\d/\d\d [\d:.]{12}", "T", body) == REPORT
 
 
+def test_the_failure_that_was_mailed_is_the_reason_and_not_the_abort(smtp):
+    fail = action("Fail", "SHELL", insertScript=True, script="exit 3")
+    hops = [("Start", "Fail", "always"), ("Fail", "Mail", "failure"), ("Mail", "Abort", "success")]
+    result = run(workflow(START, fail, mail(smtp.port), action("Abort", "ABORT"), hops=hops), succeeds=False).result
+    assert (result.reason, result.errors) == ("Action 'Fail': The script ended with exit status 3", 1)
+    assert len(smtp.mail) == 1
+
+
 def test_blind_copies_stay_hidden_and_the_priority_is_set(smtp):
     people = {"destination": "a@x.org b@x.org", "destinationCc": "c@x.org", "destinationBCc": "d@x.org"}
     run(workflow(START, mail(smtp.port, replytoname="Zoë, B.", use_Priority=True, priority="low", **people)))
