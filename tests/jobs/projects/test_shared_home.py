@@ -108,7 +108,7 @@ def test_a_long_job_costs_other_jobs_no_query(advance, git_project, open_elsewhe
 
 def test_the_service_keeps_what_a_job_wrote_across_a_sync(start_service, origin, tmp_path):
     script = f"""cd "${{PROJECT_HOME}}"; ln log.csv {tmp_path}/seen; exec 3>>{tmp_path}/seen; touch opened
-        while [ ! -e go ]; do sleep 0.05; done; echo row >&3"""
+        while [ ! -e {tmp_path}/go ]; do sleep 0.05; done; echo row >&3"""
     append = workflow(START, action("Append", "SHELL", insertScript=True, script=script))
     origin.push({"append.hwf": append, "other.hwf": saying("other"), "log.csv": "head\n"})
     service = start_service("--git", origin.url)
@@ -116,10 +116,11 @@ def test_the_service_keeps_what_a_job_wrote_across_a_sync(start_service, origin,
     service.api("PATCH", "queue/", max_parallel=2)
     number = service.launch("append.hwf")
     eventually((home / "opened").exists)
-    origin.push({"log.csv": "new head\n", "go": ""})
+    origin.push({"log.csv": "new head\n"})
     service.api("POST", "projects/1/sync/")
-    # This job's start brings the new commit's files, and so lets the first one write.
-    service.run("other.hwf")
+    # The script keeps the home at its commit, and holds back no other job.
+    assert service.run("other.hwf")["status"] == "completed" and (home / "log.csv").read_text() == "head\n"
+    (tmp_path / "go").touch()
     assert service.ended(number)["status"] == "completed"
     assert "new version of: log.csv" in service.log(service.run("other.hwf")["id"])
     assert (home / "log.csv").read_text() == "head\nrow\n"
