@@ -121,6 +121,26 @@ def test_the_keyboard_and_a_finger_hold_a_list_and_a_jobs_buttons_are_held_too(b
     expect(page.locator("#delete")).to_be_visible()
 
 
+def test_a_row_of_a_projects_page_stays_under_the_pointer_even_once_it_has_gone(page, service):
+    project = f"projects/{service.api('GET', 'projects/')['results'][0]['id']}/"
+    service.api("POST", f"{project}connections/", name="sales", type="SQLITE", database="sales.db")
+    page.goto(f"/{project}")
+    row = page.locator("#connection-sales")
+    under_pointer = point_at(page, row.get_by_label("Test sales"))
+    service.api("POST", f"{project}connections/", name="accounts", type="SQLITE", database="accounts.db")
+    poll(page)
+    expect(page.locator("#waiting")).to_be_visible()
+    assert under_pointer().endswith("name=sales")
+    for name in ("accounts", "sales"):
+        service.api("DELETE", f"{project}connections/{name}/")
+    poll(page)
+    expect(row).to_have_class("item outdated")
+    assert under_pointer().endswith("name=sales")
+    page.mouse.move(0, 0)
+    poll(page)
+    expect(row).to_have_count(0)
+
+
 def test_a_list_follows_its_filters_after_an_outage_and_a_mistake(page, service, queued, schedule):
     ended, waiting = queued(2)
     cancel(service, ended)
