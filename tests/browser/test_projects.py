@@ -66,6 +66,10 @@ def test_the_launch_form_shows_the_values_that_will_run(page, service, project):
     who.fill("world")
     assert launched() == {"WHO": "world"}
 
+    page.goto("/schedules/new/")
+    page.get_by_label("File", exact=True).select_option(f"{project}:hello.hwf")
+    expect(who).to_have_value("moon")
+
 
 def test_the_files_are_listed_and_a_long_name_hides_no_column(page, project):
     page.goto(f"/projects/{project}/")
