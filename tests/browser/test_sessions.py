@@ -1,5 +1,7 @@
 """A session that ends leads to the sign-in page and back, and none ends unasked."""
 
+import re
+
 from playwright.sync_api import expect
 
 from tests.jobs.service import PASSWORD, USER
@@ -29,6 +31,12 @@ def test_whatever_a_page_asks_for_without_a_session_leads_to_the_sign_in_page_an
     comes_back_after(press("Next match"))
     expect(page.locator("#log-lines")).to_contain_text("Finished")
     comes_back_after(press("Download", "link"))
+
+    # Or what the page asks for by itself would notice first.
+    page.route(re.compile("/live/|/log/lines/"), lambda route: route.abort())
+    page.goto(f"/jobs/{service.started('endless.hpl')}/?step=Out")
+    comes_back_after(press("Sniff rows"))
+    service.clear_queue()
 
     page.goto("/account/?from=here")
     for label in ("Current password", "New password", "New password again"):
