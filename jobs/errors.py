@@ -1,6 +1,10 @@
 """Requests that the service turns down. Their text is shown to the user as it is."""
 
-from django.core.exceptions import ValidationError
+from typing import TYPE_CHECKING
+
+# A job's process imports this module, and has no Django.
+if TYPE_CHECKING:
+    from django.core.exceptions import ValidationError
 
 
 class Refused(Exception):
@@ -25,7 +29,7 @@ class Overloaded(Refused):
     status = 429
 
 
-def refusal_of(error: ValidationError) -> Refused:
+def refusal_of(error: "ValidationError") -> Refused:
     """For the first field of a model that is wrong."""
     field, messages = next(iter(error.message_dict.items()))
     return Refused(messages[0], field=field)
