@@ -1,5 +1,6 @@
 """Holds every request to what the OpenAPI schema declares for its endpoint, so that nothing given is dropped."""
 
+import threading
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -13,6 +14,8 @@ from rest_framework.settings import api_settings
 from jobs.api.fields import unknown_name
 
 _EMPTY_BODIES = (b"", b"{}", b"null")
+# The generator loads its extensions as it goes, which breaks if two threads do so at once.
+_generating = threading.Lock()
 
 
 class AsDeclared(BasePermission):
@@ -33,7 +36,8 @@ def _operations(view: Callable[..., Any]) -> dict[str, Any]:
     """By method. The schema of one view takes a fraction of the time that the whole would."""
     from drf_spectacular.generators import SchemaGenerator  # which imports the views that import this module
 
-    return SchemaGenerator(patterns=[path("", view)]).get_schema(public=True)["paths"].get("/", {})
+    with _generating:
+        return SchemaGenerator(patterns=[path("", view)]).get_schema(public=True)["paths"].get("/", {})
 
 
 def _check_query(request: Request, known: list[str]) -> None:
