@@ -10,6 +10,7 @@ from hopapi.execution_info.posted import Document
 from hopapi.models import Registration
 from hopapi.states import Snapshot, path_of, speed_of, state_of, state_of_nested
 from jobs import limits
+from jobs.graph.diagram import state_of_visit
 from jobs.logs import read_lines
 from jobs.masked_values import masked
 from jobs.models import Execution, Job, Worker
@@ -166,7 +167,8 @@ def _step_state(run: Execution, step: Snapshot) -> Document:
         words = "Stopped" if whole.has_ended and step["status"] == "Running" else step["status"]
         progress = _progress(run, words, bool(step["errors"]), whole.ended_at) | {"metrics": [_metrics(step)]}
     else:
-        words = "Finished" if step["result"] else "Stopped" if whole.has_ended else "Running"
+        states = {"running": "Running", "paused": "Running", "stopped": "Stopped"}
+        words = states.get(state_of_visit(step, run.shown_snapshot), "Finished")
         failed = not step["result"]["success"] if step["result"] else whole.has_ended
         progress = _progress(run, words, failed, step["ended_at"]) | {"metrics": []}
     started = run.job.executions.filter(parent_uid=run.uid, caller_id=step["id"]).values_list("uid", flat=True)
