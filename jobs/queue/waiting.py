@@ -41,7 +41,7 @@ def waits(jobs: Iterable[Job]) -> dict[int, Wait]:
     awaited = {} if all(each.holding for each in workers) else awaited_homes()
 
     def why(job: Job) -> str:
-        return _why_held(job, now, job.pk in places) or awaited.get(job.project_id or 0) or why_none_starts
+        return _why_not_ready(job, now, job.pk in places) or awaited.get(job.project_id or 0) or why_none_starts
 
     return {job.pk: Wait(places.get(job.pk), why(job)) for job in queued}
 
@@ -76,7 +76,7 @@ def _places(jobs: list[Job], ready: QuerySet[Job, int]) -> dict[int, int]:
     return places
 
 
-def _why_held(job: Job, now: datetime, is_ready: bool) -> str:
+def _why_not_ready(job: Job, now: datetime, is_ready: bool) -> str:
     if job.not_before and job.not_before > now:
         return f"It is due in {time_until(job.not_before, now)}"
     return "An earlier job of its schedule has not ended" if job.schedule_id and not is_ready else ""

@@ -24,7 +24,7 @@ def test_every_job_of_a_long_queue_has_its_place(queue_up):
     assert [wait_of(in_turn[place - 1]).place for place in (1, 100, 101, 121, 271)] == [1, 100, 101, 121, 271]
 
 
-def test_jobs_that_are_held_take_no_place_from_the_next_to_start(queue_up, make_job, project):
+def test_jobs_that_are_not_ready_take_no_place_from_the_next_to_start(queue_up, make_job, project):
     schedule = Schedule.objects.create(project=project)
     make_job(Status.RUNNING, schedule=schedule)
     behind = queue_up(150, schedule=schedule)[-1]
