@@ -1,5 +1,6 @@
 """Which workers have a project's home. Once jobs have written to one, no other copy of it will do."""
 
+import json
 import os
 import socket
 from collections.abc import Iterable
@@ -16,6 +17,7 @@ from django.db.models import Q, QuerySet
 from jobs.access.audit import record
 from jobs.errors import Refused, WrongState
 from jobs.models import Project, Worker, WrittenHome
+from jobs.projects.ledger import write_json
 
 
 @dataclass(frozen=True)
@@ -67,12 +69,15 @@ def tie_here(projects: Iterable[Project]) -> None:
     """Of two machines that do so at once, one wins."""
     rows = []
     for project in projects:
-        link = _identity_link(project.pk)
-        link.parent.mkdir(parents=True, exist_ok=True)
+        file = _identity_file(project.pk)
+        file.parent.mkdir(parents=True, exist_ok=True)
+        draft = file.with_name(f".{uuid4().hex}.json")
+        write_json(draft, uuid4().hex)
         # A link appears whole and only once, so workers that share the folder agree.
         with suppress(FileExistsError):
-            link.symlink_to(uuid4().hex)
-        rows.append(WrittenHome(project_id=project.pk, identity=os.readlink(link), host=socket.gethostname()))
+            file.hardlink_to(draft)
+        draft.unlink()
+        rows.append(WrittenHome(project_id=project.pk, identity=identity_here(project.pk), host=socket.gethostname()))
     WrittenHome.objects.bulk_create(rows, ignore_conflicts=True)
 
 
@@ -82,7 +87,7 @@ def renew_identities() -> None:
     current = [each for each in copied if (home := _written(each)) and home.identity == identity_here(each.pk)]
     WrittenHome.objects.filter(project__in=current).delete()
     for project in copied:
-        _identity_link(project.pk).unlink()
+        _identity_file(project.pk).unlink()
     tie_here(current)
 
 
@@ -101,13 +106,13 @@ def start_afresh(identity: str, *, by: User) -> None:
 
 def identity_here(project_id: int) -> str:
     try:
-        return os.readlink(_identity_link(project_id))
+        return json.loads(_identity_file(project_id).read_bytes())
     except FileNotFoundError:
         return ""
 
 
-def _identity_link(project_id: int) -> Path:
-    return settings.DATA_DIR / "projects" / str(project_id) / ".identity"
+def _identity_file(project_id: int) -> Path:
+    return settings.DATA_DIR / "projects" / str(project_id) / ".identity.json"
 
 
 def _written(project: Project) -> WrittenHome | None:
