@@ -5,6 +5,7 @@ Each pattern consumes what it scans, so that the time grows only with the length
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from urllib.parse import quote
 
 MASK = "********"
@@ -57,6 +58,7 @@ _VALUE_AFTER = {
 _NO_SECRET = re.compile(r"(\$\{[^{}]*\}|%%\w+%%|\?|true|false|null|\[(\*{8})?\]?)?[,)]?", re.IGNORECASE)
 
 
+@lru_cache(maxsize=4096)
 def names_a_secret(name: str) -> bool:
     return bool(_SECRET_NAME.search(name)) and not _ABOUT_A_SECRET.search(name)
 

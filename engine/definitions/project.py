@@ -76,10 +76,11 @@ class Project:
         return f"{failure.rstrip('.')}. {self.missing_parent}" if is_likely else failure
 
     def dataset_at(self, name: str) -> Dataset:
-        """The file or URL, under the one name that it has however it is written. It holds no password."""
+        """The file or URL, under the one name that it has however it is written. It holds no login."""
         with suppress(HopError):
-            name = name if name.startswith(("${", "%%", "#{")) else str(self.locate(name))
+            name = name if not name.strip() or name.startswith(("${", "%%", "#{")) else str(self.locate(name))
         name = masked_value(name.removeprefix(f"{self.variables['PROJECT_HOME']}/"))
+        name = re.sub(r"(?<=://)[^/]*@", "", name)
         return Dataset("url" if name.lower().startswith(("http://", "https://")) else "file", name)
 
     def locate(self, name: str) -> Location:

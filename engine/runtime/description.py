@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from engine.definitions.parsing import Definition
 from engine.definitions.variables import Variables
 from engine.definitions.whole_numbers import whole_number
 from engine.errors import HopError
+from engine.masking import MASK, names_a_secret
 from engine.runtime.context import RunContext
 from engine.runtime.execution import Call
 from engine.values.datasets import Dataset
@@ -126,11 +128,20 @@ class Given(Surroundings):
         return [OpenLayout() for _ in wanted]
 
     def text(self, text: str) -> str:
-        """Resolves what does not decide the output's fields, such as a table's name. It never fails."""
+        """Resolves what does not decide the output's fields, such as a table's name. It never fails.
+
+        A variable that is named like a secret gives a mask.
+        """
         try:
-            return self.variables.resolve(text)
+            return self._masked_variables.resolve(text) if "$" in text or "%%" in text or "#{" in text else text
         except HopError:
             return text
+
+    @cached_property
+    def _masked_variables(self) -> Variables:
+        variables = self.variables.copy()
+        variables.update(dict.fromkeys(filter(names_a_secret, variables), MASK))
+        return variables
 
     def file(self, name: str) -> Dataset:
         """The file or folder that an option names."""

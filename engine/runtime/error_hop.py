@@ -17,8 +17,7 @@ class ErrorHop:
     def __init__(self, handling: ErrorHandling, variables: Variables) -> None:
         self.target = handling.target
         self._fields = _error_fields(handling, variables.resolve)
-
-        self.description_field = self._names[1]
+        self.description_field = self._fields[1].name
 
         def limit(text: str, option: str) -> int:
             return whole_number(variables.resolve(text), f"The error hop's {option}", blank=0)

@@ -153,7 +153,7 @@ class PipelineRun(Execution):
         try:
             transform.hold()
             transform.run()
-            copy.announce_layouts()
+            copy.announce_layouts(transform.rejected_layout)
             status = "Finished"
         except Stopped:
             pass

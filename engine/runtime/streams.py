@@ -8,6 +8,7 @@ import polars as pl
 
 from engine.definitions.pipeline import Partitioning
 from engine.errors import BadRows, HopError
+from engine.kernels.layouts import shape
 from engine.runtime.exchange import Exchange
 from engine.runtime.queues import Party, Queue
 from engine.values.batch import Batch
@@ -142,7 +143,3 @@ def _by_partition(batch: Batch, queues: list[Queue], partitioning: Partitioning)
         column = column.fill_null(java_hash(column, field).cast(pl.Int64))
     partitions = column.abs() % len(queues)
     return [(queue, batch.filter(partitions == number)) for number, queue in enumerate(queues)]
-
-
-def shape(layout: Layout) -> list[tuple[str, HopType]]:
-    return [(field.name.lower(), field.type) for field in layout]

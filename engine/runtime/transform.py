@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from contextlib import suppress
 from typing import ClassVar
 
 from engine.errors import BadRows, HopError, MissingField, RowError, TooLarge
@@ -76,6 +76,14 @@ class Transform(Participant[OptionsT]):
         streams = {**({} if layout is None else {"": layout}), **(infos or {})}
         return self.describe(self.options, Given(self.name, self.context, self.variables, streams))
 
+    def rejected_layout(self) -> Layout:
+        """Of the rows for its error hop, without the error fields."""
+        with suppress(HopError):
+            rejected = self.description(self.input.layout).rejected
+            if rejected is not None and not isinstance(rejected, OpenLayout):
+                return rejected
+        return self.input.layout
+
     def emit(self, batch: Batch, to: Outlet | None = None) -> None:
         """An empty batch still tells the next transforms its layout. One that is too large leaves in pieces."""
         for piece in batch.pieces(self.pipeline.exchange.batch_rows):
@@ -111,11 +119,15 @@ class BatchTransform(Transform[OptionsT]):
     # False in `finish` if no row came and the input lacks a field that the options name.
     prepared = False
     _piece_rows = BATCH_ROWS
+    _incoming: Layout | None = None
+    _outgoing: Layout | None = None
 
-    @cached_property
+    @property
     def outgoing(self) -> Layout:
-        """The fields that `describe` gives it. From `prepare` on."""
-        return self.description(self._input_layout).output
+        """The fields that `describe` gives it for the batch at hand. From `prepare` on."""
+        if self._outgoing is None:
+            self._outgoing = self.description(self._incoming).output
+        return self._outgoing
 
     def prepare(self, layout: Layout) -> None:
         """Called once, before the first batch."""
@@ -167,8 +179,10 @@ class BatchTransform(Transform[OptionsT]):
             batch = batch.slice(count)
 
     def _feed_piece(self, batch: Batch) -> None:
+        # It changes when lazily read fields arrive converted, once their stream has met another.
+        if batch.layout != self._incoming:
+            self._incoming, self._outgoing = batch.layout, None
         if not self.prepared:
-            self._input_layout = batch.layout
             self.prepare(batch.layout)
             self.prepared = True
         errors: dict[int, RowError] = {}

@@ -128,9 +128,9 @@ class TransformCopy:
         if breach:
             raise breach[1]
 
-    def announce_layouts(self) -> None:
+    def announce_layouts(self, rejected_layout: Callable[[], Layout]) -> None:
         """Tells the hops that got no row what their rows would have been like."""
-        rejected = self.error_hop.annotate(Batch.nulls(self.input.layout, 0), []).layout if self.error_hop else None
+        rejected = self.error_hop.annotate(Batch.nulls(rejected_layout(), 0), []).layout if self.error_hop else None
         for route in self.routes:
             is_error_route = self.error_hop and route.target.lower() == self.error_hop.target.lower()
             for queue in route.queues:

@@ -7,12 +7,21 @@ from engine.runtime.pipeline import PipelineRun
 from engine.values.field import Layout
 
 
+def lacks_rows_that_decide(copy):
+    """As in Hop, these give other fields when one of their inputs has no rows."""
+    senders = (copy.pipeline.copies_of(name) for name in copy.incoming if name)
+    is_one_empty = any(not sum(each.counters.written for each in copies) for copies in senders)
+    return is_one_empty and copy.step.type in ("StreamLookup", "FuzzyMatch", "SortedSchemaMerge")
+
+
 def disagreements(run):
-    from_outside = (copy for copy in run.copies if "" in copy.incoming)
+    if any(map(lacks_rows_that_decide, run.copies)):
+        return
+    from_outside = (copy for copy in run.copies if "" in copy.incoming or copy.step.type == "RowsFromResult")
     fed = {copy.step.name: Stream(copy.input.layout or copy.output_layout or Layout()) for copy in from_outside}
     described = describe_pipeline(run.definition, run.context, run.variables, fed)
     # Where streams meet, the formats are those of whichever comes first.
-    has_one_way = all(len(step.inputs) < 2 for step in described.values())
+    has_one_way = all(sum(map(len, copy.incoming.values())) < 2 for copy in run.copies)
     for copy in run.copies:
         step, name = described[copy.step.name], f"{copy.step.type} '{copy.step.name}'"
         if copy.counters.read and not copy.counters.rejected:

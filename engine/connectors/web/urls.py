@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from urllib.parse import quote, unquote_to_bytes, urlsplit
 
 from engine.errors import HopError
-from engine.masking import MASK, masked_value, names_a_secret
+from engine.masking import masked_value
 from engine.runtime.description import Given
 from engine.values.datasets import Dataset
 from engine.values.encodings import encode
@@ -33,7 +33,7 @@ def shown(url: str) -> str:
 
 def url_dataset(given: Given, url: str) -> Dataset:
     """Without its login and query, and with a mask where a variable puts a secret in it."""
-    url = given.text(re.sub(r"\$\{([^}]*)\}", lambda each: MASK if names_a_secret(each[1]) else each[0], url)).strip()
+    url = given.text(url).strip()
     if url.lower().startswith("file:"):
         return given.file(url)
     return given.file(re.sub(r"#(?!\{).*", "", shown(masked_value(url))))._replace(kind="url")

@@ -3,7 +3,7 @@ from typing import IO
 
 from engine.definitions.options import options, tag
 from engine.errors import HopError
-from engine.runtime.streams import shape
+from engine.kernels.layouts import shape
 from engine.runtime.transform import BatchTransform
 from engine.runtime.unit_tests.data_set import DataSet
 from engine.runtime.unit_tests.data_set_writing import csv_header, csv_rows, define_data_set
