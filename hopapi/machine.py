@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import psutil
 
 from jobs.models import Worker
-from jobs.shutdown import is_shutting_down
+from jobs.worker.shutdown import is_shutting_down
 
 
 @dataclass(frozen=True)

@@ -12,10 +12,10 @@ from django.db.models import Q
 from engine.definitions.parsing import KINDS
 from engine.definitions.project import Project as OpenProject
 from engine.errors import HopError
-from jobs.catalog import find_file
 from jobs.errors import Refused
 from jobs.models import Job, Project, ProjectSettings
 from jobs.process.project import open_project
+from jobs.projects.catalog import find_file
 from jobs.projects.commits import find_commit
 from jobs.projects.specifying import specify_files
 from jobs.worker.briefing import specify

@@ -6,8 +6,8 @@ from typing import Any
 
 from hopapi.states import Snapshot, State, path_of, state_of_nested
 from jobs import limits
-from jobs.logs import read_lines
 from jobs.models import Handback
+from jobs.records.logs import read_lines
 
 # Each transform's own log is picked from this many of the job's latest lines.
 _LINES_FOR_TRANSFORMS = 5000

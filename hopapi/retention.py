@@ -4,8 +4,8 @@ from datetime import datetime, timedelta
 
 from hopapi.models import UNSTARTED, PostedData, PostedExecution, Registration
 from jobs import limits
+from jobs.housekeeping.retention import delete_in_batches
 from jobs.models import Preferences
-from jobs.retention import delete_in_batches
 
 
 def clean_up(now: datetime) -> None:

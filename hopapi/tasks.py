@@ -1,7 +1,7 @@
 from django.utils import timezone
 
 from hopapi import retention
-from jobs.remote_runs import stop_abandoned_runs
+from jobs.housekeeping.remote_runs import stop_abandoned_runs
 from jobs.tasks import internal_task
 
 

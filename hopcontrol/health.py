@@ -6,8 +6,8 @@ from collections.abc import Callable
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.deprecation import MiddlewareMixin
 
+from jobs.database.outages import OUTAGE, drop_connections
 from jobs.models import Worker
-from jobs.outages import OUTAGE, drop_connections
 
 logger = logging.getLogger(__name__)
 

@@ -230,7 +230,7 @@ else:
 EMAIL_URL = _url("EMAIL_URL", "smtp", "smtps", "smtp+tls", "smtp+ssl")
 if EMAIL_URL:
     globals().update(_parsed("EMAIL_URL", env.email_url))
-EMAIL_BACKEND = "jobs.mail.EmailBackend"
+EMAIL_BACKEND = "jobs.alerts.mail.EmailBackend"
 EMAIL_TIMEOUT = limits.ALERT_SECONDS
 DEFAULT_FROM_EMAIL = env.str("HOPCONTROL_EMAIL_FROM", "") or "hopcontrol@localhost"
 

@@ -8,11 +8,11 @@ from functools import wraps
 from celery import Task, current_app, shared_task
 from django.utils import timezone
 
-from jobs import catalog, retention
 from jobs.alerts.sending import send_due_alerts
-from jobs.internal_tasks import run_and_note
-from jobs.outages import OUTAGE, drop_connections
-from jobs.projects import cleaning, home, syncing
+from jobs.database.outages import OUTAGE, drop_connections
+from jobs.housekeeping import retention
+from jobs.housekeeping.internal_tasks import run_and_note
+from jobs.projects import catalog, cleaning, home, syncing
 from jobs.queue import reaper
 from jobs.queue.wakeups import queue_changed
 

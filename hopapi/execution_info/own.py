@@ -11,10 +11,10 @@ from hopapi.models import Registration
 from hopapi.states import Snapshot, path_of, speed_of, state_of, state_of_nested
 from jobs import limits
 from jobs.graph.diagram import state_of_visit
-from jobs.logs import read_lines
-from jobs.masked_values import masked
 from jobs.models import Execution, Job, Worker
+from jobs.models.masked_values import masked
 from jobs.queue import control
+from jobs.records.logs import read_lines
 
 _METRICS = ("input", "read", "written", "output", "updated", "rejected", "errors")
 # The owner of the data of all of a pipeline's transforms.

@@ -9,7 +9,7 @@ from hopapi.formats.result_json import date_text, files_among, result_object
 from hopapi.machine import Machine, server_words
 from hopapi.reports import Report
 from hopapi.states import Snapshot
-from jobs.shutdown import is_shutting_down
+from jobs.worker.shutdown import is_shutting_down
 
 
 def server_status(machine: Machine, reports: list[Report]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from hopapi.formats.tracker_xml import Tags, tracker
 from hopapi.machine import Machine, server_words
 from hopapi.reports import Report
 from hopapi.states import Snapshot, State
-from jobs.shutdown import is_shutting_down
+from jobs.worker.shutdown import is_shutting_down
 
 
 def server_status(machine: Machine, reports: list[Report]) -> Tags:

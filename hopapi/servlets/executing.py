@@ -7,9 +7,9 @@ from hopapi.formats.postings import level_named
 from hopapi.projects import PROJECT_NAME, job_for_file
 from hopapi.servlets.frame import Call, ErrorStatus, ServerError, servlet
 from jobs.errors import Refused
-from jobs.logs import read_lines
 from jobs.models import Job, Role, Status
 from jobs.queue.endings import await_end, room_to_wait
+from jobs.records.logs import read_lines
 
 _LINES_IN_A_FAILURE = 200
 

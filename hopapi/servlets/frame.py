@@ -21,7 +21,7 @@ from hopapi.servlets.replies import html_reply, json_reply, xml_reply, xml_text
 from jobs import limits
 from jobs.errors import Refused
 from jobs.models import Role
-from jobs.shutdown import is_shutting_down
+from jobs.worker.shutdown import is_shutting_down
 
 
 class ErrorStatus(Enum):

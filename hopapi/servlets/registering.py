@@ -14,8 +14,8 @@ from hopapi.lookup import count_unfinished
 from hopapi.projects import PROJECT_NAME
 from hopapi.servlets.frame import Call, ErrorStatus, TooLarge, servlet
 from jobs.errors import Refused
-from jobs.identity import service_id
 from jobs.models import Role
+from jobs.worker.identity import service_id
 
 logger = logging.getLogger(__name__)
 

@@ -25,7 +25,7 @@ def main(arguments: Sequence[str]) -> int:
     from hopcontrol.database import disconnect
     from hopcontrol.roles import beat, web, worker
     from hopcontrol.roles.family import Family
-    from jobs.catalog import serve_folder
+    from jobs.projects.catalog import serve_folder
 
     if asked.project:
         serve_folder(asked.project.resolve())

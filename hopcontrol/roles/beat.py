@@ -10,9 +10,9 @@ from celery.beat import ScheduleEntry, SchedulingError, Service
 from django_celery_beat.schedulers import DatabaseScheduler
 
 from hopcontrol.celery import app
-from jobs.heartbeat_file import touch_heartbeat_file
-from jobs.outages import OUTAGE, drop_connections
+from jobs.database.outages import OUTAGE, drop_connections
 from jobs.schedules.tick import tick_for
+from jobs.worker.heartbeat_file import touch_heartbeat_file
 
 logger = logging.getLogger(__name__)
 

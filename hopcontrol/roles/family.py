@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping
 
 from hopcontrol.roles.signals import Signals
 from hopcontrol.startup import run_role
-from jobs.shutdown import begin_shutdown
+from jobs.worker.shutdown import begin_shutdown
 
 logger = logging.getLogger(__name__)
 

@@ -7,8 +7,8 @@ from zipfile import ZipFile
 
 from django.utils.crypto import salted_hmac
 
-from jobs.masked_values import masked
 from jobs.models import Job, Submission, Trigger
+from jobs.models.masked_values import masked
 
 
 def work_of(job: Job) -> str:

@@ -17,13 +17,13 @@ from jobs.access.rest import signed_in
 from jobs.api import job_serializers as shapes
 from jobs.api.fields import IDEMPOTENCY_KEY, validated
 from jobs.api.paging import NewestFirst
-from jobs.history import find_jobs
 from jobs.models import Job, Role, Trigger
 from jobs.process.messages import SniffRequest
 from jobs.queue import control, launching, sniffing
 from jobs.queue.endings import await_end, room_to_wait
 from jobs.queue.retries import retries_of
 from jobs.queue.waiting import wait_of, waits
+from jobs.records.history import find_jobs
 
 
 def job_response(job: Job, status: int = 200) -> Response:

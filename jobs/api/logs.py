@@ -8,11 +8,11 @@ from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 from rest_framework.views import APIView
 
-from jobs import logs
 from jobs.api import job_serializers as shapes
 from jobs.api.fields import validated
 from jobs.api.text import TextView
 from jobs.models import Job, Role
+from jobs.records import logs
 
 _TEXT = "text/plain; charset=utf-8"
 

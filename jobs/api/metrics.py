@@ -5,7 +5,7 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from rest_framework.request import Request
 
 from jobs.api.text import TextView
-from jobs.metrics import ServiceCollector
+from jobs.housekeeping.metrics import ServiceCollector
 from jobs.models import Role
 
 

@@ -6,9 +6,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from jobs import preferences
 from jobs.access.rest import signed_in
 from jobs.api.fields import Strict, validated
+from jobs.housekeeping import preferences
 from jobs.models import Preferences, Role
 
 

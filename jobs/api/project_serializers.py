@@ -7,10 +7,10 @@ from rest_framework import serializers
 
 from engine.masking import MASK
 from jobs.api.fields import Parameters, Strict
-from jobs.masked_values import masked
 from jobs.models import DefinitionFile, Project, Repository
+from jobs.models.masked_values import masked
+from jobs.process.connections import DATABASE_TYPES
 from jobs.projects.broken_schedules import problems_of
-from jobs.projects.connections import DATABASE_TYPES
 from jobs.projects.repositories import FIELDS, SECRET_FIELDS
 from jobs.projects.run_configurations import values_that_run
 

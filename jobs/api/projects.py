@@ -13,8 +13,8 @@ from jobs.api import project_serializers as shapes
 from jobs.api.fields import validated
 from jobs.api.paging import Paging
 from jobs.models import Inspection, Project, ProjectSettings, Role
+from jobs.process.connections import Connection
 from jobs.projects import repositories, supplying, syncing
-from jobs.projects.connections import Connection
 from jobs.projects.inspection import try_connection
 from jobs.queue.endings import room_to_wait
 

@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from jobs.access.rest import signed_in
-from jobs.internal_tasks import internal_tasks, run_now, states_of
+from jobs.housekeeping.internal_tasks import internal_tasks, run_now, states_of
 from jobs.models import Role
 
 

@@ -6,8 +6,8 @@ from django.db import models
 
 from engine.runtime.log import LogLevel
 from jobs import limits
-from jobs.masked_values import masked
 from jobs.models.encrypted import EncryptedJSONField
+from jobs.models.masked_values import masked
 
 LOG_LEVELS = [level.value for level in LogLevel]
 

@@ -9,12 +9,12 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.http import HttpRequest
 from django.utils import timezone
 
-from jobs.history import find_jobs
 from jobs.models import DefinitionFile, Schedule, Status
 from jobs.pages.paging import page_of, with_held_rows
 from jobs.pages.widgets import LongSelect
 from jobs.queue.retries import retries_of
 from jobs.queue.waiting import waits
+from jobs.records.history import find_jobs
 
 
 def _day_field(label: str) -> forms.DateField:

@@ -7,8 +7,8 @@ from django import forms
 from django.conf import settings
 
 from jobs.errors import Refused
-from jobs.masked_values import masked, unmasked
 from jobs.models import LOG_LEVELS, DefinitionFile, Inspection, Job
+from jobs.models.masked_values import masked, unmasked
 from jobs.pages.widgets import FurtherFields, PairsField
 from jobs.projects.run_configurations import values_that_run
 

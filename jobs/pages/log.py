@@ -5,10 +5,10 @@ from django.http import JsonResponse
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_safe
 
-from jobs import logs
 from jobs.access.guards import SignedInRequest, requires
 from jobs.models import Job, Role
 from jobs.pages.replies import validated
+from jobs.records import logs
 
 _LINES = 300
 _MATCHES = 1000

@@ -11,10 +11,10 @@ from jobs.access.guards import SignedInRequest, requires
 from jobs.access.intents import key_of
 from jobs.alerts.receivers import receiver_states
 from jobs.alerts.testing import send_test
+from jobs.housekeeping.preferences import change_preferences, preference_values, shown_preferences
 from jobs.models import Preferences, Role
 from jobs.pages.replies import done, go_to, validated
 from jobs.pages.widgets import version_field
-from jobs.preferences import change_preferences, preference_values, shown_preferences
 
 
 class PreferencesForm(forms.Form):

@@ -14,8 +14,8 @@ from jobs.errors import Refused
 from jobs.models import Inspection, Project, ProjectSettings, Role
 from jobs.pages.replies import confirm, go_to, validated
 from jobs.pages.widgets import PairsField, version_field
+from jobs.process.connections import DATABASE_TYPES, Connection
 from jobs.projects import supplying
-from jobs.projects.connections import DATABASE_TYPES, Connection
 from jobs.projects.inspection import stored_connection, try_connection
 from jobs.queue.endings import room_to_wait
 

@@ -19,9 +19,9 @@ from jobs.models import Inspection, Project, ProjectSettings, Repository, Role, 
 from jobs.pages.file_list import project_files_context
 from jobs.pages.replies import confirm, done, from_htmx, go_to, validated
 from jobs.pages.widgets import FurtherFields, version_field
+from jobs.process.connections import DATABASE_TYPES, Connection
 from jobs.projects import repositories, syncing
 from jobs.projects.broken_schedules import broken_schedules, problems_of
-from jobs.projects.connections import DATABASE_TYPES, Connection
 from jobs.projects.supplying import shown_settings
 from jobs.queue.endings import room_to_wait
 

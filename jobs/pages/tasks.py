@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST, require_safe
 
 from jobs.access.guards import SignedInRequest, requires
-from jobs.internal_tasks import internal_tasks, run_now, states_of
+from jobs.housekeeping.internal_tasks import internal_tasks, run_now, states_of
 from jobs.models import Role, Worker
 from jobs.pages.replies import done, from_htmx
 

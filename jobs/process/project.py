@@ -2,9 +2,9 @@
 
 from engine.definitions.hop_config import HopConfig
 from engine.definitions.project import Project, load_project, project_at
+from jobs.homes.source import CommitSource
+from jobs.process.connections import add_connection
 from jobs.process.specification import Specification
-from jobs.projects.connections import add_connection
-from jobs.projects.source import CommitSource
 
 
 def open_project(specification: Specification) -> Project:

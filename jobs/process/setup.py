@@ -18,9 +18,9 @@ from engine.runtime.launch import create_execution, user_call
 from engine.runtime.log import LogLevel
 from engine.runtime.log_file import logging_to
 from jobs import limits
+from jobs.homes.view import CommitView
 from jobs.process.project import open_project
 from jobs.process.specification import Specification
-from jobs.projects.view import CommitView
 
 
 def enter_home(specification: Specification) -> None:

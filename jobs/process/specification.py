@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from jobs.projects.connections import Connection
+from jobs.process.connections import Connection
 
 
 class Parent(NamedTuple):

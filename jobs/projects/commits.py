@@ -15,11 +15,11 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from jobs.database.pooling import release_connection
 from jobs.errors import Refused
+from jobs.homes.entries import EXECUTABLE, LINK, Entry, mode_of
 from jobs.models import Chunk, Commit, Project
-from jobs.pooling import release_connection
 from jobs.prepared import Prepared
-from jobs.projects.entries import EXECUTABLE, LINK, Entry, mode_of
 from jobs.projects.tree import Tree
 
 _CHUNK_BYTES = 2**21

@@ -2,12 +2,12 @@
 
 from django.conf import settings
 
+from jobs.database.pooling import release_connection
+from jobs.homes.ledger import holder_of, locked, mark
+from jobs.homes.placing import Update
+from jobs.homes.replaced import ReplacedFiles
 from jobs.models import Job, Project, Status
-from jobs.pooling import release_connection
 from jobs.projects.commits import check_out, entries_of, find_commit
-from jobs.projects.ledger import holder_of, locked, mark
-from jobs.projects.placing import Update
-from jobs.projects.replaced import ReplacedFiles
 
 
 def update_home(project: Project) -> list[str]:

@@ -10,11 +10,11 @@ from typing import Any
 
 from engine.masking import Mask
 from jobs import limits
+from jobs.database.pooling import release_connection
 from jobs.errors import Refused
 from jobs.models import Inspection, Project, ProjectSettings
-from jobs.pooling import release_connection
+from jobs.process.connections import Connection
 from jobs.process.specification import Specification
-from jobs.projects.connections import Connection
 from jobs.projects.programs import run_program
 from jobs.projects.specifying import specify_project
 from jobs.worker.briefing import job_environment

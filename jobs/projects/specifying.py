@@ -1,13 +1,13 @@
 """Puts a project's files and settings into what a job's process is told."""
 
 from jobs.errors import Refused
+from jobs.homes.placing import rescue_folder
 from jobs.models import Commit, Project, ProjectSettings
+from jobs.process.connections import Connection
 from jobs.process.specification import Parent, Specification
 from jobs.projects.commits import check_out, find_commit
-from jobs.projects.connections import Connection
 from jobs.projects.home import update_home
 from jobs.projects.parents import named_parents, parents_of
-from jobs.projects.placing import rescue_folder
 from jobs.projects.whereabouts import refuse_unless_here
 
 _PATHS_NAMED = 10

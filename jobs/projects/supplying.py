@@ -18,16 +18,16 @@ from engine.definitions.source import DefinitionSource
 from engine.definitions.variables import Variables
 from engine.errors import HopError
 from engine.locations import LocalLocation
-from jobs import catalog
 from jobs.access.audit import record
 from jobs.access.changes import Values
 from jobs.errors import Refused
-from jobs.masked_values import masked, unmasked
 from jobs.models import Inspection, Project, ProjectSettings, Repository
+from jobs.models.masked_values import masked, unmasked
 from jobs.models.options import validate_parameters
+from jobs.process.connections import Connection
+from jobs.projects import catalog
 from jobs.projects.addresses import read_inner_path
 from jobs.projects.commits import check_out, find_commit
-from jobs.projects.connections import Connection
 from jobs.projects.inspection import stored_connection
 from jobs.projects.syncing import sync
 

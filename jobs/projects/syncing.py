@@ -13,14 +13,13 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from engine.errors import describe
-from jobs import catalog
 from jobs.access.audit import record
 from jobs.alerts.troubles import report_trouble, report_well
+from jobs.database.outages import OUTAGE
+from jobs.database.pooling import release_connection
 from jobs.errors import Refused, WrongState
 from jobs.models import Commit, Inspection, Project, ProjectSettings, Repository
-from jobs.outages import OUTAGE
-from jobs.pooling import release_connection
-from jobs.projects import git
+from jobs.projects import catalog, git
 from jobs.projects.cleaning import delete_unused_checkouts
 from jobs.projects.commits import store_tree
 from jobs.projects.inspection import Report, inspect

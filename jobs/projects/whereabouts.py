@@ -16,8 +16,8 @@ from django.db.models import Q, QuerySet
 
 from jobs.access.audit import record
 from jobs.errors import Refused, WrongState
+from jobs.homes.ledger import write_json
 from jobs.models import Project, Worker, WrittenHome
-from jobs.projects.ledger import write_json
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,10 @@ from contextlib import contextmanager
 from django.db.models import QuerySet
 
 from jobs import limits
+from jobs.database.outages import OUTAGE, drop_connections
+from jobs.database.pooling import release_connection
 from jobs.errors import Overloaded
 from jobs.models import Job
-from jobs.outages import OUTAGE, drop_connections
-from jobs.pooling import release_connection
 from jobs.prepared import Prepared
 from jobs.queue.broadcast import broadcast
 

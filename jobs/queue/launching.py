@@ -14,14 +14,14 @@ from engine.definitions.parsing import KINDS
 from jobs import limits
 from jobs.access.audit import record
 from jobs.access.intents import once
-from jobs.catalog import find_file
 from jobs.errors import Overloaded, Refused, refusal_of
-from jobs.history import usual_seconds
-from jobs.masked_values import unmasked
 from jobs.models import Job, Project, Queue, Status, Trigger
+from jobs.models.masked_values import unmasked
 from jobs.prepared import Prepared
+from jobs.projects.catalog import find_file
 from jobs.projects.run_configurations import require_run_configuration
 from jobs.queue.wakeups import wake_a_worker
+from jobs.records.history import usual_seconds
 from jobs.row_writes import insert
 
 

@@ -10,8 +10,8 @@ from django.db.models import QuerySet
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
+from jobs.database.pooling import release_connection
 from jobs.models import Job, Queue, Status, Worker
-from jobs.pooling import release_connection
 from jobs.projects.whereabouts import awaited_homes
 from jobs.queue.transitions import ready_jobs
 

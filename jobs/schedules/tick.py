@@ -9,9 +9,9 @@ from django.db import connection, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from jobs.database.outages import OUTAGE
 from jobs.errors import Refused
 from jobs.models import CatchUp, Schedule, Skip
-from jobs.outages import OUTAGE
 from jobs.prepared import Prepared
 from jobs.schedules.launching import launch_backlogs
 from jobs.schedules.timing import Backlog, backlog_of

@@ -7,11 +7,11 @@ from fnmatch import fnmatchcase
 from django.conf import settings
 
 from engine.engines.remote.wire import CALLERS
-from jobs.identity import service_id
 from jobs.models import Job, Trigger
 from jobs.process.specification import Specification
 from jobs.projects.run_configurations import require_run_configuration
 from jobs.projects.specifying import specify_project
+from jobs.worker.identity import service_id
 
 JOB_ID = "Internal.HopControl.JobId"
 

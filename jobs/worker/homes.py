@@ -12,13 +12,13 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from jobs.database.outages import OUTAGE, drop_connections
+from jobs.database.pooling import release_connection
 from jobs.errors import Refused
+from jobs.homes.ledger import Ledger, locked
 from jobs.models import Job, Project, ProjectSettings, Status, Worker, WrittenHome
-from jobs.outages import OUTAGE, drop_connections
-from jobs.pooling import release_connection
 from jobs.process.specification import Specification
 from jobs.projects.commits import find_commit
-from jobs.projects.ledger import Ledger, locked
 from jobs.projects.parents import parents_of
 from jobs.projects.whereabouts import is_here, tie_here, whereabouts
 from jobs.queue.wakeups import queue_changed

@@ -7,11 +7,11 @@ from typing import Any
 from django.db import transaction
 from django.db.models import QuerySet
 
-from jobs.logs import make_chunk
 from jobs.models import Execution, Handback, Job, LogChunk, Sniff, StoredDefinition
 from jobs.prepared import Prepared
 from jobs.process.messages import FailurePlace, HandedBack, Progress, Sniffed
 from jobs.process.storable import storable
+from jobs.records.logs import make_chunk
 from jobs.row_writes import insert, update
 
 _CHUNK_BYTES = 2**17

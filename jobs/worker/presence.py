@@ -13,10 +13,10 @@ from django.conf import settings
 from django.db import connection
 from django.db.models.functions import Now
 
-from jobs.heartbeat_file import touch_heartbeat_file
 from jobs.models import Worker
 from jobs.projects.whereabouts import is_here, tied_projects
 from jobs.queue.reaper import LEASE_SHARE, reap_worker
+from jobs.worker.heartbeat_file import touch_heartbeat_file
 from jobs.worker.machine import Machine
 
 

@@ -18,10 +18,10 @@ from django.conf import settings
 
 from engine.errors import HopError, describe
 from engine.runtime.log import LogLevel, LogLine
+from jobs.database.outages import OUTAGE, drop_connections
+from jobs.database.pooling import release_connection
 from jobs.errors import Refused
 from jobs.models import Job, Status
-from jobs.outages import OUTAGE, drop_connections
-from jobs.pooling import release_connection
 from jobs.process.messages import Command, Ended, Exited, FailurePlace, Stop
 from jobs.process.specification import Specification
 from jobs.process.tree import kill_tree

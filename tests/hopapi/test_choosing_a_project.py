@@ -2,8 +2,8 @@
 
 import pytest
 
-from jobs.catalog import serve_folder
 from jobs.models import Job
+from jobs.projects.catalog import serve_folder
 from jobs.projects.repositories import change_project, delete_project
 from jobs.worker.briefing import specify
 from tests.engine.support import save_metadata

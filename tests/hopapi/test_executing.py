@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from hopapi.projects import Missing, job_for_file
-from jobs.catalog import serve_folder
 from jobs.errors import Refused
 from jobs.models import ProjectSettings
+from jobs.projects.catalog import serve_folder
 from tests.engine.support import pipeline, save, save_metadata, transform
 from tests.jobs.sample_project import FILES, write_sample_project
 from tests.jobs.service import eventually

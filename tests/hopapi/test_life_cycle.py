@@ -11,9 +11,9 @@ from hopapi import retention
 from hopapi.models import Registration
 from hopapi.urls import urlpatterns
 from jobs import limits
-from jobs.identity import service_id
 from jobs.models import Job, Status, Submission
 from jobs.queue import control
+from jobs.worker.identity import service_id
 from tests.engine.support import pipeline, save_metadata, transform
 from tests.hopapi.client import configuration, package
 from tests.jobs.sample_project import FILES

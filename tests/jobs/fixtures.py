@@ -9,8 +9,8 @@ import pytest
 from django.conf import settings as django_settings
 from django.db import connection
 
-from jobs.catalog import serve_folder
 from jobs.models import Job, Status, Trigger
+from jobs.projects.catalog import serve_folder
 from tests.jobs.sample_project import write_sample_project
 from tests.jobs.service import Service
 from tests.servers.redis import running_redis

@@ -1,6 +1,6 @@
 import json
 
-from jobs.catalog import find_file, refresh_changed, serve_folder
+from jobs.projects.catalog import find_file, refresh_changed, serve_folder
 from tests.jobs.sample_project import FILES
 
 

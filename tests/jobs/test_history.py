@@ -2,8 +2,8 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from jobs.history import usual_seconds
 from jobs.models import Job, Status
+from jobs.records.history import usual_seconds
 
 
 def test_the_usual_time_is_the_median_of_the_files_ten_latest_completed_runs(make_job, project):

@@ -4,7 +4,8 @@ import pytest
 from django.utils import timezone
 from django_celery_beat.models import IntervalSchedule, PeriodicTask
 
-from jobs import retention, tasks
+from jobs import tasks
+from jobs.housekeeping import retention
 from jobs.models import TaskOutcome
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from jobs import logs
+from jobs.records import logs
 from jobs.worker.journal import Journal
 
 LINES = [f"2027/01/01 00:00:00 - Größe - line {number}" for number in range(20_000)]

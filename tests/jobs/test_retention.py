@@ -2,9 +2,9 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from jobs.logs import make_chunk
+from jobs.housekeeping.retention import clean_up
 from jobs.models import Execution, Job, LogChunk, Preferences, Status, StoredDefinition, Submission
-from jobs.retention import clean_up
+from jobs.records.logs import make_chunk
 
 
 def test_old_jobs_go_with_all_that_only_they_needed(make_job):

@@ -6,8 +6,8 @@ from django.utils import timezone
 
 from hopcontrol import settings as configured
 from jobs.alerts.sending import send_due_alerts
+from jobs.housekeeping.preferences import change_preferences
 from jobs.models import Alert, Status
-from jobs.preferences import change_preferences
 from jobs.queue.transitions import finish
 from tests.servers.programs import HOST
 from tests.servers.smtp import smtp_server

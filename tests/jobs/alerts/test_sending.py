@@ -9,9 +9,9 @@ from django.db import connection
 from django.utils import timezone
 
 from jobs.alerts.sending import send_due_alerts
+from jobs.housekeeping.retention import clean_up
 from jobs.models import Alert, AuditEntry, Job, Status
 from jobs.queue.transitions import finish
-from jobs.retention import clean_up
 from tests.jobs.service import eventually
 from tests.servers.web import answer, web_server
 

@@ -9,9 +9,9 @@ from django.utils import timezone
 
 from jobs.alerts.sending import send_due_alerts
 from jobs.alerts.troubles import report_trouble, report_well
+from jobs.housekeeping.retention import clean_up
 from jobs.models import Alert, Job, Schedule, Status, Submission, Trigger, Trouble
 from jobs.queue.launching import repeat_of
-from jobs.retention import clean_up
 
 
 @pytest.fixture

@@ -11,8 +11,8 @@ from django.utils import timezone
 from drf_spectacular.generators import SchemaGenerator
 
 from jobs.api.project_serializers import ProjectSerializer
-from jobs.catalog import serve_folder
 from jobs.models import Job, Schedule, Status
+from jobs.projects.catalog import serve_folder
 from tests.jobs.sample_project import write_sample_project
 from tests.jobs.service import ROOT
 

@@ -8,8 +8,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from engine.masking import MASK
-from jobs.history import find_jobs
 from jobs.models import AuditEntry, Job, Preferences, Schedule, Status
+from jobs.records.history import find_jobs
 
 
 def ids(response):

@@ -8,8 +8,8 @@ import pytest
 from django.utils import timezone
 
 from engine.masking import MASK
+from jobs.housekeeping.retention import clean_up
 from jobs.models import AuditEntry, Job, Schedule, Status
-from jobs.retention import clean_up
 
 KEY = {"Idempotency-Key": "load of 1 March"}
 SCHEDULE = {"name": "nightly", "file": "greet.hwf", "cron": "0 2 * * *"}

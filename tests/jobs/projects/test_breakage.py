@@ -5,10 +5,10 @@ import json
 import pytest
 
 from engine.errors import HopError
-from jobs.catalog import refresh_changed, serve_folder
 from jobs.errors import Refused
 from jobs.models import Alert, Job, Preferences, Repository
 from jobs.projects.broken_schedules import why_schedules_cannot_run
+from jobs.projects.catalog import refresh_changed, serve_folder
 from jobs.projects.syncing import sync
 from tests.engine.support import START, action, pipeline, transform, workflow
 from tests.jobs.projects.support import run_here, saying

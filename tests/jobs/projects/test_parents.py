@@ -5,9 +5,9 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from jobs.catalog import refresh_changed, serve_folder
 from jobs.models import Inspection, Job, Project, Status, Trigger
 from jobs.process.setup import make_context, make_execution
+from jobs.projects.catalog import refresh_changed, serve_folder
 from jobs.projects.cleaning import delete_unused_checkouts
 from jobs.worker.briefing import specify
 from tests.engine.support import START, action, pipeline, say, transform, workflow

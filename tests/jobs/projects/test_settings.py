@@ -8,9 +8,9 @@ from lxml import html
 
 from engine.definitions.metadata import Metadata
 from engine.masking import MASK
-from jobs.catalog import refresh_changed, serve_folder
 from jobs.models import AuditEntry, Inspection, ProjectSettings, Repository
-from jobs.projects.connections import Connection, add_connection
+from jobs.process.connections import Connection, add_connection
+from jobs.projects.catalog import refresh_changed, serve_folder
 from tests.engine.support import START, action, pipeline, say, transform, workflow
 from tests.jobs.projects.support import run_here, saying
 from tests.jobs.support import launch

@@ -8,9 +8,9 @@ from uuid import uuid4
 import psutil
 import pytest
 
+from jobs.homes.placing import rescue_folder
 from jobs.models import Job, Status, Trigger
 from jobs.projects.home import settle_homes, update_home
-from jobs.projects.placing import rescue_folder
 from jobs.projects.specifying import specify_project
 from tests.engine.support import START, action, workflow
 from tests.jobs.projects.support import contents, saying

@@ -11,12 +11,12 @@ import pytest
 
 from engine.locations import LocalLocation, locate
 from engine.locations.view import FileView, file_view, use_file_view
+from jobs.homes.view import CommitView
 from jobs.models import Job, Project
 from jobs.process.setup import enter_home
 from jobs.projects.commits import check_out
 from jobs.projects.home import update_home
 from jobs.projects.specifying import specify_project
-from jobs.projects.view import CommitView
 from tests.engine.support import pipeline, transform
 from tests.jobs.projects.support import contents, put_in_service, run_here
 from tests.servers.git import write_files

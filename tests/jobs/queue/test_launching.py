@@ -2,9 +2,9 @@ import pytest
 from django.db import connection
 
 from jobs import limits
-from jobs.catalog import serve_folder
 from jobs.errors import Overloaded, Refused
 from jobs.models import Job, Queue, Status, Trigger
+from jobs.projects.catalog import serve_folder
 from tests.jobs.support import launch, relaunch
 
 

@@ -10,8 +10,8 @@ import pytest
 from django.db import connection
 
 from jobs import limits
+from jobs.housekeeping.retention import clean_up
 from jobs.models import Job, Preferences, Schedule, Skip, Status
-from jobs.retention import clean_up
 from jobs.schedules.tick import launch_due
 from tests.jobs.schedules.support import NOON, at, launched, skipped
 

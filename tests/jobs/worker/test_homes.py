@@ -5,9 +5,9 @@ from contextlib import contextmanager
 import pytest
 
 from hopcontrol.backups.homes import copy_homes
-from jobs.catalog import serve_folder
 from jobs.errors import Refused
 from jobs.models import AuditEntry, Job, Project, Queue, Status, Trigger, Worker, WrittenHome
+from jobs.projects.catalog import serve_folder
 from jobs.projects.home import update_home
 from jobs.projects.whereabouts import is_here, renew_identities, tied_projects
 from jobs.queue.transitions import claim

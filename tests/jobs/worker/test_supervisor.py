@@ -9,9 +9,10 @@ import zipfile
 import pytest
 
 from engine.masking import MASK
-from jobs import limits, logs
+from jobs import limits
+from jobs.homes.ledger import marker_of
 from jobs.models import Status, Submission
-from jobs.projects.ledger import marker_of
+from jobs.records import logs
 from jobs.worker import supervisor as supervising
 from jobs.worker.briefing import specify
 from jobs.worker.machine import Machine

@@ -11,9 +11,9 @@ from pathlib import Path
 
 import psutil
 
-from jobs.projects.entries import LINK, Entry
-from jobs.projects.ledger import Ledger, Stamp
-from jobs.projects.replaced import Replaced, ReplacedFiles
+from jobs.homes.entries import LINK, Entry
+from jobs.homes.ledger import Ledger, Stamp
+from jobs.homes.replaced import Replaced, ReplacedFiles
 
 
 def rescue_folder(home: Path) -> Path:

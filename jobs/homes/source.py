@@ -7,7 +7,7 @@ from pathlib import Path
 
 from engine.definitions.source import DefinitionSource
 from engine.locations import Location
-from jobs.projects.ledger import Ledger, locked
+from jobs.homes.ledger import Ledger, locked
 
 # The kernel stamps files by a clock that lags this much at most.
 _CLOCK_TICK_NS = 10**7

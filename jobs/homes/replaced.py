@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 from uuid import uuid4
 
-from jobs.projects.ledger import Stamp, write_json
+from jobs.homes.ledger import Stamp, write_json
 
 
 class Replaced(NamedTuple):

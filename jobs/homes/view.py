@@ -11,10 +11,10 @@ from typing import TextIO
 
 from engine.errors import HopError
 from engine.locations.view import FileView
-from jobs.projects.entries import Entry, entry_at
-from jobs.projects.ledger import Ledger, hold, holder_of, locked, mark, marker_of
-from jobs.projects.placing import Update
-from jobs.projects.replaced import ReplacedFiles
+from jobs.homes.entries import Entry, entry_at
+from jobs.homes.ledger import Ledger, hold, holder_of, locked, mark, marker_of
+from jobs.homes.placing import Update
+from jobs.homes.replaced import ReplacedFiles
 
 _MOST_LINKS = 40
 _WAIT_SECONDS = 0.2

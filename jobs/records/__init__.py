@@ -1,0 +1,1 @@
+"""What is kept of jobs that have been launched: finding them, and their logs."""
