@@ -5,6 +5,7 @@ from engine.connectors.databases.settings import METADATA_KEY
 from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.runtime.action import Action
+from engine.runtime.description import Description, Given
 from engine.runtime.result import Result
 
 
@@ -25,8 +26,8 @@ _SECONDS = {TimeUnit.MILLISECOND: 0.001, TimeUnit.SECOND: 1, TimeUnit.MINUTE: 60
 @options
 class CheckedConnection:
     name: str = tag(default="", refers_to=METADATA_KEY)
-    keep_open_for: str = tag("waitfor", default="")
-    unit: TimeUnit = tag("waittime", default=TimeUnit.MILLISECOND)
+    keep_open_for: str = tag("waitfor", default="", label="Wait")
+    unit: TimeUnit = tag("waittime", default=TimeUnit.MILLISECOND, label="Units of time")
 
 
 @options
@@ -36,6 +37,10 @@ class CheckConnectionsOptions:
 
 class CheckConnections(Action[CheckConnectionsOptions]):
     title = "Check DB connections"
+
+    @classmethod
+    def describe(cls, options: CheckConnectionsOptions, given: Given) -> Description:
+        return Description()
 
     def execute(self, result: Result) -> bool:
         failures = []

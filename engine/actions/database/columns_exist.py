@@ -1,8 +1,10 @@
 from engine.actions.database.table_exists import TableOptions
 from engine.connectors.databases.access import connect
+from engine.connectors.databases.describing import Database
 from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.runtime.action import Action
+from engine.runtime.description import Description, Given
 from engine.runtime.result import Result
 
 
@@ -18,6 +20,10 @@ class ColumnsExistOptions(TableOptions):
 
 class ColumnsExist(Action[ColumnsExistOptions]):
     title = "Columns exist in a table"
+
+    @classmethod
+    def describe(cls, options: ColumnsExistOptions, given: Given) -> Description:
+        return Description(reads=[Database(given, options.connection).table(options.schema, options.table)])
 
     def execute(self, result: Result) -> bool:
         names = [self.resolve(column.name) for column in self.options.columns]

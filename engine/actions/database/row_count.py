@@ -5,10 +5,12 @@ from enum import Enum
 from typing import TypeVar
 
 from engine.actions.database.table_exists import TableOptions
+from engine.connectors.databases.describing import Database
 from engine.connectors.databases.session import Session
 from engine.connectors.databases.statements import Statement
 from engine.definitions.options import options, tag
 from engine.runtime.action import Action
+from engine.runtime.description import Description, Given
 from engine.runtime.result import Result
 from engine.values.batch import Batch
 
@@ -29,19 +31,30 @@ _TESTS = dict(
 
 @options
 class RowCountOptions(TableOptions):
-    condition: CountCondition = tag("success_condition", default=CountCondition.GREATER)
+    condition: CountCondition = tag(
+        "success_condition", default=CountCondition.GREATER, label="Success when rows count"
+    )
     limit: str = tag("limit", "rows_count_value", default="")
-    use_sql: bool = tag("is_custom_sql", default=False)
-    sql: str = tag("custom_sql", default="")
-    replace_variables: bool = tag("is_usevars", default=False)
-    add_rows: bool = tag("add_rows_result", default=False)
-    clear_rows: bool = tag("clear_result_rows", default=False)
+    use_sql: bool = tag("is_custom_sql", default=False, label="Custom SQL")
+    sql: str = tag("custom_sql", default="", label="SQL script", language="sql")
+    replace_variables: bool = tag("is_usevars", default=False, label="Use variable substitution")
+    add_rows: bool = tag("add_rows_result", default=False, label="Add rows to result")
+    clear_rows: bool = tag("clear_result_rows", default=False, label="Clear list of result rows")
 
 
 OptionsT = TypeVar("OptionsT", bound=RowCountOptions)
 
 
 class RowCounter(Action[OptionsT]):
+    @classmethod
+    def describe(cls, options: OptionsT, given: Given) -> Description:
+        database = Database(given, options.connection)
+        if not options.use_sql:
+            return Description(reads=[database.table(options.schema, options.table)])
+        if options.add_rows:
+            return database.query(options.sql, resolves=options.replace_variables)
+        return database.script(options.sql, resolves=options.replace_variables, single=True)
+
     def clear_rows_if_asked(self, result: Result) -> None:
         if self.options.use_sql and self.options.clear_rows:
             result.rows.clear()

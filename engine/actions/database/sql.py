@@ -1,23 +1,31 @@
 from engine.connectors.databases.access import connect
+from engine.connectors.databases.describing import Database
 from engine.connectors.databases.scripts import Script, read_script
 from engine.connectors.databases.settings import ConnectionOptions
 from engine.definitions.options import PATH, options, tag
 from engine.runtime.action import Action
+from engine.runtime.description import Description, Given
 from engine.runtime.result import Result
 
 
 @options
 class SqlOptions(ConnectionOptions):
-    sql: str = ""
-    replace_variables: bool = tag("useVariableSubstitution", default=False)
-    from_file: bool = tag("sqlfromfile", default=False)
-    file: str = tag("sqlfilename", default="", refers_to=PATH)
+    sql: str = tag(default="", label="SQL script", language="sql")
+    replace_variables: bool = tag("useVariableSubstitution", default=False, label="Use variable substitution")
+    from_file: bool = tag("sqlfromfile", default=False, label="SQL from file")
+    file: str = tag("sqlfilename", default="", refers_to=PATH, label="SQL filename")
     encoding: str = tag("sqlfilename_encoding", default="")
     single_statement: bool = tag("sendOneStatement", default=False)
 
 
 class Sql(Action[SqlOptions]):
     title = "SQL"
+
+    @classmethod
+    def describe(cls, options: SqlOptions, given: Given) -> Description:
+        database = Database(given, options.connection)
+        sql = database.sql_in(options.file, options.encoding) if options.from_file else options.sql
+        return database.script(sql, resolves=options.replace_variables, single=options.single_statement)
 
     def execute(self, result: Result) -> bool:
         declared = self.options

@@ -1,7 +1,9 @@
 from engine.connectors.databases.access import connect
+from engine.connectors.databases.describing import Database
 from engine.connectors.databases.settings import ConnectionOptions
 from engine.definitions.options import options, tag
 from engine.runtime.action import Action
+from engine.runtime.description import Description, Given
 from engine.runtime.result import Result
 
 
@@ -13,6 +15,10 @@ class TableOptions(ConnectionOptions):
 
 class TableExists(Action[TableOptions]):
     title = "Table exists"
+
+    @classmethod
+    def describe(cls, options: TableOptions, given: Given) -> Description:
+        return Description(reads=[Database(given, options.connection).table(options.schema, options.table)])
 
     def execute(self, result: Result) -> bool:
         schema, table = self.resolve(self.options.schema), self.resolve(self.options.table)

@@ -1,7 +1,9 @@
 from engine.connectors.databases.access import connect
+from engine.connectors.databases.describing import Database
 from engine.connectors.databases.settings import ConnectionOptions
 from engine.definitions.options import options, tag
 from engine.runtime.action import Action
+from engine.runtime.description import Description, Given
 from engine.runtime.result import Result
 
 
@@ -13,12 +15,17 @@ class TruncatedTable:
 
 @options
 class TruncateTablesOptions(ConnectionOptions):
-    from_result_rows: bool = tag("arg_from_previous", default=False)
+    from_result_rows: bool = tag("arg_from_previous", default=False, label="Previous results to args")
     tables: list[TruncatedTable] = tag("fields/field", factory=list)
 
 
 class TruncateTables(Action[TruncateTablesOptions]):
     title = "Truncate tables"
+
+    @classmethod
+    def describe(cls, options: TruncateTablesOptions, given: Given) -> Description:
+        database, tables = Database(given, options.connection), [] if options.from_result_rows else options.tables
+        return Description(writes=[database.write(table.schema, table.name) for table in tables if table.name])
 
     def execute(self, result: Result) -> bool:
         tables = [(self.resolve(table.schema), self.resolve(table.name)) for table in self.options.tables]

@@ -13,8 +13,8 @@ _DEFAULT_INTERVAL = 60
 
 @options
 class WaitForSqlOptions(RowCountOptions):
-    timeout: str = tag("maximum_timeout", default="")
-    interval: str = tag("check_cycle_time", default="")
+    timeout: str = tag("maximum_timeout", default="", label="Maximum timeout")
+    interval: str = tag("check_cycle_time", default="", label="Check cycle time")
     success_on_timeout: bool = False
 
 

@@ -1,5 +1,6 @@
 """Connects a transform or action to a database, and keeps the transactions of transactional runs."""
 
+import os
 import threading
 from typing import Any
 
@@ -43,6 +44,13 @@ def driver_of(dialect: Dialect) -> Any:
         return dialect.driver()
     except HopError as error:
         raise type(error)(f"Database connection '{dialect.settings.name}': {error}") from None
+
+
+def require_file(dialect: Dialect) -> None:
+    """Outside a run. The driver would make it, as it does for a job."""
+    dialect.settings.require_variables()
+    if dialect.file and not os.path.exists(dialect.file):
+        raise HopError(f"Database connection '{dialect.settings.name}': the file {dialect.file} does not exist")
 
 
 def sign_in(dialect: Dialect) -> Connection:

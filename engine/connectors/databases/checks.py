@@ -1,9 +1,8 @@
 """Tells whether a database connection can be used, outside any run."""
 
-import os
 from collections.abc import Callable, Iterator
 
-from engine.connectors.databases.access import driver_of, sign_in
+from engine.connectors.databases.access import driver_of, require_file, sign_in
 from engine.connectors.databases.kinds import find_dialect
 from engine.connectors.databases.session import Session
 from engine.connectors.databases.settings import load_settings
@@ -34,9 +33,6 @@ def try_connection(name: str, project: Project) -> str:
     dialect = find_dialect(name, project, context.variables)
     for reference in context.unanswered:
         raise HopError(f"Only a job can resolve {reference}, so the connection '{name}' cannot be tested here")
-    dialect.settings.require_variables()
-    # The driver would make it, as it does for a job.
-    if dialect.file and not os.path.exists(dialect.file):
-        raise HopError(f"Database connection '{name}': the file {dialect.file} does not exist")
+    require_file(dialect)
     with Session(sign_in(dialect)) as session:
         return str(Statement(session, dialect.version_sql).fetch()[0][0])

@@ -16,7 +16,7 @@ from engine.errors import HopError, RowError
 from engine.values.batch import Batch
 from engine.values.compare import is_null_value
 from engine.values.convert import convert_value
-from engine.values.field import Field
+from engine.values.field import Field, Layout
 from engine.values.moments import to_datetime
 from engine.values.rounding import Rounding, round_value
 from engine.values.types import HopType, Value
@@ -195,6 +195,11 @@ class Connection(ABC):
         trial = type(statement)(statement.session, self.dialect.without_rows(statement.sql), statement.fields)
         trial.fetch(sample or [None] * len(statement.fields), limit=1)
         statement.takes_columns_of(trial)
+
+    def fields_without_rows(self, statement: "Statement") -> Layout | None:
+        """Of a query, without reading a row or changing anything. None if the database cannot tell them so."""
+        self.describe(statement, ())
+        return statement.layout
 
     def limited(self, sql: str, rows: int) -> str:
         """Our own SELECT, with a limit that spares the server the rest."""

@@ -40,6 +40,10 @@ class Dialect(ABC):
     blanks: ClassVar[str] = "\t\n\f\r"
     reserved_words: ClassVar[str] = ""
     folds_to_upper_case: ClassVar[bool] = True
+    # Whether it changes the letter case of every name without quotes, so that SQL alone tells a result's names.
+    folds_names: ClassVar[bool] = False
+    # What sqlglot calls its SQL. Blank is what most databases understand.
+    sqlglot_name: ClassVar[str] = ""
     # Whether the driver takes parameters for a text of several statements.
     binds_across_statements: ClassVar[bool] = True
     # Any other JDBC option is refused.
@@ -106,6 +110,14 @@ class Dialect(ABC):
     def file(self) -> str | None:
         """Of a database that lies in one."""
         return None
+
+    @property
+    def default_schema(self) -> str:
+        """Where a table lies that is named without a schema, as far as the settings tell."""
+        return ""
+
+    def keep_to_reading(self) -> None:  # noqa: B027
+        """Drops the options with which connecting alone would change the database."""
 
     @property
     def target(self) -> str:

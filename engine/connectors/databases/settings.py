@@ -43,7 +43,7 @@ class _StoredDatabase:
     port: str = ""
     database: str = tag("databaseName", default="")
     username: str = ""
-    password: str = ""
+    password: str = tag(default="", secret=True)
     manual_url: str = tag("manualUrl", default="")
     instance: str = tag("instanceName", "attributes/INSTANCE_NAME", default="")
     integrated_security: bool = tag("usingIntegratedSecurity", "attributes/MSSQLUseIntegratedSecurity", default=False)

@@ -91,6 +91,11 @@ class Statement:
             connection.describe(self, sample)
         return self.layout
 
+    def fields_without_rows(self) -> Layout | None:
+        """As `describe`, but it does not run the query to get them. The session then serves for nothing else."""
+        with self.session.running(self.sql) as connection:
+            return connection.fields_without_rows(self)
+
     def takes_columns_of(self, other: "Statement") -> None:
         with self.session.running(self.sql) as connection:
             connection.before_query(self)

@@ -4,6 +4,7 @@ from enum import Enum
 from engine.connectors.databases.procedures import Argument, procedure_call
 from engine.connectors.databases.settings import ConnectionOptions
 from engine.definitions.options import options, tag
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import RowTransform
 from engine.transforms.database.connected import ONLY_AT_THE_END, Committing
 from engine.transforms.database.table_use import ANY_TABLE
@@ -28,9 +29,9 @@ class ProcedureArgument:
 
 @options
 class CallProcedureOptions(ConnectionOptions):
-    procedure: str = ""
-    arguments: list[ProcedureArgument] = tag("lookup/arg", factory=list)
-    result_field: str = tag("result/name", default="")
+    procedure: str = tag(default="", label="Procedure name")
+    arguments: list[ProcedureArgument] = tag("lookup/arg", factory=list, label="Parameters")
+    result_field: str = tag("result/name", default="", label="Result name")
     result_type: HopType = tag("result/type", default=HopType.STRING)
     auto_commit: bool = False
 
@@ -38,6 +39,18 @@ class CallProcedureOptions(ConnectionOptions):
 class CallProcedure(Committing[CallProcedureOptions], RowTransform[CallProcedureOptions]):
     title = "Call DB procedure"
     error_code = "DBP001"
+
+    @classmethod
+    def describe(cls, options: CallProcedureOptions, given: Given) -> Description:
+        layout = given.input
+        sent = [layout[each.name] for each in options.arguments if each.direction is not Direction.OUT]
+        added = [Field(options.result_field, options.result_type)] if options.result_field else []
+        for each in options.arguments:
+            if each.direction is Direction.OUT:
+                added.append(Field(each.name, each.type))
+            elif each.direction is Direction.INOUT:
+                layout = layout.replaced(each.name, layout[each.name].made_from(*sent))
+        return Description(layout.plus(*(field.made_from(*sent) for field in added)), uses=sent)
 
     def open(self) -> None:
         super().open()
@@ -54,18 +67,18 @@ class CallProcedure(Committing[CallProcedureOptions], RowTransform[CallProcedure
         self.process(Batch.nulls(Layout(), 1))
         self.finish()
 
-    def output_layout(self, layout: Layout) -> Layout:
-        declared = self.options
-        added = [Field(declared.result_field, declared.result_type)] if declared.result_field else []
+    def prepare(self, layout: Layout) -> None:
+        super().prepare(layout)
+        declared, self._output = self.options, self.description(layout).output
+        added = iter(range(len(layout), len(self._output)))
         # Where in the row each value that goes in comes from, and where each one that comes back goes.
         self._sources: list[int] = []
-        self._targets = [len(layout)] * len(added)
+        self._targets = [next(added)] if declared.result_field else []
         arguments = []
         for each in declared.arguments:
             if each.direction is Direction.OUT:
-                self._targets.append(len(layout) + len(added))
-                added.append(Field(each.name, each.type))
-                arguments.append(Argument(added[-1], goes_in=False, comes_out=True))
+                self._targets.append(next(added))
+                arguments.append(Argument(self._output[self._targets[-1]], goes_in=False, comes_out=True))
                 continue
             self._sources.append(layout.position(each.name))
             arguments.append(Argument(layout[each.name], goes_in=True, comes_out=each.direction is Direction.INOUT))
@@ -74,8 +87,6 @@ class CallProcedure(Committing[CallProcedureOptions], RowTransform[CallProcedure
         name = self.resolve(declared.procedure)
         result = declared.result_type if declared.result_field else None
         self._call = procedure_call(self.session, name, arguments, result)
-        self._output = layout.plus(*added)
-        return self._output
 
     def process_row(self, row: Row) -> list[Sequence[Value]]:
         output = [*row, *[None] * (len(self._output) - len(row))]

@@ -1,8 +1,10 @@
 from functools import cache
 
+from engine.connectors.databases.describing import Database
 from engine.connectors.databases.settings import ConnectionOptions
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
 from engine.transforms.database.connected import Connected
 from engine.transforms.database.table_use import ANY_TABLE
@@ -17,14 +19,25 @@ class ColumnExistsOptions(ConnectionOptions):
     schema: str = tag("schemaname", default="")
     table: str = tag("tablename", default="")
     table_in_field: bool = tag("istablenameInfield", default=False)
-    table_field: str = tag("tablenamefield", default="")
-    column_field: str = tag("columnnamefield", default="")
+    table_field: str = tag("tablenamefield", default="", label="Table name field")
+    column_field: str = tag("columnnamefield", default="", label="Column name field")
     result_field: str = tag("resultfieldname", default="")
 
 
 class ColumnExists(Connected[ColumnExistsOptions], BatchTransform[ColumnExistsOptions]):
     title = "Column exists"
     supports_error_hop = True
+
+    @classmethod
+    def describe(cls, options: ColumnExistsOptions, given: Given) -> Description:
+        layout, database = given.input, Database(given, options.connection)
+        names, reads = [layout[options.column_field]], []
+        if options.table_in_field:
+            names.append(layout[options.table_field])
+        else:
+            reads.append(database.table(options.schema, options.table))
+        answer = Field(given.resolve(options.result_field), HopType.BOOLEAN).made_from(*names)
+        return Description(layout.plus(answer), reads=reads)
 
     def open(self) -> None:
         if not self.options.result_field:
@@ -42,7 +55,7 @@ class ColumnExists(Connected[ColumnExistsOptions], BatchTransform[ColumnExistsOp
             else [self.resolve(declared.table)] * len(batch)
         )
         answers = map_rows(cache(self._exists), [tables, batch.text(declared.column_field).to_list()], HopType.BOOLEAN)
-        return batch.append((Field(self.resolve(declared.result_field), HopType.BOOLEAN), answers))
+        return batch.extended(self.outgoing, answers)
 
     def _exists(self, table: str | None, column: str | None) -> bool:
         return bool(

@@ -1,10 +1,12 @@
 import polars as pl
 
+from engine.connectors.databases.describing import Database
 from engine.connectors.databases.search import Search
 from engine.connectors.databases.settings import ConnectionOptions
 from engine.connectors.databases.statements import Statement
 from engine.connectors.databases.table import EQUAL_OR_BOTH_NULL, Condition, Insert, Parameter
 from engine.definitions.options import options, tag
+from engine.runtime.description import Description, Given
 from engine.transforms.database.keyed_rows import picker
 from engine.transforms.database.row_writer import Decisions, RowWriter
 from engine.transforms.database.technical_keys import KeyCreation, next_above_maximum
@@ -25,24 +27,42 @@ class CombinationKey:
 
 @options
 class CombinationLookupOptions(ConnectionOptions):
-    schema: str = ""
-    table: str = ""
-    commit: str = ""
+    schema: str = tag(default="", label="Target schema")
+    table: str = tag(default="", label="Target table")
+    commit: str = tag(default="", label="Commit size")
     cache_size: int = 9999
     preload_cache: bool = tag("preloadCache", default=False)
-    replace_fields: bool = tag("replace", default=False)
-    use_hash: bool = tag("crc", default=False)
-    hash_column: str = tag("crcfield", default="")
-    keys: list[CombinationKey] = tag("fields/key", factory=list)
+    replace_fields: bool = tag("replace", default=False, label="Remove lookup fields")
+    use_hash: bool = tag("crc", default=False, label="Use hashcode")
+    hash_column: str = tag("crcfield", default="", label="Hashcode field in table")
+    keys: list[CombinationKey] = tag("fields/key", factory=list, label="Key fields")
     technical_key: str = tag("fields/return/name", default="")
-    creation: KeyCreation = tag("fields/return/creation_method", default=KeyCreation.TABLE_MAXIMUM)
+    creation: KeyCreation = tag(
+        "fields/return/creation_method", default=KeyCreation.TABLE_MAXIMUM, label="Creation of technical key"
+    )
     sequence: str = tag("fields/sequence", "sequence", default="")
-    last_update_column: str = tag("fields/return/last_update_field", "last_update_field", default="")
+    last_update_column: str = tag(
+        "fields/return/last_update_field", "last_update_field", default="", label="Date of last update field"
+    )
+
+    @property
+    def key_field(self) -> Field:
+        return Field(self.technical_key, HopType.INTEGER, 10, 0)
+
+    def removed_from(self, layout: Layout) -> set[int]:
+        return {layout.position(key.field) for key in self.keys if self.replace_fields}
 
 
 class CombinationLookup(RowWriter[CombinationLookupOptions]):
     title = "Combination lookup/update"
     error_code = "CBL001"
+
+    @classmethod
+    def describe(cls, options: CombinationLookupOptions, given: Given) -> Description:
+        layout, database = given.input, Database(given, options.connection)
+        write = database.write(options.schema, options.table, ((key.column, layout[key.field]) for key in options.keys))
+        output = layout.plus(options.key_field.read_from(write.dataset)).without(options.removed_from(layout))
+        return Description(output, reads=[write.dataset], writes=[write])
 
     def open(self) -> None:
         super().open()
@@ -59,7 +79,7 @@ class CombinationLookup(RowWriter[CombinationLookupOptions]):
         self._stored_values = picker(range(0, 2 * len(stored), 2))
         if declared.last_update_column:
             stored.append(Parameter(declared.last_update_column, Field("now", HopType.DATE)))
-        self._key = Field(declared.technical_key, HopType.INTEGER, 10, 0)
+        self._key = declared.key_field
         if declared.creation is not KeyCreation.AUTO_INCREMENT:
             stored.append(Parameter(declared.technical_key, self._key))
         table = self.table(declared.schema, declared.table)
@@ -96,9 +116,9 @@ class CombinationLookup(RowWriter[CombinationLookupOptions]):
         return key
 
     def output(self, batch: Batch, results: list[Value]) -> Batch:
-        output = batch.append((self._key, column_of(results, HopType.INTEGER)))
-        removed = {batch.layout.position(key.field) for key in self.options.keys if self.options.replace_fields}
-        return output.select(position for position in range(len(output.layout)) if position not in removed)
+        removed = self.options.removed_from(batch.layout)
+        kept = batch.select(position for position in range(len(batch.layout)) if position not in removed)
+        return kept.extended(self.outgoing, column_of(results, HopType.INTEGER))
 
     def _preload(self) -> None:
         """What it does not hold, or holds as another type, is still asked for."""

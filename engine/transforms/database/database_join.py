@@ -1,9 +1,11 @@
 from collections.abc import Iterator
 
+from engine.connectors.databases.describing import Database, joined
 from engine.connectors.databases.settings import ConnectionOptions
 from engine.connectors.databases.statements import Statement
 from engine.definitions.options import options, tag
 from engine.errors import RowError
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import RowTransform
 from engine.transforms.database.connected import Connected
 from engine.transforms.database.keyed_rows import picker
@@ -20,12 +22,12 @@ class JoinParameter:
 
 @options
 class DatabaseJoinOptions(ConnectionOptions):
-    sql: str = ""
-    row_limit: int = tag("rowlimit", default=0)
+    sql: str = tag(default="", label="SQL", language="sql")
+    row_limit: int = tag("rowlimit", default=0, label="Number of rows to return")
     outer_join: bool = False
     replace_variables: bool = tag("replace_vars", default=False)
     parameters: list[JoinParameter] = tag("parameter/field", factory=list)
-    cache: bool = False
+    cache: bool = tag(default=False, label="Enable cache")
     cache_size: int = 0
 
 
@@ -36,6 +38,12 @@ class DatabaseJoin(Connected[DatabaseJoinOptions], RowTransform[DatabaseJoinOpti
     _is_described = False
     # What the first row got, where its SQL had to run before the fields were known.
     _early: Matches | RowError | None = None
+
+    @classmethod
+    def describe(cls, options: DatabaseJoinOptions, given: Given) -> Description:
+        layout, database = given.input, Database(given, options.connection)
+        parameters = [layout[parameter.name.strip()] for parameter in options.parameters]
+        return joined(layout, database.query(options.sql, parameters, resolves=options.replace_variables))
 
     def open(self) -> None:
         super().open()
@@ -59,6 +67,7 @@ class DatabaseJoin(Connected[DatabaseJoinOptions], RowTransform[DatabaseJoinOpti
         super().process(batch)
 
     def output_layout(self, layout: Layout) -> Layout:
+        """The database tells it, on the run's own connection."""
         declared = self.options
         self._statement = Statement(self.session, self._sql, [layout[position] for position in self._positions])
         cache_size = max(declared.cache_size, 0) if declared.cache else -1

@@ -1,9 +1,11 @@
 import polars as pl
 
+from engine.connectors.databases.describing import Database
 from engine.connectors.databases.search import Found, Search
 from engine.connectors.databases.table import Condition, Table
 from engine.definitions.options import options, tag
 from engine.errors import BadRows, HopError, RowError
+from engine.runtime.description import Description, Given
 from engine.transforms.database.keyed_rows import KeyedOptions
 from engine.transforms.database.looking_up import LookingUp
 from engine.values.batch import Batch
@@ -16,27 +18,41 @@ from engine.values.types import HopType, repeated
 @options
 class ReturnedValue:
     column: str = tag("name", default="")
-    rename: str = ""
+    rename: str = tag(default="", label="New name")
     default: str = ""
     type: HopType = HopType.NONE
     trim: Trim = tag("trim_type", default=Trim.NONE)
 
+    def field_for(self, stored: Field) -> Field:
+        field = stored if self.type is HopType.NONE else Field("", self.type).made_from(stored)
+        return field.but(name=self.rename or self.column, is_long=stored.is_long)
+
 
 @options
 class DatabaseLookupOptions(KeyedOptions):
-    values: list[ReturnedValue] = tag("lookup/value", factory=list)
-    order_by: str = tag("lookup/orderby", default="")
-    fail_on_multiple: bool = tag("lookup/fail_on_multiple", default=False)
-    drop_missing: bool = tag("lookup/eat_row_on_failure", default=False)
-    cache: bool = False
+    values: list[ReturnedValue] = tag("lookup/value", factory=list, label="Values to return")
+    order_by: str = tag("lookup/orderby", default="", language="sql")
+    fail_on_multiple: bool = tag("lookup/fail_on_multiple", default=False, label="Fail on multiple results")
+    drop_missing: bool = tag(
+        "lookup/eat_row_on_failure", default=False, label="Do not pass the row if the lookup fails"
+    )
+    cache: bool = tag(default=False, label="Enable cache")
     cache_size: int = 0
-    cache_load_all: bool = False
+    cache_load_all: bool = tag(default=False, label="Load all data from table")
 
 
 class DatabaseLookup(LookingUp[DatabaseLookupOptions]):
     title = "Database lookup"
     supports_error_hop = True
     error_code = "DBLOOKUPD001"
+
+    @classmethod
+    def describe(cls, options: DatabaseLookupOptions, given: Given) -> Description:
+        layout, database = given.input, Database(given, options.connection)
+        keys = [layout[name] for name in options.key_fields]
+        stored = database.columns(options.schema, options.table, [value.column for value in options.values])
+        output = layout.plus(*map(ReturnedValue.field_for, options.values, stored))
+        return Description(output, uses=keys, reads=[database.table(options.schema, options.table)])
 
     def open(self) -> None:
         super().open()
@@ -50,12 +66,7 @@ class DatabaseLookup(LookingUp[DatabaseLookupOptions]):
         declared = self.options
         conditions = [key.to_condition(layout) for key in declared.keys]
         self.start_search(lambda: self._new_search(conditions))
-        self._fields = [
-            (stored if value.type is HopType.NONE else Field("", value.type)).but(
-                name=value.rename or value.column, is_long=stored.is_long
-            )
-            for value, stored in zip(declared.values, self._search.layout, strict=False)
-        ]
+        self._fields = list(map(ReturnedValue.field_for, declared.values, self._search.layout))
         self._defaults = [
             convert_value(value.default or None, Field(field.name), field.type)
             for value, field in zip(declared.values, self._fields, strict=True)

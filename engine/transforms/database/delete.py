@@ -1,5 +1,6 @@
 from engine.connectors.databases.table import Delete
-from engine.definitions.options import options
+from engine.definitions.options import options, tag
+from engine.runtime.description import Description, Given
 from engine.transforms.database.keyed_rows import KeyedOptions
 from engine.transforms.database.row_writer import RowWriter
 from engine.values.batch import Batch
@@ -9,12 +10,16 @@ from engine.values.types import Row
 
 @options
 class DeleteOptions(KeyedOptions):
-    commit: str = ""
+    commit: str = tag(default="", label="Commit size")
 
 
 class DeleteRows(RowWriter[DeleteOptions]):
     title = "Delete"
     error_code = "DEL001"
+
+    @classmethod
+    def describe(cls, options: DeleteOptions, given: Given) -> Description:
+        return options.description(given)
 
     def open(self) -> None:
         super().open()

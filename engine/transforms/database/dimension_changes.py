@@ -12,7 +12,6 @@ from engine.values.types import HopType, Row, Value
 DATE = Field("date", HopType.DATE)
 VERSION = Field("version", HopType.INTEGER)
 
-_FROM_FIELDS = (Treatment.NEW_VERSION, Treatment.OVERWRITE, Treatment.OVERWRITE_ALL_VERSIONS)
 _FLAG = Field("is last", HopType.BOOLEAN)
 
 
@@ -23,7 +22,7 @@ class DimensionChanges:
         def filled(field: Field, *treatments: Treatment) -> list[Parameter]:
             return [Parameter(each.column, field) for each in declared.fields if each.treatment in treatments]
 
-        self.attributes = [each for each in declared.fields if each.treatment in _FROM_FIELDS]
+        self.attributes = declared.attributes
         attributes = [Parameter(each.column, layout[each.field]) for each in self.attributes]
         natural = [Parameter(each.column, layout[each.field]) for each in declared.keys]
         member = [Condition(column, "=", (field,)) for column, field in natural]

@@ -1,10 +1,12 @@
 import uuid
 from datetime import datetime
 
+from engine.connectors.databases.describing import Database
 from engine.connectors.databases.search import Search
 from engine.connectors.databases.statements import Statement
 from engine.connectors.databases.table import NULL_OR_AT_MOST, Condition, Insert, Parameter, Table
 from engine.errors import BadRows, HopError, RowError
+from engine.runtime.description import Description, Given
 from engine.transforms.database.dimension_changes import DATE, VERSION, DimensionChanges
 from engine.transforms.database.dimension_options import DimensionLookupOptions, StartDate, Treatment
 from engine.transforms.database.keyed_rows import rows_that_differ
@@ -24,6 +26,24 @@ _NIL_UUID = str(uuid.UUID(int=0))
 class DimensionLookup(RowWriter[DimensionLookupOptions], LookingUp[DimensionLookupOptions]):
     title = "Dimension lookup/update"
     error_code = "ISU001"
+
+    @classmethod
+    def describe(cls, options: DimensionLookupOptions, given: Given) -> Description:
+        layout, database = given.input, Database(given, options.connection)
+        table, key = database.table(options.schema, options.table), options.key_field(layout, given.resolve)
+        member = [(each.column, layout[each.field]) for each in options.keys]
+        dates = [layout[options.date_field]] if options.date_field else []
+        output = layout.plus(key.read_from(table, column=options.technical_key))
+        if not options.update:
+            stored = database.columns(options.schema, options.table, [each.column for each in options.fields])
+            uses = [*(field for _, field in member), *dates]
+            return Description(output.plus(*options.returned(stored)), uses=uses, reads=[table])
+        starts = [layout[options.start_date_field]] if options.start_date is StartDate.FIELD else dates
+        columns = [*member, *((each.column, layout[each.field]) for each in options.attributes)]
+        columns += [(column, DATE.made_from(*starts)) for column in (options.from_column, options.to_column)]
+        columns.append((options.technical_key, key))
+        write = database.write(options.schema, options.table, columns)
+        return Description(output, uses=dates, reads=[table], writes=[write])
 
     def open(self) -> None:
         declared = self.options
@@ -52,7 +72,8 @@ class DimensionLookup(RowWriter[DimensionLookupOptions], LookingUp[DimensionLook
     def prepare(self, layout: Layout) -> None:
         declared = self.options
         table = self.table(declared.schema, declared.table)
-        self._key, self._unknown_key = self._key_field_and_unknown(layout)
+        self._key = declared.key_field(layout, self.resolve)
+        self._unknown_key = self._key_of_unknown_members()
         preloads = declared.preload_cache and not declared.update
         may_lack_start = preloads or self._start in (StartDate.NULL, StartDate.FIELD)
         conditions = [Condition(key.column, "=", (layout[key.field],)) for key in declared.keys]
@@ -146,10 +167,8 @@ class DimensionLookup(RowWriter[DimensionLookupOptions], LookingUp[DimensionLook
         found = self.find_all(self._search_keys(batch))
         unknown = repeated(self._unknown_key, self._key.type, len(batch))
         keys = found.rows.column_as(0, self._key.type).zip_with(found.counts > 0, unknown)
-        returned = [
-            (field.but(name=each.field or each.column), column)
-            for each, (field, column) in zip(self.options.fields, list(found.rows.pairs())[1:], strict=True)
-        ]
+        fields = self.options.returned(found.rows.layout.fields[1:])
+        returned = zip(fields, found.rows.frame.get_columns()[1:], strict=True)
         if self.cache_size < 0 and not self.options.preload_cache:
             self.counters.input += len(batch)
         return batch.append((self._key, keys), *returned)
@@ -186,18 +205,13 @@ class DimensionLookup(RowWriter[DimensionLookupOptions], LookingUp[DimensionLook
             return self.session.next_value(self.resolve(declared.schema), self.resolve(declared.sequence))
         return next_above_maximum(self.execution, self._search.table, declared.technical_key)
 
-    def _key_field_and_unknown(self, layout: Layout) -> tuple[Field, Value]:
-        """The technical key's field, and its value for a member that is not in the dimension."""
-        declared = self.options
-        name = declared.technical_key_rename or declared.technical_key
+    def _key_of_unknown_members(self) -> Value:
         if self._creation is KeyCreation.UUID:
-            return Field(name, HopType.STRING, 36, 0), _NIL_UUID
+            return _NIL_UUID
         if self._creation is KeyCreation.FIELD:
-            field = layout[self.resolve(declared.key_source_field)].but(name=name, read_as=None)
-            unknown = {HopType.INTEGER: 0, HopType.STRING: "?", HopType.BINARY: bytes(max(field.length, 1))}
-            return field, unknown.get(field.type)
-        is_generated = self._creation is KeyCreation.AUTO_INCREMENT
-        return Field(name, HopType.INTEGER, 9, 0), self.session.dialect.unknown_generated_key if is_generated else 0
+            unknown = {HopType.INTEGER: 0, HopType.STRING: "?", HopType.BINARY: bytes(max(self._key.length, 1))}
+            return unknown.get(self._key.type)
+        return self.session.dialect.unknown_generated_key if self._creation is KeyCreation.AUTO_INCREMENT else 0
 
     def _as_stored(self, key: Field, table: Table) -> Field:
         """The key may be text in the stream, but a column of UUIDs takes no text."""

@@ -1,9 +1,11 @@
 from collections.abc import Iterator
 
+from engine.connectors.databases.describing import Database, joined
 from engine.connectors.databases.settings import ConnectionOptions
 from engine.connectors.databases.statements import Statement
 from engine.definitions.options import options, tag
 from engine.errors import RowError
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import RowTransform
 from engine.transforms.database.connected import Connected
 from engine.transforms.database.row_queries import Matches, RowQueries
@@ -15,9 +17,9 @@ from engine.values.types import HopType, Row
 
 @options
 class DynamicSqlRowOptions(ConnectionOptions):
-    template: str = tag("sql", default="")
-    sql_field: str = tag("sql_fieldname", default="")
-    row_limit: int = tag("rowlimit", default=0)
+    template: str = tag("sql", default="", label="Template SQL", language="sql")
+    sql_field: str = tag("sql_fieldname", default="", label="SQL field name")
+    row_limit: int = tag("rowlimit", default=0, label="Number of rows to return")
     outer_join: bool = False
     replace_variables: bool = tag("replace_vars", default=False)
     query_only_on_change: bool = False
@@ -28,11 +30,19 @@ class DynamicSqlRow(Connected[DynamicSqlRowOptions], RowTransform[DynamicSqlRowO
     supports_error_hop = True
     error_code = "DynamicSQLRow001"
 
+    @classmethod
+    def describe(cls, options: DynamicSqlRowOptions, given: Given) -> Description:
+        """The template stands for the queries that come with the rows."""
+        layout, database = given.input, Database(given, options.connection)
+        sql = layout[options.sql_field]
+        return joined(layout, database.query(options.template, resolves=options.replace_variables), sql)
+
     def open(self) -> None:
         super().open()
         self.use.reads(ANY_TABLE)
 
     def output_layout(self, layout: Layout) -> Layout:
+        """The database tells it, on the run's own connection."""
         declared = self.options
         self._position, self._field = layout.position(declared.sql_field), layout[declared.sql_field]
         self._template = self._statement(declared.template).describe()

@@ -1,6 +1,7 @@
 from engine.connectors.databases.scripts import Script, read_script
 from engine.definitions.options import options, tag
 from engine.errors import HopError, RowError, describe
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import RowTransform
 from engine.transforms.database.connected import Committing
 from engine.transforms.database.script_counts import ScriptCountOptions
@@ -12,15 +13,21 @@ from engine.values.types import HopType, Row
 
 @options
 class ExecuteRowSqlOptions(ScriptCountOptions):
-    sql_field: str = ""
+    sql_field: str = tag(default="", label="SQL field name")
     commit: str = ""
-    from_file: bool = tag("sqlFromfile", default=False)
+    from_file: bool = tag("sqlFromfile", default=False, label="Read SQL from file")
     single_statement: bool = tag("sendOneStatement", default=False)
 
 
 class ExecuteRowSql(Committing[ExecuteRowSqlOptions], RowTransform[ExecuteRowSqlOptions]):
     title = "Execute row SQL script"
     error_code = "ExecSqlRow001"
+
+    @classmethod
+    def describe(cls, options: ExecuteRowSqlOptions, given: Given) -> Description:
+        layout = given.input
+        sql = layout[options.sql_field]
+        return Description(layout.plus(*options.count_fields()), uses=[sql])
 
     def open(self) -> None:
         super().open()
@@ -33,9 +40,9 @@ class ExecuteRowSql(Committing[ExecuteRowSqlOptions], RowTransform[ExecuteRowSql
         self.use.reads(ANY_TABLE)
         self.use.writes(ANY_TABLE, self.commit_size)
 
-    def output_layout(self, layout: Layout) -> Layout:
+    def prepare(self, layout: Layout) -> None:
+        super().prepare(layout)
         self._position, self._field = layout.position(self.options.sql_field), layout[self.options.sql_field]
-        return layout.plus(*self.options.count_fields())
 
     def process_row(self, row: Row) -> list[Row]:
         with self.writing(), self.for_one_row():

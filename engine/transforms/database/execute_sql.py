@@ -1,9 +1,12 @@
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
+from engine.connectors.databases.describing import Database
 from engine.connectors.databases.scripts import Script
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import RowTransform
 from engine.transforms.database.connected import Connected
 from engine.transforms.database.script_counts import ScriptCountOptions
@@ -24,19 +27,31 @@ class Argument:
 
 @options
 class ExecuteSqlOptions(ScriptCountOptions):
-    sql: str = ""
-    execute_each_row: bool = False
+    sql: str = tag(default="", label="SQL script", language="sql")
+    execute_each_row: bool = tag(default=False, label="Execute for each row")
     single_statement: bool = False
     replace_variables: bool = False
     quote_strings: bool = tag("quoteString", default=False)
     bind_parameters: bool = tag("set_params", default=False)
-    arguments: list[Argument] = tag("arguments/argument", factory=list)
+    arguments: list[Argument] = tag("arguments/argument", factory=list, label="Parameters")
 
 
 class ExecuteSql(Connected[ExecuteSqlOptions], RowTransform[ExecuteSqlOptions]):
     title = "Execute SQL script"
     supports_error_hop = True
     error_code = "ExecSql001"
+
+    @classmethod
+    def describe(cls, options: ExecuteSqlOptions, given: Given) -> Description:
+        layout = given.input if options.execute_each_row else Layout()
+        described = Database(given, options.connection).script(
+            options.sql,
+            [layout[argument.name] for argument in options.arguments if options.execute_each_row],
+            resolves=options.replace_variables,
+            single=options.single_statement,
+            are_pasted=not options.bind_parameters,
+        )
+        return replace(described, output=layout.plus(*options.count_fields()))
 
     def open(self) -> None:
         super().open()
@@ -54,9 +69,10 @@ class ExecuteSql(Connected[ExecuteSqlOptions], RowTransform[ExecuteSqlOptions]):
         if self.options.execute_each_row:
             super().run()
             return
-        self.emit(Batch.from_rows(Layout(self.options.count_fields()), [self.options.counts(self._lines)]))
+        self.emit(Batch.from_rows(self.description().output, [self.options.counts(self._lines)]))
 
-    def output_layout(self, layout: Layout) -> Layout:
+    def prepare(self, layout: Layout) -> None:
+        super().prepare(layout)
         declared = self.options
         self._positions = [layout.position(argument.name) for argument in declared.arguments]
         self._fields = [layout[position] for position in self._positions]
@@ -67,7 +83,6 @@ class ExecuteSql(Connected[ExecuteSqlOptions], RowTransform[ExecuteSqlOptions]):
             self._pieces = list(self.session.dialect.text.of_scripts.pieces(self._sql))
             if (marks := self._sql.count("?")) > len(self._fields):
                 raise HopError(f"The SQL has {marks} ? marks, but only {len(self._fields)} fields are given for them")
-        return layout.plus(*declared.count_fields())
 
     def process_row(self, row: Row) -> list[Row]:
         values = [row[position] for position in self._positions]

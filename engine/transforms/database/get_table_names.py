@@ -1,9 +1,10 @@
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from engine.connectors.databases.settings import ConnectionOptions
 from engine.connectors.databases.statements import Statement
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import RowTransform
 from engine.transforms.database.connected import Connected
 from engine.values.batch import Batch
@@ -17,19 +18,19 @@ _TEXT_LENGTH = 500
 @options
 class GetTableNamesOptions(ConnectionOptions):
     schema: str = tag("schemaname", default="")
-    schema_in_field: bool = tag("dynamicSchema", default=False)
+    schema_in_field: bool = tag("dynamicSchema", default=False, label="Get schema from field")
     schema_field: str = tag("schemaNameField", "schenameNameField", default="")
-    name_field: str = tag("tablenamefieldname", default="")
-    kind_field: str = tag("objecttypefieldname", default="")
-    is_system_field: str = tag("issystemobjectfieldname", default="")
-    sql_field: str = tag("sqlcreationfieldname", default="")
-    add_schema: bool = tag("addSchemaInOutput", default=False)
-    catalogs: bool = tag("includeCatalog", default=False)
-    schemas: bool = tag("includeSchema", default=False)
-    tables: bool = tag("includeTable", default=False)
-    views: bool = tag("includeView", default=False)
-    procedures: bool = tag("includeProcedure", default=False)
-    synonyms: bool = tag("includeSynonym", default=False)
+    name_field: str = tag("tablenamefieldname", default="", label="Table name field")
+    kind_field: str = tag("objecttypefieldname", default="", label="Object type field")
+    is_system_field: str = tag("issystemobjectfieldname", default="", label="Is system object field")
+    sql_field: str = tag("sqlcreationfieldname", default="", label="Creation SQL field")
+    add_schema: bool = tag("addSchemaInOutput", default=False, label="Add schema in object name")
+    catalogs: bool = tag("includeCatalog", default=False, label="Include catalogs")
+    schemas: bool = tag("includeSchema", default=False, label="Include schemas")
+    tables: bool = tag("includeTable", default=False, label="Include tables")
+    views: bool = tag("includeView", default=False, label="Include views")
+    procedures: bool = tag("includeProcedure", default=False, label="Include procedures")
+    synonyms: bool = tag("includeSynonym", default=False, label="Include synonyms")
 
     @property
     def kinds(self) -> list[str]:
@@ -37,10 +38,25 @@ class GetTableNamesOptions(ConnectionOptions):
         chosen = (self.catalogs, self.schemas, self.tables, self.views, self.procedures, self.synonyms)
         return [name for name, is_chosen in zip(names, chosen, strict=True) if is_chosen]
 
+    def fields(self, resolve: Callable[[str], str]) -> list[Field]:
+        """One without a name is left out of the rows."""
+        return [
+            Field(resolve(self.name_field), length=_TEXT_LENGTH),
+            Field(resolve(self.kind_field), length=_TEXT_LENGTH),
+            Field(resolve(self.is_system_field), HopType.BOOLEAN),
+            Field(resolve(self.sql_field), length=_TEXT_LENGTH),
+        ]
+
 
 class GetTableNames(Connected[GetTableNamesOptions], RowTransform[GetTableNamesOptions]):
     title = "Get table names"
     supports_error_hop = True
+
+    @classmethod
+    def describe(cls, options: GetTableNamesOptions, given: Given) -> Description:
+        layout = given.input if options.schema_in_field else Layout()
+        uses = [layout[options.schema_field]] if options.schema_in_field else []
+        return Description(layout.plus(*(field for field in options.fields(given.resolve) if field.name)), uses=uses)
 
     def open(self) -> None:
         declared = self.options
@@ -48,24 +64,18 @@ class GetTableNames(Connected[GetTableNamesOptions], RowTransform[GetTableNamesO
             raise HopError("No field is set for the names")
         if not declared.kinds:
             raise HopError("No kind of object is chosen to be listed")
-        self._fields = [
-            Field(self.resolve(declared.name_field), length=_TEXT_LENGTH),
-            Field(self.resolve(declared.kind_field), length=_TEXT_LENGTH),
-            Field(self.resolve(declared.is_system_field), HopType.BOOLEAN),
-            Field(self.resolve(declared.sql_field), length=_TEXT_LENGTH),
-        ]
+        self._fields = declared.fields(self.resolve)
         super().open()
 
     def run(self) -> None:
         if self.options.schema_in_field:
             super().run()
             return
-        layout = Layout(field for field in self._fields if field.name)
-        self.emit(Batch.from_rows(layout, list(self._objects(self.resolve(self.options.schema)))))
+        self.emit(Batch.from_rows(self.description().output, list(self._objects(self.resolve(self.options.schema)))))
 
-    def output_layout(self, layout: Layout) -> Layout:
+    def prepare(self, layout: Layout) -> None:
+        super().prepare(layout)
         self._position, self._field = layout.position(self.options.schema_field), layout[self.options.schema_field]
-        return layout.plus(*(field for field in self._fields if field.name))
 
     def process_row(self, row: Row) -> Iterator[Row]:
         schema = convert_value(row[self._position], self._field, HopType.STRING) or ""

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 from engine.definitions.options import options, tag
+from engine.runtime.description import Description, Given
 from engine.transforms.database.keyed_changes import KeyedChanges
 from engine.transforms.database.keyed_rows import KeyedOptions, ValueOptions
 from engine.transforms.database.row_writer import Decisions, RowWriter
@@ -11,14 +12,18 @@ from engine.values.types import Row
 
 @options
 class InsertUpdateOptions(KeyedOptions):
-    values: list[ValueOptions] = tag("lookup/value", factory=list)
-    commit: str = ""
-    only_insert: bool = tag("update_bypassed", default=False)
+    values: list[ValueOptions] = tag("lookup/value", factory=list, label="Update fields")
+    commit: str = tag(default="", label="Commit size")
+    only_insert: bool = tag("update_bypassed", default=False, label="Don't perform any updates")
 
 
 class InsertUpdate(RowWriter[InsertUpdateOptions]):
     title = "Insert / update"
     error_code = "ISU001"
+
+    @classmethod
+    def describe(cls, options: InsertUpdateOptions, given: Given) -> Description:
+        return options.description(given, options.values)
 
     def open(self) -> None:
         super().open()

@@ -5,9 +5,11 @@ from operator import itemgetter
 
 import polars as pl
 
+from engine.connectors.databases.describing import Database
 from engine.connectors.databases.settings import ConnectionOptions
 from engine.connectors.databases.table import EQUAL_OR_BOTH_NULL, Condition
 from engine.definitions.options import options, tag
+from engine.runtime.description import Description, Given
 from engine.values.batch import Batch
 from engine.values.compare import compare, compare_values
 from engine.values.field import Field, Layout
@@ -17,9 +19,9 @@ from engine.values.types import Row
 @options
 class KeyOptions:
     column: str = tag("field", default="")
-    condition: str = "="
+    condition: str = tag(default="=", label="Comparator")
     field: str = tag("name", default="")
-    second_field: str = tag("name2", default="")
+    second_field: str = tag("name2", default="", label="Stream field 2")
 
     @property
     def operator(self) -> str:
@@ -39,7 +41,7 @@ class KeyOptions:
 @options
 class ValueOptions:
     column: str = tag("name", default="")
-    renamed: str = tag("rename", default="")
+    renamed: str = tag("rename", default="", label="Stream field")
     update: bool = True
 
     @property
@@ -51,11 +53,19 @@ class ValueOptions:
 class KeyedOptions(ConnectionOptions):
     schema: str = tag("lookup/schema", default="")
     table: str = tag("lookup/table", default="")
-    keys: list[KeyOptions] = tag("lookup/key", factory=list)
+    keys: list[KeyOptions] = tag("lookup/key", factory=list, label="Keys to look up")
 
     @property
     def key_fields(self) -> list[str]:
         return [name for key in self.keys for name in key.field_names]
+
+    def description(self, given: Given, values: Sequence[ValueOptions] = ()) -> Description:
+        """Of a transform that passes its rows on, and changes the table's rows that their keys find."""
+        layout = given.input
+        keys = [layout[name] for name in self.key_fields]
+        columns = [(value.column, layout[value.field]) for value in values]
+        write = Database(given, self.connection).write(self.schema, self.table, columns)
+        return Description(layout, uses=keys, writes=[write])
 
 
 def picker(positions: Sequence[int]) -> Callable[[Row], Row]:

@@ -1,9 +1,11 @@
 import polars as pl
 
 from engine.connectors.databases.access import dialect_of, start_session
+from engine.connectors.databases.describing import Database
 from engine.connectors.databases.settings import ConnectionOptions
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
 from engine.transforms.database.connected import ONLY_AT_THE_END, Connected
 from engine.transforms.database.table_use import TableUse
@@ -26,17 +28,25 @@ class LoadedColumn:
 
 @options
 class BulkLoaderOptions(ConnectionOptions):
-    schema: str = ""
-    table: str = ""
-    database: str = tag("db_override", "dbNameOverride", default="")
+    schema: str = tag(default="", label="Target schema")
+    table: str = tag(default="", label="Target table")
+    database: str = tag("db_override", "dbNameOverride", default="", label="DB name override")
     load_action: str = ""
-    columns: list[LoadedColumn] = tag("mapping", factory=list)
+    columns: list[LoadedColumn] = tag("mapping", factory=list, label="Fields to load")
 
 
 class PostgreSQLBulkLoader(Connected[BulkLoaderOptions], BatchTransform[BulkLoaderOptions]):
     """All rows are committed together at the end. The server reads each value's text as its column's type."""
 
     title = "PostgreSQL Bulk Loader"
+
+    @classmethod
+    def describe(cls, options: BulkLoaderOptions, given: Given) -> Description:
+        layout, schema = given.input, options.schema
+        if given.text(options.database).strip():
+            schema = f"{options.database}.{schema or 'public'}"
+        columns = [(each.column, layout[each.field]) for each in options.columns]
+        return Description(layout, writes=[Database(given, options.connection).write(schema, options.table, columns)])
 
     def open(self) -> None:
         declared = self.options

@@ -1,7 +1,7 @@
 """The fields in which the transforms that run SQL scripts tell how many rows those touched."""
 
 from engine.connectors.databases.settings import ConnectionOptions
-from engine.definitions.options import options
+from engine.definitions.options import options, tag
 from engine.runtime.result import Counters
 from engine.values.field import Field
 from engine.values.types import HopType
@@ -9,10 +9,10 @@ from engine.values.types import HopType
 
 @options
 class ScriptCountOptions(ConnectionOptions):
-    update_field: str = ""
-    insert_field: str = ""
-    delete_field: str = ""
-    read_field: str = ""
+    update_field: str = tag(default="", label="Field to contain update stats")
+    insert_field: str = tag(default="", label="Field to contain insert stats")
+    delete_field: str = tag(default="", label="Field to contain delete stats")
+    read_field: str = tag(default="", label="Field to contain read stats")
 
     def count_fields(self) -> list[Field]:
         return [Field(name, HopType.INTEGER, 10, 0) for name, _ in self._named(Counters())]

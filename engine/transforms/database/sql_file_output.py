@@ -7,6 +7,7 @@ from engine.connectors.databases.access import dialect_of
 from engine.connectors.databases.settings import ConnectionOptions
 from engine.connectors.files.text import Encoding
 from engine.definitions.options import MASK, PATH, options, tag
+from engine.runtime.description import Description, Given, Write
 from engine.runtime.transform import BatchTransform
 from engine.values.batch import Batch
 from engine.values.compare import is_null
@@ -19,23 +20,26 @@ from engine.values.types import HopType
 
 @options
 class SqlFileOutputOptions(ConnectionOptions):
-    schema: str = ""
-    table: str = ""
-    create: bool = False
-    truncate: bool = False
+    schema: str = tag(default="", label="Target schema")
+    table: str = tag(default="", label="Target table")
+    create: bool = tag(default=False, label="Add create table statement")
+    truncate: bool = tag(default=False, label="Add truncate table statement")
     start_new_line: bool = tag("StartNewLine", default=False)
     date_format: str = tag("dateformat", default="", refers_to=MASK)
     encoding: str = ""
-    add_to_result: bool = tag("AddToResult", default=False)
-    name: str = tag("file/name", default="", refers_to=PATH)
+    add_to_result: bool = tag("AddToResult", default=False, label="Add file to result filenames")
+    name: str = tag("file/name", default="", refers_to=PATH, label="Filename")
     extension: str = tag("file/extension", "file/extention", default="")
     append: bool = tag("file/append", default=False)
-    add_copy_number: bool = tag("file/split", default=False)
-    add_date: bool = tag("file/add_date", default=False)
-    add_time: bool = tag("file/add_time", default=False)
+    add_copy_number: bool = tag("file/split", default=False, label="Include transform nr in filename")
+    add_date: bool = tag("file/add_date", default=False, label="Include date in filename")
+    add_time: bool = tag("file/add_time", default=False, label="Include time in filename")
     split_every: int = tag("file/splitevery", default=0)
     create_parent_folder: bool = tag("file/create_parent_folder", default=False)
-    wait_for_rows: bool = tag("file/DoNotOpenNewFileInit", default=False)
+    wait_for_rows: bool = tag("file/DoNotOpenNewFileInit", default=False, label="Do not create at start")
+
+    def with_extension(self, name: str) -> str:
+        return f"{name}.{self.extension}" if self.extension else name
 
 
 class SqlFileOutput(BatchTransform[SqlFileOutputOptions]):
@@ -43,6 +47,12 @@ class SqlFileOutput(BatchTransform[SqlFileOutputOptions]):
     supports_error_hop = True
     _file: IO[bytes] | None = None
     _files = 0
+
+    @classmethod
+    def describe(cls, options: SqlFileOutputOptions, given: Given) -> Description:
+        is_numbered = options.add_date or options.add_time or options.add_copy_number or options.split_every > 0
+        file = given.file(options.with_extension(options.name + "_*" * is_numbered))
+        return Description(given.input, writes=[Write.of(file, given.input)])
 
     def open(self) -> None:
         declared = self.options
@@ -102,7 +112,7 @@ class SqlFileOutput(BatchTransform[SqlFileOutputOptions]):
         declared, now = self.options, to_datetime(now_ms())
         name = declared.name + f"_{now:%Y%m%d}" * declared.add_date + f"_{now:%H%M%S}" * declared.add_time
         name += f"_{self.copy.number}" * declared.add_copy_number + f"_{self._files}" * (declared.split_every > 0)
-        location = self.locate(f"{name}.{declared.extension}" if declared.extension else name)
+        location = self.locate(declared.with_extension(name))
         is_new = not (declared.append and location.exists())
         self._file = location.open("ab" if declared.append else "wb")
         self._file.write(self._encoding.mark * is_new)

@@ -1,5 +1,8 @@
+from dataclasses import replace
+
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.runtime.description import Description, Given
 from engine.transforms.database.keyed_changes import KeyedChanges
 from engine.transforms.database.keyed_rows import KeyedOptions, ValueOptions
 from engine.transforms.database.row_writer import RowWriter
@@ -11,20 +14,30 @@ from engine.values.types import HopType, Row, repeated
 
 @options
 class SynchronizeOptions(KeyedOptions):
-    values: list[ValueOptions] = tag("lookup/value", factory=list)
-    commit: str = "100"
+    values: list[ValueOptions] = tag("lookup/value", factory=list, label="Update fields")
+    commit: str = tag(default="100", label="Commit size")
     tablename_in_field: bool = False
     tablename_field: str = ""
     operation_field: str = tag("operation_order_field", default="")
-    order_insert: str = ""
-    order_update: str = ""
-    order_delete: str = ""
+    order_insert: str = tag(default="", label="Insert when value equal")
+    order_update: str = tag(default="", label="Update when value equal")
+    order_delete: str = tag(default="", label="Delete when value equal")
     perform_lookup: bool = False
 
 
 class SynchronizeAfterMerge(RowWriter[SynchronizeOptions]):
     title = "Synchronize after merge"
     error_code = "SUYNC001"
+
+    @classmethod
+    def describe(cls, options: SynchronizeOptions, given: Given) -> Description:
+        described, layout = options.description(given, options.values), given.input
+        uses = [*described.uses, layout[options.operation_field]]
+        if options.tablename_in_field:
+            # Only the rows tell which tables are written.
+            values = (layout[value.field] for value in options.values)
+            return Description(layout, uses=[*uses, layout[options.tablename_field], *values])
+        return replace(described, uses=uses)
 
     def open(self) -> None:
         super().open()

@@ -5,6 +5,7 @@ from engine.connectors.databases.access import connect
 from engine.connectors.databases.settings import METADATA_KEY
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
 from engine.transforms.database.table_differences import NO_DETAILS, ComparedTable, Comparison, Difference
 from engine.transforms.database.table_use import ANY_TABLE, TableUse
@@ -37,6 +38,10 @@ class TableCompareOptions:
     nr_errors_right_join_field: str = ""
 
     @property
+    def detail_fields(self) -> list[str]:
+        return [self.key_description_field, self.value_reference_field, self.value_compare_field]
+
+    @property
     def count_fields(self) -> list[str]:
         return [
             self.nr_errors_field,
@@ -54,6 +59,18 @@ class TableCompare(BatchTransform[TableCompareOptions]):
     title = "Table compare"
     supports_error_hop = True
 
+    @classmethod
+    def describe(cls, options: TableCompareOptions, given: Given) -> Description:
+        """Only the rows tell which tables are read."""
+        layout = given.input
+        for name in options.detail_fields:
+            layout = layout.replaced(name, layout[name].but(type=HopType.STRING, read_as=None))
+        names = [options.reference_schema_field, options.reference_table_field, options.compare_schema_field]
+        names += [options.compare_table_field, options.key_fields_field, options.exclude_fields_field]
+        names += [name for name in (options.reference_cte_field, options.compare_cte_field) if name in layout]
+        counts = (Field(name, HopType.INTEGER, 9) for name in options.count_fields)
+        return Description(layout.plus(*counts), rejected=layout, uses=[layout[name] for name in names])
+
     def open(self) -> None:
         self._sessions = ExitStack()
         if not all(self.options.count_fields):
@@ -68,7 +85,7 @@ class TableCompare(BatchTransform[TableCompareOptions]):
 
     def process(self, batch: Batch) -> Batch:
         batch = self._described(batch.settled(), [NO_DETAILS] * len(batch))
-        counted = Layout(Field(name, HopType.INTEGER, 9) for name in self.options.count_fields)
+        counted = Layout(self.outgoing.fields[len(batch.layout) :])
         for position in range(len(batch)):
             row = batch.slice(position, 1)
             self.emit(row.append(*Batch.from_rows(counted, [self._counts(row)]).pairs()))
@@ -102,11 +119,9 @@ class TableCompare(BatchTransform[TableCompareOptions]):
                 self.reject(copies, {position: each.error for position, each in enumerate(some)})
 
     def _described(self, rows: Batch, details: list[Row]) -> Batch:
-        declared = self.options
-        names = (declared.key_description_field, declared.value_reference_field, declared.value_compare_field)
-        for position, name in enumerate(names):
+        for position, name in enumerate(self.options.detail_fields):
             column = column_of((each[position] for each in details), HopType.STRING)
-            rows = rows.replace(name, column, rows.layout[name].but(type=HopType.STRING))
+            rows = rows.replace(name, column, self.outgoing[name])
         return rows
 
 

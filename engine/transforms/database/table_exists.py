@@ -1,6 +1,7 @@
 from engine.connectors.databases.settings import ConnectionOptions
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
 from engine.transforms.database.connected import Connected
 from engine.transforms.database.table_use import ANY_TABLE
@@ -13,13 +14,19 @@ from engine.values.types import HopType
 @options
 class TableExistsOptions(ConnectionOptions):
     schema: str = tag("schemaname", default="")
-    table_field: str = tag("tablenamefield", default="")
+    table_field: str = tag("tablenamefield", default="", label="Table name field")
     result_field: str = tag("resultfieldname", default="")
 
 
 class TableExists(Connected[TableExistsOptions], BatchTransform[TableExistsOptions]):
     title = "Table exists"
     supports_error_hop = True
+
+    @classmethod
+    def describe(cls, options: TableExistsOptions, given: Given) -> Description:
+        layout = given.input
+        answer = Field(given.resolve(options.result_field), HopType.BOOLEAN).made_from(layout[options.table_field])
+        return Description(layout.plus(answer))
 
     def open(self) -> None:
         if not self.options.result_field:
@@ -29,7 +36,7 @@ class TableExists(Connected[TableExistsOptions], BatchTransform[TableExistsOptio
 
     def process(self, batch: Batch) -> Batch:
         answers = map_distinct(self._exists, batch.text(self.options.table_field), HopType.STRING, HopType.BOOLEAN)
-        return batch.append((Field(self.resolve(self.options.result_field), HopType.BOOLEAN), answers))
+        return batch.extended(self.outgoing, answers)
 
     def _exists(self, table: str | None) -> bool:
         return bool(table and self.session.can_read(self.table_from_data(self.options.schema, table).name))

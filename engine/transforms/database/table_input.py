@@ -1,7 +1,9 @@
 from collections import deque
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import closing
+from dataclasses import replace
 
+from engine.connectors.databases.describing import Database
 from engine.connectors.databases.scripts import read_script
 from engine.connectors.databases.settings import ConnectionOptions
 from engine.connectors.databases.statements import Statement
@@ -9,28 +11,48 @@ from engine.definitions.field_options import FieldOptions
 from engine.definitions.options import INPUT, options, tag
 from engine.errors import HopError
 from engine.kernels.spool import Spool
+from engine.runtime.description import Description, Given
 from engine.transforms.database.connected import Connected
 from engine.values.batch import Batch
-from engine.values.field import Layout
+from engine.values.field import Field, Layout, OpenLayout
 from engine.values.types import HopType
+
+_SOME_VALUE = Field("parameter", HopType.NONE)
 
 
 @options
 class TableInputOptions(ConnectionOptions):
-    sql: str = ""
-    sql_file: str = tag("sql_from_file", default="", refers_to=INPUT)
-    limit: str = ""
-    parameters_from: str = tag("lookup", default="")
-    execute_each_row: bool = False
-    variables_active: bool = False
+    sql: str = tag(default="", label="SQL", language="sql")
+    sql_file: str = tag("sql_from_file", default="", refers_to=INPUT, label="SQL file")
+    limit: str = tag(default="", label="Limit size")
+    parameters_from: str = tag("lookup", default="", label="Insert data from transform")
+    execute_each_row: bool = tag(default=False, label="Execute for each row")
+    variables_active: bool = tag(default=False, label="Replace variables in script")
     use_named_parameters: bool = False
     specify_fields: bool = False
     validate_specified_fields: bool = False
     fields: list[FieldOptions] = tag("fields/field", factory=list)
 
+    def specified(self, resolve: Callable[[str], str]) -> list[Field]:
+        return [
+            each.to_field().but(
+                name=resolve(each.name), type=HopType.STRING if each.type is HopType.NONE else each.type
+            )
+            for each in self.fields
+            if each.name
+        ]
+
 
 class TableInput(Connected[TableInputOptions]):
     title = "Table input"
+
+    @classmethod
+    def describe(cls, options: TableInputOptions, given: Given) -> Description:
+        described = _query(options, given) if given.reads_sql else Description(OpenLayout())
+        if not options.specify_fields:
+            return described
+        fields = (field.made_from(described.output[field.name]) for field in options.specified(given.resolve))
+        return replace(described, output=Layout(fields))
 
     def open(self) -> None:
         declared = self.options
@@ -78,17 +100,30 @@ class TableInput(Connected[TableInputOptions]):
 
     def _as_specified(self, batch: Batch) -> Batch:
         columns = []
-        for declared in self.options.fields:
-            if not declared.name:
-                continue
-            kind = HopType.STRING if declared.type is HopType.NONE else declared.type
-            field = declared.to_field().but(name=self.resolve(declared.name), type=kind)
-            found = batch.layout[field.name].type
+        for field in self.options.specified(self.resolve):
+            kind, found = field.type, batch.layout[field.name].type
             if self.options.validate_specified_fields and found is not kind:
                 raise HopError(f"Field '{field.name}' is specified as {kind.value}, but the query gives {found.value}")
             field = field.but(is_long=batch.layout[field.name].is_long)
             columns.append((field, batch.column_for(field.name, field)))
         return Batch.of(columns)
+
+
+def _query(options: TableInputOptions, given: Given) -> Description:
+    layout, database = given.input, Database(given, options.connection)
+    sql = database.sql_in(options.sql_file) if options.sql_file else options.sql
+    sql = given.resolve(sql) if options.variables_active else sql
+    sql, names = database.text.with_marks_for_names(sql) if options.use_named_parameters else (sql, [])
+    if names:
+        # Run once, it also has the fields of later rows, under names with a suffix.
+        parameters = [layout[name] if options.execute_each_row or name in layout else _SOME_VALUE for name in names]
+    elif not database.text.count_marks(sql):
+        parameters = []
+    else:
+        # Nobody knows which field of an open layout is in which place.
+        parameters = [_SOME_VALUE.made_from(*layout)] if isinstance(layout, OpenLayout) else list(layout)
+    described = database.query(sql, parameters, resolves=False)
+    return replace(described, uses=[each for each in parameters if each != _SOME_VALUE])
 
 
 def _read_to_the_end_first(results: Generator[Batch]) -> Generator[Batch]:

@@ -1,12 +1,16 @@
 import threading
+from collections.abc import Callable
+from dataclasses import replace
 
 import polars as pl
 
+from engine.connectors.databases.describing import Database
 from engine.connectors.databases.settings import ConnectionOptions
 from engine.connectors.databases.table import Parameter
 from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.kernels.spool import Spool
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
 from engine.transforms.database.connected import ONLY_AT_THE_END, Committing
 from engine.transforms.database.inserter import Inserter
@@ -27,29 +31,55 @@ class ColumnMapping:
 
 @options
 class TableOutputOptions(ConnectionOptions, StructureOptions):
-    schema: str = ""
-    table: str = ""
-    commit: str = "1000"
-    truncate: bool = False
-    only_when_have_rows: bool = False
-    ignore_errors: bool = False
-    use_batch: bool = True
-    partitioning_enabled: bool = False
+    schema: str = tag(default="", label="Target schema")
+    table: str = tag(default="", label="Target table")
+    commit: str = tag(default="1000", label="Commit size")
+    truncate: bool = tag(default=False, label="Truncate table")
+    only_when_have_rows: bool = tag(default=False, label="Truncate on first row")
+    ignore_errors: bool = tag(default=False, label="Ignore insert errors")
+    use_batch: bool = tag(default=True, label="Use batch update for inserts")
+    partitioning_enabled: bool = tag(default=False, label="Partition data over tables")
     partitioning_field: str = ""
-    partitioning_daily: bool = False
-    partitioning_monthly: bool = True
+    partitioning_daily: bool = tag(default=False, label="Partition data per day")
+    partitioning_monthly: bool = tag(default=True, label="Partition data per month")
     tablename_in_field: bool = False
     tablename_field: str = ""
-    tablename_in_table: bool = False
-    return_keys: bool = False
-    return_field: str = ""
-    specify_fields: bool = False
-    fields: list[ColumnMapping] = tag("fields/field", factory=list)
+    tablename_in_table: bool = tag(default=False, label="Store the tablename field")
+    return_keys: bool = tag(default=False, label="Return auto-generated key")
+    return_field: str = tag(default="", label="Name of auto-generated key field")
+    specify_fields: bool = tag(default=False, label="Specify database fields")
+    fields: list[ColumnMapping] = tag("fields/field", factory=list, label="Fields to insert")
+
+    def columns_for(self, layout: Layout, resolve: Callable[[str], str]) -> list[tuple[str, str]]:
+        """Each column that is written, with the name of its field."""
+        if self.specify_fields:
+            return [(mapping.column, mapping.field) for mapping in self.fields]
+        left_out = self.tablename_in_field and not self.tablename_in_table
+        table_field = layout[resolve(self.tablename_field)].name if left_out else None
+        return [(name, name) for name in layout.names if name != table_field]
 
 
 class TableOutput(Committing[TableOutputOptions], BatchTransform[TableOutputOptions]):
     title = "Table output"
     error_code = "TOP001"
+
+    @classmethod
+    def describe(cls, options: TableOutputOptions, given: Given) -> Description:
+        layout, database = given.input, Database(given, options.connection)
+        columns = [(column, layout[field]) for column, field in options.columns_for(layout, given.resolve)]
+        uses, writes = [], []
+        if options.tablename_in_field:
+            # Only the rows tell which tables are written.
+            uses = [layout[given.resolve(options.tablename_field)], *(field for _, field in columns)]
+        elif options.partitioning_enabled:
+            uses = [layout.typed(given.resolve(options.partitioning_field), HopType.DATE, HopType.TIMESTAMP)]
+            write = database.write(options.schema, f"{options.table}_", columns)
+            writes = [replace(write, dataset=write.dataset._replace(name=f"{write.dataset.name}*"))]
+        else:
+            writes = [database.write(options.schema, options.table, columns)]
+        if options.return_keys and options.return_field:
+            layout = layout.plus(Field(given.resolve(options.return_field), HopType.INTEGER))
+        return Description(layout, uses=uses, writes=writes)
 
     def open(self) -> None:
         declared = self.options
@@ -73,12 +103,7 @@ class TableOutput(Committing[TableOutputOptions], BatchTransform[TableOutputOpti
 
     def prepare(self, layout: Layout) -> None:
         declared = self.options
-        if declared.specify_fields:
-            pairs = [(mapping.column, mapping.field) for mapping in declared.fields]
-        else:
-            left_out = declared.tablename_in_field and not declared.tablename_in_table
-            table_field = layout[self.resolve(declared.tablename_field)].name if left_out else None
-            pairs = [(name, name) for name in layout.names if name != table_field]
+        pairs = declared.columns_for(layout, self.resolve)
         self._positions = [layout.position(field) for _, field in pairs]
         self._assignments = [Parameter(column, layout[field].but(read_as=None)) for column, field in pairs]
         self._inserter = Inserter(
@@ -190,5 +215,4 @@ class TableOutput(Committing[TableOutputOptions], BatchTransform[TableOutputOpti
     def _with_keys(self, batch: Batch, keys: list[int | None]) -> Batch:
         if not self.options.return_keys or not self.options.return_field:
             return batch
-        field = Field(self.resolve(self.options.return_field), HopType.INTEGER)
-        return batch.append((field, column_of(keys, HopType.INTEGER)))
+        return batch.extended(self.outgoing, column_of(keys, HopType.INTEGER))

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.runtime.description import Description, Given
 from engine.transforms.database.keyed_changes import KeyedChanges
 from engine.transforms.database.keyed_rows import KeyedOptions, ValueOptions
 from engine.transforms.database.row_writer import RowWriter
@@ -12,16 +13,24 @@ from engine.values.types import HopType, Row, Value, column_of
 
 @options
 class UpdateOptions(KeyedOptions):
-    values: list[ValueOptions] = tag("lookup/value", factory=list)
-    commit: str = ""
+    values: list[ValueOptions] = tag("lookup/value", factory=list, label="Update fields")
+    commit: str = tag(default="", label="Commit size")
     skip_lookup: bool = False
-    ignore_missing: bool = tag("error_ignored", default=False)
-    found_field: str = tag("ignore_flag_field", default="")
+    ignore_missing: bool = tag("error_ignored", default=False, label="Ignore lookup failure")
+    found_field: str = tag("ignore_flag_field", default="", label="Flag field (key found)")
 
 
 class UpdateRows(RowWriter[UpdateOptions]):
     title = "Update"
     error_code = "UPD001"
+
+    @classmethod
+    def describe(cls, options: UpdateOptions, given: Given) -> Description:
+        described = options.description(given, options.values)
+        if not options.found_field:
+            return described
+        found = Field(options.found_field, HopType.BOOLEAN).made_from(*described.uses)
+        return replace(described, output=described.output.plus(found))
 
     def open(self) -> None:
         super().open()
@@ -56,4 +65,4 @@ class UpdateRows(RowWriter[UpdateOptions]):
     def output(self, batch: Batch, results: list[Value]) -> Batch:
         if not self.options.found_field:
             return batch
-        return batch.append((Field(self.options.found_field, HopType.BOOLEAN), column_of(results, HopType.BOOLEAN)))
+        return batch.extended(self.outgoing, column_of(results, HopType.BOOLEAN))

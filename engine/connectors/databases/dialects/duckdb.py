@@ -53,6 +53,7 @@ _TYPES = {
 class DuckDB(Dialect):
     driver_module = "duckdb"
     extra = "duckdb"
+    sqlglot_name = "duckdb"
     text = SqlText([STANDARD_LITERAL, DOLLAR_LITERAL], [QUOTED_NAME], NESTING_COMMENTS)
     binds_across_statements = False
     blanks = Dialect.blanks + "\xa0\u202f\u205f\u2060\u3000\ufeff" + "".join(map(chr, range(0x2000, 0x2010)))
@@ -87,6 +88,10 @@ class DuckDB(Dialect):
     def file(self) -> str | None:
         name = self.address.database
         return None if name in ("", "memory", ":memory:") else self.local_file(name)
+
+    @property
+    def default_schema(self) -> str:
+        return "main"
 
     def connect(self) -> Connection:
         # Its SQL can read any file.

@@ -46,6 +46,8 @@ _NATIVE_ENCRYPTION = ("oracle.net.encryption_client", "oracle.net.crypto_checksu
 class Oracle(Dialect):
     driver_module = "oracledb"
     extra = "oracle"
+    sqlglot_name = "oracle"
+    folds_names = True
     reserved_words = reserved_words.ORACLE
     known_options = known_options.ORACLE
     date_literal_sql = "TO_DATE('{}', 'YYYY/MM/DD HH24:MI:SS')"
@@ -72,6 +74,10 @@ class Oracle(Dialect):
 
     def read_url(self, url: str) -> Address:
         return oracle_address(url)
+
+    @property
+    def default_schema(self) -> str:
+        return self.user.upper()
 
     @property
     def target(self) -> str:

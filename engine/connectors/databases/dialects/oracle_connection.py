@@ -11,13 +11,13 @@ from weakref import WeakKeyDictionary
 
 import simplejson
 
-from engine.connectors.databases.columns import Column, decimal_field, native_column
+from engine.connectors.databases.columns import Column, decimal_field, layout_of, native_column
 from engine.connectors.databases.connection import Connection
 from engine.connectors.databases.dialect import Dialect
 from engine.connectors.databases.sql_text import first_word
 from engine.connectors.databases.statements import Statement
 from engine.errors import HopError
-from engine.values.field import Field
+from engine.values.field import Field, Layout
 from engine.values.moments import zone
 from engine.values.types import HopType, Value
 
@@ -111,6 +111,12 @@ class OracleConnection(Connection):
             Column(Field(described.name), _zoned_text) if described.name in zoned else self._column(described)
             for described in cursor.description
         ]
+
+    def fields_without_rows(self, statement: Statement) -> Layout | None:
+        self.before_query(statement)
+        with self.cursor() as cursor:
+            cursor.parse(statement.driver_sql)
+            return layout_of(self.columns(cursor, statement, []))
 
     def _parse(self, query: str) -> Sequence[Any]:
         with self.cursor() as cursor:

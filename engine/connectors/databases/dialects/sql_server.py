@@ -38,6 +38,7 @@ class _TransactSql(SqlText):
 class SqlServer(Dialect):
     driver_module = "pymssql"
     extra = "sqlserver"
+    sqlglot_name = "tsql"
     text = _TransactSql([STANDARD_LITERAL], [QUOTED_NAME, r"\[(?:[^\]]|\]\])*\]"], NESTING_COMMENTS)
     reserved_words = reserved_words.SQL_SERVER
     known_options = known_options.SQL_SERVER
@@ -70,6 +71,10 @@ class SqlServer(Dialect):
     def option(self, name: str) -> str:
         """In lower case, and blank if it is not set."""
         return self.options.get(name.lower(), "").strip().lower()
+
+    @property
+    def default_schema(self) -> str:
+        return "dbo"
 
     @property
     def is_jtds(self) -> bool:

@@ -18,7 +18,7 @@ from engine.connectors.databases.dialects.sql_server_calls import Calls, paramet
 from engine.connectors.databases.sql_text import first_word
 from engine.connectors.databases.statements import Statement
 from engine.values.batch import Batch
-from engine.values.field import Field
+from engine.values.field import Field, Layout
 from engine.values.sizes import batched
 from engine.values.types import HopType, Value
 
@@ -138,11 +138,15 @@ class SqlServerConnection(Connection):
             self.drain(cursor)
 
     def describe(self, statement: Statement, sample: Sequence[Value]) -> None:
-        self.before_query(statement)
-        if self._described and all(each.declared for each in self._described):
-            statement.columns = self._columns(self._described)
-        else:
+        if not self.fields_without_rows(statement):
             super().describe(statement, sample)
+
+    def fields_without_rows(self, statement: Statement) -> Layout | None:
+        self.before_query(statement)
+        if not self._described or not all(each.declared for each in self._described):
+            return None
+        statement.columns = self._columns(self._described)
+        return statement.layout
 
     def columns(self, cursor: Any, statement: Statement, first_rows: Sequence[Sequence[Any]]) -> list[Column]:
         header = cursor.description

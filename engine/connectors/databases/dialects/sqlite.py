@@ -19,7 +19,7 @@ from engine.connectors.databases.statements import Statement
 from engine.definitions.options import is_yes
 from engine.errors import RowError, UnsupportedError
 from engine.values.calendar import DAY_MS
-from engine.values.field import Field
+from engine.values.field import Field, Layout
 from engine.values.moments import NANOS_PER_MS, from_datetime, to_datetime
 from engine.values.types import HopType
 
@@ -32,6 +32,7 @@ _USER_OBJECTS = "SELECT '', name FROM sqlite_master WHERE name NOT LIKE 'sqlite\
 
 class SQLite(Dialect):
     driver_module = "sqlite3"
+    sqlglot_name = "sqlite"
     text = SqlText([STANDARD_LITERAL], [QUOTED_NAME, r"`[^`]*`", r"\[[^\]]*\]"])
     plain_name = f"{NAME_BEYOND_ASCII}|`[^`]+`"
     known_options = known_options.SQLITE
@@ -73,6 +74,14 @@ class SQLite(Dialect):
     def file(self) -> str | None:
         name = self.address.database
         return None if name in ("", ":memory:") else self.local_file(name)
+
+    @property
+    def default_schema(self) -> str:
+        return "main"
+
+    def keep_to_reading(self) -> None:
+        pragmas = known_options.SQLITE_PRAGMAS.split()
+        self.options = {name: value for name, value in self.options.items() if name not in pragmas} | {"mode": "ro"}
 
     def connect(self) -> Connection:
         path = self.file or ":memory:"
@@ -149,6 +158,21 @@ class SQLiteConnection(Connection):
             else:
                 columns.append(Column(field, _read_truth) if field.type is HopType.BOOLEAN else native_column(field))
         return columns
+
+    def fields_without_rows(self, statement: Statement) -> Layout | None:
+        """A column that only its values give a type has none."""
+        sql = statement.sql
+        takes_a_limit = first_word(sql) in ("SELECT", "WITH") and not re.search(r"\b(limit|values)\b", sql, re.I)
+        empty = f"{sql} LIMIT 0" if takes_a_limit else f"SELECT * FROM ({sql}) LIMIT 0"
+        header = self.raw.execute(self.driver_sql(empty, statement.fields), [None] * len(statement.fields)).description
+        fields = []
+        for (name, *_), declared in zip(header, self._declared_types(sql) or [""] * len(header), strict=True):
+            # A query in brackets numbers its namesakes.
+            name = name if takes_a_limit else re.sub(r":\d+$", "", name)
+            with_whole_numbers, with_fractions = (self._field(name, declared.upper(), {held}) for held in (int, float))
+            field = with_fractions if with_fractions == with_whole_numbers else Field(name, HopType.NONE)
+            fields.append(field.but(comments=name))
+        return Layout(fields)
 
     def _declared_types(self, sql: str) -> list[str]:
         """Python's driver does not tell them, but a view of the query does."""

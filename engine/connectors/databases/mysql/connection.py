@@ -7,7 +7,7 @@ from engine.connectors.databases.connection import Binder, Connection
 from engine.connectors.databases.mysql.connecting import log_in
 from engine.connectors.databases.mysql.reading import column_for
 from engine.connectors.databases.statements import Statement
-from engine.values.field import Field
+from engine.values.field import Field, Layout
 from engine.values.moments import to_datetime
 from engine.values.types import HopType
 
@@ -48,6 +48,12 @@ class MySQLConnection(Connection):
         # Unlike BEGIN, this outlasts the commit that DDL causes.
         self.raw.autocommit(False)
         self.in_transaction = True
+
+    def fields_without_rows(self, statement: Statement) -> Layout | None:
+        # It has to be run, and a function that it calls might write.
+        self.command("SET SESSION TRANSACTION READ ONLY")
+        self.command("SET SESSION sql_select_limit = 0")
+        return super().fields_without_rows(statement)
 
     def is_fatal(self, error: Exception) -> bool:
         return not self.raw.open or error.args[:1] == (_DEADLOCK,)

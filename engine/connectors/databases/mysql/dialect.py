@@ -19,6 +19,7 @@ _COMMENTS = (r"(?:#|--(?!\S))[^\r\n]*", BLOCK_COMMENT)
 class MySQL(Dialect):
     driver_module = "pymysql"
     extra = "mysql"
+    sqlglot_name = "mysql"
     text = SqlText([BACKSLASH_LITERAL, BACKSLASH_LITERAL.replace("'", '"')], [r"`[^`]*`"], _COMMENTS)
     quote_sign = "`"
     plain_name = NAME_BEYOND_ASCII
@@ -39,6 +40,10 @@ class MySQL(Dialect):
         HopType.BINARY: "LONGBLOB",
         HopType.JSON: "JSON",
     }
+
+    @property
+    def default_schema(self) -> str:
+        return self.address.database
 
     @property
     def follows_connector_j(self) -> bool:

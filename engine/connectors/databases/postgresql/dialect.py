@@ -56,6 +56,8 @@ class PostgreSQL(Dialect):
     reserved_words = reserved_words.POSTGRESQL
     plain_name = NAME_BEYOND_ASCII
     folds_to_upper_case = False
+    folds_names = True
+    sqlglot_name = "postgres"
     binds_across_statements = False
     known_options = known_options.POSTGRESQL
     repeat_sql = "{} FROM generate_series(1, {})"
@@ -85,6 +87,10 @@ class PostgreSQL(Dialect):
     @property
     def is_read_only(self) -> bool:
         return super().is_read_only and self.options.get("readonlymode", "").lower() != "ignore"
+
+    @property
+    def default_schema(self) -> str:
+        return next(iter(self._search_path()), "public")
 
     def connect(self) -> Connection:
         driver, address = self.driver(), self.address
@@ -152,11 +158,14 @@ class PostgreSQL(Dialect):
     def _session_settings(self) -> list[str]:
         """Each is what follows SET."""
         settings = ["default_transaction_read_only = on"] * self.is_read_only
-        if listed := re.findall(r'"((?:[^"]|"")+)"|([^,\s]+)', self.options.get("currentschema", "")):
-            # The server lowers only the letters of ASCII.
-            names = (quoted.replace('""', '"') or plain.encode().lower().decode() for quoted, plain in listed)
-            settings.append(f"search_path = {', '.join(map(self.quote_exactly, names))}")
+        if schemas := self._search_path():
+            settings.append(f"search_path = {', '.join(map(self.quote_exactly, schemas))}")
         return settings
+
+    def _search_path(self) -> list[str]:
+        listed = re.findall(r'"((?:[^"]|"")+)"|([^,\s]+)', self.options.get("currentschema", ""))
+        # The server lowers only the letters of ASCII.
+        return [quoted.replace('""', '"') or plain.encode().lower().decode() for quoted, plain in listed]
 
 
 class PostgreSQLRelative(PostgreSQL):

@@ -42,6 +42,7 @@ class RedshiftConnection(PlainConnection):
 
 class Redshift(PostgreSQLRelative):
     connection_class = RedshiftConnection
+    sqlglot_name = "redshift"
     port = "5439"
 
     def read_url(self, url: str) -> Address:
