@@ -38,7 +38,8 @@ def tag(
     For showing it: `label` is what Hop's dialog calls it, where that is not its name with spaces. `language` is
     that of its code, such as "sql". A `secret` is never shown.
     """
-    metadata = dict(paths=paths, parse=parse, refers_to=refers_to, label=label, language=language, secret=secret)
+    shown = {"label": label, "language": language, "secret": secret}
+    metadata = {"paths": paths, "parse": parse, "refers_to": refers_to, **shown}
     return dataclasses.field(default=default, default_factory=factory, metadata=metadata)
 
 
