@@ -11,7 +11,7 @@ from rapidfuzz.distance import DamerauLevenshtein, Levenshtein
 from engine.transforms.joins import likeness
 from engine.transforms.joins.shortlist import Shortlist
 from engine.values import phonetics
-from engine.values.types import HopType, Value
+from engine.values.types import Value
 
 # A position in the list, with its distance, similarity or phonetic code.
 Hit = tuple[int, Value]
@@ -44,15 +44,11 @@ CODES: dict[Algorithm, Callable[[str], str | None]] = {
 
 
 class Search(Protocol):
-    measure_type: HopType
-
     def hits(self, text: str, limit: int | None) -> list[Hit]:
         """The best first. With a limit of one, the earliest of equally good ones."""
 
 
 class DistanceSearch:
-    measure_type = HopType.INTEGER
-
     def __init__(self, texts: Sequence[str], algorithm: Algorithm, least: int, most: int, *, ignore_case: bool) -> None:
         # With the costs that Hop gives it, Needleman-Wunsch is Levenshtein that always ignores case.
         self._prepare: Callable[[str], str] = (
@@ -73,8 +69,6 @@ class DistanceSearch:
 
 
 class SimilaritySearch:
-    measure_type = HopType.NUMBER
-
     def __init__(self, texts: Sequence[str], algorithm: Algorithm, least: float, most: float) -> None:
         self._texts, self._algorithm, self._least, self._most = texts, algorithm, least, most
         self._ceilings = likeness.Ceilings(texts)
@@ -96,8 +90,6 @@ class SimilaritySearch:
 
 
 class PhoneticSearch:
-    measure_type = HopType.STRING
-
     def __init__(self, texts: Sequence[str], algorithm: Algorithm) -> None:
         self._encode = CODES[algorithm]
         self._by_code: dict[str | None, list[Hit]] = {}

@@ -3,8 +3,9 @@ from itertools import chain
 from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.kernels.interleaving import interleave
-from engine.kernels.layouts import fitted_by_name, merged_schema, side_by_side
+from engine.kernels.layouts import fitted_by_name, foreseen_schema, merged_schema, side_by_side
 from engine.kernels.ordering import Ordering
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import Transform
 from engine.transforms.joins.inputs import by_sending_copy, first_batch
 from engine.transforms.joins.sorted_merge import MergeKey, with_directions
@@ -14,11 +15,17 @@ from engine.values.field import Layout
 
 @options
 class SortedSchemaMergeOptions:
-    keys: list[MergeKey] = tag("sort_keys/sort_key", factory=list)
+    keys: list[MergeKey] = tag("sort_keys/sort_key", factory=list, label="Sort keys")
 
 
 class SortedSchemaMerge(Transform[SortedSchemaMergeOptions]):
     title = "Sorted schema merge"
+
+    @classmethod
+    def describe(cls, options: SortedSchemaMergeOptions, given: Given) -> Description:
+        layouts = [given.info(name) for name in reversed(given.sources)]
+        keys = [layout[key.name] for key in options.keys for layout in layouts]
+        return Description(foreseen_schema(layouts), uses=keys)
 
     def open(self) -> None:
         if not self.options.keys:

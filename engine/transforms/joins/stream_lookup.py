@@ -7,6 +7,7 @@ from engine.errors import HopError
 from engine.kernels.key_index import KeyIndex, exact_key, stored_key
 from engine.kernels.layouts import fitted_column
 from engine.kernels.ordering import key_frame
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
 from engine.transforms.joins.lookup_defaults import read_default
 from engine.values.batch import Batch
@@ -24,28 +25,41 @@ class LookupKey:
 
 @options
 class LookupValue:
-    name: str = ""
-    rename: str = ""
+    name: str = tag(default="", label="Field")
+    rename: str = tag(default="", label="New name")
     default: str = ""
     type: HopType = HopType.STRING
+
+    def field_in(self, table: Layout) -> Field:
+        return table[self.name].but(name=self.rename or self.name)
 
 
 @options
 class StreamLookupOptions:
-    source: str = tag("from", default="")
+    source: str = tag("from", default="", label="Lookup transform")
     keys: list[LookupKey] = tag("lookup/key", factory=list)
-    values: list[LookupValue] = tag("lookup/value", factory=list)
+    values: list[LookupValue] = tag("lookup/value", factory=list, label="Fields to retrieve")
     preserve_memory: bool = False
-    sorted_list: bool = False
+    sorted_list: bool = tag(default=False, label="Use sorted list")
+
+    def required_source(self) -> str:
+        if not self.source.strip():
+            raise HopError("No lookup transform is set")
+        return self.source.strip()
 
 
 class StreamLookup(BatchTransform[StreamLookupOptions]):
     title = "Stream lookup"
 
+    @classmethod
+    def describe(cls, options: StreamLookupOptions, given: Given) -> Description:
+        table = given.info(options.required_source())
+        layout = given.input
+        keys = [field for key in options.keys for field in (layout[key.field], table[key.lookup_field])]
+        return Description(layout.plus(*(value.field_in(table) for value in options.values)), uses=keys)
+
     def open(self) -> None:
-        if not self.options.source.strip():
-            raise HopError("No lookup transform is set")
-        self._source = self.info_stream(self.options.source.strip())
+        self._source = self.info_stream(self.options.required_source())
         # Hop's three ways to keep the table differ in which texts they take for equal.
         self._key: Callable[[pl.Series, Field], pl.Series] = exact_key
         if self.options.preserve_memory:
@@ -82,7 +96,7 @@ class StreamLookup(BatchTransform[StreamLookupOptions]):
         return key_frame(columns, len(batch))
 
     def _with_default(self, table: Batch, value: LookupValue) -> tuple[Field, pl.Series]:
-        """A column of the table, with the default as one more row."""
+        """A column of the table, with the default as one more row. As in Hop, an empty one has the declared type."""
         declared = Field(value.name, HopType.STRING if value.type is HopType.NONE else value.type)
         field = table.layout[value.name] if len(table) else declared
         default = read_default(self.resolve(value.default), declared)
@@ -90,5 +104,5 @@ class StreamLookup(BatchTransform[StreamLookupOptions]):
             last = Batch.nulls(Layout([field]), 1)
         else:
             last = Batch.from_rows(Layout([field]), [[convert_value(default, declared, field.type)]])
-        ((field, column),) = (Batch.concat([table.select([value.name]), last]) if len(table) else last).pairs()
-        return field.but(name=value.rename or value.name), column.rechunk()
+        rows = Batch.concat([table.select([value.name]), last]) if len(table) else last
+        return value.field_in(rows.layout), rows.frame.to_series().rechunk()

@@ -5,7 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.transforms.joins.fuzzy_search import SIMILARITIES, SimilaritySearch
-from tests.engine.transforms.feeding import Rows, rows_of, some_examples
+from engine.values.field import Field
+from engine.values.long_numbers import number_from
+from engine.values.types import HopType
+from tests.engine.transforms.feeding import Rows, feed, rows_of, some_examples
 
 NAMES = ["Robert", "Rupert", "roberta", "Alice"]
 BASICS = {"from": "Table", "lookupfield": "name", "mainstreamfield": "text", "outputmatchfield": "match"}
@@ -20,6 +23,14 @@ def matched(texts, algorithm, names=NAMES, **options):
             "FuzzyMatch", Rows("text", [(text,) for text in texts]), table, algorithm=algorithm, **options
         )
     ]
+
+
+def test_a_returned_number_keeps_all_its_digits():
+    amount = number_from("12345678901234567890.5")
+    table = Rows([Field("name"), Field("amount", HopType.NUMBER, is_long=True)], [("Robert", amount)], "Table")
+    options = {**BASICS, "algorithm": "levenshtein", "closervalue": True, "lookup": {"value": {"name": "amount"}}}
+    outcome = feed("FuzzyMatch", Rows("text", [("Robret",)]), table, **options)
+    assert outcome.batch("It").carried("amount").to_list() == ["12345678901234567890.5"]
 
 
 def test_the_closest_text_within_the_limits_is_returned_with_its_fields():
