@@ -70,6 +70,10 @@ class PipelineDefinition(Document):
         on_a_hop = {name.lower() for hop in self.hops for name in (hop.source, hop.target)}
         return [step for step in self.transforms if step.name in linked or step.name.lower() not in on_a_hop]
 
+    def names_of_type(self, plugin_id: str) -> list[str]:
+        """Of the transforms that run."""
+        return [step.name for step in self.steps_that_run() if step.type.lower() == plugin_id.lower()]
+
     def error_hop_of(self, name: str) -> ErrorHandling | None:
         """Hop goes by whether the hop is enabled, whatever the file's `is_enabled` says."""
         enabled = {(hop.source.lower(), hop.target.lower()) for hop in self.hops if hop.enabled}

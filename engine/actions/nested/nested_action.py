@@ -5,20 +5,23 @@ from typing import ClassVar, TypeVar
 from engine.definitions.options import DEFINITION, PATH, options, tag
 from engine.definitions.parsing import Definition
 from engine.errors import HopError
+from engine.kernels.layouts import present
 from engine.locations import Location
 from engine.runtime.action import Action
+from engine.runtime.description import Description, Given
 from engine.runtime.execution import Call, Execution
 from engine.runtime.log import LogLevel
 from engine.runtime.log_file import logging_to, name_stamp
 from engine.runtime.result import Result
 from engine.values.batch import Batch
+from engine.values.field import Layout, OpenLayout
 
 
 @options
 class PassedParameter:
     name: str = ""
     value: str = ""
-    field: str = tag("stream_name", default="")
+    field: str = tag("stream_name", default="", label="Stream column name")
 
     def value_in(self, row: Batch | None) -> str:
         return (row.text(self.field)[0] or "") if row else ""
@@ -30,10 +33,10 @@ class NestedOptions:
     run_configuration: str = ""
     parameters: list[PassedParameter] = tag("parameters/parameter", factory=list)
     pass_all_parameters: bool = tag("parameters/pass_all_parameters", default=True)
-    per_row: bool = tag("exec_per_row", default=False)
-    waits: bool = tag("wait_until_finished", default=True)
-    timeout: str = tag("wait_timeout", default="")
-    own_log: bool = tag("set_logfile", default=False)
+    per_row: bool = tag("exec_per_row", default=False, label="Execute for every result row")
+    waits: bool = tag("wait_until_finished", default=True, label="Wait until finished")
+    timeout: str = tag("wait_timeout", default="", label="Maximum wait time")
+    own_log: bool = tag("set_logfile", default=False, label="Specify logfile")
     log_file: str = tag("logfile", default="", refers_to=PATH)
     log_extension: str = tag("logext", default="")
     log_level: LogLevel = tag("loglevel", default=LogLevel.BASIC)
@@ -48,6 +51,21 @@ NestedOptionsT = TypeVar("NestedOptionsT", bound=NestedOptions)
 
 class NestedAction(Action[NestedOptionsT]):
     kind: ClassVar[str]
+
+    @classmethod
+    def describe(cls, options: NestedOptionsT, given: Given) -> Description:
+        """Its output is the rows of the result."""
+        child = given.called(options.filename)
+        if not child or child.kind != cls.kind:
+            return Description(OpenLayout())
+        uses = present(given.input, (each.field for each in options.parameters if options.per_row))
+        rows = cls.rows_returned(child, options, given)
+        return Description(rows if options.waits else Layout(), uses=uses)
+
+    @classmethod
+    def rows_returned(cls, child: Definition, options: NestedOptionsT, given: Given) -> Layout:
+        """The fields of the child's result. None at all if it leaves the rows as they came."""
+        raise NotImplementedError
 
     def call_for(self, child: Definition, row: Batch | None) -> Call:
         """The child's parameters and variables. `row` is given only where it runs for each row."""

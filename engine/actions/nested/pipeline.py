@@ -1,24 +1,41 @@
 from typing import cast
 
 from engine.actions.nested.nested_action import NestedAction, NestedOptions
-from engine.definitions.options import options
+from engine.definitions.options import options, tag
 from engine.definitions.parsing import Definition
+from engine.definitions.pipeline import PipelineDefinition
+from engine.kernels.layouts import one_after_another
+from engine.runtime.description import Given
 from engine.runtime.execution import Call, Execution
 from engine.runtime.parameters import pipeline_call
 from engine.runtime.pipeline import PipelineRun
 from engine.runtime.result import Result
 from engine.values.batch import Batch
+from engine.values.field import Layout
 
 
 @options
 class RunPipelineOptions(NestedOptions):
-    clear_rows: bool = False
-    clear_files: bool = False
+    clear_rows: bool = tag(default=False, label="Clear results rows before execution")
+    clear_files: bool = tag(default=False, label="Clear results files before execution")
 
 
 class RunPipeline(NestedAction[RunPipelineOptions]):
     title = "Pipeline"
     kind = "pipeline"
+
+    @classmethod
+    def rows_returned(cls, child: Definition, options: RunPipelineOptions, given: Given) -> Layout:
+        assert isinstance(child, PipelineDefinition)
+        listed = (
+            (each.name, each.value)
+            for each in options.parameters
+            if each.name and (each.value.strip() or not each.field.strip())
+        )
+        call = pipeline_call(child, given.variables, listed, pass_all=options.pass_all_parameters)
+        gets_rows = options.per_row or not options.clear_rows
+        fed = dict.fromkeys(child.names_of_type("RowsFromResult") if gets_rows else (), given.input)
+        return one_after_another(given.outputs_of(child, call, fed, child.names_of_type("RowsToResult")))
 
     def execute(self, result: Result) -> bool:
         if self.options.clear_files:
@@ -47,5 +64,4 @@ class RunPipeline(NestedAction[RunPipelineOptions]):
 
 def _copies_rows_to_result(run: Execution) -> bool:
     """Told from the file, since a Hop Server's result cannot say it."""
-    steps = cast(PipelineRun, run).definition.steps_that_run()
-    return any(step.type.lower() == "rowstoresult" for step in steps)
+    return bool(cast(PipelineRun, run).definition.names_of_type("RowsToResult"))

@@ -3,6 +3,7 @@ from itertools import count
 from engine.definitions.options import DEFINITION, PATH, NoOptions, options, tag
 from engine.definitions.variables import Variables
 from engine.runtime.action import Action
+from engine.runtime.description import Description, Given
 from engine.runtime.execution import Execution
 from engine.runtime.failure import Failure
 from engine.runtime.log_file import logging_to, name_stamp
@@ -21,12 +22,12 @@ class RepeatOptions:
     filename: str = tag(default="", refers_to=DEFINITION)
     run_configuration: str = ""
     parameters: list[RepeatParameter] = tag("parameters/parameter", factory=list)
-    stop_variable: str = tag("variable_name", default="")
-    stop_value: str = tag("variable_value", default="")
+    stop_variable: str = tag("variable_name", default="", label="Stop when this variable is set")
+    stop_value: str = tag("variable_value", default="", label="Optional variable value")
     delay: str = ""
     keep_values: bool = False
     pass_all_parameters: bool = False
-    own_log: bool = tag("logfile_enabled", default=False)
+    own_log: bool = tag("logfile_enabled", default=False, label="Log to a file")
     log_file: str = tag("logfile_base", default="", refers_to=PATH)
     log_extension: str = tag("logfile_extension", default="log")
     append_to_log: bool = tag("logfile_appended", default=True)
@@ -38,6 +39,10 @@ class RepeatOptions:
 class EndRepeat(Action[NoOptions]):
     title = "End Repeat"
 
+    @classmethod
+    def describe(cls, options: NoOptions, given: Given) -> Description:
+        return Description()
+
     def execute(self, result: Result) -> bool:
         self.workflow.shared[EndRepeat] = True
         result.errors = 0
@@ -48,6 +53,14 @@ class Repeat(Action[RepeatOptions]):
     """As in Hop, it passes the previous action's success or failure on, unless a repetition fails."""
 
     title = "Repeat"
+
+    @classmethod
+    def describe(cls, options: RepeatOptions, given: Given) -> Description:
+        if child := given.called(options.filename):
+            # It is handed no rows, but what it reads and writes may be named by these parameters.
+            values = {each.name: given.text(each.value) for each in options.parameters if each.name and each.value}
+            given.outputs_of(child, nested_call(child, values, pass_all=options.pass_all_parameters), {}, [])
+        return Description()
 
     def execute(self, result: Result) -> bool:
         delay = self.number(self.options.delay, "The delay", blank=0)

@@ -2,20 +2,30 @@ from engine.actions.nested.nested_action import NestedAction, NestedOptions
 from engine.definitions.options import options, tag
 from engine.definitions.parsing import Definition
 from engine.errors import HopError
+from engine.runtime.description import Given
 from engine.runtime.execution import Call, Execution
 from engine.runtime.parameters import workflow_call
 from engine.runtime.result import Result
 from engine.values.batch import Batch
+from engine.values.field import Layout
 
 
 @options
 class RunWorkflowOptions(NestedOptions):
-    copy_parameters: bool = tag("params_from_previous", default=False)
+    copy_parameters: bool = tag("params_from_previous", default=False, label="Copy results to parameters")
 
 
 class RunWorkflow(NestedAction[RunWorkflowOptions]):
     title = "Workflow"
     kind = "workflow"
+
+    @classmethod
+    def rows_returned(cls, child: Definition, options: RunWorkflowOptions, given: Given) -> Layout:
+        values = {
+            each.name: given.text(each.value) for each in options.parameters if each.value and not each.field.strip()
+        }
+        call = workflow_call(child, values, pass_all=options.pass_all_parameters)
+        return given.outputs_of(child, call, {"": given.input}, [""])[0]
 
     def call_for(self, child: Definition, row: Batch | None) -> Call:
         self._refuse_recursion(child)

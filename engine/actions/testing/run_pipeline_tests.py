@@ -5,6 +5,7 @@ from engine.definitions.pipeline import PipelineDefinition
 from engine.definitions.variables import Variables
 from engine.runtime.action import Action
 from engine.runtime.context import RunContext
+from engine.runtime.description import Description, Given
 from engine.runtime.result import Result
 from engine.runtime.unit_tests.trial import Report, run_test, tested_pipelines
 from engine.runtime.unit_tests.unit_test import METADATA_KEY
@@ -28,6 +29,11 @@ class RunPipelineTests(Action[RunPipelineTestsOptions]):
         cls, options: RunPipelineTestsOptions, context: RunContext, variables: Variables
     ) -> Iterator[PipelineDefinition]:
         return tested_pipelines((test.name for test in options.tests), context, variables)
+
+    @classmethod
+    def describe(cls, options: RunPipelineTestsOptions, given: Given) -> Description:
+        """A test stands data sets in for its pipeline's own data, so it is no part of the lineage."""
+        return Description()
 
     def execute(self, result: Result) -> bool:
         failed = False

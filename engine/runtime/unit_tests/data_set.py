@@ -46,9 +46,12 @@ class DataSet:
             for field in self.fields
         )
 
+    def path(self, variables: Variables) -> str:
+        """With its variables unresolved."""
+        return f"{self.folder or variables.get('HOP_DATASETS_FOLDER') or '.'}/{self.filename}"
+
     def file(self, variables: Variables, project: Project) -> Location:
-        folder = self.folder or variables.get("HOP_DATASETS_FOLDER") or "."
-        return project.locate(variables.resolve(f"{folder}/{self.filename}"))
+        return project.locate(variables.resolve(self.path(variables)))
 
     def read(self, file: Location) -> Batch:
         return Batch.concat([*self.batches(file)] or [Batch.nulls(self.layout, 0)])

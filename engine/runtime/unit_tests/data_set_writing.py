@@ -18,18 +18,22 @@ from engine.values.types import HopType
 _NEEDS_QUOTES = r'^[\x00-#]|[",\r\n]|[\x00- ]$'
 
 
-def define_data_set(metadata: Metadata, name: str, layout: Layout, *, folder: str = "", filename: str = "") -> None:
-    """Creates it, or gives an existing one these fields. An empty folder or file name keeps the present one."""
+def definition_of(metadata: Metadata, name: str, layout: Layout, *, folder: str, filename: str) -> dict[str, Any]:
+    """Of a new one, or of an existing one with these fields. An empty folder or file name keeps the present one."""
     if not name or any(separator in name for separator in "/\\"):
         raise HopError(f"'{name}' cannot be the name of a data set")
     existing = metadata.find("dataset", name) or {}
-    document = {
+    return {
         **existing,
         "name": name,
         "folder_name": folder or existing.get("folder_name") or "",
         "base_filename": filename or existing.get("base_filename") or f"{name}.csv",
         "dataset_fields": [_described(field) for field in layout],
     }
+
+
+def define_data_set(metadata: Metadata, name: str, layout: Layout, *, folder: str = "", filename: str = "") -> None:
+    document = definition_of(metadata, name, layout, folder=folder, filename=filename)
     data_sets = metadata.folders[-1].child("dataset")
     data_sets.make_folders()
     with data_sets.child(f"{name}.json").open("wb") as file:

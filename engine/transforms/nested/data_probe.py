@@ -1,6 +1,7 @@
 from itertools import count
 
 from engine.definitions.options import NoOptions
+from engine.runtime.description import Description, Given
 from engine.runtime.sniffing import rows_as_text
 from engine.runtime.transform import BatchTransform
 from engine.values import settings
@@ -31,6 +32,10 @@ class DataProbe(BatchTransform[NoOptions]):
     """Gives a row for each value of the rows that a pipeline probe sends it."""
 
     title = "Pipeline data probe"
+
+    @classmethod
+    def describe(cls, options: NoOptions, given: Given) -> Description:
+        return Description(_LAYOUT.replaced("value", _LAYOUT["value"].made_from(*given.input)))
 
     def process(self, batch: Batch) -> None:
         probed = self.context.probed

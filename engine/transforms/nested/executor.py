@@ -5,6 +5,7 @@ from typing import ClassVar
 
 from engine.definitions.parsing import Definition
 from engine.errors import HopError
+from engine.runtime.description import Description, Given
 from engine.runtime.execution import Call
 from engine.runtime.log import as_text
 from engine.runtime.result import Result
@@ -13,8 +14,8 @@ from engine.runtime.transform import Transform
 from engine.transforms.nested.executor_options import ExecutorOptions
 from engine.transforms.nested.row_groups import RowGroups
 from engine.values.batch import Batch
-from engine.values.field import Field, Layout
-from engine.values.types import Value
+from engine.values.field import Field, Layout, OpenLayout
+from engine.values.types import column_of
 
 
 class Executor(Transform[ExecutorOptions]):
@@ -23,18 +24,57 @@ class Executor(Transform[ExecutorOptions]):
     kind: ClassVar[str]
     # Where no grouping is set. Zero is all rows.
     default_group_size: ClassVar[int]
+    # Whether a run's outcome follows the first row of its group.
+    outcome_has_input: ClassVar[bool]
+
+    @classmethod
+    def describe(cls, options: ExecutorOptions, given: Given) -> Description:
+        """Only the named targets get rows."""
+        layout = given.input
+        uses = [layout[options.filename_field]] if options.filename_in_field else []
+        if not options.group_size.strip() and (group_field := given.resolve(options.group_field)):
+            uses.append(layout[group_field])
+        uses += cls.passed_fields(options, given)
+        child = None if options.filename_in_field else given.called(options.filename)
+        returned = cls.rows_returned(child, options, given) if child and child.kind == cls.kind else OpenLayout()
+        rows = cls.result_layout(returned, options, given) if options.rows_target else Layout()
+        targets = {name: each for name, each in reversed(cls._targets(options, layout, rows)) if name}
+        return Description(targets=targets, uses=uses)
+
+    @classmethod
+    def passed_fields(cls, options: ExecutorOptions, given: Given) -> list[Field]:
+        """Those that fill parameters."""
+        raise NotImplementedError
+
+    @classmethod
+    def rows_returned(cls, child: Definition, options: ExecutorOptions, given: Given) -> Layout:
+        """The fields of its result when it is handed the input's rows."""
+        raise NotImplementedError
+
+    @classmethod
+    def result_layout(cls, returned: Layout, options: ExecutorOptions, given: Given) -> Layout:
+        """What `result_rows` makes of them."""
+        raise NotImplementedError
+
+    @classmethod
+    def file_field(cls, options: ExecutorOptions) -> Field:
+        return Field(options.file_field)
+
+    @classmethod
+    def _targets(cls, options: ExecutorOptions, incoming: Layout, rows: Layout) -> list[tuple[str, Layout]]:
+        outcome = (incoming if cls.outcome_has_input else Layout()).plus(*options.outcome_fields.fields)
+        return [
+            (options.input_target, incoming),
+            (options.rows_target, rows),
+            (options.outcome_target, outcome),
+            (options.files_target, Layout([cls.file_field(options)])),
+        ]
 
     def call_for(self, child: Definition, group: Batch) -> Call:
         raise NotImplementedError
 
-    def outcome_row(self, group: Batch, columns: list[tuple[Field, Value]]) -> Batch:
-        return Batch.from_rows(Layout(field for field, _ in columns), [[value for _, value in columns]])
-
     def result_rows(self, rows: Batch) -> Batch:
         return rows
-
-    def file_field(self) -> Field:
-        return Field(self.options.file_field)
 
     def open(self) -> None:
         options = self.options
@@ -98,19 +138,19 @@ class Executor(Transform[ExecutorOptions]):
         if self._outcomes:
             milliseconds = round((time.monotonic() - started) * 1000)
             columns = self.options.outcome_fields.columns(result, milliseconds, as_text(lines), child.id)
-            self.emit(self.outcome_row(group, columns), self._outcomes)
+            first = group.slice(0, 1) if self.outcome_has_input else Batch.nulls(Layout(), 1)
+            added = ((field, column_of([value], field.type)) for field, value in columns)
+            self.emit(first.append(*added), self._outcomes)
         if self._files:
-            self.emit(Batch.from_rows(Layout([self.file_field()]), [[uri] for uri in result.files]), self._files)
+            layout = Layout([self.file_field(self.options)])
+            self.emit(Batch.from_rows(layout, [[uri] for uri in result.files]), self._files)
 
     def _announce_layouts(self) -> None:
         """Each target has a layout of its own, which it needs even if it got no row."""
-        columns = self.options.outcome_fields.columns(Result(), 0, "", "")
-        layouts = [
-            (self._inputs, self.input.layout),
-            (self._rows, self.options.row_layout),
-            (self._outcomes, self.outcome_row(Batch.nulls(self.input.layout, 1), columns).layout),
-            (self._files, Layout([self.file_field()])),
-        ]
-        for outlet, layout in layouts:
+        outlets = (self._inputs, self._rows, self._outcomes, self._files)
+        targets = self._targets(self.options, self.input.layout, self.options.row_layout)
+        for outlet, (_, layout) in zip(outlets, targets, strict=True):
             if outlet:
                 outlet.announce(layout)
+        # Or a hop with no fields of its own would be told those of the target that got the last row.
+        self.emit(Batch.nulls(Layout(), 0))

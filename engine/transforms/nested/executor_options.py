@@ -10,16 +10,16 @@ from engine.values.types import HopType, Value
 @options
 class PassedVariable:
     name: str = tag("variable", default="")
-    field: str = ""
-    value: str = tag("input", default="")
+    field: str = tag(default="", label="Field to use")
+    value: str = tag("input", default="", label="Value")
 
 
 @options
 class OutcomeFields:
     """The names of the fields that describe one run. A field without a name is left out."""
 
-    milliseconds: str = tag("execution_time_field", default="")
-    success: str = tag("execution_result_field", default="")
+    milliseconds: str = tag("execution_time_field", default="", label="Execution time (ms)")
+    success: str = tag("execution_result_field", default="", label="Execution result")
     errors: str = tag("execution_errors_field", default="")
     read: str = tag("execution_lines_read_field", default="")
     written: str = tag("execution_lines_written_field", default="")
@@ -32,6 +32,10 @@ class OutcomeFields:
     exit_status: str = tag("execution_exit_status_field", default="")
     log_text: str = tag("execution_log_text_field", default="")
     log_channel: str = tag("execution_log_channelid_field", default="")
+
+    @property
+    def fields(self) -> list[Field]:
+        return [field for field, _ in self.columns(Result(), 0, "", "")]
 
     def columns(self, result: Result, milliseconds: int, log_text: str, run_id: str) -> list[tuple[Field, Value]]:
         lines = result.lines
@@ -63,19 +67,21 @@ class ExecutorOptions:
     filename_in_field: bool = tag("filenameInField", default=False)
     filename_field: str = tag("filenameField", default="")
     run_configuration: str = ""
-    timeout: str = tag("wait_timeout", default="")
-    group_size: str = ""
-    group_field: str = ""
-    group_time: str = ""
-    variables: list[PassedVariable] = tag("parameters/variable_mapping", "parameters/variablemapping", factory=list)
+    timeout: str = tag("wait_timeout", default="", label="Maximum wait time")
+    group_size: str = tag(default="", label="Number of rows to send")
+    group_field: str = tag(default="", label="Field to group rows on")
+    group_time: str = tag(default="", label="Duration time when collecting rows")
+    variables: list[PassedVariable] = tag(
+        "parameters/variable_mapping", "parameters/variablemapping", factory=list, label="Parameters"
+    )
     inherit_variables: bool = tag("parameters/inherit_all_vars", "inherit_all_vars", default=False)
-    outcome_target: str = tag("execution_result_target_transform", default="")
-    outcome_fields: OutcomeFields = tag(".", factory=OutcomeFields)
-    rows_target: str = tag("result_rows_target_transform", default="")
-    row_fields: list[FieldOptions] = tag("result_rows_field", factory=list)
-    files_target: str = tag("result_files_target_transform", default="")
-    file_field: str = tag("result_files_file_name_field", default="")
-    input_target: str = tag("executors_output_transform", default="")
+    outcome_target: str = tag("execution_result_target_transform", default="", label="Target for execution results")
+    outcome_fields: OutcomeFields = tag(".", factory=OutcomeFields, label="Execution results")
+    rows_target: str = tag("result_rows_target_transform", default="", label="Target for result rows")
+    row_fields: list[FieldOptions] = tag("result_rows_field", factory=list, label="Expected layout for result rows")
+    files_target: str = tag("result_files_target_transform", default="", label="Target for result files")
+    file_field: str = tag("result_files_file_name_field", default="", label="Result file name field")
+    input_target: str = tag("executors_output_transform", default="", label="Target for a copy of the input")
 
     @property
     def row_layout(self) -> Layout:

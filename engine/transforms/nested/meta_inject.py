@@ -3,39 +3,54 @@ from collections.abc import Mapping
 from engine.definitions.node import parse_xml, to_xml
 from engine.definitions.options import DEFINITION, PATH, options, tag
 from engine.definitions.parsing import Definition, parse_definition
+from engine.runtime.description import Description, Given, Write
 from engine.runtime.parameters import pipeline_call
 from engine.runtime.transform import Transform
 from engine.transforms.nested.injection import Injected, inject
 from engine.transforms.nested.streamed_pipeline import StreamedPipeline
 from engine.values.batch import Batch
+from engine.values.field import Layout, OpenLayout
 from engine.values.types import HopType
 
 
 @options
 class InjectionMapping:
-    transform: str = tag("target_transform_name", default="")
-    key: str = tag("target_attribute_key", default="")
-    source: str = tag("source_transform", default="")
+    transform: str = tag("target_transform_name", default="", label="Target transform")
+    key: str = tag("target_attribute_key", default="", label="Injection key")
+    source: str = tag("source_transform", default="", label="Source transform")
     # The value itself, where there is no source.
-    field: str = tag("source_field", default="")
+    field: str = tag("source_field", default="", label="Source field")
 
 
 @options
 class MetaInjectOptions:
-    filename: str = tag(default="", refers_to=DEFINITION)
+    filename: str = tag(default="", refers_to=DEFINITION, label="Pipeline")
     run_configuration: str = ""
     mappings: list[InjectionMapping] = tag("mappings/mapping", factory=list)
-    output_of: str = tag("source_transform", default="")
-    stream_from: str = tag("stream_source_transform", default="")
-    stream_to: str = tag("stream_target_transform", default="")
+    output_of: str = tag("source_transform", default="", label="Transform to read from")
+    stream_from: str = tag("stream_source_transform", default="", label="Streaming source transform")
+    stream_to: str = tag("stream_target_transform", default="", label="Streaming target transform")
     target_file: str = tag(default="", refers_to=PATH)
     create_parent_folder: bool = False
     no_execution: bool = False
-    allows_empty_source: bool = tag("allow_empty_stream_on_execution", default=False)
+    allows_empty_source: bool = tag("allow_empty_stream_on_execution", default=False, label="Allow empty stream to run")
 
 
 class MetaInject(Transform[MetaInjectOptions]):
     title = "ETL metadata injection"
+
+    @classmethod
+    def describe(cls, options: MetaInjectOptions, given: Given) -> Description:
+        """What the template reads, writes and gives out rests on the rows that are injected."""
+        sources = {name: given.info(name) for name in given.sources if name != options.stream_from.lower()}
+        uses = [
+            sources[each.source.lower()][each.field]
+            for each in options.mappings
+            if each.source and each.source.lower() in sources
+        ]
+        writes = [Write(given.file(options.target_file))] if given.text(options.target_file) else []
+        gives_rows = options.output_of and not options.no_execution
+        return Description(OpenLayout() if gives_rows else given.presumed(Layout()), uses=uses, writes=writes)
 
     def open(self) -> None:
         streaming = self.options.stream_from

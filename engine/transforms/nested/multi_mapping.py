@@ -6,11 +6,19 @@ from functools import partial
 from engine.definitions.options import NoOptions, options, tag
 from engine.definitions.pipeline import PipelineDefinition, TransformStep
 from engine.errors import HopError
-from engine.runtime.pipeline import PipelineRun
+from engine.kernels.layouts import one_after_another
+from engine.runtime.description import Description, Given
 from engine.runtime.streams import Outlet
-from engine.runtime.transform_copy import BatchListener, TransformCopy
-from engine.transforms.nested.mapping import MappedPipeline, MappedPipelineOptions, Rename, copies_of_type, renamed
+from engine.runtime.transform_copy import BatchListener
+from engine.transforms.nested.mapping import (
+    MappedPipeline,
+    MappedPipelineOptions,
+    Rename,
+    renamed,
+    renamed_rows,
+)
 from engine.transforms.nested.streamed_pipeline import StreamedPipeline
+from engine.values.field import Layout
 
 
 @options
@@ -19,7 +27,7 @@ class MappedStream:
 
     source: str = tag("input_transform", default="")
     target: str = tag("output_transform", default="")
-    main: bool = tag("main_path", default=False)
+    main: bool = tag("main_path", default=False, label="Main data path")
     renames: list[Rename] = tag("connector", factory=list)
     renames_back: bool = tag("rename_on_output", default=False)
 
@@ -28,6 +36,16 @@ class MappedStream:
 class MultiMappingOptions(MappedPipelineOptions):
     inputs: list[MappedStream] = tag("mappings/input/mapping", factory=list)
     outputs: list[MappedStream] = tag("mappings/output/mapping", factory=list)
+
+    def inputs_to(self, definition: PipelineDefinition) -> list[MappedStream]:
+        return self.inputs or _implied("MappingInput", definition)
+
+    def outputs_from(self, definition: PipelineDefinition) -> list[MappedStream]:
+        return self.outputs or _implied("MappingOutput", definition)
+
+    def renames_out(self, output: MappedStream) -> list[Rename]:
+        back = (rename.reversed() for each in self.inputs if each.renames_back for rename in each.renames)
+        return [*back, *output.renames]
 
 
 class MultiMapping(MappedPipeline[MultiMappingOptions]):
@@ -40,6 +58,24 @@ class MultiMapping(MappedPipeline[MultiMappingOptions]):
             if count > 1:
                 yield f"{count} inputs from " + (f"transform '{name}'" if name else "the main data path")
 
+    @classmethod
+    def describe_through(
+        cls, definition: PipelineDefinition, options: MultiMappingOptions, given: Given
+    ) -> Description:
+        inputs, outputs = options.inputs_to(definition), options.outputs_from(definition)
+        infos = {each.source: given.info(each.source) for each in inputs if each.source}
+        sent, leaving = defaultdict(list), defaultdict(list)
+        for each in inputs:
+            layout = infos[each.source] if each.source else given.input
+            sent[_named("MappingInput", each.target, definition)].append(renamed(each.renames, layout))
+        fed = {name: one_after_another(layouts) for name, layouts in sent.items()}
+        wanted = [_named("MappingOutput", each.source, definition) for each in outputs]
+        layouts = given.outputs_of(definition, options.call_of(definition, given.variables), fed, wanted)
+        for each, layout in zip(outputs, layouts, strict=True):
+            leaving[each.target.lower()].append(renamed(options.renames_out(each), layout))
+        targets = {target: one_after_another(layouts) for target, layouts in leaving.items()}
+        return Description(targets.pop("", Layout()), targets)
+
     def mapped_pipeline(self) -> PipelineDefinition:
         """Outputs to one place meet in a Dummy that is added for them, since a hop has only one writer."""
         definition = super().mapped_pipeline()
@@ -48,25 +84,22 @@ class MultiMapping(MappedPipeline[MultiMappingOptions]):
         return replace(definition, transforms=[*definition.transforms, *added])
 
     def connect(self, streamed: StreamedPipeline) -> None:
-        child = streamed.child
-        inputs = self.options.inputs or _implied("MappingInput", child)
-        outputs = self.options.outputs or _implied("MappingOutput", child)
-        for each in inputs:
+        options, child = self.options, streamed.child
+        for each in options.inputs_to(child.definition):
             inlet = self.info_stream(each.source) if each.source else self.input
-            batches = map(partial(renamed, each.renames), inlet.with_layout())
+            batches = map(partial(renamed_rows, each.renames), inlet.with_layout())
             is_info = bool(each.source) and not each.main
-            streamed.feed(_named("MappingInput", each.target, child).step.name, batches, first=is_info)
-        back = [rename.reversed() for each in inputs if each.renames_back for rename in each.renames]
-        for target, together in _by_target(outputs).items():
+            streamed.feed(_named("MappingInput", each.target, child.definition), batches, first=is_info)
+        for target, together in _by_target(options.outputs_from(child.definition)).items():
             outlet = self._outlet(target)
             send = partial(self.emit, to=outlet)
             for each in together:
-                output = _named("MappingOutput", each.source, child)
+                output = child.copies_of(_named("MappingOutput", each.source, child.definition))[0]
                 if len(together) == 1:
-                    streamed.tap(output, _renaming([*back, *each.renames], send), outlet)
+                    streamed.tap(output, _renaming(options.renames_out(each), send), outlet)
                 else:
                     producer = child.producer(_meeting_place(target), writer=output.party)
-                    output.write_listeners.append(_renaming([*back, *each.renames], producer.put))
+                    output.write_listeners.append(_renaming(options.renames_out(each), producer.put))
             if len(together) > 1:
                 streamed.tap(child.copies_of(_meeting_place(target))[0], send, outlet)
 
@@ -93,15 +126,15 @@ def _meeting_place(target: str) -> str:
 
 
 def _renaming(renames: list[Rename], send: BatchListener) -> BatchListener:
-    return lambda batch: send(renamed(renames, batch))
+    return lambda batch: send(renamed_rows(renames, batch))
 
 
-def _implied(plugin_id: str, pipeline: PipelineRun) -> list[MappedStream]:
-    return [MappedStream(main=True)] if len(copies_of_type(plugin_id, pipeline)) == 1 else []
+def _implied(plugin_id: str, definition: PipelineDefinition) -> list[MappedStream]:
+    return [MappedStream(main=True)] if len(definition.names_of_type(plugin_id)) == 1 else []
 
 
-def _named(plugin_id: str, name: str, pipeline: PipelineRun) -> TransformCopy:
-    for copy in copies_of_type(plugin_id, pipeline):
-        if name.lower() in ("", copy.step.name.lower()):
-            return copy
-    raise HopError(f"Pipeline '{pipeline.name}' runs no {plugin_id} transform" + (name and f" named '{name}'"))
+def _named(plugin_id: str, name: str, definition: PipelineDefinition) -> str:
+    for found in definition.names_of_type(plugin_id):
+        if name.lower() in ("", found.lower()):
+            return found
+    raise HopError(f"Pipeline '{definition.name}' runs no {plugin_id} transform" + (name and f" named '{name}'"))

@@ -1,4 +1,5 @@
 from engine.definitions.options import NoOptions
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform, Transform
 from engine.transforms.nested.declared_fields import DeclaredFields
 from engine.values.batch import Batch
@@ -7,6 +8,10 @@ from engine.values.batch import Batch
 class RowsToResult(BatchTransform[NoOptions]):
     title = "Copy rows to result"
     takes_mixed_layouts = True
+
+    @classmethod
+    def describe(cls, options: NoOptions, given: Given) -> Description:
+        return Description(given.input)
 
     def open(self) -> None:
         self._rows: list[Batch] = []
@@ -24,6 +29,10 @@ class RowsFromResult(Transform[DeclaredFields]):
     """As in Hop, the rows keep the layout that they come with."""
 
     title = "Get rows from result"
+
+    @classmethod
+    def describe(cls, options: DeclaredFields, given: Given) -> Description:
+        return options.description(given.fed, given)
 
     def run(self) -> None:
         for batch in self.pipeline.call.previous.rows or [self.options.no_rows()]:

@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from engine.definitions.options import options, tag
 from engine.locations import locate
+from engine.runtime.description import Description, Given
 from engine.runtime.log import as_text
 from engine.runtime.logging_pipelines import Report
 from engine.runtime.pipeline import PipelineRun
@@ -22,7 +23,7 @@ _ID_LENGTH = 36
 
 @options
 class LoggingOptions:
-    detailed: bool = tag("log_transforms", default=True)
+    detailed: bool = tag("log_transforms", default=True, label="Also log details")
 
 
 def _count(name: str, length: int = 12) -> Field:
@@ -43,6 +44,10 @@ class RunLogging(Transform[LoggingOptions]):
         """The values of `detail_fields`, for each transform copy or action."""
         raise NotImplementedError
 
+    @classmethod
+    def describe(cls, options: LoggingOptions, given: Given) -> Description:
+        return Description(Layout([*cls._summary_fields(), *(cls.detail_fields if options.detailed else ())]))
+
     def run(self) -> None:
         detail_fields = self.detail_fields if self.options.detailed else ()
         report = self.context.report
@@ -53,10 +58,11 @@ class RunLogging(Transform[LoggingOptions]):
             rows = [summary + detail for detail in details or [[None] * len(detail_fields)]]
         else:
             self.log.basic(f"This transform has rows only when a {self.kind} log of the project runs its pipeline")
-        self.emit(Batch.from_rows(Layout([*self._summary_fields(), *detail_fields]), rows))
+        self.emit(Batch.from_rows(self.description().output, rows))
 
-    def _summary_fields(self) -> list[Field]:
-        kind = self.kind
+    @classmethod
+    def _summary_fields(cls) -> list[Field]:
+        kind = cls.kind
         return [
             Field("loggingDate", HopType.DATE),
             Field("loggingPhase"),
@@ -65,7 +71,7 @@ class RunLogging(Transform[LoggingOptions]):
             Field(f"{kind}Start", HopType.DATE),
             Field(f"{kind}End", HopType.DATE),
             Field(f"{kind}LogChannelId", length=_ID_LENGTH),
-            Field(self.parent_field, length=_ID_LENGTH),
+            Field(cls.parent_field, length=_ID_LENGTH),
             Field(f"{kind}Logging", length=_LOG_LENGTH),
             _count(f"{kind}ErrorCount", 3),
             Field(f"{kind}StatusDescription", length=32),

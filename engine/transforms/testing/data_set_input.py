@@ -1,8 +1,10 @@
 from engine.definitions.options import options, tag
 from engine.locations import UnresolvedLocation
+from engine.runtime.description import Description, Given
 from engine.runtime.transform import Transform
 from engine.runtime.unit_tests.data_set import DataSet
 from engine.values.batch import Batch
+from engine.values.field import Layout
 
 
 @options
@@ -12,6 +14,12 @@ class DataSetInputOptions:
 
 class DataSetInput(Transform[DataSetInputOptions]):
     title = "Data set input"
+
+    @classmethod
+    def describe(cls, options: DataSetInputOptions, given: Given) -> Description:
+        data_set = given.metadata.load("dataset", given.resolve(options.data_set), DataSet)
+        file = given.file(data_set.path(given.variables))
+        return Description(Layout(field.read_from(file) for field in data_set.layout), reads=[file])
 
     def open(self) -> None:
         self._data_set = self.metadata.load("dataset", self.resolve(self.options.data_set), DataSet)

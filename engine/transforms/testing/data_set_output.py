@@ -1,12 +1,14 @@
 from dataclasses import replace
 from typing import IO
 
-from engine.definitions.options import options, tag
+from engine.definitions.node import from_json
+from engine.definitions.options import options, read_options, tag
 from engine.errors import HopError
-from engine.kernels.layouts import shape
+from engine.kernels.layouts import is_known, present, shape
+from engine.runtime.description import Description, Given, Write
 from engine.runtime.transform import BatchTransform
 from engine.runtime.unit_tests.data_set import DataSet
-from engine.runtime.unit_tests.data_set_writing import csv_header, csv_rows, define_data_set
+from engine.runtime.unit_tests.data_set_writing import csv_header, csv_rows, define_data_set, definition_of
 from engine.values.batch import Batch
 from engine.values.field import Layout
 
@@ -24,6 +26,19 @@ class DataSetOutput(BatchTransform[DataSetOutputOptions]):
     title = "Data set output"
     _file: IO[bytes] | None = None
 
+    @classmethod
+    def describe(cls, options: DataSetOutputOptions, given: Given) -> Description:
+        layout, name = given.input, given.text(options.data_set)
+        if options.recreate:
+            document = definition_of(given.metadata, name, layout, folder="", filename="")
+            data_set = read_options(DataSet, from_json(document))
+        else:
+            data_set = given.metadata.load("dataset", name, DataSet)
+            if options.validate and is_known(layout):
+                _require_fields_of(data_set, layout)
+        file = given.file(_placed(data_set, options.folder, options.filename).path(given.variables))
+        return Description(layout, writes=[Write.of(file, present(layout, data_set.layout.names))])
+
     def open(self) -> None:
         if self.copy.number:
             raise HopError("A data set is written by one copy only")
@@ -39,10 +54,9 @@ class DataSetOutput(BatchTransform[DataSetOutputOptions]):
             define_data_set(self.metadata, name, layout, folder=folder, filename=filename)
         data_set = self.metadata.load("dataset", name, DataSet)
         self._layout = data_set.layout
-        if options.validate and shape(layout) != shape(self._layout):
-            raise HopError(f"Data set '{name}' has the fields ({self._layout}), but the input has ({layout})")
-        data_set = replace(data_set, folder=folder or data_set.folder, filename=filename or data_set.filename)
-        file = data_set.file(self.variables, project)
+        if options.validate:
+            _require_fields_of(data_set, layout)
+        file = _placed(data_set, folder, filename).file(self.variables, project)
         self.log_file_name(file)
         file.parent.make_folders()
         self._file = file.open("wb")
@@ -56,3 +70,12 @@ class DataSetOutput(BatchTransform[DataSetOutputOptions]):
     def close(self) -> None:
         if self._file:
             self._file.close()
+
+
+def _require_fields_of(data_set: DataSet, layout: Layout) -> None:
+    if shape(layout) != shape(data_set.layout):
+        raise HopError(f"Data set '{data_set.name}' has the fields ({data_set.layout}), but the input has ({layout})")
+
+
+def _placed(data_set: DataSet, folder: str, filename: str) -> DataSet:
+    return replace(data_set, folder=folder or data_set.folder, filename=filename or data_set.filename)

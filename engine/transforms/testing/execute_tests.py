@@ -7,6 +7,7 @@ from engine.definitions.pipeline import PipelineDefinition
 from engine.definitions.variables import Variables
 from engine.errors import HopError
 from engine.runtime.context import RunContext
+from engine.runtime.description import Description, Given
 from engine.runtime.result import Result
 from engine.runtime.transform import Transform
 from engine.runtime.unit_tests.trial import Report, run_test, tested_pipelines
@@ -40,18 +41,23 @@ class ExecuteTests(Transform[ExecuteTestsOptions]):
             with suppress(HopError):
                 yield from tested_pipelines(_tests_of(options.type_to_execute, context.metadata), context, variables)
 
-    def open(self) -> None:
-        chosen = self.options
-        if self.copy.incoming and not chosen.test_name_input_field:
-            raise HopError("Rows come to it, but no field is set that names the tests to run")
+    @classmethod
+    def describe(cls, options: ExecuteTestsOptions, given: Given) -> Description:
         names = (
-            chosen.pipeline_name_field,
-            chosen.unit_test_name_field,
-            chosen.data_set_name_field,
-            chosen.transform_name_field,
+            options.pipeline_name_field,
+            options.unit_test_name_field,
+            options.data_set_name_field,
+            options.transform_name_field,
         )
-        error = Field(self.resolve(chosen.error_field), HopType.BOOLEAN)
-        self._layout = Layout([*map(Field, map(self.resolve, names)), error, Field(self.resolve(chosen.comment_field))])
+        error = Field(given.resolve(options.error_field), HopType.BOOLEAN)
+        output = Layout([*map(Field, map(given.resolve, names)), error, Field(given.resolve(options.comment_field))])
+        name_field = options.test_name_input_field
+        return Description(output, uses=[given.input[name_field]] if given.inputs and name_field else [])
+
+    def open(self) -> None:
+        if self.copy.incoming and not self.options.test_name_input_field:
+            raise HopError("Rows come to it, but no field is set that names the tests to run")
+        self._layout = self.description().output
 
     def run(self) -> None:
         self.emit(Batch.nulls(self._layout, 0))

@@ -81,6 +81,10 @@ class TestPipelineExecutor:
         assert (ok, errors) == (False, 1)
         assert "Fail.0 - ERROR: Broken" in log
 
+    def test_a_target_with_no_fields_does_not_get_those_of_another(self, tmp_path):
+        definition = executing("Pipeline", filename=save(tmp_path, "c.hpl", pipeline(FROM_RESULT)))
+        assert run(definition, home=tmp_path).names("Rows") == []
+
     def test_each_target_has_its_own_layout_without_rows(self):
         definition = executing("Pipeline", grid("In", ["k"], []), filename="c.hpl", result_rows_field={"name": "r"})
         outcome = run(definition)
