@@ -8,7 +8,6 @@ from django.utils import timezone
 
 from jobs import limits
 from jobs.models import AuditEntry
-from jobs.row_writes import insert
 
 
 def record(user: object, action: str, subject: object = "", detail: str = "") -> None:
@@ -17,7 +16,7 @@ def record(user: object, action: str, subject: object = "", detail: str = "") ->
     `user` is a user or a name, and `action` reads like `job.cancel`. Never pass a secret.
     """
     detail = detail[: limits.REASON_CHARACTERS]
-    insert([AuditEntry(username=str(user), action=action, subject=str(subject), detail=detail)])
+    AuditEntry.objects.create(username=str(user), action=action, subject=str(subject), detail=detail)
 
 
 def record_once_a_minute(user: object, action: str, subject: object, detail: str) -> None:

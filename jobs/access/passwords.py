@@ -4,12 +4,10 @@ import threading
 
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
-from django.db.models import QuerySet
 from django.utils.crypto import constant_time_compare, salted_hmac
 
 from jobs.access import throttling
 from jobs.access.audit import record
-from jobs.prepared import Prepared
 
 # By user. A proof covers the stored hash too, so a password changed through any process matches it no more.
 _proofs: dict[int, str] = {}
@@ -23,14 +21,10 @@ def user_with_password(username: str, password: str, address: str) -> User | Non
         return _attempt(username, password, address)
 
 
-@Prepared
-def _active_user(username: str) -> QuerySet[User]:
-    return User.objects.select_related("membership").filter(is_active=True, username=username)
-
-
 def _attempt(username: str, password: str, address: str) -> User | None:
     throttling.refuse_if_locked(username, address)
-    user = _active_user.instance(username) if username.isprintable() else None
+    active = User.objects.select_related("membership").filter(is_active=True)
+    user = active.filter(username=username).first() if username.isprintable() else None
     if user and _is_right(user, password):
         return user
     if user:

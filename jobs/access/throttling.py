@@ -2,26 +2,20 @@
 
 from datetime import datetime, timedelta
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from jobs import limits
 from jobs.errors import Overloaded
 from jobs.models import LoginFailure
-from jobs.prepared import Prepared
-
-
-@Prepared
-def _failures_since(moment: datetime, name: str, address: str) -> QuerySet[LoginFailure, tuple[str, str]]:
-    failures = LoginFailure.objects.filter(Q(username=name) | Q(address=address), created_at__gt=moment)
-    return failures.values_list("username", "address")
 
 
 def refuse_if_locked(username: str, address: str) -> None:
     """The tight limit is on a name at one address, so that a stranger cannot cheaply lock its owner out."""
     name = _digest(username)
-    failures = _failures_since.rows(_window_start(), name, address)
+    recent = LoginFailure.objects.filter(Q(username=name) | Q(address=address), created_at__gt=_window_start())
+    failures = list(recent.values_list("username", "address"))
     of_name, of_address = (sum(value in failure for failure in failures) for value in (name, address))
     if (
         failures.count((name, address)) >= limits.LOGIN_FAILURES_OF_USER_AT_ADDRESS

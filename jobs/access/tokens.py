@@ -13,7 +13,6 @@ from django.utils import timezone
 from jobs.access.audit import record
 from jobs.access.roles import has_role
 from jobs.models import ApiToken, Role
-from jobs.prepared import Prepared
 
 _PREFIX = "hct_"
 # 32 random bytes are 43 characters.
@@ -50,13 +49,9 @@ def tokens_managed_by(user: User) -> QuerySet[ApiToken]:
     return tokens if has_role(user, Role.ADMIN) else tokens.filter(user=user)
 
 
-@Prepared
-def _active_token(digest: str) -> QuerySet[ApiToken]:
-    return ApiToken.objects.select_related("user__membership").filter(digest=digest, user__is_active=True)
-
-
 def user_with_token(secret: str) -> User | None:
-    token = _active_token.instance(_digest(secret.strip()))
+    tokens = ApiToken.objects.select_related("user__membership")
+    token = tokens.filter(digest=_digest(secret.strip()), user__is_active=True).first()
     if token is None or token.expired:
         return None
     if not token.last_used_at or timezone.now() - token.last_used_at > _NOTE_USE_EVERY:

@@ -4,7 +4,6 @@ from django.conf import settings
 from django.db import models
 
 from jobs.models.encrypted import EncryptedJSONField
-from jobs.prepared import Prepared
 
 
 class Kind(models.TextChoices):
@@ -30,15 +29,6 @@ class Project(models.Model):
         """${PROJECT_HOME}, which lasts from job to job."""
         return Path(self.folder) if self.folder else settings.DATA_DIR / "projects" / str(self.pk) / "home"
 
-    @staticmethod
-    def every() -> "list[Project]":
-        return _every_project.instances()
-
-
-@Prepared
-def _every_project() -> models.QuerySet[Project]:
-    return Project.objects.all()
-
 
 class ProjectSettings(models.Model):
     """What the project's files lack."""
@@ -53,12 +43,7 @@ class ProjectSettings(models.Model):
 
     @classmethod
     def of(cls, project: Project) -> "ProjectSettings":
-        return _settings_of.instance(project.pk) or cls(project=project)
-
-
-@Prepared
-def _settings_of(project_id: int) -> models.QuerySet[ProjectSettings]:
-    return ProjectSettings.objects.filter(pk=project_id)
+        return cls.objects.filter(project=project).first() or cls(project=project)
 
 
 class Inspection(models.Model):

@@ -2,7 +2,6 @@ from django.db import models
 
 from jobs import limits
 from jobs.models.options import between
-from jobs.prepared import Prepared
 
 
 class Queue(models.Model):
@@ -14,9 +13,4 @@ class Queue(models.Model):
 
     @classmethod
     def load(cls) -> "Queue":
-        return _stored.instance() or cls.objects.get_or_create(pk=1)[0]
-
-
-@Prepared
-def _stored() -> models.QuerySet[Queue]:
-    return Queue.objects.all()
+        return cls.objects.get_or_create(pk=1)[0]

@@ -20,7 +20,6 @@ from jobs.process.handback import Collector
 from jobs.process.log_writer import LogWriter
 from jobs.process.messages import Ended, Event, HandedBack, SetPaused, Sniffed, StartSniff, Stop
 from jobs.process.recorder import Recorder
-from jobs.process.rehearsal import rehearse
 from jobs.process.secrets import secrets_of
 from jobs.process.setup import enter_home, make_context, make_execution, open_log_file
 from jobs.process.sniffing import collect_rows
@@ -32,7 +31,7 @@ _REPORT_SECONDS = 0.4
 _REPORTED_BYTES_A_SECOND = 250_000
 
 
-def await_and_run(channel: Connection, log_descriptor: int, *, core_is_free: bool) -> None:
+def await_and_run(channel: Connection, log_descriptor: int) -> None:
     """Waits until the worker has a job for this process, and runs it."""
     tree.adopt_orphans()
     with suppress(OSError):
@@ -40,9 +39,6 @@ def await_and_run(channel: Connection, log_descriptor: int, *, core_is_free: boo
         Path("/proc/self/oom_score_adj").write_text("1000")
     faulthandler.enable(log_descriptor, all_threads=False)
     try:
-        # It shortens the job but adds to the work, so it pays only on a core that would be idle.
-        if core_is_free and not channel.poll():
-            rehearse()
         specification = channel.recv()
     except (EOFError, OSError):
         return

@@ -14,18 +14,31 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import NoReturn
 
+from engine.runtime.plugin_ids import known_types
+from engine.runtime.registry import class_of
 from jobs.process import tree
 from jobs.process.job import await_and_run
 from jobs.process.messages import Exited
-from jobs.process.preloading import preload
+
+# What most files use and what needs no further library. A job imports the rest for itself.
+_COMMON_SUBJECTS = {
+    *("control", "fields", "flow", "generate", "grouping", "joins", "nested", "routing", "text", "text_files"),
+}
 
 
 def main(requests_descriptor: int) -> None:
-    preload()
+    import_common_types()
     # Left alone by the collector, these pages stay shared with every job.
     gc.collect()
     gc.freeze()
     _Nursery(socket.socket(fileno=requests_descriptor)).serve()
+
+
+def import_common_types() -> None:
+    for role in ("transform", "action"):
+        for plugin_id, place in known_types(role).items():
+            if place.split(".")[2] in _COMMON_SUBJECTS:
+                class_of(role, plugin_id)
 
 
 class _Nursery:
@@ -90,7 +103,7 @@ class _Nursery:
             os.set_inheritable(log, False)
             # Held until the exit: were it closed before, the job would take its worker for gone.
             connection = Connection(channel)
-            await_and_run(connection, log, core_is_free=len(self._children) < (os.cpu_count() or 1))
+            await_and_run(connection, log)
             code = 0
         except BrokenPipeError:
             pass  # The worker is gone.

@@ -10,14 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
 
 from engine.definitions.hop_config import PROJECT_CONFIG
 from engine.definitions.parsing import KINDS
 from jobs.alerts.troubles import report_trouble, report_well
 from jobs.errors import Refused
 from jobs.models import Commit, DefinitionFile, Inspection, Kind, Project, ProjectSettings
-from jobs.prepared import Prepared
 from jobs.projects.broken_schedules import alert_about_schedules
 from jobs.projects.commits import find_commit
 from jobs.projects.descriptions import describe_file, launchable_files
@@ -50,11 +48,6 @@ def serve_folder(folder: Path) -> Project:
     return project
 
 
-@Prepared
-def _listed_file(project_id: int, path: str) -> QuerySet[DefinitionFile]:
-    return DefinitionFile.objects.filter(project=project_id, path=path)
-
-
 def find_file(project: Project, name: str) -> DefinitionFile:
     """The file that a user names, from the project's home. Raises Refused if there is none."""
     path = name.replace("\\", "/").removeprefix("${PROJECT_HOME}/").removeprefix(f"{project.home}/")
@@ -63,7 +56,7 @@ def find_file(project: Project, name: str) -> DefinitionFile:
         raise Refused(f"'{name}' is neither a pipeline (.hpl) nor a workflow (.hwf)", field="file")
     if path.startswith(("/", "../")):
         raise Refused(f"'{name}' is outside the project '{project}'", field="file")
-    if file := _listed_file.instance(project.pk, path):
+    if file := project.files.filter(path=path).first():
         return file
     # In a served folder, a file can be launched as soon as it is saved.
     if project.folder and os.path.isfile(project.home / path):

@@ -12,14 +12,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from django.conf import settings
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from jobs.database.pooling import release_connection
 from jobs.errors import Refused
 from jobs.homes.entries import EXECUTABLE, LINK, Entry, mode_of
 from jobs.models import Chunk, Commit, Project
-from jobs.prepared import Prepared
 from jobs.projects.tree import Tree
 
 _CHUNK_BYTES = 2**21
@@ -41,14 +39,8 @@ def entries_of(commit: Commit) -> dict[str, Entry]:
     return {path: Entry(*fields) for path, fields in commit.entries.items()}
 
 
-@Prepared
-def _commit(project_id: int, commit_hash: str) -> QuerySet[Commit]:
-    return Commit.objects.defer("entries").filter(project=project_id, hash=commit_hash)
-
-
 def find_commit(project: Project, commit_hash: str) -> Commit:
-    if commit := _commit.instance(project.pk, commit_hash):
-        commit.project = project
+    if commit := project.commits.defer("entries").filter(hash=commit_hash).first():
         return commit
     raise Refused(f"The commit {commit_hash[:10]} of '{project}' is no longer kept")
 

@@ -27,7 +27,7 @@ def named_parents(
     variables = Variables(java_options() | settings.variables)
     seen = {project.pk}
     while name := variables.resolve(_parent_name(project, commit)).lower():
-        parent = next((each for each in Project.every() if each.name.lower() == name), None)
+        parent = next((each for each in Project.objects.all() if each.name.lower() == name), None)
         if not parent or parent.pk in seen or not (parent.commit or parent.folder):
             return
         seen.add(parent.pk)

@@ -6,14 +6,11 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from django.db.models import QuerySet
-
 from jobs import limits
 from jobs.database.outages import OUTAGE, drop_connections
 from jobs.database.pooling import release_connection
 from jobs.errors import Overloaded
 from jobs.models import Job
-from jobs.prepared import Prepared
 from jobs.queue.broadcast import broadcast
 
 # An announcement can be lost, so a waiter also looks for itself this often.
@@ -40,17 +37,6 @@ def room_to_wait() -> Iterator[None]:
         _room.release()
 
 
-@Prepared
-def _with_id(job_id: int) -> QuerySet[Job]:
-    return Job.objects.filter(pk=job_id)
-
-
-def _as_stored(job: Job) -> Job:
-    if stored := _with_id.instance(job.pk):
-        return stored
-    raise Job.DoesNotExist
-
-
 def await_end(job: Job, seconds: float = math.inf) -> Job:
     """The job once it has ended, or as it is when the time is up. Raises Job.DoesNotExist if it was deleted."""
     deadline = time.monotonic() + seconds
@@ -58,7 +44,7 @@ def await_end(job: Job, seconds: float = math.inf) -> Job:
         while True:
             announced.clear()
             try:
-                job = _as_stored(job)
+                job = Job.objects.get(pk=job.pk)
             except OUTAGE:
                 drop_connections()  # The job outlasts an outage, and so does the wait for it.
             remaining = deadline - time.monotonic()

@@ -8,7 +8,6 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Count, QuerySet
 
 from engine.definitions.parsing import KINDS
 from jobs import limits
@@ -17,12 +16,10 @@ from jobs.access.intents import once
 from jobs.errors import Overloaded, Refused, refusal_of
 from jobs.models import Job, Project, Queue, Status, Trigger
 from jobs.models.masked_values import unmasked
-from jobs.prepared import Prepared
 from jobs.projects.catalog import find_file
 from jobs.projects.run_configurations import require_run_configuration
 from jobs.queue.wakeups import wake_a_worker
 from jobs.records.history import usual_seconds
-from jobs.row_writes import insert
 
 
 def launch(
@@ -77,23 +74,18 @@ def enqueue_all(jobs: Sequence[Job]) -> None:
     for job in jobs:
         _fill_in(job)
         _validate(job)
-    if (_count_queued.value() or 0) + len(jobs) > limits.QUEUED_JOBS:
+    if Job.objects.filter(status=Status.QUEUED).count() + len(jobs) > limits.QUEUED_JOBS:
         raise Overloaded(f"The queue is full: {limits.QUEUED_JOBS:,} jobs are waiting")
     Queue.load()
     usual = {file: usual_seconds(job) for file, job in {(job.project_id, job.file): job for job in jobs}.items()}
     for job in jobs:
         job.usual_seconds = usual[job.project_id, job.file]
-    insert(jobs)
+    Job.objects.bulk_create(jobs)
     transaction.on_commit(wake_a_worker)
 
 
-@Prepared
-def _count_queued() -> QuerySet[Job, Any]:
-    return Job.objects.filter(status=Status.QUEUED).values("status").annotate(count=Count("*")).values_list("count")
-
-
 def only_project() -> Project:
-    projects = Project.every()
+    projects = list(Project.objects.all())
     if len(projects) != 1:
         raise Refused("Name the project: there are several" if projects else "There is no project yet", field="project")
     return projects[0]

@@ -11,13 +11,11 @@ from django.utils import timezone
 from jobs import limits
 from jobs.alerts.failures import raise_alerts
 from jobs.models import Job, Overlap, Project, Queue, Status, Trigger, Worker
-from jobs.prepared import Prepared
 from jobs.process.storable import storable
 from jobs.projects.whereabouts import is_here
 from jobs.queue.endings import announce_end
 from jobs.queue.launching import repeat_of
 from jobs.queue.tallies import count_ending
-from jobs.row_writes import update
 
 logger = logging.getLogger(__name__)
 
@@ -35,34 +33,13 @@ def _behind_its_schedule() -> Q:
     return Q(schedule__in=running) | Q(schedule__in=retrying, attempt=1)
 
 
-@Prepared
-def _any_ready(now: datetime) -> QuerySet[Job, tuple[int]]:
-    return ready_jobs(now).values_list("id")[:1]
-
-
-@Prepared
-def _next_ready(now: datetime) -> QuerySet[Job]:
-    return ready_jobs(now).select_related("project").select_for_update(skip_locked=True, of=["self"])[:1]
-
-
-@Prepared
-def _locked_limit() -> QuerySet[Queue, tuple[int]]:
-    return Queue.objects.select_for_update().values_list("max_parallel")
-
-
-@Prepared
-def _running() -> QuerySet[Job, tuple[int]]:
-    return Job.objects.filter(status=Status.RUNNING).order_by().values_list("id")
-
-
 def claim(worker: Worker) -> Job | None:
     """Gives the worker the next job, if Max in parallel leaves room for one."""
-    if not _any_ready.rows(timezone.now()):
+    if not ready_jobs(timezone.now()).exists():
         return None
     with transaction.atomic():
-        while (limit := _locked_limit.value()) is None:
-            Queue.load()
-        if len(_running.rows()) >= limit:
+        queue, _ = Queue.objects.select_for_update().get_or_create(pk=1)
+        if Job.objects.filter(status=Status.RUNNING).count() >= queue.max_parallel:
             return None
         job = _next_for(worker, now := timezone.now())
         changes = {"started_at": now, "worker_id": worker.pk, "worker_name": worker.name}
@@ -75,10 +52,10 @@ def _next_for(worker: Worker, now: datetime) -> Job | None:
     """It leaves a job to the workers that have its project's home, unless it has given up waiting for one."""
     projects = Project.objects.select_related("written_home")
     own = [project.pk for project in projects if is_here(project) or project.pk in worker.lost_homes]
-    if len(own) == len(projects):
-        return _next_ready.instance(now)
-    # Naming its own, not the others, lets the database pass over a long queue of theirs by an index.
-    ready = ready_jobs(now).filter(Q(project__in=own) | Q(project=None))
+    ready = ready_jobs(now)
+    if len(own) < len(projects):
+        # Naming its own, not the others, lets the database pass over a long queue of theirs by an index.
+        ready = ready.filter(Q(project__in=own) | Q(project=None))
     return ready.select_related("project").select_for_update(skip_locked=True, of=["self"]).first()
 
 
@@ -130,7 +107,7 @@ def _end(job: Job, before: Status, after: Status, reason: str) -> bool:
 def _change(job: Job, before: Status, after: Status, reason: str, **changes: object) -> bool:
     reason = storable(reason[: limits.REASON_CHARACTERS])
     changes |= {"status": after, "reason": reason}
-    if not update(Job, {"id": job.pk, "status": before}, changes):
+    if not Job.objects.filter(pk=job.pk, status=before).update(**changes):
         return False
     for name, value in changes.items():
         setattr(job, name, value)

@@ -2,13 +2,11 @@
 
 import statistics
 from datetime import datetime
-from typing import Any
 
 from django.db.models import BigIntegerField, QuerySet, TextField
 from django.db.models.functions import Cast
 
 from jobs.models import Job, Status
-from jobs.prepared import Prepared
 
 _RUNS_TO_COMPARE = 10
 
@@ -36,15 +34,7 @@ def find_jobs(
 
 def usual_seconds(job: Job) -> float | None:
     """For a job that is being launched."""
-    runs = _latest_runs.rows(job.file, job.project_id) if job.project_id else _latest_posted_runs.rows(job.file)
+    completed = Job.objects.filter(file=job.file, project=job.project_id, status=Status.COMPLETED)
+    runs = completed.values_list("started_at", "ended_at")[:_RUNS_TO_COMPARE]
     durations = [(ended - started).total_seconds() for started, ended in runs if started and ended]
     return statistics.median(durations) if durations else None
-
-
-def _times_of_runs(file: Any, project: Any) -> QuerySet[Job, Any]:
-    completed = Job.objects.filter(file=file, project=project, status=Status.COMPLETED)
-    return completed.values_list("started_at", "ended_at")[:_RUNS_TO_COMPARE]
-
-
-_latest_runs = Prepared(_times_of_runs)
-_latest_posted_runs = Prepared(lambda file: _times_of_runs(file, None))

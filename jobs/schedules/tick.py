@@ -5,14 +5,12 @@ import time
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 
-from django.db import connection, transaction
-from django.db.models import QuerySet
+from django.db import transaction
 from django.utils import timezone
 
 from jobs.database.outages import OUTAGE
 from jobs.errors import Refused
 from jobs.models import CatchUp, Schedule, Skip
-from jobs.prepared import Prepared
 from jobs.schedules.launching import launch_backlogs
 from jobs.schedules.timing import Backlog, backlog_of
 
@@ -24,16 +22,12 @@ _LOOK_SECONDS = 1.0
 _BATCH = 200
 
 
-@Prepared
-def _earliest() -> QuerySet[Schedule, tuple[datetime | None]]:
-    return Schedule.objects.exclude(next_run_at=None).order_by("next_run_at").values_list("next_run_at")[:1]
-
-
 def tick_for(seconds: float) -> None:
     """Sleeps that long, but wakes for each occurrence and launches it on the dot."""
     end = time.monotonic() + seconds
+    coming = Schedule.objects.exclude(next_run_at=None).order_by("next_run_at")
     while (left := end - time.monotonic()) > 0:
-        due, now = _earliest.value(), timezone.now()
+        due, now = coming.values_list("next_run_at", flat=True).first(), timezone.now()
         if due and due <= now:
             launch_due(now)
         else:
@@ -79,12 +73,8 @@ def _advance(backlogs: list[Backlog]) -> list[Backlog]:
     rows = Schedule.objects.filter(pk__in=[backlog.schedule.pk for backlog in backlogs]).order_by("id")
     stored = set(rows.select_for_update(no_key=True).values_list("id", "next_run_at", "changed_at"))
     ours = [each for each in backlogs if (each.schedule.pk, each.first, each.schedule.changed_at) in stored]
-    # Django would take longer to compile an update for each than the database to run them all.
-    with connection.cursor() as cursor:
-        cursor.executemany(
-            f"UPDATE {Schedule._meta.db_table} SET next_run_at = %s WHERE id = %s",
-            [(connection.ops.adapt_datetimefield_value(each.following), each.schedule.pk) for each in ours],
-        )
+    moved_on = [Schedule(pk=each.schedule.pk, next_run_at=each.following) for each in ours]
+    Schedule.objects.bulk_update(moved_on, ["next_run_at"])
     return ours
 
 

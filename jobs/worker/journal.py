@@ -5,16 +5,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
 
 from jobs.models import Execution, Handback, Job, LogChunk, Sniff, StoredDefinition
-from jobs.prepared import Prepared
 from jobs.process.messages import FailurePlace, HandedBack, Progress, Sniffed
 from jobs.process.storable import storable
 from jobs.records.logs import make_chunk
-from jobs.row_writes import insert, update
 
 _CHUNK_BYTES = 2**17
+_ROWS_AT_ONCE = 100
 _ERROR_MARK = b" - ERROR: "
 
 
@@ -123,33 +121,40 @@ class Journal:
 
     def _write(self, unsaved: _Unsaved) -> None:
         job = self._job
-        if not update(Job, {"id": job.pk}, {"worker_name": job.worker_name, **unsaved.facts}):
+        if not Job.objects.filter(pk=job.pk).update(worker_name=job.worker_name, **unsaved.facts):
             return  # It was taken for lost, and then deleted.
         if unsaved.chunks:
             if self._may_have_chunks:
                 LogChunk.objects.filter(job=job, end_line__gt=min(unsaved.chunks)).delete()
             self._may_have_chunks = True
-            insert(list(unsaved.chunks.values()))
+            for chunk in unsaved.chunks.values():
+                chunk.pk = None  # One that a failed attempt gave it may be another row's by now.
+            LogChunk.objects.bulk_create(unsaved.chunks.values(), _ROWS_AT_ONCE)
         _store_definitions(unsaved.definitions)
         executions = [_execution(job, number, snapshot) for number, snapshot in unsaved.snapshots.items()]
-        insert(executions, unique=["job_id", "number"], replace=["status", "snapshot"])
+        Execution.objects.bulk_create(
+            executions,
+            _ROWS_AT_ONCE,
+            update_conflicts=True,
+            unique_fields=["job", "number"],
+            update_fields=["status", "snapshot"],
+        )
         if unsaved.handback:
             handback = Handback(**unsaved.handback)
             # Last, as the fields come from the job, which must not name another.
             handback.job = job
-            insert([handback], unique=["job_id"], replace=unsaved.handback)
+            replaced = unsaved.handback.keys() - {"job", "job_id"}
+            Handback.objects.bulk_create(
+                [handback], update_conflicts=True, unique_fields=["job"], update_fields=replaced
+            )
         for sniff_id, reply in unsaved.replies.items():
             Sniff.objects.filter(pk=sniff_id, job=job).update(reply=reply)
 
 
-@Prepared
-def _locked_definition(digest: str) -> QuerySet[StoredDefinition, tuple[str]]:
-    return StoredDefinition.objects.filter(pk=digest).select_for_update().values_list("pk")
-
-
 def _store_definitions(definitions: dict[str, bytes]) -> None:
     # Locked, so that the clean-up cannot delete one that is about to be used again.
-    new = [digest for digest in sorted(definitions) if not _locked_definition.rows(digest)]
+    stored = StoredDefinition.objects.filter(pk__in=definitions).select_for_update().order_by("pk")
+    new = sorted(definitions.keys() - set(stored.values_list("pk", flat=True)))
     StoredDefinition.objects.bulk_create((StoredDefinition(pk, definitions[pk]) for pk in new), ignore_conflicts=True)
 
 

@@ -62,12 +62,12 @@ def zipped(**entries):
 def test_the_warm_process_loads_no_django_and_starts_no_polars_pool():
     program = """
 import glob, sys
-from jobs.process.warm import preload
+from jobs.process.warm import import_common_types
 import polars
 def threads(): return len(glob.glob("/proc/self/task/*"))
 before = threads()
-preload()
-assert threads() == before, "Preloading ran a Polars operation, after which every forked job hangs"
+import_common_types()
+assert threads() == before, "An import ran a Polars operation, after which every forked job hangs"
 assert not {"django", "celery"} & sys.modules.keys()
 """
     checked = subprocess.run([sys.executable, "-c", program], cwd=ROOT, capture_output=True, text=True)
