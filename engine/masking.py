@@ -57,10 +57,59 @@ _VALUE_AFTER = {
 # A variable, a statement's parameter, a switch, or what is masked already.
 _NO_SECRET = re.compile(r"(\$\{[^{}]*\}|%%\w+%%|\?|true|false|null|\[(\*{8})?\]?)?[,)]?", re.IGNORECASE)
 
+# How a pipeline's author writes secrets down, in its options and in code. A log's prose would match these too often.
+_CREDENTIAL_NAME = re.compile(r"(authorization|(?<![a-z])auth|cookie|credentials?|signature|-key)$", re.IGNORECASE)
+_WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_WRITTEN = [
+    re.compile(r"\bEncrypted (?P<secret>-?[0-9a-fA-F]{8,}+)|\bAES2? (?P<encoded>[\w+/=]{16,}+)"),
+    re.compile(r"\b(?:Bearer|Basic) ++(?P<secret>(?![a-z]++(?![\w.~+/=-]))[\w.~+/=-]{8,}+)"),
+    re.compile(r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----(?P<secret>(?:(?!-----END)[\s\S])++)"),
+    re.compile(rf"(?i:\bidentified\s++(?:with\s++\S++\s++)?by)\s++(?P<secret>{_ENCLOSED}|[^\s;]++)"),
+    # curl -u user:password, mysql -ppassword, sshpass -p password
+    re.compile(r"""(?<!\S)(?:-u|--user)[ =]++["']?[^\s:]++:(?P<secret>[^\s"']++)"""),
+    re.compile(rf"\b(?:(?:mysql|mariadb)\w*+ [^\n]{{0,200}}?(?<!\S)-p|sshpass -p *+)(?P<secret>{_ENCLOSED}|\S++)"),
+]
+# A name, and the value that follows it. That is a secret if the name says so.
+_QUOTED_OR_WORD = re.compile(rf"{_ENCLOSED}|\S++")
+_NAMED_VALUES = {
+    # token = "x", PASSWORD 'x', apiKey: 'x'
+    re.compile(r"""(?<![\w.-])([\w.-]++)(?:["'\]]{0,2}+\s*+[:=]{1,3}+>?\s*+| ++)[NE]?(?=["'])"""): _QUOTED_OR_WORD,
+    # set("token", "x")
+    re.compile(r"""\(\s*+["']([\w.-]++)["']\s*+,\s*+(?=["'])"""): _QUOTED_OR_WORD,
+    # --password x
+    re.compile(r"(?<!\S)--([\w-]++) ++(?!-)"): _QUOTED_OR_WORD,
+    # X-Api-Key: x
+    re.compile(r"""(?:^ *+|["'])([\w-]++): ++""", re.MULTILINE): re.compile(r"""[^\n"']++"""),
+    # <password>x
+    re.compile(r"<(?:\w++:)?([\w.-]++)(?: [^<>]*+)?(?<!/)>(?:<!\[CDATA\[)?"): re.compile(r"[^<]++"),
+}
+
 
 @lru_cache(maxsize=4096)
 def names_a_secret(name: str) -> bool:
     return bool(_SECRET_NAME.search(name)) and not _ABOUT_A_SECRET.search(name)
+
+
+@lru_cache(maxsize=4096)
+def names_a_credential(name: str) -> bool:
+    """Wider than `names_a_secret`: also `tokenValue`, and headers such as Authorization."""
+    return names_a_secret(_WORD_START.sub("_", name)) or bool(_CREDENTIAL_NAME.search(name))
+
+
+def masked_source(text: str) -> str:
+    """An option's text or code without the secrets that its author wrote into it. Put it through a Mask as well."""
+    found = [match.span(match.lastgroup or 0) for pattern in _WRITTEN for match in pattern.finditer(text)]
+    found += (span for name, value in _NAMED_VALUES.items() for span in _values_of_credentials(name, value, text))
+    return _without(sorted([*_real_secrets(found, text), *_spans_in_value(text)]), text)
+
+
+def _values_of_credentials(name_pattern: re.Pattern[str], value_pattern: re.Pattern[str], text: str) -> Iterator[Span]:
+    place = 0
+    while named := name_pattern.search(text, place):
+        place = named.end()
+        if names_a_credential(named[1]) and (value := value_pattern.match(text, place)):
+            yield value.span()
+            place = value.end()
 
 
 def secrets_within(value: str) -> list[str]:
@@ -116,6 +165,10 @@ def _spans(text: str) -> list[Span]:
     found = [match.span("secret") for pattern in patterns for match in pattern.finditer(text)]
     if "=" in text or '":' in text or "':" in text:
         found += _secret_settings(text)
+    return _real_secrets(found, text)
+
+
+def _real_secrets(found: list[Span], text: str) -> list[Span]:
     inner = (_inside_quotes(text, *span) for span in found)
     return sorted({(start, end) for start, end in inner if not _NO_SECRET.fullmatch(text[start:end].rstrip(";"))})
 
