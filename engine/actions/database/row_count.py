@@ -1,6 +1,7 @@
 """What Evaluate rows number in a table and Wait for SQL have in common: counting rows, and judging the count."""
 
 import operator
+from dataclasses import replace
 from enum import Enum
 from typing import TypeVar
 
@@ -51,9 +52,11 @@ class RowCounter(Action[OptionsT]):
         database = Database(given, options.connection)
         if not options.use_sql:
             return Description(reads=[database.table(options.schema, options.table)])
-        if options.add_rows:
-            return database.query(options.sql, resolves=options.replace_variables)
-        return database.script(options.sql, resolves=options.replace_variables, single=True)
+        if not options.add_rows:
+            return database.script(options.sql, resolves=options.replace_variables, single=True)
+        query = database.query(options.sql, resolves=options.replace_variables)
+        # Rows with other fields may be in the result already.
+        return query if options.clear_rows else replace(query, output=given.presumed(query.output))
 
     def clear_rows_if_asked(self, result: Result) -> None:
         if self.options.use_sql and self.options.clear_rows:

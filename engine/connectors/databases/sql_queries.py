@@ -108,13 +108,14 @@ class QueryTracer:
         return _UNNAMED.made_from(*found)
 
     def with_ctes(self, node: exp.Expr, scope: Scope) -> Scope:
-        clause = node.args.get("with_")
-        for cte in clause.expressions if clause else ():
-            bodies = [cte.this]
+        if not (clause := node.args.get("with_")):
+            return scope
+        for cte in clause.expressions:
+            first = cte.this
             # A recursive one gets its columns from its first part, which the others can then use.
-            while isinstance(bodies[0], exp.SetOperation) and (clause.recursive or self.names.recurses_unasked):
-                bodies.insert(0, bodies[0].this)
-            for body in bodies[:1] + bodies[1:][-1:]:
+            while isinstance(first, exp.SetOperation) and (clause.recursive or self.names.recurses_unasked):
+                first = first.this
+            for body in [first] if first is cte.this else [first, cte.this]:
                 rows = self.renamed(self.rows(body, scope), _alias_columns(cte))
                 scope = replace(scope, ctes={**scope.ctes, cte.alias.lower(): rows})
         return scope

@@ -1,8 +1,10 @@
 import subprocess
 import sys
+from contextlib import suppress
 
 import pytest
 
+from engine.connectors.databases.errors import StatementFailed
 from engine.definitions.parsing import parse_definition
 from engine.definitions.project import load_project, project_at
 from engine.errors import HopError, MissingField, WrongType
@@ -152,15 +154,16 @@ def test_asking_changes_nothing(any_db):
     assert any_db.sql("SELECT id FROM t") == [(1,)]
 
 
-def test_a_function_that_writes_does_not_get_to(any_mysql):
-    fill(any_mysql, "id INT", [(1,)], "u").sql(
+def test_mysql_runs_a_query_for_no_row_and_lets_no_function_write(any_mysql):
+    fill(any_mysql, "id INT", [(1,), (2,)], "u").sql(
         "CREATE TABLE t (id INT)",
         "CREATE FUNCTION noted() RETURNS INT DETERMINISTIC BEGIN INSERT INTO t VALUES (1); RETURN 1; END",
     )
-    with pytest.raises(HopError, match="READ ONLY"):
-        describe(
-            any_mysql, table_input("WITH c AS (SELECT noted() n FROM u LIMIT 1) SELECT n FROM c LIMIT 1"), asks=True
-        )
+    fails_on_a_row = "WITH c AS (SELECT id FROM u) SELECT (SELECT id FROM u WHERE c.id > 0) a FROM c LIMIT 1"
+    assert describe(any_mysql, table_input(fails_on_a_row), None, asks=True).output.names == ["a"]
+    # Whether a server works a constant out beforehand is its own choice.
+    with suppress(StatementFailed):
+        describe(any_mysql, table_input("SELECT * FROM u, (SELECT noted() n) d WHERE id = noted()"), None, asks=True)
     assert any_mysql.sql("SELECT * FROM t") == []
 
 

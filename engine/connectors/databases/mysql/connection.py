@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from typing import TYPE_CHECKING, Any
@@ -14,6 +15,7 @@ from engine.values.types import HopType
 if TYPE_CHECKING:
     from engine.connectors.databases.mysql.dialect import MySQL
 
+_LAST_LIMIT = re.compile(r"\blimit\s+\d+\s*((,|offset)\s*\d+\s*)?$", re.IGNORECASE)
 _DEADLOCK = 1213
 # A bit of the server's status.
 _NO_BACKSLASH_ESCAPES = 512
@@ -53,7 +55,9 @@ class MySQLConnection(Connection):
         # It has to be run, and a function that it calls might write.
         self.command("SET SESSION TRANSACTION READ ONLY")
         self.command("SET SESSION sql_select_limit = 0")
-        return super().fields_without_rows(statement)
+        # A limit of its own would come before the session's.
+        unlimited = Statement(statement.session, _LAST_LIMIT.sub("", statement.sql), statement.fields)
+        return super().fields_without_rows(unlimited)
 
     def is_fatal(self, error: Exception) -> bool:
         return not self.raw.open or error.args[:1] == (_DEADLOCK,)
