@@ -31,8 +31,7 @@ class Spill:
     def park(self, batch: Batch) -> Parked:
         buffer = io.BytesIO()
         if batch.layout:
-            # Polars locks the frame and then waits for the GIL, which another branch that reads that frame would hold.
-            batch.frame.clone().write_ipc_stream(buffer)
+            batch.frame.write_ipc_stream(buffer)
         offset = self._file.tell()
         size = self._file.write(buffer.getbuffer())
         self._file.flush()

@@ -58,4 +58,4 @@ def _as_text(batch: Batch, position: int) -> list[str | None]:
     try:
         return batch.text(position).to_list()
     except HopError:
-        return [None if value is None else str(value) for value in batch.frame.to_series(position)]
+        return [None if value is None else str(value) for value in batch.stored(position)]

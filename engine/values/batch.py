@@ -14,16 +14,24 @@ from engine.values.sizes import BATCH_ROWS, GROWN_BYTES, LEAST_PIECE_ROWS, VALUE
 from engine.values.types import HopType, Row, Value, column_of, repeated, values_of
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, init=False)
 class Batch:
     """The frame's columns are named by position ("0", "1", ...), since Polars reads names like `*` as patterns.
 
     A lazily read column still holds text, and so does that of a Number which keeps its digits: move it through
-    `frame`, but read it through `column` or `text`.
+    `frame` or `stored`, but read it through `column` or `text`.
+
+    Branches share a batch, so its frame is nobody else's: what goes in or comes out is a clone, which copies no values.
+    Polars changes a frame in place for some calls, and for others locks it and then waits for the GIL, which a reader
+    of the same frame would hold.
     """
 
     layout: Layout
-    frame: pl.DataFrame
+    _frame: pl.DataFrame
+
+    def __init__(self, layout: Layout, frame: pl.DataFrame) -> None:
+        object.__setattr__(self, "layout", layout)
+        object.__setattr__(self, "_frame", frame.clone())
 
     @classmethod
     def of(cls, columns: Iterable[tuple[Field, pl.Series]], height: int | None = None) -> "Batch":
@@ -66,15 +74,20 @@ class Batch:
         if any(batch.layout != layout for batch in batches):
             batches = [batches[0].settled(), *batches[1:]]
             layout = batches[0].layout
-        return cls(layout, pl.concat([batch.aligned(layout).frame for batch in batches], rechunk=False))
+        return cls(layout, pl.concat([batch.aligned(layout)._frame for batch in batches], rechunk=False))
 
     def __len__(self) -> int:
-        return self.frame.height
+        return self._frame.height
+
+    @property
+    def frame(self) -> pl.DataFrame:
+        """The caller's own, to change as it likes."""
+        return self._frame.clone()
 
     @property
     def size(self) -> int:
         """About its bytes. A text that several rows share counts for each, as it does once it is worked on."""
-        return int(self.frame.estimated_size()) + VALUE_BYTES * self.layout.texts * len(self)
+        return int(self._frame.estimated_size()) + VALUE_BYTES * self.layout.texts * len(self)
 
     def pieces(self, rows: int = BATCH_ROWS) -> Iterator["Batch"]:
         """Cut evenly so that none has more rows than this, nor too many bytes unless it is down to few rows."""
@@ -87,6 +100,10 @@ class Batch:
             # Again, since the large rows may all be in one piece.
             yield from self.slice(start, step).pieces(rows)
 
+    def stored(self, key: str | int) -> pl.Series:
+        """A field's column as the frame holds it."""
+        return self._frame.to_series(self._position(key))
+
     def column(self, key: str | int) -> pl.Series:
         """A field's values. Raises BadRows where lazily read text turns out not to fit its type."""
         column = self.carried(key)
@@ -95,7 +112,7 @@ class Batch:
     def carried(self, key: str | int) -> pl.Series:
         """As `column`, with all of a Number's digits. It is for converting, comparing and passing on, not computing."""
         position = self._position(key)
-        stored, read_as = self.frame.to_series(position), self.layout[position].read_as
+        stored, read_as = self.stored(position), self.layout[position].read_as
         return parse_column(stored, read_as) if read_as else stored
 
     def as_doubles(self, key: str | int) -> pl.Series:
@@ -133,21 +150,21 @@ class Batch:
 
     def pairs(self) -> Iterator[tuple[Field, pl.Series]]:
         """Each field with its column as stored: what `Batch.of` takes."""
-        return zip(self.layout, self.frame.get_columns(), strict=True)
+        return zip(self.layout, self._frame.get_columns(), strict=True)
 
     def with_frame(self, frame: pl.DataFrame) -> "Batch":
         """Other rows with the same columns."""
         return Batch(self.layout, frame)
 
     def filter(self, keep: pl.Series) -> "Batch":
-        return self.with_frame(self.frame.filter(keep))
+        return self.with_frame(self._frame.filter(keep))
 
     def slice(self, start: int, count: int | None = None) -> "Batch":
-        return self.with_frame(self.frame.slice(start, count))
+        return self.with_frame(self._frame.slice(start, count))
 
     def take(self, positions: pl.Series | list[int]) -> "Batch":
         """The rows at these positions; a null position gives a row of nulls."""
-        return self.with_frame(self.frame[pl.Series(values=positions, dtype=pl.UInt32)])
+        return self.with_frame(self._frame[pl.Series(values=positions, dtype=pl.UInt32)])
 
     def keep(self, positions: Sequence[int]) -> "Batch":
         """The rows at these rising positions. Unlike `take`, it lets go of the texts of the other rows."""
@@ -156,14 +173,14 @@ class Batch:
 
     def select(self, keys: Iterable[str | int]) -> "Batch":
         positions = [self._position(key) for key in keys]
-        return Batch.of(((self.layout[n], self.frame.to_series(n)) for n in positions), len(self))
+        return Batch.of(((self.layout[n], self.stored(n)) for n in positions), len(self))
 
     def append(self, *columns: tuple[Field, pl.Series]) -> "Batch":
         if not columns:
             return self
         first = len(self.layout)
         added = [_stored(column, field).alias(str(n)) for n, (field, column) in enumerate(columns, first)]
-        frame = self.frame.hstack(added) if first else pl.DataFrame(added)
+        frame = self._frame.hstack(added) if first else pl.DataFrame(added)
         return Batch(self.layout.plus(*(field for field, _ in columns)), frame)
 
     def extended(self, layout: Layout, *columns: pl.Series) -> "Batch":
@@ -184,7 +201,7 @@ class Batch:
         layout = self.layout
         if field is not current:
             layout = Layout((*layout.fields[:position], field, *layout.fields[position + 1 :]))
-        return Batch(layout, self.frame.clone().replace_column(position, column.alias(str(position))))
+        return Batch(layout, self.frame.replace_column(position, column.alias(str(position))))
 
     def settled(self) -> "Batch":
         """With every lazily read field converted."""
@@ -197,9 +214,9 @@ class Batch:
         """Under another stream's layout, by position, as Hop treats streams that meet."""
         if self.layout == layout:
             return self
-        columns = self.nulls(layout, len(self)).frame.get_columns()
+        columns = self.nulls(layout, len(self))._frame.get_columns()
         for position, (own, wanted) in enumerate(zip(self.layout, layout, strict=False)):
-            stored = self.frame.to_series(position)
+            stored = self.stored(position)
             if stored.null_count() == len(self):
                 continue
             if own.type is not wanted.type:

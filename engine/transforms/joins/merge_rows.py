@@ -109,7 +109,7 @@ class MergeRows(Transform[MergeRowsOptions]):
     def _flagged(self, matches: Matches) -> Batch:
         (old, new), (has_old, has_new) = matches.rows, matches.present
         width = len(self._layout)
-        columns = [new.frame[:, position].zip_with(has_new, old.frame[:, position]) for position in range(width)]
+        columns = [new.stored(position).zip_with(has_new, old.stored(position)) for position in range(width)]
         changes = [self._changed(name, old, new) & has_old & has_new for name in self.options.values]
         if difference_name := self.resolve(self.options.difference_field):
             columns.append(self._differences(changes, old, new))
@@ -127,7 +127,7 @@ class MergeRows(Transform[MergeRowsOptions]):
         for position, each in enumerate(self.options.passed, width):
             source = old if each.from_reference else new
             passed.append(source.layout[position])
-            columns.append(source.frame.to_series(position))
+            columns.append(source.stored(position))
         added = self.options.added_fields(self._layout, passed, difference_name)
         return Batch.from_columns(self._layout.plus(*added), columns)
 

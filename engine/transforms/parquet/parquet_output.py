@@ -140,7 +140,7 @@ class ParquetOutput(BatchTransform[ParquetOutputOptions]):
 
     def _write_group(self) -> None:
         if self._frames:
-            self._writer.write_table(pl.concat(self._frames).clone().to_arrow())
+            self._writer.write_table(pl.concat(self._frames).to_arrow())
         self._frames, self._bytes_gathered = [], 0
 
     def _next_file(self) -> Location:

@@ -54,7 +54,7 @@ class Flattener(BatchTransform[FlattenerOptions]):
     def _flattened(self, rows: Batch) -> Batch:
         width = len(self.options.targets)
         firsts = pl.int_range(0, len(rows), width, eager=True)
-        values = rows.frame.to_series(self._position)
+        values = rows.stored(self._position)
         spread = [values.gather(only(firsts + offset, firsts + offset < len(rows))) for offset in range(width)]
         kept = rows.take((firsts + width - 1).clip(upper_bound=len(rows) - 1)).frame.get_columns()
         del kept[self._position]

@@ -96,7 +96,7 @@ def _as_type(batch: Batch, name: str, target: Field) -> pl.Series:
     if kind is not HopType.STRING:
         return _converted(batch, name, kind).cast(pl.String if target.keeps_digits else kind.dtype)
     if source.read_as:
-        return batch.frame.to_series(batch.layout.position(name))
+        return batch.stored(name)
     return java_text(batch.carried(name), source.type)
 
 

@@ -73,7 +73,7 @@ class ReplaceString(BatchTransform[ReplaceStringOptions]):
         """As if the text were nothing but matches."""
 
         def length_of(name: str) -> float:
-            return batch.frame.to_series(batch.layout.position(name)).estimated_size() / len(batch)
+            return batch.stored(name).estimated_size() / len(batch)
 
         in_field = replacement.text_field in batch.layout
         added = length_of(replacement.text_field) if in_field else len(self.resolve(replacement.text))

@@ -46,7 +46,7 @@ class SplitFieldToRows(BatchTransform[SplitFieldToRowsOptions]):
 
     def growth(self, batch: Batch) -> float:
         """As if every other character were a delimiter."""
-        texts = batch.frame.to_series(batch.layout.position(self.resolve(self.options.source)))
+        texts = batch.stored(self.resolve(self.options.source))
         return VALUE_BYTES * texts.estimated_size() / len(batch) / 2
 
     def process(self, batch: Batch) -> None:

@@ -125,7 +125,7 @@ class LineFormat:
 
     def _cells(self, batch: Batch, position: int, null_text: str) -> pl.Series:
         """Text, bytes, or numbers that are written as they are. Null where nothing is written."""
-        field, stored = batch.layout[position], batch.frame.to_series(position)
+        field, stored = batch.layout[position], batch.stored(position)
         if field.type in (HopType.BINARY, HopType.SERIALIZABLE):
             return stored.fill_null(self.encoding.encode(null_text))
         if field.read_as and (self._options.file.fast_dump or _is_written_as_read(field, field.read_as)):
