@@ -9,6 +9,7 @@ from engine.kernels.spill import Spill
 from engine.kernels.threads import resting
 from engine.runtime.execution import Stopped
 from engine.runtime.queues import Entry, Party, Queue, downstream
+from engine.runtime.timing import Activity, Clock
 from engine.values.batch import Batch
 from engine.values.sizes import BATCH_BYTES, BATCH_ROWS
 
@@ -36,9 +37,10 @@ class Exchange:
         self._failure: tuple[Party, set[Queue]] | None = None
         self._stopped = False
         self._paused = False
+        self._clock = Clock()
 
     def party(self) -> Party:
-        party = Party(self._lock)
+        party = Party(self._lock, self._clock)
         self._parties.append(party)
         return party
 
@@ -69,9 +71,9 @@ class Exchange:
         writer, size = queue.writer, batch.size
         with self._lock:
             while self._go_on(writer) and self._failure and queue not in self._failure[1]:
-                self._wait(writer, [self._failure[0]])
+                self._wait(writer, [self._failure[0]], Activity.WAITING_FOR_OUTPUT)
             while self._go_on(writer) and self._is_full(queue) and not writer.may_overflow:
-                self._wait(writer, [queue.reader], writing=True)
+                self._wait(writer, [queue.reader], Activity.WAITING_FOR_OUTPUT, for_room=True)
             writer.may_overflow = False
             if not (self._is_full(queue) and (queue.rows >= OVERFLOW_ROWS or queue.size >= OVERFLOW_BYTES)):
                 self._append(queue, Entry(batch, size))
@@ -104,7 +106,7 @@ class Exchange:
                 writers = [queue.writer for queue in queues if not queue.closed]
                 if not writers:
                     return None
-                self._wait(reader, writers)
+                self._wait(reader, writers, Activity.WAITING_FOR_INPUT)
             while not queues[0].entries:
                 queues.rotate(-1)
             queue = reader.last_read = queues[0]
@@ -126,7 +128,7 @@ class Exchange:
         with self._lock:
             for other in others:
                 while self._go_on(party) and not other.finished:
-                    self._wait(party, [other])
+                    self._wait(party, [other], Activity.WAITING_FOR_INPUT)
 
     def lend(self, queues: Sequence[Queue], writer: Party) -> None:
         """Until it finishes, a party of a joined pipeline writes these queues, so it is whom their readers wait for."""
@@ -167,6 +169,7 @@ class Exchange:
     def set_paused(self, paused: bool) -> None:
         with self._lock:
             self._paused = paused
+            self._clock.set_paused(paused)
             self._wake_all()
 
     def release(self) -> None:
@@ -199,7 +202,7 @@ class Exchange:
         self._held_back.add(party)
         try:
             while self._go_on(party) and not party.may_overflow and not caught_up(loaded := self._loaded & below):
-                self._wait(party, [queue.reader for queue in loaded], writing=True)
+                self._wait(party, [queue.reader for queue in loaded], Activity.WAITING_FOR_OUTPUT, for_room=True)
         finally:
             self._held_back.discard(party)
             party.may_overflow = False
@@ -216,11 +219,13 @@ class Exchange:
         for party in self._parties:
             party.wake()
 
-    def _wait(self, party: Party, awaits: Sequence[Party], *, writing: bool = False) -> None:
-        party.awaits, party.blocked_writing = awaits, writing
+    def _wait(self, party: Party, awaits: Sequence[Party], activity: Activity, *, for_room: bool = False) -> None:
+        party.awaits, party.blocked_writing = awaits, for_room
         _break_deadlock(party)
         if party.awaits:
+            party.stopwatch.turn_to(activity)
             party.signal.wait()
+            party.stopwatch.turn_to(Activity.WORKING)
         party.awaits = ()
 
 

@@ -20,6 +20,7 @@ from engine.runtime.queues import Party
 from engine.runtime.refusals import log_doubts, refuse, refuse_history, refuse_nested
 from engine.runtime.registry import class_of, options_of
 from engine.runtime.result import Counters, Result, ResultFile
+from engine.runtime.timing import Activity, bottleneck
 from engine.runtime.transform import Transform
 from engine.runtime.transform_copy import TransformCopy
 from engine.runtime.wiring import wire
@@ -92,7 +93,11 @@ class PipelineRun(Execution):
         return "Finished" if any(copy.started_at for copy in self.copies) or not result.stopped else "Stopped"
 
     def snapshot(self) -> dict[str, Any]:
-        return {**super().snapshot(), "transforms": [copy.snapshot() for copy in self.copies]}
+        return {
+            **super().snapshot(),
+            "transforms": [copy.snapshot() for copy in self.copies],
+            "bottleneck": bottleneck([(copy.step.name, copy.times) for copy in self.copies]),
+        }
 
     def _prepare(self) -> None:
         name = self.configuration.name
@@ -149,6 +154,7 @@ class PipelineRun(Execution):
     def _run_copy(self, transform: Transform[Any]) -> None:
         copy = transform.copy
         copy.status, copy.started_at, copy.thread = "Running", time.time(), threading.current_thread()
+        copy.party.stopwatch.turn_to(Activity.WORKING)
         status = "Stopped"
         try:
             transform.hold()
@@ -164,6 +170,7 @@ class PipelineRun(Execution):
                 self.log.minimal("Pipeline is killing the other transforms!")
         # Before its output ends, so that what follows finds its files complete and takes no failure for the end.
         self._close(transform)
+        copy.party.stopwatch.turn_to(None)
         copy.status, copy.ended_at = "Stopped" if copy.errors else status, time.time()
         self._log_counters(copy)
         self.exchange.finish(copy.party)

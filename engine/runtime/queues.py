@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from engine.kernels.spill import Parked, Spill
+from engine.runtime.timing import Clock, Stopwatch
 from engine.values.batch import Batch
 from engine.values.field import Layout
 
@@ -13,7 +14,8 @@ from engine.values.field import Layout
 class Party:
     """One thread that reads or writes queues."""
 
-    def __init__(self, lock: threading.Lock) -> None:
+    def __init__(self, lock: threading.Lock, clock: Clock) -> None:
+        self.stopwatch = Stopwatch(clock)
         self.finished = False
         self.signal = threading.Condition(lock)
         self.outputs: list[Queue] = []

@@ -14,6 +14,7 @@ from engine.runtime.queues import Queue
 from engine.runtime.result import Counters
 from engine.runtime.sniffing import describe_fields
 from engine.runtime.streams import Inlet, Outlet, Route
+from engine.runtime.timing import Times, with_inner
 from engine.values.batch import Batch
 from engine.values.field import Layout
 
@@ -50,6 +51,8 @@ class TransformCopy:
         self.thread: Thread | None = None
         self.started_at: float | None = None
         self.ended_at: float | None = None
+        # Those of the pipeline that its rows stream through, such as a mapping's.
+        self.inner_copies: Sequence[TransformCopy] = ()
         # By the sending transform's name in lower case.
         self.incoming: dict[str, list[Queue]] = {}
         self.routes: list[Route] = []
@@ -144,6 +147,14 @@ class TransformCopy:
     def has_read_all(self) -> bool:
         return all(queue.closed and not queue.entries for queues in self.incoming.values() for queue in queues)
 
+    @property
+    def times(self) -> Times:
+        own = self.party.stopwatch.times
+        if not self.inner_copies:
+            return own
+        inner = {copy: copy.times for copy in self.inner_copies}
+        return with_inner(own, inner.values(), [times for copy, times in inner.items() if copy.party.borrowed])
+
     def snapshot(self) -> dict[str, Any]:
         return {
             "id": self.id,
@@ -154,6 +165,7 @@ class TransformCopy:
             "errors": self.errors,
             "bytes_written": self.bytes_written,
             "seconds": (self.ended_at or time.time()) - self.started_at if self.started_at else 0.0,
+            "time": self.times._asdict(),
             "input_buffer": sum(queue.rows for queues in self.incoming.values() for queue in queues),
             "output_buffer": sum(queue.rows for route in self.routes for queue in route.queues),
             "fields": describe_fields(self.output_layout or self.input_layout or Layout()),

@@ -24,6 +24,7 @@ class Node:
     state: str = "waiting"
     caption: str = ""
     copies: int = 1
+    is_bottleneck: bool = False
 
 
 @dataclass(frozen=True)
@@ -82,9 +83,9 @@ def _transform_nodes(definition: PipelineDefinition, snapshot: Snapshot) -> list
     copies = defaultdict(list)
     for copy in snapshot.get("transforms", ()):
         copies[copy["name"]].append(copy)
-    labels = wrap_names(definition.transforms)
+    labels, bottleneck = wrap_names(definition.transforms), snapshot.get("bottleneck")
     return [
-        Node(step, labels[step.name], state_of_copies(own), _rows_caption(own), len(own))
+        Node(step, labels[step.name], state_of_copies(own), _rows_caption(own), len(own), step.name == bottleneck)
         if (own := copies.get(step.name))
         else Node(step, labels[step.name], "skipped" if copies else "waiting")
         for step in definition.transforms

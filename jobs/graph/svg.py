@@ -93,6 +93,7 @@ def _node(node: Node, address: str, selected: str) -> etree._Element:
     return _element(
         "a" if address else "g",
         _element("title", f"{node.step.name} ({node.step.type}): {node.state}"),
+        *([_bottleneck(above_copies=node.copies > 1)] if node.is_bottleneck else []),
         _element(
             "rect",
             class_="tile",
@@ -132,6 +133,19 @@ def _node(node: Node, address: str, selected: str) -> etree._Element:
 def _copies(count: int) -> etree._Element:
     """Above the tile, apart from the rows below it, which are those of all copies together."""
     return _element("text", f"{count} copies", class_="copies", x=10, y=-TILE // 2 - 4, fill=_MUTED, text_anchor="end")
+
+
+def _bottleneck(*, above_copies: bool) -> etree._Element:
+    """A halo around the tile, and the word above it."""
+    half = TILE // 2 + 5
+    y = -half - 4 - (LINE - 4) * above_copies
+    return _element(
+        "g",
+        _element("rect", x=-half, y=-half, width=2 * half, height=2 * half, rx=14, fill_opacity=0.3),
+        _element("text", "Bottleneck", y=y, text_anchor="middle"),
+        class_="bottleneck",
+        fill=_AMBER,
+    )
 
 
 def _badge(state: str) -> etree._Element:

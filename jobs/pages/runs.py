@@ -67,15 +67,18 @@ class Run:
 
     @cached_property
     def transforms(self) -> list[Row]:
+        copies = self.snapshot.get("transforms", ())
+        longest = max((sum(_time(copy).values()) for copy in copies), default=0)
         return [
             {
                 **copy,
                 "state": state_of_copies([copy]),
                 "counts": [copy[name] for name in _COUNTERS],
                 "speed": _speed(copy),
+                "spans": _spans(copy, longest),
                 "runs": self._started_by[copy["id"]],
             }
-            for copy in self.snapshot.get("transforms", ())
+            for copy in copies
         ]
 
     def actions(self, latest: int | None = None) -> list[Row]:
@@ -111,6 +114,23 @@ class Run:
         for child in self.children:
             children[child.caller_id].append(child)
         return children
+
+
+def _time(copy: Row) -> dict[str, float]:
+    """Empty for a run on another server, and for a job that was stored without it."""
+    return copy.get("time") or {}
+
+
+def _spans(copy: Row, longest: float) -> list[Row]:
+    """The parts of its time side by side, in per cent of the longest time of any copy."""
+    spans, left = [], 0.0
+    # Named here, since PostgreSQL does not keep the order of a snapshot's keys.
+    for activity in ("working", "waiting_for_input", "waiting_for_output") if _time(copy) else ():
+        seconds = copy["time"][activity]
+        width = 100 * seconds / (longest or 1)
+        spans.append({"activity": activity, "seconds": seconds, "left": left, "width": width})
+        left += width
+    return spans
 
 
 def _speed(copy: Row) -> float:

@@ -45,7 +45,8 @@ class Progress:
     def take(self, status: Node) -> None:
         copies = (read_options(_TransformStatus, each) for each in status.all("transform_status_list/transform_status"))
         self.transforms = [
-            {"id": f"{copy.name}.{copy.copy}", **vars(copy), "deleted": 0, "fields": []} for copy in copies
+            {"id": f"{copy.name}.{copy.copy}", **vars(copy), "deleted": 0, "time": None, "fields": []}
+            for copy in copies
         ]
         self.actions = [self._visit(*each) for each in enumerate(status.all("action_status_list/action_status"))]
         self.last_line = status.get("last_log_line_nr") or self.last_line

@@ -38,6 +38,7 @@ class StreamedPipeline:
         if not isinstance(child, PipelineRun):
             raise HopError(f"Rows cannot stream through run configuration '{child.configuration.name}', only locally")
         self.child, self._owner = child, owner
+        owner.copy.inner_copies = child.copies
         self._first_feeds: list[Feed] = []
         self._feeds: list[Feed] = []
         self._taps: list[Tap] = []

@@ -39,6 +39,29 @@ def test_what_a_killed_workflow_had_running_is_shown_as_stopped(page_of_killed_j
     assert page.xpath("//*[@id='actions']//span[contains(@class, 'status')]/text()") == ["Success", "Stopped"]
 
 
+def test_the_page_splits_the_time_and_marks_the_bottleneck(page_of_killed_job):
+    def with_a_slow_start(snapshot):
+        first, second = snapshot["transforms"]
+        first["time"] = {"waiting_for_output": 1, "waiting_for_input": 0, "working": 3}
+        second["time"] = {"working": 0.5, "waiting_for_input": 1.5, "waiting_for_output": 0}
+        snapshot["bottleneck"] = first["name"]
+
+    page = page_of_killed_job("trivial.hpl", with_a_slow_start)
+    assert page.xpath("//*[@id='time-1']/td[contains(@class, 'number')]/text()") == ["3 s", "0 ms", "1 s"]
+    assert page.xpath("//*[@id='time-2']//rect/@width") == ["12.50%", "37.50%", "0.00%"]
+    assert page.xpath("//*[@data-name][*[@class='bottleneck']]/@data-name") == page.xpath("//*[@id='time-1']//@title")
+
+
+def test_a_job_that_was_stored_without_times_shows_none(page_of_killed_job):
+    def without_times(snapshot):
+        del snapshot["bottleneck"]
+        for copy in snapshot["transforms"]:
+            del copy["time"]
+
+    page = page_of_killed_job("trivial.hpl", without_times)
+    assert page.xpath("//*[@id='copy-2']") and not page.xpath("//*[@id='times'] | //*[@class='bottleneck']")
+
+
 def test_the_chart_shows_the_rows_of_each_interval_per_second():
     counts = [(10, 0, 0), (12, 200, 50), (14, 300, 150)]
     samples = [{"time": time, "rows": {"Read": read, "Write": written}} for time, read, written in counts]
