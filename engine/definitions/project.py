@@ -79,6 +79,10 @@ class Project:
         """The file or URL, under the one name that it has however it is written. It holds no login."""
         with suppress(HopError):
             name = name if not name.strip() or name.startswith(("${", "%%", "#{")) else str(self.locate(name))
+        return self.dataset_named(name)
+
+    def dataset_named(self, name: str) -> Dataset:
+        """For a name that is a location's already."""
         name = masked_value(name.removeprefix(f"{self.variables['PROJECT_HOME']}/"))
         name = re.sub(r"(?<=://)[^/]*@", "", name)
         return Dataset("url" if name.lower().startswith(("http://", "https://")) else "file", name)

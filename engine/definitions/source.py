@@ -5,6 +5,7 @@ from pathlib import Path
 
 from engine.errors import DefinitionError, describe
 from engine.locations import LocalLocation, Location
+from engine.locations.access import accesses_told_to
 
 MAX_DEFINITION_BYTES = 64 * 2**20
 
@@ -27,7 +28,8 @@ class DefinitionSource:
 
     def read(self, location: Location) -> bytes:
         try:
-            with self.locate(location).open("rb") as file:
+            # A definition is no data.
+            with accesses_told_to(None), self.locate(location).open("rb") as file:
                 content = file.read(MAX_DEFINITION_BYTES + 1)
         except FileNotFoundError:
             raise DefinitionError(f"{location} does not exist") from None

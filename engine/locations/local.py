@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, TypeVar, cast
 
+from engine.locations.access import note_access
 from engine.locations.location import Location, Mode, escaped
 from engine.locations.view import file_view
 
@@ -73,9 +74,12 @@ class LocalLocation(Location):
 
     def open(self, mode: Mode) -> IO[bytes]:
         if mode == "rb":
-            return self._look(lambda source: source.open("rb"))
-        file_view().put_on_disk(self._path)
-        return cast(IO[bytes], self._path.open(mode))
+            file: IO[bytes] = self._look(lambda source: source.open("rb"))
+        else:
+            file_view().put_on_disk(self._path)
+            file = cast(IO[bytes], self._path.open(mode))
+        note_access(str(self), writes=mode != "rb")
+        return file
 
     @contextmanager
     def replacing(self) -> Iterator[IO[bytes]]:
@@ -93,6 +97,7 @@ class LocalLocation(Location):
                     shutil.copymode(real, draft)
                 yield content
             draft.replace(real)
+            note_access(str(self), writes=True)
         finally:
             draft.unlink(missing_ok=True)
 
@@ -123,6 +128,8 @@ class LocalLocation(Location):
             self.copy_to(target)
             shutil.copystat(self._path, target.local_path)
             self.delete()
+        note_access(str(self), writes=False)
+        note_access(str(target), writes=True)
 
     def _look(self, look: Callable[[Path], T]) -> T:
         source = file_view().source_of(self._path)

@@ -11,6 +11,7 @@ from typing import IO, Self
 from urllib.parse import SplitResult, unquote, urlsplit
 
 from engine.errors import HopError
+from engine.locations.access import note_access
 from engine.locations.location import Location, Mode, escaped
 from engine.locations.spooling import spooled
 
@@ -135,11 +136,16 @@ class RemoteLocation(Location):
         return self._facts().modified_ms
 
     def open(self, mode: Mode) -> IO[bytes]:
+        def fetch(target: IO[bytes]) -> None:
+            self._download(target)
+            note_access(str(self), writes=False)
+
         def store(source: IO[bytes]) -> None:
             self._known = None
             self._upload(source, mode)
+            note_access(str(self), writes=True)
 
-        return spooled(self._download) if mode == "rb" else spooled(None, store)
+        return spooled(fetch) if mode == "rb" else spooled(None, store)
 
     def delete(self) -> None:
         self._remove()

@@ -4,6 +4,7 @@ from jobs.models.executions import Execution, Sniff, StoredDefinition
 from jobs.models.handbacks import Handback
 from jobs.models.intents import Intent
 from jobs.models.jobs import ACTIVE, FINISHED, Job, Status, Trigger
+from jobs.models.lineage import DatasetAccess, DatasetKind, DatasetName, FileCall, Flow, JobDataset, StepText, Tracing
 from jobs.models.logs import LogChunk
 from jobs.models.options import LAUNCH_OPTIONS, LOG_LEVELS, LaunchOptions
 from jobs.models.preferences import Preferences
@@ -27,12 +28,18 @@ __all__ = [
     "CatchUp",
     "Chunk",
     "Commit",
+    "DatasetAccess",
+    "DatasetKind",
+    "DatasetName",
     "DefinitionFile",
     "Execution",
+    "FileCall",
+    "Flow",
     "Handback",
     "Inspection",
     "Intent",
     "Job",
+    "JobDataset",
     "Kind",
     "LaunchOptions",
     "LogChunk",
@@ -49,10 +56,12 @@ __all__ = [
     "Skip",
     "Sniff",
     "Status",
+    "StepText",
     "StoredDefinition",
     "Submission",
     "Tally",
     "TaskOutcome",
+    "Tracing",
     "Trigger",
     "Trouble",
     "Unit",

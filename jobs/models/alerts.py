@@ -28,13 +28,16 @@ class Alert(models.Model):
         TROUBLE = "trouble"
         RESOLVED = "resolved"
         TEST = "test"
+        LINEAGE = "lineage"
 
     class Channel(models.TextChoices):
         EMAIL = "email"
         WEBHOOK = "webhook"
+        LINEAGE = "lineage", "OpenLineage"
 
     event = models.CharField(max_length=10, choices=Event)
     message = models.JSONField(default=dict, help_text="The fields of a jobs.alerts.messages.Message.")
+    run = models.JSONField(null=True, help_text="What an OpenLineage event tells, until it is sent.")
     created_at = models.DateTimeField(default=timezone.now)
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="alerts")
     trouble = models.ForeignKey(Trouble, models.SET_NULL, null=True, related_name="alerts")
@@ -44,7 +47,7 @@ class Alert(models.Model):
 
     channel = models.CharField(max_length=10, choices=Channel)
     receiver = models.CharField(max_length=320, blank=True, help_text="An e-mail address, or a webhook's digest.")
-    attempts = models.PositiveSmallIntegerField(default=0)
+    attempts = models.PositiveIntegerField(default=0)
     # None once it is sent or given up.
     next_attempt_at = models.DateTimeField(null=True, default=timezone.now)
     held_until = models.DateTimeField(null=True, help_text="By the worker that is sending it.")

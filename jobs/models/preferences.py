@@ -1,5 +1,5 @@
 from django.core.exceptions import ValidationError
-from django.core.validators import validate_email
+from django.core.validators import RegexValidator, validate_email
 from django.db import models
 from urllib3.util import parse_url
 
@@ -32,6 +32,9 @@ def validate_webhook(text: str) -> None:
         raise ValidationError("A URL cannot hold a space or a control character.")
 
 
+_validate_key = RegexValidator(r"^[!-~]*\Z", "A key can only have ASCII characters, and no space.")
+
+
 class Preferences(models.Model):
     """What an admin sets for the whole service. There is one row."""
 
@@ -41,6 +44,8 @@ class Preferences(models.Model):
     alert_emails = models.TextField(blank=True, validators=[validate_addresses], help_text="Separated by commas.")
     # A chat service's webhook URL is itself the credential.
     alert_webhook = EncryptedTextField(blank=True, default="", validators=[validate_webhook])
+    openlineage_url = EncryptedTextField(blank=True, default="", validators=[validate_webhook])
+    openlineage_key = EncryptedTextField(blank=True, default="", validators=[_validate_key])
 
     @classmethod
     def load(cls) -> "Preferences":

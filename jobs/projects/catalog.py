@@ -15,7 +15,7 @@ from engine.definitions.hop_config import PROJECT_CONFIG
 from engine.definitions.parsing import KINDS
 from jobs.alerts.troubles import report_trouble, report_well
 from jobs.errors import Refused
-from jobs.models import Commit, DefinitionFile, Inspection, Kind, Project, ProjectSettings
+from jobs.models import Commit, DefinitionFile, FileCall, Inspection, Kind, Project, ProjectSettings
 from jobs.projects.broken_schedules import alert_about_schedules
 from jobs.projects.commits import find_commit
 from jobs.projects.descriptions import describe_file, launchable_files
@@ -29,7 +29,7 @@ logger = logging.getLogger(__name__)
 _DESCRIBED = ["kind", "name", "description", "parameters", "is_readable", "problems", "warnings"]
 _LOCAL_ONLY = {kind: ["local"] for kind in Kind.values}
 # Raise it when a check finds or stores more than it did, so that an upgraded service checks every project again.
-_EDITION_OF_THE_CHECK = 2
+_EDITION_OF_THE_CHECK = 3
 
 
 def serve_folder(folder: Path) -> Project:
@@ -105,6 +105,8 @@ def store_report(project: Project, report: Report, fingerprint: str) -> None:
     """Within a transaction."""
     _store_files(project, report.files)
     inspection, _ = Inspection.objects.select_for_update().get_or_create(project=project)
+    FileCall.objects.filter(project=project).delete()
+    FileCall.objects.bulk_create((FileCall(project=project, **call) for call in report.calls), 500)
     inspection.fingerprint, inspection.failure, inspection.obstacles = fingerprint, report.failure, report.obstacles
     inspection.environment_files = report.environment_files
     if not report.failure:

@@ -29,6 +29,8 @@ class Report:
     environment_files: list[str] = field(default_factory=list)
     # Why no job could start at all. The run configurations and the connections are then not known.
     failure: str = ""
+    # The fields of each FileCall.
+    calls: list[dict[str, str]] = field(default_factory=list)
     obstacles: list[dict[str, Any]] = field(default_factory=list)
     run_configurations: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
     connections: dict[str, dict[str, str]] = field(default_factory=dict)

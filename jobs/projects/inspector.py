@@ -4,10 +4,12 @@ import json
 import os
 import pickle
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
+from engine.analysis.calls import calls_of
 from engine.analysis.files import Checker
 from engine.analysis.shared_metadata import read_shared_metadata
 from engine.connectors.databases.checks import try_connection
@@ -19,6 +21,7 @@ from engine.locations import LocalLocation
 from engine.masking import Mask
 from engine.runtime.context import RunContext
 from engine.runtime.plugin_ids import other_engine
+from jobs import limits
 from jobs.process.connections import read_connection
 from jobs.process.project import open_project
 from jobs.process.secrets import secrets_of
@@ -66,6 +69,7 @@ class Inspector:
         checker = Checker(context.project, unfilled=[name for name, value in supplied.items() if not value.strip()])
         for file in files:
             file |= self._verdict(checker, file["path"])
+        report["calls"] = [call for file in files for call in self._calls(context, file["path"])]
         names = context.metadata.names(METADATA_KEY)
         own = (name for name in names if name not in specification.connections)
         report["connections"] = {name: asdict(read_connection(context.metadata, name)) for name in own}
@@ -112,6 +116,14 @@ class Inspector:
         except Exception as error:  # One odd file must not keep a commit out of service.
             return {"warnings": [self._shown(f"It could not be checked: {describe(error)}")]}
         return {kind: [self._shown(text) for text in texts] for kind, texts in asdict(verdict).items()}
+
+    def _calls(self, context: RunContext, path: str) -> Iterator[dict[str, str]]:
+        """The fields of each FileCall."""
+        home = self._specification.home
+        with suppress(Exception):  # The verdict says what is wrong with the file.
+            for step, called in dict.fromkeys(calls_of(context.load(LocalLocation(home / path)), context)):
+                name = self._shown(str(called).removeprefix(f"{home}/"))[: limits.DATASET_NAME_CHARACTERS]
+                yield {"caller": path, "step": self._shown(step), "called": name}
 
     def _shown(self, text: str) -> str:
         for folder in (self._root, self._specification.home):

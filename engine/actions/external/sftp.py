@@ -101,6 +101,7 @@ class SftpGet(SftpAction[SftpGetOptions]):
                 target = folder.child(entry.filename)
                 with target.replacing() as content:
                     session.perform(partial(files.getfo, entry.filename, content))
+                session.note_transfer(self.resolve(options.remote_folder), entry.filename, writes=False)
                 result.files_retrieved += 1
                 if options.keep_time and target.local_path:
                     os.utime(target.local_path, (entry.st_mtime, entry.st_mtime))
@@ -149,6 +150,7 @@ class SftpPut(SftpAction[SftpPutOptions]):
             for source in sources:
                 with source.open("rb") as content:
                     session.perform(partial(send, files, content, source.name))
+                session.note_transfer(self.resolve(options.remote_folder), source.name, writes=True)
                 if options.keep_time:
                     session.perform(partial(files.utime, source.name, (source.modified_ms() // 1000,) * 2))
                 self._finish_with(source, result)

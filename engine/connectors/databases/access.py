@@ -2,6 +2,7 @@
 
 import os
 import threading
+from functools import partial
 from typing import Any
 
 from engine.connectors.databases.connection import Connection
@@ -15,6 +16,7 @@ from engine.runtime.execution import Execution
 from engine.runtime.log import Log
 from engine.runtime.participant import Participant
 from engine.runtime.result import Result
+from engine.runtime.usage import usage_of
 
 
 def dialect_of(participant: Participant[Any], name: str) -> Dialect:
@@ -36,6 +38,8 @@ def start_session(participant: Participant[Any], dialect: Dialect) -> Session:
     else:
         session = Session(open_connection(dialect, log), log=log)
     session.on_close = execution.on_stop(session.stop)
+    if usage := usage_of(participant):
+        session.on_statement = partial(usage.ran, participant, dialect)
     return session
 
 

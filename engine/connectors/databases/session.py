@@ -27,6 +27,8 @@ class Session:
         # Whether each statement is committed by itself. Otherwise statements wait for `commit`.
         self.autocommit = not shared
         self.on_close: Callable[[], None] | None = None
+        # Told of each statement that the database has not refused.
+        self.on_statement: Callable[[str], None] = lambda _: None
         self._log = log if log and log.shows(LogLevel.DEBUG) else None
         self._logged: deque[str] = deque(maxlen=_REMEMBERED_SQL)
         self._running = 0
@@ -76,6 +78,7 @@ class Session:
                     connection.begin()
                 with connection.around(sql):
                     yield connection
+                self.on_statement(sql)
             except connection.error as error:
                 raise self._failure(error, sql) from None
             finally:

@@ -166,6 +166,8 @@ class Statement:
         """A limit of 0 is none."""
         with closing(pieces):
             for piece in pieces:
+                # Its end may never come.
+                self.session.on_statement(self.sql)
                 if 0 < limit <= len(piece):
                     yield first(piece, limit)
                     if not self.only_reads:

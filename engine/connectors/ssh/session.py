@@ -2,6 +2,7 @@
 
 import http.client
 import io
+import posixpath
 import socket
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,6 +14,7 @@ from engine.connectors.ssh.login import log_in
 from engine.connectors.web.settings import basic
 from engine.definitions.options import PATH, options, tag
 from engine.errors import HopError, UnsupportedError, describe
+from engine.locations.access import note_access
 from engine.optional import require
 from engine.runtime.blocking import until_stopped
 from engine.runtime.participant import Participant
@@ -81,6 +83,11 @@ class SshSession:
             return until_stopped(self._owner, call, self.close)
         except (self._paramiko.SSHException, OSError, EOFError, OverflowError, UnicodeError) as error:
             raise HopError(f"SSH to {self._host}:{self._port} failed: {describe(error)}") from None
+
+    def note_transfer(self, folder: str, name: str, *, writes: bool) -> None:
+        """Of a file that was sent or fetched without a Location."""
+        server = self._host if self._port == SSH_PORT else f"{self._host}:{self._port}"
+        note_access(f"sftp://{server}{posixpath.normpath('/' + f'{folder}/{name}'.lstrip('/'))}", writes=writes)
 
     def _connect(self) -> None:
         owner, settings = self._owner, self._settings

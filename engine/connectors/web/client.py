@@ -25,6 +25,7 @@ from engine.connectors.web.messages import Reply, Request
 from engine.connectors.web.settings import ClientSettings, Login, Proxy
 from engine.connectors.web.urls import origin, shown
 from engine.errors import HopError
+from engine.locations.access import note_access
 from engine.runtime.blocking import cut, until_stopped
 from engine.runtime.log import Log, LogLevel
 from engine.runtime.participant import Participant
@@ -48,7 +49,7 @@ class Client:
 
     def send(self, request: Request, *, stream: bool = False) -> Reply:
         """Follows redirects. With `stream`, the body is left for `chunks` to read."""
-        started, first_url = time.monotonic(), request.url
+        started, first_url, method = time.monotonic(), request.url, request.method.upper()
         login = self._settings.login
         offered = login if login and not login.only_when_asked else None
         asked_at, may_retry = "", self._settings.retries_when_busy
@@ -64,6 +65,8 @@ class Client:
             elif target := response.get_redirect_location():
                 request = _redirected(request, response.status, target, login)
             else:
+                if response.status < 300 and method not in ("HEAD", "OPTIONS"):
+                    note_access(shown(first_url).partition("#")[0], writes=method != "GET")
                 return Reply(request.url, response, round((time.monotonic() - started) * 1000))
             response.close()
         raise HopError(f"{shown(first_url)} redirects more than {MAX_REDIRECTS} times")

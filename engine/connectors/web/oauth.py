@@ -12,6 +12,7 @@ from engine.connectors.web.settings import ClientSettings, basic
 from engine.connectors.web.urls import form, shown
 from engine.definitions.options import options, tag
 from engine.errors import HopError
+from engine.locations.access import accesses_told_to
 from engine.runtime.participant import Participant
 
 DEFAULT_LIFETIME_SECONDS = 300
@@ -46,7 +47,8 @@ class AccessToken:
 
     def _renew(self) -> None:
         request = self._request()
-        with closing(Client(self._owner, self._route)) as client:
+        # A token is no data.
+        with accesses_told_to(None), closing(Client(self._owner, self._route)) as client:
             reply = client.send(request)
         if not reply.is_success:
             raise HopError(f"{shown(request.url)} gave no OAuth 2 token (status {reply.status}): {reply.text()[:500]}")

@@ -91,7 +91,9 @@ class SftpPut(CallPerRow[SftpPutOptions]):
             enter(self._files, folder, create=self.options.create_folder)
             send(self._files, content, name.lstrip("/"))
 
-        self._connected().perform(upload)
+        session = self._connected()
+        session.perform(upload)
+        session.note_transfer(folder, name, writes=True)
 
     def _connected(self) -> SshSession:
         """At the first file, so that a run without any needs no server."""

@@ -1,0 +1,28 @@
+"""Lets an observer of a run learn what its steps really read and write. It puts a listener in `shared[Usage]`."""
+
+from contextlib import AbstractContextManager
+from functools import partial
+from typing import Any, Protocol
+
+from engine.locations.access import accesses_told_to
+from engine.runtime.participant import Participant
+
+
+class Usage(Protocol):
+    """It is called on the step's own thread, perhaps for every row."""
+
+    def opened(self, step: Participant[Any], name: str, writes: bool) -> None:
+        """A file or a URL, by its real name."""
+
+    def ran(self, step: Participant[Any], dialect: Any, sql: str) -> None:
+        """A statement that the database did not refuse."""
+
+
+def usage_of(step: Participant[Any]) -> Usage | None:
+    return step.execution.shared.get(Usage)
+
+
+def at_work(step: Participant[Any]) -> AbstractContextManager[None]:
+    """The files that are opened meanwhile count as this step's."""
+    usage = usage_of(step)
+    return accesses_told_to(partial(usage.opened, step) if usage else None)
