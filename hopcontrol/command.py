@@ -24,9 +24,9 @@ COMMANDS = {
 
 def main(arguments: Sequence[str] | None = None) -> int:
     name, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
-    if name == "run":
+    if name in ("run", "check", "lineage"):
         with tuned_for_batches():
-            importlib.import_module("hopcontrol.commands.run")
+            importlib.import_module(f"hopcontrol.commands.{name}")
     if name in COMMANDS:
         return int(importlib.import_module(f"hopcontrol.commands.{name.replace('-', '_')}").main(rest))
     if name == "--version":

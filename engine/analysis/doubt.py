@@ -6,6 +6,7 @@ from functools import reduce
 from itertools import zip_longest
 from operator import or_
 
+from engine.kernels.layouts import is_known
 from engine.runtime.description import Description
 from engine.values.datasets import ANY_COLUMN, Column, Dataset
 from engine.values.field import Field, Layout, OpenLayout
@@ -37,6 +38,8 @@ class Stream:
     # Behind an error hop, which no row may ever take.
     is_for_errors: bool = False
     influence: Influence = Influence()
+    # The layouts with clashing types that it carries side by side, which few transforms accept.
+    clash: str = ""
 
     @property
     def has_names(self) -> bool:
@@ -48,10 +51,6 @@ class Stream:
 
 
 UNKNOWN = Stream(OpenLayout(), has_types=False)
-
-
-def is_known(layout: Layout) -> bool:
-    return not isinstance(layout, OpenLayout) and all(field.type is not HopType.NONE for field in layout)
 
 
 def influence_of(streams: Iterable[Stream]) -> Influence:
@@ -111,10 +110,6 @@ def as_one(streams: Sequence[Stream]) -> Stream:
         return first
     layout = merged([each.layout for each in streams])
     return Stream(layout, has_types=False, is_firm=False, influence=influence_of(streams))
-
-
-def have_clashing_types(one: Layout, other: Layout) -> bool:
-    return any(len({a.type, b.type} - {HopType.NONE}) > 1 for a, b in zip(one, other, strict=False))
 
 
 def _merged_by_name(layouts: Sequence[Layout]) -> OpenLayout:

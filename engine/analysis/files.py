@@ -175,12 +175,13 @@ class Checker:
                 yield f"a path needs ${{{variable}}}, but the project does not set its variable, and no step does"
 
     def _follow_passwords(self, node: Node, variables: Variables, file: Location) -> Iterator[str]:
-        if VARIABLE.search(node.text) and names_a_secret(node.name):
-            for variable in self._filled(variables).unset_in(node.text, is_password=True):
-                if not self._is_given(variable, file):
-                    yield f"a password needs ${{{variable}}}, but the project does not set its variable"
         for child in node.children:
-            yield from self._follow_passwords(child, variables, file)
+            if child.children:
+                yield from self._follow_passwords(child, variables, file)
+            elif VARIABLE.search(child.text) and names_a_secret(child.name):
+                for variable in self._filled(variables).unset_in(child.text, is_password=True):
+                    if not self._is_given(variable, file):
+                        yield f"a password needs ${{{variable}}}, but the project does not set its variable"
 
     def _follow_path(self, name: str, *, is_read: bool) -> Iterator[str]:
         if VARIABLE.match(name) or name.startswith("#{"):

@@ -9,7 +9,6 @@ from typing import NamedTuple
 from engine.analysis.described import DescribedFile, DescribedStep
 from engine.analysis.streams import describe_file
 from engine.analysis.variables import has_variable
-from engine.errors import HopError
 from engine.errors import describe as cause_of
 from engine.locations import Location
 from engine.runtime.context import RunContext
@@ -29,39 +28,71 @@ class Edge(NamedTuple):
     target: Column
 
 
+class Access(NamedTuple):
+    """A step reads or writes a column, or with ANY_COLUMN its dataset, whether or not an edge comes of it."""
+
+    file: str
+    step: str
+    column: Column
+    writes: bool
+
+
 @dataclass
 class Lineage:
-    edges: list[Edge] = field(default_factory=list)
+    edges: list[Edge]
+    accesses: list[Access]
     # What could not be followed, so that edges may be missing: a file's URI with the cause.
-    gaps: list[tuple[str, str]] = field(default_factory=list)
+    gaps: list[tuple[str, str]]
+
+
+@dataclass
+class _Facts:
+    edges: set[Edge] = field(default_factory=set)
+    accesses: set[Access] = field(default_factory=set)
+
+    def add(self, file: DescribedFile) -> None:
+        for name, step in file.steps.items():
+            self.edges.update(Edge(file.definition.uri, name, *ends) for ends in _ends(step))
+            self.accesses.update(Access(file.definition.uri, name, *each) for each in _accessed(step))
 
 
 def lineage_of(files: Iterable[Location], context: RunContext) -> Lineage:
     """Of these files of one project, and of those that they call. Nothing runs, and no connection is opened."""
-    by_itself: set[Edge] = set()
-    for_a_caller: set[Edge] = set()
+    alone, called = _Facts(), _Facts()
     gaps: set[tuple[str, str]] = set()
-    readers: dict[Dataset, set[tuple[str, str]]] = defaultdict(set)
-    written: set[Dataset] = set()
     for location in files:
         try:
-            top = describe_file(context.load(location), context)
-        except HopError as error:
-            gaps.add((location.uri, str(error).removeprefix(f"{location} ").removeprefix(f"{location}: ")))
+            file, *calls = describe_file(context.load(location), context).with_calls()
+        except Exception as error:  # One odd file must not hide the others.
+            gaps.add((location.uri, cause_of(error).removeprefix(f"{location} ").removeprefix(f"{location}: ")))
             continue
-        gaps.update((location.uri, cause) for cause in _failures(top))
-        for file in top.with_calls():
-            uri = file.definition.uri
-            for name, step in file.steps.items():
-                (by_itself if file is top else for_a_caller).update(Edge(uri, name, *ends) for ends in _ends(step))
-                written.update(write.dataset for write in step.description.writes)
-                for dataset in step.description.reads:
-                    readers[dataset].add((uri, name))
-    settled = {(edge.file, edge.step) for edge in for_a_caller}
-    edges = for_a_caller | {edge for edge in by_itself if not (_has_variable(edge) and edge[:2] in settled)}
-    for source, target in _overlaps(written, readers.keys()):
-        edges.update(Edge(*reader, _whole(source), _whole(target)) for reader in readers[target])
-    return Lineage(sorted(_in_one_spelling(edges)), sorted(gaps))
+        gaps.update((location.uri, cause) for cause in _failures(file))
+        alone.add(file)
+        for each in calls:
+            called.add(each)
+    # What a file by itself names with a variable, its callers have settled as far as anything can.
+    settled = {access[:2] for access in called.accesses}
+    edges = called.edges | {each for each in alone.edges if each[:2] not in settled or not _has_variable(*each[2:])}
+    accesses = called.accesses | {
+        each for each in alone.accesses if each[:2] not in settled or not _has_variable(each.column)
+    }
+    edges.update(_overlaps(accesses))
+    spelt = _spellings(edges, accesses)
+    return Lineage(
+        sorted({each._replace(source=spelt[each.source], target=spelt[each.target]) for each in edges}),
+        sorted({each._replace(column=spelt[each.column]) for each in accesses}),
+        sorted(gaps),
+    )
+
+
+def _accessed(step: DescribedStep) -> Iterator[tuple[Column, bool]]:
+    """Each with whether it is written."""
+    reads, writes = step.description.reads, step.description.writes
+    written = (each for write in writes for each in write.columns.values())
+    sources = (source for each in (*step.output.layout, *written) for source in each.sources)
+    yield from ((_whole(dataset), False) for dataset in reads)
+    yield from ((source, False) for source in sources if source.dataset in reads)
+    yield from ((Column(write.dataset, name), True) for write in writes for name in (ANY_COLUMN, *write.columns))
 
 
 def _failures(file: DescribedFile) -> Iterator[str]:
@@ -94,13 +125,19 @@ def _behind(write: Write, step: DescribedStep) -> set[Dataset]:
     return deciding | (step.influence.read - {dataset for dataset, _ in shown})
 
 
-def _overlaps(written: Iterable[Dataset], read: Iterable[Dataset]) -> set[tuple[Dataset, Dataset]]:
-    """Each written file with one that is read under another name: by a wildcard, or as a part of a folder."""
-    written, read = ([each for each in datasets if each.kind == "file"] for datasets in (written, read))
-    return {*_covered(written, read), *((part, whole) for whole, part in _covered(read, written))}
+def _overlaps(accesses: set[Access]) -> Iterator[Edge]:
+    """From a written file to one that is read under another name: by a wildcard, or as a part of a folder."""
+    files = [each for each in accesses if each.column.name == ANY_COLUMN and each.column.dataset.kind == "file"]
+    written = {each.column.dataset for each in files if each.writes}
+    readers: dict[Dataset, list[Access]] = defaultdict(list)
+    for each in files:
+        if not each.writes:
+            readers[each.column.dataset].append(each)
+    for source, target in (*_covered(written, readers), *(pair[::-1] for pair in _covered(readers, written))):
+        yield from (Edge(each.file, each.step, _whole(source), each.column) for each in readers[target])
 
 
-def _covered(wholes: list[Dataset], parts: list[Dataset]) -> Iterator[tuple[Dataset, Dataset]]:
+def _covered(wholes: Iterable[Dataset], parts: Iterable[Dataset]) -> Iterator[tuple[Dataset, Dataset]]:
     by_folder = defaultdict(list)
     for whole in wholes:
         start, wildcard, _ = whole.name.partition("*")
@@ -113,16 +150,18 @@ def _covered(wholes: list[Dataset], parts: list[Dataset]) -> Iterator[tuple[Data
                 yield whole, part
 
 
-def _in_one_spelling(edges: set[Edge]) -> set[Edge]:
+def _spellings(edges: set[Edge], accesses: set[Access]) -> dict[Column, Column]:
     """Columns match in any letter case. The spelling of a writer wins."""
-    spelt: dict[tuple[Dataset, str], Column] = {}
-    for column in (*sorted(edge.target for edge in edges), *sorted(edge.source for edge in edges)):
-        spelt.setdefault((column.dataset, column.name.lower()), column)
-    return {Edge(*edge[:2], *(spelt[end.dataset, end.name.lower()] for end in edge[2:])) for edge in edges}
+    written = {each.column for each in accesses if each.writes}
+    others = {each.column for each in accesses} | {end for edge in edges for end in (edge.source, edge.target)}
+    first: dict[tuple[Dataset, str], Column] = {}
+    return {
+        each: first.setdefault((each.dataset, each.name.lower()), each) for each in sorted(written) + sorted(others)
+    }
 
 
-def _has_variable(edge: Edge) -> bool:
-    return has_variable(str(edge.source.dataset)) or has_variable(str(edge.target.dataset))
+def _has_variable(*columns: Column) -> bool:
+    return any(has_variable(str(column.dataset)) for column in columns)
 
 
 def _whole(dataset: Dataset) -> Column:

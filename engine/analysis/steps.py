@@ -11,7 +11,6 @@ from engine.analysis.doubt import (
     UNKNOWN,
     Influence,
     Stream,
-    have_clashing_types,
     influence_of,
     settled,
     settled_description,
@@ -19,8 +18,9 @@ from engine.analysis.doubt import (
 from engine.analysis.watched import Watched
 from engine.definitions.document import Step
 from engine.definitions.parsing import Definition
-from engine.definitions.pipeline import ErrorHandling
+from engine.definitions.pipeline import ErrorHandling, PipelineDefinition
 from engine.errors import HopError
+from engine.kernels.layouts import shape
 from engine.runtime.description import Description
 from engine.runtime.error_hop import ErrorHop
 from engine.runtime.refusals import role_in
@@ -49,8 +49,8 @@ def describe_step(
         _fill_despite_failure(described, cls, given, handling)
     except Exception as error:  # A fault in one type, which may be a plug-in's, must leave the rest known.
         described.failure = error
-    if given.took_input and not getattr(cls, "takes_mixed_layouts", True):
-        _compare_streams(described, given.main_streams)
+    if given.took_input and isinstance(definition, PipelineDefinition):
+        _compare_streams(described, given.main_streams, takes_mixed=cls.takes_mixed_layouts)
     return described
 
 
@@ -63,6 +63,9 @@ def _fill(described: DescribedStep, description: Description, given: Watched, ha
     given.influence |= Influence(frozenset(description.reads), used)
     targets = {name.lower(): given.stream_of(layout) for name, layout in description.targets.items()}
     described.output = given.stream_of(description.output)
+    if description.targets and not description.output:
+        # Its rows go only to the targets that it names.
+        described.output = replace(described.output, is_firm=False)
     if handling:
         rejected = given.input if description.rejected is None else description.rejected
         stream = given.stream_of(ErrorHop.layout_of(handling, rejected, given.resolve))
@@ -81,17 +84,30 @@ def _fill_despite_failure(described: DescribedStep, cls: Any, given: Watched, ha
         _fill(described, cls.describe(described.step.options, lenient), lenient, handling)
 
 
-def _compare_streams(described: DescribedStep, streams: Mapping[str, Stream]) -> None:
-    """Only types that clash fail a run, and only once both streams have brought a row."""
-    sure = [(source, each) for source, each in streams.items() if source and each.is_firm and each.has_names]
-    differences: dict[bool, str] = {}
-    for (first, one), (second, other) in combinations(sure, 2):
-        clash = one.has_types and other.has_types and have_clashing_types(one.layout, other.layout)
-        if clash or [name.lower() for name in one.layout.names] != [name.lower() for name in other.layout.names]:
-            both = f"({one.layout}) from '{first}', and ({other.layout}) from '{second}'"
-            fails = clash and not (one.is_for_errors or other.is_for_errors)
-            differences.setdefault(fails, f"Streams of different layouts meet here: {both}")
-    if True in differences:
-        described.problems.append(differences[True])
-    elif differences:
-        described.warnings.append(differences[False])
+def _compare_streams(described: DescribedStep, streams: Mapping[str, Stream], *, takes_mixed: bool) -> None:
+    """Only types that clash fail a run: once both streams bring rows, to a transform that wants one layout."""
+    sure = {source: each for source, each in streams.items() if source and each.is_firm and each.has_names}
+    unlike = [pair for pair in combinations(sure, 2) if _differ(sure[pair[0]], sure[pair[1]])]
+    clashing = [pair for pair in unlike if _clash(sure[pair[0]], sure[pair[1]])]
+    clash = next((each.clash for each in streams.values() if each.clash), "")
+    if unlike:
+        both = ", and ".join(f"({sure[source].layout}) from '{source}'" for source in (clashing or unlike)[0])
+        clash = both if clashing else clash
+        if takes_mixed or not clash:
+            described.warnings.append(f"Streams of different layouts meet here: {both}")
+    if clash and takes_mixed:
+        described.output = replace(described.output, clash=clash)
+    elif clash:
+        described.problems.append(f"Streams of different layouts meet here: {clash}")
+
+
+def _differ(one: Stream, other: Stream) -> bool:
+    if one.has_types and other.has_types:
+        return shape(one.layout) != shape(other.layout)
+    return [name.lower() for name in one.layout.names] != [name.lower() for name in other.layout.names]
+
+
+def _clash(*both: Stream) -> bool:
+    if not all(each.has_types and not each.is_for_errors for each in both):
+        return False
+    return any(one.type is not other.type for one, other in zip(*(each.layout for each in both), strict=False))

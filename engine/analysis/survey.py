@@ -33,7 +33,8 @@ _SETTING_TAGS = {
 }
 # Where a step names a transform of a template, whose options it fills.
 _INJECTING_TAG = "mappings/mapping", "target_transform_name"
-_SET_BY_SCRIPT = re.compile(r"""\bset(?:Variable|EnvironmentVar|Property)\(\s*["']([^"']+)["']""")
+_SETTING_CALLS = ("setVariable", "setEnvironmentVar", "setProperty")
+_SET_BY_SCRIPT = re.compile(rf"""\b(?:{"|".join(_SETTING_CALLS)})\(\s*["']([^"']+)["']""")
 # Called in place of a file whose name only the run shows. It calls every file.
 _ANY_FILE = "*"
 
@@ -99,8 +100,11 @@ class Survey:
             definition = self._context.load(file)
             variables = variables_at_start(self._context.variables, definition)
             facts.parameters.update(parameter.name for parameter in definition.properties.parameters)
+            has_setting_script = any(call.encode() in definition.content for call in _SETTING_CALLS)
             for step in definition.steps_that_run():
                 facts.sets.update(_set_by(step.source), _in_properties_file(step.source, self._context, variables))
+                if has_setting_script:
+                    facts.sets.update(name for text in _texts(step.source) for name in _SET_BY_SCRIPT.findall(text))
                 with suppress(HopError):
                     options_of(role_in(definition), step)
                 if getattr(step.options, "filename_in_field", False):
@@ -138,8 +142,6 @@ def _reached_from(start: str, next_to: Callable[[str], Iterable[str]]) -> set[st
 def _set_by(step: Node) -> Iterator[str]:
     for holder, name in _SETTING_TAGS.items():
         yield from (each.get(name) for each in step.all(holder))
-    for text in _texts(step):
-        yield from _SET_BY_SCRIPT.findall(text)
 
 
 def _injected_by(step: Node) -> Iterator[str]:

@@ -4,7 +4,6 @@ import re
 
 from engine.definitions.parsing import Definition
 from engine.definitions.variables import Variables
-from engine.locations import locate
 from engine.runtime.execution import Call
 
 VARIABLE = re.compile(r"\$\{([^}]*)\}|%%(.+?)%%")
@@ -20,7 +19,7 @@ def variables_at_start(inherited: Variables, definition: Definition, call: Call 
     """A parameter with no value stays unresolved, as its value comes with the launch."""
     call, variables = call or Call(), inherited.copy()
     if definition.uri:
-        variables.update(dict.fromkeys(_FOLDERS, locate(definition.uri).parent.uri))
+        variables.update(dict.fromkeys(_FOLDERS, definition.uri.rpartition("/")[0]))
     variables.update(call.variables)
     declared = definition.properties.parameters
     variables.activate((each for each in declared if each.default or call.parameters.get(each.name)), call.parameters)

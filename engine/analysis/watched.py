@@ -5,12 +5,13 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from engine.analysis.described import DescribedFile
-from engine.analysis.doubt import UNKNOWN, Stream, as_one, influence_of, is_known, merged, opened, settled
+from engine.analysis.doubt import UNKNOWN, Stream, as_one, influence_of, merged, opened, settled
 from engine.analysis.variables import has_variable, may_vary, variables_at_start
 from engine.definitions.parsing import Definition
 from engine.definitions.variables import Variables
 from engine.definitions.workflow import WorkflowDefinition
 from engine.errors import HopError, MissingField, WrongType
+from engine.kernels.layouts import is_known
 from engine.runtime.description import Given
 from engine.runtime.execution import Call
 from engine.values.field import Layout, OpenLayout

@@ -12,7 +12,7 @@ from engine.analysis.streams import describe_file
 from engine.definitions.discovery import discover_project
 from engine.definitions.document import Step
 from engine.definitions.pipeline import PipelineDefinition, TransformStep
-from engine.errors import HopError, describe
+from engine.errors import HopError, MissingField, WrongType, describe
 from engine.locations import locate
 from engine.runtime.context import RunContext
 from engine.runtime.launch import load_file
@@ -94,8 +94,11 @@ def _fields(stream: Stream, indent: str) -> Iterator[str]:
 
 
 def _notes(described: DescribedStep) -> list[str]:
-    failure = [describe(described.failure)] if described.failure else []
-    return list(dict.fromkeys([*described.problems, *described.warnings, *failure]))
+    notes, failure = [*described.problems, *described.warnings], described.failure
+    # A complaint of a field that is not among those is not certain.
+    if failure and not isinstance(failure, (MissingField, WrongType)) and str(failure) not in notes:
+        notes.append(f"It could not be described: {describe(failure)}")
+    return notes
 
 
 def _names(datasets: Iterable[Dataset]) -> list[str]:
