@@ -1,7 +1,8 @@
 """The graph as SVG. Its colours are attributes, so it stands alone, and a page's style sheet can override them."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 from lxml import etree
 from lxml.builder import ElementMaker
@@ -36,6 +37,8 @@ _BADGES = {
     "completed": (_GREEN, "M-3.2 0l2.2 2.4L3.3-2.2"),
     "failed": (_RED, "M-2.6-2.6l5.2 5.2M2.6-2.6l-5.2 5.2"),
     "stopped": (_MUTED, "M-3 0h6"),
+    "problem": (_RED, "M0-3.6v4M0 3.6v0"),
+    "warning": (_AMBER, "M0-3.6v4M0 3.6v0"),
 }
 
 
@@ -45,9 +48,16 @@ def draw(
     *,
     address: Callable[[str], str] | None = None,
     selected: str = "",
+    marks: Mapping[str, str] | None = None,
 ) -> str:
-    """For a page: `address` gives the URL that a step of some name links to, and `selected` names the current one."""
+    """For a page: `address` gives the URL that a step of some name links to, and `selected` names the current one.
+
+    A file that is not running has `marks` in place of states: "problem" or "warning", by a step's name.
+    """
     diagram = diagram_of(definition, snapshot)
+    nodes = diagram.nodes
+    if marks is not None:
+        nodes = [replace(node, state=marks.get(node.step.name, "")) for node in nodes]
     boxes = [*map(_node_box, diagram.nodes), *map(_note_box, definition.notes)] or [(0, 0, 0, 0)]
     lefts, tops, rights, bottoms = zip(*boxes, strict=True)
     left, top = round(min(lefts)) - _MARGIN, round(min(tops)) - _MARGIN
@@ -57,7 +67,7 @@ def draw(
         "svg",
         *map(_note, definition.notes),
         *(_link(link, has_return=(link.target.step.name, link.source.step.name) in ends) for link in diagram.links),
-        *(_node(node, address(node.step.name) if address else "", selected) for node in diagram.nodes),
+        *(_node(node, address(node.step.name) if address else "", selected) for node in nodes),
         class_="graph",
         viewBox=f"{left} {top} {width} {height}",
         width=width,
@@ -92,7 +102,7 @@ def _node(node: Node, address: str, selected: str) -> etree._Element:
     lines = [*(("label", _INK, line) for line in node.label), ("caption", _MUTED, node.caption)]
     return _element(
         "a" if address else "g",
-        _element("title", f"{node.step.name} ({node.step.type}): {node.state}"),
+        _element("title", f"{node.step.name} ({node.step.type}): {node.state}".removesuffix(": ")),
         *([_bottleneck(above_copies=node.copies > 1)] if node.is_bottleneck else []),
         _element(
             "rect",

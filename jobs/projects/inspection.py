@@ -37,7 +37,7 @@ class Report:
 
 
 def inspect(specification: Specification) -> Report:
-    return Report(**_ask(specification, "check", [], "Checking the files", limits.CHECK_SECONDS))
+    return Report(**ask(specification, "check", [], "Checking the files", limits.CHECK_SECONDS))
 
 
 def stored_connection(project: Project, name: str) -> Connection:
@@ -51,13 +51,13 @@ def try_connection(project: Project, name: str, unsaved: Connection | None = Non
     if unsaved:
         specification.connections[name] = unsaved.unmasked(stored_connection(project, name))
     doing = f"Connecting to '{name}'"
-    answer = _ask(specification, "try_connection", [name], doing, limits.CONNECTION_TEST_SECONDS)
+    answer = ask(specification, "try_connection", [name], doing, limits.CONNECTION_TEST_SECONDS)
     if "failure" in answer:
         raise Refused(answer["failure"])
     return answer["version"]
 
 
-def _ask(specification: Specification, question: str, arguments: list[str], doing: str, seconds: float) -> Any:
+def ask(specification: Specification, question: str, arguments: list[str], doing: str, seconds: float) -> Any:
     if not specification.home.is_dir():
         raise Refused(f"The folder {specification.home} is not on this machine")
     release_connection()
