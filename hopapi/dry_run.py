@@ -8,16 +8,14 @@ from typing import Any
 from engine.errors import HopError, UnsupportedError, describe
 from engine.masking import Mask
 from jobs import limits
-from jobs.process.project import open_project
-from jobs.process.specification import Specification
+from jobs.process.specification import Specification, open_project
 from jobs.process.storable import storable
 
 
 def dry_run(specification: Specification) -> tuple[list[dict[str, Any]], str]:
     """The snapshots of its transforms, and what the job would fail on."""
     from engine.runtime.context import RunContext  # These load Polars.
-    from jobs.process.secrets import secrets_of
-    from jobs.process.setup import make_execution
+    from jobs.process.setup import make_execution, secrets_of
 
     mask, context = Mask(specification.secrets.values()), None
     try:

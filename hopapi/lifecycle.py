@@ -16,9 +16,9 @@ from jobs.access.audit import record
 from jobs.access.intents import once
 from jobs.errors import Refused, WrongState
 from jobs.models import Job, Submission, Trigger
+from jobs.projects.specifying import specify
 from jobs.queue import control
 from jobs.queue.launching import repeat_of, submit
-from jobs.worker.briefing import specify
 
 
 def register(posting: Posting, project_name: str, user: User) -> Registration:

@@ -14,11 +14,10 @@ from engine.definitions.project import Project as OpenProject
 from engine.errors import HopError
 from jobs.errors import Refused
 from jobs.models import Job, Project, ProjectSettings
-from jobs.process.project import open_project
+from jobs.process.specification import open_project
 from jobs.projects.catalog import find_file
 from jobs.projects.commits import find_commit
-from jobs.projects.specifying import specify_files
-from jobs.worker.briefing import specify
+from jobs.projects.specifying import specify, specify_files
 
 # Hop's own variable, which its clients post along with the others.
 PROJECT_NAME = "HOP_PROJECT_NAME"

@@ -11,7 +11,6 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.management import call_command
 from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
 
 from jobs.models import Preferences
 
@@ -20,8 +19,7 @@ _ADVISORY_LOCK = 0x686F70
 
 def prepare_database(*, first_user: bool) -> None:
     with _one_at_a_time():
-        migrations = MigrationExecutor(connection)
-        if migrations.migration_plan(migrations.loader.graph.leaf_nodes()):
+        if not _is_migrated():
             call_command("migrate", verbosity=0, skip_checks=True)
         # It has an encrypted field, so a wrong secret key shows now and not in the middle of a job.
         Preferences.load()
@@ -34,6 +32,15 @@ def disconnect() -> None:
     connection.close()
     if connection.vendor == "postgresql":
         connection.close_pool()  # type: ignore[attr-defined]
+
+
+def _is_migrated() -> bool:
+    """Asking is quicker than a `migrate` that finds nothing to do."""
+    try:
+        call_command("migrate", "--check", verbosity=0, skip_checks=True)
+    except SystemExit:
+        return False
+    return True
 
 
 def _create_first_user() -> None:

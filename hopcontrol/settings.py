@@ -90,15 +90,16 @@ INSTALLED_APPS = [
     "rest_framework",
     "jobs",
     "hopapi",
+    "hopcontrol",
 ]
 MIDDLEWARE = [
-    "hopcontrol.health.answer_health_checks",
-    "hopcontrol.public_port.restore_public_port",
+    "hopcontrol.middleware.answer_health_checks",
+    "hopcontrol.middleware.restore_public_port",
     "django.middleware.security.SecurityMiddleware",
     "jobs.access.content_policy.content_security_policy",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
-    "hopcontrol.slashes.SlashMiddleware",
+    "hopcontrol.middleware.SlashMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
@@ -106,7 +107,7 @@ MIDDLEWARE = [
     "jobs.access.signed_out.spare_browsers_the_challenge",
     "jobs.pages.time_zone.use_browsers_zone",
     "jobs.pages.replies.RefusalMiddleware",
-    "hopcontrol.health.DatabaseOutageMiddleware",
+    "hopcontrol.middleware.DatabaseOutageMiddleware",
 ]
 ROOT_URLCONF = "hopcontrol.urls"
 WSGI_APPLICATION = "hopcontrol.wsgi.application"
@@ -249,6 +250,8 @@ LOGGING = {
             "timestamp": "time",
         },
     },
+    # A 500 or 503 that a view chose to send tells of a job's failure or of an outage, not of a fault here.
+    "filters": {"crashes": {"()": "django.utils.log.CallbackFilter", "callback": lambda record: record.exc_info}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": _LOG_FORMAT}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
@@ -256,7 +259,7 @@ LOGGING = {
         "hopcontrol": {"level": "INFO"},
         "jobs": {"level": "INFO"},
         "django": {"handlers": [], "level": "WARNING"},
-        "django.request": {"level": "ERROR"},
+        "django.request": {"level": "ERROR", "filters": ["crashes"]},
         "psycopg.pool": {"level": "ERROR"},
         "waitress.queue": {"level": "ERROR"},
     },

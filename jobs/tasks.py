@@ -9,7 +9,7 @@ from celery import Task, current_app, shared_task
 from django.utils import timezone
 
 from jobs.alerts.sending import send_due_alerts
-from jobs.database.outages import OUTAGE, drop_connections
+from jobs.database import OUTAGE, drop_connections
 from jobs.housekeeping import retention
 from jobs.housekeeping.internal_tasks import run_and_note
 from jobs.projects import catalog, cleaning, home, syncing

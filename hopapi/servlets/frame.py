@@ -158,8 +158,6 @@ def servlet(
             except (SuspiciousOperation, BadRequest) as error:
                 response = turned_away(request, Refused(str(error)))
             response["Cache-Control"] = "no-store"
-            # A 500 here tells of a job's failure, not of ours.
-            response._has_been_logged = True  # type: ignore[attr-defined]
             return response
 
         return view

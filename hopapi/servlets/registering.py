@@ -15,7 +15,7 @@ from hopapi.projects import PROJECT_NAME
 from hopapi.servlets.frame import Call, ErrorStatus, TooLarge, servlet
 from jobs.errors import Refused
 from jobs.models import Role
-from jobs.worker.identity import service_id
+from jobs.projects.specifying import service_id
 
 logger = logging.getLogger(__name__)
 

@@ -20,7 +20,7 @@ from django.db.models import Field, Model, TextField
 from django.db.models.functions import Cast
 
 from hopcontrol.backups.manifest import BackupError
-from jobs.database.large_tables import few_at_a_time
+from jobs.database import few_at_a_time
 from jobs.models.encrypted import Encrypted
 
 # A row can be a chunk of a log or of a file.

@@ -10,7 +10,7 @@ from celery.beat import ScheduleEntry, SchedulingError, Service
 from django_celery_beat.schedulers import DatabaseScheduler
 
 from hopcontrol.celery import app
-from jobs.database.outages import OUTAGE, drop_connections
+from jobs.database import OUTAGE, drop_connections
 from jobs.schedules.tick import tick_for
 from jobs.worker.heartbeat_file import touch_heartbeat_file
 

@@ -13,8 +13,7 @@ from hopcontrol.roles.request_threads import RequestThreads
 from hopcontrol.roles.signals import Signals
 from hopcontrol.wsgi import application
 from jobs import limits
-from jobs.database.outages import OUTAGE, drop_connections
-from jobs.database.pooling import release_connection
+from jobs.database import OUTAGE, drop_connections, release_connection
 from jobs.queue import reaper
 
 logger = logging.getLogger(__name__)

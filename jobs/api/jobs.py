@@ -21,9 +21,8 @@ from jobs.models import Job, Role, Trigger
 from jobs.process.messages import SniffRequest
 from jobs.queue import control, launching, sniffing
 from jobs.queue.endings import await_end, room_to_wait
-from jobs.queue.retries import retries_of
 from jobs.queue.waiting import wait_of, waits
-from jobs.records.history import find_jobs
+from jobs.records.history import find_jobs, retries_of
 
 
 def job_response(job: Job, status: int = 200) -> Response:

@@ -12,6 +12,7 @@ from jobs.access.rest import signed_in
 from jobs.api import project_serializers as shapes
 from jobs.api.fields import validated
 from jobs.api.paging import Paging
+from jobs.housekeeping.project_deletion import delete_project
 from jobs.models import Inspection, Project, ProjectSettings, Role
 from jobs.process.connections import Connection
 from jobs.projects import repositories, supplying, syncing
@@ -52,7 +53,7 @@ class ProjectViewSet(viewsets.ReadOnlyModelViewSet):
 
     def destroy(self, request: Request, pk: str) -> Response:
         """With its history and schedules. Its home stays on disk."""
-        repositories.delete_project(self.get_object(), by=signed_in(request))
+        delete_project(self.get_object(), by=signed_in(request))
         return Response(status=204)
 
     @extend_schema(request=None)

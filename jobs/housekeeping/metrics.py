@@ -11,8 +11,8 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Histo
 from prometheus_client.registry import Collector
 
 from jobs.models import FINISHED, Alert, Repository, Schedule, Tally
+from jobs.models.tallies import BUCKET_SECONDS
 from jobs.queue.overview import overview
-from jobs.queue.tallies import BUCKET_SECONDS
 from jobs.queue.transitions import ready_jobs
 
 

@@ -10,7 +10,7 @@ import jobs.models.preferences
 from jobs.alerts.messages import message_about
 from jobs.alerts.receivers import receivers_of
 from jobs.alerts.work import work_of
-from jobs.database.large_tables import few_at_a_time
+from jobs.database import few_at_a_time
 
 
 def convert_alerts(apps: Any, schema_editor: Any) -> None:

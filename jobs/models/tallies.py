@@ -1,6 +1,8 @@
 from django.db import models
 
-from jobs.models.jobs import Status
+from jobs.models.jobs import Job, Status
+
+BUCKET_SECONDS = (1, 10, 60, 600, 3600, 6 * 3600)
 
 
 class Tally(models.Model):
@@ -13,3 +15,10 @@ class Tally(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["status", "bucket"], name="one_tally_per_bucket")]
+
+    @classmethod
+    def count_ending(cls, job: Job) -> None:
+        seconds = max(job.duration_seconds or 0, 0)
+        bucket = next((most for most in BUCKET_SECONDS if seconds <= most), 0)
+        tally, _ = cls.objects.get_or_create(status=job.status, bucket=bucket)
+        cls.objects.filter(pk=tally.pk).update(jobs=models.F("jobs") + 1, seconds=models.F("seconds") + seconds)

@@ -20,8 +20,8 @@ from jobs.pages.replies import validated
 from jobs.pages.runs import Run
 from jobs.process.messages import SniffRequest
 from jobs.queue import sniffing
-from jobs.queue.retries import retries_of
 from jobs.queue.waiting import waits
+from jobs.records.history import retries_of
 
 # A workflow that loops has thousands, which are listed only when asked for.
 _LATEST_ACTIONS = 100

@@ -12,9 +12,8 @@ from django.utils import timezone
 from jobs.models import DefinitionFile, Schedule, Status
 from jobs.pages.paging import page_of, with_held_rows
 from jobs.pages.widgets import LongSelect
-from jobs.queue.retries import retries_of
 from jobs.queue.waiting import waits
-from jobs.records.history import find_jobs
+from jobs.records.history import find_jobs, retries_of
 
 
 def _day_field(label: str) -> forms.DateField:

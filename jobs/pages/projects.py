@@ -15,6 +15,7 @@ from django.views.decorators.http import require_POST, require_safe
 from engine.masking import MASK
 from jobs.access.guards import SignedInRequest, requires
 from jobs.errors import WrongState
+from jobs.housekeeping.project_deletion import delete_project
 from jobs.models import Inspection, Project, ProjectSettings, Repository, Role, Schedule
 from jobs.pages.file_list import project_files_context
 from jobs.pages.replies import confirm, done, from_htmx, go_to, validated
@@ -175,7 +176,7 @@ def turn_webhook_off(request: SignedInRequest, project_id: int) -> HttpResponse:
 @require_POST
 def delete(request: SignedInRequest, project_id: int) -> HttpResponse:
     project = get_object_or_404(Project, pk=project_id)
-    repositories.delete_project(project, by=request.user, ask=partial(confirm, request))
+    delete_project(project, by=request.user, ask=partial(confirm, request))
     return go_to(request, reverse("projects"), f"Deleted {project}. Its home is still at {project.home}")
 
 

@@ -20,8 +20,7 @@ from jobs.process.handback import Collector
 from jobs.process.log_writer import LogWriter
 from jobs.process.messages import Ended, Event, HandedBack, SetPaused, Sniffed, StartSniff, Stop
 from jobs.process.recorder import Recorder
-from jobs.process.secrets import secrets_of
-from jobs.process.setup import enter_home, make_context, make_execution, open_log_file
+from jobs.process.setup import enter_home, make_context, make_execution, open_log_file, secrets_of
 from jobs.process.sniffing import collect_rows
 from jobs.process.specification import Specification
 

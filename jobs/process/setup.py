@@ -1,15 +1,18 @@
-"""Turns a specification into a run that is ready to start."""
+"""Turns a specification into a run that is ready to start. Unlike the specification, this loads Polars."""
 
 import io
 import os
 import zipfile
 import zlib
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+from typing import Any
 
 from engine.definitions.node import parse_xml
 from engine.definitions.parsing import Definition, parse_definition
+from engine.definitions.secrets import secrets_in
 from engine.engines.remote.results import read_result
-from engine.errors import DefinitionError
+from engine.errors import DefinitionError, HopError
 from engine.locations import LocalLocation
 from engine.locations.view import use_file_view
 from engine.runtime.context import RunContext
@@ -19,8 +22,7 @@ from engine.runtime.log import LogLevel
 from engine.runtime.log_file import logging_to
 from jobs import limits
 from jobs.homes.view import CommitView
-from jobs.process.project import open_project
-from jobs.process.specification import Specification
+from jobs.process.specification import Specification, open_project
 
 
 def enter_home(specification: Specification) -> None:
@@ -70,3 +72,20 @@ def _definition(specification: Specification, context: RunContext) -> Definition
             return context.load(LocalLocation(archive.extract(specification.file, specification.scratch)))
     except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError) as error:
         raise DefinitionError(f"The export cannot be read: {error}") from None
+
+
+def secrets_of(specification: Specification, context: RunContext) -> Iterator[str]:
+    """The passwords to mask that are known before anything runs."""
+    variables = context.variables.copy()
+    variables.update(specification.run_variables | specification.parameters)
+    supplied = (secret for connection in specification.connections.values() for secret in connection.secrets())
+    declared = [{"secret": value} for value in (*specification.secrets.values(), *supplied)]
+    return secrets_in([variables, declared, specification.metadata, _connections_of(context)], variables)
+
+
+def _connections_of(context: RunContext) -> list[dict[str, Any]]:
+    found = []
+    for name in context.metadata.names("rdbms"):
+        with suppress(HopError):  # It fails the job only if the job uses it.
+            found.append(context.metadata.require("rdbms", name))
+    return found

@@ -1,10 +1,13 @@
-"""Everything that a job's process is told. jobs.worker.briefing fills it in."""
+"""Everything that a job's process is told. jobs.projects.specifying fills it in."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from jobs.process.connections import Connection
+from engine.definitions.hop_config import HopConfig
+from engine.definitions.project import Project, load_project, project_at
+from jobs.homes.source import CommitSource
+from jobs.process.connections import Connection, add_connection
 
 
 class Parent(NamedTuple):
@@ -60,3 +63,25 @@ class Specification:
         """Each home of a git project that the job uses, with its checkout."""
         homes = [(self.home, self.pinned), *((parent.home, parent.pinned) for parent in self.parents)]
         return [(home, pinned) for home, pinned in homes if pinned]
+
+
+def open_project(specification: Specification) -> Project:
+    """The engine's view of the project that it describes."""
+    given = specification.variables | specification.secrets
+    entry = project_at(specification.home, specification.project_name)
+    parents = specification.parents
+    sources = tuple(CommitSource(each.home, each.pinned) for each in parents)
+    project = load_project(
+        entry,
+        config=HopConfig(projects=[entry, *(project_at(each.home, each.name) for each in parents)]),
+        environment_files=specification.environment_files,
+        system_properties=given,
+        source=CommitSource(specification.home, specification.pinned, parents=sources),
+    )
+    project.variables.update(given)
+    project.path_prefixes = specification.path_prefixes
+    for name, connection in specification.connections.items():
+        add_connection(project.metadata, name, connection)
+    for export in specification.metadata:
+        project.metadata.add_export(export)
+    return project

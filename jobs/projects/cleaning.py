@@ -8,7 +8,7 @@ from uuid import uuid4
 
 from django.db.models import Exists, F, Min, OuterRef, Q
 
-from jobs.database.large_tables import few_at_a_time
+from jobs.database import few_at_a_time
 from jobs.models import ACTIVE, Chunk, Commit, Job, Project, Status
 from jobs.projects.commits import checkouts_folder, entries_of
 from jobs.projects.git import scratch_folder

@@ -7,13 +7,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from jobs import limits
 from jobs.errors import Refused
-
-if TYPE_CHECKING:
-    from jobs.projects.git import Remote
+from jobs.projects.git import Remote
 
 _POINTER_START = b"version https://git-lfs.github.com/spec/v1"
 _POINTER = re.compile(rb"version \S+\r?\noid sha256:([0-9a-f]{64})\r?\nsize ([0-9]{1,18})\s*")
@@ -31,7 +29,7 @@ class Pointer(NamedTuple):
 
 
 class _Submodule(NamedTuple):
-    within: "Remote"
+    within: Remote
     url: str
     commit: str
 
@@ -43,6 +41,13 @@ class Clone:
         self.unwanted: set[Path] = set()
         self._remotes: dict[Path, Remote] = {}
         self._missing: dict[Path, _Submodule] = {}
+
+    @classmethod
+    def fetch(cls, remote: Remote, branch: str) -> "Clone":
+        files = remote.clone(branch)
+        clone = cls(files, *remote.git(files, "log", "-1", "--format=%H%x00%an%x00%s%x00").split("\0")[:3])
+        clone._note_origin(files, remote)
+        return clone
 
     def fetch_submodule_at(self, place: Path) -> bool:
         """False if the place lies in none that is still missing."""
@@ -57,7 +62,7 @@ class Clone:
                 raise Refused(".gitmodules has no URL for it")
             remote = within.referred_to(url)
             remote.check_out(commit, folder)
-            self.note_origin(folder, remote)
+            self._note_origin(folder, remote)
         return True
 
     def pointer_in(self, file: Path) -> Pointer | None:
@@ -98,7 +103,7 @@ class Clone:
                     raise Refused("Its pointer gives another size")
             shutil.copyfile(content, file)
 
-    def note_origin(self, top: Path, remote: "Remote") -> None:
+    def _note_origin(self, top: Path, remote: Remote) -> None:
         """Of the repository that is checked out at `top`."""
         self._remotes[top] = remote
         staged = (line.partition("\t") for line in remote.git(top, "ls-files", "--stage", "-z").split("\0"))

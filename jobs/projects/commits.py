@@ -14,7 +14,7 @@ from pathlib import Path
 from django.conf import settings
 from django.utils import timezone
 
-from jobs.database.pooling import release_connection
+from jobs.database import release_connection
 from jobs.errors import Refused
 from jobs.homes.entries import EXECUTABLE, LINK, Entry, mode_of
 from jobs.models import Chunk, Commit, Project

@@ -17,7 +17,6 @@ from jobs import limits
 from jobs.errors import Refused
 from jobs.models import Repository
 from jobs.projects.addresses import Address, read_address
-from jobs.projects.clones import Clone
 from jobs.projects.programs import run_program
 from jobs.projects.references import follow_reference
 
@@ -83,7 +82,8 @@ class Remote:
             raise Refused(f"The repository has no {lack}. It has: {', '.join(list(branches)[:20])}")
         return branch, branches[branch]
 
-    def clone(self, branch: str) -> Clone:
+    def clone(self, branch: str) -> Path:
+        """Gives the folder with its files."""
         command = ("clone", "--quiet", "--no-tags", "--template=", "--single-branch", f"--branch={branch}")
         places = ("--", self._address.url, "clone")
         try:
@@ -93,10 +93,7 @@ class Remote:
             if "does not support shallow" not in str(refusal):
                 raise
             self._fetch(self._folder, *command, *places)
-        files = self._folder.resolve() / "clone"
-        clone = Clone(files, *self.git(files, "log", "-1", "--format=%H%x00%an%x00%s%x00").split("\0")[:3])
-        clone.note_origin(files, self)
-        return clone
+        return self._folder.resolve() / "clone"
 
     def referred_to(self, url: str) -> "Remote":
         remote = Remote(self._repository, self._folder, follow_reference(url, base=self._address, own=self._own))

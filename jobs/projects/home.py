@@ -2,7 +2,7 @@
 
 from django.conf import settings
 
-from jobs.database.pooling import release_connection
+from jobs.database import release_connection
 from jobs.homes.ledger import holder_of, locked, mark
 from jobs.homes.placing import Update
 from jobs.homes.replaced import ReplacedFiles

@@ -10,14 +10,13 @@ from typing import Any
 
 from engine.masking import Mask
 from jobs import limits
-from jobs.database.pooling import release_connection
+from jobs.database import release_connection
 from jobs.errors import Refused
 from jobs.models import Inspection, Project, ProjectSettings
 from jobs.process.connections import Connection
 from jobs.process.specification import Specification
 from jobs.projects.programs import run_program
-from jobs.projects.specifying import specify_project
-from jobs.worker.briefing import job_environment
+from jobs.projects.specifying import job_environment, specify_project
 
 _PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; from jobs.projects.inspector import main; main()"
 

@@ -23,9 +23,8 @@ from engine.runtime.context import RunContext
 from engine.runtime.plugin_ids import other_engine
 from jobs import limits
 from jobs.process.connections import read_connection
-from jobs.process.project import open_project
-from jobs.process.secrets import secrets_of
-from jobs.process.specification import Specification
+from jobs.process.setup import secrets_of
+from jobs.process.specification import Specification, open_project
 from jobs.projects.descriptions import describe_file, launchable_files
 from jobs.projects.environments import environment_files
 from jobs.projects.obstacles import gather_obstacles

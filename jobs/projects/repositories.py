@@ -1,29 +1,25 @@
-"""Adds, changes and deletes projects that come from git."""
+"""Adds and changes projects that come from git."""
 
 import posixpath
 import re
 import secrets
-from collections.abc import Callable
 from typing import Any
 from urllib.parse import unquote
 
 from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
-from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
 from engine.masking import MASK
 from jobs.access.audit import record
 from jobs.access.changes import Values
-from jobs.errors import Refused, WrongState
-from jobs.models import ACTIVE, Job, Project, Repository, Status
+from jobs.errors import Refused
+from jobs.models import Project, Repository
 from jobs.projects.addresses import Address, read_address, read_branch, read_inner_path, read_ssh_key, trimmed_lines
 from jobs.projects.syncing import next_sync_time, sync
-from jobs.queue.transitions import cancel_queued
 
 SECRET_FIELDS = ("token", "ssh_key", "webhook_secret")
 FIELDS = ("url", "branch", "folder", "username", "host_keys", "sync_seconds", *SECRET_FIELDS)
-_NAMED = 10
 
 
 def project_values(project: Project, repository: Repository | None) -> Values:
@@ -80,41 +76,6 @@ def renew_webhook_secret(project: Project, *, by: User, version: str = "") -> st
     return secret
 
 
-@transaction.atomic
-def delete_project(project: Project, *, by: User | str, ask: Callable[[str], None] | None = None) -> None:
-    """With its history and schedules. Its home stays on disk.
-
-    `ask` is told what will go, and raises to prevent it. Only then are queued jobs cancelled, rather than in the way.
-    """
-    # Locked as a tick locks them, so that no schedule or job comes after the question.
-    schedules = list(project.schedules.select_for_update().order_by("pk").values_list("name", flat=True))
-    if not Project.objects.select_for_update().filter(pk=project.pk).first():
-        raise WrongState(f"'{project}' has been deleted already")
-    active = list(project.jobs.filter(status__in=ACTIVE).order_by("pk"))
-    if running := [job for job in active if job.status == Status.RUNNING]:
-        raise WrongState(f"'{project}' has {_jobs_named('running job', running)}. Wait for the end, or cancel first")
-    if ask:
-        parts = [_named("schedule", schedules), _jobs_named("queued job", active)]
-        also = f" {' and '.join(filter(None, parts))} will be deleted too." if any(parts) else ""
-        ask(f"Delete {project} with its history and settings?{also} The files in its home stay.")
-    elif active:
-        raise WrongState(f"'{project}' has {_jobs_named('queued job', active)}. Cancel first")
-    for job in active:
-        if not cancel_queued(job, f"{by} deleted its project"):
-            raise WrongState(f"Job {job.pk} has just started. Wait for its end, or cancel it first")
-    Project.objects.filter(pk=project.pk).delete()
-    record(by, "project.delete", project, _named("schedule", schedules))
-
-
-def _jobs_named(noun: str, jobs: list[Job]) -> str:
-    return _named(noun, [f"#{job.pk} {job.name}" for job in jobs])
-
-
-def _named(noun: str, names: list[str]) -> str:
-    more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
-    return f"{len(names):,} {noun}{pluralize(names)} ({', '.join(names[:_NAMED])}{more})" if names else ""
-
-
 def serve_repository(url: str, token: str = "") -> Project:
     """For `serve --git`. One that is known is synced by the running service; a new one must sync now."""
     address, by = read_address(url), "hopcontrol serve"
@@ -125,7 +86,9 @@ def serve_repository(url: str, token: str = "") -> Project:
         return known.project
     project = add_project(by=by, **given)
     if failure := sync(project):
-        delete_project(project, by=by)
+        with transaction.atomic():
+            record(by, "project.delete", project)
+            project.delete()
         raise Refused(failure)
     return project
 

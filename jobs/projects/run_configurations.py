@@ -4,11 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from engine.errors import HopError
-from jobs.errors import Refused
-from jobs.models import DefinitionFile, Inspection, Project, ProjectSettings
-from jobs.process.project import open_project
-from jobs.projects.specifying import specify_files
+from jobs.models import DefinitionFile, Inspection, Project
 
 
 @dataclass
@@ -60,20 +56,3 @@ def absence_of(project: Project, kind: str, name: str) -> str:
     if not name or "${" in name or "%%" in name or name.lower() in map(str.lower, names):
         return ""
     return f"The project has no {kind} run configuration named '{name}'. It has: {', '.join(names) or 'none'}"
-
-
-def require_run_configuration(project: Project, kind: str, name: str) -> None:
-    """No name means the default, which is missing only if it is `local`."""
-    if not name and absence_of(project, kind, "local"):
-        name = checked_configuration(Inspection.of(project), kind, "").name
-    if (absence := absence_of(project, kind, name)) and not (project.folder and _may_be_on_disk(project, kind, name)):
-        raise Refused(absence, field="run_configuration")
-
-
-def _may_be_on_disk(project: Project, kind: str, name: str) -> bool:
-    """In a served folder, it can be used as soon as it is saved."""
-    try:
-        metadata = open_project(specify_files(project, None, ProjectSettings.of(project))).metadata
-        return metadata.find(f"{kind}-run-configuration", name) is not None
-    except HopError:
-        return True  # The job will say what is broken.

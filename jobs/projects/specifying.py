@@ -1,24 +1,72 @@
-"""Puts a project's files and settings into what a job's process is told."""
+"""Decides what a job's process is told, and what it may see of the server's environment."""
 
+import os
+from dataclasses import replace
+from fnmatch import fnmatchcase
+
+from django.conf import settings
+from django.utils.crypto import salted_hmac
+
+from engine.engines.remote.wire import CALLERS
+from engine.errors import HopError
 from jobs.errors import Refused
 from jobs.homes.placing import rescue_folder
-from jobs.models import Commit, Project, ProjectSettings
+from jobs.models import Commit, Inspection, Job, Project, ProjectSettings, Trigger
 from jobs.process.connections import Connection
-from jobs.process.specification import Parent, Specification
+from jobs.process.specification import Parent, Specification, open_project
 from jobs.projects.commits import check_out, find_commit
 from jobs.projects.home import update_home
 from jobs.projects.parents import named_parents, parents_of
+from jobs.projects.run_configurations import absence_of, checked_configuration
 from jobs.projects.whereabouts import refuse_unless_here
 
+JOB_ID = "Internal.HopControl.JobId"
+
+_PASSED_ON = (
+    *("PATH", "HOME", "USER", "LOGNAME", "SHELL", "HOSTNAME", "TMPDIR", "TZ", "LANG", "LANGUAGE", "LC_*"),
+    *("SSL_CERT_*", "*_CA_BUNDLE", "*_PROXY", "*_proxy", "LD_LIBRARY_PATH", "JAVA_HOME", "VIRTUAL_ENV"),
+    *("PYTHONPATH", "PYTHONHOME", "POLARS_*", "HOP_*", "TNS_ADMIN", "ORACLE_HOME"),
+)
+_WITHHELD = ("HOPCONTROL_*", "HOP_SERVER_*", "DATABASE_URL", "REDIS_URL", "EMAIL_URL")
 _PATHS_NAMED = 10
+
+
+def specify(job: Job) -> Specification:
+    """Runs on the job's own thread in the worker, so it may take its time. A Refused fails the job with its text."""
+    # A client of /hop may name any, as Hop Server's own need not be known here.
+    if job.project and job.commit == job.project.commit and not job.submission_id and job.trigger != Trigger.HOP:
+        require_run_configuration(job.project, job.kind, job.run_configuration)
+    specification = replace(
+        specify_project(job.project, job.commit, to_run=bool(job.worker_id)) if job.project else _without_project(),
+        file=job.file,
+        parameters=job.parameters,
+        run_configuration=job.run_configuration,
+        log_level=job.log_level,
+        keeps_result=job.trigger == Trigger.HOP,
+    )
+    if submission := job.submission:
+        specification.definition, specification.archive = bytes(submission.definition), bytes(submission.archive)
+        specification.file = submission.entry or job.file
+        specification.metadata.append(submission.metadata)
+        specification.run_variables = dict(submission.variables)
+        specification.start_action = submission.start_action
+        specification.previous_result, specification.log_file = bytes(submission.previous_result), submission.log_file
+        specification.answer, specification.watched_variables = submission.answer, submission.watched_variables
+        posted = submission.variables.get("HOP_PROJECT_NAME", "")
+        if posted and posted.lower() != specification.project_name.lower():
+            has = f"lacks comes from the project '{job.project}'" if job.project else "lacks is not set"
+            specification.notes.append(f"This was posted from the project '{posted}'. What the post {has}")
+    specification.run_variables[CALLERS] = f"{specification.run_variables.get(CALLERS, '')} {service_id()}".strip()
+    specification.run_variables[JOB_ID] = str(job.pk)
+    return specification
 
 
 def specify_project(project: Project, commit_hash: str = "", *, to_run: bool = False) -> Specification:
     """Readies the home and the commit on this machine. Without a commit, it takes the one in service."""
     commit_hash = commit_hash or project.commit
     commit = find_commit(project, commit_hash) if commit_hash else None
-    settings = ProjectSettings.of(project)
-    parents = list(named_parents(project, commit, settings))
+    supplied = ProjectSettings.of(project)
+    parents = list(named_parents(project, commit, supplied))
     if to_run:
         for each, its_commit in ((project, commit), *parents):
             refuse_unless_here(each)
@@ -28,7 +76,7 @@ def specify_project(project: Project, commit_hash: str = "", *, to_run: bool = F
                     "Git LFS. Sync the project, and relaunch on the latest commit"
                 )
     kept = update_home(project) if commit else []
-    specification = specify_files(project, commit, settings)
+    specification = specify_files(project, commit, supplied)
     for parent, its_commit in parents:
         if its_commit:
             update_home(parent)
@@ -42,7 +90,7 @@ def specify_project(project: Project, commit_hash: str = "", *, to_run: bool = F
     return specification
 
 
-def specify_files(project: Project, commit: Commit | None, settings: ProjectSettings) -> Specification:
+def specify_files(project: Project, commit: Commit | None, supplied: ProjectSettings) -> Specification:
     """Leaves the home's files as they are, so the commit may be one that is not in service yet."""
     if not project.folder:
         project.home.mkdir(parents=True, exist_ok=True)
@@ -52,13 +100,13 @@ def specify_files(project: Project, commit: Commit | None, settings: ProjectSett
         pinned=check_out(commit) if commit else None,
         parents=[
             Parent(parent.name, parent.home, check_out(its_commit) if its_commit else None)
-            for parent, its_commit in parents_of(project, commit, settings)
+            for parent, its_commit in parents_of(project, commit, supplied)
         ],
-        environment_files=[f"${{PROJECT_HOME}}/{settings.environment_file}"] if settings.environment_file else [],
-        variables=settings.variables,
-        secrets=settings.secrets,
-        connections={name: Connection(**fields) for name, fields in settings.connections.items()},
-        path_prefixes=_path_prefixes(settings.path_prefixes, str(project.home)),
+        environment_files=[f"${{PROJECT_HOME}}/{supplied.environment_file}"] if supplied.environment_file else [],
+        variables=supplied.variables,
+        secrets=supplied.secrets,
+        connections={name: Connection(**fields) for name, fields in supplied.connections.items()},
+        path_prefixes=_path_prefixes(supplied.path_prefixes, str(project.home)),
     )
 
 
@@ -66,3 +114,40 @@ def _path_prefixes(replacements: dict[str, str], home: str) -> list[tuple[str, s
     """The longest first, as the first that fits is taken. A prefix such as /data must leave a home under it alone."""
     pairs = {home: home, **replacements} if replacements else {}
     return sorted(pairs.items(), key=lambda pair: -len(pair[0]))
+
+
+def service_id() -> str:
+    """Marks the requests that our own jobs send. It is the same in every role, as they share the secret key."""
+    return salted_hmac("jobs.worker.identity", "", algorithm="sha256").hexdigest()[:16]
+
+
+def require_run_configuration(project: Project, kind: str, name: str) -> None:
+    """No name means the default, which is missing only if it is `local`."""
+    if not name and absence_of(project, kind, "local"):
+        name = checked_configuration(Inspection.of(project), kind, "").name
+    if (absence := absence_of(project, kind, name)) and not (project.folder and _may_be_on_disk(project, kind, name)):
+        raise Refused(absence, field="run_configuration")
+
+
+def _may_be_on_disk(project: Project, kind: str, name: str) -> bool:
+    """In a served folder, it can be used as soon as it is saved."""
+    try:
+        metadata = open_project(specify_files(project, None, ProjectSettings.of(project))).metadata
+        return metadata.find(f"{kind}-run-configuration", name) is not None
+    except HopError:
+        return True  # The job will say what is broken.
+
+
+def _without_project() -> Specification:
+    home = settings.DATA_DIR / "no-project"
+    home.mkdir(exist_ok=True)
+    return Specification(home)
+
+
+def job_environment() -> dict[str, str]:
+    def matches(name: str, patterns: tuple[str, ...]) -> bool:
+        return any(fnmatchcase(name, pattern) for pattern in patterns)
+
+    wanted = (*_PASSED_ON, *settings.JOB_ENVIRONMENT)
+    own = {name: value for name, value in os.environ.items() if matches(name, wanted) and not matches(name, _WITHHELD)}
+    return own | {"HOPCONTROL_KNOWN_HOSTS": settings.KNOWN_HOSTS}

@@ -15,12 +15,12 @@ from django.utils import timezone
 from engine.errors import describe
 from jobs.access.audit import record
 from jobs.alerts.troubles import report_trouble, report_well
-from jobs.database.outages import OUTAGE
-from jobs.database.pooling import release_connection
+from jobs.database import OUTAGE, release_connection
 from jobs.errors import Refused, WrongState
 from jobs.models import Commit, Inspection, Project, ProjectSettings, Repository
 from jobs.projects import catalog, git
 from jobs.projects.cleaning import delete_unused_checkouts
+from jobs.projects.clones import Clone
 from jobs.projects.commits import store_tree
 from jobs.projects.inspection import Report, inspect
 from jobs.projects.specifying import specify_files
@@ -129,9 +129,9 @@ class _Sync:
             if in_service == (branch, newest, repository.folder):
                 return None
             release_connection()
-            return self._read(remote.clone(branch), branch)
+            return self._read(Clone.fetch(remote, branch), branch)
 
-    def _read(self, clone: git.Clone, branch: str) -> Commit:
+    def _read(self, clone: Clone, branch: str) -> Commit:
         folder, found = self._repository.folder, project_folders(clone)
         # Only at first: a later commit must not move the home under the data and the schedules.
         if not folder and not self._project.commit and len(found) == 1:

@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from jobs import limits
-from jobs.database.outages import OUTAGE, drop_connections
-from jobs.database.pooling import release_connection
+from jobs.database import OUTAGE, drop_connections, release_connection
 from jobs.errors import Overloaded
 from jobs.models import Job
 from jobs.queue.broadcast import broadcast

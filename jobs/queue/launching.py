@@ -17,7 +17,7 @@ from jobs.errors import Overloaded, Refused, refusal_of
 from jobs.models import Job, Project, Queue, Status, Trigger
 from jobs.models.masked_values import unmasked
 from jobs.projects.catalog import find_file
-from jobs.projects.run_configurations import require_run_configuration
+from jobs.projects.specifying import require_run_configuration
 from jobs.queue.wakeups import wake_a_worker
 from jobs.records.history import usual_seconds
 

@@ -7,7 +7,7 @@ from typing import Any
 from django.contrib.auth.models import User
 
 from jobs.access.audit import record_once_a_minute
-from jobs.database.pooling import release_connection
+from jobs.database import release_connection
 from jobs.errors import Refused, WrongState
 from jobs.models import Job, Sniff, Status
 from jobs.process.messages import SniffRequest

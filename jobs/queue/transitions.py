@@ -10,12 +10,11 @@ from django.utils import timezone
 
 from jobs import limits
 from jobs.alerts.failures import raise_alerts
-from jobs.models import Job, Overlap, Project, Queue, Status, Trigger, Worker
+from jobs.models import Job, Overlap, Project, Queue, Status, Tally, Trigger, Worker
 from jobs.process.storable import storable
 from jobs.projects.whereabouts import is_here
 from jobs.queue.endings import announce_end
 from jobs.queue.launching import repeat_of
-from jobs.queue.tallies import count_ending
 
 logger = logging.getLogger(__name__)
 
@@ -99,7 +98,7 @@ def _queue_retry(job: Job) -> None:
 def _end(job: Job, before: Status, after: Status, reason: str) -> bool:
     ended = _change(job, before, after, reason, ended_at=timezone.now(), paused=False, held=False)
     if ended:
-        count_ending(job)
+        Tally.count_ending(job)
         transaction.on_commit(partial(announce_end, job.pk))
     return ended
 

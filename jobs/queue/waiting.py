@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
-from jobs.database.pooling import release_connection
+from jobs.database import release_connection
 from jobs.models import Job, Queue, Status, Worker
 from jobs.projects.whereabouts import awaited_homes
 from jobs.queue.transitions import ready_jobs

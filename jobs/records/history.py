@@ -1,12 +1,13 @@
 """Finds jobs among those that have been launched."""
 
 import statistics
+from collections.abc import Iterable
 from datetime import datetime
 
 from django.db.models import BigIntegerField, QuerySet, TextField
 from django.db.models.functions import Cast
 
-from jobs.models import Job, Status
+from jobs.models import Job, Status, Trigger
 
 _RUNS_TO_COMPARE = 10
 
@@ -38,3 +39,10 @@ def usual_seconds(job: Job) -> float | None:
     runs = completed.values_list("started_at", "ended_at")[:_RUNS_TO_COMPARE]
     durations = [(ended - started).total_seconds() for started, ended in runs if started and ended]
     return statistics.median(durations) if durations else None
+
+
+def retries_of(jobs: Iterable[Job]) -> dict[int, Job]:
+    """The next attempt of each of these jobs that has one, by the failed job's id, in at most one query."""
+    failed = [job.pk for job in jobs if job.failed_with_retries_left]
+    retries = Job.objects.filter(origin__in=failed, trigger=Trigger.RETRY).defer("parameters").order_by()
+    return {retry.origin_id: retry for retry in retries if retry.origin_id}

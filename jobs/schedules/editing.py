@@ -17,7 +17,7 @@ from jobs.errors import Refused, WrongState
 from jobs.models import ACTIVE, LAUNCH_OPTIONS, Job, Overlap, Project, Schedule, Skip, Status, Trigger, Unit
 from jobs.models.masked_values import unmasked
 from jobs.projects.catalog import find_file
-from jobs.projects.run_configurations import require_run_configuration
+from jobs.projects.specifying import require_run_configuration
 from jobs.queue.launching import job_for, only_project, submit
 from jobs.queue.transitions import cancel_queued
 from jobs.schedules.timing import (

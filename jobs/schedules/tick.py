@@ -8,7 +8,7 @@ from datetime import datetime
 from django.db import transaction
 from django.utils import timezone
 
-from jobs.database.outages import OUTAGE
+from jobs.database import OUTAGE
 from jobs.errors import Refused
 from jobs.models import CatchUp, Schedule, Skip
 from jobs.schedules.launching import launch_backlogs

@@ -10,7 +10,7 @@ from contextlib import nullcontext, suppress
 from django.conf import settings
 from django.db import transaction
 
-from jobs.database.outages import OUTAGE, drop_connections
+from jobs.database import OUTAGE, drop_connections
 from jobs.models import Job, Sniff, Status
 from jobs.process.messages import SetPaused, SniffRequest, StartSniff
 from jobs.queue import transitions

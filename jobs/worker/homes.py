@@ -12,8 +12,7 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from jobs.database.outages import OUTAGE, drop_connections
-from jobs.database.pooling import release_connection
+from jobs.database import OUTAGE, drop_connections, release_connection
 from jobs.errors import Refused
 from jobs.homes.ledger import Ledger, locked
 from jobs.models import Job, Project, ProjectSettings, Status, Worker, WrittenHome

@@ -12,7 +12,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from jobs.process import messages
-from jobs.worker.briefing import job_environment
+from jobs.projects.specifying import job_environment
 
 _WARM_PROGRAM = """
 import sys

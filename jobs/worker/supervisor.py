@@ -18,14 +18,13 @@ from django.conf import settings
 
 from engine.errors import HopError, describe
 from engine.runtime.log import LogLevel, LogLine
-from jobs.database.outages import OUTAGE, drop_connections
-from jobs.database.pooling import release_connection
+from jobs.database import OUTAGE, drop_connections, release_connection
 from jobs.errors import Refused
 from jobs.models import Job, Status
 from jobs.process.messages import Command, Ended, Exited, FailurePlace, Stop
 from jobs.process.specification import Specification
 from jobs.process.tree import kill_tree
-from jobs.worker.briefing import specify
+from jobs.projects.specifying import specify
 from jobs.worker.homes import record_writes
 from jobs.worker.journal import Journal
 from jobs.worker.processes import JobProcess, WarmProcess, receive

@@ -2,10 +2,11 @@
 
 import pytest
 
+from jobs.housekeeping.project_deletion import delete_project
 from jobs.models import Job
 from jobs.projects.catalog import serve_folder
-from jobs.projects.repositories import change_project, delete_project
-from jobs.worker.briefing import specify
+from jobs.projects.repositories import change_project
+from jobs.projects.specifying import specify
 from tests.engine.support import save_metadata
 from tests.hopapi.client import configuration
 from tests.jobs.sample_project import FILES, write_sample_project

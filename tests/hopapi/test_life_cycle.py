@@ -12,8 +12,8 @@ from hopapi.models import Registration
 from hopapi.urls import urlpatterns
 from jobs import limits
 from jobs.models import Job, Status, Submission
+from jobs.projects.specifying import service_id
 from jobs.queue import control
-from jobs.worker.identity import service_id
 from tests.engine.support import pipeline, save_metadata, transform
 from tests.hopapi.client import configuration, package
 from tests.jobs.sample_project import FILES

@@ -1,7 +1,7 @@
 import pytest
 from django.db import connection
 
-from jobs.database.large_tables import few_at_a_time
+from jobs.database import few_at_a_time
 from jobs.models import Project
 
 

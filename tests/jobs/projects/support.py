@@ -7,8 +7,8 @@ from jobs.models import Commit
 from jobs.process.setup import make_context, make_execution
 from jobs.projects.clones import Clone
 from jobs.projects.commits import store_tree
+from jobs.projects.specifying import specify
 from jobs.projects.tree import Tree
-from jobs.worker.briefing import specify
 from tests.engine.support import START, say, workflow
 from tests.servers.git import write_files
 

@@ -10,6 +10,7 @@ from jobs import limits
 from jobs.errors import Refused
 from jobs.models import Repository
 from jobs.projects.addresses import read_address
+from jobs.projects.clones import Clone
 from jobs.projects.git import connect
 from jobs.projects.references import follow_reference
 from jobs.projects.specifying import specify_project
@@ -21,7 +22,7 @@ from tests.servers.git import Origin, git_http, serving_http
 
 def fetched(url, folder="", **fields):
     with connect(Repository(url=url, **fields)) as remote:
-        tree = Tree(remote.clone("trunk"), folder)
+        tree = Tree(Clone.fetch(remote, "trunk"), folder)
         return {path: file.read_text() for path, file in tree.files.items() if "/." not in f"/{path}"}
 
 

@@ -11,8 +11,8 @@ from jobs.process.setup import make_context
 from jobs.projects.cleaning import delete_unused_checkouts, delete_unused_commits
 from jobs.projects.commits import check_out, checkouts_folder
 from jobs.projects.home import update_home
+from jobs.projects.specifying import specify
 from jobs.queue.launching import submit
-from jobs.worker.briefing import specify
 from tests.engine.support import START, action, workflow
 from tests.jobs.projects.support import contents, put_in_service, run_here, saying
 from tests.jobs.support import someone

@@ -9,6 +9,7 @@ import pytest
 from jobs import limits
 from jobs.errors import Refused
 from jobs.models import Repository
+from jobs.projects.clones import Clone
 from jobs.projects.git import connect, scratch_folder
 from jobs.projects.repositories import add_project, change_project
 from jobs.projects.syncing import sync
@@ -54,7 +55,7 @@ def test_a_token_reaches_the_server_and_no_command_line_or_file(origin, tmp_path
 
     with serving_http(git_http(tmp_path, TOKEN, look_at_processes)) as server:
         with connect(Repository(url=f"{server}/etl.git", token=TOKEN)) as remote:
-            assert remote.clone("trunk").hash == commit
+            assert Clone.fetch(remote, "trunk").hash == commit
             assert not [file for file in tmp_path.rglob("*") if file.is_file() and b"glpat" in file.read_bytes()]
         with pytest.raises(Refused, match="refused the token"):
             tip(url=f"{server}/etl.git", token="wrong")
@@ -86,7 +87,7 @@ def test_a_repository_served_as_plain_files_is_cloned_with_its_line_ends(origin,
         serving_http(partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server,
         connect(Repository(url=f"{server}/etl.git")) as remote,
     ):
-        assert (remote.clone(remote.tip()[0]).files / "a.csv").read_bytes() == b"a\r\n"
+        assert (remote.clone(remote.tip()[0]) / "a.csv").read_bytes() == b"a\r\n"
 
 
 def test_ssh_takes_the_key_trusts_the_first_host_key_and_refuses_another(db, origin, tmp_path, settings):

@@ -9,7 +9,7 @@ from jobs.models import Inspection, Job, Project, Status, Trigger
 from jobs.process.setup import make_context, make_execution
 from jobs.projects.catalog import refresh_changed, serve_folder
 from jobs.projects.cleaning import delete_unused_checkouts
-from jobs.worker.briefing import specify
+from jobs.projects.specifying import specify
 from tests.engine.support import START, action, pipeline, say, transform, workflow
 from tests.jobs.projects.support import put_in_service, run_here, saying
 from tests.servers.git import write_files

@@ -1,5 +1,5 @@
 from jobs.models import Status, Trigger
-from jobs.queue.retries import retries_of
+from jobs.records.history import retries_of
 
 
 def test_the_retries_of_a_page_of_jobs_take_one_query_and_a_relaunch_is_none(make_job, django_assert_num_queries):

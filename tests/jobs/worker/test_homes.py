@@ -9,10 +9,10 @@ from jobs.errors import Refused
 from jobs.models import AuditEntry, Job, Project, Queue, Status, Trigger, Worker, WrittenHome
 from jobs.projects.catalog import serve_folder
 from jobs.projects.home import update_home
+from jobs.projects.specifying import specify
 from jobs.projects.whereabouts import is_here, renew_identities, tied_projects
 from jobs.queue.transitions import claim
 from jobs.queue.waiting import waits
-from jobs.worker.briefing import specify
 from jobs.worker.homes import HomeWatch, record_writes
 from tests.jobs.projects.support import put_in_service
 from tests.servers.git import write_files

@@ -12,9 +12,9 @@ from engine.masking import MASK
 from jobs import limits
 from jobs.homes.ledger import marker_of
 from jobs.models import Status, Submission
+from jobs.projects.specifying import specify
 from jobs.records import logs
 from jobs.worker import supervisor as supervising
-from jobs.worker.briefing import specify
 from jobs.worker.machine import Machine
 from jobs.worker.processes import WarmProcess
 from jobs.worker.supervisor import Supervisor

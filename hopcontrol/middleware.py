@@ -1,12 +1,15 @@
-"""Tells a load balancer, and any client, whether the service can work."""
+"""What the service does around every request, for load balancers, proxies and careless clients."""
 
 import logging
 from collections.abc import Callable
+from urllib.parse import urlsplit
 
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, HttpResponsePermanentRedirect, JsonResponse
+from django.middleware.common import CommonMiddleware
 from django.utils.deprecation import MiddlewareMixin
 
-from jobs.database.outages import OUTAGE, drop_connections
+from jobs.database import OUTAGE, drop_connections
 from jobs.models import Worker
 
 logger = logging.getLogger(__name__)
@@ -41,6 +44,26 @@ def _outage(error: Exception) -> HttpResponse:
 
 
 def _unavailable(detail: str) -> HttpResponse:
-    response = JsonResponse({"detail": detail}, status=503, headers={"Retry-After": "5"})
-    response._has_been_logged = True  # type: ignore[attr-defined]
-    return response
+    return JsonResponse({"detail": detail}, status=503, headers={"Retry-After": "5"})
+
+
+def restore_public_port(get_response: Handler) -> Handler:
+    """Gives a request back the port that a proxy has left out of its Host, as nginx's `$host` does."""
+    public = urlsplit(settings.PUBLIC_URL)
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if public.hostname and request.META.get("HTTP_HOST") == public.hostname:
+            request.META["HTTP_HOST"] = public.netloc
+        return get_response(request)
+
+    return middleware
+
+
+class _SameRequestRedirect(HttpResponsePermanentRedirect):
+    status_code = 308
+
+
+class SlashMiddleware(CommonMiddleware):
+    """Adds a missing slash. After Django's own 301 a client sends a GET, so a launch would get the list of jobs."""
+
+    response_redirect_class = _SameRequestRedirect

@@ -1,8 +1,8 @@
 from django.apps import AppConfig
 
 
-class JobsConfig(AppConfig):
-    name = "jobs"
+class ServiceConfig(AppConfig):
+    name = "hopcontrol"
 
     def ready(self) -> None:
         # Tasks are sent through the default Celery app, which this import sets.
