@@ -23,6 +23,7 @@ from engine.runtime.result import Counters, Result, ResultFile
 from engine.runtime.timing import Activity, bottleneck
 from engine.runtime.transform import Transform
 from engine.runtime.transform_copy import TransformCopy
+from engine.runtime.usage import at_work
 from engine.runtime.wiring import wire
 from engine.values.batch import Batch
 
@@ -135,7 +136,8 @@ class PipelineRun(Execution):
             copy.error_hop = ErrorHop(handling, self.variables)
         copy.connect(mixed_layouts=cls.takes_mixed_layouts)
         self.transforms.append(cls(options_of("transform", copy.step), copy))
-        self.transforms[-1].open()
+        with at_work(self.transforms[-1]):
+            self.transforms[-1].open()
         copy.party.never_ends = self.transforms[-1].never_ends
         copy.status = "Idle"
 
@@ -158,7 +160,8 @@ class PipelineRun(Execution):
         status = "Stopped"
         try:
             transform.hold()
-            transform.run()
+            with at_work(transform):
+                transform.run()
             copy.announce_layouts(transform.rejected_layout)
             status = "Finished"
         except Stopped:
@@ -183,7 +186,8 @@ class PipelineRun(Execution):
 
     def _close(self, transform: Transform[Any]) -> None:
         try:
-            transform.close()
+            with at_work(transform):
+                transform.close()
         except Stopped:
             pass
         except BaseException as error:

@@ -22,6 +22,7 @@ from engine.runtime.refusals import label_of, log_doubts, refuse, refuse_nested
 from engine.runtime.registry import class_of, options_of
 from engine.runtime.result import Result, ResultFile
 from engine.runtime.shared_dict import SharedDict
+from engine.runtime.usage import at_work
 
 # A workflow may loop for ever, so it remembers only its latest actions.
 MAX_TRAIL = 5000
@@ -199,7 +200,8 @@ class WorkflowRun(Execution):
         """Gives the action's own failure. One that a stop broke off has none."""
         errors_before = result.errors
         try:
-            result.success = action.execute(result)
+            with at_work(action):
+                result.success = action.execute(result)
         except Stopped:
             result.success = False
             return None
