@@ -1,6 +1,8 @@
 """Prints text that comes from users' files."""
 
+import sys
 from collections.abc import Iterable
+from contextlib import AbstractContextManager, redirect_stdout
 from typing import TextIO
 
 
@@ -8,6 +10,11 @@ def print_lines(lines: Iterable[str], file: TextIO | None = None) -> None:
     """A control character shows as its escape, so that a name cannot steer the terminal or forge a line."""
     for line in lines:
         print(line if line.isprintable() else "".join(map(_visible, line)), file=file)
+
+
+def keeping_output_clear() -> AbstractContextManager[object]:
+    """Around work in which a plug-in or a driver may print, which must not get into the command's answer."""
+    return redirect_stdout(sys.stderr)
 
 
 def _visible(character: str) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 
 from engine.analysis.field_findings import field_findings
 from engine.analysis.masks import doubts_about
+from engine.analysis.plug_ins import passed_over_by
 from engine.analysis.shared_metadata import read_shared_metadata
 from engine.analysis.survey import Survey
 from engine.analysis.variables import VARIABLE, variables_at_start
@@ -103,6 +104,8 @@ class Checker:
                     if isinstance(error, _MissingInput):
                         self._missing_inputs.add(verdict.problems[-1])
             verdict.warnings += (f"{where}: {doubt}" for doubt in self._follow_passwords(step.source, variables, file))
+            passed_over = passed_over_by(step, role_in(definition), self._context.project, variables)
+            verdict.warnings += (f"{where}: {plug_in}" for plug_in in passed_over)
             if step.options and hasattr(cls := class_of(role_in(definition), step.type), "doubts"):
                 verdict.warnings += (f"{where}: {doubt}" for doubt in cls.doubts(step.options))
             for derived in derived_by(step, definition, self._context, variables):

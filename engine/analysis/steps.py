@@ -23,6 +23,7 @@ from engine.errors import HopError
 from engine.kernels.layouts import shape
 from engine.runtime.description import Description
 from engine.runtime.error_hop import ErrorHop
+from engine.runtime.execution import FAILURES
 from engine.runtime.refusals import role_in
 from engine.runtime.registry import class_of, options_of
 
@@ -47,7 +48,7 @@ def describe_step(
         if given.is_sure_of(error):
             (described.warnings if given.is_for_errors else described.problems).append(str(error))
         _fill_despite_failure(described, cls, given, handling)
-    except Exception as error:  # A fault in one type, which may be a plug-in's, must leave the rest known.
+    except FAILURES as error:  # A fault in one type, which may be a plug-in's, must leave the rest known.
         described.failure = error
     if given.took_input and isinstance(definition, PipelineDefinition):
         _compare_streams(described, given.main_streams, takes_mixed=cls.takes_mixed_layouts)
@@ -80,7 +81,7 @@ def _fill_despite_failure(described: DescribedStep, cls: Any, given: Watched, ha
     lenient = Watched(given.name, given.describer, given.variables, streams)
     lenient.influence = given.influence
     lenient.asks_databases = lenient.has_names = lenient.is_firm = False
-    with suppress(Exception):
+    with suppress(*FAILURES):
         _fill(described, cls.describe(described.step.options, lenient), lenient, handling)
 
 

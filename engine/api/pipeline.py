@@ -22,7 +22,7 @@ from engine.runtime.launch import create_execution, load_file, user_call
 from engine.runtime.log import LogLevel
 from engine.runtime.participant import options_class
 from engine.runtime.pipeline import PipelineRun
-from engine.runtime.plugin_ids import known_types
+from engine.runtime.plugin_ids import STEP_TYPES
 from engine.runtime.result import Result
 from engine.runtime.transform import Transform
 
@@ -123,9 +123,8 @@ class Pipeline:
 
 
 def _plugin_id(transform: type) -> str:
-    for plugin_id, place in known_types("transform").items():
-        if place == f"{transform.__module__}:{transform.__name__}":
-            return plugin_id
+    if plugin_id := STEP_TYPES["transform"].name_of(transform):
+        return plugin_id
     raise DefinitionError(f"{transform.__name__} is not a registered transform")
 
 

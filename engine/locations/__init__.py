@@ -2,7 +2,6 @@
 
 import os
 import re
-from pkgutil import resolve_name
 from urllib.parse import unquote
 
 from engine.errors import HopError
@@ -10,8 +9,9 @@ from engine.locations.archives import CompressedLocation, ZipLocation
 from engine.locations.local import LocalLocation
 from engine.locations.location import Location
 from engine.locations.unresolved import UnresolvedLocation, references_in
+from engine.type_registry import TypeRegistry
 
-__all__ = ["LocalLocation", "Location", "UnresolvedLocation", "locate"]
+__all__ = ["LOCATIONS", "LocalLocation", "Location", "UnresolvedLocation", "locate", "scheme_of"]
 
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]+):", re.IGNORECASE)
 _DRIVE = re.compile(r"[a-z]:|/[a-z][:|](/|$)", re.IGNORECASE)
@@ -24,6 +24,8 @@ _REMOTE = {
     "http": "engine.connectors.web.location:HttpLocation",
     "https": "engine.connectors.web.location:HttpLocation",
 }
+_ARCHIVES = ("zip", "jar", "gz", "bz2")
+LOCATIONS = TypeRegistry("locations", "engine.locations.remote:RemoteLocation", lambda: _REMOTE, ("file", *_ARCHIVES))
 
 
 def locate(name: str) -> Location:
@@ -32,25 +34,36 @@ def locate(name: str) -> Location:
     return UnresolvedLocation(location, name.replace("\\", "/")) if references_in(name) else location
 
 
+def scheme_of(name: str) -> str:
+    """In lower case. Empty for a path."""
+    found = _SCHEME.match(name)
+    return found[1].lower() if found else ""
+
+
 def _parse(written: str) -> Location:
     name = written.replace("\\", "/")
-    found = _SCHEME.match(name)
-    scheme, rest = (found[1].lower(), name[found.end() :]) if found else ("", name)
-    if scheme in _REMOTE:
-        return resolve_name(_REMOTE[scheme]).parse(scheme, rest)
-    if scheme in ("zip", "jar", "gz", "bz2"):
+    scheme = scheme_of(name)
+    rest = name.partition(":")[2] if scheme else name
+    if scheme in _ARCHIVES:
         outer, inner = rest.rsplit("!", 1) if "!" in rest else (rest, "")
         if scheme in ("gz", "bz2"):
             return CompressedLocation(scheme, _parse(outer))
         return ZipLocation.within(_parse(outer), unquote(inner))
     if scheme not in ("", "file"):
-        raise HopError(f"Files under '{scheme}:' cannot be reached")
+        return _remote(scheme, rest)
     path = "/" + unquote(rest, errors="surrogateescape").lstrip("/") if scheme else name
     if _DRIVE.match(path):
         raise _windows_path(path)
     if _names_a_share(written):
         raise _windows_path("//" + path.lstrip("/"))
     return LocalLocation(re.sub("^/+", "/", path))
+
+
+def _remote(scheme: str, rest: str) -> Location:
+    if cls := LOCATIONS.find(scheme):
+        with LOCATIONS.blaming(scheme):
+            return cls.parse(scheme, rest)
+    raise HopError(f"Files under '{scheme}:' cannot be reached")
 
 
 def _names_a_share(written: str) -> bool:

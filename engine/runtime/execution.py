@@ -29,8 +29,8 @@ MAX_NESTING = 50
 T = TypeVar("T")
 
 
-# Whatever fails a run. A panic in Polars is no Exception.
-FAILURES = (Exception, PanicException)
+# Whatever fails a run. Neither a panic in Polars nor a plug-in's call of sys.exit is an Exception.
+FAILURES = (Exception, PanicException, SystemExit)
 
 
 class Stopped(BaseException):

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cache, cached_property
 from typing import Any, ClassVar, Generic, TypeVar, cast, get_args
 
+from engine.definitions.options import NoOptions
 from engine.definitions.parsing import Definition
 from engine.definitions.passwords import reveal_password
 from engine.definitions.pipeline import PipelineDefinition
@@ -156,4 +157,4 @@ def options_class(cls: type) -> Any:
     arguments = (
         argument for each in cls.__mro__ for base in vars(each).get("__orig_bases__", ()) for argument in get_args(base)
     )
-    return next(argument for argument in arguments if isinstance(argument, type))
+    return next((argument for argument in arguments if isinstance(argument, type)), NoOptions)

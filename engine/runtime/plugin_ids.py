@@ -1,23 +1,32 @@
 """Which transforms, actions and engines there are. Asking imports none of them, nor Polars."""
 
 import importlib
-from functools import cache
+from functools import cache, partial
 
 from engine.definitions.run_configuration import RunConfiguration
 from engine.errors import UnsupportedError
+from engine.type_registry import TypeRegistry
 
 _PACKAGES = {"transform": "engine.transforms", "action": "engine.actions"}
 
 
 @cache
 def known_types(role: str) -> dict[str, str]:
-    """For `transform` or `action`: each plugin id, and where its class is."""
+    """For `transform` or `action`: each of our own plugin ids, and where its class is."""
     package = _PACKAGES[role]
     return {
         plugin_id: f"{package}.{subject}.{place}"
         for subject in importlib.import_module(package).SUBJECTS
         for plugin_id, place in importlib.import_module(f"{package}.{subject}").TYPES.items()
     }
+
+
+def _step_types(role: str) -> TypeRegistry:
+    base = f"engine.runtime.{role}:{role.capitalize()}"
+    return TypeRegistry(f"{role}s", base, partial(known_types, role), needs=("title",))
+
+
+STEP_TYPES = {role: _step_types(role) for role in _PACKAGES}
 
 
 def other_engine(configuration: RunConfiguration) -> str:

@@ -15,6 +15,7 @@ from engine.errors import DefinitionError, HopError, UnsupportedError
 from engine.locations import locate
 from engine.runtime.context import RunContext
 from engine.runtime.execution import Execution
+from engine.runtime.plugin_ids import STEP_TYPES
 from engine.runtime.registry import class_of, options_of
 
 
@@ -31,8 +32,9 @@ def obstacles(definition: Definition, steps: Sequence[Step] | None = None) -> It
     role = role_in(definition)
     for step in definition.steps_that_run() if steps is None else steps:
         try:
-            for refusal in class_of(role, step.type).refusals(options_of(role, step)):
-                yield UnsupportedError(f"{role} '{step.name}': {refusal}")
+            with STEP_TYPES[role].blaming(step.type):
+                refusals = list(class_of(role, step.type).refusals(options_of(role, step)))
+            yield from (UnsupportedError(f"{role} '{step.name}': {refusal}") for refusal in refusals)
         except DefinitionError as error:
             yield type(error)(f"{role} '{step.name}': {error}")
     if isinstance(definition, PipelineDefinition):

@@ -1,7 +1,5 @@
 """Finds the class of a transform or action by Hop's plugin id, importing only what a file uses."""
 
-import pkgutil
-from functools import cache
 from typing import Any
 
 from engine.definitions.document import Step
@@ -9,20 +7,19 @@ from engine.definitions.options import read_options
 from engine.definitions.unknown_tags import unknown_tags
 from engine.errors import UnsupportedError
 from engine.runtime.participant import options_class
-from engine.runtime.plugin_ids import known_types
+from engine.runtime.plugin_ids import STEP_TYPES
 
 
-@cache
 def class_of(role: str, plugin_id: str) -> Any:
-    for known, place in known_types(role).items():
-        if known.lower() == plugin_id.lower():
-            return pkgutil.resolve_name(place)
+    if cls := STEP_TYPES[role].find(plugin_id):
+        return cls
     raise UnsupportedError(f"the type '{plugin_id}' is not supported")
 
 
 def options_of(role: str, step: Step) -> Any:
     if step.options is None:
-        declared = read_options(options_class(class_of(role, step.type)), step.source)
+        with STEP_TYPES[role].blaming(step.type):
+            declared = read_options(options_class(class_of(role, step.type)), step.source)
         step.unknown_tags = unknown_tags(step.type, step.source)
         step.options = declared  # Last, since runs on other threads may share the step.
     return step.options

@@ -212,7 +212,7 @@ class RowTransform(BatchTransform[OptionsT]):
     """For work that truly goes row by row, such as a call to a server. Its output leaves in batches, on time."""
 
     def output_layout(self, layout: Layout) -> Layout:
-        """Called once, with the input's layout."""
+        """Called once, with the input's layout. A plug-in that does not describe itself keeps to that."""
         described = self.description(layout).output
         return layout if isinstance(described, OpenLayout) else described
 

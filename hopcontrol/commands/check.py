@@ -11,7 +11,7 @@ from engine.analysis.files import Checker, Verdict
 from engine.errors import HopError
 from engine.locations import LocalLocation
 from hopcontrol.folders import add_folder_arguments, files_by_project
-from hopcontrol.terminal import print_lines
+from hopcontrol.terminal import keeping_output_clear, print_lines
 
 ALL_RUNNABLE, SOME_NOT_RUNNABLE = 0, 1
 
@@ -24,7 +24,8 @@ def main(arguments: Sequence[str]) -> int:
     )
     add_folder_arguments(parser)
     asked = parser.parse_args(arguments)
-    verdicts = dict(sorted(_check(asked.folder, asked.environment), key=itemgetter(0)))
+    with keeping_output_clear():
+        verdicts = dict(sorted(_check(asked.folder, asked.environment), key=itemgetter(0)))
     if asked.json:
         print(_as_json(verdicts))
     else:

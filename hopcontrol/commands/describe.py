@@ -19,7 +19,7 @@ from engine.runtime.launch import load_file
 from engine.runtime.refusals import role_in
 from engine.values.datasets import Dataset
 from engine.values.types import HopType
-from hopcontrol.terminal import print_lines
+from hopcontrol.terminal import keeping_output_clear, print_lines
 
 DESCRIBED, UNREADABLE = 0, 1
 
@@ -39,7 +39,8 @@ def main(arguments: Sequence[str]) -> int:
     try:
         project = discover_project(asked.file, project=asked.project, environment=asked.environment)
         context = RunContext(project, only_checks=True)
-        file = describe_file(load_file(context, asked.file), context, asks_databases=asked.connect)
+        with keeping_output_clear():
+            file = describe_file(load_file(context, asked.file), context, asks_databases=asked.connect)
     except (HopError, OSError) as error:
         print_lines([f"ERROR: {describe(error)}"], sys.stderr)
         return UNREADABLE

@@ -15,7 +15,7 @@ from engine.locations import LocalLocation, locate
 from engine.runtime.context import RunContext
 from engine.values.datasets import ANY_COLUMN, Column
 from hopcontrol.folders import add_folder_arguments, files_by_project
-from hopcontrol.terminal import print_lines
+from hopcontrol.terminal import keeping_output_clear, print_lines
 
 
 class _Line(NamedTuple):
@@ -39,7 +39,8 @@ def main(arguments: Sequence[str]) -> int:
             gaps += ((path, str(project)) for path in paths)
             continue
         files = (LocalLocation(asked.folder / path) for path in paths)
-        found = lineage_of(files, RunContext(project, only_checks=True))
+        with keeping_output_clear():
+            found = lineage_of(files, RunContext(project, only_checks=True))
         lines.update(_Line(_path(edge.file, asked.folder), edge.target, edge.source) for edge in found.edges)
         gaps += ((_path(uri, asked.folder), cause) for uri, cause in found.gaps)
     if asked.json:

@@ -9,7 +9,7 @@ from engine.masking import MASK
 from jobs.api.fields import Parameters, Strict
 from jobs.models import DefinitionFile, Project, Repository
 from jobs.models.masked_values import masked
-from jobs.process.connections import DATABASE_TYPES
+from jobs.process.connections import database_types
 from jobs.projects.broken_schedules import problems_of
 from jobs.projects.repositories import FIELDS, SECRET_FIELDS
 from jobs.projects.run_configurations import values_that_run
@@ -83,13 +83,17 @@ class _Text(serializers.CharField):
 
 class ConnectionSerializer(Strict):
     name = serializers.CharField(max_length=200)
-    type = serializers.ChoiceField(list(DATABASE_TYPES))
+    type = serializers.ChoiceField(())
     host = _Text()
     port = _Text()
     database = _Text()
     username = _Text()
     password = _Text(MASK, trim_whitespace=False, help_text="Left out or masked, it stays as it is.")
     url = _Text(help_text="A JDBC URL, in place of the host, port and database.")
+
+    def get_fields(self) -> dict[str, Any]:
+        # Only now, since looking for plug-ins would slow the start.
+        return super().get_fields() | {"type": serializers.ChoiceField(list(database_types()))}
 
 
 @extend_schema_serializer(many=False)

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from engine.runtime.plugin_ids import known_types
+from engine.runtime.plugin_ids import STEP_TYPES, known_types
 
 _SHEET = "M7 3h7l4 4v14H6V3zM14 3v4h4"
 _GRID = "M4 5h16v14H4zM4 10h16"
@@ -44,6 +44,7 @@ _BY_TYPE = {
     "write_to_log": _SPEECH,
     "writetolog": _SPEECH,
 }
+_PLUG = "M9 3v5M15 3v5M6 8h12v3a6 6 0 0 1-12 0zM12 17v4"
 _UNKNOWN = "M5 5h14v14H5z"
 
 
@@ -57,4 +58,6 @@ def _subjects() -> dict[str, str]:
 def icon_of(plugin_id: str) -> str:
     """SVG path data."""
     name = plugin_id.lower()
-    return _BY_TYPE.get(name) or _BY_SUBJECT.get(_subjects().get(name, ""), _UNKNOWN)
+    if name in _subjects():
+        return _BY_TYPE.get(name) or _BY_SUBJECT.get(_subjects()[name], _UNKNOWN)
+    return _PLUG if any(types.is_added(name) for types in STEP_TYPES.values()) else _UNKNOWN

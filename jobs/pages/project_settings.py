@@ -14,7 +14,7 @@ from jobs.errors import Refused
 from jobs.models import Inspection, Project, ProjectSettings, Role
 from jobs.pages.replies import confirm, go_to, validated
 from jobs.pages.widgets import PairsField, version_field
-from jobs.process.connections import DATABASE_TYPES, Connection
+from jobs.process.connections import Connection, database_types
 from jobs.projects import supplying
 from jobs.projects.inspection import stored_connection, try_connection
 from jobs.queue.endings import room_to_wait
@@ -46,7 +46,7 @@ def _text(**options: Any) -> forms.CharField:
 
 class ConnectionForm(forms.Form):
     name = forms.CharField(max_length=200, help_text="As the pipelines and workflows spell it.")
-    type = forms.ChoiceField(choices=list(DATABASE_TYPES.items()))
+    type = forms.ChoiceField(choices=database_types)
     host = _text()
     port = _text(help_text="Empty for the usual one.")
     database = _text(help_text="For SQLite and DuckDB a file, such as ${PROJECT_HOME}/data.db.")

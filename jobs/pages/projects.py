@@ -20,7 +20,7 @@ from jobs.models import Inspection, Project, ProjectSettings, Repository, Role, 
 from jobs.pages.file_list import project_files_context
 from jobs.pages.replies import confirm, done, from_htmx, go_to, validated
 from jobs.pages.widgets import FurtherFields, version_field
-from jobs.process.connections import DATABASE_TYPES, Connection
+from jobs.process.connections import Connection, database_types
 from jobs.projects import repositories, syncing
 from jobs.projects.broken_schedules import broken_schedules, problems_of
 from jobs.projects.supplying import shown_settings
@@ -99,7 +99,7 @@ def project_page(request: SignedInRequest, project_id: int) -> HttpResponse:
         "connections": [
             (
                 name,
-                DATABASE_TYPES.get(fields["type"], fields["type"]),
+                database_types().get(fields["type"], fields["type"]),
                 Connection(**fields),
                 name in supplied.connections,
             )

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field, replace
 from itertools import chain
 from typing import Any
 
+from engine.connectors.databases.kinds import DATABASES
 from engine.connectors.databases.settings import METADATA_KEY
 from engine.definitions.metadata import Metadata
 from engine.errors import HopError
@@ -12,7 +13,7 @@ from engine.masking import MASK, masked_value, secrets_within
 from jobs.errors import Refused
 
 # By Hop's ids.
-DATABASE_TYPES = {
+_OWN_TYPES = {
     "POSTGRESQL": "PostgreSQL",
     "MYSQL": "MySQL",
     "MARIADB": "MariaDB",
@@ -36,6 +37,11 @@ _HOPS_NAMES = {
 }
 # What Hop's editor gives a new connection.
 _NEW_ATTRIBUTES = {"SUPPORTS_BOOLEAN_DATA_TYPE": "Y", "SUPPORTS_TIMESTAMP_DATA_TYPE": "Y"}
+
+
+def database_types() -> dict[str, str]:
+    """What each is called, by its id. Those of plug-ins come last."""
+    return _OWN_TYPES | {name.upper(): name for name in DATABASES.added_names()}
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from django.db import transaction
 
 from engine.definitions.hop_config import PROJECT_CONFIG
 from engine.definitions.parsing import KINDS
+from engine.type_registry import installed_plug_ins, label_of
 from jobs.alerts.troubles import report_trouble, report_well
 from jobs.errors import Refused
 from jobs.models import Commit, DefinitionFile, FileCall, Inspection, Kind, Project, ProjectSettings
@@ -98,7 +99,8 @@ def fingerprint_of(project: Project, commit: Commit | None, settings: ProjectSet
         version.digest if version else sorted(_watched_files(each.home, settings.environment_file))
         for each, version in ((project, commit), *parents_of(project, commit, settings))
     ]
-    return hashlib.sha256(ascii((files, settings.revision, _EDITION_OF_THE_CHECK)).encode()).hexdigest()
+    plug_ins = [label_of(each) for each in installed_plug_ins()]
+    return hashlib.sha256(ascii((files, settings.revision, plug_ins, _EDITION_OF_THE_CHECK)).encode()).hexdigest()
 
 
 def store_report(project: Project, report: Report, fingerprint: str) -> None:

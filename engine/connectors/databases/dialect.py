@@ -47,7 +47,7 @@ class Dialect(ABC):
     # Whether the driver takes parameters for a text of several statements.
     binds_across_statements: ClassVar[bool] = True
     # Any other JDBC option is refused.
-    known_options: ClassVar[KnownOptions]
+    known_options: ClassVar[KnownOptions] = KnownOptions("")
     truncate_sql: ClassVar[str] = "TRUNCATE TABLE {}"
     # A date in a script that sets no format for dates. Without a mask, it has its field's own.
     date_literal_sql: ClassVar[str] = "'{}'"

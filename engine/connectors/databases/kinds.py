@@ -1,68 +1,79 @@
 """Finds the dialect for a connection, importing only that one."""
 
-import importlib
 import re
+from typing import TYPE_CHECKING
 
-from engine.connectors.databases.dialect import Dialect
-from engine.connectors.databases.settings import load_settings
+from engine.connectors.databases.settings import Settings, load_settings
 from engine.definitions.project import Project
 from engine.definitions.variables import Variables
 from engine.errors import DefinitionError, HopError, UnsupportedError
+from engine.type_registry import TypeRegistry
 
-_POSTGRESQL = "postgresql.dialect:PostgreSQL"
-_RELATIVE = "postgresql.dialect:PostgreSQLRelative"
-_REDSHIFT = "postgresql.redshift:Redshift"
-_MYSQL = "mysql.dialect:MySQL"
-_SQLITE = "dialects.sqlite:SQLite"
-_DUCKDB = "dialects.duckdb:DuckDB"
-_SQL_SERVER = "dialects.sql_server:SqlServer"
-_ORACLE = "dialects.oracle:Oracle"
+if TYPE_CHECKING:
+    from engine.connectors.databases.dialect import Dialect
 
-# By Hop's id for the type of database, in capitals.
-TYPES = {
-    "POSTGRESQL": _POSTGRESQL,
-    "GREENPLUM": _RELATIVE,
-    "REDSHIFT": _REDSHIFT,
-    "COCKROACHDB": _RELATIVE,
-    "MYSQL": _MYSQL,
-    "MARIADB": _MYSQL,
-    "SQLITE": _SQLITE,
-    "DUCKDB": _DUCKDB,
-    "MSSQL": _SQL_SERVER,
-    "MSSQLNATIVE": _SQL_SERVER,
-    "ORACLE": _ORACLE,
+# By Hop's id for the type of database.
+_TYPES = {
+    "POSTGRESQL": "postgresql.dialect:PostgreSQL",
+    "GREENPLUM": "postgresql.dialect:PostgreSQLRelative",
+    "REDSHIFT": "postgresql.redshift:Redshift",
+    "COCKROACHDB": "postgresql.dialect:PostgreSQLRelative",
+    "MYSQL": "mysql.dialect:MySQL",
+    "MARIADB": "mysql.dialect:MySQL",
+    "SQLITE": "dialects.sqlite:SQLite",
+    "DUCKDB": "dialects.duckdb:DuckDB",
+    "MSSQL": "dialects.sql_server:SqlServer",
+    "MSSQLNATIVE": "dialects.sql_server:SqlServer",
+    "ORACLE": "dialects.oracle:Oracle",
 }
+DATABASES = TypeRegistry(
+    "databases",
+    "engine.connectors.databases.dialect:Dialect",
+    lambda: {kind: f"engine.connectors.databases.{place}" for kind, place in _TYPES.items()},
+    reserved=("generic",),
+    needs=("driver_module", "other_types"),
+)
+# The type that each scheme of a URL stands for. That of a plug-in is its name.
 _URL_SCHEMES = {
-    "postgresql": _POSTGRESQL,
-    "redshift": _REDSHIFT,
-    "mysql": _MYSQL,
-    "mariadb": _MYSQL,
-    "sqlite": _SQLITE,
-    "duckdb": _DUCKDB,
-    "sqlserver": _SQL_SERVER,
-    "jtds:sqlserver": _SQL_SERVER,
-    "oracle:thin": _ORACLE,
+    "postgresql": "POSTGRESQL",
+    "redshift": "REDSHIFT",
+    "mysql": "MYSQL",
+    "mariadb": "MARIADB",
+    "sqlite": "SQLITE",
+    "duckdb": "DUCKDB",
+    "sqlserver": "MSSQLNATIVE",
+    "jtds:sqlserver": "MSSQL",
+    "oracle:thin": "ORACLE",
 }
 _URL = re.compile(r"jdbc:((?:jtds:|oracle:)?[\w+-]+):(.*)", re.IGNORECASE | re.DOTALL)
 
 
-def find_dialect(name: str, project: Project, variables: Variables) -> Dialect:
+def find_dialect(name: str, project: Project, variables: Variables) -> "Dialect":
     settings = load_settings(name, project, variables)
-    label, kind = f"Database connection '{settings.name}'", settings.type.upper()
-    if kind != "GENERIC" and kind not in TYPES:
-        raise UnsupportedError(f"{label} is of the type {settings.type}, which is not supported")
-    place, rest = TYPES.get(kind), ""
-    if settings.url or not place:
-        # Only the scheme is ever shown, since a URL may hold a password.
-        url = _URL.fullmatch(settings.url)
-        if not url:
-            settings.require_variables()
-            raise DefinitionError(f"{label} needs a manual URL that starts with jdbc:")
-        if url[1].lower() not in _URL_SCHEMES:
-            raise UnsupportedError(f"{label} has a URL for jdbc:{url[1]}, which is not supported")
-        place, rest = place or _URL_SCHEMES[url[1].lower()], url[2]
-    module, _, cls = place.partition(":")
+    label = f"Database connection '{settings.name}'"
+    kind, rest = _kind_and_url(settings, label)
     try:
-        return getattr(importlib.import_module(f"engine.connectors.databases.{module}"), cls)(settings, project, rest)
+        cls = DATABASES.find(kind)
+        with DATABASES.blaming(kind):
+            return cls(settings, project, rest)
     except HopError as error:
         raise type(error)(f"{label}: {error}") from None
+
+
+def _kind_and_url(settings: Settings, label: str) -> tuple[str, str]:
+    """Its type, and what follows the scheme in a manual URL."""
+    kind = settings.type.upper()
+    is_generic = kind == "GENERIC"
+    if not (is_generic or kind in _TYPES or DATABASES.is_added(kind)):
+        raise UnsupportedError(f"{label} is of the type {settings.type}, which is not supported")
+    if not (settings.url or is_generic):
+        return kind, ""
+    # Only the scheme is ever shown, since a URL may hold a password.
+    url = _URL.fullmatch(settings.url)
+    if not url:
+        settings.require_variables()
+        raise DefinitionError(f"{label} needs a manual URL that starts with jdbc:")
+    scheme = url[1].lower()
+    if not (scheme in _URL_SCHEMES or DATABASES.is_added(scheme) or DATABASES.is_added(kind)):
+        raise UnsupportedError(f"{label} has a URL for jdbc:{url[1]}, which is not supported")
+    return _URL_SCHEMES.get(scheme, scheme) if is_generic else kind, url[2]

@@ -1,0 +1,2 @@
+print("Looking for a licence")
+raise SystemExit("No licence")
