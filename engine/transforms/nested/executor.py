@@ -39,7 +39,7 @@ class Executor(Transform[ExecutorOptions]):
         returned = cls.rows_returned(child, options, given) if child and child.kind == cls.kind else OpenLayout()
         rows = cls.result_layout(returned, options, given) if options.rows_target else Layout()
         targets = {name: each for name, each in reversed(cls._targets(options, layout, rows)) if name}
-        return Description(targets=targets, uses=uses)
+        return Description(Layout() if targets else given.presumed(Layout()), targets, uses=uses)
 
     @classmethod
     def passed_fields(cls, options: ExecutorOptions, given: Given) -> list[Field]:

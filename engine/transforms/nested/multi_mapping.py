@@ -74,7 +74,7 @@ class MultiMapping(MappedPipeline[MultiMappingOptions]):
         for each, layout in zip(outputs, layouts, strict=True):
             leaving[each.target.lower()].append(renamed(options.renames_out(each), layout))
         targets = {target: one_after_another(layouts) for target, layouts in leaving.items()}
-        return Description(targets.pop("", Layout()), targets)
+        return Description(targets.pop("", Layout()) if targets else given.presumed(Layout()), targets)
 
     def mapped_pipeline(self) -> PipelineDefinition:
         """Outputs to one place meet in a Dummy that is added for them, since a hop has only one writer."""
