@@ -130,7 +130,7 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
                 "jobs.pages.navigation.frame",
             ],
-            "builtins": ["django.templatetags.static", "jobs.pages.tags"],
+            "builtins": ["django.templatetags.static", "jobs.pages.tags", "jobs.pages.lineage_tags"],
         },
     }
 ]
@@ -169,7 +169,11 @@ SPECTACULAR_SETTINGS = {
     "SERVE_INCLUDE_SCHEMA": False,
     "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
     "SWAGGER_UI_DIST": "SIDECAR",
-    "ENUM_NAME_OVERRIDES": {"JobStatus": "jobs.models.Status"},
+    "ENUM_NAME_OVERRIDES": {
+        "JobStatus": "jobs.models.Status",
+        "DatasetKind": "jobs.models.DatasetKind",
+        "KindEnum": "jobs.models.Kind",
+    },
 }
 
 USE_I18N = False

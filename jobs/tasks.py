@@ -12,7 +12,7 @@ from jobs.alerts.sending import send_due_alerts
 from jobs.database import OUTAGE, drop_connections
 from jobs.housekeeping import retention
 from jobs.housekeeping.internal_tasks import run_and_note
-from jobs.projects import catalog, cleaning, home, syncing
+from jobs.projects import catalog, cleaning, home, syncing, tracing
 from jobs.queue import reaper
 from jobs.queue.wakeups import queue_changed
 
@@ -71,6 +71,11 @@ def sync_projects() -> None:
 @internal_task("Check the files that have changed", seconds=10)
 def check_files() -> None:
     catalog.refresh_changed()
+
+
+@internal_task("Work out the lineage of changed projects", seconds=10)
+def trace_projects() -> None:
+    tracing.trace_changed(timezone.now())
 
 
 @internal_task("Delete old commits and checkouts", seconds=900)

@@ -1,4 +1,4 @@
-"""Hands one alert to a mail server or a webhook, or says why not in words that hold no secret."""
+"""Hands one alert to its receiver, or says why not in words that hold no secret."""
 
 import html
 import json
@@ -16,10 +16,13 @@ import urllib3
 from django.conf import settings
 from django.core.mail import EmailMessage, get_connection
 
+from engine.errors import HopError
 from engine.masking import Mask
+from engine.optional import require
 from engine.tls import tls_context
 from jobs import limits
 from jobs.alerts.messages import JOB_FIELDS, Message
+from jobs.alerts.receivers import Receiver
 from jobs.models import Alert
 from jobs.process.storable import storable
 
@@ -34,8 +37,28 @@ class Rejected(NotDelivered):
     """The receiver works, but will not have this message."""
 
 
-def deliver(alert: Alert, address: str) -> None:
-    (_send_email if alert.channel == Alert.Channel.EMAIL else _call_webhook)(alert, Message(**alert.message), address)
+def deliver(alert: Alert, receiver: Receiver) -> None:
+    if alert.channel == Alert.Channel.LINEAGE:
+        _send_event(alert, receiver)
+    else:
+        send = _send_email if alert.channel == Alert.Channel.EMAIL else _call_webhook
+        send(alert, Message(**alert.message), receiver.address)
+
+
+def _send_event(alert: Alert, receiver: Receiver) -> None:
+    try:
+        require("openlineage.client", "openlineage")
+    except HopError as error:
+        raise NotDelivered(str(error)) from None
+    from jobs.alerts.openlineage import post_event  # which loads that client
+
+    try:
+        status = post_event(alert.run or {}, receiver.address, receiver.api_key)
+    except OSError as error:
+        # Its text has the URL.
+        raise NotDelivered(f"The OpenLineage receiver cannot be reached: {type(error).__name__}") from None
+    if status >= 300:
+        raise (Rejected if status in _ABOUT_THE_BODY else NotDelivered)(f"The OpenLineage receiver answered {status}")
 
 
 def _send_email(alert: Alert, message: Message, address: str) -> None:

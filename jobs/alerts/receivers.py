@@ -1,4 +1,4 @@
-"""Who gets alerts, and how each is doing. A receiver is one e-mail address, or the webhook."""
+"""Who gets alerts, and how each is doing. A receiver is one e-mail address, the webhook, or OpenLineage's."""
 
 from dataclasses import asdict, dataclass, field
 from datetime import datetime, timedelta
@@ -18,17 +18,20 @@ from jobs.process.storable import storable
 class Receiver:
     channel: Alert.Channel
     address: str = field(repr=False)
+    api_key: str = field(default="", repr=False)
 
     @cached_property
     def key(self) -> str:
         """What its alerts are stored under. Another URL is another receiver."""
         if self.channel == Alert.Channel.EMAIL:
             return self.address.lower()
+        if self.channel == Alert.Channel.LINEAGE:
+            return "openlineage"  # But events wait for a URL to be put right.
         return salted_hmac("hopcontrol.webhook", self.address, algorithm="sha256").hexdigest()
 
     @property
     def name(self) -> str:
-        return self.address if self.channel == Alert.Channel.EMAIL else "Webhook"
+        return self.address if self.channel == Alert.Channel.EMAIL else self.channel.label
 
     @property
     def waiting(self) -> QuerySet[Alert]:
@@ -58,13 +61,23 @@ def receivers_of(preferences: Preferences) -> list[Receiver]:
     return list({receiver.key: receiver for receiver in receivers}.values())
 
 
+def lineage_receiver(preferences: Preferences) -> Receiver | None:
+    url = preferences.openlineage_url
+    return Receiver(Alert.Channel.LINEAGE, url, preferences.openlineage_key) if url else None
+
+
+def every_receiver(preferences: Preferences) -> list[Receiver]:
+    """Those of alerts, and that of OpenLineage events, which wait and are sent in the same way."""
+    return [*receivers_of(preferences), *filter(None, [lineage_receiver(preferences)])]
+
+
 def give_up_on_others(receivers: list[Receiver]) -> None:
     others = Alert.waiting().exclude(receiver__in=[receiver.key for receiver in receivers])
-    others.update(next_attempt_at=None, error="Its receiver was removed or changed")
+    others.update(next_attempt_at=None, run=None, error="Its receiver was removed or changed")
 
 
 def receiver_states() -> list[ReceiverState]:
-    return [_state_of(receiver) for receiver in receivers_of(Preferences.load())]
+    return [_state_of(receiver) for receiver in every_receiver(Preferences.load())]
 
 
 def _state_of(receiver: Receiver) -> ReceiverState:

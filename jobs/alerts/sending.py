@@ -13,14 +13,14 @@ from django.utils import timezone
 
 from jobs import limits
 from jobs.alerts.channels import NotDelivered, Rejected, deliver
-from jobs.alerts.receivers import Receiver, receivers_of
+from jobs.alerts.receivers import Receiver, every_receiver
 from jobs.models import Alert, Preferences
 
 logger = logging.getLogger(__name__)
 
 _HOLD = timedelta(seconds=30)
 # Mail servers allow an account only a few connections.
-_AT_ONCE = {Alert.Channel.EMAIL: 3, Alert.Channel.WEBHOOK: 1}
+_AT_ONCE = {Alert.Channel.EMAIL: 3, Alert.Channel.WEBHOOK: 1, Alert.Channel.LINEAGE: 1}
 
 
 def send_due_alerts() -> None:
@@ -31,7 +31,7 @@ def send_due_alerts() -> None:
             for receiver, alert in _due():
                 busy = sum(other.channel == receiver.channel for other in sending.values())
                 if busy < _AT_ONCE[receiver.channel] and _take(alert):
-                    sending[threads.submit(deliver, alert, receiver.address)] = alert
+                    sending[threads.submit(deliver, alert, receiver)] = alert
             if not sending:
                 return
             for attempt in wait(sending, timeout=1, return_when=FIRST_COMPLETED).done:
@@ -44,7 +44,7 @@ def send_due_alerts() -> None:
 def _due() -> list[tuple[Receiver, Alert]]:
     """Those that have been tried least come first, so that receivers that are down cannot crowd out the others."""
     now = timezone.now()
-    firsts = [(receiver, _first_for(receiver)) for receiver in receivers_of(Preferences.load())]
+    firsts = [(receiver, _first_for(receiver)) for receiver in every_receiver(Preferences.load())]
     due = [
         (receiver, alert)
         for receiver, alert in firsts
@@ -74,7 +74,7 @@ def _settle(alert: Alert, error: BaseException | None) -> None:
     now = timezone.now()
     ended = {"tried_at": now, "held_until": None}
     if not error:
-        Alert.objects.filter(pk=alert.pk).update(**ended, sent_at=now, next_attempt_at=None, error="")
+        Alert.objects.filter(pk=alert.pk).update(**ended, sent_at=now, next_attempt_at=None, error="", run=None)
         return
     # Only our own words are known to hold no secret.
     text = str(error) if isinstance(error, NotDelivered) else f"It cannot be sent: {type(error).__name__}"
@@ -86,7 +86,8 @@ def _settle(alert: Alert, error: BaseException | None) -> None:
 
 def _next_attempt(alert: Alert, error: BaseException, now: datetime) -> datetime | None:
     """A message that the receiver will not have is given up soon, as it holds up all that follow."""
-    patience = timedelta(days=limits.ALERT_WAITING_DAYS)
+    # An event is a record, which does not go stale as news does.
+    patience = timedelta.max if alert.event == Alert.Event.LINEAGE else timedelta(days=limits.ALERT_WAITING_DAYS)
     if isinstance(error, Rejected):
         patience = timedelta(minutes=limits.ALERT_REJECTED_MINUTES)
     if alert.event == Alert.Event.TEST or now - alert.created_at > patience:

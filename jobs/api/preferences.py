@@ -12,8 +12,14 @@ from jobs.housekeeping import preferences
 from jobs.models import Preferences, Role
 
 
+def _secret() -> serializers.CharField:
+    return serializers.CharField(required=False, allow_blank=True, help_text="Sent back masked, it stays.")
+
+
 class PreferencesSerializer(Strict, serializers.ModelSerializer):
-    alert_webhook = serializers.CharField(required=False, allow_blank=True, help_text="Sent back masked, it stays.")
+    alert_webhook = _secret()
+    openlineage_url = _secret()
+    openlineage_key = _secret()
 
     class Meta:
         model = Preferences

@@ -2,13 +2,28 @@ from django.urls import path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 from rest_framework.routers import SimpleRouter
 
-from jobs.api import access, alerts, executions, homes, jobs, logs, preferences, projects, queue, schedules, tasks
+from jobs.api import (
+    access,
+    alerts,
+    executions,
+    homes,
+    jobs,
+    lineage,
+    logs,
+    preferences,
+    projects,
+    queue,
+    schedules,
+    tasks,
+)
 
 app_name = "api"
 
 router = SimpleRouter()
 router.register("jobs", jobs.JobViewSet, basename="job")
 router.register("jobs/(?P<job_id>[0-9]{1,18})/executions", executions.ExecutionViewSet, basename="execution")
+router.register("jobs/(?P<job_id>[0-9]{1,18})/datasets", lineage.JobDatasetViewSet, basename="job-dataset")
+router.register("lineage/flows", lineage.FlowViewSet, basename="flow")
 router.register("projects", projects.ProjectViewSet, basename="project")
 router.register("schedules", schedules.ScheduleViewSet, basename="schedule")
 router.register("projects/(?P<project_id>[0-9]{1,18})/connections", projects.ConnectionViewSet, basename="connection")
@@ -23,6 +38,8 @@ router.register("users", access.UserViewSet, basename="user")
 urlpatterns = [
     path("jobs/<int:job_id>/log/", logs.LogView.as_view(), name="job-log"),
     path("jobs/<int:job_id>/log/search/", logs.LogSearchView.as_view(), name="job-log-search"),
+    path("lineage/search/", lineage.SearchView.as_view(), name="lineage-search"),
+    path("lineage/dataset/", lineage.DatasetView.as_view(), name="lineage-dataset"),
     path("queue/", queue.QueueView.as_view(), name="queue"),
     path("preferences/", preferences.PreferencesView.as_view(), name="preferences"),
     path("schema/", SpectacularAPIView.as_view(), name="schema"),

@@ -21,6 +21,7 @@ class Section(NamedTuple):
 SECTIONS = [
     Section("Hop Jobs", "home", Role.VIEWER),
     Section("Projects", "projects", Role.VIEWER),
+    Section("Lineage", "lineage", Role.VIEWER),
     Section("Workers", "workers", Role.VIEWER),
     Section("Scheduled tasks", "tasks", Role.ADMIN),
     Section("Users", "users", Role.ADMIN),

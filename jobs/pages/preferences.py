@@ -1,4 +1,4 @@
-"""The page of settings: alerts, and how long history is kept."""
+"""The page of settings: alerts, OpenLineage, and how long history is kept."""
 
 from django import forms
 from django.conf import settings
@@ -23,6 +23,18 @@ class PreferencesForm(forms.Form):
         label="Webhook URL",
         required=False,
         help_text="Gets a JSON POST. It is stored encrypted and not shown again.",
+        widget=forms.TextInput({"autocomplete": "off"}),
+    )
+    openlineage_url = forms.CharField(
+        label="OpenLineage URL",
+        required=False,
+        help_text="Such as http://marquez:5000/api/v1/lineage. It is stored encrypted and not shown again.",
+        widget=forms.TextInput({"autocomplete": "off"}),
+    )
+    openlineage_key = forms.CharField(
+        label="API key",
+        required=False,
+        help_text="If the receiver wants a bearer token.",
         widget=forms.TextInput({"autocomplete": "off"}),
     )
     keep_days = forms.IntegerField(

@@ -50,6 +50,9 @@ class Progress:
     definitions: dict[str, bytes] = field(default_factory=dict)
     omitted: int = 0
     held: bool = False
+    # The fields of each JobDataset that is new or has changed, by its number.
+    datasets: dict[int, dict[str, Any]] = field(default_factory=dict)
+    datasets_omitted: bool = False
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from engine.runtime.execution import Execution
 from engine.runtime.failure import Failure
 from engine.runtime.pipeline import PipelineRun
 from jobs import limits
+from jobs.process.datasets import DatasetLog
 from jobs.process.messages import FailurePlace, Progress
 from jobs.process.sampling import start_sampling
 from jobs.process.storable import storable
@@ -49,9 +50,11 @@ class Recorder:
         self._digests: set[str] = set()
         self._new_definitions: dict[str, bytes] = {}
         self._kept_by_caller: Counter[tuple[str, str]] = Counter()
+        self._datasets = DatasetLog(mask)
         self._seen = self._kept = self._kept_for_failing = 0
 
     def observe(self, execution: Execution) -> None:
+        self._datasets.observe(execution)
         with self._lock:
             self._seen += 1
             self._first_lines[execution] = self._lines_so_far()
@@ -88,6 +91,7 @@ class Recorder:
                     _sample(entry)
 
     def progress(self) -> Progress:
+        datasets = self._datasets.news()
         with self._lock:
             changed = {}
             for entry in list(self._open.values()):
@@ -98,7 +102,8 @@ class Recorder:
                     del self._open[entry.number]
             definitions, self._new_definitions = self._new_definitions, {}
             own = self._open.get(0)
-            return Progress(changed, definitions, self._seen - self._kept, held=bool(own and own.execution.is_held))
+            held = bool(own and own.execution.is_held)
+            return Progress(changed, definitions, self._seen - self._kept, held, datasets, self._datasets.has_left_out)
 
     def _has_room_for(self, execution: Execution) -> bool:
         if execution.caller is None:

@@ -19,6 +19,7 @@ from engine.runtime.registry import class_of
 from jobs.process import tree
 from jobs.process.job import await_and_run
 from jobs.process.messages import Exited
+from jobs.process.sql_tables import load_grammars
 
 # What most files use and what needs no further library. A job imports the rest for itself.
 _COMMON_SUBJECTS = {
@@ -28,6 +29,7 @@ _COMMON_SUBJECTS = {
 
 def main(requests_descriptor: int) -> None:
     import_common_types()
+    load_grammars()
     # Left alone by the collector, these pages stay shared with every job.
     gc.collect()
     gc.freeze()

@@ -39,6 +39,10 @@ def inspect(specification: Specification) -> Report:
     return Report(**ask(specification, "check", [], "Checking the files", limits.CHECK_SECONDS))
 
 
+def trace(specification: Specification) -> dict[str, Any]:
+    return ask(specification, "lineage", [], "Working out the lineage", limits.TRACING_SECONDS)
+
+
 def stored_connection(project: Project, name: str) -> Connection:
     """The one that jobs use under this name: that of the settings, or else the project's own."""
     return Connection(**(Inspection.of(project).connections | ProjectSettings.of(project).connections).get(name, {}))

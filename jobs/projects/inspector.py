@@ -28,6 +28,7 @@ from jobs.process.specification import Specification, open_project
 from jobs.projects.descriptions import describe_file, launchable_files
 from jobs.projects.environments import environment_files
 from jobs.projects.obstacles import gather_obstacles
+from jobs.projects.tracer import Tracer
 
 _KINDS = ("pipeline", "workflow")
 
@@ -60,6 +61,15 @@ class Inspector:
         else:
             others = self._check_files(context, report)
         return report | {"obstacles": [asdict(each) for each in gather_obstacles(files, others, self._root)]}
+
+    def lineage(self) -> dict[str, Any]:
+        """What jobs.lineage.storing takes."""
+        # Nobody waits for it, and jobs may want the cores.
+        os.nice(10)
+        try:
+            return Tracer(self._load(), self._specification.home, self._shown).trace(launchable_files(self._root))
+        except (HopError, OSError) as error:
+            return {"failure": self._shown(describe(error))}
 
     def _check_files(self, context: RunContext, report: dict[str, Any]) -> list[str]:
         """Fills in the report, and returns what it found in no one file."""

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db import transaction
 
-from jobs.models import Execution, Handback, Job, LogChunk, Sniff, StoredDefinition
+from jobs.models import Execution, Handback, Job, JobDataset, LogChunk, Sniff, StoredDefinition
 from jobs.process.messages import FailurePlace, HandedBack, Progress, Sniffed
 from jobs.process.storable import storable
 from jobs.records.logs import make_chunk
@@ -21,6 +21,7 @@ class _Unsaved:
     chunks: dict[int, LogChunk] = field(default_factory=dict)
     definitions: dict[str, bytes] = field(default_factory=dict)
     snapshots: dict[int, dict[str, Any]] = field(default_factory=dict)
+    datasets: dict[int, dict[str, Any]] = field(default_factory=dict)
     replies: dict[int, dict[str, Any]] = field(default_factory=dict)
     handback: dict[str, Any] = field(default_factory=dict)
     # Fields of the job's row.
@@ -102,6 +103,9 @@ class Journal:
         self._fresh.snapshots |= progress.snapshots
         for number, snapshot in progress.snapshots.items():
             (self._running.discard if snapshot["ended_at"] else self._running.add)(number)
+        self._fresh.datasets |= progress.datasets
+        if progress.datasets_omitted:
+            self._fresh.facts["datasets_omitted"] = True
         if progress.omitted:
             self._fresh.facts["executions_omitted"] = progress.omitted
         if progress.held != self._held:
@@ -138,6 +142,13 @@ class Journal:
             update_conflicts=True,
             unique_fields=["job", "number"],
             update_fields=["status", "snapshot"],
+        )
+        datasets = [
+            JobDataset(job=job, project_id=job.project_id, number=number, **fields)
+            for number, fields in sorted(unsaved.datasets.items())
+        ]
+        JobDataset.objects.bulk_create(
+            datasets, _ROWS_AT_ONCE, update_conflicts=True, unique_fields=["job", "number"], update_fields=["rows"]
         )
         if unsaved.handback:
             handback = Handback(**unsaved.handback)

@@ -1,0 +1,78 @@
+"""Works out a project's lineage in the inspector's process, as the rows to store. All of their text is masked."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from engine.analysis.lineage import Lineage, lineage_of
+from engine.analysis.settings import settings_of, texts_in
+from engine.definitions.parsing import Definition
+from engine.definitions.pipeline import PipelineDefinition
+from engine.locations import LocalLocation, locate
+from engine.runtime.context import RunContext
+from engine.runtime.refusals import role_in
+from engine.values.datasets import ANY_COLUMN, Column
+from jobs import limits
+
+
+class Tracer:
+    def __init__(self, context: RunContext, home: Path, shown: Callable[[str], str]) -> None:
+        self._context, self._home, self._shown = context, home, cache(shown)
+        self._path = cache(self._path_of)
+
+    def trace(self, paths: Iterable[str]) -> dict[str, Any]:
+        """A row is a list, in the order that jobs.lineage.storing gives."""
+        files = {path: LocalLocation(self._home / path) for path in paths}
+        found = lineage_of(files.values(), self._context)
+        digests, texts = {}, list[list[Any]]()
+        for path, file in files.items():
+            with suppress(Exception):  # It is among the gaps.
+                definition = self._context.load(file)
+                digests[path] = hashlib.sha256(definition.content).hexdigest()
+                texts += ([path, *step] for step in self._texts(definition))
+        return {
+            "gaps": [[self._path(uri), self._shown(cause)] for uri, cause in found.gaps],
+            "digests": digests,
+            "names": list(self._names(found)),
+            "accesses": [
+                [self._path(each.file), self._shown(each.step), self._end(each.column)[0], each.writes]
+                for each in found.accesses
+            ],
+            "flows": [
+                [self._path(each.file), self._shown(each.step), *self._end(each.source), *self._end(each.target)]
+                for each in found.edges
+            ],
+            "texts": texts,
+        }
+
+    def _names(self, found: Lineage) -> Iterator[list[str]]:
+        """A column is spelt as the flows have it."""
+        ends = [end for edge in found.edges for end in (edge.source, edge.target)]
+        seen = set()
+        for end in dict.fromkeys([*ends, *(each.column for each in found.accesses)]):
+            dataset, name = self._end(end)
+            for column in ("", name):
+                if (dataset, column.lower()) not in seen:
+                    seen.add((dataset, column.lower()))
+                    yield [dataset, end.dataset.kind, column, (column or dataset).casefold()]
+
+    def _texts(self, definition: Definition) -> Iterator[list[Any]]:
+        for step in definition.transforms if isinstance(definition, PipelineDefinition) else definition.actions:
+            name, room = self._shown(step.name), limits.SEARCHED_STEP_CHARACTERS
+            settings = texts_in(settings_of(role_in(definition), step, self._shown))
+            texts = []
+            for label, text in dict.fromkeys([("Name", name), *((each.label, each.text) for each in settings)]):
+                if room > 0:
+                    texts.append([label, text[:room]])
+                room -= len(text)
+            yield [name, texts, "\n".join(text for _, text in texts).casefold()]
+
+    def _end(self, column: Column) -> tuple[str, str]:
+        dataset = self._shown(str(column.dataset))[: limits.DATASET_NAME_CHARACTERS]
+        return dataset, "" if column.name == ANY_COLUMN else self._shown(column.name)
+
+    def _path_of(self, uri: str) -> str:
+        return self._shown(str(locate(uri)).removeprefix(f"{self._home}/"))[: limits.DATASET_NAME_CHARACTERS]
