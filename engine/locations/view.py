@@ -24,9 +24,6 @@ class FileView:
         """Has the whole disk agree while a program runs. Until it can, `wait` is called with the reason."""
         yield
 
-    def keep_all_on_disk(self) -> None:
-        """The same until the process ends, for a library that opens whichever files a user's code names."""
-
 
 _in_use = FileView()
 

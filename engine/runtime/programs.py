@@ -6,7 +6,7 @@ import os
 import signal
 import subprocess
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, ExitStack, suppress
 from functools import cache
 from pathlib import Path
 from typing import IO, Any, cast
@@ -74,6 +74,16 @@ def files_on_disk(owner: Participant[Any]) -> AbstractContextManager[None]:
         owner.sleep(_DISK_SECONDS)
 
     return file_view().all_on_disk(wait)
+
+
+def keep_files_on_disk(owner: Participant[Any]) -> None:
+    """The same until the outermost run ends, for a library that opens whichever files a user's code names."""
+    outermost = owner.execution.lineage()[-1]
+    if keep_files_on_disk not in outermost.shared:
+        kept = ExitStack()
+        kept.enter_context(files_on_disk(owner))
+        outermost.shared[keep_files_on_disk] = kept
+        outermost.finishers.append(lambda _: kept.close())
 
 
 def output_text(content: bytes) -> str:

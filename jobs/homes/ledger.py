@@ -50,22 +50,22 @@ def mark(marker: TextIO, digest: str, *, settled: bool) -> None:
     marker.write(digest if settled else f"{digest} for now")
 
 
-def holder_of(home: Path) -> str:
-    """The digest of the commit that a running program needs the home to stay at, if any. Ask under the lock."""
+def is_held_otherwise(home: Path, data_digest: str) -> bool:
+    """Whether a running program needs other data files in the home than these. Ask under the lock."""
     with home.with_name(".held").open("a+") as file:
         try:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             file.seek(0)
-            return file.read()
-    return ""
+            return file.read() != data_digest
+    return False
 
 
-def hold(home: Path, digest: str) -> TextIO:
+def hold(home: Path, data_digest: str) -> TextIO:
     """Until the file is closed, or the process dies. Take it under the lock."""
     file = home.with_name(".held").open("w+")
     fcntl.flock(file, fcntl.LOCK_SH)
-    print(digest, end="", file=file, flush=True)
+    print(data_digest, end="", file=file, flush=True)
     return file
 
 

@@ -2,7 +2,6 @@
 
 import errno
 import os
-import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
@@ -11,22 +10,23 @@ from typing import TextIO
 
 from engine.errors import HopError
 from engine.locations.view import FileView
-from jobs.homes.entries import Entry, entry_at
-from jobs.homes.ledger import Ledger, hold, holder_of, locked, mark, marker_of
+from jobs.homes.entries import entry_at
+from jobs.homes.ledger import Ledger, hold, is_held_otherwise, locked, mark, marker_of
 from jobs.homes.placing import Update
 from jobs.homes.replaced import ReplacedFiles
 
 _MOST_LINKS = 40
-_WAIT_SECONDS = 0.2
 
 
 class CommitView(FileView):
-    def __init__(self, homes: list[tuple[Path, Path]]) -> None:
-        """Each home with its checkout: the project's, then those of its parents."""
-        self._homes = [_PinnedHome(*each) for each in homes]
-        # A relative path starts at the real one.
-        self._homes += [_PinnedHome(real, pinned) for home, pinned in homes if (real := home.resolve()) != home]
-        self._kept: ExitStack | None = None
+    def __init__(self, homes: list[tuple[Path, Path, str]]) -> None:
+        """Each home with its checkout and that one's data digest: the project's, then those of its parents."""
+        self._homes = [
+            _PinnedHome(path, checkout, data_digest)
+            for home, checkout, data_digest in homes
+            # A relative path starts at the real one.
+            for path in dict.fromkeys([home, home.resolve()])
+        ]
 
     def source_of(self, path: Path, *, follow_link: bool = True) -> Path:
         if not (home := self._moved_home(path)):
@@ -59,20 +59,14 @@ class CommitView(FileView):
                 holds.enter_context(held)
             yield
 
-    def keep_all_on_disk(self) -> None:
-        if not self._kept:
-            holds = ExitStack()
-            holds.enter_context(self.all_on_disk(lambda _: time.sleep(_WAIT_SECONDS)))
-            self._kept = self._kept or holds
-
     def _moved_home(self, path: Path) -> "_PinnedHome | None":
         """The one that has the path, if it is not at the job's commit."""
         return next((home for home in self._homes if home.has(path) and not home.is_in_step()), None)
 
 
 class _PinnedHome:
-    def __init__(self, home: Path, checkout: Path) -> None:
-        self.path, self._checkout, self._digest = home, checkout, checkout.name
+    def __init__(self, home: Path, checkout: Path, data_digest: str) -> None:
+        self.path, self._checkout, self._digest, self._data_digest = home, checkout, checkout.name, data_digest
         self._prefix, self._marker = f"{home}/", str(marker_of(home))
         self._entry = cache(lambda path: entry_at(checkout / path))
         self._ledger_facts: object = None
@@ -157,20 +151,19 @@ class _PinnedHome:
 
     def try_to_hold(self) -> TextIO | None:
         with locked(self.path) as marker:
-            if holder_of(self.path) not in ("", self._digest):
+            if is_held_otherwise(self.path, self._data_digest):
                 return None
             if not self.is_in_step():
                 if self._lend(marker, list(map(str, _paths_at(self._checkout, Path()))), lambda _: True):
                     return None
                 mark(marker, self._digest, settled=False)
-            return hold(self.path, self._digest)
+            return hold(self.path, self._data_digest)
 
     def _lend(self, marker: TextIO, paths: list[str], concerns: Callable[[str], bool]) -> list[str]:
         """Returns the paths that have to stay another commit's for now."""
-        entries: dict[str, Entry] = {path: self._entry(path) for path in paths}
         marker.truncate(0)
         update = Update(self.path, ReplacedFiles(self.path))
-        return update.in_use(update.lend(self._checkout, entries, concerns))
+        return update.in_use(update.lend(self._checkout, {path: self._entry(path) for path in paths}, concerns))
 
     def _is_untouched(self, path: str) -> bool:
         facts = (self.path / path).lstat()

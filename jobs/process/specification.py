@@ -14,6 +14,7 @@ class Parent(NamedTuple):
     name: str
     home: Path
     pinned: Path | None
+    data_digest: str
 
 
 @dataclass
@@ -23,6 +24,8 @@ class Specification:
     project_name: str = ""
     # Where definitions and metadata are read from in place of the home, such as the checkout of a commit.
     pinned: Path | None = None
+    # Of that commit's other files. Programs of commits that agree in it can share the home.
+    data_digest: str = ""
     # Its parent project, that one's, and so on.
     parents: list[Parent] = field(default_factory=list)
     environment_files: list[str] = field(default_factory=list)
@@ -59,10 +62,10 @@ class Specification:
     # A folder that the job may create for itself, and that is removed after it.
     scratch: Path | None = None
 
-    def pinned_homes(self) -> list[tuple[Path, Path]]:
-        """Each home of a git project that the job uses, with its checkout."""
-        homes = [(self.home, self.pinned), *((parent.home, parent.pinned) for parent in self.parents)]
-        return [(home, pinned) for home, pinned in homes if pinned]
+    def pinned_homes(self) -> list[tuple[Path, Path, str]]:
+        """Each home of a git project that the job uses, with its checkout and its data digest."""
+        projects: list[Specification | Parent] = [self, *self.parents]
+        return [(each.home, each.pinned, each.data_digest) for each in projects if each.pinned]
 
 
 def open_project(specification: Specification) -> Project:

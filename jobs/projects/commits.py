@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import shutil
 import tempfile
 import threading
@@ -14,13 +15,16 @@ from pathlib import Path
 from django.conf import settings
 from django.utils import timezone
 
+from engine.definitions.hop_config import PROJECT_CONFIG
+from engine.definitions.parsing import KINDS
 from jobs.database import release_connection
 from jobs.errors import Refused
 from jobs.homes.entries import EXECUTABLE, LINK, Entry, mode_of
-from jobs.models import Chunk, Commit, Project
+from jobs.models import Chunk, Commit, Project, ProjectSettings
 from jobs.projects.tree import Tree
 
 _CHUNK_BYTES = 2**21
+_METADATA = re.compile(r"metadata/[^/]+/[^/]+\.json")
 
 _checking_out: dict[str, threading.Lock] = defaultdict(threading.Lock)
 
@@ -32,11 +36,21 @@ def store_tree(tree: Tree, commit: Commit) -> None:
     entries = {path: _store_file(file, stored) for path, file in tree.files.items()}
     entries |= {path: Entry(target, LINK, []) for path, target in tree.links.items()}
     commit.entries = entries
-    commit.digest = hashlib.sha256(json.dumps(entries, sort_keys=True).encode()).hexdigest()
+    commit.digest = _digest_of(entries)
 
 
 def entries_of(commit: Commit) -> dict[str, Entry]:
     return {path: Entry(*fields) for path, fields in commit.entries.items()}
+
+
+def data_digest_of(commit: Commit) -> str:
+    """Equal for commits that differ only in definitions and settings, which a job reads from its own checkout."""
+    settings_files = (PROJECT_CONFIG, ProjectSettings.of(commit.project).environment_file)
+
+    def is_data(path: str) -> bool:
+        return not (path.lower().endswith(tuple(KINDS)) or _METADATA.fullmatch(path) or path in settings_files)
+
+    return _digest_of({path: entry for path, entry in commit.entries.items() if is_data(path)})
 
 
 def find_commit(project: Project, commit_hash: str) -> Commit:
@@ -72,6 +86,10 @@ def check_out(commit: Commit) -> Path:
         finally:
             shutil.rmtree(draft, ignore_errors=True)
     return checkout
+
+
+def _digest_of(entries: dict[str, Entry]) -> str:
+    return hashlib.sha256(json.dumps(entries, sort_keys=True).encode()).hexdigest()
 
 
 def _store_file(file: Path, stored: set[str]) -> Entry:

@@ -3,11 +3,11 @@
 from django.conf import settings
 
 from jobs.database import release_connection
-from jobs.homes.ledger import holder_of, locked, mark
+from jobs.homes.ledger import is_held_otherwise, locked, mark
 from jobs.homes.placing import Update
 from jobs.homes.replaced import ReplacedFiles
 from jobs.models import Job, Project, Status
-from jobs.projects.commits import check_out, entries_of, find_commit
+from jobs.projects.commits import check_out, data_digest_of, entries_of, find_commit
 
 
 def update_home(project: Project) -> list[str]:
@@ -26,7 +26,7 @@ def update_home(project: Project) -> list[str]:
         if written:
             marker.truncate(0)
             update.put_back(written)
-        if holder_of(home) not in ("", commit.digest):
+        if is_held_otherwise(home, data_digest_of(commit)):
             return []
         marker.truncate(0)
         kept = update.follow(check_out(commit), entries_of(commit))

@@ -3,6 +3,7 @@
 import os
 from dataclasses import replace
 from fnmatch import fnmatchcase
+from pathlib import Path
 
 from django.conf import settings
 from django.utils.crypto import salted_hmac
@@ -14,7 +15,7 @@ from jobs.homes.placing import rescue_folder
 from jobs.models import Commit, Inspection, Job, Project, ProjectSettings, Trigger
 from jobs.process.connections import Connection
 from jobs.process.specification import Parent, Specification, open_project
-from jobs.projects.commits import check_out, find_commit
+from jobs.projects.commits import check_out, data_digest_of, find_commit
 from jobs.projects.home import update_home
 from jobs.projects.parents import named_parents, parents_of
 from jobs.projects.run_configurations import absence_of, checked_configuration
@@ -94,12 +95,14 @@ def specify_files(project: Project, commit: Commit | None, supplied: ProjectSett
     """Leaves the home's files as they are, so the commit may be one that is not in service yet."""
     if not project.folder:
         project.home.mkdir(parents=True, exist_ok=True)
+    pinned, data_digest = _pin(commit)
     return Specification(
         home=project.home,
         project_name=project.name,
-        pinned=check_out(commit) if commit else None,
+        pinned=pinned,
+        data_digest=data_digest,
         parents=[
-            Parent(parent.name, parent.home, check_out(its_commit) if its_commit else None)
+            Parent(parent.name, parent.home, *_pin(its_commit))
             for parent, its_commit in parents_of(project, commit, supplied)
         ],
         environment_files=[f"${{PROJECT_HOME}}/{supplied.environment_file}"] if supplied.environment_file else [],
@@ -108,6 +111,10 @@ def specify_files(project: Project, commit: Commit | None, supplied: ProjectSett
         connections={name: Connection(**fields) for name, fields in supplied.connections.items()},
         path_prefixes=_path_prefixes(supplied.path_prefixes, str(project.home)),
     )
+
+
+def _pin(commit: Commit | None) -> tuple[Path | None, str]:
+    return (check_out(commit), data_digest_of(commit)) if commit else (None, "")
 
 
 def _path_prefixes(replacements: dict[str, str], home: str) -> list[tuple[str, str]]:

@@ -30,7 +30,7 @@ _CLOCKS_APART = timedelta(minutes=1)
 
 def record_writes(specification: Specification) -> None:
     """Comes before a job's end is stored, so that the next job follows. Raises Refused if its writes are astray."""
-    homes = dict(specification.pinned_homes())
+    homes = [home for home, *_ in specification.pinned_homes()]
     for project in _git_projects() if homes else ():
         if project.home in homes and not _tie_if_written(project):
             raise Refused(

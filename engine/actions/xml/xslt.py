@@ -57,7 +57,7 @@ class Xslt(Action[XsltOptions]):
     def _transform(self, document: str, stylesheet_name: str, output: str, result: Result) -> None:
         options, source, target = self.options, existing_file(self.locate(document)), self.locate(output)
         properties = {each.name: self.resolve(each.value) for each in options.properties}
-        stylesheet = Stylesheet(self.locate(stylesheet_name), properties)
+        stylesheet = Stylesheet(self, self.locate(stylesheet_name), properties)
         if target.exists():
             if options.if_exists is IfExists.FAIL:
                 raise HopError(f"The output file {target} exists")

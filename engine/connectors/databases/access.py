@@ -15,6 +15,7 @@ from engine.errors import HopError
 from engine.runtime.execution import Execution
 from engine.runtime.log import Log
 from engine.runtime.participant import Participant
+from engine.runtime.programs import keep_files_on_disk
 from engine.runtime.result import Result
 from engine.runtime.usage import usage_of
 
@@ -31,6 +32,8 @@ def connect(participant: Participant[Any], name: str) -> Session:
 def start_session(participant: Participant[Any], dialect: Dialect) -> Session:
     execution, log = participant.execution, participant.log
     log.detailed(f"Database connection '{dialect.settings.name}': {dialect.target}")
+    if dialect.reads_local_files:
+        keep_files_on_disk(participant)
     owners = [run for run in execution.lineage() if run.configuration.local.transactional]
     if owners:
         transaction = owners[-1].shared.setdefault(_RunTransaction, _RunTransaction(owners[-1]))

@@ -46,6 +46,8 @@ class Dialect(ABC):
     sqlglot_name: ClassVar[str] = ""
     # Whether the driver takes parameters for a text of several statements.
     binds_across_statements: ClassVar[bool] = True
+    # Whether it runs in this process, with SQL that can name any file.
+    reads_local_files: ClassVar[bool] = False
     # Any other JDBC option is refused.
     known_options: ClassVar[KnownOptions] = KnownOptions("")
     truncate_sql: ClassVar[str] = "TRUNCATE TABLE {}"

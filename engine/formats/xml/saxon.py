@@ -11,7 +11,6 @@ from functools import lru_cache
 from typing import Any
 
 from engine.errors import HopError
-from engine.locations.view import file_view
 from engine.optional import require
 
 Parameters = Mapping[str, str | int | float | bool]
@@ -33,8 +32,6 @@ class SaxonStylesheet:
     def __init__(self, text: str, *, reads_files: bool) -> None:
         self._saxon = require("saxonche", "xslt")
         self._text, self._reads_files = text, reads_files
-        if reads_files:
-            file_view().keep_all_on_disk()
         self._on_thread(lambda _processor, _executable: "", "The stylesheet cannot be compiled")
 
     def apply(self, document: str, parameters: Parameters) -> str:

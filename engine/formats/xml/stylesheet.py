@@ -12,6 +12,8 @@ from engine.formats.xml.parsing import Element, parse_text, parse_with_parts
 from engine.formats.xml.saxon import Parameters, SaxonStylesheet
 from engine.formats.xml.xslt_version import XSL, needs_later_xslt
 from engine.locations import Location
+from engine.runtime.participant import Participant
+from engine.runtime.programs import keep_files_on_disk
 from engine.values.encodings import codec
 
 _INDENT = "   "
@@ -34,7 +36,7 @@ class OutputProperty:
 class Stylesheet:
     """One that is a file may read other local files. One from a field is data, and may read none."""
 
-    def __init__(self, source: Location | str, properties: Mapping[str, str]) -> None:
+    def __init__(self, owner: Participant[Any], source: Location | str, properties: Mapping[str, str]) -> None:
         self._is_file = isinstance(source, Location)
         root = parse_with_parts(source) if isinstance(source, Location) else parse_text(source)
         if not self._is_file and next(root.iterchildren(f"{XSL}include", f"{XSL}import"), None) is not None:
@@ -45,7 +47,7 @@ class Stylesheet:
         if self._output.get("method") == "text":
             # Text has no character references. Whoever writes it finds out what its encoding lacks.
             self._output["encoding"] = "UTF-8"
-        self._compiled = self._with_saxon(root) if needs_later_xslt(root) else self._with_libxslt(root)
+        self._compiled = self._with_saxon(owner, root) if needs_later_xslt(root) else self._with_libxslt(root)
 
     def apply(self, document: Element, parameters: Parameters) -> str:
         if isinstance(self._compiled, SaxonStylesheet):
@@ -95,7 +97,9 @@ class Stylesheet:
         except etree.XSLTParseError as error:
             raise HopError(f"The stylesheet cannot be compiled as XSLT 1.0: {error}") from None
 
-    def _with_saxon(self, root: Element) -> SaxonStylesheet:
+    def _with_saxon(self, owner: Participant[Any], root: Element) -> SaxonStylesheet:
+        if self._is_file:
+            keep_files_on_disk(owner)
         self._set_output(root, self._output)
         if address := root.base:
             # As an attribute, so that Saxon finds what the stylesheet includes.

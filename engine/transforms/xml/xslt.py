@@ -65,7 +65,7 @@ class Xslt(RowTransform[XsltOptions]):
         options = self.options
         is_file = options.field_names_file or not options.stylesheet_in_field
         properties = {each.name: self.resolve(each.value) for each in options.properties}
-        return Stylesheet(self.locate(source) if is_file else source, properties)
+        return Stylesheet(self, self.locate(source) if is_file else source, properties)
 
     def _text(self, row: Row, position: int) -> Value:
         return convert_value(row[position], self._input_layout[position], HopType.STRING)

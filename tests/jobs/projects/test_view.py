@@ -3,6 +3,7 @@
 import json
 import os
 import sqlite3
+import threading
 import zipfile
 from contextlib import closing
 from pathlib import Path
@@ -12,12 +13,12 @@ import pytest
 from engine.locations import LocalLocation, locate
 from engine.locations.view import FileView, file_view, use_file_view
 from jobs.homes.view import CommitView
-from jobs.models import Job, Project
-from jobs.process.setup import enter_home
+from jobs.models import Job, Project, ProjectSettings
+from jobs.process.setup import enter_home, make_context, make_execution
 from jobs.projects.commits import check_out
 from jobs.projects.home import update_home
-from jobs.projects.specifying import specify_project
-from tests.engine.support import pipeline, transform
+from jobs.projects.specifying import specify, specify_project
+from tests.engine.support import START, action, pipeline, transform, workflow
 from tests.jobs.projects.support import contents, put_in_service, run_here
 from tests.servers.git import write_files
 
@@ -34,8 +35,7 @@ def job_on(git_project):
     def start(files):
         checkout = check_out(put_in_service(git_project, files))
         checkouts[checkout] = sorted((str(each), each.lstat().st_ctime_ns) for each in checkout.rglob("*"))
-        update_home(git_project)
-        use_file_view(CommitView([(git_project.home, checkout)]))
+        use_file_view(CommitView(specify_project(git_project).pinned_homes()))
         return file_view()
 
     yield start
@@ -115,6 +115,69 @@ def test_a_program_finds_its_commit_on_disk_and_no_sync_or_other_job_changes_tha
             pass
     with new.all_on_disk(never):
         assert contents(home) == NEW | {"now": "same"}
+
+
+def defined_as(text):
+    paths = ("load.hpl", "sub/Main.HWF", "metadata/rdbms/dwh.json", "project-config.json", "env/prod.json")
+    return dict.fromkeys(paths, json.dumps({"description": text}))
+
+
+def test_programs_do_not_wait_for_each_other_where_only_definitions_differ(job_on, home, git_project):
+    ProjectSettings.objects.update_or_create(project=git_project, defaults={"environment_file": "env/prod.json"})
+    yesterday, today = OLD | defined_as("old") | {"gone.hpl": ""}, OLD | defined_as("new") | {"added.hpl": ""}
+    old = job_on(yesterday)
+    with old.all_on_disk(never):
+        with job_on(today).all_on_disk(never):
+            assert contents(home) == today | SEEN
+            use_file_view(old)
+            assert seen(home) == yesterday | SEEN
+            with old.all_on_disk(never):
+                assert contents(home) == yesterday | SEEN
+        # The home is still held when the later job has gone.
+        with pytest.raises(TimeoutError), job_on(today | {"rates.csv": "new"}).all_on_disk(never):
+            pass
+        assert (home / "rates.csv").read_text() == "old"
+
+
+@pytest.mark.parametrize("change", [{"rates.csv": "new"}, {"metadata/tables.json": "[]"}, {"now": Path("same.csv")}])
+def test_a_program_waits_where_any_other_file_differs_too(job_on, home, change):
+    with job_on(OLD | defined_as("old")).all_on_disk(never):
+        new = job_on(OLD | defined_as("old") | {"load.hpl": "new"} | change)
+        with pytest.raises(TimeoutError), new.all_on_disk(never):
+            pass
+        assert contents(home) == SEEN | defined_as("old")
+
+
+STYLESHEET = '<xsl:stylesheet version="2.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform"/>'
+READING_THE_DISK = {
+    "metadata/rdbms/duck.json": json.dumps({"name": "duck", "rdbms": {"DUCKDB": {"databaseName": ":memory:"}}}),
+    "duckdb.hpl": pipeline(transform("In", "TableInput", connection="duck", sql="SELECT 1 AS one")),
+    "xslt.hwf": workflow(START, action("Style", "XSLT", xmlfilename="a.xsl", xslfilename="a.xsl", outputfilename="b")),
+    "a.xsl": STYLESHEET,
+}
+
+
+@pytest.mark.parametrize("file", ["duckdb.hpl", "xslt.hwf"])
+def test_a_librarys_wait_for_the_home_is_logged_and_ends_on_a_cancel(job_on, home, git_project, monkeypatch, file):
+    def started():
+        specification, waiting = specify(Job(project=git_project, file=file, log_level="Basic")), threading.Event()
+        context = make_context(specification)
+        context.log.listeners.append(lambda line: f"Waiting for {home}" in str(line) and waiting.set())
+        execution = make_execution(specification, context)
+        execution.start()
+        assert waiting.wait(30)
+        return execution
+
+    old = job_on(OLD)
+    monkeypatch.chdir(home)
+    with old.all_on_disk(never):
+        job_on(READING_THE_DISK)
+        cancelled, patient = started(), started()
+        cancelled.stop()
+        assert cancelled.wait(30).stopped and not patient.result
+    assert patient.wait(30).success
+    with old.all_on_disk(never):
+        assert (home / "rates.csv").read_text() == "old"
 
 
 def test_a_relaunch_does_not_bring_back_a_file_that_todays_jobs_have_consumed(job_on, advance, home, git_project):

@@ -24,7 +24,6 @@ from engine.connectors.databases.sql_text import (
 )
 from engine.connectors.databases.statements import Statement
 from engine.connectors.databases.written_values import as_written
-from engine.locations.view import file_view
 from engine.values import settings
 from engine.values.batch import Batch
 from engine.values.field import Field
@@ -56,6 +55,7 @@ class DuckDB(Dialect):
     sqlglot_name = "duckdb"
     text = SqlText([STANDARD_LITERAL, DOLLAR_LITERAL], [QUOTED_NAME], NESTING_COMMENTS)
     binds_across_statements = False
+    reads_local_files = True
     blanks = Dialect.blanks + "\xa0\u202f\u205f\u2060\u3000\ufeff" + "".join(map(chr, range(0x2000, 0x2010)))
     plain_name = r"[^\W\d][\w$]*"
     known_options = known_options.DUCKDB
@@ -94,8 +94,6 @@ class DuckDB(Dialect):
         return "main"
 
     def connect(self) -> Connection:
-        # Its SQL can read any file.
-        file_view().keep_all_on_disk()
         path = self.file or ":memory:"
         config = {key: value for key, value in self.options.items() if not self.known_options.values_for(key)}
         raw = self.driver().connect(path, read_only=self.is_read_only, config=config)
