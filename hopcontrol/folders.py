@@ -13,14 +13,18 @@ def add_folder_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "folder", type=_folder, metavar="DIR", help="a project, a folder of one, or a folder of several"
     )
+    add_common_options(parser)
+
+
+def add_common_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-e", "--environment", default="", help="an environment of hop-config.json")
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
-def files_by_project(folder: Path, environment: str) -> list[tuple[Project | HopError, list[str]]]:
+def files_by_project(folder: Path, environment: str, only: str = "") -> list[tuple[Project | HopError, list[str]]]:
     """Each in the project that `hopcontrol run` would find, else with the folder as its home. Or why that fails."""
     by_folder: dict[Path, list[str]] = {}
-    for path in definition_files(folder):
+    for path in [only] if only else definition_files(folder):
         by_folder.setdefault(Path(path).parent, []).append(path)
     found: dict[str, tuple[Project | HopError, list[str]]] = {}
     for paths in by_folder.values():

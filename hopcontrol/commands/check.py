@@ -3,17 +3,30 @@
 import argparse
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from operator import itemgetter
+from dataclasses import dataclass, replace
+from operator import attrgetter
 from pathlib import Path
+from typing import Any
 
+from engine.analysis.departures import Departure, departures_in
 from engine.analysis.files import Checker, Verdict
+from engine.definitions.parsing import KINDS
+from engine.definitions.project import Project
 from engine.errors import HopError
 from engine.locations import LocalLocation
-from hopcontrol.folders import add_folder_arguments, files_by_project
+from engine.runtime.context import RunContext
+from hopcontrol.folders import add_common_options, files_by_project
 from hopcontrol.terminal import keeping_output_clear, print_lines
 
 ALL_RUNNABLE, SOME_NOT_RUNNABLE = 0, 1
+
+
+@dataclass
+class _Report:
+    path: str
+    verdict: Verdict
+    # Each with the names of the steps that it touches.
+    departures: Sequence[tuple[Departure, list[str]]] = ()
 
 
 def main(arguments: Sequence[str]) -> int:
@@ -22,39 +35,72 @@ def main(arguments: Sequence[str]) -> int:
         description="Tell which pipelines and workflows can run. It runs nothing and connects to nothing. "
         "Exit status: 0 all can run, 1 some cannot, 2 bad arguments.",
     )
-    add_folder_arguments(parser)
+    parser.add_argument(
+        "place", type=_place, metavar="PATH", help="a project, a folder of one or of several, or one .hpl or .hwf file"
+    )
+    add_common_options(parser)
+    parser.add_argument(
+        "--departures", action="store_true", help="also list where each file's results may differ from Hop's"
+    )
     asked = parser.parse_args(arguments)
     with keeping_output_clear():
-        verdicts = dict(sorted(_check(asked.folder, asked.environment), key=itemgetter(0)))
+        reports = sorted(_check(asked.place, asked.environment, asked.departures), key=attrgetter("path"))
     if asked.json:
-        print(_as_json(verdicts))
+        print(json.dumps({"files": [_as_data(report, asked.departures) for report in reports]}, indent=2))
     else:
-        print_lines(_as_text(verdicts))
-    return ALL_RUNNABLE if all(verdict.runnable for verdict in verdicts.values()) else SOME_NOT_RUNNABLE
+        print_lines(_as_text(reports))
+    return ALL_RUNNABLE if all(report.verdict.runnable for report in reports) else SOME_NOT_RUNNABLE
 
 
-def _check(folder: Path, environment: str) -> Iterator[tuple[str, Verdict]]:
-    for project, paths in files_by_project(folder, environment):
+def _place(text: str) -> Path:
+    place = Path(text).absolute()
+    if not (place.is_dir() or (place.is_file() and place.suffix.lower() in KINDS)):
+        raise argparse.ArgumentTypeError(f"{text} is not a folder, nor an .hpl or .hwf file")
+    return place
+
+
+def _check(place: Path, environment: str, with_departures: bool) -> Iterator[_Report]:
+    folder, only = (place, "") if place.is_dir() else (place.parent, place.name)
+    for project, paths in files_by_project(folder, environment, only):
         if isinstance(project, HopError):
-            yield from ((path, Verdict([str(project)])) for path in paths)
+            yield from (_Report(path, Verdict([str(project)])) for path in paths)
             continue
         checker = Checker(project)
         for path in paths:
-            verdict = checker.check(LocalLocation(folder / path))
-            yield path, replace(verdict, warnings=[*project.warnings, *verdict.warnings])
+            file = LocalLocation(folder / path)
+            verdict = checker.check(file)
+            verdict = replace(verdict, warnings=[*project.warnings, *verdict.warnings])
+            yield _Report(path, verdict, _departures_of(file, project) if with_departures else ())
 
 
-def _as_json(verdicts: dict[str, Verdict]) -> str:
-    files = [{"path": path, "runnable": verdict.runnable, **vars(verdict)} for path, verdict in verdicts.items()]
-    return json.dumps({"files": files}, indent=2)
+def _departures_of(file: LocalLocation, project: Project) -> list[tuple[Departure, list[str]]]:
+    context = RunContext(project, only_checks=True)
+    try:
+        return list(departures_in(context.load(file), context))
+    except HopError:
+        # The verdict says why the file cannot be read.
+        return []
 
 
-def _as_text(verdicts: dict[str, Verdict]) -> list[str]:
+def _as_data(report: _Report, with_departures: bool) -> dict[str, Any]:
+    data = {"path": report.path, "runnable": report.verdict.runnable, **vars(report.verdict)}
+    if with_departures:
+        data["departures"] = [
+            {"where": each.where, "in_hop": each.hop, "here": each.ours, "steps": steps}
+            for each, steps in report.departures
+        ]
+    return data
+
+
+def _as_text(reports: list[_Report]) -> list[str]:
     lines = []
-    for path, verdict in verdicts.items():
-        lines.append(f"{'ok' if verdict.runnable else 'CANNOT RUN':10}  {path}")
-        lines += (f"{'':12}- {problem}" for problem in verdict.problems)
-        lines += (f"{'':12}- warning: {warning}" for warning in verdict.warnings)
-    runnable = sum(verdict.runnable for verdict in verdicts.values())
-    total = f"{runnable} of {len(verdicts)} files can run." if verdicts else "There is no .hpl or .hwf file here."
+    for report in reports:
+        lines.append(f"{'ok' if report.verdict.runnable else 'CANNOT RUN':10}  {report.path}")
+        lines += (f"{'':12}- {problem}" for problem in report.verdict.problems)
+        lines += (f"{'':12}- warning: {warning}" for warning in report.verdict.warnings)
+        for departure, steps in report.departures:
+            lines.append(f"{'':12}- departure: {departure.where} (at {', '.join(map(repr, steps))})")
+            lines += (f"{'':16}In Hop: {departure.hop}", f"{'':16}Here:   {departure.ours}")
+    runnable = sum(report.verdict.runnable for report in reports)
+    total = f"{runnable} of {len(reports)} files can run." if reports else "There is no .hpl or .hwf file here."
     return [*lines, "", total] if lines else [total]
