@@ -10,9 +10,9 @@ from engine.runtime.registry import class_of
 _INTRODUCTION = """\
 # Supported types
 
-`hopcontrol check DIR` tells which of your files use anything else, or an option that needs Java. Such a file is refused
-by name before it runs, and can be [sent on to a Hop Server](hop-server.md). Results are Hop's, apart from the
-[departures](departures.md).
+These are the transforms and actions that Hop Control runs. `hopcontrol check` tells which of your files use anything
+else, or an option that needs Java. Such a file is refused by name before it runs, and can be
+[sent on to a Hop Server](hop-server.md#sending-files-to-a-hop-server). A [plug-in](plug-ins.md) can add types.
 
 Every option that Hop 2.19 saves for these types is followed, is refused, or cannot change a result. An option that we
 do not know, such as one from a later Hop, is ignored: `check` and the run's log warn of it, unless it is empty, `N`,

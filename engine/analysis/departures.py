@@ -25,10 +25,10 @@ from engine.runtime.registry import options_of
 _INTRODUCTION = """\
 # Departures from Hop
 
-Your files give the results of Apache Hop 2.19, oddities of formatting included. Hop Control departs from them only where
-Hop loses or corrupts data without a word, crashes, leaks between runs, reports a failure as a success, or contradicts its
-own manual. Hop's side was seen on a running Hop, read from its source, or follows from what its libraries and drivers
-document.
+Your files give the results of Apache Hop 2.19, oddities of formatting included. Hop Control departs from them only
+where Hop loses or corrupts data without a word, crashes, leaks between runs, reports a failure as a success, or
+contradicts its own manual. Hop's side was seen on a running Hop, read from its source, or follows from what its
+libraries and drivers document.
 
 Read the first section, and let [`check`](commands.md#check) pick from the rest those that touch your files:
 

@@ -14,7 +14,7 @@ The ones that most projects meet:
       It is an error for that row. If your files have decimal commas, set the field's decimal and grouping symbols, or
       give the project its locale.
     transforms: [CSVInput, TextFileInput, TextFileInput2, ExcelInput, JsonInput, getXMLData, SelectValues, Calculator,
-      FieldSplitter, RegexEval, DataGrid, RowGenerator]
+      FieldSplitter, RegexEval, DataGrid, RowGenerator, Constant]
   - where: A text file in another encoding than the declared one
     hop: Bytes that do not fit are read as U+FFFD, and a character that the encoding lacks is written as `?`.
     ours: >-
@@ -177,11 +177,12 @@ Called files, workflows and the flow of rows:
     hop: Wrap past the range of an Integer
     ours: An error
     transforms: [Sequence, FieldsChangeSequence]
-  - where: Wait for, executors' group size and time, maximum wait time
-    hop: Text that is no number counts as none
+  - where: Text that is no number in a time, size, count, seed, position or length
+    hop: Counts as 0, 1 or none
     ours: An error that names the option
-    transforms: [PipelineExecutor, WorkflowExecutor]
-    actions: [DELAY, WAIT_FOR_FILE, WAIT_FOR_SQL]
+    transforms: [PipelineExecutor, WorkflowExecutor, FieldsChangeSequence, RandomValue, CloneRow, StringCut,
+      StringOperations]
+    actions: [DELAY, WAIT_FOR_FILE, WAIT_FOR_SQL, EVAL_TABLE_CONTENT]
   - where: Data set output
     hop: A Number without a mask is saved with one decimal
     ours: With the default Number mask
@@ -225,11 +226,12 @@ Values and fields:
     ours: An error for that row
     transforms: [Calculator, SelectValues]
   - where: >-
-      Between String and Binary, and in Calculator's hexadecimal, URL and Base64 functions: what does not fit the
-      encoding
+      Between text and bytes, also in scripts and in Calculator's hexadecimal, URL and Base64 functions: what does not
+      fit the encoding
     hop: Becomes `?`, U+FFFD or null, or is lost
     ours: An error for that row
-    transforms: [Calculator, SelectValues]
+    transforms: [Calculator, SelectValues, ScriptValueMod, Janino, JavaFilter]
+    actions: [EVAL]
   - where: A number that is converted to a Timestamp
     hop: Loses its milliseconds
     ours: Keeps them
@@ -242,10 +244,6 @@ Values and fields:
     hop: 'False'
     ours: True, as everywhere else
     transforms: [Constant, StreamLookup]
-  - where: A lazily read date after Select values
-    hop: Crashes
-    ours: The date
-    transforms: [SelectValues]
   - where: Calculator, ROUND, CEIL, FLOOR and ABS of a BigNumber; ABS of a large Integer
     hop: Go through a double and lose digits
     ours: Exact
@@ -274,10 +272,6 @@ Values and fields:
     hop: 0 or null, without a word
     ours: An error
     transforms: [Calculator]
-  - where: Add constants, a Number such as `1,5` or `12abc` that does not fit its mask
-    hop: Is read as 15 or 12
-    ours: An error at the start
-    transforms: [Constant]
   - where: Select values, an unknown time zone
     hop: GMT, without a word
     ours: An error that names it
@@ -290,7 +284,7 @@ Values and fields:
     hop: Two fields of one name
     ours: The later one gets a suffix
     transforms: [SelectValues]
-  - where: Select values, a lazily read field on the Metadata tab that keeps its type
+  - where: Select values, a lazily read date, or such a field that keeps its type on the Metadata tab
     hop: Text such as `[B@1b6d3586`, or a crash
     ours: Its value
     transforms: [SelectValues]
@@ -320,10 +314,6 @@ Values and fields:
     hop: Crashes
     ours: Not valid
     transforms: [CreditCardValidator]
-  - where: 'Add value fields changing sequence, and the seed of Generate random value: text that is no number'
-    hop: Counts as 1 or 0
-    ours: An error
-    transforms: [FieldsChangeSequence, RandomValue]
   - where: Add a checksum, no fields listed
     hop: Can crash
     ours: Takes every field
@@ -400,10 +390,6 @@ Sorting, grouping and joining:
     hop: Skips a range that has a space in it or makes no sense
     ours: Allows spaces; anything else is an error that names it
     transforms: [SampleRows]
-  - where: Clone row
-    hop: A number of clones that is no number means none
-    ours: An error
-    transforms: [CloneRow]
   - where: Join rows
     hop: A condition on a field that does not exist is false
     ours: An error that names the field
@@ -459,10 +445,6 @@ Text and expressions:
     hop: Variables in the padding and in a forced enclosure are not resolved
     ours: Resolved
     transforms: [StringOperations, ConcatFields]
-  - where: 'Strings cut, String operations: a position or pad length that is no number'
-    hop: '0'
-    ours: An error that names the field
-    transforms: [StringCut, StringOperations]
   - where: Regex evaluation, canonical equivalence
     hop: Groups keep the text's own spelling of accents
     ours: They are composed (NFC) where only that spelling matches
@@ -488,11 +470,6 @@ Text and expressions:
     hop: Garbles letters beyond Latin-1
     ours: Such a text is written as UTF-8
     transforms: [ScriptValueMod]
-    actions: [EVAL]
-  - where: Scripts and Java expressions, between text and bytes
-    hop: What does not fit the encoding becomes `?` or U+FFFD
-    ours: An error for that row
-    transforms: [ScriptValueMod, Janino, JavaFilter]
     actions: [EVAL]
   - where: Formula
     hop: A number for a String field is null until some row gave a text. A blank result is 0, or 1899-12-31
@@ -604,12 +581,15 @@ Text files and file actions:
     hop: Subfolders are ignored, and a file that is named again later loses its earlier keys
     ours: Subfolders are searched, and the keys are kept
     transforms: [PropertyInput, PropertyOutput]
-  - where: Zip file transform
-    hop: >-
-      Appending keeps the old entry of that name. Without appending, each row replaces the archive even after its source
-      was deleted
-    ours: Appending replaces the entry. The run fails before the only copy of a file is lost
+  - where: Zip file transform, appending
+    hop: Keeps the old entry of that name
+    ours: Replaces the entry
     transforms: [ZipFile]
+  - where: Zip file, a later row that replaces the archive after its sources were deleted
+    hop: The files are lost
+    ours: An error before that happens
+    transforms: [ZipFile]
+    actions: [ZIP_FILE]
   - where: Copy files
     hop: >-
       One file copied into a folder overwrites, and is neither removed nor added to the result, whatever the options
@@ -633,10 +613,6 @@ Text files and file actions:
       With subfolders, a wildcard must also match the whole path, giving an empty archive. A failed append loses the
       archive
     ours: Matching the name is enough, and the archive is kept
-    actions: [ZIP_FILE]
-  - where: Zip file action, a later row that replaces the archive after its sources were deleted
-    hop: The files are lost
-    ours: An error
     actions: [ZIP_FILE]
   - where: Zip file transform, appending to a plain path
     hop: 'Fails: "URI is not absolute"'
@@ -704,12 +680,8 @@ Spreadsheets, JSON, XML and Parquet:
     hop: Loses the first row's values when empty rows come before it
     ours: The same rows as the other engines
     transforms: [ExcelInput]
-  - where: Excel input, a number above 0 and up to 100,000 in a Date field
-    hop: A moment in the first minutes of 1970
-    ours: An error that names the cell
-    transforms: [ExcelInput]
-  - where: Excel input, a date before 1900 in a Date field
-    hop: A moment at the end of 1969
+  - where: 'Excel input, in a Date field: a number above 0 and up to 100,000, or a date before 1900'
+    hop: A moment close to the start of 1970
     ours: An error that names the cell
     transforms: [ExcelInput]
   - where: Excel writer, a number with more digits than a cell holds
@@ -720,17 +692,13 @@ Spreadsheets, JSON, XML and Parquet:
     hop: Keep their old results
     ours: Those are removed
     transforms: [TypeExitExcelWriterTransform]
-  - where: Excel writer, two writers on one file
-    hop: The last to finish undoes the other's sheet
-    ours: Both sheets are kept
+  - where: Excel writer, two writers or copies on one file
+    hop: The last to finish undoes the other's work
+    ours: Both sheets are kept. On one sheet it is an error, unless they append or fill different cells
     transforms: [TypeExitExcelWriterTransform]
   - where: Excel writer, a Date when no fields are listed
     hop: A bare number
     ours: A date
-    transforms: [TypeExitExcelWriterTransform]
-  - where: Excel writer, two writers or copies on one sheet
-    hop: The last to finish undoes the other's rows
-    ours: An error, unless they append or fill different cells
     transforms: [TypeExitExcelWriterTransform]
   - where: Excel writer, a date before 1899-12-31 in xlsx or xls
     hop: Lost
@@ -967,9 +935,9 @@ Databases:
     ours: Has no length
     options: [rdbms]
     databases: [POSTGRESQL]
-  - where: Dimension lookup/update, "pre-load the cache"
+  - where: Dimension lookup/update, pre-loading the cache
     hop: Fails on empty or overlapping date ranges
-    ours: The same answer as without the cache
+    ours: Gives the same answer as without the cache
     transforms: [DimensionLookup]
   - where: MySQL's `BIT(n)`, n above 1
     hop: Read as a Boolean, so 5 becomes Y
@@ -1033,10 +1001,6 @@ Databases:
     hop: The message names the reference table
     ours: It names the compare table
     transforms: [TableCompare]
-  - where: Evaluate rows number, Wait for SQL
-    hop: A row count that is no number counts as 0
-    ours: An error
-    actions: [EVAL_TABLE_CONTENT, WAIT_FOR_SQL]
   - where: Execute row SQL script on PostgreSQL, Insert / update on DuckDB, with an error hop
     hop: After one bad row, good rows are rejected too
     ours: Only the bad row

@@ -1,4 +1,4 @@
-"""The service behind a real nginx, which has the very configuration of docs/deployment.md."""
+"""The service behind a real nginx, which has the very configuration of docs/guides/deploy.md."""
 
 import re
 from types import SimpleNamespace
@@ -22,7 +22,7 @@ def proxy(tmp_path_factory):
     environment = {"HOPCONTROL_URL": url, "HOPCONTROL_TRUSTED_PROXY": HOST}
     service = Service(folder / "service", ["serve", "--git", origin.url], environment)
     try:
-        block = re.search(r"```nginx\n(.*?)```", (ROOT / "docs/deployment.md").read_text(), re.DOTALL)[1]
+        block = re.search(r"```nginx\n(.*?)```", (ROOT / "docs/guides/deploy.md").read_text(), re.DOTALL)[1]
         block = block.replace("listen 443", f"listen {HOST}:{port}").replace("/etc/ssl/hop/", "")
         with running_nginx(port, block.replace("http://127.0.0.1:8080", service.ready().url)) as certificate:
             yield SimpleNamespace(url=url, certificate=certificate, service=service)

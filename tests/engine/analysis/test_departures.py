@@ -9,9 +9,9 @@ from engine.connectors.databases.settings import METADATA_KEY
 from engine.definitions.options import DEFINITION, INPUT, MASK, PATH
 from engine.runtime.plugin_ids import known_types
 from hopcontrol.command import main
-from tests.engine.support import START, action, dummy, grid, pipeline, save_metadata, transform, workflow
+from tests.engine.support import START, action, dummy, pipeline, save_metadata, transform, workflow
 
-ROWS = grid("Rows", ["a"], [["x"]])
+ROWS = dummy("Rows")
 OF_NO_STEP = ("Any run", "The /hop/* servlets and Remote runs")
 
 
