@@ -45,7 +45,7 @@ class LatestFirst(Paging):
 class AlertViewSet(mixins.ListModelMixin, viewsets.GenericViewSet):
     """The alerts that were sent or are still to be, with the error of the last attempt."""
 
-    queryset = Alert.objects.all()
+    queryset = Alert.objects.exclude(channel=Alert.Channel.LINEAGE)
     serializer_class = AlertSerializer
     pagination_class = LatestFirst
     read_role = change_role = Role.ADMIN
@@ -53,7 +53,7 @@ class AlertViewSet(mixins.ListModelMixin, viewsets.GenericViewSet):
     @extend_schema(responses=ReceiverSerializer(many=True))
     @action(["get"], detail=False, pagination_class=None)
     def receivers(self, request: Request) -> Response:
-        """How each e-mail address and the webhook are doing."""
+        """How each e-mail address, the webhook and the receiver of OpenLineage events are doing."""
         return Response(ReceiverSerializer(receiver_states(), many=True).data)
 
     @extend_schema(request=None, responses={202: None}, parameters=[IDEMPOTENCY_KEY])

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from jobs import limits
 from jobs.alerts.failures import raise_alerts
+from jobs.lineage.events import queue_event
 from jobs.models import Job, Overlap, Project, Queue, Status, Tally, Trigger, Worker
 from jobs.process.storable import storable
 from jobs.projects.whereabouts import is_here
@@ -43,6 +44,7 @@ def claim(worker: Worker) -> Job | None:
         job = _next_for(worker, now := timezone.now())
         changes = {"started_at": now, "worker_id": worker.pk, "worker_name": worker.name}
         if job and _change(job, Status.QUEUED, Status.RUNNING, f"Taken by the worker {worker.name}", **changes):
+            queue_event(job)
             return job
     return None
 
@@ -68,6 +70,7 @@ def finish(job: Job, status: Status, reason: str) -> bool:
     with transaction.atomic(savepoint=False):
         if not _end(job, Status.RUNNING, status, reason):
             return False
+        queue_event(job)
         if status == Status.FAILED and job.attempt <= job.retries and not _was_asked_to_cancel(job):
             _queue_retry(job)
         else:
