@@ -96,22 +96,6 @@ def names_a_credential(name: str) -> bool:
     return names_a_secret(_WORD_START.sub("_", name)) or bool(_CREDENTIAL_NAME.search(name))
 
 
-def masked_source(text: str) -> str:
-    """An option's text or code without the secrets that its author wrote into it. Put it through a Mask as well."""
-    found = [match.span(match.lastgroup or 0) for pattern in _WRITTEN for match in pattern.finditer(text)]
-    found += (span for name, value in _NAMED_VALUES.items() for span in _values_of_credentials(name, value, text))
-    return _without(sorted([*_real_secrets(found, text), *_spans_in_value(text)]), text)
-
-
-def _values_of_credentials(name_pattern: re.Pattern[str], value_pattern: re.Pattern[str], text: str) -> Iterator[Span]:
-    place = 0
-    while named := name_pattern.search(text, place):
-        place = named.end()
-        if names_a_credential(named[1]) and (value := value_pattern.match(text, place)):
-            yield value.span()
-            place = value.end()
-
-
 def secrets_within(value: str) -> list[str]:
     """Those in one value, such as a URL or a connection string."""
     return [value[start:end] for start, end in _spans_in_value(value)]
@@ -143,6 +127,12 @@ class Mask:
             text = text.replace(spelling, MASK)
         return _without(_spans(text), text)
 
+    def written(self, text: str) -> str:
+        """For an option's text or code. All are looked for at once, so that masking one hides no other's mark."""
+        known = (spelling for spelling in self._spellings if spelling in text)
+        found = [match.span() for spelling in known for match in re.finditer(re.escape(spelling), text)]
+        return _without(sorted([*found, *_written_spans(text), *_spans_in_value(text)]), text)
+
 
 def _without(spans: list[Span], text: str) -> str:
     pieces, place = [], 0
@@ -171,6 +161,21 @@ def _spans(text: str) -> list[Span]:
 def _real_secrets(found: list[Span], text: str) -> list[Span]:
     inner = (_inside_quotes(text, *span) for span in found)
     return sorted({(start, end) for start, end in inner if not _NO_SECRET.fullmatch(text[start:end].rstrip(";"))})
+
+
+def _written_spans(text: str) -> list[Span]:
+    found = [match.span(match.lastgroup or 0) for pattern in _WRITTEN for match in pattern.finditer(text)]
+    found += (span for name, value in _NAMED_VALUES.items() for span in _values_of_credentials(name, value, text))
+    return _real_secrets(found, text)
+
+
+def _values_of_credentials(name_pattern: re.Pattern[str], value_pattern: re.Pattern[str], text: str) -> Iterator[Span]:
+    place = 0
+    while named := name_pattern.search(text, place):
+        place = named.end()
+        if names_a_credential(named[1]) and (value := value_pattern.match(text, place)):
+            yield value.span()
+            place = value.end()
 
 
 def _secret_settings(text: str) -> Iterator[Span]:

@@ -17,6 +17,12 @@ class Refused(Exception):
         self.field = field
 
 
+class Missing(Refused):
+    """What the address names is not there."""
+
+    status = 404
+
+
 class WrongState(Refused):
     """The state of the job or the project does not allow it."""
 

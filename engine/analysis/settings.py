@@ -5,12 +5,12 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from engine.definitions.document import Step
 from engine.definitions.node import Node
 from engine.errors import HopError
-from engine.masking import MASK, masked_source, names_a_credential
+from engine.masking import MASK, Mask, names_a_credential
 from engine.runtime.registry import options_of
 
 # The tags that every step has, which are none of its type's settings.
@@ -41,20 +41,33 @@ class Setting:
     is_tag: bool = False
     # A group's settings, or a list's items.
     parts: list["Setting"] = field(default_factory=list)
-    # How many parts were left out at the end.
+    # How many parts, or characters of its text, were left out at the end.
     left_out: int = 0
 
 
-def settings_of(role: str, step: Step, mask: Callable[[str], str], *, most_items: int | None = None) -> list[Setting]:
+class Limits(NamedTuple):
+    """How much of each list and each text is kept."""
+
+    items: int | None = None
+    characters: int | None = None
+
+
+_WHOLE = Limits()
+
+
+def settings_of(role: str, step: Step, mask: Mask, limits: Limits = _WHOLE) -> list[Setting]:
     """`mask` hides the project's secrets. A step whose options we cannot read gives its tags as they are."""
-    reader = _Reader(most_items)
+    reader = _Reader(limits.items)
     try:
         settings = reader.options(options_of(role, step))
     except HopError:
-        settings = [reader.tag(node) for node in step.source.children if node.name.lower() not in _COMMON_TAGS]
+        own = (node for node in step.source.children if node.name.lower() not in _COMMON_TAGS)
+        settings = _keys_hidden([reader.tag(node) for node in own])
     # Unlike a row's, a step's own settings are mostly about other things than the secret that one of them names.
     names_one = any(map(_names_a_secret, settings))
-    return [_masked(each, mask, is_secret=names_one and "value" in each.name.lower()) for each in settings]
+    masked = (_masked(each, mask, is_secret=names_one and "value" in each.name.lower()) for each in settings)
+    # Last, as half of a secret would not be recognised.
+    return [_cut(each, limits.characters) if limits.characters else each for each in masked]
 
 
 def texts_in(settings: Sequence[Setting]) -> Iterator[Setting]:
@@ -145,21 +158,36 @@ def _hidden(setting: Setting) -> Setting:
     return replace(setting, text=setting.text if is_open else MASK, parts=[_hidden(part) for part in setting.parts])
 
 
-def _masked(setting: Setting, mask: Callable[[str], str], *, is_secret: bool) -> Setting:
+def _keys_hidden(tags: list[Setting]) -> list[Setting]:
+    """Nobody has told us whether a tag's key is a join's or an account's. Only a <key> beside a <value> is a name."""
+    is_pair = {"key", "value"} <= {tag.name.lower() for tag in tags}
+    return [
+        _hidden(tag)
+        if tag.kind == "text" and tag.name.lower().endswith("key") and not (is_pair and tag.name.lower() == "key")
+        else replace(tag, parts=_keys_hidden(tag.parts))
+        for tag in tags
+    ]
+
+
+def _masked(setting: Setting, mask: Mask, *, is_secret: bool) -> Setting:
     """A row that names a secret, as a header's or a variable's does, keeps only its names."""
-    # Nobody has told us whether a tag's key is a join's or an account's.
-    is_key = setting.is_tag and setting.kind == "text" and setting.name.lower().endswith("key")
-    if is_secret or is_key or names_a_credential(setting.name):
+    if is_secret or names_a_credential(setting.name):
         setting = _hidden(setting)
     naming = [part for part in setting.parts if _names_a_secret(part)]
     # The secret itself may look like a secret's name.
-    name = next((part for part in naming if _HOLDS_A_NAME.search(part.name)), naming[0] if naming else None)
+    name = next((part for part in naming if _HOLDS_A_NAME.search(part.label)), naming[0] if naming else None)
     parts = [
         _masked(part, mask, is_secret=bool(name) and part is not name and not _HOLDS_A_NAME.search(part.name))
         for part in setting.parts
     ]
-    text = mask(masked_source(setting.text)) if setting.text and setting.kind == "text" else setting.text
+    text = mask.written(setting.text) if setting.text and setting.kind == "text" else setting.text
     return replace(setting, label=mask(setting.label), text=text, parts=parts)
+
+
+def _cut(setting: Setting, characters: int) -> Setting:
+    left_out = setting.left_out or max(len(setting.text) - characters, 0)
+    parts = [_cut(part, characters) for part in setting.parts]
+    return replace(setting, text=setting.text[:characters], parts=parts, left_out=left_out)
 
 
 def _names_a_secret(setting: Setting) -> bool:

@@ -11,15 +11,20 @@ from django.utils.safestring import mark_safe
 from django.views.decorators.http import require_POST, require_safe
 
 from engine.definitions.pipeline import PipelineDefinition
+from engine.locations import locate
 from jobs.access.guards import SignedInRequest, requires
 from jobs.errors import Refused
 from jobs.graph.svg import draw
-from jobs.models import Job, Role
+from jobs.models import Execution, Job, Role
 from jobs.pages.chart import chart_of
 from jobs.pages.replies import validated
 from jobs.pages.runs import Run
+from jobs.pages.step_settings import settings_context
 from jobs.process.messages import SniffRequest
+from jobs.projects.catalog import find_file
+from jobs.projects.file_details import settings_that_ran
 from jobs.queue import sniffing
+from jobs.queue.endings import room_to_wait
 from jobs.queue.waiting import waits
 from jobs.records.history import retries_of
 
@@ -53,6 +58,7 @@ def details(request: SignedInRequest, job_id: int, template: str = "job/page.htm
         "retry": retry,
         "retry_wait": retry and waiting.get(retry.pk),
         "alerts": alerts,
+        "job_file": _listed(job, job.file),
         "may_change": job.is_active or (retry and retry.is_active) or any(alert.next_attempt_at for alert in alerts),
     }
     if execution := job.executions.select_related("stored_definition").filter(number=focus["run"] or 0).first():
@@ -60,6 +66,20 @@ def details(request: SignedInRequest, job_id: int, template: str = "job/page.htm
     elif focus["run"]:
         raise Refused(f"Job {job.pk} has no nested run {focus['run']}")
     return render(request, template, context)
+
+
+@requires(Role.VIEWER)
+@require_safe
+def step_settings(request: SignedInRequest, job_id: int) -> HttpResponse:
+    """Apart from the rest of the page, which is fetched every second."""
+    focus = validated(Focus(request.GET))
+    execution = get_object_or_404(Execution, job=job_id, number=focus["run"] or 0)
+    try:
+        with room_to_wait():
+            context: dict[str, Any] = settings_context(settings_that_ran(execution, focus["step"]))
+    except Refused as refusal:
+        context = {"failure": str(refusal)}
+    return render(request, "file/settings.html", context)
 
 
 @requires(Role.OPERATOR)
@@ -90,6 +110,16 @@ def _note_on(sniffed: dict[str, Any], asked: SniffRequest) -> str:
     )
 
 
+def _listed(job: Job, file: str) -> str:
+    """Its path in the job's project, if it has a page there."""
+    if not job.project:
+        return ""
+    try:
+        return find_file(job.project, file).path
+    except Refused:
+        return ""
+
+
 def _run_context(run: Run, step_name: str, *, all_actions: bool) -> dict[str, Any]:
     definition = run.execution.definition
     steps = definition.transforms if isinstance(definition, PipelineDefinition) else definition.actions
@@ -104,10 +134,12 @@ def _run_context(run: Run, step_name: str, *, all_actions: bool) -> dict[str, An
     return {
         "run": run,
         "properties": definition.properties,
+        "run_file": number and _listed(run.job, str(locate(definition.uri))),
         "graph": mark_safe(graph),
         "actions": run.actions(None if all_actions else _LATEST_ACTIONS),
         "chart": chart_of(run.snapshot.get("samples", []), step_name),
         "step": next((step for step in steps if step.name == step_name), None),
+        "step_number": next((number for number, step in enumerate(steps) if step.name == step_name), None),
         "step_copy": copies[0] if copies else None,
         "step_has_ended": all(copy["state"] in ("completed", "failed", "stopped") for copy in copies),
         "step_runs": [child for child in run.children if child.caller == step_name],

@@ -1,11 +1,12 @@
 from django.contrib.auth.views import LogoutView
-from django.urls import include, path
+from django.urls import include, path, re_path
 
 from jobs.pages import (
     account,
     actions,
     audit,
     details,
+    file,
     file_list,
     home,
     lineage,
@@ -22,9 +23,13 @@ from jobs.pages import (
 )
 from jobs.projects.webhooks import receive_push
 
+# Django's <path:> takes no line break, and a file with one in its name would break each page that links to it.
+_FILE = r"(?P<path>[\s\S]+)"
+
 _job = [
     path("", details.details, name="job"),
     path("live/", details.details, {"template": "job/live.html"}, name="job-live"),
+    path("settings/", details.step_settings, name="job-step-settings"),
     path("sniff/", details.sniff, name="job-sniff"),
     path("log/lines/", log.lines, name="job-log-lines"),
     path("log/matches/", log.matches, name="job-log-matches"),
@@ -53,6 +58,9 @@ _project = [
     path("webhook/", projects.webhook, name="project-webhook"),
     path("webhook/off/", projects.turn_webhook_off, name="project-webhook-off"),
     path("files/", file_list.project_files, name="project-files"),
+    re_path(f"^files/{_FILE}/live/$", file.file_page, {"template": "file/live.html"}, name="file-live"),
+    re_path(f"^files/{_FILE}/fields/$", file.ask_databases, name="file-fields"),
+    re_path(f"^files/{_FILE}$", file.file_page, name="file"),
     path("push/", receive_push, name="project-push"),
     path("delete/", projects.delete, name="project-delete"),
     path("settings/", project_settings.edit_settings, name="project-settings"),

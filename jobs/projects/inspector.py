@@ -14,6 +14,7 @@ from engine.analysis.files import Checker
 from engine.analysis.shared_metadata import read_shared_metadata
 from engine.connectors.databases.checks import try_connection
 from engine.connectors.databases.settings import METADATA_KEY
+from engine.definitions.parsing import parse_definition
 from engine.definitions.run_configuration import RunConfiguration, run_configurations
 from engine.engines.remote.configuration import remote_engine
 from engine.errors import HopError, describe
@@ -28,6 +29,7 @@ from jobs.process.specification import Specification, open_project
 from jobs.projects.descriptions import describe_file, launchable_files
 from jobs.projects.environments import environment_files
 from jobs.projects.obstacles import gather_obstacles
+from jobs.projects.step_details import Teller
 from jobs.projects.tracer import Tracer
 
 _KINDS = ("pipeline", "workflow")
@@ -44,6 +46,24 @@ class Inspector:
             return {"version": try_connection(name, self._load().project)}
         except HopError as error:
             return {"failure": self._shown(str(error))}
+
+    def file(self, extent: str) -> dict[str, Any]:
+        """Of the specification's `definition`: its "settings", "everything", or that "with databases"."""
+        specification = self._specification
+        try:
+            context = self._load()
+        except (HopError, OSError) as error:
+            return {
+                "failure": f"The project's secrets are not known until this is mended: {self._shown(describe(error))}"
+            }
+        try:
+            uri = LocalLocation(specification.home / specification.file).uri if specification.file else ""
+            teller = Teller(parse_definition(specification.definition, uri), context, self._mask)
+        except HopError as error:
+            return {"failure": self._shown(str(error))}
+        return (
+            teller.settings() if extent == "settings" else teller.everything(asks_databases=extent == "with databases")
+        )
 
     def check(self) -> dict[str, Any]:
         """The fields of a Report."""
@@ -67,7 +87,8 @@ class Inspector:
         # Nobody waits for it, and jobs may want the cores.
         os.nice(10)
         try:
-            return Tracer(self._load(), self._specification.home, self._shown).trace(launchable_files(self._root))
+            tracer = Tracer(self._load(), self._specification.home, self._mask, self._shown)
+            return tracer.trace(launchable_files(self._root))
         except (HopError, OSError) as error:
             return {"failure": self._shown(describe(error))}
 

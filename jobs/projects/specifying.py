@@ -38,7 +38,7 @@ def specify(job: Job) -> Specification:
     if job.project and job.commit == job.project.commit and not job.submission_id and job.trigger != Trigger.HOP:
         require_run_configuration(job.project, job.kind, job.run_configuration)
     specification = replace(
-        specify_project(job.project, job.commit, to_run=bool(job.worker_id)) if job.project else _without_project(),
+        specify_project(job.project, job.commit, to_run=bool(job.worker_id)) if job.project else without_project(),
         file=job.file,
         parameters=job.parameters,
         run_configuration=job.run_configuration,
@@ -145,7 +145,7 @@ def _may_be_on_disk(project: Project, kind: str, name: str) -> bool:
         return True  # The job will say what is broken.
 
 
-def _without_project() -> Specification:
+def without_project() -> Specification:
     home = settings.DATA_DIR / "no-project"
     home.mkdir(exist_ok=True)
     return Specification(home)

@@ -12,6 +12,7 @@ from engine.analysis.settings import settings_of, texts_in
 from engine.definitions.parsing import Definition
 from engine.definitions.pipeline import PipelineDefinition
 from engine.locations import LocalLocation, locate
+from engine.masking import Mask
 from engine.runtime.context import RunContext
 from engine.runtime.refusals import role_in
 from engine.values.datasets import ANY_COLUMN, Column
@@ -19,7 +20,8 @@ from jobs import limits
 
 
 class Tracer:
-    def __init__(self, context: RunContext, home: Path, shown: Callable[[str], str]) -> None:
+    def __init__(self, context: RunContext, home: Path, mask: Mask, shown: Callable[[str], str]) -> None:
+        self._mask = mask
         self._context, self._home, self._shown = context, home, cache(shown)
         self._path = cache(self._path_of)
 
@@ -62,7 +64,7 @@ class Tracer:
     def _texts(self, definition: Definition) -> Iterator[list[Any]]:
         for step in definition.transforms if isinstance(definition, PipelineDefinition) else definition.actions:
             name, room = self._shown(step.name), limits.SEARCHED_STEP_CHARACTERS
-            settings = texts_in(settings_of(role_in(definition), step, self._shown))
+            settings = texts_in(settings_of(role_in(definition), step, self._mask))
             texts = []
             for label, text in dict.fromkeys([("Name", name), *((each.label, each.text) for each in settings)]):
                 if room > 0:

@@ -5,11 +5,11 @@ from typing import get_args, get_origin
 
 import pytest
 
-from engine.analysis.settings import settings_of, texts_in
+from engine.analysis.settings import Limits, settings_of, texts_in
 from engine.definitions.document import Step
 from engine.definitions.node import parse_xml
 from engine.definitions.options import declared_options
-from engine.masking import MASK, Mask, masked_source
+from engine.masking import MASK, Mask
 from engine.runtime.participant import options_class
 from engine.runtime.plugin_ids import known_types
 from engine.runtime.registry import class_of
@@ -19,7 +19,7 @@ SECRET = "hunter2Zq"
 
 def settings(plugin_id, tags, role="transform", **limits):
     step = Step(type=plugin_id, source=parse_xml(f"<step><name>a</name>{tags}</step>".encode(), "a step"))
-    return {each.label: each for each in settings_of(role, step, Mask(["of-the-project"]), **limits)}
+    return {each.label: each for each in settings_of(role, step, Mask(["of-the-project"]), Limits(**limits))}
 
 
 def table(setting):
@@ -42,10 +42,15 @@ def test_options_are_in_words_and_defaults_are_told_apart():
 
 
 def test_a_grid_is_a_table_under_its_fields_names_and_can_be_cut():
-    shown = settings("DataGrid", grid(["customer_key", "b"], ["1", "2"], ["3"], ["5", "6"]), most_items=2)
+    shown = settings("DataGrid", grid(["customer_key", "b"], ["1", "2"], ["3"], ["5", "6"]), items=2)
     assert table(shown["Fields"])[0] == {"Name": "customer_key", "Type": "BigNumber"}
     assert table(shown["Data"]) == [{"customer_key": "1", "b": "2"}, {"customer_key": "3", "b": ""}]
     assert shown["Data"].left_out == 1
+
+
+def test_a_text_is_cut_only_once_it_is_masked():
+    script = settings("ExecSql", "<sql>select 'of-the-project' from t</sql>", characters=12)["SQL script"]
+    assert (script.text, script.left_out) == ("select '****", 12)
 
 
 @pytest.mark.parametrize(("plugin_id", "bad"), [("KafkaConsumer", ""), ("DataGrid", "<length>many</length>")])
@@ -73,7 +78,7 @@ def test_a_step_whose_options_cannot_be_read_gives_its_tags(plugin_id, bad):
         ("Unknown", f"<tokenValue>{SECRET}</tokenValue><sasKey>{SECRET}</sasKey><host>pg1</host>", "pg1"),
         ("Unknown", f"<credentials><one>{SECRET}</one></credentials><a>Encrypted 2be98afc86aa7f2e4</a>", "one"),
         ("Unknown", f"<h><default>{SECRET}_token</default><name>Authorization</name></h>", "Authorization"),
-        ("Unknown", f"<option><key>sasl.password</key><value>{SECRET}</value></option>", "value"),
+        ("Unknown", f"<option><key>sasl.password</key><value>{SECRET}</value></option>", "sasl.password"),
         ("Unknown", f"<headerName>Cookie</headerName><headerValue>{SECRET}</headerValue>", "Cookie"),
     ],
 )
@@ -105,7 +110,7 @@ def test_a_secret_that_nobody_marked_is_masked(plugin_id, tags, still_shown):
     ],
 )
 def test_a_secret_within_code_is_masked(code):
-    masked = masked_source(code.format(SECRET))
+    masked = Mask().written(code.format(SECRET))
     assert SECRET not in masked
     assert MASK in masked
     assert masked.startswith(code[:4])
@@ -120,13 +125,18 @@ def test_a_secret_within_code_is_masked(code):
     ],
 )
 def test_code_without_a_secret_is_left_as_it_is(code):
-    assert masked_source(code) == code
+    assert Mask().written(code) == code
+
+
+def test_one_secret_does_not_hide_the_mark_of_another():
+    mask = Mask(["password", "correct horse"])
+    assert mask.written(f"x --token correct horse --password {SECRET}") == f"x --token {MASK} --{MASK} {MASK}"
 
 
 def test_masking_takes_time_in_step_with_the_length():
     started = time.process_time()
     for piece in ("a", " ", "\n", "<a ", "('", "token '", "mysql ", "identified with ", "-u ", "Bearer "):
-        masked_source(piece * (30_000 // len(piece)))
+        Mask().written(piece * (30_000 // len(piece)))
     assert time.process_time() - started < 2
 
 
@@ -141,9 +151,9 @@ def text_options(cls, seen):
 
 
 def test_every_option_that_says_password_token_or_key_is_masked():
-    # These name a field, a file or a variable, or mark a place in a text.
+    # These name a field, a file or a variable.
     holds_no_secret = re.compile(
-        r"(_field|_file|_variable|_name|_rename|_checking)$|^(left_|right_)?keys$|^technical_key$|^token_\w+_string$"
+        r"(_field|_file|_variable|_name|_rename|_checking)$|^(left_|right_)?keys$|^technical_key$"
         r"|^(name|element) .*key_field|target_attribute_key|key_value"
     )
     classes = {options_class(class_of(role, each)) for role in ("transform", "action") for each in known_types(role)}
