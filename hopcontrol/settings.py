@@ -93,6 +93,7 @@ INSTALLED_APPS = [
     "hopcontrol",
 ]
 MIDDLEWARE = [
+    "jobs.api.job_answers.note_arrival",
     "hopcontrol.middleware.answer_health_checks",
     "hopcontrol.middleware.restore_public_port",
     "django.middleware.security.SecurityMiddleware",

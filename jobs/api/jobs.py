@@ -1,14 +1,11 @@
 """/api/jobs/: launching jobs, finding them, and acting on them."""
 
-from collections.abc import Callable
-from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
 from rest_framework import viewsets
 from rest_framework.decorators import action
-from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -16,29 +13,12 @@ from jobs.access.intents import key_of
 from jobs.access.rest import signed_in
 from jobs.api import job_serializers as shapes
 from jobs.api.fields import IDEMPOTENCY_KEY, validated
+from jobs.api.job_answers import answer_after_waiting, described, job_response
 from jobs.api.paging import NewestFirst
 from jobs.models import Job, Role, Trigger
 from jobs.process.messages import SniffRequest
 from jobs.queue import control, launching, sniffing
-from jobs.queue.endings import await_end, room_to_wait
-from jobs.queue.waiting import wait_of, waits
-from jobs.records.history import find_jobs, retries_of
-
-
-def job_response(job: Job, status: int = 200) -> Response:
-    context = {"waits": {job.pk: wait_of(job)}, "retries": retries_of([job])}
-    return Response(shapes.JobSerializer(job, context=context).data, status=status)
-
-
-def answer_after_waiting(request: Request, get_job: Callable[[], Job], status: int = 200) -> Response:
-    """For as long as `?wait=` says. Where there is no room to wait, nothing is launched."""
-    seconds = validated(shapes.AwaitSerializer, request.query_params)["wait"]
-    with room_to_wait() if seconds else nullcontext():
-        job = get_job()
-        try:
-            return job_response(await_end(job, seconds) if seconds else job, status)
-        except Job.DoesNotExist:
-            raise NotFound(f"Job {job.pk} was deleted.") from None
+from jobs.records.history import find_jobs
 
 
 class JobViewSet(viewsets.GenericViewSet):
@@ -60,8 +40,7 @@ class JobViewSet(viewsets.GenericViewSet):
         filters = validated(shapes.JobFilterSerializer, request.query_params)
         project = filters.pop("project", None)
         page = self.paginate_queryset(find_jobs(project=project and project.pk, **filters)) or []
-        context = {"waits": waits(page), "retries": retries_of(page)}
-        return self.get_paginated_response(shapes.JobSerializer(page, many=True, context=context).data)
+        return self.get_paginated_response(described(page))
 
     @extend_schema(
         request=shapes.LaunchSerializer,

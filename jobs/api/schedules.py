@@ -14,8 +14,8 @@ from rest_framework.response import Response
 from jobs.access.intents import key_of
 from jobs.access.rest import signed_in
 from jobs.api.fields import IDEMPOTENCY_KEY, Level, Parameters, ProjectReference, Strict, validated
+from jobs.api.job_answers import answer_after_waiting
 from jobs.api.job_serializers import AwaitSerializer, JobSerializer
-from jobs.api.jobs import answer_after_waiting
 from jobs.api.paging import NewestFirst
 from jobs.models import LAUNCH_OPTIONS, Job, Role, Schedule, Skip, Trigger
 from jobs.projects.broken_schedules import why_schedules_cannot_run

@@ -11,6 +11,7 @@ from jobs.database import OUTAGE, drop_connections, release_connection
 from jobs.errors import Overloaded
 from jobs.models import Job
 from jobs.queue.broadcast import broadcast
+from jobs.queue.shared_look import SharedLook
 
 # An announcement can be lost, so a waiter also looks for itself this often.
 _LOOK_SECONDS = 2.0
@@ -36,14 +37,22 @@ def room_to_wait() -> Iterator[None]:
         _room.release()
 
 
-def await_end(job: Job, seconds: float = math.inf) -> Job:
-    """The job once it has ended, or as it is when the time is up. Raises Job.DoesNotExist if it was deleted."""
-    deadline = time.monotonic() + seconds
+def _as_stored(numbers: list[int]) -> list[Job | None]:
+    return list(map(Job.objects.in_bulk(numbers).get, numbers))
+
+
+_stored = SharedLook(_as_stored)
+
+
+def await_end(job: Job, deadline: float = math.inf) -> Job:
+    """The job once it has ended, or as it is at that `time.monotonic()`. Raises Job.DoesNotExist if it is deleted."""
     with _watching(job.pk) as announced:
         while True:
             announced.clear()
             try:
-                job = Job.objects.get(pk=job.pk)
+                if not (stored := _stored.ask(job.pk)):
+                    raise Job.DoesNotExist
+                job = stored
             except OUTAGE:
                 drop_connections()  # The job outlasts an outage, and so does the wait for it.
             remaining = deadline - time.monotonic()

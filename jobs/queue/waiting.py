@@ -1,8 +1,6 @@
 """A queued job's place, and why it waits."""
 
-import threading
 from collections.abc import Iterable
-from concurrent.futures import Future
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -10,7 +8,6 @@ from django.db.models import QuerySet
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
-from jobs.database import release_connection
 from jobs.models import Job, Queue, Status, Worker
 from jobs.projects.whereabouts import awaited_homes
 from jobs.queue.transitions import ready_jobs
@@ -23,10 +20,6 @@ class Wait:
     # 1 is the next to start. None during a retry's delay, and behind another job of its schedule.
     place: int | None
     why: str
-
-
-_asking: list[tuple[Job, Future[Wait]]] = []
-_looking = threading.Lock()
 
 
 def waits(jobs: Iterable[Job]) -> dict[int, Wait]:
@@ -44,23 +37,6 @@ def waits(jobs: Iterable[Job]) -> dict[int, Wait]:
         return _why_not_ready(job, now, job.pk in places) or awaited.get(job.project_id or 0) or why_none_starts
 
     return {job.pk: Wait(places.get(job.pk), why(job)) for job in queued}
-
-
-def wait_of(job: Job) -> Wait | None:
-    """Like `waits`, for one job. Requests that ask at the same moment share one look at the queue."""
-    if job.status != Status.QUEUED:
-        return None
-    answer: Future[Wait] = Future()
-    _asking.append((job, answer))
-    release_connection()
-    with _looking:
-        if not answer.done():
-            together = _asking.copy()
-            found = waits(asked for asked, _ in together)
-            for asked, its_answer in together:
-                its_answer.set_result(found[asked.pk])
-            del _asking[: len(together)]
-    return answer.result()
 
 
 def _places(jobs: list[Job], ready: QuerySet[Job, int]) -> dict[int, int]:

@@ -1,3 +1,4 @@
+import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
@@ -5,9 +6,16 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
+from jobs.api.job_answers import job_response
 from jobs.models import Job, Schedule, Status
+from jobs.queue.endings import await_end
 from jobs.queue.launching import repeat_of
-from jobs.queue.waiting import time_until, wait_of, waits
+from jobs.queue.shared_look import SharedLook
+from jobs.queue.waiting import time_until, waits
+
+
+def wait_of(job):
+    return waits([job])[job.pk]
 
 
 @pytest.fixture
@@ -54,15 +62,40 @@ def test_asking_about_one_job_fetches_no_more_of_a_longer_queue(api, queue_up):
 
 
 @pytest.mark.django_db(transaction=True)
-def test_those_who_ask_together_each_get_their_own_place(queue_up):
-    def place_of(job):
+def test_those_who_ask_together_each_get_their_own_job_and_place_in_their_own_zone(queue_up):
+    def ask(job, zone):
         try:
-            return wait_of(job).place
+            with timezone.override(zone):
+                answer = job_response(await_end(job, deadline=0)).data
+            return answer["id"], answer["waiting"]["place"], answer["created_at"][-6:]
         finally:
             connection.close()
 
+    jobs = queue_up(150)
     with ThreadPoolExecutor(30) as clients:
-        assert list(clients.map(place_of, queue_up(150))) == list(range(1, 151))
+        answers = list(clients.map(ask, jobs, ["Asia/Tokyo", "Asia/Kolkata"] * 75))
+    assert answers == list(zip([job.pk for job in jobs], range(1, 151), ["+09:00", "+05:30"] * 75, strict=True))
+
+
+def test_a_look_that_fails_does_not_spoil_the_next():
+    look = SharedLook(lambda numbers: [6 // each for each in numbers])
+    with pytest.raises(ZeroDivisionError):
+        look.ask(0)
+    assert look.ask(2) == 3
+
+
+def test_the_wait_counts_from_the_requests_arrival(api, queue_up):
+    def slowly(execute, *query):
+        if not delays:
+            delays.append(time.sleep(1))
+        return execute(*query)
+
+    job, delays = queue_up(1)[0], []
+    api.get(f"/api/jobs/{job.pk}/")
+    began = time.monotonic()
+    with connection.execute_wrapper(slowly):
+        assert api.get(f"/api/jobs/{job.pk}/?wait=1").json()["status"] == "queued"
+    assert 1 <= time.monotonic() - began < 2
 
 
 @pytest.mark.parametrize(
