@@ -11,7 +11,7 @@ from engine.analysis.field_findings import field_findings
 from engine.analysis.masks import doubts_about
 from engine.analysis.plug_ins import passed_over_by
 from engine.analysis.shared_metadata import read_shared_metadata
-from engine.analysis.survey import Survey
+from engine.analysis.survey import Survey, nodes_in
 from engine.analysis.variables import VARIABLE, variables_at_start
 from engine.connectors.databases.checks import obstacles as connection_obstacles
 from engine.connectors.databases.settings import METADATA_KEY as CONNECTION
@@ -58,6 +58,7 @@ class Checker:
     def __init__(self, project: Project, unfilled: Collection[str] = ()) -> None:
         """`unfilled` names variables that were saved without a value. To a path or a connection they are not set."""
         self._context = RunContext(project, only_checks=True)
+        self._load = cache(self._context.load)
         self._unfilled = unfilled
         self._verdicts: dict[str, Verdict] = {}
         self._missing_inputs: set[str] = set()
@@ -70,7 +71,7 @@ class Checker:
             # Entered before it is filled, so that files which call each other are checked once.
             verdict = self._verdicts[file.uri] = Verdict()
             try:
-                self._examine(self._context.load(file), file, verdict)
+                self._examine(self._load(file), file, verdict)
             except HopError as error:
                 verdict.problems.append(str(error).removeprefix(f"{file} ").removeprefix(f"{file}: "))
             verdict.problems = list(dict.fromkeys(verdict.problems))
@@ -87,7 +88,6 @@ class Checker:
         verdict.problems += map(str, obstacles(definition))
         verdict.warnings += doubts(definition)
         variables = variables_at_start(self._context.variables, definition)
-        has_resolvers = b"#{" in definition.content or any("#{" in value for value in variables.values())
         for step in definition.steps_that_run():
             where = f"{role_in(definition)} '{step.name}'"
             for kind, text, among in _references_of(step):
@@ -103,7 +103,8 @@ class Checker:
                     verdict.problems.append(f"{where}: {error}")
                     if isinstance(error, _MissingInput):
                         self._missing_inputs.add(verdict.problems[-1])
-            verdict.warnings += (f"{where}: {doubt}" for doubt in self._follow_passwords(step.source, variables, file))
+            varying = _with_variables(step.source)
+            verdict.warnings += (f"{where}: {doubt}" for doubt in self._follow_passwords(varying, variables, file))
             passed_over = passed_over_by(step, role_in(definition), self._context.project, variables)
             verdict.warnings += (f"{where}: {plug_in}" for plug_in in passed_over)
             if step.options and hasattr(cls := class_of(role_in(definition), step.type), "doubts"):
@@ -111,8 +112,8 @@ class Checker:
             for derived in derived_by(step, definition, self._context, variables):
                 name = self._shown(locate(derived.uri))
                 verdict.problems += (f"{where}: in {name}, {error}" for error in obstacles(derived))
-            if has_resolvers:
-                verdict.problems += (f"{where}: {error}" for error in resolver_obstacles(step.source, variables))
+            for node in varying:
+                verdict.problems += (f"{where}: {error}" for error in resolver_obstacles(node, variables))
         if isinstance(definition, PipelineDefinition):
             self._examine_fields(definition, variables, verdict)
 
@@ -151,12 +152,12 @@ class Checker:
             found = connection_obstacles(name, self._context.project, self._filled(variables), is_given)
             yield from ((True, problem) for problem in found)
         else:
-            stored = from_json(self._context.metadata.require(kind, name))
+            stored = _with_variables(from_json(self._context.metadata.require(kind, name)))
             yield from ((False, doubt) for doubt in self._follow_passwords(stored, variables, file))
 
     @cached_property
     def _survey(self) -> Survey:
-        return Survey(self._context)
+        return Survey(self._context, self._load)
 
     def _is_given(self, variable: str, file: Location | None = None) -> bool:
         return self._survey.is_given(variable, file)
@@ -177,14 +178,11 @@ class Checker:
             if not self._is_given(variable, file):
                 yield f"a path needs ${{{variable}}}, but the project does not set its variable, and no step does"
 
-    def _follow_passwords(self, node: Node, variables: Variables, file: Location) -> Iterator[str]:
-        for child in node.children:
-            if child.children:
-                yield from self._follow_passwords(child, variables, file)
-            elif VARIABLE.search(child.text) and names_a_secret(child.name):
-                for variable in self._filled(variables).unset_in(child.text, is_password=True):
-                    if not self._is_given(variable, file):
-                        yield f"a password needs ${{{variable}}}, but the project does not set its variable"
+    def _follow_passwords(self, nodes: list[Node], variables: Variables, file: Location) -> Iterator[str]:
+        for node in (each for each in nodes if names_a_secret(each.name)):
+            for variable in self._filled(variables).unset_in(node.text, is_password=True):
+                if not self._is_given(variable, file):
+                    yield f"a password needs ${{{variable}}}, but the project does not set its variable"
 
     def _follow_path(self, name: str, *, is_read: bool) -> Iterator[str]:
         if VARIABLE.match(name) or name.startswith("#{"):
@@ -200,7 +198,7 @@ class Checker:
 
     def _follow_call(self, name: str, run_configuration: str) -> None:
         file = self._context.project.locate(name)
-        called = self._context.load(file)
+        called = self._load(file)
         if VARIABLE.search(run_configuration) or "#{" in run_configuration:
             run_configuration = ""
         configuration = find_run_configuration(self._context.metadata, called.kind, run_configuration)
@@ -217,6 +215,10 @@ class Checker:
 
     def _shown(self, file: Location) -> str:
         return str(file).removeprefix(self._context.variables["PROJECT_HOME"] + "/")
+
+
+def _with_variables(root: Node) -> list[Node]:
+    return [node for node in nodes_in(root) if "{" in node.text or "%%" in node.text]
 
 
 def _fails_with(step: Step, definition: Definition) -> bool:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 import javaproperties
@@ -14,6 +14,7 @@ from engine.analysis.variables import may_vary, variables_at_start
 from engine.definitions.listing import definition_files
 from engine.definitions.node import Node
 from engine.definitions.options import DEFINITION, PATH, references
+from engine.definitions.parsing import Definition
 from engine.definitions.run_configuration import run_configurations
 from engine.definitions.variables import Variables
 from engine.errors import HopError
@@ -33,8 +34,7 @@ _SETTING_TAGS = {
 }
 # Where a step names a transform of a template, whose options it fills.
 _INJECTING_TAG = "mappings/mapping", "target_transform_name"
-_SETTING_CALLS = ("setVariable", "setEnvironmentVar", "setProperty")
-_SET_BY_SCRIPT = re.compile(rf"""\b(?:{"|".join(_SETTING_CALLS)})\(\s*["']([^"']+)["']""")
+_SET_BY_SCRIPT = re.compile(r"""\bset(?:Variable|EnvironmentVar|Property)\(\s*["']([^"']+)["']""")
 # Called in place of a file whose name only the run shows. It calls every file.
 _ANY_FILE = "*"
 
@@ -47,10 +47,10 @@ class _File:
 
 
 class Survey:
-    def __init__(self, context: RunContext) -> None:
-        self._context = context
+    def __init__(self, context: RunContext, load: Callable[[Location], Definition]) -> None:
+        self._context, self._load = context, load
         self._files: dict[str, _File] = {}
-        self._maybe_written: set[str] = set()
+        self._paths: set[str] = set()
         self._configured: set[str] = set()
         self._injected: dict[str, set[str]] = defaultdict(set)
         for kind in ("pipeline", "workflow"):
@@ -82,11 +82,15 @@ class Survey:
 
     def may_be_written(self, file: Location) -> bool:
         """A step may name just its folder, or the start of its name."""
-        return file.uri.startswith(tuple(self._maybe_written))
+        return file.uri.startswith(self._maybe_written)
 
     def injected_in(self, uri: str) -> set[str]:
         """The transforms, in lower case, whose options some step may fill if this file is its template."""
         return self._injected[uri] | self._injected[_ANY_FILE]
+
+    @cached_property
+    def _maybe_written(self) -> tuple[str, ...]:
+        return tuple(place.uri for path in self._paths if (place := self._locate(path)))
 
     def _find_given_within(self, uri: str) -> set[str]:
         called = _reached_from(uri, lambda each: self._files[each].calls)
@@ -97,37 +101,41 @@ class Survey:
         facts = self._files[file.uri] = _File()
         called: list[Location] = []
         with suppress(HopError):
-            definition = self._context.load(file)
+            definition = self._load(file)
             variables = variables_at_start(self._context.variables, definition)
             facts.parameters.update(parameter.name for parameter in definition.properties.parameters)
-            has_setting_script = any(call.encode() in definition.content for call in _SETTING_CALLS)
             for step in definition.steps_that_run():
                 facts.sets.update(_set_by(step.source), _in_properties_file(step.source, self._context, variables))
-                if has_setting_script:
-                    facts.sets.update(name for text in _texts(step.source) for name in _SET_BY_SCRIPT.findall(text))
                 with suppress(HopError):
                     options_of(role_in(definition), step)
                 if getattr(step.options, "filename_in_field", False):
                     facts.calls.add(_ANY_FILE)
                 for kind, text, _ in references(step.options) if step.options else ():
-                    place = self._locate(text, variables) if kind in (DEFINITION, PATH) else None
-                    if kind == DEFINITION:
+                    if kind == PATH:
+                        self._paths.add(_resolved(text, variables))
+                    elif kind == DEFINITION:
+                        place = self._locate(_resolved(text, variables))
                         template = place.uri if place and not may_vary(text) else _ANY_FILE
                         self._injected[template].update(_injected_by(step.source))
-                    if kind == PATH and place:
-                        self._maybe_written.add(place.uri)
-                    elif kind == DEFINITION and place and place.local_path:
-                        called.append(place)
-                    elif kind == DEFINITION:
-                        facts.calls.add(_ANY_FILE)
+                        if place and place.local_path:
+                            called.append(place)
+                        else:
+                            facts.calls.add(_ANY_FILE)
         facts.calls.update(each.uri for each in called)
         return called
 
-    def _locate(self, text: str, variables: Variables) -> Location | None:
+    def _locate(self, name: str) -> Location | None:
         with suppress(HopError):
-            place = self._context.project.locate(variables.resolve(text))
+            place = self._context.project.locate(name)
             return None if isinstance(place, UnresolvedLocation) else place
         return None
+
+
+def _resolved(text: str, variables: Variables) -> str:
+    try:
+        return variables.resolve(text)
+    except HopError:
+        return text
 
 
 def _reached_from(start: str, next_to: Callable[[str], Iterable[str]]) -> set[str]:
@@ -139,20 +147,25 @@ def _reached_from(start: str, next_to: Callable[[str], Iterable[str]]) -> set[st
     return reached
 
 
+def nodes_in(root: Node) -> list[Node]:
+    nodes = [root]
+    for node in nodes:
+        nodes += node.children
+    return nodes
+
+
 def _set_by(step: Node) -> Iterator[str]:
+    nodes = nodes_in(step)
+    present = {node.name.lower() for node in nodes}
     for holder, name in _SETTING_TAGS.items():
-        yield from (each.get(name) for each in step.all(holder))
+        if name in present:
+            yield from (each.get(name) for each in step.all(holder))
+    yield from (name for node in nodes if "(" in node.text for name in _SET_BY_SCRIPT.findall(node.text))
 
 
 def _injected_by(step: Node) -> Iterator[str]:
     holder, name = _INJECTING_TAG
     return (each.get(name).lower() for each in step.all(holder))
-
-
-def _texts(node: Node) -> Iterator[str]:
-    yield node.text
-    for child in node.children:
-        yield from _texts(child)
 
 
 def _in_properties_file(step: Node, context: RunContext, variables: Variables) -> list[str]:
