@@ -21,7 +21,7 @@ from engine.values.types import HopType
 class Edge(NamedTuple):
     """An end whose name is ANY_COLUMN is a whole table or file."""
 
-    # The URI of the file, and the name of its step, that writes the target.
+    # The URI of the file, and the name of its step, that writes the target, or reads the source under that name.
     file: str
     step: str
     source: Column

@@ -66,7 +66,7 @@ def _as_json(lines: list[_Line]) -> str:
 
 def _as_text(lines: list[_Line]) -> Iterator[str]:
     for (file, dataset), writing in groupby(lines, lambda line: (line.file, line.target.dataset)):
-        yield f"{dataset}, written by {file}"
+        yield f"{dataset}, in {file}"
         for name, feeding in groupby(writing, lambda line: line.target.name):
             sources = ", ".join(_source(line.source) for line in feeding)
             yield f"  {'(as a whole)' if name == ANY_COLUMN else name} <- {sources}"

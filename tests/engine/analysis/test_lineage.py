@@ -187,5 +187,5 @@ def test_a_write_from_nothing_and_a_read_to_nowhere_are_known_too(tmp_path):
 def test_people_get_each_written_dataset_with_what_feeds_it(tmp_path, capsys):
     save(tmp_path, "load.hpl", pipeline(read("in.csv", "id", "status"), keep_filled("status"), write("out.csv", "id")))
     main(["lineage", str(tmp_path)])
-    lines = ["out.csv, written by load.hpl", "  (as a whole) <- in.csv", "  id <- in.csv [id]"]
+    lines = ["out.csv, in load.hpl", "  (as a whole) <- in.csv", "  id <- in.csv [id]"]
     assert capsys.readouterr().out.splitlines() == lines
