@@ -105,8 +105,7 @@ class Checker:
                         self._missing_inputs.add(verdict.problems[-1])
             varying = _with_variables(step.source)
             verdict.warnings += (f"{where}: {doubt}" for doubt in self._follow_passwords(varying, variables, file))
-            passed_over = passed_over_by(step, role_in(definition), self._context.project, variables)
-            verdict.warnings += (f"{where}: {plug_in}" for plug_in in passed_over)
+            verdict.warnings += passed_over_by(step, role_in(definition), self._context.project, variables)
             if step.options and hasattr(cls := class_of(role_in(definition), step.type), "doubts"):
                 verdict.warnings += (f"{where}: {doubt}" for doubt in cls.doubts(step.options))
             for derived in derived_by(step, definition, self._context, variables):

@@ -13,9 +13,12 @@ from engine.definitions.variables import Variables
 from engine.errors import HopError
 from engine.locations import LOCATIONS, scheme_of
 from engine.runtime.plugin_ids import STEP_TYPES
+from engine.type_registry import installed_plug_ins
 
 
 def passed_over_by(step: Step, role: str, project: Project, variables: Variables) -> Iterator[str]:
+    if not installed_plug_ins():
+        return
     yield from STEP_TYPES[role].passed_over(step.type)
     for kind, text, _ in references(step.options) if step.options else ():
         # What is wrong with the reference itself is said elsewhere.

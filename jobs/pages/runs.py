@@ -49,7 +49,7 @@ class Run:
                 return step
             step = each.caller
         if (self.snapshot["result"] or {}).get("success") and self.execution.status == "Finished":
-            return ""
+            return self.snapshot.get("bottleneck") or ""
         steps = self.transforms or self.actions()[::-1]
         return next(
             (
