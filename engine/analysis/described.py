@@ -26,7 +26,7 @@ class DescribedStep:
     # What is likely a mistake, although it runs.
     warnings: list[str] = field(default_factory=list)
     # What kept it from describing itself, which may be no more than that its input is unknown.
-    failure: Exception | None = None
+    failure: BaseException | None = None
     # It may have, with any field allowed, even after a failure.
     has_answered: bool = False
     # The files that it runs, each described with what it is given here.
