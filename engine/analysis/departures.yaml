@@ -137,7 +137,7 @@ Called files, workflows and the flow of rows:
     transforms: [PipelineExecutor]
   - where: Pipeline executor, parameters
     hop: >-
-      In a group that is not full, a null shifts later fields into the wrong parameter; grouped by time, the next
+      In a group that is not full, a null shifts later fields into the wrong parameter. Grouped by time, the next
       group's row is used
     ours: The group's last row
     transforms: [PipelineExecutor]
@@ -211,7 +211,7 @@ Called files, workflows and the flow of rows:
     transforms: [FilterRows]
   - where: Execute unit tests
     hop: >-
-      A row for each value that differs; a pipeline that fails gives a row without the test's name, and one that says it
+      A row for each value that differs. A pipeline that fails gives a row without the test's name, and one that says it
       passed
     ours: One row for each golden data set, or one for the failure
     transforms: [ExecuteTests]
