@@ -18,6 +18,10 @@ def _texts(**options: Any) -> serializers.ListField:
     return serializers.ListField(child=serializers.CharField(), **options)
 
 
+def _ids() -> Any:
+    return serializers.PrimaryKeyRelatedField(many=True, read_only=True, pk_field=serializers.IntegerField())
+
+
 class StepSettingSerializer(serializers.Serializer):
     name = serializers.CharField()
     label = serializers.CharField(help_text="In the words of Hop's dialog.")  # type: ignore[assignment]
@@ -25,6 +29,7 @@ class StepSettingSerializer(serializers.Serializer):
     text = serializers.CharField(help_text="With secrets masked.")
     language = serializers.CharField(help_text="Of code, such as sql.")
     is_default = serializers.BooleanField()
+    is_tag = serializers.BooleanField(help_text="True if it is a tag as the file has it, and no known option.")
     parts = serializers.ListField(child=serializers.DictField(), help_text="Of a group or a list. Each is a setting.")
     left_out = serializers.IntegerField(help_text="How many parts or characters were cut off.")
 
@@ -89,8 +94,8 @@ class FileDetailsSerializer(serializers.Serializer):
     warnings = _texts(source="file.warnings")
     parameters = FileParameterSerializer(many=True)
     callers = CallerSerializer(many=True)
-    schedules = serializers.PrimaryKeyRelatedField(many=True, read_only=True, pk_field=serializers.IntegerField())
-    recent_jobs = serializers.PrimaryKeyRelatedField(many=True, read_only=True, pk_field=serializers.IntegerField())
+    schedules = _ids()
+    recent_jobs = _ids()
     steps = StepSerializer(many=True)
 
 

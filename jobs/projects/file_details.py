@@ -150,7 +150,9 @@ def _remembered(specification: Specification, extent: str, inspection: Inspectio
     release_connection()
     with _reading:
         # Whoever was let in earlier may have asked the same.
-        return cache.get_or_set(key, lambda: _inspected(specification, extent))
+        if not (told := cache.get(key)):
+            cache.set(key, told := _inspected(specification, extent))
+        return told
 
 
 def _inspected(specification: Specification, extent: str) -> Facts:
