@@ -1,6 +1,7 @@
 """One tree for Hop's XML and JSON, in which names match in any letter case."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -27,6 +28,22 @@ class Node:
         for node in nodes:
             node.asked_for = True
         return nodes
+
+    def finder(self) -> Callable[[str], list["Node"]]:
+        """Does what `all` does, but is quicker for many paths. It does not see later changes."""
+        by_name: dict[str, list[Node]] = {}
+        for child in self.children:
+            by_name.setdefault(child.name.lower(), []).append(child)
+
+        def find(path: str) -> list[Node]:
+            if "/" in path or path == ".":
+                return self.all(path)
+            nodes = by_name.get(path.lower(), [])
+            for node in nodes:
+                node.asked_for = True
+            return nodes
+
+        return find
 
     def first(self, path: str) -> "Node | None":
         return next(iter(self.all(path)), None)
@@ -81,7 +98,7 @@ def from_json(value: Any, name: str = "") -> Node:
 
 
 def _from_element(element: etree._Element) -> Node:
-    children = [_from_element(child) for child in element if isinstance(child.tag, str)]
+    children = list(map(_from_element, element.iterchildren(etree.Element))) if len(element) else []
     return Node(element.tag, "" if children else element.text or "", children)
 
 

@@ -56,31 +56,32 @@ class NoOptions:
 
 def read_options(cls: type[T], node: Node) -> T:
     values = {}
-    for option, kind in declared_options(cls):  # type: ignore[arg-type]
-        paths = option.metadata.get("paths") or (option.name,)
-        parse = option.metadata.get("parse")
-        spellings = [found for path in paths if (found := node.all(path))]
+    find = node.finder()
+    for name, paths, parse, kind, item_kind in _readings(cls):  # type: ignore[arg-type]
+        spellings = list(filter(None, map(find, paths)))
         if not spellings:
             continue
-        found = next((nodes for nodes in spellings if nodes[0].text or nodes[0].children), spellings[0])
-        if get_origin(kind) is list:
-            values[option.name] = [parse(item) if parse else _read(get_args(kind)[0], item) for item in found]
+        found = spellings[0]
+        if len(spellings) > 1:
+            found = next((nodes for nodes in spellings if nodes[0].text or nodes[0].children), found)
+        if item_kind:
+            values[name] = [parse(item) if parse else _read(item_kind, item) for item in found]
         elif parse:
-            values[option.name] = parse(found[0])
+            values[name] = parse(found[0])
         elif kind is str or found[0].text.strip() or found[0].children:
-            values[option.name] = _read(kind, found[0])
+            values[name] = _read(kind, found[0])
     return cls(**values)
 
 
 def references(declared: Any) -> Iterator[tuple[str, str, Any]]:
     """For each filled option that refers to something: what kind, its text, and the options it is among."""
-    for option in dataclasses.fields(declared):
-        value = getattr(declared, option.name)
+    for name, refers_to in _leading_to_references(type(declared)):  # type: ignore[arg-type]
+        value = getattr(declared, name)
         for item in value if isinstance(value, list) else [value]:
             if dataclasses.is_dataclass(item):
                 yield from references(item)
-            elif item and option.metadata.get("refers_to"):
-                yield option.metadata["refers_to"], item, declared
+            elif item and refers_to:
+                yield refers_to, item, declared
 
 
 def is_yes(text: str) -> bool:
@@ -92,6 +93,28 @@ def declared_options(cls: type) -> list[tuple[dataclasses.Field[Any], Any]]:
     """Each with its type."""
     hints = get_type_hints(cls)
     return [(option, _without_none(hints[option.name])) for option in dataclasses.fields(cls)]
+
+
+@cache
+def _readings(cls: type) -> list[tuple[str, Any, Any, Any, Any]]:
+    """Of each option: its name, its paths, its `parse`, its type and, if that is a list, its items' type."""
+    return [
+        (
+            option.name,
+            option.metadata.get("paths") or (option.name,),
+            option.metadata.get("parse"),
+            kind,
+            get_args(kind)[0] if get_origin(kind) is list else None,
+        )
+        for option, kind in declared_options(cls)
+    ]
+
+
+@cache
+def _leading_to_references(cls: type) -> list[tuple[str, str]]:
+    """The options that refer to something, each with what, and those that may hold further options."""
+    named = ((option.name, option.metadata.get("refers_to", ""), kind) for option, kind in declared_options(cls))
+    return [(name, refers_to) for name, refers_to, kind in named if refers_to or kind not in (str, bool, int, Node)]
 
 
 def _without_none(kind: Any) -> Any:
