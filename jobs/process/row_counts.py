@@ -28,13 +28,12 @@ class RowCounts:
             return None
         if writes and kind == "table":
             return counters.output + counters.updated or None
+        if not (counters.output if writes else counters.input):
+            return None if counters.read or counters.input or counters.rejected or self._emitted else 0
         if writes:
-            # `output` counts headers too.
-            return counters.read - counters.rejected if counters.output or not counters.read else None
+            return counters.read - counters.rejected  # `output` counts headers too.
         if len(touched) > 1 and kind == "table":
             return None  # It looked for the rows that it writes.
-        if not counters.input:
-            return None if counters.read or self._emitted else 0
         return counters.input if kind == "table" else min(counters.input, self._emitted + counters.rejected)
 
     def _count(self, batch: Batch) -> None:
