@@ -46,6 +46,6 @@ class Scope:
 
 def _state(project: Project, tracing: Tracing | None, fingerprint: str | None) -> State:
     if tracing is None:
-        return State(project, True, "", [])
+        return State(project, bool(project.commit or project.folder), "", [])
     gaps = [{"file": file, "cause": cause} for file, cause in tracing.gaps]
     return State(project, tracing.fingerprint != fingerprint, tracing.failure, gaps)

@@ -43,7 +43,9 @@ class Graph:
 def graph_around(scope: Scope, focus: Node) -> Graph:
     """A column's also has what is linked to its dataset as a whole, so that no dependence is missed."""
     graph = Graph(focus)
-    graph.upstream, graph.downstream = _walk(scope, graph, "target", "source"), _walk(scope, graph, "source", "target")
+    # First, so that a loop is drawn as leading on and then back.
+    graph.downstream = _walk(scope, graph, "source", "target")
+    graph.upstream = _walk(scope, graph, "target", "source")
     graph.links, graph.cut_off = list(dict.fromkeys(graph.links)), list(dict.fromkeys(graph.cut_off))
     return graph
 

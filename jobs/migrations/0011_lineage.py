@@ -50,7 +50,7 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="job",
             name="datasets_omitted",
-            field=models.BooleanField(default=False, help_text="It touched more datasets than are kept."),
+            field=models.BooleanField(default=False, help_text="It touched more datasets than are listed."),
         ),
         migrations.AddField(
             model_name="preferences",

@@ -78,7 +78,7 @@ class Job(LaunchOptions):
     failure_execution = models.PositiveIntegerField(null=True, blank=True, help_text="The run in which it failed.")
     failure_step = models.TextField(blank=True, help_text="The action or transform of that run.")
     executions_omitted = models.PositiveIntegerField(default=0, help_text="Nested runs of which nothing is kept.")
-    datasets_omitted = models.BooleanField(default=False, help_text="It touched more datasets than are kept.")
+    datasets_omitted = models.BooleanField(default=False, help_text="It touched more datasets than are listed.")
 
     class Meta:
         ordering = ["-created_at", "-id"]

@@ -10,6 +10,7 @@ from engine.values.datasets import Dataset
 from jobs import limits
 
 _VALUE = re.compile(r"""("[^"]*"|`[^`]*`|\[[^\]]*\])|'[^']*'|\b\d+\b""")
+_CHANGES_ROWS = re.compile(r"\s*(insert|update|delete|merge|replace|truncate|load)\s", re.IGNORECASE)
 _READS_NO_ROW = re.compile(r"SELECT .* WHERE 1 = 0")
 # What the engine asks or makes for its own sake.
 _NO_DATA = re.compile(
@@ -48,5 +49,6 @@ class SqlTables:
         if not _READS_NO_ROW.fullmatch(sql):
             facts = read_sql(sql, dialect.settings.name, dialect, single=True)
             tables = [*((each, False) for each in facts.reads), *((each.dataset, True) for each in facts.writes)]
+            self.has_left_out |= bool(_CHANGES_ROWS.match(sql)) and not facts.writes
             found += (each for each in tables if not _NO_DATA.fullmatch(each[0].name))
         return found

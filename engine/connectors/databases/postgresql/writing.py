@@ -85,7 +85,7 @@ def pieces_of(rows: Batch) -> Iterator[Batch]:
 
 def copy_in(session: Session, table: str, columns: Sequence[str], pieces: Iterable[pl.DataFrame]) -> None:
     """Sends numbers, booleans and text as CSV in which only null is empty and without quotes."""
-    sql = f"COPY {table} ({', '.join(columns)}) FROM STDIN (FORMAT csv)"
+    sql = f"COPY {table} ({', '.join(columns)}) FROM STDIN WITH (FORMAT csv)"
     with session.running(sql) as connection, connection.cursor() as cursor, cursor.copy(sql) as copy:
         for piece in pieces:
             buffer = io.BytesIO()
