@@ -13,8 +13,14 @@ class RowCounts:
     def __init__(self, copy: TransformCopy) -> None:
         self._copy = copy
         # Unlike `counters.written`, a row that takes two hops counts once.
-        self._emitted = 0
-        copy.write_listeners.append(self._count)
+        self._sent_on = 0
+        # A transform without hops may keep rows only because somebody listens.
+        if copy.routes:
+            copy.write_listeners.append(self._count)
+
+    @property
+    def _emitted(self) -> int:
+        return self._sent_on if self._copy.routes else self._copy.counters.written
 
     @property
     def has_ended(self) -> bool:
@@ -37,4 +43,4 @@ class RowCounts:
         return counters.input if kind == "table" else min(counters.input, self._emitted + counters.rejected)
 
     def _count(self, batch: Batch) -> None:
-        self._emitted += len(batch)
+        self._sent_on += len(batch)

@@ -11,6 +11,7 @@ from engine.analysis.lineage import Lineage, lineage_of
 from engine.analysis.settings import settings_of, texts_in
 from engine.definitions.parsing import Definition
 from engine.definitions.pipeline import PipelineDefinition
+from engine.definitions.secrets import secrets_in
 from engine.locations import LocalLocation, locate
 from engine.masking import Mask
 from engine.runtime.context import RunContext
@@ -29,15 +30,10 @@ class Tracer:
         """A row is a list, in the order that jobs.lineage.storing gives."""
         files = {path: LocalLocation(self._home / path) for path in paths}
         found = lineage_of(files.values(), self._context)
-        digests, texts = {}, list[list[Any]]()
-        for path, file in files.items():
-            with suppress(Exception):  # It is among the gaps.
-                definition = self._context.load(file)
-                digests[path] = hashlib.sha256(definition.content).hexdigest()
-                texts += ([path, *step] for step in self._texts(definition))
+        definitions = dict(self._readable(files))
         return {
             "gaps": [[self._path(uri), self._shown(cause)] for uri, cause in found.gaps],
-            "digests": digests,
+            "digests": {path: hashlib.sha256(each.content).hexdigest() for path, each in definitions.items()},
             "names": list(self._names(found)),
             "accesses": [
                 [self._path(each.file), self._shown(each.step), self._end(each.column)[0], each.writes]
@@ -47,8 +43,18 @@ class Tracer:
                 [self._path(each.file), self._shown(each.step), *self._end(each.source), *self._end(each.target)]
                 for each in found.edges
             ],
-            "texts": texts,
+            "texts": [[path, *step] for path, each in definitions.items() for step in self._texts(each)],
         }
+
+    def _readable(self, files: dict[str, LocalLocation]) -> Iterator[tuple[str, Definition]]:
+        """The others are among the gaps. The mask learns the secrets among their parameters' defaults."""
+        for path, file in files.items():
+            with suppress(Exception):
+                definition = self._context.load(file)
+                defaults = {each.name: each.default for each in definition.properties.parameters}
+                if secrets := list(secrets_in(defaults, self._context.variables)):
+                    self._mask.add(secrets)
+                yield path, definition
 
     def _names(self, found: Lineage) -> Iterator[list[str]]:
         """A column is spelt as the flows have it."""
@@ -63,9 +69,9 @@ class Tracer:
 
     def _texts(self, definition: Definition) -> Iterator[list[Any]]:
         for step in definition.transforms if isinstance(definition, PipelineDefinition) else definition.actions:
-            name, room = self._shown(step.name), limits.SEARCHED_STEP_CHARACTERS
-            settings = texts_in(settings_of(role_in(definition), step, self._mask))
-            texts = []
+            name, room, settings, texts = self._shown(step.name), limits.SEARCHED_STEP_CHARACTERS, [], []
+            with suppress(Exception):  # One odd step must not cost the project its lineage.
+                settings = list(texts_in(settings_of(role_in(definition), step, self._mask)))
             for label, text in dict.fromkeys([("Name", name), *((each.label, each.text) for each in settings)]):
                 if room > 0:
                     texts.append([label, text[:room]])

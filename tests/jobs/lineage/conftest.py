@@ -28,7 +28,8 @@ def trace(project, home):
 
     def trace():
         context = RunContext(open_project(Specification(home)), only_checks=True)
-        store_lineage(project, Tracer(context, home, Mask()).trace(launchable_files(home)), "", timezone.now())
+        mask = Mask()
+        store_lineage(project, Tracer(context, home, mask, mask).trace(launchable_files(home)), "", timezone.now())
 
     return trace
 

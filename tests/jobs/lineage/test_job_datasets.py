@@ -1,8 +1,9 @@
 from engine.masking import MASK
 from jobs import limits
 from jobs.models import JobDataset
+from tests.engine.connectors.databases.fixtures import postgresql  # noqa: F401
 from tests.engine.support import OUT, START, action, dummy, grid, pipeline, save, save_metadata, transform, workflow
-from tests.jobs.lineage.support import call, query, read, script, write
+from tests.jobs.lineage.support import call, insert, query, read, script, write
 from tests.servers.web import answer, web_server
 
 
@@ -54,6 +55,14 @@ def test_tables_are_those_of_the_launch_and_a_join_has_no_count(run, home):
     save(home, "join.hpl", pipeline(query("SELECT * FROM a JOIN ${T} USING (id)"), OUT, parameters={"T": "b"}))
     assert len(run("create.hwf").touched) == 3
     assert run("join.hpl", T="c").touched == {("Query", "read", "dwh:a"): None, ("Query", "read", "dwh:c"): None}
+
+
+def test_postgresql_shows_the_table_that_copy_loads_and_no_catalog(run, home, postgresql):  # noqa: F811
+    postgresql.sql("CREATE TABLE loaded (id text, size text)")
+    save_metadata(home, "rdbms", "dwh", rdbms={"POSTGRESQL": postgresql.stored})
+    (home / "many.csv").write_text("id,size\n" + "1,2\n" * 300)
+    save(home, "copy.hpl", pipeline(read("many.csv", "id", "size"), insert("public.Loaded")))
+    assert run("copy.hpl").touched == {("Read", "read", "many.csv"): 300, ("Insert", "wrote", "dwh:loaded"): 300}
 
 
 def test_rows_that_were_rolled_back_are_not_counted(run, home):

@@ -79,6 +79,14 @@ def test_a_change_replaces_what_differs_and_a_slower_older_result_is_dropped(tra
     assert not StepText.objects.exists() and found(api, "orders")["states"][0]["failure"] == "It broke"
 
 
+def test_a_secret_that_a_parameter_has_by_default_is_in_no_name(trace, home, api):
+    steps = query("SELECT id AS ${DB_PASSWORD} FROM t_${DB_PASSWORD}"), write("tiger_forty_two")
+    save(home, "default.hpl", pipeline(*steps, parameters={"DB_PASSWORD": "tiger_forty_two"}))
+    trace()
+    assert [found(api, "tiger")[kind] for kind in ("datasets", "columns", "settings")] == [[], [], []]
+    assert names(found(api, "dwh:t_")["datasets"]) == [("dwh:t_********", "")]
+
+
 def test_one_project_shows_nothing_of_another(trace, api, tmp_path):
     trace()
     (tmp_path / "other").mkdir()
