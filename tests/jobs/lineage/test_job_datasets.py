@@ -61,7 +61,7 @@ def test_postgresql_shows_the_table_that_copy_loads_and_no_catalog(run, home, po
     postgresql.sql("CREATE TABLE loaded (id text, size text)")
     save_metadata(home, "rdbms", "dwh", rdbms={"POSTGRESQL": postgresql.stored})
     (home / "many.csv").write_text("id,size\n" + "1,2\n" * 300)
-    save(home, "copy.hpl", pipeline(read("many.csv", "id", "size"), insert("public.Loaded")))
+    save(home, "copy.hpl", pipeline(read("many.csv", "id", "size"), insert("Loaded")))
     assert run("copy.hpl").touched == {("Read", "read", "many.csv"): 300, ("Insert", "wrote", "dwh:loaded"): 300}
 
 
