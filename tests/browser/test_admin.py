@@ -32,7 +32,7 @@ def test_an_admin_adds_a_user_who_makes_and_revokes_a_token(page, service):
 def test_the_workers_page_follows_jobs_and_a_scheduled_task_can_be_run(page, service):
     page.get_by_role("link", name="Workers").click()
     expect(page.locator("#workers")).to_contain_text("Taking jobs")
-    expect(page.locator("#workers")).to_contain_text(f"endless #{service.launch('endless.hpl')}")
+    expect(page.locator("#workers")).to_contain_text(f"#{service.launch('endless.hpl')} endless")
     page.get_by_role("link", name="Scheduled tasks").click()
     page.get_by_role("button", name="Run now").first.click()
     expect(page.locator("#notices")).to_contain_text("Started")

@@ -83,9 +83,6 @@ class RunServices:
             "query": self._query,
         }
 
-    def _log(self, level: str, text: str) -> None:
-        self._participant.log.write(LogLevel(level), _well_formed(text))
-
     def _owner(self, height: int) -> Participant[Any] | Execution:
         return self._participant if height < 0 else self._runs[height]
 
