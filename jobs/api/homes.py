@@ -27,7 +27,7 @@ class HomeViewSet(mixins.ListModelMixin, viewsets.GenericViewSet):
     queryset = WrittenHome.objects.all()
     pagination_class = ByProject
     serializer_class = HomeSerializer
-    lookup_field, lookup_value_regex = "identity", "[0-9a-f]{32}"
+    lookup_field = "identity"
     read_role, change_role = Role.VIEWER, Role.ADMIN
 
     @extend_schema(responses={204: None})
