@@ -3,9 +3,10 @@ from jobs.models.alerts import Alert, Trouble
 from jobs.models.executions import Execution, Sniff, StoredDefinition
 from jobs.models.handbacks import Handback
 from jobs.models.intents import Intent
-from jobs.models.jobs import ACTIVE, FINISHED, Job, Status, Trigger
+from jobs.models.jobs import ACTIVE, FINISHED, Job, Purpose, Status, Trigger
 from jobs.models.lineage import DatasetAccess, DatasetKind, DatasetName, FileCall, Flow, JobDataset, StepText, Tracing
 from jobs.models.logs import LogChunk
+from jobs.models.occurrences import Occurrence
 from jobs.models.options import LAUNCH_OPTIONS, LOG_LEVELS, LaunchOptions
 from jobs.models.preferences import Preferences
 from jobs.models.projects import DefinitionFile, Inspection, Kind, Project, ProjectSettings
@@ -45,10 +46,12 @@ __all__ = [
     "LogChunk",
     "LoginFailure",
     "Membership",
+    "Occurrence",
     "Overlap",
     "Preferences",
     "Project",
     "ProjectSettings",
+    "Purpose",
     "Queue",
     "Repository",
     "Role",

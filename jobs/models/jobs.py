@@ -31,6 +31,16 @@ class Trigger(models.TextChoices):
     RETRY = "retry", "Retry"
 
 
+class Purpose(models.TextChoices):
+    """What a job is to its schedule."""
+
+    OCCURRENCE = "occurrence"
+    # Run now, at none of the schedule's own times.
+    EXTRA = "extra"
+    # Run now with other parameters, which says nothing of the schedule's own work.
+    OTHER_WORK = "other_work"
+
+
 class Job(LaunchOptions):
     """One run of a pipeline or workflow. Only jobs.queue.transitions changes its status."""
 
@@ -45,7 +55,10 @@ class Job(LaunchOptions):
     started_by = models.CharField(max_length=200, blank=True, help_text="The user's or the schedule's name.")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")
     schedule = models.ForeignKey(Schedule, models.SET_NULL, null=True, blank=True, related_name="jobs", db_index=False)
-    due_at = models.DateTimeField(null=True, blank=True, help_text="The occurrence of the schedule.")
+    due_at = models.DateTimeField(
+        null=True, blank=True, help_text="Its date: the occurrence of its schedule, or when it was first launched."
+    )
+    purpose = models.CharField(max_length=10, choices=Purpose, default=Purpose.OCCURRENCE)
     origin = models.ForeignKey(
         "self", models.SET_NULL, null=True, blank=True, related_name="+", help_text="The job that this one repeats."
     )
@@ -72,6 +85,7 @@ class Job(LaunchOptions):
     )
     cpu_seconds = models.FloatField(null=True, blank=True)
     peak_memory_bytes = models.BigIntegerField(null=True, blank=True)
+    rows_written = models.BigIntegerField(null=True, blank=True, help_text="Empty when it is not known.")
     log_lines = models.PositiveIntegerField(default=0)
     first_error_line = models.PositiveIntegerField(null=True, blank=True, help_text="Lines count from 0.")
     failure_line = models.PositiveIntegerField(null=True, blank=True, help_text="Where the log tells of its `reason`.")
@@ -100,7 +114,11 @@ class Job(LaunchOptions):
             models.Index(fields=["status", "-priority", "id"], name="job_by_turn"),
             models.Index(fields=["status", "attempt"], name="job_by_attempt"),
         ]
-        constraints = [models.UniqueConstraint(fields=["schedule", "due_at"], name="one_job_per_occurrence")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["schedule", "due_at"], condition=models.Q(trigger="schedule"), name="one_job_per_occurrence"
+            )
+        ]
 
     def __str__(self) -> str:
         return f"Job {self.pk} ({self.file})"

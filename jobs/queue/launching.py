@@ -14,7 +14,7 @@ from jobs import limits
 from jobs.access.audit import record
 from jobs.access.intents import once
 from jobs.errors import Overloaded, Refused, refusal_of
-from jobs.models import Job, Project, Queue, Status, Trigger
+from jobs.models import Job, Project, Purpose, Queue, Status, Trigger
 from jobs.models.masked_values import unmasked
 from jobs.projects.catalog import find_file
 from jobs.projects.specifying import require_run_configuration
@@ -64,9 +64,12 @@ def job_for(project: Project, file: str, **fields: Any) -> Job:
 
 
 def repeat_of(job: Job, **changes: Any) -> Job:
-    """An unsaved job that runs the same thing in the same way."""
+    """An unsaved job that runs the same thing in the same way, for the same date."""
     same = {name: getattr(job, name) for name in ("project", "submission_id", "kind", "name", "commit")}
-    return Job(origin=job, **job.launch_options() | same | changes)
+    dated = {"schedule_id": job.schedule_id, "due_at": job.due_at, "purpose": job.purpose}
+    if not job.due_at:
+        dated |= {"due_at": job.created_at, "purpose": Purpose.OTHER_WORK}
+    return Job(origin=job, **job.launch_options() | same | dated | changes)
 
 
 def enqueue_all(jobs: Sequence[Job]) -> None:
@@ -95,6 +98,7 @@ def _fill_in(job: Job) -> None:
     path = PurePosixPath(job.file)
     job.kind = job.kind or KINDS.get(path.suffix.lower(), "")
     job.name = (job.name or path.stem)[:1000]
+    job.due_at = job.due_at or job.created_at
     job.log_level = job.log_level or settings.JOB_LOG_LEVEL
     job.commit = job.commit or (job.project.commit if job.project else "")
     job.started_by = job.started_by or str(job.user or job.schedule or "")

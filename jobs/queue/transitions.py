@@ -16,6 +16,7 @@ from jobs.process.storable import storable
 from jobs.projects.whereabouts import is_here
 from jobs.queue.endings import announce_end
 from jobs.queue.launching import repeat_of
+from jobs.queue.occurrences import record_occurrence
 
 logger = logging.getLogger(__name__)
 
@@ -62,7 +63,9 @@ def _next_for(worker: Worker, now: datetime) -> Job | None:
 
 @transaction.atomic(savepoint=False)
 def cancel_queued(job: Job, reason: str) -> bool:
-    return _end(job, Status.QUEUED, Status.CANCELLED, reason)
+    if cancelled := _end(job, Status.QUEUED, Status.CANCELLED, reason):
+        record_occurrence(job)
+    return cancelled
 
 
 def finish(job: Job, status: Status, reason: str) -> bool:
@@ -74,6 +77,7 @@ def finish(job: Job, status: Status, reason: str) -> bool:
         if status == Status.FAILED and job.attempt <= job.retries and not _was_asked_to_cancel(job):
             _queue_retry(job)
         else:
+            record_occurrence(job)
             raise_alerts(job)
     return True
 
@@ -90,7 +94,6 @@ def _queue_retry(job: Job) -> None:
         trigger=Trigger.RETRY,
         started_by=job.started_by,
         user_id=job.user_id,
-        schedule_id=job.schedule_id,
         attempt=job.attempt + 1,
         usual_seconds=job.usual_seconds,
         not_before=timezone.now() + timedelta(seconds=job.retry_delay_seconds),

@@ -14,7 +14,7 @@ from jobs.access.audit import record
 from jobs.access.changes import Values
 from jobs.access.intents import once
 from jobs.errors import Refused, WrongState
-from jobs.models import ACTIVE, LAUNCH_OPTIONS, Job, Overlap, Project, Schedule, Skip, Status, Trigger, Unit
+from jobs.models import ACTIVE, LAUNCH_OPTIONS, Job, Overlap, Project, Purpose, Schedule, Skip, Status, Trigger, Unit
 from jobs.models.masked_values import unmasked
 from jobs.projects.catalog import find_file
 from jobs.projects.specifying import require_run_configuration
@@ -113,7 +113,8 @@ def run_now(
         current = _locked(schedule)
         given = unmasked(parameters or {}, current.parameters, field="parameters")
         options = current.launch_options() | {"parameters": current.parameters | given}
-        job = submit(job_for(current.project, schedule=current, **options), trigger=trigger, by=by)
+        purpose = Purpose.EXTRA if options["parameters"] == current.parameters else Purpose.OTHER_WORK
+        job = submit(job_for(current.project, schedule=current, purpose=purpose, **options), trigger=trigger, by=by)
         record(by, "schedule.run", current, f"Job {job.pk}")
         return job
 
@@ -140,9 +141,8 @@ def _plan(schedule: Schedule, now: datetime) -> None:
         schedule.starts_at = schedule.starts_at or now.replace(microsecond=0)
     rule_of(schedule)
     # A tick whose clock is ahead of this one may have launched the next already.
-    launched = set(
-        schedule.jobs.filter(due_at__gt=now).order_by().values_list("due_at", flat=True) if schedule.pk else ()
-    )
+    ahead = Job.objects.filter(schedule=schedule.pk, trigger=Trigger.SCHEDULE, due_at__gt=now).order_by()
+    launched = set(ahead.values_list("due_at", flat=True) if schedule.pk else ())
     to_come = (due for due in occurrences(schedule, now) if due not in launched)
     schedule.next_run_at = next(to_come) if schedule.enabled else None
 

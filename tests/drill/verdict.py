@@ -43,7 +43,8 @@ class Evidence:
 
     def occurrences_of(self, schedule):
         """How often each time is accounted for, by a job or a skip."""
-        due = [_at(job["due_at"]) for job in self.jobs.values() if job["schedule"] == schedule["id"] and job["due_at"]]
+        own = [job for job in self.jobs.values() if job["schedule"] == schedule["id"]]
+        due = [_at(job["due_at"]) for job in own if job["trigger"] == "schedule"]
         for skip in self.skips[schedule["id"]]:
             due += [_at(skip["first_due_at"]) + 60 * step for step in range(skip["count"])]
         return Counter(map(int, due))

@@ -25,7 +25,7 @@ def test_a_schedule_is_created_run_listed_and_deleted(api, project):
     assert (job["status"], job["schedule"], job["due_at"], job["started_by"]) == (
         "queued",
         schedule["id"],
-        None,
+        job["created_at"],
         "admin",
     )
     [listed] = api.get("/api/schedules/").json()["results"]
