@@ -36,6 +36,9 @@ IDEMPOTENCY_DAYS = 30
 # The queue
 PARALLEL_JOBS = 256
 QUEUED_JOBS = 20_000
+POOLS = 100
+POOLS_OF_A_JOB = 10
+POOL_NAME_CHARACTERS = 50
 
 # Schedules. An occurrence that is noticed later than the last counts as missed.
 SCHEDULES = 5000

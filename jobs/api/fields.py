@@ -8,7 +8,7 @@ from rest_framework import serializers
 
 from jobs.access import intents
 from jobs.models import LOG_LEVELS, Project
-from jobs.models.options import validate_parameters
+from jobs.models.options import validate_parameters, validate_pools
 
 LARGEST_ID = 2**63 - 1
 IDEMPOTENCY_KEY = OpenApiParameter(
@@ -87,6 +87,12 @@ class Parameters(serializers.DictField):
     def __init__(self, **options: Any) -> None:
         child = serializers.CharField(allow_blank=True, trim_whitespace=False)
         super().__init__(child=child, validators=[validate_parameters], **options)
+
+
+class PoolNames(serializers.ListField):
+    def __init__(self, **options: Any) -> None:
+        help_text = "Their names. It takes a slot of each."
+        super().__init__(child=serializers.CharField(), validators=[validate_pools], help_text=help_text, **options)
 
 
 class Level(serializers.ChoiceField):

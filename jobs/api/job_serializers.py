@@ -6,7 +6,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import ISO_8601, serializers
 
 from jobs import limits
-from jobs.api.fields import Id, Level, Parameters, ProjectReference, Strict
+from jobs.api.fields import Id, Level, Parameters, PoolNames, ProjectReference, Strict
 from jobs.models import LAUNCH_OPTIONS, Execution, Job, Status
 from jobs.queue.control import BULK_ACTIONS
 
@@ -15,6 +15,7 @@ class LaunchSerializer(Strict, serializers.ModelSerializer):
     project = ProjectReference(required=False, help_text="Its id or name. Needed when there are several.")
     parameters = Parameters(required=False)
     log_level = Level(required=False)
+    pools = PoolNames(required=False)
 
     class Meta:
         model = Job
@@ -30,6 +31,7 @@ class JobSerializer(serializers.ModelSerializer):
     """Give it `waits` and `retries` in its context."""
 
     parameters = serializers.DictField(source="shown_parameters", child=serializers.CharField())
+    pools = PoolNames()
     duration_seconds = serializers.FloatField(allow_null=True)
     worker = serializers.CharField(source="worker_name")
     waiting = serializers.SerializerMethodField()

@@ -13,7 +13,7 @@ from rest_framework.response import Response
 
 from jobs.access.intents import key_of
 from jobs.access.rest import signed_in
-from jobs.api.fields import IDEMPOTENCY_KEY, Level, Parameters, ProjectReference, Strict, validated
+from jobs.api.fields import IDEMPOTENCY_KEY, Level, Parameters, PoolNames, ProjectReference, Strict, validated
 from jobs.api.job_answers import answer_after_waiting
 from jobs.api.job_serializers import AwaitSerializer, JobSerializer
 from jobs.api.paging import NewestFirst
@@ -36,6 +36,7 @@ class ScheduleSerializer(Strict, serializers.ModelSerializer):
     project = ProjectReference(required=False, help_text="Its id or name. Needed when there are several.")
     parameters = Parameters(required=False)
     log_level = Level(required=False)
+    pools = PoolNames(required=False)
     description = serializers.SerializerMethodField(help_text="Its timing in words.")
     problem = serializers.SerializerMethodField(help_text="Why its file cannot run. Empty if it can.")
     last_job = serializers.SerializerMethodField()

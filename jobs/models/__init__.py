@@ -8,6 +8,7 @@ from jobs.models.lineage import DatasetAccess, DatasetKind, DatasetName, FileCal
 from jobs.models.logs import LogChunk
 from jobs.models.occurrences import Occurrence
 from jobs.models.options import LAUNCH_OPTIONS, LOG_LEVELS, LaunchOptions
+from jobs.models.pools import Pool
 from jobs.models.preferences import Preferences
 from jobs.models.projects import DefinitionFile, Inspection, Kind, Project, ProjectSettings
 from jobs.models.queue import Queue
@@ -48,6 +49,7 @@ __all__ = [
     "Membership",
     "Occurrence",
     "Overlap",
+    "Pool",
     "Preferences",
     "Project",
     "ProjectSettings",

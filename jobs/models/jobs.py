@@ -111,7 +111,7 @@ class Job(LaunchOptions):
                 fields=["file", "project", "status", "created_at", "id"], name="job_by_project_file_and_status"
             ),
             models.Index(fields=["name", "created_at", "id"], name="job_by_name"),
-            models.Index(fields=["status", "-priority", "id"], name="job_by_turn"),
+            models.Index(fields=["status", "pools", "project", "-priority", "id"], name="job_by_lane"),
             models.Index(fields=["status", "attempt"], name="job_by_attempt"),
         ]
         constraints = [

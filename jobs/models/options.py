@@ -29,6 +29,24 @@ def validate_parameters(parameters: object) -> None:
         raise ValidationError(f"The parameters are larger than {limits.PARAMETER_BYTES // 2**20} MB.")
 
 
+def validate_pool_name(name: str) -> None:
+    if not name or name != name.strip() or not name.isprintable():
+        raise ValidationError("A pool's name cannot be empty, begin or end with a space, or hold a control character.")
+    if len(name) > limits.POOL_NAME_CHARACTERS:
+        raise ValidationError(f"A pool's name has at most {limits.POOL_NAME_CHARACTERS} characters.")
+
+
+def validate_pools(names: object) -> None:
+    if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
+        raise ValidationError("Pools are a list of names.")
+    if len(names) > limits.POOLS_OF_A_JOB:
+        raise ValidationError(f"There are more than {limits.POOLS_OF_A_JOB} pools.")
+    for name in names:
+        validate_pool_name(name)
+        if names.count(name) > 1:
+            raise ValidationError(f"The pool '{name}' is named twice. A job takes one slot of each pool.")
+
+
 class LaunchOptions(models.Model):
     """How a file is to be run: what a job has, and what a schedule gives its jobs."""
 
@@ -51,6 +69,9 @@ class LaunchOptions(models.Model):
         default=0, validators=between(0, limits.RETRIES), help_text="How often to try again after a failure."
     )
     retry_delay_seconds = models.PositiveIntegerField(default=60, validators=between(0, limits.LONGEST_SECONDS))
+    pools = models.JSONField(
+        default=list, blank=True, validators=[validate_pools], help_text="Their names. It takes a slot of each."
+    )
 
     class Meta:
         abstract = True

@@ -3,7 +3,9 @@ from pathlib import Path
 from django.conf import settings
 from django.db import models
 
+from jobs import limits
 from jobs.models.encrypted import EncryptedJSONField
+from jobs.models.options import between
 
 
 class Kind(models.TextChoices):
@@ -16,6 +18,12 @@ class Project(models.Model):
     folder = models.TextField(blank=True, help_text="The folder that `serve --project` named.")
     commit = models.CharField(max_length=64, blank=True, help_text="The commit that new jobs run.")
     run_configurations = models.JSONField(default=dict, help_text="Their names for each kind, the default first.")
+    max_parallel = models.PositiveSmallIntegerField(
+        null=True,
+        blank=True,
+        validators=between(0, limits.PARALLEL_JOBS),
+        help_text="How many of its jobs may run at once. Empty for no limit of its own.",
+    )
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -23,6 +31,11 @@ class Project(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def limit(self) -> int | None:
+        """The one that the queue keeps to."""
+        return self.max_parallel
 
     @property
     def home(self) -> Path:

@@ -14,3 +14,7 @@ class Queue(models.Model):
     @classmethod
     def load(cls) -> "Queue":
         return cls.objects.get_or_create(pk=1)[0]
+
+    @classmethod
+    def lock(cls) -> "Queue":
+        return cls.objects.select_for_update().get_or_create(pk=1)[0]

@@ -56,7 +56,7 @@ def set_max_parallel(number: int, *, by: User, version: str = "") -> None:
     """Jobs that are running go on when it is lowered."""
     if not 0 <= number <= limits.PARALLEL_JOBS:
         raise Refused(f"Max in parallel is from 0 to {limits.PARALLEL_JOBS}", field="max_parallel")
-    before = queue_values(Queue.objects.select_for_update().get_or_create(pk=1)[0].max_parallel)
+    before = queue_values(Queue.lock().max_parallel)
     before.refuse_if_stale(version)
     if changes := queue_values(number).changes_since(before):
         Queue.objects.update(max_parallel=number)

@@ -18,6 +18,7 @@ from jobs.models import Job, Project, Purpose, Queue, Status, Trigger
 from jobs.models.masked_values import unmasked
 from jobs.projects.catalog import find_file
 from jobs.projects.specifying import require_run_configuration
+from jobs.queue.pools import require_pools
 from jobs.queue.wakeups import wake_a_worker
 from jobs.records.history import usual_seconds
 
@@ -30,6 +31,7 @@ def launch(
     def make() -> Job:
         job = job_for(its_project := project or only_project(), file, **options)
         require_run_configuration(its_project, job.kind, job.run_configuration)
+        require_pools(job.pools)
         job.parameters = unmasked(job.parameters, {}, field="parameters")
         return submit(job, trigger=trigger, by=by)
 

@@ -19,6 +19,7 @@ from jobs.models.masked_values import unmasked
 from jobs.projects.catalog import find_file
 from jobs.projects.specifying import require_run_configuration
 from jobs.queue.launching import job_for, only_project, submit
+from jobs.queue.pools import require_pools
 from jobs.queue.transitions import cancel_queued
 from jobs.schedules.timing import (
     TIMING_FIELDS,
@@ -47,6 +48,7 @@ def create_schedule(
             raise Refused(f"There are {limits.SCHEDULES:,} schedules already, which is the most")
         schedule = Schedule(project=project or only_project(), created_at=now, **fields)
         _find_what_runs(schedule)
+        require_pools(schedule.pools)
         schedule.parameters = unmasked(schedule.parameters, {}, field="parameters")
         _plan(schedule, now)
         schedule.save()
@@ -72,6 +74,8 @@ def change_schedule(schedule: Schedule, *, now: datetime, by: User, version: str
     changed = [name for name in _EDITED if getattr(before, name) != getattr(after, name)]
     if {"project", "file", "run_configuration"} & set(changed):
         _find_what_runs(after)
+    if "pools" in changed:
+        require_pools(after.pools)
     if _changes_its_times(after, changed):
         _plan(after, now)
         _skip_what_is_lost(before, after, now, by)

@@ -4,7 +4,14 @@ from lxml import html
 from engine.masking import MASK
 from jobs.models import Job
 
-USUAL = {"run_configuration": "local", "log_level": "Basic", "priority": 0, "retries": 0, "retry_delay_seconds": 60}
+USUAL = {
+    "pools": [],
+    "run_configuration": "local",
+    "log_level": "Basic",
+    "priority": 0,
+    "retries": 0,
+    "retry_delay_seconds": 60,
+}
 
 
 @pytest.fixture
