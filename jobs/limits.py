@@ -73,6 +73,7 @@ ALERT_WAITING_DAYS = 3
 ALERT_REJECTED_MINUTES = 10
 ALERT_KEPT_DAYS = 30
 TROUBLE_KEPT_DAYS = 400
+RECEIVERS = 100
 
 # Wrong passwords within the time, after which no more are tried
 LOGIN_WINDOW_SECONDS = 300

@@ -9,6 +9,7 @@ from rest_framework import serializers
 from jobs.access import intents
 from jobs.models import LOG_LEVELS, Project
 from jobs.models.options import validate_parameters, validate_pools
+from jobs.models.receivers import validate_receiver_names
 
 LARGEST_ID = 2**63 - 1
 IDEMPOTENCY_KEY = OpenApiParameter(
@@ -93,6 +94,11 @@ class PoolNames(serializers.ListField):
     def __init__(self, **options: Any) -> None:
         help_text = "Their names. It takes a slot of each."
         super().__init__(child=serializers.CharField(), validators=[validate_pools], help_text=help_text, **options)
+
+
+class ReceiverNames(serializers.ListField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(child=serializers.CharField(), validators=[validate_receiver_names], **options)
 
 
 class Level(serializers.ChoiceField):

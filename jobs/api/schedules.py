@@ -13,17 +13,27 @@ from rest_framework.response import Response
 
 from jobs.access.intents import key_of
 from jobs.access.rest import signed_in
-from jobs.api.fields import IDEMPOTENCY_KEY, Level, Parameters, PoolNames, ProjectReference, Strict, validated
+from jobs.api.fields import (
+    IDEMPOTENCY_KEY,
+    Level,
+    Parameters,
+    PoolNames,
+    ProjectReference,
+    ReceiverNames,
+    Strict,
+    validated,
+)
 from jobs.api.job_answers import answer_after_waiting
 from jobs.api.job_serializers import AwaitSerializer, JobSerializer
 from jobs.api.paging import NewestFirst
 from jobs.models import LAUNCH_OPTIONS, Job, Role, Schedule, Skip, Trigger
+from jobs.models.schedules import ALERT_SETTINGS
 from jobs.projects.broken_schedules import why_schedules_cannot_run
 from jobs.schedules import editing
 from jobs.schedules.outcomes import latest_jobs
 from jobs.schedules.timing import TIMING_FIELDS, in_words, preview
 
-_SETTINGS = ["name", "enabled", "project", *TIMING_FIELDS, "overlap", "catch_up", *LAUNCH_OPTIONS]
+_SETTINGS = ["name", "enabled", "project", *TIMING_FIELDS, "overlap", "catch_up", *LAUNCH_OPTIONS, *ALERT_SETTINGS]
 
 
 class LastJobSerializer(serializers.ModelSerializer):
@@ -37,6 +47,7 @@ class ScheduleSerializer(Strict, serializers.ModelSerializer):
     parameters = Parameters(required=False)
     log_level = Level(required=False)
     pools = PoolNames(required=False)
+    receivers = ReceiverNames(required=False, help_text="Who gets its alerts, beside its project's.")
     description = serializers.SerializerMethodField(help_text="Its timing in words.")
     problem = serializers.SerializerMethodField(help_text="Why its file cannot run. Empty if it can.")
     last_job = serializers.SerializerMethodField()

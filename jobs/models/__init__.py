@@ -1,5 +1,5 @@
 from jobs.models.access import ApiToken, AuditEntry, LoginFailure, Membership, Role
-from jobs.models.alerts import Alert, Trouble
+from jobs.models.alerts import Alert, Trouble, Watch
 from jobs.models.executions import Execution, Sniff, StoredDefinition
 from jobs.models.handbacks import Handback
 from jobs.models.intents import Intent
@@ -12,6 +12,7 @@ from jobs.models.pools import Pool
 from jobs.models.preferences import Preferences
 from jobs.models.projects import DefinitionFile, Inspection, Kind, Project, ProjectSettings
 from jobs.models.queue import Queue
+from jobs.models.receivers import NamedReceiver
 from jobs.models.repositories import Chunk, Commit, Repository
 from jobs.models.schedules import CatchUp, Overlap, Schedule, Skip, Unit
 from jobs.models.submissions import Submission
@@ -47,6 +48,7 @@ __all__ = [
     "LogChunk",
     "LoginFailure",
     "Membership",
+    "NamedReceiver",
     "Occurrence",
     "Overlap",
     "Pool",
@@ -70,6 +72,7 @@ __all__ = [
     "Trigger",
     "Trouble",
     "Unit",
+    "Watch",
     "Worker",
     "WrittenHome",
 ]

@@ -7,16 +7,34 @@ from jobs.models.schedules import Schedule
 
 
 class Trouble(models.Model):
-    """Something that receivers have been told is wrong. The row goes when it is right again."""
+    """Something that is wrong, or was within the last hour."""
 
     # Without constraints, whose checks would wait for a sync or a tick that has locked the row.
     project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="+", db_constraint=False)
-    schedule = models.ForeignKey(
-        Schedule, models.SET_NULL, null=True, related_name="+", db_constraint=False, help_text="Whose own run failed."
-    )
+    schedule = models.ForeignKey(Schedule, models.SET_NULL, null=True, related_name="+", db_constraint=False)
+    topic = models.CharField(max_length=20, blank=True, db_index=True, help_text="Empty if a job failed.")
     file = models.CharField(max_length=1000, blank=True, db_index=True, help_text="Empty unless a job failed.")
     subject = models.CharField(max_length=200, db_index=True, help_text="The digest of a job's work, or a topic.")
-    seen_at = models.DateTimeField(help_text="When the latest run that failed had started.")
+    seen_at = models.DateTimeField(help_text="Only what comes after this can make up for it.")
+    message = models.JSONField(default=dict, help_text="What was last found about a topic, as in an Alert.")
+    created_at = models.DateTimeField(default=timezone.now)
+    well_since = models.DateTimeField(null=True, help_text="Empty while it is wrong.")
+    returns = models.PositiveSmallIntegerField(default=0, help_text="How often it came back soon after its end.")
+
+
+class Watch(models.Model):
+    """How far the search for what did not happen has come. There is one row."""
+
+    looked_at = models.DateTimeField(default=timezone.now, help_text="When the last look began.")
+    checked_until = models.DateTimeField(default=timezone.now, help_text="When the last look that ended began.")
+    unbroken_since = models.DateTimeField(default=timezone.now, help_text="When the last gap between looks ended.")
+    worker_seen_at = models.DateTimeField(default=timezone.now)
+    pinged_at = models.DateTimeField(null=True, help_text="When the outside monitor last answered.")
+    ping_problem = models.TextField(blank=True, help_text="Why the last ping was not sent, or did not arrive.")
+
+    @classmethod
+    def load(cls) -> "Watch":
+        return cls.objects.get_or_create(pk=1)[0]
 
 
 class Alert(models.Model):
@@ -33,6 +51,7 @@ class Alert(models.Model):
     class Channel(models.TextChoices):
         EMAIL = "email"
         WEBHOOK = "webhook"
+        APPRISE = "apprise"
         LINEAGE = "lineage", "OpenLineage"
 
     event = models.CharField(max_length=10, choices=Event)
@@ -46,7 +65,7 @@ class Alert(models.Model):
     )
 
     channel = models.CharField(max_length=10, choices=Channel)
-    receiver = models.CharField(max_length=320, blank=True, help_text="An e-mail address, or a webhook's digest.")
+    receiver = models.CharField(max_length=320, blank=True, help_text="Its key, such as an e-mail address.")
     attempts = models.PositiveIntegerField(default=0)
     # None once it is sent or given up.
     next_attempt_at = models.DateTimeField(null=True, default=timezone.now)

@@ -79,6 +79,7 @@ class Job(LaunchOptions):
     cancel_reason = models.TextField(blank=True, help_text="Set once someone has asked to cancel it.")
     paused = models.BooleanField(default=False)
     held = models.BooleanField(default=False, help_text="It is paused, and nothing of it is at work any more.")
+    resumed_at = models.DateTimeField(null=True, blank=True, help_text="When its last pause ended.")
 
     usual_seconds = models.FloatField(
         null=True, blank=True, help_text="The median of its file's latest completed runs."

@@ -44,6 +44,7 @@ class Preferences(models.Model):
     alert_emails = models.TextField(blank=True, validators=[validate_addresses], help_text="Separated by commas.")
     # A chat service's webhook URL is itself the credential.
     alert_webhook = EncryptedTextField(blank=True, default="", validators=[validate_webhook])
+    monitor_url = EncryptedTextField(blank=True, default="", validators=[validate_webhook])
     openlineage_url = EncryptedTextField(blank=True, default="", validators=[validate_webhook])
     openlineage_key = EncryptedTextField(blank=True, default="", validators=[_validate_key])
 

@@ -6,6 +6,7 @@ from django.db import models
 from jobs import limits
 from jobs.models.encrypted import EncryptedJSONField
 from jobs.models.options import between
+from jobs.models.receivers import receiver_names
 
 
 class Kind(models.TextChoices):
@@ -24,6 +25,8 @@ class Project(models.Model):
         validators=between(0, limits.PARALLEL_JOBS),
         help_text="How many of its jobs may run at once. Empty for no limit of its own.",
     )
+    receivers = receiver_names("The names of those who get its alerts.")
+    declared_receivers = receiver_names("Those that its hopcontrol.yaml adds to them.")
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

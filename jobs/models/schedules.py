@@ -5,6 +5,7 @@ from django.utils import timezone
 from jobs import limits
 from jobs.models.options import LaunchOptions, between
 from jobs.models.projects import Project
+from jobs.models.receivers import receiver_names
 
 
 class Unit(models.TextChoices):
@@ -23,6 +24,9 @@ class CatchUp(models.TextChoices):
     LATEST = "latest", "Run the latest missed"
     ALL = "all", "Run all that were missed"
     NONE = "none", "Run none of them"
+
+
+ALERT_SETTINGS = ("receivers", "finish_by", "min_rows", "min_rows_percent")
 
 
 def servers_zone() -> str:
@@ -47,6 +51,20 @@ class Schedule(LaunchOptions):
     )
     catch_up = models.CharField(
         max_length=10, choices=CatchUp, default=CatchUp.LATEST, help_text="When the service was down at its time."
+    )
+
+    receivers = receiver_names("The names of those who get its alerts, beside its project's.")
+    finish_by = models.TimeField(
+        null=True, blank=True, help_text="Alert if it has not completed by this time of day, in its zone."
+    )
+    min_rows = models.PositiveBigIntegerField(
+        null=True, blank=True, validators=between(1, 2**63 - 1), help_text="Alert if a job writes fewer rows."
+    )
+    min_rows_percent = models.PositiveSmallIntegerField(
+        null=True,
+        blank=True,
+        validators=between(1, 100),
+        help_text="Alert if a job writes less than this percentage of its usual rows.",
     )
 
     next_run_at = models.DateTimeField(

@@ -7,6 +7,7 @@ from functools import partial
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from jobs import limits
 from jobs.access.audit import record
@@ -33,7 +34,7 @@ def cancel(job: Job, *, by: User, reason: str = "") -> None:
 @transaction.atomic
 def set_paused(job: Job, paused: bool, *, by: User) -> None:
     """Holds the job, or lets it go on. A paused job keeps its slot. Asking again changes nothing."""
-    if _running(job).exclude(paused=paused).update(paused=paused):
+    if _running(job).exclude(paused=paused).update(paused=paused, resumed_at=None if paused else timezone.now()):
         record(by, "job.pause" if paused else "job.resume", job)
     elif not _running(job).exists():
         raise WrongState(f"Job {job.pk} is not running")

@@ -13,9 +13,11 @@ from jobs import limits
 from jobs.access.audit import record
 from jobs.access.changes import Values
 from jobs.access.intents import once
+from jobs.alerts.naming import require_receivers
 from jobs.errors import Refused, WrongState
 from jobs.models import ACTIVE, LAUNCH_OPTIONS, Job, Overlap, Project, Purpose, Schedule, Skip, Status, Trigger, Unit
 from jobs.models.masked_values import unmasked
+from jobs.models.schedules import ALERT_SETTINGS
 from jobs.projects.catalog import find_file
 from jobs.projects.specifying import require_run_configuration
 from jobs.queue.launching import job_for, only_project, submit
@@ -32,7 +34,7 @@ from jobs.schedules.timing import (
 )
 from jobs.schedules.wall_clock import find_zone
 
-_EDITED = ("name", "enabled", "project", *TIMING_FIELDS, "overlap", "catch_up", *LAUNCH_OPTIONS)
+_EDITED = ("name", "enabled", "project", *TIMING_FIELDS, "overlap", "catch_up", *LAUNCH_OPTIONS, *ALERT_SETTINGS)
 _NO_INTERVAL = {"every": None, "unit": "", "starts_at": None}
 
 
@@ -49,6 +51,7 @@ def create_schedule(
         schedule = Schedule(project=project or only_project(), created_at=now, **fields)
         _find_what_runs(schedule)
         require_pools(schedule.pools)
+        require_receivers(schedule.receivers)
         schedule.parameters = unmasked(schedule.parameters, {}, field="parameters")
         _plan(schedule, now)
         schedule.save()
@@ -76,6 +79,8 @@ def change_schedule(schedule: Schedule, *, now: datetime, by: User, version: str
         _find_what_runs(after)
     if "pools" in changed:
         require_pools(after.pools)
+    if "receivers" in changed:
+        require_receivers(after.receivers)
     if _changes_its_times(after, changed):
         _plan(after, now)
         _skip_what_is_lost(before, after, now, by)
