@@ -1,5 +1,6 @@
 from jobs.models.access import ApiToken, AuditEntry, LoginFailure, Membership, Role
 from jobs.models.alerts import Alert, Trouble, Watch
+from jobs.models.checkpoints import Checkpoint, CheckpointPage
 from jobs.models.executions import Execution, Sniff, StoredDefinition
 from jobs.models.handbacks import Handback
 from jobs.models.intents import Intent
@@ -29,6 +30,8 @@ __all__ = [
     "ApiToken",
     "AuditEntry",
     "CatchUp",
+    "Checkpoint",
+    "CheckpointPage",
     "Chunk",
     "Commit",
     "DatasetAccess",

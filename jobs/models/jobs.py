@@ -62,6 +62,7 @@ class Job(LaunchOptions):
     origin = models.ForeignKey(
         "self", models.SET_NULL, null=True, blank=True, related_name="+", help_text="The job that this one repeats."
     )
+    continues = models.BooleanField(default=False, help_text="It takes over what had succeeded in its origin.")
     attempt = models.PositiveSmallIntegerField(default=1)
 
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)

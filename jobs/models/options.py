@@ -69,6 +69,9 @@ class LaunchOptions(models.Model):
         default=0, validators=between(0, limits.RETRIES), help_text="How often to try again after a failure."
     )
     retry_delay_seconds = models.PositiveIntegerField(default=60, validators=between(0, limits.LONGEST_SECONDS))
+    retries_continue = models.BooleanField(
+        default=False, help_text="A workflow's retries go on from where it failed, and do not start afresh."
+    )
     pools = models.JSONField(
         default=list, blank=True, validators=[validate_pools], help_text="Their names. It takes a slot of each."
     )
