@@ -46,6 +46,14 @@ INTERVAL_UNITS = 100_000
 ACTIVE_JOBS_OF_A_SCHEDULE = 500
 LATE_SECONDS = 30
 
+# Schedules with `after` or `on_file`. The last is the default of `settle_seconds`.
+UPSTREAMS = 20
+CHAINED_SCHEDULES = 50
+FILE_WATCHES = 100
+WATCHED_FILES = 50_000
+LISTING_SECONDS = 60
+SETTLE_SECONDS = 10
+
 # A job's log. The first is the default of HOPCONTROL_MAX_LOG_MB.
 LOG_MB = 256
 LOG_LINE_CHARACTERS = 100_000

@@ -30,10 +30,21 @@ from jobs.models import LAUNCH_OPTIONS, Job, Role, Schedule, Skip, Trigger
 from jobs.models.schedules import ALERT_SETTINGS
 from jobs.projects.broken_schedules import why_schedules_cannot_run
 from jobs.schedules import editing
+from jobs.schedules.events import EVENT_FIELDS
 from jobs.schedules.outcomes import latest_jobs
 from jobs.schedules.timing import TIMING_FIELDS, in_words, preview
 
-_SETTINGS = ["name", "enabled", "project", *TIMING_FIELDS, "overlap", "catch_up", *LAUNCH_OPTIONS, *ALERT_SETTINGS]
+_SETTINGS = [
+    "name",
+    "enabled",
+    "project",
+    *TIMING_FIELDS,
+    *EVENT_FIELDS,
+    "overlap",
+    "catch_up",
+    *LAUNCH_OPTIONS,
+    *ALERT_SETTINGS,
+]
 
 
 class LastJobSerializer(serializers.ModelSerializer):
@@ -46,6 +57,9 @@ class ScheduleSerializer(Strict, serializers.ModelSerializer):
     project = ProjectReference(required=False, help_text="Its id or name. Needed when there are several.")
     parameters = Parameters(required=False)
     log_level = Level(required=False)
+    after = serializers.ListField(
+        child=serializers.CharField(max_length=401), required=False, help_text="Schedules, as name or project/name."
+    )
     pools = PoolNames(required=False)
     receivers = ReceiverNames(required=False, help_text="Who gets its alerts, beside its project's.")
     description = serializers.SerializerMethodField(help_text="Its timing in words.")
@@ -58,7 +72,10 @@ class ScheduleSerializer(Strict, serializers.ModelSerializer):
         read_only_fields = ["next_run_at", "created_at"]
 
     def to_representation(self, schedule: Schedule) -> dict[str, Any]:
-        return super().to_representation(schedule) | {"parameters": schedule.shown_parameters}
+        return super().to_representation(schedule) | {
+            "parameters": schedule.shown_parameters,
+            "on_file": schedule.shown_on_file,
+        }
 
     def must_match(self, data: Mapping[str, Any], current: Mapping[str, Any]) -> Iterable[str]:
         # Until the schedule is edited, its next run moves on only by coming due.
@@ -105,7 +122,7 @@ class SkipSerializer(serializers.ModelSerializer):
 
 
 class ScheduleViewSet(viewsets.GenericViewSet):
-    queryset = Schedule.objects.select_related("project")
+    queryset = Schedule.objects.select_related("project").prefetch_related("dependencies__upstream__project")
     serializer_class = ScheduleSerializer
     lookup_value_regex = "[0-9]{1,18}"
     read_role, change_role = Role.VIEWER, Role.OPERATOR
@@ -118,7 +135,7 @@ class ScheduleViewSet(viewsets.GenericViewSet):
 
     @extend_schema(parameters=[IDEMPOTENCY_KEY], responses={201: ScheduleSerializer})
     def create(self, request: Request) -> Response:
-        """Takes `cron`, or `every` and `unit`."""
+        """Takes one of `cron`, `every` with `unit`, `after` and `on_file`."""
         fields = validated(ScheduleSerializer, request.data)
         schedule = editing.create_schedule(now=timezone.now(), by=signed_in(request), key=key_of(request), **fields)
         return _response(schedule, 201)

@@ -9,6 +9,7 @@ from django.template.defaultfilters import pluralize
 from jobs.access.audit import record
 from jobs.errors import WrongState
 from jobs.models import ACTIVE, Job, Project, Status
+from jobs.queue.followers import refuse_to_orphan
 from jobs.queue.transitions import cancel_queued
 
 _NAMED = 10
@@ -24,6 +25,7 @@ def delete_project(project: Project, *, by: User | str, ask: Callable[[str], Non
     schedules = list(project.schedules.select_for_update().order_by("pk").values_list("name", flat=True))
     if not Project.objects.select_for_update().filter(pk=project.pk).first():
         raise WrongState(f"'{project}' has been deleted already")
+    refuse_to_orphan(project.schedules.all())
     active = list(project.jobs.filter(status__in=ACTIVE).order_by("pk"))
     if running := [job for job in active if job.status == Status.RUNNING]:
         raise WrongState(f"'{project}' has {_jobs_named('running job', running)}. Wait for the end, or cancel first")

@@ -15,10 +15,11 @@ from jobs.models.projects import DefinitionFile, Inspection, Kind, Project, Proj
 from jobs.models.queue import Queue
 from jobs.models.receivers import NamedReceiver
 from jobs.models.repositories import Chunk, Commit, Repository
-from jobs.models.schedules import CatchUp, Overlap, Schedule, Skip, Unit
+from jobs.models.schedules import CatchUp, Overlap, Schedule, Skip, Unit, When
 from jobs.models.submissions import Submission
 from jobs.models.tallies import Tally
 from jobs.models.tasks import TaskOutcome
+from jobs.models.triggers import Cue, Dependency, FileWatch, SeenFile
 from jobs.models.workers import Worker, WrittenHome
 
 __all__ = [
@@ -34,12 +35,15 @@ __all__ = [
     "CheckpointPage",
     "Chunk",
     "Commit",
+    "Cue",
     "DatasetAccess",
     "DatasetKind",
     "DatasetName",
     "DefinitionFile",
+    "Dependency",
     "Execution",
     "FileCall",
+    "FileWatch",
     "Flow",
     "Handback",
     "Inspection",
@@ -63,6 +67,7 @@ __all__ = [
     "Repository",
     "Role",
     "Schedule",
+    "SeenFile",
     "Skip",
     "Sniff",
     "Status",
@@ -76,6 +81,7 @@ __all__ = [
     "Trouble",
     "Unit",
     "Watch",
+    "When",
     "Worker",
     "WrittenHome",
 ]

@@ -1,8 +1,11 @@
 from django.conf import settings
+from django.core.validators import MaxLengthValidator
 from django.db import models
 from django.utils import timezone
 
+from engine.masking import masked_value
 from jobs import limits
+from jobs.models.encrypted import EncryptedTextField
 from jobs.models.options import LaunchOptions, between
 from jobs.models.projects import Project
 from jobs.models.receivers import receiver_names
@@ -26,6 +29,11 @@ class CatchUp(models.TextChoices):
     NONE = "none", "Run none of them"
 
 
+class When(models.TextChoices):
+    SUCCEEDED = "succeeded", "All of them have succeeded"
+    FAILED = "failed", "One of them has failed"
+
+
 ALERT_SETTINGS = ("receivers", "finish_by", "min_rows", "min_rows_percent")
 
 
@@ -34,7 +42,7 @@ def servers_zone() -> str:
 
 
 class Schedule(LaunchOptions):
-    """Has either a cron expression or an interval. Only jobs.schedules changes it."""
+    """Has one of `cron`, `every`, `after` and `on_file`. Only jobs.schedules changes it."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="schedules")
     name = models.CharField(max_length=200, db_index=True)
@@ -45,6 +53,17 @@ class Schedule(LaunchOptions):
     unit = models.CharField(max_length=10, choices=Unit, blank=True)
     starts_at = models.DateTimeField(null=True, blank=True, help_text="Intervals count from it. Empty for now.")
     time_zone = models.CharField(max_length=100, default=servers_zone)
+
+    when = models.CharField(
+        max_length=10, choices=When, default=When.SUCCEEDED, help_text="How the schedules in `after` must end."
+    )
+    on_file = EncryptedTextField(
+        blank=True, default="", validators=[MaxLengthValidator(1000)], help_text="A glob. Each file gets a job."
+    )
+    settle_seconds = models.PositiveIntegerField(
+        default=limits.SETTLE_SECONDS, validators=between(1, 24 * 3600), help_text="How long a file must stay as it is."
+    )
+    _after: list[str] | None = None
 
     overlap = models.CharField(
         max_length=10, choices=Overlap, default=Overlap.SKIP, help_text="When a job of its own has not ended yet."
@@ -75,6 +94,36 @@ class Schedule(LaunchOptions):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def is_timed(self) -> bool:
+        return bool(self.cron or self.every)
+
+    @property
+    def upstreams(self) -> list["Schedule"]:
+        """For many schedules, prefetch `dependencies__upstream__project`."""
+        follows = self.pk and not (self.is_timed or self.on_file)
+        return [each.upstream for each in self.dependencies.all()] if follows else []
+
+    @property
+    def followers(self) -> models.QuerySet["Schedule"]:
+        return Schedule.objects.filter(dependencies__upstream=self).select_related("project").order_by("name", "id")
+
+    @property
+    def after(self) -> list[str]:
+        """The names of its upstreams. Those that are set here are stored by jobs.schedules.upstreams."""
+        return [self.name_for(each) for each in self.upstreams] if self._after is None else self._after
+
+    @after.setter
+    def after(self, names: list[str]) -> None:
+        self._after = list(names)
+
+    def name_for(self, other: "Schedule") -> str:
+        return other.name if other.project_id == self.project_id else f"{other.project}/{other}"
+
+    @property
+    def shown_on_file(self) -> str:
+        return masked_value(self.on_file)
 
 
 class Skip(models.Model):

@@ -43,7 +43,8 @@ def schedule_list(request: SignedInRequest) -> HttpResponse:
 
 def schedule_list_context(request: HttpRequest) -> dict[str, Any]:
     search = validated(ScheduleSearch(request.GET))["schedule_search"]
-    schedules = found = Schedule.objects.select_related("project").defer("parameters").order_by("name", "id")
+    with_names = Schedule.objects.select_related("project").prefetch_related("dependencies__upstream__project")
+    schedules = found = with_names.defer("parameters").order_by("name", "id")
     for word in search.split():
         found = found.filter(Q(name__icontains=word) | Q(file__icontains=word))
     page = Paginator(found, _ROWS).get_page(request.GET.get("schedule_page"))

@@ -15,6 +15,7 @@ from jobs.models import Job, Overlap, Project, Queue, Status, Tally, Trigger, Wo
 from jobs.process.storable import storable
 from jobs.projects.whereabouts import is_here
 from jobs.queue.endings import announce_end
+from jobs.queue.followers import cue_followers
 from jobs.queue.launching import repeat_of
 from jobs.queue.occurrences import record_occurrence
 
@@ -64,7 +65,7 @@ def _next_for(worker: Worker, now: datetime) -> Job | None:
 @transaction.atomic(savepoint=False)
 def cancel_queued(job: Job, reason: str) -> bool:
     if cancelled := _end(job, Status.QUEUED, Status.CANCELLED, reason):
-        record_occurrence(job)
+        cue_followers(record_occurrence(job))
     return cancelled
 
 
@@ -77,7 +78,7 @@ def finish(job: Job, status: Status, reason: str) -> bool:
         if status == Status.FAILED and job.attempt <= job.retries and not _was_asked_to_cancel(job):
             _queue_retry(job)
         else:
-            record_occurrence(job)
+            cue_followers(record_occurrence(job))
             raise_alerts(job)
     return True
 

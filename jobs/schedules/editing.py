@@ -20,10 +20,14 @@ from jobs.models.masked_values import unmasked
 from jobs.models.schedules import ALERT_SETTINGS
 from jobs.projects.catalog import find_file
 from jobs.projects.specifying import require_run_configuration
+from jobs.queue.followers import refuse_to_orphan
 from jobs.queue.launching import job_for, only_project, submit
 from jobs.queue.pools import require_pools
 from jobs.queue.transitions import cancel_queued
+from jobs.schedules.events import EVENT_FIELDS, event_of
+from jobs.schedules.file_marks import restart_watch
 from jobs.schedules.timing import (
+    KINDS,
     TIMING_FIELDS,
     backlog_of,
     in_words,
@@ -31,11 +35,22 @@ from jobs.schedules.timing import (
     moved_into_the_past,
     occurrences,
     rule_of,
+    without_other_kinds,
 )
+from jobs.schedules.upstreams import find_upstreams, link, pass_zone_on, take_turn
 from jobs.schedules.wall_clock import find_zone
 
-_EDITED = ("name", "enabled", "project", *TIMING_FIELDS, "overlap", "catch_up", *LAUNCH_OPTIONS, *ALERT_SETTINGS)
-_NO_INTERVAL = {"every": None, "unit": "", "starts_at": None}
+_EDITED = (
+    "name",
+    "enabled",
+    "project",
+    *TIMING_FIELDS,
+    *EVENT_FIELDS,
+    "overlap",
+    "catch_up",
+    *LAUNCH_OPTIONS,
+    *ALERT_SETTINGS,
+)
 
 
 def schedule_values(schedule: Schedule) -> Values:
@@ -53,8 +68,13 @@ def create_schedule(
         require_pools(schedule.pools)
         require_receivers(schedule.receivers)
         schedule.parameters = unmasked(schedule.parameters, {}, field="parameters")
+        upstreams = _complete_event(schedule, Schedule(), has_zone="time_zone" in fields)
         _plan(schedule, now)
         schedule.save()
+        if upstreams:
+            link(schedule, upstreams)
+        if schedule.on_file:
+            restart_watch(schedule, now)
         record(by, "schedule.create", schedule, f"{schedule.file}: {in_words(schedule)}")
         return schedule
 
@@ -65,15 +85,17 @@ def create_schedule(
 def change_schedule(schedule: Schedule, *, now: datetime, by: User, version: str = "", **changes: Any) -> Schedule:
     """Its next run stays unless its timing changes. Giving one kind of rule takes the other away."""
     before = _locked(schedule)
-    schedule_values(before).refuse_if_stale(version)
+    old_values = schedule_values(before)
+    old_values.refuse_if_stale(version)
     after = copy(before)
-    replaced = _NO_INTERVAL if changes.get("cron") else {"cron": ""} if changes.get("every") else {}
+    replaced = next((without_other_kinds(kind) for kind in KINDS if changes.get(kind)), {})
     for name, value in (replaced | changes).items():
         setattr(after, name, value)
     if "parameters" in changes:
         after.parameters = unmasked(after.parameters, before.parameters, field="parameters")
     if "starts_at" not in replaced | changes:
         after.starts_at = kept_start(before, after.unit, after.time_zone)
+    upstreams = _complete_event(after, before, has_zone="time_zone" in changes)
     changed = [name for name in _EDITED if getattr(before, name) != getattr(after, name)]
     if {"project", "file", "run_configuration"} & set(changed):
         _find_what_runs(after)
@@ -87,10 +109,16 @@ def change_schedule(schedule: Schedule, *, now: datetime, by: User, version: str
     elif "time_zone" in changed:
         find_zone(after.time_zone)
     after.save()
+    if upstreams != before.upstreams:
+        link(after, upstreams)
+    if "on_file" in changed or (after.on_file and "project" in changed):
+        restart_watch(after, now)
+    if "time_zone" in changed:
+        pass_zone_on(after, before.time_zone)
     if changed == ["enabled"]:
         record(by, "schedule.enable" if after.enabled else "schedule.disable", after)
     elif changed:
-        record(by, "schedule.change", after, schedule_values(after).changes_since(schedule_values(before)))
+        record(by, "schedule.change", after, schedule_values(after).changes_since(old_values))
     return after
 
 
@@ -103,6 +131,8 @@ def delete_schedule(
     `confirm` is given the jobs that would be cancelled and those that would go on. It raises to leave all as it is.
     """
     schedule = _locked(schedule)
+    take_turn()
+    refuse_to_orphan(Schedule.objects.filter(pk=schedule.pk))
     active = list(schedule.jobs.filter(status__in=ACTIVE).defer("parameters").order_by("-status", "-attempt", "id"))
     behind = [] if schedule.overlap == Overlap.ALLOW else [job for job in active[1:] if job.status == Status.QUEUED]
     if confirm:
@@ -144,22 +174,41 @@ def _find_what_runs(schedule: Schedule) -> None:
     require_run_configuration(schedule.project, file.kind, schedule.run_configuration)
 
 
+def _complete_event(schedule: Schedule, before: Schedule, *, has_zone: bool) -> list[Schedule]:
+    """Fills in what `after` and `on_file` imply, and gives its upstreams."""
+    if not event_of(schedule):
+        return []
+    schedule.on_file = unmasked({"on_file": schedule.on_file}, {"on_file": before.on_file}, field="on_file")["on_file"]
+    # A date or a file does not come again, so none is skipped.
+    if schedule.overlap == Overlap.SKIP:
+        schedule.overlap = Overlap.QUEUE
+    followed = before.upstreams
+    upstreams = (
+        followed if schedule.after == [schedule.name_for(each) for each in followed] else find_upstreams(schedule)
+    )
+    schedule.after = [schedule.name_for(each) for each in upstreams]
+    has_own_zone = has_zone or (followed and followed[0].time_zone != before.time_zone)
+    if upstreams and not has_own_zone:
+        schedule.time_zone = upstreams[0].time_zone
+    return upstreams
+
+
 def _plan(schedule: Schedule, now: datetime) -> None:
     """Sets the next run, which is always still to come."""
-    if not schedule.cron:
+    if schedule.every:
         schedule.starts_at = schedule.starts_at or now.replace(microsecond=0)
     rule_of(schedule)
     # A tick whose clock is ahead of this one may have launched the next already.
     ahead = Job.objects.filter(schedule=schedule.pk, trigger=Trigger.SCHEDULE, due_at__gt=now).order_by()
     launched = set(ahead.values_list("due_at", flat=True) if schedule.pk else ())
     to_come = (due for due in occurrences(schedule, now) if due not in launched)
-    schedule.next_run_at = next(to_come) if schedule.enabled else None
+    schedule.next_run_at = next(to_come, None) if schedule.enabled else None
 
 
 def _changes_its_times(schedule: Schedule, changed: list[str]) -> bool:
     """Minutes and hours are the same in every zone."""
     unaffected = {"time_zone"} if schedule.unit in (Unit.MINUTES, Unit.HOURS) else set()
-    return not ({"enabled", *TIMING_FIELDS} - unaffected).isdisjoint(changed)
+    return not ({"enabled", *TIMING_FIELDS, *EVENT_FIELDS} - unaffected).isdisjoint(changed)
 
 
 def _skip_what_is_lost(before: Schedule, after: Schedule, now: datetime, by: User) -> None:

@@ -11,31 +11,45 @@ from zoneinfo import ZoneInfo
 
 from jobs import limits
 from jobs.errors import Refused
-from jobs.models import Schedule, Skip, Unit
+from jobs.models import Schedule, Skip, Unit, When
 from jobs.schedules.cron import Cron
+from jobs.schedules.events import Event, event_of
 from jobs.schedules.intervals import Interval
 from jobs.schedules.wall_clock import find_zone, placed, zone_names
 
 TIMING_FIELDS = ("cron", "every", "unit", "starts_at", "time_zone")
+# Each kind of rule by its main field, and what a schedule of another kind has in its fields.
+KINDS: dict[str, dict[str, Any]] = {
+    "cron": {"cron": ""},
+    "every": {"every": None, "unit": "", "starts_at": None},
+    "after": {"after": [], "when": When.SUCCEEDED},
+    "on_file": {"on_file": "", "settle_seconds": limits.SETTLE_SECONDS},
+}
 
 _cron = lru_cache(maxsize=256)(Cron)
 
 
-def rule_of(schedule: Schedule) -> Cron | Interval:
+def rule_of(schedule: Schedule) -> Cron | Interval | Event:
     """Raises Refused, with the field that is wrong."""
     zone = find_zone(schedule.time_zone)
+    if event := event_of(schedule):
+        return event
     if schedule.cron:
         if schedule.every or schedule.unit or schedule.starts_at:
             raise Refused("Give a cron expression or an interval (every, unit, starts_at), not both", field="cron")
         return _cron(schedule.cron, zone)
     if not schedule.every:
-        raise Refused("Give a cron expression, or an interval with every and unit", field="every")
+        raise Refused("Give a cron expression, an interval with every and unit, after or on_file", field="every")
     if not schedule.unit:
         raise Refused(f"An interval needs its unit: {', '.join(Unit.values)}", field="unit")
     start = schedule.starts_at or schedule.created_at
     if not 1970 < start.year < 3000:
         raise Refused("The start is a time between the years 1971 and 2999", field="starts_at")
     return Interval(schedule.every, Unit(schedule.unit), int(start.timestamp()), zone)
+
+
+def without_other_kinds(kind: str) -> dict[str, Any]:
+    return {name: value for other, fields in KINDS.items() if other != kind for name, value in fields.items()}
 
 
 def in_words(schedule: Schedule) -> str:
@@ -47,7 +61,7 @@ def in_words(schedule: Schedule) -> str:
 
 
 def occurrences(schedule: Schedule, after: datetime) -> Iterator[datetime]:
-    """Without end."""
+    """Without end, or none at all for a schedule with `after` or `on_file`."""
     return map(_moment, rule_of(schedule).after(int(after.timestamp())))
 
 
@@ -126,7 +140,7 @@ def backlog_of(schedule: Schedule, now: datetime) -> Backlog | None:
 
 
 @lru_cache(maxsize=64)
-def _tally(rule: Cron | Interval, first: int, until: int) -> tuple[int, list[datetime], datetime]:
+def _tally(rule: Cron | Interval | Event, first: int, until: int) -> tuple[int, list[datetime], datetime]:
     """Cached, as schedules that are due together tend to have the same rule."""
     count, newest = 1, deque([first], maxlen=limits.ACTIVE_JOBS_OF_A_SCHEDULE + 1)
     for instant in rule.after(first):

@@ -1,0 +1,75 @@
+"""Turns the names in a schedule's `after` into links, which outlast a renaming and never form a circle."""
+
+from collections import defaultdict
+from graphlib import CycleError, TopologicalSorter
+
+from django.db.models import Q, Value
+from django.db.models.functions import Concat
+
+from jobs import limits
+from jobs.errors import Refused
+from jobs.models import Dependency, Preferences, Schedule
+
+
+def take_turn() -> None:
+    """Until the transaction ends. Two edits that each add half of a circle have no row of their own in common."""
+    Preferences.locked()
+
+
+def find_upstreams(follower: Schedule) -> list[Schedule]:
+    """Those that its `after` names, each once. They stay until the transaction ends."""
+    if not follower.after:
+        return []
+    take_turn()
+    return list(dict.fromkeys(_find(name, follower) for name in follower.after))
+
+
+def link(follower: Schedule, upstreams: list[Schedule]) -> None:
+    """Raises Refused for a circle, which must undo the transaction."""
+    follower.dependencies.exclude(upstream__in=upstreams).delete()
+    for position, upstream in enumerate(upstreams):
+        follower.dependencies.update_or_create(upstream=upstream, defaults={"position": position})
+    _refuse_circles_and_long_chains()
+
+
+def pass_zone_on(upstream: Schedule, old_zone: str) -> None:
+    """Followers that shared its zone go on sharing it, so that they keep its dates."""
+    for follower in Schedule.objects.filter(dependencies__upstream=upstream, time_zone=old_zone):
+        follower.time_zone = upstream.time_zone
+        follower.save(update_fields=["time_zone", "changed_at"])
+        pass_zone_on(follower, old_zone)
+
+
+def _find(name: str, follower: Schedule) -> Schedule:
+    schedules = Schedule.objects.select_related("project").alias(whole=Concat("project__name", Value("/"), "name"))
+    named = list(schedules.filter(Q(name=name) | Q(whole=name)).order_by("id"))
+    followed = set(follower.dependencies.values_list("upstream", flat=True) if follower.pk else ())
+    others = [each for each in named if each != follower]
+    meant = [each for each in others if each.project_id == follower.project_id] or others or named
+    # A namesake that came later changes nothing.
+    meant = [each for each in meant if each.pk in followed] or meant
+    if not meant:
+        raise Refused(f"There is no schedule '{name}'", field="after")
+    if len(meant) > 1:
+        projects = sorted({each.project.name for each in meant})
+        remedy = f"Name its project, as in '{projects[0]}/{meant[0]}'" if len(projects) > 1 else "Rename one of them"
+        raise Refused(f"{len(meant)} schedules are called '{name}'. {remedy}", field="after")
+    return meant[0]
+
+
+def _refuse_circles_and_long_chains() -> None:
+    upstreams = defaultdict(list)
+    for follower, upstream in Dependency.objects.values_list("follower", "upstream"):
+        upstreams[follower].append(upstream)
+    try:
+        in_order = list(TopologicalSorter(upstreams).static_order())
+    except CycleError as error:
+        circle = error.args[1]
+        schedules = Schedule.objects.only("name").in_bulk(circle)
+        names = " after ".join(f"'{schedules[each]}'" for each in reversed(circle))
+        raise Refused(f"That would make a circle: {names}", field="after") from None
+    lengths: dict[int, int] = {}
+    for each in in_order:
+        lengths[each] = 1 + max((lengths[upstream] for upstream in upstreams[each]), default=0)
+        if lengths[each] > limits.CHAINED_SCHEDULES:
+            raise Refused(f"That would make a chain of more than {limits.CHAINED_SCHEDULES} schedules", field="after")
