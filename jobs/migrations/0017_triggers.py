@@ -9,7 +9,7 @@ import jobs.models.encrypted
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("jobs", "0015_receivers_and_troubles"),
+        ("jobs", "0016_checkpoints"),
     ]
 
     operations = [
