@@ -77,21 +77,33 @@ def history(bench: Bench) -> Iterator[Row]:
 
 
 def queue(bench: Bench) -> Iterator[Row]:
-    longest = max(round(limits.QUEUED_JOBS * bench.scale), SHORT_QUEUE + 1)
     waiting = f"{limits.WAITING_REQUESTS} clients at once with `?wait={WAIT_SECONDS}`: the slowest"
-    yield ["Queued jobs", "Asking about the first", "About the last", waiting, "The web process then"]
+    yield ["Queued jobs", "A worker's claim", "Asking about the first", "About the last", waiting, "The web process"]
+    yield from _queue(bench, "", pools=[])
+    yield from _queue(bench, " behind a full pool", pools=["full"])
+
+
+def _queue(bench: Bench, where: str, pools: list[str]) -> Iterator[Row]:
+    longest = max(round(limits.QUEUED_JOBS * bench.scale), SHORT_QUEUE + 1)
     with _serving(bench) as service:
         service.api("PATCH", "queue/", max_parallel=0)
-        service.launch("trivial.hpl")
+        for name in pools:
+            service.api("POST", "pools/", name=name, slots=0)
+        service.launch("trivial.hpl", pools=pools)
         for length in (SHORT_QUEUE, longest):
-            _fill(bench, service, "queued_jobs", length)
+            claim = float(_fill(bench, service, "queued_jobs", length))
             asked = [_median_seconds(service, f"/api/jobs/{number}/") for number in (1, length)]
             numbers = (length - client % length for client in range(limits.WAITING_REQUESTS))
             paths = [f"/api/jobs/{number}/?wait={WAIT_SECONDS}" for number in numbers]
             with ThreadPoolExecutor(len(paths)) as clients:
                 slowest = max(clients.map(partial(_seconds_for, service), paths))
             memory = f"{service.role('web').memory_info().rss / 2**20:.0f} MB"
-            yield [f"{length:,}", *(f"{each * 1000:.1f} ms" for each in asked), f"{slowest:.2f} s", memory]
+            yield [
+                f"{length:,}{where}",
+                *(f"{each * 1000:.1f} ms" for each in (claim, *asked)),
+                f"{slowest:.2f} s",
+                memory,
+            ]
 
 
 def _fill(bench: Bench, service: Service, module: str, *arguments: object) -> str:

@@ -34,3 +34,11 @@ def few_at_a_time(rows: QuerySet[Any, Row], count: int) -> Iterator[Row]:
     while page := list(later[:count]):
         yield from rows.filter(pk__in=page)
         later = keys.filter(pk__gt=page[-1])
+
+
+def distinct_values(rows: QuerySet[Any], column: str) -> Iterator[Any]:
+    """In order, with a step through an index for each. DISTINCT would read every row."""
+    later = values = rows.order_by(column).values_list(column, flat=True)
+    while (value := later.first()) is not None:
+        yield value
+        later = values.filter(**{f"{column}__gt": value})

@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from jobs import limits
+from jobs.database import distinct_values
 from jobs.models import AuditEntry
 
 
@@ -55,7 +56,4 @@ def _actions_meant_by(text: str) -> list[str]:
 
 
 def _distinct(column: str) -> Iterator[str]:
-    """A step through the index for each value. DISTINCT and LIKE would read the whole trail."""
-    values, value = AuditEntry.objects.order_by(column).values_list(column, flat=True), ""
-    while value := values.filter(**{f"{column}__gt": value}).first() or "":
-        yield value
+    return filter(None, distinct_values(AuditEntry.objects.all(), column))

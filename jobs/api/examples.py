@@ -13,6 +13,8 @@ BODIES = {
     "jobs_sniff_create": {"transform": "Pack", "rows": 10},
     "jobs_bulk_create": {"action": "relaunch", "ids": [1]},
     "queue_partial_update": {"max_parallel": 2},
+    "pools_create": {"name": "warehouse", "slots": 2},
+    "pools_partial_update": {"slots": 3},
     "schedules_create": {"name": "Daily orders", "file": _WORKFLOW, "cron": "0 6 * * *", "time_zone": "UTC"},
     "schedules_partial_update": {"enabled": False},
     "schedules_run_create": {"parameters": _PARAMETERS},

@@ -35,7 +35,7 @@ class ProjectSerializer(Strict, serializers.ModelSerializer):
     class Meta:
         model = Project
         read_only_fields = ["folder", "commit", "run_configurations", "created_at"]
-        fields = ["id", "name", "repository", "problems", *read_only_fields]
+        fields = ["id", "name", "max_parallel", "repository", "problems", *read_only_fields]
 
     def get_problems(self, project: Project) -> list[str]:
         return problems_of(project)

@@ -18,6 +18,7 @@ from jobs.process.connections import Connection
 from jobs.projects import repositories, supplying, syncing
 from jobs.projects.inspection import try_connection
 from jobs.queue.endings import room_to_wait
+from jobs.queue.pools import set_project_limit
 
 
 class ByPath(Paging):
@@ -35,6 +36,7 @@ class ProjectViewSet(viewsets.ReadOnlyModelViewSet):
         asked = validated(shapes.ProjectSerializer, request.data)
         with room_to_wait():
             project = repositories.add_project(asked.get("name", ""), by=signed_in(request), **asked["repository"])
+            set_project_limit(project, asked.get("max_parallel"), by=signed_in(request))
             syncing.sync(project)
         return Response(shapes.ProjectSerializer(project).data, status=201)
 
@@ -45,8 +47,11 @@ class ProjectViewSet(viewsets.ReadOnlyModelViewSet):
         changes.is_valid(raise_exception=True)
         asked = changes.validated_data
         repository = asked.pop("repository", {})
+        changes_limit, limit = "max_parallel" in asked, asked.pop("max_parallel", None)
         with room_to_wait():
             repositories.change_project(project, by=signed_in(request), **asked, **repository)
+            if changes_limit:
+                set_project_limit(project, limit, by=signed_in(request))
             if repository:
                 syncing.sync(project)
         return Response(shapes.ProjectSerializer(project).data)

@@ -11,6 +11,7 @@ from jobs.api import (
     jobs,
     lineage,
     logs,
+    pools,
     preferences,
     projects,
     queue,
@@ -29,6 +30,7 @@ router.register("projects", projects.ProjectViewSet, basename="project")
 router.register("schedules", schedules.ScheduleViewSet, basename="schedule")
 router.register("projects/(?P<project_id>[0-9]{1,18})/connections", projects.ConnectionViewSet, basename="connection")
 router.register("workers", queue.WorkerViewSet, basename="worker")
+router.register("pools", pools.PoolViewSet, basename="pool")
 router.register("homes", homes.HomeViewSet, basename="home")
 router.register("alerts", alerts.AlertViewSet, basename="alert")
 router.register("tasks", tasks.TaskViewSet, basename="task")

@@ -10,6 +10,7 @@ from django.utils import timezone
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
 from prometheus_client.registry import Collector
 
+from jobs.housekeeping.pool_metrics import pool_metrics
 from jobs.models import FINISHED, Alert, Repository, Schedule, Tally
 from jobs.models.tallies import BUCKET_SECONDS
 from jobs.queue.overview import overview
@@ -19,6 +20,7 @@ from jobs.queue.transitions import ready_jobs
 class ServiceCollector(Collector):
     def collect(self) -> Iterator[Metric]:
         yield from _queue()
+        yield from pool_metrics()
         yield from _endings()
         yield from _delays()
         yield from _syncs()

@@ -7,7 +7,7 @@ from django import forms
 from django.conf import settings
 
 from jobs.errors import Refused
-from jobs.models import LOG_LEVELS, DefinitionFile, Inspection, Job
+from jobs.models import LOG_LEVELS, DefinitionFile, Inspection, Job, Pool
 from jobs.models.masked_values import masked, unmasked
 from jobs.pages.widgets import FurtherFields, PairsField
 from jobs.projects.run_configurations import values_that_run
@@ -24,10 +24,13 @@ class LaunchOptionsForm(FurtherFields, forms.ModelForm):
     )
     run_configuration = forms.CharField(required=False, max_length=200, widget=forms.Select)
     log_level = forms.ChoiceField(choices=[(level, level) for level in LOG_LEVELS])
+    pools = forms.MultipleChoiceField(
+        required=False, widget=forms.CheckboxSelectMultiple, help_text="It waits for a slot of each."
+    )
 
     class Meta:
         model: type[Any] = Job
-        fields = ["parameters", "run_configuration", "log_level", *_FURTHER]
+        fields = ["parameters", "run_configuration", "log_level", "pools", *_FURTHER]
         labels = {
             "time_limit_seconds": "Time limit (s)",
             "memory_limit_mb": "Memory limit (MB)",
@@ -45,6 +48,8 @@ class LaunchOptionsForm(FurtherFields, forms.ModelForm):
         names = [*file.project.run_configurations.get(file.kind, []), self.instance.run_configuration]
         self._run_configurations = [name for name in dict.fromkeys(names) if name]
         self.fields["run_configuration"].widget.choices = [(name, name) for name in self._run_configurations]
+        self.pool_names = list(dict.fromkeys([*self.instance.pools, *Pool.objects.values_list("name", flat=True)]))
+        self.fields["pools"].choices = [(name, name) for name in self.pool_names]  # type: ignore[attr-defined]
         self.initial["log_level"] = self.instance.log_level or settings.JOB_LOG_LEVEL
         chosen = self.instance.run_configuration or next(iter(self._run_configurations), "")
         self.initial["parameters"] = masked(self._stored_parameters() | self._unless_given(chosen))

@@ -6,6 +6,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from jobs.access.guards import SignedInRequest, requires
 from jobs.models import Role, Worker
+from jobs.pages.pools import pools_context
 from jobs.pages.replies import done, from_htmx
 from jobs.projects.whereabouts import start_afresh, whereabouts
 from jobs.queue.overview import running_by_worker
@@ -17,7 +18,7 @@ def workers(request: SignedInRequest) -> HttpResponse:
     alive, running = set(Worker.objects.alive()), running_by_worker()
     rows = [(worker, worker in alive, running.get(worker.pk, [])) for worker in Worker.objects.all()]
     template = "workers/table.html" if from_htmx(request) else "workers/page.html"
-    return render(request, template, {"workers": rows, "homes": whereabouts()})
+    return render(request, template, {"workers": rows, "homes": whereabouts()} | pools_context())
 
 
 @requires(Role.ADMIN)

@@ -13,9 +13,10 @@ from jobs.alerts.failures import raise_alerts
 from jobs.lineage.events import queue_event
 from jobs.models import Job, Overlap, Project, Queue, Status, Tally, Trigger, Worker
 from jobs.process.storable import storable
-from jobs.projects.whereabouts import is_here
+from jobs.projects.whereabouts import awaited_homes, is_here
 from jobs.queue.endings import announce_end
 from jobs.queue.followers import cue_followers
+from jobs.queue.lanes import line_up
 from jobs.queue.launching import repeat_of
 from jobs.queue.occurrences import record_occurrence
 
@@ -36,11 +37,11 @@ def _behind_its_schedule() -> Q:
 
 
 def claim(worker: Worker) -> Job | None:
-    """Gives the worker the next job, if Max in parallel leaves room for one."""
+    """Gives the worker the next job, if Max in parallel, its pools and its project leave room for one."""
     if not ready_jobs(timezone.now()).exists():
         return None
     with transaction.atomic():
-        queue, _ = Queue.objects.select_for_update().get_or_create(pk=1)
+        queue = Queue.lock()
         if Job.objects.filter(status=Status.RUNNING).count() >= queue.max_parallel:
             return None
         job = _next_for(worker, now := timezone.now())
@@ -54,12 +55,14 @@ def claim(worker: Worker) -> Job | None:
 def _next_for(worker: Worker, now: datetime) -> Job | None:
     """It leaves a job to the workers that have its project's home, unless it has given up waiting for one."""
     projects = Project.objects.select_related("written_home")
-    own = [project.pk for project in projects if is_here(project) or project.pk in worker.lost_homes]
-    ready = ready_jobs(now)
-    if len(own) < len(projects):
-        # Naming its own, not the others, lets the database pass over a long queue of theirs by an index.
-        ready = ready.filter(Q(project__in=own) | Q(project=None))
-    return ready.select_related("project").select_for_update(skip_locked=True, of=["self"]).first()
+    elsewhere = {project.pk for project in projects if not is_here(project) and project.pk not in worker.lost_homes}
+    homeless = elsewhere and elsewhere.intersection(awaited_homes())
+    queued = Job.objects.filter(status=Status.QUEUED).select_related("project")
+    free = queued.select_for_update(skip_locked=True, of=["self"])
+    for turn in line_up(ready_jobs(now), depth=1, homeless=homeless).clear:
+        if turn.lane.project not in elsewhere and (job := free.filter(pk=turn.job).first()):
+            return job
+    return None
 
 
 @transaction.atomic(savepoint=False)

@@ -4,12 +4,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
 from jobs.models import Job, Queue, Status, Worker
 from jobs.projects.whereabouts import awaited_homes
+from jobs.queue.lanes import Lane, Lineup, line_up
 from jobs.queue.transitions import ready_jobs
 
 _FRONT = 100
@@ -17,7 +18,7 @@ _FRONT = 100
 
 @dataclass(frozen=True)
 class Wait:
-    # 1 is the next to start. None during a retry's delay, and behind another job of its schedule.
+    # 1 is the next to start. None during a retry's delay, behind another job of its schedule, and for a full pool.
     place: int | None
     why: str
 
@@ -28,25 +29,30 @@ def waits(jobs: Iterable[Job]) -> dict[int, Wait]:
     if not queued:
         return {}
     now = timezone.now()
-    places = _places(queued, ready_jobs(now).values_list("id", flat=True))
     workers = list(Worker.objects.alive())
     why_none_starts = _why_none_starts(workers)
     awaited = {} if all(each.holding for each in workers) else awaited_homes()
+    ready = ready_jobs(now).values_list("id", flat=True)
+    lineup = line_up(ready, _FRONT, homeless=awaited)
+    places = _places(queued, ready, lineup)
+    stopped = {job.pk: why for job in queued if job.pk not in places and (why := lineup.stopped.get(Lane.of(job)))}
+    ready_ids = {*places, *ready.filter(pk__in=stopped).order_by()}
 
     def why(job: Job) -> str:
-        return _why_not_ready(job, now, job.pk in places) or awaited.get(job.project_id or 0) or why_none_starts
+        its_own = _why_not_ready(job, now, job.pk in ready_ids) or stopped.get(job.pk)
+        return its_own or awaited.get(job.project_id or 0) or why_none_starts
 
     return {job.pk: Wait(places.get(job.pk), why(job)) for job in queued}
 
 
-def _places(jobs: list[Job], ready: QuerySet[Job, int]) -> dict[int, int]:
-    """Behind the front of the queue, all queued jobs that are ahead count, ready or not: an index can count those."""
-    places = {job_id: place for place, job_id in enumerate(ready[:_FRONT], start=1)}
-    behind = [job for job in jobs if job.pk not in places] if len(places) == _FRONT else []
-    queued = Job.objects.filter(status=Status.QUEUED)
+def _places(jobs: list[Job], ready: QuerySet[Job, int], lineup: Lineup) -> dict[int, int]:
+    """Behind the front of the queue, jobs that are ahead count even if they are not ready: an index can count those."""
+    places = {turn.job: place for place, turn in enumerate(lineup.clear[:_FRONT], start=1)}
+    behind = [job for job in jobs if job.pk not in places and lineup.has_room_for(job)] if len(places) == _FRONT else []
+    queued, ready = Job.objects.filter(lineup.with_room, status=Status.QUEUED), ready.filter(lineup.with_room)
     for priority in {job.priority for job in behind}:
         ids = sorted(job.pk for job in behind if job.priority == priority)
-        ahead = queued.filter(priority__gt=priority).count() + queued.filter(priority=priority, id__lt=ids[0]).count()
+        ahead = queued.filter(Q(priority__gt=priority) | Q(priority=priority, id__lt=ids[0])).count()
         among = ready.filter(priority=priority, id__range=(ids[0], ids[-1]))
         places = {job_id: place for place, job_id in enumerate(among, start=ahead + 1)} | places
     return places

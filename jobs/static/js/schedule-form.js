@@ -9,6 +9,7 @@ const removed = new Set();
 // The rows that the user has named.
 let ownRows = [];
 let unfolded = false;
+let pools = null;
 
 function rows() {
   return [...form.querySelectorAll(".pair")];
@@ -29,6 +30,7 @@ function isOwn(row) {
 function remember() {
   if (!form.querySelector(".pairs")) return;
   unfolded = form.querySelector("#options details").open;
+  pools = form.querySelector('[data-field="pools"]');
   ownRows = rows().filter(isOwn);
   for (const row of ownRows) removed.add(nameOf(row).defaultValue);
 }
@@ -36,6 +38,7 @@ function remember() {
 function restore() {
   if (!form.querySelector(".pairs")) return;
   form.querySelector("#options details").open = unfolded;
+  if (pools) form.querySelector('[data-field="pools"]')?.replaceWith(pools);
   for (const control of form.querySelectorAll(SETTINGS)) {
     const value = settings.get(control.name);
     const applies = control.options ? [...control.options].some((option) => option.value === value) : value !== undefined;
