@@ -9,6 +9,7 @@ from django.db import models, transaction
 from django.http import HttpRequest
 from django.utils.crypto import salted_hmac
 
+from jobs.access.managed import Author
 from jobs.errors import Refused, WrongState
 from jobs.models import Intent
 
@@ -26,9 +27,9 @@ def key_of(request: HttpRequest) -> str:
 
 
 @transaction.atomic
-def once(model: type[Made], make: Callable[[], Made], *, by: User, key: str, asked: object) -> Made:
+def once(model: type[Made], make: Callable[[], Made], *, by: Author, key: str, asked: object) -> Made:
     """What `make` gave the first time that this user sent this key. A request that was refused uses no key up."""
-    if not key:
+    if not (key and isinstance(by, User)):
         return make()
     # A second request waits here until the first has ended.
     intent, is_new = Intent.objects.get_or_create(key=_digest([by.pk, key]), defaults={"request": _digest(asked)})

@@ -7,9 +7,7 @@ from drf_spectacular.utils import OpenApiParameter, extend_schema_field
 from rest_framework import serializers
 
 from jobs.access import intents
-from jobs.models import LOG_LEVELS, Project
-from jobs.models.options import validate_parameters, validate_pools
-from jobs.models.receivers import validate_receiver_names
+from jobs.models import Project
 
 LARGEST_ID = 2**63 - 1
 IDEMPOTENCY_KEY = OpenApiParameter(
@@ -82,30 +80,3 @@ class ProjectReference(serializers.Field):
 
     def to_representation(self, project: Project) -> int:
         return project.pk
-
-
-class Parameters(serializers.DictField):
-    def __init__(self, **options: Any) -> None:
-        child = serializers.CharField(allow_blank=True, trim_whitespace=False)
-        super().__init__(child=child, validators=[validate_parameters], **options)
-
-
-class PoolNames(serializers.ListField):
-    def __init__(self, **options: Any) -> None:
-        help_text = "Their names. It takes a slot of each."
-        super().__init__(child=serializers.CharField(), validators=[validate_pools], help_text=help_text, **options)
-
-
-class ReceiverNames(serializers.ListField):
-    def __init__(self, **options: Any) -> None:
-        super().__init__(child=serializers.CharField(), validators=[validate_receiver_names], **options)
-
-
-class Level(serializers.ChoiceField):
-    """In any letter case."""
-
-    def __init__(self, **options: Any) -> None:
-        super().__init__(LOG_LEVELS, allow_blank=True, **options)
-
-    def to_internal_value(self, data: Any) -> str:
-        return super().to_internal_value(str(data).capitalize())

@@ -6,7 +6,8 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import ISO_8601, serializers
 
 from jobs import limits
-from jobs.api.fields import Id, Level, Parameters, PoolNames, ProjectReference, Strict
+from jobs.api.fields import Id, ProjectReference, Strict
+from jobs.fields import Level, Parameters, PoolNames
 from jobs.models import LAUNCH_OPTIONS, Execution, Job, Status
 from jobs.queue.control import BULK_ACTIONS
 

@@ -19,12 +19,14 @@ from jobs.queue.uses import Uses
 
 class PoolSerializer(Strict, serializers.ModelSerializer):
     name = serializers.CharField(validators=[validate_pool_name], help_text="It cannot be changed.")
+    managed = serializers.BooleanField(read_only=True, help_text="By the hopcontrol.yaml of `project`.")
     running = serializers.SerializerMethodField(help_text="The jobs that hold a slot of it.")
     queued = serializers.SerializerMethodField(help_text="The queued jobs that need one.")
 
     class Meta:
         model = Pool
-        fields = ["id", "name", "slots", "running", "queued"]
+        fields = ["id", "name", "slots", "managed", "project", "running", "queued"]
+        read_only_fields = ["project"]
 
     def get_running(self, pool: Pool) -> int:
         return self.context["uses"].of(pool).running

@@ -6,7 +6,8 @@ from drf_spectacular.utils import extend_schema_serializer
 from rest_framework import serializers
 
 from engine.masking import MASK
-from jobs.api.fields import Parameters, Strict
+from jobs.api.fields import Strict
+from jobs.fields import Parameters
 from jobs.models import DefinitionFile, Project, Repository
 from jobs.models.masked_values import masked
 from jobs.process.connections import database_types
@@ -34,7 +35,7 @@ class ProjectSerializer(Strict, serializers.ModelSerializer):
 
     class Meta:
         model = Project
-        read_only_fields = ["folder", "commit", "run_configurations", "created_at"]
+        read_only_fields = ["folder", "commit", "run_configurations", "declared_max_parallel", "created_at"]
         fields = ["id", "name", "max_parallel", "repository", "problems", *read_only_fields]
 
     def get_problems(self, project: Project) -> list[str]:

@@ -13,38 +13,17 @@ from rest_framework.response import Response
 
 from jobs.access.intents import key_of
 from jobs.access.rest import signed_in
-from jobs.api.fields import (
-    IDEMPOTENCY_KEY,
-    Level,
-    Parameters,
-    PoolNames,
-    ProjectReference,
-    ReceiverNames,
-    Strict,
-    validated,
-)
+from jobs.api.fields import IDEMPOTENCY_KEY, ProjectReference, Strict, validated
 from jobs.api.job_answers import answer_after_waiting
 from jobs.api.job_serializers import AwaitSerializer, JobSerializer
 from jobs.api.paging import NewestFirst
-from jobs.models import LAUNCH_OPTIONS, Job, Role, Schedule, Skip, Trigger
-from jobs.models.schedules import ALERT_SETTINGS
+from jobs.fields import Parameters
+from jobs.models import Job, Role, Schedule, Skip, Trigger
 from jobs.projects.broken_schedules import why_schedules_cannot_run
 from jobs.schedules import editing
-from jobs.schedules.events import EVENT_FIELDS
+from jobs.schedules.keys import KEYS, ScheduleKeys
 from jobs.schedules.outcomes import latest_jobs
 from jobs.schedules.timing import TIMING_FIELDS, in_words, preview
-
-_SETTINGS = [
-    "name",
-    "enabled",
-    "project",
-    *TIMING_FIELDS,
-    *EVENT_FIELDS,
-    "overlap",
-    "catch_up",
-    *LAUNCH_OPTIONS,
-    *ALERT_SETTINGS,
-]
 
 
 class LastJobSerializer(serializers.ModelSerializer):
@@ -53,29 +32,30 @@ class LastJobSerializer(serializers.ModelSerializer):
         fields = ["id", "status", "reason", "created_at"]
 
 
-class ScheduleSerializer(Strict, serializers.ModelSerializer):
+class ScheduleSerializer(Strict, ScheduleKeys):
     project = ProjectReference(required=False, help_text="Its id or name. Needed when there are several.")
-    parameters = Parameters(required=False)
-    log_level = Level(required=False)
-    after = serializers.ListField(
-        child=serializers.CharField(max_length=401), required=False, help_text="Schedules, as name or project/name."
+    managed = serializers.BooleanField(
+        read_only=True, help_text="By hopcontrol.yaml. Only `enabled` can be changed here."
     )
-    pools = PoolNames(required=False)
-    receivers = ReceiverNames(required=False, help_text="Who gets its alerts, beside its project's.")
     description = serializers.SerializerMethodField(help_text="Its timing in words.")
     problem = serializers.SerializerMethodField(help_text="Why its file cannot run. Empty if it can.")
     last_job = serializers.SerializerMethodField()
 
     class Meta:
         model = Schedule
-        fields = ["id", *_SETTINGS, "description", "problem", "next_run_at", "last_job", "created_at", "changed_at"]
+        fields = [
+            "id",
+            "project",
+            *KEYS,
+            "managed",
+            "description",
+            "problem",
+            "next_run_at",
+            "last_job",
+            "created_at",
+            "changed_at",
+        ]
         read_only_fields = ["next_run_at", "created_at"]
-
-    def to_representation(self, schedule: Schedule) -> dict[str, Any]:
-        return super().to_representation(schedule) | {
-            "parameters": schedule.shown_parameters,
-            "on_file": schedule.shown_on_file,
-        }
 
     def must_match(self, data: Mapping[str, Any], current: Mapping[str, Any]) -> Iterable[str]:
         # Until the schedule is edited, its next run moves on only by coming due.

@@ -1,6 +1,7 @@
 from jobs.models.access import ApiToken, AuditEntry, LoginFailure, Membership, Role
 from jobs.models.alerts import Alert, Trouble, Watch
 from jobs.models.checkpoints import Checkpoint, CheckpointPage
+from jobs.models.configurations import Configuration
 from jobs.models.executions import Execution, Sniff, StoredDefinition
 from jobs.models.handbacks import Handback
 from jobs.models.intents import Intent
@@ -35,6 +36,7 @@ __all__ = [
     "CheckpointPage",
     "Chunk",
     "Commit",
+    "Configuration",
     "Cue",
     "DatasetAccess",
     "DatasetKind",

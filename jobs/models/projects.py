@@ -25,6 +25,9 @@ class Project(models.Model):
         validators=between(0, limits.PARALLEL_JOBS),
         help_text="How many of its jobs may run at once. Empty for no limit of its own.",
     )
+    declared_max_parallel = models.PositiveSmallIntegerField(
+        null=True, blank=True, help_text="The limit in its hopcontrol.yaml. The lower of the two holds."
+    )
     receivers = receiver_names("The names of those who get its alerts.")
     declared_receivers = receiver_names("Those that its hopcontrol.yaml adds to them.")
     created_at = models.DateTimeField(auto_now_add=True)
@@ -38,7 +41,7 @@ class Project(models.Model):
     @property
     def limit(self) -> int | None:
         """The one that the queue keeps to."""
-        return self.max_parallel
+        return min((each for each in (self.max_parallel, self.declared_max_parallel) if each is not None), default=None)
 
     @property
     def home(self) -> Path:

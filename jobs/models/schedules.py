@@ -86,6 +86,9 @@ class Schedule(LaunchOptions):
         help_text="Alert if a job writes less than this percentage of its usual rows.",
     )
 
+    declared = models.JSONField(
+        null=True, blank=True, help_text="What hopcontrol.yaml last said of its switch and its zone. Null if hand-made."
+    )
     next_run_at = models.DateTimeField(
         null=True, blank=True, db_index=True, help_text="Its first occurrence that has neither a job nor a skip."
     )
@@ -94,6 +97,10 @@ class Schedule(LaunchOptions):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def managed(self) -> bool:
+        return self.declared is not None
 
     @property
     def is_timed(self) -> bool:

@@ -11,6 +11,7 @@ from jobs import limits
 from jobs.access.audit import record
 from jobs.access.changes import Values
 from jobs.access.intents import once
+from jobs.access.managed import Author, refuse_if_managed
 from jobs.errors import Refused, WrongState, refusal_of
 from jobs.models import ACTIVE, Job, Pool, Project, Queue, Schedule
 from jobs.queue.wakeups import wake_a_worker
@@ -34,7 +35,7 @@ def require_pools(names: Iterable[str]) -> None:
             raise Refused(f"There is no pool '{name}'. {others}", field="pools")
 
 
-def create_pool(name: str, slots: int, *, by: User, key: str = "") -> Pool:
+def create_pool(name: str, slots: int, *, by: Author, key: str = "") -> Pool:
     def make() -> Pool:
         _hold_the_queue()
         pool = Pool(name=name, slots=slots)
@@ -51,22 +52,24 @@ def create_pool(name: str, slots: int, *, by: User, key: str = "") -> Pool:
 
 
 @transaction.atomic
-def change_pool(pool: Pool, slots: int, *, by: User, version: str = "") -> Pool:
+def change_pool(pool: Pool, slots: int, *, by: Author, version: str = "") -> Pool:
     pool = _locked(pool)
     before = pool_values(pool)
     before.refuse_if_stale(version)
     pool.slots = slots
     _validate(pool)
     if changes := pool_values(pool).changes_since(before):
+        refuse_if_managed(f"The pool '{pool}'", pool.project, by)
         pool.save(update_fields=["slots"])
         record(by, "pool.change", pool, changes)
     return pool
 
 
 @transaction.atomic
-def delete_pool(pool: Pool, *, by: User) -> None:
+def delete_pool(pool: Pool, *, by: Author | str) -> None:
     """Refused while it is in use, or all that waits for it would start at once."""
     pool = _locked(pool)
+    refuse_if_managed(f"The pool '{pool}'", pool.project, by)
     if schedules := _users(pool, Schedule.objects.values_list("name", "pools")):
         raise WrongState(f"The pool '{pool}' is used by these schedules: {schedules}. Take it out of them first")
     if jobs := _users(pool, Job.objects.filter(status__in=ACTIVE).order_by().values_list("id", "pools")):

@@ -13,11 +13,11 @@ from jobs import limits
 from jobs.access.audit import record
 from jobs.access.changes import Values
 from jobs.access.intents import once
+from jobs.access.managed import Author, refuse_if_managed
 from jobs.alerts.naming import require_receivers
 from jobs.errors import Refused, WrongState
-from jobs.models import ACTIVE, LAUNCH_OPTIONS, Job, Overlap, Project, Purpose, Schedule, Skip, Status, Trigger, Unit
+from jobs.models import ACTIVE, Job, Overlap, Project, Purpose, Schedule, Skip, Status, Trigger, Unit
 from jobs.models.masked_values import unmasked
-from jobs.models.schedules import ALERT_SETTINGS
 from jobs.projects.catalog import find_file
 from jobs.projects.specifying import require_run_configuration
 from jobs.queue.followers import refuse_to_orphan
@@ -26,6 +26,7 @@ from jobs.queue.pools import require_pools
 from jobs.queue.transitions import cancel_queued
 from jobs.schedules.events import EVENT_FIELDS, event_of
 from jobs.schedules.file_marks import restart_watch
+from jobs.schedules.keys import KEYS
 from jobs.schedules.timing import (
     KINDS,
     TIMING_FIELDS,
@@ -40,25 +41,20 @@ from jobs.schedules.timing import (
 from jobs.schedules.upstreams import find_upstreams, link, pass_zone_on, take_turn
 from jobs.schedules.wall_clock import find_zone
 
-_EDITED = (
-    "name",
-    "enabled",
-    "project",
-    *TIMING_FIELDS,
-    *EVENT_FIELDS,
-    "overlap",
-    "catch_up",
-    *LAUNCH_OPTIONS,
-    *ALERT_SETTINGS,
-)
+_EDITED = ("project", *KEYS)
 
 
 def schedule_values(schedule: Schedule) -> Values:
     return Values.of(schedule, _EDITED)
 
 
+def require_editable(schedule: Schedule, by: Author) -> None:
+    if schedule.managed:
+        refuse_if_managed(f"The schedule '{schedule}'", schedule.project, by)
+
+
 def create_schedule(
-    *, now: datetime, by: User, key: str = "", project: Project | None = None, **fields: Any
+    *, now: datetime, by: Author, key: str = "", project: Project | None = None, **fields: Any
 ) -> Schedule:
     def make() -> Schedule:
         if Schedule.objects.count() >= limits.SCHEDULES:
@@ -82,7 +78,7 @@ def create_schedule(
 
 
 @transaction.atomic
-def change_schedule(schedule: Schedule, *, now: datetime, by: User, version: str = "", **changes: Any) -> Schedule:
+def change_schedule(schedule: Schedule, *, now: datetime, by: Author, version: str = "", **changes: Any) -> Schedule:
     """Its next run stays unless its timing changes. Giving one kind of rule takes the other away."""
     before = _locked(schedule)
     old_values = schedule_values(before)
@@ -97,6 +93,10 @@ def change_schedule(schedule: Schedule, *, now: datetime, by: User, version: str
         after.starts_at = kept_start(before, after.unit, after.time_zone)
     upstreams = _complete_event(after, before, has_zone="time_zone" in changes)
     changed = [name for name in _EDITED if getattr(before, name) != getattr(after, name)]
+    if not changed:
+        return before
+    if changed != ["enabled"]:
+        require_editable(before, by)
     if {"project", "file", "run_configuration"} & set(changed):
         _find_what_runs(after)
     if "pools" in changed:
@@ -117,20 +117,21 @@ def change_schedule(schedule: Schedule, *, now: datetime, by: User, version: str
         pass_zone_on(after, before.time_zone)
     if changed == ["enabled"]:
         record(by, "schedule.enable" if after.enabled else "schedule.disable", after)
-    elif changed:
+    else:
         record(by, "schedule.change", after, schedule_values(after).changes_since(old_values))
     return after
 
 
 @transaction.atomic
 def delete_schedule(
-    schedule: Schedule, *, by: User, confirm: Callable[[list[Job], list[Job]], None] | None = None
+    schedule: Schedule, *, by: Author, confirm: Callable[[list[Job], list[Job]], None] | None = None
 ) -> None:
     """Its jobs stay. Those that wait behind another of them are cancelled, or they would all start at once.
 
     `confirm` is given the jobs that would be cancelled and those that would go on. It raises to leave all as it is.
     """
     schedule = _locked(schedule)
+    require_editable(schedule, by)
     take_turn()
     refuse_to_orphan(Schedule.objects.filter(pk=schedule.pk))
     active = list(schedule.jobs.filter(status__in=ACTIVE).defer("parameters").order_by("-status", "-attempt", "id"))
@@ -211,7 +212,7 @@ def _changes_its_times(schedule: Schedule, changed: list[str]) -> bool:
     return not ({"enabled", *TIMING_FIELDS, *EVENT_FIELDS} - unaffected).isdisjoint(changed)
 
 
-def _skip_what_is_lost(before: Schedule, after: Schedule, now: datetime, by: User) -> None:
+def _skip_what_is_lost(before: Schedule, after: Schedule, now: datetime, by: Author) -> None:
     with suppress(Refused):  # The edit may be what mends an unreadable rule.
         if backlog := backlog_of(before, now):
             reason = f"{by} {'changed' if after.enabled else 'disabled'} the schedule before it could run"
