@@ -17,7 +17,7 @@ def work_of(job: Job) -> str:
     facts = {
         "file": job.file,
         "run_configuration": job.run_configuration or next(iter(configurations), ""),
-        "parameters": _inputs(job.parameters),
+        "parameters": _inputs(job.written_parameters),
         "posted": _posted(job.submission) if job.submission else {},
     }
     return salted_hmac("hopcontrol.work", json.dumps(facts, sort_keys=True), algorithm="sha256").hexdigest()
@@ -30,7 +30,7 @@ def schedule_of(job: Job) -> int | None:
         first = first.origin
     # It may have been deleted while the job ran.
     job.refresh_from_db(fields=["schedule"])
-    if job.schedule and (first.trigger == Trigger.SCHEDULE or job.parameters == job.schedule.parameters):
+    if job.schedule and (first.trigger == Trigger.SCHEDULE or job.written_parameters == job.schedule.parameters):
         return job.schedule_id
     return None
 

@@ -1,5 +1,6 @@
 """What is sent to the jobs resource, and what it answers."""
 
+from datetime import datetime
 from typing import Any
 
 from drf_spectacular.utils import extend_schema_field
@@ -10,6 +11,7 @@ from jobs.api.fields import Id, ProjectReference, Strict
 from jobs.fields import Level, Parameters, PoolNames
 from jobs.models import LAUNCH_OPTIONS, Execution, Job, Status
 from jobs.queue.control import BULK_ACTIONS
+from jobs.schedules.dates import launch_date
 
 
 class LaunchSerializer(Strict, serializers.ModelSerializer):
@@ -17,10 +19,14 @@ class LaunchSerializer(Strict, serializers.ModelSerializer):
     parameters = Parameters(required=False)
     log_level = Level(required=False)
     pools = PoolNames(required=False)
+    due_at = serializers.CharField(required=False, help_text="Its date: a day or a time, in the server's zone.")
 
     class Meta:
         model = Job
-        fields = ["project", *LAUNCH_OPTIONS]
+        fields = ["project", "due_at", *LAUNCH_OPTIONS]
+
+    def validate_due_at(self, text: str) -> datetime:
+        return launch_date(text)
 
 
 class WaitSerializer(serializers.Serializer):

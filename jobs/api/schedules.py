@@ -82,6 +82,7 @@ class ScheduleFilterSerializer(serializers.Serializer):
 
 class RunSerializer(Strict):
     parameters = Parameters(required=False, help_text="For this job only. The schedule's others stay.")
+    due_at = serializers.CharField(required=False, help_text="Its date: a day or a time, in the schedule's zone.")
 
 
 class TimingSerializer(serializers.ModelSerializer):

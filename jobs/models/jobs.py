@@ -1,9 +1,12 @@
+from datetime import datetime
 from uuid import uuid4
+from zoneinfo import ZoneInfo
 
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
+from jobs.models.encrypted import EncryptedJSONField
 from jobs.models.options import LaunchOptions
 from jobs.models.projects import Kind, Project
 from jobs.models.schedules import Schedule
@@ -58,6 +61,9 @@ class Job(LaunchOptions):
     due_at = models.DateTimeField(
         null=True, blank=True, help_text="Its date: the occurrence of its schedule, or when it was first launched."
     )
+    time_zone = models.CharField(max_length=100, null=True, blank=True, help_text="Of its date: its schedule's.")
+    previous_due_at = models.DateTimeField(null=True, blank=True, help_text="Its schedule's time before its date.")
+    dated_parameters = EncryptedJSONField(null=True, blank=True, help_text="Those that gave its date, as written.")
     purpose = models.CharField(max_length=10, choices=Purpose, default=Purpose.OCCURRENCE)
     origin = models.ForeignKey(
         "self", models.SET_NULL, null=True, blank=True, related_name="+", help_text="The job that this one repeats."
@@ -128,6 +134,16 @@ class Job(LaunchOptions):
     @property
     def is_active(self) -> bool:
         return self.status in ACTIVE
+
+    @property
+    def due(self) -> datetime:
+        """Its date, on the clocks of its zone."""
+        return (self.due_at or self.created_at).astimezone(ZoneInfo(self.time_zone or settings.TIME_ZONE))
+
+    @property
+    def written_parameters(self) -> dict[str, str]:
+        """As they were before its date was put in, and so the same for each date."""
+        return self.parameters | (self.dated_parameters or {})
 
     @property
     def failed_with_retries_left(self) -> bool:

@@ -1,3 +1,4 @@
+from datetime import UTC, datetime
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -6,6 +7,8 @@ from django.db import models
 
 from engine.runtime.log import LogLevel
 from jobs import limits
+from jobs.dated_parameters import with_dates
+from jobs.errors import Refused
 from jobs.models.encrypted import EncryptedJSONField
 from jobs.models.masked_values import masked
 
@@ -27,6 +30,10 @@ def validate_parameters(parameters: object) -> None:
         raise ValidationError(f"There are more than {limits.PARAMETERS} parameters.")
     if sum(len(name) + len(value) for name, value in parameters.items()) > limits.PARAMETER_BYTES:
         raise ValidationError(f"The parameters are larger than {limits.PARAMETER_BYTES // 2**20} MB.")
+    try:
+        with_dates(parameters, datetime.now(UTC))
+    except Refused as refusal:
+        raise ValidationError(f"{refusal}.") from None
 
 
 def validate_pool_name(name: str) -> None:

@@ -11,7 +11,7 @@ from jobs.access.guards import SignedInRequest, requires
 from jobs.access.intents import key_of
 from jobs.errors import WrongState
 from jobs.models import DefinitionFile, Job, Role, Trigger
-from jobs.pages.launch_form import LaunchOptionsForm
+from jobs.pages.launch_form import LaunchForm
 from jobs.pages.replies import done, go_to, validated
 from jobs.queue import control, launching
 
@@ -28,9 +28,9 @@ class BulkForm(forms.Form):
 def launch(request: SignedInRequest, file_id: int) -> HttpResponse:
     file = get_object_or_404(DefinitionFile.objects.select_related("project"), pk=file_id)
     if request.method == "GET":
-        form = LaunchOptionsForm(file=file, auto_id="launch-%s")
+        form = LaunchForm(file=file, auto_id="launch-%s")
         return render(request, "launch/form.html", {"form": form, "file": file})
-    options = validated(LaunchOptionsForm(request.POST, file=file))
+    options = validated(LaunchForm(request.POST, file=file))
     job = launching.launch(
         file.path, project=file.project, trigger=Trigger.PAGE, by=request.user, key=key_of(request), **options
     )

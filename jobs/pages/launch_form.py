@@ -1,6 +1,7 @@
 """The form for how a file is to be run. launch/options.html shows it."""
 
 import json
+from datetime import datetime
 from typing import Any
 
 from django import forms
@@ -11,6 +12,7 @@ from jobs.models import LOG_LEVELS, DefinitionFile, Inspection, Job, Pool
 from jobs.models.masked_values import masked, unmasked
 from jobs.pages.widgets import FurtherFields, PairsField
 from jobs.projects.run_configurations import values_that_run
+from jobs.schedules.dates import launch_date
 
 _FURTHER = ("time_limit_seconds", "memory_limit_mb", "retries", "retry_delay_seconds", "priority")
 
@@ -78,3 +80,15 @@ class LaunchOptionsForm(FurtherFields, forms.ModelForm):
     def _unless_given(self, run_configuration: str) -> dict[str, str]:
         values = values_that_run(self.file, self._inspection, run_configuration)
         return {name: text for name, text in values.items() if not self.instance.parameters.get(name)}
+
+
+class LaunchForm(LaunchOptionsForm):
+    """For a launch by hand, which may be for another date."""
+
+    further = (*_FURTHER, "due_at")
+    due_at = forms.CharField(
+        label="Date", required=False, widget=forms.TextInput({"placeholder": "Now, or 2027-01-31"})
+    )
+
+    def clean_due_at(self) -> datetime | None:
+        return launch_date(text) if (text := self.cleaned_data["due_at"]) else None

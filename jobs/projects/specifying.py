@@ -16,6 +16,7 @@ from jobs.models import Commit, Inspection, Job, Project, ProjectSettings, Trigg
 from jobs.process.connections import Connection
 from jobs.process.specification import Parent, Specification, open_project
 from jobs.projects.commits import check_out, data_digest_of, find_commit
+from jobs.projects.dates import variables_of_dates
 from jobs.projects.home import update_home
 from jobs.projects.parents import named_parents, parents_of
 from jobs.projects.run_configurations import absence_of, checked_configuration
@@ -58,6 +59,8 @@ def specify(job: Job) -> Specification:
             has = f"lacks comes from the project '{job.project}'" if job.project else "lacks is not set"
             specification.notes.append(f"This was posted from the project '{posted}'. What the post {has}")
     specification.run_variables[CALLERS] = f"{specification.run_variables.get(CALLERS, '')} {service_id()}".strip()
+    # A job of another service that calls this one has posted its own.
+    specification.run_variables = variables_of_dates(job) | specification.run_variables
     specification.run_variables[JOB_ID] = str(job.pk)
     return specification
 

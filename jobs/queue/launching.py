@@ -14,10 +14,11 @@ from jobs import limits
 from jobs.access.audit import record
 from jobs.access.intents import once
 from jobs.errors import Overloaded, Refused, refusal_of
-from jobs.models import Job, Project, Purpose, Queue, Status, Trigger
+from jobs.models import Job, Project, Queue, Status, Trigger
 from jobs.models.masked_values import unmasked
 from jobs.projects.catalog import find_file
 from jobs.projects.specifying import require_run_configuration
+from jobs.queue.dating import give_date, same_date
 from jobs.queue.pools import require_pools
 from jobs.queue.wakeups import wake_a_worker
 from jobs.records.history import usual_seconds
@@ -68,10 +69,7 @@ def job_for(project: Project, file: str, **fields: Any) -> Job:
 def repeat_of(job: Job, **changes: Any) -> Job:
     """An unsaved job that runs the same thing in the same way, for the same date."""
     same = {name: getattr(job, name) for name in ("project", "submission_id", "kind", "name", "commit")}
-    dated = {"schedule_id": job.schedule_id, "due_at": job.due_at, "purpose": job.purpose}
-    if not job.due_at:
-        dated |= {"due_at": job.created_at, "purpose": Purpose.OTHER_WORK}
-    return Job(origin=job, **job.launch_options() | same | dated | changes)
+    return Job(origin=job, **job.launch_options() | same | same_date(job) | changes)
 
 
 def enqueue_all(jobs: Sequence[Job]) -> None:
@@ -100,7 +98,7 @@ def _fill_in(job: Job) -> None:
     path = PurePosixPath(job.file)
     job.kind = job.kind or KINDS.get(path.suffix.lower(), "")
     job.name = (job.name or path.stem)[:1000]
-    job.due_at = job.due_at or job.created_at
+    give_date(job)
     job.log_level = job.log_level or settings.JOB_LOG_LEVEL
     job.commit = job.commit or (job.project.commit if job.project else "")
     job.started_by = job.started_by or str(job.user or job.schedule or "")

@@ -8,6 +8,7 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.utils import timezone
 
 from jobs import limits
 from jobs.access.audit import record
@@ -24,6 +25,7 @@ from jobs.queue.followers import refuse_to_orphan
 from jobs.queue.launching import job_for, only_project, submit
 from jobs.queue.pools import require_pools
 from jobs.queue.transitions import cancel_queued
+from jobs.schedules.dates import extra_date
 from jobs.schedules.events import EVENT_FIELDS, event_of
 from jobs.schedules.file_marks import restart_watch
 from jobs.schedules.keys import KEYS
@@ -145,7 +147,13 @@ def delete_schedule(
 
 
 def run_now(
-    schedule: Schedule, *, trigger: Trigger, by: User, key: str = "", parameters: Mapping[str, str] | None = None
+    schedule: Schedule,
+    *,
+    trigger: Trigger,
+    by: User,
+    key: str = "",
+    parameters: Mapping[str, str] | None = None,
+    due_at: str = "",
 ) -> Job:
     """An extra job, which moves no occurrence and is never skipped. `parameters` are laid over the schedule's."""
 
@@ -153,12 +161,14 @@ def run_now(
         current = _locked(schedule)
         given = unmasked(parameters or {}, current.parameters, field="parameters")
         options = current.launch_options() | {"parameters": current.parameters | given}
-        purpose = Purpose.EXTRA if options["parameters"] == current.parameters else Purpose.OTHER_WORK
-        job = submit(job_for(current.project, schedule=current, purpose=purpose, **options), trigger=trigger, by=by)
+        options |= extra_date(current, due_at, timezone.now())
+        if options["parameters"] != current.parameters:
+            options["purpose"] = Purpose.OTHER_WORK
+        job = submit(job_for(current.project, schedule=current, **options), trigger=trigger, by=by)
         record(by, "schedule.run", current, f"Job {job.pk}")
         return job
 
-    return once(Job, make, by=by, key=key, asked=["run", schedule, parameters or {}])
+    return once(Job, make, by=by, key=key, asked=["run", schedule, parameters or {}, *filter(None, [due_at])])
 
 
 def _locked(schedule: Schedule) -> Schedule:

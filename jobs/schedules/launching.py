@@ -7,6 +7,7 @@ from datetime import datetime
 from jobs import limits
 from jobs.models import ACTIVE, DefinitionFile, Job, Schedule, Skip, Status, Trigger, Worker
 from jobs.queue.launching import enqueue_all
+from jobs.schedules.dates import time_before
 from jobs.schedules.policies import decide
 from jobs.schedules.timing import Backlog
 
@@ -23,10 +24,8 @@ def launch_backlogs(backlogs: Sequence[Backlog], now: datetime) -> None:
         decision = decide(backlog, now, active[schedule.pk], room)
         # A file that has gone still gets its job, whose failure shows in the history and raises the alerts.
         alike = schedule.launch_options() | files.get((schedule.project_id, schedule.file), {})
-        jobs += (
-            Job(project=schedule.project, schedule=schedule, due_at=due, trigger=Trigger.SCHEDULE, **alike)
-            for due in decision.runs
-        )
+        alike |= {"project": schedule.project, "schedule": schedule, "trigger": Trigger.SCHEDULE}
+        jobs += (Job(due_at=due, previous_due_at=time_before(schedule, due), **alike) for due in decision.runs)
         skips += decision.skips
     if jobs:
         enqueue_all(jobs)

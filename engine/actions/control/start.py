@@ -3,6 +3,7 @@ import time
 from datetime import datetime, timedelta
 from enum import Enum
 
+from engine.definitions.job_dates import DUE, date_variables, due_time
 from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.runtime.action import Action
@@ -47,6 +48,9 @@ class Start(Action[StartOptions]):
             if seconds > 0:
                 self.log.basic(f"Sleeping: {int(seconds // 60)} minutes (sleep time={round(seconds * 1000)})")
                 self.sleep(seconds)
+        if self.options.repeat and due_time(self.workflow.variables):
+            # It may go on for months, so each round has a date of its own.
+            self.workflow.variables.update(date_variables(DUE, datetime.now().astimezone()))
         self.workflow.repeats = self.options.repeat
         return True
 

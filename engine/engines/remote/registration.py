@@ -6,6 +6,7 @@ import zipfile
 
 from lxml import etree
 
+from engine.definitions.job_dates import dates_among
 from engine.definitions.node import Node
 from engine.definitions.parsing import Definition
 from engine.engines.remote.configuration import RemoteEngine
@@ -54,6 +55,7 @@ def register(run: Execution, definition: Definition, engine: RemoteEngine, serve
 
 def _configuration(run: Execution, engine: RemoteEngine) -> str:
     variables = {name: value for name, value in run.variables.items() if not name.startswith(_KEPT_BACK)}
+    variables |= dates_among(run.variables)
     if callers := run.lineage()[-1].variables.get(CALLERS):
         variables[CALLERS] = callers
     declared = (parameter.name for parameter in run.properties.parameters)

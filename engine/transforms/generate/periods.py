@@ -1,4 +1,4 @@
-"""The first and last moments of the days, weeks, months, quarters and years around a moment."""
+"""The first and last moments of the days, weeks, months, quarters and years around a day."""
 
 from collections.abc import Callable
 from functools import partial
@@ -28,8 +28,8 @@ def _months(today: int, offset: int, size: int) -> int:
     return day_number(year, month - (month - 1) % size + offset * size, 1)
 
 
-def _boundary(now: int, first_day: FirstDay, offset: int, shift_ms: int = 0) -> int:
-    return zone().instant(first_day(zone().wall(now) // DAY_MS, offset) * DAY_MS + shift_ms)
+def _boundary(today: int, first_day: FirstDay, offset: int, shift_ms: int = 0) -> int:
+    return zone().instant(first_day(today, offset) * DAY_MS + shift_ms)
 
 
 def _both_ends(name: str, first_day: FirstDay, offset: int, suffix: str = "") -> dict[str, Callable[[int], int]]:
@@ -54,5 +54,5 @@ def _all_boundaries() -> dict[str, Callable[[int], int]]:
     return found
 
 
-# By Hop's code, such as "last month end": a function from the present instant to that one.
+# By Hop's code, such as "last month end": a function from a day's number to that instant, in the default zone.
 BOUNDARIES = _all_boundaries()

@@ -1,6 +1,7 @@
 import socket
 from collections.abc import Callable
 
+from engine.definitions.job_dates import due_time
 from engine.definitions.options import options, tag
 from engine.locations import locate
 from engine.runtime.description import Description, Given
@@ -10,9 +11,10 @@ from engine.runtime.result import Result
 from engine.transforms.generate import machine
 from engine.transforms.generate.periods import BOUNDARIES
 from engine.values.batch import Batch
+from engine.values.calendar import DAY_MS, day_number
 from engine.values.convert import convert_value
 from engine.values.field import Field
-from engine.values.moments import now_ms
+from engine.values.moments import from_datetime, now_ms, zone
 from engine.values.types import HopType, Value, repeated
 
 LookUp = Callable[["SystemInfo"], Value]
@@ -91,8 +93,16 @@ def _counts(result: Result) -> dict[str, int]:
     }
 
 
-def _from_now(boundary: Callable[[int], int]) -> LookUp:
-    return lambda _: boundary(now_ms())
+def _today(info: SystemInfo) -> int:
+    """The day of the job's date, as its schedule has it, unless the user has chosen a zone for the project's files."""
+    due = due_time(info.pipeline.variables)
+    if due and not info.context.project.system_properties.get("user.timezone"):
+        return day_number(due.year, due.month, due.day)
+    return zone().wall(from_datetime(due) if due else now_ms()) // DAY_MS
+
+
+def _from_today(boundary: Callable[[int], int]) -> LookUp:
+    return lambda info: boundary(_today(info))
 
 
 def _of_the_machine(figure: Callable[[], Value]) -> LookUp:
@@ -111,7 +121,7 @@ _LOOK_UPS: dict[HopType, dict[str, LookUp]] = {
         "workflow end date range": _workflow_started_ms,
         "date modified": _modified_ms,
         **dict.fromkeys(_START_RANGES, lambda _: None),
-        **{code: _from_now(boundary) for code, boundary in BOUNDARIES.items()},
+        **{code: _from_today(boundary) for code, boundary in BOUNDARIES.items()},
     },
     HopType.STRING: {
         "pipeline name": lambda info: info.pipeline.name,

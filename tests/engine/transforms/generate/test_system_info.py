@@ -6,7 +6,8 @@ import pytest
 from engine.errors import UnsupportedError
 from engine.transforms.generate.periods import BOUNDARIES
 from engine.values import settings
-from engine.values.moments import from_datetime, now_ms, to_datetime
+from engine.values.calendar import day_number
+from engine.values.moments import now_ms, to_datetime
 from tests.engine.support import START, action, grid, pipeline, prepare, run, save, save_metadata, transform, workflow
 
 
@@ -53,7 +54,7 @@ def test_it_sees_the_result_of_the_previous_action(tmp_path):
 )
 def test_periods_follow_the_default_zone_and_locale(code, expected):
     settings.configure({"user.timezone": "Europe/Berlin", "user.language": "de", "user.country": "DE"})
-    boundary = to_datetime(BOUNDARIES[code](from_datetime(datetime(2024, 3, 31, 0, 30))))
+    boundary = to_datetime(BOUNDARIES[code](day_number(2024, 3, 31)))
     settings.configure({})
     assert boundary == datetime.fromisoformat(expected)
 
