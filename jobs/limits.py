@@ -45,6 +45,8 @@ SCHEDULES = 5000
 INTERVAL_UNITS = 100_000
 ACTIVE_JOBS_OF_A_SCHEDULE = 500
 LATE_SECONDS = 30
+BACKFILL_DATES = 50_000
+OCCURRENCES_KEPT = 100_000
 
 # Schedules with `after` or `on_file`. The last is the default of `settle_seconds`.
 UPSTREAMS = 20

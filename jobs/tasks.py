@@ -13,7 +13,7 @@ from jobs.database import OUTAGE, drop_connections
 from jobs.housekeeping import retention
 from jobs.housekeeping.internal_tasks import run_and_note
 from jobs.projects import catalog, cleaning, home, syncing, tracing
-from jobs.queue import reaper
+from jobs.queue import backfills, reaper
 from jobs.queue.wakeups import queue_changed
 
 logger = logging.getLogger(__name__)
@@ -55,6 +55,11 @@ def look_at_queue() -> None:
 @internal_task("Fail jobs whose worker is gone", seconds=15)
 def reap() -> None:
     reaper.reap()
+
+
+@internal_task("Move backfills on", seconds=5)
+def advance_backfills() -> None:
+    backfills.advance_all()
 
 
 @internal_task("Send alerts", seconds=10)

@@ -60,7 +60,7 @@ class JobSerializer(serializers.ModelSerializer):
                 "name",
                 *LAUNCH_OPTIONS,
             ),
-            *("trigger", "started_by", "schedule", "due_at", "origin", "attempt", "retry", "worker"),
+            *("trigger", "started_by", "schedule", "due_at", "backfill", "origin", "attempt", "retry", "worker"),
             *("created_at", "not_before", "started_at", "ended_at", "duration_seconds", "usual_seconds"),
             *("cpu_seconds", "peak_memory_bytes", "log_lines", "first_error_line", "executions_omitted"),
             "datasets_omitted",

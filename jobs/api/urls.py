@@ -5,6 +5,7 @@ from rest_framework.routers import SimpleRouter
 from jobs.api import (
     access,
     alerts,
+    backfills,
     executions,
     files,
     homes,
@@ -29,6 +30,7 @@ router.register("lineage/flows", lineage.FlowViewSet, basename="flow")
 router.register("projects", projects.ProjectViewSet, basename="project")
 router.register("schedules", schedules.ScheduleViewSet, basename="schedule")
 router.register("projects/(?P<project_id>[0-9]{1,18})/connections", projects.ConnectionViewSet, basename="connection")
+router.register("backfills", backfills.BackfillViewSet, basename="backfill")
 router.register("workers", queue.WorkerViewSet, basename="worker")
 router.register("pools", pools.PoolViewSet, basename="pool")
 router.register("homes", homes.HomeViewSet, basename="home")
@@ -45,6 +47,7 @@ urlpatterns = [
     path("lineage/dataset/", lineage.DatasetView.as_view(), name="lineage-dataset"),
     path("projects/<int:project_id>/files/<path:path>/fields/", files.FieldsView.as_view(), name="file-fields"),
     path("projects/<int:project_id>/files/<path:path>/", files.FileView.as_view(), name="file"),
+    path("schedules/<int:schedule_id>/backfill/", backfills.ScheduleBackfillView.as_view(), name="schedule-backfill"),
     path("queue/", queue.QueueView.as_view(), name="queue"),
     path("preferences/", preferences.PreferencesView.as_view(), name="preferences"),
     path("schema/", SpectacularAPIView.as_view(), name="schema"),

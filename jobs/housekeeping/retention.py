@@ -5,15 +5,17 @@ from datetime import datetime, timedelta
 
 from django.contrib.sessions.models import Session
 from django.db import IntegrityError
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from jobs import limits
 from jobs.models import (
     FINISHED,
     Alert,
+    Backfill,
     Execution,
     Intent,
     Job,
+    Occurrence,
     Preferences,
     Skip,
     StoredDefinition,
@@ -29,6 +31,8 @@ def clean_up(now: datetime) -> None:
     if days := Preferences.load().keep_days:
         limit = now - timedelta(days=days)
         delete_in_batches(Job.objects.filter(status__in=FINISHED, created_at__lt=limit, ended_at__lt=limit))
+        delete_in_batches(Backfill.objects.filter(ended_at__lt=limit))
+        _forget_oldest_occurrences(limit)
         delete_in_batches(Skip.objects.filter(created_at__lt=limit))
         delete_in_batches(
             Submission.objects.filter(~Exists(Job.objects.filter(submission=OuterRef("pk"))), created_at__lt=limit)
@@ -41,6 +45,16 @@ def clean_up(now: datetime) -> None:
     delete_in_batches(_spent_alerts().filter(created_at__lt=now - timedelta(days=alert_days)))
     delete_in_batches(Intent.objects.filter(created_at__lt=now - timedelta(days=limits.IDEMPOTENCY_DAYS)))
     delete_in_batches(Session.objects.filter(expire_date__lt=now))
+
+
+def _forget_oldest_occurrences(ended_before: datetime) -> None:
+    """They tell a backfill what is missing, so they outlast the history. The last success always stays."""
+    counts = Occurrence.objects.values_list("schedule").annotate(count=Count("*"))
+    for schedule, _ in counts.filter(count__gt=limits.OCCURRENCES_KEPT):
+        newest = Occurrence.objects.filter(schedule=schedule).order_by("-due_at")
+        last_success = newest.exclude(succeeded_at=None).values("pk")[:1]
+        surplus = newest.filter(due_at__lt=newest[limits.OCCURRENCES_KEPT - 1].due_at, ended_at__lt=ended_before)
+        delete_in_batches(surplus.exclude(pk__in=last_success))
 
 
 def _spent_alerts() -> QuerySet[Alert]:

@@ -1,5 +1,6 @@
 from jobs.models.access import ApiToken, AuditEntry, LoginFailure, Membership, Role
 from jobs.models.alerts import Alert, Trouble, Watch
+from jobs.models.backfills import Backfill, BackfillDate, Progress, Which
 from jobs.models.checkpoints import Checkpoint, CheckpointPage
 from jobs.models.configurations import Configuration
 from jobs.models.executions import Execution, Sniff, StoredDefinition
@@ -31,6 +32,10 @@ __all__ = [
     "Alert",
     "ApiToken",
     "AuditEntry",
+    "Backfill",
+    "BackfillDate",
+    "Progress",
+    "Which",
     "CatchUp",
     "Checkpoint",
     "CheckpointPage",

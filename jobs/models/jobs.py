@@ -32,6 +32,7 @@ class Trigger(models.TextChoices):
     HOP = "hop", "Hop client"
     SCHEDULE = "schedule", "Schedule"
     RETRY = "retry", "Retry"
+    BACKFILL = "backfill", "Backfill"
 
 
 class Purpose(models.TextChoices):
@@ -65,6 +66,10 @@ class Job(LaunchOptions):
     previous_due_at = models.DateTimeField(null=True, blank=True, help_text="Its schedule's time before its date.")
     dated_parameters = EncryptedJSONField(null=True, blank=True, help_text="Those that gave its date, as written.")
     purpose = models.CharField(max_length=10, choices=Purpose, default=Purpose.OCCURRENCE)
+    # Nothing looks old jobs up by it, so they need neither an index nor to hear of its deletion.
+    backfill = models.ForeignKey(
+        "Backfill", models.DO_NOTHING, null=True, blank=True, related_name="+", db_constraint=False, db_index=False
+    )
     origin = models.ForeignKey(
         "self", models.SET_NULL, null=True, blank=True, related_name="+", help_text="The job that this one repeats."
     )

@@ -13,6 +13,7 @@ from jobs.access.guards import SignedInRequest, requires
 from jobs.access.intents import key_of
 from jobs.errors import Refused
 from jobs.models import Job, Role, Schedule, Trigger
+from jobs.pages.backfills import dates_of
 from jobs.pages.paging import page_of
 from jobs.pages.replies import confirm, done, go_to, validated
 from jobs.pages.schedule_form import ScheduleForm, TimingForm
@@ -32,6 +33,7 @@ def details(request: SignedInRequest, schedule_id: int, template: str = "schedul
         "schedule_rows": rows_of([schedule]),
         "zone": zone_of(schedule),
         "parameters": schedule.shown_parameters.items(),
+        **dates_of(schedule, request.GET),
     }
     return render(request, template, context | {"page": page_of(schedule.skips.all(), request.GET)})
 

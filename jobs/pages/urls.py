@@ -5,6 +5,7 @@ from jobs.pages import (
     account,
     actions,
     audit,
+    backfills,
     details,
     file,
     file_list,
@@ -49,6 +50,7 @@ _schedule = [
     path("enable/", schedules.set_enabled, {"enabled": True}, name="schedule-enable"),
     path("disable/", schedules.set_enabled, {"enabled": False}, name="schedule-disable"),
     path("run/", schedules.run, name="schedule-run"),
+    path("backfill/", backfills.backfill, name="schedule-backfill"),
     path("delete/", schedules.delete, name="schedule-delete"),
 ]
 
@@ -83,6 +85,7 @@ urlpatterns = [
     path("schedules/new/", schedules.edit, name="schedule-new"),
     path("schedules/preview/", schedules.timing_preview, name="schedule-preview"),
     path("schedules/<int:schedule_id>/", include(_schedule)),
+    path("backfills/<int:backfill_id>/cancel/", backfills.cancel, name="backfill-cancel"),
     path("projects/", projects.project_list, name="projects"),
     path("projects/new/", projects.add_project, name="project-add"),
     path("projects/<int:project_id>/", include(_project)),

@@ -11,14 +11,16 @@ from django.utils import timezone
 from jobs import limits
 from jobs.alerts.failures import raise_alerts
 from jobs.lineage.events import queue_event
-from jobs.models import Job, Overlap, Project, Queue, Status, Tally, Trigger, Worker
+from jobs.models import Job, Project, Queue, Status, Tally, Trigger, Worker
 from jobs.process.storable import storable
 from jobs.projects.whereabouts import awaited_homes, is_here
+from jobs.queue.backfills import note_in_backfill
 from jobs.queue.endings import announce_end
 from jobs.queue.followers import cue_followers
 from jobs.queue.lanes import line_up
 from jobs.queue.launching import repeat_of
 from jobs.queue.occurrences import record_occurrence
+from jobs.queue.overlap import behind_its_schedule
 
 logger = logging.getLogger(__name__)
 
@@ -26,14 +28,7 @@ logger = logging.getLogger(__name__)
 def ready_jobs(now: datetime) -> QuerySet[Job]:
     """The queued jobs whose time has come, the next to start first."""
     due = Job.objects.filter(Q(not_before=None) | Q(not_before__lte=now), status=Status.QUEUED)
-    return due.filter(~_behind_its_schedule()).order_by("-priority", "id")
-
-
-def _behind_its_schedule() -> Q:
-    """Unless a schedule allows overlap, its jobs run one at a time, and each has its retries before the next."""
-    serial = Job.objects.filter(schedule__isnull=False).exclude(schedule__overlap=Overlap.ALLOW).values("schedule")
-    running, retrying = serial.filter(status=Status.RUNNING), serial.filter(status=Status.QUEUED, attempt__gt=1)
-    return Q(schedule__in=running) | Q(schedule__in=retrying, attempt=1)
+    return due.filter(~behind_its_schedule()).order_by("-priority", "id")
 
 
 def claim(worker: Worker) -> Job | None:
@@ -69,6 +64,7 @@ def _next_for(worker: Worker, now: datetime) -> Job | None:
 def cancel_queued(job: Job, reason: str) -> bool:
     if cancelled := _end(job, Status.QUEUED, Status.CANCELLED, reason):
         cue_followers(record_occurrence(job))
+        note_in_backfill(job)
     return cancelled
 
 
@@ -82,6 +78,7 @@ def finish(job: Job, status: Status, reason: str) -> bool:
             _queue_retry(job)
         else:
             cue_followers(record_occurrence(job))
+            note_in_backfill(job)
             raise_alerts(job)
     return True
 
@@ -98,6 +95,7 @@ def _queue_retry(job: Job) -> None:
         trigger=Trigger.RETRY,
         started_by=job.started_by,
         user_id=job.user_id,
+        backfill_id=job.backfill_id,
         attempt=job.attempt + 1,
         usual_seconds=job.usual_seconds,
         not_before=timezone.now() + timedelta(seconds=job.retry_delay_seconds),

@@ -82,7 +82,7 @@ def create_schedule(
 @transaction.atomic
 def change_schedule(schedule: Schedule, *, now: datetime, by: Author, version: str = "", **changes: Any) -> Schedule:
     """Its next run stays unless its timing changes. Giving one kind of rule takes the other away."""
-    before = _locked(schedule)
+    before = locked(schedule)
     old_values = schedule_values(before)
     old_values.refuse_if_stale(version)
     after = copy(before)
@@ -132,7 +132,7 @@ def delete_schedule(
 
     `confirm` is given the jobs that would be cancelled and those that would go on. It raises to leave all as it is.
     """
-    schedule = _locked(schedule)
+    schedule = locked(schedule)
     require_editable(schedule, by)
     take_turn()
     refuse_to_orphan(Schedule.objects.filter(pk=schedule.pk))
@@ -158,7 +158,7 @@ def run_now(
     """An extra job, which moves no occurrence and is never skipped. `parameters` are laid over the schedule's."""
 
     def make() -> Job:
-        current = _locked(schedule)
+        current = locked(schedule)
         given = unmasked(parameters or {}, current.parameters, field="parameters")
         options = current.launch_options() | {"parameters": current.parameters | given}
         options |= extra_date(current, due_at, timezone.now())
@@ -171,7 +171,7 @@ def run_now(
     return once(Job, make, by=by, key=key, asked=["run", schedule, parameters or {}, *filter(None, [due_at])])
 
 
-def _locked(schedule: Schedule) -> Schedule:
+def locked(schedule: Schedule) -> Schedule:
     """As it is now: a tick may have moved it on since it was read."""
     # The weaker lock lets a retry refer to the row meanwhile.
     if current := Schedule.objects.select_for_update(no_key=True).filter(pk=schedule.pk).first():

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 
 from jobs import limits
-from jobs.models import ACTIVE, DefinitionFile, Job, Schedule, Skip, Status, Trigger, Worker
+from jobs.models import ACTIVE, DefinitionFile, Job, Purpose, Schedule, Skip, Status, Trigger, Worker
 from jobs.queue.launching import enqueue_all
 from jobs.schedules.dates import time_before
 from jobs.schedules.policies import decide
@@ -21,7 +21,8 @@ def launch_backlogs(backlogs: Sequence[Backlog], now: datetime) -> None:
     skips: list[Skip] = []
     for backlog in backlogs:
         schedule = schedules[backlog.schedule.pk]
-        decision = decide(backlog, now, active[schedule.pk], room)
+        its_own = active[schedule.pk]
+        decision = decide(backlog, now, list(its_own), room, _waited_for_backfill(schedule, its_own))
         # A file that has gone still gets its job, whose failure shows in the history and raises the alerts.
         alike = schedule.launch_options() | files.get((schedule.project_id, schedule.file), {})
         alike |= {"project": schedule.project, "schedule": schedule, "trigger": Trigger.SCHEDULE}
@@ -32,15 +33,21 @@ def launch_backlogs(backlogs: Sequence[Backlog], now: datetime) -> None:
     Skip.objects.bulk_create(skips)
 
 
-def _active_jobs(schedule_ids: Collection[int]) -> dict[int, list[int]]:
-    """Without one that a crash cut off: it would cost the run that makes up for the downtime."""
+def _active_jobs(schedule_ids: Collection[int]) -> dict[int, dict[int, datetime]]:
+    """When each was made, by its id. A job that makes up for a date, or that a crash cut off, must not cost a run."""
     alive = set(Worker.objects.alive().values_list("pk", flat=True))
     jobs = Job.objects.filter(schedule__in=list(schedule_ids), status__in=ACTIVE).order_by()
-    found = defaultdict(list)
-    for job, schedule, worker in jobs.values_list("id", "schedule", "worker"):
+    regular = jobs.filter(backfill=None).exclude(purpose=Purpose.OCCURRENCE, user__isnull=False)
+    found: dict[int, dict[int, datetime]] = defaultdict(dict)
+    for job, schedule, worker, created_at in regular.values_list("id", "schedule", "worker", "created_at"):
         if worker is None or worker in alive:
-            found[schedule].append(job)
+            found[schedule][job] = created_at
     return found
+
+
+def _waited_for_backfill(schedule: Schedule, active: dict[int, datetime]) -> bool:
+    since = min(active.values(), default=None)
+    return since is not None and schedule.backfills.exclude(ended_at__lt=since).exists()
 
 
 def _descriptions(schedules: Collection[Schedule]) -> dict[tuple[int, str], dict[str, str]]:

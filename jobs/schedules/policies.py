@@ -23,8 +23,11 @@ class Decision(NamedTuple):
     skips: list[Skip]
 
 
-def decide(backlog: Backlog, now: datetime, active_jobs: Sequence[int], room: int) -> Decision:
-    """`active_jobs` are the schedule's own that have not ended. Catching up may add `room` jobs to the queue."""
+def decide(backlog: Backlog, now: datetime, active_jobs: Sequence[int], room: int, held_up: bool = False) -> Decision:
+    """`active_jobs` are the schedule's own that have not ended. Catching up may add `room` jobs to the queue.
+
+    If a backfill has `held_up` those jobs, the occurrence waits behind them rather than be skipped.
+    """
     schedule, latest = backlog.schedule, backlog.newest[-1]
     catch_up = CatchUp(schedule.catch_up)
     free = limits.ACTIVE_JOBS_OF_A_SCHEDULE - len(active_jobs)
@@ -38,7 +41,7 @@ def decide(backlog: Backlog, now: datetime, active_jobs: Sequence[int], room: in
     kept = min(backlog.count, free, max(room, 1)) if making_up else 1
     left_out = backlog.skip_all_but(kept, _LEFT_OUT[catch_up])
     # Whoever asks for all that were missed gets them, one after another.
-    if active_jobs and schedule.overlap == Overlap.SKIP and not making_up:
+    if active_jobs and schedule.overlap == Overlap.SKIP and not making_up and not held_up:
         reason = f"Job {min(active_jobs)} had not ended yet"
         return Decision(
             [], [*left_out, Skip(schedule=schedule, first_due_at=latest, last_due_at=latest, reason=reason)]
