@@ -95,8 +95,7 @@ def _count(schedule: Schedule, asked: dict[str, Any]) -> str:
         schedule, timezone.now(), start=asked["start"], end=asked["end"], which=asked["which"]
     )
     plan.refuse_if_empty()
-    ends = dict.fromkeys(
-        f"{due.astimezone(zone_of(schedule)):%Y-%m-%d %H:%M}" for due in (plan.dates[0], plan.dates[-1])
-    )
+    zone = zone_of(schedule)
+    ends = dict.fromkeys(f"{due.astimezone(zone):%Y-%m-%d %H:%M}" for due in (plan.dates[0], plan.dates[-1]))
     left_out = f" Left out, as completed or under way: {plan.left_out:,}." if plan.left_out else ""
     return f"{len(plan.dates):,} job{pluralize(plan.dates)}, for {' to '.join(ends)}.{left_out}"

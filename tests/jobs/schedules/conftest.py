@@ -1,7 +1,11 @@
 import pytest
 
+from jobs.models import Worker
+from jobs.queue.control import set_max_parallel
+from jobs.queue.transitions import claim
 from jobs.schedules.editing import create_schedule
 from tests.jobs.schedules.support import NOON
+from tests.jobs.support import someone
 
 
 @pytest.fixture
@@ -14,3 +18,11 @@ def make_schedule(project, admin_user):
         return create_schedule(now=now, by=admin_user, **defaults | fields)
 
     return make
+
+
+@pytest.fixture
+def start_next(db):
+    """Starts the job whose turn it is, with slots to spare."""
+    set_max_parallel(10, by=someone())
+    worker = Worker.objects.create(name="one", machine="a")
+    return lambda: claim(worker)

@@ -1,22 +1,11 @@
-import pytest
 
 from jobs import limits
 from jobs.models import Job, Status, Trigger, Worker
-from jobs.queue.control import set_max_parallel
-from jobs.queue.transitions import claim, finish
+from jobs.queue.transitions import finish
 from jobs.queue.waiting import waits
 from jobs.schedules.editing import delete_schedule, run_now
 from jobs.schedules.tick import launch_due
 from tests.jobs.schedules.support import at, launched, skipped
-from tests.jobs.support import someone
-
-
-@pytest.fixture
-def start_next(db):
-    """Starts the job whose turn it is, with slots to spare."""
-    set_max_parallel(10, by=someone())
-    worker = Worker.objects.create(name="one", machine="a")
-    return lambda: claim(worker)
 
 
 def test_an_occurrence_is_skipped_until_the_earlier_job_and_its_retries_have_ended(make_schedule, start_next):
@@ -30,7 +19,7 @@ def test_an_occurrence_is_skipped_until_the_earlier_job_and_its_retries_have_end
     retry = start_next()
     finish(retry, Status.COMPLETED, "Done")
     launch_due(at(5))
-    assert launched(schedule) == [at(1), None, at(5)]
+    assert launched(schedule) == [at(1), at(1), at(5)]
     assert skipped(schedule) == [(at(hour), at(hour), 1) for hour in (2, 3, 4)]
     reasons = [skip.reason for skip in schedule.skips.order_by("id")]
     assert reasons == [f"Job {job.pk} had not ended yet" for job in (first, first, retry)]

@@ -86,3 +86,12 @@ def test_the_entry_number_counts_the_hops_from_start(tmp_path):
     steps = [START, action("Aside", "DUMMY"), action("Between", "DUMMY"), action("Run", "PIPELINE", filename=child)]
     hops = [("Start", "Aside", "always"), ("Start", "Between", "always"), ("Between", "Run", "always")]
     assert run(workflow(*steps, hops=hops), home=tmp_path).result_rows == [(2,)]
+
+
+@pytest.mark.parametrize(("zone", "day"), [({}, "2024-02-29"), ({"user.timezone": "America/Lima"}, "2024-02-28")])
+def test_ranges_count_from_the_jobs_date_and_the_system_date_stays_real(zone, day):
+    before, due = now_ms(), {"Internal.HopControl.DueAt": "2024-03-01T00:30:00+09:00"}
+    outcome = run(pipeline(info("yesterday start", "system date (fixed)")), parameters=due, properties=zone)
+    ((yesterday, now),) = outcome.rows("It")
+    assert to_datetime(yesterday, zone_name=zone.get("user.timezone", "")) == datetime.fromisoformat(day)
+    assert now >= before
