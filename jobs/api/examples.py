@@ -18,7 +18,7 @@ BODIES = {
     "schedules_create": {"name": "Daily orders", "file": _WORKFLOW, "cron": "0 6 * * *", "time_zone": "UTC"},
     "schedules_partial_update": {"enabled": False},
     "schedules_run_create": {"parameters": _PARAMETERS},
-    "schedules_backfill_create": {"from": "2026-12-01", "to": "2026-12-03"},
+    "schedules_backfill_create": {"from": "2025-01-01", "to": "2025-01-03"},
     "projects_create": {"name": "etl", "repository": {"url": "https://git.example.com/team/etl.git"}},
     "projects_partial_update": {"name": "orders"},
     "projects_settings_partial_update": {"variables": {"REGION": "north"}},

@@ -34,3 +34,14 @@ def test_an_interval_is_waited_before_each_round(skip_first_wait, said):
     outcome.execution.stop()
     assert outcome.execution.wait(10).stopped
     assert outcome.said == said
+
+
+def test_each_round_of_a_job_has_a_date_of_its_own():
+    definition = workflow({**START, "repeat": True}, say("${Internal.HopControl.DueAt}"))
+    before = datetime.now().astimezone().replace(microsecond=0)
+    outcome = prepare(definition, parameters={"Internal.HopControl.DueAt": "2020-02-29T00:00:00Z"})
+    outcome.execution.start()
+    wait_until(lambda: outcome.said)
+    outcome.execution.stop()
+    assert outcome.execution.wait(10).stopped
+    assert datetime.fromisoformat(outcome.said[0]) >= before

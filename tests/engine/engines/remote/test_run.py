@@ -112,6 +112,12 @@ def test_a_workflow_runs_there_with_what_it_calls(home, run_configuration):
     assert actions[0].keys() == run(home / "main.hwf").execution.snapshot()["actions"][0].keys()
 
 
+def test_the_jobs_date_goes_there(home):
+    save(home, "main.hwf", workflow(START, say("For ${Internal.HopControl.DueDate}")))
+    dated = {"Internal.HopControl.DueDate": "2020-02-29"}
+    assert "For 2020-02-29" in run(home / "main.hwf", run_configuration="remote", parameters=dated).log
+
+
 def test_an_export_needs_none_of_its_files_there(home):
     child = save(home, "child.hpl", pipeline(ROWS))
     outcome = prepare(
