@@ -1,4 +1,3 @@
-
 from jobs import limits
 from jobs.models import Job, Status, Trigger, Worker
 from jobs.queue.transitions import finish
