@@ -54,7 +54,8 @@ class Backfill(models.Model):
     @cached_property
     def counts(self) -> dict[str, int]:
         """Of its dates, by their status."""
-        return dict.fromkeys(Progress.values, 0) | dict(self.dates.values_list("status").annotate(models.Count("*")))
+        counted = self.dates.values_list("status").annotate(count=models.Count("*"))
+        return dict.fromkeys(Progress.values, 0) | dict(counted)
 
     @property
     def count(self) -> int:

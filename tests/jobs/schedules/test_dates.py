@@ -9,7 +9,7 @@ from jobs.alerts.work import schedule_of, work_of
 from jobs.dated_parameters import with_dates
 from jobs.errors import Refused
 from jobs.housekeeping.retention import clean_up
-from jobs.models import Job, Status, Trigger
+from jobs.models import Job, Preferences, Status, Trigger
 from jobs.projects.specifying import specify
 from jobs.queue.control import cancel
 from jobs.queue.transitions import finish
@@ -97,6 +97,7 @@ def test_the_last_success_outlasts_a_later_failure_a_cancel_and_its_job(make_sch
         launch_due(at(hour))
         finish(start_next(), Status.FAILED, "No luck")
     monkeypatch.setattr(limits, "OCCURRENCES_KEPT", 1)
+    Preferences.objects.update_or_create(pk=1, defaults={"keep_days": 1})
     clean_up(timezone.now().replace(year=2999))
     assert not Job.objects.exists()
     assert list(schedule.occurrences.order_by("due_at").values_list("due_at", "status")) == [
