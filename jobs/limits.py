@@ -83,7 +83,20 @@ ALERT_WAITING_DAYS = 3
 ALERT_REJECTED_MINUTES = 10
 ALERT_KEPT_DAYS = 30
 TROUBLE_KEPT_DAYS = 400
+TROUBLE_RETURNS = 2
+FAILURES_TOLD_OF_A_SCHEDULE = 3
+TROUBLE_CALM_MINUTES = 60
 RECEIVERS = 100
+RECEIVER_URL_CHARACTERS = 4000
+APPRISE_REASON_CHARACTERS = 1000
+
+# What did not happen. A job is slow once it has run for both so many times, and so many minutes more than, the usual.
+SLOW_FACTOR = 3
+SLOW_MINUTES = 5
+USUAL_RUNS = 10
+FEWEST_USUAL_RUNS = 3
+ABSENT_SECONDS = 90
+FILE_DEADLINE_HOURS = 18
 
 # Wrong passwords within the time, after which no more are tried
 LOGIN_WINDOW_SECONDS = 300

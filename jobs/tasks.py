@@ -15,6 +15,7 @@ from jobs.housekeeping.internal_tasks import run_and_note
 from jobs.projects import catalog, cleaning, home, syncing, tracing
 from jobs.queue import backfills, reaper
 from jobs.queue.wakeups import queue_changed
+from jobs.watch import monitor
 
 logger = logging.getLogger(__name__)
 
@@ -65,6 +66,11 @@ def advance_backfills() -> None:
 @internal_task("Send alerts", seconds=10)
 def send_alerts() -> None:
     send_due_alerts()
+
+
+@internal_task("Ping the outside monitor", seconds=30)
+def ping_monitor() -> None:
+    monitor.ping_monitor(timezone.now())
 
 
 @internal_task("Sync the projects that are due", seconds=5)

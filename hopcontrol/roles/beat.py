@@ -10,6 +10,7 @@ from celery.beat import ScheduleEntry, SchedulingError, Service
 from django_celery_beat.schedulers import DatabaseScheduler
 
 from hopcontrol.celery import app
+from hopcontrol.roles.chores import keep_watch
 from jobs.database import OUTAGE, drop_connections
 from jobs.schedules.tick import tick_for
 from jobs.worker.heartbeat_file import touch_heartbeat_file
@@ -39,6 +40,7 @@ def run() -> int:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: os._exit(0))
     app.loader.import_default_modules()
+    keep_watch()
     while True:
         try:
             Service(app, scheduler_cls=_Scheduler).start()

@@ -1,6 +1,5 @@
 """The web server. Waitress reads and writes on one thread, so a slow client or a waiting request holds up nobody."""
 
-import logging
 import signal
 import socket
 import threading
@@ -9,14 +8,12 @@ import time
 from django.conf import settings
 from waitress import create_server, wasyncore
 
+from hopcontrol.roles.chores import keep_watch, repeat
 from hopcontrol.roles.request_threads import RequestThreads
 from hopcontrol.roles.signals import Signals
 from hopcontrol.wsgi import application
 from jobs import limits
-from jobs.database import OUTAGE, drop_connections, release_connection
 from jobs.queue import reaper
-
-logger = logging.getLogger(__name__)
 
 # Beyond those that may be waiting for jobs.
 _FREE_THREADS = 24
@@ -38,7 +35,8 @@ def run(listener: socket.socket) -> int:
     )
     server.task_dispatcher = RequestThreads(limits.WAITING_REQUESTS + _FREE_THREADS)
     threading.Thread(target=server.run, name="connections", daemon=True).start()
-    threading.Thread(target=_reap, name="reaper", daemon=True).start()
+    repeat("reaper", min(_REAP_SECONDS, settings.SILENCE_SECONDS / 8), reaper.reap)
+    keep_watch()
     seconds = settings.DRAIN_SECONDS if signals.wait() == signal.SIGTERM else 1
     server.trigger.pull_trigger(lambda: wasyncore.dispatcher.close(server))
     deadline = time.monotonic() + seconds
@@ -53,16 +51,3 @@ def _proxy_options() -> dict[str, object]:
         return {"trusted_proxy": settings.TRUSTED_PROXY, "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
     # Django believes X-Forwarded-Proto only where HOPCONTROL_URL says that there is a TLS proxy.
     return {"clear_untrusted_proxy_headers": False}
-
-
-def _reap() -> None:
-    """Beat's reaper needs a worker to run it, and the worker that died may have been the last."""
-    while True:
-        time.sleep(min(_REAP_SECONDS, settings.SILENCE_SECONDS / 8))
-        try:
-            reaper.reap()
-            release_connection()
-        except OUTAGE:
-            drop_connections()
-        except Exception:
-            logger.exception("The reaper failed")

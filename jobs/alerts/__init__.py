@@ -1,1 +1,1 @@
-"""Tells people, by e-mail and by webhook, that something went wrong, and that it is right again."""
+"""Tells people, by e-mail, by webhook and through Apprise, that something went wrong, and that it is right again."""

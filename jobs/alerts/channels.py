@@ -1,48 +1,37 @@
 """Hands one alert to its receiver, or says why not in words that hold no secret."""
 
 import html
-import json
 import smtplib
 from base64 import b64encode
 from contextlib import suppress
 from email.utils import format_datetime
-from http import HTTPStatus
-from http.client import HTTPException
-from urllib.error import URLError
-from urllib.parse import unquote
-from urllib.request import HTTPHandler, HTTPSHandler, OpenerDirector, ProxyHandler, Request, UnknownHandler
 
-import urllib3
 from django.conf import settings
 from django.core.mail import EmailMessage, get_connection
 
 from engine.errors import HopError
 from engine.masking import Mask
 from engine.optional import require
-from engine.tls import tls_context
 from jobs import limits
+from jobs.alerts.errors import NotDelivered, Rejected, require_success
 from jobs.alerts.messages import JOB_FIELDS, Message
+from jobs.alerts.notifying import notify
 from jobs.alerts.receivers import Receiver
+from jobs.alerts.web_requests import call
 from jobs.models import Alert
 from jobs.process.storable import storable
-
-_ABOUT_THE_BODY = (HTTPStatus.BAD_REQUEST, HTTPStatus.REQUEST_ENTITY_TOO_LARGE, HTTPStatus.UNPROCESSABLE_ENTITY)
-
-
-class NotDelivered(Exception):
-    pass
-
-
-class Rejected(NotDelivered):
-    """The receiver works, but will not have this message."""
 
 
 def deliver(alert: Alert, receiver: Receiver) -> None:
     if alert.channel == Alert.Channel.LINEAGE:
         _send_event(alert, receiver)
     else:
-        send = _send_email if alert.channel == Alert.Channel.EMAIL else _call_webhook
-        send(alert, Message(**alert.message), receiver.address)
+        senders = {
+            Alert.Channel.EMAIL: _send_email,
+            Alert.Channel.WEBHOOK: _call_webhook,
+            Alert.Channel.APPRISE: notify,
+        }
+        senders[receiver.channel](alert, Message(**alert.message), receiver.address)
 
 
 def _send_event(alert: Alert, receiver: Receiver) -> None:
@@ -57,8 +46,7 @@ def _send_event(alert: Alert, receiver: Receiver) -> None:
     except OSError as error:
         # Its text has the URL.
         raise NotDelivered(f"The OpenLineage receiver cannot be reached: {type(error).__name__}") from None
-    if status >= 300:
-        raise (Rejected if status in _ABOUT_THE_BODY else NotDelivered)(f"The OpenLineage receiver answered {status}")
+    require_success(status, "The OpenLineage receiver")
 
 
 def _send_email(alert: Alert, message: Message, address: str) -> None:
@@ -112,29 +100,7 @@ def _call_webhook(alert: Alert, message: Message, address: str) -> None:
         # Every event has these keys, so that a program which reads them never fails on one.
         "job": message.job or dict.fromkeys(JOB_FIELDS, "") | {"id": None, "reason": message.reason},
         "project": message.project,
+        "topic": message.topic,
         "url": message.link,
     }
-    url = urllib3.util.parse_url(address)
-    try:
-        status = _post(url, body)
-    except OSError as error:
-        cause = error.reason if isinstance(error, URLError) else error
-        # An error about a certificate names the host.
-        raise NotDelivered(f"The webhook cannot be reached: {Mask([url.host or ''])(str(cause))}") from None
-    except HTTPException:
-        raise NotDelivered("The webhook did not answer in HTTP") from None
-    if status >= 300:
-        raise (Rejected if status in _ABOUT_THE_BODY else NotDelivered)(f"The webhook answered {status}")
-
-
-def _post(url: urllib3.util.Url, body: object) -> int:
-    """Through the proxy that the environment names. It follows no redirect, which would drop the body."""
-    headers = urllib3.make_headers(user_agent="Hop Control", basic_auth=url.auth and unquote(url.auth))
-    opener = OpenerDirector()
-    for handler in (ProxyHandler(), HTTPHandler(), HTTPSHandler(context=tls_context()), UnknownHandler()):
-        opener.add_handler(handler)
-    request = Request(
-        url._replace(auth=None).url, json.dumps(body).encode(), headers | {"Content-Type": "application/json"}
-    )
-    with opener.open(request, timeout=limits.ALERT_SECONDS) as response:
-        return response.status
+    call(address, "The webhook", body)

@@ -18,6 +18,8 @@ class Message:
     path: str
     project: str | None = None
     job: dict[str, Any] = field(default_factory=dict)
+    # Which kind of trouble it is about.
+    topic: str = ""
 
     @property
     def link(self) -> str:
@@ -32,5 +34,9 @@ def message_about(job: Job, event: str, *, remark: str = "") -> Message:
         reason=f"{job.reason}\n{remark}".strip(),
         path=f"/jobs/{job.pk}/",
         project=project,
-        job={name: getattr(job, name) for name in JOB_FIELDS},
+        job=facts_of(job),
     )
+
+
+def facts_of(job: Job) -> dict[str, Any]:
+    return {name: getattr(job, name) for name in JOB_FIELDS}

@@ -1,4 +1,4 @@
-"""Who gets alerts, and how each is doing. A receiver is one e-mail address, the webhook, or OpenLineage's."""
+"""Who gets alerts, and how each is doing. A receiver is an address, the webhook, a named one, or OpenLineage's."""
 
 from dataclasses import asdict, dataclass, field
 from datetime import datetime, timedelta
@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from jobs.alerts.messages import Message
-from jobs.models import Alert, Preferences
+from jobs.models import Alert, NamedReceiver, Preferences, Project, Schedule
 from jobs.models.preferences import split_addresses
 from jobs.process.storable import storable
 
@@ -19,10 +19,17 @@ class Receiver:
     channel: Alert.Channel
     address: str = field(repr=False)
     api_key: str = field(default="", repr=False)
+    stored: NamedReceiver | None = None
+
+    @classmethod
+    def named(cls, stored: NamedReceiver) -> "Receiver":
+        return cls(Alert.Channel.APPRISE, stored.url, stored=stored)
 
     @cached_property
     def key(self) -> str:
-        """What its alerts are stored under. Another URL is another receiver."""
+        """What its alerts are stored under. Another URL is another webhook."""
+        if self.stored:
+            return f"@{self.stored}"
         if self.channel == Alert.Channel.EMAIL:
             return self.address.lower()
         if self.channel == Alert.Channel.LINEAGE:
@@ -31,7 +38,7 @@ class Receiver:
 
     @property
     def name(self) -> str:
-        return self.address if self.channel == Alert.Channel.EMAIL else self.channel.label
+        return self.address if self.channel == Alert.Channel.EMAIL else str(self.stored or self.channel.label)
 
     @property
     def waiting(self) -> QuerySet[Alert]:
@@ -52,13 +59,27 @@ class ReceiverState:
     waiting: int
     next_alert: Alert | None
     given_up: int
+    stored: NamedReceiver | None
 
 
 def receivers_of(preferences: Preferences) -> list[Receiver]:
+    """Those that get every alert."""
     receivers = [Receiver(Alert.Channel.EMAIL, address) for address in split_addresses(preferences.alert_emails)]
     if preferences.alert_webhook:
         receivers.append(Receiver(Alert.Channel.WEBHOOK, preferences.alert_webhook))
     return list({receiver.key: receiver for receiver in receivers}.values())
+
+
+def audience_of(preferences: Preferences, project_id: int | None, schedule_id: int | None) -> list[Receiver]:
+    """Those, and the ones that the project or the schedule names."""
+    project = Project.objects.filter(pk=project_id).first() or Project()
+    of_schedule = Schedule.objects.filter(pk=schedule_id).values_list("receivers", flat=True).first() or []
+    named = NamedReceiver.objects.filter(name__in=[*project.all_receivers, *of_schedule])
+    return [*receivers_of(preferences), *map(Receiver.named, named)]
+
+
+def alert_receivers(preferences: Preferences) -> list[Receiver]:
+    return [*receivers_of(preferences), *map(Receiver.named, NamedReceiver.objects.all())]
 
 
 def lineage_receiver(preferences: Preferences) -> Receiver | None:
@@ -68,7 +89,7 @@ def lineage_receiver(preferences: Preferences) -> Receiver | None:
 
 def every_receiver(preferences: Preferences) -> list[Receiver]:
     """Those of alerts, and that of OpenLineage events, which wait and are sent in the same way."""
-    return [*receivers_of(preferences), *filter(None, [lineage_receiver(preferences)])]
+    return [*alert_receivers(preferences), *filter(None, [lineage_receiver(preferences)])]
 
 
 def give_up_on_others(receivers: list[Receiver]) -> None:
@@ -92,4 +113,5 @@ def _state_of(receiver: Receiver) -> ReceiverState:
         waiting=receiver.waiting.count(),
         next_alert=receiver.waiting.first(),
         given_up=lost.exclude(event=Alert.Event.TEST).count(),
+        stored=receiver.stored,
     )

@@ -12,15 +12,16 @@ from django.db.models import Q
 from django.utils import timezone
 
 from jobs import limits
-from jobs.alerts.channels import NotDelivered, Rejected, deliver
+from jobs.alerts.channels import deliver
+from jobs.alerts.errors import NotDelivered, Rejected
 from jobs.alerts.receivers import Receiver, every_receiver
 from jobs.models import Alert, Preferences
 
 logger = logging.getLogger(__name__)
 
 _HOLD = timedelta(seconds=30)
-# Mail servers allow an account only a few connections.
-_AT_ONCE = {Alert.Channel.EMAIL: 3, Alert.Channel.WEBHOOK: 1, Alert.Channel.LINEAGE: 1}
+# Mail servers allow an account only a few connections, and Apprise takes a process for each alert.
+_AT_ONCE = {Alert.Channel.EMAIL: 3, Alert.Channel.WEBHOOK: 1, Alert.Channel.APPRISE: 10, Alert.Channel.LINEAGE: 1}
 
 
 def send_due_alerts() -> None:

@@ -11,17 +11,18 @@ from kombu.exceptions import OperationalError
 from jobs.access.audit import record
 from jobs.access.intents import once
 from jobs.alerts.messages import Message
-from jobs.alerts.receivers import receivers_of
+from jobs.alerts.receivers import alert_receivers
 from jobs.errors import WrongState
-from jobs.models import Alert, Preferences
+from jobs.models import Alert, NamedReceiver, Preferences
 
 
-def send_test(*, by: User, key: str = "") -> None:
-    """To each receiver for which no test waits yet. What waits for a receiver is tried at once, and goes first."""
+def send_test(named: NamedReceiver | None = None, *, by: User, key: str = "") -> None:
+    """To that receiver or to all, unless a test waits already. What waits is tried at once, and goes first."""
 
     def make() -> Alert:
-        if not (receivers := receivers_of(Preferences.locked())):
-            raise WrongState("There is no receiver. Save an e-mail address or a webhook first")
+        receivers = [each for each in alert_receivers(Preferences.locked()) if named in (None, each.stored)]
+        if not receivers:
+            raise WrongState("There is no receiver. Add one, or save an e-mail address or a webhook first")
         message = Message("This is a test", f"{by} asked for it, to see that alerts arrive", "/settings/")
         tests = [
             receiver.waiting.filter(event=Alert.Event.TEST).first() or receiver.tell(Alert.Event.TEST, message)
@@ -33,7 +34,7 @@ def send_test(*, by: User, key: str = "") -> None:
         transaction.on_commit(_wake_a_sender)
         return tests[0]
 
-    once(Alert, make, by=by, key=key, asked=["test alerts"])
+    once(Alert, make, by=by, key=key, asked=["test alerts", named])
 
 
 def _wake_a_sender() -> None:

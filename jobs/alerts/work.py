@@ -30,6 +30,9 @@ def schedule_of(job: Job) -> int | None:
         first = first.origin
     # It may have been deleted while the job ran.
     job.refresh_from_db(fields=["schedule"])
+    # One file's success makes up for no other file.
+    if job.schedule and job.schedule.on_file:
+        return None
     if job.schedule and (first.trigger == Trigger.SCHEDULE or job.written_parameters == job.schedule.parameters):
         return job.schedule_id
     return None

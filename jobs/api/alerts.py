@@ -12,18 +12,19 @@ from jobs.alerts.receivers import receiver_states
 from jobs.alerts.testing import send_test
 from jobs.api.fields import IDEMPOTENCY_KEY
 from jobs.api.paging import Paging
-from jobs.models import Alert, Role
+from jobs.models import Alert, Role, Watch
 
 
 class AlertSerializer(serializers.ModelSerializer):
     job = serializers.IntegerField(source="message.job.id", allow_null=True, help_text="It may have been deleted.")
+    topic = serializers.CharField(source="message.topic", default="", help_text="The kind of trouble.")
     headline = serializers.CharField(source="message.headline")
-    address = serializers.CharField(help_text="Of an e-mail.")
+    address = serializers.CharField(help_text="Of an e-mail, or a named receiver's name.")
 
     class Meta:
         model = Alert
         fields = [
-            *("id", "job", "event", "headline", "created_at", "channel", "address"),
+            *("id", "job", "event", "topic", "headline", "created_at", "channel", "address"),
             *("attempts", "next_attempt_at", "sent_at", "error"),
         ]
 
@@ -36,6 +37,12 @@ class ReceiverSerializer(serializers.Serializer):
     waiting = serializers.IntegerField()
     next_alert = AlertSerializer(allow_null=True)
     given_up = serializers.IntegerField(help_text="In the last week.")
+
+
+class MonitorSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Watch
+        fields = ["pinged_at", "ping_problem"]
 
 
 class LatestFirst(Paging):
@@ -53,12 +60,18 @@ class AlertViewSet(mixins.ListModelMixin, viewsets.GenericViewSet):
     @extend_schema(responses=ReceiverSerializer(many=True))
     @action(["get"], detail=False, pagination_class=None)
     def receivers(self, request: Request) -> Response:
-        """How each e-mail address, the webhook and the receiver of OpenLineage events are doing."""
+        """How each receiver of alerts, and that of OpenLineage events, is doing."""
         return Response(ReceiverSerializer(receiver_states(), many=True).data)
+
+    @extend_schema(responses=MonitorSerializer)
+    @action(["get"], detail=False)
+    def monitor(self, request: Request) -> Response:
+        """How the pings of the outside monitor are going."""
+        return Response(MonitorSerializer(Watch.objects.first() or Watch()).data)
 
     @extend_schema(request=None, responses={202: None}, parameters=[IDEMPOTENCY_KEY])
     @action(["post"], detail=False)
     def test(self, request: Request) -> Response:
-        """Has a worker send a test to each receiver."""
+        """Queues a test for each receiver."""
         send_test(by=signed_in(request), key=key_of(request))
         return Response(status=202)

@@ -24,6 +24,8 @@ BODIES = {
     "projects_settings_partial_update": {"variables": {"REGION": "north"}},
     "projects_connections_create": {"name": "scratch", "type": "SQLITE", "database": ":memory:"},
     "preferences_partial_update": {"keep_days": 0},
+    "receivers_create": {"name": "data-team", "url": "jsons://alerts.example.com/hop"},
+    "receivers_partial_update": {"url": "jsons://alerts.example.com/etl"},
     "tokens_create": {"name": "Nightly script", "days": 90},
     # Disabled, so that trying it leaves no account with a published password.
     "users_create": {"username": "analyst", "role": "viewer", "password": "choose another one", "is_active": False},

@@ -18,6 +18,7 @@ def _secret() -> serializers.CharField:
 
 class PreferencesSerializer(Strict, serializers.ModelSerializer):
     alert_webhook = _secret()
+    monitor_url = _secret()
     openlineage_url = _secret()
     openlineage_key = _secret()
 

@@ -7,7 +7,7 @@ from rest_framework import serializers
 
 from engine.masking import MASK
 from jobs.api.fields import Strict
-from jobs.fields import Parameters
+from jobs.fields import Parameters, ReceiverNames
 from jobs.models import DefinitionFile, Project, Repository
 from jobs.models.masked_values import masked
 from jobs.process.connections import database_types
@@ -31,12 +31,20 @@ class ProjectSerializer(Strict, serializers.ModelSerializer):
     name = serializers.CharField(max_length=200, required=False, help_text="The repository's, if none is given.")
     repository = RepositorySerializer(help_text="Null for a served folder.")
     problems = serializers.SerializerMethodField(help_text="Why no job can run, or else why each schedule cannot.")
+    receivers = ReceiverNames(required=False, help_text="Who gets its alerts.")
     fixed = ("id", "created_at", "folder")
 
     class Meta:
         model = Project
-        read_only_fields = ["folder", "commit", "run_configurations", "declared_max_parallel", "created_at"]
-        fields = ["id", "name", "max_parallel", "repository", "problems", *read_only_fields]
+        read_only_fields = [
+            "folder",
+            "commit",
+            "run_configurations",
+            "declared_max_parallel",
+            "declared_receivers",
+            "created_at",
+        ]
+        fields = ["id", "name", "max_parallel", "receivers", "repository", "problems", *read_only_fields]
 
     def get_problems(self, project: Project) -> list[str]:
         return problems_of(project)

@@ -1,5 +1,6 @@
 """/api/projects/: the projects, their files and their settings."""
 
+from django.db import transaction
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -9,6 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from jobs.access.rest import signed_in
+from jobs.alerts.naming import choose_receivers
 from jobs.api import project_serializers as shapes
 from jobs.api.fields import validated
 from jobs.api.paging import Paging
@@ -35,8 +37,10 @@ class ProjectViewSet(viewsets.ReadOnlyModelViewSet):
         """Adds a git repository, and answers after its first sync. `repository.sync_error` says if that failed."""
         asked = validated(shapes.ProjectSerializer, request.data)
         with room_to_wait():
-            project = repositories.add_project(asked.get("name", ""), by=signed_in(request), **asked["repository"])
-            set_project_limit(project, asked.get("max_parallel"), by=signed_in(request))
+            with transaction.atomic():
+                project = repositories.add_project(asked.get("name", ""), by=signed_in(request), **asked["repository"])
+                set_project_limit(project, asked.get("max_parallel"), by=signed_in(request))
+                choose_receivers(project, asked.get("receivers", []), by=signed_in(request))
             syncing.sync(project)
         return Response(shapes.ProjectSerializer(project).data, status=201)
 
@@ -48,10 +52,14 @@ class ProjectViewSet(viewsets.ReadOnlyModelViewSet):
         asked = changes.validated_data
         repository = asked.pop("repository", {})
         changes_limit, limit = "max_parallel" in asked, asked.pop("max_parallel", None)
+        receivers = asked.pop("receivers", None)
         with room_to_wait():
-            repositories.change_project(project, by=signed_in(request), **asked, **repository)
-            if changes_limit:
-                set_project_limit(project, limit, by=signed_in(request))
+            with transaction.atomic():
+                repositories.change_project(project, by=signed_in(request), **asked, **repository)
+                if changes_limit:
+                    set_project_limit(project, limit, by=signed_in(request))
+                if receivers is not None:
+                    choose_receivers(project, receivers, by=signed_in(request))
             if repository:
                 syncing.sync(project)
         return Response(shapes.ProjectSerializer(project).data)

@@ -16,8 +16,10 @@ from jobs.api import (
     preferences,
     projects,
     queue,
+    receivers,
     schedules,
     tasks,
+    troubles,
 )
 
 app_name = "api"
@@ -35,6 +37,8 @@ router.register("workers", queue.WorkerViewSet, basename="worker")
 router.register("pools", pools.PoolViewSet, basename="pool")
 router.register("homes", homes.HomeViewSet, basename="home")
 router.register("alerts", alerts.AlertViewSet, basename="alert")
+router.register("receivers", receivers.ReceiverViewSet, basename="receiver")
+router.register("troubles", troubles.TroubleViewSet, basename="trouble")
 router.register("tasks", tasks.TaskViewSet, basename="task")
 router.register("audit", access.AuditViewSet, basename="audit")
 router.register("tokens", access.TokenViewSet, basename="token")

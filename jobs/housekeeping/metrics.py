@@ -11,6 +11,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Histo
 from prometheus_client.registry import Collector
 
 from jobs.housekeeping.pool_metrics import pool_metrics
+from jobs.housekeeping.schedule_metrics import schedule_metrics
 from jobs.models import FINISHED, Alert, Repository, Schedule, Tally
 from jobs.models.tallies import BUCKET_SECONDS
 from jobs.queue.overview import overview
@@ -24,6 +25,7 @@ class ServiceCollector(Collector):
         yield from _endings()
         yield from _delays()
         yield from _syncs()
+        yield from schedule_metrics()
 
 
 def _queue() -> Iterator[Metric]:

@@ -12,10 +12,10 @@ from jobs.access.audit import record
 from jobs.access.changes import Values
 from jobs.alerts.receivers import every_receiver, give_up_on_others
 from jobs.errors import Refused, refusal_of
-from jobs.models import Preferences
+from jobs.models import Preferences, Watch
 
-FIELDS = ("alert_emails", "alert_webhook", "openlineage_url", "openlineage_key", "keep_days")
-_SECRETS = ("alert_webhook", "openlineage_url", "openlineage_key")
+FIELDS = ("alert_emails", "alert_webhook", "monitor_url", "openlineage_url", "openlineage_key", "keep_days")
+_SECRETS = ("alert_webhook", "monitor_url", "openlineage_url", "openlineage_key")
 
 
 def preference_values(preferences: Preferences) -> Values:
@@ -31,7 +31,7 @@ def shown_preferences(preferences: Preferences) -> dict[str, Any]:
 def change_preferences(*, by: User, version: str = "", **changes: Any) -> Preferences:
     """A secret that comes back masked stays as it is."""
     preferences = Preferences.locked()
-    before = preference_values(preferences)
+    before, monitor_url = preference_values(preferences), preferences.monitor_url
     before.refuse_if_stale(version)
     for name, value in changes.items():
         if value != MASK or name not in _SECRETS:
@@ -45,6 +45,8 @@ def change_preferences(*, by: User, version: str = "", **changes: Any) -> Prefer
         raise Refused(f"Its client is not installed. In Hop Control's folder, run: {command}", field="openlineage_url")
     if changed := preference_values(preferences).changes_since(before):
         preferences.save()
+        if preferences.monitor_url != monitor_url:
+            Watch.objects.update(pinged_at=None, ping_problem="")
         give_up_on_others(every_receiver(preferences))
         record(by, "preferences.change", "Preferences", changed)
     return preferences

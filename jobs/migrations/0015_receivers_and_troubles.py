@@ -28,7 +28,7 @@ class Migration(migrations.Migration):
                         validators=[
                             django.core.validators.RegexValidator(
                                 "^\\w[\\w-]{0,49}\\Z",
-                                "A receiver's name is up to 50 letters, digits, hyphens and underscores, like data-team.",
+                                "A receiver's name is up to 50 letters, digits, hyphens and underscores.",
                             )
                         ],
                     ),

@@ -3,9 +3,10 @@
 import django.core.validators
 import django.db.models.deletion
 import django.utils.timezone
-import jobs.models.encrypted
 from django.conf import settings
 from django.db import migrations, models
+
+import jobs.models.encrypted
 
 
 class Migration(migrations.Migration):

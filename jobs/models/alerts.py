@@ -16,6 +16,7 @@ class Trouble(models.Model):
     file = models.CharField(max_length=1000, blank=True, db_index=True, help_text="Empty unless a job failed.")
     subject = models.CharField(max_length=200, db_index=True, help_text="The digest of a job's work, or a topic.")
     seen_at = models.DateTimeField(help_text="Only what comes after this can make up for it.")
+    due_at = models.DateTimeField(null=True, help_text="The latest date for which a schedule's job failed.")
     message = models.JSONField(default=dict, help_text="What was last found about a topic, as in an Alert.")
     created_at = models.DateTimeField(default=timezone.now)
     well_since = models.DateTimeField(null=True, help_text="Empty while it is wrong.")
@@ -84,7 +85,13 @@ class Alert(models.Model):
 
     @property
     def address(self) -> str:
-        return self.receiver if self.channel == self.Channel.EMAIL else ""
+        """An e-mail address, or a named receiver's name."""
+        return self.receiver.removeprefix("@") if self.channel in (self.Channel.EMAIL, self.Channel.APPRISE) else ""
+
+    @property
+    def occasion(self) -> str:
+        """What it tells of its job."""
+        return {"slow": "was slow", "rows": "wrote too few rows"}.get(self.message.get("topic"), self.event)
 
     @classmethod
     def waiting(cls) -> models.QuerySet["Alert"]:

@@ -44,6 +44,10 @@ class Project(models.Model):
         return min((each for each in (self.max_parallel, self.declared_max_parallel) if each is not None), default=None)
 
     @property
+    def all_receivers(self) -> list[str]:
+        return sorted({*self.receivers, *self.declared_receivers})
+
+    @property
     def home(self) -> Path:
         """${PROJECT_HOME}, which lasts from job to job."""
         return Path(self.folder) if self.folder else settings.DATA_DIR / "projects" / str(self.pk) / "home"

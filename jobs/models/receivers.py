@@ -8,7 +8,7 @@ from jobs import limits
 from jobs.models.encrypted import EncryptedTextField
 
 validate_receiver_name = RegexValidator(
-    r"^\w[\w-]{0,49}\Z", "A receiver's name is up to 50 letters, digits, hyphens and underscores, like data-team."
+    r"^\w[\w-]{0,49}\Z", "A receiver's name is up to 50 letters, digits, hyphens and underscores."
 )
 
 

@@ -8,6 +8,7 @@ from jobs.models.projects import Project
 
 # A worker that has missed this much of its heartbeat is no longer counted on.
 ALIVE_WITHIN = timedelta(seconds=15)
+SHUTTING_DOWN = "It is shutting down"
 
 
 class WorkerQuerySet(models.QuerySet["Worker"]):

@@ -12,7 +12,7 @@ from jobs.access.intents import key_of
 from jobs.alerts.receivers import receiver_states
 from jobs.alerts.testing import send_test
 from jobs.housekeeping.preferences import change_preferences, preference_values, shown_preferences
-from jobs.models import Preferences, Role
+from jobs.models import Preferences, Role, Watch
 from jobs.pages.replies import done, go_to, validated
 from jobs.pages.widgets import version_field
 
@@ -23,6 +23,13 @@ class PreferencesForm(forms.Form):
         label="Webhook URL",
         required=False,
         help_text="Gets a JSON POST. It is stored encrypted and not shown again.",
+        widget=forms.TextInput({"autocomplete": "off"}),
+    )
+    monitor_url = forms.CharField(
+        label="Monitor URL",
+        required=False,
+        help_text="Gets a GET every 30 s while jobs can be scheduled and run, so that an outside monitor notices when "
+        "they cannot. It is stored encrypted and not shown again.",
         widget=forms.TextInput({"autocomplete": "off"}),
     )
     openlineage_url = forms.CharField(
@@ -51,13 +58,13 @@ def preferences(request: SignedInRequest) -> HttpResponse:
     stored = Preferences.load()
     form = PreferencesForm(initial=shown_preferences(stored) | {"version": preference_values(stored).version})
     able = {"can_send_email": bool(settings.EMAIL_URL), "can_link": bool(settings.PUBLIC_URL)}
-    return render(request, "preferences/page.html", {"form": form, "receivers": receiver_states(), **able})
+    return render(request, "preferences/page.html", {"form": form, **_states(), **able})
 
 
 @requires(Role.ADMIN)
 @require_safe
 def receivers(request: SignedInRequest) -> HttpResponse:
-    return render(request, "preferences/receivers.html", {"receivers": receiver_states()})
+    return render(request, "preferences/receivers.html", _states())
 
 
 @requires(Role.ADMIN)
@@ -65,3 +72,8 @@ def receivers(request: SignedInRequest) -> HttpResponse:
 def test_alerts(request: SignedInRequest) -> HttpResponse:
     send_test(by=request.user, key=key_of(request))
     return done("A test is on its way to each receiver")
+
+
+def _states() -> dict[str, object]:
+    monitor = (Watch.objects.first() or Watch()) if Preferences.load().monitor_url else None
+    return {"receivers": receiver_states(), "monitor": monitor}

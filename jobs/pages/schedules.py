@@ -11,6 +11,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from jobs.access.guards import SignedInRequest, requires
 from jobs.access.intents import key_of
+from jobs.alerts.troubles import open_troubles
 from jobs.errors import Refused
 from jobs.models import Job, Role, Schedule, Trigger
 from jobs.pages.backfills import dates_of
@@ -32,6 +33,8 @@ def details(request: SignedInRequest, schedule_id: int, template: str = "schedul
         "schedule": schedule,
         "schedule_rows": rows_of([schedule]),
         "zone": zone_of(schedule),
+        # The page tells of the others in its own way.
+        "troubles": open_troubles().filter(schedule=schedule).exclude(topic__in=["broken", "files"]),
         "parameters": schedule.shown_parameters.items(),
         **dates_of(schedule, request.GET),
     }

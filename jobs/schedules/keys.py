@@ -22,6 +22,13 @@ class ScheduleKeys(serializers.ModelSerializer):
     )
     pools = PoolNames(required=False)
     receivers = ReceiverNames(required=False, help_text="Who gets its alerts, beside its project's.")
+    # The usual formats would take an offset, and drop it.
+    finish_by = serializers.TimeField(
+        input_formats=["%H:%M", "%H:%M:%S"],
+        required=False,
+        allow_null=True,
+        help_text="Alert if it has not completed by this time of day, in its zone.",
+    )
 
     class Meta:
         model = Schedule

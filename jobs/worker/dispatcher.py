@@ -12,6 +12,7 @@ from django.db import transaction
 
 from jobs.database import OUTAGE, drop_connections
 from jobs.models import Job, Sniff, Status
+from jobs.models.workers import SHUTTING_DOWN
 from jobs.process.messages import SetPaused, SniffRequest, StartSniff
 from jobs.queue import transitions
 from jobs.queue.wakeups import queue_changed
@@ -71,7 +72,7 @@ class Dispatcher:
     @property
     def _holding(self) -> str:
         if self._leave_at < math.inf:
-            return "It is shutting down"
+            return SHUTTING_DOWN
         return "Its disk is full" if self._watchdog.disk_is_short else ""
 
     def _watch(self) -> None:

@@ -3,7 +3,7 @@ from datetime import timedelta
 from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
 
-from jobs.models import Job, Project, Repository, Status
+from jobs.models import Job, Project, Repository, Schedule, Status
 from jobs.queue.control import cancel
 from jobs.queue.transitions import finish
 from tests.jobs.support import someone
@@ -42,3 +42,18 @@ def test_a_projects_name_stays_text_in_a_label(api):
     name = 'a"} 1\\'
     Repository.objects.create(project=Project.objects.create(name=name), url="file:///nowhere", sync_error="Gone")
     assert scrape(api)["sync_failing", name] == 1
+
+
+def test_each_schedule_has_the_figures_of_its_latest_date_that_completed(api, project, make_job):
+    name, now = 'a"} 1\\\n', timezone.now()
+    schedule, namesake = (Schedule.objects.create(project=project, name=name) for _ in range(2))
+    for days, status, rows in ((1, Status.COMPLETED, 7), (0, Status.FAILED, 1), (5, Status.COMPLETED, 2)):
+        times = {"due_at": now - timedelta(days=days), "started_at": now - timedelta(seconds=100)}
+        finish(make_job(Status.RUNNING, schedule=schedule, rows_written=rows, **times), status, "Why")
+    found, latest = scrape(api), Job.objects.get(rows_written=7)
+    assert {key[:2]: value for key, value in found.items() if key[2:] == (project.name, name)} == {
+        ("schedule_last_success_timestamp_seconds", str(schedule.pk)): latest.ended_at.timestamp(),
+        ("schedule_last_success_timestamp_seconds", str(namesake.pk)): 0,
+        ("schedule_last_duration_seconds", str(schedule.pk)): latest.duration_seconds,
+        ("schedule_last_rows_written", str(schedule.pk)): 7,
+    }

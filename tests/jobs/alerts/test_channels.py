@@ -34,6 +34,7 @@ def test_an_alert_names_its_project_and_links_to_its_job(end, webhook, mailbox, 
             "text": f"{file} failed (job {job}) in sample: &lt;!channel&gt; broke\n{link}",
             "job": {"id": job, **facts},
             "project": "sample",
+            "topic": "",
             "url": link,
         }
     ]

@@ -34,5 +34,5 @@ def _name_what_exists(case, body):
 def _keep_it_from_calling_out(body):
     if isinstance(repository := body.get("repository"), dict) and "url" in repository:
         repository["url"] = os.environ["FUZZED_GIT_URL"]
-    if "alert_webhook" in body:
-        body["alert_webhook"] = ""
+    for name in body.keys() & {"alert_webhook", "monitor_url", "openlineage_url", "url"}:
+        body[name] = ""
