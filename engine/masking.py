@@ -113,6 +113,11 @@ class Mask:
         self._spellings: list[str] = []
         self.add(secrets)
 
+    @property
+    def spellings(self) -> list[str]:
+        """All that it has been told to hide."""
+        return self._spellings
+
     def add(self, secrets: Iterable[str]) -> None:
         spellings = set(self._spellings)
         for secret in filter(str.strip, secrets):

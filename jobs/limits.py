@@ -72,6 +72,11 @@ SNIFFED_ROWS = 1000
 SNIFFED_CHARACTERS = 2000
 SNIFF_SECONDS = 300
 
+# What is kept of a workflow so that it can be continued
+CHECKPOINT_ENTRIES = 200_000
+CHECKPOINT_BYTES = 128 * 2**20
+CHECKPOINT_DAYS = 30
+
 # What a worker keeps free. The first is the default of HOPCONTROL_DISK_RESERVE_MB.
 DISK_RESERVE_MB = 64
 MEMORY_RESERVE_SHARE = 0.05

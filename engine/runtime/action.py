@@ -24,6 +24,10 @@ class Action(Participant[OptionsT]):
     only_tells: ClassVar[bool] = False
     # Whether it always stops the workflow with an error.
     aborts: ClassVar[bool] = False
+    # Whether it is a condition, which a continued job asks again if its answer led to an Abort.
+    only_asks: ClassVar[bool] = False
+    # Whether it takes no time and changes nothing outside the run, so that a checkpoint need not store it at once.
+    stays_inside: ClassVar[bool] = False
 
     def __init__(self, name: str, options: OptionsT, workflow: "WorkflowRun", log: Log) -> None:
         super().__init__(name, options, workflow, log)

@@ -15,25 +15,24 @@ class Blame:
         self._is_aftermath = cache(self._find_if_aftermath)
         self._leads_back = cache(self._find_if_leads_back)
 
-    def after(self, action: str, earlier: Failure | None, own: Failure | None, *, came_false: bool) -> Failure | None:
-        """What stands against the branch once an action has ended: its own failure, an earlier one, or none."""
-        if earlier is None:
-            return own
+    def is_aftermath(self, action: str, earlier: Failure | None) -> bool:
+        """Whether it runs because of that failure, and can make nothing good: it tells of it, or leads to an Abort."""
+        return bool(earlier and self._is_aftermath(action, earlier.places[-1].name))
+
+    def stands(self, earlier: Failure, action: str, own: Failure | None, *, came_false: bool) -> bool:
+        """Whether an earlier failure still stands against the branch once an action has ended."""
         failed = earlier.places[-1].name
         if action == failed:
-            return own
+            return False
         if self._is_aftermath(action, failed):
-            return earlier.then(own) if own else earlier
+            return True
         # Counting the attempts on the way back to an action that failed.
         if not (own and own.cause) and self._leads_back(action, failed):
-            return earlier
+            return True
         # A nested workflow that is there to abort, or an action that only passes the result on.
-        if own and came_false and (own.is_abort or not own.cause):
-            return earlier.then(own)
-        return own
+        return bool(own and came_false and (own.is_abort or not own.cause))
 
     def _find_if_aftermath(self, action: str, failed: str) -> bool:
-        """Whether it runs because of that failure, and can make nothing good: it tells of it, or leads to an Abort."""
         step = self._step(action)
         if step in self._on_success(self._step(failed)):
             return False

@@ -18,6 +18,7 @@ from engine.definitions.variables import Variables
 from engine.errors import HopError, describe
 from engine.kernels.threads import Thread, is_at_work, resting, start_thread
 from engine.locations import Location, locate
+from engine.runtime.checkpoints.parts import Part, working_on
 from engine.runtime.context import RunContext
 from engine.runtime.failure import Failure
 from engine.runtime.log import Log, LogLevel
@@ -92,7 +93,11 @@ class Execution(ABC):
         self.finishers: list[Callable[[Result], None]] = []
         # Called once the result stands.
         self.when_finished: list[Callable[[Execution], None]] = []
+        # Set if a checkpoint records it.
+        self.part: Part | None = None
         self.stop_requested = threading.Event()
+        # Whether a step of its own stopped it on purpose, so that it counts as finished.
+        self.ended_early = False
         self._interrupts: list[Callable[[], object]] = []
         self._children: set[Execution] = set()
         self.is_paused = False
@@ -123,7 +128,7 @@ class Execution(ABC):
 
     def run(self) -> Result:
         """Runs to the end on this thread. A failure is a result, not an exception."""
-        with self._working():
+        with self._working(), working_on(self.part):
             if self.prepare():
                 with self.context.settings.applied():
                     try:

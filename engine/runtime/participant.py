@@ -21,6 +21,7 @@ from engine.runtime.execution import Call, Caller, Execution, Stopped
 from engine.runtime.failure import Failure
 from engine.runtime.log import Log, LogLevel
 from engine.runtime.result import Result
+from engine.values.batch import Batch
 from engine.values.field import OpenLayout
 
 OptionsT = TypeVar("OptionsT")
@@ -115,6 +116,13 @@ class Participant(Surroundings, Generic[OptionsT]):
 
         self.hold()
         return create_execution(definition, self.context, call, self.as_caller())
+
+    def nested_once(self, definition: Definition, call: Call, rows: Batch | None = None) -> Execution:
+        """As `nested`, but a continued job takes it over if it had succeeded. `rows` are those that it runs for."""
+        from engine.runtime.checkpoints.runs import recorded_execution  # which imports every kind of run
+
+        self.hold()
+        return recorded_execution(definition, self.context, call, self.as_caller(), rows)
 
     def run_within(self, child: Execution, timeout: str) -> Result:
         """Runs it to its end, or stops it and calls it failed after the option's milliseconds, if there are any."""

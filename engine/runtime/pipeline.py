@@ -56,7 +56,6 @@ class PipelineRun(Execution):
         self.copies = wire(self)
         self.transforms: list[Transform[Any]] = []
         self._first_failure: Failure | None = None
-        self._ended_early = False
         self.on_stop(self.exchange.stop)
 
     def copies_of(self, transform: str) -> list[TransformCopy]:
@@ -77,7 +76,7 @@ class PipelineRun(Execution):
 
     def end_early(self) -> None:
         """For a transform that stops its pipeline on purpose, which then counts as finished."""
-        self._ended_early = True
+        self.ended_early = True
         self.stop()
 
     @property
@@ -85,7 +84,7 @@ class PipelineRun(Execution):
         """Stopped if a stop from outside left rows undone, though Hop calls that finished."""
         status = super().status
         undone = any(copy.status != "Finished" for copy in self.copies)
-        return "Stopped" if status == "Finished" and undone and not self._ended_early else status
+        return "Stopped" if status == "Finished" and undone and not self.ended_early else status
 
     def final_status(self, result: Result) -> str:
         """Hop calls a pipeline stopped only if it never got going."""

@@ -2,6 +2,7 @@
 
 from enum import Enum
 
+from engine.runtime.checkpoints.settings import Setting, set_in
 from engine.runtime.execution import Execution
 
 
@@ -26,7 +27,7 @@ def set_variable(execution: Execution, name: str, value: str, scope: Scope) -> b
         own += 1
     reach = own + _LEVELS[scope] if scope in _LEVELS else len(lineage)
     for each in lineage[:reach]:
-        each.variables[name] = value
+        set_in(each, Setting.VARIABLE, name, value)
     if scope is Scope.JVM:
-        execution.context.set_job_variable(name, value)
+        set_in(lineage[-1], Setting.JOB_VARIABLE, name, value)
     return reach <= len(lineage)

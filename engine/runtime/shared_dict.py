@@ -26,6 +26,15 @@ class SharedDict(MutableMapping[str, V]):
         if len(self._own) ** 2 > len(self._shared):
             self._shared, self._own = self._all(), {}
 
+    @staticmethod
+    def differences(before: Mapping[str, V], after: Mapping[str, V]) -> dict[str, V | None]:
+        """The items of `after` that `before` lacks, and None for each key that is gone."""
+        if isinstance(before, SharedDict) and isinstance(after, SharedDict) and before._shared is after._shared:
+            keys = [*after._own, *before._own]
+        else:
+            keys = [*after, *before]
+        return {key: after.get(key) for key in keys if after.get(key) is not before.get(key)}
+
     def __getitem__(self, key: str) -> V:
         return self._own[key] if key in self._own else self._shared[key]
 

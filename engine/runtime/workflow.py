@@ -13,6 +13,8 @@ from engine.errors import DefinitionError, HopError, UnsupportedError, describe
 from engine.runtime.action import Action
 from engine.runtime.blame import Blame
 from engine.runtime.branches import Branches
+from engine.runtime.checkpoints.parts import working_on
+from engine.runtime.checkpoints.turns import Course, Turn
 from engine.runtime.context import RunContext
 from engine.runtime.custom_logging import log_changed_variables, log_outcome, own_level
 from engine.runtime.execution import FAILURES, Call, Caller, Execution, Stopped, log_failure
@@ -61,6 +63,24 @@ class Arrival:
     previous: Result
     reason: str
     depth: int = 0
+    # Only where a checkpoint is kept.
+    turn: Turn | None = None
+
+
+@dataclass
+class Walk:
+    """Along one branch. A stack replaces recursion, since loops have no limit."""
+
+    pending: list[Arrival]
+    # Of its latest action.
+    result: Result = field(default_factory=lambda: Result(success=False))
+    turn: Turn | None = None
+
+    @property
+    def next_taken_over(self) -> int:
+        """The order in which its next action ended in an earlier job, if it can be taken over at once. Else 0."""
+        turn = self.pending[-1].turn if self.pending else None
+        return turn.taken_over.order if turn and turn.taken_over and turn.is_at_once else 0
 
 
 class WorkflowRun(Execution):
@@ -90,6 +110,7 @@ class WorkflowRun(Execution):
         self.repeats = False
         self._first = first
         self._blame = Blame(definition)
+        self._course: Course | None = None
         self._variables_at_start = self.variables.copy()
         self._lock = self.branches.lock
         self.on_stop(lambda: self.log.basic("Stop workflow execution"))
@@ -107,8 +128,11 @@ class WorkflowRun(Execution):
         log_doubts(self.definition, self)
 
     def _execute(self) -> Result:
+        self._course = self.part and Course(self, self.part)
         while True:
-            result = self._walk(Arrival(self._first, replace(self.call.previous.copy(), failure=None), "Start"))
+            turn = self._course and self._course.turn_of(self._first)
+            walk = Walk([Arrival(self._first, replace(self.call.previous.copy(), failure=None), "Start", turn=turn)])
+            result = self._walk(walk)
             self.rounds += 1
             if not self.repeats or self.stop_requested.is_set():
                 break
@@ -116,25 +140,30 @@ class WorkflowRun(Execution):
         result.stopped = self.stop_requested.is_set()
         if result.success:
             result.failure = None
+        elif walk.turn:
+            walk.turn.blame()
         self.log.basic("Workflow execution finished")
         return result
 
-    def _walk(self, first: Arrival) -> Result:
-        """Returns the result of the last branch followed. A stack replaces recursion, since loops have no limit."""
-        result = Result(success=False)
-        pending = [first]
-        while pending and self.hold() and not self.stop_requested.is_set():
-            arrival = pending.pop()
-            self._forget_errors(arrival)
-            result, onward = self._visit(arrival)
-            if arrival.step.parallel:
-                self._walk_in_parallel(result, onward)
-            else:
-                pending += reversed(onward)
+    def _walk(self, walk: Walk) -> Result:
+        """Returns the result of the last branch followed."""
+        while walk.pending and self.hold() and not self.stop_requested.is_set():
+            self._advance(walk)
         # A stop that left actions undone is no success, whatever the last one that ran said.
-        if result.errors or pending:
-            result.success = False
-        return result
+        if walk.result.errors or walk.pending:
+            walk.result.success = False
+        return walk.result
+
+    def _advance(self, walk: Walk) -> None:
+        arrival = walk.pending.pop()
+        self._forget_errors(arrival)
+        (walk.result, onward), walk.turn = self._visit(arrival), arrival.turn
+        if arrival.step.parallel:
+            self._walk_in_parallel(walk.result, onward)
+            # Each branch answers for its own end.
+            walk.turn = None if onward else walk.turn
+        else:
+            walk.pending += reversed(onward)
 
     def _forget_errors(self, arrival: Arrival) -> None:
         # On the result that sibling hops share, so that they see it too, as they do in Hop.
@@ -142,10 +171,19 @@ class WorkflowRun(Execution):
             arrival.previous.errors = 0
 
     def _walk_in_parallel(self, result: Result, branches: list[Arrival]) -> None:
+        walks = []
+        for branch in branches:
+            self._forget_errors(branch)
+            without_rows = result.copy()
+            without_rows.rows = []
+            walks.append(Walk([replace(branch, previous=without_rows)]))
+        # In the order of the earlier job and before anything runs, so that variables are set as they were then.
+        while behind := [each for each in walks if each.next_taken_over]:
+            self._advance(min(behind, key=lambda each: each.next_taken_over))
         outcomes: list[Result] = []
         end_branch = self.branches.fork(len(branches))
 
-        def walk(branch: Arrival) -> None:
+        def walk(branch: Walk) -> None:
             try:
                 outcomes.append(self._walk(branch))
             except FAILURES as error:
@@ -154,12 +192,9 @@ class WorkflowRun(Execution):
             finally:
                 end_branch()
 
-        def launches() -> Iterator[tuple[str, Arrival]]:
-            for branch in branches:
-                self._forget_errors(branch)
-                without_rows = result.copy()
-                without_rows.rows = []
-                yield branch.step.name, replace(branch, previous=without_rows)
+        def launches() -> Iterator[tuple[str, Walk]]:
+            for branch, its_walk in zip(branches, walks, strict=True):
+                yield branch.step.name, its_walk
                 self.log.basic(f"Launched action [{branch.step.name}] in parallel.")
 
         self._side_by_side(walk, launches())
@@ -167,7 +202,7 @@ class WorkflowRun(Execution):
             result.add(outcome)
 
     def _visit(self, arrival: Arrival) -> tuple[Result, list[Arrival]]:
-        step, result = arrival.step, arrival.previous.copy()
+        step, result, turn = arrival.step, arrival.previous.copy(), arrival.turn
         result.depth, result.failure, errors_before = arrival.depth, None, result.errors
         log = self.log.child(step.name, own_level(self.definition, step.name, self.variables))
         lines = log.keep()
@@ -177,24 +212,43 @@ class WorkflowRun(Execution):
                 action.id, self.trail[-1].number + 1 if self.trail else 0, step.name, arrival.reason, arrival.depth
             )
             self.trail.append(visit)
-        self.log.basic(f"Starting action [{step.name}]")
+        comment = "End of action"
         try:
-            own = self._perform(action, result)
-            log_outcome(self.definition, step.name, result, log)
-            log_changed_variables(self.definition, step.name, action.variables, self._variables_at_start, log)
-            line = self.log.basic(f"Finished action [{step.name}] (result=[{str(result.success).lower()}])")
+            if turn:
+                turn.begin(is_aftermath=self._blame.is_aftermath(step.name, arrival.previous.failure))
+            if turn and turn.taken_over and not action.joins_branches:
+                own, line = turn.take_over(result, lines)
+                comment = f"Taken over from {turn.taken_over.by}"
+            else:
+                own, line = self._run_action(action, result, turn, lines)
             result.failure = own and own.told_by(line).at(Place(self.id, "action", step.name))
         finally:
             result.log_lines = (*lines, *result.log_lines)[:MAX_KEPT_LINES]
             with self._lock:
-                visit.ended_at, visit.comment, visit.result = time.time(), "End of action", result.figures()
+                visit.ended_at, visit.comment, visit.result = time.time(), comment, result.figures()
                 visit.files = SharedDict(result.files)
-                result.failure = self._standing_failure(arrival, result, errors_before)
+                self._settle_failure(arrival, result, errors_before)
                 self.branches.record(step.name, None if result.success else result.failure or Failure())
                 onward = self._onward(arrival, result, evaluates=action.evaluates)
+        if turn:
+            turn.leave(ends_with_errors=bool(result.errors) and (action.aborts or not onward))
         for listener in self.visit_listeners:
             listener(visit, lines)
         return result, onward
+
+    def _run_action(
+        self, action: Action[Any], result: Result, turn: Turn | None, lines: Sequence[LogLine]
+    ) -> tuple[Failure | None, LogLine]:
+        """Gives the action's own failure, and the line that tells of its end."""
+        name, given = action.name, turn and result.copy()
+        self.log.basic(f"Starting action [{name}]")
+        with working_on(turn):
+            own = self._perform(action, result)
+        log_outcome(self.definition, name, result, action.log)
+        log_changed_variables(self.definition, name, action.variables, self._variables_at_start, action.log)
+        if turn and given:
+            turn.record(given, result, own, lines)
+        return own, self.log.basic(f"Finished action [{name}] (result=[{str(result.success).lower()}])")
 
     def _perform(self, action: Action[Any], result: Result) -> Failure | None:
         """Gives the action's own failure. One that a stop broke off has none."""
@@ -218,12 +272,18 @@ class WorkflowRun(Execution):
         logged = action.log.first_error
         return result.failure or (Failure(logged.message, logged) if logged else Failure())
 
-    def _standing_failure(self, arrival: Arrival, result: Result, errors_before: int) -> Failure | None:
+    def _settle_failure(self, arrival: Arrival, result: Result, errors_before: int) -> None:
+        """Leaves in the result what stands against the branch: the action's own failure, an earlier one, or none."""
         earlier, own = arrival.previous.failure, result.failure
         # An error that nothing has reset fails the branch wherever it leads.
-        if earlier and errors_before and result.errors:
-            return earlier.then(own) if own else earlier
-        return self._blame.after(arrival.step.name, earlier, own, came_false=not arrival.previous.success)
+        stands = earlier is not None and (
+            bool(errors_before and result.errors)
+            or self._blame.stands(earlier, arrival.step.name, own, came_false=not arrival.previous.success)
+        )
+        if earlier and stands:
+            result.failure = earlier.then(own) if own else earlier
+        if arrival.turn:
+            arrival.turn.note_suspects(result, failure_stands=stands)
 
     def _onward(self, arrival: Arrival, result: Result, *, evaluates: bool) -> list[Arrival]:
         arrivals = []
@@ -234,5 +294,6 @@ class WorkflowRun(Execution):
                 continue
             outcome = "success" if result.success else "failure"
             reason = "Followed unconditional link" if hop.unconditional else f"Followed link after {outcome}"
-            arrivals.append(Arrival(target, result, reason, arrival.depth + 1))
+            turn = self._course and self._course.turn_of(target, arrival.turn, hop)
+            arrivals.append(Arrival(target, result, reason, arrival.depth + 1, turn))
         return arrivals

@@ -9,7 +9,8 @@ _PARAMETERS = {"ORDERS_FILE": "${PROJECT_HOME}/data/orders.csv"}
 # By the id of the operation.
 BODIES = {
     "jobs_create": {"file": _WORKFLOW, "parameters": _PARAMETERS},
-    "jobs_relaunch_create": {"latest": False},
+    "jobs_relaunch_create": {"latest": False, "parameters": _PARAMETERS},
+    "jobs_continue_create": {"latest": False},
     "jobs_sniff_create": {"transform": "Pack", "rows": 10},
     "jobs_bulk_create": {"action": "relaunch", "ids": [1]},
     "queue_partial_update": {"max_parallel": 2},

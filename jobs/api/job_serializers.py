@@ -60,7 +60,8 @@ class JobSerializer(serializers.ModelSerializer):
                 "name",
                 *LAUNCH_OPTIONS,
             ),
-            *("trigger", "started_by", "schedule", "due_at", "backfill", "origin", "attempt", "retry", "worker"),
+            *("trigger", "started_by", "schedule", "due_at", "backfill"),
+            *("origin", "continues", "attempt", "retry", "worker"),
             *("created_at", "not_before", "started_at", "ended_at", "duration_seconds", "usual_seconds"),
             *("cpu_seconds", "peak_memory_bytes", "log_lines", "first_error_line", "executions_omitted"),
             "datasets_omitted",
@@ -93,8 +94,12 @@ class AwaitSerializer(serializers.Serializer):
     )
 
 
-class RelaunchSerializer(Strict):
+class ContinueSerializer(Strict):
     latest = serializers.BooleanField(default=False, help_text="On the project's newest commit, not on the job's.")
+
+
+class RelaunchSerializer(ContinueSerializer):
+    parameters = Parameters(required=False, help_text="They are laid over the job's. A masked one keeps its value.")
 
 
 class BulkSerializer(Strict):

@@ -17,7 +17,7 @@ from jobs.api.job_answers import answer_after_waiting, described, job_response
 from jobs.api.paging import NewestFirst
 from jobs.models import Job, Role, Trigger
 from jobs.process.messages import SniffRequest
-from jobs.queue import control, launching, sniffing
+from jobs.queue import continuing, control, launching, sniffing
 from jobs.records.history import find_jobs
 
 
@@ -77,12 +77,26 @@ class JobViewSet(viewsets.GenericViewSet):
     )
     @action(["post"], detail=True)
     def relaunch(self, request: Request, pk: str) -> Response:
-        """Launches a new job with the same file, parameters and options."""
+        """Launches a new job with the same file, date and options, and the same parameters unless others are given."""
         job, asked = self.get_object(), validated(shapes.RelaunchSerializer, request.data)
         relaunch = partial(
             launching.relaunch, job, **asked, trigger=Trigger.API, by=signed_in(request), key=key_of(request)
         )
         return answer_after_waiting(request, relaunch, 201)
+
+    @extend_schema(
+        request=shapes.ContinueSerializer,
+        parameters=[shapes.AwaitSerializer, IDEMPOTENCY_KEY],
+        responses={201: shapes.JobSerializer},
+    )
+    @action(["post"], detail=True, url_path="continue", url_name="continue")
+    def continue_job(self, request: Request, pk: str) -> Response:
+        """Launches a new job that goes on from where this workflow failed or was cancelled. A 409 says why not."""
+        job, asked = self.get_object(), validated(shapes.ContinueSerializer, request.data)
+        go_on = partial(
+            continuing.continue_job, job, **asked, trigger=Trigger.API, by=signed_in(request), key=key_of(request)
+        )
+        return answer_after_waiting(request, go_on, 201)
 
     @extend_schema(request=None)
     @action(["post"], detail=True)

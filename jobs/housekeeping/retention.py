@@ -12,6 +12,7 @@ from jobs.models import (
     FINISHED,
     Alert,
     Backfill,
+    Checkpoint,
     Execution,
     Intent,
     Job,
@@ -43,6 +44,9 @@ def clean_up(now: datetime) -> None:
     delete_in_batches(Trouble.objects.filter(seen_at__lt=now - timedelta(days=limits.TROUBLE_KEPT_DAYS)))
     alert_days = min(days or limits.ALERT_KEPT_DAYS, limits.ALERT_KEPT_DAYS)
     delete_in_batches(_spent_alerts().filter(created_at__lt=now - timedelta(days=alert_days)))
+    # By a subquery, or the database might look through every old job for the few that have one.
+    expired = Job.objects.filter(pk=OuterRef("job"), ended_at__lt=now - timedelta(days=limits.CHECKPOINT_DAYS))
+    delete_in_batches(Checkpoint.objects.filter(Exists(expired)))
     delete_in_batches(Intent.objects.filter(created_at__lt=now - timedelta(days=limits.IDEMPOTENCY_DAYS)))
     delete_in_batches(Session.objects.filter(expire_date__lt=now))
 

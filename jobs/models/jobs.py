@@ -151,6 +151,11 @@ class Job(LaunchOptions):
         return self.parameters | (self.dated_parameters or {})
 
     @property
+    def is_behind_its_project(self) -> bool:
+        """Whether the project has another commit by now."""
+        return bool(self.commit and self.project and self.commit != self.project.commit)
+
+    @property
     def failed_with_retries_left(self) -> bool:
         return self.status == Status.FAILED and self.attempt <= self.retries
 

@@ -12,8 +12,9 @@ from jobs.access.intents import key_of
 from jobs.errors import WrongState
 from jobs.models import DefinitionFile, Job, Role, Trigger
 from jobs.pages.launch_form import LaunchForm
+from jobs.pages.relaunch_form import RelaunchForm
 from jobs.pages.replies import done, go_to, validated
-from jobs.queue import control, launching
+from jobs.queue import continuing, control, launching
 
 _PAST_TENSE = {"relaunch": "Relaunched", "cancel": "Cancelled", "delete": "Deleted"}
 
@@ -45,6 +46,27 @@ def relaunch(request: SignedInRequest, job_id: int) -> HttpResponse:
         job, trigger=Trigger.PAGE, by=request.user, key=key_of(request), latest="latest" in request.GET
     )
     return _outcome(request, f"Relaunched {job.name} as job {again.pk}", reverse("job", args=[again.pk]))
+
+
+@requires(Role.OPERATOR)
+@require_http_methods(["GET", "POST"])
+def edit_and_relaunch(request: SignedInRequest, job_id: int) -> HttpResponse:
+    job = get_object_or_404(Job, pk=job_id)
+    if request.method == "GET":
+        return render(request, "job/relaunch.html", {"job": job, "form": RelaunchForm(job=job)})
+    asked = validated(RelaunchForm(request.POST, job=job))
+    again = launching.relaunch(job, trigger=Trigger.PAGE, by=request.user, key=key_of(request), **asked)
+    return go_to(request, reverse("job", args=[again.pk]), f"Relaunched {job.name} as job {again.pk}")
+
+
+@requires(Role.OPERATOR)
+@require_POST
+def continue_job(request: SignedInRequest, job_id: int) -> HttpResponse:
+    job = get_object_or_404(Job, pk=job_id)
+    onward = continuing.continue_job(
+        job, trigger=Trigger.PAGE, by=request.user, key=key_of(request), latest="latest" in request.GET
+    )
+    return go_to(request, reverse("job", args=[onward.pk]), f"Continued {job.name} as job {onward.pk}")
 
 
 @requires(Role.OPERATOR)

@@ -15,7 +15,7 @@ from engine.locations import locate
 from jobs.access.guards import SignedInRequest, requires
 from jobs.errors import Refused
 from jobs.graph.svg import draw
-from jobs.models import Execution, Job, Role
+from jobs.models import Execution, Job, Kind, Role, Status
 from jobs.pages.chart import chart_of
 from jobs.pages.replies import validated
 from jobs.pages.runs import Run
@@ -23,7 +23,7 @@ from jobs.pages.step_settings import settings_context
 from jobs.process.messages import SniffRequest
 from jobs.projects.catalog import find_file
 from jobs.projects.file_details import settings_that_ran
-from jobs.queue import sniffing
+from jobs.queue import continuing, sniffing
 from jobs.queue.endings import room_to_wait
 from jobs.queue.waiting import waits
 from jobs.records.history import retries_of
@@ -61,6 +61,10 @@ def details(request: SignedInRequest, job_id: int, template: str = "job/page.htm
         "job_file": _listed(job, job.file),
         "may_change": job.is_active or (retry and retry.is_active) or any(alert.next_attempt_at for alert in alerts),
     }
+    if job.kind == Kind.WORKFLOW and job.status in (Status.FAILED, Status.CANCELLED):
+        onward = continuing.continuation_of(job)
+        context |= {"is_unfinished": True, "continuation": onward, "obstacle": continuing.obstacle_to(job)}
+        context["may_change"] = context["may_change"] or (onward and onward.is_active)
     if execution := job.executions.select_related("stored_definition").filter(number=focus["run"] or 0).first():
         context |= _run_context(Run(job, execution), focus["step"], all_actions=focus["all_actions"])
     elif focus["run"]:

@@ -8,13 +8,13 @@ from django import forms
 from django.conf import settings
 
 from jobs.errors import Refused
-from jobs.models import LOG_LEVELS, DefinitionFile, Inspection, Job, Pool
+from jobs.models import LOG_LEVELS, DefinitionFile, Inspection, Job, Kind, Pool
 from jobs.models.masked_values import masked, unmasked
 from jobs.pages.widgets import FurtherFields, PairsField
 from jobs.projects.run_configurations import values_that_run
 from jobs.schedules.dates import launch_date
 
-_FURTHER = ("time_limit_seconds", "memory_limit_mb", "retries", "retry_delay_seconds", "priority")
+_FURTHER = ("time_limit_seconds", "memory_limit_mb", "retries", "retry_delay_seconds", "priority", "retries_continue")
 
 
 class LaunchOptionsForm(FurtherFields, forms.ModelForm):
@@ -38,7 +38,7 @@ class LaunchOptionsForm(FurtherFields, forms.ModelForm):
             "memory_limit_mb": "Memory limit (MB)",
             "retry_delay_seconds": "Retry delay (s)",
         }
-        help_texts = {"retries": "After a failure."}
+        help_texts = {"retries": "After a failure.", "retries_continue": "From the action that failed."}
         widgets = {
             name: forms.NumberInput({"placeholder": "None"}) for name in ("time_limit_seconds", "memory_limit_mb")
         }
@@ -46,6 +46,8 @@ class LaunchOptionsForm(FurtherFields, forms.ModelForm):
     def __init__(self, *args: Any, file: DefinitionFile, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.file = file
+        if file.kind != Kind.WORKFLOW:
+            del self.fields["retries_continue"]
         self._inspection = Inspection.of(file.project) if file.parameters else Inspection()
         names = [*file.project.run_configurations.get(file.kind, []), self.instance.run_configuration]
         self._run_configurations = [name for name in dict.fromkeys(names) if name]

@@ -62,7 +62,7 @@ class FurtherFields(forms.BaseForm):
     further: tuple[str, ...] = ()
 
     def further_fields(self) -> list[forms.BoundField]:
-        return [self[name] for name in self.further]
+        return [self[name] for name in self.further if name in self.fields]
 
 
 def version_field() -> forms.CharField:

@@ -16,9 +16,10 @@ from engine.masking import Mask
 from engine.runtime.execution import Execution, log_failure
 from engine.runtime.log import Log, LogLevel
 from jobs.process import tree
+from jobs.process.checkpointing import PageSender
 from jobs.process.handback import Collector
 from jobs.process.log_writer import LogWriter
-from jobs.process.messages import Ended, Event, HandedBack, SetPaused, Sniffed, StartSniff, Stop
+from jobs.process.messages import Ended, Event, HandedBack, PageStored, SetPaused, Sniffed, StartSniff, Stop
 from jobs.process.recorder import Recorder
 from jobs.process.setup import enter_home, make_context, make_execution, open_log_file, secrets_of
 from jobs.process.sniffing import collect_rows
@@ -53,6 +54,7 @@ class _Job:
         self._log = LogWriter(log_descriptor, self._mask)
         self._recorder = Recorder(self._mask, lambda: self._log.lines)
         self._sending = threading.RLock()
+        self._pages = PageSender(self._mask, self._send)
         self._sniffs: list[threading.Thread] = []
         self._files_searched: set[str] = set()
 
@@ -89,6 +91,9 @@ class _Job:
         # Were the job killed before its next report, nobody would know to stop that run.
         context.remote_start_listeners.append(self._hand_back)
         open_log_file(specification, execution)
+        threading.Thread(target=self._obey, args=(execution,), name="commands", daemon=True).start()
+        if specification.earlier_work:
+            self._pages.follow(execution, specification.earlier_work)
         return execution
 
     def _learn_secrets_of(self, execution: Execution) -> None:
@@ -101,7 +106,6 @@ class _Job:
         self._mask.add(secrets_in({reference: value}, Variables()))
 
     def _execute(self, execution: Execution) -> Ended:
-        threading.Thread(target=self._obey, args=(execution,), name="commands", daemon=True).start()
         running = threading.Thread(target=execution.run, name=execution.name, daemon=True)
         running.start()
         report_at = 0.0
@@ -141,6 +145,8 @@ class _Job:
                         threading.Thread(target=execution.stop, daemon=True).start()
                     case SetPaused(paused):
                         (execution.pause if paused else execution.resume)()
+                    case PageStored():
+                        self._pages.stored.release()
                     case StartSniff() as command:
                         sniff = threading.Thread(target=self._sniff, args=(command,), daemon=True)
                         sniff.start()

@@ -37,7 +37,12 @@ class StartSniff:
     request: SniffRequest
 
 
-Command = Stop | SetPaused | StartSniff
+@dataclass(frozen=True)
+class PageStored:
+    pass
+
+
+Command = Stop | SetPaused | StartSniff | PageStored
 
 # Events, from the job
 
@@ -68,6 +73,17 @@ class HandedBack:
 
 
 @dataclass(frozen=True)
+class Checkpointed:
+    """The job waits for PageStored."""
+
+    number: int
+    page: bytes
+    obstacle: str
+    # Those that it has learned to mask as it ran, or none if those are as before.
+    secrets: list[str]
+
+
+@dataclass(frozen=True)
 class FailurePlace:
     # In the log.
     line: int | None = None
@@ -83,7 +99,7 @@ class Ended:
     place: FailurePlace = FailurePlace()
 
 
-Event = Progress | Sniffed | HandedBack | Ended
+Event = Progress | Sniffed | HandedBack | Checkpointed | Ended
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,16 @@ class Parent(NamedTuple):
 
 
 @dataclass
+class EarlierWork:
+    """A job's checkpoint as it starts. It is empty unless the job continues another."""
+
+    job: int
+    origin: int | None
+    pages: list[bytes] = field(repr=False)
+    secrets: list[str] = field(repr=False)
+
+
+@dataclass
 class Specification:
     # ${PROJECT_HOME}, and the working folder.
     home: Path
@@ -57,6 +67,8 @@ class Specification:
     watched_variables: list[str] = field(default_factory=list)
     keeps_result: bool = False
 
+    # Set if it is to keep a checkpoint.
+    earlier_work: EarlierWork | None = None
     # Lines to start the log with.
     notes: list[str] = field(default_factory=list)
     # A folder that the job may create for itself, and that is removed after it.

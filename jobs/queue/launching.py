@@ -1,6 +1,6 @@
 """Puts jobs on the queue."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -14,7 +14,7 @@ from jobs import limits
 from jobs.access.audit import record
 from jobs.access.intents import once
 from jobs.errors import Overloaded, Refused, refusal_of
-from jobs.models import Job, Project, Queue, Status, Trigger
+from jobs.models import Job, Project, Purpose, Queue, Status, Trigger
 from jobs.models.masked_values import unmasked
 from jobs.projects.catalog import find_file
 from jobs.projects.specifying import require_run_configuration
@@ -39,16 +39,33 @@ def launch(
     return once(Job, make, by=by, key=key, asked=["launch", project, file, options])
 
 
-def relaunch(job: Job, *, trigger: Trigger, by: User, key: str = "", latest: bool = False) -> Job:
-    """Queues a job like this one, on the same commit or with `latest` on the project's newest."""
+def relaunch(
+    job: Job,
+    *,
+    trigger: Trigger,
+    by: User,
+    key: str = "",
+    latest: bool = False,
+    parameters: Mapping[str, str | None] | None = None,
+) -> Job:
+    """Queues a job like this one, on the same commit or with `latest` on the project's newest.
+
+    `parameters` are laid over the job's, and None removes one.
+    """
 
     def make() -> Job:
-        again = repeat_of(job)
+        again = repeat_of(job, parameters=_corrected(job.parameters, parameters or {}))
         if latest:
             again.commit = ""
-        return submit(again, trigger=trigger, by=by, action="job.relaunch", detail=f"From job {job.pk}")
+        changed = sorted({name for name, _ in again.parameters.items() ^ job.parameters.items()})
+        # A correction makes up for a failure. After a success, other parameters are other work.
+        if changed and job.status == Status.COMPLETED:
+            again.purpose = Purpose.OTHER_WORK
+        detail = f"From job {job.pk}" + (f", with other values of {', '.join(changed)}" if changed else "")
+        return submit(again, trigger=trigger, by=by, action="job.relaunch", detail=detail)
 
-    return once(Job, make, by=by, key=key, asked=["relaunch", job, latest])
+    # Keys that were stored for a plain relaunch stay valid.
+    return once(Job, make, by=by, key=key, asked=["relaunch", job, latest, *([parameters] if parameters else [])])
 
 
 @transaction.atomic
@@ -92,6 +109,11 @@ def only_project() -> Project:
     if len(projects) != 1:
         raise Refused("Name the project: there are several" if projects else "There is no project yet", field="project")
     return projects[0]
+
+
+def _corrected(stored: dict[str, str], changes: Mapping[str, str | None]) -> dict[str, str]:
+    given = unmasked({name: text for name, text in changes.items() if text is not None}, stored, field="parameters")
+    return {name: text for name, text in (stored | given).items() if changes.get(name, text) is not None}
 
 
 def _fill_in(job: Job) -> None:

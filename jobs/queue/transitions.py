@@ -14,6 +14,7 @@ from jobs.lineage.events import queue_event
 from jobs.models import Job, Project, Queue, Status, Tally, Trigger, Worker
 from jobs.process.storable import storable
 from jobs.projects.whereabouts import awaited_homes, is_here
+from jobs.queue import checkpoints
 from jobs.queue.backfills import note_in_backfill
 from jobs.queue.endings import announce_end
 from jobs.queue.followers import cue_followers
@@ -43,6 +44,7 @@ def claim(worker: Worker) -> Job | None:
         changes = {"started_at": now, "worker_id": worker.pk, "worker_name": worker.name}
         if job and _change(job, Status.QUEUED, Status.RUNNING, f"Taken by the worker {worker.name}", **changes):
             queue_event(job)
+            checkpoints.open_checkpoint(job)
             return job
     return None
 
@@ -74,7 +76,8 @@ def finish(job: Job, status: Status, reason: str) -> bool:
         if not _end(job, Status.RUNNING, status, reason):
             return False
         queue_event(job)
-        if status == Status.FAILED and job.attempt <= job.retries and not _was_asked_to_cancel(job):
+        checkpoints.close_checkpoint(job)
+        if job.failed_with_retries_left and not _was_asked_to_cancel(job) and checkpoints.can_be_retried(job):
             _queue_retry(job)
         else:
             cue_followers(record_occurrence(job))
@@ -90,17 +93,20 @@ def _was_asked_to_cancel(job: Job) -> bool:
 def _queue_retry(job: Job) -> None:
     # Either may have been deleted while it ran.
     job.refresh_from_db(fields=["schedule", "user"])
-    repeat_of(
+    retry = repeat_of(
         job,
         trigger=Trigger.RETRY,
         started_by=job.started_by,
         user_id=job.user_id,
         backfill_id=job.backfill_id,
         attempt=job.attempt + 1,
+        continues=checkpoints.retries_continue(job),
         usual_seconds=job.usual_seconds,
         not_before=timezone.now() + timedelta(seconds=job.retry_delay_seconds),
         reason=f"Retry {job.attempt} of {job.retries}, after job {job.pk} failed",
-    ).save()
+    )
+    retry.save()
+    checkpoints.pass_checkpoint_to(retry)
 
 
 def _end(job: Job, before: Status, after: Status, reason: str) -> bool:

@@ -22,7 +22,7 @@ with tuned_for_batches():
     from jobs.process.warm import main
 main({requests})
 """
-_EVENT_CLASSES = ("Progress", "Sniffed", "HandedBack", "Ended", "FailurePlace", "Exited")
+_EVENT_CLASSES = ("Progress", "Sniffed", "HandedBack", "Checkpointed", "Ended", "FailurePlace", "Exited")
 
 
 class _MessageReader(pickle.Unpickler):

@@ -1,4 +1,4 @@
-"""Sees one job through its process, on a thread of its own, and needs no database once the job has started."""
+"""Sees one job through its process, on a thread of its own. After the start, it stores only the job's checkpoint."""
 
 import logging
 import shutil
@@ -21,10 +21,11 @@ from engine.runtime.log import LogLevel, LogLine
 from jobs.database import OUTAGE, drop_connections, release_connection
 from jobs.errors import Refused
 from jobs.models import Job, Status
-from jobs.process.messages import Command, Ended, Exited, FailurePlace, Stop
+from jobs.process.messages import Checkpointed, Command, Ended, Exited, FailurePlace, PageStored, Stop
 from jobs.process.specification import Specification
 from jobs.process.tree import kill_tree
 from jobs.projects.specifying import specify
+from jobs.queue.checkpoints import earlier_work, store_page
 from jobs.worker.homes import record_writes
 from jobs.worker.journal import Journal
 from jobs.worker.processes import JobProcess, WarmProcess, receive
@@ -36,6 +37,8 @@ T = TypeVar("T")
 # How long a job that was told to stop may take before it is killed.
 STOP_SECONDS = 3
 _BUSY_LOG_BYTES = 2**16
+# Between attempts to reach the database.
+_OUTAGE_SECONDS = 1
 
 # Used again, a thread has SQLite open already. Max in parallel is the only limit on their number.
 _threads = ThreadPoolExecutor(sys.maxsize, "job")
@@ -66,6 +69,7 @@ class Supervisor:
         self._cpu_seconds, self._peak_memory_bytes = 0.0, 0
         self._ended: Ended | None = None
         self._exited: Exited | None = None
+        self._unstored_page: Checkpointed | None = None
 
     def start(self) -> None:
         _threads.submit(self._run)
@@ -108,8 +112,12 @@ class Supervisor:
 
     def _run(self) -> None:
         try:
-            specification = _despite_outages(lambda: replace(specify(self.job), scratch=self._scratch))
+            specification = _despite_outages(
+                lambda: replace(specify(self.job), scratch=self._scratch, earlier_work=earlier_work(self.job))
+            )
             outcome = self._supervise(specification)
+            if page := self._unstored_page:
+                _despite_outages(lambda: store_page(self.job, page))
             # It has a reason of its own already, unless it completed.
             with nullcontext() if outcome.status == Status.COMPLETED else suppress(Refused):
                 _despite_outages(lambda: record_writes(specification))
@@ -164,11 +172,32 @@ class Supervisor:
             process.channel: self._read_event,
             process.fate: self._read_fate,
         }
-        # After the exit, only what is already on its way.
-        while readers and (ready := wait(readers, 0 if self._exited else None)):
+        while readers:
+            # After the exit, only what is already on its way.
+            ready = wait(readers, 0 if self._exited else _OUTAGE_SECONDS if self._unstored_page else None)
+            if self._exited and not ready:
+                break
             for source in ready:
                 if not readers[source](process):
                     del readers[source]
+            self._store_page()
+
+    def _store_page(self) -> None:
+        """The workflow waits for this before its next action, also through an outage."""
+        if not self._unstored_page:
+            return
+        try:
+            is_stored = store_page(self.job, self._unstored_page)
+        except OUTAGE:
+            drop_connections()
+            return
+        finally:
+            release_connection()
+        self._unstored_page = None
+        if is_stored:
+            self.send(PageStored())
+        else:
+            self.kill("It was taken for lost while its worker could not reach the database")
 
     def _read_log(self, process: JobProcess) -> bool:
         content = process.log.recv(2**18)
@@ -184,6 +213,8 @@ class Supervisor:
         event = receive(process.channel)
         if isinstance(event, Ended):
             self._ended = event
+        elif isinstance(event, Checkpointed):
+            self._unstored_page = event
         elif event:
             self.journal.add_event(event)
         return event is not None
@@ -220,6 +251,6 @@ def _despite_outages(action: Callable[[], T]) -> T:
                 return action()
             except OUTAGE:
                 drop_connections()
-                time.sleep(1)
+                time.sleep(_OUTAGE_SECONDS)
     finally:
         release_connection()

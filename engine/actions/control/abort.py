@@ -15,6 +15,7 @@ class AbortOptions:
 
 class Abort(Action[AbortOptions]):
     title = "Abort workflow"
+    stays_inside = True
     resets_errors = False
     aborts = True
 

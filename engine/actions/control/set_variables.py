@@ -23,6 +23,7 @@ class SetVariablesOptions:
 
 class SetVariables(Action[SetVariablesOptions]):
     title = "Set variables"
+    stays_inside = True
 
     @classmethod
     def describe(cls, options: SetVariablesOptions, given: Given) -> Description:

@@ -66,6 +66,8 @@ class SimpleEvaluationOptions:
 
 class SimpleEvaluation(Action[SimpleEvaluationOptions]):
     title = "Simple evaluation"
+    only_asks = True
+    stays_inside = True
 
     @classmethod
     def describe(cls, options: SimpleEvaluationOptions, given: Given) -> Description:

@@ -35,6 +35,7 @@ class StartOptions:
 
 class Start(Action[StartOptions]):
     title = "Start"
+    stays_inside = True
     evaluates = False
 
     @classmethod
@@ -43,6 +44,8 @@ class Start(Action[StartOptions]):
 
     def execute(self, result: Result) -> bool:
         self.workflow.repeats = False
+        if self.options.repeat and self.workflow.part:
+            self.workflow.part.checkpoint.give_up(f"The workflow '{self.workflow.name}' repeats itself without end")
         if self.options.repeat and (self.workflow.rounds or not self.options.skip_first_wait):
             seconds = self._seconds_to_wait()
             if seconds > 0:

@@ -6,6 +6,7 @@ from engine.runtime.result import Result
 
 class Success(Action[NoOptions]):
     title = "Success"
+    stays_inside = True
 
     @classmethod
     def describe(cls, options: NoOptions, given: Given) -> Description:

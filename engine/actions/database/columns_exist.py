@@ -20,6 +20,7 @@ class ColumnsExistOptions(TableOptions):
 
 class ColumnsExist(Action[ColumnsExistOptions]):
     title = "Columns exist in a table"
+    only_asks = True
 
     @classmethod
     def describe(cls, options: ColumnsExistOptions, given: Given) -> Description:

@@ -47,6 +47,8 @@ OptionsT = TypeVar("OptionsT", bound=RowCountOptions)
 
 
 class RowCounter(Action[OptionsT]):
+    only_asks = True
+
     @classmethod
     def describe(cls, options: OptionsT, given: Given) -> Description:
         database = Database(given, options.connection)

@@ -15,6 +15,7 @@ class TableOptions(ConnectionOptions):
 
 class TableExists(Action[TableOptions]):
     title = "Table exists"
+    only_asks = True
 
     @classmethod
     def describe(cls, options: TableOptions, given: Given) -> Description:

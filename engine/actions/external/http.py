@@ -15,6 +15,7 @@ from engine.definitions.options import PATH, options, tag
 from engine.errors import HopError
 from engine.locations import Location
 from engine.runtime.action import Action
+from engine.runtime.checkpoints.rows import once_for
 from engine.runtime.description import Description, Given, Write
 from engine.runtime.log_file import name_stamp
 from engine.runtime.result import Result
@@ -72,15 +73,19 @@ class Http(Action[HttpOptions]):
 
     def execute(self, result: Result) -> bool:
         options = self.options
-        fixed = [(options.url, options.upload, options.target)]
         with closing(Client(self, self._settings())) as client:
-            for url, upload, name in map(self._call_of, result.each_row()) if options.for_each_row else fixed:
-                target = self._target(name)
-                self._download(client, self.resolve(url).strip(), upload, target)
-                if options.add_to_result:
-                    self.add_result_file(result, target)
+            for row in result.each_row() if options.for_each_row else [None]:
+                once_for(row, self.as_caller(), result, partial(self._call, client, row, result))
         # With no rows it fails, as in Hop.
         return not options.for_each_row or any(map(len, result.rows))
+
+    def _call(self, client: Client, row: Batch | None, result: Result) -> None:
+        options = self.options
+        url, upload, name = self._call_of(row) if row else (options.url, options.upload, options.target)
+        target = self._target(name)
+        self._download(client, self.resolve(url).strip(), upload, target)
+        if options.add_to_result:
+            self.add_result_file(result, target)
 
     def _settings(self) -> ClientSettings:
         options = self.options

@@ -3,6 +3,7 @@ import re
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from engine.definitions.node import Node
@@ -10,6 +11,7 @@ from engine.definitions.options import PATH, options, tag
 from engine.errors import HopError
 from engine.locations import LocalLocation
 from engine.runtime.action import Action
+from engine.runtime.checkpoints.rows import once_for
 from engine.runtime.description import Description, Given
 from engine.runtime.log import LogLevel
 from engine.runtime.log_file import logging_to, name_stamp
@@ -54,19 +56,23 @@ class Shell(Action[ShellOptions]):
 
     def execute(self, result: Result) -> bool:
         with self._log_file(result), self._script() as script:
-            for arguments in self._calls(result):
-                result.exit_status = self._run([str(script), *arguments])
-                if result.exit_status:
-                    result.errors, result.reason = 1, f"The script ended with exit status {result.exit_status}"
+            for row, arguments in self._calls(result):
+                once_for(row, self.as_caller(), result, partial(self._call, [str(script), *arguments], result))
+                if result.errors:
                     return False
         return True
 
-    def _calls(self, result: Result) -> Iterable[list[str]]:
+    def _calls(self, result: Result) -> Iterable[tuple[Batch | None, list[str]]]:
         declared = [self.resolve(each) for each in (*self.options.arguments, *self.options.numbered_arguments)]
         from_rows = self.options.arguments_from_rows
         if self.options.for_each_row:
-            return (_texts(row) if from_rows else declared for row in result.each_row())
-        return [[text for row in result.each_row() for text in _texts(row)] if from_rows else declared]
+            return ((row, _texts(row) if from_rows else declared) for row in result.each_row())
+        return [(None, [text for row in result.each_row() for text in _texts(row)] if from_rows else declared)]
+
+    def _call(self, command: list[str], result: Result) -> None:
+        result.exit_status = self._run(command)
+        if result.exit_status:
+            result.errors, result.reason = 1, f"The script ended with exit status {result.exit_status}"
 
     def _run(self, command: list[str]) -> int:
         self.log.basic(f"Executing command : {' '.join(command)}")

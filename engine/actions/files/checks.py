@@ -15,6 +15,8 @@ from engine.runtime.result import Result
 class Check(Action[OptionsT]):
     """Looking for a file does not count as reading it."""
 
+    only_asks = True
+
     @classmethod
     def describe(cls, options: OptionsT, given: Given) -> Description:
         return Description()

@@ -19,6 +19,7 @@ class CompareFilesOptions:
 
 class CompareFiles(Action[CompareFilesOptions]):
     title = "File compare"
+    only_asks = True
 
     @classmethod
     def describe(cls, options: CompareFilesOptions, given: Given) -> Description:
@@ -47,6 +48,7 @@ class CompareFoldersOptions:
 
 class CompareFolders(Action[CompareFoldersOptions]):
     title = "Compare folders"
+    only_asks = True
 
     @classmethod
     def describe(cls, options: CompareFoldersOptions, given: Given) -> Description:

@@ -51,6 +51,7 @@ class FileMetricsOptions:
 
 class FileMetrics(Action[FileMetricsOptions]):
     title = "Evaluate files metrics"
+    only_asks = True
 
     @classmethod
     def describe(cls, options: FileMetricsOptions, given: Given) -> Description:

@@ -96,7 +96,7 @@ class NestedAction(Action[NestedOptionsT]):
             call.level = self.options.log_level if self.options.own_log else None
             call.previous = result.copy()
             call.previous.rows_emptied = False
-            self.run_child(self.nested(child, call), result)
+            self.run_child(self.nested_once(child, call, row), result)
             if result.errors:
                 break
         self.raise_if_stopped()

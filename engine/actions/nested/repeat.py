@@ -3,12 +3,15 @@ from itertools import count
 from engine.definitions.options import DEFINITION, PATH, NoOptions, options, tag
 from engine.definitions.variables import Variables
 from engine.runtime.action import Action
+from engine.runtime.checkpoints.settings import Setting, set_in
 from engine.runtime.description import Description, Given
 from engine.runtime.execution import Execution
 from engine.runtime.failure import Failure
 from engine.runtime.log_file import logging_to, name_stamp
 from engine.runtime.parameters import nested_call
 from engine.runtime.result import Result
+
+_ENDS_REPEAT = "ends repeat"
 
 
 @options
@@ -38,13 +41,14 @@ class RepeatOptions:
 
 class EndRepeat(Action[NoOptions]):
     title = "End Repeat"
+    stays_inside = True
 
     @classmethod
     def describe(cls, options: NoOptions, given: Given) -> Description:
         return Description()
 
     def execute(self, result: Result) -> bool:
-        self.workflow.shared[EndRepeat] = True
+        set_in(self.workflow, Setting.SHARED, _ENDS_REPEAT, "Y")
         result.errors = 0
         return True
 
@@ -73,7 +77,7 @@ class Repeat(Action[RepeatOptions]):
             child = self._child(values)
             outcome = self._run(child, repetition)
             failed = outcome.stopped or not outcome.success
-            if failed or EndRepeat in child.shared or self._is_done(child.variables):
+            if failed or _ENDS_REPEAT in child.shared or self._is_done(child.variables):
                 break
             if self.options.keep_values:
                 values = {name: value for name, value in child.variables.items() if not name.startswith("Internal.")}
@@ -99,7 +103,7 @@ class Repeat(Action[RepeatOptions]):
         }
         call = nested_call(definition, inherited | values, pass_all=pass_all)
         call.run_configuration = self.options.run_configuration
-        return self.nested(definition, call)
+        return self.nested_once(definition, call)
 
     def _run(self, child: Execution, repetition: int) -> Result:
         options = self.options

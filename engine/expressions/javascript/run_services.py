@@ -4,7 +4,8 @@ import socket
 import subprocess
 import sys
 from contextlib import closing
-from dataclasses import replace
+from contextvars import copy_context
+from functools import partial
 from typing import Any
 
 import polars as pl
@@ -16,6 +17,7 @@ from engine.expressions.javascript.library_services import LIBRARY_SERVICES
 from engine.expressions.javascript.source import for_v8
 from engine.expressions.javascript.v8 import Services
 from engine.expressions.javascript.wire import KnownFields
+from engine.runtime.checkpoints.settings import Setting, set_in
 from engine.runtime.execution import Execution
 from engine.runtime.log import LogLevel
 from engine.runtime.participant import Participant
@@ -48,6 +50,8 @@ class RunServices:
     def table(self) -> Services:
         participant = self._participant
         files = file_services(participant.locate_as_is)
+        # V8 calls from a thread of its own, and what is set belongs to the work of this one.
+        here = copy_context().run
         return {
             **JAVA_SERVICES,
             **LIBRARY_SERVICES,
@@ -56,10 +60,10 @@ class RunServices:
             "variable": lambda height, name: self._owner(height).variables.get(name),
             "variableNames": lambda height: list(self._owner(height).variables),
             "resolve": lambda height, text: self._owner(height).variables.resolve(text),
-            "setOwnVariable": self._set_own_variable,
-            "setVariable": self._set_variable,
+            "setOwnVariable": partial(here, self._set_own_variable),
+            "setVariable": partial(here, self._set_variable),
             "property": participant.variables.get,
-            "setProperty": lambda name, value: self._set_variable(name, value, "s"),
+            "setProperty": lambda name, value: here(self._set_variable, name, value, "s"),
             "id": lambda height: self._owner(height).id,
             "name": lambda height: self._owner(height).name,
             "kind": lambda height: self._runs[height].kind if height < len(self._runs) else None,
@@ -68,8 +72,8 @@ class RunServices:
             "isStopped": lambda height: self._runs[height].stop_requested.is_set(),
             "startedAt": lambda height: (self._runs[height].started_at or 0) * 1000,
             "parameters": self._parameters,
-            "setParameter": self._set_parameter,
-            "activateParameters": self._activate_parameters,
+            "setParameter": partial(here, self._set_parameter),
+            "activateParameters": partial(here, self._activate_parameters),
             "logLevel": lambda height: self._owner(height).log.level.value,
             "sleep": participant.sleep,
             "logs": lambda level: participant.log.shows(LogLevel(level)),
@@ -90,11 +94,12 @@ class RunServices:
         self._participant.log.write(LogLevel(level), _well_formed(text))
 
     def _set_own_variable(self, height: int, name: str, value: str | None) -> None:
-        variables = self._owner(height).variables
-        if value is None:
-            variables.pop(name, None)
+        if height >= 0:
+            set_in(self._runs[height], Setting.VARIABLE, name, value and _well_formed(value))
+        elif value is None:
+            self._participant.variables.pop(name, None)
         else:
-            variables[name] = _well_formed(value)
+            self._participant.variables[name] = _well_formed(value)
 
     def _set_variable(self, name: str, value: str, scope: str) -> None:
         if scope not in _SCOPES:
@@ -110,12 +115,14 @@ class RunServices:
         }
 
     def _set_parameter(self, height: int, name: str, value: str) -> None:
-        run = self._runs[height]
-        run.call = replace(run.call, parameters={**run.call.parameters, name: _well_formed(value)})
+        set_in(self._runs[height], Setting.PARAMETER, name, _well_formed(value))
 
     def _activate_parameters(self, height: int) -> None:
         run = self._runs[height]
-        run.variables.activate(run.properties.parameters, run.call.parameters)
+        activated = run.variables.copy()
+        activated.activate(run.properties.parameters, run.call.parameters)
+        for parameter in run.properties.parameters:
+            set_in(run, Setting.VARIABLE, parameter.name, activated[parameter.name])
 
     def _query(self, connection: str, sql: str) -> list[str]:
         # Only now, so that other scripts do not wait for the database layer to load.

@@ -128,7 +128,7 @@ class Executor(Transform[ExecutorOptions]):
         definition = self._definition(group)
         call = self.call_for(definition, group)
         call.run_configuration, call.previous = self.options.run_configuration, Result(rows=[group])
-        child = self.nested(definition, call)
+        child = self.nested_once(definition, call, group)
         lines = child.log.keep() if self._outcomes and self.options.outcome_fields.log_text else ()
         result = self.run_within(child, self.options.timeout)
         self.raise_if_stopped()

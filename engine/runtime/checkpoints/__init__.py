@@ -1,0 +1,1 @@
+"""Records what a workflow has done, so that a later run can walk it again and take that over."""
