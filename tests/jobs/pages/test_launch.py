@@ -34,6 +34,7 @@ def test_the_form_starts_from_the_files_parameters_and_the_servers_level(admin_c
 
 def test_a_launch_carries_every_option(admin_client, greet):
     options = {"log_level": "Rowlevel", "priority": 7, "time_limit_seconds": 90, "memory_limit_mb": 512, "retries": 2}
+    options["retries_continue"] = True
     launch(admin_client, greet, [(" WHO ", " two\r\nlines "), ("", ""), ("EMPTY", "")], **options)
     job = Job.objects.get()
     assert job.launch_options() == USUAL | options | {
