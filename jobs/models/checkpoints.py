@@ -9,6 +9,7 @@ class Checkpoint(models.Model):
 
     job = models.OneToOneField(Job, models.CASCADE, related_name="+")
     obstacle = models.TextField(blank=True, help_text="Why the job cannot be continued, if so.")
+    dates = models.JSONField(default=dict, help_text="The variables of its date, as its first job had them.")
     secrets = EncryptedJSONField(default=list, help_text="Those that its variables may hold, for masking.")
 
 

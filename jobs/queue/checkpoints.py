@@ -1,12 +1,15 @@
 """Which job holds a checkpoint, and for how long. Only that job adds to it, and only that job can be continued."""
 
+from dataclasses import replace
+
 from django.db import transaction
 
 from jobs import limits
 from jobs.models import ACTIVE, Checkpoint, CheckpointPage, Job, Kind, Status, Trigger
 from jobs.process.messages import Checkpointed
-from jobs.process.specification import EarlierWork
+from jobs.process.specification import EarlierWork, Specification
 from jobs.process.storable import storable
+from jobs.projects.dates import variables_of_dates
 
 
 def keeps_checkpoint(job: Job) -> bool:
@@ -16,7 +19,7 @@ def keeps_checkpoint(job: Job) -> bool:
 def open_checkpoint(job: Job) -> None:
     """In the transaction that starts the job, so that it has one however early it is cut off."""
     if keeps_checkpoint(job) and not job.continues:
-        Checkpoint.objects.create(job=job)
+        Checkpoint.objects.create(job=job, dates=variables_of_dates(job))
         if job.trigger == Trigger.RETRY:
             Checkpoint.objects.filter(job=job.origin_id).delete()
 
@@ -41,13 +44,13 @@ def pass_checkpoint_to(job: Job) -> None:
         Checkpoint.objects.filter(job=job.origin_id).update(job=job)
 
 
-def earlier_work(job: Job) -> EarlierWork | None:
-    """What its process is told. None if it keeps no checkpoint."""
+def with_checkpoint(specification: Specification, job: Job) -> Specification:
     checkpoint = Checkpoint.objects.filter(job=job).first() if keeps_checkpoint(job) else None
     if not checkpoint:
-        return None
+        return specification
     pages = checkpoint.pages.order_by("number").values_list("content", flat=True) if job.continues else []
-    return EarlierWork(job.pk, job.origin_id if job.continues else None, list(map(bytes, pages)), checkpoint.secrets)
+    earlier = EarlierWork(job.pk, job.origin_id if job.continues else None, list(pages), checkpoint.secrets)
+    return replace(specification, earlier_work=earlier, run_variables=specification.run_variables | checkpoint.dates)
 
 
 @transaction.atomic

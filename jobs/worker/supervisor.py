@@ -25,7 +25,7 @@ from jobs.process.messages import Checkpointed, Command, Ended, Exited, FailureP
 from jobs.process.specification import Specification
 from jobs.process.tree import kill_tree
 from jobs.projects.specifying import specify
-from jobs.queue.checkpoints import earlier_work, store_page
+from jobs.queue.checkpoints import store_page, with_checkpoint
 from jobs.worker.homes import record_writes
 from jobs.worker.journal import Journal
 from jobs.worker.processes import JobProcess, WarmProcess, receive
@@ -113,7 +113,7 @@ class Supervisor:
     def _run(self) -> None:
         try:
             specification = _despite_outages(
-                lambda: replace(specify(self.job), scratch=self._scratch, earlier_work=earlier_work(self.job))
+                lambda: with_checkpoint(replace(specify(self.job), scratch=self._scratch), self.job)
             )
             outcome = self._supervise(specification)
             if page := self._unstored_page:

@@ -8,10 +8,22 @@ from django.utils import timezone
 from engine.runtime.checkpoints.entries import write_page
 from jobs.errors import WrongState
 from jobs.housekeeping.retention import clean_up
-from jobs.models import AuditEntry, Checkpoint, CheckpointPage, Job, Purpose, Status, Trigger, Worker
+from jobs.models import (
+    AuditEntry,
+    Checkpoint,
+    CheckpointPage,
+    Job,
+    Occurrence,
+    Purpose,
+    Schedule,
+    Status,
+    Trigger,
+    Worker,
+)
 from jobs.process.messages import Checkpointed
+from jobs.projects.specifying import specify
 from jobs.queue import control
-from jobs.queue.checkpoints import earlier_work, store_page
+from jobs.queue.checkpoints import store_page, with_checkpoint
 from jobs.queue.continuing import continue_job
 from jobs.queue.transitions import claim, finish
 from tests.jobs.support import HTMX, launch, relaunch, someone
@@ -32,6 +44,10 @@ def run(project):
         return job
 
     return run
+
+
+def earlier_work(job):
+    return with_checkpoint(specify(job), job).earlier_work
 
 
 def go_on(job, **options):
@@ -59,6 +75,21 @@ def test_the_checkpoint_passes_from_job_to_job_and_goes_with_success(run):
     assert refusal(run(Status.COMPLETED)) == "It has completed"
     assert not Checkpoint.objects.exists() and not CheckpointPage.objects.exists()
     assert AuditEntry.objects.filter(action="job.continue").count() == 2
+
+
+def test_the_variables_of_its_date_stay_though_an_earlier_date_succeeds_meanwhile(run, project):
+    now = timezone.now()
+    schedule = Schedule.objects.create(name="Nightly", project=project, file="fails.hwf", cron="0 2 * * *")
+    launch("fails.hwf", schedule=schedule)
+    first = run()
+    before = specify(first).run_variables
+    ended = {"status": Status.COMPLETED, "ended_at": now, "succeeded_at": now}
+    Occurrence.objects.create(schedule=schedule, due_at=now - timedelta(days=1), **ended)
+    second = go_on(first)
+    assert specify(second).run_variables["Internal.HopControl.LastSuccessDueDate"]
+    assert with_checkpoint(specify(second), second).run_variables == before | {
+        "Internal.HopControl.JobId": str(second.pk)
+    }
 
 
 def test_of_several_who_continue_at_once_one_does(transactional_db, run):
