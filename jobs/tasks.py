@@ -12,7 +12,7 @@ from jobs.alerts.sending import send_due_alerts
 from jobs.database import OUTAGE, drop_connections
 from jobs.housekeeping import retention
 from jobs.housekeeping.internal_tasks import run_and_note
-from jobs.projects import catalog, cleaning, home, syncing, tracing
+from jobs.projects import catalog, cleaning, configuring, home, syncing, tracing
 from jobs.queue import backfills, reaper
 from jobs.queue.wakeups import queue_changed
 from jobs.watch import monitor
@@ -76,6 +76,7 @@ def ping_monitor() -> None:
 @internal_task("Sync the projects that are due", seconds=5)
 def sync_projects() -> None:
     syncing.start_due_syncs(timezone.now())
+    configuring.follow_folders(timezone.now())
     home.settle_homes()
 
 

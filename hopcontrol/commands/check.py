@@ -15,8 +15,10 @@ from engine.definitions.project import Project
 from engine.errors import HopError
 from engine.locations import LocalLocation
 from engine.runtime.context import RunContext
+from hopcontrol.configuration_check import verdict_on_configuration
 from hopcontrol.folders import add_common_options, files_by_project
 from hopcontrol.terminal import keeping_output_clear, print_lines
+from jobs.projects.configuration_file import NAME, NAMES, configuration_files
 
 ALL_RUNNABLE, SOME_NOT_RUNNABLE = 0, 1
 
@@ -32,11 +34,12 @@ class _Report:
 def main(arguments: Sequence[str]) -> int:
     parser = argparse.ArgumentParser(
         prog="hopcontrol check",
-        description="Tell which pipelines and workflows can run. It runs nothing and connects to nothing. "
+        description="Tell which pipelines and workflows can run, and whether hopcontrol.yaml is right. "
+        "It runs nothing and connects to nothing. "
         "Exit status: 0 all can run, 1 some cannot, 2 bad arguments.",
     )
     parser.add_argument(
-        "place", type=_place, metavar="PATH", help="a project, a folder of one or of several, or one .hpl or .hwf file"
+        "place", type=_place, metavar="PATH", help="a project, a folder of one or of several, or one file of one"
     )
     add_common_options(parser)
     parser.add_argument(
@@ -54,14 +57,17 @@ def main(arguments: Sequence[str]) -> int:
 
 def _place(text: str) -> Path:
     place = Path(text).absolute()
-    if not (place.is_dir() or (place.is_file() and place.suffix.lower() in KINDS)):
-        raise argparse.ArgumentTypeError(f"{text} is not a folder, nor an .hpl or .hwf file")
+    if not (place.is_dir() or (place.is_file() and (place.suffix.lower() in KINDS or place.name.lower() in NAMES))):
+        raise argparse.ArgumentTypeError(f"{text} is not a folder, nor an .hpl or .hwf file, nor a {NAME}")
     return place
 
 
 def _check(place: Path, environment: str, with_departures: bool) -> Iterator[_Report]:
     folder, only = (place, "") if place.is_dir() else (place.parent, place.name)
-    for project, paths in files_by_project(folder, environment, only):
+    projects = files_by_project(folder, environment, only)
+    if not only or only.lower() in NAMES:
+        yield from _check_configurations(folder, [each for each, _ in projects if isinstance(each, Project)])
+    for project, paths in [] if only.lower() in NAMES else projects:
         if isinstance(project, HopError):
             yield from (_Report(path, Verdict([str(project)])) for path in paths)
             continue
@@ -71,6 +77,15 @@ def _check(place: Path, environment: str, with_departures: bool) -> Iterator[_Re
             verdict = checker.check(file)
             verdict = replace(verdict, warnings=[*project.warnings, *verdict.warnings])
             yield _Report(path, verdict, _departures_of(file, project) if with_departures else ())
+
+
+def _check_configurations(folder: Path, projects: list[Project]) -> Iterator[_Report]:
+    """Of the folder, and of each project within it."""
+    top = folder.resolve()
+    by_home = {Path(each.variables["PROJECT_HOME"]).resolve(): each for each in projects}
+    for home in {top, *by_home}:
+        if home.is_relative_to(top) and (files := configuration_files(home)):
+            yield _Report(files[0].relative_to(top).as_posix(), verdict_on_configuration(home, by_home.get(home)))
 
 
 def _departures_of(file: LocalLocation, project: Project) -> list[tuple[Departure, list[str]]]:

@@ -25,10 +25,9 @@ def main(arguments: Sequence[str]) -> int:
     from hopcontrol.database import disconnect
     from hopcontrol.roles import beat, web, worker
     from hopcontrol.roles.family import Family
-    from jobs.projects.catalog import serve_folder
 
     if asked.project:
-        serve_folder(asked.project.resolve())
+        _serve_folder(asked.project.resolve())
     if asked.git is not None:
         _serve_repository(asked.git)
     # Imported here, it is in memory once and not in each role.
@@ -42,6 +41,16 @@ def main(arguments: Sequence[str]) -> int:
         "beat": partial(_without, listener, beat.run),
     }
     return Family(roles).run()
+
+
+def _serve_folder(folder: Path) -> None:
+    from django.utils import timezone
+
+    from jobs.projects.catalog import serve_folder
+    from jobs.projects.configuring import configure_folder
+
+    # Before the scheduler starts, which would catch up on the schedules as they were.
+    configure_folder(serve_folder(folder), timezone.now())
 
 
 def _serve_repository(url: str) -> None:

@@ -12,6 +12,7 @@ from jobs.models import DefinitionFile, Project, Repository
 from jobs.models.masked_values import masked
 from jobs.process.connections import database_types
 from jobs.projects.broken_schedules import problems_of
+from jobs.projects.configuring import configuration_problem
 from jobs.projects.repositories import FIELDS, SECRET_FIELDS
 from jobs.projects.run_configurations import values_that_run
 
@@ -30,7 +31,7 @@ class RepositorySerializer(Strict, serializers.ModelSerializer):
 class ProjectSerializer(Strict, serializers.ModelSerializer):
     name = serializers.CharField(max_length=200, required=False, help_text="The repository's, if none is given.")
     repository = RepositorySerializer(help_text="Null for a served folder.")
-    problems = serializers.SerializerMethodField(help_text="Why no job can run, or else why each schedule cannot.")
+    problems = serializers.SerializerMethodField(help_text="Of its hopcontrol.yaml, its files and its schedules.")
     receivers = ReceiverNames(required=False, help_text="Who gets its alerts.")
     fixed = ("id", "created_at", "folder")
 
@@ -47,7 +48,7 @@ class ProjectSerializer(Strict, serializers.ModelSerializer):
         fields = ["id", "name", "max_parallel", "receivers", "repository", "problems", *read_only_fields]
 
     def get_problems(self, project: Project) -> list[str]:
-        return problems_of(project)
+        return [*filter(None, [configuration_problem(project)]), *problems_of(project)]
 
 
 class FileSerializer(serializers.ModelSerializer):

@@ -8,7 +8,8 @@ from django.template.defaultfilters import pluralize
 
 from jobs.access.audit import record
 from jobs.errors import WrongState
-from jobs.models import ACTIVE, Job, Project, Status
+from jobs.models import ACTIVE, Job, Pool, Project, Status
+from jobs.queue.declared_pools import give_up_pool
 from jobs.queue.followers import refuse_to_orphan
 from jobs.queue.transitions import cancel_queued
 
@@ -38,7 +39,10 @@ def delete_project(project: Project, *, by: User | str, ask: Callable[[str], Non
     for job in active:
         if not cancel_queued(job, f"{by} deleted its project"):
             raise WrongState(f"Job {job.pk} has just started. Wait for its end, or cancel it first")
+    pools = list(Pool.objects.filter(project=project))
     Project.objects.filter(pk=project.pk).delete()
+    for pool in pools:
+        give_up_pool(pool, by=by)
     record(by, "project.delete", project, _named("schedule", schedules))
 
 

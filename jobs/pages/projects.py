@@ -67,7 +67,7 @@ class RepositoryForm(FurtherFields, forms.ModelForm):
 @requires(Role.VIEWER)
 @require_safe
 def project_list(request: SignedInRequest) -> HttpResponse:
-    projects = Project.objects.select_related("repository").annotate(
+    projects = Project.objects.select_related("repository", "configuration").annotate(
         file_count=Count("files"), runnable_count=Count("files", filter=Q(files__problems=[]))
     )
     broken = Counter(each.project_id for each in broken_schedules(Schedule.objects.filter(enabled=True)))
@@ -79,7 +79,7 @@ def project_list(request: SignedInRequest) -> HttpResponse:
 @requires(Role.VIEWER)
 @require_safe
 def project_page(request: SignedInRequest, project_id: int) -> HttpResponse:
-    project = get_object_or_404(Project.objects.select_related("repository"), pk=project_id)
+    project = get_object_or_404(Project.objects.select_related("repository", "configuration"), pk=project_id)
     supplied, inspection = ProjectSettings.of(project), Inspection.of(project)
     obstacles, broken = inspection.obstacles, broken_schedules(project.schedules.filter(enabled=True))
     context = {
@@ -87,6 +87,8 @@ def project_page(request: SignedInRequest, project_id: int) -> HttpResponse:
         "commit": project.commits.defer("entries").filter(hash=project.commit).first(),
         "checked": bool(inspection.fingerprint),
         "failure": inspection.failure,
+        "schedule_count": project.schedules.count(),
+        "managed_count": project.schedules.filter(declared__isnull=False).count(),
         "broken": len(broken),
         "broken_schedules": list(broken.items())[:_SCHEDULES_SHOWN],
         "more_broken": max(len(broken) - _SCHEDULES_SHOWN, 0),

@@ -45,6 +45,8 @@ def details(request: SignedInRequest, schedule_id: int, template: str = "schedul
 @require_http_methods(["GET", "POST"])
 def edit(request: SignedInRequest, schedule_id: int | None = None) -> HttpResponse:
     schedule = None if schedule_id is None else get_object_or_404(Schedule, pk=schedule_id)
+    if schedule:
+        editing.require_editable(schedule, request.user)
     if request.method == "GET":
         form = ScheduleForm(None, schedule, request.GET.get("target", ""))
         title = f"Edit {schedule}" if schedule else "New schedule"

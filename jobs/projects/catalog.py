@@ -49,14 +49,20 @@ def serve_folder(folder: Path) -> Project:
     return project
 
 
-def find_file(project: Project, name: str) -> DefinitionFile:
-    """The file that a user names, from the project's home. Raises Refused if there is none."""
-    path = name.replace("\\", "/").removeprefix("${PROJECT_HOME}/").removeprefix(f"{project.home}/")
+def path_from_home(name: str, project: Project | None = None) -> str:
+    """Of a pipeline or workflow that a user names. Raises Refused if it can be none of a project's."""
+    path = name.replace("\\", "/").removeprefix("${PROJECT_HOME}/").removeprefix(f"{project.home}/" if project else "")
     path = posixpath.normpath(path)
     if not path.lower().endswith(tuple(KINDS)):
         raise Refused(f"'{name}' is neither a pipeline (.hpl) nor a workflow (.hwf)", field="file")
     if path.startswith(("/", "../")):
-        raise Refused(f"'{name}' is outside the project '{project}'", field="file")
+        raise Refused(f"'{name}' is outside the project" + (f" '{project}'" if project else ""), field="file")
+    return path
+
+
+def find_file(project: Project, name: str) -> DefinitionFile:
+    """The file that a user names, from the project's home. Raises Refused if there is none."""
+    path = path_from_home(name, project)
     if file := project.files.filter(path=path).first():
         return file
     # In a served folder, a file can be launched as soon as it is saved.
@@ -91,6 +97,7 @@ def refresh(project: Project, *, only_if_changed: bool = False) -> None:
         same_commit = Project.objects.filter(pk=project.pk, commit=project.commit).update(commit=project.commit)
         if same_commit and ProjectSettings.of(project).revision == settings.revision:
             store_report(project, report, fingerprint)
+            alert_about_schedules(project)
 
 
 def fingerprint_of(project: Project, commit: Commit | None, settings: ProjectSettings) -> str:
@@ -121,7 +128,6 @@ def store_report(project: Project, report: Report, fingerprint: str) -> None:
         report_trouble(project, f"No job can run: {report.failure}", topic="files")
     else:
         report_well(project, topic="files")
-    alert_about_schedules(project)
 
 
 def _store_files(project: Project, files: list[dict[str, Any]]) -> None:

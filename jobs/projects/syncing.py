@@ -6,6 +6,7 @@ from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from pathlib import Path
 
 from django.contrib.auth.models import User
 from django.db import connection, transaction
@@ -14,14 +15,17 @@ from django.utils import timezone
 
 from engine.errors import describe
 from jobs.access.audit import record
+from jobs.access.managed import ConfigurationFile
 from jobs.alerts.troubles import report_trouble, report_well
 from jobs.database import OUTAGE, release_connection
 from jobs.errors import Refused, WrongState
 from jobs.models import Commit, Inspection, Project, ProjectSettings, Repository
-from jobs.projects import catalog, git
+from jobs.projects import catalog, configuring, git
+from jobs.projects.broken_schedules import alert_about_schedules
 from jobs.projects.cleaning import delete_unused_checkouts
 from jobs.projects.clones import Clone
-from jobs.projects.commits import store_tree
+from jobs.projects.commits import check_out, store_tree
+from jobs.projects.configuration_file import NAME, Document, configuration_files, parse, read_source
 from jobs.projects.inspection import Report, inspect
 from jobs.projects.specifying import specify_files
 from jobs.projects.tree import Tree, project_folders
@@ -37,6 +41,8 @@ class _Candidate:
     commit: Commit
     report: Report
     fingerprint: str
+    checkout: Path
+    configuration: Document
 
 
 def sync_now(project: Project, *, by: User) -> None:
@@ -45,8 +51,11 @@ def sync_now(project: Project, *, by: User) -> None:
     before = project.commit
     if not project.folder and (failure := sync(project)):
         raise WrongState(f"The sync failed. {failure}")
+    problem = configuring.configure_folder(project, timezone.now()) if project.folder else ""
     if project.commit == before:
         catalog.refresh(project)
+    if problem:
+        raise WrongState(f"The configuration was not applied. {problem}")
 
 
 def sync(project: Project) -> str:
@@ -105,18 +114,17 @@ class _Sync:
     def run(self) -> None:
         try:
             commit = self._fetch()
-            candidate = self._check(commit) if commit else None
+            self._succeed(self._check(commit) if commit else None)
         except (Refused, OSError) as error:
             self._fail(str(error) if isinstance(error, Refused) else describe(error))
-        else:
-            self._succeed(candidate)
         # Here too, as the internal task reaches only workers.
         delete_unused_checkouts(timezone.now())
 
     def _fetch(self) -> Commit | None:
         """None if the commit in service is still the newest."""
         repository, project = self._repository, self._project
-        whole = project.commits.filter(hash=project.commit, is_whole=True)
+        # One that an earlier version stored may lack files, or have a hopcontrol.yaml that was never applied.
+        whole = project.commits.filter(hash=project.commit, is_whole=True, project__configuration__isnull=False)
         in_service = whole.values_list("branch", "hash", "folder").first()
         release_connection()
         with git.connect(repository) as remote:
@@ -141,16 +149,20 @@ class _Sync:
         commit.author, commit.subject, commit.notices = clone.author, clone.subject, list(tree.notices())
         if not folder and any(found):
             commit.notices.append(f"The repository has projects in {', '.join(found[:20])}. Name one as the folder")
+        if folder and configuration_files(clone.files):
+            commit.notices.append(f"{NAME} at the top of the repository is not read. Move it into {folder}")
         store_tree(tree, commit)
         return commit
 
     def _check(self, commit: Commit) -> _Candidate:
-        settings = ProjectSettings.of(self._project)
+        settings, checkout = ProjectSettings.of(self._project), check_out(commit)
+        configuration = parse(read_source(checkout))
         report = inspect(specify_files(self._project, commit, settings))
         if report.failure:
             self._offer_environment_files(report.environment_files)
             raise Refused(f"No job could run on commit {commit.hash[:10]}: {report.failure}")
-        return _Candidate(commit, report, catalog.fingerprint_of(self._project, commit, settings))
+        fingerprint = catalog.fingerprint_of(self._project, commit, settings)
+        return _Candidate(commit, report, fingerprint, checkout, configuration)
 
     def _offer_environment_files(self, paths: list[str]) -> None:
         """So that one which the commit renames can be chosen under its new name."""
@@ -184,12 +196,17 @@ class _Sync:
             report_well(self._project, topic="sync")
 
     def _put_into_service(self, candidate: _Candidate) -> None:
+        """Together with its hopcontrol.yaml, or not at all."""
         project, commit = self._project, candidate.commit
+        configuring.hold_schedules(project)
         Repository.objects.filter(project=project).update(folder=commit.folder)
         project.commits.filter(hash=commit.hash).only("pk").delete()
         commit.save()
         Project.objects.filter(pk=project.pk).update(commit=commit.hash)
         catalog.store_report(project, candidate.report, candidate.fingerprint)
+        by = ConfigurationFile(project, commit.hash)
+        configuring.configure(candidate.configuration, candidate.checkout, by, timezone.now())
+        alert_about_schedules(project)
         logger.info("'%s' is now at commit %s", project, commit.hash)
 
     def _unless_overtaken(self) -> QuerySet[Repository]:

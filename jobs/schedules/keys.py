@@ -1,5 +1,6 @@
 """What a user sets of a schedule. A key that is added here works in the REST API and in hopcontrol.yaml."""
 
+from datetime import UTC, datetime
 from typing import Any
 
 from rest_framework import serializers
@@ -33,6 +34,10 @@ class ScheduleKeys(serializers.ModelSerializer):
     class Meta:
         model = Schedule
         fields = list(KEYS)
+
+    def validate_starts_at(self, start: datetime | None) -> datetime | None:
+        # In its own zone, a time in a repeated hour would never equal the stored one.
+        return start and start.astimezone(UTC)
 
     def to_representation(self, schedule: Schedule) -> dict[str, Any]:
         return super().to_representation(schedule) | {

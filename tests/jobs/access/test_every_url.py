@@ -143,6 +143,7 @@ LEAST_ROLES = {
     "/api/projects/1/": (VIEWER, ADMIN),
     "/api/projects/1/sync/": (None, OPERATOR),
     "/api/projects/1/webhook-secret/": (None, ADMIN),
+    "/api/projects/1/export/": (VIEWER, None),
     "/api/projects/1/findings/": (VIEWER, None),
     "/api/projects/1/settings/": (ADMIN, ADMIN),
     "/api/projects/1/connections/": (ADMIN, ADMIN),

@@ -95,7 +95,7 @@ def test_what_a_get_gave_can_be_sent_back_although_its_figures_have_moved(api, a
     for each, answer in answers.items():
         assert api.patch(each, answer).status_code == 200, each
     for enabled in (False, True):
-        assert api.patch(address, schedule | {"enabled": enabled}).json()["enabled"] is enabled
+        assert api.patch(address, answers[address] | {"enabled": enabled}).json()["enabled"] is enabled
     assert api.post("/api/schedules/", schedule | {"name": "Copy"}).status_code == 201
 
 
