@@ -80,10 +80,32 @@ class FindingsSerializer(serializers.Serializer):
 
 
 class SettingsSerializer(Strict):
-    environment_file = serializers.CharField(allow_blank=True, max_length=1000)
+    environment_files = serializers.ListField(
+        child=serializers.CharField(max_length=1000), help_text="Absolute, or from the project's home. The last wins."
+    )
+    environment_file = serializers.CharField(
+        allow_blank=True, max_length=1000, help_text="The first of them. Another value here replaces them all."
+    )
     variables = Parameters()
     secrets = Parameters()
     path_prefixes = Parameters(help_text="What each prefix is replaced by.")
+
+    def to_representation(self, shown: dict[str, Any]) -> dict[str, Any]:
+        return shown | {"environment_file": _first(shown["environment_files"])}
+
+    def validate(self, changes: dict[str, Any]) -> dict[str, Any]:
+        """An answer that is sent back has both keys, of which the one that was edited counts."""
+        stored = self.context["environment_files"]
+        files, file = changes.get("environment_files", stored), changes.pop("environment_file", _first(stored))
+        if file in (_first(stored), _first(files)):
+            return changes
+        if files != stored:
+            raise serializers.ValidationError({"environment_file": ["Change either this or environment_files."]})
+        return changes | {"environment_files": [file] if file else []}
+
+
+def _first(paths: list[str]) -> str:
+    return paths[0] if paths else ""
 
 
 class _Text(serializers.CharField):

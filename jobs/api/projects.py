@@ -119,10 +119,10 @@ class ProjectViewSet(viewsets.ReadOnlyModelViewSet):
         """A key that is sent is replaced whole, but a masked value stays. The files are checked before the answer."""
         project = self.get_object()
         if request.method == "PATCH":
-            changes = shapes.SettingsSerializer(data=request.data, partial=True)
-            changes.is_valid(raise_exception=True)
-            supplying.change_settings(project, by=signed_in(request), **changes.validated_data)
-        return Response(supplying.shown_settings(ProjectSettings.of(project)))
+            stored = {"environment_files": ProjectSettings.of(project).environment_files}
+            changes = validated(shapes.SettingsSerializer, request.data, partial=True, context=stored)
+            supplying.change_settings(project, by=signed_in(request), **changes)
+        return Response(shapes.SettingsSerializer(supplying.shown_settings(ProjectSettings.of(project))).data)
 
 
 @extend_schema(parameters=[OpenApiParameter("project_id", int, "path")])

@@ -54,6 +54,7 @@ class Job(LaunchOptions):
     kind = models.CharField(max_length=10, choices=Kind)
     name = models.CharField(max_length=1000, help_text="Of the pipeline or workflow.")
     commit = models.CharField(max_length=64, blank=True)
+    branch = models.CharField(max_length=200, null=True, blank=True, help_text="If not what is in service.")
 
     trigger = models.CharField(max_length=10, choices=Trigger)
     started_by = models.CharField(max_length=200, blank=True, help_text="The user's or the schedule's name.")
@@ -135,6 +136,11 @@ class Job(LaunchOptions):
 
     def __str__(self) -> str:
         return f"Job {self.pk} ({self.file})"
+
+    @property
+    def source(self) -> Project | None:
+        """Whose commits, files and home it uses: its project, or its branch until that is cleaned up."""
+        return Project.or_branch(self.project_id, self.branch) if self.branch else self.project
 
     @property
     def is_active(self) -> bool:

@@ -8,14 +8,32 @@ from jobs.models.encrypted import EncryptedJSONField
 from jobs.models.options import between
 from jobs.models.receivers import receiver_names
 
+BRANCH_FOLDER = "branch-"
+
 
 class Kind(models.TextChoices):
     PIPELINE = "pipeline"
     WORKFLOW = "workflow"
 
 
+class WithoutBranches(models.Manager["Project"]):
+    def get_queryset(self) -> models.QuerySet["Project"]:
+        return super().get_queryset().filter(trunk=None)
+
+
 class Project(models.Model):
-    name = models.CharField(max_length=200, unique=True)
+    """A branch that a developer launches has a row too, for its own commits, files and home. `objects` hides those."""
+
+    name = models.CharField(max_length=200)
+    trunk = models.ForeignKey(
+        "self",
+        models.CASCADE,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="The project of which it is a branch.",
+    )
+    used_at = models.DateTimeField(null=True, blank=True, help_text="When a branch was last fetched or launched.")
     folder = models.TextField(blank=True, help_text="The folder that `serve --project` named.")
     commit = models.CharField(max_length=64, blank=True, help_text="The commit that new jobs run.")
     run_configurations = models.JSONField(default=dict, help_text="Their names for each kind, the default first.")
@@ -32,11 +50,28 @@ class Project(models.Model):
     declared_receivers = receiver_names("Those that its hopcontrol.yaml adds to them.")
     created_at = models.DateTimeField(auto_now_add=True)
 
+    objects = WithoutBranches()
+    with_branches = models.Manager["Project"]()
+
     class Meta:
         ordering = ["name"]
+        constraints = [
+            models.UniqueConstraint(fields=["name"], condition=models.Q(trunk=None), name="one_project_per_name"),
+            models.UniqueConstraint(fields=["trunk", "name"], name="one_branch_per_name"),
+        ]
 
     def __str__(self) -> str:
-        return self.name
+        return f"{self.trunk}@{self.name}" if self.trunk else self.name
+
+    @classmethod
+    def or_branch(cls, project_id: int | None, branch: str | None) -> "Project | None":
+        rows = cls.with_branches
+        return (rows.filter(trunk=project_id, name=branch) if branch else rows.filter(pk=project_id)).first()
+
+    @property
+    def main(self) -> "Project":
+        """Whose name and settings its jobs have."""
+        return self.trunk or self
 
     @property
     def limit(self) -> int | None:
@@ -48,16 +83,20 @@ class Project(models.Model):
         return sorted({*self.receivers, *self.declared_receivers})
 
     @property
+    def data_folder(self) -> Path:
+        return settings.DATA_DIR / "projects" / f"{BRANCH_FOLDER if self.trunk_id else ''}{self.pk}"
+
+    @property
     def home(self) -> Path:
         """${PROJECT_HOME}, which lasts from job to job."""
-        return Path(self.folder) if self.folder else settings.DATA_DIR / "projects" / str(self.pk) / "home"
+        return Path(self.folder) if self.folder else self.data_folder / "home"
 
 
 class ProjectSettings(models.Model):
     """What the project's files lack."""
 
     project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="+")
-    environment_file = models.TextField(blank=True, help_text="From the project's home.")
+    environment_files = models.JSONField(default=list, help_text="Absolute, or from the project's home. The last wins.")
     variables = EncryptedJSONField(default=dict)
     secrets = EncryptedJSONField(default=dict)
     connections = EncryptedJSONField(default=dict, help_text="The fields of a Connection, by its name.")
@@ -66,7 +105,7 @@ class ProjectSettings(models.Model):
 
     @classmethod
     def of(cls, project: Project) -> "ProjectSettings":
-        return cls.objects.filter(project=project).first() or cls(project=project)
+        return cls.objects.filter(project=project.main).first() or cls(project=project.main)
 
 
 class Inspection(models.Model):

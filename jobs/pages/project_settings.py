@@ -21,18 +21,20 @@ from jobs.queue.endings import room_to_wait
 
 
 class SettingsForm(forms.Form):
-    environment_file = forms.CharField(
-        required=False, strip=False, widget=forms.Select, help_text="One of the project's JSON files with variables."
+    environment_files = forms.CharField(
+        required=False,
+        max_length=20_000,
+        widget=forms.Textarea({"rows": 2, "spellcheck": "false"}),
+        help_text="JSON files with variables, one to a line. The last wins. "
+        "Give the path from the project's home, or an absolute path on the service's machines.",
     )
     variables = PairsField(required=False)
     secrets = PairsField(required=False)
     path_prefixes = PairsField(required=False)
     version = version_field()
 
-    def __init__(self, *args: Any, environment_files: list[str], **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        paths = dict.fromkeys(["", *environment_files, self.initial["environment_file"]])
-        self.fields["environment_file"].widget.choices = [(path, path or "None") for path in paths]
+    def clean_environment_files(self) -> list[str]:
+        return [line.strip() for line in self.cleaned_data["environment_files"].splitlines() if line.strip()]
 
     def rows(self) -> dict[str, list[tuple[str, str, str]]]:
         kinds = ("variables", "secrets", "path_prefixes")
@@ -73,13 +75,13 @@ def edit_settings(request: SignedInRequest, project_id: int) -> HttpResponse:
         initial["secrets" if names_a_secret(name) else "variables"].setdefault(name, "")
     if prefix := request.GET.get("prefix"):
         initial["path_prefixes"].setdefault(prefix, "${PROJECT_HOME}/")
-    form = SettingsForm(
-        request.POST or None, initial=initial, environment_files=Inspection.of(project).environment_files
-    )
+    initial["environment_files"] = "\n".join(stored.environment_files)
+    form = SettingsForm(request.POST or None, initial=initial)
     if request.method == "POST":
         supplying.change_settings(project, by=request.user, **validated(form))
         return go_to(request, reverse("project", args=[project.pk]), "Saved the settings, and checked the files")
-    return render(request, "projects/settings.html", {"project": project, "form": form})
+    context = {"project": project, "form": form, "environment_files": Inspection.of(project).environment_files}
+    return render(request, "projects/settings.html", context)
 
 
 @requires(Role.ADMIN)

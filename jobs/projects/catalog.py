@@ -11,8 +11,12 @@ from typing import Any
 
 from django.db import transaction
 
-from engine.definitions.hop_config import PROJECT_CONFIG
+from engine.definitions.hop_config import PROJECT_CONFIG, java_options
 from engine.definitions.parsing import KINDS
+from engine.definitions.source import DefinitionSource
+from engine.definitions.variables import Variables
+from engine.errors import HopError
+from engine.locations import LocalLocation
 from engine.type_registry import installed_plug_ins, label_of
 from jobs.alerts.troubles import report_trouble, report_well
 from jobs.errors import Refused
@@ -20,6 +24,7 @@ from jobs.models import Commit, DefinitionFile, FileCall, Inspection, Kind, Proj
 from jobs.projects.broken_schedules import alert_about_schedules
 from jobs.projects.commits import find_commit
 from jobs.projects.descriptions import describe_file, launchable_files
+from jobs.projects.environments import is_outside
 from jobs.projects.inspection import Report, inspect
 from jobs.projects.parents import parents_of
 from jobs.projects.run_configurations import names_on_offer
@@ -102,10 +107,13 @@ def refresh(project: Project, *, only_if_changed: bool = False) -> None:
 
 def fingerprint_of(project: Project, commit: Commit | None, settings: ProjectSettings) -> str:
     """Changes whenever a check could find something else."""
+    resolve = Variables(java_options() | settings.variables).resolve
+    environments = [resolve(path) for path in settings.environment_files]
     files = [
-        version.digest if version else sorted(_watched_files(each.home, settings.environment_file))
+        version.digest if version else sorted(_watched_files(each.home, environments))
         for each, version in ((project, commit), *parents_of(project, commit, settings))
     ]
+    files += [_digest_of(Path(path)) for path in environments if is_outside(path)]
     plug_ins = [label_of(each) for each in installed_plug_ins()]
     return hashlib.sha256(ascii((files, settings.revision, plug_ins, _EDITION_OF_THE_CHECK)).encode()).hexdigest()
 
@@ -141,14 +149,23 @@ def _store_files(project: Project, files: list[dict[str, Any]]) -> None:
     )
 
 
-def _watched_files(home: Path, environment_file: str) -> Iterator[tuple[str, int, int]]:
+def _digest_of(file: Path) -> str:
+    """Of its content, since each machine has a copy with times of its own."""
+    with suppress(HopError, OSError):
+        if file.is_file():
+            return hashlib.sha256(DefinitionSource().read(LocalLocation(file))).hexdigest()
+    return ""
+
+
+def _watched_files(home: Path, environment_files: list[str]) -> Iterator[tuple[str, int, int]]:
     """Not every JSON file, as jobs write those too."""
+    settings_files = (PROJECT_CONFIG, *map(posixpath.basename, environment_files))
     for folder, subfolders, names in os.walk(home):
         subfolders[:] = [name for name in subfolders if not name.startswith(".")]
         is_metadata = folder.endswith(("/rdbms", "-run-configuration")) or os.path.dirname(folder).endswith("/metadata")
         endings = (*KINDS, ".json") if is_metadata else tuple(KINDS)
         for name in names:
-            if name.lower().endswith(endings) or name in (PROJECT_CONFIG, posixpath.basename(environment_file)):
+            if name.lower().endswith(endings) or name in settings_files:
                 with suppress(OSError):
                     facts = os.stat(path := os.path.join(folder, name))
                     yield path, facts.st_size, facts.st_ctime_ns

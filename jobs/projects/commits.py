@@ -45,7 +45,7 @@ def entries_of(commit: Commit) -> dict[str, Entry]:
 
 def data_digest_of(commit: Commit) -> str:
     """Equal for commits that differ only in definitions and settings, which a job reads from its own checkout."""
-    settings_files = (PROJECT_CONFIG, ProjectSettings.of(commit.project).environment_file)
+    settings_files = (PROJECT_CONFIG, *ProjectSettings.of(commit.project).environment_files)
 
     def is_data(path: str) -> bool:
         return not (path.lower().endswith(tuple(KINDS)) or _METADATA.fullmatch(path) or path in settings_files)

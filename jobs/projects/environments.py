@@ -15,6 +15,11 @@ OUTER_FOLDER = ".repository"
 _LARGEST = 2**20
 
 
+def is_outside(path: str) -> bool:
+    """Of a path in a project's settings."""
+    return path.startswith("/")
+
+
 def environment_files(root: Path) -> Iterator[str]:
     """Their paths from the root."""
     for folder, subfolders, names in os.walk(root):

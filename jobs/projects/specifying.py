@@ -17,6 +17,7 @@ from jobs.process.connections import Connection
 from jobs.process.specification import Parent, Specification, open_project
 from jobs.projects.commits import check_out, data_digest_of, find_commit
 from jobs.projects.dates import variables_of_dates
+from jobs.projects.environments import is_outside
 from jobs.projects.home import update_home
 from jobs.projects.parents import named_parents, parents_of
 from jobs.projects.run_configurations import absence_of, checked_configuration
@@ -101,14 +102,16 @@ def specify_files(project: Project, commit: Commit | None, supplied: ProjectSett
     pinned, data_digest = _pin(commit)
     return Specification(
         home=project.home,
-        project_name=project.name,
+        project_name=project.main.name,
         pinned=pinned,
         data_digest=data_digest,
         parents=[
             Parent(parent.name, parent.home, *_pin(its_commit))
             for parent, its_commit in parents_of(project, commit, supplied)
         ],
-        environment_files=[f"${{PROJECT_HOME}}/{supplied.environment_file}"] if supplied.environment_file else [],
+        environment_files=[
+            path if is_outside(path) else f"${{PROJECT_HOME}}/{path}" for path in supplied.environment_files
+        ],
         variables=supplied.variables,
         secrets=supplied.secrets,
         connections={name: Connection(**fields) for name, fields in supplied.connections.items()},

@@ -1,5 +1,6 @@
 """Changes a project's settings, which supply what its files lack, and checks the files again."""
 
+import posixpath
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from copy import deepcopy
@@ -18,6 +19,7 @@ from engine.definitions.source import DefinitionSource
 from engine.definitions.variables import Variables
 from engine.errors import HopError
 from engine.locations import LocalLocation
+from jobs import limits
 from jobs.access.audit import record
 from jobs.access.changes import Values
 from jobs.errors import Refused
@@ -28,6 +30,7 @@ from jobs.process.connections import Connection
 from jobs.projects import catalog
 from jobs.projects.addresses import read_inner_path
 from jobs.projects.commits import check_out, find_commit
+from jobs.projects.environments import is_outside
 from jobs.projects.inspection import stored_connection
 from jobs.projects.syncing import sync
 
@@ -37,13 +40,13 @@ _PAIRS = ("variables", "secrets", "path_prefixes")
 def shown_settings(settings: ProjectSettings) -> dict[str, Any]:
     """For pages and replies."""
     return {
-        "environment_file": settings.environment_file,
+        "environment_files": settings.environment_files,
         **{kind: masked(getattr(settings, kind), all_secret=kind == "secrets") for kind in _PAIRS},
     }
 
 
 def settings_values(settings: ProjectSettings) -> Values:
-    return Values.of(settings, ("environment_file", *_PAIRS), secret=["secrets"])
+    return Values.of(settings, ("environment_files", *_PAIRS), secret=["secrets"])
 
 
 def connection_values(settings: ProjectSettings, name: str) -> Values:
@@ -52,13 +55,13 @@ def connection_values(settings: ProjectSettings, name: str) -> Values:
 
 
 def change_settings(project: Project, *, by: User, version: str = "", **changes: Any) -> None:
-    """Each of `variables`, `secrets` and `path_prefixes` is replaced whole. A masked value stays as it is."""
-    if changes.get("environment_file"):
-        changes["environment_file"] = _environment_file(project, changes["environment_file"])
+    """Each that is given is replaced whole. A masked value stays as it is."""
+    if "environment_files" in changes:
+        changes["environment_files"] = _environment_files(project, changes["environment_files"])
     with _changing(project) as settings:
         before = settings_values(settings)
         before.refuse_if_stale(version)
-        settings.environment_file = changes.get("environment_file", settings.environment_file)
+        settings.environment_files = changes.get("environment_files", settings.environment_files)
         for kind in changes.keys() & _PAIRS:
             values = unmasked(changes[kind], getattr(settings, kind), field=kind, all_secret=kind == "secrets")
             setattr(settings, kind, values)
@@ -100,29 +103,49 @@ def _changing(project: Project) -> Iterator[ProjectSettings]:
     # The change is saved, and the internal task will try the check again.
     with suppress(Refused):
         # A commit that was turned away for its environment file can go into service now.
-        is_other_environment = settings.environment_file != before["environment_file"]
+        is_other_environment = settings.environment_files != before["environment_files"]
         if is_other_environment and Repository.objects.filter(project=project).exclude(sync_error="").exists():
             sync(project)
         catalog.refresh(project, only_if_changed=True)
 
 
-def _environment_file(project: Project, text: str) -> str:
-    """Its path from the project's home. Raises Refused unless the project has such a file."""
-    path, settings = text.replace("\\", "/").removeprefix("${PROJECT_HOME}/"), ProjectSettings.of(project)
-    if PureWindowsPath(path).anchor:
-        raise Refused(
-            f"{text} is an absolute path. Give the file's path from the project's home, such as env/prod.json",
-            field="environment_file",
-        )
-    path = read_inner_path(path, field="environment_file")
-    if path not in (settings.environment_file, *Inspection.of(project).environment_files):
-        root = check_out(find_commit(project, project.commit)) if project.commit else project.home
-        try:
-            resolved = Variables(java_options() | settings.variables).resolve(path)
-            read_environment(LocalLocation(root / resolved), DefinitionSource())
-        except HopError as error:
-            raise Refused(str(error).replace(f"{root}/", ""), field="environment_file") from None
-    return path
+def _environment_files(project: Project, texts: list[str]) -> list[str]:
+    """Each one's absolute path, or its path from the project's home. Raises Refused unless there is such a file."""
+    try:
+        if len(texts) > limits.ENVIRONMENT_FILES:
+            raise Refused(f"A project takes {limits.ENVIRONMENT_FILES} environment files at most")
+        settings, paths = ProjectSettings.of(project), [_environment_path(project, text) for text in texts]
+        known = (*settings.environment_files, *Inspection.of(project).environment_files)
+        for path in paths:
+            if paths.count(path) > 1:
+                raise Refused(f"{path} is named twice")
+            if path not in known:
+                _require_environment(project, Variables(java_options() | settings.variables).resolve(path))
+    except (Refused, HopError, OSError) as error:
+        raise Refused(str(error), field="environment_files") from None
+    return paths
+
+
+def _environment_path(project: Project, text: str) -> str:
+    # One in the home is read from each job's commit, however it is written.
+    path = text.replace("\\", "/").removeprefix("${PROJECT_HOME}/").removeprefix(f"{project.home}/")
+    if PureWindowsPath(path).drive:
+        raise Refused(f"{text} is no path of the service's machine")
+    if is_outside(path) and path.isprintable():
+        return posixpath.normpath(path)
+    if path.startswith("../"):
+        raise Refused(f"{text} is not a path inside the project's files. Give one outside by its absolute path")
+    return read_inner_path(path, field="environment_files")
+
+
+def _require_environment(project: Project, path: str) -> None:
+    root = check_out(find_commit(project, project.commit)) if project.commit else project.home
+    if not (file := root / path).is_file():
+        raise Refused(f"{path} {'is no file' if file.exists() else 'does not exist'}")
+    try:
+        read_environment(LocalLocation(file), DefinitionSource())
+    except HopError as error:
+        raise Refused(str(error).replace(f"{root}/", "")) from None
 
 
 def _validate(settings: ProjectSettings) -> None:

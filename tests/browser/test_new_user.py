@@ -58,7 +58,7 @@ def fill_in_what_it_lacks(page, database):
 
     click(page, "Remap the path", "link")
     expect(page.get_by_label("Value of C:\\etl\\")).to_have_value("${PROJECT_HOME}/")
-    page.get_by_label("Environment file").select_option("environments/prod.json")
+    page.get_by_label("Environment files").fill("environments/prod.json")
     click(page, "Add a secret")
     for label, text in {"Name": "SHOP", "Value": API_KEY}.items():
         page.get_by_role("group", name="Secrets").get_by_label(label).fill(text)

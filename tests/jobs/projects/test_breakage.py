@@ -61,9 +61,8 @@ def test_a_renamed_environment_file_fails_the_sync_until_its_new_name_is_chosen(
     good = origin.push({"main.hwf": saying("in ${STAGE}"), "env/prod.json": production})
     sync(git_project)
     for path, cause in [
-        (f"{git_project.home}/env/prod.json", "is an absolute path"),
-        ("/env/prod.json", "is an absolute path"),
-        ("C:\\etl\\prod.json", "is an absolute path"),
+        (f"{git_project.home}-gone/prod.json", "-gone/prod.json does not exist"),
+        ("C:\\etl\\prod.json", "is no path of the service's machine"),
         ("env/prdo.json", "env/prdo.json does not exist"),
         ("main.hwf", "is not valid JSON"),
     ]:

@@ -70,7 +70,7 @@ def test_each_obstacle_names_its_remedy_and_the_settings_remove_it(incomplete, a
         },
     }
     shown = api.patch(f"{incomplete.address}settings/", settings).json()
-    assert shown == settings | {"secrets": {"KEY": MASK}}
+    assert shown == settings | {"secrets": {"KEY": MASK}, "environment_files": ["env/prod.json"]}
     assert api.patch(f"{incomplete.address}settings/", shown).json() == shown
     assert api.get(f"{incomplete.address}findings/").json()["obstacles"] == []
     assert "prod eu hunter2" in run_here(launch("main.hwf"))

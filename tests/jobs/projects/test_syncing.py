@@ -67,7 +67,7 @@ def test_a_nested_project_is_found_once_and_its_home_then_stays(origin, git_proj
     sync(git_project)
     assert git_project.repository.folder == "hop"
     [environment_file] = Inspection.of(git_project).environment_files
-    change_settings(git_project, environment_file=environment_file, by=someone())
+    change_settings(git_project, environment_files=[environment_file], by=someone())
     assert "in production" in run_here(launch("flows/main.hwf"))
     assert os.access(git_project.home / "run.sh", os.X_OK)
 

@@ -123,7 +123,7 @@ def defined_as(text):
 
 
 def test_programs_do_not_wait_for_each_other_where_only_definitions_differ(job_on, home, git_project):
-    ProjectSettings.objects.update_or_create(project=git_project, defaults={"environment_file": "env/prod.json"})
+    ProjectSettings.objects.update_or_create(project=git_project, defaults={"environment_files": ["env/prod.json"]})
     yesterday, today = OLD | defined_as("old") | {"gone.hpl": ""}, OLD | defined_as("new") | {"added.hpl": ""}
     old = job_on(yesterday)
     with old.all_on_disk(never):
