@@ -11,6 +11,7 @@ from kombu import Connection
 
 from hopcontrol.celery import app
 from hopcontrol.roles.signals import Signals
+from jobs.schedules.file_watching import watch_for_files
 from jobs.worker.dispatcher import Dispatcher
 
 logger = logging.getLogger(__name__)
@@ -34,6 +35,7 @@ def run() -> int:
     signals, dispatcher = Signals([signal.SIGINT, signal.SIGTERM]), Dispatcher()
     threading.Thread(target=_drain_on, args=(signals, dispatcher), name="signals", daemon=True).start()
     threading.Thread(target=_consume, name="celery", daemon=True).start()
+    threading.Thread(target=watch_for_files, name="files", daemon=True).start()
     dispatcher.run()
     return 0
 

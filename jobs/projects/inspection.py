@@ -18,7 +18,7 @@ from jobs.process.specification import Specification
 from jobs.projects.programs import run_program
 from jobs.projects.specifying import job_environment, specify_project
 
-_PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; from jobs.projects.inspector import main; main()"
+_PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; from jobs.projects.{} import main; main()"
 
 
 @dataclass
@@ -60,13 +60,20 @@ def try_connection(project: Project, name: str, unsaved: Connection | None = Non
     return answer["version"]
 
 
-def ask(specification: Specification, question: str, arguments: list[str], doing: str, seconds: float) -> Any:
+def ask(
+    specification: Specification,
+    question: str,
+    arguments: list[str],
+    doing: str,
+    seconds: float,
+    program: str = "inspector",
+) -> Any:
     if not specification.home.is_dir():
         raise Refused(f"The folder {specification.home} is not on this machine")
     release_connection()
     try:
         done = run_program(
-            [sys.executable, "-c", _PROGRAM, *map(os.path.abspath, sys.path)],
+            [sys.executable, "-c", _PROGRAM.format(program), *map(os.path.abspath, sys.path)],
             folder=specification.home,
             environment=job_environment(),
             seconds=seconds,

@@ -11,6 +11,7 @@ from django.utils import timezone
 from jobs.database import OUTAGE
 from jobs.errors import Refused
 from jobs.models import CatchUp, Schedule, Skip
+from jobs.schedules.following import launch_followers
 from jobs.schedules.launching import launch_backlogs
 from jobs.schedules.timing import Backlog, backlog_of
 
@@ -23,10 +24,11 @@ _BATCH = 200
 
 
 def tick_for(seconds: float) -> None:
-    """Sleeps that long, but wakes for each occurrence and launches it on the dot."""
+    """Sleeps that long, but wakes for each occurrence and launches it on the dot. Followers get a look each second."""
     end = time.monotonic() + seconds
     coming = Schedule.objects.exclude(next_run_at=None).order_by("next_run_at")
     while (left := end - time.monotonic()) > 0:
+        launch_followers()
         due, now = coming.values_list("next_run_at", flat=True).first(), timezone.now()
         if due and due <= now:
             launch_due(now)

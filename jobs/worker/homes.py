@@ -62,7 +62,9 @@ class HomeWatch:
         at_work = Project.objects.filter(pk__in=running.filter(worker=self._worker.pk).values("project"))
         for project in _git_projects().filter(pk__in={each.pk for one in at_work for each in _lineage(one)}):
             _tie_if_written(project)
-        if (projects := list(Project.objects.values_list("pk", "name", "commit"))) != self._projects_seen:
+        if (
+            projects := list(Project.objects.values_list("pk", "name", "commit", "written_home"))
+        ) != self._projects_seen:
             _tie_children()
             self._projects_seen = projects
         lacking = [each for each in whereabouts() if not is_here(each.project)]
