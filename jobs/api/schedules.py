@@ -13,6 +13,7 @@ from rest_framework.response import Response
 
 from jobs.access.intents import key_of
 from jobs.access.rest import signed_in
+from jobs.api.awaited import AwaitedSerializer
 from jobs.api.fields import IDEMPOTENCY_KEY, ProjectReference, Strict, validated
 from jobs.api.job_answers import answer_after_waiting
 from jobs.api.job_serializers import AwaitSerializer, JobSerializer
@@ -21,6 +22,7 @@ from jobs.fields import Parameters
 from jobs.models import Job, Role, Schedule, Skip, Trigger
 from jobs.projects.broken_schedules import why_schedules_cannot_run
 from jobs.schedules import editing
+from jobs.schedules.awaited import awaited_dates, awaited_files
 from jobs.schedules.keys import KEYS, ScheduleKeys
 from jobs.schedules.outcomes import latest_jobs
 from jobs.schedules.timing import TIMING_FIELDS, in_words, preview
@@ -153,6 +155,14 @@ class ScheduleViewSet(viewsets.GenericViewSet):
         """The occurrences that made no job, newest first."""
         page = self.paginate_queryset(self.get_object().skips.all())
         return self.get_paginated_response(SkipSerializer(page, many=True).data)
+
+    @extend_schema(responses=AwaitedSerializer)
+    @action(["get"], detail=True)
+    def waiting(self, request: Request, pk: str) -> Response:
+        """What a schedule with `after` or `on_file` still waits for."""
+        schedule = self.get_object()
+        awaited = {"dates": awaited_dates(schedule, timezone.now()), "files": awaited_files(schedule)}
+        return Response(AwaitedSerializer(awaited).data)
 
     @extend_schema(parameters=[TimingSerializer], responses=PreviewSerializer)
     @action(["get"], detail=False)

@@ -61,7 +61,9 @@ class Schedule(LaunchOptions):
         blank=True, default="", validators=[MaxLengthValidator(1000)], help_text="A glob. Each file gets a job."
     )
     settle_seconds = models.PositiveIntegerField(
-        default=limits.SETTLE_SECONDS, validators=between(1, 24 * 3600), help_text="How long a file must stay as it is."
+        default=limits.SETTLE_SECONDS,
+        validators=between(1, limits.LONGEST_SETTLE_SECONDS),
+        help_text="How long a file must stay as it is.",
     )
     _after: list[str] | None = None
 

@@ -8,11 +8,12 @@ from django.utils import timezone
 
 from jobs import limits
 from jobs.errors import Refused
-from jobs.models import DefinitionFile, Project, Schedule, Unit
+from jobs.models import DefinitionFile, Project, Schedule, Unit, When
 from jobs.pages.launch_form import LaunchOptionsForm
 from jobs.pages.widgets import LongSelect, version_field
 from jobs.schedules.editing import schedule_values
-from jobs.schedules.timing import kept_start, wall_start
+from jobs.schedules.file_marks import FILE_VARIABLE
+from jobs.schedules.timing import kept_start, wall_start, without_other_kinds
 from jobs.schedules.wall_clock import find_zone, placed, zone_names
 
 
@@ -31,10 +32,19 @@ class WallTimeField(forms.DateTimeField):
         return parsed and parsed.replace(tzinfo=None, microsecond=0)
 
 
-class TimingForm(forms.Form):
-    """Cleans to the TIMING_FIELDS of a schedule."""
+class NamesField(forms.MultipleChoiceField):
+    def valid_value(self, value: str) -> bool:
+        """Saving says what is wrong with a name."""
+        return "\0" not in value
 
-    kind = forms.ChoiceField(choices=[("interval", "Interval"), ("cron", "Cron")], widget=forms.RadioSelect)
+
+class TimingForm(forms.Form):
+    """Cleans to the TIMING_FIELDS and the EVENT_FIELDS of a schedule."""
+
+    kind = forms.ChoiceField(
+        choices=[("interval", "Interval"), ("cron", "Cron"), ("after", "After others"), ("on_file", "On a file")],
+        widget=forms.RadioSelect,
+    )
     every = forms.IntegerField(min_value=1, max_value=limits.INTERVAL_UNITS)
     unit = forms.ChoiceField(choices=Unit.choices)
     starts_at = WallTimeField(label="Counted from", required=False, help_text="Empty counts from now.")
@@ -43,6 +53,22 @@ class TimingForm(forms.Form):
         max_length=400,
         help_text="Minute, hour, day of month, month, day of week.",
         widget=forms.TextInput({"placeholder": "30 2 * * mon-fri", "spellcheck": "false"}),
+    )
+    after = NamesField(label="Schedules", error_messages={"required": "Choose at least one."})
+    when = forms.ChoiceField(
+        label="Run when", choices=When.choices, help_text="It runs once for each date, and gets that date."
+    )
+    on_file = forms.CharField(
+        label="Files",
+        max_length=1000,
+        help_text=f"From the project's home, or at s3:// or sftp://. Each job has its file in ${{{FILE_VARIABLE}}}.",
+        widget=forms.TextInput({"placeholder": "inbox/*.csv", "spellcheck": "false"}),
+    )
+    settle_seconds = forms.IntegerField(
+        label="Unchanged for (seconds)",
+        min_value=1,
+        max_value=limits.LONGEST_SETTLE_SECONDS,
+        help_text="Longer than any pause of an upload.",
     )
     time_zone = forms.ChoiceField(
         choices=lambda: [(name, name.replace("_", " ")) for name in sorted(zone_names())], widget=LongSelect
@@ -53,6 +79,7 @@ class TimingForm(forms.Form):
             "kind": "interval",
             "every": 1,
             "unit": Unit.HOURS,
+            "settle_seconds": limits.SETTLE_SECONDS,
             "time_zone": timezone.get_current_timezone_name(),
         }
         super().__init__(
@@ -60,12 +87,23 @@ class TimingForm(forms.Form):
         )
         self._schedule = schedule
 
+    def upstream_choices(self) -> list[tuple[str, str, bool]]:
+        """The value and the label of each, and whether it is chosen. Those that are come first, in their order."""
+        chosen = [(each.project.name, each.name) for each in self._schedule.upstreams] if self._schedule else []
+        others = Schedule.objects.exclude(pk=self._schedule.pk) if self._schedule else Schedule.objects.all()
+        names = dict.fromkeys([*chosen, *others.order_by("project__name", "name").values_list("project__name", "name")])
+        several = Project.objects.count() > 1
+        return [("/".join(each), "/".join(each) if several else each[1], each in chosen) for each in names]
+
     def clean(self) -> dict[str, Any]:
-        is_cron = self.data.get("kind") == "cron"
-        unused: dict[str, Any] = {"every": None, "unit": "", "starts_at": None} if is_cron else {"cron": ""}
+        kind = self.cleaned_data.get("kind", "")
+        unused = without_other_kinds("every" if kind == "interval" else kind)
         for name in unused:
             self.errors.pop(name, None)
         timing = {name: value for name, value in self.cleaned_data.items() if name != "kind"} | unused
+        if kind == "after":
+            # It takes that of its upstreams.
+            timing.pop("time_zone", None)
         if not self.errors and timing["starts_at"]:
             timing["starts_at"] = self._start(timing["starts_at"], timing["unit"], timing["time_zone"])
         return timing
@@ -79,6 +117,11 @@ class TimingForm(forms.Form):
 def _shown_timing(schedule: Schedule) -> dict[str, Any]:
     if schedule.cron:
         return {"kind": "cron", "cron": schedule.cron, "time_zone": schedule.time_zone}
+    if schedule.on_file:
+        file = {"on_file": schedule.shown_on_file, "settle_seconds": schedule.settle_seconds}
+        return {"kind": "on_file", **file, "time_zone": schedule.time_zone}
+    if not schedule.every:
+        return {"kind": "after", "when": schedule.when, "time_zone": schedule.time_zone}
     start = wall_start(schedule)
     return {"every": schedule.every, "unit": schedule.unit, "starts_at": start, "time_zone": schedule.time_zone}
 

@@ -20,6 +20,7 @@ from jobs.pages.replies import confirm, done, go_to, validated
 from jobs.pages.schedule_form import ScheduleForm, TimingForm
 from jobs.pages.schedule_list import rows_of
 from jobs.schedules import editing
+from jobs.schedules.awaited import awaited_dates, awaited_files
 from jobs.schedules.timing import preview, zone_of
 
 _NAMED_JOBS = 20
@@ -35,6 +36,8 @@ def details(request: SignedInRequest, schedule_id: int, template: str = "schedul
         "zone": zone_of(schedule),
         # The page tells of the others in its own way.
         "troubles": open_troubles().filter(schedule=schedule).exclude(topic__in=["broken", "files"]),
+        "awaited_dates": awaited_dates(schedule, timezone.now()),
+        "awaited_files": awaited_files(schedule),
         "parameters": schedule.shown_parameters.items(),
         **dates_of(schedule, request.GET),
     }
@@ -71,7 +74,7 @@ def timing_preview(request: SignedInRequest, schedule_id: int | None = None) -> 
     schedule = None if schedule_id is None else get_object_or_404(Schedule, pk=schedule_id)
     try:
         timing = validated(TimingForm(request.GET, schedule))
-        context = {"preview": preview(timezone.now(), **timing), "zone": timing["time_zone"]}
+        context = {"preview": preview(timezone.now(), **timing), "zone": timing.get("time_zone")}
     except Refused as refusal:
         context = {"refusal": refusal}
     return render(request, "schedules/preview.html", context)

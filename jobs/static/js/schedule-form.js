@@ -65,3 +65,16 @@ form.addEventListener("click", ({ target }) => {
 });
 form.addEventListener("htmx:beforeSwap", ({ target }) => target.id === "options" && remember());
 form.addEventListener("htmx:afterSwap", ({ target }) => target.id === "options" && restore());
+
+// A date or a file does not come again, so a schedule that waits for them skips none.
+function offerOverlaps() {
+  const { overlap, kind } = form.elements;
+  const skip = overlap.querySelector('[value="skip"]');
+  const wasReplaced = skip.disabled && overlap.value === "queue" && skip.defaultSelected;
+  skip.disabled = ["after", "on_file"].includes(kind.value);
+  if (skip.disabled && skip.selected) overlap.value = "queue";
+  else if (!skip.disabled && wasReplaced) overlap.value = "skip";
+}
+
+form.addEventListener("change", ({ target }) => target.name === "kind" && offerOverlaps());
+offerOverlaps();

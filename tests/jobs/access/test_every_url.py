@@ -129,6 +129,7 @@ LEAST_ROLES = {
     "/api/backfills/1/dates/": (VIEWER, None),
     "/api/backfills/1/cancel/": (None, OPERATOR),
     "/api/schedules/1/skips/": (VIEWER, None),
+    "/api/schedules/1/waiting/": (VIEWER, None),
     "/api/jobs/1/datasets/": (VIEWER, None),
     "/api/lineage/search/": (VIEWER, None),
     "/api/lineage/dataset/": (VIEWER, None),
