@@ -40,12 +40,13 @@ def awaited_dates(follower: Schedule, now: datetime) -> list[AwaitedDate]:
     dates = [*islice(_coming(follower, days, now), 1), *islice(_past(follower, days, now), _RECENT_DATES)]
     launched = launched_dates(follower, dates[-1][1].start, dates[0][1].end) if dates else []
     still_open = [(day, date) for day, date in dates if not any(map(date.holds, launched))]
-    found = [(date, needs_for(day, date)) for day, date in still_open[:_LISTED]]
-    return [
-        AwaitedDate(needs[0].due_at or date.start, needs)
-        for date, needs in found
-        if not all(need.is_met for need in needs)
-    ]
+    awaited = []
+    for day, date in still_open[:_LISTED]:
+        needs = needs_for(day, date)
+        was_over = date.planned and date.planned < follower.created_at and not any(need.run for need in needs)
+        if not was_over and not all(need.is_met for need in needs):
+            awaited.append(AwaitedDate(needs[0].due_at or date.start, needs))
+    return awaited
 
 
 def awaited_files(schedule: Schedule) -> AwaitedFiles | None:

@@ -6,6 +6,9 @@ from jobs.queue.transitions import claim
 from jobs.schedules.editing import create_schedule
 from tests.jobs.schedules.support import NOON
 from tests.jobs.support import someone
+from tests.servers.fixtures import s3
+
+__all__ = ["s3"]
 
 
 @pytest.fixture
@@ -14,7 +17,7 @@ def make_schedule(project, admin_user):
 
     def make(now=NOON, **fields):
         timing = {} if fields.keys() & {"cron", "after", "on_file"} else {"every": 1, "unit": "hours"}
-        defaults = {"name": "hourly", "file": "trivial.hpl", "time_zone": "UTC", **timing}
+        defaults = {"project": project, "name": "hourly", "file": "trivial.hpl", "time_zone": "UTC", **timing}
         return create_schedule(now=now, by=admin_user, **defaults | fields)
 
     return make

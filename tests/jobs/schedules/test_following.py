@@ -275,11 +275,10 @@ def test_it_says_what_it_waits_for(nightly, report, ends):
         (date.due_at, {need.upstream.name: need.run and need.run.status for need in date.needs})
         for date in awaited_dates(report, on(7, 2))
     ]
-    assert told[:2] == [
+    assert told == [
         (on(7, 2, 30), {"orders": "completed", "stock": None}),
         (on(5, 2, 30), {"orders": "failed", "stock": "completed"}),
     ]
-    assert len(told) == 2
 
 
 def test_rest_takes_one_kind_and_changes_it(api, nightly):
