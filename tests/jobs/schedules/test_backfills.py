@@ -180,4 +180,5 @@ def test_the_page_asks_with_the_count_and_its_calendar_follows(admin_client, mak
     admin_client.post(f"{address}backfill/", form, headers=HTMX | {"Confirmed": question["answer"]})
     page = admin_client.get(address).text
     assert f'"calendar-title">{title}' in page and len(re.findall('class="mark [a-z]*" title', page)) == marks
+    assert "Start backfill" in page and "Cancel backfill" in page
     assert f'title="Sat 2020-02-01 00:00: queued" href="/jobs/{Job.objects.get().pk}/"' in page
