@@ -128,9 +128,9 @@ class WorkflowRun(Execution):
         log_doubts(self.definition, self)
 
     def _execute(self) -> Result:
-        self._course = self.part and Course(self, self.part)
+        self._course = Course(self, self.part) if self.part else None
         while True:
-            turn = self._course and self._course.turn_of(self._first)
+            turn = self._course.turn_of(self._first) if self._course else None
             walk = Walk([Arrival(self._first, replace(self.call.previous.copy(), failure=None), "Start", turn=turn)])
             result = self._walk(walk)
             self.rounds += 1
@@ -294,6 +294,6 @@ class WorkflowRun(Execution):
                 continue
             outcome = "success" if result.success else "failure"
             reason = "Followed unconditional link" if hop.unconditional else f"Followed link after {outcome}"
-            turn = self._course and self._course.turn_of(target, arrival.turn, hop)
+            turn = self._course.turn_of(target, arrival.turn, hop) if self._course else None
             arrivals.append(Arrival(target, result, reason, arrival.depth + 1, turn))
         return arrivals

@@ -20,7 +20,7 @@ _FURTHER = ("time_limit_seconds", "memory_limit_mb", "retries", "retry_delay_sec
 class LaunchOptionsForm(FurtherFields, forms.ModelForm):
     """For another model that has LaunchOptions, subclass it and its Meta."""
 
-    further = _FURTHER
+    further: tuple[str, ...] = _FURTHER
     parameters = PairsField(
         required=False, help_text="One that you leave or empty takes the variable of its name, or else its default."
     )

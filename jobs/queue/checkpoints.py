@@ -44,12 +44,16 @@ def pass_checkpoint_to(job: Job) -> None:
         Checkpoint.objects.filter(job=job.origin_id).update(job=job)
 
 
+def pages_of(job: Job) -> list[bytes]:
+    pages = CheckpointPage.objects.filter(checkpoint__job=job).order_by("number")
+    return list(map(bytes, pages.values_list("content", flat=True)))
+
+
 def with_checkpoint(specification: Specification, job: Job) -> Specification:
     checkpoint = Checkpoint.objects.filter(job=job).first() if keeps_checkpoint(job) else None
     if not checkpoint:
         return specification
-    pages = checkpoint.pages.order_by("number").values_list("content", flat=True) if job.continues else []
-    earlier = EarlierWork(job.pk, job.origin_id if job.continues else None, list(pages), checkpoint.secrets)
+    earlier = EarlierWork(job.pk, job.origin_id if job.continues else None, pages_of(job), checkpoint.secrets)
     return replace(specification, earlier_work=earlier, run_variables=specification.run_variables | checkpoint.dates)
 
 

@@ -8,11 +8,11 @@ from engine.runtime.checkpoints.fit import misfit
 from jobs import limits
 from jobs.access.intents import once
 from jobs.errors import WrongState
-from jobs.models import Checkpoint, CheckpointPage, Job, Kind, ProjectSettings, Status, Trigger
+from jobs.models import Checkpoint, Job, Kind, ProjectSettings, Status, Trigger
 from jobs.process.specification import open_project
 from jobs.projects.commits import find_commit
 from jobs.projects.specifying import specify_files
-from jobs.queue.checkpoints import pass_checkpoint_to
+from jobs.queue.checkpoints import pages_of, pass_checkpoint_to
 from jobs.queue.launching import repeat_of, submit
 from jobs.records.history import retries_of
 
@@ -57,8 +57,8 @@ def obstacle_to(job: Job) -> str:
     if not job.started_at and not job.continues:
         return "It never started. Relaunch it"
     return (
-        "Its checkpoint is gone. That happens once a relaunch has completed, with a deleted job that continued it, "
-        f"and after {limits.CHECKPOINT_DAYS} days"
+        f"It has no checkpoint. One lasts {limits.CHECKPOINT_DAYS} days, "
+        "or until a relaunch completes or the job that continued it is deleted"
     )
 
 
@@ -67,9 +67,8 @@ def _misfit(job: Job, commit: str) -> str:
     project = job.project
     if not project or (commit and commit == job.commit):
         return ""
-    pages = CheckpointPage.objects.filter(checkpoint__job=job).order_by("number").values_list("content", flat=True)
     files = specify_files(project, find_commit(project, commit) if commit else None, ProjectSettings.of(project))
     try:
-        return misfit(read_pages(pages), open_project(files))
+        return misfit(read_pages(pages_of(job)), open_project(files))
     except HopError as error:
         return str(error)

@@ -3,6 +3,7 @@
 import socket
 import subprocess
 import sys
+from collections.abc import Callable
 from contextlib import closing
 from contextvars import copy_context
 from functools import partial
@@ -51,7 +52,7 @@ class RunServices:
         participant = self._participant
         files = file_services(participant.locate_as_is)
         # V8 calls from a thread of its own, and what is set belongs to the work of this one.
-        here = copy_context().run
+        here: Callable[..., None] = copy_context().run
         return {
             **JAVA_SERVICES,
             **LIBRARY_SERVICES,

@@ -51,4 +51,4 @@ def _members_of(field: Field) -> dict[str, Any]:
 
 def _field_from(members: dict[str, Any]) -> Field:
     read_as = members["read_as"] and _field_from(members["read_as"])
-    return Field(**members | {"type": HopType(members["type"]), "trim": Trim(members["trim"]), "read_as": read_as})
+    return Field(**members).but(type=HopType(members["type"]), trim=Trim(members["trim"]), read_as=read_as)

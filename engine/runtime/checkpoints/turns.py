@@ -5,7 +5,7 @@ a branch end in failure is blamed, and runs again. What its result led to, such 
 """
 
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from engine.definitions.workflow import ActionStep, WorkflowHop
@@ -54,7 +54,7 @@ class Turn(Part):
         self._action = class_of("action", step.type)
         # The turns to blame if the branch ends in failure, by their actions' names.
         self.suspects = suspects
-        self._is_to_blame = False
+        self._has_errors = self._is_other_work = self._was_passed = self._is_to_blame = False
 
     @property
     def is_at_once(self) -> bool:
@@ -63,9 +63,10 @@ class Turn(Part):
 
     def begin(self, *, is_aftermath: bool) -> None:
         """Once other work has begun, the failures before it must stay as they were, or they could undo that work."""
-        if not (is_aftermath or self._action.only_tells or self._action.aborts):
-            for suspect in self.suspects.values():
-                suspect._turn_to(State.SETTLED)
+        self._is_other_work = not (is_aftermath or self._action.only_tells or self._action.aborts)
+        for suspect in self.suspects.values() if self._is_other_work else ():
+            suspect._turn_to(State.SETTLED)
+            suspect._was_passed = True
         self._secure()
 
     def take_over(self, result: Result, lines: deque[LogLine]) -> tuple[Failure | None, LogLine]:
@@ -99,13 +100,17 @@ class Turn(Part):
             self.record_ending(State.BLAMED if result.errors and not result.success else State.SETTLED, outcome)
 
     def note_suspects(self, result: Result, *, failure_stands: bool) -> None:
-        action = self._action
+        action, self._has_errors = self._action, bool(result.errors)
         passes_on = failure_stands or action.aborts or (action.only_tells and result.success)
-        self.suspects = dict(self.suspects) if passes_on else {}
+        # On the way back to a condition, waiting and counting is polling, and anything more is a round of a loop.
+        is_round = self._is_other_work and action.resets_errors and not (action.stays_inside or action.only_asks)
+        kept = (each for each in self.suspects.values() if passes_on and (each._has_errors or not is_round))
+        self.suspects = {each.step.name: each for each in kept}
         self._course.failed.pop(self.step.name, None)
         if not result.success:
             self._course.failed[self.step.name] = self
-            self.suspects |= {turn.step.name: turn for turn in self._failed_branches()}
+            if action.joins_branches:
+                self.suspects |= {name: each for name, each in self._course.failed.items() if each._holds_up(self.step)}
         # A condition that is true may lead to an Abort as well.
         if not result.success or action.only_asks:
             self.suspects[self.step.name] = self
@@ -133,11 +138,9 @@ class Turn(Part):
             self.state = state
             self.amend(state=state)
 
-    def _failed_branches(self) -> Iterable["Turn"]:
-        hops = self._course.workflow.definition.hops if self._action.joins_branches else ()
-        needed = {
-            hop.source.lower()
-            for hop in hops
-            if hop.enabled and hop.target.lower() == self.step.name.lower() and kind_of(hop) == "success"
-        }
-        return [turn for name, turn in self._course.failed.items() if name.lower() in needed] if needed else ()
+    def _holds_up(self, join: ActionStep) -> bool:
+        """Whether the Join needed its success, or its branch has ended on the way there."""
+        definition = self._course.workflow.definition
+        if any(to is join and kind_of(hop) == "success" for hop, to in definition.hops_from(self.step)):
+            return True
+        return not self._was_passed and any(step is join for step in definition.steps_that_run(self.step))

@@ -56,6 +56,7 @@ class Jobs:
         self.home, self.pages, self.obstacle, self.count = home, [], "", 0
         # What was done when each page had been stored.
         self.done_at_pages = []
+        self.mended = {}
         (home / "done").touch()
 
     @property
@@ -74,10 +75,11 @@ class Jobs:
     def mend(self, *names):
         for name in names:
             (self.home / name).mkdir()
+            self.mended[name] = "Y"
 
     def prepare(self, run_configuration="", **limits):
         self.count += 1
-        outcome = prepare(self.home / "main.hwf", run_configuration=run_configuration)
+        outcome = prepare(self.home / "main.hwf", parameters=self.mended, run_configuration=run_configuration)
         limits = {"most_entries": 10_000, "most_bytes": 2**24} | limits
         record_run(outcome.execution, Checkpoint(read_pages(self.pages), self._store, by=f"job {self.count}", **limits))
         return outcome
@@ -153,6 +155,7 @@ def test_it_goes_on_from_each_failure_and_says_which_job_did_what(jobs):
         ("Start=flag flag!Fork Fork=a Fork=gate gate>b", "a", "a b"),
         ("Start=Fork Fork=a Fork=gate a>Join gate>Join Join>b", "a", "a b"),
         ("Start=Fork Fork=a Fork=flag a>Join flag>Join Join>b", "a", "a b"),
+        ("Start=Fork Fork=a Fork=flag flag>said a>Join said>Join Join>b", "a", "a b"),
     ],
 )
 def test_only_what_made_it_fail_runs_again(jobs, links, after_two_failures, in_the_end):
@@ -178,6 +181,17 @@ def test_a_true_condition_that_led_to_an_abort_is_asked_again(jobs):
     (jobs.home / "lock").rmdir()
     jobs.run(True)
     assert jobs.done == "a b"
+
+
+@pytest.mark.parametrize(("body", "mended", "in_the_end"), [("a", "limit", "a b"), ("wait", "flag", "b")])
+def test_a_condition_is_asked_again_after_polling_but_not_after_a_round_of_work(jobs, body, mended, in_the_end):
+    limit = action("limit", "SIMPLE_EVAL", valuetype="variable", variablename="limit", successwhenvarset=True)
+    steps = exists("flag"), work("a"), action("wait", "DELAY"), limit, say("said"), ABORT, work("b")
+    links = f"Start=flag flag!{body} {body}>limit limit!Abort flag>b limit>said said>Back Back>b Back!flag"
+    jobs.define(*steps, exists("done") | {"name": "Back"}, links=links)
+    jobs.run(False)
+    jobs.fail_mend_and_continue(mended)
+    assert jobs.done == in_the_end
 
 
 def test_variables_of_every_scope_are_as_they_were(jobs):

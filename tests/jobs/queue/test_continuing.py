@@ -124,11 +124,11 @@ def test_a_checkpoint_goes_once_a_relaunch_has_completed_or_it_is_old(run):
     made_up_for, old = run(), run()
     relaunch(made_up_for)
     run(Status.COMPLETED)
-    assert refusal(made_up_for).startswith("Its checkpoint is gone")
+    assert refusal(made_up_for).startswith("It has no checkpoint")
     clean_up(timezone.now() + timedelta(days=29))
     assert Checkpoint.objects.get().job == old
     clean_up(timezone.now() + timedelta(days=31))
-    assert refusal(old).startswith("Its checkpoint is gone") and not CheckpointPage.objects.exists()
+    assert refusal(old).startswith("It has no checkpoint") and not CheckpointPage.objects.exists()
 
 
 def test_retries_continue_if_asked_to_and_then_never_start_afresh(run):
