@@ -71,8 +71,21 @@ class Migration(migrations.Migration):
                 validators=[jobs.models.options.validate_pools],
             ),
         ),
+        migrations.RemoveIndex(model_name="job", name="job_by_attempt"),
         migrations.AddIndex(
             model_name="job",
-            index=models.Index(fields=["status", "pools", "project", "-priority", "id"], name="job_by_lane"),
+            index=models.Index(
+                condition=models.Q(("attempt__gt", 1), ("status", "queued")),
+                fields=["status", "attempt"],
+                name="queued_retries",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="job",
+            index=models.Index(
+                fields=["status", "pools", "project", "-priority", "id"],
+                condition=models.Q(("status", "queued")),
+                name="job_by_lane",
+            ),
         ),
     ]

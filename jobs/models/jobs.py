@@ -125,8 +125,17 @@ class Job(LaunchOptions):
                 fields=["file", "project", "status", "created_at", "id"], name="job_by_project_file_and_status"
             ),
             models.Index(fields=["name", "created_at", "id"], name="job_by_name"),
-            models.Index(fields=["status", "pools", "project", "-priority", "id"], name="job_by_lane"),
-            models.Index(fields=["status", "attempt"], name="job_by_attempt"),
+            # These two are partial, or PostgreSQL would take a shallower index while it believes the queue to be empty.
+            models.Index(
+                fields=["status", "pools", "project", "-priority", "id"],
+                condition=models.Q(status=Status.QUEUED),
+                name="job_by_lane",
+            ),
+            models.Index(
+                fields=["status", "attempt"],
+                condition=models.Q(status=Status.QUEUED, attempt__gt=1),
+                name="queued_retries",
+            ),
         ]
         constraints = [
             models.UniqueConstraint(

@@ -142,7 +142,7 @@ def _lanes() -> Iterator[Lane]:
         alike = queued.filter(pools=pools)
         for project in distinct_values(alike.filter(project__isnull=False), "project_id"):
             yield Lane(tuple(pools), project)
-        if alike.filter(project=None).exists():
+        if alike.filter(project=None).order_by("-priority", "id").values("id").first():
             yield Lane(tuple(pools), None)
 
 

@@ -34,7 +34,8 @@ def ready_jobs(now: datetime) -> QuerySet[Job]:
 
 def claim(worker: Worker) -> Job | None:
     """Gives the worker the next job, if Max in parallel, its pools and its project leave room for one."""
-    if not ready_jobs(timezone.now()).exists():
+    # In the order of an index. For `exists`, PostgreSQL reads the whole history once the queue is long.
+    if not ready_jobs(timezone.now()).order_by("pools").values("id").first():
         return None
     with transaction.atomic():
         queue = Queue.lock()

@@ -17,10 +17,11 @@ class Uses:
     def __init__(self) -> None:
         # By a pool's name or a project's id, and the status.
         self._counts: Counter[tuple[str | int | None, str]] = Counter()
-        groups = Job.objects.filter(status__in=ACTIVE).order_by().values_list("status", "pools", "project")
-        for status, pools, project, count in groups.annotate(Count("id")):
-            for key in (*pools, project):
-                self._counts[key, status] += count
+        for status in ACTIVE:
+            lanes = Job.objects.filter(status=status).order_by().values_list("pools", "project")
+            for pools, project, count in lanes.annotate(Count("id")):
+                for key in (*pools, project):
+                    self._counts[key, status] += count
 
     def of(self, limited: Pool | Project) -> Use:
         key = limited.name if isinstance(limited, Pool) else limited.pk

@@ -25,7 +25,7 @@ def test_a_pool_is_added_once_changed_and_deleted_with_a_record_of_each(api):
     body, key = {"name": "wäre <house>", "slots": 2}, {"Idempotency-Key": "k"}
     made, again = (api.post("/api/pools/", body, format="json", headers=key) for _ in range(2))
     assert (made.status_code, again.json()) == (201, made.json())
-    assert api.get("/api/pools/").json()["results"] == [body | {"id": made.json()["id"], "running": 0, "queued": 0}]
+    assert api.get("/api/pools/").json()["results"] == [made.json() | body | {"running": 0, "queued": 0}]
     address = f"/api/pools/{made.json()['id']}/"
     assert api.patch(address, made.json() | {"slots": 0}, format="json").json()["slots"] == 0
     assert "cannot be renamed" in api.patch(address, {"name": "x", "slots": 5}, format="json").text

@@ -35,7 +35,7 @@ def test_every_job_of_a_long_queue_has_its_place(queue_up):
 def test_jobs_that_are_not_ready_take_no_place_from_the_next_to_start(queue_up, make_job, project):
     schedule = Schedule.objects.create(project=project)
     make_job(Status.RUNNING, schedule=schedule)
-    behind = queue_up(150, schedule=schedule)[-1]
+    behind = queue_up(150, schedule_id=schedule.pk)[-1]
     (delayed,) = queue_up(1, attempt=2, not_before=timezone.now() + timedelta(hours=1))
     assert wait_of(queue_up(1)[0]).place == 1
     queue_up(150, priority=1)
