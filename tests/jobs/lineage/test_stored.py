@@ -3,6 +3,7 @@ from bs4 import BeautifulSoup
 from django.utils import timezone
 
 from jobs import limits
+from jobs.lineage import storing
 from jobs.lineage.layers import Gap, arrange
 from jobs.lineage.storing import store_lineage
 from jobs.models import FileCall, Flow, ProjectSettings, StepText
@@ -66,7 +67,8 @@ def test_the_last_writer_is_found_behind_a_stamp(trace, run, home, api, ask):
     assert ask(last["dataset"])["known_as"] == ["out/totals_*.csv"]
 
 
-def test_a_change_replaces_what_differs_and_a_slower_older_result_is_dropped(trace, project, home, api):
+def test_a_change_replaces_what_differs_and_a_slower_older_result_is_dropped(trace, project, home, api, monkeypatch):
+    monkeypatch.setattr(storing, "_ROWS_AT_ONCE", 2)
     long_ago = timezone.now()
     trace()
     kept = set(Flow.objects.filter(file="load.hpl").values_list("pk", flat=True))
