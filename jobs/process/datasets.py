@@ -40,7 +40,6 @@ class _Step:
     # Its own thread adds to these: each name with whether it is written, and a statement of each shape.
     names: dict[tuple[str, bool], None] = field(default_factory=dict)
     statements: dict[tuple[Dialect, str], str] = field(default_factory=dict)
-    last_sql: str = ""
     # How many of each have become `uses`.
     named: tuple[int, int] = (0, 0)
     uses: dict[_Use, None] = field(default_factory=dict)
@@ -59,11 +58,11 @@ class DatasetLog:
         self._changed: set[_Use] = set()
         # The tables written by each transactional run that has not ended.
         self._uncommitted: dict[Execution, set[_Use]] = {}
-        self._is_full = False
+        self._is_incomplete = False
 
     @property
     def has_left_out(self) -> bool:
-        return self._is_full or self._tables.has_left_out
+        return self._is_incomplete or self._tables.has_left_out
 
     def observe(self, execution: Execution) -> None:
         execution.shared[Usage] = self
@@ -73,18 +72,20 @@ class DatasetLog:
             self._note(self._step(step).names, (name, writes), None)
 
     def ran(self, step: Participant[Any], dialect: Dialect, sql: str) -> None:
-        with self._lock:
-            noted = self._step(step)
-            if sql and sql != noted.last_sql:
-                noted.last_sql = sql
-                self._note(noted.statements, (dialect, shape_of(sql)), sql)
+        if sql:
+            shape = shape_of(sql)
+            with self._lock:
+                self._note(self._step(step).statements, (dialect, shape), sql)
 
     def news(self) -> dict[int, dict[str, Any]]:
         """The fields of each JobDataset that is new or has changed, by its number."""
         with self._lock:
             steps = list(self._steps.items())
         for step, noted in steps:
-            self._follow(step, noted)
+            try:
+                self._follow(step, noted)
+            except Exception:  # Such as in another package's database. The job must not suffer for it.
+                self._is_incomplete = True
         for owner in [run for run in self._uncommitted if run.result]:
             uses = self._uncommitted.pop(owner)
             if owner.result and (owner.result.errors or owner.result.stopped or not owner.result.success):
@@ -102,7 +103,7 @@ class DatasetLog:
         if len(notes) < 2 * limits.STEP_DATASETS:
             notes.setdefault(key, value)
         elif key not in notes:
-            self._is_full = True
+            self._is_incomplete = True
 
     def _follow(self, step: Participant[Any], noted: _Step) -> None:
         owner = next((run for run in step.execution.lineage()[::-1] if run.configuration.local.transactional), None)
@@ -137,7 +138,7 @@ class DatasetLog:
         if use not in self._numbers:
             step = (use.file, use.step, use.writes)
             if len(self._numbers) >= limits.JOB_DATASETS or self._kept_by_step[step] >= limits.STEP_DATASETS:
-                self._is_full = True
+                self._is_incomplete = True
                 return False
             self._kept_by_step[step] += 1
             self._numbers[use] = len(self._numbers)

@@ -1,6 +1,7 @@
 """The tables in the SQL that a job sends. The warm process has sqlglot loaded, so a statement takes a millisecond."""
 
 import re
+from functools import lru_cache
 
 import sqlglot
 
@@ -25,6 +26,7 @@ def load_grammars() -> None:
         sqlglot.Dialect.get_or_raise(name)
 
 
+@lru_cache(maxsize=32)
 def shape_of(sql: str) -> str:
     """The same for statements that differ only in their values."""
     return _VALUE.sub(r"\1", sql)
