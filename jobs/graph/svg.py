@@ -9,6 +9,7 @@ from lxml.builder import ElementMaker
 
 from engine.definitions.document import Note
 from engine.definitions.parsing import Definition
+from engine.masking import Mask
 from jobs.graph.diagram import Link, Node, Snapshot, diagram_of
 from jobs.graph.icons import icon_of
 from jobs.graph.labels import CHARACTER, LINE, SPREAD, TILE, centre
@@ -49,6 +50,7 @@ def draw(
     address: Callable[[str], str] | None = None,
     selected: str = "",
     marks: Mapping[str, str] | None = None,
+    mask: Mask | None = None,
 ) -> str:
     """For a page: `address` gives the URL that a step of some name links to, and `selected` names the current one.
 
@@ -58,14 +60,15 @@ def draw(
     nodes = diagram.nodes
     if marks is not None:
         nodes = [replace(node, state=marks.get(node.step.name, "")) for node in nodes]
-    boxes = [*map(_node_box, diagram.nodes), *map(_note_box, definition.notes)] or [(0, 0, 0, 0)]
+    notes = [replace(note, text=(mask or Mask()).written(note.text)) for note in definition.notes]
+    boxes = [*map(_node_box, diagram.nodes), *map(_note_box, notes)] or [(0, 0, 0, 0)]
     lefts, tops, rights, bottoms = zip(*boxes, strict=True)
     left, top = round(min(lefts)) - _MARGIN, round(min(tops)) - _MARGIN
     width, height = round(max(rights)) + _MARGIN - left, round(max(bottoms)) + _MARGIN - top
     ends = {(link.source.step.name, link.target.step.name) for link in diagram.links}
     picture = _element(
         "svg",
-        *map(_note, definition.notes),
+        *map(_note, notes),
         *(_link(link, has_return=(link.target.step.name, link.source.step.name) in ends) for link in diagram.links),
         *(_node(node, address(node.step.name) if address else "", selected) for node in nodes),
         class_="graph",

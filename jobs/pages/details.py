@@ -12,10 +12,11 @@ from django.views.decorators.http import require_POST, require_safe
 
 from engine.definitions.pipeline import PipelineDefinition
 from engine.locations import locate
+from engine.masking import Mask
 from jobs.access.guards import SignedInRequest, requires
 from jobs.errors import Refused
 from jobs.graph.svg import draw
-from jobs.models import Execution, Job, Role
+from jobs.models import Execution, Job, ProjectSettings, Role
 from jobs.pages.chart import chart_of
 from jobs.pages.replies import validated
 from jobs.pages.runs import Run
@@ -125,15 +126,21 @@ def _run_context(run: Run, step_name: str, *, all_actions: bool) -> dict[str, An
     steps = definition.transforms if isinstance(definition, PipelineDefinition) else definition.actions
     number = run.execution.number
     copies = [copy for copy in run.transforms if copy["name"] == step_name]
+    mask = Mask(ProjectSettings.of(run.job.project).secrets.values() if run.job.project else ())
+    properties = definition.properties
+    properties.extended_description = mask.written(properties.extended_description)
+    for described in (properties, *steps):
+        described.description = mask.written(described.description)
     graph = draw(
         definition,
         run.snapshot,
         address=lambda name: "?" + urlencode({"run": number, "step": name}),
         selected=step_name,
+        mask=mask,
     )
     return {
         "run": run,
-        "properties": definition.properties,
+        "properties": properties,
         "run_file": number and _listed(run.job, str(locate(definition.uri))),
         "graph": mark_safe(graph),
         "actions": run.actions(None if all_actions else _LATEST_ACTIONS),

@@ -11,7 +11,7 @@ from jobs.models import Execution, ProjectSettings, StoredDefinition
 from jobs.pages.step_settings import settings_context
 from jobs.projects.catalog import refresh, serve_folder
 from jobs.projects.repositories import add_project
-from tests.engine.support import START, action, grid, pipeline, save_metadata, transform, workflow
+from tests.engine.support import START, action, dummy, grid, pipeline, prepare, save_metadata, transform, workflow
 from tests.jobs.projects.support import put_in_service
 from tests.jobs.support import someone
 
@@ -104,10 +104,14 @@ def test_the_address_outlasts_a_sync_and_a_broken_or_missing_file_says_why(db, a
 
 
 def test_a_job_shows_the_settings_that_it_ran_with_and_not_those_of_today(etl, admin_client, make_job):
-    then = pipeline(READ | {"sql": "SELECT 'then', 'of-the-settings', 'of-the-launch'"})
+    read = READ | {"sql": "SELECT 'then', 'of-the-settings', 'of-the-launch'", "description": "token: 'of-the-author'"}
+    then = pipeline(read, description="Needs of-the-settings").replace("</pipeline>", NOTE)
     job = make_job(file="a b/load.hpl", project=etl, parameters={"PASSWORD": "of-the-launch"})
     stored = StoredDefinition.objects.create(digest="digest", content=then.encode())
-    Execution.objects.create(job=job, number=0, stored_definition=stored, snapshot={})
+    snapshot = prepare(pipeline(dummy("Read"))).execution.snapshot()
+    Execution.objects.create(job=job, number=0, uid="run", stored_definition=stored, kind="pipeline", snapshot=snapshot)
+    page = page_of(admin_client, f"/jobs/{job.pk}/?step=Read")
+    assert texts(page, "//*[@class='note']") == [f"Sign in with {MASK}"]
     page = page_of(admin_client, f"/jobs/{job.pk}/settings/?step=Read")
     assert texts(page, "//pre") == [f"SELECT 'then', '{MASK}', '{MASK}'"]
 
