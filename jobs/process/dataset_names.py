@@ -21,11 +21,11 @@ def name_of_file(location: str, hide: Hide) -> tuple[str, str]:
     scheme, is_remote, rest = location.partition("://")
     if location.startswith("/") or not is_remote:
         return "file", hide(location)
-    authority, _, path = rest.partition("/")
-    server = hide(authority.rpartition("@")[2])
+    authority, _, path = hide(rest).partition("/")
+    server = authority.rpartition("@")[2]
     if scheme == "s3":
-        return f"s3://{server}", hide(path)
-    return f"{'file' if scheme == 'sftp' else scheme}://{server}", hide(f"/{path}")
+        return f"s3://{server}", path
+    return f"{'file' if scheme == 'sftp' else scheme}://{server}", f"/{path}"
 
 
 def name_of_table(table: str, dialect: Dialect, hide: Hide) -> tuple[str, str]:
