@@ -13,7 +13,7 @@ PATIENCE_MS = 30_000
 @pytest.fixture(scope="module")
 def chromium():
     """For one module only: while Playwright's event loop runs on this thread, Django refuses to use the database."""
-    program = find_program("chromium")
+    program = find_program("chromium-headless-shell")
     from playwright.sync_api import expect, sync_playwright
 
     expect.set_options(timeout=PATIENCE_MS)

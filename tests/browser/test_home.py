@@ -18,7 +18,7 @@ def test_a_workflow_is_launched_by_keyboard_alone_then_relaunched_and_deleted(pa
     page.keyboard.press("Tab")
     page.keyboard.press("Space")
     expect(page.get_by_label("Value of WHO")).to_have_value("world")
-    for key in ("Tab", "Tab", "Tab", "Tab", "Control+A", "A", "d", "a", "Enter"):
+    for key in (*["Tab"] * 5, "Control+A", "A", "d", "a", "Enter"):
         page.keyboard.press(key)
     expect(page.locator("#notices")).to_contain_text("Launched greet")
     first = newest(service)

@@ -21,7 +21,7 @@ def source(monkeypatch):
         Layout([Field("n", HopType.NUMBER, is_long=True)]), [[number_from(DIGITS)], [2.5], [None]] * 10
     )
     monkeypatch.setattr(DataGrid, "run", lambda self: self.emit(rows))
-    return grid("In", ["n"], [])
+    return grid("In", [{"name": "n", "type": "Number", "format": None}], [])
 
 
 @pytest.mark.parametrize(
