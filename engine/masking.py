@@ -123,15 +123,17 @@ class Mask:
         self._spellings = sorted(spellings, key=len, reverse=True)
 
     def __call__(self, text: str) -> str:
-        for spelling in self._spellings:
-            text = text.replace(spelling, MASK)
-        return _without(_spans(text), text)
+        return self._hide(_spans(text), text)
 
     def written(self, text: str) -> str:
-        """For an option's text or code. All are looked for at once, so that masking one hides no other's mark."""
+        """For an option's text or code."""
+        return self._hide([*_written_spans(text), *_spans_in_value(text)], text)
+
+    def _hide(self, marked: list[Span], text: str) -> str:
+        """All are looked for at once, so that masking one hides no other's mark."""
         known = (spelling for spelling in self._spellings if spelling in text)
         found = [match.span() for spelling in known for match in re.finditer(re.escape(spelling), text)]
-        return _without(sorted([*found, *_written_spans(text), *_spans_in_value(text)]), text)
+        return _without(sorted([*found, *marked]), text)
 
 
 def _without(spans: list[Span], text: str) -> str:

@@ -35,7 +35,7 @@ def test_the_workers_page_follows_jobs_and_a_scheduled_task_can_be_run(page, ser
     expect(page.locator("#workers")).to_contain_text(f"#{service.launch('endless.hpl')} endless")
     page.get_by_role("link", name="Scheduled tasks").click()
     page.get_by_role("button", name="Run now").first.click()
-    expect(page.locator("#notices")).to_contain_text("Started")
+    expect(page.locator("#notices")).to_contain_text("Sent to a worker")
 
 
 def test_the_rest_reference_works_from_the_service_alone(page, service):

@@ -110,3 +110,7 @@ def test_a_connections_password_is_found_as_stored_and_in_the_clear():
     stored = obscure_password("hunter22")
     connections = [{"rdbms": {"POSTGRESQL": {"username": "loader", "password": "${PW}"}}}, {"password": "${UNSET}"}]
     assert set(secrets_in(connections, Variables(PW=stored))) == {"hunter22", stored}
+
+
+def test_a_known_secret_that_is_also_a_mark_does_not_uncover_another():
+    assert Mask(["password"])("jdbc:x://host?password=hunter22&a=1") == "jdbc:x://host?********=********&a=1"

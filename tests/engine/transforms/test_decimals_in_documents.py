@@ -18,10 +18,10 @@ TREE = {"name": "r", "children": {"node": {"name": "n", "mapped_field": "n", "lo
 @pytest.fixture
 def source(monkeypatch):
     rows = Batch.from_rows(
-        Layout([Field("n", HopType.NUMBER, is_long=True)]), [[number_from(DIGITS)], [2.5], [None]] * 10
+        Layout([Field("n", HopType.NUMBER, mask="", is_long=True)]), [[number_from(DIGITS)], [2.5], [None]] * 10
     )
     monkeypatch.setattr(DataGrid, "run", lambda self: self.emit(rows))
-    return grid("In", [{"name": "n", "type": "Number", "format": None}], [])
+    return grid("In", ["n:Number"], [])
 
 
 @pytest.mark.parametrize(
