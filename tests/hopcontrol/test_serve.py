@@ -25,9 +25,11 @@ def home(tmp_path):
     return write_sample_project(tmp_path / "sample")
 
 
-def test_a_first_start_makes_a_key_and_a_password_and_a_second_finds_all_as_it_was(start_service, home, tmp_path):
-    first = start_service("--project", home, "--level", "detailed", HOP_SERVER_USER="", HOP_SERVER_PASSWORD="")
-    assert first.url.startswith("http://127.0.0.1:")
+def test_a_first_start_makes_a_key_and_a_password_and_a_second_finds_all_as_it_was(home, tmp_path, request):
+    no_user = {"HOP_SERVER_USER": "", "HOP_SERVER_PASSWORD": ""}
+    first = Service(tmp_path / "service", ["serve", "--project", home, "--level", "detailed"], no_user)
+    request.addfinalizer(first.stop)
+    assert first.ready().url.startswith("http://127.0.0.1:")
     assert first.request("GET", "/api/jobs/", headers={}).status == 401
     assert (first.data_dir / "secret-key").stat().st_mode & 0o077 == 0
     password = re.search(r"Sign in as admin with the password (\S+)", first.output)[1]

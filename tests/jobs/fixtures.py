@@ -1,18 +1,23 @@
 """Fixtures for tests of the service. tests/conftest.py offers them to every test."""
 
 import os
+import shutil
+import subprocess
+import sys
 import uuid
 from contextlib import ExitStack, contextmanager
+from functools import cache
 
 import psycopg
 import pytest
 from django.conf import settings as django_settings
 from django.db import connection
 
+from hopcontrol.data_folder import DATABASE_FILE, FOLDER_VARIABLE, make_data_folder
 from jobs.models import Job, Status, Trigger
 from jobs.projects.catalog import serve_folder
 from tests.jobs.sample_project import write_sample_project
-from tests.jobs.service import Service
+from tests.jobs.service import ROOT, Service
 from tests.servers.redis import running_redis
 
 
@@ -54,18 +59,37 @@ def make_job(project):
     return make
 
 
+@cache
+def _migrated():
+    """A data folder whose database a test's service starts with, as migrating would be half of each start."""
+    folder, environment = django_settings.DATA_DIR / "migrated", {}
+    if "DATABASE_URL" in os.environ:
+        environment["DATABASE_URL"] = _create_database("migrated", "template0")
+    environment[FOLDER_VARIABLE] = str(folder)
+    subprocess.run([sys.executable, ROOT / "manage.py", "migrate", "-v0"], env=os.environ | environment, check=True)
+    return folder
+
+
+def _create_database(name, template):
+    url = os.environ["DATABASE_URL"]
+    with psycopg.connect(url, autocommit=True) as server:
+        server.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
+    return f"{url.rpartition('/')[0]}/{name}"
+
+
 @contextmanager
 def _serving(folder, arguments, environment):
+    migrated = _migrated()
     with ExitStack() as stack:
-        if url := os.environ.get("DATABASE_URL"):
-            name = f"service_{uuid.uuid4().hex}"
-            with psycopg.connect(url, autocommit=True) as server:
-                server.execute(f"CREATE DATABASE {name}")
+        if "DATABASE_URL" in os.environ:
             own = {
-                "DATABASE_URL": f"{url.rpartition('/')[0]}/{name}",
+                "DATABASE_URL": _create_database(f"service_{uuid.uuid4().hex}", "migrated"),
                 "REDIS_URL": stack.enter_context(running_redis()),
             }
             environment = own | environment
+        else:
+            make_data_folder(folder / "data")
+            shutil.copy(migrated / DATABASE_FILE, folder / "data")
         service = Service(folder, ["serve", *arguments], environment)
         stack.callback(service.stop)
         yield service
