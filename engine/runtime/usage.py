@@ -17,6 +17,9 @@ class Usage(Protocol):
     def ran(self, step: Participant[Any], dialect: Any, sql: str) -> None:
         """A statement that the database did not refuse."""
 
+    def scripted(self, step: Participant[Any], sql: str, changed: int | None) -> None:
+        """A statement of a user's script, with the rows that it changed if that can be told."""
+
 
 def usage_of(step: Participant[Any]) -> Usage | None:
     return step.execution.shared.get(Usage)

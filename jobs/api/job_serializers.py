@@ -63,7 +63,14 @@ class JobSerializer(serializers.ModelSerializer):
             *("trigger", "started_by", "schedule", "due_at", "backfill"),
             *("origin", "continues", "attempt", "retry", "worker"),
             *("created_at", "not_before", "started_at", "ended_at", "duration_seconds", "usual_seconds"),
-            *("cpu_seconds", "peak_memory_bytes", "log_lines", "first_error_line", "executions_omitted"),
+            *(
+                "rows_written",
+                "cpu_seconds",
+                "peak_memory_bytes",
+                "log_lines",
+                "first_error_line",
+                "executions_omitted",
+            ),
             "datasets_omitted",
             *("failure_line", "failure_execution", "failure_step"),
         ]

@@ -18,6 +18,7 @@ from jobs.process.dataset_names import name_of_file, name_of_table
 from jobs.process.row_counts import RowCounts
 from jobs.process.sql_tables import SqlTables, shape_of
 from jobs.process.storable import storable
+from jobs.process.written_rows import WrittenRows, was_rolled_back
 
 
 class _Use(NamedTuple):
@@ -40,6 +41,7 @@ class _Step:
     # Its own thread adds to these: each name with whether it is written, and a statement of each shape.
     names: dict[tuple[str, bool], None] = field(default_factory=dict)
     statements: dict[tuple[Dialect, str], str] = field(default_factory=dict)
+    scripted_rows: int = 0
     # How many of each have become `uses`.
     named: tuple[int, int] = (0, 0)
     uses: dict[_Use, None] = field(default_factory=dict)
@@ -59,6 +61,7 @@ class DatasetLog:
         # The tables written by each transactional run that has not ended.
         self._uncommitted: dict[Execution, set[_Use]] = {}
         self._is_incomplete = False
+        self.written = WrittenRows()
 
     @property
     def has_left_out(self) -> bool:
@@ -66,6 +69,7 @@ class DatasetLog:
 
     def observe(self, execution: Execution) -> None:
         execution.shared[Usage] = self
+        self.written.observe(execution)
 
     def opened(self, step: Participant[Any], name: str, writes: bool) -> None:
         with self._lock:
@@ -77,6 +81,11 @@ class DatasetLog:
             with self._lock:
                 self._note(self._step(step).statements, (dialect, shape), sql)
 
+    def scripted(self, step: Participant[Any], sql: str, changed: int | None) -> None:
+        rows = self.written.of_statement(sql, changed)
+        with self._lock:
+            self._step(step).scripted_rows += rows
+
     def news(self) -> dict[int, dict[str, Any]]:
         """The fields of each JobDataset that is new or has changed, by its number."""
         with self._lock:
@@ -85,12 +94,13 @@ class DatasetLog:
             try:
                 self._follow(step, noted)
             except Exception:  # Such as in another package's database. The job must not suffer for it.
-                self._is_incomplete = True
+                self._is_incomplete = self.written.lacks_a_count = True
         for owner in [run for run in self._uncommitted if run.result]:
             uses = self._uncommitted.pop(owner)
-            if owner.result and (owner.result.errors or owner.result.stopped or not owner.result.success):
+            if was_rolled_back(owner):
                 for use in uses:
-                    self._add(use, None)  # Its rows were rolled back.
+                    self._add(use, None)
+        self.written.settle()
         changed, self._changed = self._changed, set()
         return {self._numbers[use]: use._asdict() | {"rows": self._rows.get(use)} for use in changed}
 
@@ -124,6 +134,13 @@ class DatasetLog:
         kept = list(filter(self._keep, noted.uses))
         if has_ended:
             touched = [(each.kind, each.writes) for each in noted.uses]
+            self.written.add(
+                step.copy if isinstance(step, Transform) else None,
+                owner,
+                scripted=noted.scripted_rows,
+                ran_sql=bool(statements),
+                wrote_file=("file", True) in touched,
+            )
             for each in kept:
                 self._add(each, noted.counts.rows(each.kind, each.writes, touched) if noted.counts else None)
                 if owner and each.writes and each.kind == "table":

@@ -51,12 +51,14 @@ class Recorder:
         self._new_definitions: dict[str, bytes] = {}
         self._kept_by_caller: Counter[tuple[str, str]] = Counter()
         self._datasets = DatasetLog(mask)
+        self._own: Execution | None = None
         self._seen = self._kept = self._kept_for_failing = 0
 
     def observe(self, execution: Execution) -> None:
         self._datasets.observe(execution)
         with self._lock:
             self._seen += 1
+            self._own = execution.lineage()[-1]
             self._first_lines[execution] = self._lines_so_far()
             execution.when_finished.append(self._finished)
             if self._has_room_for(execution):
@@ -91,6 +93,8 @@ class Recorder:
                     _sample(entry)
 
     def progress(self) -> Progress:
+        # Asked first, so that the news is of every step.
+        has_ended = bool(self._own and self._own.result)
         datasets = self._datasets.news()
         with self._lock:
             changed = {}
@@ -102,8 +106,15 @@ class Recorder:
                     del self._open[entry.number]
             definitions, self._new_definitions = self._new_definitions, {}
             own = self._open.get(0)
-            held = bool(own and own.execution.is_held)
-            return Progress(changed, definitions, self._seen - self._kept, held, datasets, self._datasets.has_left_out)
+            return Progress(
+                changed,
+                definitions,
+                omitted=self._seen - self._kept,
+                held=bool(own and own.execution.is_held),
+                datasets=datasets,
+                datasets_omitted=self._datasets.has_left_out,
+                rows_written=self._datasets.written.total if has_ended else None,
+            )
 
     def _has_room_for(self, execution: Execution) -> bool:
         if execution.caller is None:

@@ -106,6 +106,9 @@ class Journal:
         self._fresh.datasets |= progress.datasets
         if progress.datasets_omitted:
             self._fresh.facts["datasets_omitted"] = True
+        if progress.rows_written is not None:
+            # On the job too, as its end reads it from there.
+            self._job.rows_written = self._fresh.facts["rows_written"] = progress.rows_written
         if progress.omitted:
             self._fresh.facts["executions_omitted"] = progress.omitted
         if progress.held != self._held:

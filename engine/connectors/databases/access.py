@@ -43,6 +43,7 @@ def start_session(participant: Participant[Any], dialect: Dialect) -> Session:
     session.on_close = execution.on_stop(session.stop)
     if usage := usage_of(participant):
         session.on_statement = partial(usage.ran, participant, dialect)
+        session.on_scripted = partial(usage.scripted, participant)
     return session
 
 

@@ -24,6 +24,8 @@ class Script:
         marks = [text.count_marks(part) if fields else 0 for part in parts]
         shared_out = sum(marks) == len(fields)
         self._single = single
+        # The driver then has the count of only one of them.
+        self._sends_several = single and len(text.statements(sql)) > 1
         self._statements: list[tuple[Statement, slice]] = []
         start = 0
         for part, count in zip(parts, marks, strict=True):
@@ -40,6 +42,7 @@ class Script:
                 lines.read += statement.count(values[share])
                 continue
             changed = statement.execute(values[share])
+            statement.session.on_scripted(statement.sql, None if self._sends_several else changed)
             if counter := _COUNTERS.get(verb):
                 setattr(lines, counter, getattr(lines, counter) + changed)
         return lines

@@ -29,6 +29,8 @@ class Session:
         self.on_close: Callable[[], None] | None = None
         # Told of each statement that the database has not refused.
         self.on_statement: Callable[[str], None] = lambda _: None
+        # Told of those of a user's script, each with the rows that it changed if that can be told.
+        self.on_scripted: Callable[[str, int | None], None] = lambda *_: None
         self._log = log if log and log.shows(LogLevel.DEBUG) else None
         self._logged: deque[str] = deque(maxlen=_REMEMBERED_SQL)
         self._running = 0
