@@ -11,6 +11,7 @@ from jobs.models.lineage import DatasetAccess, DatasetKind, DatasetName, FileCal
 from jobs.models.logs import LogChunk
 from jobs.models.occurrences import Occurrence
 from jobs.models.options import LAUNCH_OPTIONS, LOG_LEVELS, LaunchOptions
+from jobs.models.parameters import ParameterDigest
 from jobs.models.pools import Pool
 from jobs.models.preferences import Preferences
 from jobs.models.projects import DefinitionFile, Inspection, Kind, Project, ProjectSettings
@@ -23,6 +24,7 @@ from jobs.models.tallies import Tally
 from jobs.models.tasks import TaskOutcome
 from jobs.models.triggers import Cue, Dependency, FileWatch, SeenFile
 from jobs.models.workers import Worker, WrittenHome
+from jobs.models.written_files import WrittenFile
 
 __all__ = [
     "ACTIVE",
@@ -65,6 +67,7 @@ __all__ = [
     "NamedReceiver",
     "Occurrence",
     "Overlap",
+    "ParameterDigest",
     "Pool",
     "Preferences",
     "Project",
@@ -90,5 +93,6 @@ __all__ = [
     "Watch",
     "When",
     "Worker",
+    "WrittenFile",
     "WrittenHome",
 ]

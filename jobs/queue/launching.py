@@ -22,6 +22,7 @@ from jobs.queue.dating import give_date, same_date
 from jobs.queue.pools import require_pools
 from jobs.queue.wakeups import wake_a_worker
 from jobs.records.history import usual_seconds
+from jobs.records.parameters import store_digests
 
 
 def launch(
@@ -101,6 +102,7 @@ def enqueue_all(jobs: Sequence[Job]) -> None:
     for job in jobs:
         job.usual_seconds = usual[job.project_id, job.file]
     Job.objects.bulk_create(jobs)
+    store_digests(jobs)
     transaction.on_commit(wake_a_worker)
 
 

@@ -22,6 +22,7 @@ from jobs.queue.lanes import line_up
 from jobs.queue.launching import repeat_of
 from jobs.queue.occurrences import record_occurrence
 from jobs.queue.overlap import behind_its_schedule
+from jobs.records.parameters import store_digests
 
 logger = logging.getLogger(__name__)
 
@@ -107,6 +108,7 @@ def _queue_retry(job: Job) -> None:
         reason=f"Retry {job.attempt} of {job.retries}, after job {job.pk} failed",
     )
     retry.save()
+    store_digests([retry])
     checkpoints.pass_checkpoint_to(retry)
 
 
