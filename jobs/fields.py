@@ -1,5 +1,6 @@
 """Serializer fields for the values that the REST API and hopcontrol.yaml both take. None makes a query."""
 
+from datetime import UTC, datetime
 from typing import Any
 
 from rest_framework import serializers
@@ -24,6 +25,15 @@ class PoolNames(serializers.ListField):
 class ReceiverNames(serializers.ListField):
     def __init__(self, **options: Any) -> None:
         super().__init__(child=serializers.CharField(), validators=[validate_receiver_names], **options)
+
+
+class Moment(serializers.DateTimeField):
+    def to_internal_value(self, value: Any) -> datetime:
+        try:
+            # In its own zone, a time in a repeated hour would never equal the stored one.
+            return super().to_internal_value(value).astimezone(UTC)
+        except OverflowError:
+            self.fail("overflow")
 
 
 class Level(serializers.ChoiceField):

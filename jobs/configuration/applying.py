@@ -39,6 +39,8 @@ def apply_file(document: Document, folder: Path, by: ConfigurationFile, now: dat
 
 def _apply_schedules(declaration: Declaration, document: Document, by: ConfigurationFile, now: datetime) -> None:
     existing = list(by.project.schedules.select_related("project").order_by("pk"))
+    if document.is_blank and any(each.managed for each in existing):
+        raise BadConfiguration(Mistake(0, "it is empty. To delete its schedules, delete it, or write 'schedules: []'"))
     matches, leftovers = match(declaration.schedules, existing)
     for entry in declaration.schedules:
         with _blamed_on(document, entry.place):

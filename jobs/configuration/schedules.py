@@ -24,7 +24,10 @@ def put(entry: Entry, schedule: Schedule | None, by: ConfigurationFile, now: dat
         Schedule.objects.filter(pk=schedule.pk).update(declared=declared)
     if not schedule.managed:
         record(by, "schedule.take_over", schedule)
-    editing.change_schedule(schedule, now=now, by=by, **_changes(entry, schedule))
+    wanted = _wanted(entry, schedule)
+    # Most commits change none. A follower may have changed with its leader since it was read.
+    if wanted["after"] or any(getattr(schedule, key) != value for key, value in wanted.items()):
+        editing.change_schedule(schedule, now=now, by=by, **wanted)
 
 
 def refuse_namesakes(entry: Entry, leftovers: Sequence[Schedule]) -> None:
@@ -46,7 +49,7 @@ def remove(schedules: Sequence[Schedule], by: ConfigurationFile) -> None:
                 raise Refused(f"The schedule '{schedule}' cannot leave the file. {refusal}") from None
 
 
-def _changes(entry: Entry, schedule: Schedule) -> dict[str, Any]:
+def _wanted(entry: Entry, schedule: Schedule) -> dict[str, Any]:
     """A key that is left out has its default."""
     blank, earlier = Schedule(), schedule.declared or {"enabled": True, "has_zone": True}
     wanted = {key: getattr(blank, key) for key in KEYS} | entry.values

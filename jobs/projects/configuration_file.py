@@ -50,12 +50,12 @@ class Blank(str):
 
 @dataclass
 class Document:
-    """An absent or empty file is one with no content."""
-
     content: dict[str, Any] = field(default_factory=dict)
     lines: dict[Place, int] = field(default_factory=dict)
     # The top keys that hold an anchor which is used under another.
     lenders: set[str] = field(default_factory=set)
+    # Without even a comment, as a download or a save that failed leaves it.
+    is_blank: bool = False
 
     def line_of(self, place: Place) -> int:
         """Of that part, or of the nearest one around it."""
@@ -68,13 +68,13 @@ def configuration_files(folder: Path) -> list[Path]:
 
 
 def read_source(folder: Path) -> bytes:
-    """Empty if the project has no such file."""
+    """A project without the file is one whose file declares nothing."""
     try:
         files = configuration_files(folder)
         if len(files) > 1:
             raise BadConfiguration(Mistake(0, f"there are both {files[0].name} and {files[1].name}. Keep one"))
         if not files:
-            return b""
+            return b"{}"
         with files[0].open("rb") as file:
             source = file.read(limits.CONFIGURATION_BYTES + 1)
     except OSError as error:
@@ -88,7 +88,7 @@ def parse(source: bytes) -> Document:
     try:
         # The C loader would overflow its stack on deep nesting.
         root = yaml.compose(source, yaml.SafeLoader)
-        return _Reader().read(root) if root and root.tag != f"{_TAG}null" else Document()
+        return _Reader().read(root) if root and root.tag != f"{_TAG}null" else Document(is_blank=not source.strip())
     except yaml.MarkedYAMLError as error:
         raise BadConfiguration(_explained(error)) from None
     except yaml.reader.ReaderError as error:

@@ -1,11 +1,10 @@
 """What a user sets of a schedule. A key that is added here works in the REST API and in hopcontrol.yaml."""
 
-from datetime import UTC, datetime
 from typing import Any
 
 from rest_framework import serializers
 
-from jobs.fields import Level, Parameters, PoolNames, ReceiverNames
+from jobs.fields import Level, Moment, Parameters, PoolNames, ReceiverNames
 from jobs.models import LAUNCH_OPTIONS, Schedule
 from jobs.models.schedules import ALERT_SETTINGS
 from jobs.schedules.events import EVENT_FIELDS
@@ -17,6 +16,7 @@ KEYS = ("name", "enabled", *TIMING_FIELDS, *EVENT_FIELDS, "overlap", "catch_up",
 # It makes no query, as `hopcontrol check` has no database. What a name stands for is looked up in editing.py.
 class ScheduleKeys(serializers.ModelSerializer):
     parameters = Parameters(required=False)
+    starts_at = Moment(required=False, allow_null=True, help_text="Intervals count from it. Empty for now.")
     log_level = Level(required=False)
     after = serializers.ListField(
         child=serializers.CharField(max_length=401), required=False, help_text="Schedules, as name or project/name."
@@ -34,10 +34,6 @@ class ScheduleKeys(serializers.ModelSerializer):
     class Meta:
         model = Schedule
         fields = list(KEYS)
-
-    def validate_starts_at(self, start: datetime | None) -> datetime | None:
-        # In its own zone, a time in a repeated hour would never equal the stored one.
-        return start and start.astimezone(UTC)
 
     def to_representation(self, schedule: Schedule) -> dict[str, Any]:
         return super().to_representation(schedule) | {

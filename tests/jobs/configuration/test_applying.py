@@ -95,7 +95,8 @@ def test_all_goes_with_the_file_but_jobs_and_hand_made_schedules(declare, api, m
     declare(WEEK)
     job = make_job(schedule=named("Load"))
     api.post("/api/schedules/", {"name": "Mine", "file": "trivial.hpl", "cron": "@daily"})
-    declare("")
+    assert "it is empty. To delete its schedules" in declare(" ", refused=True)
+    declare("# Nothing for now")
     job.refresh_from_db()
     project.refresh_from_db()
     assert (list(stored()), job.schedule, Pool.objects.count(), project.limit) == (["Mine"], None, 0, None)
@@ -106,7 +107,7 @@ def test_another_projects_follower_is_neither_changed_nor_orphaned(declare, othe
     assert "line 1: There is no schedule 'sample/Load'" in declare(follower, other, refused=True)
     declare(WEEK)
     declare(follower, other)
-    assert "'Load' cannot leave the file. 'other/Export' runs after 'Load'" in declare("", refused=True)
+    assert "'Load' cannot leave the file. 'other/Export' runs after 'Load'" in declare("schedules: []", refused=True)
     assert len(stored()) == 5
 
 

@@ -95,6 +95,7 @@ def test_own_keys_win_over_merged_ones_and_the_first_merge_over_the_second(home)
         (DAILY + "    overlap: wait\n", 'line 5: overlap: "wait" is not a valid choice. It is one of: skip, queue'),
         (NIGHTLY + "    cron: 0 25 * * *\n", "line 4: "),
         (NIGHTLY, "line 2: Give a cron expression"),
+        (DAILY + "    time_zone: America/Lima\n    starts_at: 9999-12-31 23:59\n", "line 6: starts_at: Datetime value"),
         (DAILY + "    time_zone: Paris\n", "line 5: 'Paris' is not a time zone"),
         (
             DAILY.replace("trivial", "trival"),
