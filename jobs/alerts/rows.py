@@ -12,15 +12,17 @@ def check_rows(job: Job) -> None:
     if not (job.schedule_id and job.due_at) or job.purpose == Purpose.OTHER_WORK:
         return
     schedule = Schedule.objects.only("min_rows", "min_rows_percent").filter(pk=job.schedule_id).first()
-    if schedule and (shortfall := _shortfall(job, schedule)):
-        report_trouble(job, shortfall, topic=_TOPIC, state="wrote too few rows", seen_at=job.due_at)
+    rows = _rows_of(job)
+    if schedule and (shortfall := _shortfall(job, rows, schedule)):
+        state = "may have written too few rows" if rows is None else "wrote too few rows"
+        report_trouble(job, shortfall, topic=_TOPIC, state=state, seen_at=job.due_at)
     else:
         # A good run for an earlier date says nothing of the latest.
         mark_well(open_troubles().filter(topic=_TOPIC, schedule=job.schedule_id, seen_at__lte=job.due_at))
 
 
-def _shortfall(job: Job, schedule: Schedule) -> str:
-    rows, least, percent = _rows_of(job), schedule.min_rows, schedule.min_rows_percent
+def _shortfall(job: Job, rows: int | None, schedule: Schedule) -> str:
+    least, percent = schedule.min_rows, schedule.min_rows_percent
     if rows is None:
         return f"It is not known how many rows job {job.pk} wrote" if least or percent else ""
     if least and rows < least:

@@ -54,14 +54,14 @@ def test_a_receiver_is_added_tested_and_never_shown(api, admin_client, caplog):
 
 
 def test_a_receiver_that_hangs_holds_back_no_other(project, monkeypatch):
-    monkeypatch.setattr(limits, "ALERT_SECONDS", 2)
+    monkeypatch.setattr(limits, "ALERT_SECONDS", 3)
     with socket.create_server(("127.0.0.1", 0)) as silent, web_server() as server:
         named("a-silent", f"json://127.0.0.1:{silent.getsockname()[1]}/")
         named("b-working", server.url.replace("http", "json"))
         report_trouble(None, "No job can start", topic="worker", state="has no worker")
         send_due_alerts()
     hung, sent = Alert.objects.order_by("id")
-    assert hung.error == "The service did not answer within 2 s" and hung.next_attempt_at
+    assert hung.error == "The service did not answer within 3 s" and hung.next_attempt_at
     assert sent.sent_at < hung.tried_at
     assert json.loads(server.seen[0].body)["message"] == "Hop Control has no worker\n\nNo job can start"
 
