@@ -1,6 +1,6 @@
 """Counting, starting and cancelling a backfill, and what a schedule's page shows of its dates."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from django import forms
@@ -38,7 +38,7 @@ class BackfillForm(forms.Form):
 
 
 def dates_of(schedule: Schedule, query: QueryDict) -> dict[str, Any]:
-    """For schedules/calendar.html. Unless the user has chosen a day, it follows the backfill that is under way."""
+    """For schedules/calendar.html. Unless the user has chosen a day, it follows the latest backfill."""
     if schedule.on_file:
         return {}
     now, backfills = timezone.now(), list(schedule.backfills.all()[:_SHOWN])
@@ -46,12 +46,20 @@ def dates_of(schedule: Schedule, query: QueryDict) -> dict[str, Any]:
         if at := query.get("at"):
             moment, _ = read_span(at, zone_of(schedule), "at")
         else:
-            moment = next(filter(None, (_first(each, Progress.LAUNCHED) for each in backfills)), now)
+            moment = (_followed(backfills[0], now) if backfills else None) or now
         calendar: dict[str, Any] = {"calendar": calendar_of(schedule, moment, now)}
     except Refused as refusal:
         calendar = {"calendar_refusal": refusal}
     rows = [(each, _first(each, Progress.FAILED)) for each in backfills]
     return calendar | {"backfills": rows, "backfill_form": BackfillForm()}
+
+
+def _followed(backfill: Backfill, now: datetime) -> datetime | None:
+    """The calendar stays with one that has just ended, to show what came of it."""
+    if backfill.ended_at and now - backfill.ended_at > timedelta(hours=1):
+        return None
+    launched = backfill.dates.exclude(job=None).order_by("due_at").values_list("due_at", flat=True)
+    return _first(backfill, Progress.LAUNCHED) or launched.last()
 
 
 def _first(backfill: Backfill, status: Progress) -> datetime | None:

@@ -9,7 +9,7 @@ from jobs.alerts.work import schedule_of, work_of
 from jobs.dated_parameters import with_dates
 from jobs.errors import Refused
 from jobs.housekeeping.retention import clean_up
-from jobs.models import Job, Preferences, Status, Trigger
+from jobs.models import Job, Preferences, Status, Submission, Trigger
 from jobs.projects.specifying import specify
 from jobs.queue.control import cancel
 from jobs.queue.transitions import finish
@@ -19,7 +19,7 @@ from jobs.schedules.tick import launch_due
 from tests.engine.support import START, action, pipeline, transform, workflow
 from tests.jobs.schedules.support import at, launched, skipped
 from tests.jobs.service import eventually
-from tests.jobs.support import relaunch, someone
+from tests.jobs.support import launch, relaunch, someone
 
 YESTERDAY = "${Internal.HopControl.DueDate - 1 day}"
 
@@ -167,3 +167,18 @@ def test_an_unchanged_nested_pipeline_loads_the_day_before_its_date(service):
     service.request("DELETE", f"/api/schedules/{schedule}/")
     assert "For 2024-02-29" in first and "day = 2024/02/28 00:00:00.000" in first
     assert "For 2024-03-01" in second and "day = 2024/02/29 00:00:00.000" in second
+
+
+def test_a_launch_is_for_now_or_for_the_date_that_it_is_given(api, project):
+    body = {"file": "greet.hwf", "parameters": {"WHO": YESTERDAY}}
+    now, then = (api.post("/api/jobs/", body | date, format="json").json() for date in ({}, {"due_at": "2020-03-01"}))
+    assert (now["due_at"], then["parameters"]) == (now["created_at"], {"WHO": "2020-02-29"})
+    refusal = api.post("/api/jobs/", body | {"due_at": "soon"}, format="json").json()
+    assert "'soon' is neither a date" in refusal["due_at"][0]
+
+
+def test_a_posted_job_keeps_the_date_of_the_job_that_posted_it(project):
+    variables, parameters = {"Internal.HopControl.DueDate": "2020-02-29"}, {"DAY": "${Internal.HopControl.DueDate}"}
+    posted = Submission.objects.create(variables=variables)
+    told = specify(launch("greet.hwf", submission=posted, parameters=parameters))
+    assert (told.parameters, told.run_variables | variables) == (parameters, told.run_variables)
