@@ -23,11 +23,11 @@ class RangeSerializer(serializers.Serializer):
 
     def get_fields(self) -> dict[str, serializers.Field]:
         # `from` cannot be the name of an attribute.
-        ends = {
-            key: serializers.CharField(source=name, max_length=50, help_text=Backfill._meta.get_field(name).help_text)
-            for key, name in (("from", "start"), ("to", "end"))
+        return {
+            "from": serializers.CharField(source="start", max_length=50, help_text="A day or a time, in its zone."),
+            "to": serializers.CharField(source="end", max_length=50, help_text="The last day or time."),
+            **super().get_fields(),
         }
-        return {**ends, **super().get_fields()}
 
 
 class NewBackfillSerializer(Strict, RangeSerializer):

@@ -12,9 +12,9 @@ from jobs.queue.launching import enqueue_all, job_for
 
 def note_in_backfill(job: Job) -> None:
     """Called in the transaction that ends the job, unless a retry follows."""
-    if job.backfill_id:
-        BackfillDate.objects.filter(backfill=job.backfill_id, due_at=job.due_at).update(status=job.status, job=job)
-        transaction.on_commit(lambda: advance(job.backfill_id), robust=True)
+    if backfill_id := job.backfill_id:
+        BackfillDate.objects.filter(backfill=backfill_id, due_at=job.due).update(status=job.status, job=job)
+        transaction.on_commit(lambda: advance(backfill_id), robust=True)
 
 
 def advance_all() -> None:
@@ -64,8 +64,7 @@ def _launch_what_fits(backfill: Backfill, schedule: Schedule) -> None:
 def _launch(backfill: Backfill, schedule: Schedule, date: BackfillDate) -> Job:
     job = job_for(
         schedule.project,
-        # With a high priority, a long backfill would starve everything else.
-        **schedule.launch_options() | {"priority": min(schedule.priority, 0)},
+        **schedule.launch_options(),
         schedule=schedule,
         due_at=date.due_at,
         previous_due_at=date.previous_due_at,
@@ -74,5 +73,7 @@ def _launch(backfill: Backfill, schedule: Schedule, date: BackfillDate) -> Job:
         started_by=backfill.started_by,
         user_id=backfill.user_id,
     )
+    # With a high priority, a long backfill would starve everything else.
+    job.priority = min(job.priority, 0)
     enqueue_all([job])
     return job

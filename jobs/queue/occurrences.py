@@ -1,5 +1,7 @@
 """Remembers how a schedule's work for each date ended."""
 
+from typing import Any
+
 from jobs.models import Job, Occurrence, Purpose, Status
 
 
@@ -11,7 +13,7 @@ def record_occurrence(job: Job) -> Occurrence | None:
     job.refresh_from_db(fields=["schedule"])
     if not job.schedule_id:
         return None
-    date = {"schedule_id": job.schedule_id, "due_at": job.due_at}
+    date: dict[str, Any] = {"schedule_id": job.schedule_id, "due_at": job.due_at}
     outcome = {
         "status": job.status,
         "job": job,

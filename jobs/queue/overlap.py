@@ -17,4 +17,4 @@ def behind_its_schedule() -> Q:
         Q(status=Status.RUNNING) | Q(id__lt=OuterRef("id")), schedule=OuterRef("schedule"), status__in=ACTIVE
     )
     behind = Q(schedule__in=running) | Q(schedule__in=retrying, attempt=1)
-    return Q(backfill=None) & behind | Q(backfill__isnull=False) & Exists(first)
+    return Q(backfill=None) & behind | Q(Exists(first), backfill__isnull=False)

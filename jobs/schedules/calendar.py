@@ -48,4 +48,4 @@ def _known(schedule: Schedule, start: datetime, end: datetime) -> dict[datetime,
     planned = list(waiting.values_list("due_at", "status", "job")) if backfill else []
     under_way = list(active.values_list("due_at", "status", "id"))
     ended = schedule.occurrences.filter(extra=False, **within).values_list("due_at", "status", "job")
-    return {due: (status, job) for due, status, job in (*ended, *planned, *under_way)}
+    return {due: (status, job) for due, status, job in (*ended, *planned, *under_way) if due}

@@ -31,7 +31,7 @@ def times_between(schedule: Schedule, start: datetime, end: datetime) -> Iterato
 
 def time_before(schedule: Schedule, moment: datetime) -> datetime | None:
     rule = _rule(schedule)
-    return rule and _last_before(rule, moment)
+    return _last_before(rule, moment) if rule else None
 
 
 def _rule(schedule: Schedule) -> Cron | Interval | None:

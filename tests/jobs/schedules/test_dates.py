@@ -152,7 +152,7 @@ def test_the_previous_time_is_found_also_before_the_schedule_was_made(make_sched
 
 def test_an_unchanged_nested_pipeline_loads_the_day_before_its_date(service):
     info = transform("Day", "SystemInfo", fields={"field": [{"name": "day", "type": "yesterday start"}]})
-    say = transform("Say", "WriteToLog", loglevel="log_level_basic", logmessage="For ${Internal.HopControl.DueDate}")
+    say = transform("Say", "WriteToLog", displayHeader=True, logmessage="For ${Internal.HopControl.DueDate}")
     (service.home / "day.hpl").write_text(pipeline(info, say))
     (service.home / "day.hwf").write_text(
         workflow(START, action("Day", "PIPELINE", filename="${PROJECT_HOME}/day.hpl"))
