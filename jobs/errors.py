@@ -17,6 +17,12 @@ class Refused(Exception):
         self.field = field
 
 
+class Forbidden(Refused):
+    """The user's role does not allow it."""
+
+    status = 403
+
+
 class Missing(Refused):
     """What the address names is not there."""
 

@@ -92,6 +92,7 @@ def trace_projects() -> None:
 
 @internal_task("Delete old commits and checkouts", seconds=900)
 def clean_up_commits() -> None:
+    cleaning.delete_unused_branches(timezone.now())
     cleaning.delete_unused_commits(timezone.now())
     cleaning.delete_unused_checkouts(timezone.now())
 

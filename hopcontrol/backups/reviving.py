@@ -10,6 +10,7 @@ from django.utils import timezone
 from hopcontrol.backups import tables
 from hopcontrol.backups.manifest import DATABASE, BackupError, Manifest
 from jobs.models import Job, Project, Status, Worker
+from jobs.projects.cleaning import delete_homes_of_deleted_branches
 from jobs.projects.whereabouts import renew_identities
 from jobs.queue.transitions import cancel_queued, finish
 
@@ -22,6 +23,7 @@ def restore_database(backup: Path, manifest: Manifest) -> int:
         tables.load(manifest.migrations, file)
         call_command("migrate", verbosity=0, skip_checks=True)
         _set_aside_homes_of_deleted_projects()
+        delete_homes_of_deleted_branches()
         renew_identities()
         return _end_jobs_in_doubt()
 

@@ -45,6 +45,11 @@ def once(model: type[Made], make: Callable[[], Made], *, by: Author, key: str, a
     raise WrongState(f"This {HEADER} made {model._meta.verbose_name} {intent.made}, which has since been deleted")
 
 
+def was_sent(key: str, *, by: User) -> bool:
+    """If so, `once` will make nothing, and slow work before it can be spared."""
+    return bool(key) and Intent.objects.filter(key=_digest([by.pk, key])).exists()
+
+
 def _digest(facts: object) -> str:
     text = json.dumps(facts, sort_keys=True, default=lambda value: getattr(value, "pk", None) or str(value))
     return salted_hmac(__name__, text, algorithm="sha256").hexdigest()

@@ -15,6 +15,8 @@ from jobs.models import Alert, Job, Preferences, Status, Trouble
 
 
 def raise_alerts(job: Job) -> None:
+    if job.branch:
+        return
     if job.status == Status.FAILED:
         _report_failure(job)
     elif job.status == Status.COMPLETED:

@@ -12,9 +12,15 @@ from jobs.projects.whereabouts import start_afresh
 
 
 class HomeSerializer(serializers.ModelSerializer):
+    project = serializers.IntegerField(source="project.main.pk")
+    branch = serializers.SerializerMethodField()
+
     class Meta:
         model = WrittenHome
-        fields = ["identity", "project", "host", "since"]
+        fields = ["identity", "project", "branch", "host", "since"]
+
+    def get_branch(self, home: WrittenHome) -> str | None:
+        return home.project.name if home.project.trunk_id else None
 
 
 class ByProject(Paging):

@@ -10,6 +10,7 @@ from jobs import limits
 from jobs.api.fields import Id, ProjectReference, Strict
 from jobs.fields import Level, Parameters, PoolNames
 from jobs.models import LAUNCH_OPTIONS, Execution, Job, Status
+from jobs.projects.addresses import read_branch
 from jobs.queue.control import BULK_ACTIONS
 from jobs.schedules.dates import launch_date
 
@@ -20,10 +21,16 @@ class LaunchSerializer(Strict, serializers.ModelSerializer):
     log_level = Level(required=False)
     pools = PoolNames(required=False)
     due_at = serializers.CharField(required=False, help_text="Its date: a day or a time, in the server's zone.")
+    branch = serializers.CharField(
+        required=False, allow_null=True, help_text="For developers: it is fetched, and runs in a home of its own."
+    )
 
     class Meta:
         model = Job
-        fields = ["project", "due_at", *LAUNCH_OPTIONS]
+        fields = ["project", "branch", "due_at", *LAUNCH_OPTIONS]
+
+    def validate_branch(self, name: str | None) -> str | None:
+        return name and read_branch(name)
 
     def validate_due_at(self, text: str) -> datetime:
         return launch_date(text)
@@ -56,6 +63,7 @@ class JobSerializer(serializers.ModelSerializer):
                 "held",
                 "project",
                 "commit",
+                "branch",
                 "kind",
                 "name",
                 *LAUNCH_OPTIONS,

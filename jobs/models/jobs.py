@@ -168,7 +168,8 @@ class Job(LaunchOptions):
     @property
     def is_behind_its_project(self) -> bool:
         """Whether the project has another commit by now."""
-        return bool(self.commit and self.project and self.commit != self.project.commit)
+        # Only a fetch can tell for a branch.
+        return bool(self.branch or (self.commit and self.project and self.commit != self.project.commit))
 
     @property
     def failed_with_retries_left(self) -> bool:

@@ -32,8 +32,10 @@ def launch(request: SignedInRequest, file_id: int) -> HttpResponse:
         form = LaunchForm(file=file, auto_id="launch-%s")
         return render(request, "launch/form.html", {"form": form, "file": file})
     options = validated(LaunchForm(request.POST, file=file))
+    if file.project.trunk:
+        options["branch"] = file.project.name
     job = launching.launch(
-        file.path, project=file.project, trigger=Trigger.PAGE, by=request.user, key=key_of(request), **options
+        file.path, project=file.project.main, trigger=Trigger.PAGE, by=request.user, key=key_of(request), **options
     )
     return done(f"Launched {job.name} as job {job.pk}")
 

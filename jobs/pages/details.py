@@ -117,7 +117,8 @@ def _note_on(sniffed: dict[str, Any], asked: SniffRequest) -> str:
 
 def _listed(job: Job, file: str) -> str:
     """Its path in the job's project, if it has a page there."""
-    if not job.project:
+    # A file's page shows what is in service.
+    if not job.project or job.branch:
         return ""
     try:
         return find_file(job.project, file).path

@@ -55,8 +55,7 @@ def _matching(files: QuerySet[DefinitionFile], search: str) -> QuerySet[Definiti
 
 def file_list_context(search: str = "", project: int | None = None) -> dict[str, Any]:
     files = _matching(DefinitionFile.objects.select_related("project"), search)
-    if project:
-        files = files.filter(project=project)
+    files = files.filter(project=project) if project else files.filter(project__trunk=None)
     found = list(files[: _LISTED + 1])
     return {
         "files": found[:_LISTED],

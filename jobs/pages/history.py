@@ -38,7 +38,9 @@ class HistoryFilter(forms.Form):
 
     def with_choices(self, projects: list[tuple[int, str]]) -> "HistoryFilter":
         """A live update needs none."""
-        paths = sorted(set(DefinitionFile.objects.order_by().values_list("path", flat=True)))
+        paths = sorted(
+            set(DefinitionFile.objects.filter(project__trunk=None).order_by().values_list("path", flat=True))
+        )
         self._offer("file", zip(paths, paths, strict=True))
         self._offer("schedule", Schedule.objects.order_by("name").values_list("id", "name"))
         self._offer("project", projects)

@@ -9,7 +9,8 @@ from django.views.decorators.http import require_POST, require_safe
 
 from jobs import limits
 from jobs.access.guards import SignedInRequest, requires
-from jobs.models import Job, Project, Role
+from jobs.models import Job, Project, Repository, Role
+from jobs.pages.branches import BranchForm
 from jobs.pages.file_list import file_list_context
 from jobs.pages.history import HistoryFilter, history_context
 from jobs.pages.replies import done, validated
@@ -35,6 +36,8 @@ def home(request: SignedInRequest) -> HttpResponse:
     context = {
         "projects": projects,
         "unsynced_projects": Project.objects.filter(repository__sync_error__gt="").values_list("id", "name"),
+        "has_git": Repository.objects.exists,
+        "branch_form": BranchForm(auto_id="branch-%s"),
         "filter": HistoryFilter(request.GET).with_choices(projects),
     }
     context |= _banner_context() | file_list_context() | history_context(request) | schedule_list_context(request)

@@ -31,7 +31,7 @@ class RelaunchForm(forms.Form):
         """The declared ones first, in the file's order."""
         job, descriptions = self._job, {}
         with suppress(Refused):
-            declared = find_file(job.project, job.file).parameters if job.project else []
+            declared = find_file(source, job.file).parameters if (source := job.source) else []
             descriptions = {parameter["name"]: parameter["description"] for parameter in declared}
         values = dict.fromkeys(descriptions, "") | job.shown_parameters
         return [(name, text, descriptions.get(name, "")) for name, text in values.items()]

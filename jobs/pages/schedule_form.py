@@ -141,7 +141,8 @@ class ScheduleForm(LaunchOptionsForm):
         target = target or (f"{schedule.project_id}:{schedule.file}" if schedule else "")
         initial = {"target": target, "version": schedule and schedule_values(schedule).version}
         super().__init__(data, instance=schedule, file=_file_of(target), initial=initial)
-        files = DefinitionFile.objects.order_by("project__name", "path").values_list("project", "project__name", "path")
+        in_service = DefinitionFile.objects.filter(project__trunk=None)
+        files = in_service.order_by("project__name", "path").values_list("project", "project__name", "path")
         several = len({project for project, _, _ in files}) > 1
         choices = {f"{project}:{path}": f"{name} · {path}" if several else path for project, name, path in files}
         if target:

@@ -120,6 +120,15 @@ def fingerprint_of(project: Project, commit: Commit | None, settings: ProjectSet
 
 def store_report(project: Project, report: Report, fingerprint: str) -> None:
     """Within a transaction."""
+    store_findings(project, report, fingerprint)
+    if report.failure:
+        report_trouble(project, f"No job can run: {report.failure}", topic="files")
+    else:
+        report_well(project, topic="files")
+
+
+def store_findings(project: Project, report: Report, fingerprint: str) -> None:
+    """The same, without an alert."""
     _store_files(project, report.files)
     inspection, _ = Inspection.objects.select_for_update().get_or_create(project=project)
     FileCall.objects.filter(project=project).delete()
@@ -132,10 +141,6 @@ def store_report(project: Project, report: Report, fingerprint: str) -> None:
         project.save(update_fields=["run_configurations"])
         inspection.connections, inspection.run_configurations = report.connections, report.run_configurations
     inspection.save()
-    if report.failure:
-        report_trouble(project, f"No job can run: {report.failure}", topic="files")
-    else:
-        report_well(project, topic="files")
 
 
 def _store_files(project: Project, files: list[dict[str, Any]]) -> None:

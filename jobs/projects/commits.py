@@ -31,7 +31,8 @@ _checking_out: dict[str, threading.Lock] = defaultdict(threading.Lock)
 
 def store_tree(tree: Tree, commit: Commit) -> None:
     """Stores the content, and fills in the unsaved commit."""
-    in_service = commit.project.commits.filter(hash=commit.project.commit)
+    project = commit.project.main
+    in_service = project.commits.filter(hash=project.commit)
     stored = {chunk for each in in_service for entry in entries_of(each).values() for chunk in entry.chunks}
     entries = {path: _store_file(file, stored) for path, file in tree.files.items()}
     entries |= {path: Entry(target, LINK, []) for path, target in tree.links.items()}

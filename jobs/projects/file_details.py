@@ -108,7 +108,7 @@ def place_of(file: DefinitionFile, step: str) -> str:
 
 def settings_that_ran(execution: Execution, step: str) -> list[Facts]:
     """From the definition that was stored with the job. Raises Refused if the project's secrets cannot be known."""
-    job, project = execution.job, execution.job.project
+    job, project = execution.job, execution.job.source or execution.job.project
     specification = replace(
         specify_files(project, _commit_of(project, job.commit), ProjectSettings.of(project))
         if project

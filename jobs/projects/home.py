@@ -17,7 +17,7 @@ def update_home(project: Project) -> list[str]:
     release_connection()
     with locked(home) as marker:
         # Read under the lock, or a slow worker could take the home back to an older commit.
-        commit = find_commit(project, Project.objects.values_list("commit", flat=True).get(pk=project.pk))
+        commit = find_commit(project, Project.with_branches.values_list("commit", flat=True).get(pk=project.pk))
         replaced = ReplacedFiles(home)
         written = replaced.written()
         if marker.read() == commit.digest and home.exists() and not written:

@@ -25,7 +25,7 @@ def named_parents(
 ) -> Iterator[tuple[Project, Commit | None]]:
     """The same, with a served folder that this machine lacks."""
     variables = Variables(java_options() | settings.variables)
-    seen = {project.pk}
+    seen = {project.main.pk}
     while name := variables.resolve(_parent_name(project, commit)).lower():
         parent = next((each for each in Project.objects.all() if each.name.lower() == name), None)
         if not parent or parent.pk in seen or not (parent.commit or parent.folder):

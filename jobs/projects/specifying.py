@@ -36,17 +36,22 @@ _PATHS_NAMED = 10
 
 def specify(job: Job) -> Specification:
     """Runs on the job's own thread in the worker, so it may take its time. A Refused fails the job with its text."""
+    source = job.source
+    if job.branch and not source:
+        raise Refused(f"The branch '{job.branch}' has been cleaned up. Relaunch on the latest commit")
     # A client of /hop may name any, as Hop Server's own need not be known here.
-    if job.project and job.commit == job.project.commit and not job.submission_id and job.trigger != Trigger.HOP:
-        require_run_configuration(job.project, job.kind, job.run_configuration)
+    if source and job.commit == source.commit and not job.submission_id and job.trigger != Trigger.HOP:
+        require_run_configuration(source, job.kind, job.run_configuration)
     specification = replace(
-        specify_project(job.project, job.commit, to_run=bool(job.worker_id)) if job.project else without_project(),
+        specify_project(source, job.commit, to_run=bool(job.worker_id)) if source else without_project(),
         file=job.file,
         parameters=job.parameters,
         run_configuration=job.run_configuration,
         log_level=job.log_level,
         keeps_result=job.trigger == Trigger.HOP,
     )
+    if job.branch:
+        specification.notes.insert(0, f"This is the branch '{job.branch}' at commit {job.commit[:10]}, in its own home")
     if submission := job.submission:
         specification.definition, specification.archive = bytes(submission.definition), bytes(submission.archive)
         specification.file = submission.entry or job.file

@@ -89,6 +89,23 @@ def next_sync_time(repository: Repository, now: datetime) -> datetime | None:
     return now + timedelta(seconds=repository.sync_seconds) if repository.sync_seconds else None
 
 
+def read_commit(project: Project, clone: Clone, branch: str, folder: str) -> Commit:
+    """Unsaved, but with its content stored."""
+    found = project_folders(clone)
+    # Only at first: a later commit must not move the home under the data and the schedules.
+    if not folder and not project.main.commit and len(found) == 1:
+        folder = found[0]
+    tree = Tree(clone, folder)
+    commit = Commit(project=project, hash=clone.hash, branch=branch, folder=folder)
+    commit.author, commit.subject, commit.notices = clone.author, clone.subject, list(tree.notices())
+    if not folder and any(found):
+        commit.notices.append(f"The repository has projects in {', '.join(found[:20])}. Name one as the folder")
+    if folder and configuration_files(clone.files):
+        commit.notices.append(f"{NAME} at the top of the repository is not read. Move it into {folder}")
+    store_tree(tree, commit)
+    return commit
+
+
 def _sync_unattended(project: Project) -> None:
     try:
         sync(project)
@@ -137,22 +154,7 @@ class _Sync:
             if in_service == (branch, newest, repository.folder):
                 return None
             release_connection()
-            return self._read(Clone.fetch(remote, branch), branch)
-
-    def _read(self, clone: Clone, branch: str) -> Commit:
-        folder, found = self._repository.folder, project_folders(clone)
-        # Only at first: a later commit must not move the home under the data and the schedules.
-        if not folder and not self._project.commit and len(found) == 1:
-            folder = found[0]
-        tree = Tree(clone, folder)
-        commit = Commit(project=self._project, hash=clone.hash, branch=branch, folder=folder)
-        commit.author, commit.subject, commit.notices = clone.author, clone.subject, list(tree.notices())
-        if not folder and any(found):
-            commit.notices.append(f"The repository has projects in {', '.join(found[:20])}. Name one as the folder")
-        if folder and configuration_files(clone.files):
-            commit.notices.append(f"{NAME} at the top of the repository is not read. Move it into {folder}")
-        store_tree(tree, commit)
-        return commit
+            return read_commit(project, Clone.fetch(remote, branch), branch, repository.folder)
 
     def _check(self, commit: Commit) -> _Candidate:
         settings, checkout = ProjectSettings.of(self._project), check_out(commit)

@@ -6,10 +6,11 @@ import socket
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 from pathlib import Path
 from uuid import uuid4
 
-from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Q, QuerySet
@@ -17,7 +18,7 @@ from django.db.models import Q, QuerySet
 from jobs.access.audit import record
 from jobs.errors import Refused, WrongState
 from jobs.homes.ledger import write_json
-from jobs.models import Project, Worker, WrittenHome
+from jobs.models import Job, Project, Worker, WrittenHome
 
 
 @dataclass(frozen=True)
@@ -31,9 +32,27 @@ class Whereabouts:
         return _written(self.project)
 
 
+class HomesElsewhere:
+    """Tells which jobs a worker leaves to those that have their homes, unless it has given up waiting for one."""
+
+    def __init__(self, worker: Worker) -> None:
+        tied = list(tied_projects())
+        self.projects = {each.pk for each in tied if not is_here(each) and each.pk not in worker.lost_homes}
+        self._branches = {(each.trunk_id, each.name): each.pk for each in tied if each.trunk_id}
+
+    def needed_by(self, job: Job) -> bool:
+        """A branch that has written nothing yet goes with its project, whose parents it is likely to read."""
+        return self._branches.get((job.project_id, job.branch or ""), job.project_id) in self.projects
+
+    @property
+    def jobs_of_branches(self) -> Q:
+        away = (key for key, number in self._branches.items() if number in self.projects)
+        return reduce(or_, (Q(project=project, branch=name) for project, name in away), Q())
+
+
 def tied_projects() -> QuerySet[Project]:
     """Those whose jobs cannot run on just any worker."""
-    return Project.objects.filter(~Q(folder="") | Q(written_home__isnull=False)).select_related("written_home")
+    return Project.with_branches.filter(~Q(folder="") | Q(written_home__isnull=False)).select_related("written_home")
 
 
 def whereabouts() -> list[Whereabouts]:
@@ -54,7 +73,7 @@ def is_here(project: Project) -> bool:
     if project.folder and not os.path.isdir(project.folder):
         return False
     written = _written(project)
-    return not written or written.identity == identity_here(project.pk)
+    return not written or written.identity == identity_here(project)
 
 
 def refuse_unless_here(project: Project) -> None:
@@ -69,7 +88,7 @@ def tie_here(projects: Iterable[Project]) -> None:
     """Of two machines that do so at once, one wins."""
     rows = []
     for project in projects:
-        file = _identity_file(project.pk)
+        file = _identity_file(project)
         file.parent.mkdir(parents=True, exist_ok=True)
         draft = file.with_name(f".{uuid4().hex}.json")
         write_json(draft, uuid4().hex)
@@ -77,17 +96,17 @@ def tie_here(projects: Iterable[Project]) -> None:
         with suppress(FileExistsError):
             file.hardlink_to(draft)
         draft.unlink()
-        rows.append(WrittenHome(project_id=project.pk, identity=identity_here(project.pk), host=socket.gethostname()))
+        rows.append(WrittenHome(project_id=project.pk, identity=identity_here(project), host=socket.gethostname()))
     WrittenHome.objects.bulk_create(rows, ignore_conflicts=True)
 
 
 def renew_identities() -> None:
     """For restored homes, which must not pass for the ones that they were copied from."""
-    copied = [each for each in tied_projects() if identity_here(each.pk)]
-    current = [each for each in copied if (home := _written(each)) and home.identity == identity_here(each.pk)]
+    copied = [each for each in tied_projects() if identity_here(each)]
+    current = [each for each in copied if (home := _written(each)) and home.identity == identity_here(each)]
     WrittenHome.objects.filter(project__in=current).delete()
     for project in copied:
-        _identity_file(project.pk).unlink()
+        _identity_file(project).unlink()
     tie_here(current)
 
 
@@ -104,15 +123,15 @@ def start_afresh(identity: str, *, by: User) -> None:
     record(by, "project.start_afresh", project, f"Its home was on {home.host}")
 
 
-def identity_here(project_id: int) -> str:
+def identity_here(project: Project) -> str:
     try:
-        return json.loads(_identity_file(project_id).read_bytes())
+        return json.loads(_identity_file(project).read_bytes())
     except FileNotFoundError:
         return ""
 
 
-def _identity_file(project_id: int) -> Path:
-    return settings.DATA_DIR / "projects" / str(project_id) / ".identity.json"
+def _identity_file(project: Project) -> Path:
+    return project.data_folder / ".identity.json"
 
 
 def _written(project: Project) -> WrittenHome | None:

@@ -6,12 +6,13 @@ from engine.errors import HopError
 from engine.runtime.checkpoints.entries import read_pages
 from engine.runtime.checkpoints.fit import misfit
 from jobs import limits
-from jobs.access.intents import once
+from jobs.access.intents import once, was_sent
 from jobs.errors import WrongState
 from jobs.models import Checkpoint, Job, Kind, ProjectSettings, Status, Trigger
 from jobs.process.specification import open_project
 from jobs.projects.commits import find_commit
 from jobs.projects.specifying import specify_files
+from jobs.queue.branches import newest_commit
 from jobs.queue.checkpoints import pages_of, pass_checkpoint_to
 from jobs.queue.launching import repeat_of, submit
 from jobs.records.history import retries_of
@@ -19,9 +20,9 @@ from jobs.records.history import retries_of
 
 def continue_job(job: Job, *, trigger: Trigger, by: User, key: str = "", latest: bool = False) -> Job:
     """On the same commit, or with `latest` on the project's newest."""
-    commit = job.project.commit if latest and job.project else job.commit
+    commit = newest_commit(job, by=by, key=key) if latest else job.commit
     # Before the transaction, as it may have to check a commit out.
-    change = "" if obstacle_to(job) else _misfit(job, commit)
+    change = "" if obstacle_to(job) or was_sent(key, by=by) else _misfit(job, commit)
 
     def make() -> Job:
         # Of two who ask at once, the second waits here, and then finds that it has been continued.
@@ -64,7 +65,7 @@ def obstacle_to(job: Job) -> str:
 
 def _misfit(job: Job, commit: str) -> str:
     """Its process looks again, since a folder or a parent project can change meanwhile."""
-    project = job.project
+    project = job.source
     if not project or (commit and commit == job.commit):
         return ""
     files = specify_files(project, find_commit(project, commit) if commit else None, ProjectSettings.of(project))

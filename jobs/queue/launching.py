@@ -18,6 +18,7 @@ from jobs.models import Job, Project, Purpose, Queue, Status, Trigger
 from jobs.models.masked_values import unmasked
 from jobs.projects.catalog import find_file
 from jobs.projects.specifying import require_run_configuration
+from jobs.queue.branches import admit_branch, newest_commit, newest_source
 from jobs.queue.dating import give_date, same_date
 from jobs.queue.pools import require_pools
 from jobs.queue.wakeups import wake_a_worker
@@ -28,10 +29,12 @@ from jobs.records.parameters import store_digests
 def launch(
     file: str, *, project: Project | None = None, trigger: Trigger, by: User, key: str = "", **options: Any
 ) -> Job:
-    """Queues a file of a project. `options` are the fields of LaunchOptions, and `key` is the Idempotency-Key."""
+    """Queues a file of a project. `options` are LaunchOptions, `due_at` and `branch`. `key` is the Idempotency-Key."""
+    branch = options.get("branch")
+    source = newest_source(project or only_project(), branch, by=by, key=key) if branch else project
 
     def make() -> Job:
-        job = job_for(its_project := project or only_project(), file, **options)
+        job = job_for(its_project := source or only_project(), file, **options)
         require_run_configuration(its_project, job.kind, job.run_configuration)
         require_pools(job.pools)
         job.parameters = unmasked(job.parameters, {}, field="parameters")
@@ -53,11 +56,10 @@ def relaunch(
 
     `parameters` are laid over the job's, and None removes one.
     """
+    commit = newest_commit(job, by=by, key=key) if latest else job.commit
 
     def make() -> Job:
-        again = repeat_of(job, parameters=_corrected(job.parameters, parameters or {}))
-        if latest:
-            again.commit = ""
+        again = repeat_of(job, commit=commit, parameters=_corrected(job.parameters, parameters or {}))
         changed = sorted({name for name, _ in again.parameters.items() ^ job.parameters.items()})
         # A correction makes up for a failure. After a success, other parameters are other work.
         if changed and job.status == Status.COMPLETED:
@@ -73,6 +75,7 @@ def relaunch(
 def submit(job: Job, *, trigger: Trigger, by: User, action: str = "job.launch", detail: str = "") -> Job:
     """Queues an unsaved job that a user has asked for."""
     job.trigger, job.user = trigger, by
+    admit_branch(job, by=by)
     enqueue_all([job])
     record(by, action, job, detail)
     return job
@@ -81,12 +84,12 @@ def submit(job: Job, *, trigger: Trigger, by: User, action: str = "job.launch", 
 def job_for(project: Project, file: str, **fields: Any) -> Job:
     """Unsaved. Raises Refused if the project has no such file."""
     found = find_file(project, file)
-    return Job(project=project, file=found.path, kind=found.kind, name=found.name, **fields)
+    return Job(project=project.main, commit=project.commit, file=found.path, kind=found.kind, name=found.name, **fields)
 
 
 def repeat_of(job: Job, **changes: Any) -> Job:
     """An unsaved job that runs the same thing in the same way, for the same date."""
-    same = {name: getattr(job, name) for name in ("project", "submission_id", "kind", "name", "commit")}
+    same = {name: getattr(job, name) for name in ("project", "submission_id", "kind", "name", "commit", "branch")}
     return Job(origin=job, **job.launch_options() | same | same_date(job) | changes)
 
 
@@ -100,7 +103,7 @@ def enqueue_all(jobs: Sequence[Job]) -> None:
     Queue.load()
     usual = {file: usual_seconds(job) for file, job in {(job.project_id, job.file): job for job in jobs}.items()}
     for job in jobs:
-        job.usual_seconds = usual[job.project_id, job.file]
+        job.usual_seconds = None if job.branch else usual[job.project_id, job.file]
     Job.objects.bulk_create(jobs)
     store_digests(jobs)
     transaction.on_commit(wake_a_worker)

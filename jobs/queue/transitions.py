@@ -11,9 +11,9 @@ from django.utils import timezone
 from jobs import limits
 from jobs.alerts.failures import raise_alerts
 from jobs.lineage.events import queue_event
-from jobs.models import Job, Project, Queue, Status, Tally, Trigger, Worker
+from jobs.models import Job, Queue, Status, Tally, Trigger, Worker
 from jobs.process.storable import storable
-from jobs.projects.whereabouts import awaited_homes, is_here
+from jobs.projects.whereabouts import HomesElsewhere, awaited_homes
 from jobs.queue import checkpoints
 from jobs.queue.backfills import note_in_backfill
 from jobs.queue.endings import announce_end
@@ -53,13 +53,14 @@ def claim(worker: Worker) -> Job | None:
 
 def _next_for(worker: Worker, now: datetime) -> Job | None:
     """It leaves a job to the workers that have its project's home, unless it has given up waiting for one."""
-    projects = Project.objects.select_related("written_home")
-    elsewhere = {project.pk for project in projects if not is_here(project) and project.pk not in worker.lost_homes}
-    homeless = elsewhere and elsewhere.intersection(awaited_homes())
+    elsewhere = HomesElsewhere(worker)
+    homeless = elsewhere.projects and elsewhere.projects.intersection(awaited_homes())
+    # A branch's job stands in its project's lane, which it must not hold up.
+    ready = ready_jobs(now).exclude(elsewhere.jobs_of_branches)
     queued = Job.objects.filter(status=Status.QUEUED).select_related("project")
     free = queued.select_for_update(skip_locked=True, of=["self"])
-    for turn in line_up(ready_jobs(now), depth=1, homeless=homeless).clear:
-        if turn.lane.project not in elsewhere and (job := free.filter(pk=turn.job).first()):
+    for turn in line_up(ready, depth=1, homeless=homeless).clear:
+        if (job := free.filter(pk=turn.job).first()) and not elsewhere.needed_by(job):
             return job
     return None
 

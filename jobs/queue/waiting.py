@@ -40,7 +40,8 @@ def waits(jobs: Iterable[Job]) -> dict[int, Wait]:
 
     def why(job: Job) -> str:
         its_own = _why_not_ready(job, now, job.pk in ready_ids) or stopped.get(job.pk)
-        return its_own or awaited.get(job.project_id or 0) or why_none_starts
+        branch = job.source if awaited and job.branch else None
+        return its_own or awaited.get(branch.pk if branch else job.project_id or 0) or why_none_starts
 
     return {job.pk: Wait(places.get(job.pk), why(job)) for job in queued}
 

@@ -36,7 +36,7 @@ def find_jobs(
 def usual_seconds(job: Job) -> float | None:
     """For a job that is being launched."""
     completed = Job.objects.filter(file=job.file, project=job.project_id, status=Status.COMPLETED, continues=False)
-    runs = completed.values_list("started_at", "ended_at")[:_RUNS_TO_COMPARE]
+    runs = completed.filter(branch=None).values_list("started_at", "ended_at")[:_RUNS_TO_COMPARE]
     durations = [(ended - started).total_seconds() for started, ended in runs if started and ended]
     return statistics.median(durations) if durations else None
 

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable
 from datetime import timedelta
+from itertools import starmap
 from pathlib import Path
 
 from django.conf import settings
@@ -59,11 +60,12 @@ class HomeWatch:
     def look(self) -> None:
         running = Job.objects.filter(status=Status.RUNNING)
         # Not only at their ends, which a worker that is killed does not see.
-        at_work = Project.objects.filter(pk__in=running.filter(worker=self._worker.pk).values("project"))
+        sources = set(running.filter(worker=self._worker.pk).order_by().values_list("project", "branch"))
+        at_work = filter(None, starmap(Project.or_branch, sources))
         for project in _git_projects().filter(pk__in={each.pk for one in at_work for each in _lineage(one)}):
             _tie_if_written(project)
         if (
-            projects := list(Project.objects.values_list("pk", "name", "commit", "written_home"))
+            projects := list(Project.with_branches.values_list("pk", "name", "commit", "written_home"))
         ) != self._projects_seen:
             _tie_children()
             self._projects_seen = projects
@@ -105,7 +107,7 @@ def _attempt(look: Callable[[], None]) -> None:
 
 
 def _git_projects() -> QuerySet[Project]:
-    return Project.objects.exclude(commit="").select_related("written_home")
+    return Project.with_branches.exclude(commit="").select_related("written_home")
 
 
 def _tie_if_written(project: Project) -> bool:
@@ -123,7 +125,7 @@ def _tie_if_written(project: Project) -> bool:
 def _tie_children() -> None:
     """Their jobs read their parents' homes."""
     if here := {each.pk for each in _git_projects().filter(written_home__isnull=False) if is_here(each)}:
-        untied = Project.objects.filter(written_home=None)
+        untied = Project.with_branches.filter(written_home=None)
         tie_here(each for each in untied if any(parent.pk in here for parent in _lineage(each)))
 
 

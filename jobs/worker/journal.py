@@ -146,8 +146,10 @@ class Journal:
             unique_fields=["job", "number"],
             update_fields=["status", "snapshot"],
         )
+        # What a branch touches is no part of its project's lineage.
+        project_id = None if job.branch else job.project_id
         datasets = [
-            JobDataset(job=job, project_id=job.project_id, number=number, **fields)
+            JobDataset(job=job, project_id=project_id, number=number, **fields)
             for number, fields in sorted(unsaved.datasets.items())
         ]
         JobDataset.objects.bulk_create(

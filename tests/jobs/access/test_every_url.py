@@ -27,6 +27,7 @@ LEAST_ROLES = {
     "/live/": (VIEWER, None),
     "/queue/": (None, OPERATOR),
     "/files/": (VIEWER, None),
+    "/files/branch/": (None, DEVELOPER),
     "/files/1/launch/": (VIEWER, OPERATOR),
     "/jobs/bulk/": (None, OPERATOR),
     "/jobs/deleted/": (None, OPERATOR),
