@@ -9,8 +9,13 @@ from engine.process_tuning import tuned_for_batches
 COMMANDS = {
     "run": "Run a pipeline or workflow, with hop-run's options",
     "check": "Tell which files of a project can run, and what keeps the others from it",
+    "test": "Run a project's pipeline unit tests",
     "describe": "Show each step of a file with its fields, and what it reads and writes",
     "lineage": "Show which columns, tables and files feed which others",
+    "launch": "Launch a job on a service, print its log and exit with its result",
+    "follow": "Print the log of a service's job, and exit with its result",
+    "list": "List a service's jobs",
+    "cancel": "Cancel a service's job",
     "serve": "Start the whole service: web server, worker and scheduler",
     "web": "Start the web server alone",
     "worker": "Start a worker alone",
@@ -24,7 +29,7 @@ COMMANDS = {
 
 def main(arguments: Sequence[str] | None = None) -> int:
     name, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
-    if name in ("run", "check", "lineage"):
+    if name in ("run", "check", "test", "lineage"):
         with tuned_for_batches():
             importlib.import_module(f"hopcontrol.commands.{name}")
     if name in COMMANDS:

@@ -9,7 +9,11 @@ from typing import TextIO
 def print_lines(lines: Iterable[str], file: TextIO | None = None) -> None:
     """A control character shows as its escape, so that a name cannot steer the terminal or forge a line."""
     for line in lines:
-        print(line if line.isprintable() else "".join(map(_visible, line)), file=file)
+        print(visible(line), file=file)
+
+
+def visible(line: str) -> str:
+    return line if line.isprintable() else "".join(map(_visible, line))
 
 
 def keeping_output_clear() -> AbstractContextManager[object]:

@@ -1,7 +1,7 @@
 """Finds the project that a file is to run in, as hop-run's options name it or from where the file lies."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from engine.definitions.hop_config import (
@@ -26,6 +26,7 @@ def discover_project(
     *,
     project: str = "",
     environment: str = "",
+    environment_files: Sequence[str] = (),
     system_properties: Mapping[str, str] | None = None,
     fallback_home: Path | None = None,
 ) -> Project:
@@ -33,6 +34,8 @@ def discover_project(
 
     Failing those, it is the default one, or its home is the nearest folder that has metadata or a git repository, else
     `fallback_home`, else the file's own folder.
+
+    `file` may be a folder. `environment_files` come after those of the environment.
     """
     inherited = {name: os.environ[name] for name in _FROM_THE_ENVIRONMENT if os.environ.get(name)}
     system_properties = {**inherited, **(system_properties or {})}
@@ -50,14 +53,14 @@ def discover_project(
         entry,
         config=config,
         environment=chosen.name if chosen else "",
-        environment_files=chosen.files if chosen else (),
+        environment_files=[*(chosen.files if chosen else ()), *environment_files],
         system_properties=system_properties,
     )
 
 
 def _implied(file: str, config: HopConfig, fallback_home: Path | None) -> ProjectEntry:
     path = locate(file).local_path if "${" not in file else None
-    start = path.parent if path and path.is_file() else None
+    start = None if not (path and path.exists()) else path if path.is_dir() else path.parent
     default = config.find_project(config.default_project) if config.default_project else None
     if default and (not start or _home_of(default, config) in (start.resolve(), *start.resolve().parents)):
         return default

@@ -47,7 +47,7 @@ def main(arguments: Sequence[str]) -> int:
     )
     asked = parser.parse_args(arguments)
     with keeping_output_clear():
-        reports = sorted(_check(asked.place, asked.environment, asked.departures), key=attrgetter("path"))
+        reports = sorted(_check(asked.place, asked), key=attrgetter("path"))
     if asked.json:
         print(json.dumps({"files": [_as_data(report, asked.departures) for report in reports]}, indent=2))
     else:
@@ -62,9 +62,9 @@ def _place(text: str) -> Path:
     return place
 
 
-def _check(place: Path, environment: str, with_departures: bool) -> Iterator[_Report]:
+def _check(place: Path, asked: argparse.Namespace) -> Iterator[_Report]:
     folder, only = (place, "") if place.is_dir() else (place.parent, place.name)
-    projects = files_by_project(folder, environment, only)
+    projects = files_by_project(folder, asked, only)
     if not only or only.lower() in NAMES:
         yield from _check_configurations(folder, [each for each, _ in projects if isinstance(each, Project)])
     for project, paths in [] if only.lower() in NAMES else projects:
@@ -76,7 +76,7 @@ def _check(place: Path, environment: str, with_departures: bool) -> Iterator[_Re
             file = LocalLocation(folder / path)
             verdict = checker.check(file)
             verdict = replace(verdict, warnings=[*project.warnings, *verdict.warnings])
-            yield _Report(path, verdict, _departures_of(file, project) if with_departures else ())
+            yield _Report(path, verdict, _departures_of(file, project) if asked.departures else ())
 
 
 def _check_configurations(folder: Path, projects: list[Project]) -> Iterator[_Report]:

@@ -19,6 +19,7 @@ from engine.runtime.launch import load_file
 from engine.runtime.refusals import role_in
 from engine.values.datasets import Dataset
 from engine.values.types import HopType
+from hopcontrol.options import add_environment_options
 from hopcontrol.terminal import keeping_output_clear, print_lines
 
 DESCRIBED, UNREADABLE = 0, 1
@@ -32,12 +33,14 @@ def main(arguments: Sequence[str]) -> int:
     )
     parser.add_argument("file", metavar="FILE", help="the .hpl or .hwf, also looked for under the project's home")
     parser.add_argument("-j", "--project", default="", help="a project of hop-config.json")
-    parser.add_argument("-e", "--environment", default="", help="an environment of hop-config.json")
+    add_environment_options(parser)
     parser.add_argument("--connect", action="store_true", help="ask the databases for the fields of queries")
     parser.add_argument("--json", action="store_true", help="print JSON")
     asked = parser.parse_args(arguments)
     try:
-        project = discover_project(asked.file, project=asked.project, environment=asked.environment)
+        project = discover_project(
+            asked.file, project=asked.project, environment=asked.environment, environment_files=asked.environment_files
+        )
         context = RunContext(project, only_checks=True)
         with keeping_output_clear():
             file = describe_file(load_file(context, asked.file), context, asks_databases=asked.connect)

@@ -34,7 +34,7 @@ def main(arguments: Sequence[str]) -> int:
     asked = parser.parse_args(arguments)
     lines: set[_Line] = set()
     gaps: list[tuple[str, str]] = []
-    for project, paths in files_by_project(asked.folder, asked.environment):
+    for project, paths in files_by_project(asked.folder, asked):
         if isinstance(project, HopError):
             gaps += ((path, str(project)) for path in paths)
             continue

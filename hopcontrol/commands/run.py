@@ -1,14 +1,12 @@
 """`hopcontrol run`: hop-run's options and exit codes."""
 
 import argparse
-import re
-import signal
 import sys
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import replace
-from typing import IO, NoReturn
+from typing import IO
 
 from engine.definitions.discovery import discover_project
 from engine.definitions.node import parse_json
@@ -19,13 +17,10 @@ from engine.runtime.execution import Execution
 from engine.runtime.launch import create_execution, load_file, user_call
 from engine.runtime.log import Listener, Log, LogLevel, LogLine
 from engine.runtime.start_log import mask_of
+from hopcontrol.interrupts import stopping_on_signals
+from hopcontrol.options import HopRunParser, add_environment_options, add_parameter_options, assignments, parameters_in
 
-SUCCEEDED, FAILED, BAD_ARGUMENTS = 0, 1, 9
-
-
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        self.exit(BAD_ARGUMENTS, f"{self.prog}: {message}\nSee `{self.prog} --help`.\n")
+SUCCEEDED, FAILED = 0, 1
 
 
 def main(arguments: Sequence[str]) -> int:
@@ -41,8 +36,8 @@ def main(arguments: Sequence[str]) -> int:
         return SUCCEEDED
     if not asked.file:
         parser.error("name the pipeline or workflow to run with -f")
+    asked.parameters = parameters_in(asked, parser)
     try:
-        asked.parameters = assignments(asked.parameters, asked.parameters_separator)
         asked.system_properties = assignments(asked.system_properties, ",")
     except ValueError as error:
         parser.error(str(error))
@@ -53,27 +48,13 @@ def main(arguments: Sequence[str]) -> int:
         return FAILED
 
 
-def assignments(texts: Sequence[str], separator: str) -> dict[str, str]:
-    """Reads `A=1,B="x,y"`, in which double quotes protect separators."""
-    values = {}
-    for text in texts:
-        for item in re.findall(rf'(?:"[^"]*"|(?!{re.escape(separator)}).)+', text, re.DOTALL) if separator else [text]:
-            name, equals, value = _unquoted(item.strip()).partition("=")
-            if not equals or not name.strip():
-                raise ValueError(
-                    f"'{item}' should be NAME=VALUE. Put a value that holds '{separator}' in double quotes"
-                )
-            values[name.strip()] = _unquoted(value)
-    return values
-
-
-def _unquoted(text: str) -> str:
-    return text[1:-1] if len(text) > 1 and text[0] == text[-1] == '"' else text
-
-
 def _run(asked: argparse.Namespace) -> int:
     project = discover_project(
-        asked.file, project=asked.project, environment=asked.environment, system_properties=asked.system_properties
+        asked.file,
+        project=asked.project,
+        environment=asked.environment,
+        environment_files=asked.environment_files,
+        system_properties=asked.system_properties,
     )
     context = RunContext(project, LogLevel(project.variables.resolve(asked.level)))
     if asked.metadata_export:
@@ -100,7 +81,7 @@ def _run(asked: argparse.Namespace) -> int:
             shown.listeners.append(_writer(sys.stdout.buffer))
         for warning in project.warnings:
             context.log.error(warning)
-        interrupted = stack.enter_context(_stopping_on_signals(execution))
+        interrupted = stack.enter_context(stopping_on_signals(execution))
         execution.start()
         result = execution.wait()
     return SUCCEEDED if result and result.success and not interrupted.is_set() else FAILED
@@ -131,26 +112,8 @@ def _writer(file: IO[bytes]) -> Listener:
     return write
 
 
-@contextmanager
-def _stopping_on_signals(execution: Execution) -> Iterator[threading.Event]:
-    """The first Ctrl-C stops the run in good order; a second one ends the process."""
-    interrupted = threading.Event()
-
-    def stop(number: int, _: object) -> None:
-        signal.signal(number, signal.SIG_DFL)
-        interrupted.set()
-        threading.Thread(target=execution.stop).start()
-
-    earlier = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
-    try:
-        yield interrupted
-    finally:
-        for number, handler in earlier.items():
-            signal.signal(number, handler)
-
-
 def _parser() -> argparse.ArgumentParser:
-    parser = _Parser(
+    parser = HopRunParser(
         prog="hopcontrol run",
         description="Run a pipeline or workflow. Exit status: 0 succeeded, 1 failed, 9 bad arguments.",
         add_help=False,
@@ -160,9 +123,8 @@ def _parser() -> argparse.ArgumentParser:
     add("-f", "--file", default="", help="the .hpl or .hwf, also looked for under the project's home")
     add("-r", "--runconfig", default="", help="the run configuration (default: the project's default, or local)")
     add("-j", "--project", default="", help="a project of hop-config.json (default: the one that holds the file)")
-    add("-e", "--environment", default="", help="an environment of hop-config.json")
-    add("-p", "--parameters", action="append", default=[], metavar="NAME=VALUE,...", help="parameters and variables")
-    add("-ps", "--parameters-separator", default=",", metavar="TEXT", help="what separates parameters (default: ,)")
+    add_environment_options(parser)
+    add_parameter_options(parser)
     add("-l", "--level", default="Basic", help=", ".join(level.value for level in LogLevel))
     add("-lf", "--logfile", default="", help="a file that gets a copy of the log")
     add("-s", "--system-properties", action="append", default=[], metavar="NAME=VALUE,...", help="engine switches")

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from hopcontrol.command import main
-from hopcontrol.commands.run import assignments
+from hopcontrol.options import assignments
 from tests.engine.support import START, action, pipeline, save_metadata, transform, workflow
 
 ENDLESS = pipeline(
