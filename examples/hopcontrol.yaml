@@ -33,11 +33,10 @@ schedules:
     pools: [books]
     min_rows: 1
 
+  # Each new file comes in the parameter Internal.HopControl.File.
   - name: Price lists
     file: pipelines/import-prices.hpl
     on_file: inbox/*.csv
-    parameters:
-      PRICE_LIST: ${Internal.HopControl.File}
     pools: [books]
 
   - name: Weekly revenue

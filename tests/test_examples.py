@@ -5,9 +5,16 @@ from decimal import Decimal
 from pathlib import Path
 
 import pytest
+from django.utils import timezone
 
 from hopcontrol.command import main
+from jobs.models import Job, Schedule, Trigger
+from jobs.projects.catalog import serve_folder
+from jobs.projects.configuring import configure_folder
+from jobs.schedules.editing import run_now
 from tests.engine.support import run
+from tests.jobs.projects.support import run_here
+from tests.jobs.support import someone
 
 
 @pytest.fixture
@@ -46,6 +53,16 @@ def test_without_its_pipeline_the_workflow_reports_failure_and_fails(project):
 def test_the_packing_line_labels_each_parcel(project):
     run(project / "pipelines/packing-line.hpl", home=project, parameters={"PARCELS": "2"})
     assert (project / "output/labels.csv").read_text() == "parcel,depot\n000001,Rotterdam\n000002,Rotterdam\n"
+
+
+def test_the_week_bills_the_day_before_and_each_of_its_schedules_can_be_run_at_once(project, db):
+    assert configure_folder(serve_folder(project), timezone.now()) == ""
+    assert not Job.objects.exists()
+    for name in ("Daily sales", "Price lists", "Nightly billing", "Daily sales"):
+        schedule = Schedule.objects.get(name=name)
+        run_here(run_now(schedule, trigger=Trigger.API, by=someone(), due_at="2026-11-03T02:30:00+01:00"))
+    assert (project / "output/sales/2026-11-02.csv").read_text() == "country,sales\nFrance,261.50\nGermany,279.00\n"
+    assert read(project / "output/prices.csv")[2] == {"product": "filter roast", "price": "21.50"}
 
 
 def test_every_example_passes_the_check(project):

@@ -23,7 +23,7 @@ from jobs.queue.wakeups import wake_a_worker
 
 def apply_file(document: Document, folder: Path, by: ConfigurationFile, now: datetime, **_: object) -> None:
     """Within a transaction that holds the project's row, and which a BadConfiguration must undo."""
-    declaration, project = declaration_in(document, folder), by.project
+    declaration, project = declaration_in(document, folder, by.project.name), by.project
     state, _is_new = Configuration.objects.get_or_create(project=project)
     for pool in declaration.pools:
         with _blamed_on(document, pool.place):

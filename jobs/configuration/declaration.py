@@ -63,9 +63,9 @@ class Declaration:
     receivers: list[str]
 
 
-def declaration_in(document: Document, folder: Path) -> Declaration:
+def declaration_in(document: Document, folder: Path, project_name: str = "") -> Declaration:
     """`folder` holds the project's files. Raises BadConfiguration."""
-    return _Examination(document, folder).run()
+    return _Examination(document, folder, project_name).run()
 
 
 def nearest_to(word: str, known: Iterable[str]) -> str:
@@ -75,8 +75,8 @@ def nearest_to(word: str, known: Iterable[str]) -> str:
 
 
 class _Examination:
-    def __init__(self, document: Document, folder: Path) -> None:
-        self._document, self._folder = document, folder
+    def __init__(self, document: Document, folder: Path, project_name: str) -> None:
+        self._document, self._folder, self._project_name = document, folder, project_name
         self._mistakes: list[Mistake] = []
 
     def run(self) -> Declaration:
@@ -164,11 +164,11 @@ class _Examination:
         return launchable_files(self._folder)
 
     def _leaders_first(self, entries: dict[str, Entry]) -> list[Entry]:
-        leaders = {name: entry.values.get("after", []) for name, entry in entries.items()}
+        spellings = {f"{self._project_name}/{name}": name for name in entries} | {name: name for name in entries}
         # Entered alone first, those that follow nothing keep the file's order.
         sorter = TopologicalSorter[str](dict.fromkeys(entries, ()))
-        for name, followed in leaders.items():
-            sorter.add(name, *(each for each in followed if each in entries))
+        for name, entry in entries.items():
+            sorter.add(name, *(spellings[each] for each in entry.values.get("after", ()) if each in spellings))
         try:
             return [entries[name] for name in sorter.static_order()]
         except CycleError as error:

@@ -39,9 +39,9 @@ class Mistake(NamedTuple):
 class BadConfiguration(Refused):
     def __init__(self, *mistakes: Mistake) -> None:
         self.mistakes = sorted(set(mistakes))
-        named = [str(each).rstrip(".") for each in self.mistakes[:_NAMED_MISTAKES]]
+        named = [f"{NAME}{',' if each.line else ':'} {each}" for each in self.mistakes[:_NAMED_MISTAKES]]
         more = [f"and {len(self.mistakes) - len(named):,} more"] if len(self.mistakes) > len(named) else []
-        super().__init__(f"{NAME}, {'; '.join(named + more)}")
+        super().__init__("\n".join(named + more))
 
 
 class Blank(str):

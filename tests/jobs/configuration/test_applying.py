@@ -87,7 +87,7 @@ def test_a_renamed_schedule_stays_the_same_one_unless_its_work_changes(declare):
 def test_leader_and_follower_can_change_places(declare):
     pair = "schedules: [{{name: A, file: trivial.hpl, {}}}, {{name: B, file: greet.hwf, {}}}]"
     declare(pair.format("cron: '@daily'", "after: A"))
-    declare(pair.format("after: B", "cron: '@daily'"))
+    declare(pair.format("after: sample/B", "cron: '@daily'"))
     assert (named("A").after, named("A").next_run_at, named("B").after) == (["B"], None, [])
 
 

@@ -46,7 +46,7 @@ def test_other_keys_get_their_types(home):
     keys = "every: 010\nunit: days\nenabled: no\nfinish_by: 17:30\npools: books\nretries:\ntime_zone: Asia/Tokyo\n"
     [found] = values(NIGHTLY + re.sub("(?m)^(?=.)", "    ", keys + "starts_at: 2026-11-02 06:00"), home)
     assert (found["every"], found["enabled"], found["pools"], "retries" in found) == (10, False, ["books"], False)
-    assert (str(found["finish_by"]), found["starts_at"].isoformat()) == ("17:30:00", "2026-11-02T06:00:00+09:00")
+    assert (str(found["finish_by"]), found["starts_at"].isoformat()) == ("17:30:00", "2026-11-01T21:00:00+00:00")
 
 
 @pytest.mark.parametrize(
