@@ -72,8 +72,8 @@ def receivers_of(preferences: Preferences) -> list[Receiver]:
 
 def audience_of(preferences: Preferences, project_id: int | None, schedule_id: int | None) -> list[Receiver]:
     """Those, and the ones that the project or the schedule names."""
-    project = Project.objects.filter(pk=project_id).first() or Project()
-    of_schedule = Schedule.objects.filter(pk=schedule_id).values_list("receivers", flat=True).first() or []
+    project = Project.objects.filter(pk__in=[project_id]).first() or Project()
+    of_schedule = Schedule.objects.filter(pk__in=[schedule_id]).values_list("receivers", flat=True).first() or []
     named = NamedReceiver.objects.filter(name__in=[*project.all_receivers, *of_schedule])
     return [*receivers_of(preferences), *map(Receiver.named, named)]
 
