@@ -4,16 +4,18 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime, time, timedelta
-from itertools import takewhile
+from datetime import datetime, timedelta
+from functools import cached_property
 from typing import NamedTuple, Self
 
 from django.db.models import prefetch_related_objects
 
 from jobs.errors import Refused
 from jobs.models import Schedule
-from jobs.schedules.timing import occurrences, zone_of
-from jobs.schedules.wall_clock import first_reached
+from jobs.schedules.dates import start_of, times_between
+from jobs.schedules.timing import zone_of
+
+_YEAR = timedelta(days=367)
 
 
 class Span(NamedTuple):
@@ -40,12 +42,16 @@ class Day:
     end: datetime
     times: dict[Schedule, list[datetime]]
 
-    @property
+    @cached_property
     def slowest(self) -> Schedule:
         """It sets the follower's pace. Of equals it is the latest, so that 10:30 goes with 10:00 and not with 11:00."""
         fewest = min(map(len, self.times.values()))
         equals = (each for each, times in self.times.items() if len(times) == fewest)
         return max(equals, key=lambda each: self.times[each][-1:])
+
+    @property
+    def pace(self) -> list[datetime]:
+        return self.times[self.slowest]
 
     def span_of(self, upstream: Schedule, moment: datetime) -> Span:
         """Each reaches to the next time, and the first also back to midnight."""
@@ -57,10 +63,9 @@ class Day:
 
     def dates(self) -> list[Span]:
         """The follower has one job for each."""
-        slowest = self.slowest
         if len(self.times) == 1:
-            return [Span.exactly(each) for each in self.times[slowest]]
-        return [self.span_of(slowest, each) for each in self.times[slowest] or [self.start]]
+            return [Span.exactly(each) for each in self.pace]
+        return [self.span_of(self.slowest, each) for each in self.pace or [self.start]]
 
 
 class Days:
@@ -71,20 +76,28 @@ class Days:
 
     def at(self, follower: Schedule, moment: datetime) -> Day:
         zone = zone_of(follower)
-        midnight = datetime.combine(moment.astimezone(zone), time())
-        start, end = (datetime.fromtimestamp(first_reached(midnight + timedelta(days), zone), UTC) for days in (0, 1))
+        today = moment.astimezone(zone).date()
+        start, end = start_of(today, zone), start_of(today + timedelta(days=1), zone)
         if (follower, start) not in self._known:
             prefetch_related_objects([follower], "dependencies__upstream__project")
             times = {each: list(self._times(each, start, end)) for each in follower.upstreams}
             self._known[follower, start] = Day(start, end, times)
         return self._known[follower, start]
 
+    def time_before(self, follower: Schedule, moment: datetime) -> datetime | None:
+        """Its previous date, whether or not it ran. None for one whose dates are not planned, as they come of files."""
+        day = self.at(follower, moment)
+        limit = moment - _YEAR if day.pace else moment
+        while not (earlier := [due for due in day.pace if due < moment]) and day.start > limit:
+            day = self.at(follower, day.start - timedelta.resolution)
+        return earlier[-1] if earlier else None
+
     def _times(self, schedule: Schedule, start: datetime, end: datetime) -> Iterator[datetime]:
         if schedule.is_timed:
             with suppress(Refused):  # Its own page says that its rule is unreadable.
-                yield from takewhile(lambda due: due < end, occurrences(schedule, start - timedelta(seconds=1)))
+                yield from times_between(schedule, start, end)
         elif not schedule.on_file:
             while start < end:
                 day = self.at(schedule, start)
-                yield from (due for due in day.times[day.slowest] if start <= due < end)
+                yield from (due for due in day.pace if start <= due < end)
                 start = day.end

@@ -56,7 +56,7 @@ def _launch_or_skip(follower: Schedule, cue: Cue, days: Days) -> None:
         with transaction.atomic():
             for ended in cue.dependency.upstream.occurrences.filter(due_at=cue.due_at):
                 for ready in _ready_after(follower, ended, days):
-                    _launch_once(follower, ready)
+                    _launch_once(follower, ready, days)
     except OUTAGE:
         raise
     except Exception as error:
@@ -86,7 +86,8 @@ def _ready_after(follower: Schedule, ended: Occurrence, days: Days) -> Iterator[
                 yield _Ready(due_at, date)
 
 
-def _launch_once(follower: Schedule, ready: _Ready) -> None:
+def _launch_once(follower: Schedule, ready: _Ready, days: Days) -> None:
     if not launched_dates(follower, ready.date.start, ready.date.end, with_extras=ready.extra):
         purpose = Purpose.EXTRA if ready.extra else Purpose.OCCURRENCE
-        enqueue_all([Job(**job_fields(follower), due_at=ready.due_at, purpose=purpose)])
+        previous = days.time_before(follower, ready.date.start)
+        enqueue_all([Job(**job_fields(follower), due_at=ready.due_at, previous_due_at=previous, purpose=purpose)])

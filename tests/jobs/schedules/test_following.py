@@ -131,6 +131,14 @@ def test_the_slowest_upstream_sets_the_pace(make_schedule, ends, crons, runs, da
     assert launched(follower) == [on(*date) for date in dates]
 
 
+def test_its_previous_date_is_its_own_and_not_an_upstreams(make_schedule, nightly, ends):
+    weekdays = make_schedule(name="weekdays", cron="0 0 * * mon-fri")
+    follower = make_schedule(name="follower", after=["weekdays", "orders"])
+    ends(weekdays, on(11, 0))
+    ends(nightly[0], on(11, 1))
+    assert follower.jobs.get().previous_due_at == on(8, 1)
+
+
 def test_a_follower_can_be_followed_and_keeps_its_upstreams_zone(make_schedule, ends):
     early = make_schedule(name="early", cron="30 0 * * *", time_zone="Europe/Paris")
     late = make_schedule(name="late", cron="30 2 * * *", time_zone="Europe/Paris")
