@@ -43,7 +43,7 @@ def awaited_dates(follower: Schedule, now: datetime) -> list[AwaitedDate]:
     awaited = []
     for day, date in still_open[:_LISTED]:
         needs = needs_for(day, date)
-        was_over = date.planned and date.planned < follower.created_at and not any(need.run for need in needs)
+        was_over = (date.planned or date.end) < follower.created_at and not any(need.run for need in needs)
         if not was_over and not all(need.is_met for need in needs):
             awaited.append(AwaitedDate(needs[0].due_at or date.start, needs))
     return awaited
@@ -68,10 +68,10 @@ def _coming(follower: Schedule, days: Days, now: datetime) -> Iterator[tuple[Day
 
 def _past(follower: Schedule, days: Days, now: datetime) -> Iterator[tuple[Day, Span]]:
     moment = now
-    while moment >= max(now - _WEEK, follower.created_at):
+    while moment >= now - _WEEK:
         day = days.at(follower, moment)
         for date in reversed(day.dates()):
             has_begun = date.planned <= now if date.planned else not day.slowest.is_timed
-            if has_begun and date.end > follower.created_at:
+            if has_begun:
                 yield day, date
         moment = day.start - timedelta.resolution
