@@ -9,12 +9,13 @@ from django.db.models import Count
 
 from jobs.models import FileWatch, Schedule, SeenFile, When
 from jobs.schedules.days import Day, Days, Span
-from jobs.schedules.needs import Need, launched_dates, needs_for
+from jobs.schedules.needs import Need, Needs, runs_between
 
 # How far it looks back and ahead, and how much it tells.
 _WEEK = timedelta(days=7)
 _RECENT_DATES = 100
-_LISTED = 10
+_DATES = 8
+_NAMES = 10
 
 
 class AwaitedDate(NamedTuple):
@@ -38,11 +39,12 @@ def awaited_dates(follower: Schedule, now: datetime) -> list[AwaitedDate]:
         return []
     days = Days()
     dates = [*islice(_coming(follower, days, now), 1), *islice(_past(follower, days, now), _RECENT_DATES)]
-    launched = launched_dates(follower, dates[-1][1].start, dates[0][1].end) if dates else []
+    runs = runs_between(follower, dates[-1][1].start, dates[0][1].end) if dates else []
+    launched = [run.due_at for run in runs if not run.extra]
     still_open = [(day, date) for day, date in dates if not any(map(date.holds, launched))]
-    awaited = []
-    for day, date in still_open[:_LISTED]:
-        needs = needs_for(day, date)
+    awaited, all_needs = [], Needs()
+    for day, date in still_open[:_DATES]:
+        needs = all_needs.of(day, date)
         was_over = (date.planned or date.end) < follower.created_at and not any(need.run for need in needs)
         if not was_over and not all(need.is_met for need in needs):
             awaited.append(AwaitedDate(needs[0].due_at or date.start, needs))
@@ -55,7 +57,7 @@ def awaited_files(schedule: Schedule) -> AwaitedFiles | None:
     counts = dict(watch.files.values_list("state").annotate(Count("id")))
     names = watch.files.filter(state=SeenFile.State.WAITING).order_by("id").values_list("name", flat=True)
     in_each_state = {state: counts.get(state, 0) for state in SeenFile.State.values}
-    return AwaitedFiles(watch.looked_at, watch.error, **in_each_state, next_names=list(names[:_LISTED]))
+    return AwaitedFiles(watch.looked_at, watch.error, **in_each_state, next_names=list(names[:_NAMES]))
 
 
 def _coming(follower: Schedule, days: Days, now: datetime) -> Iterator[tuple[Day, Span]]:

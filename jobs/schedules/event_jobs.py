@@ -12,6 +12,6 @@ def room_for(schedule: Schedule) -> int:
 
 def job_fields(schedule: Schedule) -> dict[str, object]:
     """A file that has gone still gets its job, whose failure shows in the history and raises the alerts."""
-    described = schedule.project.files.filter(path=schedule.file).values("kind", "name").first() or {}
+    described = schedule.project.files.filter(path=schedule.file).values("kind", "name").first()
     own = {"project": schedule.project, "schedule": schedule, "trigger": Trigger.SCHEDULE}
-    return {**schedule.launch_options(), **described, **own}
+    return {**schedule.launch_options(), **(described or {}), **own}

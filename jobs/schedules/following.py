@@ -15,7 +15,7 @@ from jobs.models import Cue, Job, Occurrence, Purpose, Schedule, Status, When
 from jobs.queue.launching import enqueue_all
 from jobs.schedules.days import Days, Span
 from jobs.schedules.event_jobs import job_fields, room_for
-from jobs.schedules.needs import launched_dates, needs_for
+from jobs.schedules.needs import Needs, runs_between
 
 logger = logging.getLogger(__name__)
 
@@ -80,14 +80,15 @@ def _ready_after(follower: Schedule, ended: Occurrence, days: Days) -> Iterator[
     own = day.span_of(ended.schedule, ended.due_at)
     for date in day.dates():
         if date.start < own.end and own.start < date.end:
-            needs = needs_for(day, date)
+            needs = Needs().of(day, date)
             has_a_part = any(need.upstream == ended.schedule and need.span == own for need in needs)
             if has_a_part and all(need.is_met for need in needs) and (due_at := needs[0].due_at):
                 yield _Ready(due_at, date)
 
 
 def _launch_once(follower: Schedule, ready: _Ready, days: Days) -> None:
-    if not launched_dates(follower, ready.date.start, ready.date.end, with_extras=ready.extra):
+    """Its own Run now does not count for a date."""
+    if not any(ready.extra or not run.extra for run in runs_between(follower, ready.date.start, ready.date.end)):
         purpose = Purpose.EXTRA if ready.extra else Purpose.OCCURRENCE
         previous = days.time_before(follower, ready.date.start)
         enqueue_all([Job(**job_fields(follower), due_at=ready.due_at, previous_due_at=previous, purpose=purpose)])

@@ -1,11 +1,12 @@
 """What a follower needs of its upstreams for a date, and how far they are."""
 
 from datetime import datetime
+from functools import cache
 from typing import NamedTuple
 
-from django.db.models import Q
+from django.db.models import QuerySet
 
-from jobs.models import ACTIVE, Purpose, Schedule, Status
+from jobs.models import ACTIVE, Occurrence, Purpose, Schedule, Status
 from jobs.schedules.days import Day, Span
 
 
@@ -13,6 +14,7 @@ class Run(NamedTuple):
     due_at: datetime
     status: str
     job: int | None
+    extra: bool
 
 
 class Need(NamedTuple):
@@ -30,30 +32,50 @@ class Need(NamedTuple):
         return self.run is not None and self.run.status == Status.COMPLETED
 
 
-def needs_for(day: Day, date: Span) -> list[Need]:
-    """The first is that of the slowest upstream, whose time is the follower's date."""
-    slowest = need_of(day.slowest, date)
-    moment = slowest.due_at or date.start
-    return [slowest, *(need_of(each, day.span_of(each, moment)) for each in day.times if each != slowest.upstream)]
+class Needs:
+    """A schedule's jobs are read before its occurrences. One that ends in between is seen twice, rather than never."""
+
+    def __init__(self) -> None:
+        self._under_way = cache(_under_way)
+
+    def of(self, day: Day, date: Span) -> list[Need]:
+        """The first is that of the slowest upstream, whose time is the follower's date."""
+        slowest = self._need(day.slowest, date)
+        moment = slowest.due_at or date.start
+        return [slowest, *(self._need(each, day.span_of(each, moment)) for each in day.times if each != day.slowest)]
+
+    def _need(self, upstream: Schedule, span: Span) -> Need:
+        """Run now can make up for a time that has come, but does not stand in for one that is still ahead."""
+        since = span.planned or span.start
+        runs = [
+            run
+            for run in self._under_way(upstream)
+            if span.holds(run.due_at) and (run.due_at >= since or not run.extra)
+        ]
+        ended = _ended(upstream, span.start, span.end).exclude(extra=True, due_at__lt=since)
+        runs += map(Run._make, ended.order_by("-due_at")[:1])
+        # A repeat that is under way takes the place of a failure, but not of a success.
+        runs.sort(key=lambda run: (run.due_at, run.status == Status.COMPLETED, run.status in ACTIVE))
+        return Need(upstream, span, runs[-1] if runs else None)
 
 
-def need_of(upstream: Schedule, span: Span) -> Need:
-    """Run now can make up for a time that has come, but does not stand in for one that is still ahead."""
-    within, since = Q(due_at__gte=span.start, due_at__lt=span.end), Q(due_at__gte=span.planned or span.start)
-    # Jobs are read first. One that ends in between is then seen twice, rather than never.
-    jobs = upstream.jobs.filter(within, Q(purpose=Purpose.OCCURRENCE) | since & Q(purpose=Purpose.EXTRA))
-    runs = [Run(*row) for row in jobs.filter(status__in=ACTIVE).order_by().values_list("due_at", "status", "id")]
-    ended = upstream.occurrences.filter(within, Q(extra=False) | since).order_by("-due_at")
-    runs += (Run(*row) for row in ended.values_list("due_at", "status", "job")[:1])
-    # A repeat that is under way takes the place of a failure, but not of a success.
-    latest = max(runs, key=lambda run: (run.due_at, run.status == Status.COMPLETED, run.status in ACTIVE), default=None)
-    return Need(upstream, span, latest)
+def runs_between(schedule: Schedule, start: datetime, end: datetime) -> list[Run]:
+    """Also those whose jobs have been deleted."""
+    return [
+        *(run for run in _under_way(schedule) if start <= run.due_at < end),
+        *map(Run._make, _ended(schedule, start, end)),
+    ]
 
 
-def launched_dates(follower: Schedule, start: datetime, end: datetime, *, with_extras: bool = False) -> list[datetime]:
-    """Those for which it has or had a job. An Occurrence outlasts the job."""
-    purposes = [Purpose.OCCURRENCE, Purpose.EXTRA] if with_extras else [Purpose.OCCURRENCE]
-    within = Q(due_at__gte=start, due_at__lt=end)
-    jobs = follower.jobs.filter(within, status__in=ACTIVE, purpose__in=purposes).order_by()
-    ended = follower.occurrences.filter(within, Q() if with_extras else Q(extra=False))
-    return [*jobs.values_list("due_at", flat=True), *ended.values_list("due_at", flat=True)]
+def _under_way(schedule: Schedule) -> list[Run]:
+    jobs = schedule.jobs.filter(status__in=ACTIVE).exclude(purpose=Purpose.OTHER_WORK).order_by()
+    rows = jobs.values_list("due_at", "status", "id", "purpose")
+    return [Run(due_at, status, job, purpose == Purpose.EXTRA) for due_at, status, job, purpose in rows if due_at]
+
+
+def _ended(
+    schedule: Schedule, start: datetime, end: datetime
+) -> QuerySet[Occurrence, tuple[datetime, str, int | None, bool]]:
+    return schedule.occurrences.filter(due_at__gte=start, due_at__lt=end).values_list(
+        "due_at", "status", "job", "extra"
+    )
