@@ -19,7 +19,7 @@ from jobs.schedules.tick import launch_due
 from tests.engine.support import START, action, pipeline, transform, workflow
 from tests.jobs.schedules.support import at, launched, skipped
 from tests.jobs.service import eventually
-from tests.jobs.support import launch, relaunch, someone
+from tests.jobs.support import HTMX, launch, relaunch, someone
 
 YESTERDAY = "${Internal.HopControl.DueDate - 1 day}"
 
@@ -182,3 +182,14 @@ def test_a_posted_job_keeps_the_date_of_the_job_that_posted_it(project):
     posted = Submission.objects.create(variables=variables)
     told = specify(launch("greet.hwf", submission=posted, parameters=parameters))
     assert (told.parameters, told.run_variables | variables) == (parameters, told.run_variables)
+
+
+def test_the_launch_form_takes_a_date(admin_client, project):
+    form = {"log_level": "Basic", "priority": 0, "retries": 0, "retry_delay_seconds": 60}
+    address = f"/files/{project.files.get(path='greet.hwf').pk}/launch/"
+    assert 'name="due_at"' in admin_client.get(address).text
+    assert (
+        "neither a date" in admin_client.post(address, form | {"due_at": "x"}, headers=HTMX).json()["errors"]["due_at"]
+    )
+    admin_client.post(address, form | {"due_at": "2020-03-01"}, headers=HTMX)
+    assert dates(Job.objects.get())[0].startswith("2020-03-01T00:00:00")
