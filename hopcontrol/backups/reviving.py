@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from hopcontrol.backups import tables
 from hopcontrol.backups.manifest import DATABASE, BackupError, Manifest
-from jobs.models import Job, Project, Status, Worker
+from jobs.models import Checkpoint, Job, Project, Status, Worker
 from jobs.projects.cleaning import delete_homes_of_deleted_branches
 from jobs.projects.whereabouts import renew_identities
 from jobs.queue.transitions import cancel_queued, finish
@@ -40,6 +40,8 @@ def _end_jobs_in_doubt() -> int:
     """A service that was running has gone on with them since, and no job may start twice."""
     running = list(Job.objects.filter(status=Status.RUNNING))
     queued = list(Job.objects.filter(status=Status.QUEUED)) if Worker.objects.exists() else []
+    doubt = "It had not ended when the backup was made, so more of its actions may have succeeded since"
+    Checkpoint.objects.filter(job__in=running + queued).update(obstacle=doubt)
     for job in running:
         job.retries = 0
         finish(job, Status.FAILED, "Cut off: it was running when the backup was made, which does not know its end")

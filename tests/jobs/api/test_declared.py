@@ -10,6 +10,7 @@ from django.test import Client
 from django.utils import timezone
 from drf_spectacular.generators import SchemaGenerator
 
+from jobs.api.job_serializers import ContinueSerializer
 from jobs.api.project_serializers import ProjectSerializer
 from jobs.models import Job, Schedule, Status
 from jobs.projects.catalog import serve_folder
@@ -122,6 +123,7 @@ def test_each_example_of_the_reference_works_on_the_example_project(api, admin_u
     # This one would call out, and that one needs a running job: tests/browser/test_api_reference.py has it.
     assert ProjectSerializer(data=examples.pop(("post", "/api/projects/"))).is_valid()
     del examples["post", "/api/jobs/{id}/sniff/"]
+    assert ContinueSerializer(data=examples.pop(("post", "/api/jobs/{id}/continue/"))).is_valid()
     admin_user.set_password("your password")
     admin_user.save()
     ids = {"projects": project.pk}

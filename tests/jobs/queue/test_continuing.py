@@ -6,6 +6,7 @@ from django.db import connection
 from django.utils import timezone
 
 from engine.runtime.checkpoints.entries import write_page
+from hopcontrol.backups.reviving import _end_jobs_in_doubt
 from jobs.errors import WrongState
 from jobs.housekeeping.retention import clean_up
 from jobs.models import (
@@ -117,6 +118,14 @@ def test_what_cannot_be_continued_says_why(run):
     assert refusal(queued) == "It never started. Relaunch it"
     launch("fails.hwf")
     assert refusal(run(obstacle="It is transactional")) == "It is transactional"
+
+
+def test_a_job_that_a_backup_caught_under_way_cannot_be_continued(run):
+    launch("fails.hwf")
+    job = claim(Worker.objects.get())
+    _end_jobs_in_doubt()
+    job.refresh_from_db()
+    assert refusal(job).startswith("It had not ended when the backup was made")
 
 
 def test_a_checkpoint_goes_once_a_relaunch_has_completed_or_it_is_old(run):
