@@ -140,6 +140,19 @@ JOB_DATASETS = 5000
 STEP_DATASETS = 500
 JOB_SQL_CHARACTERS = 200_000
 
+# The files that a job wrote. Of a text, only the start is read. A workbook or a Parquet file is read whole.
+JOB_FILES = 1000
+PREVIEW_ROWS = 100
+PREVIEW_COLUMNS = 100
+PREVIEW_TEXT_BYTES = 256 * 2**10
+PREVIEW_WHOLE_BYTES = 32 * 2**20
+PREVIEW_SECONDS = 20
+
+# The timeline. It looks so many days further back for jobs that were launched before its start.
+TIMELINE_ROWS = 20
+TIMELINE_JOBS_OF_A_ROW = 1500
+TIMELINE_EARLIER_DAYS = 3
+
 # A file's page
 FILE_SECONDS = 60
 FILES_READ_AT_ONCE = 2

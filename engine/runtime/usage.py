@@ -1,6 +1,7 @@
 """Lets an observer of a run learn what its steps really read and write. It puts a listener in `shared[Usage]`."""
 
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, Protocol
 
@@ -14,6 +15,9 @@ class Usage(Protocol):
     def opened(self, step: Participant[Any], name: str, writes: bool) -> None:
         """A file or a URL, by its real name."""
 
+    def rested(self, step: Participant[Any]) -> None:
+        """It has done a part of its work, such as opening or closing, or all of it."""
+
     def ran(self, step: Participant[Any], dialect: Any, sql: str) -> None:
         """A statement that the database did not refuse."""
 
@@ -25,7 +29,13 @@ def usage_of(step: Participant[Any]) -> Usage | None:
     return step.execution.shared.get(Usage)
 
 
-def at_work(step: Participant[Any]) -> AbstractContextManager[None]:
+@contextmanager
+def at_work(step: Participant[Any]) -> Iterator[None]:
     """The files that are opened meanwhile count as this step's."""
     usage = usage_of(step)
-    return accesses_told_to(partial(usage.opened, step) if usage else None)
+    try:
+        with accesses_told_to(partial(usage.opened, step) if usage else None):
+            yield
+    finally:
+        if usage:
+            usage.rested(step)

@@ -99,6 +99,9 @@ class JobFilterSerializer(serializers.Serializer):
     file = serializers.CharField(required=False)
     project = ProjectReference(required=False, help_text="Its id or name.")
     schedule = Id(required=False)
+    parameter = serializers.CharField(
+        required=False, trim_whitespace=False, help_text="NAME=value, as the job has it. Not a masked value."
+    )
     since = serializers.DateTimeField(required=False, input_formats=[ISO_8601], help_text="Launched at or after.")
     until = serializers.DateTimeField(required=False, input_formats=[ISO_8601], help_text="Launched before.")
 

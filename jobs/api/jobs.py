@@ -14,17 +14,21 @@ from jobs.access.rest import signed_in
 from jobs.api import job_serializers as shapes
 from jobs.api.fields import IDEMPOTENCY_KEY, validated
 from jobs.api.job_answers import answer_after_waiting, described, job_response
-from jobs.api.paging import NewestFirst
+from jobs.api.paging import Paging
 from jobs.models import Job, Role, Trigger
 from jobs.process.messages import SniffRequest
 from jobs.queue import continuing, control, launching, sniffing
-from jobs.records.history import find_jobs
+from jobs.records.history import PLACE, find_jobs
+
+
+class NewestJobsFirst(Paging):
+    ordering = tuple(f"-{name}" for name in PLACE)
 
 
 class JobViewSet(viewsets.GenericViewSet):
     queryset = Job.objects.select_related("project")
     serializer_class = shapes.JobSerializer
-    pagination_class = NewestFirst
+    pagination_class = NewestJobsFirst
     # Its number, or the id that /hop/execPipeline answers with.
     lookup_value_regex = "[0-9]{1,18}|[0-9a-f]{8}-[0-9a-f-]{27}"
     read_role, change_role = Role.VIEWER, Role.OPERATOR

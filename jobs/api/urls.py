@@ -20,7 +20,9 @@ from jobs.api import (
     receivers,
     schedules,
     tasks,
+    timeline,
     troubles,
+    written_files,
 )
 
 app_name = "api"
@@ -29,6 +31,7 @@ router = SimpleRouter()
 router.register("jobs", jobs.JobViewSet, basename="job")
 router.register("jobs/(?P<job_id>[0-9]{1,18})/executions", executions.ExecutionViewSet, basename="execution")
 router.register("jobs/(?P<job_id>[0-9]{1,18})/datasets", lineage.JobDatasetViewSet, basename="job-dataset")
+router.register("jobs/(?P<job_id>[0-9]{1,18})/files", written_files.WrittenFileViewSet, basename="job-file")
 router.register("lineage/flows", lineage.FlowViewSet, basename="flow")
 router.register("projects", projects.ProjectViewSet, basename="project")
 router.register("schedules", schedules.ScheduleViewSet, basename="schedule")
@@ -48,6 +51,8 @@ router.register("users", access.UserViewSet, basename="user")
 urlpatterns = [
     path("jobs/<int:job_id>/log/", logs.LogView.as_view(), name="job-log"),
     path("jobs/<int:job_id>/log/search/", logs.LogSearchView.as_view(), name="job-log-search"),
+    path("jobs/<int:job_id>/files/<int:number>/download/", written_files.DownloadView.as_view(), name="job-download"),
+    path("timeline/", timeline.TimelineView.as_view(), name="timeline"),
     path("lineage/search/", lineage.SearchView.as_view(), name="lineage-search"),
     path("lineage/dataset/", lineage.DatasetView.as_view(), name="lineage-dataset"),
     path("projects/<int:project_id>/files/<path:path>/fields/", files.FieldsView.as_view(), name="file-fields"),

@@ -21,6 +21,7 @@ from jobs.pages.chart import chart_of
 from jobs.pages.replies import validated
 from jobs.pages.runs import Run
 from jobs.pages.step_settings import settings_context
+from jobs.pages.written_files import files_context
 from jobs.process.messages import SniffRequest
 from jobs.projects.catalog import find_file
 from jobs.projects.file_details import settings_that_ran
@@ -70,7 +71,7 @@ def details(request: SignedInRequest, job_id: int, template: str = "job/page.htm
         context |= _run_context(Run(job, execution), focus["step"], all_actions=focus["all_actions"])
     elif focus["run"]:
         raise Refused(f"Job {job.pk} has no nested run {focus['run']}")
-    return render(request, template, context)
+    return render(request, template, context | files_context(request, job))
 
 
 @requires(Role.VIEWER)

@@ -9,11 +9,13 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.http import HttpRequest
 from django.utils import timezone
 
-from jobs.models import DefinitionFile, Schedule, Status
+from jobs.errors import Refused
+from jobs.models import DefinitionFile, ParameterDigest, Schedule, Status
 from jobs.pages.paging import page_of, with_held_rows
 from jobs.pages.widgets import LongSelect
 from jobs.queue.waiting import waits
-from jobs.records.history import find_jobs, retries_of
+from jobs.records.history import PLACE, find_jobs, retries_of
+from jobs.records.parameters import digest_to_find
 
 
 def _day_field(label: str) -> forms.DateField:
@@ -33,8 +35,19 @@ class HistoryFilter(forms.Form):
     project = forms.IntegerField(required=False, min_value=1, max_value=2**62, widget=LongSelect)
     file = forms.CharField(required=False, strip=False, widget=LongSelect)
     schedule = forms.IntegerField(required=False, min_value=1, max_value=2**62, widget=LongSelect)
+    parameter = forms.CharField(
+        required=False, strip=False, widget=forms.SearchInput({"placeholder": "PARAMETER=value"})
+    )
     since = _day_field("From")
     until = _day_field("To")
+
+    def clean_parameter(self) -> str:
+        try:
+            if text := self.cleaned_data["parameter"]:
+                digest_to_find(text)
+        except Refused as refusal:
+            raise forms.ValidationError(f"{refusal}.") from None
+        return text
 
     def with_choices(self, projects: list[tuple[int, str]]) -> "HistoryFilter":
         """A live update needs none."""
@@ -46,6 +59,8 @@ class HistoryFilter(forms.Form):
         self._offer("project", projects)
         if len(projects) < 2 and not self.data.get("project"):
             del self.fields["project"]
+        if not self.data.get("parameter") and not ParameterDigest.objects.exists():
+            del self.fields["parameter"]
         return self
 
     def _offer(self, name: str, choices: Iterable[tuple[Any, str]]) -> None:
@@ -62,7 +77,7 @@ def history_context(request: HttpRequest) -> dict[str, Any]:
     errors = [(form[name].label, messages[0]) for name, messages in form.errors.items()]
     wanted = form.cleaned_data
     wanted |= {"since": _midnight(wanted.get("since")), "until": _midnight(wanted.get("until"), days_later=1)}
-    page = page_of(find_jobs(**wanted).defer("parameters"), request.GET)
+    page = page_of(find_jobs(**wanted).defer("parameters"), request.GET, by=PLACE)
     jobs = with_held_rows(page.rows, find_jobs().defer("parameters"), request)
     waiting, retries = waits(jobs), retries_of(jobs)
     return {

@@ -24,18 +24,22 @@ class Page:
     older: str
 
 
-def page_of(newest_first: QuerySet[Any], query: QueryDict, size: int = ROWS) -> Page:
-    """The rows are ordered by (-created_at, -id). A place beyond either end gives the page at that end."""
+def page_of(
+    newest_first: QuerySet[Any], query: QueryDict, size: int = ROWS, by: tuple[str, str] = ("created_at", "id")
+) -> Page:
+    """`by` names the time and the id that order the rows. A place beyond either end gives the page at that end."""
+
+    def beyond(cursor: str, onward: str, back: str) -> QuerySet[Any]:
+        time, number = _place(cursor)
+        passed = {by[0]: time, f"{by[1]}__{back}": number}
+        return newest_first.filter(**{f"{by[0]}__{onward}": time}).exclude(**passed)
+
     if after := query.get("after"):
-        time, number = _place(after)
-        later = newest_first.filter(created_at__gte=time).exclude(created_at=time, id__lte=number)
-        rows = list(later.reverse()[: size + 1])
+        rows = list(beyond(after, "gte", "lte").reverse()[: size + 1])
         if len(rows) > size:
             return Page(rows[size - 1 :: -1], newer=_cursor(rows[size - 1]), older=_cursor(rows[0]))
     elif before := query.get("before"):
-        time, number = _place(before)
-        earlier = newest_first.filter(created_at__lte=time).exclude(created_at=time, id__gte=number)
-        if rows := list(earlier[: size + 1]):
+        if rows := list(beyond(before, "lte", "gte")[: size + 1]):
             return Page(rows[:size], newer=_cursor(rows[0]), older=_cursor_if_more(rows, size))
         rows = list(newest_first.reverse()[: size + 1])
         return Page(rows[:size][::-1], newer=_cursor_if_more(rows, size), older="")

@@ -1,7 +1,7 @@
 """Filters and tags that every template has, without loading them."""
 
 import re
-from datetime import datetime, tzinfo
+from datetime import datetime, timedelta, tzinfo
 from functools import cache
 
 from django import template
@@ -9,7 +9,7 @@ from django.templatetags.static import static
 from django.utils import timezone
 from django.utils.html import format_html
 
-from jobs.models import Project
+from jobs.models import Job, Project
 
 register = template.Library()
 _READ_CHARACTERS = 4000
@@ -56,6 +56,18 @@ def zoned(time: datetime, zone: tzinfo | None = None) -> str:
     """A moment that names its zone, which is the browser's unless one is given."""
     with timezone.override(zone or timezone.get_current_timezone()):
         return format_html("{} {}", moment(time), timezone.localtime(time).tzname())
+
+
+@register.simple_tag
+def other_date(job: Job) -> str:
+    """A job's date on the clocks of its zone, unless the time of its launch says as much."""
+    due, launched = job.due, timezone.localtime(job.created_at)
+    if abs(launched - due) < timedelta(minutes=1) and (not job.time_zone or due.date() == launched.date()):
+        return ""
+    year = "" if due.year == launched.year else f" {due.year}"
+    zone = "" if due.utcoffset() == timezone.localtime(due).utcoffset() else f" {due:%Z}"
+    shown, whole = f"for {due.day} {due:%b}{year} {due:%H:%M}{zone}", f"Its date: {due:%Y-%m-%d %H:%M:%S} {due.tzinfo}"
+    return format_html(' <time class="muted" datetime="{}" title="{}">{}</time>', due.isoformat(), whole, shown)
 
 
 @register.filter

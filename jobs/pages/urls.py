@@ -23,8 +23,10 @@ from jobs.pages import (
     schedule_list,
     schedules,
     tasks,
+    timeline,
     users,
     workers,
+    written_files,
 )
 from jobs.projects.webhooks import receive_push
 
@@ -36,6 +38,7 @@ _job = [
     path("live/", details.details, {"template": "job/live.html"}, name="job-live"),
     path("settings/", details.step_settings, name="job-step-settings"),
     path("sniff/", details.sniff, name="job-sniff"),
+    path("files/<int:number>/", written_files.preview_page, name="job-file"),
     path("log/lines/", log.lines, name="job-log-lines"),
     path("log/matches/", log.matches, name="job-log-matches"),
     path("relaunch/", actions.relaunch, name="job-relaunch"),
@@ -82,6 +85,8 @@ _project = [
 urlpatterns = [
     path("", home.home, name="home"),
     path("live/", home.live, name="home-live"),
+    path("timeline/", timeline.timeline_page, name="timeline"),
+    path("timeline/live/", timeline.timeline_page, {"template": "timeline/live.html"}, name="timeline-live"),
     path("queue/", home.change_queue, name="queue"),
     path("files/", file_list.file_list, name="files"),
     path("files/branch/", branches.branch_files, name="branch-files"),

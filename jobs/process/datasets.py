@@ -18,6 +18,7 @@ from jobs.process.dataset_names import name_of_file, name_of_table
 from jobs.process.row_counts import RowCounts
 from jobs.process.sql_tables import SqlTables, shape_of
 from jobs.process.storable import storable
+from jobs.process.written_files import FileLog
 from jobs.process.written_rows import WrittenRows, was_rolled_back
 
 
@@ -62,6 +63,7 @@ class DatasetLog:
         self._uncommitted: dict[Execution, set[_Use]] = {}
         self._is_incomplete = False
         self.written = WrittenRows()
+        self.files = FileLog(self._shown)
 
     @property
     def has_left_out(self) -> bool:
@@ -74,6 +76,11 @@ class DatasetLog:
     def opened(self, step: Participant[Any], name: str, writes: bool) -> None:
         with self._lock:
             self._note(self._step(step).names, (name, writes), None)
+        if writes:
+            self.files.opened(step, name)
+
+    def rested(self, step: Participant[Any]) -> None:
+        self.files.measure(step)
 
     def ran(self, step: Participant[Any], dialect: Dialect, sql: str) -> None:
         if sql:

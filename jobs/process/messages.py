@@ -58,6 +58,8 @@ class Progress:
     # The fields of each JobDataset that is new or has changed, by its number.
     datasets: dict[int, dict[str, Any]] = field(default_factory=dict)
     datasets_omitted: bool = False
+    # The same for each WrittenFile.
+    files: dict[int, dict[str, Any]] = field(default_factory=dict)
     # Once the job's own run has ended, if it is known.
     rows_written: int | None = None
 

@@ -113,6 +113,7 @@ class Recorder:
                 held=bool(own and own.execution.is_held),
                 datasets=datasets,
                 datasets_omitted=self._datasets.has_left_out,
+                files=self._datasets.files.news(),
                 rows_written=self._datasets.written.total if has_ended else None,
             )
 

@@ -4,12 +4,18 @@ import statistics
 from collections.abc import Iterable
 from datetime import datetime
 
-from django.db.models import BigIntegerField, QuerySet, TextField
+from django.db.models import BigIntegerField, Exists, F, OuterRef, Q, QuerySet, TextField
 from django.db.models.functions import Cast
 
-from jobs.models import Job, Status, Trigger
+from jobs.models import Job, ParameterDigest, Status, Trigger
+from jobs.records.parameters import digest_to_find
+
+# What `find_jobs` orders by: a job's `created_at` and its id.
+PLACE = ("launched_at", "number")
 
 _RUNS_TO_COMPARE = 10
+# So many are quicker to ask for a parameter one by one than to look for among all that have it.
+_FEW_JOBS = 5000
 
 
 def find_jobs(
@@ -18,11 +24,12 @@ def find_jobs(
     file: str = "",
     project: int | None = None,
     schedule: int | None = None,
+    parameter: str = "",
     since: datetime | None = None,
     until: datetime | None = None,
 ) -> QuerySet[Job]:
-    """Newest first. Page by `created_at`, and never count: there may be millions."""
-    wanted = {"status": status, "schedule": schedule, "created_at__gte": since, "created_at__lt": until}
+    """Newest first. Page by `PLACE`, and never count: there may be millions. `parameter` is NAME=value."""
+    wanted = {"status": status, "schedule": schedule, "launched_at__gte": since, "launched_at__lt": until}
     jobs = Job.objects.select_related("project")
     if schedule:
         # Cast, they cannot use an index. SQLite would as soon take a project's, which may hold every job.
@@ -30,7 +37,20 @@ def find_jobs(
         wanted |= {"its_file": file, "its_project": project}
     else:
         wanted |= {"file": file, "project": project}
-    return jobs.filter(**{name: value for name, value in wanted.items() if value})
+    asked = Q(**{name: value for name, value in wanted.items() if value})
+    found = _in_order(jobs, "created_at", "id").filter(asked)
+    if not parameter:
+        return found
+    digest = digest_to_find(parameter)
+    if asked and not found.order_by()[_FEW_JOBS:].exists():
+        return found.filter(Exists(ParameterDigest.objects.filter(job=OuterRef("pk"), digest=digest)))
+    having = jobs.filter(parameter_digests__digest=digest)
+    return _in_order(having, "parameter_digests__created_at", "parameter_digests__job").filter(asked)
+
+
+def _in_order(jobs: QuerySet[Job], time: str, number: str) -> QuerySet[Job]:
+    """By the columns of the index that is to give the page."""
+    return jobs.annotate(launched_at=F(time), number=F(number)).order_by("-launched_at", "-number")
 
 
 def usual_seconds(job: Job) -> float | None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db import transaction
 
-from jobs.models import Execution, Handback, Job, JobDataset, LogChunk, Sniff, StoredDefinition
+from jobs.models import Execution, Handback, Job, JobDataset, LogChunk, Sniff, StoredDefinition, WrittenFile
 from jobs.process.messages import FailurePlace, HandedBack, Progress, Sniffed
 from jobs.process.storable import storable
 from jobs.records.logs import make_chunk
@@ -22,6 +22,7 @@ class _Unsaved:
     definitions: dict[str, bytes] = field(default_factory=dict)
     snapshots: dict[int, dict[str, Any]] = field(default_factory=dict)
     datasets: dict[int, dict[str, Any]] = field(default_factory=dict)
+    files: dict[int, dict[str, Any]] = field(default_factory=dict)
     replies: dict[int, dict[str, Any]] = field(default_factory=dict)
     handback: dict[str, Any] = field(default_factory=dict)
     # Fields of the job's row.
@@ -104,6 +105,7 @@ class Journal:
         for number, snapshot in progress.snapshots.items():
             (self._running.discard if snapshot["ended_at"] else self._running.add)(number)
         self._fresh.datasets |= progress.datasets
+        self._fresh.files |= progress.files
         if progress.datasets_omitted:
             self._fresh.facts["datasets_omitted"] = True
         if progress.rows_written is not None:
@@ -154,6 +156,13 @@ class Journal:
         ]
         JobDataset.objects.bulk_create(
             datasets, _ROWS_AT_ONCE, update_conflicts=True, unique_fields=["job", "number"], update_fields=["rows"]
+        )
+        WrittenFile.objects.bulk_create(
+            [WrittenFile(job=job, number=number, **fields) for number, fields in unsaved.files.items()],
+            _ROWS_AT_ONCE,
+            update_conflicts=True,
+            unique_fields=["job", "number"],
+            update_fields=["path", "is_link", "size", "modified_ns"],
         )
         if unsaved.handback:
             handback = Handback(**unsaved.handback)

@@ -3,6 +3,7 @@
 //   data-live="URL"      on an element with an id: is fetched again every second, and after each action
 //   data-query="a=b"     on that element: the query that it shows. It is busy until that is the one in the address
 //   data-keys="a b"      on that element: its share of the address's query, where the page has another such part
+//   data-every="15"      on that element: so many seconds apart, where each second would cost too much
 //   data-settled         on that element: will not change by itself
 //   data-in-place        on or around links within it: their query is shown without leaving the page
 //   data-filters="ID"    on a form: its values become the query of that live element
@@ -21,6 +22,7 @@ const offline = document.getElementById("offline");
 // The newest request of each live element, by its id, while it is under way.
 const requests = new Map();
 let chosenQuery = location.search;
+let seconds = 0;
 
 Idiomorph.defaults.callbacks.beforeNodeMorphed = (shown, fresh) => {
   if (shown.matches?.("[data-keep]")) return shown.id !== fresh.id;
@@ -100,8 +102,13 @@ function changing() {
   return [...document.querySelectorAll("[data-live]:not([data-settled])")];
 }
 
-function poll() {
-  if (!document.hidden) changing().filter((part) => !requests.has(part.id)).forEach((part) => update(part));
+function poll(isDue) {
+  if (!document.hidden) changing().filter((part) => isDue(part) && !requests.has(part.id)).forEach((part) => update(part));
+}
+
+function tick() {
+  seconds += 1;
+  poll((part) => seconds % (part.dataset.every ?? 1) === 0 || isBehind(part));
 }
 
 function filter(form) {
@@ -111,8 +118,8 @@ function filter(form) {
   if (differs) go(document.getElementById(form.dataset.filters), values);
 }
 
-setInterval(poll, EVERY_MS);
-document.addEventListener("visibilitychange", poll);
+setInterval(tick, EVERY_MS);
+document.addEventListener("visibilitychange", () => poll(() => true));
 // Back from a link within the page leads to an earlier query, which the filters do not show.
 addEventListener("popstate", () => location.search !== chosenQuery && location.reload());
 document.addEventListener("done", () => changing().forEach((part) => update(part, true)));

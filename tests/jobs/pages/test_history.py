@@ -124,3 +124,16 @@ def test_with_several_projects_a_job_names_its_own_and_is_found_by_it(admin_clie
     assert listed(page) == [job.pk]
     assert f"#{job.pk} · finance" in html.fromstring(page.text).text_content()
     assert ">in.csv: No such file" in page.text
+
+
+def test_rows_are_shown_when_known_and_a_date_when_the_launch_does_not_tell_it(admin_client, make_job):
+    make_job(created_at=NOON, due_at=NOON - timedelta(seconds=1), time_zone="Europe/Paris")
+    make_job(created_at=NOON, due_at=NOON, time_zone="Pacific/Auckland", rows_written=0)
+    make_job(created_at=NOON, due_at=NOON - timedelta(days=70), time_zone="UTC", rows_written=1234)
+    admin_client.cookies["zone"] = "UTC"
+    rows = html.fromstring(admin_client.get("/live/").text).xpath("//tbody/tr")
+    assert [row.xpath("td/a/time/text() | td[@class='outcome']/p/text()") for row in rows] == [
+        ["for 30 Dec 2025 12:00", "1,234 rows"],
+        ["for 11 Mar 01:00 NZDT", "0 rows"],
+        [],
+    ]

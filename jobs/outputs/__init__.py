@@ -1,0 +1,1 @@
+"""The files that jobs wrote: whether they are still there, their previews and their downloads."""
