@@ -17,7 +17,7 @@ from benchmarks.bulky import BULKY
 from benchmarks.pipelines import against_hop, growth, peak_memory
 from benchmarks.workloads import AWKWARD, COMMON, WORKLOADS
 
-GROUPS = ("common", "awkward", "memory", "bulky", "service", "history", "queue")
+GROUPS = ("common", "awkward", "memory", "bulky", "service", "history", "history-postgresql", "queue")
 NAMES = (*GROUPS, *WORKLOADS, *(workload.name for workload in BULKY))
 
 
@@ -45,6 +45,8 @@ def main() -> None:
             _print_table("The service", service.jobs(bench))
         if "history" in names:
             _print_table("A long history", service.history(bench))
+        if "history-postgresql" in names:
+            _print_table("A long history, on PostgreSQL", service.history_on_postgresql(bench))
         if "queue" in names:
             _print_table("A long queue", service.queue(bench))
 

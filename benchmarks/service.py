@@ -1,4 +1,4 @@
-"""The tables about `hopcontrol serve` on its embedded database: what a job costs, a long history and a long queue."""
+"""The tables about `hopcontrol serve`: what a job costs, a long history and a long queue."""
 
 import json
 import sys
@@ -19,6 +19,7 @@ from benchmarks.pipelines import Row
 from benchmarks.workloads import WORKLOADS
 from jobs import limits
 from tests.jobs.service import Service
+from tests.servers.postgresql import running_postgresql
 
 CLIENTS = 4
 JOBS = 5000
@@ -29,12 +30,6 @@ OLD_JOBS = 1_000_000
 SCHEDULES = 1000
 SHORT_QUEUE = 20
 WAIT_SECONDS = 5
-PAGES = {
-    "The Hop Jobs page": "/",
-    "Its live update": "/live/",
-    "The job list": "/api/jobs/",
-    "Hop's status": "/hop/status/?xml=Y",
-}
 
 _TRIVIAL_JOB = "/hop/execPipeline/?pipeline=trivial.hpl"
 _REQUESTS_FOR_A_PAGE = 15
@@ -62,18 +57,23 @@ def jobs(bench: Bench) -> Iterator[Row]:
         yield [f"Those jobs, from {CLIENTS} clients at once", f"{together / seconds:.0f} a second"]
 
 
-def history(bench: Bench) -> Iterator[Row]:
-    old_jobs, schedules = (max(round(count * bench.scale), 1) for count in (OLD_JOBS, SCHEDULES))
+def history(bench: Bench, database_url: str = "") -> Iterator[Row]:
+    old_jobs, schedules = (max(round(count * bench.scale), 2) for count in (OLD_JOBS, SCHEDULES))
     yield [f"With {old_jobs:,} jobs and {schedules:,} schedules", "Median", "Slowest", "Queries"]
-    with _serving(bench) as service:
+    with _serving(bench, database_url) as service:
         _seconds_for(service, _TRIVIAL_JOB)
-        visit = json.loads(_fill(bench, service, "old_jobs", old_jobs, schedules, *PAGES.values()))
+        visit = json.loads(_fill(bench, service, "old_jobs", old_jobs, schedules))
         service.headers["Cookie"] = visit["cookie"]
-        for title, path in PAGES.items():
+        for title, path, queries in visit["pages"]:
             _seconds_for(service, path)
             seconds = [_seconds_for(service, path) for _ in range(_REQUESTS_FOR_A_PAGE)]
             times = [f"{each * 1000:.0f} ms" for each in (median(seconds), max(seconds))]
-            yield [f"{title}, `{path}`", *times, str(visit["queries"][path])]
+            yield [f"{title}, `{path}`", *times, str(queries)]
+
+
+def history_on_postgresql(bench: Bench) -> Iterator[Row]:
+    with running_postgresql() as server:
+        yield from history(bench, server.url(server.create_database()))
 
 
 def queue(bench: Bench) -> Iterator[Row]:
@@ -109,7 +109,7 @@ def _queue(bench: Bench, where: str, pools: list[str]) -> Iterator[Row]:
 def _fill(bench: Bench, service: Service, module: str, *arguments: object) -> str:
     """Runs a module that writes straight to the service's database, and gives its output."""
     command = [sys.executable, "-m", f"benchmarks.{module}", *map(str, arguments)]
-    environment = bench.environment | {"HOPCONTROL_DATA_DIR": str(service.data_dir), "DATABASE_URL": ""}
+    environment = bench.environment | service.environment | {"HOPCONTROL_DATA_DIR": str(service.data_dir)}
     return run(command, env=environment, cwd=Path(__file__).parents[1], stdout=PIPE, text=True, check=True).stdout
 
 
@@ -118,10 +118,11 @@ def _median_seconds(service: Service, path: str) -> float:
 
 
 @contextmanager
-def _serving(bench: Bench) -> Iterator[Service]:
+def _serving(bench: Bench, database_url: str = "") -> Iterator[Service]:
     bench.set_up(WORKLOADS["trivial"])
     with TemporaryDirectory(prefix="hopcontrol-benchmarks-") as folder:
-        service = Service(Path(folder), ["serve", "--project", bench.home], {"PYTHONDONTWRITEBYTECODE": ""})
+        environment = {"PYTHONDONTWRITEBYTECODE": "", "DATABASE_URL": database_url}
+        service = Service(Path(folder), ["serve", "--project", bench.home], environment)
         try:
             yield service.ready()
         finally:

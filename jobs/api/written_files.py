@@ -31,7 +31,7 @@ class WrittenFileSerializer(serializers.Serializer):
     note = serializers.CharField(help_text="Why it cannot be opened.")
 
 
-class PreviewSerializer(serializers.Serializer):
+class FilePreviewSerializer(serializers.Serializer):
     rows = serializers.ListField(child=serializers.ListField(child=serializers.CharField()))
     text = serializers.CharField(help_text="Of a file that is no table.")
     is_partial = serializers.BooleanField()
@@ -51,11 +51,11 @@ class WrittenFileViewSet(viewsets.GenericViewSet):
         page = [_described(found, file) for file in self.paginate_queryset(found.job.files.all()) or []]
         return self.get_paginated_response(WrittenFileSerializer(page, many=True).data)
 
-    @extend_schema(responses=PreviewSerializer)
+    @extend_schema(responses=FilePreviewSerializer)
     def retrieve(self, request: Request, job_id: str, number: str) -> Response:
         """A preview of its start. A 409 says why it cannot be opened."""
         file = get_object_or_404(WrittenFile, job=job_id, number=number)
-        return Response(PreviewSerializer(preview(file, by=signed_in(request))).data)
+        return Response(FilePreviewSerializer(preview(file, by=signed_in(request))).data)
 
 
 class DownloadView(TextView):

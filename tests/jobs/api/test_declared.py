@@ -44,7 +44,10 @@ def test_every_endpoint_refuses_a_parameter_or_a_body_that_it_would_not_use(api,
 @pytest.mark.parametrize(
     ("query", "complaint"),
     [
-        ("staus=failed", "'staus' is not one of: cursor, file, limit, project, schedule, since, status, until."),
+        (
+            "staus=failed",
+            "'staus' is not one of: cursor, file, limit, parameter, project, schedule, since, status, until.",
+        ),
         ("status=failed&status=cancelled", "more than once"),
         ("limit=many", "A valid integer is required"),
         ("limit=0", "greater than or equal to 1"),
