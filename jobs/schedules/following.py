@@ -33,7 +33,8 @@ class _Ready(NamedTuple):
 
 def launch_followers() -> None:
     end = time.monotonic() + _LONGEST_SECONDS
-    for row in Cue.objects.values("dependency__follower").annotate(oldest=Min("id")).order_by("oldest"):
+    cues = Cue.objects.filter(dependency__follower__enabled=True)
+    for row in cues.values("dependency__follower").annotate(oldest=Min("id")).order_by("oldest"):
         if time.monotonic() < end:
             _follow(row["dependency__follower"])
 
@@ -41,13 +42,12 @@ def launch_followers() -> None:
 @transaction.atomic
 def _follow(follower_id: int) -> None:
     """A cue goes together with the job that it brings, or not at all."""
-    if not (follower := Schedule.objects.select_for_update(no_key=True).filter(pk=follower_id).first()):
+    if not (follower := Schedule.objects.select_for_update(no_key=True).filter(pk=follower_id, enabled=True).first()):
         return
     cues = Cue.objects.filter(dependency__follower=follower).select_related("dependency__upstream").order_by("id")
     days = Days()
     for cue in cues[: min(room_for(follower), _CUES_AT_ONCE)]:
-        if follower.enabled:
-            _launch_or_skip(follower, cue, days)
+        _launch_or_skip(follower, cue, days)
         cue.delete()
 
 

@@ -63,7 +63,7 @@ def test_the_form_drops_nothing_that_was_typed(page, service):
     page.get_by_label("Value", exact=True).fill("hunter22")
     page.get_by_label("Log level").select_option("Detailed")
     page.get_by_text("Priority, limits and retries").click()
-    page.get_by_label("Retries").fill("3")
+    page.get_by_label("Retries", exact=True).fill("3")
     file.select_option(label="trivial.hpl")
     expect(page.locator(".pair")).to_have_count(1)
     file.select_option(label="greet.hwf")

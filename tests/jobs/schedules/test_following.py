@@ -208,7 +208,11 @@ def test_dates_wait_for_room_and_none_is_dropped(make_schedule, ends, monkeypatc
         ends(hourly, on(5, hour), look=False)
     launch_followers()
     assert (launched(follower), follower.overlap) == ([on(5, 0), on(5, 1)], "queue")
+    change(follower, enabled=False)
     end_queued(follower)
+    assert len(launched(follower)) == 2
+    change(follower, enabled=True)
+    launch_followers()
     assert launched(follower) == [on(5, 0), on(5, 1), on(5, 2)]
 
 
