@@ -58,8 +58,11 @@ def _write(backup: Path) -> list[str]:
 def _left_out(models: Apps) -> Iterator[str]:
     if os.environ.get(KEY_VARIABLE):
         yield f"the secret key. A restore needs the same {KEY_VARIABLE}"
-    for number, name, folder in models.get_model("jobs", "Project").objects.values_list("pk", "name", "folder"):
-        if folder:
-            yield f"{folder}, the folder of the project '{name}'"
-        elif not (settings.DATA_DIR / "projects" / str(number)).exists():
-            yield f"what jobs wrote in the home of the project '{name}', which is not in this data folder"
+    # The database may be from before there were branches. Their homes are not worth a warning.
+    for project in (
+        each for each in models.get_model("jobs", "Project").objects.all() if not getattr(each, "trunk_id", None)
+    ):
+        if project.folder:
+            yield f"{project.folder}, the folder of the project '{project.name}'"
+        elif not (settings.DATA_DIR / "projects" / str(project.pk)).exists():
+            yield f"what jobs wrote in the home of the project '{project.name}', which is not in this data folder"

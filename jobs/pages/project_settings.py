@@ -24,7 +24,7 @@ class SettingsForm(forms.Form):
     environment_files = forms.CharField(
         required=False,
         max_length=20_000,
-        widget=forms.Textarea({"rows": 2, "spellcheck": "false"}),
+        widget=forms.Textarea({"rows": 3, "spellcheck": "false"}),
         help_text="JSON files with variables, one to a line. The last wins. "
         "Give the path from the project's home, or an absolute path on the service's machines.",
     )
