@@ -54,7 +54,8 @@ class Service:
         """It has one key however often it is sent, so it launches one job."""
         request = self._request(path, {})
         request.data = json.dumps(body).encode()
-        request.headers |= {"Content-type": "application/json", "Idempotency-Key": str(uuid4())}
+        request.add_header("Content-Type", "application/json")
+        request.add_header("Idempotency-Key", str(uuid4()))
         return self._json(self._ask(request))
 
     def lines(self, path: str, **query: object) -> list[str]:

@@ -1,8 +1,9 @@
-from django.apps.registry import Apps
+from typing import Any
+
 from django.db import migrations
 
 
-def list_the_file(apps: Apps, _: object) -> None:
+def list_the_file(apps: Any, _: object) -> None:
     for settings in apps.get_model("jobs", "ProjectSettings").objects.exclude(environment_file=""):
         # It always was a path from the project's home, even with a slash in front.
         settings.environment_files = [settings.environment_file.lstrip("/")]

@@ -42,7 +42,8 @@ class HomesElsewhere:
 
     def needed_by(self, job: Job) -> bool:
         """A branch that has written nothing yet goes with its project, whose parents it is likely to read."""
-        return self._branches.get((job.project_id, job.branch or ""), job.project_id) in self.projects
+        project = job.project_id or 0
+        return self._branches.get((project, job.branch or ""), project) in self.projects
 
     @property
     def jobs_of_branches(self) -> Q:
