@@ -102,7 +102,7 @@ def _explained(error: yaml.MarkedYAMLError) -> Mistake:
     """Without the text of the line, which may hold a password."""
     marks = [mark for mark in (error.context_mark, error.problem_mark) if mark]
     for mark in marks:
-        character = (mark.buffer or "")[mark.pointer : mark.pointer + 1]
+        character = (mark.buffer or "")[mark.pointer :][:1]
         if character == "\t":
             return Mistake(mark.line + 1, "YAML allows no tab here. Use spaces")
         if character in ("@", "*", "%", "`"):
