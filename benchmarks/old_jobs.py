@@ -17,9 +17,10 @@ from urllib3 import make_headers
 
 from tests.jobs.service import PASSWORD, USER
 
+FILES = [f"report-{number}.hpl" for number in range(50)]
+
 _APART = timedelta(seconds=30)
 _JOBS_A_DAY = timedelta(days=1) // _APART
-_FILES = 50
 # By database: a new id, and a column's time so many days later.
 _NEW_UUID = {"sqlite": "lower(hex(randomblob(16)))", "postgresql": "gen_random_uuid()"}
 _LATER = {"sqlite": "datetime({}, '+{} days')", "postgresql": "{} + interval '{} days'"}
@@ -52,7 +53,7 @@ def add_first_day(start: datetime, jobs: int, schedules: int) -> None:
     waiting = alike | {"next_run_at": timezone.now() + timedelta(hours=23)}
     often = Schedule.objects.create(name="Each minute", file=real.file, cron="* * * * *", **waiting)
     daily = Schedule.objects.bulk_create(
-        Schedule(name=f"Report {n}", file=f"report-{n % _FILES}.hpl", cron=f"{due:%M %H} * * *", **waiting)
+        Schedule(name=f"Report {n}", file=FILES[n % len(FILES)], cron=f"{due:%M %H} * * *", **waiting)
         for n in range(schedules - 1)
         for due in [start + timedelta(minutes=n)]
     )
@@ -63,7 +64,7 @@ def add_first_day(start: datetime, jobs: int, schedules: int) -> None:
         return Job(
             **alike,
             **{name: getattr(real, name) for name in ("kind", "name", "reason", "log_level", "worker_name")},
-            file=schedule.file if schedule else f"report-{minute % _FILES}.hpl",
+            file=schedule.file if schedule else FILES[minute % len(FILES)],
             parameters={} if schedule is often else parameters_of(start),
             schedule=schedule,
             trigger=Trigger.SCHEDULE if schedule else Trigger.API,

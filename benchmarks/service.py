@@ -15,9 +15,11 @@ from tempfile import TemporaryDirectory
 import psutil
 
 from benchmarks.bench import Bench, BenchmarkError
+from benchmarks.old_jobs import FILES
 from benchmarks.pipelines import Row
 from benchmarks.workloads import WORKLOADS
 from jobs import limits
+from tests.engine.support import save
 from tests.jobs.service import Service
 from tests.servers.postgresql import running_postgresql
 
@@ -60,6 +62,8 @@ def jobs(bench: Bench) -> Iterator[Row]:
 def history(bench: Bench, database_url: str = "") -> Iterator[Row]:
     old_jobs, schedules = (max(round(count * bench.scale), 2) for count in (OLD_JOBS, SCHEDULES))
     yield [f"With {old_jobs:,} jobs and {schedules:,} schedules", "Median", "Slowest", "Queries"]
+    for name in FILES:
+        save(bench.home, name, WORKLOADS["trivial"].definition)
     with _serving(bench, database_url) as service:
         _seconds_for(service, _TRIVIAL_JOB)
         visit = json.loads(_fill(bench, service, "old_jobs", old_jobs, schedules))

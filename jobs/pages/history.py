@@ -36,7 +36,9 @@ class HistoryFilter(forms.Form):
     file = forms.CharField(required=False, strip=False, widget=LongSelect)
     schedule = forms.IntegerField(required=False, min_value=1, max_value=2**62, widget=LongSelect)
     parameter = forms.CharField(
-        required=False, strip=False, widget=forms.SearchInput({"placeholder": "PARAMETER=value"})
+        required=False,
+        strip=False,
+        widget=forms.SearchInput({"placeholder": "PARAMETER=value", "aria-label": "Parameter", "form": "filters"}),
     )
     since = _day_field("From")
     until = _day_field("To")

@@ -66,8 +66,8 @@ def other_date(job: Job) -> str:
         return ""
     year = "" if due.year == launched.year else f" {due.year}"
     zone = "" if due.utcoffset() == timezone.localtime(due).utcoffset() else f" {due:%Z}"
-    shown, whole = f"for {due.day} {due:%b}{year} {due:%H:%M}{zone}", f"Its date: {due:%Y-%m-%d %H:%M:%S} {due.tzinfo}"
-    return format_html(' <time class="muted" datetime="{}" title="{}">{}</time>', due.isoformat(), whole, shown)
+    shown, whole = f"For {due.day} {due:%b}{year} {due:%H:%M}{zone}", f"Its date: {due:%Y-%m-%d %H:%M:%S} {due.tzinfo}"
+    return format_html('<p class="help"><time datetime="{}" title="{}">{}</time></p>', due.isoformat(), whole, shown)
 
 
 @register.filter

@@ -137,6 +137,6 @@ document.addEventListener("click", (event) => {
 
 for (const form of document.querySelectorAll("[data-filters]")) {
   // A date that is left half typed makes no change event.
-  for (const type of ["change", "focusout"]) form.addEventListener(type, () => filter(form));
+  for (const field of form.elements) for (const type of ["change", "focusout"]) field.addEventListener(type, () => filter(form));
   form.addEventListener("submit", (event) => event.preventDefault());
 }

@@ -132,8 +132,8 @@ def test_rows_are_shown_when_known_and_a_date_when_the_launch_does_not_tell_it(a
     make_job(created_at=NOON, due_at=NOON - timedelta(days=70), time_zone="UTC", rows_written=1234)
     admin_client.cookies["zone"] = "UTC"
     rows = html.fromstring(admin_client.get("/live/").text).xpath("//tbody/tr")
-    assert [row.xpath("td/a/time/text() | td[@class='outcome']/p/text()") for row in rows] == [
-        ["for 30 Dec 2025 12:00", "1,234 rows"],
-        ["for 11 Mar 01:00 NZDT", "0 rows"],
+    assert [row.xpath("td/p/time/text() | td[@class='outcome']/p/text()") for row in rows] == [
+        ["For 30 Dec 2025 12:00", "1,234 rows"],
+        ["For 11 Mar 01:00 NZDT", "0 rows"],
         [],
     ]
