@@ -5,21 +5,17 @@ from django.http import HttpRequest
 from rest_framework.authentication import SessionAuthentication
 from rest_framework.exceptions import PermissionDenied
 
+from jobs.access import rights
 from jobs.access.credentials import from_another_site, user_of
-from jobs.access.roles import has_role, lack_of
-from jobs.errors import Refused
-from jobs.models import Role
+from jobs.access.roles import Need
+from jobs.errors import Forbidden, Refused
 
 
 class Anonymous(Refused):
     status = 401
 
 
-class Forbidden(Refused):
-    status = 403
-
-
-def admit(request: HttpRequest, role: Role, *, changes: bool) -> User:
+def admit(request: HttpRequest, role: Need, *, changes: bool) -> User:
     """Credentials count before a session. Even a refusal's page names the user whom they stand for."""
     if "Authorization" in request.headers:
         request.user = AnonymousUser()
@@ -29,8 +25,7 @@ def admit(request: HttpRequest, role: Role, *, changes: bool) -> User:
         raise Anonymous("Give a user name and password")
     if changes:
         refuse_forgery(request)
-    if not has_role(user, role):
-        raise Forbidden(lack_of(role))
+    rights.admit(request, role)
     return user
 
 

@@ -19,7 +19,7 @@ from hopapi.servlets.replies import html_reply, json_reply, xml_reply
 from hopapi.servlets.steering import required
 from hopapi.states import State, outlines, state_of
 from jobs import limits
-from jobs.access.roles import has_role
+from jobs.access.rights import Rights
 from jobs.errors import Refused, WrongState
 from jobs.graph.svg import draw
 from jobs.models import Role
@@ -45,7 +45,7 @@ def status(call: Call, kind: str) -> HttpResponse:
     state = state_of(registration)
     name = state.name if kind == "workflow" and call.name else call.name
     # Result rows are data, which takes the same role as sniffing.
-    with_contents = (call.is_yes("sendResult") or call.format == "json") and has_role(call.user, Role.OPERATOR)
+    with_contents = (call.is_yes("sendResult") or call.format == "json") and Rights.of(call.user).has(Role.OPERATOR)
     report = report_on(state, name, call.number("from", 0), with_contents=with_contents)
     if call.format == "xml":
         if kind == "workflow":

@@ -23,7 +23,7 @@ def user_with_password(username: str, password: str, address: str) -> User | Non
 
 def _attempt(username: str, password: str, address: str) -> User | None:
     throttling.refuse_if_locked(username, address)
-    active = User.objects.select_related("membership").filter(is_active=True)
+    active = User.objects.filter(is_active=True)
     user = active.filter(username=username).first() if username.isprintable() else None
     if user and _is_right(user, password):
         return user

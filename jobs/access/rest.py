@@ -3,11 +3,12 @@
 from typing import cast
 
 from django.contrib.auth.models import User
+from django.db.models import Model
 from rest_framework.permissions import SAFE_METHODS, BasePermission
 from rest_framework.request import Request
 
 from jobs.access.credentials import from_another_site
-from jobs.access.roles import has_role, lack_of
+from jobs.access.rights import admit, rights_of
 
 
 class HasRole(BasePermission):
@@ -22,8 +23,13 @@ class HasRole(BasePermission):
         if role is None:
             # Leaves it to the framework to say that there is no such method.
             return request.user.is_authenticated and not hasattr(view, str(request.method).lower())
-        self.message = lack_of(role)
-        return has_role(request.user, role)
+        if request.user.is_authenticated:
+            admit(request, role)
+        return request.user.is_authenticated
+
+    def has_object_permission(self, request: Request, view: object, row: Model) -> bool:
+        rights_of(request).require_for(row)
+        return True
 
 
 def signed_in(request: Request) -> User:

@@ -1,24 +1,28 @@
-"""What a user's role is, and whether it suffices."""
+"""How roles rank, and where a view needs one."""
 
-from django.contrib.auth.models import AnonymousUser, User
+from enum import Enum
 
 from jobs.models import Role
 
 _RANKS = {role: rank for rank, role in enumerate(Role)}
 
 
-def role_of(user: User | AnonymousUser) -> Role | None:
-    if user.is_superuser:
-        return Role.ADMIN
-    membership = getattr(user, "membership", None)
-    return Role(membership.role) if membership else None
+class InProject(Enum):
+    """A role in the project of whatever a request names. A view that asks for a plain Role needs it in all projects."""
+
+    VIEWER = Role.VIEWER
+    OPERATOR = Role.OPERATOR
+    DEVELOPER = Role.DEVELOPER
+    ADMIN = Role.ADMIN
 
 
-def has_role(user: User | AnonymousUser, least: Role) -> bool:
-    role = role_of(user)
-    return role is not None and _RANKS[role] >= _RANKS[least]
+Need = Role | InProject
 
 
-def lack_of(role: Role) -> str:
+def rank(role: Role | None) -> int:
+    return _RANKS[role] if role else -1
+
+
+def lack_of(role: Role, where: str = "") -> str:
     """What someone without the role is told."""
-    return f"This needs the {role} role. An admin can give it to you."
+    return f"This needs the {role} role{where and f' in {where}'}. An admin can give it to you."

@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from jobs.access.audit import record
-from jobs.access.roles import has_role
+from jobs.access.rights import Rights
 from jobs.models import ApiToken, Role
 
 _PREFIX = "hct_"
@@ -46,16 +46,18 @@ def revoke_token(token: ApiToken, *, by: User) -> None:
 
 def tokens_managed_by(user: User) -> QuerySet[ApiToken]:
     tokens = ApiToken.objects.select_related("user").order_by("-id")
-    return tokens if has_role(user, Role.ADMIN) else tokens.filter(user=user)
+    return tokens if Rights.of(user).has(Role.ADMIN) else tokens.filter(user=user)
 
 
 def user_with_token(secret: str) -> User | None:
-    tokens = ApiToken.objects.select_related("user__membership")
+    tokens = ApiToken.objects.select_related("user")
     token = tokens.filter(digest=_digest(secret.strip()), user__is_active=True).first()
     if token is None or token.expired:
         return None
     if not token.last_used_at or timezone.now() - token.last_used_at > _NOTE_USE_EVERY:
         ApiToken.objects.filter(pk=token.pk).update(last_used_at=timezone.now())
+    # Rights.of reads it, wherever the user is passed on to.
+    token.user.token_in_use = token  # type: ignore[attr-defined]
     return token.user
 
 

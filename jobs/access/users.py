@@ -13,16 +13,22 @@ from django.db.models import QuerySet
 from jobs.access.audit import record
 from jobs.access.changes import Values
 from jobs.access.passwords import user_with_password
-from jobs.access.roles import role_of
 from jobs.access.sessions import end_sessions_of, outlast_new_password
 from jobs.access.throttling import end_every_lock_out, forget_failures
 from jobs.access.tokens import is_a_token
 from jobs.errors import Refused
-from jobs.models import Membership, Role
+from jobs.models import Role
 
 
 def all_users() -> QuerySet[User]:
-    return User.objects.select_related("membership").order_by("username")
+    return User.objects.prefetch_related("grants").order_by("username")
+
+
+def role_of(user: User) -> Role | None:
+    """The user's own, in all projects."""
+    if user.is_superuser:
+        return Role.ADMIN
+    return next((Role(grant.role) for grant in user.grants.all() if grant.project_id is None), None)
 
 
 def add_user(username: str, password: str, role: str, *, by: User | str, is_active: bool = True) -> User:
@@ -117,7 +123,9 @@ def _hashed(password: str, user: User) -> str:
 def _set_role(user: User, role: str) -> None:
     user.is_superuser = role == Role.ADMIN
     user.save(update_fields=["is_superuser"])
-    user.membership = Membership.objects.update_or_create(user=user, defaults={"role": role})[0]
+    user.grants.filter(project=None).delete()
+    if role:
+        user.grants.create(role=role)
 
 
 def _admins() -> QuerySet[User]:

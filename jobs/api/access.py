@@ -15,7 +15,6 @@ from jobs import limits
 from jobs.access import audit, tokens, users
 from jobs.access.credentials import address_of
 from jobs.access.rest import signed_in
-from jobs.access.roles import role_of
 from jobs.api.fields import Strict, validated
 from jobs.api.paging import NewestFirst
 from jobs.errors import Refused
@@ -32,7 +31,7 @@ class TokenInSchema(TokenScheme):
 
 class RoleField(serializers.ChoiceField):
     def get_attribute(self, user: User) -> Role | None:
-        return role_of(user)
+        return users.role_of(user)
 
 
 class UserSerializer(Strict, serializers.ModelSerializer):

@@ -5,8 +5,10 @@ from typing import Any
 
 from drf_spectacular.utils import OpenApiParameter, extend_schema_field
 from rest_framework import serializers
+from rest_framework.request import Request
 
 from jobs.access import intents
+from jobs.access.rights import rights_of
 from jobs.models import Project
 
 LARGEST_ID = 2**63 - 1
@@ -15,8 +17,11 @@ IDEMPOTENCY_KEY = OpenApiParameter(
 )
 
 
-def validated(serializer: type[serializers.Serializer], data: Any, **options: Any) -> dict[str, Any]:
-    checked = serializer(data=data, **options)
+def validated(
+    serializer: type[serializers.Serializer], data: Any, request: Request | None = None, **options: Any
+) -> dict[str, Any]:
+    """A serializer that names a project needs the `request`."""
+    checked = serializer(data=data, context={"request": request, **options.pop("context", {})}, **options)
     checked.is_valid(raise_exception=True)
     return dict(checked.validated_data)
 
@@ -69,12 +74,15 @@ class Id(serializers.IntegerField):
 
 @extend_schema_field({"oneOf": [{"type": "integer"}, {"type": "string"}]})
 class ProjectReference(serializers.Field):
-    """A project's id, or its name."""
+    """A project's id, or its name. The caller needs the view's role in it."""
 
     def to_internal_value(self, data: Any) -> Project:
         text = serializers.CharField(max_length=200).run_validation(data)
-        by_id = Project.objects.filter(pk=text).first() if text.isascii() and text.isdigit() else None
-        if project := by_id or Project.objects.filter(name=text).first():
+        rights = rights_of(self.context["request"])
+        projects = rights.rows(Project)
+        by_id = projects.filter(pk=text).first() if text.isascii() and text.isdigit() else None
+        if project := by_id or projects.filter(name=text).first():
+            rights.require_for(project)
             return project
         raise serializers.ValidationError(f"There is no project '{text}'.")
 

@@ -41,7 +41,7 @@ class JobViewSet(viewsets.GenericViewSet):
     @extend_schema(parameters=[shapes.JobFilterSerializer])
     def list(self, request: Request) -> Response:
         """Newest first."""
-        filters = validated(shapes.JobFilterSerializer, request.query_params)
+        filters = validated(shapes.JobFilterSerializer, request.query_params, request)
         project = filters.pop("project", None)
         page = self.paginate_queryset(find_jobs(project=project and project.pk, **filters)) or []
         return self.get_paginated_response(described(page))
@@ -53,7 +53,7 @@ class JobViewSet(viewsets.GenericViewSet):
     )
     def create(self, request: Request) -> Response:
         """Launches a pipeline or workflow."""
-        options = validated(shapes.LaunchSerializer, request.data)
+        options = validated(shapes.LaunchSerializer, request.data, request)
         launch = partial(launching.launch, **options, trigger=Trigger.API, by=signed_in(request), key=key_of(request))
         return answer_after_waiting(request, launch, 201)
 

@@ -39,7 +39,7 @@ class SearchView(APIView):
     @extend_schema(parameters=[SearchQuery], responses=shapes.MatchesSerializer)
     def get(self, request: Request) -> Response:
         """The tables, files, URLs, columns and settings that have the text."""
-        asked = validated(SearchQuery, request.query_params)
+        asked = validated(SearchQuery, request.query_params, request)
         scope = Scope.of(signed_in(request)).only(asked.get("project"))
         return Response(shapes.MatchesSerializer(vars(search(scope, asked["text"])) | {"states": scope.states()}).data)
 
@@ -50,7 +50,7 @@ class DatasetView(APIView):
     @extend_schema(parameters=[DatasetQuery], responses=shapes.DatasetLineageSerializer)
     def get(self, request: Request) -> Response:
         """What feeds a dataset or one of its columns, what depends on it, and which job last wrote it."""
-        asked = validated(DatasetQuery, request.query_params)
+        asked = validated(DatasetQuery, request.query_params, request)
         scope = Scope.of(signed_in(request)).only(asked["project"])
         found = vars(lineage_of_dataset(scope, **asked)) | {"state": scope.states()[0]}
         return Response(shapes.DatasetLineageSerializer(found).data)
@@ -66,7 +66,7 @@ class FlowViewSet(mixins.ListModelMixin, viewsets.GenericViewSet):
     read_role = Role.VIEWER
 
     def get_queryset(self) -> QuerySet[Flow]:
-        project = validated(ProjectQuery, self.request.query_params).get("project")
+        project = validated(ProjectQuery, self.request.query_params, self.request).get("project")
         return Scope.of(signed_in(self.request)).only(project).rows(Flow)
 
 

@@ -112,14 +112,14 @@ class ScheduleViewSet(viewsets.GenericViewSet):
 
     @extend_schema(parameters=[ScheduleFilterSerializer])
     def list(self, request: Request) -> Response:
-        filters = validated(ScheduleFilterSerializer, request.query_params)
+        filters = validated(ScheduleFilterSerializer, request.query_params, request)
         page = self.paginate_queryset(self.get_queryset().filter(**filters)) or []
         return self.get_paginated_response(ScheduleSerializer(page, many=True, context=_context(page)).data)
 
     @extend_schema(parameters=[IDEMPOTENCY_KEY], responses={201: ScheduleSerializer})
     def create(self, request: Request) -> Response:
         """Takes one of `cron`, `every` with `unit`, `after` and `on_file`."""
-        fields = validated(ScheduleSerializer, request.data)
+        fields = validated(ScheduleSerializer, request.data, request)
         schedule = editing.create_schedule(now=timezone.now(), by=signed_in(request), key=key_of(request), **fields)
         return _response(schedule, 201)
 
@@ -130,7 +130,7 @@ class ScheduleViewSet(viewsets.GenericViewSet):
         """Also enables and disables it. A masked parameter keeps its value."""
         schedule = self.get_object()
         changes = validated(
-            ScheduleSerializer, request.data, instance=schedule, partial=True, context=_context([schedule])
+            ScheduleSerializer, request.data, request, instance=schedule, partial=True, context=_context([schedule])
         )
         return _response(editing.change_schedule(schedule, now=timezone.now(), by=signed_in(request), **changes))
 

@@ -51,7 +51,7 @@ class TimelineView(APIView):
     @extend_schema(parameters=[TimelineQuery], responses=TimelineSerializer)
     def get(self, request: Request) -> Response:
         """The last day's jobs and the next day's plan, for each schedule and for each file launched without one."""
-        asked = validated(TimelineQuery, request.query_params)
+        asked = validated(TimelineQuery, request.query_params, request)
         number, project = asked.pop("page"), asked.pop("project", None)
         timeline = Timeline(timezone.now(), project=project and project.pk, **asked)
         rows, has_more = timeline.page(number)

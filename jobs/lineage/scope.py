@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from django.contrib.auth.models import User
 from django.db.models import Model, QuerySet
 
+from jobs.access.rights import Rights
 from jobs.errors import Refused
 from jobs.models import Inspection, Project, Tracing
 
@@ -27,8 +28,7 @@ class Scope:
 
     @classmethod
     def of(cls, user: User) -> "Scope":
-        """Every role may see every project."""
-        return cls(list(Project.objects.all()))
+        return cls(list(Rights.of(user).rows(Project)))
 
     def only(self, project: Project | None) -> "Scope":
         if project and project not in self.projects:

@@ -1,4 +1,4 @@
-from jobs.models.access import ApiToken, AuditEntry, LoginFailure, Membership, Role
+from jobs.models.access import ApiToken, AuditEntry, Grant, LoginFailure, Role
 from jobs.models.alerts import Alert, Trouble, Watch
 from jobs.models.backfills import Backfill, BackfillDate, Progress, Which
 from jobs.models.checkpoints import Checkpoint, CheckpointPage
@@ -54,6 +54,7 @@ __all__ = [
     "FileCall",
     "FileWatch",
     "Flow",
+    "Grant",
     "Handback",
     "Inspection",
     "Intent",
@@ -63,7 +64,6 @@ __all__ = [
     "LaunchOptions",
     "LogChunk",
     "LoginFailure",
-    "Membership",
     "NamedReceiver",
     "Occurrence",
     "Overlap",

@@ -1,6 +1,10 @@
 from django.conf import settings
+from django.contrib.auth.models import Group
 from django.db import models
+from django.db.models.functions import Coalesce
 from django.utils import timezone
+
+from jobs.models.projects import Project
 
 
 class Role(models.TextChoices):
@@ -12,11 +16,22 @@ class Role(models.TextChoices):
     ADMIN = "admin"
 
 
-class Membership(models.Model):
-    """A user's role. One of Django's superusers is an admin without it."""
+class Grant(models.Model):
+    """The role of a user or a group. An admin in all projects is an admin of the service, as a superuser is."""
 
-    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="grants")
+    group = models.ForeignKey(Group, models.CASCADE, null=True, related_name="grants")
+    project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="+", help_text="Empty for all.")
     role = models.CharField(max_length=10, choices=Role)
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(condition=models.Q(user=None) ^ models.Q(group=None), name="a_user_or_a_group"),
+            models.UniqueConstraint(
+                *(Coalesce(name, 0, output_field=models.BigIntegerField()) for name in ("user", "group", "project")),
+                name="one_role_per_project",
+            ),
+        ]
 
 
 class ApiToken(models.Model):
@@ -29,9 +44,15 @@ class ApiToken(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     expires_at = models.DateTimeField(null=True)
     last_used_at = models.DateTimeField(null=True)
+    project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="+", help_text="The only one for it.")
+    role = models.CharField(max_length=10, choices=Role, null=True, help_text="The most that it may do.")
 
     def __str__(self) -> str:
         return f"{self.name} ({self.hint}…)"
+
+    @property
+    def is_limited(self) -> bool:
+        return self.project_id is not None or self.role not in (None, Role.ADMIN)
 
     @property
     def expired(self) -> bool:

@@ -2,11 +2,11 @@
 
 from django import forms
 from django.http import JsonResponse
-from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_safe
 
 from jobs.access.guards import SignedInRequest, requires
-from jobs.models import Job, Role
+from jobs.access.roles import InProject
+from jobs.models import Job
 from jobs.pages.replies import validated
 from jobs.records import logs
 
@@ -26,11 +26,11 @@ class Search(forms.Form):
     place = forms.IntegerField()
 
 
-@requires(Role.VIEWER)
+@requires(InProject.VIEWER)
 @require_safe
 def lines(request: SignedInRequest, job_id: int) -> JsonResponse:
     """A negative start counts from the end."""
-    job = get_object_or_404(Job.objects.defer("parameters"), pk=job_id)
+    job = request.rights.get(Job.objects.defer("parameters"), pk=job_id)
     window = validated(Window(request.GET))
     start = window["start"] if window["start"] >= 0 else max(job.log_lines + window["start"], 0)
     found = [_clipped(line) for line in logs.read_lines(job, start, window["count"])]
@@ -38,11 +38,11 @@ def lines(request: SignedInRequest, job_id: int) -> JsonResponse:
     return JsonResponse({"start": start, "lines": found, **state})
 
 
-@requires(Role.VIEWER)
+@requires(InProject.VIEWER)
 @require_safe
 def matches(request: SignedInRequest, job_id: int) -> JsonResponse:
     """How many lines hold the text, and the batch of them with match number `place`. Past an end it goes around."""
-    job = get_object_or_404(Job.objects.defer("parameters"), pk=job_id)
+    job = request.rights.get(Job.objects.defer("parameters"), pk=job_id)
     search = validated(Search(request.GET))
     found = logs.matching_lines(job, search["text"])
     place = search["place"] % len(found) if found else 0

@@ -8,7 +8,6 @@ from django.views.decorators.http import require_POST
 
 from jobs.access import users
 from jobs.access.guards import SignedInRequest, requires
-from jobs.access.roles import role_of
 from jobs.models import Role
 from jobs.pages.replies import go_to, validated
 from jobs.pages.widgets import password_field, version_field
@@ -32,7 +31,7 @@ def user_list(request: SignedInRequest) -> HttpResponse:
     if request.method == "POST":
         person = users.add_user(**validated(NewUserForm(request.POST)), by=request.user)
         return go_to(request, reverse("users"), f"Added {person}")
-    people = [(person, role_of(person)) for person in users.all_users()]
+    people = [(person, users.role_of(person)) for person in users.all_users()]
     return render(request, "users/list.html", {"people": people, "form": NewUserForm()})
 
 
@@ -42,7 +41,11 @@ def edit_user(request: SignedInRequest, user_id: int) -> HttpResponse:
     if request.method == "POST":
         users.change_user(person, **validated(UserForm(request.POST)), by=request.user, session=request.session)
         return go_to(request, reverse("users"), f"Saved {person}")
-    initial = {"role": role_of(person), "is_active": person.is_active, "version": users.user_values(person).version}
+    initial = {
+        "role": users.role_of(person),
+        "is_active": person.is_active,
+        "version": users.user_values(person).version,
+    }
     return render(request, "users/edit.html", {"person": person, "form": UserForm(initial=initial)})
 
 

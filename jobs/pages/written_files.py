@@ -8,14 +8,13 @@ from django.views.decorators.http import require_safe
 
 from jobs import limits
 from jobs.access.guards import SignedInRequest, requires
-from jobs.access.roles import has_role
 from jobs.models import Job, Role, WrittenFile
 from jobs.outputs.finding import Files
 from jobs.outputs.previews import preview
 
 
 def files_context(request: SignedInRequest, job: Job) -> dict[str, Any]:
-    if job.is_active or not has_role(request.user, Role.OPERATOR):
+    if job.is_active or not request.rights.has(Role.OPERATOR, job.project_id):
         return {}
     if not (listed := list(job.files.all()[: limits.PAGE_SIZE + 1])):
         return {}

@@ -3,7 +3,8 @@
 from django.contrib.auth.models import User
 
 from jobs.access.intents import was_sent
-from jobs.access.roles import has_role, lack_of
+from jobs.access.rights import Rights
+from jobs.access.roles import lack_of
 from jobs.errors import Forbidden
 from jobs.models import Job, Project, Role
 from jobs.projects.branches import fetch_branch, keep_branch
@@ -15,7 +16,7 @@ def newest_source(project: Project, branch: str | None, *, by: User, key: str = 
     # A request that comes again gets its job, even if the branch is gone by now.
     if not branch or was_sent(key, by=by):
         return project
-    _require_developer(by)
+    _require_developer(by, project)
     with room_to_wait():
         return fetch_branch(project, branch)
 
@@ -27,10 +28,10 @@ def newest_commit(job: Job, *, by: User, key: str) -> str:
 def admit_branch(job: Job, *, by: User) -> None:
     """In the transaction that queues the job."""
     if job.branch:
-        _require_developer(by)
+        _require_developer(by, job.project)
         keep_branch(job.project, job.branch, job.commit)
 
 
-def _require_developer(user: User) -> None:
-    if not has_role(user, Role.DEVELOPER):
+def _require_developer(user: User, project: Project | None) -> None:
+    if not Rights.of(user).has(Role.DEVELOPER, project):
         raise Forbidden(f"A branch runs code that is not in service. {lack_of(Role.DEVELOPER)}")

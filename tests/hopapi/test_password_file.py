@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 
 from hopapi.password_file import import_users
 from jobs.access.passwords import user_with_password
-from jobs.access.roles import role_of
+from jobs.access.users import role_of
 from tests.jobs.service import ROOT
 
 LINES = [

@@ -232,7 +232,7 @@ def test_every_url_lets_in_its_role_and_those_above_and_nobody_else(rank, make_u
     if rank != ANYONE:
         user = make_user(VIEWER if rank == SIGNED_IN else rank, "walker")
         if rank == SIGNED_IN:
-            user.membership.delete()
+            user.grants.all().delete()
         client = Client(headers={"Authorization": "Basic " + b64encode(f"walker:{PASSWORD}".encode()).decode()})
         client.force_login(user)
     wrong = []
