@@ -131,7 +131,18 @@ def test_the_deployment_check_is_clean_behind_a_tls_proxy():
         capture_output=True,
         text=True,
     )
-    assert "no issues (0 silenced)" in checked.stdout, checked.stderr
+    assert "no issues (2 silenced)" in checked.stdout, checked.stderr
+
+
+def test_hsts_claims_no_other_host():
+    ask = "from django.test import Client; print(Client().get('/api/', secure=True)['Strict-Transport-Security'])"
+    answer = subprocess.check_output(
+        [sys.executable, "manage.py", "shell", "--no-imports", "-c", ask],
+        cwd=ROOT,
+        env=os.environ | {"HOPCONTROL_URL": "https://hop.example.org"},
+        text=True,
+    )
+    assert answer == "max-age=31536000\n"
 
 
 def test_the_migrations_match_the_models(db):
