@@ -4,6 +4,7 @@ Each pattern consumes what it scans, so that the time grows only with the length
 """
 
 import re
+import threading
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from urllib.parse import quote
@@ -111,6 +112,8 @@ class Mask:
 
     def __init__(self, secrets: Iterable[str] = ()) -> None:
         self._spellings: list[str] = []
+        # Transforms learn secrets at the same time.
+        self._adding = threading.Lock()
         self.add(secrets)
 
     @property
@@ -119,13 +122,14 @@ class Mask:
         return self._spellings
 
     def add(self, secrets: Iterable[str]) -> None:
-        spellings = set(self._spellings)
+        spellings: set[str] = set()
         for secret in filter(str.strip, secrets):
             # A key that a script prints reaches the log line by line.
             lines = (line.strip() for line in secret.splitlines())
             spellings |= {secret, quote(secret, safe="", errors="replace")}
             spellings |= {line for line in lines if len(line) >= SHORTEST_GUESS}
-        self._spellings = sorted(spellings, key=len, reverse=True)
+        with self._adding:
+            self._spellings = sorted(spellings.union(self._spellings), key=len, reverse=True)
 
     def __call__(self, text: str) -> str:
         return self._hide(_spans(text), text)

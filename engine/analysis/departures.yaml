@@ -114,6 +114,15 @@ Any run:
   - where: Hops to transforms with different partition schemas, or with and without one
     hop: The pipeline fails
     ours: Each gets its rows
+  - where: Vault and OpenBao resolvers, a secret or a key that cannot be had
+    hop: The reference stays as it is written, or gives empty text
+    ours: An error
+  - where: Vault and OpenBao resolvers, a path prefix that ends in `/data`
+    hop: No slash follows it, though the manual shows one
+    ours: A slash follows it
+  - where: Vault and OpenBao resolvers, no address or no token
+    hop: Takes `VAULT_ADDR` or `VAULT_TOKEN` from the environment, or `~/.vault-token`
+    ours: An error
   - where: Variable resolvers, a key into an answer that is no JSON
     hop: The whole answer, and the answer in the log
     ours: An error

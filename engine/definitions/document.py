@@ -71,6 +71,8 @@ class Document:
     uri: str = tag("", default="")
     # The file's bytes, for handing it on to another server.
     content: bytes = tag("", default=b"")
+    # What to show in their place, if a run has filled secrets in.
+    masked_content: bytes = tag("", default=b"")
 
     @property
     def name(self) -> str:

@@ -8,7 +8,7 @@ from engine.definitions.parsing import Definition, parse_definition
 from engine.definitions.project import Project
 from engine.definitions.variables import Resolver, Variables
 from engine.locations import Location
-from engine.masking import SHORTEST_GUESS
+from engine.masking import SHORTEST_GUESS, Mask
 from engine.runtime.log import Log, LogLevel
 from engine.values import settings
 
@@ -39,6 +39,8 @@ class RunContext:
         self.resolution_listeners: list[Callable[[str, str], None]] = []
         # What the resolvers have answered, which may well be secrets.
         self.resolved_values: set[str] = set()
+        # Is told of every answer of a vault. Whoever shows the run's text hides these at every level.
+        self.secrets = Mask()
         # Each is called before a Hop Server is told to start a run, once that is among the unfinished remote runs.
         self.remote_start_listeners: list[Callable[[], object]] = []
         # Set in the context of a logging pipeline: the run that it reports on.
@@ -73,7 +75,7 @@ class RunContext:
         return context
 
     def resolver(self, execution: "Execution | None" = None) -> Resolver:
-        """Without an execution it runs nothing: a reference that a pipeline would answer stays as it is written."""
+        """Without an execution it runs nothing: a reference that a pipeline or a vault would answer stays as it is."""
 
         def resolve(name: str, arguments: str, variables: Variables) -> str | None:
             if self.metadata.find(RESOLVERS, name) is None:

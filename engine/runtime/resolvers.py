@@ -12,6 +12,7 @@ from engine.errors import DefinitionError, HopError, UnsupportedError
 from engine.runtime.context import RESOLVERS, RunContext
 from engine.runtime.execution import Call, Caller, Execution
 from engine.runtime.pipeline import PipelineRun
+from engine.runtime.vault import VAULT_KINDS, VaultResolver
 from engine.values.batch import Batch
 
 
@@ -72,32 +73,36 @@ class PipelineResolver:
 def resolve_reference(
     context: RunContext, execution: Execution | None, name: str, arguments: str, variables: Variables
 ) -> str | None:
-    """None leaves the reference as it is written, as for a pipeline's answer where nothing may run."""
+    """None leaves the reference as it is written, as for a pipeline's or a server's answer where nothing may run."""
     kind = next(iter(context.metadata.load(RESOLVERS, name, StoredResolver).kinds.children), Node())
     path, key, *_ = *arguments.split(":"), ""
     if kind.name == "HopPassword":
-        answer = read_options(PasswordResolver, kind).answer(path, variables)
-    elif kind.name != "Variable-Resolver-Pipeline":
+        value = _picked(read_options(PasswordResolver, kind).answer(path, variables), key)
+    elif kind.name not in ("Variable-Resolver-Pipeline", *VAULT_KINDS):
         raise UnsupportedError(f"The variable resolver '{name}' needs Apache Hop")
-    elif execution and not context.only_checks:
-        caller = Caller(execution, execution.id, name, variables, execution.log)
-        answer = _answer_of_pipeline(read_options(PipelineResolver, kind), path, caller)
     else:
-        context.unanswered.add(f"#{{{name}:{arguments}}}")
-        return None
-    if not answer:
-        return None
-    value = _member(answer, key) if key else answer
-    for listener in context.resolution_listeners:
-        listener(f"{name}:{arguments}", value)
+        try:
+            vault = VaultResolver.of(kind) if kind.name in VAULT_KINDS else None
+            if not execution or context.only_checks:
+                context.unanswered.add(f"#{{{name}:{arguments}}}")
+                return None
+            caller = Caller(execution, execution.id, name, variables, execution.log)
+            if vault:
+                return vault.answer(path, key, caller)
+            answer = read_options(PipelineResolver, kind).answer(path, caller)
+        except HopError as error:
+            raise type(error)(f"Variable resolver '{name}': {error}") from None
+        value = _picked(answer, key)
+    if value is not None:
+        for listener in context.resolution_listeners:
+            listener(f"{name}:{arguments}", value)
     return value
 
 
-def _answer_of_pipeline(resolver: PipelineResolver, path: str, caller: Caller) -> str:
-    try:
-        return resolver.answer(path, caller)
-    except HopError as error:
-        raise type(error)(f"Variable resolver '{caller.name}': {error}") from None
+def _picked(answer: str, key: str) -> str | None:
+    if not answer:
+        return None
+    return _member(answer, key) if key else answer
 
 
 def _member(answer: str, key: str) -> str:

@@ -35,5 +35,5 @@ def mask_of(runs: Iterable["Execution"]) -> Mask:
     for run in runs:
         # Without the resolver, which would run pipelines for the sake of a log line.
         variables = Variables(run.variables)
-        mask.add([*secrets_in(variables, variables), *run.context.resolved_values])
+        mask.add([*secrets_in(variables, variables), *run.context.resolved_values, *run.context.secrets.spellings])
     return mask

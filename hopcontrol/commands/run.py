@@ -94,6 +94,8 @@ def _with_details_masked(root: Execution) -> Log:
     def show(line: LogLine) -> None:
         if line.level in (LogLevel.DETAILED, LogLevel.DEBUG):
             line = replace(line, message=mask_of(root.running())(line.message))
+        elif root.context.secrets.spellings:
+            line = replace(line, message=root.context.secrets(line.message))
         for listener in tuple(shown.listeners):
             listener(line)
 

@@ -79,6 +79,7 @@ class _Job:
         enter_home(specification)
         context = make_context(specification)
         self._mask.add(secrets_of(specification, context))
+        context.secrets = self._mask
         context.log.listeners.append(self._log)
         context.resolution_listeners.append(self._learn_resolved_secret)
         context.observers += [self._learn_secrets_of, self._recorder.observe]

@@ -127,7 +127,8 @@ class Recorder:
         return self._kept_by_caller[caller] <= limits.EXECUTIONS_PER_CALLER
 
     def _keep(self, execution: Execution) -> None:
-        content = cast(PipelineRun, execution).definition.content
+        definition = cast(PipelineRun, execution).definition
+        content = definition.masked_content or definition.content
         digest = hashlib.sha256(content).hexdigest()
         if digest not in self._digests:
             self._digests.add(digest)

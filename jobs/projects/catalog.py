@@ -35,7 +35,7 @@ logger = logging.getLogger(__name__)
 _DESCRIBED = ["kind", "name", "description", "parameters", "is_readable", "problems", "warnings"]
 _LOCAL_ONLY = {kind: ["local"] for kind in Kind.values}
 # Raise it when a check finds or stores more than it did, so that an upgraded service checks every project again.
-_EDITION_OF_THE_CHECK = 3
+_EDITION_OF_THE_CHECK = 4
 
 
 def serve_folder(folder: Path) -> Project:

@@ -1,6 +1,6 @@
 from collections.abc import Mapping
 
-from engine.definitions.node import parse_xml, to_xml
+from engine.definitions.node import Node, parse_xml, to_xml
 from engine.definitions.options import DEFINITION, PATH, options, tag
 from engine.definitions.parsing import Definition, parse_definition
 from engine.runtime.description import Description, Given, Write
@@ -64,13 +64,19 @@ class MetaInject(Transform[MetaInjectOptions]):
         if (self.copy.incoming and not filled) or (len(filled) < len(rows) and not self.options.allows_empty_source):
             self.log.basic("The template is not run, since there are no rows to inject")
             return
-        injected = self._injected(rows)
+        root, with_secrets = self._injected(rows)
+        injected = to_xml(root)
         if self.resolve(self.options.target_file):
             self._save(injected)
         if not self.options.no_execution:
-            self._execute(parse_definition(injected, self._template.uri))
+            definition = parse_definition(injected, self._template.uri)
+            if with_secrets:
+                _replace_texts(root, with_secrets)
+                definition.masked_content = to_xml(root)
+            self._execute(definition)
 
-    def _injected(self, rows: Mapping[str, Batch]) -> bytes:
+    def _injected(self, rows: Mapping[str, Batch]) -> tuple[Node, dict[str, str]]:
+        """Also gives the injected texts that hold a secret, each with its masked form."""
         by_transform: dict[str, dict[str, Injected]] = {}
         for mapping in self.options.mappings:
             if not mapping.source:
@@ -80,6 +86,9 @@ class MetaInject(Transform[MetaInjectOptions]):
             else:
                 continue
             by_transform.setdefault(mapping.transform.lower(), {})[mapping.key] = values
+        texts = {text for keys in by_transform.values() for each in keys.values() for text in each.values if text}
+        mask = self.execution.context.secrets
+        with_secrets = {text: mask(text) for text in texts if any(secret in text for secret in mask.spellings)}
         root = parse_xml(self._template.content, self._template.uri)
         for transform in root.all("transform"):
             if injections := by_transform.pop(transform.get("name").lower(), None):
@@ -87,7 +96,7 @@ class MetaInject(Transform[MetaInjectOptions]):
                     self.log.error(f"Transform '{transform.get('name')}' has no injection key {key}")
         for name in by_transform:
             self.log.error(f"The template has no transform named '{name}'")
-        return to_xml(root)
+        return root, with_secrets
 
     def _save(self, injected: bytes) -> None:
         target = self.locate(self.options.target_file)
@@ -107,6 +116,12 @@ class MetaInject(Transform[MetaInjectOptions]):
         lines = streamed.run().lines
         self.counters.read, self.counters.written, self.counters.rejected = lines.read, lines.written, lines.rejected
         self.counters.input, self.counters.output, self.counters.updated = lines.input, lines.output, lines.updated
+
+
+def _replace_texts(node: Node, replacements: Mapping[str, str]) -> None:
+    node.text = replacements.get(node.text, node.text)
+    for child in node.children:
+        _replace_texts(child, replacements)
 
 
 def _texts(rows: Batch, field: str) -> list[str | None]:

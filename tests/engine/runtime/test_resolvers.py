@@ -84,7 +84,7 @@ def test_an_action_can_choose_the_password_encoder(tmp_path):
 
 @pytest.mark.parametrize(("text", "given"), [("#{vault:a:b}", {}), ("${A}", {"A": "#{vault:a:b}"})])
 def test_another_kind_is_refused_before_anything_runs(tmp_path, text, given):
-    save_resolver(tmp_path, "vault", "Vault-Variable-Resolver")
+    save_resolver(tmp_path, "vault", "Azure-Key-Vault")
     child = save(tmp_path, "child.hwf", workflow(START, say(text, name="Say")))
     with pytest.raises(UnsupportedError, match="child.hwf cannot run: action 'Say': The variable resolver 'vault'"):
         prepare(workflow(START, action("Call", "WORKFLOW", filename=child)), home=tmp_path, parameters=given)
