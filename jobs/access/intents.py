@@ -10,6 +10,7 @@ from django.http import HttpRequest
 from django.utils.crypto import salted_hmac
 
 from jobs.access.managed import Author
+from jobs.access.rights import Rights
 from jobs.errors import Refused, WrongState
 from jobs.models import Intent
 
@@ -40,7 +41,7 @@ def once(model: type[Made], make: Callable[[], Made], *, by: Author, key: str, a
         return made
     if intent.request != _digest(asked):
         raise KeyReused(f"This {HEADER} was sent before with another request. Give each request a key of its own")
-    if earlier := model._default_manager.filter(pk=intent.made).first():
+    if earlier := Rights.of(by).rows(model).filter(pk=intent.made).first():
         return earlier
     raise WrongState(f"This {HEADER} made {model._meta.verbose_name} {intent.made}, which has since been deleted")
 

@@ -5,14 +5,15 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from django.contrib.auth.models import AnonymousUser, User
-from django.db.models import Model, Q, QuerySet
+from django.db.models import BigIntegerField, Model, Q, QuerySet
+from django.db.models.functions import Cast
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from rest_framework.request import Request
 
 from jobs.access.roles import InProject, Need, lack_of, rank
 from jobs.errors import Forbidden
-from jobs.models import ApiToken, DefinitionFile, Grant, Project, Role
+from jobs.models import ApiToken, DefinitionFile, Grant, Job, Project, Role, WrittenHome
 
 Row = TypeVar("Row", bound=Model)
 
@@ -68,6 +69,9 @@ class Rights:
         """For a template, which offers a control with `{% if acts_as.operator %}`."""
         return {role.value: self.has(role, project) for role in Role}
 
+    def acts_somewhere_as(self) -> dict[str, bool]:
+        return {need.value.value: self.meets(need) for need in InProject}
+
     def project_ids(self, role: Role = Role.VIEWER) -> list[int] | None:
         """Those in which the caller has the role. None stands for all projects, and for what has none."""
         return None if self.has(role) else sorted(key for key in self.by_project if self.has(role, key))
@@ -78,10 +82,13 @@ class Rights:
         ids = self.project_ids(role)
         if ids is None:
             return rows
-        # Only these two models have rows that a view reads for a branch.
+        if rows.model is Job:
+            # Cast, or SQLite would read a project's whole index to find a few. `find_jobs` pages through projects.
+            return rows.alias(seen_in=Cast("project", BigIntegerField())).filter(seen_in__in=ids)
+        # Only these models have rows that a view reads for a branch.
         if rows.model is Project:
             return rows.filter(Q(pk__in=ids) | Q(trunk__in=ids))
-        if rows.model is DefinitionFile:
+        if rows.model in (DefinitionFile, WrittenHome):
             return rows.filter(Q(project__in=ids) | Q(project__trunk__in=ids))
         return rows.filter(**{"__".join([*_way_to_project(rows.model), "in"]): ids})
 

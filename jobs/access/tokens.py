@@ -12,7 +12,8 @@ from django.utils import timezone
 
 from jobs.access.audit import record
 from jobs.access.rights import Rights
-from jobs.models import ApiToken, Role
+from jobs.errors import Forbidden, Refused
+from jobs.models import ApiToken, Project, Role
 
 _PREFIX = "hct_"
 # 32 random bytes are 43 characters.
@@ -27,14 +28,24 @@ def is_a_token(text: str) -> bool:
 
 
 @transaction.atomic
-def issue_token(user: User, name: str, days: int | None = None) -> tuple[ApiToken, str]:
+def issue_token(
+    user: User, name: str, days: int | None = None, project: Project | None = None, role: str | None = None
+) -> tuple[ApiToken, str]:
     """The record, and the secret that cannot be had again. Without `days` it never expires."""
+    refuse_limited_token(user, "make a token")
+    held = Rights.of(user).project_ids(Role(role)) if role else None
+    if held is not None and not (project.pk in held if project else held):
+        raise Refused(
+            f"A token cannot do more than you can, and you are no {role} {'there' if project else 'of any project'}",
+            field="role",
+        )
     secret = _PREFIX + secrets.token_urlsafe(32)
     expires_at = timezone.now() + timedelta(days=days) if days else None
     token = ApiToken.objects.create(
-        user=user, name=name, digest=_digest(secret), hint=secret[:8], expires_at=expires_at
+        user=user, name=name, digest=_digest(secret), hint=secret[:8], expires_at=expires_at, project=project, role=role
     )
-    record(user, "token.create", token)
+    limits = [project and f"only in {project}", role and f"at most {role}"]
+    record(user, "token.create", token, ", ".join(filter(None, limits)))
     return token, secret
 
 
@@ -45,8 +56,17 @@ def revoke_token(token: ApiToken, *, by: User) -> None:
 
 
 def tokens_managed_by(user: User) -> QuerySet[ApiToken]:
-    tokens = ApiToken.objects.select_related("user").order_by("-id")
-    return tokens if Rights.of(user).has(Role.ADMIN) else tokens.filter(user=user)
+    tokens = ApiToken.objects.select_related("user", "project").order_by("-id")
+    rights = Rights.of(user)
+    if rights.token and rights.token.is_limited:
+        return tokens.filter(pk=rights.token.pk)
+    return tokens if rights.has(Role.ADMIN) else tokens.filter(user=user)
+
+
+def refuse_limited_token(user: User, deed: str) -> None:
+    """For what would get it past its limits."""
+    if (token := Rights.of(user).token) and token.is_limited:
+        raise Forbidden(f"A token that is limited to a project or a role cannot {deed}.")
 
 
 def user_with_token(secret: str) -> User | None:

@@ -12,26 +12,20 @@ from django.db.models import QuerySet
 
 from jobs.access.audit import record
 from jobs.access.changes import Values
+from jobs.access.grants import role_in_all_projects, set_role_in_all_projects
 from jobs.access.passwords import user_with_password
 from jobs.access.sessions import end_sessions_of, outlast_new_password
 from jobs.access.throttling import end_every_lock_out, forget_failures
-from jobs.access.tokens import is_a_token
+from jobs.access.tokens import is_a_token, refuse_limited_token
 from jobs.errors import Refused
 from jobs.models import Role
 
 
 def all_users() -> QuerySet[User]:
-    return User.objects.prefetch_related("grants").order_by("username")
+    return User.objects.prefetch_related("grants", "groups").order_by("username")
 
 
-def role_of(user: User) -> Role | None:
-    """The user's own, in all projects."""
-    if user.is_superuser:
-        return Role.ADMIN
-    return next((Role(grant.role) for grant in user.grants.all() if grant.project_id is None), None)
-
-
-def add_user(username: str, password: str, role: str, *, by: User | str, is_active: bool = True) -> User:
+def add_user(username: str, password: str, role: str | None, *, by: User | str, is_active: bool = True) -> User:
     user = User(username=User.normalize_username(username), is_active=is_active)
     user.password = _hashed(password, user)
     with transaction.atomic():
@@ -41,13 +35,15 @@ def add_user(username: str, password: str, role: str, *, by: User | str, is_acti
         except ValidationError as error:
             raise Refused(error.messages[0], field="username") from None
         user.save()
-        _set_role(user, role)
-        record(by, "user.create", user, f"Role: {role}")
+        set_role_in_all_projects(user, role)
+        record(by, "user.create", user, f"Role: {role or 'none'}")
     return user
 
 
 def user_values(user: User) -> Values:
-    return Values({"role": role_of(user), "enabled": user.is_active, "password": user.password}, secret=["password"])
+    return Values(
+        {"role": role_in_all_projects(user), "enabled": user.is_active, "password": user.password}, secret=["password"]
+    )
 
 
 def change_user(
@@ -57,10 +53,13 @@ def change_user(
     session: SessionBase | None = None,
     version: str = "",
     password: str = "",
-    role: str = "",
+    role: str | None = "",
     is_active: bool | None = None,
 ) -> User:
-    """Changes what is given. A new password ends any lock-out, and the user's sessions but the `session` that asks."""
+    """Changes what is given. A role of None takes away the one in all projects.
+
+    A new password ends any lock-out, and the user's sessions but the `session` that asks.
+    """
     hashed = _hashed(password, user) if password else ""
     with transaction.atomic():
         if is_active is False or role not in ("", Role.ADMIN):
@@ -78,14 +77,15 @@ def change_user(
             # On enabling too: a sign-in may have been under way as the user was disabled.
             end_sessions_of(user)
         user.save(update_fields=["password", "is_active"])
-        if role:
-            _set_role(user, role)
+        if role != "":
+            set_role_in_all_projects(user, role)
         if changes := user_values(user).changes_since(before):
             record(by, "user.change", user, changes)
     return user
 
 
 def change_own_password(user: User, current_password: str, password: str, address: str, session: SessionBase) -> None:
+    refuse_limited_token(user, "change the password")
     if user_with_password(user.username, current_password, address) is None:
         raise Refused("This is not your current password.", field="current_password")
     change_user(user, by=user, session=session, password=password)
@@ -118,14 +118,6 @@ def _hashed(password: str, user: User) -> str:
     except ValidationError as error:
         raise Refused(error.messages[0], field="password") from None
     return make_password(password)
-
-
-def _set_role(user: User, role: str) -> None:
-    user.is_superuser = role == Role.ADMIN
-    user.save(update_fields=["is_superuser"])
-    user.grants.filter(project=None).delete()
-    if role:
-        user.grants.create(role=role)
 
 
 def _admins() -> QuerySet[User]:

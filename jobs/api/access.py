@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from django.contrib.auth.models import User
+from django.contrib.auth.models import Group, User
 from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
 from drf_spectacular.authentication import BasicScheme, TokenScheme
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers, viewsets
@@ -14,8 +15,10 @@ from rest_framework.response import Response
 from jobs import limits
 from jobs.access import audit, tokens, users
 from jobs.access.credentials import address_of
+from jobs.access.grants import role_in_all_projects
 from jobs.access.rest import signed_in
-from jobs.api.fields import Strict, validated
+from jobs.access.roles import InProject
+from jobs.api.fields import ProjectReference, Strict, validated
 from jobs.api.paging import NewestFirst
 from jobs.errors import Refused
 from jobs.models import ApiToken, AuditEntry, Role
@@ -29,13 +32,16 @@ class TokenInSchema(TokenScheme):
     target_class = "jobs.access.credentials.TokenAuthentication"
 
 
-class RoleField(serializers.ChoiceField):
-    def get_attribute(self, user: User) -> Role | None:
-        return users.role_of(user)
+class RoleInAllProjects(serializers.ChoiceField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(Role.choices, allow_null=True, help_text="In all projects. Null for none.", **options)
+
+    def get_attribute(self, holder: User | Group) -> Role | None:
+        return role_in_all_projects(holder)
 
 
 class UserSerializer(Strict, serializers.ModelSerializer):
-    role = RoleField(Role.choices)
+    role = RoleInAllProjects()
     password = serializers.CharField(write_only=True, trim_whitespace=False)
 
     class Meta:
@@ -63,11 +69,13 @@ class TokenSerializer(Strict, serializers.ModelSerializer):
     days = serializers.IntegerField(
         write_only=True, required=False, min_value=1, max_value=limits.TOKEN_DAYS, help_text="Else it never expires."
     )
+    project = ProjectReference(required=False, allow_null=True, help_text="Its id or name. The token sees no other.")
 
     class Meta:
         model = ApiToken
-        fields = ["id", "name", "user", "hint", "days", "created_at", "expires_at", "last_used_at"]
+        fields = ["id", "name", "user", "hint", "project", "role", "days", "created_at", "expires_at", "last_used_at"]
         read_only_fields = ["hint", "expires_at", "last_used_at"]
+        extra_kwargs = {"role": {"required": False, "allow_blank": False}}
 
 
 class NewTokenSerializer(TokenSerializer):
@@ -100,13 +108,13 @@ class UserViewSet(viewsets.ModelViewSet[User]):
     def perform_destroy(self, user: User) -> None:
         users.remove_user(user, by=signed_in(self.request))
 
-    @action(detail=False, read_role=Role.VIEWER)
+    @action(detail=False, read_role=InProject.VIEWER)
     def me(self, request: Request) -> Response:
         """The user who is asking."""
         return Response(UserSerializer(signed_in(request)).data)
 
     @extend_schema(request=PasswordChangeSerializer, responses={204: None})
-    @action(detail=False, methods=["post"], url_path="me/password", change_role=Role.VIEWER)
+    @action(detail=False, methods=["post"], url_path="me/password", change_role=InProject.VIEWER)
     def password(self, request: Request) -> Response:
         """Changes one's own password."""
         asked = validated(PasswordChangeSerializer, request.data)
@@ -114,24 +122,26 @@ class UserViewSet(viewsets.ModelViewSet[User]):
         return Response(status=204)
 
 
-class TokenViewSet(mixins.ListModelMixin, mixins.DestroyModelMixin, viewsets.GenericViewSet[ApiToken]):
+class TokenViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[ApiToken]):
     """One's own API tokens. An admin sees, and may revoke, everyone's."""
 
     queryset = ApiToken.objects.none()
     serializer_class = TokenSerializer
     lookup_value_regex = "[0-9]{1,18}"
-    read_role = change_role = Role.VIEWER
+    read_role = change_role = InProject.VIEWER
 
     def get_queryset(self) -> QuerySet[ApiToken]:
         return tokens.tokens_managed_by(signed_in(self.request))
 
     @extend_schema(responses={201: NewTokenSerializer})
     def create(self, request: Request) -> Response:
-        token, secret = tokens.issue_token(signed_in(request), **validated(TokenSerializer, request.data))
+        """A token that is limited to a project or a role cannot make one."""
+        token, secret = tokens.issue_token(signed_in(request), **validated(TokenSerializer, request.data, request))
         return Response({**TokenSerializer(token).data, "token": secret}, status=201)
 
-    def perform_destroy(self, token: ApiToken) -> None:
-        tokens.revoke_token(token, by=signed_in(self.request))
+    def destroy(self, request: Request, pk: str) -> Response:
+        tokens.revoke_token(get_object_or_404(self.get_queryset(), pk=pk), by=signed_in(request))
+        return Response(status=204)
 
 
 @extend_schema(parameters=[AuditFilterSerializer])

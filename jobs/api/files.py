@@ -2,14 +2,15 @@
 
 from typing import Any
 
-from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from jobs.models import Project, Role
+from jobs.access.rights import rights_of
+from jobs.access.roles import InProject
+from jobs.models import Project
 from jobs.projects.file_details import FileDetails
 from jobs.queue.endings import room_to_wait
 
@@ -100,24 +101,23 @@ class FileDetailsSerializer(serializers.Serializer):
 
 
 class FileView(APIView):
-    read_role = Role.VIEWER
+    read_role = InProject.VIEWER
 
     @extend_schema(responses=FileDetailsSerializer)
     def get(self, request: Request, project_id: int, path: str) -> Response:
         """As it is in service. Nothing runs, and no database is asked."""
-        return _details(project_id, path, asks_databases=False)
+        return _details(rights_of(request).get(Project, pk=project_id), path, asks_databases=False)
 
 
 class FieldsView(APIView):
-    read_role = change_role = Role.DEVELOPER
+    read_role = change_role = InProject.DEVELOPER
 
     @extend_schema(request=None, responses=FileDetailsSerializer)
     def post(self, request: Request, project_id: int, path: str) -> Response:
         """The same, with the fields that each query's database tells. No row is read."""
-        return _details(project_id, path, asks_databases=True)
+        return _details(rights_of(request).get(Project, pk=project_id), path, asks_databases=True)
 
 
-def _details(project_id: int, path: str, *, asks_databases: bool) -> Response:
-    project = get_object_or_404(Project, pk=project_id)
+def _details(project: Project, path: str, *, asks_databases: bool) -> Response:
     with room_to_wait():
         return Response(FileDetailsSerializer(FileDetails(project, path, asks_databases=asks_databases)).data)

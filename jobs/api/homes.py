@@ -1,11 +1,14 @@
 """/api/homes/."""
 
+from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers, viewsets
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from jobs.access.rest import signed_in
+from jobs.access.rights import rights_of
+from jobs.access.roles import InProject
 from jobs.api.paging import Paging
 from jobs.models import Role, WrittenHome
 from jobs.projects.whereabouts import start_afresh
@@ -30,11 +33,14 @@ class ByProject(Paging):
 class HomeViewSet(mixins.ListModelMixin, viewsets.GenericViewSet):
     """The homes that jobs have written to. Their projects' jobs run only on the workers that have them."""
 
-    queryset = WrittenHome.objects.all()
+    queryset = WrittenHome.objects.none()
     pagination_class = ByProject
     serializer_class = HomeSerializer
     lookup_field = "identity"
-    read_role, change_role = Role.VIEWER, Role.ADMIN
+    read_role, change_role = InProject.VIEWER, Role.ADMIN
+
+    def get_queryset(self) -> QuerySet[WrittenHome]:
+        return rights_of(self.request).rows(WrittenHome)
 
     @extend_schema(responses={204: None})
     def destroy(self, request: Request, identity: str) -> Response:

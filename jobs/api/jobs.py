@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import viewsets
 from rest_framework.decorators import action
@@ -11,14 +12,17 @@ from rest_framework.response import Response
 
 from jobs.access.intents import key_of
 from jobs.access.rest import signed_in
+from jobs.access.rights import rights_of
+from jobs.access.roles import InProject
 from jobs.api import job_serializers as shapes
 from jobs.api.fields import IDEMPOTENCY_KEY, validated
 from jobs.api.job_answers import answer_after_waiting, described, job_response
 from jobs.api.paging import Paging
-from jobs.models import Job, Role, Trigger
+from jobs.models import Job, Trigger
 from jobs.process.messages import SniffRequest
 from jobs.queue import continuing, control, launching, sniffing
-from jobs.records.history import PLACE, find_jobs
+from jobs.records.history import jobs_seen_by
+from jobs.records.merging import PLACE
 
 
 class NewestJobsFirst(Paging):
@@ -26,12 +30,15 @@ class NewestJobsFirst(Paging):
 
 
 class JobViewSet(viewsets.GenericViewSet):
-    queryset = Job.objects.select_related("project")
+    queryset = Job.objects.none()
     serializer_class = shapes.JobSerializer
     pagination_class = NewestJobsFirst
     # Its number, or the id that /hop/execPipeline answers with.
     lookup_value_regex = "[0-9]{1,18}|[0-9a-f]{8}-[0-9a-f-]{27}"
-    read_role, change_role = Role.VIEWER, Role.OPERATOR
+    read_role, change_role = InProject.VIEWER, InProject.OPERATOR
+
+    def get_queryset(self) -> QuerySet[Job]:
+        return rights_of(self.request).rows(Job).select_related("project")
 
     def get_object(self) -> Job:
         if not self.kwargs["pk"].isdecimal():
@@ -43,7 +50,8 @@ class JobViewSet(viewsets.GenericViewSet):
         """Newest first."""
         filters = validated(shapes.JobFilterSerializer, request.query_params, request)
         project = filters.pop("project", None)
-        page = self.paginate_queryset(find_jobs(project=project and project.pk, **filters)) or []
+        jobs = jobs_seen_by(rights_of(request), project=project and project.pk, **filters)
+        page = self.paginate_queryset(jobs) or []  # type: ignore[arg-type]
         return self.get_paginated_response(described(page))
 
     @extend_schema(

@@ -1,8 +1,8 @@
 """/api/projects/: the projects, their files and their settings."""
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.http import Http404
-from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import viewsets
 from rest_framework.decorators import action
@@ -10,6 +10,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from jobs.access.rest import signed_in
+from jobs.access.rights import rights_of
+from jobs.access.roles import InProject
 from jobs.alerts.naming import choose_receivers
 from jobs.api import project_serializers as shapes
 from jobs.api.fields import validated
@@ -28,13 +30,17 @@ class ByPath(Paging):
 
 
 class ProjectViewSet(viewsets.ReadOnlyModelViewSet):
-    queryset = Project.objects.select_related("repository")
+    queryset = Project.objects.none()
     serializer_class = shapes.ProjectSerializer
     lookup_value_regex = "[0-9]{1,18}"
-    read_role, change_role = Role.VIEWER, Role.ADMIN
+    read_role, change_role = InProject.VIEWER, InProject.ADMIN
+
+    def get_queryset(self) -> QuerySet[Project]:
+        return rights_of(self.request).rows(Project).select_related("repository")
 
     def create(self, request: Request) -> Response:
         """Adds a git repository, and answers after its first sync. `repository.sync_error` says if that failed."""
+        rights_of(request).require(Role.ADMIN)
         asked = validated(shapes.ProjectSerializer, request.data)
         with room_to_wait():
             with transaction.atomic():
@@ -56,7 +62,8 @@ class ProjectViewSet(viewsets.ReadOnlyModelViewSet):
         with room_to_wait():
             with transaction.atomic():
                 repositories.change_project(project, by=signed_in(request), **asked, **repository)
-                if changes_limit:
+                if changes_limit and limit != project.max_parallel:
+                    rights_of(request).require(Role.ADMIN)
                     set_project_limit(project, limit, by=signed_in(request))
                 if receivers is not None:
                     choose_receivers(project, receivers, by=signed_in(request))
@@ -66,11 +73,13 @@ class ProjectViewSet(viewsets.ReadOnlyModelViewSet):
 
     def destroy(self, request: Request, pk: str) -> Response:
         """With its history and schedules. Its home stays on disk."""
-        delete_project(self.get_object(), by=signed_in(request))
+        project = self.get_object()
+        rights_of(request).require(Role.ADMIN)
+        delete_project(project, by=signed_in(request))
         return Response(status=204)
 
     @extend_schema(request=None)
-    @action(["post"], detail=True, change_role=Role.OPERATOR)
+    @action(["post"], detail=True, change_role=InProject.OPERATOR)
     def sync(self, request: Request, pk: str) -> Response:
         """Answers when it is done: with the project and its `problems`, or with 409 and the reason if it failed."""
         project = self.get_object()
@@ -114,7 +123,7 @@ class ProjectViewSet(viewsets.ReadOnlyModelViewSet):
         return Response(shapes.FindingsSerializer(findings).data)
 
     @extend_schema(request=shapes.SettingsSerializer, responses=shapes.SettingsSerializer)
-    @action(["get", "patch"], detail=True, url_path="settings", read_role=Role.ADMIN)
+    @action(["get", "patch"], detail=True, url_path="settings", read_role=InProject.ADMIN)
     def project_settings(self, request: Request, pk: str) -> Response:
         """A key that is sent is replaced whole, but a masked value stays. The files are checked before the answer."""
         project = self.get_object()
@@ -131,19 +140,19 @@ class ConnectionViewSet(viewsets.ViewSet):
 
     serializer_class = shapes.ConnectionSerializer
     lookup_field, lookup_value_regex = "name", "[^/]+"
-    read_role = change_role = Role.ADMIN
+    read_role = change_role = InProject.ADMIN
 
     @extend_schema(
         parameters=[OpenApiParameter("limit", int, description="As for other lists, but all come on one page.")],
         responses=shapes.ConnectionListSerializer,
     )
     def list(self, request: Request, project_id: str) -> Response:
-        project = get_object_or_404(Project, pk=project_id)
+        project = rights_of(request).get(Project, pk=project_id)
         return Response({"results": list(_shown_connections(project).values()), "next": None})
 
     def create(self, request: Request, project_id: str) -> Response:
         """Replaces one of the same name. A password that is masked or left out stays as it is."""
-        project = get_object_or_404(Project, pk=project_id)
+        project = rights_of(request).get(Project, pk=project_id)
         fields = validated(shapes.ConnectionSerializer, request.data)
         name = fields.pop("name")
         supplying.save_connection(project, name, Connection(**fields), by=signed_in(request))
@@ -151,7 +160,7 @@ class ConnectionViewSet(viewsets.ViewSet):
 
     @extend_schema(parameters=[OpenApiParameter("name", str, "path")])
     def destroy(self, request: Request, project_id: str, name: str) -> Response:
-        project = get_object_or_404(Project, pk=project_id)
+        project = rights_of(request).get(Project, pk=project_id)
         if name not in ProjectSettings.of(project).connections:
             raise Http404
         supplying.delete_connection(project, name, by=signed_in(request))
@@ -161,7 +170,7 @@ class ConnectionViewSet(viewsets.ViewSet):
     @action(["post"], detail=True)
     def test(self, request: Request, project_id: str, name: str) -> Response:
         """Connects, also with one that the project's own metadata defines. A failure is a 400 with the cause."""
-        project = get_object_or_404(Project, pk=project_id)
+        project = rights_of(request).get(Project, pk=project_id)
         with room_to_wait():
             return Response({"version": try_connection(project, name)})
 

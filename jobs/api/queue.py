@@ -8,8 +8,10 @@ from rest_framework.views import APIView
 
 from jobs import limits
 from jobs.access.rest import signed_in
+from jobs.access.rights import rights_of
+from jobs.access.roles import InProject
 from jobs.api.fields import Strict, validated
-from jobs.models import Role, Worker
+from jobs.models import Project, Role, Worker
 from jobs.queue.control import set_max_parallel
 from jobs.queue.overview import overview, running_by_worker
 
@@ -29,16 +31,16 @@ class QueueSerializer(Strict):
 
 
 class QueueView(APIView):
-    read_role, change_role = Role.VIEWER, Role.OPERATOR
+    read_role, change_role = InProject.VIEWER, Role.OPERATOR
 
     @extend_schema(responses=QueueSerializer)
     def get(self, request: Request) -> Response:
-        return Response(QueueSerializer(overview()).data)
+        return Response(QueueSerializer(overview(rights_of(request))).data)
 
     @extend_schema(request=QueueSerializer, responses=QueueSerializer)
     def patch(self, request: Request) -> Response:
         """Takes effect at once. Running jobs go on when the limit is lowered."""
-        changes = validated(QueueSerializer, request.data, instance=overview())
+        changes = validated(QueueSerializer, request.data, instance=overview(rights_of(request)))
         if "max_parallel" in changes:
             set_max_parallel(changes["max_parallel"], by=signed_in(request))
         return self.get(request)
@@ -60,10 +62,13 @@ class WorkerViewSet(viewsets.GenericViewSet):
 
     queryset = Worker.objects.alive()
     serializer_class = WorkerSerializer
-    read_role = Role.VIEWER
+    read_role = InProject.VIEWER
 
     def list(self, request: Request) -> Response:
         page = self.paginate_queryset(self.get_queryset())
-        return self.get_paginated_response(
-            WorkerSerializer(page, many=True, context={"running": running_by_worker()}).data
-        )
+        rights = rights_of(request)
+        projects = set(rights.rows(Project.with_branches.values_list("pk", flat=True)))
+        for worker in page or ():
+            worker.homes = [each for each in worker.homes if each in projects]
+        context = {"running": running_by_worker(rights)}
+        return self.get_paginated_response(WorkerSerializer(page, many=True, context=context).data)

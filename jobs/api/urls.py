@@ -9,6 +9,7 @@ from jobs.api import (
     executions,
     export,
     files,
+    grants,
     homes,
     jobs,
     lineage,
@@ -47,6 +48,8 @@ router.register("tasks", tasks.TaskViewSet, basename="task")
 router.register("audit", access.AuditViewSet, basename="audit")
 router.register("tokens", access.TokenViewSet, basename="token")
 router.register("users", access.UserViewSet, basename="user")
+router.register("groups", grants.GroupViewSet, basename="group")
+router.register("grants", grants.GrantViewSet, basename="grant")
 
 urlpatterns = [
     path("jobs/<int:job_id>/log/", logs.LogView.as_view(), name="job-log"),

@@ -4,7 +4,6 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from django.http import StreamingHttpResponse
-from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -13,9 +12,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from jobs.access.rest import signed_in
+from jobs.access.rights import rights_of
+from jobs.access.roles import InProject
 from jobs.api.executions import ByNumber
 from jobs.api.text import TextView
-from jobs.models import Job, Role, WrittenFile
+from jobs.models import Job, WrittenFile
 from jobs.outputs.downloading import download
 from jobs.outputs.finding import Files, State
 from jobs.outputs.previews import preview
@@ -43,28 +44,28 @@ class WrittenFileViewSet(viewsets.GenericViewSet):
     serializer_class = WrittenFileSerializer
     pagination_class = ByNumber
     lookup_field, lookup_value_regex = "number", "[0-9]{1,9}"
-    read_role = Role.OPERATOR
+    read_role = InProject.OPERATOR
 
     def list(self, request: Request, job_id: str) -> Response:
         """The files that the job wrote, and whether each is still as it left it."""
-        found = Files(get_object_or_404(Job, pk=job_id))
+        found = Files(rights_of(request).get(Job, pk=job_id))
         page = [_described(found, file) for file in self.paginate_queryset(found.job.files.all()) or []]
         return self.get_paginated_response(WrittenFileSerializer(page, many=True).data)
 
     @extend_schema(responses=FilePreviewSerializer)
     def retrieve(self, request: Request, job_id: str, number: str) -> Response:
         """A preview of its start. A 409 says why it cannot be opened."""
-        file = get_object_or_404(WrittenFile, job=job_id, number=number)
+        file = rights_of(request).get(WrittenFile, job=job_id, number=number)
         return Response(FilePreviewSerializer(preview(file, by=signed_in(request))).data)
 
 
 class DownloadView(TextView):
-    read_role = Role.OPERATOR
+    read_role = InProject.OPERATOR
 
     @extend_schema(responses={(200, _BYTES): OpenApiTypes.BINARY})
     def get(self, request: Request, job_id: int, number: int) -> StreamingHttpResponse:
         """All of it. A 409 says why it cannot be opened."""
-        file = get_object_or_404(WrittenFile, job=job_id, number=number)
+        file = rights_of(request).get(WrittenFile, job=job_id, number=number)
         name = "".join(filter(str.isprintable, PurePosixPath(file.name).name))
         headers = {
             "Content-Disposition": content_disposition_header(True, name),

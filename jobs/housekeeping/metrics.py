@@ -10,9 +10,10 @@ from django.utils import timezone
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
 from prometheus_client.registry import Collector
 
+from jobs.access.rights import Rights
 from jobs.housekeeping.pool_metrics import pool_metrics
 from jobs.housekeeping.schedule_metrics import schedule_metrics
-from jobs.models import FINISHED, Alert, Repository, Schedule, Tally
+from jobs.models import FINISHED, Alert, Repository, Role, Schedule, Tally
 from jobs.models.tallies import BUCKET_SECONDS
 from jobs.queue.overview import overview
 from jobs.queue.transitions import ready_jobs
@@ -29,7 +30,7 @@ class ServiceCollector(Collector):
 
 
 def _queue() -> Iterator[Metric]:
-    now = overview()
+    now = overview(Rights(Role.VIEWER))
     yield _gauge("jobs_queued", "Jobs that wait.", now.queued)
     yield _gauge("jobs_running", "Jobs that hold a slot.", now.running)
     yield _gauge("max_parallel", "Max in parallel.", now.max_parallel)

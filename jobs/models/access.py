@@ -33,6 +33,10 @@ class Grant(models.Model):
             ),
         ]
 
+    @property
+    def holder(self) -> str:
+        return f"The user {self.user}" if self.user else f"The group {self.group}"
+
 
 class ApiToken(models.Model):
     """Signs in as its user. The token itself is shown once and never stored."""

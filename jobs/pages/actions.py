@@ -2,15 +2,16 @@
 
 from django import forms
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST
 
 from jobs.access.guards import SignedInRequest, requires
 from jobs.access.intents import key_of
+from jobs.access.roles import InProject
 from jobs.errors import WrongState
-from jobs.models import DefinitionFile, Job, Role, Trigger
+from jobs.models import DefinitionFile, Job, Trigger
 from jobs.pages.launch_form import LaunchForm
 from jobs.pages.relaunch_form import RelaunchForm
 from jobs.pages.replies import done, go_to, validated
@@ -24,13 +25,15 @@ class BulkForm(forms.Form):
     ids = forms.RegexField(r"^\d{1,18}(,\d{1,18})*$", label="Selected jobs")
 
 
-@requires(Role.VIEWER, change=Role.OPERATOR)
+@requires(InProject.VIEWER, change=InProject.OPERATOR)
 @require_http_methods(["GET", "POST"])
 def launch(request: SignedInRequest, file_id: int) -> HttpResponse:
-    file = get_object_or_404(DefinitionFile.objects.select_related("project"), pk=file_id)
+    file = request.rights.get(DefinitionFile.objects.select_related("project"), pk=file_id)
     if request.method == "GET":
         form = LaunchForm(file=file, auto_id="launch-%s")
-        return render(request, "launch/form.html", {"form": form, "file": file})
+        return render(
+            request, "launch/form.html", {"form": form, "file": file, "acts_as": request.rights.acts_as(file.project)}
+        )
     options = validated(LaunchForm(request.POST, file=file))
     if file.project.trunk:
         options["branch"] = file.project.name
@@ -40,20 +43,20 @@ def launch(request: SignedInRequest, file_id: int) -> HttpResponse:
     return done(f"Launched {job.name} as job {job.pk}")
 
 
-@requires(Role.OPERATOR)
+@requires(InProject.OPERATOR)
 @require_POST
 def relaunch(request: SignedInRequest, job_id: int) -> HttpResponse:
-    job = get_object_or_404(Job, pk=job_id)
+    job = request.rights.get(Job, pk=job_id)
     again = launching.relaunch(
         job, trigger=Trigger.PAGE, by=request.user, key=key_of(request), latest="latest" in request.GET
     )
     return _outcome(request, f"Relaunched {job.name} as job {again.pk}", reverse("job", args=[again.pk]))
 
 
-@requires(Role.OPERATOR)
+@requires(InProject.OPERATOR)
 @require_http_methods(["GET", "POST"])
 def edit_and_relaunch(request: SignedInRequest, job_id: int) -> HttpResponse:
-    job = get_object_or_404(Job, pk=job_id)
+    job = request.rights.get(Job, pk=job_id)
     if request.method == "GET":
         return render(request, "job/relaunch.html", {"job": job, "form": RelaunchForm(job=job)})
     asked = validated(RelaunchForm(request.POST, job=job))
@@ -61,41 +64,41 @@ def edit_and_relaunch(request: SignedInRequest, job_id: int) -> HttpResponse:
     return go_to(request, reverse("job", args=[again.pk]), f"Relaunched {job.name} as job {again.pk}")
 
 
-@requires(Role.OPERATOR)
+@requires(InProject.OPERATOR)
 @require_POST
 def continue_job(request: SignedInRequest, job_id: int) -> HttpResponse:
-    job = get_object_or_404(Job, pk=job_id)
+    job = request.rights.get(Job, pk=job_id)
     onward = continuing.continue_job(
         job, trigger=Trigger.PAGE, by=request.user, key=key_of(request), latest="latest" in request.GET
     )
     return go_to(request, reverse("job", args=[onward.pk]), f"Continued {job.name} as job {onward.pk}")
 
 
-@requires(Role.OPERATOR)
+@requires(InProject.OPERATOR)
 @require_POST
 def cancel(request: SignedInRequest, job_id: int) -> HttpResponse:
-    job = get_object_or_404(Job, pk=job_id)
+    job = request.rights.get(Job, pk=job_id)
     control.cancel(job, by=request.user)
     return done(f"{'Cancelling' if job.is_active else 'Cancelled'} job {job.pk}")
 
 
-@requires(Role.OPERATOR)
+@requires(InProject.OPERATOR)
 @require_POST
 def delete(request: SignedInRequest, job_id: int) -> HttpResponse:
-    job = get_object_or_404(Job, pk=job_id)
+    job = request.rights.get(Job, pk=job_id)
     control.delete(job, by=request.user)
     return _outcome(request, f"Deleted job {job.pk}", reverse("home"))
 
 
-@requires(Role.OPERATOR)
+@requires(InProject.OPERATOR)
 @require_POST
 def set_paused(request: SignedInRequest, job_id: int, paused: bool) -> HttpResponse:
-    job = get_object_or_404(Job, pk=job_id)
+    job = request.rights.get(Job, pk=job_id)
     control.set_paused(job, paused, by=request.user)
     return done(f"{'Paused' if paused else 'Resumed'} job {job.pk}")
 
 
-@requires(Role.OPERATOR)
+@requires(InProject.OPERATOR)
 @require_POST
 def bulk(request: SignedInRequest) -> HttpResponse:
     asked = validated(BulkForm(request.POST))

@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 
 from django import forms
 from django.http import HttpResponse, JsonResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.utils.safestring import mark_safe
 from django.views.decorators.http import require_POST, require_safe
@@ -14,9 +14,10 @@ from engine.definitions.pipeline import PipelineDefinition
 from engine.locations import locate
 from engine.masking import Mask
 from jobs.access.guards import SignedInRequest, requires
+from jobs.access.roles import InProject
 from jobs.errors import Refused
 from jobs.graph.svg import draw
-from jobs.models import Execution, Job, Kind, ProjectSettings, Role, Status
+from jobs.models import Execution, Job, Kind, ProjectSettings, Schedule, Status
 from jobs.pages.chart import chart_of
 from jobs.pages.replies import validated
 from jobs.pages.runs import Run
@@ -46,15 +47,18 @@ class SniffForm(forms.Form):
     reading = forms.BooleanField(required=False)
 
 
-@requires(Role.VIEWER)
+@requires(InProject.VIEWER)
 @require_safe
 def details(request: SignedInRequest, job_id: int, template: str = "job/page.html") -> HttpResponse:
-    job = get_object_or_404(Job.objects.select_related("project"), pk=job_id)
+    job = request.rights.get(Job.objects.select_related("project"), pk=job_id)
     focus = validated(Focus(request.GET))
     retry, alerts = retries_of([job]).get(job.pk), list(job.alerts.order_by("id"))
     waiting = waits([job, retry] if retry else [job])
     context: dict[str, Any] = {
         "job": job,
+        "acts_as": request.rights.acts_as(job.project_id),
+        # It may have moved to another project.
+        "schedule": job.schedule_id and request.rights.rows(Schedule).filter(pk=job.schedule_id).first(),
         "parameters": job.shown_parameters.items(),
         "wait": waiting.get(job.pk),
         "retry": retry,
@@ -74,12 +78,12 @@ def details(request: SignedInRequest, job_id: int, template: str = "job/page.htm
     return render(request, template, context | files_context(request, job))
 
 
-@requires(Role.VIEWER)
+@requires(InProject.VIEWER)
 @require_safe
 def step_settings(request: SignedInRequest, job_id: int) -> HttpResponse:
     """Apart from the rest of the page, which is fetched every second."""
     focus = validated(Focus(request.GET))
-    execution = get_object_or_404(Execution, job=job_id, number=focus["run"] or 0)
+    execution = request.rights.get(Execution, job=job_id, number=focus["run"] or 0)
     try:
         with room_to_wait():
             context: dict[str, Any] = settings_context(settings_that_ran(execution, focus["step"]))
@@ -88,10 +92,10 @@ def step_settings(request: SignedInRequest, job_id: int) -> HttpResponse:
     return render(request, "file/settings.html", context)
 
 
-@requires(Role.OPERATOR)
+@requires(InProject.OPERATOR)
 @require_POST
 def sniff(request: SignedInRequest, job_id: int) -> HttpResponse:
-    job = get_object_or_404(Job, pk=job_id)
+    job = request.rights.get(Job, pk=job_id)
     asked = SniffRequest(**validated(SniffForm(request.POST)), rows=20, seconds=1)
     try:
         sniffed = sniffing.sniff(job, asked, by=request.user)

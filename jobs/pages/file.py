@@ -6,15 +6,16 @@ from urllib.parse import urlencode
 
 from django import forms
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.utils.safestring import mark_safe
 from django.views.decorators.http import require_POST, require_safe
 
 from jobs.access.guards import SignedInRequest, requires
+from jobs.access.roles import InProject
 from jobs.errors import Missing, Refused
 from jobs.graph.svg import draw
 from jobs.lineage.addresses import address_of
-from jobs.models import Project, Role
+from jobs.models import Project
 from jobs.pages.replies import validated
 from jobs.pages.step_settings import settings_context
 from jobs.projects.file_details import Facts, FileDetails, place_of
@@ -25,12 +26,13 @@ class Focus(forms.Form):
     step = forms.CharField(required=False, strip=False)
 
 
-@requires(Role.VIEWER)
+@requires(InProject.VIEWER)
 @require_safe
 def file_page(request: SignedInRequest, project_id: int, path: str, template: str = "file/page.html") -> HttpResponse:
     name = validated(Focus(request.GET))["step"]
-    details = _details(project_id, path)
+    details = _details(request.rights.get(Project, pk=project_id), path)
     context = {
+        "acts_as": request.rights.acts_as(project_id),
         "problems": _findings(details, details.file.problems),
         "warnings": _findings(details, details.file.warnings),
         "graph": not details.failure and _graph(details, name),
@@ -38,23 +40,23 @@ def file_page(request: SignedInRequest, project_id: int, path: str, template: st
     return render(request, template, context | _step_context(details, name))
 
 
-@requires(Role.DEVELOPER)
+@requires(InProject.DEVELOPER)
 @require_POST
 def ask_databases(request: SignedInRequest, project_id: int, path: str) -> HttpResponse:
     """A step's panel, with the fields that the databases tell."""
     name = validated(Focus(request.GET))["step"]
-    details = _details(project_id, path, asks_databases=True)
+    details = _details(request.rights.get(Project, pk=project_id), path, asks_databases=True)
     if details.failure:
         raise Refused(details.failure)
     context = _step_context(details, name)
     if "step" not in context:
         raise Missing(f"'{details.file}' no longer has a step '{name}'. Reload the page")
     failed = [step for step in details.steps if step["failure"] and step["has_options"]]
-    return render(request, "file/step.html", context | {"has_asked": True, "failed": failed})
+    context |= {"has_asked": True, "failed": failed, "acts_as": request.rights.acts_as(project_id)}
+    return render(request, "file/step.html", context)
 
 
-def _details(project_id: int, path: str, *, asks_databases: bool = False) -> FileDetails:
-    project = get_object_or_404(Project, pk=project_id)
+def _details(project: Project, path: str, *, asks_databases: bool = False) -> FileDetails:
     with room_to_wait():
         return FileDetails(project, path, asks_databases=asks_databases)
 

@@ -6,11 +6,13 @@ from django import forms
 from django.core.paginator import Paginator
 from django.db.models import Q, QuerySet
 from django.http import HttpResponse, QueryDict
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from jobs.access.guards import SignedInRequest, requires
-from jobs.models import DefinitionFile, Inspection, Project, Role
+from jobs.access.rights import Rights
+from jobs.access.roles import InProject
+from jobs.models import DefinitionFile, Inspection, Project
 from jobs.pages.replies import validated
 
 _LISTED = 60
@@ -22,16 +24,16 @@ class FileSearch(forms.Form):
     project = forms.IntegerField(required=False, min_value=1, max_value=2**62)
 
 
-@requires(Role.VIEWER)
+@requires(InProject.VIEWER)
 @require_safe
 def file_list(request: SignedInRequest) -> HttpResponse:
-    return render(request, "launch/files.html", file_list_context(**validated(FileSearch(request.GET))))
+    return render(request, "launch/files.html", file_list_context(request.rights, **validated(FileSearch(request.GET))))
 
 
-@requires(Role.VIEWER)
+@requires(InProject.VIEWER)
 @require_safe
 def project_files(request: SignedInRequest, project_id: int) -> HttpResponse:
-    project = get_object_or_404(Project, pk=project_id)
+    project = request.rights.get(Project, pk=project_id)
     return render(request, "projects/files.html", project_files_context(project, request.GET))
 
 
@@ -40,7 +42,7 @@ def project_files_context(project: Project, query: QueryDict) -> dict[str, Any]:
     files = _matching(project.files.all(), asked["search"])
     return {
         "project": project,
-        "checked": Inspection.objects.filter(project=project).exclude(fingerprint="").exists(),
+        "checked": bool(Inspection.of(project).fingerprint),
         "file_page": Paginator(files.exclude(problems=[]) if "blocked" in query else files, _ON_A_PAGE).get_page(
             query.get("page")
         ),
@@ -53,8 +55,8 @@ def _matching(files: QuerySet[DefinitionFile], search: str) -> QuerySet[Definiti
     return files.defer("parameters")
 
 
-def file_list_context(search: str = "", project: int | None = None) -> dict[str, Any]:
-    files = _matching(DefinitionFile.objects.select_related("project"), search)
+def file_list_context(rights: Rights, search: str = "", project: int | None = None) -> dict[str, Any]:
+    files = _matching(rights.rows(DefinitionFile).select_related("project"), search)
     files = files.filter(project=project) if project else files.filter(project__trunk=None)
     found = list(files[: _LISTED + 1])
     return {

@@ -6,15 +6,17 @@ from typing import Any
 
 from django import forms
 from django.core.validators import MaxValueValidator, MinValueValidator
-from django.http import HttpRequest
 from django.utils import timezone
 
+from jobs.access.guards import SignedInRequest
+from jobs.access.rights import Rights
 from jobs.errors import Refused
 from jobs.models import DefinitionFile, ParameterDigest, Schedule, Status
 from jobs.pages.paging import page_of, with_held_rows
 from jobs.pages.widgets import LongSelect
 from jobs.queue.waiting import waits
-from jobs.records.history import PLACE, find_jobs, retries_of
+from jobs.records.history import find_jobs, jobs_seen_by, retries_of
+from jobs.records.merging import PLACE
 from jobs.records.parameters import digest_to_find
 
 
@@ -51,17 +53,16 @@ class HistoryFilter(forms.Form):
             raise forms.ValidationError(f"{refusal}.") from None
         return text
 
-    def with_choices(self, projects: list[tuple[int, str]]) -> "HistoryFilter":
+    def with_choices(self, rights: Rights, projects: list[tuple[int, str]]) -> "HistoryFilter":
         """A live update needs none."""
-        paths = sorted(
-            set(DefinitionFile.objects.filter(project__trunk=None).order_by().values_list("path", flat=True))
-        )
+        files = rights.rows(DefinitionFile).filter(project__trunk=None)
+        paths = sorted(set(files.order_by().values_list("path", flat=True)))
         self._offer("file", zip(paths, paths, strict=True))
-        self._offer("schedule", Schedule.objects.order_by("name").values_list("id", "name"))
+        self._offer("schedule", rights.rows(Schedule).order_by("name").values_list("id", "name"))
         self._offer("project", projects)
         if len(projects) < 2 and not self.data.get("project"):
             del self.fields["project"]
-        if not self.data.get("parameter") and not ParameterDigest.objects.exists():
+        if not self.data.get("parameter") and not _may_find_parameters(rights):
             del self.fields["parameter"]
         return self
 
@@ -73,14 +74,14 @@ class HistoryFilter(forms.Form):
         self.fields[name].widget.choices = offered.items()
 
 
-def history_context(request: HttpRequest) -> dict[str, Any]:
+def history_context(request: SignedInRequest) -> dict[str, Any]:
     """A filter that cannot be read is left out and named, so that the list stays live."""
     form = HistoryFilter(request.GET)
     errors = [(form[name].label, messages[0]) for name, messages in form.errors.items()]
     wanted = form.cleaned_data
     wanted |= {"since": _midnight(wanted.get("since")), "until": _midnight(wanted.get("until"), days_later=1)}
-    page = page_of(find_jobs(**wanted).defer("parameters"), request.GET, by=PLACE)
-    jobs = with_held_rows(page.rows, find_jobs().defer("parameters"), request)
+    page = page_of(jobs_seen_by(request.rights, **wanted).defer("parameters"), request.GET, by=PLACE)
+    jobs = with_held_rows(page.rows, request.rights.rows(find_jobs()).defer("parameters"), request)
     waiting, retries = waits(jobs), retries_of(jobs)
     return {
         "page": page,
@@ -88,6 +89,11 @@ def history_context(request: HttpRequest) -> dict[str, Any]:
         "filtered": any(wanted.values()),
         "filter_errors": errors,
     }
+
+
+def _may_find_parameters(rights: Rights) -> bool:
+    """To tell for some projects alone, every job might have to be read."""
+    return rights.everywhere is None or rights.rows(ParameterDigest).exists()
 
 
 def _midnight(day: date | None, days_later: int = 0) -> datetime | None:

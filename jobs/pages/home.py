@@ -9,6 +9,8 @@ from django.views.decorators.http import require_POST, require_safe
 
 from jobs import limits
 from jobs.access.guards import SignedInRequest, requires
+from jobs.access.rights import Rights
+from jobs.access.roles import InProject
 from jobs.models import Job, Project, Repository, Role
 from jobs.pages.branches import BranchForm
 from jobs.pages.file_list import file_list_context
@@ -29,33 +31,36 @@ class TickedJobs(forms.Form):
     ids = forms.RegexField(r"^\d{1,18}(,\d{1,18})*$")
 
 
-@requires(Role.VIEWER)
+@requires(InProject.VIEWER)
 @require_safe
 def home(request: SignedInRequest) -> HttpResponse:
-    projects = list(Project.objects.values_list("id", "name"))
+    rights = request.rights
+    named = rights.rows(Project).values_list("id", "name")
+    projects = list(named)
     context = {
         "projects": projects,
-        "unsynced_projects": Project.objects.filter(repository__sync_error__gt="").values_list("id", "name"),
-        "has_git": Repository.objects.exists,
-        "branch_form": BranchForm(auto_id="branch-%s"),
-        "filter": HistoryFilter(request.GET).with_choices(projects),
+        "unsynced_projects": named.filter(repository__sync_error__gt=""),
+        "has_git": rights.rows(Repository, Role.DEVELOPER).exists,
+        "branch_form": BranchForm(rights=rights, auto_id="branch-%s"),
+        "filter": HistoryFilter(request.GET).with_choices(rights, projects),
     }
-    context |= _banner_context() | file_list_context() | history_context(request) | schedule_list_context(request)
+    context |= _banner_context(rights) | file_list_context(rights)
+    context |= history_context(request) | schedule_list_context(request)
     return render(request, "home/page.html", context)
 
 
-@requires(Role.VIEWER)
+@requires(InProject.VIEWER)
 @require_safe
 def live(request: SignedInRequest) -> HttpResponse:
-    return render(request, "home/live.html", _banner_context() | history_context(request))
+    return render(request, "home/live.html", _banner_context(request.rights) | history_context(request))
 
 
-@requires(Role.OPERATOR)
+@requires(InProject.OPERATOR)
 @require_POST
 def deleted_jobs(request: SignedInRequest) -> HttpResponse:
     """Those among the ticked ones. It changes nothing, but so many numbers would not fit in an address."""
     ticked = {int(number) for number in validated(TickedJobs(request.POST))["ids"].split(",")[: limits.BULK_JOBS]}
-    stored = Job.objects.filter(pk__in=ticked).order_by().values_list("pk", flat=True)
+    stored = request.rights.rows(Job).filter(pk__in=ticked).order_by().values_list("pk", flat=True)
     return JsonResponse([str(number) for number in ticked.difference(stored)], safe=False)
 
 
@@ -67,6 +72,6 @@ def change_queue(request: SignedInRequest) -> HttpResponse:
     return done(f"Max in parallel is {asked['max_parallel']}")
 
 
-def _banner_context() -> dict[str, Any]:
-    now = overview()
+def _banner_context(rights: Rights) -> dict[str, Any]:
+    now = overview(rights)
     return {"overview": now, "queue_version": queue_values(now.max_parallel).version}

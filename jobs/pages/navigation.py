@@ -31,7 +31,10 @@ SECTIONS = [
 
 
 def frame(request: HttpRequest) -> dict[str, Any]:
-    """A context processor. `acts_as` holds for all projects: the page of one project gives its own in its place."""
+    """A context processor. `acts_as` holds in all projects, and `somewhere` in one at least.
+
+    The page of one project gives its own `acts_as`, and `rights.acts_as` still holds in all.
+    """
     rights = rights_of(request)
     within = (section for section in reversed(SECTIONS) if request.path.startswith(reverse(section.name)))
     return {
@@ -39,6 +42,7 @@ def frame(request: HttpRequest) -> dict[str, Any]:
         "sections": [section for section in SECTIONS if rights.meets(section.need)],
         "role": rights.everywhere,
         "acts_as": rights.acts_as(),
+        "somewhere": rights.acts_somewhere_as(),
         "rights": rights,
         # Asked only by the templates that name a file's project.
         "several_projects": SimpleLazyObject(lambda: rights.rows(Project).count() > 1),

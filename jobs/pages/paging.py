@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, QueryDict
 
 from jobs.errors import Refused
+from jobs.records.merging import MergedJobs
 
 ROWS = 20
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -25,11 +26,14 @@ class Page:
 
 
 def page_of(
-    newest_first: QuerySet[Any], query: QueryDict, size: int = ROWS, by: tuple[str, str] = ("created_at", "id")
+    newest_first: QuerySet[Any] | MergedJobs,
+    query: QueryDict,
+    size: int = ROWS,
+    by: tuple[str, str] = ("created_at", "id"),
 ) -> Page:
     """`by` names the time and the id that order the rows. A place beyond either end gives the page at that end."""
 
-    def beyond(cursor: str, onward: str, back: str) -> QuerySet[Any]:
+    def beyond(cursor: str, onward: str, back: str) -> QuerySet[Any] | MergedJobs:
         time, number = _place(cursor)
         passed = {by[0]: time, f"{by[1]}__{back}": number}
         return newest_first.filter(**{f"{by[0]}__{onward}": time}).exclude(**passed)

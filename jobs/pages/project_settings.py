@@ -4,14 +4,15 @@ from typing import Any
 
 from django import forms
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from engine.masking import MASK, names_a_secret
 from jobs.access.guards import SignedInRequest, requires
+from jobs.access.roles import InProject
 from jobs.errors import Refused
-from jobs.models import Inspection, Project, ProjectSettings, Role
+from jobs.models import Inspection, Project, ProjectSettings
 from jobs.pages.replies import confirm, go_to, validated
 from jobs.pages.widgets import PairsField, version_field
 from jobs.process.connections import Connection, database_types
@@ -65,9 +66,9 @@ class ConnectionForm(forms.Form):
         return Connection(**fields)
 
 
-@requires(Role.ADMIN)
+@requires(InProject.ADMIN)
 def edit_settings(request: SignedInRequest, project_id: int) -> HttpResponse:
-    project = get_object_or_404(Project, pk=project_id)
+    project = request.rights.get(Project, pk=project_id)
     stored = ProjectSettings.of(project)
     initial = supplying.shown_settings(stored)
     initial["version"] = supplying.settings_values(stored).version
@@ -84,9 +85,9 @@ def edit_settings(request: SignedInRequest, project_id: int) -> HttpResponse:
     return render(request, "projects/settings.html", context)
 
 
-@requires(Role.ADMIN)
+@requires(InProject.ADMIN)
 def edit_connection(request: SignedInRequest, project_id: int) -> HttpResponse:
-    project, name = get_object_or_404(Project, pk=project_id), request.GET.get("name", "")
+    project, name = request.rights.get(Project, pk=project_id), request.GET.get("name", "")
     stored = ProjectSettings.of(project)
     supplied, own = stored.connections, Inspection.of(project).connections
     if request.method == "POST":
@@ -106,11 +107,11 @@ def edit_connection(request: SignedInRequest, project_id: int) -> HttpResponse:
     return render(request, "projects/connection.html", context)
 
 
-@requires(Role.ADMIN)
+@requires(InProject.ADMIN)
 @require_POST
 def test_connection(request: SignedInRequest, project_id: int) -> HttpResponse:
     """The one in the form, which is not saved, or else the one that the query names, as jobs use it."""
-    project, name, unsaved = get_object_or_404(Project, pk=project_id), request.GET.get("name", ""), None
+    project, name, unsaved = request.rights.get(Project, pk=project_id), request.GET.get("name", ""), None
     if "type" in request.POST:
         form = ConnectionForm(request.POST)
         name, unsaved = validated(form)["name"], form.connection(opened_as=name)
@@ -122,9 +123,9 @@ def test_connection(request: SignedInRequest, project_id: int) -> HttpResponse:
     return render(request, "projects/tested.html", {"name": name, **outcome})
 
 
-@requires(Role.ADMIN)
+@requires(InProject.ADMIN)
 @require_POST
 def delete_connection(request: SignedInRequest, project_id: int) -> HttpResponse:
-    project, name = get_object_or_404(Project, pk=project_id), request.GET.get("name", "")
+    project, name = request.rights.get(Project, pk=project_id), request.GET.get("name", "")
     supplying.delete_connection(project, name, by=request.user)
     return go_to(request, reverse("project", args=[project.pk]), f"Deleted {name}")

@@ -8,12 +8,14 @@ from django import forms
 from django.conf import settings
 from django.db.models import Count, Q
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from engine.masking import MASK
+from jobs.access import groups, users
 from jobs.access.guards import SignedInRequest, requires
+from jobs.access.roles import InProject
 from jobs.errors import WrongState
 from jobs.housekeeping.project_deletion import delete_project
 from jobs.models import Inspection, Project, ProjectSettings, Repository, Role, Schedule
@@ -23,6 +25,7 @@ from jobs.pages.widgets import FurtherFields, version_field
 from jobs.process.connections import Connection, database_types
 from jobs.projects import repositories, syncing
 from jobs.projects.broken_schedules import broken_schedules, problems_of
+from jobs.projects.reach import KEPT_FOR_THE_SERVICE
 from jobs.projects.supplying import shown_settings
 from jobs.queue.endings import room_to_wait
 
@@ -64,26 +67,31 @@ class RepositoryForm(FurtherFields, forms.ModelForm):
             self.initial[name] = getattr(self.instance, name) and MASK
 
 
-@requires(Role.VIEWER)
+@requires(InProject.VIEWER)
 @require_safe
 def project_list(request: SignedInRequest) -> HttpResponse:
-    projects = Project.objects.select_related("repository", "configuration").annotate(
-        file_count=Count("files"), runnable_count=Count("files", filter=Q(files__problems=[]))
+    rights = request.rights
+    projects = (
+        rights.rows(Project)
+        .select_related("repository", "configuration")
+        .annotate(file_count=Count("files"), runnable_count=Count("files", filter=Q(files__problems=[])))
     )
-    broken = Counter(each.project_id for each in broken_schedules(Schedule.objects.filter(enabled=True)))
-    failures = dict(Inspection.objects.values_list("project", "failure"))
+    broken = Counter(each.project_id for each in broken_schedules(rights.rows(Schedule).filter(enabled=True)))
+    failures = dict(rights.rows(Inspection).values_list("project", "failure"))
     rows = [(project, failures.get(project.pk), broken[project.pk]) for project in projects.order_by("name")]
     return render(request, "projects/list.html", {"projects": rows})
 
 
-@requires(Role.VIEWER)
+@requires(InProject.VIEWER)
 @require_safe
 def project_page(request: SignedInRequest, project_id: int) -> HttpResponse:
-    project = get_object_or_404(Project.objects.select_related("repository", "configuration"), pk=project_id)
+    project = request.rights.get(Project.objects.select_related("repository", "configuration"), pk=project_id)
     supplied, inspection = ProjectSettings.of(project), Inspection.of(project)
     obstacles, broken = inspection.obstacles, broken_schedules(project.schedules.filter(enabled=True))
     context = {
         "project": project,
+        "acts_as": request.rights.acts_as(project),
+        "offers_access": lambda: users.all_users().count() > 1 or groups.all_groups().exists(),
         "commit": project.commits.defer("entries").filter(hash=project.commit).first(),
         "checked": bool(inspection.fingerprint),
         "failure": inspection.failure,
@@ -124,23 +132,26 @@ def add_project(request: SignedInRequest) -> HttpResponse:
         return _after_sync(request, project, f"Added {project}")
 
 
-@requires(Role.ADMIN)
+@requires(InProject.ADMIN)
 def edit_repository(request: SignedInRequest, project_id: int) -> HttpResponse:
-    repository = get_object_or_404(Repository, project=project_id)
+    repository = request.rights.get(Repository, project=project_id)
     project = repository.project
     if request.method != "POST":
         initial = {"name": project.name, "version": repositories.project_values(project, repository).version}
         form = RepositoryForm(instance=repository, initial=initial)
+        for name in () if request.rights.has(Role.ADMIN) else KEPT_FOR_THE_SERVICE:
+            form.fields[name].widget.attrs["readonly"] = True
+            form.fields[name].help_text = "An admin of the service can change it."
         return render(request, "projects/repository.html", {"project": project, "form": form})
     with room_to_wait():
         repositories.change_project(project, by=request.user, **validated(RepositoryForm(request.POST)))
         return _after_sync(request, project, f"Saved {project}")
 
 
-@requires(Role.OPERATOR)
+@requires(InProject.OPERATOR)
 @require_POST
 def sync(request: SignedInRequest, project_id: int) -> HttpResponse:
-    project = get_object_or_404(Project, pk=project_id)
+    project = request.rights.get(Project, pk=project_id)
     with room_to_wait():
         syncing.sync_now(project, by=request.user)
     notice = f"{project} is at commit {project.commit[:10]}" if project.commit else f"Checked the files of {project}"
@@ -150,9 +161,9 @@ def sync(request: SignedInRequest, project_id: int) -> HttpResponse:
     return done(notice)
 
 
-@requires(Role.ADMIN)
+@requires(InProject.ADMIN)
 def webhook(request: SignedInRequest, project_id: int) -> HttpResponse:
-    project = get_object_or_404(Repository, project=project_id).project
+    project = request.rights.get(Repository, project=project_id).project
     if request.method == "POST":
         secret = repositories.renew_webhook_secret(project, by=request.user, version=request.POST.get("version", ""))
         return render(request, "projects/webhook_secret.html", {"project": project, "secret": secret})
@@ -166,10 +177,10 @@ def webhook(request: SignedInRequest, project_id: int) -> HttpResponse:
     return render(request, "projects/webhook.html", context)
 
 
-@requires(Role.ADMIN)
+@requires(InProject.ADMIN)
 @require_POST
 def turn_webhook_off(request: SignedInRequest, project_id: int) -> HttpResponse:
-    project = get_object_or_404(Repository, project=project_id).project
+    project = request.rights.get(Repository, project=project_id).project
     repositories.change_project(project, webhook_secret="", by=request.user, version=request.POST.get("version", ""))
     return go_to(request, reverse("project", args=[project.pk]), "Turned the webhook off")
 
@@ -177,7 +188,7 @@ def turn_webhook_off(request: SignedInRequest, project_id: int) -> HttpResponse:
 @requires(Role.ADMIN)
 @require_POST
 def delete(request: SignedInRequest, project_id: int) -> HttpResponse:
-    project = get_object_or_404(Project, pk=project_id)
+    project = request.rights.get(Project, pk=project_id)
     delete_project(project, by=request.user, ask=partial(confirm, request))
     return go_to(request, reverse("projects"), f"Deleted {project}. Its home is still at {project.home}")
 

@@ -9,6 +9,7 @@ from django.templatetags.static import static
 from django.utils import timezone
 from django.utils.html import format_html
 
+from jobs.access.rights import Rights
 from jobs.models import Job, Project
 
 register = template.Library()
@@ -84,6 +85,12 @@ def _shortened(text: str, length: int) -> str:
 def from_home(text: str, project: Project | None) -> str:
     """Shortens the project's paths in it, which would fill a line."""
     return text.replace(f"{project.home}/", "") if project else text
+
+
+@register.filter
+def acts_in(rights: Rights, project: Project | int | None) -> dict[str, bool]:
+    """The `acts_as` for one row of a list."""
+    return rights.acts_as(project)
 
 
 @register.filter

@@ -8,6 +8,8 @@ from django.forms.utils import flatatt
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from jobs.models import Project, Role
+
 
 class LongSelect(forms.Select):
     """For a thousand options: Django's own renders a template for each."""
@@ -68,6 +70,19 @@ class FurtherFields(forms.BaseForm):
 def version_field() -> forms.CharField:
     """Holds the `Values.version` of what the form showed, so that saving it overwrites no later change."""
     return forms.CharField(required=False, widget=forms.HiddenInput)
+
+
+def project_field(**options: Any) -> forms.ModelChoiceField:
+    """Its form gives it the projects that the user may choose."""
+    return forms.ModelChoiceField(Project.objects.none(), **{"empty_label": None, **options})
+
+
+def role_field() -> forms.TypedChoiceField:
+    """For the role in all projects."""
+    choices = [*Role.choices, ("", "Only in single projects")]
+    return forms.TypedChoiceField(
+        choices=choices, required=False, empty_value=None, help_text="It holds in all projects."
+    )
 
 
 def password_field(label: str, *, autocomplete: str = "new-password", **options: Any) -> forms.CharField:

@@ -5,6 +5,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_POST, require_safe
 
 from jobs.access.guards import SignedInRequest, requires
+from jobs.access.roles import InProject
 from jobs.models import Role, Worker
 from jobs.pages.pools import pools_context
 from jobs.pages.replies import done, from_htmx
@@ -12,13 +13,14 @@ from jobs.projects.whereabouts import start_afresh, whereabouts
 from jobs.queue.overview import running_by_worker
 
 
-@requires(Role.VIEWER)
+@requires(InProject.VIEWER)
 @require_safe
 def workers(request: SignedInRequest) -> HttpResponse:
-    alive, running = set(Worker.objects.alive()), running_by_worker()
+    alive, running = set(Worker.objects.alive()), running_by_worker(request.rights)
     rows = [(worker, worker in alive, running.get(worker.pk, [])) for worker in Worker.objects.all()]
     template = "workers/table.html" if from_htmx(request) else "workers/page.html"
-    return render(request, template, {"workers": rows, "homes": whereabouts()} | pools_context())
+    homes = [home for home in whereabouts() if request.rights.has(Role.VIEWER, home.project)]
+    return render(request, template, {"workers": rows, "homes": homes} | pools_context())
 
 
 @requires(Role.ADMIN)

@@ -3,11 +3,12 @@
 from typing import Any
 
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from jobs import limits
 from jobs.access.guards import SignedInRequest, requires
+from jobs.access.roles import InProject
 from jobs.models import Job, Role, WrittenFile
 from jobs.outputs.finding import Files
 from jobs.outputs.previews import preview
@@ -23,9 +24,9 @@ def files_context(request: SignedInRequest, job: Job) -> dict[str, Any]:
     return {"files": files, "has_more_files": len(listed) > limits.PAGE_SIZE}
 
 
-@requires(Role.OPERATOR)
+@requires(InProject.OPERATOR)
 @require_safe
 def preview_page(request: SignedInRequest, job_id: int, number: int) -> HttpResponse:
-    file = get_object_or_404(WrittenFile, job=job_id, number=number)
+    file = request.rights.get(WrittenFile, job=job_id, number=number)
     context = {"job": file.job, "file": file, "preview": preview(file, by=request.user)}
     return render(request, "job/file.html", context)

@@ -3,6 +3,7 @@
 import posixpath
 import re
 import secrets
+from copy import copy
 from typing import Any
 from urllib.parse import unquote
 
@@ -16,6 +17,7 @@ from jobs.access.changes import Values
 from jobs.errors import Refused
 from jobs.models import Project, Repository
 from jobs.projects.addresses import Address, read_address, read_branch, read_inner_path, read_ssh_key, trimmed_lines
+from jobs.projects.reach import refuse_to_redirect, refuse_to_rename
 from jobs.projects.syncing import next_sync_time, sync
 
 SECRET_FIELDS = ("token", "ssh_key", "webhook_secret")
@@ -47,11 +49,14 @@ def change_project(project: Project, name: str = "", *, by: User | str, version:
     before = project_values(project, repository)
     before.refuse_if_stale(version)
     if name:
+        refuse_to_rename(project, name, by=by)
         _rename(project, name)
     if changes:
         if repository is None:
             raise Refused(f"'{project}' is a served folder, which has no repository")
+        stored = copy(repository)
         _apply(repository, changes)
+        refuse_to_redirect(stored, repository, by=by)
         # What a sync under way finds at the old place no longer counts.
         repository.last_sync_ended = repository.last_sync_begun
         repository.save()

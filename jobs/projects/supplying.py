@@ -22,7 +22,7 @@ from engine.locations import LocalLocation
 from jobs import limits
 from jobs.access.audit import record
 from jobs.access.changes import Values
-from jobs.errors import Refused
+from jobs.errors import Forbidden, Refused
 from jobs.models import Inspection, Project, ProjectSettings, Repository
 from jobs.models.masked_values import masked, unmasked
 from jobs.models.options import validate_parameters
@@ -32,6 +32,7 @@ from jobs.projects.addresses import read_inner_path
 from jobs.projects.commits import check_out, find_commit
 from jobs.projects.environments import is_outside
 from jobs.projects.inspection import stored_connection
+from jobs.projects.reach import outer_files, refuse_other_outer_files
 from jobs.projects.syncing import sync
 
 _PAIRS = ("variables", "secrets", "path_prefixes")
@@ -57,15 +58,17 @@ def connection_values(settings: ProjectSettings, name: str) -> Values:
 def change_settings(project: Project, *, by: User, version: str = "", **changes: Any) -> None:
     """Each that is given is replaced whole. A masked value stays as it is."""
     if "environment_files" in changes:
-        changes["environment_files"] = _environment_files(project, changes["environment_files"])
+        changes["environment_files"] = _environment_files(project, changes["environment_files"], by)
     with _changing(project) as settings:
         before = settings_values(settings)
         before.refuse_if_stale(version)
+        outer = outer_files(settings)
         settings.environment_files = changes.get("environment_files", settings.environment_files)
         for kind in changes.keys() & _PAIRS:
             values = unmasked(changes[kind], getattr(settings, kind), field=kind, all_secret=kind == "secrets")
             setattr(settings, kind, values)
         _validate(settings)
+        refuse_other_outer_files(outer, outer_files(settings), by=by)
         if changed := settings_values(settings).changes_since(before):
             record(by, "project.settings", project, changed)
 
@@ -109,18 +112,22 @@ def _changing(project: Project) -> Iterator[ProjectSettings]:
         catalog.refresh(project, only_if_changed=True)
 
 
-def _environment_files(project: Project, texts: list[str]) -> list[str]:
+def _environment_files(project: Project, texts: list[str], by: User) -> list[str]:
     """Each one's absolute path, or its path from the project's home. Raises Refused unless there is such a file."""
     try:
         if len(texts) > limits.ENVIRONMENT_FILES:
             raise Refused(f"A project takes {limits.ENVIRONMENT_FILES} environment files at most")
         settings, paths = ProjectSettings.of(project), [_environment_path(project, text) for text in texts]
+        # Before any is read, as an error would tell of it.
+        refuse_other_outer_files(outer_files(settings), outer_files(settings, paths), by=by)
         known = (*settings.environment_files, *Inspection.of(project).environment_files)
         for path in paths:
             if paths.count(path) > 1:
                 raise Refused(f"{path} is named twice")
             if path not in known:
                 _require_environment(project, Variables(java_options() | settings.variables).resolve(path))
+    except Forbidden:
+        raise
     except (Refused, HopError, OSError) as error:
         raise Refused(str(error), field="environment_files") from None
     return paths

@@ -12,8 +12,9 @@ from django.utils import timezone
 from jobs import limits
 from jobs.access.audit import record
 from jobs.access.changes import Values
+from jobs.access.rights import Rights
 from jobs.errors import Refused, WrongState
-from jobs.models import FINISHED, Job, Queue, Status, Trigger
+from jobs.models import FINISHED, Job, Queue, Role, Status, Trigger
 from jobs.queue.launching import relaunch
 from jobs.queue.transitions import cancel_queued
 from jobs.queue.wakeups import wake_a_worker
@@ -95,11 +96,13 @@ def act_on_many(action: str, ids: Iterable[int], *, trigger: Trigger, by: User, 
         raise Refused(f"The action is one of {', '.join(BULK_ACTIONS)}", field="action")
     if len(wanted) > limits.BULK_JOBS:
         raise Refused(f"At most {limits.BULK_JOBS:,} jobs can be chosen at once", field="ids")
-    jobs = Job.objects.select_related("project").in_bulk(wanted)
+    rights = Rights.of(by)
+    jobs = rights.rows(Job).select_related("project").in_bulk(wanted)
     outcome.refused = {number: f"Job {number} does not exist" for number in wanted if number not in jobs}
     # Running jobs come last, or a slot freed by cancelling one would go to a job that is about to be cancelled.
     for job in sorted(jobs.values(), key=lambda job: (action == "cancel" and job.status == Status.RUNNING, job.pk)):
         try:
+            rights.require(Role.OPERATOR, job.project_id)
             actions[action](job)
             outcome.done.append(job.pk)
         except Refused as refusal:

@@ -13,8 +13,10 @@ from engine.definitions.parsing import KINDS
 from jobs import limits
 from jobs.access.audit import record
 from jobs.access.intents import once
+from jobs.access.managed import Author, ConfigurationFile
+from jobs.access.rights import Rights
 from jobs.errors import Overloaded, Refused, refusal_of
-from jobs.models import Job, Project, Purpose, Queue, Status, Trigger
+from jobs.models import Job, Project, Purpose, Queue, Role, Status, Trigger
 from jobs.models.masked_values import unmasked
 from jobs.projects.catalog import find_file
 from jobs.projects.specifying import require_run_configuration
@@ -31,10 +33,10 @@ def launch(
 ) -> Job:
     """Queues a file of a project. `options` are LaunchOptions, `due_at` and `branch`. `key` is the Idempotency-Key."""
     branch = options.get("branch")
-    source = newest_source(project or only_project(), branch, by=by, key=key) if branch else project
+    source = newest_source(project or only_project(by), branch, by=by, key=key) if branch else project
 
     def make() -> Job:
-        job = job_for(its_project := source or only_project(), file, **options)
+        job = job_for(its_project := source or only_project(by), file, **options)
         require_run_configuration(its_project, job.kind, job.run_configuration)
         require_pools(job.pools)
         job.parameters = unmasked(job.parameters, {}, field="parameters")
@@ -109,10 +111,15 @@ def enqueue_all(jobs: Sequence[Job]) -> None:
     transaction.on_commit(wake_a_worker)
 
 
-def only_project() -> Project:
-    projects = list(Project.objects.all())
+def only_project(by: Author) -> Project:
+    """Of those that the user can see, who must be an operator of it."""
+    if isinstance(by, ConfigurationFile):
+        return by.project
+    rights = Rights.of(by)
+    projects = list(rights.rows(Project))
     if len(projects) != 1:
         raise Refused("Name the project: there are several" if projects else "There is no project yet", field="project")
+    rights.require(Role.OPERATOR, projects[0])
     return projects[0]
 
 

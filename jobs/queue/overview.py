@@ -6,6 +6,7 @@ from uuid import UUID
 
 from django.db.models import Count
 
+from jobs.access.rights import Rights
 from jobs.models import ACTIVE, Job, Queue, Status, Worker
 
 
@@ -24,8 +25,9 @@ class Overview:
     memory_percent: float
 
 
-def overview() -> Overview:
-    counts = dict(Job.objects.filter(status__in=ACTIVE).order_by().values_list("status").annotate(Count("id")))
+def overview(rights: Rights) -> Overview:
+    """It counts the jobs that the caller may see."""
+    counts = dict(rights.rows(Job).filter(status__in=ACTIVE).order_by().values_list("status").annotate(Count("id")))
     workers = list(Worker.objects.alive().order_by("seen_at"))
     machines = {worker.machine: worker for worker in workers}.values()
     cores = sum(machine.cores for machine in machines)
@@ -45,9 +47,9 @@ def overview() -> Overview:
     )
 
 
-def running_by_worker() -> dict[UUID | None, list[Job]]:
+def running_by_worker(rights: Rights) -> dict[UUID | None, list[Job]]:
     jobs = defaultdict(list)
-    for job in Job.objects.filter(status=Status.RUNNING):
+    for job in rights.rows(Job).filter(status=Status.RUNNING):
         jobs[job.worker_id].append(job)
     return jobs
 

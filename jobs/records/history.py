@@ -3,19 +3,35 @@
 import statistics
 from collections.abc import Iterable
 from datetime import datetime
+from typing import Any
 
 from django.db.models import BigIntegerField, Exists, F, OuterRef, Q, QuerySet, TextField
 from django.db.models.functions import Cast
 
-from jobs.models import Job, ParameterDigest, Status, Trigger
+from jobs.access.rights import Rights
+from jobs.models import Job, ParameterDigest, Schedule, Status, Trigger
+from jobs.records.merging import MergedJobs
 from jobs.records.parameters import digest_to_find
-
-# What `find_jobs` orders by: a job's `created_at` and its id.
-PLACE = ("launched_at", "number")
 
 _RUNS_TO_COMPARE = 10
 # So many are quicker to ask for a parameter one by one than to look for among all that have it.
 _FEW_JOBS = 5000
+
+
+def jobs_seen_by(rights: Rights, *, project: int | None = None, **filters: Any) -> QuerySet[Job] | MergedJobs:
+    """Takes the filters of `find_jobs`."""
+    projects = rights.project_ids()
+    if projects is None:
+        return find_jobs(project=project, **filters)
+    if project:
+        projects = [project] if project in projects else []
+    # Each job of another team's schedule would be read, to no end.
+    if filters.get("schedule") and not rights.rows(Schedule).filter(pk=filters["schedule"]).exists():
+        projects = []
+    elif filters.get("schedule"):
+        return rights.rows(find_jobs(project=project, **filters))
+    parts = [find_jobs(project=each, **filters) for each in projects]
+    return parts[0] if len(parts) == 1 else MergedJobs(parts, find_jobs())
 
 
 def find_jobs(

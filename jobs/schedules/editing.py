@@ -61,7 +61,7 @@ def create_schedule(
     def make() -> Schedule:
         if Schedule.objects.count() >= limits.SCHEDULES:
             raise Refused(f"There are {limits.SCHEDULES:,} schedules already, which is the most")
-        schedule = Schedule(project=project or only_project(), created_at=now, **fields)
+        schedule = Schedule(project=project or only_project(by), created_at=now, **fields)
         _find_what_runs(schedule)
         require_pools(schedule.pools)
         require_receivers(schedule.receivers)

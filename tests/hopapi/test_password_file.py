@@ -5,8 +5,8 @@ import sys
 from django.contrib.auth.models import User
 
 from hopapi.password_file import import_users
+from jobs.access.grants import role_in_all_projects
 from jobs.access.passwords import user_with_password
-from jobs.access.users import role_of
 from tests.jobs.service import ROOT
 
 LINES = [
@@ -33,7 +33,7 @@ def test_users_keep_their_passwords_and_those_left_out_are_named(make_user, sett
     assert "CRYPT" in refusals["short"] and "already exists" in refusals["viewer"]
     assert user_with_password("old", "admim", "here") is None
     for name, password in (("cluster", "cluster"), ("plain", "pässword"), ("hashed", "secret"), ("old", "admin")):
-        assert role_of(user_with_password(name, password, "here")) == "operator"
+        assert role_in_all_projects(user_with_password(name, password, "here")) == "operator"
     assert not User.objects.get(username="hashed").password.startswith("pbkdf2_jetty_md5")
     assert user_with_password("viewer", "taken", "here") is None
 

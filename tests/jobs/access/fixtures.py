@@ -10,17 +10,24 @@ PASSWORD = "correct horse"
 
 @pytest.fixture
 def make_user(db):
-    """The user is named after the role, unless a name is given."""
-    return lambda role, name="": add_user(name or role, PASSWORD, role, by="setup")
+    """The user is named after the role, unless a name is given. With a project, they have the role only there."""
+
+    def make(role, name="", project=None):
+        user = add_user(name or role, PASSWORD, None if project else role, by="setup")
+        if project:
+            user.grants.create(project=project, role=role)
+        return user
+
+    return make
 
 
 @pytest.fixture
 def client_as(make_user):
     """Django's test client, signed in with a role. It serves for pages and for the REST API."""
 
-    def sign_in(role):
+    def sign_in(role, project=None):
         client = Client()
-        client.force_login(make_user(role))
+        client.force_login(make_user(role, project=project))
         return client
 
     return sign_in

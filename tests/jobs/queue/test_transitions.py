@@ -5,8 +5,9 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
+from jobs.access.rights import Rights
 from jobs.errors import WrongState
-from jobs.models import Job, Status, Trigger, Worker
+from jobs.models import Job, Role, Status, Trigger, Worker
 from jobs.queue import control
 from jobs.queue.overview import overview
 from jobs.queue.reaper import reap
@@ -110,7 +111,7 @@ def test_the_overview_sums_machines_and_counts_each_once(db):
     for machine, used in (("a", 2), ("a", 2), ("b", 1)):
         Worker.objects.create(machine=machine, cores=2, cores_used=used, memory_bytes=100, memory_used_bytes=10 * used)
     Worker.objects.create(machine="gone", cores=64, seen_at=ago(100))
-    state = overview()
+    state = overview(Rights(Role.VIEWER))
     assert (state.workers, state.cores, state.cpu_percent, state.memory_percent) == (3, 4, 75, 15)
 
 
