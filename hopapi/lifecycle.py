@@ -11,19 +11,18 @@ from engine.errors import HopError
 from hopapi.dry_run import dry_run
 from hopapi.formats.postings import Posting
 from hopapi.models import Phase, Registration
-from hopapi.projects import opened, project_for_posted
+from hopapi.projects import opened
 from jobs.access.audit import record
 from jobs.access.intents import once
 from jobs.errors import Refused, WrongState
-from jobs.models import Job, Submission, Trigger
+from jobs.models import Job, Project, Submission, Trigger
 from jobs.projects.specifying import specify
 from jobs.queue import control
 from jobs.queue.launching import repeat_of, submit
 
 
-def register(posting: Posting, project_name: str, user: User) -> Registration:
+def register(posting: Posting, project: Project | None, user: User) -> Registration:
     submission, definition = posting.submission, posting.definition
-    project = project_for_posted(project_name, submission.variables)
     own = opened(project)
     own.metadata.add_export(submission.metadata)
     own.variables.update(submission.variables)

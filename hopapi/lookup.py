@@ -8,15 +8,26 @@ from django.utils import timezone
 
 from hopapi.models import UNSTARTED, Phase, Registration
 from jobs import limits
+from jobs.access.rights import Rights
 from jobs.models import ACTIVE, Job, Status
 
-_LISTED_OF_JOB = ("uuid", "kind", "name", "status", "paused", "cancel_reason", "created_at", "started_at", "ended_at")
+_LISTED_OF_JOB = (
+    *("uuid", "project", "kind", "name", "status", "paused", "cancel_reason"),
+    *("created_at", "started_at", "ended_at"),
+)
 
 
-def find(kind: str, name: str, hop_id: str) -> Registration | None:
+def find(rights: Rights, kind: str, name: str, hop_id: str) -> Registration | None:
+    """Raises Forbidden for one that the caller sees, but lacks the servlet's role for."""
+    if registration := _seen(rights, kind, name, hop_id):
+        rights.require_for(registration)
+    return registration
+
+
+def _seen(rights: Rights, kind: str, name: str, hop_id: str) -> Registration | None:
     """By id if there is one, whatever the name. Otherwise the newest of that name."""
-    registrations = Registration.objects.filter(kind=kind, removed=False).select_related("job")
-    jobs = _jobs_under_their_own_id().filter(kind=kind)
+    registrations = rights.rows(Registration).filter(kind=kind, removed=False).select_related("job")
+    jobs = rights.rows(_jobs_under_their_own_id()).filter(kind=kind)
     if hop_id:
         uuid = as_uuid(hop_id)
         if uuid and (registration := registrations.filter(id=uuid).first()):
@@ -39,13 +50,13 @@ def as_uuid(text: str) -> UUID | None:
         return None
 
 
-def listed() -> list[Registration]:
+def listed(rights: Rights) -> list[Registration]:
     """Newest first: whatever runs, and the latest of the rest. Only what a list shows of them is loaded."""
     since, most = _start_of_list(), limits.LISTED_EXECUTIONS
-    brief = Job.objects.only(*_LISTED_OF_JOB)
+    brief = rights.rows(Job).only(*_LISTED_OF_JOB)
     latest = (*brief.filter(status=Status.QUEUED)[:most], *brief.filter(created_at__gte=since)[:most])
     jobs = {job.pk: job for job in (*brief.filter(status=Status.RUNNING), *latest)}
-    registrations = Registration.objects.defer("parameters", "transforms", "problem")
+    registrations = rights.rows(Registration).defer("parameters", "transforms", "problem")
     unstarted = registrations.filter(phase__in=UNSTARTED, created_at__gte=since).order_by("-created_at")[:most]
     of_jobs = registrations.filter(job__in=jobs) | registrations.filter(id__in=[job.uuid for job in jobs.values()])
     entries = {registration.id: registration for registration in (*unstarted, *of_jobs)}
@@ -58,11 +69,11 @@ def listed() -> list[Registration]:
     return sorted(shown, key=lambda each: each.created_at, reverse=True)
 
 
-def count_unfinished() -> int:
-    waiting = Registration.objects.filter(
+def count_unfinished(rights: Rights) -> int:
+    waiting = rights.rows(Registration).filter(
         phase__in=(Phase.REGISTERED, Phase.PREPARED), removed=False, created_at__gte=_start_of_list()
     )
-    return waiting.count() + Job.objects.filter(status__in=ACTIVE).count()
+    return waiting.count() + rights.rows(Job).filter(status__in=ACTIVE).count()
 
 
 def _start_of_list() -> datetime:

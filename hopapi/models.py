@@ -1,12 +1,15 @@
 from uuid import uuid4
 
 from django.db import models
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from jobs.models import Job, Kind, Project, Submission
 from jobs.models.encrypted import EncryptedJSONField
 
 ID_CHARACTERS = 200
+# For a constraint, to which no two nulls are alike.
+_PROJECT = Coalesce("project", 0, output_field=models.BigIntegerField())
 
 
 class Phase(models.TextChoices):
@@ -35,9 +38,10 @@ class Registration(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="registration")
 
+    project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="+")
+
     # What was posted.
     submission = models.ForeignKey(Submission, models.CASCADE, null=True, related_name="+")
-    project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="+")
     parameters = EncryptedJSONField(default=dict)
     run_configuration = models.CharField(max_length=200, blank=True)
     log_level = models.CharField(max_length=10, blank=True)
@@ -55,9 +59,8 @@ class Registration(models.Model):
     @classmethod
     def standing_for(cls, job: Job, **fields: object) -> "Registration":
         """Unsaved."""
-        return cls(
-            id=job.uuid, kind=job.kind, name=job.name, phase=Phase.STARTED, created_at=job.created_at, job=job, **fields
-        )
+        alike = {name: getattr(job, name) for name in ("kind", "name", "project_id", "created_at")}
+        return cls(id=job.uuid, phase=Phase.STARTED, job=job, **alike, **fields)
 
     @property
     def current_job(self) -> Job | None:
@@ -67,6 +70,7 @@ class Registration(models.Model):
 class PostedExecution(models.Model):
     """Execution information that a client keeps here. Its definition and metadata may hold passwords."""
 
+    project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="+")
     location = models.CharField(max_length=ID_CHARACTERS)
     uid = models.CharField(max_length=ID_CHARACTERS)
     parent_uid = models.CharField(max_length=ID_CHARACTERS, blank=True)
@@ -79,12 +83,13 @@ class PostedExecution(models.Model):
     class Meta:
         ordering = ["-created_at"]
         indexes = [models.Index(fields=["location", "parent_uid", "created_at"], name="posted_by_parent")]
-        constraints = [models.UniqueConstraint(fields=["location", "uid"], name="one_posted_execution_per_id")]
+        constraints = [models.UniqueConstraint("location", "uid", _PROJECT, name="one_posted_execution_per_id")]
 
 
 class PostedData(models.Model):
     """Sampled rows of a posted execution, kept as they came."""
 
+    project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="+")
     location = models.CharField(max_length=ID_CHARACTERS)
     parent_uid = models.CharField(max_length=ID_CHARACTERS)
     owner_uid = models.CharField(max_length=ID_CHARACTERS, blank=True)
@@ -92,4 +97,4 @@ class PostedData(models.Model):
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["location", "parent_uid", "owner_uid"], name="one_per_owner")]
+        constraints = [models.UniqueConstraint("location", "parent_uid", "owner_uid", _PROJECT, name="one_per_owner")]

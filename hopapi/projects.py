@@ -1,4 +1,4 @@
-"""Hop Server has one project and we may have many. This finds the one that a request means."""
+"""Hop Server has one project and we may have many. This finds the one that a request means, among the caller's."""
 
 import os
 from collections.abc import Mapping
@@ -12,8 +12,10 @@ from django.db.models import Q
 from engine.definitions.parsing import KINDS
 from engine.definitions.project import Project as OpenProject
 from engine.errors import HopError
+from engine.masking import Mask, names_a_secret
+from jobs.access.rights import Rights
 from jobs.errors import Refused
-from jobs.models import Job, Project, ProjectSettings
+from jobs.models import Job, Project, ProjectSettings, Role
 from jobs.process.specification import open_project
 from jobs.projects.catalog import find_file
 from jobs.projects.commits import find_commit
@@ -45,33 +47,43 @@ def opened(project: Project | None) -> OpenProject:
     return open_project(specify_files(project, commit, ProjectSettings.of(project)))
 
 
-def project_for_posted(asked: str, variables: Mapping[str, str]) -> Project | None:
+def project_for_posted(rights: Rights, asked: str, variables: Mapping[str, str]) -> Project | None:
     """Whose variables and metadata lie under those that were posted. `asked` is the name in the URL."""
     posted = variables.get(PROJECT_NAME, "")
     # With its home, the name only tells which project is open in Hop's client. Alone, it was set to choose one here.
-    is_foreign = "PROJECT_HOME" in variables and not _named(posted)
-    projects = _candidates(asked or ("" if is_foreign else posted))
-    return projects[0] if len(projects) == 1 else None
+    is_foreign = "PROJECT_HOME" in variables and not _named(rights, posted)
+    return owner_among(rights, candidates(rights, asked or ("" if is_foreign else posted)), _ADVICE)
 
 
-def job_for_file(kind: str, filename: str, project_name: str) -> Job:
+def owner_among(rights: Rights, projects: list[Project], advice: str) -> Project | None:
+    """Of something that is posted. If that is left open it has no project, which takes the role in all projects."""
+    if len(projects) == 1:
+        return projects[0]
+    if not rights.has(Role.DEVELOPER):
+        raise Refused(f"This could belong to several projects: {', '.join(map(str, projects))}. {advice}")
+    return None
+
+
+def job_for_file(rights: Rights, kind: str, filename: str, project_name: str) -> Job:
     """An unsaved job for a file that lies in a project, or in a folder that an admin has allowed."""
-    projects = _candidates(project_name)
+    projects = candidates(rights, project_name)
     jobs: list[Job] = []
     faults: dict[Project | None, str] = {}
-    resolved = filename
+    shown = filename
     for project in [*projects] if projects else (None,):
         try:
-            resolved = _resolve(opened(project), filename)
+            own = opened(project)
+            resolved = _resolve(own, filename)
         except (HopError, Refused) as error:
             faults[project] = f"{_unreadable(project)}: {error}"
             continue
-        if job := _project_job(project, resolved) or _allowed_job(project if len(projects) == 1 else None, resolved):
+        shown, only = _mask_of(project, own)(resolved), project if len(projects) == 1 else None
+        if job := _project_job(project, resolved) or _allowed_job(rights, only, resolved):
             jobs.append(job)
     if not jobs:
         rule = "It has to be an .hpl or .hwf file in a project, or in one of HOPCONTROL_EXEC_FOLDERS"
         why = ". ".join(faults.values()) or rule
-        raise Missing(f"Unable to find {kind}: {filename} (resolved: {resolved}). {why}")
+        raise Missing(f"Unable to find {kind}: {filename} (resolved: {shown}). {why}")
     if len({(job.project_id, job.file) for job in jobs}) > 1:
         raise _ambiguous(filename, [job.project for job in jobs])
     for project, fault in faults.items():
@@ -82,9 +94,9 @@ def job_for_file(kind: str, filename: str, project_name: str) -> Job:
     return jobs[0]
 
 
-def find_metadata(key: str, name: str, cls: type[T], project_name: str) -> Found[T]:
+def find_metadata(rights: Rights, key: str, name: str, cls: type[T], project_name: str) -> Found[T]:
     """Unlike its files, a project's metadata is listed nowhere, so one that cannot be read may always be meant."""
-    projects, found = _candidates(project_name), []
+    projects, found = candidates(rights, project_name), []
     for project in projects:
         try:
             if project.folder and not project.home.is_dir():
@@ -102,19 +114,20 @@ def find_metadata(key: str, name: str, cls: type[T], project_name: str) -> Found
     return found[0]
 
 
-def _candidates(name: str) -> list[Project]:
-    """Without a name, all."""
+def candidates(rights: Rights, name: str) -> list[Project]:
+    """Without a name, all in which the caller has the servlet's role."""
     if not name:
-        return list(Project.objects.all())
-    if project := _named(name):
+        return list(rights.rows(Project, rights.needed))
+    if project := _named(rights, name):
+        rights.require_for(project)
         return [project]
-    known = ", ".join(map(str, Project.objects.all())) or "none"
+    known = ", ".join(map(str, rights.rows(Project))) or "none"
     raise Missing(f"{PROJECT_NAME} is '{name}', and there is no such project. There are: {known}")
 
 
-def _named(name: str) -> Project | None:
+def _named(rights: Rights, name: str) -> Project | None:
     """As in Hop, in any letter case, unless that leaves a choice."""
-    alike = [project for project in Project.objects.all() if project.name.lower() == name.lower()]
+    alike = [project for project in rights.rows(Project) if project.name.lower() == name.lower()]
     return alike[0] if len(alike) == 1 else next((project for project in alike if project.name == name), None)
 
 
@@ -139,6 +152,12 @@ def _resolve(project: OpenProject, filename: str) -> str:
     return path
 
 
+def _mask_of(project: Project | None, own: OpenProject) -> Mask:
+    """The caller chooses which variables a file's name holds."""
+    secrets = ProjectSettings.of(project).secrets.values() if project else ()
+    return Mask([*secrets, *(value for name, value in own.variables.items() if names_a_secret(name))])
+
+
 def _project_job(project: Project | None, path: str) -> Job | None:
     if project is None or not path.startswith("/"):
         return None
@@ -149,10 +168,11 @@ def _project_job(project: Project | None, path: str) -> Job | None:
     return Job(project=project, file=file.path, kind=file.kind, name=file.name)
 
 
-def _allowed_job(project: Project | None, path: str) -> Job | None:
+def _allowed_job(rights: Rights, project: Project | None, path: str) -> Job | None:
+    """These folders are no project's, so they take the role in all projects."""
     file = Path(os.path.realpath(path))
     kind = KINDS.get(file.suffix.lower())
-    allowed = any(file.is_relative_to(folder) for folder in settings.EXEC_FOLDERS)
+    allowed = rights.has(rights.needed) and any(file.is_relative_to(folder) for folder in settings.EXEC_FOLDERS)
     if kind and path.startswith("/") and allowed and os.path.isfile(file):
         return Job(project=project, file=str(file), kind=kind, name=file.stem)
     return None

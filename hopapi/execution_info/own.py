@@ -10,8 +10,9 @@ from hopapi.execution_info.posted import Document
 from hopapi.models import Registration
 from hopapi.states import Snapshot, path_of, speed_of, state_of, state_of_nested
 from jobs import limits
+from jobs.access.rights import Rights
 from jobs.graph.diagram import state_of_visit
-from jobs.models import Execution, Job, Worker
+from jobs.models import Execution, Job, Role, Worker
 from jobs.models.masked_values import masked
 from jobs.queue import control
 from jobs.records.logs import read_lines
@@ -22,24 +23,30 @@ _ALL_TRANSFORMS = "all-transforms"
 
 
 class OwnExecutions:
+    """Those of the projects in which the caller is a developer."""
+
+    def __init__(self, rights: Rights) -> None:
+        self._rights, self._jobs = rights, rights.rows(Job, Role.DEVELOPER)
+
     def ids(self, *, children: bool, limit: int) -> list[tuple[datetime, str]]:
-        runs = Execution.objects.all() if children else Execution.objects.filter(number=0)
+        latest = Execution.objects.filter(job__in=self._jobs.filter(executions__number=0).values("pk")[:limit])
+        runs = latest if children else latest.filter(number=0)
         return list(runs.order_by("-pk").values_list("job__created_at", "uid")[:limit])
 
     def execution(self, uid: str) -> Document | None:
-        run, step = find_run(uid)
+        run, step = find_run(self._rights, uid)
         if run is None:
             return None
         return _step_execution(run, step) if step else _execution(run)
 
     def state(self, uid: str) -> Document | None:
-        run, step = find_run(uid)
+        run, step = find_run(self._rights, uid)
         if run is None:
             return None
         return _step_state(run, step) if step else _state(run)
 
     def children(self, uid: str) -> list[Document]:
-        run, step = find_run(uid)
+        run, step = find_run(self._rights, uid)
         if run is None:
             return []
         if step:
@@ -48,7 +55,7 @@ class OwnExecutions:
 
     def child_ids(self, uid: str) -> list[str]:
         """As in Hop: those that have data."""
-        run, step = find_run(uid)
+        run, step = find_run(self._rights, uid)
         if run and not step and run.kind == "pipeline":
             return [_ALL_TRANSFORMS]
         return [child["id"] for child in self.children(uid)]
@@ -56,7 +63,7 @@ class OwnExecutions:
     def data(self, parent_uid: str, uid: str) -> Document | None:
         from hopapi.execution_info.own_data import data_of_action, data_of_transforms  # which loads Polars
 
-        run, step = find_run(parent_uid)
+        run, step = find_run(self._rights, parent_uid)
         if run is None or step:
             return None
         if run.kind == "pipeline":
@@ -64,12 +71,12 @@ class OwnExecutions:
         return next((data_of_action(run, visit) for visit in steps_of(run) if step_id(run, visit) == uid), None)
 
     def last(self, execution_type: str, name: str) -> Document | None:
-        job = Job.objects.filter(name=name, kind=execution_type.lower(), executions__number=0).first()
+        job = self._jobs.filter(name=name, kind=execution_type.lower(), executions__number=0).first()
         return _execution(job.executions.get(number=0)) if job else None
 
     def delete(self, uid: str, user: User) -> bool:
         """Only a whole job can go."""
-        run, step = find_run(uid)
+        run, step = find_run(self._rights, uid)
         if run is None or step or run.number:
             return False
         control.delete(run.job, by=user)

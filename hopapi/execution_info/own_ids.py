@@ -2,16 +2,18 @@
 
 from hopapi.lookup import as_uuid
 from hopapi.states import Snapshot
-from jobs.models import Execution, Job
+from jobs.access.rights import Rights
+from jobs.models import Execution, Job, Role
 
 
-def find_run(uid: str) -> tuple[Execution | None, Snapshot | None]:
+def find_run(rights: Rights, uid: str) -> tuple[Execution | None, Snapshot | None]:
     """With the transform or action, if the id is one's."""
     run_uid, is_step, _ = uid.partition(":")
-    run = Execution.objects.filter(uid=run_uid).first()
+    run = rights.rows(Execution, Role.DEVELOPER).filter(uid=run_uid).first()
     # A /hop id stands for the job's own run.
     if run is None and (uuid := as_uuid(run_uid)):
-        job = Job.objects.filter(registration=uuid).first() or Job.objects.filter(uuid=uuid).first()
+        jobs = rights.rows(Job, Role.DEVELOPER)
+        job = jobs.filter(registration=uuid).first() or jobs.filter(uuid=uuid).first()
         run = job.executions.filter(number=0).first() if job else None
     if run is None or not is_step:
         return run, None

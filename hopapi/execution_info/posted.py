@@ -7,36 +7,41 @@ from django.db import transaction
 
 from hopapi.models import ID_CHARACTERS, PostedData, PostedExecution
 from jobs import limits
+from jobs.access.rights import Rights
 from jobs.errors import Refused
+from jobs.models import Project, Role
 
 Document = dict[str, Any]
 
 
 class PostedExecutions:
-    def __init__(self, location: str) -> None:
+    """Those of the projects in which the caller is a developer."""
+
+    def __init__(self, rights: Rights, location: str) -> None:
         self._location = location
-        self._rows = PostedExecution.objects.filter(location=location)
+        self._rows = rights.rows(PostedExecution, Role.DEVELOPER).filter(location=location)
         self._registered = self._rows.filter(execution__isnull=False)
-        self._data = PostedData.objects.filter(location=location)
+        self._data = rights.rows(PostedData, Role.DEVELOPER).filter(location=location)
 
-    def add_execution(self, execution: Document) -> None:
-        self._store(execution, execution=execution)
+    def add_execution(self, project: Project | None, execution: Document) -> None:
+        self._store(project, execution, execution=execution)
 
-    def add_state(self, state: Document) -> None:
+    def add_state(self, project: Project | None, state: Document) -> None:
         """A state with a line number holds only the log that is new since the last one."""
         log = state.get("loggingText") or ""
         if not isinstance(log, str):
             raise Refused("The loggingText should be text")
         with transaction.atomic():
-            earlier = (self.state(_text(state, "id", required=True)) or {}).get("loggingText") or ""
+            stored = self._rows.filter(project=project, uid=_text(state, "id", required=True))
+            earlier = (stored.values_list("state", flat=True).first() or {}).get("loggingText") or ""
             if state.get("lastLogLineNr") is not None and not log.startswith(earlier):
                 log = earlier + log
-            self._store(state, state={**state, "loggingText": log[-limits.EXECUTION_LOG_CHARACTERS :] or None})
+            self._store(project, state, state={**state, "loggingText": log[-limits.EXECUTION_LOG_CHARACTERS :] or None})
 
-    def add_data(self, data: Document) -> None:
+    def add_data(self, project: Project | None, data: Document) -> None:
         parent, owner = _text(data, "parentId", required=True), _text(data, "ownerId")
         PostedData.objects.update_or_create(
-            location=self._location, parent_uid=parent, owner_uid=owner, defaults={"content": data}
+            project=project, location=self._location, parent_uid=parent, owner_uid=owner, defaults={"content": data}
         )
 
     def ids(self, *, children: bool, limit: int) -> list[tuple[datetime, str]]:
@@ -73,11 +78,14 @@ class PostedExecutions:
                 generation += self._rows.filter(parent_uid=parent).values_list("uid", flat=True)
         return bool(deleted)
 
-    def _store(self, document: Document, **content: Document) -> None:
+    def _store(self, project: Project | None, document: Document, **content: Document) -> None:
         facts = {"parent_uid": _text(document, "parentId"), "type": _text(document, "executionType")}
         facts["name"] = "".join(filter(str.isprintable, str(document.get("name") or "")))
         PostedExecution.objects.update_or_create(
-            location=self._location, uid=_text(document, "id", required=True), defaults={**facts, **content}
+            project=project,
+            location=self._location,
+            uid=_text(document, "id", required=True),
+            defaults={**facts, **content},
         )
 
 

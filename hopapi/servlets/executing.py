@@ -6,19 +6,20 @@ from hopapi import lifecycle
 from hopapi.formats.postings import level_named
 from hopapi.projects import PROJECT_NAME, job_for_file
 from hopapi.servlets.frame import Call, ErrorStatus, ServerError, servlet
+from jobs.access.roles import InProject
 from jobs.errors import Refused
-from jobs.models import Job, Role, Status
+from jobs.models import Job, Status
 from jobs.queue.endings import await_end, room_to_wait
 from jobs.records.logs import read_lines
 
 _LINES_IN_A_FAILURE = 200
 
 
-@servlet(Role.OPERATOR, formats=("xml", "json"), errors=ErrorStatus.ALWAYS)
+@servlet(InProject.OPERATOR, formats=("xml", "json"), errors=ErrorStatus.ALWAYS)
 def execute(call: Call, kind: str) -> HttpResponse:
     if not call.get(kind):
         raise Refused(f"Missing mandatory parameter: {kind}")
-    job = job_for_file(kind, call.get(kind), call.setting(PROJECT_NAME))
+    job = job_for_file(call.rights, kind, call.get(kind), call.setting(PROJECT_NAME))
     job.parameters = {
         name: value for name, value in call.parameters.items() if name not in (kind, "level", "runConfig")
     }

@@ -12,12 +12,13 @@ from engine.errors import HopError
 from hopapi.execution_info.own import OwnExecutions
 from hopapi.execution_info.posted import Document, PostedExecutions
 from hopapi.models import ID_CHARACTERS
-from hopapi.projects import opened
+from hopapi.projects import PROJECT_NAME, candidates, opened, owner_among
 from hopapi.servlets.admission import refuse_forgery
 from hopapi.servlets.frame import Call, ErrorStatus, ServerError, servlet
 from jobs import limits
+from jobs.access.roles import InProject
 from jobs.errors import Refused
-from jobs.models import Project, Role
+from jobs.models import Project
 
 # It needs no object in a project's metadata.
 BUILT_IN_LOCATION = "hopcontrol"
@@ -44,18 +45,20 @@ _NEEDED = {
 }
 
 
-@servlet(Role.DEVELOPER, formats=("xml",), errors=ErrorStatus.ALWAYS, takes_body=True)
+@servlet(InProject.DEVELOPER, formats=("xml",), errors=ErrorStatus.ALWAYS, takes_body=True)
 def register_exec_info(call: Call) -> HttpResponse:
     kind = _required(call, "type", "the type of execution information to register.")
     posted = _location(call, "the name of the execution information location to register at.")
     additions = {"execution": posted.add_execution, "state": posted.add_state, "data": posted.add_data}
     if kind not in additions:
         raise ServerError(f"Unknown update type: {kind} allowed are: {', '.join(additions)}")
-    additions[kind](parse_json(call.body, "The body"))
+    advice = "Use an execution information location that only one of them defines"
+    project = owner_among(call.rights, _projects_with(call, call.get("location")), advice)
+    additions[kind](project, parse_json(call.body, "The body"))
     return call.ok(f"Registration successful at location {call.get('location')}")
 
 
-@servlet(Role.DEVELOPER, formats=("xml",))
+@servlet(InProject.DEVELOPER, formats=("xml",))
 def delete_exec_info(call: Call) -> HttpResponse:
     _required(call, "id", "the ID of the execution to delete.")
     posted = _location(call, "the name of the execution information location to delete in.")
@@ -64,7 +67,7 @@ def delete_exec_info(call: Call) -> HttpResponse:
     return call.ok(f"Execution deletion was successful at location {call.get('location')}")
 
 
-@servlet(Role.DEVELOPER, formats=("json",), changes=False)
+@servlet(InProject.DEVELOPER, formats=("json",), changes=False)
 def get_exec_info(call: Call) -> HttpResponse:
     try:
         kind = _required(call, "type", "the type of execution information to register with parameter 'type'")
@@ -80,7 +83,7 @@ def get_exec_info(call: Call) -> HttpResponse:
 
 class _Query:
     def __init__(self, call: Call, posted: PostedExecutions) -> None:
-        self._call, self._id, self._posted, self._own = call, call.id, posted, OwnExecutions()
+        self._call, self._id, self._posted, self._own = call, call.id, posted, OwnExecutions(call.rights)
 
     def answer(self, kind: str) -> Any:
         answers: dict[str, Callable[[], Any]] = {
@@ -152,14 +155,17 @@ def _required(call: Call, name: str, what: str) -> str:
 
 def _location(call: Call, what: str) -> PostedExecutions:
     name = _required(call, "location", what)
-    if name != BUILT_IN_LOCATION and not (len(name) <= ID_CHARACTERS and _is_defined(name)):
+    if name != BUILT_IN_LOCATION and not (len(name) <= ID_CHARACTERS and _projects_with(call, name)):
         raise ServerError(f"Unable to find execution information location {name}")
-    return PostedExecutions(name)
+    return PostedExecutions(call.rights, name)
 
 
-def _is_defined(location: str) -> bool:
-    for project in Project.objects.all():
-        with suppress(HopError, Refused):  # One project's fault must not hide the locations of the others.
-            if location in opened(project).metadata.names("execution-info-location"):
-                return True
+def _projects_with(call: Call, location: str) -> list[Project]:
+    projects = candidates(call.rights, call.setting(PROJECT_NAME))
+    return [each for each in projects if location == BUILT_IN_LOCATION or _defines(each, location)]
+
+
+def _defines(project: Project, location: str) -> bool:
+    with suppress(HopError, Refused):  # One project's fault must not hide the locations of the others.
+        return location in opened(project).metadata.names("execution-info-location")
     return False

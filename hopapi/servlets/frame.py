@@ -19,8 +19,9 @@ from hopapi.models import Registration
 from hopapi.servlets.admission import Anonymous, admit
 from hopapi.servlets.replies import html_reply, json_reply, xml_reply, xml_text
 from jobs import limits
-from jobs.errors import Refused
-from jobs.models import Role
+from jobs.access.rights import rights_of
+from jobs.access.roles import Need
+from jobs.errors import Forbidden, Refused
 from jobs.worker.shutdown import is_shutting_down
 
 
@@ -48,7 +49,7 @@ class ShuttingDown(Refused):
 
 @dataclass(frozen=True)
 class Servlet:
-    role: Role
+    role: Need
     title: str
     # The default first.
     formats: tuple[str, ...]
@@ -59,7 +60,7 @@ class Servlet:
 
 class Call:
     def __init__(self, request: HttpRequest, user: User, servlet: Servlet) -> None:
-        self.request, self.user, self._servlet = request, user, servlet
+        self.request, self.user, self.rights, self._servlet = request, user, rights_of(request), servlet
         sources = [request.GET]
         if not servlet.takes_body and request.content_type == "application/x-www-form-urlencoded":
             sources.insert(0, QueryDict(request.body))
@@ -103,7 +104,7 @@ class Call:
         return self.request.read(limits.POSTED_BYTES)
 
     def find(self, kind: str) -> Registration | None:
-        return find(kind, self.name, self.id)
+        return find(self.rights, kind, self.name, self.id)
 
     def reply(
         self, result: str, message: str = "", hop_id: object = "", status: int = 200, **page: Any
@@ -132,7 +133,7 @@ View = Callable[..., HttpResponse]
 
 
 def servlet(
-    role: Role,
+    role: Need,
     title: str = "",
     *,
     formats: tuple[str, ...] = ("html", "xml", "json"),
@@ -175,7 +176,7 @@ def turned_away(request: HttpRequest, refusal: Refused) -> HttpResponse:
 def _answer(answer: View, call: Call, arguments: dict[str, str]) -> HttpResponse:
     try:
         return answer(call, **arguments)
-    except TooLarge:
+    except (TooLarge, Forbidden):
         raise
     except Refused as refusal:
         return call.error(str(refusal), status=refusal.status)

@@ -20,8 +20,9 @@ from hopapi.servlets.executing import run_to_its_end
 from hopapi.servlets.frame import Call, ErrorStatus, ServerError, servlet
 from hopapi.servlets.replies import json_reply
 from hopapi.states import state_of, state_of_nested
+from jobs.access.roles import InProject
 from jobs.errors import Refused
-from jobs.models import Handback, Job, Role, Status, Submission
+from jobs.models import Handback, Job, Status, Submission
 
 _OUR_OWN_HEADERS = ("Authorization", "Cookie")
 _STATUS_MARK = "enable-asynchronous-pipeline-service-name"
@@ -53,7 +54,7 @@ class AsyncService(Service):
 ServiceT = TypeVar("ServiceT", bound=Service)
 
 
-@servlet(Role.OPERATOR, errors=ErrorStatus.ALWAYS, takes_body=True)
+@servlet(InProject.OPERATOR, errors=ErrorStatus.ALWAYS, takes_body=True)
 def web_service(call: Call) -> HttpResponse:
     found = _service(call, "web-service", WebService)
     service, resolve = found.value, found.opened.variables.resolve
@@ -75,7 +76,7 @@ def web_service(call: Call) -> HttpResponse:
     return response
 
 
-@servlet(Role.OPERATOR, errors=ErrorStatus.ALWAYS, takes_body=True)
+@servlet(InProject.OPERATOR, errors=ErrorStatus.ALWAYS, takes_body=True)
 def async_run(call: Call) -> HttpResponse:
     found = _service(call, "async-web-service", AsyncService)
     names = found.opened.variables.resolve(found.value.status_variables).split(",")
@@ -90,12 +91,12 @@ def async_run(call: Call) -> HttpResponse:
     return json_reply({"name": job.name, "id": str(job.uuid), "logChannelId": str(job.uuid)})
 
 
-@servlet(Role.OPERATOR, errors=ErrorStatus.ALWAYS, changes=False)
+@servlet(InProject.OPERATOR, errors=ErrorStatus.ALWAYS, changes=False)
 def async_status(call: Call) -> HttpResponse:
     service = _service_name(call)
     if not call.id:
         raise Refused("Please specify an id parameter pointing to the unique ID of the asynchronous webservice object")
-    registration = find("workflow", service, call.id)
+    registration = find(call.rights, "workflow", service, call.id)
     job = registration and registration.current_job
     if not registration or not job:
         raise ServerError(f"Error getting asynchronous web service status. No workflow has the id {call.id}")
@@ -123,7 +124,7 @@ def _service_name(call: Call) -> str:
 
 
 def _service(call: Call, key: str, cls: type[ServiceT]) -> Found[ServiceT]:
-    found = find_metadata(key, _service_name(call), cls, call.setting(PROJECT_NAME))
+    found = find_metadata(call.rights, key, _service_name(call), cls, call.setting(PROJECT_NAME))
     if not found.value.enabled:
         raise ServerError(f"Web service '{call.get('service')}' is disabled.")
     return found
@@ -131,7 +132,7 @@ def _service(call: Call, key: str, cls: type[ServiceT]) -> Found[ServiceT]:
 
 def _job(call: Call, kind: str, found: Found[ServiceT], submission: Submission) -> Job:
     service, resolve = found.value, found.opened.variables.resolve
-    job = job_for_file(kind, service.filename, found.project.name)
+    job = job_for_file(call.rights, kind, service.filename, found.project.name)
     job.project, job.submission = job.project or found.project, submission
     job.run_configuration = call.setting("runConfig") or resolve(service.run_configuration) or "local"
     given = dict(call.parameters)

@@ -7,8 +7,8 @@ from hopapi import lifecycle
 from hopapi.models import Phase, Registration
 from hopapi.servlets.frame import Call, ErrorStatus, servlet
 from jobs.access.intents import HEADER, key_of
+from jobs.access.roles import InProject
 from jobs.errors import Refused
-from jobs.models import Role
 from jobs.queue.control import set_paused
 
 
@@ -28,7 +28,7 @@ def _not_found(name: str, kind: str) -> str:
     return f"The specified {kind} [{name}] could not be found"
 
 
-@servlet(Role.OPERATOR, "Prepare execution of pipeline", brings_work=True)
+@servlet(InProject.OPERATOR, "Prepare execution of pipeline", brings_work=True)
 def prepare_exec(call: Call) -> HttpResponse:
     registration = required(call, "pipeline")
     try:
@@ -38,7 +38,7 @@ def prepare_exec(call: Call) -> HttpResponse:
     return call.ok(heading=f"Pipeline [{call.echo}] was prepared.", registration=registration)
 
 
-@servlet(Role.OPERATOR, "Prepare execution of pipeline", errors=ErrorStatus.NEVER, brings_work=True)
+@servlet(InProject.OPERATOR, "Prepare execution of pipeline", errors=ErrorStatus.NEVER, brings_work=True)
 def start_exec(call: Call) -> HttpResponse:
     registration = required(call, "pipeline")
     if registration.phase in (Phase.REGISTERED, Phase.REFUSED):
@@ -49,7 +49,7 @@ def start_exec(call: Call) -> HttpResponse:
     return call.ok(heading=f"Pipeline '{call.echo}' has been executed.", registration=registration)
 
 
-@servlet(Role.OPERATOR, "Start of pipeline", brings_work=True)
+@servlet(InProject.OPERATOR, "Start of pipeline", brings_work=True)
 def start_pipeline(call: Call) -> HttpResponse:
     registration, name = call.find("pipeline"), call.echo_of(call.name)
     if registration is None:
@@ -61,14 +61,14 @@ def start_pipeline(call: Call) -> HttpResponse:
     return call.ok(f"Pipeline [{name}] was started.", registration=registration)
 
 
-@servlet(Role.OPERATOR, "Start workflow", brings_work=True)
+@servlet(InProject.OPERATOR, "Start workflow", brings_work=True)
 def start_workflow(call: Call) -> HttpResponse:
     registration = required(call, "workflow")
     lifecycle.start(registration, call.user, _key(call))
     return call.ok(f"Workflow [{call.echo}] was started.", registration.id, registration=registration)
 
 
-@servlet(Role.OPERATOR, "Pause pipeline")
+@servlet(InProject.OPERATOR, "Pause pipeline")
 def pause_pipeline(call: Call) -> HttpResponse:
     registration = call.find("pipeline")
     if registration is None:
@@ -85,7 +85,7 @@ def pause_pipeline(call: Call) -> HttpResponse:
     return call.ok(f"Pipeline [{call.echo}] : {request} requested.", registration=registration)
 
 
-@servlet(Role.OPERATOR, "Stop")
+@servlet(InProject.OPERATOR, "Stop")
 def stop(call: Call, kind: str) -> HttpResponse:
     subject, gives_id = f"{kind.capitalize()} [{call.echo}]", kind == "pipeline"
     registration = call.find(kind)
@@ -96,7 +96,7 @@ def stop(call: Call, kind: str) -> HttpResponse:
     return call.ok(f"{subject} stop requested.", hop_id, title=f"Stop {kind}", registration=registration)
 
 
-@servlet(Role.OPERATOR)
+@servlet(InProject.OPERATOR)
 def remove(call: Call, kind: str) -> HttpResponse:
     registration = call.find(kind)
     if registration is None and kind == "workflow":

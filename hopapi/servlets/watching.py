@@ -19,7 +19,7 @@ from hopapi.servlets.replies import html_reply, json_reply, xml_reply
 from hopapi.servlets.steering import required
 from hopapi.states import State, outlines, state_of
 from jobs import limits
-from jobs.access.rights import Rights
+from jobs.access.roles import InProject
 from jobs.errors import Refused, WrongState
 from jobs.graph.svg import draw
 from jobs.models import Role
@@ -27,9 +27,9 @@ from jobs.process.messages import SniffRequest
 from jobs.queue.sniffing import sniff
 
 
-@servlet(Role.VIEWER, changes=False)
+@servlet(InProject.VIEWER, changes=False)
 def server_status(call: Call) -> HttpResponse:
-    machine, states = measure(), outlines(listed())
+    machine, states = measure(), outlines(listed(call.rights))
     reports = [Report(state, state.name) for state in states]
     if call.format == "xml":
         return xml_reply("serverstatus", status_xml.server_status(machine, reports))
@@ -39,13 +39,14 @@ def server_status(call: Call) -> HttpResponse:
     return html_reply(call.request, "server", machine=machine, lists=lists, light=call.is_yes("useLightTheme"))
 
 
-@servlet(Role.VIEWER, errors=ErrorStatus.NEVER, changes=False)
+@servlet(InProject.VIEWER, errors=ErrorStatus.NEVER, changes=False)
 def status(call: Call, kind: str) -> HttpResponse:
     registration = required(call, kind)
     state = state_of(registration)
     name = state.name if kind == "workflow" and call.name else call.name
+    acts_as = call.rights.acts_as(registration.project_id)
     # Result rows are data, which takes the same role as sniffing.
-    with_contents = (call.is_yes("sendResult") or call.format == "json") and Rights.of(call.user).has(Role.OPERATOR)
+    with_contents = (call.is_yes("sendResult") or call.format == "json") and acts_as[Role.OPERATOR]
     report = report_on(state, name, call.number("from", 0), with_contents=with_contents)
     if call.format == "xml":
         if kind == "workflow":
@@ -58,10 +59,10 @@ def status(call: Call, kind: str) -> HttpResponse:
     # In the page itself, where its theme reaches the picture. A file that cannot be read has none.
     with suppress(HopError, Refused):
         page["picture"] = _picture(registration, state)
-    return html_reply(call.request, "status", state=state, **page)
+    return html_reply(call.request, "status", state=state, acts_as=acts_as, **page)
 
 
-@servlet(Role.VIEWER, errors=ErrorStatus.ALWAYS, changes=False)
+@servlet(InProject.VIEWER, errors=ErrorStatus.ALWAYS, changes=False)
 def image(call: Call, kind: str) -> HttpResponse:
     if kind == "pipeline" and not call.id:
         raise ServerError("Unable to generate pipeline image.")
@@ -76,9 +77,9 @@ def _picture(registration: Registration, state: State) -> str:
     return draw(definition, snapshot if state.uid else None) if definition else ""
 
 
-@servlet(Role.OPERATOR, errors=ErrorStatus.NEVER, changes=False)
+@servlet(InProject.OPERATOR, errors=ErrorStatus.NEVER, changes=False)
 def sniff_transform(call: Call) -> HttpResponse:
-    registration = find("pipeline", call.get("pipeline"), call.id)
+    registration = find(call.rights, "pipeline", call.get("pipeline"), call.id)
     if registration is None:
         raise Refused(f"Could not find specified pipeline: {call.echo_of(call.parameters.get('pipeline'))}")
     state, transform, number = state_of(registration), call.get("transform"), call.number("copynr", 0)

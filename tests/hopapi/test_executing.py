@@ -6,12 +6,15 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from hopapi.projects import Missing, job_for_file
+from jobs.access.rights import Rights
 from jobs.errors import Refused
-from jobs.models import ProjectSettings
+from jobs.models import ProjectSettings, Role
 from jobs.projects.catalog import serve_folder
 from tests.engine.support import pipeline, save, save_metadata, transform
 from tests.jobs.sample_project import FILES, write_sample_project
 from tests.jobs.service import eventually
+
+EVERYWHERE = Rights(Role.OPERATOR)
 
 
 def test_it_answers_with_an_id_that_both_apis_know(hop, service):
@@ -79,29 +82,29 @@ def test_a_file_outside_every_project_runs_only_from_an_allowed_folder(project, 
     (outside / "link.hpl").symlink_to(tmp_path / "secret.hpl")
     for name in (f"{outside}/trivial.hpl", "../outside/trivial.hpl", f"file://{outside}/trivial.hpl", "C:\\etl\\a.hpl"):
         with pytest.raises(Missing):
-            job_for_file("pipeline", name, "")
+            job_for_file(EVERYWHERE, "pipeline", name, "")
 
     settings.EXEC_FOLDERS = [outside]
 
-    assert job_for_file("pipeline", f"file://{outside}/trivial.hpl", "").file == f"{outside}/trivial.hpl"
+    assert job_for_file(EVERYWHERE, "pipeline", f"file://{outside}/trivial.hpl", "").file == f"{outside}/trivial.hpl"
     for name in ("../secret.hpl", "link.hpl"):
         with pytest.raises(Missing):
-            job_for_file("pipeline", f"{outside}/{name}", "")
+            job_for_file(EVERYWHERE, "pipeline", f"{outside}/{name}", "")
 
 
 def test_among_several_projects_the_path_or_the_name_decides(project, tmp_path):
     other = serve_folder(write_sample_project(tmp_path / "other"))
-    assert job_for_file("pipeline", f"{other.home}/trivial.hpl", "").project == other
-    assert job_for_file("pipeline", "${PROJECT_HOME}/trivial.hpl", "sample").project == project
+    assert job_for_file(EVERYWHERE, "pipeline", f"{other.home}/trivial.hpl", "").project == other
+    assert job_for_file(EVERYWHERE, "pipeline", "${PROJECT_HOME}/trivial.hpl", "sample").project == project
     with pytest.raises(Refused, match="Several projects have .* other, sample. Add HOP_PROJECT_NAME"):
-        job_for_file("pipeline", "${PROJECT_HOME}/trivial.hpl", "")
+        job_for_file(EVERYWHERE, "pipeline", "${PROJECT_HOME}/trivial.hpl", "")
 
 
 def test_a_path_of_another_machine_is_found_through_the_projects_remapping(project):
     remapping = ProjectSettings.of(project)
     remapping.path_prefixes = {"C:\\etl\\": "${PROJECT_HOME}/"}
     remapping.save()
-    assert job_for_file("pipeline", "C:\\etl\\trivial.hpl", "").file == "trivial.hpl"
+    assert job_for_file(EVERYWHERE, "pipeline", "C:\\etl\\trivial.hpl", "").file == "trivial.hpl"
 
 
 def test_a_mistyped_run_configuration_fails_in_hops_words(hop, service):
