@@ -11,6 +11,7 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Lower
 
 from jobs import limits
+from jobs.access.rights import Rights
 from jobs.errors import Refused
 from jobs.models import Job, Project, Schedule, Status
 from jobs.records.history import usual_seconds
@@ -45,13 +46,15 @@ class Row:
 
 
 class Timeline:
-    def __init__(self, now: datetime, *, text: str = "", project: int | None = None, failed: bool = False) -> None:
+    def __init__(
+        self, rights: Rights, now: datetime, *, text: str = "", project: int | None = None, failed: bool = False
+    ) -> None:
         """`text` is a part of a schedule's name or of a file's. `failed` keeps the rows in which a job has failed."""
         self.start, self.now, self.end = now - DAY, now, now + DAY
-        self._text, self._project, self._failed = text, project, failed
+        self._rights, self._text, self._project, self._failed = rights, text, project, failed
         # No index has a job's end.
         launched = self.start - limits.TIMELINE_EARLIER_DAYS * DAY
-        self._ended = Job.objects.filter(created_at__gte=launched, ended_at__gte=self.start)
+        self._ended = rights.rows(Job).filter(created_at__gte=launched, ended_at__gte=self.start)
         self._usual = cache(lambda project, file: usual_seconds(Job(project_id=project, file=file)))
         self._running: dict[_Key, list[Run]] = defaultdict(list)
         for schedule, of, file, *run in self._with(Status.RUNNING).values_list(*_KEY_FIELDS, *Run._fields):
@@ -67,8 +70,8 @@ class Timeline:
         if len(keys) <= end:
             keys += self._files()
         shown = keys[end - limits.TIMELINE_ROWS : end]
-        schedules = Schedule.objects.in_bulk([key for key in shown if isinstance(key, int)])
-        projects: dict[int | None, Project] = {each.pk: each for each in Project.objects.all()}
+        schedules = self._rights.rows(Schedule).in_bulk([key for key in shown if isinstance(key, int)])
+        projects: dict[int | None, Project] = {each.pk: each for each in self._rights.rows(Project)}
         rows = []
         for key in shown:
             if isinstance(key, tuple):
@@ -78,7 +81,7 @@ class Timeline:
         return rows, len(keys) > end
 
     def _with(self, status: Status) -> QuerySet[Job]:
-        return Job.objects.filter(status=status).order_by()
+        return self._rights.rows(Job).filter(status=status).order_by()
 
     def _telling_jobs(self) -> QuerySet[Job]:
         """The ended ones that give their schedule or file a row."""
@@ -93,7 +96,9 @@ class Timeline:
             active = [key for key in self._active_keys() if isinstance(key, int)]
             wanted = Q(enabled=True, next_run_at__lte=self.end) | Q(pk__in=active) | wanted
         named = Q(name__icontains=self._text) | Q(file__icontains=self._text)
-        schedules = Schedule.objects.filter(named, wanted, Q(project=self._project) if self._project else Q())
+        schedules = self._rights.rows(Schedule).filter(
+            named, wanted, Q(project=self._project) if self._project else Q()
+        )
         return list(schedules.order_by(Lower("name"), "pk").values_list("pk", flat=True))
 
     def _files(self) -> list[tuple[int | None, str]]:

@@ -177,7 +177,8 @@ def _enable(
     if has_parent and not parent:
         project.missing_parent = (
             f"The parent project '{wanted}' is not found, so its variables and metadata are missing. "
-            "List it in hop-config.json or, in the service, add a project of that name"
+            "List it in hop-config.json or, in the service, add a project of that name, "
+            "in which all who have a role in this one have that role too"
         )
         if wanted.lower() != _USUAL_PARENT:
             raise DefinitionError(project.missing_parent)

@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.db.models import Q
 
 from hopapi.execution_info.own_ids import find_run, step_id, steps_of
 from hopapi.execution_info.posted import Document
@@ -29,9 +30,14 @@ class OwnExecutions:
         self._rights, self._jobs = rights, rights.rows(Job, Role.DEVELOPER)
 
     def ids(self, *, children: bool, limit: int) -> list[tuple[datetime, str]]:
-        latest = Execution.objects.filter(job__in=self._jobs.filter(executions__number=0).values("pk")[:limit])
-        runs = latest if children else latest.filter(number=0)
-        return list(runs.order_by("-pk").values_list("job__created_at", "uid")[:limit])
+        """The latest of each project, as no index has those of several together."""
+        projects = self._rights.project_ids(Role.DEVELOPER)
+        runs = Execution.objects.all() if children else Execution.objects.filter(number=0)
+        found: list[tuple[datetime, str]] = []
+        for wanted in [Q()] if projects is None else [Q(project=each) for each in projects]:
+            latest = runs.filter(job__in=Job.objects.filter(wanted, executions__number=0).values("pk")[:limit])
+            found += latest.order_by("-pk").values_list("job__created_at", "uid")[:limit]
+        return found
 
     def execution(self, uid: str) -> Document | None:
         run, step = find_run(self._rights, uid)

@@ -60,8 +60,8 @@ def web_service(call: Call) -> HttpResponse:
     service, resolve = found.value, found.opened.variables.resolve
     answer = {name: resolve(getattr(service, name)) for name in ("transform", "field", "status_field")}
     job = run_to_its_end(call, _job(call, "pipeline", found, Submission(answer=answer)))
-    handback = Handback.objects.filter(job=job).first() or Handback()
-    Handback.objects.filter(job=job).update(answer=b"")
+    handback = call.rights.rows(Handback).filter(job=job).first() or Handback()
+    call.rights.rows(Handback).filter(job=job).update(answer=b"")
     if job.status != Status.COMPLETED:
         raise ServerError(f"Error producing web service output. Job {job.pk}: {job.reason}")
     content_type = " ".join(resolve(service.content_type).split()) or "text/plain"
@@ -102,7 +102,7 @@ def async_status(call: Call) -> HttpResponse:
         raise ServerError(f"Error getting asynchronous web service status. No workflow has the id {call.id}")
     state = state_of(registration)
     watched = job.submission.watched_variables if job.submission else []
-    reported = Handback.objects.filter(job=job).values_list("variables", flat=True).first() or {}
+    reported = call.rights.rows(Handback).filter(job=job).values_list("variables", flat=True).first() or {}
     return json_reply(
         {
             "service": service,

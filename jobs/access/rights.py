@@ -1,6 +1,6 @@
 """What a caller may see and do in each project. Views get every row of a project from here."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
@@ -36,14 +36,17 @@ class Rights:
         """The highest of the user's roles and their groups', within the token that they signed in with."""
         if not isinstance(user, User):
             return cls()
-        roles: dict[Any, Role] = {None: Role.ADMIN}
-        if not user.is_superuser:
-            grants = Grant.objects.filter(Q(user=user) | Q(group__in=user.groups.all()))
-            given = [(project, Role(role)) for project, role in grants.values_list("project", "role")]
-            roles = dict(sorted(given, key=lambda grant: rank(grant[1])))
-        rights = cls(roles.pop(None, None), roles)
+        grants = Grant.objects.filter(Q(user=user) | Q(group__in=user.groups.all()))
+        rights = cls(Role.ADMIN) if user.is_superuser else cls.granted(grants.values_list("project", "role"))
         token = getattr(user, "token_in_use", None)
         return rights._within(token) if token else rights
+
+    @classmethod
+    def granted(cls, grants: Iterable[tuple[int | None, str]]) -> "Rights":
+        """Each is a project and a role."""
+        given = [(project, Role(role)) for project, role in grants]
+        roles: dict[Any, Role] = dict(sorted(given, key=lambda grant: rank(grant[1])))
+        return cls(roles.pop(None, None), roles)
 
     def _within(self, token: ApiToken) -> "Rights":
         most = Role(token.role or Role.ADMIN)

@@ -1,6 +1,6 @@
 """/api/backfills/, and a schedule's /backfill/, which counts and starts one."""
 
-from django.shortcuts import get_object_or_404
+from django.db.models import QuerySet
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers, viewsets
@@ -12,9 +12,11 @@ from rest_framework.views import APIView
 from jobs import limits
 from jobs.access.intents import key_of
 from jobs.access.rest import signed_in
+from jobs.access.rights import rights_of
+from jobs.access.roles import InProject
 from jobs.api.fields import IDEMPOTENCY_KEY, Id, Strict, validated
 from jobs.api.paging import NewestFirst, Paging
-from jobs.models import Backfill, BackfillDate, Progress, Role, Schedule, Status, Which
+from jobs.models import Backfill, BackfillDate, Progress, Schedule, Status, Which
 from jobs.schedules import backfilling
 
 
@@ -75,12 +77,12 @@ class ByDate(Paging):
 
 
 class ScheduleBackfillView(APIView):
-    read_role, change_role = Role.VIEWER, Role.OPERATOR
+    read_role, change_role = InProject.VIEWER, InProject.OPERATOR
 
     @extend_schema(parameters=[RangeSerializer], responses=BackfillPlanSerializer)
     def get(self, request: Request, schedule_id: int) -> Response:
         """Counts what a backfill of this range would run."""
-        schedule = get_object_or_404(Schedule, pk=schedule_id)
+        schedule = rights_of(request).get(Schedule, pk=schedule_id)
         plan = backfilling.plan_backfill(schedule, timezone.now(), **validated(RangeSerializer, request.query_params))
         ends = {"first_due_at": min(plan.dates, default=None), "last_due_at": max(plan.dates, default=None)}
         return Response(BackfillPlanSerializer({"count": len(plan.dates), "left_out": plan.left_out, **ends}).data)
@@ -88,7 +90,8 @@ class ScheduleBackfillView(APIView):
     @extend_schema(request=NewBackfillSerializer, parameters=[IDEMPOTENCY_KEY], responses={201: BackfillSerializer})
     def post(self, request: Request, schedule_id: int) -> Response:
         """Runs the schedule for its past times in a range, oldest first."""
-        schedule, asked = get_object_or_404(Schedule, pk=schedule_id), validated(NewBackfillSerializer, request.data)
+        schedule = rights_of(request).get(Schedule, pk=schedule_id)
+        asked = validated(NewBackfillSerializer, request.data)
         backfill = backfilling.start_backfill(
             schedule, now=timezone.now(), by=signed_in(request), key=key_of(request), **asked
         )
@@ -96,11 +99,14 @@ class ScheduleBackfillView(APIView):
 
 
 class BackfillViewSet(mixins.RetrieveModelMixin, viewsets.GenericViewSet):
-    queryset = Backfill.objects.all()
+    queryset = Backfill.objects.none()
     serializer_class = BackfillSerializer
     pagination_class = NewestFirst
     lookup_value_regex = "[0-9]{1,18}"
-    read_role, change_role = Role.VIEWER, Role.OPERATOR
+    read_role, change_role = InProject.VIEWER, InProject.OPERATOR
+
+    def get_queryset(self) -> QuerySet[Backfill]:
+        return rights_of(self.request).rows(Backfill)
 
     @extend_schema(parameters=[BackfillFilterSerializer])
     def list(self, request: Request) -> Response:

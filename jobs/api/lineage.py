@@ -1,14 +1,14 @@
 """/api/lineage/, and /api/jobs/ID/datasets/."""
 
 from django.db.models import QuerySet
-from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import mixins, serializers, viewsets
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from jobs.access.rest import signed_in
+from jobs.access.rights import rights_of
+from jobs.access.roles import InProject
 from jobs.api import lineage_serializers as shapes
 from jobs.api.executions import ByNumber
 from jobs.api.fields import ProjectReference, validated
@@ -16,7 +16,7 @@ from jobs.api.paging import Paging
 from jobs.lineage.datasets import lineage_of_dataset
 from jobs.lineage.scope import Scope
 from jobs.lineage.search import search
-from jobs.models import Flow, Job, JobDataset, Role
+from jobs.models import Flow, Job, JobDataset
 
 
 class ProjectQuery(serializers.Serializer):
@@ -34,24 +34,24 @@ class DatasetQuery(serializers.Serializer):
 
 
 class SearchView(APIView):
-    read_role = Role.VIEWER
+    read_role = InProject.VIEWER
 
     @extend_schema(parameters=[SearchQuery], responses=shapes.MatchesSerializer)
     def get(self, request: Request) -> Response:
         """The tables, files, URLs, columns and settings that have the text."""
         asked = validated(SearchQuery, request.query_params, request)
-        scope = Scope.of(signed_in(request)).only(asked.get("project"))
+        scope = Scope.of(rights_of(request)).only(asked.get("project"))
         return Response(shapes.MatchesSerializer(vars(search(scope, asked["text"])) | {"states": scope.states()}).data)
 
 
 class DatasetView(APIView):
-    read_role = Role.VIEWER
+    read_role = InProject.VIEWER
 
     @extend_schema(parameters=[DatasetQuery], responses=shapes.DatasetLineageSerializer)
     def get(self, request: Request) -> Response:
         """What feeds a dataset or one of its columns, what depends on it, and which job last wrote it."""
         asked = validated(DatasetQuery, request.query_params, request)
-        scope = Scope.of(signed_in(request)).only(asked["project"])
+        scope = Scope.of(rights_of(request)).only(asked["project"])
         found = vars(lineage_of_dataset(scope, **asked)) | {"state": scope.states()[0]}
         return Response(shapes.DatasetLineageSerializer(found).data)
 
@@ -63,11 +63,11 @@ class FlowViewSet(mixins.ListModelMixin, viewsets.GenericViewSet):
     queryset = Flow.objects.none()
     serializer_class = shapes.FlowSerializer
     pagination_class = Paging
-    read_role = Role.VIEWER
+    read_role = InProject.VIEWER
 
     def get_queryset(self) -> QuerySet[Flow]:
         project = validated(ProjectQuery, self.request.query_params, self.request).get("project")
-        return Scope.of(signed_in(self.request)).only(project).rows(Flow)
+        return Scope.of(rights_of(self.request)).only(project).rows(Flow)
 
 
 class JobDatasetViewSet(mixins.ListModelMixin, viewsets.GenericViewSet):
@@ -76,7 +76,7 @@ class JobDatasetViewSet(mixins.ListModelMixin, viewsets.GenericViewSet):
     queryset = JobDataset.objects.none()
     serializer_class = shapes.JobDatasetSerializer
     pagination_class = ByNumber
-    read_role = Role.VIEWER
+    read_role = InProject.VIEWER
 
     def get_queryset(self) -> QuerySet[JobDataset]:
-        return get_object_or_404(Job, pk=self.kwargs["job_id"]).datasets.all()
+        return rights_of(self.request).get(Job, pk=self.kwargs["job_id"]).datasets.all()

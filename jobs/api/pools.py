@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, viewsets
 from rest_framework.request import Request
@@ -9,6 +10,8 @@ from rest_framework.response import Response
 
 from jobs.access.intents import key_of
 from jobs.access.rest import signed_in
+from jobs.access.rights import rights_of
+from jobs.access.roles import InProject
 from jobs.api.fields import IDEMPOTENCY_KEY, Strict, validated
 from jobs.errors import Refused
 from jobs.models import Pool, Role
@@ -36,13 +39,19 @@ class PoolSerializer(Strict, serializers.ModelSerializer):
 
 
 class PoolViewSet(viewsets.ReadOnlyModelViewSet):
-    queryset = Pool.objects.all()
+    queryset = Pool.objects.none()
     serializer_class = PoolSerializer
     lookup_value_regex = "[0-9]{1,18}"
-    read_role, change_role = Role.VIEWER, Role.OPERATOR
+    read_role, change_role = InProject.VIEWER, Role.OPERATOR
+
+    def get_queryset(self) -> QuerySet[Pool]:
+        return pools.pools_seen(rights_of(self.request))
+
+    def check_object_permissions(self, request: Request, pool: Pool) -> None:
+        """A pool may be in no project, and to change one takes the role in all."""
 
     def get_serializer_context(self) -> dict[str, Any]:
-        return {**super().get_serializer_context(), "uses": Uses()}
+        return {**super().get_serializer_context(), "uses": Uses(rights_of(self.request))}
 
     @extend_schema(parameters=[IDEMPOTENCY_KEY], responses={201: PoolSerializer})
     def create(self, request: Request) -> Response:

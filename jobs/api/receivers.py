@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, viewsets
 from rest_framework.decorators import action
@@ -11,7 +12,10 @@ from rest_framework.response import Response
 from engine.masking import MASK
 from jobs.access.intents import key_of
 from jobs.access.rest import signed_in
+from jobs.access.rights import rights_of
+from jobs.access.roles import InProject
 from jobs.alerts import defining
+from jobs.alerts.naming import receivers_seen
 from jobs.alerts.testing import send_test
 from jobs.api.fields import IDEMPOTENCY_KEY, Strict, validated
 from jobs.errors import Refused
@@ -33,10 +37,16 @@ class NamedReceiverSerializer(Strict, serializers.ModelSerializer):
 
 
 class ReceiverViewSet(viewsets.ReadOnlyModelViewSet):
-    queryset = NamedReceiver.objects.all()
+    queryset = NamedReceiver.objects.none()
     serializer_class = NamedReceiverSerializer
     lookup_value_regex = "[0-9]{1,18}"
-    read_role, change_role = Role.VIEWER, Role.ADMIN
+    read_role, change_role = InProject.VIEWER, Role.ADMIN
+
+    def get_queryset(self) -> QuerySet[NamedReceiver]:
+        return receivers_seen(rights_of(self.request))
+
+    def check_object_permissions(self, request: Request, receiver: NamedReceiver) -> None:
+        """A receiver is in no one project, and only an admin of the service changes it."""
 
     @extend_schema(parameters=[IDEMPOTENCY_KEY], responses={201: NamedReceiverSerializer})
     def create(self, request: Request) -> Response:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers, viewsets
@@ -13,19 +14,22 @@ from rest_framework.response import Response
 
 from jobs.access.intents import key_of
 from jobs.access.rest import signed_in
+from jobs.access.rights import rights_of
+from jobs.access.roles import InProject
 from jobs.api.awaited import AwaitedSerializer
 from jobs.api.fields import IDEMPOTENCY_KEY, ProjectReference, Strict, validated
 from jobs.api.job_answers import answer_after_waiting
 from jobs.api.job_serializers import AwaitSerializer, JobSerializer
 from jobs.api.paging import NewestFirst
 from jobs.fields import Parameters
-from jobs.models import Job, Role, Schedule, Skip, Trigger
+from jobs.models import Job, Schedule, Skip, Trigger
 from jobs.projects.broken_schedules import why_schedules_cannot_run
 from jobs.schedules import editing
 from jobs.schedules.awaited import awaited_dates, awaited_files
 from jobs.schedules.keys import KEYS, ScheduleKeys
 from jobs.schedules.outcomes import latest_jobs
 from jobs.schedules.timing import TIMING_FIELDS, in_words, preview
+from jobs.schedules.upstreams import hide_unseen
 
 
 class LastJobSerializer(serializers.ModelSerializer):
@@ -105,34 +109,44 @@ class SkipSerializer(serializers.ModelSerializer):
 
 
 class ScheduleViewSet(viewsets.GenericViewSet):
-    queryset = Schedule.objects.select_related("project").prefetch_related("dependencies__upstream__project")
+    queryset = Schedule.objects.none()
     serializer_class = ScheduleSerializer
     lookup_value_regex = "[0-9]{1,18}"
-    read_role, change_role = Role.VIEWER, Role.OPERATOR
+    read_role, change_role = InProject.VIEWER, InProject.OPERATOR
+
+    def get_queryset(self) -> QuerySet[Schedule]:
+        schedules = rights_of(self.request).rows(Schedule)
+        return schedules.select_related("project").prefetch_related("dependencies__upstream__project")
 
     @extend_schema(parameters=[ScheduleFilterSerializer])
     def list(self, request: Request) -> Response:
         filters = validated(ScheduleFilterSerializer, request.query_params, request)
         page = self.paginate_queryset(self.get_queryset().filter(**filters)) or []
-        return self.get_paginated_response(ScheduleSerializer(page, many=True, context=_context(page)).data)
+        return self.get_paginated_response(ScheduleSerializer(page, many=True, context=_context(request, page)).data)
 
     @extend_schema(parameters=[IDEMPOTENCY_KEY], responses={201: ScheduleSerializer})
     def create(self, request: Request) -> Response:
         """Takes one of `cron`, `every` with `unit`, `after` and `on_file`."""
         fields = validated(ScheduleSerializer, request.data, request)
         schedule = editing.create_schedule(now=timezone.now(), by=signed_in(request), key=key_of(request), **fields)
-        return _response(schedule, 201)
+        return _response(request, schedule, 201)
 
     def retrieve(self, request: Request, pk: str) -> Response:
-        return _response(self.get_object())
+        return _response(request, self.get_object())
 
     def partial_update(self, request: Request, pk: str) -> Response:
         """Also enables and disables it. A masked parameter keeps its value."""
         schedule = self.get_object()
         changes = validated(
-            ScheduleSerializer, request.data, request, instance=schedule, partial=True, context=_context([schedule])
+            ScheduleSerializer,
+            request.data,
+            request,
+            instance=schedule,
+            partial=True,
+            context=_context(request, [schedule]),
         )
-        return _response(editing.change_schedule(schedule, now=timezone.now(), by=signed_in(request), **changes))
+        changed = editing.change_schedule(schedule, now=timezone.now(), by=signed_in(request), **changes)
+        return _response(request, changed)
 
     def destroy(self, request: Request, pk: str) -> Response:
         """Its jobs stay in the history."""
@@ -161,8 +175,8 @@ class ScheduleViewSet(viewsets.GenericViewSet):
     def waiting(self, request: Request, pk: str) -> Response:
         """What a schedule with `after` or `on_file` still waits for."""
         schedule = self.get_object()
-        awaited = {"dates": awaited_dates(schedule, timezone.now()), "files": awaited_files(schedule)}
-        return Response(AwaitedSerializer(awaited).data)
+        dates = awaited_dates(schedule, timezone.now(), rights_of(request))
+        return Response(AwaitedSerializer({"dates": dates, "files": awaited_files(schedule)}).data)
 
     @extend_schema(parameters=[TimingSerializer], responses=PreviewSerializer)
     @action(["get"], detail=False)
@@ -172,9 +186,10 @@ class ScheduleViewSet(viewsets.GenericViewSet):
         return Response(PreviewSerializer(preview(timezone.now(), **timing)).data)
 
 
-def _context(schedules: Sequence[Schedule]) -> dict[str, Any]:
+def _context(request: Request, schedules: Sequence[Schedule]) -> dict[str, Any]:
+    hide_unseen(schedules, rights_of(request))
     return {"latest_jobs": latest_jobs(schedules, 1), "problems": why_schedules_cannot_run(schedules)}
 
 
-def _response(schedule: Schedule, status: int = 200) -> Response:
-    return Response(ScheduleSerializer(schedule, context=_context([schedule])).data, status=status)
+def _response(request: Request, schedule: Schedule, status: int = 200) -> Response:
+    return Response(ScheduleSerializer(schedule, context=_context(request, [schedule])).data, status=status)

@@ -8,8 +8,9 @@ from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 from rest_framework.views import APIView
 
+from jobs.access.rights import rights_of
+from jobs.access.roles import InProject
 from jobs.api.fields import ProjectReference, validated
-from jobs.models import Role
 from jobs.timeline import Timeline
 
 
@@ -46,14 +47,14 @@ class TimelineSerializer(serializers.Serializer):
 
 
 class TimelineView(APIView):
-    read_role = Role.VIEWER
+    read_role = InProject.VIEWER
 
     @extend_schema(parameters=[TimelineQuery], responses=TimelineSerializer)
     def get(self, request: Request) -> Response:
         """The last day's jobs and the next day's plan, for each schedule and for each file launched without one."""
         asked = validated(TimelineQuery, request.query_params, request)
         number, project = asked.pop("page"), asked.pop("project", None)
-        timeline = Timeline(timezone.now(), project=project and project.pk, **asked)
+        timeline = Timeline(rights_of(request), timezone.now(), project=project and project.pk, **asked)
         rows, has_more = timeline.page(number)
         onward = replace_query_param(request.build_absolute_uri(), "page", number + 1) if has_more else None
         return Response(TimelineSerializer({"now": timeline.now, "results": rows, "next": onward}).data)

@@ -1,9 +1,12 @@
 """/api/troubles/: what is wrong now."""
 
+from django.db.models import QuerySet
 from rest_framework import mixins, serializers, viewsets
 
+from jobs.access.rights import rights_of
+from jobs.access.roles import InProject
 from jobs.alerts.troubles import open_troubles
-from jobs.models import Role, Trouble
+from jobs.models import Trouble
 
 
 class TroubleSerializer(serializers.ModelSerializer):
@@ -19,6 +22,9 @@ class TroubleSerializer(serializers.ModelSerializer):
 class TroubleViewSet(mixins.ListModelMixin, viewsets.GenericViewSet):
     """What is wrong now, apart from jobs that failed. It is listed whether or not there is a receiver."""
 
-    queryset = open_troubles()
+    queryset = Trouble.objects.none()
     serializer_class = TroubleSerializer
-    read_role = change_role = Role.VIEWER
+    read_role = change_role = InProject.VIEWER
+
+    def get_queryset(self) -> QuerySet[Trouble]:
+        return rights_of(self.request).rows(open_troubles())

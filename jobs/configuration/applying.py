@@ -9,6 +9,7 @@ from django.db import transaction
 
 from jobs.access.audit import record
 from jobs.access.changes import Values
+from jobs.access.links import rights_of_author
 from jobs.access.managed import ConfigurationFile
 from jobs.alerts.naming import require_receivers
 from jobs.configuration import schedules
@@ -58,7 +59,7 @@ def _apply_to_project(declaration: Declaration, by: ConfigurationFile) -> None:
     rows = Project.objects.filter(pk=by.project.pk)
     declared = {"declared_max_parallel": declaration.max_parallel, "declared_receivers": declaration.receivers}
     if changes := Values(declared).changes_since(Values.of(rows.get(), declared)):
-        require_receivers(declaration.receivers)
+        require_receivers(declaration.receivers, rights_of_author(by))
         rows.update(**declared)
         record(by, "project.change", by.project, changes)
         transaction.on_commit(wake_a_worker)

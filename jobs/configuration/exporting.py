@@ -8,10 +8,12 @@ import yaml
 from django.utils import timezone
 
 from engine.masking import MASK, SHORTEST_GUESS, Mask
+from jobs.access.rights import Rights
 from jobs.configuration.secrets import without_secrets
 from jobs.models import Configuration, Project, ProjectSettings, Schedule
 from jobs.schedules.keys import ScheduleKeys
 from jobs.schedules.timing import zone_of
+from jobs.schedules.upstreams import name_seen
 
 _ABOUT_MASKS = (
     f"# {MASK} stands for a secret, which keeps the value that this service has stored.\n"
@@ -32,7 +34,7 @@ def _text(dumper: _Dumper, text: str) -> yaml.ScalarNode:
 _Dumper.add_representer(str, _text)
 
 
-def export(project: Project) -> str:
+def export(project: Project, rights: Rights) -> str:
     pools = Configuration.objects.filter(project=project).values_list("pools", flat=True).first() or {}
     top = {
         "max_parallel": project.declared_max_parallel,
@@ -40,12 +42,12 @@ def export(project: Project) -> str:
         "pools": [{"name": name, "slots": slots} for name, slots in sorted(pools.items())] or None,
     }
     parts = [_dumped({key: value}) for key, value in top.items() if value is not None]
-    entries = "\n".join(_dumped([entry]) for entry in _entries(project))
+    entries = "\n".join(_dumped([entry]) for entry in _entries(project, rights))
     text = "\n".join([*parts, f"schedules:\n{entries}"])
     return _ABOUT_MASKS + text if MASK in text else text
 
 
-def _entries(project: Project) -> list[dict[str, Any]]:
+def _entries(project: Project, rights: Rights) -> list[dict[str, Any]]:
     schedules = list(project.schedules.prefetch_related("dependencies__upstream__project").order_by("name", "pk"))
     _tell_namesakes_apart(schedules)
     renamed = {each.pk: each for each in schedules}
@@ -54,7 +56,7 @@ def _entries(project: Project) -> list[dict[str, Any]]:
     defaults = keys.to_representation(Schedule(time_zone=""))
     entries = []
     for schedule in schedules:
-        schedule.after = [schedule.name_for(renamed.get(each.pk, each)) for each in schedule.upstreams]
+        schedule.after = [name_seen(schedule, renamed.get(each.pk, each), rights) for each in schedule.upstreams]
         # A pause on the pages is no part of the file.
         schedule.enabled = (schedule.declared or {}).get("enabled", schedule.enabled)
         with timezone.override(zone_of(schedule)):

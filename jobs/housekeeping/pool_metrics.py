@@ -4,14 +4,16 @@ from collections.abc import Iterator, Mapping
 
 from prometheus_client.core import GaugeMetricFamily, Metric
 
+from jobs.access.rights import Rights
 from jobs.models import Pool, Project
+from jobs.queue.pools import pools_seen
 from jobs.queue.uses import Uses
 
 
-def pool_metrics() -> Iterator[Metric]:
-    uses = Uses()
-    yield from _gauges("pool", {pool: pool.slots for pool in Pool.objects.all()}, uses)
-    yield from _gauges("project", {each: each.limit for each in Project.objects.all() if each.limit is not None}, uses)
+def pool_metrics(rights: Rights) -> Iterator[Metric]:
+    uses, projects = Uses(rights), rights.rows(Project)
+    yield from _gauges("pool", {pool: pool.slots for pool in pools_seen(rights)}, uses)
+    yield from _gauges("project", {each: each.limit for each in projects if each.limit is not None}, uses)
 
 
 def _gauges(kind: str, slots: Mapping[Pool | Project, int], uses: Uses) -> Iterator[Metric]:

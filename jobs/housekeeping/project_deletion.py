@@ -10,7 +10,7 @@ from jobs.access.audit import record
 from jobs.errors import WrongState
 from jobs.models import ACTIVE, Job, Pool, Project, Status
 from jobs.queue.declared_pools import give_up_pool
-from jobs.queue.followers import refuse_to_orphan
+from jobs.queue.followers import release_followers
 from jobs.queue.transitions import cancel_queued
 
 _NAMED = 10
@@ -26,7 +26,7 @@ def delete_project(project: Project, *, by: User | str, ask: Callable[[str], Non
     schedules = list(project.schedules.select_for_update().order_by("pk").values_list("name", flat=True))
     if not Project.objects.select_for_update().filter(pk=project.pk).first():
         raise WrongState(f"'{project}' has been deleted already")
-    refuse_to_orphan(project.schedules.all())
+    release_followers(project.schedules.all(), by=by)
     active = list(project.jobs.filter(status__in=ACTIVE).order_by("pk"))
     if running := [job for job in active if job.status == Status.RUNNING]:
         raise WrongState(f"'{project}' has {_jobs_named('running job', running)}. Wait for the end, or cancel first")

@@ -5,16 +5,17 @@ from collections.abc import Iterator
 from django.db.models import OuterRef, Subquery
 from prometheus_client.core import GaugeMetricFamily, Metric
 
+from jobs.access.rights import Rights
 from jobs.models import Occurrence, Schedule, Status
 
 
-def schedule_metrics() -> Iterator[Metric]:
+def schedule_metrics(rights: Rights) -> Iterator[Metric]:
     """Of the latest date that has completed, so that filling in an old one hides no stale schedule."""
     success = _family("success_timestamp_seconds", "When its latest date completed. 0 if none has.")
     duration = _family("duration_seconds", "How long that took.")
     rows = _family("rows_written", "How many rows that wrote.")
     completed = Occurrence.objects.filter(schedule=OuterRef("pk"), succeeded_at__isnull=False).order_by("-due_at")
-    schedules = Schedule.objects.annotate(latest=Subquery(completed.values("pk")[:1])).order_by("pk")
+    schedules = rights.rows(Schedule).annotate(latest=Subquery(completed.values("pk")[:1])).order_by("pk")
     listed = list(schedules.values_list("project__name", "name", "pk", "latest"))
     occurrences = Occurrence.objects.in_bulk([latest for *_, latest in listed if latest])
     for project, name, number, latest in listed:

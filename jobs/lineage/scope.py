@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from django.contrib.auth.models import User
 from django.db.models import Model, QuerySet
 
 from jobs.access.rights import Rights
@@ -27,8 +26,8 @@ class Scope:
     projects: list[Project]
 
     @classmethod
-    def of(cls, user: User) -> "Scope":
-        return cls(list(Rights.of(user).rows(Project)))
+    def of(cls, rights: Rights) -> "Scope":
+        return cls(list(rights.rows(Project)))
 
     def only(self, project: Project | None) -> "Scope":
         if project and project not in self.projects:

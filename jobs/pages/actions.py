@@ -30,11 +30,11 @@ class BulkForm(forms.Form):
 def launch(request: SignedInRequest, file_id: int) -> HttpResponse:
     file = request.rights.get(DefinitionFile.objects.select_related("project"), pk=file_id)
     if request.method == "GET":
-        form = LaunchForm(file=file, auto_id="launch-%s")
+        form = LaunchForm(file=file, rights=request.rights, auto_id="launch-%s")
         return render(
             request, "launch/form.html", {"form": form, "file": file, "acts_as": request.rights.acts_as(file.project)}
         )
-    options = validated(LaunchForm(request.POST, file=file))
+    options = validated(LaunchForm(request.POST, file=file, rights=request.rights))
     if file.project.trunk:
         options["branch"] = file.project.name
     job = launching.launch(

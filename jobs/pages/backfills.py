@@ -5,7 +5,7 @@ from typing import Any
 
 from django import forms
 from django.http import HttpResponse, QueryDict
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_POST
@@ -13,8 +13,9 @@ from django.views.decorators.http import require_http_methods, require_POST
 from jobs import limits
 from jobs.access.guards import SignedInRequest, requires
 from jobs.access.intents import key_of
+from jobs.access.roles import InProject
 from jobs.errors import Refused
-from jobs.models import Backfill, Progress, Role, Schedule, Which
+from jobs.models import Backfill, Progress, Schedule, Which
 from jobs.pages.calendar import calendar_of
 from jobs.pages.replies import confirm, done, validated
 from jobs.schedules import backfilling
@@ -66,10 +67,10 @@ def _first(backfill: Backfill, status: Progress) -> datetime | None:
     return backfill.dates.filter(status=status).order_by("due_at").values_list("due_at", flat=True).first()
 
 
-@requires(Role.VIEWER, change=Role.OPERATOR)
+@requires(InProject.VIEWER, change=InProject.OPERATOR)
 @require_http_methods(["GET", "POST"])
 def backfill(request: SignedInRequest, schedule_id: int) -> HttpResponse:
-    schedule = get_object_or_404(Schedule, pk=schedule_id)
+    schedule = request.rights.get(Schedule, pk=schedule_id)
     if request.method == "GET":
         return render(request, "schedules/backfill_count.html", {"words": _count_as_typed(schedule, request.GET)})
     asked = _asked(request.POST)
@@ -78,10 +79,10 @@ def backfill(request: SignedInRequest, schedule_id: int) -> HttpResponse:
     return done(f"Started backfill {started.pk} of {schedule}")
 
 
-@requires(Role.OPERATOR)
+@requires(InProject.OPERATOR)
 @require_POST
 def cancel(request: SignedInRequest, backfill_id: int) -> HttpResponse:
-    backfilling.cancel_backfill(get_object_or_404(Backfill, pk=backfill_id), by=request.user)
+    backfilling.cancel_backfill(request.rights.get(Backfill, pk=backfill_id), by=request.user)
     return done(f"Cancelled backfill {backfill_id}")
 
 

@@ -7,11 +7,13 @@ from typing import Any
 from django import forms
 from django.conf import settings
 
+from jobs.access.rights import Rights
 from jobs.errors import Refused
-from jobs.models import LOG_LEVELS, DefinitionFile, Inspection, Job, Kind, Pool
+from jobs.models import LOG_LEVELS, DefinitionFile, Inspection, Job, Kind
 from jobs.models.masked_values import masked, unmasked
 from jobs.pages.widgets import FurtherFields, PairsField
 from jobs.projects.run_configurations import values_that_run
+from jobs.queue.pools import pools_seen
 from jobs.schedules.dates import launch_date
 
 _FURTHER = ("time_limit_seconds", "memory_limit_mb", "retries", "retry_delay_seconds", "priority", "retries_continue")
@@ -43,7 +45,7 @@ class LaunchOptionsForm(FurtherFields, forms.ModelForm):
             name: forms.NumberInput({"placeholder": "None"}) for name in ("time_limit_seconds", "memory_limit_mb")
         }
 
-    def __init__(self, *args: Any, file: DefinitionFile, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, file: DefinitionFile, rights: Rights, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.file = file
         if file.kind != Kind.WORKFLOW:
@@ -52,7 +54,7 @@ class LaunchOptionsForm(FurtherFields, forms.ModelForm):
         names = [*file.project.run_configurations.get(file.kind, []), self.instance.run_configuration]
         self._run_configurations = [name for name in dict.fromkeys(names) if name]
         self.fields["run_configuration"].widget.choices = [(name, name) for name in self._run_configurations]
-        self.pool_names = list(dict.fromkeys([*self.instance.pools, *Pool.objects.values_list("name", flat=True)]))
+        self.pool_names = list(dict.fromkeys([*self.instance.pools, *map(str, pools_seen(rights))]))
         self.fields["pools"].choices = [(name, name) for name in self.pool_names]  # type: ignore[attr-defined]
         self.initial["log_level"] = self.instance.log_level or settings.JOB_LOG_LEVEL
         chosen = self.instance.run_configuration or next(iter(self._run_configurations), "")

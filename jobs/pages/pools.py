@@ -4,7 +4,6 @@ from typing import Any
 
 from django import forms
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.views.decorators.http import require_POST
@@ -12,6 +11,7 @@ from django.views.decorators.http import require_POST
 from jobs import limits
 from jobs.access.guards import SignedInRequest, requires
 from jobs.access.intents import key_of
+from jobs.access.rights import Rights
 from jobs.models import Pool, Project, Role
 from jobs.pages.replies import done, go_to, validated
 from jobs.pages.widgets import version_field
@@ -34,10 +34,10 @@ class ProjectLimitForm(forms.Form):
     version = version_field()
 
 
-def pools_context() -> dict[str, Any]:
-    uses, projects = Uses(), list(Project.objects.all())
+def pools_context(rights: Rights) -> dict[str, Any]:
+    uses, projects = Uses(rights), list(rights.rows(Project))
     return {
-        "pools": [(pool, uses.of(pool), pools.pool_values(pool).version) for pool in Pool.objects.all()],
+        "pools": [(pool, uses.of(pool), pools.pool_values(pool).version) for pool in pools.pools_seen(rights)],
         "projects": [(each, uses.of(each), pools.project_limit_values(each).version) for each in projects],
         "projects_are_limited": any(each.limit is not None for each in projects),
         "pool_form": NewPoolForm(auto_id="pool-%s"),
@@ -55,14 +55,14 @@ def add_pool(request: SignedInRequest) -> HttpResponse:
 @require_POST
 def change_pool(request: SignedInRequest, pool_id: int) -> HttpResponse:
     asked = validated(SlotsForm(request.POST))
-    pool = pools.change_pool(get_object_or_404(Pool, pk=pool_id), **asked, by=request.user)
+    pool = pools.change_pool(request.rights.get(Pool, pk=pool_id), **asked, by=request.user)
     return done(f"The pool {pool} has {pool.slots} slot{pluralize(pool.slots)}")
 
 
 @requires(Role.OPERATOR)
 @require_POST
 def delete_pool(request: SignedInRequest, pool_id: int) -> HttpResponse:
-    pool = get_object_or_404(Pool, pk=pool_id)
+    pool = request.rights.get(Pool, pk=pool_id)
     pools.delete_pool(pool, by=request.user)
     return done(f"Deleted the pool {pool}")
 
@@ -70,6 +70,6 @@ def delete_pool(request: SignedInRequest, pool_id: int) -> HttpResponse:
 @requires(Role.ADMIN)
 @require_POST
 def limit_project(request: SignedInRequest, project_id: int) -> HttpResponse:
-    project, asked = get_object_or_404(Project, pk=project_id), validated(ProjectLimitForm(request.POST))
+    project, asked = request.rights.get(Project, pk=project_id), validated(ProjectLimitForm(request.POST))
     pools.set_project_limit(project, asked["max_parallel"], by=request.user, version=asked["version"])
     return done(f"{project} has no limit" if project.limit is None else f"The limit of {project} is {project.limit}")

@@ -7,13 +7,15 @@ from django import forms
 from django.utils import timezone
 
 from jobs import limits
+from jobs.access.rights import Rights
 from jobs.errors import Refused
-from jobs.models import DefinitionFile, Project, Schedule, Unit, When
+from jobs.models import DefinitionFile, Project, Role, Schedule, Unit, When
 from jobs.pages.launch_form import LaunchOptionsForm
 from jobs.pages.widgets import LongSelect, version_field
 from jobs.schedules.editing import schedule_values
 from jobs.schedules.file_marks import FILE_VARIABLE
 from jobs.schedules.timing import kept_start, wall_start, without_other_kinds
+from jobs.schedules.upstreams import UNSEEN
 from jobs.schedules.wall_clock import find_zone, placed, zone_names
 
 
@@ -74,7 +76,7 @@ class TimingForm(forms.Form):
         choices=lambda: [(name, name.replace("_", " ")) for name in sorted(zone_names())], widget=LongSelect
     )
 
-    def __init__(self, data: Any, schedule: Schedule | None = None) -> None:
+    def __init__(self, data: Any, rights: Rights, schedule: Schedule | None = None) -> None:
         initial = {
             "kind": "interval",
             "every": 1,
@@ -85,15 +87,18 @@ class TimingForm(forms.Form):
         super().__init__(
             data, initial=initial | (_shown_timing(schedule) if schedule else {}), use_required_attribute=False
         )
-        self._schedule = schedule
+        self._rights, self._schedule = rights, schedule
 
     def upstream_choices(self) -> list[tuple[str, str, bool]]:
         """The value and the label of each, and whether it is chosen. Those that are come first, in their order."""
-        chosen = [(each.project.name, each.name) for each in self._schedule.upstreams] if self._schedule else []
-        others = Schedule.objects.exclude(pk=self._schedule.pk) if self._schedule else Schedule.objects.all()
-        names = dict.fromkeys([*chosen, *others.order_by("project__name", "name").values_list("project__name", "name")])
-        several = Project.objects.count() > 1
-        return [("/".join(each), "/".join(each) if several else each[1], each in chosen) for each in names]
+        rights, schedule = self._rights, self._schedule or Schedule()
+        upstreams = [each for each in schedule.upstreams if rights.has(Role.VIEWER, each.project_id)]
+        unseen = [(UNSEEN, UNSEEN.capitalize(), True)] if upstreams != schedule.upstreams else []
+        chosen = [(each.project.name, each.name) for each in upstreams]
+        others = rights.rows(Schedule).exclude(pk=schedule.pk).order_by("project__name", "name")
+        names = dict.fromkeys([*chosen, *others.values_list("project__name", "name")])
+        several = rights.rows(Project).count() > 1
+        return unseen + [("/".join(each), "/".join(each) if several else each[1], each in chosen) for each in names]
 
     def clean(self) -> dict[str, Any]:
         kind = self.cleaned_data.get("kind", "")
@@ -137,11 +142,11 @@ class ScheduleForm(LaunchOptionsForm):
         fields = ["name", "overlap", "catch_up", *LaunchOptionsForm.Meta.fields]
         labels = {**LaunchOptionsForm.Meta.labels, "catch_up": "After downtime"}
 
-    def __init__(self, data: Any, schedule: Schedule | None, target: str) -> None:
+    def __init__(self, data: Any, rights: Rights, schedule: Schedule | None, target: str) -> None:
         target = target or (f"{schedule.project_id}:{schedule.file}" if schedule else "")
         initial = {"target": target, "version": schedule and schedule_values(schedule).version}
-        super().__init__(data, instance=schedule, file=_file_of(target), initial=initial)
-        in_service = DefinitionFile.objects.filter(project__trunk=None)
+        super().__init__(data, instance=schedule, file=_file_of(target, rights), rights=rights, initial=initial)
+        in_service = rights.rows(DefinitionFile, Role.OPERATOR).filter(project__trunk=None)
         files = in_service.order_by("project__name", "path").values_list("project", "project__name", "path")
         several = len({project for project, _, _ in files}) > 1
         choices = {f"{project}:{path}": f"{name} · {path}" if several else path for project, name, path in files}
@@ -150,12 +155,13 @@ class ScheduleForm(LaunchOptionsForm):
         self.fields["target"].widget.choices = [("", "Choose a file"), *choices.items()]
 
 
-def _file_of(target: str) -> DefinitionFile:
+def _file_of(target: str, rights: Rights) -> DefinitionFile:
     """An unsaved one until a file is chosen, and for one that has gone."""
     if not target:
         return DefinitionFile(project=Project())
     number, _, path = target.partition(":")
-    project = Project.objects.filter(pk=number).first() if number.isascii() and number.isdigit() else None
+    project = rights.rows(Project).filter(pk=number).first() if number.isascii() and number.isdigit() else None
     if project is None or "\0" in path:
         raise Refused("That file is in no project. Reload the page")
+    rights.require(Role.OPERATOR, project)
     return project.files.filter(path=path).first() or DefinitionFile(project=project, path=path)

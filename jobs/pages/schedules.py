@@ -3,7 +3,7 @@
 from functools import partial
 
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.utils import timezone
@@ -11,9 +11,10 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from jobs.access.guards import SignedInRequest, requires
 from jobs.access.intents import key_of
+from jobs.access.roles import InProject
 from jobs.alerts.troubles import open_troubles
 from jobs.errors import Refused
-from jobs.models import Job, Role, Schedule, Trigger
+from jobs.models import Job, Schedule, Trigger
 from jobs.pages.backfills import dates_of
 from jobs.pages.paging import page_of
 from jobs.pages.replies import confirm, done, go_to, validated
@@ -22,21 +23,25 @@ from jobs.pages.schedule_list import rows_of
 from jobs.schedules import editing
 from jobs.schedules.awaited import awaited_dates, awaited_files
 from jobs.schedules.timing import preview, zone_of
+from jobs.schedules.upstreams import hide_unseen
 
 _NAMED_JOBS = 20
 
 
-@requires(Role.VIEWER)
+@requires(InProject.VIEWER)
 @require_safe
 def details(request: SignedInRequest, schedule_id: int, template: str = "schedules/page.html") -> HttpResponse:
-    schedule = get_object_or_404(Schedule.objects.select_related("project"), pk=schedule_id)
+    schedule = request.rights.get(Schedule.objects.select_related("project"), pk=schedule_id)
     context = {
         "schedule": schedule,
-        "schedule_rows": rows_of([schedule]),
+        "acts_as": request.rights.acts_as(schedule.project),
+        "schedule_rows": rows_of([schedule], request.rights),
+        "upstreams": request.rights.rows(Schedule).filter(dependents__follower=schedule),
+        "followers": request.rights.rows(schedule.followers),
         "zone": zone_of(schedule),
         # The page tells of the others in its own way.
         "troubles": open_troubles().filter(schedule=schedule).exclude(topic__in=["broken", "files"]),
-        "awaited_dates": awaited_dates(schedule, timezone.now()),
+        "awaited_dates": awaited_dates(schedule, timezone.now(), request.rights),
         "awaited_files": awaited_files(schedule),
         "parameters": schedule.shown_parameters.items(),
         **dates_of(schedule, request.GET),
@@ -44,19 +49,21 @@ def details(request: SignedInRequest, schedule_id: int, template: str = "schedul
     return render(request, template, context | {"page": page_of(schedule.skips.all(), request.GET)})
 
 
-@requires(Role.OPERATOR)
+@requires(InProject.OPERATOR)
 @require_http_methods(["GET", "POST"])
 def edit(request: SignedInRequest, schedule_id: int | None = None) -> HttpResponse:
-    schedule = None if schedule_id is None else get_object_or_404(Schedule, pk=schedule_id)
+    schedule = None if schedule_id is None else request.rights.get(Schedule, pk=schedule_id)
     if schedule:
         editing.require_editable(schedule, request.user)
+        hide_unseen([schedule], request.rights)
     if request.method == "GET":
-        form = ScheduleForm(None, schedule, request.GET.get("target", ""))
+        form = ScheduleForm(None, request.rights, schedule, request.GET.get("target", ""))
         title = f"Edit {schedule}" if schedule else "New schedule"
-        context = {"form": form, "timing": TimingForm(None, schedule), "title": title, "schedule": schedule}
+        timing = TimingForm(None, request.rights, schedule)
+        context = {"form": form, "timing": timing, "title": title, "schedule": schedule}
         return render(request, "schedules/form.html", context)
-    timing = TimingForm(request.POST, schedule)
-    form = ScheduleForm(request.POST, schedule, request.POST.get("target", ""))
+    timing = TimingForm(request.POST, request.rights, schedule)
+    form = ScheduleForm(request.POST, request.rights, schedule, request.POST.get("target", ""))
     fields = validated(form, timing)
     fields.update(project=form.file.project, file=form.file.path)
     del fields["target"]
@@ -68,38 +75,38 @@ def edit(request: SignedInRequest, schedule_id: int | None = None) -> HttpRespon
     return go_to(request, f"{reverse('home')}#schedules", f"Saved the schedule {saved}")
 
 
-@requires(Role.VIEWER)
+@requires(InProject.VIEWER)
 @require_safe
 def timing_preview(request: SignedInRequest, schedule_id: int | None = None) -> HttpResponse:
-    schedule = None if schedule_id is None else get_object_or_404(Schedule, pk=schedule_id)
+    schedule = None if schedule_id is None else request.rights.get(Schedule, pk=schedule_id)
     try:
-        timing = validated(TimingForm(request.GET, schedule))
+        timing = validated(TimingForm(request.GET, request.rights, schedule))
         context = {"preview": preview(timezone.now(), **timing), "zone": timing.get("time_zone")}
     except Refused as refusal:
         context = {"refusal": refusal}
     return render(request, "schedules/preview.html", context)
 
 
-@requires(Role.OPERATOR)
+@requires(InProject.OPERATOR)
 @require_POST
 def set_enabled(request: SignedInRequest, schedule_id: int, enabled: bool) -> HttpResponse:
-    schedule = get_object_or_404(Schedule, pk=schedule_id)
+    schedule = request.rights.get(Schedule, pk=schedule_id)
     editing.change_schedule(schedule, now=timezone.now(), by=request.user, enabled=enabled)
     return done(f"{'Enabled' if enabled else 'Disabled'} {schedule}")
 
 
-@requires(Role.OPERATOR)
+@requires(InProject.OPERATOR)
 @require_POST
 def run(request: SignedInRequest, schedule_id: int) -> HttpResponse:
-    schedule = get_object_or_404(Schedule, pk=schedule_id)
+    schedule = request.rights.get(Schedule, pk=schedule_id)
     job = editing.run_now(schedule, trigger=Trigger.PAGE, by=request.user, key=key_of(request))
     return done(f"Launched {schedule} as job {job.pk}")
 
 
-@requires(Role.OPERATOR)
+@requires(InProject.OPERATOR)
 @require_POST
 def delete(request: SignedInRequest, schedule_id: int) -> HttpResponse:
-    schedule = get_object_or_404(Schedule, pk=schedule_id)
+    schedule = request.rights.get(Schedule, pk=schedule_id)
     editing.delete_schedule(schedule, by=request.user, confirm=partial(_confirm_deletion, request, schedule))
     notice = f"Deleted the schedule {schedule}"
     return go_to(request, reverse("home"), notice) if "leave" in request.GET else done(notice)

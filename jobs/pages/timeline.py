@@ -9,7 +9,8 @@ from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from jobs.access.guards import SignedInRequest, requires
-from jobs.models import Project, Role, Status
+from jobs.access.roles import InProject
+from jobs.models import Project, Status
 from jobs.pages.replies import validated
 from jobs.pages.tags import duration
 from jobs.pages.timeline_drawing import Drawing
@@ -29,14 +30,15 @@ class TimelineFilter(forms.Form):
     page = forms.IntegerField(required=False, min_value=1, max_value=2**30)
 
 
-@requires(Role.VIEWER)
+@requires(InProject.VIEWER)
 @require_safe
 def timeline_page(request: SignedInRequest, template: str = "timeline/page.html") -> HttpResponse:
     form = TimelineFilter(request.GET)
     asked = validated(form)
-    form.fields["project"].widget.choices = [("", "Any project"), *Project.objects.values_list("id", "name")]
+    projects = request.rights.rows(Project).values_list("id", "name")
+    form.fields["project"].widget.choices = [("", "Any project"), *projects]
     number = asked.pop("page") or 1
-    timeline = Timeline(timezone.now(), **asked)
+    timeline = Timeline(request.rights, timezone.now(), **asked)
     drawing, (rows, has_more) = Drawing(timeline), timeline.page(number)
     context = {
         "filter": form,

@@ -20,7 +20,7 @@ def workers(request: SignedInRequest) -> HttpResponse:
     rows = [(worker, worker in alive, running.get(worker.pk, [])) for worker in Worker.objects.all()]
     template = "workers/table.html" if from_htmx(request) else "workers/page.html"
     homes = [home for home in whereabouts() if request.rights.has(Role.VIEWER, home.project)]
-    return render(request, template, {"workers": rows, "homes": homes} | pools_context())
+    return render(request, template, {"workers": rows, "homes": homes} | pools_context(request.rights))
 
 
 @requires(Role.ADMIN)

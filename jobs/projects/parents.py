@@ -9,6 +9,7 @@ from engine.definitions.source import DefinitionSource
 from engine.definitions.variables import Variables
 from engine.errors import HopError
 from engine.locations import LocalLocation
+from jobs.access.links import may_inherit
 from jobs.models import Commit, Project, ProjectSettings
 from jobs.projects.commits import check_out, find_commit
 
@@ -16,7 +17,7 @@ from jobs.projects.commits import check_out, find_commit
 def parents_of(
     project: Project, commit: Commit | None, settings: ProjectSettings
 ) -> Iterator[tuple[Project, Commit | None]]:
-    """Each with its commit in service. The chain ends at one that is missing, or has no files on this machine."""
+    """Each with its commit in service. The chain ends at one that is missing, closed to it, or not on this machine."""
     return takewhile(lambda each: each[1] or each[0].home.is_dir(), named_parents(project, commit, settings))
 
 
@@ -25,10 +26,10 @@ def named_parents(
 ) -> Iterator[tuple[Project, Commit | None]]:
     """The same, with a served folder that this machine lacks."""
     variables = Variables(java_options() | settings.variables)
-    seen = {project.main.pk}
+    heir, seen = project, {project.main.pk}
     while name := variables.resolve(_parent_name(project, commit)).lower():
         parent = next((each for each in Project.objects.all() if each.name.lower() == name), None)
-        if not parent or parent.pk in seen or not (parent.commit or parent.folder):
+        if not parent or parent.pk in seen or not (parent.commit or parent.folder) or not may_inherit(heir, parent):
             return
         seen.add(parent.pk)
         project, commit = parent, find_commit(parent, parent.commit) if parent.commit else None

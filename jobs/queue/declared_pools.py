@@ -1,10 +1,11 @@
 """The pools that a hopcontrol.yaml declares. Each is managed by one project, and no other's push can change it."""
 
 from jobs.access.audit import record
+from jobs.access.links import rights_of_author
 from jobs.access.managed import Author, ConfigurationFile
 from jobs.errors import Refused, WrongState
 from jobs.models import Configuration, Pool
-from jobs.queue.pools import change_pool, create_pool, delete_pool
+from jobs.queue.pools import change_pool, create_pool, delete_pool, pools_seen
 
 
 def declare_pool(name: str, slots: int, *, is_news: bool, by: ConfigurationFile) -> None:
@@ -12,6 +13,8 @@ def declare_pool(name: str, slots: int, *, is_news: bool, by: ConfigurationFile)
     pool = Pool.objects.filter(name=name).first()
     if pool is None:
         Pool.objects.filter(pk=create_pool(name, slots, by=by).pk).update(project=by.project)
+    elif is_news and not pools_seen(rights_of_author(by)).contains(pool):
+        raise Refused(f"The name '{name}' is taken. All pools of the service need names of their own", field="name")
     elif pool.slots == slots:
         return
     elif pool.project == by.project:

@@ -61,11 +61,11 @@ class Limit:
     def is_full_of_jobs_ahead_of(self, turn: Turn) -> bool:
         return sum(not each.overtook(turn) for each in self.running) + len(self.kept_for) >= self.slots
 
-    def why_full(self) -> str:
+    def why_full(self, project: int | None) -> str:
         if not self.slots:
             return f"It waits for {self.words}, which has 0 slots"
         uses = {"taken by": self.running, "kept for": self.kept_for}
-        used = " and ".join(f"{use} {_named(turns)}" for use, turns in uses.items() if turns)
+        used = " and ".join(f"{use} {_named(turns, project)}" for use, turns in uses.items() if turns)
         return f"It waits for {self.words}, whose {'slot is' if self.slots == 1 else f'{self.slots} slots are'} {used}"
 
 
@@ -96,7 +96,7 @@ def line_up(ready: QuerySet[Job], depth: int, homeless: Container[int] = ()) -> 
             continue
         needed = limits.of(turn.lane)
         if full := [limit for limit in needed if limit.is_full]:
-            lineup.stopped[turn.lane] = ". ".join(limit.why_full() for limit in full)
+            lineup.stopped[turn.lane] = ". ".join(limit.why_full(turn.lane.project) for limit in full)
         else:
             lineup.clear.append(turn)
         # Later jobs may use its other pools until its turn has come. After that they would starve it.
@@ -146,7 +146,10 @@ def _lanes() -> Iterator[Lane]:
             yield Lane(tuple(pools), None)
 
 
-def _named(turns: list[Turn]) -> str:
-    if len(turns) > _JOBS_NAMED:
-        return f"{len(turns)} jobs"
-    return f"job{pluralize(turns)} {', '.join(str(turn.job) for turn in sorted(turns))}"
+def _named(turns: list[Turn], project: int | None) -> str:
+    """Whoever sees the job that waits may see no other project's."""
+    own = [str(turn.job) for turn in sorted(turns) if turn.lane.project == project]
+    named = f"{len(own)} jobs" if len(own) > _JOBS_NAMED else f"job{pluralize(own)} {', '.join(own)}"
+    if len(own) == len(turns):
+        return named
+    return f"{named} and other projects' jobs" if own else "other projects' jobs"

@@ -38,7 +38,7 @@ def launch(
     def make() -> Job:
         job = job_for(its_project := source or only_project(by), file, **options)
         require_run_configuration(its_project, job.kind, job.run_configuration)
-        require_pools(job.pools)
+        require_pools(job.pools, Rights.of(by))
         job.parameters = unmasked(job.parameters, {}, field="parameters")
         return submit(job, trigger=trigger, by=by)
 

@@ -6,12 +6,14 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import QuerySet
 
 from jobs import limits
 from jobs.access.audit import record
 from jobs.access.changes import Values
 from jobs.access.intents import once
 from jobs.access.managed import Author, refuse_if_managed
+from jobs.access.rights import Rights
 from jobs.errors import Refused, WrongState, refusal_of
 from jobs.models import ACTIVE, Job, Pool, Project, Queue, Schedule
 from jobs.queue.wakeups import wake_a_worker
@@ -27,10 +29,15 @@ def project_limit_values(project: Project) -> Values:
     return Values({"max_in_parallel": project.max_parallel})
 
 
-def require_pools(names: Iterable[str]) -> None:
+def pools_seen(rights: Rights) -> QuerySet[Pool]:
+    """One that was made by hand is for all. One of a hopcontrol.yaml is its project's."""
+    return rights.rows(Pool) | Pool.objects.filter(project=None)
+
+
+def require_pools(names: Iterable[str], rights: Rights) -> None:
     for name in names:
-        if not Pool.objects.filter(name=name).exists():
-            known = ", ".join(Pool.objects.values_list("name", flat=True))
+        if not pools_seen(rights).filter(name=name).exists():
+            known = ", ".join(pools_seen(rights).values_list("name", flat=True))
             others = f"The pools are: {known}" if known else "Add it on the Workers page"
             raise Refused(f"There is no pool '{name}'. {others}", field="pools")
 

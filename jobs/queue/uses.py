@@ -1,10 +1,11 @@
-"""How many jobs of each pool and project run, and how many are queued."""
+"""How many jobs of each pool and project run, and how many are queued, among those that the caller sees."""
 
 from collections import Counter
 from typing import NamedTuple
 
 from django.db.models import Count
 
+from jobs.access.rights import Rights
 from jobs.models import ACTIVE, Job, Pool, Project, Status
 
 
@@ -14,11 +15,11 @@ class Use(NamedTuple):
 
 
 class Uses:
-    def __init__(self) -> None:
+    def __init__(self, rights: Rights) -> None:
         # By a pool's name or a project's id, and the status.
         self._counts: Counter[tuple[str | int | None, str]] = Counter()
         for status in ACTIVE:
-            lanes = Job.objects.filter(status=status).order_by().values_list("pools", "project")
+            lanes = rights.rows(Job).filter(status=status).order_by().values_list("pools", "project")
             for pools, project, count in lanes.annotate(Count("id")):
                 for key in (*pools, project):
                     self._counts[key, status] += count

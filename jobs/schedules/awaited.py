@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from django.db.models import Count
 
-from jobs.models import FileWatch, Schedule, SeenFile, When
+from jobs.access.rights import Rights
+from jobs.models import FileWatch, Role, Schedule, SeenFile, When
 from jobs.schedules.days import Day, Days, Span
 from jobs.schedules.needs import Need, Needs, runs_between
 
@@ -33,7 +34,7 @@ class AwaitedFiles(NamedTuple):
     next_names: list[str]
 
 
-def awaited_dates(follower: Schedule, now: datetime) -> list[AwaitedDate]:
+def awaited_dates(follower: Schedule, now: datetime, rights: Rights) -> list[AwaitedDate]:
     """Its next date, and then the recent ones that have had no job, newest first."""
     if not follower.after or follower.when == When.FAILED:
         return []
@@ -47,7 +48,8 @@ def awaited_dates(follower: Schedule, now: datetime) -> list[AwaitedDate]:
         needs = all_needs.of(day, date)
         was_over = (date.planned or date.end) < follower.created_at and not any(need.run for need in needs)
         if not was_over and not all(need.is_met for need in needs):
-            awaited.append(AwaitedDate(needs[0].due_at or date.start, needs))
+            seen = [need for need in needs if rights.has(Role.VIEWER, need.upstream.project_id)]
+            awaited.append(AwaitedDate(needs[0].due_at or date.start, seen))
     return awaited
 
 

@@ -96,7 +96,7 @@ class Days:
         if schedule.is_timed:
             with suppress(Refused):  # Its own page says that its rule is unreadable.
                 yield from times_between(schedule, start, end)
-        elif not schedule.on_file:
+        elif schedule.upstreams:
             while start < end:
                 day = self.at(schedule, start)
                 yield from (due for due in day.pace if start <= due < end)

@@ -14,14 +14,17 @@ from jobs import limits
 from jobs.access.audit import record
 from jobs.access.changes import Values
 from jobs.access.intents import once
+from jobs.access.links import rights_of_author
 from jobs.access.managed import Author, refuse_if_managed
+from jobs.access.rights import Rights
 from jobs.alerts.naming import require_receivers
+from jobs.alerts.troubles import report_well
 from jobs.errors import Refused, WrongState
 from jobs.models import ACTIVE, Job, Overlap, Project, Purpose, Schedule, Skip, Status, Trigger, Unit
 from jobs.models.masked_values import unmasked
 from jobs.projects.catalog import find_file
 from jobs.projects.specifying import require_run_configuration
-from jobs.queue.followers import refuse_to_orphan
+from jobs.queue.followers import ORPHANED, release_followers
 from jobs.queue.launching import job_for, only_project, submit
 from jobs.queue.pools import require_pools
 from jobs.queue.transitions import cancel_queued
@@ -29,6 +32,7 @@ from jobs.schedules.dates import extra_date
 from jobs.schedules.events import EVENT_FIELDS, event_of
 from jobs.schedules.file_marks import restart_watch
 from jobs.schedules.keys import KEYS
+from jobs.schedules.moving import leave_history_behind
 from jobs.schedules.timing import (
     KINDS,
     TIMING_FIELDS,
@@ -40,7 +44,7 @@ from jobs.schedules.timing import (
     rule_of,
     without_other_kinds,
 )
-from jobs.schedules.upstreams import find_upstreams, link, pass_zone_on, take_turn
+from jobs.schedules.upstreams import find_upstreams, hide_unseen, link, pass_zone_on, take_turn
 from jobs.schedules.wall_clock import find_zone
 
 _EDITED = ("project", *KEYS)
@@ -58,19 +62,21 @@ def require_editable(schedule: Schedule, by: Author) -> None:
 def create_schedule(
     *, now: datetime, by: Author, key: str = "", project: Project | None = None, **fields: Any
 ) -> Schedule:
+    rights = rights_of_author(by)
+
     def make() -> Schedule:
         if Schedule.objects.count() >= limits.SCHEDULES:
             raise Refused(f"There are {limits.SCHEDULES:,} schedules already, which is the most")
         schedule = Schedule(project=project or only_project(by), created_at=now, **fields)
         _find_what_runs(schedule)
-        require_pools(schedule.pools)
-        require_receivers(schedule.receivers)
+        require_pools(schedule.pools, rights)
+        require_receivers(schedule.receivers, rights)
         schedule.parameters = unmasked(schedule.parameters, {}, field="parameters")
-        upstreams = _complete_event(schedule, Schedule(), has_zone="time_zone" in fields)
+        upstreams = _complete_event(schedule, Schedule(), rights, has_zone="time_zone" in fields)
         _plan(schedule, now)
         schedule.save()
         if upstreams:
-            link(schedule, upstreams)
+            link(schedule, upstreams, rights)
         if schedule.on_file:
             restart_watch(schedule, now)
         record(by, "schedule.create", schedule, f"{schedule.file}: {in_words(schedule)}")
@@ -82,9 +88,10 @@ def create_schedule(
 @transaction.atomic
 def change_schedule(schedule: Schedule, *, now: datetime, by: Author, version: str = "", **changes: Any) -> Schedule:
     """Its next run stays unless its timing changes. Giving one kind of rule takes the other away."""
-    before = locked(schedule)
-    old_values = schedule_values(before)
-    old_values.refuse_if_stale(version)
+    before, rights = locked(schedule), rights_of_author(by)
+    old_values, shown = schedule_values(before), copy(before)
+    hide_unseen([shown], rights)
+    schedule_values(shown).refuse_if_stale(version)
     after = copy(before)
     replaced = next((without_other_kinds(kind) for kind in KINDS if changes.get(kind)), {})
     for name, value in (replaced | changes).items():
@@ -93,7 +100,7 @@ def change_schedule(schedule: Schedule, *, now: datetime, by: Author, version: s
         after.parameters = unmasked(after.parameters, before.parameters, field="parameters")
     if "starts_at" not in replaced | changes:
         after.starts_at = kept_start(before, after.unit, after.time_zone)
-    upstreams = _complete_event(after, before, has_zone="time_zone" in changes)
+    upstreams = _complete_event(after, before, rights, has_zone="time_zone" in changes)
     changed = [name for name in _EDITED if getattr(before, name) != getattr(after, name)]
     if not changed:
         return before
@@ -101,10 +108,13 @@ def change_schedule(schedule: Schedule, *, now: datetime, by: Author, version: s
         require_editable(before, by)
     if {"project", "file", "run_configuration"} & set(changed):
         _find_what_runs(after)
-    if "pools" in changed:
-        require_pools(after.pools)
+    if "project" in changed:
+        leave_history_behind(before, after.project)
+    require_pools([name for name in after.pools if name not in before.pools], rights)
     if "receivers" in changed:
-        require_receivers(after.receivers)
+        require_receivers(after.receivers, rights)
+    if "enabled" in changed:
+        report_well(after, topic=ORPHANED)
     if _changes_its_times(after, changed):
         _plan(after, now)
         _skip_what_is_lost(before, after, now, by)
@@ -112,7 +122,7 @@ def change_schedule(schedule: Schedule, *, now: datetime, by: Author, version: s
         find_zone(after.time_zone)
     after.save()
     if upstreams != before.upstreams:
-        link(after, upstreams)
+        link(after, upstreams, rights)
     if "on_file" in changed or (after.on_file and "project" in changed):
         restart_watch(after, now)
     if "time_zone" in changed:
@@ -135,7 +145,7 @@ def delete_schedule(
     schedule = locked(schedule)
     require_editable(schedule, by)
     take_turn()
-    refuse_to_orphan(Schedule.objects.filter(pk=schedule.pk))
+    release_followers(Schedule.objects.filter(pk=schedule.pk), by=by)
     active = list(schedule.jobs.filter(status__in=ACTIVE).defer("parameters").order_by("-status", "-attempt", "id"))
     behind = [] if schedule.overlap == Overlap.ALLOW else [job for job in active[1:] if job.status == Status.QUEUED]
     if confirm:
@@ -185,7 +195,7 @@ def _find_what_runs(schedule: Schedule) -> None:
     require_run_configuration(schedule.project, file.kind, schedule.run_configuration)
 
 
-def _complete_event(schedule: Schedule, before: Schedule, *, has_zone: bool) -> list[Schedule]:
+def _complete_event(schedule: Schedule, before: Schedule, rights: Rights, *, has_zone: bool) -> list[Schedule]:
     """Fills in what `after` and `on_file` imply, and gives its upstreams."""
     if not event_of(schedule):
         return []
@@ -194,9 +204,8 @@ def _complete_event(schedule: Schedule, before: Schedule, *, has_zone: bool) -> 
     if schedule.overlap == Overlap.SKIP:
         schedule.overlap = Overlap.QUEUE
     followed = before.upstreams
-    upstreams = (
-        followed if schedule.after == [schedule.name_for(each) for each in followed] else find_upstreams(schedule)
-    )
+    is_unchanged = schedule.after == [schedule.name_for(each) for each in followed]
+    upstreams = followed if is_unchanged else find_upstreams(schedule, rights)
     schedule.after = [schedule.name_for(each) for each in upstreams]
     has_own_zone = has_zone or (followed and followed[0].time_zone != before.time_zone)
     if upstreams and not has_own_zone:

@@ -1,14 +1,29 @@
 """Turns the names in a schedule's `after` into links, which outlast a renaming and never form a circle."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from graphlib import CycleError, TopologicalSorter
 
 from django.db.models import Q, Value
 from django.db.models.functions import Concat
 
 from jobs import limits
+from jobs.access.rights import Rights
 from jobs.errors import Refused
-from jobs.models import Dependency, Preferences, Schedule
+from jobs.models import Dependency, Preferences, Role, Schedule
+
+# Stands in `after` for each upstream that the reader does not see. Sent back, it keeps them.
+UNSEEN = "another project's schedule"
+
+
+def name_seen(follower: Schedule, upstream: Schedule, rights: Rights) -> str:
+    return follower.name_for(upstream) if rights.has(Role.VIEWER, upstream.project_id) else UNSEEN
+
+
+def hide_unseen(schedules: Iterable[Schedule], rights: Rights) -> None:
+    """For those that are about to be shown. A link lasts, whoever gets a role later."""
+    for schedule in schedules:
+        schedule.after = [name_seen(schedule, each, rights) for each in schedule.upstreams]
 
 
 def take_turn() -> None:
@@ -16,20 +31,25 @@ def take_turn() -> None:
     Preferences.locked()
 
 
-def find_upstreams(follower: Schedule) -> list[Schedule]:
+def find_upstreams(follower: Schedule, rights: Rights) -> list[Schedule]:
     """Those that its `after` names, each once. They stay until the transaction ends."""
     if not follower.after:
         return []
     take_turn()
-    return list(dict.fromkeys(_find(name, follower) for name in follower.after))
+    followed = [each.upstream for each in follower.dependencies.select_related("upstream")] if follower.pk else []
+    unseen = [each for each in followed if not rights.has(Role.VIEWER, each.project_id)]
+    found: list[Schedule] = []
+    for name in follower.after:
+        found += unseen if unseen and name == UNSEEN else [_find(name, follower, followed, rights)]
+    return list(dict.fromkeys(found))
 
 
-def link(follower: Schedule, upstreams: list[Schedule]) -> None:
+def link(follower: Schedule, upstreams: list[Schedule], rights: Rights) -> None:
     """Raises Refused for a circle, which must undo the transaction."""
     follower.dependencies.exclude(upstream__in=upstreams).delete()
     for position, upstream in enumerate(upstreams):
         follower.dependencies.update_or_create(upstream=upstream, defaults={"position": position})
-    _refuse_circles_and_long_chains()
+    _refuse_circles_and_long_chains(rights)
 
 
 def pass_zone_on(upstream: Schedule, old_zone: str) -> None:
@@ -40,14 +60,14 @@ def pass_zone_on(upstream: Schedule, old_zone: str) -> None:
         pass_zone_on(follower, old_zone)
 
 
-def _find(name: str, follower: Schedule) -> Schedule:
+def _find(name: str, follower: Schedule, followed: list[Schedule], rights: Rights) -> Schedule:
     schedules = Schedule.objects.select_related("project").alias(whole=Concat("project__name", Value("/"), "name"))
-    named = list(schedules.filter(Q(name=name) | Q(whole=name)).order_by("id"))
-    followed = set(follower.dependencies.values_list("upstream", flat=True) if follower.pk else ())
+    everywhere = schedules.filter(Q(name=name) | Q(whole=name)).order_by("id")
+    named = [each for each in everywhere if each in followed or rights.has(Role.VIEWER, each.project_id)]
     others = [each for each in named if each != follower]
     meant = [each for each in others if each.project_id == follower.project_id] or others or named
     # A namesake that came later changes nothing.
-    meant = [each for each in meant if each.pk in followed] or meant
+    meant = [each for each in meant if each in followed] or meant
     if not meant:
         raise Refused(f"There is no schedule '{name}'", field="after")
     if len(meant) > 1:
@@ -57,7 +77,7 @@ def _find(name: str, follower: Schedule) -> Schedule:
     return meant[0]
 
 
-def _refuse_circles_and_long_chains() -> None:
+def _refuse_circles_and_long_chains(rights: Rights) -> None:
     upstreams = defaultdict(list)
     for follower, upstream in Dependency.objects.values_list("follower", "upstream"):
         upstreams[follower].append(upstream)
@@ -65,8 +85,8 @@ def _refuse_circles_and_long_chains() -> None:
         in_order = list(TopologicalSorter(upstreams).static_order())
     except CycleError as error:
         circle = error.args[1]
-        schedules = Schedule.objects.only("name").in_bulk(circle)
-        names = " after ".join(f"'{schedules[each]}'" for each in reversed(circle))
+        schedules = rights.rows(Schedule).only("name").in_bulk(circle)
+        names = " after ".join(f"'{schedules[each]}'" if each in schedules else UNSEEN for each in reversed(circle))
         raise Refused(f"That would make a circle: {names}", field="after") from None
     lengths: dict[int, int] = {}
     for each in in_order:

@@ -6,9 +6,11 @@ from django.db.models import Exists, Max, OuterRef
 from django.utils.text import get_text_list
 
 from jobs import limits
+from jobs.access.links import common_rights
 from jobs.alerts.troubles import mark_well, open_troubles, report_trouble
 from jobs.models import ACTIVE, Occurrence, Purpose, Schedule, When
 from jobs.schedules.timing import zone_of
+from jobs.schedules.upstreams import name_seen
 from jobs.schedules.wall_clock import first_reached
 
 _TOPIC = "late"
@@ -92,8 +94,9 @@ def _hindrance(schedule: Schedule, due: datetime, day: _Day) -> str:
         return "It completed later" if last.succeeded_at else f"Its last run has ended as {last.status}"
     if schedule.on_file:
         return "It waits for a file"
+    readers = common_rights(schedule.project)
     awaited = [
-        schedule.name_for(upstream)
+        name_seen(schedule, upstream, readers)
         for upstream in schedule.upstreams
         if not upstream.occurrences.filter(
             due_at__gte=day.owed_by(upstream) or due, succeeded_at__isnull=False

@@ -5,9 +5,11 @@ from django.utils import timezone
 from lxml import html
 
 from jobs import limits
-from jobs.models import Job, Schedule, Status
+from jobs.access.rights import Rights
+from jobs.models import Job, Role, Schedule, Status
 from jobs.timeline import Timeline
 
+ALL = Rights(Role.VIEWER)
 NOW = datetime(2026, 3, 28, 12, tzinfo=UTC)
 HOUR = timedelta(hours=1)
 
@@ -40,7 +42,7 @@ def test_a_row_has_what_touches_the_last_day_and_the_plan_in_its_schedules_zone(
     failed = ran(NOW - 2 * HOUR, NOW - HOUR, Status.FAILED, schedule=nightly)
     hung = ran(NOW - 900 * HOUR, None, Status.RUNNING, schedule=nightly)
     make_job(Status.QUEUED, schedule=nightly)
-    [row], _ = Timeline(NOW).page(1)
+    [row], _ = Timeline(ALL, NOW).page(1)
     assert ([run.id for run in row.jobs], row.queued, row.usual_seconds) == ([long, failed, hung], 1, 2 * 3600)
     # The clocks jump over 02:30 in that night.
     assert row.planned == [datetime(2026, 3, 29, 1, tzinfo=UTC)]
@@ -53,13 +55,13 @@ def test_schedules_come_before_files_and_idle_ones_have_no_row(make_schedule, ra
     ran(NOW - HOUR, NOW, schedule=paused)
     ran(NOW - HOUR, NOW, Status.FAILED, file="greet.hwf")
     make_job(Status.QUEUED, file="all.hwf")
-    assert names(Timeline(NOW)) == ["A paused", "b planned", "all.hwf", "greet.hwf"]
-    assert not Timeline(NOW).page(1)[0][0].planned
-    assert names(Timeline(NOW, failed=True)) == names(Timeline(NOW, text="GREET")) == ["greet.hwf"]
-    assert names(Timeline(NOW, project=paused.project_id + 1)) == []
+    assert names(Timeline(ALL, NOW)) == ["A paused", "b planned", "all.hwf", "greet.hwf"]
+    assert not Timeline(ALL, NOW).page(1)[0][0].planned
+    assert names(Timeline(ALL, NOW, failed=True)) == names(Timeline(ALL, NOW, text="GREET")) == ["greet.hwf"]
+    assert names(Timeline(ALL, NOW, project=paused.project_id + 1)) == []
     monkeypatch.setattr(limits, "TIMELINE_ROWS", 2)
-    assert [Timeline(NOW).page(number)[1] for number in (1, 2)] == [True, False]
-    assert names(Timeline(NOW), 2) == ["all.hwf", "greet.hwf"]
+    assert [Timeline(ALL, NOW).page(number)[1] for number in (1, 2)] == [True, False]
+    assert names(Timeline(ALL, NOW), 2) == ["all.hwf", "greet.hwf"]
 
 
 def test_one_failure_shows_among_a_run_each_minute(make_schedule, project, admin_client, api, monkeypatch):

@@ -11,23 +11,7 @@ VIEWS = ("jobs/api", "jobs/pages", "hopapi/servlets")
 SHARED = {"ApiToken", "LoginFailure", "NamedReceiver", "Pool", "Preferences", "Queue", "TaskOutcome", "Watch", "Worker"}
 MANAGERS = {"objects", "with_branches", "_default_manager", "_base_manager"}
 # They need a role in all projects.
-EXCUSED = {
-    "jobs/api/alerts.py",
-    "jobs/api/backfills.py",
-    "jobs/api/export.py",
-    "jobs/api/lineage.py",
-    "jobs/api/schedules.py",
-    "jobs/pages/alert_settings.py",
-    "jobs/pages/backfills.py",
-    "jobs/pages/lineage.py",
-    "jobs/pages/pools.py",
-    "jobs/pages/schedule_form.py",
-    "jobs/pages/schedule_list.py",
-    "jobs/pages/schedules.py",
-    "jobs/pages/timeline.py",
-    "hopapi/servlets/execution_info.py",
-    "hopapi/servlets/services.py",
-}
+EXCUSED = {"jobs/api/alerts.py"}
 
 
 def unscoped_lookups(source):

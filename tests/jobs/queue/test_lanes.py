@@ -116,7 +116,7 @@ def test_a_projects_limit_counts_all_of_its_jobs_and_no_others(queue, worker, pr
     foreign = queue("a", project=Project.objects.create(name="other"))
     assert started(worker) == [own, foreign]
     assert wait_of(second)[1] == (
-        f"It waits for the pool 'a', whose slot is taken by job {foreign.pk}. "
+        "It waits for the pool 'a', whose slot is taken by other projects' jobs. "
         f"It waits for the limit of the project 'sample', whose slot is taken by job {own.pk}"
     )
     end(foreign)

@@ -6,9 +6,10 @@ from django.db import connection
 from django.utils import timezone
 
 from jobs import limits
+from jobs.access.rights import Rights
 from jobs.errors import Refused, WrongState
 from jobs.housekeeping.project_deletion import delete_project
-from jobs.models import Cue, Dependency, Job, Project, Purpose, Schedule, Status, Trigger
+from jobs.models import Cue, Dependency, Job, Project, Purpose, Role, Schedule, Status, Trigger
 from jobs.queue.transitions import cancel_queued, finish
 from jobs.schedules import following
 from jobs.schedules.awaited import awaited_dates
@@ -285,7 +286,7 @@ def test_it_says_what_it_waits_for(nightly, report, ends):
     ends(orders, on(7, 1))
     told = [
         (date.due_at, {need.upstream.name: need.run and need.run.status for need in date.needs})
-        for date in awaited_dates(report, on(7, 2))
+        for date in awaited_dates(report, on(7, 2), Rights(Role.VIEWER))
     ]
     assert told == [
         (on(7, 2, 30), {"orders": "completed", "stock": None}),
