@@ -8,7 +8,7 @@ HTMX = {"HX-Request": "true"}
 
 def someone():
     """The user in whose name a test changes things."""
-    return User.objects.get_or_create(username="someone")[0]
+    return User.objects.get_or_create(username="someone", defaults={"is_superuser": True})[0]
 
 
 def launch(file, **options):
