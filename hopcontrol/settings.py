@@ -149,6 +149,18 @@ PASSWORD_HASHERS = [
 ]
 AUTH_PASSWORD_VALIDATORS = [{"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"}]
 
+OIDC_ISSUER = _url("HOPCONTROL_OIDC_ISSUER", "https", "http")
+OIDC_CLIENT_ID = env.str("HOPCONTROL_OIDC_CLIENT_ID", "")
+OIDC_CLIENT_SECRET = env.str("HOPCONTROL_OIDC_CLIENT_SECRET", "")
+OIDC_GROUPS_CLAIM = env.str("HOPCONTROL_OIDC_GROUPS_CLAIM", "") or "groups"
+OIDC_SCOPES = (env.str("HOPCONTROL_OIDC_SCOPES", "") or "profile email").replace(",", " ").split()
+if OIDC_ISSUER and not (OIDC_CLIENT_ID and OIDC_CLIENT_SECRET):
+    raise ImproperlyConfigured(
+        "HOPCONTROL_OIDC_ISSUER needs both HOPCONTROL_OIDC_CLIENT_ID and HOPCONTROL_OIDC_CLIENT_SECRET"
+    )
+if OIDC_ISSUER.startswith("http:") and urlsplit(OIDC_ISSUER).hostname not in ("localhost", "127.0.0.1", "::1"):
+    raise ImproperlyConfigured("HOPCONTROL_OIDC_ISSUER should start with https://, unless it is on localhost")
+
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
         "jobs.access.credentials.BasicAuthentication",

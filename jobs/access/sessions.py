@@ -18,10 +18,10 @@ _FORMER_KEY_LASTS = timedelta(seconds=10)
 
 
 @transaction.atomic
-def sign_in(request: HttpRequest, user: User) -> None:
+def sign_in(request: HttpRequest, user: User, way: str = "") -> None:
     request.session.clear_expired()
     auth.login(request, user)
-    record(user, "login", detail=f"From {address_of(request)}")
+    record(user, "login", detail=f"From {address_of(request)}{way}")
 
 
 def outlast_new_password(session: SessionBase, user: User) -> None:

@@ -18,7 +18,7 @@ from jobs.access.sessions import end_sessions_of, outlast_new_password
 from jobs.access.throttling import end_every_lock_out, forget_failures
 from jobs.access.tokens import is_a_token, refuse_limited_token
 from jobs.errors import Refused
-from jobs.models import Role
+from jobs.models import Identity, Role
 
 
 def all_users() -> QuerySet[User]:
@@ -111,6 +111,8 @@ def remove_user(user: User, *, by: User) -> None:
 
 
 def _hashed(password: str, user: User) -> str:
+    if hasattr(user, "identity"):
+        raise Refused(f"{user} uses single sign-on, and has no password here.", field="password")
     if is_a_token(password):
         raise Refused("This has the form of an API token, and would be taken for one.", field="password")
     try:
@@ -121,22 +123,24 @@ def _hashed(password: str, user: User) -> str:
 
 
 def _admins() -> QuerySet[User]:
-    return User.objects.filter(is_superuser=True, is_active=True).order_by("pk")
+    """Those who get in while the provider of single sign-on is down."""
+    admins = User.objects.filter(is_superuser=True, is_active=True)
+    return admins.exclude(pk__in=Identity.objects.values("user")).order_by("pk")
 
 
-def _lock_admins() -> list[User]:
+def lock_admins() -> list[User]:
     """Makes changes that depend on who else there is take turns."""
     return list(_admins().select_for_update())
 
 
 def _refuse_a_namesake_of(user: User) -> None:
     # No constraint can do this: stored users may already differ only in case, and SQLite folds only ASCII.
-    _lock_admins()
+    lock_admins()
     for name in User.objects.values_list("username", flat=True):
         if name.casefold() == user.username.casefold():
             raise Refused(f"A user called {name} already exists.", field="username")
 
 
 def _keep_an_admin_besides(user: User) -> None:
-    if _lock_admins() == [user]:
+    if lock_admins() == [user]:
         raise Refused(f"{user} is the only admin. Make someone else an admin first.")

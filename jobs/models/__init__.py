@@ -5,6 +5,7 @@ from jobs.models.checkpoints import Checkpoint, CheckpointPage
 from jobs.models.configurations import Configuration
 from jobs.models.executions import Execution, Sniff, StoredDefinition
 from jobs.models.handbacks import Handback
+from jobs.models.identities import Identity
 from jobs.models.intents import Intent
 from jobs.models.jobs import ACTIVE, FINISHED, Job, Purpose, Status, Trigger
 from jobs.models.lineage import DatasetAccess, DatasetKind, DatasetName, FileCall, Flow, JobDataset, StepText, Tracing
@@ -56,6 +57,7 @@ __all__ = [
     "Flow",
     "Grant",
     "Handback",
+    "Identity",
     "Inspection",
     "Intent",
     "Job",

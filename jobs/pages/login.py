@@ -38,6 +38,9 @@ class LoginView(views.LoginView):
             return HttpResponseRedirect(self.get_success_url())
         return super().get(request, *args, **kwargs)
 
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        return super().get_context_data(offers_sign_on=bool(settings.OIDC_ISSUER), **kwargs)
+
     def form_valid(self, form: AuthenticationForm) -> HttpResponse:
         sign_in(self.request, form.get_user())
         return HttpResponseRedirect(self.get_success_url())

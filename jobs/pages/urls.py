@@ -24,6 +24,7 @@ from jobs.pages import (
     receivers,
     schedule_list,
     schedules,
+    sign_on,
     tasks,
     timeline,
     users,
@@ -136,5 +137,7 @@ urlpatterns = [
     path("account/tokens/", account.create_token, name="token-create"),
     path("account/tokens/<int:token_id>/revoke/", account.revoke_token, name="token-revoke"),
     path("login/", login.LoginView.as_view(), name="login"),
+    path("login/sso/", sign_on.begin, name="sign-on"),
+    path("login/sso/callback/", sign_on.finish, name="sign-on-return"),
     path("logout/", LogoutView.as_view(next_page="login"), name="logout"),
 ]

@@ -112,6 +112,8 @@ LEAST_ROLES = {
     "/account/tokens/": (None, VIEWER),
     "/account/tokens/1/revoke/": (None, VIEWER),
     "/login/": (ANYONE, ANYONE),
+    "/login/sso/": (ANYONE, None),
+    "/login/sso/callback/": (ANYONE, None),
     "/logout/": (None, ANYONE),
     "/hop/": (ANYONE, ANYONE),
     "/metrics": (VIEWER, None),
