@@ -7,7 +7,7 @@ import pytest
 from django.contrib.auth.models import Group
 from django.utils import timezone
 
-from jobs.models import NamedReceiver, Pool, ProjectSettings, Schedule, Status, Trouble
+from jobs.models import NamedReceiver, Pool, Project, ProjectSettings, Schedule, Status, Trouble
 from jobs.projects.catalog import serve_folder
 from jobs.projects.configuring import configure_folder
 from jobs.projects.parents import named_parents
@@ -74,7 +74,7 @@ def test_a_file_names_only_its_own_pools_and_receivers_and_the_shared_pools(proj
     assert declare(project, uses % "quince-db").endswith("There is no pool 'quince-db'. The pools are: shared")
     assert "The name 'quince-db' is taken" in declare(project, "pools: [{name: quince-db, slots: 1}]")
     assert "There is no receiver 'pager'" in declare(project, "receivers: [pager]")
-    type(project).objects.filter(pk=project.pk).update(receivers=["pager"])
+    Project.objects.filter(pk=project.pk).update(receivers=["pager"])
     assert not declare(project, uses % "shared, own" + "pools: [{name: own, slots: 2}]\nreceivers: [pager]")
 
 

@@ -6,11 +6,12 @@ from base64 import b64encode
 
 import pytest
 from django.apps import apps
+from django.db import transaction
 from django.test import Client
 from django.urls import get_resolver
 
 from hopapi.models import PostedExecution, Registration
-from jobs.models import Job, Role
+from jobs.models import Job, Queue, Role
 from tests.engine.support import grid, pipeline
 from tests.hopapi.client import Hop, configuration
 from tests.jobs.access.fixtures import PASSWORD
@@ -173,6 +174,7 @@ def test_what_the_other_team_has_is_missing_and_stays_as_it_is(walker):
     asked = [("GET", address) for address in (*named, *LISTS) if re.search("[#@~]", address)]
     asked += [("POST", address) for address in (*named, *(f"/hop/{each}" for each in SERVLET_CALLS))]
     asked += [(method, address) for address in named if "/api/" in address for method in ("PATCH", "DELETE")]
+    Queue.load()
     before, told_apart = everything_stored(), []
     for request in (*asked, *BODIES):
         (status, text), (usual, missing) = (answer(walker, team, *request) for team in (THEIRS, NOBODYS))
@@ -182,6 +184,17 @@ def test_what_the_other_team_has_is_missing_and_stays_as_it_is(walker):
             told_apart.append(request)
     assert told_apart == []
     assert everything_stored() == before
+
+
+def test_the_same_requests_work_for_the_teams_own(walker):
+    """Or the walk above would pass on mistakes of its own."""
+    refused = []
+    for request in BODIES:
+        with transaction.atomic():
+            refused += [request] if answer(walker, OURS, *request)[0] >= 400 else []
+            transaction.set_rollback(True)
+    # It cannot follow itself, and a served folder has no branches.
+    assert [address for _, address, _ in refused] == ["/api/schedules/110011/", "/files/branch/"]
 
 
 def test_what_a_team_posts_is_of_a_project_in_which_it_develops(projects, walker):
