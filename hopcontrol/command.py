@@ -22,6 +22,7 @@ COMMANDS = {
     "beat": "Start the scheduler alone",
     "import-users": "Add the users of a Hop Server's hop.pwd",
     "reset-password": "Give a user who cannot sign in a new password",
+    "rotate-key": "Encrypt the service's data with a new secret key",
     "backup": "Copy the service's data to a new folder, even while it runs",
     "restore": "Fill an empty data folder and database from a backup",
 }

@@ -19,7 +19,7 @@ from django.db import DatabaseError
 from engine.errors import describe
 from engine.runtime.log import LogLevel
 from hopcontrol.backups.manifest import BackupError
-from hopcontrol.data_folder import FOLDER_VARIABLE, data_folder
+from hopcontrol.data_folder import DATABASE_FILE, FOLDER_VARIABLE, KEY_FILE, KEY_VARIABLE, data_folder
 
 logger = logging.getLogger(__name__)
 
@@ -61,6 +61,24 @@ def start_django(data_dir: Path) -> None:
     django.setup()
 
 
+def start_django_of_used_service(data_dir: Path) -> None:
+    """Looks first, as Django's settings would make the folder and a key."""
+    if lack := _lack_of(data_dir):
+        sys.exit(f"hopcontrol: {data_dir} {lack}. Use the service's own --data-dir and environment")
+    start_django(data_dir)
+
+
+def _lack_of(data_dir: Path) -> str:
+    # A service whose database and key are in the environment needs nothing from its folder.
+    if not (data_dir.is_dir() or (os.environ.get("DATABASE_URL") and os.environ.get(KEY_VARIABLE))):
+        return "does not exist"
+    if not (os.environ.get("DATABASE_URL") or (data_dir / DATABASE_FILE).exists()):
+        return "has no database, and DATABASE_URL is not set"
+    if not (os.environ.get(KEY_VARIABLE) or (data_dir / KEY_FILE).exists()):
+        return f"has no secret key, and {KEY_VARIABLE} is not set"
+    return ""
+
+
 @contextmanager
 def failures_explained() -> Iterator[None]:
     """Exits with one line that says what went wrong."""
@@ -98,6 +116,9 @@ def run_role(name: str, run: Callable[[], int]) -> NoReturn:
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(allowed, _OPEN_FILES), most))
     code = 1
     try:
+        from hopcontrol.database import confirm_key
+
+        confirm_key()
         code = run()
     except Exception:
         logger.exception("The %s role failed", name)

@@ -13,11 +13,11 @@ from django.utils import timezone
 
 from hopcontrol.backups import tables
 from hopcontrol.backups.homes import copy_homes
-from hopcontrol.backups.manifest import DATABASE, BackupError, Manifest, key_check
-from hopcontrol.data_folder import KEY_FILE, KEY_VARIABLE, KNOWN_HOSTS_FILE
+from hopcontrol.backups.manifest import DATABASE, BackupError, Manifest
+from hopcontrol.data_folder import KEY_FILE, KEY_VARIABLE, KNOWN_HOSTS_FILE, fingerprint, kept_key, key_check
 
 
-def make_backup(backup: Path) -> list[str]:
+def make_backup(backup: Path, *, with_key: bool) -> list[str]:
     """It gets its name only when it is whole. Returns what it leaves out."""
     if os.path.lexists(backup):
         raise BackupError(f"{backup} exists already. Name a new folder")
@@ -27,11 +27,21 @@ def make_backup(backup: Path) -> list[str]:
     draft = Path(tempfile.mkdtemp(prefix=f".{backup.name}-", dir=backup.parent))
     try:
         left_out = _write(draft)
+        if with_key:
+            kept_key(draft / KEY_FILE, settings.SECRET_KEY)
         os.sync()
         draft.rename(backup)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
-    return left_out
+    return left_out if with_key else [_how_to_keep_the_key(), *left_out]
+
+
+def _how_to_keep_the_key() -> str:
+    place = KEY_VARIABLE if os.environ.get(KEY_VARIABLE) else settings.DATA_DIR / KEY_FILE
+    return (
+        f"the secret key, which has the fingerprint {fingerprint(settings.SECRET_KEY)}. No restore works without it. "
+        f"Keep a copy of {place} apart from the backups, such as in a password manager, or back up with --with-key"
+    )
 
 
 def _write(backup: Path) -> list[str]:
@@ -45,8 +55,6 @@ def _write(backup: Path) -> list[str]:
         tables.dump(models, file)
         left_out = list(_left_out(models))
     copy_homes(settings.DATA_DIR, backup)
-    if not os.environ.get(KEY_VARIABLE):
-        shutil.copy(settings.DATA_DIR / KEY_FILE, backup)
     if (settings.DATA_DIR / KNOWN_HOSTS_FILE).exists():
         shutil.copy(settings.DATA_DIR / KNOWN_HOSTS_FILE, backup)
     with (backup / DATABASE).open("rb") as written:
@@ -56,8 +64,6 @@ def _write(backup: Path) -> list[str]:
 
 
 def _left_out(models: Apps) -> Iterator[str]:
-    if os.environ.get(KEY_VARIABLE):
-        yield f"the secret key. A restore needs the same {KEY_VARIABLE}"
     # The database may be from before there were branches. Their homes are not worth a warning.
     for project in (
         each for each in models.get_model("jobs", "Project").objects.all() if not getattr(each, "trunk_id", None)

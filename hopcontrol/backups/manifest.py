@@ -4,8 +4,6 @@ import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from django.utils.crypto import salted_hmac
-
 FORMAT = 1
 MANIFEST, DATABASE = "manifest.json", "database.jsonl"
 
@@ -35,8 +33,3 @@ class Manifest:
             return cls(**fields)
         except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
             raise BackupError(f"{backup} is not a backup: it has no readable {MANIFEST}") from None
-
-
-def key_check(secret_key: str) -> str:
-    """Tells keys apart without giving them away."""
-    return salted_hmac("hopcontrol.backup", "", secret_key, algorithm="sha256").hexdigest()

@@ -8,8 +8,17 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from hopcontrol.backups.homes import copy_homes
-from hopcontrol.backups.manifest import DATABASE, BackupError, Manifest, key_check
-from hopcontrol.data_folder import KEY_FILE, KEY_VARIABLE, KNOWN_HOSTS_FILE
+from hopcontrol.backups.manifest import DATABASE, BackupError, Manifest
+from hopcontrol.data_folder import (
+    FINGERPRINT_LENGTH,
+    KEY_FILE,
+    KEY_VARIABLE,
+    KNOWN_HOSTS_FILE,
+    fingerprint,
+    kept_key,
+    key_check,
+    read_key,
+)
 
 
 def check_backup(backup: Path) -> Manifest:
@@ -17,23 +26,40 @@ def check_backup(backup: Path) -> Manifest:
     with (backup / DATABASE).open("rb") as file:
         if hashlib.file_digest(file, "sha256").hexdigest() != manifest.database_sha256:
             raise BackupError(f"{backup / DATABASE} is damaged: it is not as it was written")
-    stored = (backup / KEY_FILE).read_text().strip() if (backup / KEY_FILE).exists() else ""
-    if key_check(os.environ.get(KEY_VARIABLE) or stored) != manifest.key_check:
-        raise BackupError(f"Set {KEY_VARIABLE} to the key of the service that was backed up")
     return manifest
 
 
+def key_to_keep(backup: Path, manifest: Manifest, key_file: Path | None) -> str:
+    """What goes into the data folder: nothing, if only the environment has the key. Refuses any wrong key."""
+    if not key_file and (backup / KEY_FILE).exists():
+        key_file = backup / KEY_FILE
+    offered = {str(key_file): read_key(key_file)} if key_file else {}
+    if given := os.environ.get(KEY_VARIABLE):
+        offered[KEY_VARIABLE] = given
+    needs = (
+        f"The backup needs the secret key that the service had at {manifest.made_at}, "
+        f"with the fingerprint {manifest.key_check[:FINGERPRINT_LENGTH]}"
+    )
+    if not offered:
+        raise BackupError(f"{needs}. Name your copy of {KEY_FILE} with --key-file, or set {KEY_VARIABLE}")
+    for place, key in offered.items():
+        if key_check(key) != manifest.key_check:
+            raise BackupError(f"{needs}. {place} holds another key, {fingerprint(key)}")
+    return offered.get(str(key_file), "")
+
+
 @contextmanager
-def restored_files(backup: Path, data_dir: Path) -> Iterator[None]:
+def restored_files(backup: Path, data_dir: Path, key: str) -> Iterator[None]:
     """Comes before Django is set up, which would make a new key. If the block fails, the folder is empty again."""
     data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     if _content_of(data_dir):
         raise BackupError(f"{data_dir} is not empty. Move it away, or name a new folder with --data-dir")
     data_dir.chmod(0o700)
     try:
-        for name in (KEY_FILE, KNOWN_HOSTS_FILE):
-            if (backup / name).exists():
-                shutil.copy(backup / name, data_dir)
+        if key:
+            kept_key(data_dir / KEY_FILE, key)
+        if (backup / KNOWN_HOSTS_FILE).exists():
+            shutil.copy(backup / KNOWN_HOSTS_FILE, data_dir)
         copy_homes(backup, data_dir)
         yield
     except BaseException:

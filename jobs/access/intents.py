@@ -7,12 +7,12 @@ from typing import TypeVar
 from django.contrib.auth.models import User
 from django.db import models, transaction
 from django.http import HttpRequest
-from django.utils.crypto import salted_hmac
 
 from jobs.access.managed import Author
 from jobs.access.rights import Rights
 from jobs.errors import Refused, WrongState
 from jobs.models import Intent
+from jobs.models.digests import Digest
 
 HEADER = "Idempotency-Key"
 
@@ -53,4 +53,4 @@ def was_sent(key: str, *, by: User) -> bool:
 
 def _digest(facts: object) -> str:
     text = json.dumps(facts, sort_keys=True, default=lambda value: getattr(value, "pk", None) or str(value))
-    return salted_hmac(__name__, text, algorithm="sha256").hexdigest()
+    return Digest.INTENT.of(text)

@@ -6,10 +6,10 @@ from functools import cached_property
 
 from django.db.models import QuerySet
 from django.utils import timezone
-from django.utils.crypto import salted_hmac
 
 from jobs.alerts.messages import Message
 from jobs.models import Alert, NamedReceiver, Preferences, Project, Schedule
+from jobs.models.digests import Digest
 from jobs.models.preferences import split_addresses
 from jobs.process.storable import storable
 
@@ -34,7 +34,7 @@ class Receiver:
             return self.address.lower()
         if self.channel == Alert.Channel.LINEAGE:
             return "openlineage"  # But events wait for a URL to be put right.
-        return salted_hmac("hopcontrol.webhook", self.address, algorithm="sha256").hexdigest()
+        return Digest.WEBHOOK.of(self.address)
 
     @property
     def name(self) -> str:

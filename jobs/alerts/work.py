@@ -5,9 +5,8 @@ import io
 import json
 from zipfile import ZipFile
 
-from django.utils.crypto import salted_hmac
-
 from jobs.models import Job, Submission, Trigger
+from jobs.models.digests import Digest
 from jobs.models.masked_values import masked
 
 
@@ -20,7 +19,7 @@ def work_of(job: Job) -> str:
         "parameters": _inputs(job.written_parameters),
         "posted": _posted(job.submission) if job.submission else {},
     }
-    return salted_hmac("hopcontrol.work", json.dumps(facts, sort_keys=True), algorithm="sha256").hexdigest()
+    return Digest.WORK.of(json.dumps(facts, sort_keys=True))
 
 
 def schedule_of(job: Job) -> int | None:

@@ -3,6 +3,7 @@ from jobs.models.alerts import Alert, Trouble, Watch
 from jobs.models.backfills import Backfill, BackfillDate, Progress, Which
 from jobs.models.checkpoints import Checkpoint, CheckpointPage
 from jobs.models.configurations import Configuration
+from jobs.models.digests import DigestKey
 from jobs.models.executions import Execution, Sniff, StoredDefinition
 from jobs.models.handbacks import Handback
 from jobs.models.identities import Identity
@@ -51,6 +52,7 @@ __all__ = [
     "DatasetName",
     "DefinitionFile",
     "Dependency",
+    "DigestKey",
     "Execution",
     "FileCall",
     "FileWatch",

@@ -13,22 +13,22 @@ from django.utils.crypto import salted_hmac
 
 
 @cache
-def _cipher(secret_key: str) -> Fernet:
+def cipher(secret_key: str) -> Fernet:
     key = salted_hmac("hopcontrol.encrypted", "", secret_key, algorithm="sha256").digest()
     return Fernet(base64.urlsafe_b64encode(key))
 
 
 def _encrypt(plain: bytes) -> str:
-    return _cipher(settings.SECRET_KEY).encrypt(plain).decode()
+    return cipher(settings.SECRET_KEY).encrypt(plain).decode()
 
 
 def _decrypt(token: str) -> bytes:
     try:
-        return _cipher(settings.SECRET_KEY).decrypt(token)
+        return cipher(settings.SECRET_KEY).decrypt(token)
     except InvalidToken:
         raise ImproperlyConfigured(
             "The database was encrypted with another secret key. Give every role the same HOPCONTROL_SECRET_KEY, "
-            "or put back the file secret-key in the data folder"
+            "or put back the file secret-key in the data folder. If `hopcontrol rotate-key` was cut short, run it again"
         ) from None
 
 

@@ -6,13 +6,13 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from django.conf import settings
-from django.utils.crypto import salted_hmac
 
 from engine.engines.remote.wire import CALLERS
 from engine.errors import HopError
 from jobs.errors import Refused
 from jobs.homes.placing import rescue_folder
 from jobs.models import Commit, Inspection, Job, Project, ProjectSettings, Trigger
+from jobs.models.digests import Digest
 from jobs.process.connections import Connection
 from jobs.process.specification import Parent, Specification, open_project
 from jobs.projects.commits import check_out, data_digest_of, find_commit
@@ -136,7 +136,7 @@ def _path_prefixes(replacements: dict[str, str], home: str) -> list[tuple[str, s
 
 def service_id() -> str:
     """Marks the requests that our own jobs send. It is the same in every role, as they share the secret key."""
-    return salted_hmac("jobs.worker.identity", "", algorithm="sha256").hexdigest()[:16]
+    return Digest.SERVICE.of("")[:16]
 
 
 def require_run_configuration(project: Project, kind: str, name: str) -> None:

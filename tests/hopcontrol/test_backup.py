@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from hopcontrol.backups.homes import copy_homes
+from hopcontrol.data_folder import fingerprint
 from tests.hopcontrol.used_service import assert_is_whole, read_out, serve, use
 from tests.jobs.service import Command
 from tests.servers.postgresql import running_postgresql
@@ -43,7 +44,14 @@ def made(tmp_path_factory):
         service.stop()
     shutil.rmtree(folder / "repository")
     return SimpleNamespace(
-        backup=folder / "backup", folder=folder, token=token, expected=expected, running=running, queued=queued
+        backup=folder / "backup",
+        key_file=service.data_dir / "secret-key",
+        output=output,
+        folder=folder,
+        token=token,
+        expected=expected,
+        running=running,
+        queued=queued,
     )
 
 
@@ -53,24 +61,36 @@ def test_a_backup_is_private_and_holds_no_secret_in_the_clear(made):
     assert "olga" in rows and not any(secret in rows for secret in ("hush-hush", "a secret of the project", made.token))
 
 
-def test_sqlite_moves_to_postgresql_whole_and_no_job_runs_again(made, tmp_path):
+def test_a_backup_lacks_the_key_and_says_how_to_keep_it(made):
+    key = made.key_file.read_text()
+    assert not any(key.encode() in file.read_bytes() for file in made.backup.rglob("*") if file.is_file())
+    assert fingerprint(key) in made.output and f"Keep a copy of {made.key_file}" in made.output
+
+
+def test_sqlite_moves_to_postgresql_whole_with_a_new_key_and_no_job_runs_again(made, tmp_path):
     with running_postgresql() as postgresql:
         url = postgresql.url(postgresql.create_database())
-        code, output = hopcontrol(tmp_path, "restore", made.backup, DATABASE_URL=url)
+        old = {"DATABASE_URL": url, "HOPCONTROL_SECRET_KEY": made.key_file.read_text()}
+        new = old | {"HOPCONTROL_SECRET_KEY": "n" * 50}
+        code, output = hopcontrol(tmp_path, "restore", made.backup, **old)
         assert code == 0 and "Failed or Cancelled: 2" in output, output
         assert (tmp_path / "data/known_hosts").read_text() == "# the keys that jobs saw"
-        service = serve(tmp_path, DATABASE_URL=url)
+        code, output = hopcontrol(tmp_path, "rotate-key", HOPCONTROL_NEW_SECRET_KEY="n" * 50, **old)
+        assert code == 0 and not list(tmp_path.glob("data/secret-key*")), output
+        service = serve(tmp_path, **new)
         try:
             statuses = {job["id"]: job["status"] for job in service.ready().api("GET", "jobs/?limit=2")["results"]}
             assert statuses == {made.running: "failed", made.queued: "cancelled"}
             service.api("PATCH", "queue/", max_parallel=3)
             assert_is_whole(service, made.expected, made.token)
             again = hopcontrol(
-                tmp_path / "other", "backup", tmp_path / "again", "--data-dir", service.data_dir, DATABASE_URL=url
+                tmp_path / "other", "backup", tmp_path / "again", "--with-key", "--data-dir", service.data_dir, **new
             )
+            from_afar = hopcontrol(tmp_path / "afar", "rotate-key", HOPCONTROL_NEW_SECRET_KEY="m" * 50, **new)
+            assert_refused(from_afar, "Stop every role")
         finally:
             service.stop()
-        assert_refused(hopcontrol(tmp_path / "over", "restore", made.backup, DATABASE_URL=url), "is not empty")
+        assert_refused(hopcontrol(tmp_path / "over", "restore", made.backup, **old), "is not empty")
     assert again[0] == 0, again
     assert not list((tmp_path / "over/data").iterdir())
     (tmp_path / "again/projects/2/home").mkdir(parents=True)
@@ -87,7 +107,7 @@ def rows_of(backup, table):
 
 
 def test_neither_command_overwrites_anything(made):
-    assert_refused(hopcontrol(made.folder, "restore", made.backup), "is not empty")
+    assert_refused(hopcontrol(made.folder, "restore", made.backup, "--key-file", made.key_file), "is not empty")
     assert_refused(hopcontrol(made.folder, "backup", made.backup), "exists already")
     assert (made.folder / "data/hopcontrol.sqlite3").exists() and (made.backup / "manifest.json").exists()
 
@@ -100,8 +120,12 @@ def test_a_wrong_key_or_folder_makes_no_backup(made, tmp_path):
 
 def test_a_backup_without_its_key_or_cut_short_restores_nothing(made, tmp_path):
     copy = shutil.copytree(made.backup, tmp_path / "copy")
-    (copy / "secret-key").unlink()
-    assert_refused(hopcontrol(tmp_path, "restore", copy), "Set HOPCONTROL_SECRET_KEY")
+    needed = f"with the fingerprint {fingerprint(made.key_file.read_text())}"
+    assert_refused(hopcontrol(tmp_path, "restore", copy), f"{needed}. Name your copy")
+    (tmp_path / "wrong").write_bytes(b"\xff")
+    assert_refused(hopcontrol(tmp_path, "restore", copy, "--key-file", "wrong"), f"{needed}. wrong holds another key")
+    both = hopcontrol(tmp_path, "restore", copy, "--key-file", made.key_file, HOPCONTROL_SECRET_KEY="x")
+    assert_refused(both, "HOPCONTROL_SECRET_KEY holds another key")
     os.truncate(copy / "database.jsonl", 1000)
     assert_refused(hopcontrol(tmp_path, "restore", copy), "is damaged")
     assert not (tmp_path / "data").exists()

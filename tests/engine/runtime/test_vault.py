@@ -151,7 +151,7 @@ def test_each_value_in_a_whole_secret_is_masked(vault, tmp_path):
     assert mask(f"{PASSWORD} {json.dumps(PASSWORD, ensure_ascii=False)} {ROOT_TOKEN}") == f'{MASK} "{MASK}" {MASK}'
 
 
-def test_a_job_masks_answers_also_in_an_injected_pipeline(vault, service):
+def test_a_job_masks_answers_also_in_an_injected_pipeline(vault, service, page):
     save_vault(service.home, vault.url, name="real")
     vault.store("job", word="sw<rdfish")
     reference = "#{real:secret/data/job:word}"
@@ -166,9 +166,9 @@ def test_a_job_masks_answers_also_in_an_injected_pipeline(vault, service):
         pipeline(asks, transform("Inject", "MetaInject", filename=template, mappings=mappings)),
     )
     job = service.run("vault.hpl")
-    page = service.request("GET", f"/api/jobs/{job['id']}/executions/1/settings/").data.decode()
-    assert MASK in page
-    assert MASK in job["reason"] and "rdfish" not in f"{job}{service.log(job['id'])}{page}{service.output}"
+    settings = page.request.get(f"{service.url}/jobs/{job['id']}/settings/?run=1&step=Stop").text()
+    assert MASK in job["reason"] and MASK in settings
+    assert "rdfish" not in f"{job}{service.log(job['id'])}{settings}{service.output}"
 
 
 def test_a_check_asks_no_server_and_refuses_by_name(tmp_path, monkeypatch):

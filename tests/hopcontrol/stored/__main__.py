@@ -24,7 +24,7 @@ with tempfile.TemporaryDirectory() as temporary:
         expected = read_out(service)
     finally:
         service.stop()
-    backup = Command(folder, ["backup", folder / "backup"], {})
+    backup = Command(folder, ["backup", folder / "backup", "--with-key"], {})
     assert backup.process.wait() == 0, backup.output
     stored.mkdir(exist_ok=True)
     (stored / "data-folder.json").write_text(freeze(service.data_dir, [DATABASE_FILE, KEY_FILE, "projects"]))

@@ -1,0 +1,1 @@
+"""Replaces the secret key, and all that depends on it. docs/secrets.md says how it is used."""
