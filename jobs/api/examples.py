@@ -31,9 +31,9 @@ BODIES = {
     # Disabled, so that trying it leaves no account with a published password.
     "users_create": {"username": "analyst", "role": "viewer", "password": "choose another one", "is_active": False},
     "users_partial_update": {"is_active": True},
-    "groups_create": {"name": "analysts", "members": ["analyst"]},
+    "groups_create": {"name": "analysts", "members": ["admin"]},
     "groups_partial_update": {"members": []},
-    "grants_create": {"group": "analysts", "project": 1, "role": "viewer"},
+    "grants_create": {"user": "admin", "project": "examples", "role": "viewer"},
     "grants_partial_update": {"role": "operator"},
     "users_me_password_create": {"current_password": "your password", "password": "your new password"},
 }

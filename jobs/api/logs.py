@@ -38,8 +38,9 @@ class LogSearchView(APIView):
     @extend_schema(parameters=[shapes.LogSearchSerializer], responses=shapes.LogMatchesSerializer)
     def get(self, request: Request, job_id: int) -> Response:
         """The lines that hold the text, in any letter case."""
+        job = rights_of(request).get(Job, pk=job_id)
         asked = validated(shapes.LogSearchSerializer, request.query_params)
-        matches = logs.search(rights_of(request).get(Job, pk=job_id), **asked)
+        matches = logs.search(job, **asked)
         more = len(matches) == asked["limit"]
         onward = replace_query_param(request.build_absolute_uri(), "start", matches[-1].line + 1) if more else None
         return Response(shapes.LogMatchesSerializer({"results": matches, "next": onward}).data)

@@ -1,14 +1,31 @@
-"""Walks every URL with every role and with none. A URL that is not in the table fails it."""
+"""Walks every URL with the least role that it takes, with the one below, and with another project's.
+
+A URL that is not in the table fails it.
+"""
 
 import copy
 import re
 from base64 import b64encode
+from itertools import count
 
 import pytest
+from django.contrib.auth.models import Group
 from django.db import transaction
 from django.test import Client
-from django.urls import URLResolver, get_resolver
+from django.urls import URLResolver, get_resolver, resolve
 
+from jobs.models import (
+    Backfill,
+    DefinitionFile,
+    Execution,
+    Grant,
+    Job,
+    Project,
+    Repository,
+    Schedule,
+    StoredDefinition,
+    WrittenFile,
+)
 from tests.jobs.access.fixtures import PASSWORD
 
 RANKS = ANYONE, SIGNED_IN, VIEWER, OPERATOR, DEVELOPER, ADMIN = (
@@ -202,6 +219,11 @@ SERVLETS = {
     "registerExecInfo getExecInfo deleteExecInfo",
 }
 LEAST_ROLES |= {f"/hop/{name}/": (role, role) for role, names in SERVLETS.items() for name in names.split()}
+# A role in the project of what is named will do, except at these, which need theirs in all projects.
+SHARED = re.compile(r"/(api/)?(users/(?!me/)|groups|audit|tasks|settings|preferences|projects/(new|1/alerts))|/api/alerts/\w")
+SHARED_TO_CHANGE = re.compile(
+    r"/(api/)?(queue|workers|pools|homes|receivers)/|/projects/1/(delete|limit)/|/api/projects/$"
+)
 # Hop's protocol answers these with 500 when a parameter is missing.
 QUERIES = {
     "/hop/pipelineImage/": "?id=1",
@@ -222,7 +244,21 @@ def addresses(patterns, prefix="/"):
             yield address
 
 
-def outcome(client, method, address):
+def methods_of(address, methods):
+    """The REST API takes only those that a view has. A page or a servlet treats all changes alike."""
+    view = resolve(address).func
+    offered = getattr(view, "actions", None) or dir(getattr(view, "cls", None))
+    return [method for method in methods if method.lower() in offered] or methods[:1]
+
+
+def requests():
+    for address, roles in LEAST_ROLES.items():
+        for methods, least in zip((READS, CHANGES), roles, strict=True):
+            is_shared = SHARED.match(address) or (methods == CHANGES and SHARED_TO_CHANGE.match(address))
+            yield from ((method, address, least, bool(is_shared)) for method in methods_of(address, methods))
+
+
+def answer(client, method, address):
     """Each request finds the database as it was, so that none signs the client out or deletes its user."""
     with transaction.atomic():
         cookies = copy.deepcopy(client.cookies)
@@ -230,32 +266,98 @@ def outcome(client, method, address):
         client.cookies = cookies
         transaction.set_rollback(True)
     assert response.status_code < 500, f"{method} {address}"
+    return response
+
+
+def outcome(client, method, address):
+    response = answer(client, method, address)
     if response.status_code in (401, 403) or response.get("Location", "").startswith("/login/?next="):
         return "refused"
     return "not offered" if response.status_code == 405 else "let in"
+
+
+def below(role):
+    return RANKS[RANKS.index(role) - 1]
+
+
+@pytest.fixture
+def walker(make_user):
+    """Takes a role for each project, or for None, which is all."""
+
+    def sign_in(roles):
+        user = make_user(None, f"walker{next(numbers)}")
+        for project, role in roles.items():
+            if role != SIGNED_IN:
+                user.grants.create(project=project, role=role)
+        client = Client(headers={"Authorization": "Basic " + b64encode(f"{user}:{PASSWORD}".encode()).decode()})
+        client.force_login(user)
+        return client
+
+    numbers = count()
+    return sign_in
+
+
+@pytest.fixture
+def own(db):
+    return Project.objects.create(pk=2, name="own", folder="/nowhere")
+
+
+@pytest.fixture
+def other(db):
+    """A project with one of each row that an address names, all numbered 1."""
+    project = Project.objects.create(pk=1, name="other")
+    Repository.objects.create(project=project, url="file:///nowhere")
+    DefinitionFile.objects.create(pk=1, project=project, path="1", kind="pipeline")
+    Grant.objects.create(pk=1, project=project, group=Group.objects.create(name="theirs"), role=VIEWER)
+    schedule = Schedule.objects.create(pk=1, project=project, name="theirs", file="1", cron="0 0 * * *")
+    Backfill.objects.create(pk=1, schedule=schedule)
+    job = Job.objects.create(pk=1, project=project, file="1", kind="pipeline", status="failed")
+    Execution.objects.create(
+        job=job, number=1, snapshot={}, stored_definition=StoredDefinition.objects.create(content=b"")
+    )
+    WrittenFile.objects.create(job=job, number=1)
+    return project
 
 
 def test_every_url_has_its_roles_stated():
     assert set(addresses(get_resolver().url_patterns)) == set(LEAST_ROLES)
 
 
-@pytest.mark.parametrize("rank", RANKS)
-def test_every_url_lets_in_its_role_and_those_above_and_nobody_else(rank, make_user):
-    client = Client()
-    if rank != ANYONE:
-        user = make_user(VIEWER if rank == SIGNED_IN else rank, "walker")
-        if rank == SIGNED_IN:
-            user.grants.all().delete()
-        client = Client(headers={"Authorization": "Basic " + b64encode(f"walker:{PASSWORD}".encode()).decode()})
-        client.force_login(user)
+def test_every_url_lets_in_its_role_and_no_lesser_one(walker, own):
+    everywhere = {ANYONE: Client()} | {role: walker({None: role}) for role in RANKS[1:]}
+    in_own = everywhere | {role: walker({own: role}) for role in RANKS[2:]}
     wrong = []
-    for address, roles in LEAST_ROLES.items():
-        for methods, least in zip((READS, CHANGES), roles, strict=True):
-            outcomes = {outcome(client, method, address) for method in methods}
-            if least and RANKS.index(rank) >= RANKS.index(least):
-                right = "let in" in outcomes and "refused" not in outcomes
-            else:
-                right = "let in" not in outcomes
-            if not right:
-                wrong.append((address, methods[0], outcomes))
+    for method, address, least, is_shared in requests():
+        if least is None:
+            welcome, others = None, [everywhere[ADMIN]]
+        else:
+            welcome = (everywhere if is_shared else in_own)[least]
+            others = [] if least == ANYONE else [everywhere[ANYONE], everywhere[below(least)]]
+        if welcome and outcome(welcome, method, address) != "let in":
+            wrong.append(("keeps out", least, method, address))
+        if any(outcome(client, method, address) == "let in" for client in others + [in_own[ADMIN]] * is_shared):
+            wrong.append(("lets in less than", least, method, address))
     assert not wrong
+
+
+def test_an_admin_of_one_project_finds_nothing_of_another_and_gains_no_role_in_it(walker, own, other):
+    stranger = walker({own: ADMIN})
+    lesser = {role: walker({own: ADMIN, other: below(role)}) for role in (OPERATOR, DEVELOPER, ADMIN)}
+    wrong = []
+    for method, address, least, is_shared in requests():
+        if is_shared or not least or not re.search("/(jobs|files|schedules|backfills|projects|grants)/1/", address):
+            continue
+        real, missing = (answer(stranger, method, each) for each in (address, address.replace("/1/", "/9/", 1)))
+        if not (real.status_code == missing.status_code == 404 and shown(real) == shown(missing)):
+            wrong.append(("shows", method, address, real.status_code))
+        # Only an admin of a project sees its grants at all.
+        if least in lesser and answer(lesser[least], method, address).status_code != (
+            404 if "grants" in address else 403
+        ):
+            wrong.append(("lets in less than", least, method, address))
+    assert not wrong
+
+
+def shown(response):
+    """Without its CSRF tokens."""
+    return re.sub(r"\w{64}", "", response.text)
