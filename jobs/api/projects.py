@@ -57,15 +57,16 @@ class ProjectViewSet(viewsets.ReadOnlyModelViewSet):
         changes.is_valid(raise_exception=True)
         asked = changes.validated_data
         repository = asked.pop("repository", {})
-        changes_limit, limit = "max_parallel" in asked, asked.pop("max_parallel", None)
-        receivers = asked.pop("receivers", None)
+        limit, receivers = asked.pop("max_parallel", project.max_parallel), asked.pop("receivers", project.receivers)
+        changes_limit, changes_receivers = limit != project.max_parallel, receivers != project.receivers
+        if changes_limit or changes_receivers:
+            rights_of(request).require(Role.ADMIN)
         with room_to_wait():
             with transaction.atomic():
                 repositories.change_project(project, by=signed_in(request), **asked, **repository)
-                if changes_limit and limit != project.max_parallel:
-                    rights_of(request).require(Role.ADMIN)
+                if changes_limit:
                     set_project_limit(project, limit, by=signed_in(request))
-                if receivers is not None:
+                if changes_receivers:
                     choose_receivers(project, receivers, by=signed_in(request))
             if repository:
                 syncing.sync(project)

@@ -220,7 +220,7 @@ SERVLETS = {
 }
 LEAST_ROLES |= {f"/hop/{name}/": (role, role) for role, names in SERVLETS.items() for name in names.split()}
 # A role in the project of what is named will do, except at these, which need theirs in all projects.
-SHARED = re.compile(r"/(api/)?(users/(?!me/)|groups|audit|tasks|settings|preferences|projects/(new|1/alerts))|/api/alerts/\w")
+SHARED = re.compile(r"/(api/)?(users/(?!me/)|groups|audit|tasks|settings|preferences|projects/(new|1/alerts))|/api/alerts/")
 SHARED_TO_CHANGE = re.compile(
     r"/(api/)?(queue|workers|pools|homes|receivers)/|/projects/1/(delete|limit)/|/api/projects/$"
 )
@@ -247,7 +247,9 @@ def addresses(patterns, prefix="/"):
 def methods_of(address, methods):
     """The REST API takes only those that a view has. A page or a servlet treats all changes alike."""
     view = resolve(address).func
-    offered = getattr(view, "actions", None) or dir(getattr(view, "cls", None))
+    if not hasattr(view, "cls"):
+        return methods[:1]
+    offered = set(getattr(view, "actions", dir(view.cls))) & set(view.cls.http_method_names)
     return [method for method in methods if method.lower() in offered] or methods[:1]
 
 

@@ -112,6 +112,7 @@ def test_an_admin_of_a_project_changes_nothing_that_reaches_beyond_it(client_as,
     for change in (
         {"name": "common"},
         {"max_parallel": 100},
+        {"receivers": ["theirs"]},
         *(
             {"repository": each}
             for each in ({"url": "file:///srv/other.git", "token": "x"}, {"folder": "other"}, {"token": ""})
