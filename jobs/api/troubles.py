@@ -5,7 +5,7 @@ from rest_framework import mixins, serializers, viewsets
 
 from jobs.access.rights import rights_of
 from jobs.access.roles import InProject
-from jobs.alerts.troubles import open_troubles
+from jobs.alerts.troubles import open_troubles, subject_key
 from jobs.models import Trouble
 
 
@@ -27,4 +27,5 @@ class TroubleViewSet(mixins.ListModelMixin, viewsets.GenericViewSet):
     read_role = change_role = InProject.VIEWER
 
     def get_queryset(self) -> QuerySet[Trouble]:
-        return rights_of(self.request).rows(open_troubles())
+        of_the_service = open_troubles().filter(subject__startswith=subject_key(None, ""))
+        return rights_of(self.request).rows(open_troubles()) | of_the_service

@@ -11,6 +11,7 @@ from django.test import Client
 from django.urls import get_resolver
 
 from hopapi.models import PostedExecution, Registration
+from jobs.alerts.troubles import report_trouble
 from jobs.models import Job, Queue, Role
 from tests.engine.support import grid, pipeline
 from tests.hopapi.client import Hop, configuration
@@ -156,6 +157,7 @@ def everything_stored():
 
 
 def test_no_answer_tells_of_the_other_team(walker):
+    report_trouble(None, "No job can start", topic="worker")
     reads = [*every_url(), *LISTS]
     answers = {address: answer(walker, OURS, "GET", address) for address in reads}
     assert [address for address, (_, text) in answers.items() if THEIRS.is_in(text)] == []
@@ -164,6 +166,7 @@ def test_no_answer_tells_of_the_other_team(walker):
     for address in ("/", "/timeline/", "/workers/", "/metrics", "/api/troubles/", "/api/receivers/", "/hop/status/"):
         assert OURS.is_in(answers[address][1]), address
     assert "other projects" in answers["/api/jobs/#3/"][1]
+    assert "No job can start" in answers["/api/troubles/"][1]
     metrics = answers["/metrics"][1].splitlines()
     counts = ["jobs_queued 2.0", 'jobs_ended_total{status="completed"} 2.0', 'pool_jobs_running{pool="shared"} 1.0']
     assert {f"hopcontrol_{each}" for each in counts} <= set(metrics)
