@@ -77,7 +77,7 @@ def job_for_file(rights: Rights, kind: str, filename: str, project_name: str) ->
         except (HopError, Refused) as error:
             faults[project] = f"{_unreadable(project)}: {error}"
             continue
-        shown, only = _mask_of(project, own)(resolved), project if len(projects) == 1 else None
+        shown, only = _shown(project, own, filename, resolved), project if len(projects) == 1 else None
         if job := _project_job(project, resolved) or _allowed_job(rights, only, resolved):
             jobs.append(job)
     if not jobs:
@@ -152,10 +152,12 @@ def _resolve(project: OpenProject, filename: str) -> str:
     return path
 
 
-def _mask_of(project: Project | None, own: OpenProject) -> Mask:
-    """The caller chooses which variables a file's name holds."""
+def _shown(project: Project | None, own: OpenProject, filename: str, path: str) -> str:
+    """The caller chooses which variables the name holds. Once it is a path, a secret may be spelt otherwise."""
     secrets = ProjectSettings.of(project).secrets.values() if project else ()
-    return Mask([*secrets, *(value for name, value in own.variables.items() if names_a_secret(name))])
+    mask = Mask([*secrets, *(value for name, value in own.variables.items() if names_a_secret(name))])
+    text = own.variables.resolve(filename)
+    return path if mask(text) == text else mask(text)
 
 
 def _project_job(project: Project | None, path: str) -> Job | None:

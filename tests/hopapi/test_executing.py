@@ -92,6 +92,12 @@ def test_a_file_outside_every_project_runs_only_from_an_allowed_folder(project, 
             job_for_file(EVERYWHERE, "pipeline", f"{outside}/{name}", "")
 
 
+def test_a_missing_files_name_gives_no_secret_away(project):
+    ProjectSettings.objects.create(project=project, secrets={"KEY": "hunter\\two"})
+    with pytest.raises(Missing, match=r"\(resolved: \*{8}\)"):
+        job_for_file(EVERYWHERE, "pipeline", "${KEY}", "")
+
+
 def test_among_several_projects_the_path_or_the_name_decides(project, tmp_path):
     other = serve_folder(write_sample_project(tmp_path / "other"))
     assert job_for_file(EVERYWHERE, "pipeline", f"{other.home}/trivial.hpl", "").project == other
