@@ -7,6 +7,8 @@ from engine.errors import HopError
 
 PREFIX = "Internal.HopControl."
 DUE, PREVIOUS, LAST_SUCCESS = (f"{PREFIX}{which}Due" for which in ("", "Previous", "LastSuccess"))
+# The file whose arrival launched it.
+FILE = f"{PREFIX}File"
 
 
 def date_variables(stem: str, moment: datetime | None) -> dict[str, str]:

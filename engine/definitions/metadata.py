@@ -1,6 +1,7 @@
 """A project's metadata: connections, run configurations and the like, one JSON object each."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from engine.definitions.node import from_json, parse_json
@@ -36,11 +37,17 @@ class Metadata:
             for document in documents:
                 self.add(key, document)
 
-    def export(self) -> dict[str, list[dict[str, Any]]]:
-        """Every object of every key, as `add_export` takes them."""
+    def keys(self) -> list[str]:
         folders = (folder for folder in map(self._source.locate, self.folders) if folder.is_folder())
-        keys = {*self._added, *(child.name for folder in folders for child in folder.children() if child.is_folder())}
-        return {key: [self.require(key, name) for name in names] for key in sorted(keys) if (names := self.names(key))}
+        on_disk = (child.name for folder in folders for child in folder.children() if child.is_folder())
+        return sorted({*self._added, *on_disk})
+
+    def readable(self) -> Iterator[tuple[str, str, dict[str, Any]]]:
+        """Every object with its key and name. A broken one fails only the run that uses it."""
+        for key in self.keys():
+            for name in self.names(key):
+                with suppress(DefinitionError):
+                    yield key, name, self.require(key, name)
 
     def names(self, key: str) -> list[str]:
         return sorted({*self._files(key), *self._added.get(key, ())})

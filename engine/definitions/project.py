@@ -69,6 +69,8 @@ class Project:
     warnings: list[str] = field(default_factory=list)
     # What to say of the parent project `default`, if it is named and not found.
     missing_parent: str = ""
+    # The variables that are secrets, whatever their names.
+    secrets: frozenset[str] = frozenset()
 
     def explained(self, failure: str) -> str:
         """With its likely cause, if it shows a variable that a missing parent project may have."""

@@ -72,6 +72,11 @@ class Variables(dict[str, str]):
         return syntax.sub(value_of, text)
 
 
+def names_in(text: str) -> list[str]:
+    """The variables that it refers to itself."""
+    return [name for syntax in _REFERENCES for name in syntax.findall(text)]
+
+
 def _character(digits: str) -> str:
     try:
         return chr(int(digits, 16) & 0xFF)

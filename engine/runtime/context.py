@@ -10,6 +10,7 @@ from engine.definitions.variables import Resolver, Variables
 from engine.locations import Location
 from engine.masking import SHORTEST_GUESS, Mask
 from engine.runtime.log import Log, LogLevel
+from engine.runtime.typed_text import Typed
 from engine.values import settings
 
 if TYPE_CHECKING:
@@ -47,6 +48,7 @@ class RunContext:
         self.report: Report | None = None
         # Set in the context of a probe's pipeline: whose rows it is sent.
         self.probed: TransformCopy | None = None
+        self.typed = Typed()
         self.variables = project.variables.copy()
         self.variables.resolver = self.resolver()
         # Those of the JVM scope, which every later run gets unless its caller has one of that name.

@@ -21,7 +21,7 @@ def put(entry: Entry, schedule: Schedule | None, by: ConfigurationFile, now: dat
         editing.create_schedule(now=now, by=by, project=by.project, declared=declared, **entry.values)
         return
     if schedule.declared != declared:
-        Schedule.objects.filter(pk=schedule.pk).update(declared=declared)
+        Schedule.objects.filter(pk=schedule.pk).update(declared=declared, typed_parameters=None)
     if not schedule.managed:
         record(by, "schedule.take_over", schedule)
     wanted = _wanted(entry, schedule)

@@ -59,6 +59,9 @@ class LaunchOptions(models.Model):
 
     file = models.CharField(max_length=1000, help_text="The .hpl or .hwf, from the project's home.")
     parameters = EncryptedJSONField(default=dict, blank=True, validators=[validate_parameters])
+    typed_parameters = models.JSONField(
+        null=True, blank=True, editable=False, help_text="The names of those that no developer of the project has set."
+    )
     run_configuration = models.CharField(max_length=200, blank=True, help_text="Empty for the project's default.")
     log_level = models.CharField(
         max_length=10, blank=True, choices=[(level, level) for level in LOG_LEVELS], help_text="Empty for the server's."
@@ -87,11 +90,11 @@ class LaunchOptions(models.Model):
         abstract = True
 
     def launch_options(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in LAUNCH_OPTIONS}
+        return {name: getattr(self, name) for name in (*LAUNCH_OPTIONS, "typed_parameters")}
 
     @property
     def shown_parameters(self) -> dict[str, str]:
         return masked(self.parameters)
 
 
-LAUNCH_OPTIONS = [field.name for field in LaunchOptions._meta.fields]
+LAUNCH_OPTIONS = [field.name for field in LaunchOptions._meta.fields if field.editable]

@@ -6,6 +6,7 @@ from typing import Any
 from django import forms
 from django.utils import timezone
 
+from engine.definitions.job_dates import FILE
 from jobs import limits
 from jobs.access.rights import Rights
 from jobs.errors import Refused
@@ -13,7 +14,6 @@ from jobs.models import DefinitionFile, Project, Role, Schedule, Unit, When
 from jobs.pages.launch_form import LaunchOptionsForm
 from jobs.pages.widgets import LongSelect, version_field
 from jobs.schedules.editing import schedule_values
-from jobs.schedules.file_marks import FILE_VARIABLE
 from jobs.schedules.timing import kept_start, wall_start, without_other_kinds
 from jobs.schedules.upstreams import UNSEEN
 from jobs.schedules.wall_clock import find_zone, placed, zone_names
@@ -63,7 +63,7 @@ class TimingForm(forms.Form):
     on_file = forms.CharField(
         label="Files",
         max_length=1000,
-        help_text=f"From the project's home, or at s3:// or sftp://. Each job has its file in ${{{FILE_VARIABLE}}}.",
+        help_text=f"From the project's home, or at s3:// or sftp://. Each job has its file in ${{{FILE}}}.",
         widget=forms.TextInput({"placeholder": "inbox/*.csv", "spellcheck": "false"}),
     )
     settle_seconds = forms.IntegerField(

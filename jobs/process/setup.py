@@ -23,6 +23,7 @@ from engine.runtime.log_file import logging_to
 from jobs import limits
 from jobs.homes.view import CommitView
 from jobs.process.specification import Specification, open_project
+from jobs.process.typed import admitted_values
 
 
 def enter_home(specification: Specification) -> None:
@@ -37,8 +38,13 @@ def make_context(specification: Specification) -> RunContext:
 
 def make_execution(specification: Specification, context: RunContext) -> Execution:
     definition = _definition(specification, context)
-    call = user_call(definition, context, specification.parameters, specification.run_configuration)
-    call.variables = {**specification.run_variables, **call.variables}
+    admitted = admitted_values(specification, definition, context)
+    parameters, variables = (
+        {name: admitted.get(name, text) for name, text in given.items()}
+        for given in (specification.parameters, specification.run_variables)
+    )
+    call = user_call(definition, context, parameters, specification.run_configuration)
+    call.variables = {**variables, **call.variables}
     call.start_action = specification.start_action
     if specification.previous_result:
         call.previous = read_result(parse_xml(specification.previous_result, "The previous result"), context.project)

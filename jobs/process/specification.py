@@ -54,6 +54,8 @@ class Specification:
     archive: bytes = field(default=b"", repr=False)
 
     parameters: dict[str, str] = field(default_factory=dict, repr=False)
+    # The parameters and run variables that no developer has set.
+    typed_parameters: list[str] = field(default_factory=list)
     # Set over the run configuration's variables.
     run_variables: dict[str, str] = field(default_factory=dict, repr=False)
     run_configuration: str = ""
@@ -94,6 +96,7 @@ def open_project(specification: Specification) -> Project:
         source=CommitSource(specification.home, specification.pinned, parents=sources),
     )
     project.variables.update(given)
+    project.secrets = frozenset(specification.secrets)
     project.path_prefixes = specification.path_prefixes
     for name, connection in specification.connections.items():
         add_connection(project.metadata, name, connection)

@@ -46,6 +46,7 @@ def specify(job: Job) -> Specification:
         specify_project(source, job.commit, to_run=bool(job.worker_id)) if source else without_project(),
         file=job.file,
         parameters=job.parameters,
+        typed_parameters=job.typed_parameters or [],
         run_configuration=job.run_configuration,
         log_level=job.log_level,
         keeps_result=job.trigger == Trigger.HOP,

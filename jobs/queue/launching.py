@@ -23,6 +23,7 @@ from jobs.projects.specifying import require_run_configuration
 from jobs.queue.branches import admit_branch, newest_commit, newest_source
 from jobs.queue.dating import give_date, same_date
 from jobs.queue.pools import require_pools
+from jobs.queue.typed import admit_job
 from jobs.queue.wakeups import wake_a_worker
 from jobs.records.history import usual_seconds
 from jobs.records.parameters import store_digests
@@ -78,6 +79,7 @@ def submit(job: Job, *, trigger: Trigger, by: User, action: str = "job.launch", 
     """Queues an unsaved job that a user has asked for."""
     job.trigger, job.user = trigger, by
     admit_branch(job, by=by)
+    admit_job(job, by=by)
     enqueue_all([job])
     record(by, action, job, detail)
     return job

@@ -28,6 +28,7 @@ from jobs.queue.followers import ORPHANED, release_followers
 from jobs.queue.launching import job_for, only_project, submit
 from jobs.queue.pools import require_pools
 from jobs.queue.transitions import cancel_queued
+from jobs.queue.typed import admit_schedule
 from jobs.schedules.dates import extra_date
 from jobs.schedules.events import EVENT_FIELDS, event_of
 from jobs.schedules.file_marks import restart_watch
@@ -74,6 +75,7 @@ def create_schedule(
         schedule.parameters = unmasked(schedule.parameters, {}, field="parameters")
         upstreams = _complete_event(schedule, Schedule(), rights, has_zone="time_zone" in fields)
         _plan(schedule, now)
+        admit_schedule(schedule, by=by)
         schedule.save()
         if upstreams:
             link(schedule, upstreams, rights)
@@ -111,6 +113,7 @@ def change_schedule(schedule: Schedule, *, now: datetime, by: Author, version: s
     if "project" in changed:
         leave_history_behind(before, after.project)
     require_pools([name for name in after.pools if name not in before.pools], rights)
+    admit_schedule(after, before, by=by)
     if "receivers" in changed:
         require_receivers(after.receivers, rights)
     if "enabled" in changed:

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from django.db import transaction
 from django.db.models import F
 
+from engine.definitions.job_dates import FILE
 from jobs import limits
 from jobs.alerts.troubles import report_trouble, report_well
 from jobs.errors import Refused
@@ -14,8 +15,6 @@ from jobs.models import FileWatch, Job, Schedule, SeenFile
 from jobs.projects.lister import ListedFile
 from jobs.queue.launching import enqueue_all
 from jobs.schedules.event_jobs import job_fields, room_for
-
-FILE_VARIABLE = "Internal.HopControl.File"
 
 _TOPIC = "files"
 _LONGEST_PAUSE_SECONDS = 60
@@ -97,5 +96,6 @@ def _launch(schedule: Schedule, files: list[ListedFile], now: datetime) -> None:
     alike = job_fields(schedule)
     jobs = [Job(**alike, due_at=now + number * timedelta.resolution) for number in range(len(files))]
     for job, file in zip(jobs, files, strict=True):
-        job.parameters = schedule.parameters | {FILE_VARIABLE: file.address}
+        job.parameters = schedule.parameters | {FILE: file.address}
+        job.typed_parameters = [name for name in schedule.typed_parameters or () if name != FILE] or None
     enqueue_all(jobs)

@@ -17,6 +17,7 @@ from engine.runtime.log import LogLevel
 from engine.runtime.log_file import logging_to, name_stamp
 from engine.runtime.programs import run_program
 from engine.runtime.result import Result
+from engine.runtime.typed_text import Command
 from engine.values.batch import Batch
 
 
@@ -55,19 +56,23 @@ class Shell(Action[ShellOptions]):
         return Description(reads=[] if options.has_own_script else [given.file(options.filename)])
 
     def execute(self, result: Result) -> bool:
+        self._command = Command(self.context.typed)
         with self._log_file(result), self._script() as script:
+            self._exported = self._variables_for(script)
             for row, arguments in self._calls(result):
-                once_for(row, self.as_caller(), result, partial(self._call, [str(script), *arguments], result))
+                command = self._command.arguments([str(script), *arguments])
+                once_for(row, self.as_caller(), result, partial(self._call, command, result))
                 if result.errors:
                     return False
         return True
 
     def _calls(self, result: Result) -> Iterable[tuple[Batch | None, list[str]]]:
-        declared = [self.resolve(each) for each in (*self.options.arguments, *self.options.numbered_arguments)]
+        written = (*self.options.arguments, *self.options.numbered_arguments)
+        declared = [self._command.resolved(each, self.variables) for each in written]
         from_rows = self.options.arguments_from_rows
         if self.options.for_each_row:
-            return ((row, _texts(row) if from_rows else declared) for row in result.each_row())
-        return [(None, [text for row in result.each_row() for text in _texts(row)] if from_rows else declared)]
+            return ((row, self._texts(row) if from_rows else declared) for row in result.each_row())
+        return [(None, [text for row in result.each_row() for text in self._texts(row)] if from_rows else declared)]
 
     def _call(self, command: list[str], result: Result) -> None:
         result.exit_status = self._run(command)
@@ -76,15 +81,32 @@ class Shell(Action[ShellOptions]):
 
     def _run(self, command: list[str]) -> int:
         self.log.basic(f"Executing command : {' '.join(command)}")
-        variables = {name: value for name, value in self.variables.items() if name and "=" not in name}
         return run_program(
             self,
             command,
             lambda line: self.log.basic(f"(stdout) {line}"),
             lambda line: self.log.error(f"(stderr) {line}"),
             folder=self._folder(),
-            environment=os.environ | variables,
+            environment=os.environ | self._exported | self._command.environment,
         )
+
+    def _variables_for(self, script: Path) -> dict[str, str]:
+        """Any name may steer some program. So one that an operator has made up is only for a script that names it."""
+        variables = {name: value for name, value in self.variables.items() if name and "=" not in name}
+        made_up = variables.keys() & self.context.typed.undeclared
+        made_up -= {parameter.name for parameter in self.execution.properties.parameters}
+        written = " ".join([self.options.script, *self.options.arguments, *self.options.numbered_arguments])
+        if made_up and not self.options.has_own_script and (file := LocalLocation(script)).exists():
+            written += " " + file.read_bytes().decode(errors="replace")
+        for name in sorted(made_up - set(re.findall(r"[\w.]+", written)) - set(re.findall(r"\w+", written))):
+            self.log.minimal(
+                f"Warning: the parameter {name} is not in the script's environment, as the workflow does not declare "
+                "it and the script does not name it"
+            )
+            del variables[name]
+            if name in self.context.variables:
+                variables[name] = self.context.variables[name]
+        return variables
 
     def _folder(self) -> Path | None:
         if not self.options.work_directory.strip():
@@ -107,7 +129,8 @@ class Shell(Action[ShellOptions]):
             return
         with tempfile.TemporaryDirectory(prefix="hop") as folder:
             script = Path(folder, "shell")
-            script.write_bytes(re.sub(r"\r\n?", "\n", self.resolve(self.options.script)).encode())
+            text = re.sub(r"\r\n?", "\n", self._command.resolved(self.options.script, self.variables))
+            script.write_bytes(self._command.script(text).encode())
             script.chmod(0o700)
             yield script
 
@@ -124,6 +147,5 @@ class Shell(Action[ShellOptions]):
             self.add_result_file(result, file, kind="LOG")
             yield
 
-
-def _texts(row: Batch) -> list[str]:
-    return [row.text(position).item() or "" for position in range(len(row.layout))]
+    def _texts(self, row: Batch) -> list[str]:
+        return [self._command.marked(row.text(position).item() or "") for position in range(len(row.layout))]

@@ -1,5 +1,6 @@
 """What a script asks of the run that it is part of: variables, the log, and other programs."""
 
+import os
 import socket
 import subprocess
 import sys
@@ -24,6 +25,7 @@ from engine.runtime.log import LogLevel
 from engine.runtime.participant import Participant
 from engine.runtime.programs import files_on_disk
 from engine.runtime.scopes import Scope, set_variable
+from engine.runtime.typed_text import Command
 from engine.values import escaping
 from engine.values.encodings import codec, decode
 from engine.values.text import capitalize_words
@@ -137,10 +139,11 @@ class RunServices:
         """As Java's `Runtime.exec` does it: split at spaces, with no shell and no quoting."""
         if not command.split():
             raise HopError("execProcess needs a command")
-        quiet = subprocess.DEVNULL
+        quiet, built = subprocess.DEVNULL, Command(self._participant.context.typed)
+        words, environment = built.arguments(built.marked(command).split()), os.environ | built.environment
         with (
             files_on_disk(self._participant),
-            subprocess.Popen(command.split(), stdin=quiet, stdout=subprocess.PIPE, stderr=quiet) as process,
+            subprocess.Popen(words, stdin=quiet, stdout=subprocess.PIPE, stderr=quiet, env=environment) as process,
         ):
             forget = self._runs[0].on_stop(process.kill)
             output, _ = process.communicate()

@@ -1,3 +1,4 @@
+import os
 import re
 import shlex
 from collections.abc import Iterable, Sequence
@@ -7,6 +8,7 @@ from engine.definitions.options import options, tag
 from engine.errors import HopError, RowError
 from engine.runtime.description import Surroundings
 from engine.runtime.programs import NotStarted, output_text, run_program
+from engine.runtime.typed_text import Command
 from engine.transforms.external.per_row import CallPerRow
 from engine.values.field import Field
 from engine.values.types import HopType, Row, Value
@@ -60,12 +62,16 @@ class ExecuteProcess(CallPerRow[ExecuteProcessOptions]):
         command = self.text(row, self.options.command_field) or ""
         if not command.strip():
             raise HopError(f"Field '{self.options.command_field}' names no process to run")
-        words = [command] if self.options.arguments_in_fields else split_command(command)
-        words += [self.text(row, name) or "" for name in self.options.argument_names]
+        built = Command(self.context.typed)
+        words = [command] if self.options.arguments_in_fields else split_command(built.marked(command))
+        words += [built.marked(self.text(row, name) or "") for name in self.options.argument_names]
+        words, environment = built.arguments(words), os.environ | built.environment
         output: list[str] = []
         errors: list[str] = []
         try:
-            status = run_program(self, words, output.append, errors.append, output_errors="surrogateescape")
+            status = run_program(
+                self, words, output.append, errors.append, environment=environment, output_errors="surrogateescape"
+            )
         except NotStarted as error:
             status, said, complaint = NOT_STARTED_STATUS, None, str(error)
         else:

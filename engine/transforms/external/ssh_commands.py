@@ -6,6 +6,7 @@ from engine.errors import HopError
 from engine.kernels.threads import second_thread
 from engine.runtime.description import Surroundings
 from engine.runtime.programs import output_text
+from engine.runtime.typed_text import Command
 from engine.transforms.external.per_row import CallPerRow
 from engine.values.field import Field
 from engine.values.types import HopType, Row, Value
@@ -49,7 +50,12 @@ class SshCommands(CallPerRow[SshCommandsOptions]):
 
     def call(self, row: Row) -> Iterable[Sequence[Value]]:
         options, session = self.options, self._session
-        command = self.text(row, options.command_field) if options.command_in_field else self.resolve(options.command)
+        built = Command(self.context.typed)
+        if options.command_in_field:
+            command = built.marked(self.text(row, options.command_field) or "")
+        else:
+            command = built.resolved(options.command, self.variables)
+        command = built.script(command, is_local=False)
         if not command:
             raise HopError("The command is empty")
         assert session

@@ -159,12 +159,13 @@ def test_the_attribute_files_of_macos_are_no_metadata(tmp_path):
     assert find_run_configuration(load_project(project_at(tmp_path)).metadata, "pipeline", "").name == "local"
 
 
-def test_an_export_has_the_objects_of_the_folders_and_those_added(tmp_path):
+def test_the_readable_metadata_is_that_of_the_folders_and_what_is_added(tmp_path):
     write(tmp_path / "metadata/rdbms/dwh.json", {"name": "dwh"})
+    (tmp_path / "metadata/rdbms/broken.json").write_text("{")
     (tmp_path / "metadata/empty").mkdir()
     metadata = load_project(project_at(tmp_path)).metadata
     metadata.add("neo4j-connection", {"name": "graph"})
-    assert metadata.export() == {"neo4j-connection": [{"name": "graph"}], "rdbms": [{"name": "dwh"}]}
+    assert [each[:2] for each in metadata.readable()] == [("neo4j-connection", "graph"), ("rdbms", "dwh")]
 
 
 def test_the_user_has_a_name_where_the_environment_gives_none(tmp_path, monkeypatch):

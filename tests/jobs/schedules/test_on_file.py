@@ -5,6 +5,7 @@ from urllib.parse import quote
 import pytest
 from django.utils import timezone
 
+from engine.definitions.job_dates import FILE
 from engine.definitions.variables import Variables
 from engine.locations import locate
 from jobs import limits
@@ -13,7 +14,7 @@ from jobs.process.specification import Specification
 from jobs.projects.lister import ListedFile, Lister
 from jobs.schedules.awaited import awaited_files
 from jobs.schedules.editing import change_schedule
-from jobs.schedules.file_marks import FILE_VARIABLE, store_failure, store_listing
+from jobs.schedules.file_marks import store_failure, store_listing
 from jobs.schedules.file_watching import due_watches, look
 from tests.jobs.schedules.support import NOON, at
 from tests.jobs.support import relaunch, someone
@@ -25,7 +26,7 @@ def file(name, size=1, second=1):
 
 
 def files_of(schedule):
-    return [job.parameters[FILE_VARIABLE] for job in schedule.jobs.order_by("id")]
+    return [job.parameters[FILE] for job in schedule.jobs.order_by("id")]
 
 
 @pytest.fixture
@@ -66,7 +67,7 @@ def test_each_version_gets_one_job_once_it_has_stopped_growing(inbox, finds):
     # It is moved away, and the very same file comes back.
     finds(70), finds(80, changed)
     assert finds(90, changed) == ["a", "a", "a"]
-    assert relaunch(inbox.jobs.first()).parameters == {"WHO": "me", FILE_VARIABLE: "a"}
+    assert relaunch(inbox.jobs.first()).parameters == {"WHO": "me", FILE: "a"}
 
 
 def test_only_what_was_there_before_it_was_saved_is_left_alone(inbox, finds):
