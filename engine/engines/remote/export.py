@@ -8,23 +8,15 @@ from typing import Any
 
 from lxml import etree
 
+from engine.definitions.contents import CALLING_TAGS, CURRENT_FOLDER, OWN_FOLDER
 from engine.definitions.parsing import Definition
 from engine.definitions.variables import Variables
 from engine.engines.remote.wire import child_of, editable
 from engine.errors import HopError
 from engine.runtime.context import RunContext
 
-_FOLDER = "Internal.Entry.Current.Folder"
-_OWN_FOLDER = (_FOLDER, "Internal.Pipeline.Filename.Directory", "Internal.Workflow.Filename.Folder")
 _LEADING_VARIABLE = re.compile(r"\$\{[^}]*\}")
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
-
-# The tag that names the called file, by plugin id in lower case.
-_CALLING_TAGS = {
-    **dict.fromkeys(("pipeline", "workflow", "repeat", "pipelineexecutor", "workflowexecutor"), "filename"),
-    **dict.fromkeys(("simplemapping", "mapping", "multimapping", "metainject"), "filename"),
-    "kafkaconsumer": "pipelinepath",
-}
 
 
 def under_own_name(definition: Definition) -> etree._Element:
@@ -65,7 +57,7 @@ class Export:
         return {**document, "pipelineFilename": reference} if reference else document
 
     def _rewrite(self, step: etree._Element, variables: Variables) -> None:
-        call = child_of(step, _CALLING_TAGS.get((step.findtext("type") or "").lower(), ""))
+        call = child_of(step, CALLING_TAGS.get((step.findtext("type") or "").lower(), ""))
         name = child_of(step, "name")
         for element in step.iter():
             if element.text and not len(element) and element is not name:
@@ -77,11 +69,11 @@ class Export:
             called = self._context.load(self._context.project.locate(variables.resolve(filename))) if filename else None
         except HopError:
             return ""  # Its name may be set only while the run goes on, and then it is for the server to find.
-        return f"${{{_FOLDER}}}/{self.add(called)}" if called else ""
+        return f"${{{CURRENT_FOLDER}}}/{self.add(called)}" if called else ""
 
     def _data_path(self, text: str, variables: Variables) -> str:
         # On the server, these variables point into the zip.
-        for name in _OWN_FOLDER:
+        for name in OWN_FOLDER:
             text = text.replace(f"${{{name}}}", variables.get(name) or f"${{{name}}}")
         if not self._source:
             return text
@@ -96,7 +88,7 @@ class Export:
     def _variables_of(self, definition: Definition) -> Variables:
         variables = self._variables.copy()
         if definition.uri:
-            variables.update(dict.fromkeys(_OWN_FOLDER, self._context.project.locate(definition.uri).parent.uri))
+            variables.update(dict.fromkeys(OWN_FOLDER, self._context.project.locate(definition.uri).parent.uri))
         for parameter in definition.properties.parameters:
             if parameter.default:
                 variables.setdefault(parameter.name, parameter.default)

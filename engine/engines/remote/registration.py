@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+from collections.abc import Mapping
 
 from lxml import etree
 
@@ -11,6 +12,7 @@ from engine.definitions.node import Node
 from engine.definitions.parsing import Definition
 from engine.engines.remote.configuration import RemoteEngine
 from engine.engines.remote.export import Export, under_own_name
+from engine.engines.remote.needs import Needs
 from engine.engines.remote.results import file_tags, result_row_tags
 from engine.engines.remote.server import HopServer
 from engine.engines.remote.wire import (
@@ -35,7 +37,9 @@ _KEPT_BACK = (
 
 def register(run: Execution, definition: Definition, engine: RemoteEngine, server: HopServer) -> Node:
     """Returns the server's `<webresult>`."""
-    kind, configuration, metadata = run.kind, _configuration(run, engine), run.context.metadata.export()
+    needs = Needs(run, definition, run.variables.resolve(engine.run_configuration))
+    kind, configuration, metadata = run.kind, _configuration(run, engine, needs.variables), needs.metadata
+    needs.tell(run.log)
     if not engine.exports:
         content = etree.tostring(under_own_name(definition), encoding="unicode")
         metastore = to_xml("metastore_json", pack(json.dumps(metadata).encode()))
@@ -53,8 +57,8 @@ def register(run: Execution, definition: Definition, engine: RemoteEngine, serve
     return server.command("registerPackage", package.getvalue(), type=kind, load=main)
 
 
-def _configuration(run: Execution, engine: RemoteEngine) -> str:
-    variables = {name: value for name, value in run.variables.items() if not name.startswith(_KEPT_BACK)}
+def _configuration(run: Execution, engine: RemoteEngine, needed: Mapping[str, str]) -> str:
+    variables = {name: value for name, value in needed.items() if not name.startswith(_KEPT_BACK)}
     variables |= dates_among(run.variables)
     if callers := run.lineage()[-1].variables.get(CALLERS):
         variables[CALLERS] = callers
