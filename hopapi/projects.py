@@ -11,8 +11,9 @@ from django.db.models import Q
 
 from engine.definitions.parsing import KINDS
 from engine.definitions.project import Project as OpenProject
+from engine.definitions.secrets import secret_names
 from engine.errors import HopError
-from engine.masking import Mask, names_a_secret
+from engine.masking import Mask
 from jobs.access.rights import Rights
 from jobs.errors import Refused
 from jobs.models import Job, Project, ProjectSettings, Role
@@ -77,7 +78,7 @@ def job_for_file(rights: Rights, kind: str, filename: str, project_name: str) ->
         except (HopError, Refused) as error:
             faults[project] = f"{_unreadable(project)}: {error}"
             continue
-        shown, only = _shown(project, own, filename, resolved), project if len(projects) == 1 else None
+        shown, only = _shown(own, filename, resolved), project if len(projects) == 1 else None
         if job := _project_job(project, resolved) or _allowed_job(rights, only, resolved):
             jobs.append(job)
     if not jobs:
@@ -152,10 +153,9 @@ def _resolve(project: OpenProject, filename: str) -> str:
     return path
 
 
-def _shown(project: Project | None, own: OpenProject, filename: str, path: str) -> str:
+def _shown(own: OpenProject, filename: str, path: str) -> str:
     """The caller chooses which variables the name holds. Once it is a path, a secret may be spelt otherwise."""
-    secrets = ProjectSettings.of(project).secrets.values() if project else ()
-    mask = Mask([*secrets, *(value for name, value in own.variables.items() if names_a_secret(name))])
+    mask = Mask(own.variables[name] for name in secret_names(own, own.variables))
     text = own.variables.resolve(filename)
     return path if mask(text) == text else mask(text)
 

@@ -1037,6 +1037,11 @@ Programs, web and mail:
     hop: A value with a space or `=` arrives inside literal quotes, and a null as `'`
     ours: The value arrives as it is, and a null as empty text
     actions: [SHELL]
+  - where: An operator's parameter in a script or a command
+    hop: It is pasted in, so it can be several words, or code
+    ours: In the service it is one piece of text, or the step fails
+    actions: [SHELL]
+    transforms: [ExecProcess, SSH]
   - where: Shell, Ping
     hop: A stop does not end the program
     ours: It ends the program and what that started
@@ -1202,6 +1207,9 @@ The /hop/* servlets and Remote runs:
   - where: Remote run whose client is killed
     hop: Goes on
     ours: A worker stops it, if the client was a job
+  - where: What a Remote run is sent
+    hop: All of the project's metadata and variables, with their passwords
+    ours: Only the metadata and the secrets that its files use, and what `REMOTE_ALSO_SEND` lists
   - where: start* of what is still queued or running
     hop: OK
     ours: An error that names the job

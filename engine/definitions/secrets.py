@@ -34,7 +34,9 @@ def secret_names(project: Project, variables: Mapping[str, str], answers: Iterab
     as_passwords = (name for _, _, document in project.metadata.readable() for name in _used_as_passwords(document))
     named = {*project.secrets, *as_passwords, *filter(names_a_credential, variables)} & variables.keys()
     known = [text for text in (*map(variables.__getitem__, named), *answers) if len(text) >= SHORTEST_GUESS]
-    return named | {name for name, text in variables.items() if _holds_a_secret(text, known)}
+    # A folder may well be called as a weak password is.
+    others = (name for name in variables if not name.startswith(("PROJECT_HOME", "Internal.")))
+    return named | {name for name in others if _holds_a_secret(variables[name], known)}
 
 
 def _holds_a_secret(text: str, known: list[str]) -> bool:

@@ -35,11 +35,6 @@ def may_refer(text: str) -> bool:
     return bool(_SIGNS.search(text))
 
 
-def without_secrets(project: Project, variables: Mapping[str, str]) -> Variables:
-    hidden = secret_names(project, variables)
-    return Variables({name: value for name, value in variables.items() if name not in hidden})
-
-
 class Launch:
     """A file with all the values that it is launched with, whoever gave them."""
 
@@ -117,8 +112,8 @@ class Launch:
             variables.update(dict.fromkeys(OWN_FOLDER, locate(self._definition.uri).parent.uri))
         variables.update(self._values)
         variables.activate(self._definition.properties.parameters, {**variables, **self._values})
-        known = without_secrets(self._project, variables)
-        return Variables({name: text for name, text in known.items() if name not in self._secrets})
+        hidden = self._secrets | secret_names(self._project, variables)
+        return Variables({name: text for name, text in variables.items() if name not in hidden})
 
     @cached_property
     def _secrets(self) -> set[str]:
