@@ -22,7 +22,7 @@ from jobs.models import Identity, Role
 
 
 def all_users() -> QuerySet[User]:
-    return User.objects.prefetch_related("grants", "groups").order_by("username")
+    return User.objects.select_related("identity").prefetch_related("grants", "groups").order_by("username")
 
 
 def add_user(username: str, password: str, role: str | None, *, by: User | str, is_active: bool = True) -> User:
@@ -86,6 +86,7 @@ def change_user(
 
 def change_own_password(user: User, current_password: str, password: str, address: str, session: SessionBase) -> None:
     refuse_limited_token(user, "change the password")
+    _refuse_single_sign_on(user)
     if user_with_password(user.username, current_password, address) is None:
         raise Refused("This is not your current password.", field="current_password")
     change_user(user, by=user, session=session, password=password)
@@ -110,9 +111,13 @@ def remove_user(user: User, *, by: User) -> None:
         user.delete()
 
 
-def _hashed(password: str, user: User) -> str:
+def _refuse_single_sign_on(user: User) -> None:
     if hasattr(user, "identity"):
         raise Refused(f"{user} uses single sign-on, and has no password here.", field="password")
+
+
+def _hashed(password: str, user: User) -> str:
+    _refuse_single_sign_on(user)
     if is_a_token(password):
         raise Refused("This has the form of an API token, and would be taken for one.", field="password")
     try:
@@ -143,4 +148,4 @@ def _refuse_a_namesake_of(user: User) -> None:
 
 def _keep_an_admin_besides(user: User) -> None:
     if lock_admins() == [user]:
-        raise Refused(f"{user} is the only admin. Make someone else an admin first.")
+        raise Refused(f"{user} is the only admin with a password. Make another such admin first.")

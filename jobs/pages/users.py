@@ -59,7 +59,10 @@ def edit_user(request: SignedInRequest, user_id: int) -> HttpResponse:
         "is_active": person.is_active,
         "version": users.user_values(person).version,
     }
-    context = {"person": person, "form": UserForm(initial=initial), **grants_context(request.rights, person)}
+    form = UserForm(initial=initial)
+    if hasattr(person, "identity"):
+        del form.fields["password"]
+    context = {"person": person, "form": form, **grants_context(request.rights, person)}
     return render(request, "users/edit.html", context)
 
 

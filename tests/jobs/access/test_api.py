@@ -39,7 +39,7 @@ def test_the_last_admin_cannot_be_demoted_disabled_or_deleted(api, admin_user):
         api.patch(address, {"is_active": False}),
         api.delete(address),
     ):
-        assert reply.json() == {"detail": "admin is the only admin. Make someone else an admin first."}
+        assert reply.json() == {"detail": "admin is the only admin with a password. Make another such admin first."}
 
 
 def test_changing_ones_own_password_takes_the_current_one(client_as):

@@ -220,6 +220,8 @@ def test_such_a_user_has_tokens_but_no_password_and_is_never_the_last_admin(prov
     with pytest.raises(Refused, match="ann uses single sign-on"):
         users.reset_password("ann", by="test")
     users.change_user(ann, by=local, role="admin")
+    assert "New password" not in client.get(f"/users/{ann.pk}/").text
+    assert "New password" in client.get(f"/users/{local.pk}/").text
     with pytest.raises(Refused, match="only admin"):
         users.remove_user(local, by=ann)
     users.remove_user(ann, by=local)
