@@ -115,8 +115,10 @@ class Dispatcher:
         self._every(heartbeat if self._holding == self._announced else 0, self._beat)
         for supervisor in [each for each in self._running.values() if each.outcome]:
             self._store(supervisor)
-        while not self._holding and (job := transitions.claim(self._presence.worker)):
+        if not self._holding and (job := transitions.claim(self._presence.worker)):
             self._start(job)
+            # The next comes in a step of its own, so that a long run of claims holds up no heartbeat.
+            queue_changed.set()
         is_busy = self._running or self._in_outage
         self._every(_BUSY_SECONDS * 0.9 if is_busy else _STRAY_CLAIM_SECONDS, self._follow_jobs)
 
