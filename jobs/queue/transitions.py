@@ -29,14 +29,17 @@ logger = logging.getLogger(__name__)
 
 def ready_jobs(now: datetime) -> QuerySet[Job]:
     """The queued jobs whose time has come, the next to start first."""
-    due = Job.objects.filter(Q(not_before=None) | Q(not_before__lte=now), status=Status.QUEUED)
-    return due.filter(~behind_its_schedule()).order_by("-priority", "id")
+    return _due_jobs(now).filter(~behind_its_schedule()).order_by("-priority", "id")
+
+
+def _due_jobs(now: datetime) -> QuerySet[Job]:
+    return Job.objects.filter(Q(not_before=None) | Q(not_before__lte=now), status=Status.QUEUED)
 
 
 def claim(worker: Worker) -> Job | None:
     """Gives the worker the next job, if Max in parallel, its pools and its project leave room for one."""
     # In the order of an index. For `exists`, PostgreSQL reads the whole history once the queue is long.
-    if not ready_jobs(timezone.now()).order_by("pools").values("id").first():
+    if not _due_jobs(timezone.now()).order_by("pools").values("id").first():
         return None
     with transaction.atomic():
         queue = Queue.lock()
