@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, field
 from datetime import datetime, timedelta
 from functools import cached_property
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
@@ -72,8 +72,8 @@ def receivers_of(preferences: Preferences) -> list[Receiver]:
 
 def audience_of(preferences: Preferences, project_id: int | None, schedule_id: int | None) -> list[Receiver]:
     """Those, and the ones that the project or the schedule names."""
-    project = Project.objects.filter(pk__in=[project_id]).first() or Project()
-    of_schedule = Schedule.objects.filter(pk__in=[schedule_id]).values_list("receivers", flat=True).first() or []
+    project = Project.objects.filter(Q(pk=project_id)).first() or Project()
+    of_schedule = Schedule.objects.filter(Q(pk=schedule_id)).values_list("receivers", flat=True).first() or []
     named = NamedReceiver.objects.filter(name__in=[*project.all_receivers, *of_schedule])
     return [*receivers_of(preferences), *map(Receiver.named, named)]
 
