@@ -5,7 +5,10 @@ from django.utils import timezone
 
 from jobs import limits
 from jobs.housekeeping.project_deletion import delete_project
+from jobs.lineage.datasets import lineage_of_dataset
+from jobs.lineage.scope import Scope
 from jobs.models import Alert, Commit, Job, Preferences, Project, Queue, Schedule, Status, Trigger, Trouble, Worker
+from jobs.process.messages import Progress
 from jobs.projects.cleaning import delete_unused_branches, delete_unused_checkouts
 from jobs.projects.home import update_home
 from jobs.projects.specifying import specify
@@ -13,6 +16,7 @@ from jobs.queue.transitions import claim, finish
 from jobs.queue.waiting import waits
 from jobs.records.history import usual_seconds
 from jobs.worker.homes import record_writes
+from jobs.worker.journal import Journal
 from tests.engine.support import START, action, workflow
 from tests.jobs.projects.support import contents, put_in_service, run_here, saying
 from tests.jobs.support import HTMX
@@ -105,6 +109,16 @@ def test_its_ends_raise_no_alert_mend_no_trouble_and_are_not_usual(etl, branch, 
         finish(claim(worker), status, "It ended")
     assert [alert.event for alert in Alert.objects.all()] == ["failed"] and Trouble.objects.count() == 1
     assert usual_seconds(queue(etl)) is None
+
+
+def test_the_lineage_names_the_last_write_of_what_is_in_service(etl, branch):
+    written = {"file": "main.hwf", "step": "Write", "dataset": "orders", "kind": "table", "writes": True}
+    for job in (own := queue(etl), tried := queue(branch)):
+        journal = Journal(job)
+        journal.add_event(Progress(snapshots={}, definitions={}, omitted=0, datasets={0: written}))
+        journal.save()
+    assert lineage_of_dataset(Scope([etl]), etl, "orders").last_write.job == own
+    assert tried.datasets.get().dataset == "orders"
 
 
 def test_it_follows_its_own_home_and_ties_or_holds_up_nothing_else(etl, branch, worker, settings, tmp_path):
