@@ -1,4 +1,5 @@
 import re
+import tomllib
 from functools import cache
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -54,3 +55,9 @@ def test_the_example_of_a_new_transform_runs(monkeypatch):
     find = STEP_TYPES["transform"].find
     monkeypatch.setattr(STEP_TYPES["transform"], "find", lambda name: names["Shout"] if name == "Shout" else find(name))
     names["test_it_shouts"]()
+
+
+def test_the_architecture_draws_the_layers_that_are_enforced():
+    contracts = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["importlinter"]["contracts"]
+    enforced = {layer for contract in contracts if "containers" in contract for layer in contract["layers"]}
+    assert enforced <= set(re.split(r"\n| {2,}", (ROOT / "docs/architecture.md").read_text()))

@@ -1,6 +1,7 @@
 """Says why a schedule's jobs would fail, as far as the latest check of its project shows, and raises the alerts."""
 
 from collections.abc import Collection
+from itertools import islice
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -9,6 +10,9 @@ from jobs.alerts.troubles import report_trouble, report_well
 from jobs.models import DefinitionFile, Inspection, Project, Schedule
 from jobs.projects.obstacles import MISSING_INPUT, recognise
 from jobs.projects.run_configurations import absence_of, checked_configuration
+
+# On SQLite, everyone waits for the transaction. The next check, some seconds later, tells of the others.
+_TOLD_AT_ONCE = 100
 
 
 def why_schedules_cannot_run(schedules: Collection[Schedule]) -> dict[int, str]:
@@ -68,7 +72,8 @@ def _news(project: Project, inspections: QuerySet[Inspection]) -> tuple[dict[Sch
         return {}, set()
     broken = broken_schedules(Schedule.objects.filter(project=project))
     new = {each: reason for each, reason in broken.items() if each.enabled and each.pk not in told}
-    return new, set(told) - {each.pk for each in broken}
+    mended = set(told) - {each.pk for each in broken}
+    return dict(islice(new.items(), _TOLD_AT_ONCE)), set(islice(mended, _TOLD_AT_ONCE))
 
 
 def _reason(schedule: Schedule, file: DefinitionFile | None, inspection: Inspection, parameters: dict[str, str]) -> str:

@@ -6,8 +6,8 @@ import pytest
 
 from engine.errors import HopError
 from jobs.errors import Refused
-from jobs.models import Alert, Job, Preferences, Repository
-from jobs.projects.broken_schedules import why_schedules_cannot_run
+from jobs.models import Alert, Job, Preferences, Repository, Schedule
+from jobs.projects.broken_schedules import alert_about_schedules, why_schedules_cannot_run
 from jobs.projects.catalog import refresh_changed, serve_folder
 from jobs.projects.syncing import sync
 from tests.engine.support import START, action, pipeline, transform, workflow
@@ -201,3 +201,12 @@ def test_unset_variables_and_foreign_paths_are_obstacles_until_they_are_really_c
 
     right = {"C:\\etl\\": "${PROJECT_HOME}/"}
     assert obstacles_with(variables={"OUT": "out"}, secrets={"DB_PASSWORD": "hunter22"}, path_prefixes=right) == {}
+
+
+def test_many_schedules_that_break_at_once_are_told_of_in_turns(project, alerts):
+    Schedule.objects.bulk_create(Schedule(project=project, name=n, file="gone.hpl", cron="@daily") for n in range(101))
+    told = []
+    for _ in range(3):
+        alert_about_schedules(project)
+        told.append(len(alerts()))
+    assert told == [100, 1, 0]
