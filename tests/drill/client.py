@@ -3,10 +3,12 @@
 import itertools
 import time
 from collections import Counter
+from uuid import uuid4
 
 import urllib3
 
 from tests.drill import marks
+from tests.drill.limits import MAIN_PROJECT
 
 
 class OutOfTime(Exception):
@@ -17,18 +19,19 @@ class Client:
     def __init__(self, setup, seconds):
         self._setup, self._deadline = setup, time.monotonic() + seconds
         self._turns = itertools.count()
-        # The parameters of each job whose launch was answered with 201.
+        # The parameters and pools of each job whose launch was answered with 201.
         self.accepted = {}
         self.statuses = Counter()
 
     def send(self, method, path, **body):
-        """To each web process in turn, until one answers. A launch whose answer was lost is so made twice."""
+        """To each web process in turn, until one answers. Each try has the same Idempotency-Key."""
+        key = {"Idempotency-Key": uuid4().hex}
         while True:
             self.mind_the_time()
             webs = self._setup.webs()
             web = webs[next(self._turns) % len(webs)]
             try:
-                response = web.request(method, f"/api/{path}", json=body or None)
+                response = web.request(method, f"/api/{path}", json=body or None, headers=web.headers | key)
             except (urllib3.exceptions.HTTPError, AssertionError):
                 self.statuses["no answer"] += 1
             else:
@@ -42,10 +45,10 @@ class Client:
         assert response.status < 300, (method, path, response.status, response.data)
         return response.json()
 
-    def launch(self, ticks, misbehaviour="none", **options):
-        parameters = {"TICKS": str(ticks), "MISBEHAVIOUR": misbehaviour}
-        number = self.api("POST", "jobs/", file=marks.FILE, parameters=parameters, **options)["id"]
-        self.accepted[number] = parameters
+    def launch(self, ticks, misbehaviour="none", file=marks.FILE, project=MAIN_PROJECT, pools=(), **options):
+        asked = {"parameters": {"TICKS": str(ticks), "MISBEHAVIOUR": misbehaviour}, "pools": list(pools)}
+        number = self.api("POST", "jobs/", file=file, project=project, **asked, **options)["id"]
+        self.accepted[number] = asked
         return number
 
     def job(self, number):

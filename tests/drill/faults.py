@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import psutil
 import redis
 
+from tests.drill import marks
 from tests.drill.setups import Servers
 
 _WITNESS_TICKS = 100_000
@@ -66,7 +67,7 @@ class Faults:
         self._setup.kill(self._random.choice(self._setup.processes_of("web")))
 
     def kill_beat(self):
-        self._setup.kill(*self._setup.processes_of("beat"))
+        self._setup.kill(self._random.choice(self._setup.processes_of("beat")))
 
     @cuts_jobs_off
     def kill_a_job(self):
@@ -139,10 +140,16 @@ class Faults:
     def _witness(self, *statuses):
         """Has a job run through the block, gives its worker's process, and waits for the job's end."""
         client = self._client
-        number = client.launch(_WITNESS_TICKS, priority=10)
+        if "completed" in statuses:
+            number, step = client.launch(_WITNESS_TICKS, priority=10), 1
+        else:
+            # It is then continued.
+            number, step = client.launch(0, "lingers-once", file=marks.STEPS_FILE, priority=10), 2
         self.witnesses[number] = statuses
         its_marks = self._setup.marks_folder / str(number)
-        client.wait_until(lambda: its_marks.exists() or client.job(number)["ended_at"])
+        client.wait_until(
+            lambda: ((own := marks.marks_in(its_marks)) and step in own.started) or client.job(number)["ended_at"]
+        )
         pid = int(client.job(number)["worker"].rpartition(":")[2])
         yield next(worker for worker in self._setup.processes_of("worker") if worker.pid == pid)
         if "completed" in statuses:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 class Form:
     jobs: int
     schedules: int
+    backfilled_days: int
     max_parallel: int
     # How often each quick fault happens. Those that take long happen once.
     rounds: int
@@ -22,6 +23,7 @@ class Form:
 FULL = Form(
     jobs=2000,
     schedules=20,
+    backfilled_days=10,
     max_parallel=6,
     rounds=3,
     outage_seconds=20,
@@ -33,6 +35,7 @@ FULL = Form(
 SHORT = Form(
     jobs=80,
     schedules=20,
+    backfilled_days=4,
     max_parallel=4,
     rounds=1,
     outage_seconds=2,

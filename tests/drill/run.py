@@ -9,16 +9,20 @@ from random import Random
 import psutil
 
 from jobs.process.tree import adopt_orphans, kill_children
+from tests.drill import limits, marks
 from tests.drill.client import Client, OutOfTime
+from tests.drill.continuing import chains
+from tests.drill.evidence import Evidence, was_cut_off
 from tests.drill.faults import Faults
-from tests.drill.marks import read_marks
-from tests.drill.verdict import PROMISES, Evidence
+from tests.drill.verdict import OWED, PROMISES
 from tests.drill.workload import Workload
 from tests.jobs.service import is_alive
 
 # A process whose parent was killed has this long to follow it.
 _DYING_SECONDS = 5
 _COMPLAINTS_SHOWN = 10
+# What is still owed this long after the last fault is lost.
+_OWING_SECONDS = 60
 
 
 def run_drill(setup_class, form, seed, folder):
@@ -41,10 +45,12 @@ def run_drill(setup_class, form, seed, folder):
 
 def _exercise(setup, form, seed):
     client = Client(setup, form.most_seconds)
-    workload = Workload(client, form, Random(f"jobs {seed}"))
+    workload = Workload(client, setup, form, Random(f"jobs {seed}"))
     faults = Faults(setup, client, form, Random(f"faults {seed}"))
     client.api("PATCH", "queue/", max_parallel=form.max_parallel)
-    setup.add_project(client)
+    setup.add_main_project(client)
+    setup.add_project(client, limits.LIMITED_PROJECT, max_parallel=limits.PROJECT_LIMIT)
+    limits.add_pools(client)
     workload.add_schedules()
     plan, orphans = faults.plan(), []
     with ThreadPoolExecutor() as threads:
@@ -66,23 +72,38 @@ def _exercise(setup, form, seed):
             client.give_up()
             raise
     workload.disable_schedules()
-    client.wait_until(lambda: not any(client.api("GET", "queue/")[count] for count in ("queued", "running")))
-    orphans += _orphans(spare=setup.own_pids()) + _left_by_jobs()
-    jobs = {job["id"]: job for job in client.listing("jobs/")}
-    completed = [number for number, job in jobs.items() if job["status"] == "completed"]
+    deadline = time.monotonic() + _OWING_SECONDS
+
+    def settled():
+        workload.continuing.continue_the_failed()
+        client.wait_until(lambda: not any(client.api("GET", "queue/")[count] for count in ("queued", "running")))
+        seen = _evidence(client, setup, form, workload, faults)
+        return (time.monotonic() > deadline or not any(any(promise(seen)) for promise in OWED)) and seen
+
+    seen = client.wait_until(settled)
+    seen.orphans = orphans + _orphans(spare=setup.own_pids()) + _left_by_jobs()
+    for job in seen.jobs_with(status="completed"):
+        seen.logs[job["id"]] = client.send("GET", f"jobs/{job['id']}/log/").data.decode()
+    seen.skips = {each["id"]: client.listing(f"schedules/{each['id']}/skips/") for each in workload.schedules}
+    return seen
+
+
+def _evidence(client, setup, form, workload, faults):
+    workload.backfills.look()
     return Evidence(
         max_parallel=form.max_parallel,
-        marks=read_marks(setup.marks_folder),
+        limited_project=next(each["id"] for each in client.listing("projects/") if each["max_parallel"]),
+        schedule_ids={each["name"]: each["id"] for each in client.listing("schedules/")},
+        jobs={job["id"]: job for job in client.listing("jobs/")},
+        marks=marks.read_marks(setup.marks_folder),
         accepted=client.accepted,
         cancelled=workload.cancelled,
         witnesses=faults.witnesses,
         schedules=workload.schedules,
+        backfills=workload.backfills.started,
+        files=workload.inbox.files,
         faults=faults.done,
         statuses=client.statuses,
-        orphans=orphans,
-        jobs=jobs,
-        logs={number: client.send("GET", f"jobs/{number}/log/").data.decode() for number in completed},
-        skips={each["id"]: client.listing(f"schedules/{each['id']}/skips/") for each in workload.schedules},
     )
 
 
@@ -119,7 +140,15 @@ def _print_figures(seen, seconds):
     print(f"  {len(seen.jobs)} jobs: {', '.join(f'{count} {status}' for status, count in statuses.most_common())}")
     print(f"  {len(waits)} cut off, and said so within {max(waits, default=0):.1f} s")
     print(f"  {occurrences} occurrences of {len(seen.schedules)} schedules, {skipped} of them skipped")
-    print(f"  At most {seen.most_at_once()} jobs at once, with a limit of {seen.max_parallel}")
+    followers = [job for name in ("Report", "Mend") for job in seen.jobs_with(schedule=seen.schedule_ids[name])]
+    dates = sum(len(backfill["dates"]) for backfill in seen.backfills)
+    print(
+        f"  {len(seen.backfills)} backfills of {dates} dates, {len(followers)} jobs after them, {len(seen.files)} files"
+    )
+    continued = [job for chain in chains(seen) for job in chain[:-1]]
+    print(f"  {len(continued)} jobs continued, {sum(map(was_cut_off, continued))} of them after a kill")
+    peaks = (f"{peak} of {most} under {name}" for name, (peak, most) in limits.peaks(seen).items())
+    print(f"  Most jobs at once: {', '.join(peaks)}")
     print(f"  Answers: {', '.join(f'{count} of {status}' for status, count in seen.statuses.most_common())}")
 
 

@@ -4,11 +4,14 @@ import sqlite3
 import subprocess
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
+from urllib.parse import quote
 
 import psutil
 
 from tests.drill import marks
+from tests.drill.limits import MAIN_PROJECT
 from tests.jobs.service import Command, Service, eventually, is_alive
+from tests.servers import sftp
 from tests.servers.postgresql import running_postgresql
 from tests.servers.redis import restartable_redis
 from tests.servers.relay import Relay
@@ -18,7 +21,8 @@ _WORKERS = ("worker-1", "worker-2")
 
 class Setup:
     def __init__(self, folder, form):
-        self.folder, self.home, self.marks_folder = folder, folder / "project", folder / "marks"
+        self.folder, self.marks_folder, self.inbox = folder, folder / "marks", folder / "inbox"
+        self.inbox_address = str(self.inbox)
         self.commands = {}
         self._arguments = {}
         self._environment = {
@@ -26,7 +30,17 @@ class Setup:
             "HOPCONTROL_DRAIN_SECONDS": str(form.drain_seconds),
             "HOPCONTROL_MAX_LOG_MB": str(marks.LOG_MB),
         }
-        marks.write_project(self.home, self.marks_folder)
+        self.marks_folder.mkdir()
+        self.inbox.mkdir()
+
+    def add_project(self, client, name, **options):
+        """From git."""
+        marks.write_project(home := self.folder / name, self.marks_folder)
+        git = ["git", "-C", home, "-c", "user.name=Drill", "-c", "user.email=drill@example.org"]
+        for arguments in (["init", "-q"], ["add", "."], ["commit", "-q", "--no-gpg-sign", "-m", "Leave marks"]):
+            subprocess.run([*git, *arguments], check=True)
+        project = client.api("POST", "projects/", name=name, repository={"url": home.as_uri()}, **options)
+        assert project["commit"], project
 
     def start(self, name, *arguments, **environment):
         """In a folder of its own, which no other process uses."""
@@ -65,9 +79,10 @@ class Embedded(Setup):
     def __init__(self, folder, form, stack):
         super().__init__(folder, form)
         stack.callback(self.stop)
-        self.start("serve", "serve", "--project", self.home)
+        marks.write_project(folder / MAIN_PROJECT, self.marks_folder)
+        self.start("serve", "serve", "--project", folder / MAIN_PROJECT)
 
-    def add_project(self, client):
+    def add_main_project(self, client):
         """`serve` has done so."""
 
     def processes_of(self, role):
@@ -89,12 +104,15 @@ class Embedded(Setup):
 
 
 class Servers(Setup):
-    """Two web processes, two workers and a beat on PostgreSQL and Redis. The project comes from git."""
+    """Two web processes, two workers and two beats on PostgreSQL and Redis."""
 
     def __init__(self, folder, form, stack):
         super().__init__(folder, form)
         self.postgresql = stack.enter_context(running_postgresql(synchronous_commit="on"))
         self.redis_url, self.redis = stack.enter_context(restartable_redis())
+        # Local files would tie the project to the worker that found them.
+        port = stack.enter_context(sftp.sftp_server(self.inbox))
+        self.inbox_address = f"sftp://{sftp.USER}:{quote(sftp.PASSWORD, safe='')}@127.0.0.1:{port}"
         self.relays = {name: stack.enter_context(closing(Relay(self.postgresql.port))) for name in _WORKERS}
         stack.callback(self.stop)
         database = self.postgresql.create_database()
@@ -105,15 +123,11 @@ class Servers(Setup):
         }
         for name, relay in self.relays.items():
             self.start(name, "worker", DATABASE_URL=replace(self.postgresql, port=relay.port).url(database))
-        for name in ("web-1", "web-2", "beat-1"):
+        for name in ("web-1", "web-2", "beat-1", "beat-2"):
             self.start(name, name.partition("-")[0])
 
-    def add_project(self, client):
-        git = ["git", "-C", self.home, "-c", "user.name=Drill", "-c", "user.email=drill@example.org"]
-        for arguments in (["init", "-q"], ["add", "."], ["commit", "-q", "--no-gpg-sign", "-m", "Leave marks"]):
-            subprocess.run([*git, *arguments], check=True)
-        project = client.api("POST", "projects/", repository={"url": self.home.as_uri()})
-        assert project["commit"], project
+    def add_main_project(self, client):
+        self.add_project(client, MAIN_PROJECT)
 
     def processes_of(self, role):
         return [command.process for name, command in self.commands.items() if name.startswith(role)]
