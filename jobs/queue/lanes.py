@@ -10,6 +10,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from django.db.models import Q, QuerySet
+from django.db.models.functions import Coalesce
 from django.template.defaultfilters import pluralize
 
 from jobs.database import distinct_values
@@ -125,8 +126,8 @@ class _Limits:
 
 
 def _running() -> Iterator[Turn]:
-    running = Job.objects.filter(status=Status.RUNNING).order_by()
-    for priority, job, since, pools, project in running.values_list("priority", "id", "started_at", "pools", "project"):
+    running = Job.objects.filter(status=Status.RUNNING).order_by().annotate(since=Coalesce("started_at", "created_at"))
+    for priority, job, since, pools, project in running.values_list("priority", "id", "since", "pools", "project"):
         yield Turn(-priority, job, since, Lane(tuple(pools), project))
 
 

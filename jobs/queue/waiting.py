@@ -32,14 +32,16 @@ def waits(jobs: Iterable[Job]) -> dict[int, Wait]:
     workers = list(Worker.objects.alive())
     why_none_starts = _why_none_starts(workers)
     awaited = {} if all(each.holding for each in workers) else awaited_homes()
-    ready = ready_jobs(now).values_list("id", flat=True)
-    lineup = line_up(ready, _FRONT, homeless=awaited)
-    places = _places(queued, ready, lineup)
-    stopped = {job.pk: why for job in queued if job.pk not in places and (why := lineup.stopped.get(Lane.of(job)))}
-    ready_ids = {*places, *ready.filter(pk__in=stopped).order_by()}
+    lineup = line_up(ready := ready_jobs(now), _FRONT, homeless=awaited)
+    ready_ids = ready.values_list("id", flat=True)
+    places = _places(queued, ready_ids, lineup)
+    without_room = [job.pk for job in queued if not lineup.has_room_for(job)]
+    stopped = set(ready_ids.filter(pk__in=without_room).order_by()) if without_room else set()
 
     def why(job: Job) -> str:
-        its_own = _why_not_ready(job, now, job.pk in ready_ids) or stopped.get(job.pk)
+        if job.pk in stopped:
+            return lineup.stopped[Lane.of(job)]
+        its_own = _why_not_ready(job, now, job.pk in places)
         branch = job.source if awaited and job.branch else None
         return its_own or awaited.get(branch.pk if branch else job.project_id or 0) or why_none_starts
 
