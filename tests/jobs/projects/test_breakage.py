@@ -6,7 +6,7 @@ import pytest
 
 from engine.errors import HopError
 from jobs.errors import Refused
-from jobs.models import Alert, Job, Preferences, Repository, Schedule
+from jobs.models import Alert, Inspection, Job, Preferences, Repository, Schedule
 from jobs.projects.broken_schedules import alert_about_schedules, why_schedules_cannot_run
 from jobs.projects.catalog import refresh_changed, serve_folder
 from jobs.projects.syncing import sync
@@ -204,6 +204,7 @@ def test_unset_variables_and_foreign_paths_are_obstacles_until_they_are_really_c
 
 
 def test_many_schedules_that_break_at_once_are_told_of_in_turns(project, alerts):
+    Inspection.objects.get_or_create(project=project)
     Schedule.objects.bulk_create(Schedule(project=project, name=n, file="gone.hpl", cron="@daily") for n in range(101))
     told = []
     for _ in range(3):
