@@ -97,8 +97,8 @@ class Timeline:
         return list(schedules.order_by(Lower("name"), "pk").values_list("pk", flat=True))
 
     def _files(self) -> list[tuple[int | None, str]]:
-        files = set(self._telling_jobs().filter(schedule=None).values_list("project", "file").distinct())
-        files.update(key for key in self._active_keys() if isinstance(key, tuple))
+        files = {key for key in self._active_keys() if isinstance(key, tuple)}
+        files.update(self._telling_jobs().filter(schedule=None).values_list("project", "file").distinct())
         wanted = (key for key in files if self._project in (None, key[0]) and self._text.lower() in key[1].lower())
         return sorted(wanted, key=lambda key: (key[1].lower(), key[1], key[0] or 0))
 

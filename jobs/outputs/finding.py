@@ -67,7 +67,7 @@ class Files:
         raise WrongState(f"{file.name} cannot be opened. {self.note_on(file, state)}")
 
     def _path_of(self, file: WrittenFile) -> Path:
-        return (self._home or Path()) / file.path
+        return (self._home or Path()) / str(file.path)
 
     def _state_on_disk(self, file: WrittenFile) -> State:
         path = self._path_of(file)

@@ -63,6 +63,7 @@ def assert_is_whole(service, expected, token):
     as_olga = urllib3.make_headers(basic_auth="olga:the password of olga")
     assert service.request("GET", "/api/users/me/", headers=as_olga).json()["role"] == "operator"
     assert service.api("GET", "queue/")["max_parallel"] == 3
+    assert [job["id"] for job in service.api("GET", "jobs/?parameter=WHO=Zo%C3%AB")["results"]] == [1]
     job = service.run("counts.hwf")
     assert f"jobs/{job['id']}/" not in expected and "(stdout) 2" in service.log(job["id"])
 

@@ -7,6 +7,7 @@ from jobs.models import AuditEntry
 from tests.engine.support import START, action, grid, pipeline, save, transform, workflow
 from tests.jobs.access.fixtures import make_user  # noqa: F401
 from tests.jobs.lineage.support import read, write
+from tests.servers.fixtures import s3  # noqa: F401
 
 SOURCE = read("in.csv", "id", "Größe")
 
@@ -106,3 +107,8 @@ def test_workbooks_and_parquet_files_are_shown_as_tables(wrote, api):
     parquet = transform("Out", "ParquetFileOutput", filename_base=name, filename_ext="parquet")
     for step in (excel, parquet):
         assert api.get(f"{wrote(step)}0/").json()["rows"] == [["id", "Größe"], ["1", "5"], ["2", "6"], ["3", "7"]]
+
+
+def test_a_file_on_a_server_is_named_and_not_served(wrote, api, s3):  # noqa: F811
+    files = wrote(write("a") | {"file": {"name": f"{s3}/a", "extention": "csv"}})
+    assert (states(api, files), api.get(f"{files}0/").status_code) == ({f"{s3}/a.csv": "on_a_server"}, 409)
