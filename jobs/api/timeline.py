@@ -1,5 +1,7 @@
 """/api/timeline/."""
 
+from typing import Any
+
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -10,7 +12,7 @@ from rest_framework.views import APIView
 
 from jobs.api.fields import ProjectReference, validated
 from jobs.models import Role
-from jobs.timeline import Timeline
+from jobs.timeline import Row, Timeline
 
 
 class TimelineQuery(serializers.Serializer):
@@ -28,9 +30,9 @@ class TimelineJobSerializer(serializers.Serializer):
 
 
 class TimelineRowSerializer(serializers.Serializer):
-    schedule = serializers.IntegerField(source="schedule.pk", allow_null=True)
-    name = serializers.CharField(source="schedule.name", allow_null=True, help_text="The schedule's.")
-    project = serializers.IntegerField(source="project.pk", allow_null=True)
+    schedule = serializers.IntegerField(allow_null=True)
+    name = serializers.CharField(allow_null=True, help_text="The schedule's.")
+    project = serializers.IntegerField(allow_null=True)
     file = serializers.CharField()
     jobs = TimelineJobSerializer(many=True, help_text="Those that have ended in the last 24 hours, or run.")
     jobs_omitted = serializers.BooleanField(help_text="There were too many, so the earliest are left out.")
@@ -56,4 +58,14 @@ class TimelineView(APIView):
         timeline = Timeline(timezone.now(), project=project and project.pk, **asked)
         rows, has_more = timeline.page(number)
         onward = replace_query_param(request.build_absolute_uri(), "page", number + 1) if has_more else None
-        return Response(TimelineSerializer({"now": timeline.now, "results": rows, "next": onward}).data)
+        return Response({"now": timeline.now, "results": list(map(_described, rows)), "next": onward})
+
+
+def _described(row: Row) -> dict[str, Any]:
+    """Not through its serializer, which would take longer over a busy row's times than all else does."""
+    return vars(row) | {
+        "schedule": row.schedule and row.schedule.pk,
+        "name": row.schedule and row.schedule.name,
+        "project": row.project and row.project.pk,
+        "jobs": [run._asdict() for run in row.jobs],
+    }
