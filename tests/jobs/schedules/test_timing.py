@@ -135,7 +135,7 @@ def test_an_expression_is_said_in_words(cron, words):
         ({"cron": "0 0 30 2 *"}, "cron", "never comes"),
         ({"cron": "@daily", "every": 1}, "cron", "not both"),
         ({"cron": "@daily", "time_zone": "Paris"}, "time_zone", "'Paris' is not a time zone"),
-        ({}, "every", "Give a cron expression, or an interval"),
+        ({}, "every", "Give a cron expression, an interval"),
         ({"every": 5}, "unit", "minutes, hours, days"),
         ({"every": 5, "unit": "days", "starts_at": datetime(9999, 1, 1, tzinfo=UTC)}, "starts_at", "2999"),
     ],
