@@ -47,7 +47,7 @@ def _people_of(project: Project) -> list[Rights]:
 
     A group counts by its own roles, as a sign-in can add a member at any time.
     """
-    own = Grant.objects.filter(project=project.main).exclude(user__is_active=False).exclude(user__is_superuser=True)
+    own = Grant.objects.filter(project=project.main).exclude(user__is_superuser=True)
     users, groups = own.values("user"), own.values("group")
     holders = {"user": Q(user__in=users), "group__user": Q(group__user__in=users), "group": Q(group__in=groups)}
     roles: dict[tuple[bool, int], list[tuple[int | None, str]]] = defaultdict(list)
