@@ -12,6 +12,11 @@ ID_CHARACTERS = 200
 _PROJECT = Coalesce("project", 0, output_field=models.BigIntegerField())
 
 
+def _project() -> "models.ForeignKey[Project | None, Project | None]":
+    """Without an index, which SQLite would take for a team's every lookup, and read whole."""
+    return models.ForeignKey(Project, models.CASCADE, null=True, related_name="+", db_index=False)
+
+
 class Phase(models.TextChoices):
     REGISTERED = "registered"
     PREPARED = "prepared"
@@ -38,7 +43,7 @@ class Registration(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="registration")
 
-    project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="+")
+    project = _project()
 
     # What was posted.
     submission = models.ForeignKey(Submission, models.CASCADE, null=True, related_name="+")
@@ -70,7 +75,7 @@ class Registration(models.Model):
 class PostedExecution(models.Model):
     """Execution information that a client keeps here. Its definition and metadata may hold passwords."""
 
-    project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="+")
+    project = _project()
     location = models.CharField(max_length=ID_CHARACTERS)
     uid = models.CharField(max_length=ID_CHARACTERS)
     parent_uid = models.CharField(max_length=ID_CHARACTERS, blank=True)
@@ -89,7 +94,7 @@ class PostedExecution(models.Model):
 class PostedData(models.Model):
     """Sampled rows of a posted execution, kept as they came."""
 
-    project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="+")
+    project = _project()
     location = models.CharField(max_length=ID_CHARACTERS)
     parent_uid = models.CharField(max_length=ID_CHARACTERS)
     owner_uid = models.CharField(max_length=ID_CHARACTERS, blank=True)

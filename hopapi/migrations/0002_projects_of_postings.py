@@ -11,6 +11,17 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.AlterField(
+            model_name="registration",
+            name="project",
+            field=models.ForeignKey(
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="jobs.project",
+            ),
+        ),
         migrations.RemoveConstraint(
             model_name="posteddata",
             name="one_per_owner",
@@ -23,14 +34,22 @@ class Migration(migrations.Migration):
             model_name="posteddata",
             name="project",
             field=models.ForeignKey(
-                null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="jobs.project"
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="jobs.project",
             ),
         ),
         migrations.AddField(
             model_name="postedexecution",
             name="project",
             field=models.ForeignKey(
-                null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="jobs.project"
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="jobs.project",
             ),
         ),
         migrations.AddConstraint(

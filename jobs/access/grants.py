@@ -43,6 +43,7 @@ def change_grant(grant: Grant, role: str, *, by: User, version: str = "") -> Gra
         record(by, "grant.change", grant.project, f"{grant.holder}: {grant.role} → {role}")
         grant.role = role
         grant.save(update_fields=["role"])
+        _refuse_to_step_down(by, grant)
     return grant
 
 
@@ -51,6 +52,7 @@ def remove_grant(grant: Grant, *, by: User, version: str = "") -> None:
     grant = _locked(grant, version)
     record(by, "grant.delete", grant.project, f"{grant.holder}: {grant.role}")
     grant.delete()
+    _refuse_to_step_down(by, grant)
 
 
 def role_in_all_projects(holder: User | Group) -> Role | None:
@@ -68,6 +70,13 @@ def set_role_in_all_projects(holder: User | Group, role: str | None) -> None:
     holder.grants.filter(project=None).delete()
     if role:
         holder.grants.create(role=role)
+
+
+def _refuse_to_step_down(by: User, grant: Grant) -> None:
+    """A project's files go by its people. Without its own team among them, they could name another team's project."""
+    projects = Project.objects.select_for_update(no_key=True).filter(pk=grant.project_id)
+    if not Rights.of(by).has(Role.ADMIN, projects.first()):
+        raise WrongState("You cannot take away your own admin role. Ask another admin")
 
 
 def _holder(user: str, group: str) -> dict[str, User | Group]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from itertools import accumulate
 
-from django.db.models import Min
+from django.db.models import Exists, Min, OuterRef, Q
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
@@ -13,7 +13,7 @@ from prometheus_client.registry import Collector
 from jobs.access.rights import Rights
 from jobs.housekeeping.pool_metrics import pool_metrics
 from jobs.housekeeping.schedule_metrics import schedule_metrics
-from jobs.models import FINISHED, Alert, Repository, Schedule, Tally
+from jobs.models import FINISHED, Alert, Job, Repository, Role, Schedule, Tally
 from jobs.models.tallies import BUCKET_SECONDS
 from jobs.queue.overview import overview
 from jobs.queue.transitions import ready_jobs
@@ -61,7 +61,9 @@ def _delays(rights: Rights) -> Iterator[Metric]:
     ready = rights.rows(ready_jobs(timezone.now()))
     ready_since = ready.aggregate(since=Min(Coalesce("not_before", "created_at")))["since"]
     due_since = rights.rows(Schedule).aggregate(since=Min("next_run_at"))["since"]
-    unsent = rights.rows(Alert.waiting()).count()
+    # With a join, SQLite would go through all of a team's jobs.
+    seen = Q() if rights.has(Role.VIEWER) else Exists(rights.rows(Job).filter(pk=OuterRef("job")))
+    unsent = Alert.waiting().filter(seen).count()
     yield _gauge("queue_wait_seconds", "The longest wait of a job that is ready to start.", _age(ready_since))
     yield _gauge("schedule_lag_seconds", "How far the most overdue schedule is behind.", _age(due_since))
     yield _gauge("alerts_pending", "Alerts that are still to be sent.", unsent)

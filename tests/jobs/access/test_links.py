@@ -7,7 +7,7 @@ import pytest
 from django.contrib.auth.models import Group
 from django.utils import timezone
 
-from jobs.models import NamedReceiver, Pool, Project, ProjectSettings, Schedule, Status, Trouble
+from jobs.models import Grant, NamedReceiver, Pool, Project, ProjectSettings, Schedule, Status, Trouble
 from jobs.projects.catalog import serve_folder
 from jobs.projects.configuring import configure_folder
 from jobs.projects.parents import named_parents
@@ -90,6 +90,14 @@ def test_a_parent_is_found_only_if_it_hands_nobody_more_than_they_have(project, 
     assert parents() == []
     ann.grants.create(project=theirs, role="developer")
     assert parents() == [theirs]
+
+
+def test_a_projects_admin_cannot_free_its_files_by_leaving_it(project, client_as):
+    client = client_as("admin", project)
+    own = f"/api/grants/{Grant.objects.get(project=project).pk}/"
+    assert client.delete(own).status_code == 409
+    assert client.patch(own, {"role": "viewer"}, "application/json").status_code == 409
+    assert Grant.objects.get(project=project).role == "admin"
 
 
 def test_a_link_that_an_admin_made_reveals_nothing_and_outlasts_edits(project, load, report, client_as):
