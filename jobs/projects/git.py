@@ -18,6 +18,7 @@ from jobs.errors import Refused
 from jobs.models import Repository
 from jobs.projects.addresses import Address, read_address
 from jobs.projects.programs import run_program
+from jobs.projects.reach import refuse_others_repository
 from jobs.projects.references import follow_reference
 
 # printf is built into the shell, so the token is on no command line.
@@ -96,7 +97,9 @@ class Remote:
         return self._folder.resolve() / "clone"
 
     def referred_to(self, url: str) -> "Remote":
-        remote = Remote(self._repository, self._folder, follow_reference(url, base=self._address, own=self._own))
+        referred = follow_reference(url, base=self._address, own=self._own)
+        refuse_others_repository(self._repository, referred)
+        remote = Remote(self._repository, self._folder, referred)
         remote._deliver_by = self._deliver_by
         return remote
 

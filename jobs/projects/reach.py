@@ -1,4 +1,4 @@
-"""The settings of a project that reach beyond it. An admin of that project alone may not change them."""
+"""What would reach beyond a project, which is why its own admin and its files may not do it."""
 
 import posixpath
 
@@ -6,9 +6,12 @@ from django.contrib.auth.models import User
 
 from engine.definitions.hop_config import java_options
 from engine.definitions.variables import Variables
+from jobs.access.links import may_inherit
 from jobs.access.rights import Rights
-from jobs.errors import Forbidden
+from jobs.errors import Forbidden, Refused
 from jobs.models import Project, ProjectSettings, Repository, Role
+from jobs.projects.addresses import Address, read_address
+from jobs.projects.references import place_of
 
 # A URL or a folder could be another team's, and other projects name their parent by its name.
 KEPT_FOR_THE_SERVICE = ("name", "url", "folder")
@@ -40,6 +43,18 @@ def outer_files(settings: ProjectSettings, paths: list[str] | None = None) -> se
 def refuse_other_outer_files(before: set[str], after: set[str], *, by: User) -> None:
     if added := after - before:
         _require_service_admin(by, f"choose {min(added)}, which is outside the project", "environment_files")
+
+
+def refuse_others_repository(repository: Repository, referred: Address) -> None:
+    """For a submodule. What a sync signs in with, such as the service's own SSH key, may open every team's."""
+    place = place_of(referred)
+    if not repository.project_id or place == place_of(read_address(repository.url)):
+        return
+    sources = [(each.project, each.url) for each in Repository.objects.select_related("project")]
+    sources += [(each, each.folder) for each in Project.objects.exclude(folder="")]
+    owners = [project for project, url in sources if place_of(read_address(url)) == place]
+    if owners and not any(may_inherit(repository.project, owner) for owner in owners):
+        raise Refused("Not all who have a role in this project may use that repository")
 
 
 def _require_service_admin(by: User | str, deed: str, field: str) -> None:

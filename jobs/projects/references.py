@@ -1,5 +1,6 @@
 """Where a repository's own files may send a sync. Whoever can push writes them, so they reach nothing else."""
 
+import os
 import posixpath
 from urllib.parse import unquote, urlsplit
 
@@ -22,6 +23,13 @@ def follow_reference(text: str, *, base: Address, own: Address) -> Address:
         # Developers write their own host's SSH form, which the token opens by HTTPS.
         return read_address(f"{own.server}/{_split(address)[1].lstrip('/')}")
     return address
+
+
+def place_of(address: Address) -> tuple[str | None, str]:
+    """The host and the path, which are the same however a repository's URL is written."""
+    path = _local_path(address)
+    path = os.path.realpath(path) if address.scheme == "file" else "/" + path.lower().lstrip("/")
+    return urlsplit(address.server).hostname, path.removesuffix(".git").rstrip("/")
 
 
 def _split(address: Address) -> tuple[str, str]:

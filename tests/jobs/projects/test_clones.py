@@ -13,6 +13,7 @@ from jobs.projects.addresses import read_address
 from jobs.projects.clones import Clone
 from jobs.projects.git import connect
 from jobs.projects.references import follow_reference
+from jobs.projects.repositories import add_project
 from jobs.projects.specifying import specify_project
 from jobs.projects.syncing import sync
 from jobs.projects.tree import Tree
@@ -123,3 +124,14 @@ def test_a_commit_that_was_stored_without_them_runs_no_job_and_is_fetched_again(
         specify_project(git_project, to_run=True)
     assert sync(git_project) == ""
     assert contents(specify_project(git_project, to_run=True).home) == {"a.csv": "a"}
+
+
+def test_no_submodule_leads_to_another_teams_repository(origin, git_project, make_user, tmp_path):
+    theirs = Origin(tmp_path, "theirs")
+    other = add_project(url=theirs.url, by="setup")
+    origin.add_submodule("theirs", "../theirs.git/", theirs.push({"salaries.csv": "1"}))
+    origin.push({"project-config.json": "{}"})
+    developer = make_user("developer", project=git_project)
+    assert "Not all who have a role in this project may use that repository" in sync(git_project)
+    developer.grants.create(project=other, role="developer")
+    assert not sync(git_project)
