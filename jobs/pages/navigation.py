@@ -40,7 +40,6 @@ def frame(request: HttpRequest) -> dict[str, Any]:
     return {
         "current_section": None if request.path.startswith(reverse("account")) else next(within, None),
         "sections": [section for section in SECTIONS if rights.meets(section.need)],
-        "role": rights.everywhere,
         "acts_as": rights.acts_as(),
         "somewhere": rights.acts_somewhere_as(),
         "rights": rights,
