@@ -16,7 +16,7 @@ from jobs.models.options import LAUNCH_OPTIONS, LOG_LEVELS, LaunchOptions
 from jobs.models.parameters import ParameterDigest
 from jobs.models.pools import Pool
 from jobs.models.preferences import Preferences
-from jobs.models.projects import DefinitionFile, Inspection, Kind, Project, ProjectSettings
+from jobs.models.projects import DefinitionFile, Inspection, Kind, Project, ProjectSettings, Reach
 from jobs.models.queue import Queue
 from jobs.models.receivers import NamedReceiver
 from jobs.models.repositories import Chunk, Commit, Repository
@@ -78,6 +78,7 @@ __all__ = [
     "ProjectSettings",
     "Purpose",
     "Queue",
+    "Reach",
     "Repository",
     "Role",
     "Schedule",

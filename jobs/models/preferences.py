@@ -47,6 +47,9 @@ class Preferences(models.Model):
     monitor_url = EncryptedTextField(blank=True, default="", validators=[validate_webhook])
     openlineage_url = EncryptedTextField(blank=True, default="", validators=[validate_webhook])
     openlineage_key = EncryptedTextField(blank=True, default="", validators=[_validate_key])
+    accepts_unconfined_jobs = models.BooleanField(
+        default=False, help_text="Whether a worker that cannot confine jobs in full runs them for several users."
+    )
 
     @classmethod
     def load(cls) -> "Preferences":

@@ -16,6 +16,12 @@ class Kind(models.TextChoices):
     WORKFLOW = "workflow"
 
 
+class Reach(models.TextChoices):
+    STANDARD = "standard", "Standard: all of the machine but the service and other projects"
+    NARROW = "narrow", "Narrow: only its home, the system's programs and the paths below"
+    OFF = "off", "Off: all that the service's user can reach"
+
+
 class WithoutBranches(models.Manager["Project"]):
     def get_queryset(self) -> models.QuerySet["Project"]:
         return super().get_queryset().filter(trunk=None)
@@ -101,6 +107,9 @@ class ProjectSettings(models.Model):
     secrets = EncryptedJSONField(default=dict)
     connections = EncryptedJSONField(default=dict, help_text="The fields of a Connection, by its name.")
     path_prefixes = EncryptedJSONField(default=dict, help_text="What each prefix is replaced by.")
+    confinement = models.CharField(max_length=10, choices=Reach, default=Reach.STANDARD)
+    readable_paths = models.JSONField(default=list)
+    writable_paths = models.JSONField(default=list)
     revision = models.PositiveIntegerField(default=0)
 
     @classmethod

@@ -31,6 +31,7 @@ class Worker(models.Model):
     seen_at = models.DateTimeField(db_default=Now())
     suspected_at = models.DateTimeField(null=True, help_text="When the reaper found it silent.")
     holding = models.CharField(max_length=100, blank=True, help_text="Why it takes no jobs, if it does not.")
+    confinement_gaps = models.TextField(blank=True, help_text="Empty if it confines its jobs in full.")
     cores = models.FloatField(default=0)
     cores_used = models.FloatField(default=0)
     memory_bytes = models.BigIntegerField(default=0)
