@@ -10,7 +10,7 @@ RUN apt-get update \
     && apt-get install -y --no-install-recommends git git-lfs openssh-client \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --create-home hop \
-    && install -d -o hop -g hop -m 700 /var/lib/hopcontrol
+    && install -d -o hop -g hop -m 700 /var/lib/hopcontrol /home/hop/.cache /home/hop/.config /home/hop/.duckdb
 COPY --from=build /opt/hopcontrol /opt/hopcontrol
 ENV PATH=/opt/hopcontrol/bin:$PATH HOPCONTROL_DATA_DIR=/var/lib/hopcontrol
 USER 10001

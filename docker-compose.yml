@@ -6,7 +6,7 @@ x-role: &role
   env_file: .env
   environment:
     DATABASE_URL: postgres://hopcontrol:${POSTGRES_PASSWORD:?see docs/deployment.md}@postgres/hopcontrol
-    REDIS_URL: redis://redis:6379/0
+    REDIS_URL: redis://:${POSTGRES_PASSWORD}@redis:6379/0
     HOPCONTROL_SECRET_KEY: ${HOPCONTROL_SECRET_KEY:?see docs/deployment.md}
     HOPCONTROL_HEARTBEAT_FILE: /tmp/heartbeat
   # Holds each git project's ${PROJECT_HOME}, so that any worker can take any job.
@@ -63,8 +63,10 @@ services:
 
   redis:
     image: redis:7
-    # It holds only wake-ups.
-    command: [redis-server, --save, ""]
+    # It holds only wake-ups. Jobs can reach it, so it asks for the database's password.
+    command: [redis-server, --save, "", --requirepass, "${POSTGRES_PASSWORD}"]
+    environment:
+      REDISCLI_AUTH: ${POSTGRES_PASSWORD}
     healthcheck:
       test: [CMD, redis-cli, ping]
       interval: 5s

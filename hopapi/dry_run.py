@@ -1,7 +1,6 @@
 """Makes a job's execution in the web process, to find its faults. Nothing can run in it."""
 
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,7 @@ from engine.masking import Mask
 from jobs import limits
 from jobs.process.specification import Specification, open_project
 from jobs.process.storable import storable
+from jobs.projects.git import scratch_folder
 
 
 def dry_run(specification: Specification) -> tuple[list[dict[str, Any]], str]:
@@ -19,11 +19,12 @@ def dry_run(specification: Specification) -> tuple[list[dict[str, Any]], str]:
 
     mask, context = Mask(specification.secrets.values()), None
     try:
-        context = RunContext(open_project(specification), only_checks=True)
-        mask.add(secrets_of(specification, context))
-        context.unanswered.clear()
-        with tempfile.TemporaryDirectory(prefix="hopcontrol-prepare-") as scratch:
-            snapshot = make_execution(replace(specification, scratch=Path(scratch)), context).snapshot()
+        with tempfile.TemporaryDirectory(dir=scratch_folder()) as scratch:
+            specification = specification.with_scratch(Path(scratch))
+            context = RunContext(open_project(specification), only_checks=True)
+            mask.add(secrets_of(specification, context))
+            context.unanswered.clear()
+            snapshot = make_execution(specification, context).snapshot()
     except Exception as error:  # Whatever it is, the job would fail on it.
         if context and context.unanswered and isinstance(error, HopError) and not isinstance(error, UnsupportedError):
             return [], ""  # The fault may be only that a variable has no value yet. The job will tell.

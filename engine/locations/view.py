@@ -9,6 +9,9 @@ from pathlib import Path
 class FileView:
     """This one shows the disk as it is. Every LocalLocation goes through the one in use."""
 
+    # For a temporary file that other runs must not read. None stands for the machine's temporary folder.
+    private_folder: Path | None = None
+
     def source_of(self, path: Path, *, follow_link: bool = True) -> Path:
         """Where to read it. Nothing may be changed there."""
         return path

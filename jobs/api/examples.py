@@ -23,6 +23,7 @@ BODIES = {
     "projects_create": {"name": "etl", "repository": {"url": "https://git.example.com/team/etl.git"}},
     "projects_partial_update": {"name": "orders"},
     "projects_settings_partial_update": {"variables": {"REGION": "north"}},
+    "projects_confinement_partial_update": {"readable_paths": ["~/.ssh/id_ed25519"]},
     "projects_connections_create": {"name": "scratch", "type": "SQLITE", "database": ":memory:"},
     "preferences_partial_update": {"keep_days": 0},
     "receivers_create": {"name": "data-team", "url": "jsons://alerts.example.com/hop"},

@@ -6,6 +6,7 @@ from jobs.api import (
     access,
     alerts,
     backfills,
+    confinement,
     executions,
     export,
     files,
@@ -63,6 +64,7 @@ urlpatterns = [
     path("schedules/<int:schedule_id>/backfill/", backfills.ScheduleBackfillView.as_view(), name="schedule-backfill"),
     path("projects/<int:project_id>/export/", export.ExportView.as_view(), name="project-export"),
     path("queue/", queue.QueueView.as_view(), name="queue"),
+    path("projects/<int:project_id>/confinement/", confinement.ConfinementView.as_view(), name="confinement"),
     path("preferences/", preferences.PreferencesView.as_view(), name="preferences"),
     path("schema/", SpectacularAPIView.as_view(), name="schema"),
     path(

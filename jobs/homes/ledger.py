@@ -72,7 +72,8 @@ def hold(home: Path, data_digest: str) -> TextIO:
 @contextmanager
 def locked(home: Path, *, shared: bool = False) -> Iterator[TextIO]:
     """Keeps the home and its ledger in step. The file is the one that `mark` writes to."""
-    with marker_of(home).open("a+") as marker:
+    # A job may only read it.
+    with marker_of(home).open("r" if shared and marker_of(home).exists() else "a+") as marker:
         fcntl.flock(marker, fcntl.LOCK_SH if shared else fcntl.LOCK_EX)
         marker.seek(0)
         yield marker

@@ -4,8 +4,8 @@ import os
 import shutil
 import time
 from collections import defaultdict
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -99,13 +99,14 @@ class Update:
 
     def _remove(self, path: str, shelf: Path | None) -> None:
         if self._is_reachable(path) and self._is_ours(path):
-            if shelf:
-                (self._home / path).rename(shelf)
-            else:
-                (self._home / path).unlink()
+            with self._folder_of(path) as (folder, name):
+                if shelf:
+                    os.rename(name, shelf, src_dir_fd=folder)
+                else:
+                    os.unlink(name, dir_fd=folder)
             with suppress(OSError):
-                for folder in Path(path).parents[:-1]:
-                    (self._home / folder).rmdir()
+                for above in Path(path).parents[:-1]:
+                    (self._home / above).rmdir()
         del self._ledger.placed[path]
 
     def _place(self, checkout: Path, path: str, stamp: Stamp, shelf: Path | None) -> bool:
@@ -122,22 +123,36 @@ class Update:
 
     def _install(self, source: Path, path: str, shelf: Path | None) -> bool:
         """Moves it into the home, unless a job's file is in the way."""
-        place = self._home / path
         if not self._is_reachable(path):
             return False
-        place.parent.mkdir(parents=True, exist_ok=True)
-        # Unlike a rename, it fails on a file that a job has just made.
-        with suppress(FileExistsError):
-            os.link(source, place, follow_symlinks=False)
-            source.unlink()
-            return True
-        if not self._is_ours(path):
-            return False
-        if shelf:
-            # Not moved, or a reader would find no file for a moment.
-            os.link(place, shelf)
-        source.replace(place)
+        with self._folder_of(path) as (folder, name):
+            # Unlike a rename, it fails on a file that a job has just made.
+            with suppress(FileExistsError):
+                os.link(source, name, dst_dir_fd=folder, follow_symlinks=False)
+                source.unlink()
+                return True
+            if not self._is_ours(path):
+                return False
+            if shelf:
+                # Not moved, or a reader would find no file for a moment.
+                os.link(name, shelf, src_dir_fd=folder, follow_symlinks=False)
+            os.replace(source, name, dst_dir_fd=folder)
         return True
+
+    @contextmanager
+    def _folder_of(self, path: str) -> Iterator[tuple[int, str]]:
+        """Made if it is missing, with the path's last name. A link that a job has just put on the way is an error."""
+        *steps, name = path.split("/")
+        self._home.mkdir(exist_ok=True)
+        with ExitStack() as opened:
+            folder = os.open(self._home, os.O_DIRECTORY)
+            opened.callback(os.close, folder)
+            for step in steps:
+                with suppress(FileExistsError):
+                    os.mkdir(step, dir_fd=folder)
+                folder = os.open(step, os.O_DIRECTORY | os.O_NOFOLLOW, dir_fd=folder)
+                opened.callback(os.close, folder)
+            yield folder, name
 
     def _is_jobs_file(self, path: str) -> bool:
         return (self._home / path).is_file() and path in self._ledger.placed and not self._ledger.is_untouched(path)

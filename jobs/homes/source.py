@@ -7,6 +7,7 @@ from pathlib import Path
 
 from engine.definitions.source import DefinitionSource
 from engine.locations import Location
+from jobs.confinement.rules import Confinement
 from jobs.homes.ledger import Ledger, locked
 
 # The kernel stamps files by a clock that lags this much at most.
@@ -20,8 +21,16 @@ class CommitSource(DefinitionSource):
     started_ns: int = field(default_factory=lambda: time.time_ns() - _CLOCK_TICK_NS)
     # For the files of its parent projects.
     parents: tuple["CommitSource", ...] = ()
+    # The service's own processes read definitions too, and no kernel holds them back.
+    confinement: Confinement = field(default_factory=Confinement, compare=False)
 
     def locate(self, location: Location) -> Location:
+        found = self._version_of(location)
+        if found.local_path:
+            self.confinement.refuse_if_closed(found.local_path)
+        return found
+
+    def _version_of(self, location: Location) -> Location:
         committed, path = super().locate(location), location.local_path
         for parent in self.parents:
             if path and parent.home and parent.pinned and path.is_relative_to(parent.home):

@@ -53,11 +53,16 @@ class CommitView(FileView):
     @contextmanager
     def all_on_disk(self, wait: Callable[[str], None]) -> Iterator[None]:
         with ExitStack() as holds:
-            for home in self._homes:
-                while not (held := home.try_to_hold()):
+            for number, home in enumerate(self._homes):
+                while not (release := self.try_to_hold(number)):
                     wait(f"Waiting for {home.path}: a job on another commit is using its files")
-                holds.enter_context(held)
+                holds.callback(release)
             yield
+
+    def try_to_hold(self, number: int) -> Callable[[], object] | None:
+        """Keeps one of the homes at the job's commit. Returns what releases it."""
+        held = self._homes[number].try_to_hold()
+        return held.close if held else None
 
     def _moved_home(self, path: Path) -> "_PinnedHome | None":
         """The one that has the path, if it is not at the job's commit."""

@@ -14,8 +14,8 @@ from jobs.alerts.receivers import every_receiver, give_up_on_others
 from jobs.errors import Refused, refusal_of
 from jobs.models import Preferences, Watch
 
-FIELDS = ("alert_emails", "alert_webhook", "monitor_url", "openlineage_url", "openlineage_key", "keep_days")
 _SECRETS = ("alert_webhook", "monitor_url", "openlineage_url", "openlineage_key")
+FIELDS = ("alert_emails", *_SECRETS, "keep_days", "accepts_unconfined_jobs")
 
 
 def preference_values(preferences: Preferences) -> Values:

@@ -3,14 +3,17 @@
 import os
 import socket
 import stat
+import sys
+from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
 
-from django.conf import settings
 from django.db import models
 
+from jobs.confinement.rules import Access, Confinement
 from jobs.errors import WrongState
-from jobs.models import Job, WrittenFile
+from jobs.models import Job, ProjectSettings, WrittenFile
+from jobs.projects.confining import intended_confinement
 from jobs.projects.specifying import without_project
 from jobs.projects.whereabouts import is_here
 
@@ -23,7 +26,7 @@ class State(models.TextChoices):
     ELSEWHERE = "elsewhere", "It lies on another machine"
     ON_A_SERVER = "on_a_server", "It lies on a server"
     LINK = "link", "It is a link to another file"
-    WITHHELD = "withheld", "It is among the service's own files"
+    WITHHELD = "withheld", "It is among the service's own files, or closed to the project"
     UNREADABLE = "unreadable", "The web server may not read it"
 
 
@@ -37,6 +40,7 @@ class Files:
         home = source.home if source else None if job.project_id else without_project().home
         self._home = home and Path(os.path.realpath(home))
         self._home_is_here = bool(source and is_here(source))
+        self._source = source
 
     def state_of(self, file: WrittenFile) -> State:
         if file.path is None:
@@ -60,7 +64,7 @@ class Files:
                 state = State.UNREADABLE
             else:
                 # Another may have taken its place just now.
-                if is_unchanged(file, os.fstat(content.fileno())):
+                if is_unchanged(file, os.fstat(content.fileno())) and _is_at(content, self._path_of(file)):
                     return content
                 content.close()
                 state = State.CHANGED
@@ -84,14 +88,23 @@ class Files:
         return State.AVAILABLE if is_unchanged(file, found) and os.path.realpath(path) == str(path) else State.CHANGED
 
     def _is_the_services(self, path: Path) -> bool:
-        """The data folder may hold the home, or lie within it."""
-        data = settings.DATA_DIR.resolve()
-        in_home = bool(self._home and data in self._home.parents and path.is_relative_to(self._home))
-        return (path.is_relative_to(data) and not in_home) or ".git" in path.parts
+        """The web server is not confined, so it reads on a job's behalf only what that job may write."""
+        may_write = self._confinement.access_to(os.path.normpath(path)) == Access.WRITE
+        return not may_write or path.is_relative_to("/proc") or ".git" in path.parts
+
+    @cached_property
+    def _confinement(self) -> Confinement:
+        supplied = ProjectSettings.of(self._source) if self._source else ProjectSettings()
+        return intended_confinement(supplied, self._home or without_project().home)
 
 
 def is_unchanged(file: WrittenFile, found: os.stat_result) -> bool:
     return stat.S_ISREG(found.st_mode) and (found.st_size, found.st_mtime_ns) == (file.size, file.modified_ns)
+
+
+def _is_at(content: BinaryIO, path: Path) -> bool:
+    """False if one of its folders was a link at the moment when it was opened."""
+    return sys.platform != "linux" or os.readlink(f"/proc/self/fd/{content.fileno()}") == str(path)
 
 
 def _without_following(path: str, flags: int) -> int:

@@ -105,6 +105,7 @@ def project_page(request: SignedInRequest, project_id: int) -> HttpResponse:
         "obstacles": obstacles[:_OBSTACLES_SHOWN],
         "more_obstacles": len(obstacles[_OBSTACLES_SHOWN:]),
         "settings": shown_settings(supplied),
+        "confinement": supplied.confinement,
         "environment_files": inspection.environment_files,
         "connections": [
             (

@@ -6,7 +6,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from jobs.access.guards import SignedInRequest, requires
 from jobs.access.roles import InProject
-from jobs.models import Role, Worker
+from jobs.models import Preferences, Role, Worker
 from jobs.pages.pools import pools_context
 from jobs.pages.replies import done, from_htmx
 from jobs.projects.whereabouts import start_afresh, whereabouts
@@ -20,7 +20,11 @@ def workers(request: SignedInRequest) -> HttpResponse:
     rows = [(worker, worker in alive, running.get(worker.pk, [])) for worker in Worker.objects.all()]
     template = "workers/table.html" if from_htmx(request) else "workers/page.html"
     homes = [home for home in whereabouts() if request.rights.has(Role.VIEWER, home.project)]
-    return render(request, template, {"workers": rows, "homes": homes} | pools_context(request.rights))
+    confinement = {
+        "has_gaps": any(worker.confinement_gaps for worker in alive),
+        "accepts_unconfined_jobs": Preferences.load().accepts_unconfined_jobs,
+    }
+    return render(request, template, {"workers": rows, "homes": homes} | confinement | pools_context(request.rights))
 
 
 @requires(Role.ADMIN)

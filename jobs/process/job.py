@@ -6,6 +6,7 @@ import pickle
 import threading
 import time
 from contextlib import suppress
+from dataclasses import replace
 from multiprocessing.connection import Connection
 from pathlib import Path
 
@@ -14,14 +15,18 @@ from engine.definitions.variables import Variables
 from engine.errors import HopError
 from engine.masking import Mask
 from engine.runtime.execution import Execution, log_failure
-from engine.runtime.log import Log, LogLevel
+from engine.runtime.log import Log, LogLevel, LogLine
+from jobs import limits
+from jobs.confinement.refusals import refusal_in
+from jobs.homes.lending import BorrowingView
 from jobs.process import tree
 from jobs.process.checkpointing import PageSender
 from jobs.process.handback import Collector
 from jobs.process.log_writer import LogWriter
 from jobs.process.messages import Ended, Event, HandedBack, PageStored, SetPaused, Sniffed, StartSniff, Stop
 from jobs.process.recorder import Recorder
-from jobs.process.setup import enter_home, make_context, make_execution, open_log_file, secrets_of
+from jobs.process.settling import settle
+from jobs.process.setup import make_context, make_execution, open_log_file, secrets_of
 from jobs.process.sniffing import collect_rows
 from jobs.process.specification import Specification
 
@@ -31,7 +36,7 @@ _REPORT_SECONDS = 0.4
 _REPORTED_BYTES_A_SECOND = 250_000
 
 
-def await_and_run(channel: Connection, log_descriptor: int) -> None:
+def await_and_run(channel: Connection, log_descriptor: int, lender: Connection) -> None:
     """Waits until the worker has a job for this process, and runs it."""
     tree.adopt_orphans()
     with suppress(OSError):
@@ -44,23 +49,26 @@ def await_and_run(channel: Connection, log_descriptor: int) -> None:
         return
     # From here on it must live to end what it starts.
     tree.die_with_parent(False)
-    _Job(specification, channel, log_descriptor).run()
+    _Job(specification, channel, log_descriptor).run(lender)
 
 
 class _Job:
     def __init__(self, specification: Specification, channel: Connection, log_descriptor: int) -> None:
         self._specification, self._channel = specification, channel
         self._mask = Mask(specification.secrets.values())
-        self._log = LogWriter(log_descriptor, self._mask)
+        self._log = LogWriter(log_descriptor, self._mask, self._explain)
         self._recorder = Recorder(self._mask, lambda: self._log.lines)
         self._sending = threading.RLock()
         self._pages = PageSender(self._mask, self._send)
         self._sniffs: list[threading.Thread] = []
         self._files_searched: set[str] = set()
+        self._refusals: list[str] = []
 
-    def run(self) -> None:
-        self._log.capture_output()
+    def run(self, lender: Connection) -> None:
         try:
+            # Before the first thread.
+            settle(self._specification, BorrowingView(self._specification.pinned_homes(), lender))
+            self._log.capture_output()
             execution = self._prepare()
         except Exception as error:
             log = Log("Hop Control", LogLevel(self._specification.log_level))
@@ -72,11 +80,18 @@ class _Job:
         if tree.has_children():
             tree.kill_children()
         self._log.finish()
+        if self._refusals and not ending.success and (refusal := self._mask(self._refusals[-1])) not in ending.reason:
+            ending = replace(ending, reason=f"{ending.reason.rstrip('.')}. {refusal}")
         self._send(ending)
+
+    def _explain(self, line: LogLine) -> None:
+        refusal = refusal_in(line.message, self._specification.confinement)
+        if refusal and refusal not in self._refusals and len(self._refusals) < limits.REFUSALS_EXPLAINED:
+            self._refusals.append(refusal)
+            self._log(LogLine(time.time(), LogLevel.MINIMAL, "Hop Control", refusal))
 
     def _prepare(self) -> Execution:
         specification = self._specification
-        enter_home(specification)
         context = make_context(specification)
         self._mask.add(secrets_of(specification, context))
         context.secrets = self._mask

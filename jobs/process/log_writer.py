@@ -4,6 +4,7 @@ import os
 import sys
 import threading
 import time
+from collections.abc import Callable
 
 from engine.masking import Mask
 from engine.runtime.log import LogLevel, LogLine
@@ -11,10 +12,10 @@ from jobs import limits
 
 
 class LogWriter:
-    def __init__(self, descriptor: int, mask: Mask) -> None:
+    def __init__(self, descriptor: int, mask: Mask, afterwards: Callable[[LogLine], None] = lambda _: None) -> None:
         self.lines = 0
         self._pipe = os.fdopen(descriptor, "wb")
-        self._mask = mask
+        self._mask, self._afterwards = mask, afterwards
         self._lock = threading.Lock()
         self._relay: threading.Thread | None = None
 
@@ -28,6 +29,7 @@ class LogWriter:
             self.lines += content.count(b"\n")
             self._pipe.write(content)
             self._pipe.flush()
+        self._afterwards(line)
 
     def capture_output(self) -> None:
         """Logs what libraries, scripts and programs print."""

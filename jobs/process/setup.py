@@ -1,7 +1,6 @@
 """Turns a specification into a run that is ready to start. Unlike the specification, this loads Polars."""
 
 import io
-import os
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -14,22 +13,14 @@ from engine.definitions.secrets import secrets_in
 from engine.engines.remote.results import read_result
 from engine.errors import DefinitionError, HopError
 from engine.locations import LocalLocation
-from engine.locations.view import use_file_view
 from engine.runtime.context import RunContext
 from engine.runtime.execution import Execution
 from engine.runtime.launch import create_execution, user_call
 from engine.runtime.log import LogLevel
 from engine.runtime.log_file import logging_to
 from jobs import limits
-from jobs.homes.view import CommitView
 from jobs.process.specification import Specification, open_project
 from jobs.process.typed import admitted_values
-
-
-def enter_home(specification: Specification) -> None:
-    """For a job's own process: from here on it sees the tracked files of its commit."""
-    os.chdir(specification.home)
-    use_file_view(CommitView(specification.pinned_homes()))
 
 
 def make_context(specification: Specification) -> RunContext:

@@ -1,11 +1,12 @@
 """Everything that a job's process is told. jobs.projects.specifying fills it in."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from engine.definitions.hop_config import HopConfig
 from engine.definitions.project import Project, load_project, project_at
+from jobs.confinement.rules import Confinement
 from jobs.homes.source import CommitSource
 from jobs.process.connections import Connection, add_connection
 
@@ -47,6 +48,7 @@ class Specification:
     # Exports in Hop's format, {"rdbms": [object, ...]}. They win over the project's metadata, the last over all.
     metadata: list[dict[str, Any]] = field(default_factory=list, repr=False)
     path_prefixes: list[tuple[str, str]] = field(default_factory=list)
+    confinement: Confinement = field(default_factory=Confinement)
 
     # What runs: the XML in `definition`, else the entry `file` of the zip in `archive`, else `file` in the home.
     file: str = ""
@@ -73,8 +75,11 @@ class Specification:
     earlier_work: EarlierWork | None = None
     # Lines to start the log with.
     notes: list[str] = field(default_factory=list)
-    # A folder that the job may create for itself, and that is removed after it.
+    # A folder that no other job can read, and that is removed after it.
     scratch: Path | None = None
+
+    def with_scratch(self, folder: Path) -> "Specification":
+        return replace(self, scratch=folder, confinement=self.confinement.opening(folder))
 
     def pinned_homes(self) -> list[tuple[Path, Path, str]]:
         """Each home of a git project that the job uses, with its checkout and its data digest."""
@@ -93,7 +98,9 @@ def open_project(specification: Specification) -> Project:
         config=HopConfig(projects=[entry, *(project_at(each.home, each.name) for each in parents)]),
         environment_files=specification.environment_files,
         system_properties=given,
-        source=CommitSource(specification.home, specification.pinned, parents=sources),
+        source=CommitSource(
+            specification.home, specification.pinned, parents=sources, confinement=specification.confinement
+        ),
     )
     project.variables.update(given)
     project.secrets = frozenset(specification.secrets)

@@ -16,6 +16,7 @@ from typing import NoReturn
 
 from engine.runtime.plugin_ids import known_types
 from engine.runtime.registry import class_of
+from jobs.confinement.landlock import usable_version
 from jobs.process import tree
 from jobs.process.job import await_and_run
 from jobs.process.messages import Exited
@@ -30,6 +31,8 @@ _COMMON_SUBJECTS = {
 def main(requests_descriptor: int) -> None:
     import_common_types()
     load_grammars()
+    # The first call starts a program, which no job is to wait for.
+    usable_version()
     # Left alone by the collector, these pages stay shared with every job.
     gc.collect()
     gc.freeze()
@@ -51,7 +54,7 @@ class _Nursery:
         self._children: dict[int, Connection] = {}
 
     def serve(self) -> None:
-        """Until the worker is gone. A request is three descriptors: the job's channel, its log, and its fate."""
+        """Until the worker is gone. A request is four descriptors: the job's channel, log, lender and fate."""
         tree.adopt_orphans()
         self._signalled.setblocking(False)
         signal.set_wakeup_fd(self._signalled.fileno(), warn_on_full_buffer=False)
@@ -65,7 +68,7 @@ class _Nursery:
                     self._signals.recv(4096)
                     self._reap()
                 if self._requests in ready:
-                    descriptors = socket.recv_fds(self._requests, 1, 3)[1]
+                    descriptors = socket.recv_fds(self._requests, 1, 4)[1]
                     if not descriptors:
                         return
                     self._fork(*descriptors)
@@ -74,17 +77,17 @@ class _Nursery:
                 tree.kill_tree(pid)
             tree.kill_children()
 
-    def _fork(self, channel: int, log: int, fate_descriptor: int) -> None:
+    def _fork(self, channel: int, log: int, lender: int, fate_descriptor: int) -> None:
         fate = Connection(fate_descriptor)
         parent = os.getpid()
         pid = os.fork()
         if not pid:
-            self._become_job(parent, channel, log, fate)
-        os.close(channel)
-        os.close(log)
+            self._become_job(parent, channel, log, lender, fate)
+        for descriptor in (channel, log, lender):
+            os.close(descriptor)
         self._children[pid] = fate
 
-    def _become_job(self, parent: int, channel: int, log: int, fate: Connection) -> NoReturn:
+    def _become_job(self, parent: int, channel: int, log: int, lender: int, fate: Connection) -> NoReturn:
         code = 1
         try:
             os.setsid()
@@ -101,11 +104,11 @@ class _Nursery:
                 end.close()
             for report in (fate, *self._children.values()):
                 report.close()
-            os.set_inheritable(channel, False)
-            os.set_inheritable(log, False)
+            for descriptor in (channel, log, lender):
+                os.set_inheritable(descriptor, False)
             # Held until the exit: were it closed before, the job would take its worker for gone.
             connection = Connection(channel)
-            await_and_run(connection, log)
+            await_and_run(connection, log, Connection(lender))
             code = 0
         except BrokenPipeError:
             pass  # The worker is gone.

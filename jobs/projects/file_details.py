@@ -94,6 +94,8 @@ class FileDetails:
         commit = find_commit(self.project, self.project.commit) if self.project.commit else None
         specification = specify_files(self.project, commit, ProjectSettings.of(self.project))
         location = LocalLocation((specification.pinned or specification.home) / self.file.path)
+        # In a served folder it may be a link.
+        specification.confinement.refuse_if_closed(location.local_path)
         return replace(specification, file=self.file.path, definition=DefinitionSource().read(location))
 
     def _at(self, step: Facts, findings: list[str]) -> list[str]:

@@ -6,6 +6,8 @@ import pickle
 import subprocess
 import sys
 from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from engine.masking import Mask
@@ -15,10 +17,18 @@ from jobs.errors import Refused
 from jobs.models import Inspection, Project, ProjectSettings
 from jobs.process.connections import Connection
 from jobs.process.specification import Specification
+from jobs.projects.git import scratch_folder
 from jobs.projects.programs import run_program
 from jobs.projects.specifying import job_environment, specify_project
 
-_PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; from jobs.projects.{} import main; main()"
+_PROGRAM = """
+import sys
+sys.path[:] = sys.argv[1:]
+from jobs.process.settling import settle_for_question
+asked = settle_for_question()
+from jobs.projects.{} import main
+main(*asked)
+"""
 
 
 @dataclass
@@ -72,13 +82,15 @@ def ask(
         raise Refused(f"The folder {specification.home} is not on this machine")
     release_connection()
     try:
-        done = run_program(
-            [sys.executable, "-c", _PROGRAM.format(program), *map(os.path.abspath, sys.path)],
-            folder=specification.home,
-            environment=job_environment(),
-            seconds=seconds,
-            given=pickle.dumps((specification, question, arguments)),
-        )
+        with TemporaryDirectory(dir=scratch_folder(), ignore_cleanup_errors=True) as scratch:
+            done = run_program(
+                [sys.executable, "-c", _PROGRAM.format(program), *map(os.path.abspath, sys.path)],
+                # Not the home, from where Python might import a module before it is confined.
+                folder=Path("/"),
+                environment=job_environment(),
+                seconds=seconds,
+                given=pickle.dumps((specification.with_scratch(Path(scratch)), question, arguments)),
+            )
     except subprocess.TimeoutExpired:
         raise Refused(f"{doing} took more than {seconds:g} s") from None
     if done.returncode:

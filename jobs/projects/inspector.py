@@ -2,8 +2,6 @@
 
 import json
 import os
-import pickle
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import asdict
@@ -23,6 +21,7 @@ from engine.masking import Mask
 from engine.runtime.context import RunContext
 from engine.runtime.plugin_ids import other_engine
 from jobs import limits
+from jobs.confinement.refusals import refusal_in
 from jobs.process.connections import read_connection
 from jobs.process.setup import secrets_of
 from jobs.process.specification import Specification, open_project
@@ -45,7 +44,8 @@ class Inspector:
         try:
             return {"version": try_connection(name, self._load().project)}
         except HopError as error:
-            return {"failure": self._shown(str(error))}
+            refusal = refusal_in(str(error), self._specification.confinement)
+            return {"failure": self._shown(f"{error}. {refusal}" if refusal else str(error))}
 
     def file(self, extent: str) -> dict[str, Any]:
         """Of the specification's `definition`: its "settings", "everything", or that "with databases"."""
@@ -161,8 +161,7 @@ class Inspector:
         return self._mask(text).replace("\0", "").encode(errors="replace").decode()
 
 
-def main() -> None:
-    specification, question, arguments = pickle.load(sys.stdin.buffer)
+def main(specification: Specification, question: str, arguments: list[str]) -> None:
     # A driver may print, which must not get into the answer.
     with os.fdopen(os.dup(1), "w") as answer:
         os.dup2(2, 1)

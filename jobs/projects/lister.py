@@ -1,7 +1,6 @@
 """Lists the files that a glob matches, as a job would see them. It runs as a process, and loads no Polars."""
 
 import json
-import pickle
 import re
 import sys
 from collections.abc import Iterator
@@ -129,9 +128,8 @@ def _entries_of(entry: Location) -> list[Location]:
     return []
 
 
-def main() -> None:
-    specification, _, [glob] = pickle.load(sys.stdin.buffer)
+def main(specification: Specification, _question: str, arguments: list[str]) -> None:
     # A plug-in may print, which must not get into the answer.
     with redirect_stdout(sys.stderr):
-        answer = Lister(specification).answer(glob)
+        answer = Lister(specification).answer(*arguments)
     json.dump(answer, sys.stdout)

@@ -10,12 +10,14 @@ from django.conf import settings
 from engine.engines.remote.wire import CALLERS
 from engine.errors import HopError
 from jobs.errors import Refused
+from jobs.homes.ledger import marker_of
 from jobs.homes.placing import rescue_folder
 from jobs.models import Commit, Inspection, Job, Project, ProjectSettings, Trigger
 from jobs.models.digests import Digest
 from jobs.process.connections import Connection
 from jobs.process.specification import Parent, Specification, open_project
 from jobs.projects.commits import check_out, data_digest_of, find_commit
+from jobs.projects.confining import confinement_of
 from jobs.projects.dates import variables_of_dates
 from jobs.projects.environments import is_outside
 from jobs.projects.home import update_home
@@ -106,15 +108,16 @@ def specify_files(project: Project, commit: Commit | None, supplied: ProjectSett
     if not project.folder:
         project.home.mkdir(parents=True, exist_ok=True)
     pinned, data_digest = _pin(commit)
-    return Specification(
+    parents = [
+        Parent(parent.name, parent.home, *_pin(its_commit))
+        for parent, its_commit in parents_of(project, commit, supplied)
+    ]
+    specification = Specification(
         home=project.home,
         project_name=project.main.name,
         pinned=pinned,
         data_digest=data_digest,
-        parents=[
-            Parent(parent.name, parent.home, *_pin(its_commit))
-            for parent, its_commit in parents_of(project, commit, supplied)
-        ],
+        parents=parents,
         environment_files=[
             path if is_outside(path) else f"${{PROJECT_HOME}}/{path}" for path in supplied.environment_files
         ],
@@ -123,6 +126,13 @@ def specify_files(project: Project, commit: Commit | None, supplied: ProjectSett
         connections={name: Connection(**fields) for name, fields in supplied.connections.items()},
         path_prefixes=_path_prefixes(supplied.path_prefixes, str(project.home)),
     )
+    readable = [parent.home for parent in parents if not parent.pinned]
+    for home, checkout, _ in specification.pinned_homes():
+        # Beside the home lies its ledger, whose lock a confined process cannot make.
+        home.mkdir(parents=True, exist_ok=True)
+        marker_of(home).touch()
+        readable += [home.parent, checkout]
+    return replace(specification, confinement=confinement_of(supplied, project.home, readable))
 
 
 def _pin(commit: Commit | None) -> tuple[Path | None, str]:
@@ -160,7 +170,7 @@ def _may_be_on_disk(project: Project, kind: str, name: str) -> bool:
 def without_project() -> Specification:
     home = settings.DATA_DIR / "no-project"
     home.mkdir(exist_ok=True)
-    return Specification(home)
+    return Specification(home, confinement=confinement_of(ProjectSettings(), home))
 
 
 def job_environment() -> dict[str, str]:

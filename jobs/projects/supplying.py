@@ -59,7 +59,7 @@ def change_settings(project: Project, *, by: User, version: str = "", **changes:
     """Each that is given is replaced whole. A masked value stays as it is."""
     if "environment_files" in changes:
         changes["environment_files"] = _environment_files(project, changes["environment_files"], by)
-    with _changing(project) as settings:
+    with changing(project) as settings:
         before = settings_values(settings)
         before.refuse_if_stale(version)
         outer = outer_files(settings)
@@ -78,7 +78,7 @@ def save_connection(project: Project, name: str, connection: Connection, *, by: 
         raise Refused("A connection's name cannot hold a slash or a control character", field="name")
     if not (connection.url or connection.host or connection.database):
         raise Refused("Give a host, a database or a JDBC URL", field="host")
-    with _changing(project) as settings:
+    with changing(project) as settings:
         before = connection_values(settings, name)
         before.refuse_if_stale(version)
         settings.connections[name] = asdict(connection.unmasked(stored_connection(project, name)))
@@ -87,13 +87,14 @@ def save_connection(project: Project, name: str, connection: Connection, *, by: 
 
 
 def delete_connection(project: Project, name: str, *, by: User) -> None:
-    with _changing(project) as settings:
+    with changing(project) as settings:
         if settings.connections.pop(name, None):
             record(by, "project.connection", project, f"Deleted {name}")
 
 
 @contextmanager
-def _changing(project: Project) -> Iterator[ProjectSettings]:
+def changing(project: Project) -> Iterator[ProjectSettings]:
+    """Saves what was changed in the settings, and checks the files again."""
     with transaction.atomic():
         settings, _ = ProjectSettings.objects.select_for_update().get_or_create(project=project)
         before = deepcopy(model_to_dict(settings))

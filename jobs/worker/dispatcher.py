@@ -16,6 +16,7 @@ from jobs.models.workers import SHUTTING_DOWN
 from jobs.process.messages import SetPaused, SniffRequest, StartSniff
 from jobs.queue import transitions
 from jobs.queue.wakeups import queue_changed
+from jobs.worker.confinement import NOT_ACCEPTED, awaits_acceptance, confinement_gaps, reserve_credentials
 from jobs.worker.homes import HomeWatch
 from jobs.worker.machine import Machine
 from jobs.worker.presence import Presence
@@ -43,6 +44,7 @@ class Dispatcher:
         self._forwarded_sniffs: set[int] = set()
         self._last_done: dict[Callable[[], None], float] = {}
         self._announced = ""
+        self._gaps, self._awaits_acceptance = "", False
         self._in_outage = False
         self._leave_at = math.inf
 
@@ -73,7 +75,9 @@ class Dispatcher:
     def _holding(self) -> str:
         if self._leave_at < math.inf:
             return SHUTTING_DOWN
-        return "Its disk is full" if self._watchdog.disk_is_short else ""
+        if self._watchdog.disk_is_short:
+            return "Its disk is full"
+        return NOT_ACCEPTED if self._awaits_acceptance else ""
 
     def _watch(self) -> None:
         while True:
@@ -112,6 +116,8 @@ class Dispatcher:
 
     def _step(self) -> None:
         heartbeat = min(_HEARTBEAT_SECONDS, settings.SILENCE_SECONDS / 8)
+        self._every(heartbeat, self._review_confinement)
+        self._awaits_acceptance = awaits_acceptance(self._gaps)
         self._every(heartbeat if self._holding == self._announced else 0, self._beat)
         for supervisor in [each for each in self._running.values() if each.outcome]:
             self._store(supervisor)
@@ -128,9 +134,13 @@ class Dispatcher:
             action()
             self._last_done[action] = now
 
+    def _review_confinement(self) -> None:
+        reserve_credentials()
+        self._gaps = confinement_gaps()
+
     def _beat(self) -> None:
         holding = self._holding
-        self._presence.beat(holding)
+        self._presence.beat(holding, self._gaps)
         self._announced = holding
 
     def _start(self, job: Job) -> None:

@@ -34,10 +34,11 @@ class Presence:
         fcntl.flock(os.open(draft, os.O_RDONLY), fcntl.LOCK_EX)
         draft.rename(self.folder)
 
-    def beat(self, holding: str) -> None:
+    def beat(self, holding: str, confinement_gaps: str) -> None:
         sent_at, memory = time.monotonic(), self._machine.memory()
         facts = {
             "holding": holding,
+            "confinement_gaps": confinement_gaps,
             "cores": self._machine.cores,
             "cores_used": self._machine.cores_used(),
             "memory_bytes": memory.total,

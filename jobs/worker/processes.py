@@ -47,7 +47,7 @@ class JobProcess:
     """A process that waits for its specification on `channel`. `fate` gives its id, and later its exit."""
 
     def __init__(self, requests: socket.socket) -> None:
-        ours, theirs = zip(*(socket.socketpair() for _ in range(3)), strict=True)
+        ours, theirs = zip(*(socket.socketpair() for _ in range(4)), strict=True)
         try:
             # If the warm process has died, `fate` simply reads as closed.
             with suppress(ConnectionError):
@@ -55,7 +55,8 @@ class JobProcess:
         finally:
             for end in theirs:
                 end.close()
-        self.channel, self.log, self.fate = Connection(ours[0].detach()), ours[1], Connection(ours[2].detach())
+        self.channel, self.log = Connection(ours[0].detach()), ours[1]
+        self.borrower, self.fate = Connection(ours[2].detach()), Connection(ours[3].detach())
         self.pid = 0
 
     def is_ready(self) -> bool:
@@ -64,7 +65,7 @@ class JobProcess:
         return isinstance(self.pid, int) and self.pid > 0 and not self.fate.poll()
 
     def close(self) -> None:
-        for end in (self.channel, self.log, self.fate):
+        for end in (self.channel, self.log, self.borrower, self.fate):
             end.close()
 
 

@@ -8,7 +8,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext, suppress
+from contextlib import closing, nullcontext, suppress
 from dataclasses import dataclass, replace
 from multiprocessing.connection import wait
 from pathlib import Path
@@ -20,6 +20,7 @@ from engine.errors import HopError, describe
 from engine.runtime.log import LogLevel, LogLine
 from jobs.database import OUTAGE, drop_connections, release_connection
 from jobs.errors import Refused
+from jobs.homes.lending import Lender
 from jobs.models import Job, Status
 from jobs.process.messages import Checkpointed, Command, Ended, Exited, FailurePlace, PageStored, Stop
 from jobs.process.specification import Specification
@@ -112,8 +113,9 @@ class Supervisor:
 
     def _run(self) -> None:
         try:
+            self._scratch.mkdir(parents=True, exist_ok=True)
             specification = _despite_outages(
-                lambda: with_checkpoint(replace(specify(self.job), scratch=self._scratch), self.job)
+                lambda: with_checkpoint(specify(self.job).with_scratch(self._scratch), self.job)
             )
             outcome = self._supervise(specification)
             if page := self._unstored_page:
@@ -155,7 +157,8 @@ class Supervisor:
                         process.channel.send(message)
             # Only now, or the fork would take the free core and the job would wait for one.
             self._warm.fork_ahead()
-            self._listen(process)
+            with closing(Lender(specification.pinned_homes())) as lender:
+                self._listen(process, lender)
         finally:
             with self._lock:
                 if not self._exited:
@@ -166,10 +169,11 @@ class Supervisor:
             self.note_usage(self._exited.cpu_seconds, self._exited.peak_memory_bytes)
         return self._judge()
 
-    def _listen(self, process: JobProcess) -> None:
+    def _listen(self, process: JobProcess, lender: Lender) -> None:
         readers: dict[Any, Callable[[JobProcess], bool]] = {
             process.log: self._read_log,
             process.channel: self._read_event,
+            process.borrower: lambda process: lender.serve(process.borrower),
             process.fate: self._read_fate,
         }
         while readers:

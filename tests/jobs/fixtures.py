@@ -78,7 +78,7 @@ def _create_database(name, template):
 
 
 @contextmanager
-def _serving(folder, arguments, environment):
+def serving(folder, arguments, environment):
     migrated = _migrated()
     with ExitStack() as stack:
         if "DATABASE_URL" in os.environ:
@@ -102,7 +102,7 @@ def start_service(tmp_path):
 
         def start(*arguments, **environment):
             folder = tmp_path / f"service-{uuid.uuid4().hex[:8]}"
-            return stack.enter_context(_serving(folder, arguments, environment)).ready()
+            return stack.enter_context(serving(folder, arguments, environment)).ready()
 
         yield start
 
@@ -112,7 +112,7 @@ def shared_service(tmp_path_factory):
     folder = tmp_path_factory.mktemp("service")
     home = write_sample_project(folder / "sample")
     environment = {"HOPCONTROL_MAX_LOG_MB": "8", "AWS_SECRET_ACCESS_KEY": "the server's own"}
-    with _serving(folder, ["--project", home], environment) as service:
+    with serving(folder, ["--project", home], environment) as service:
         service.home = home
         yield service.ready()
 

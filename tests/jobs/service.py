@@ -39,11 +39,12 @@ class Command:
     """A command such as `hopcontrol serve` or `worker`, with its data and output in a folder."""
 
     def __init__(self, folder, arguments, environment):
-        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "user").mkdir(parents=True, exist_ok=True)
         self.environment = environment
         self.data_dir, self._output = folder / "data", folder / "output.txt"
         inherited = {name: value for name, value in os.environ.items() if not configures_a_service(name)}
         defaults = {
+            "HOME": str(folder / "user"),
             "PYTHONPATH": str(ROOT),
             "PYTHONFAULTHANDLER": "1",
             "HOP_SERVER_USER": USER,

@@ -10,6 +10,7 @@ from engine.definitions.node import Node
 from engine.definitions.options import PATH, options, tag
 from engine.errors import HopError
 from engine.locations import LocalLocation
+from engine.locations.view import file_view
 from engine.runtime.action import Action
 from engine.runtime.checkpoints.rows import once_for
 from engine.runtime.description import Description, Given
@@ -127,7 +128,8 @@ class Shell(Action[ShellOptions]):
         if not self.options.has_own_script:
             yield self._local(self.options.filename)
             return
-        with tempfile.TemporaryDirectory(prefix="hop") as folder:
+        # With its variables resolved, it may hold secrets.
+        with tempfile.TemporaryDirectory(prefix="hop", dir=file_view().private_folder) as folder:
             script = Path(folder, "shell")
             text = re.sub(r"\r\n?", "\n", self._command.resolved(self.options.script, self.variables))
             script.write_bytes(self._command.script(text).encode())

@@ -14,7 +14,7 @@ from engine.locations import LocalLocation, locate
 from engine.locations.view import FileView, file_view, use_file_view
 from jobs.homes.view import CommitView
 from jobs.models import Job, Project, ProjectSettings
-from jobs.process.setup import enter_home, make_context, make_execution
+from jobs.process.setup import make_context, make_execution
 from jobs.projects.commits import check_out
 from jobs.projects.home import update_home
 from jobs.projects.specifying import specify, specify_project
@@ -236,6 +236,6 @@ def test_a_parents_files_stay_those_of_the_commit_that_the_job_started_with(job_
     child = Project.objects.create(name="child")
     put_in_service(child, {"project-config.json": '{"parentProjectName": "etl"}'})
     monkeypatch.chdir(home)
-    enter_home(specify_project(child))
+    use_file_view(CommitView(specify_project(child).pinned_homes()))
     advance(NEW)
     assert seen(home) == SEEN
