@@ -1,6 +1,7 @@
 """How Hop is set up: hop-config.json with its variables, projects and environments, and HOP_OPTIONS."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 from engine.definitions.node import from_json, parse_json
@@ -11,6 +12,7 @@ from engine.errors import DefinitionError
 from engine.locations import LocalLocation
 
 CONFIG_FOLDER = "HOP_CONFIG_FOLDER"
+OPTIONS = "HOP_OPTIONS"
 PROJECT_CONFIG = "project-config.json"
 
 
@@ -70,7 +72,7 @@ def read_hop_config(folder: Path, source: DefinitionSource | None = None) -> Hop
     return config
 
 
-def java_options() -> dict[str, str]:
+def java_options(environment: Mapping[str, str] = os.environ) -> dict[str, str]:
     """The system properties in HOP_OPTIONS. Hop's scripts split it at white space, and know no quotes."""
-    settings = (word[2:].partition("=") for word in os.environ.get("HOP_OPTIONS", "").split() if word.startswith("-D"))
+    settings = (word[2:].partition("=") for word in environment.get(OPTIONS, "").split() if word.startswith("-D"))
     return {name: value for name, _, value in settings if name}

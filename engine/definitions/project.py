@@ -112,6 +112,7 @@ def load_project(
     environment_files: Sequence[str] = (),
     system_properties: Mapping[str, str] | None = None,
     source: DefinitionSource | None = None,
+    process_environment: Mapping[str, str] = os.environ,
 ) -> Project:
     """The project at `entry.home`, which needs no configuration file.
 
@@ -121,7 +122,8 @@ def load_project(
     properties = _java_properties()
     configured = {variable.name: variable.value for variable in config.variables if variable.value}
     blank = {variable.name: "" for variable in config.variables}
-    given = java_options() | ({CONFIG_FOLDER: config.folder} if config.folder else {}) | dict(system_properties or {})
+    folder_of_config = {CONFIG_FOLDER: config.folder} if config.folder else {}
+    given = java_options(process_environment) | folder_of_config | dict(system_properties or {})
     project = Project(
         Variables({**blank, **properties, **given, **configured}),
         {**properties, **configured, **given},

@@ -67,6 +67,8 @@ class Caller:
 
 
 class Execution(ABC):
+    definition: Definition
+
     def __init__(
         self,
         definition: Definition,

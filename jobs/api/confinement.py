@@ -13,14 +13,15 @@ from jobs.models import Project, ProjectSettings, Reach, Role
 from jobs.projects.granting import change_confinement
 
 
-def _paths(help_text: str) -> serializers.ListField:
+def _texts(help_text: str) -> serializers.ListField:
     return serializers.ListField(child=serializers.CharField(max_length=1000), required=False, help_text=help_text)
 
 
 class ConfinementSerializer(Strict):
     confinement = serializers.ChoiceField(Reach.choices, required=False)
-    readable_paths = _paths("Files and folders that its jobs may read, and not change. Each starts with / or ~/.")
-    writable_paths = _paths("Those that they may also change.")
+    readable_paths = _texts("Files and folders that its jobs may read, and not change. Each starts with / or ~/.")
+    writable_paths = _texts("Those that they may also change.")
+    worker_secrets = _texts("The names of the worker's HOP_* secrets that its jobs get. A * stands for any text.")
 
 
 class ConfinementView(APIView):

@@ -110,6 +110,7 @@ class ProjectSettings(models.Model):
     confinement = models.CharField(max_length=10, choices=Reach, default=Reach.STANDARD)
     readable_paths = models.JSONField(default=list)
     writable_paths = models.JSONField(default=list)
+    worker_secrets = models.JSONField(default=list, help_text="Names or patterns of the HOP_* secrets that it gets.")
     revision = models.PositiveIntegerField(default=0)
 
     @classmethod

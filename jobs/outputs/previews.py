@@ -23,8 +23,8 @@ from jobs.database import release_connection
 from jobs.models import WrittenFile
 from jobs.outputs.finding import Files
 from jobs.process.storable import storable
+from jobs.projects.job_environment import job_environment
 from jobs.projects.programs import run_program
-from jobs.projects.specifying import job_environment
 from jobs.queue.endings import room_to_wait
 
 _READ_WHOLE = (".parquet", ".xlsx", ".xlsm", ".xls", ".ods")

@@ -14,7 +14,7 @@ from jobs.pages.widgets import version_field
 from jobs.projects.granting import change_confinement, confinement_values
 
 
-class PathsField(forms.CharField):
+class LinesField(forms.CharField):
     def __init__(self, label: str, help_text: str) -> None:
         widget = forms.Textarea({"rows": 3, "spellcheck": "false"})
         super().__init__(label=label, help_text=help_text, required=False, max_length=50_000, widget=widget)
@@ -28,10 +28,13 @@ class PathsField(forms.CharField):
 
 class ConfinementForm(forms.Form):
     confinement = forms.ChoiceField(label="What its jobs can reach", choices=Reach.choices)
-    readable_paths = PathsField(
+    readable_paths = LinesField(
         "Paths to read", "Files or folders, one to a line, such as ~/.ssh/id_ed25519. Its jobs cannot change them."
     )
-    writable_paths = PathsField("Paths to write", "Files or folders, one to a line, such as /data/exports.")
+    writable_paths = LinesField("Paths to write", "Files or folders, one to a line, such as /data/exports.")
+    worker_secrets = LinesField(
+        "The worker's secrets", "Names of HOP_* variables or of properties in HOP_OPTIONS, one to a line, or * for all."
+    )
     version = version_field()
 
 

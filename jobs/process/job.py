@@ -82,6 +82,8 @@ class _Job:
         self._log.finish()
         if self._refusals and not ending.success and (refusal := self._mask(self._refusals[-1])) not in ending.reason:
             ending = replace(ending, reason=f"{ending.reason.rstrip('.')}. {refusal}")
+        if not ending.success and (lack := self._specification.lack_in(ending.reason)):
+            ending = replace(ending, reason=f"{ending.reason.rstrip('.')}. {lack}")
         self._send(ending)
 
     def _explain(self, line: LogLine) -> None:
@@ -117,6 +119,9 @@ class _Job:
         if execution.uri not in self._files_searched:
             self._files_searched.add(execution.uri)
             self._mask.add(secrets_in(execution.variables, execution.variables))
+            # A script would go on without it.
+            if lack := self._specification.lack_in(execution.definition.content.decode(errors="replace")):
+                execution.log.minimal(f"Warning: {lack}")
 
     def _learn_resolved_secret(self, reference: str, value: str) -> None:
         self._mask.add(secrets_in({reference: value}, Variables()))

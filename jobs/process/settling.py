@@ -19,6 +19,7 @@ def settle(specification: Specification, view: FileView) -> None:
     confinement = specification.confinement
     confine(confinement)
     os.chdir(specification.home)
+    os.environ.update(specification.hop_environment)
     if confinement.refusal(Path(os.environ.get("TMPDIR") or "/tmp")):
         os.environ["TMPDIR"] = tempfile.tempdir = str(specification.scratch)
     _spare_git(confinement)

@@ -77,7 +77,10 @@ def secrets_of(specification: Specification, context: RunContext) -> Iterator[st
     variables.update(specification.run_variables | specification.parameters)
     supplied = (secret for connection in specification.connections.values() for secret in connection.secrets())
     declared = [{"secret": value} for value in (*specification.secrets.values(), *supplied)]
-    return secrets_in([variables, declared, specification.metadata, _connections_of(context)], variables)
+    return secrets_in(
+        [variables, declared, specification.hop_environment, specification.metadata, _connections_of(context)],
+        variables,
+    )
 
 
 def _connections_of(context: RunContext) -> list[dict[str, Any]]:

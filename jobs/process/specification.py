@@ -1,5 +1,6 @@
 """Everything that a job's process is told. jobs.projects.specifying fills it in."""
 
+import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -43,6 +44,9 @@ class Specification:
     # Both are set over the project's own variables. The values of the second never reach a log.
     variables: dict[str, str] = field(default_factory=dict, repr=False)
     secrets: dict[str, str] = field(default_factory=dict, repr=False)
+    # The worker's HOP_* variables, and the names of the secrets that are left out of them.
+    hop_environment: dict[str, str] = field(default_factory=dict, repr=False)
+    withheld_secrets: list[str] = field(default_factory=list)
     # By name. They win over the project's own.
     connections: dict[str, Connection] = field(default_factory=dict, repr=False)
     # Exports in Hop's format, {"rdbms": [object, ...]}. They win over the project's metadata, the last over all.
@@ -81,6 +85,15 @@ class Specification:
     def with_scratch(self, folder: Path) -> "Specification":
         return replace(self, scratch=folder, confinement=self.confinement.opening(folder))
 
+    def lack_in(self, text: str) -> str:
+        """What to say if the text names a secret of the worker's that the project neither gets nor has itself."""
+        lacking = (name for name in self.withheld_secrets if name not in self.variables | self.secrets)
+        name = next((name for name in lacking if re.search(rf"(?<![\w.]){re.escape(name)}(?!\w)", text)), "")
+        return name and (
+            f"The worker has the secret {name}, which this project does not get. "
+            "An admin can list it in the project's Confinement, among the worker's secrets"
+        )
+
     def pinned_homes(self) -> list[tuple[Path, Path, str]]:
         """Each home of a git project that the job uses, with its checkout and its data digest."""
         projects: list[Specification | Parent] = [self, *self.parents]
@@ -98,6 +111,7 @@ def open_project(specification: Specification) -> Project:
         config=HopConfig(projects=[entry, *(project_at(each.home, each.name) for each in parents)]),
         environment_files=specification.environment_files,
         system_properties=given,
+        process_environment=specification.hop_environment,
         source=CommitSource(
             specification.home, specification.pinned, parents=sources, confinement=specification.confinement
         ),

@@ -38,8 +38,8 @@ def _judge_further_files(launch: Launch, undeclared: Mapping[str, str], context:
 
     def judge(execution: Execution) -> None:
         with judging:
-            if execution.uri and execution.uri not in judged:
-                launch.contents.add_file(context.load(context.project.locate(execution.uri)))
+            if execution.uri not in judged:
+                launch.contents.add_file(execution.definition)
                 launch.refuse_undeclared(undeclared)
                 judged.update(launch.contents.files)
 

@@ -11,10 +11,9 @@ from typing import Any
 
 from django.db import transaction
 
-from engine.definitions.hop_config import PROJECT_CONFIG, java_options
+from engine.definitions.hop_config import PROJECT_CONFIG
 from engine.definitions.parsing import KINDS
 from engine.definitions.source import DefinitionSource
-from engine.definitions.variables import Variables
 from engine.errors import HopError
 from engine.locations import LocalLocation
 from engine.type_registry import installed_plug_ins, label_of
@@ -26,6 +25,7 @@ from jobs.projects.commits import find_commit
 from jobs.projects.descriptions import describe_file, launchable_files
 from jobs.projects.environments import is_outside
 from jobs.projects.inspection import Report, inspect
+from jobs.projects.job_environment import supplied_variables
 from jobs.projects.parents import parents_of
 from jobs.projects.run_configurations import names_on_offer
 from jobs.projects.specifying import specify_files
@@ -107,7 +107,7 @@ def refresh(project: Project, *, only_if_changed: bool = False) -> None:
 
 def fingerprint_of(project: Project, commit: Commit | None, settings: ProjectSettings) -> str:
     """Changes whenever a check could find something else."""
-    resolve = Variables(java_options() | settings.variables).resolve
+    resolve = supplied_variables(settings).resolve
     environments = [resolve(path) for path in settings.environment_files]
     files = [
         version.digest if version else sorted(_watched_files(each.home, environments))

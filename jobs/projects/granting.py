@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from jobs.models import Project, ProjectSettings
 from jobs.projects.confining import own_data
 from jobs.projects.supplying import changing
 
-_FIELDS = ("confinement", "readable_paths", "writable_paths")
+_FIELDS = ("confinement", "readable_paths", "writable_paths", "worker_secrets")
 
 
 def confinement_values(supplied: ProjectSettings) -> Values:
@@ -29,11 +30,19 @@ def change_confinement(project: Project, *, by: User, version: str = "", **chang
         before = confinement_values(supplied)
         before.refuse_if_stale(version)
         for name, value in changes.items():
-            setattr(supplied, name, value if name == "confinement" else _paths(value, name))
+            setattr(supplied, name, _paths(value, name) if name.endswith("_paths") else value)
+        _check_names(supplied.worker_secrets)
         if both := set(supplied.readable_paths) & set(supplied.writable_paths):
             raise Refused(f"{min(both)} is in both lists. A path to write can be read too", field="readable_paths")
         if changed := confinement_values(supplied).changes_since(before):
             record(by, "project.confinement", project, changed)
+
+
+def _check_names(names: list[str]) -> None:
+    if len(names) > limits.LISTED_PATHS:
+        raise Refused(f"A list takes {limits.LISTED_PATHS} names at most", field="worker_secrets")
+    if not all(re.fullmatch(r"[\w.*-]+", name) for name in names):
+        raise Refused("Give only the secrets' names, without their values", field="worker_secrets")
 
 
 def _paths(texts: list[str], field: str) -> list[str]:

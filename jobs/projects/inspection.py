@@ -18,8 +18,9 @@ from jobs.models import Inspection, Project, ProjectSettings
 from jobs.process.connections import Connection
 from jobs.process.specification import Specification
 from jobs.projects.git import scratch_folder
+from jobs.projects.job_environment import job_environment
 from jobs.projects.programs import run_program
-from jobs.projects.specifying import job_environment, specify_project
+from jobs.projects.specifying import specify_project
 
 _PROGRAM = """
 import sys

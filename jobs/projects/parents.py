@@ -3,15 +3,14 @@
 from collections.abc import Iterator
 from itertools import takewhile
 
-from engine.definitions.hop_config import java_options
 from engine.definitions.project import parent_named_in
 from engine.definitions.source import DefinitionSource
-from engine.definitions.variables import Variables
 from engine.errors import HopError
 from engine.locations import LocalLocation
 from jobs.access.links import may_inherit
 from jobs.models import Commit, Project, ProjectSettings
 from jobs.projects.commits import check_out, find_commit
+from jobs.projects.job_environment import supplied_variables
 
 
 def parents_of(
@@ -25,7 +24,7 @@ def named_parents(
     project: Project, commit: Commit | None, settings: ProjectSettings
 ) -> Iterator[tuple[Project, Commit | None]]:
     """The same, with a served folder that this machine lacks."""
-    variables = Variables(java_options() | settings.variables)
+    variables = supplied_variables(settings)
     heir, seen = project, {project.main.pk}
     while name := variables.resolve(_parent_name(project, commit)).lower():
         parent = next((each for each in Project.objects.all() if each.name.lower() == name), None)

@@ -4,13 +4,13 @@ import posixpath
 
 from django.contrib.auth.models import User
 
-from engine.definitions.hop_config import java_options
 from engine.definitions.variables import Variables
 from jobs.access.links import may_inherit
 from jobs.access.rights import Rights
 from jobs.errors import Forbidden, Refused
 from jobs.models import Project, ProjectSettings, Repository, Role
 from jobs.projects.addresses import Address, read_address
+from jobs.projects.job_environment import supplied_variables
 from jobs.projects.references import place_of
 
 # A URL or a folder could be another team's, and other projects name their parent by its name.
@@ -35,7 +35,7 @@ def refuse_to_redirect(stored: Repository, changed: Repository, *, by: User | st
 
 def outer_files(settings: ProjectSettings, paths: list[str] | None = None) -> set[str]:
     """Those of its environment files, or of the paths, that lie outside the project once its variables are put in."""
-    resolve = Variables(java_options() | settings.variables | settings.secrets).resolve
+    resolve = Variables(supplied_variables(settings) | settings.secrets).resolve
     resolved = (posixpath.normpath(resolve(path)) for path in (settings.environment_files if paths is None else paths))
     return {path for path in resolved if path.startswith(("/", "../"))}
 

@@ -1,8 +1,6 @@
-"""Decides what a job's process is told, and what it may see of the server's environment."""
+"""Decides what a job's process is told."""
 
-import os
 from dataclasses import replace
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 from django.conf import settings
@@ -21,18 +19,13 @@ from jobs.projects.confining import confinement_of
 from jobs.projects.dates import variables_of_dates
 from jobs.projects.environments import is_outside
 from jobs.projects.home import update_home
+from jobs.projects.job_environment import hop_environment, withheld_secrets
 from jobs.projects.parents import named_parents, parents_of
 from jobs.projects.run_configurations import absence_of, checked_configuration
 from jobs.projects.whereabouts import refuse_unless_here
 
 JOB_ID = "Internal.HopControl.JobId"
 
-_PASSED_ON = (
-    *("PATH", "HOME", "USER", "LOGNAME", "SHELL", "HOSTNAME", "TMPDIR", "TZ", "LANG", "LANGUAGE", "LC_*"),
-    *("SSL_CERT_*", "*_CA_BUNDLE", "*_PROXY", "*_proxy", "LD_LIBRARY_PATH", "JAVA_HOME", "VIRTUAL_ENV"),
-    *("PYTHONPATH", "PYTHONHOME", "POLARS_*", "HOP_*", "TNS_ADMIN", "ORACLE_HOME"),
-)
-_WITHHELD = ("HOPCONTROL_*", "HOP_SERVER_*", "DATABASE_URL", "REDIS_URL", "EMAIL_URL")
 _PATHS_NAMED = 10
 
 
@@ -123,6 +116,8 @@ def specify_files(project: Project, commit: Commit | None, supplied: ProjectSett
         ],
         variables=supplied.variables,
         secrets=supplied.secrets,
+        hop_environment=hop_environment(supplied.worker_secrets),
+        withheld_secrets=withheld_secrets(supplied.worker_secrets),
         connections={name: Connection(**fields) for name, fields in supplied.connections.items()},
         path_prefixes=_path_prefixes(supplied.path_prefixes, str(project.home)),
     )
@@ -170,13 +165,4 @@ def _may_be_on_disk(project: Project, kind: str, name: str) -> bool:
 def without_project() -> Specification:
     home = settings.DATA_DIR / "no-project"
     home.mkdir(exist_ok=True)
-    return Specification(home, confinement=confinement_of(ProjectSettings(), home))
-
-
-def job_environment() -> dict[str, str]:
-    def matches(name: str, patterns: tuple[str, ...]) -> bool:
-        return any(fnmatchcase(name, pattern) for pattern in patterns)
-
-    wanted = (*_PASSED_ON, *settings.JOB_ENVIRONMENT)
-    own = {name: value for name, value in os.environ.items() if matches(name, wanted) and not matches(name, _WITHHELD)}
-    return own | {"HOPCONTROL_KNOWN_HOSTS": settings.KNOWN_HOSTS}
+    return Specification(home, hop_environment=hop_environment(()), confinement=confinement_of(ProjectSettings(), home))

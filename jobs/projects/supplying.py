@@ -13,10 +13,8 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.forms import model_to_dict
 
-from engine.definitions.hop_config import java_options
 from engine.definitions.project import read_environment
 from engine.definitions.source import DefinitionSource
-from engine.definitions.variables import Variables
 from engine.errors import HopError
 from engine.locations import LocalLocation
 from jobs import limits
@@ -32,6 +30,7 @@ from jobs.projects.addresses import read_inner_path
 from jobs.projects.commits import check_out, find_commit
 from jobs.projects.environments import is_outside
 from jobs.projects.inspection import stored_connection
+from jobs.projects.job_environment import supplied_variables
 from jobs.projects.reach import outer_files, refuse_other_outer_files
 from jobs.projects.syncing import sync
 
@@ -126,7 +125,7 @@ def _environment_files(project: Project, texts: list[str], by: User) -> list[str
             if paths.count(path) > 1:
                 raise Refused(f"{path} is named twice")
             if path not in known:
-                _require_environment(project, Variables(java_options() | settings.variables).resolve(path))
+                _require_environment(project, supplied_variables(settings).resolve(path))
     except Forbidden:
         raise
     except (Refused, HopError, OSError) as error:

@@ -12,7 +12,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from jobs.process import messages
-from jobs.projects.specifying import job_environment
+from jobs.projects.job_environment import job_environment
 
 _WARM_PROGRAM = """
 import sys

@@ -3,7 +3,7 @@
 import pytest
 
 from hopcontrol.command import main
-from tests.engine.support import grid, pipeline, transform
+from tests.engine.support import START, action, grid, pipeline, transform, workflow
 
 GERMAN = {"user.language": "de", "user.country": "DE"}
 DOUBLING = pipeline(
@@ -33,9 +33,19 @@ def test_run_takes_them_from_hop_options(home, monkeypatch, capfd):
 
 
 def test_a_job_takes_them_from_hop_options_and_over_those_from_its_projects_variables(home, start_service):
-    service = start_service(
-        "--project", home, HOP_OPTIONS="-Duser.timezone=Asia/Tokyo -Duser.language=en -DDB_HOST=prod"
-    )
+    script = action("Show", "SHELL", insertScript=True, script='echo "${DB_PASSWORD};$HOP_API_KEY" > out')
+    fetch = action("Ask", "HTTP", url="file:///nothing", username="a", password="${DB_PASSWORD}")
+    (home / "b.hwf").write_text(workflow(START, script))
+    (home / "c.hwf").write_text(workflow(START, fetch))
+    options = "-Duser.timezone=Asia/Tokyo -Duser.language=en -DDB_HOST=prod -DDB_PASSWORD=sesame"
+    service = start_service("--project", home, HOP_OPTIONS=options, HOP_API_KEY="letmein")
+    assert "The worker has the secret DB_PASSWORD" in service.run("c.hwf")["reason"]
+    assert "Warning: The worker has the secret" in service.log(service.run("b.hwf")["id"])
+    assert (home / "out").read_text() == ";\n"
+    service.api("PATCH", "projects/1/confinement/", worker_secrets=["DB_*", "HOP_API_KEY"])
+    service.run("b.hwf")
+    assert (home / "out").read_text() == "sesame;letmein\n"
+
     assert "1499,50" in service.run("a.hpl")["reason"]
     service.api("PATCH", "projects/1/settings/", variables=GERMAN)
     log = service.log(service.run("a.hpl")["id"])
