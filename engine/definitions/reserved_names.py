@@ -12,12 +12,12 @@ from engine.masking import names_a_credential
 Pick = Callable[[str], list[str]]
 
 _OF_THE_ENGINE = re.compile(
-    r"(PARENT_)?PROJECT_HOME|HOP_\w*(ENCODER|FOLDER|OPTIONS)\w*|(java|javax|user)\..*"
+    r"(PARENT_)?PROJECT_HOME|REMOTE_ALSO_SEND|HOP_\w*(ENCODER|FOLDER|OPTIONS)\w*|(java|javax|user)\..*"
     rf"|(?!{DUE}|{PREVIOUS}|{LAST_SUCCESS}|{FILE}$)Internal\..*"
 )
 # Scripts often name these. No other variable gets into a script's environment unless the script names it.
 _OF_PROGRAMS = re.compile(
-    r"PATH|HOME|SHELL|IFS|ENV|CDPATH|PS4|SHELLOPTS|TMPDIR|(BASH|LD|DYLD|JAVA|GIT|SSH|AWS)_.*|BASHOPTS|NODE_OPTIONS"
+    r"PATH|HOME|SHELL|IFS|CDPATH|PS4|SHELLOPTS|TMPDIR|(BASH|LD|DYLD|JAVA|GIT|SSH|AWS)_.*|BASHOPTS|NODE_OPTIONS"
     r"|(PYTHON|PERL|PG|RUBY)[A-Z5]+|(?i:\w+_proxy)"
 )
 _SERVER = r"host|server|proxy|endpoint|url(?!y)|(^|_|server|proxy|ftp)port"

@@ -20,8 +20,11 @@ from engine.masking import names_a_secret
 _HARMLESS_METADATA = ("dataset", "unit-test", "schema-definition", "partition", "web-service", "async-web-service")
 
 # Each start of a reference, however they are nested, with its name and the rest up to its end.
-_OPENING = re.compile(r"(?=(?P<sign>[$#])\{(?P<name>[^}:]{0,200})(?P<end>[^}]{0,2000}\})?|%%(?P<other>[\w.-]{1,200}))")
+_OPENING = re.compile(r"(?=(?P<sign>[$#])\{(?P<name>[^}:]{0,200})(?P<end>[^}]{0,2000}+\})?|%%(?P<other>[\w.-]{1,200}))")
 _HEX = "$["
+# Such as {name:, or the code of #, $, % or { as in [23].
+_WITHOUT_ITS_SIGN = re.compile(r"[{%]([^}:%]*)[}:%]|\[[^\]]*(?:2[345]|7[bB])[^\]]*\](?=[^\s,\]}])")
+_MOST_REFERENCES = 100
 _ON_A_SERVER = re.compile(r"(?<![\w+.-])(?!file:)[a-z][\w+.-]*://", re.IGNORECASE)
 _SIGNS = re.compile(r"[$#][{\[]|%|^[{\[]")
 
@@ -92,11 +95,10 @@ class Launch:
         """With the variables resolved that hold no secret, and nothing left that a later reading could resolve."""
         if not may_refer(value):
             return value
+        if value.count("${") + value.count(_HEX) > _MOST_REFERENCES:
+            raise NotAllowed(f"{subject} refers to more than {_MOST_REFERENCES} variables, which only a developer may")
         text = self._open.resolve(value)
-        reference = self._live_reference(text, unclosed_too=True) or (_HEX if _HEX in text else "")
-        # The file may have such a sign right beside the variable, as in "Order #${NUMBER}".
-        for beside in (f"${text}", f"#{text}", f"%{text}%"):
-            reference = reference or self._live_reference(self._open.resolve(beside), unclosed_too=False)
+        reference = _HEX if _HEX in text else self._live_reference(text) or self._completed_reference(text)
         if reference:
             raise NotAllowed(
                 f"{subject} holds '{reference}', which could bring out a secret or ask a variable resolver. "
@@ -120,18 +122,23 @@ class Launch:
         asking_a_resolver = {name for name, text in self._own.items() if "#{" in text}
         return secret_names(self._project, self._own) | asking_a_resolver
 
-    def _live_reference(self, text: str, *, unclosed_too: bool) -> str:
+    def _live_reference(self, text: str) -> str:
+        """One that is not closed may be closed by the text that follows the value."""
         for found in _OPENING.finditer(text):
-            name = found["other"] or found["name"]
-            if found["other"]:
-                is_live = self._is_known(name) or (unclosed_too and found.end("other") == len(text))
+            if name := found["other"]:
+                if self._is_known(name) or found.end("other") == len(text):
+                    return f"%%{name}"
             elif not found["end"]:
-                is_live = unclosed_too or self._is_resolver(name)
-            else:
-                is_live = self._is_resolver(name) if found["sign"] == "#" else self._is_known(name)
-            if is_live:
-                return f"%%{name}%%" if found["other"] else f"{found['sign']}{{{name}{'}' * bool(found['end'])}"
+                return f"{found['sign']}{{{found['name']}"
+            elif (self._is_resolver if found["sign"] == "#" else self._is_known)(found["name"]):
+                return f"{found['sign']}{{{found['name']}{found['end']}"
         return ""
+
+    def _completed_reference(self, text: str) -> str:
+        """The file may have the first sign of one right before the variable, as in "Order #${NUMBER}"."""
+        found = _WITHOUT_ITS_SIGN.match(text)
+        is_live = found and (found[1] is None or found[1] in self._secrets or self._is_resolver(found[1]))
+        return found[0] if found and is_live else ""
 
     def _is_resolver(self, name: str) -> bool:
         return name.lower() in map(str.lower, self._project.metadata.names("variable-resolver"))

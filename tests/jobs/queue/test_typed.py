@@ -144,6 +144,7 @@ def test_an_undeclared_parameter_that_redirects_nothing_is_a_variable(team):
     add(team, fetch, name="fetch.hwf")
     given = {"DAY": "${Internal.HopControl.DueDate}", "SIZE": "5", "WHERE": "${PROJECT_HOME}/in", "MAKEFILES": "x"}
     given["NOTE"] = '{"a": "${nothing} #{much} 5%"}'
+    given |= {"LIKE": "%echo%", "NUMBERS": "[23, 24]", "ENV": "test"}
     job = launch(team, given)
     assert written(team, job) == f"{job.due.date()} 5 {team.home}/in {given['NOTE']}\n0\n"
     assert launch(team, given, file="fetch.hwf").typed_parameters == sorted(given)
@@ -182,7 +183,18 @@ def test_an_undeclared_parameter_that_could_redirect_is_refused_at_launch(team, 
 
 @pytest.mark.parametrize(
     "value",
-    ["${KEY}", "%%KEY%%", "${COPY}", "${DWH_LOGIN}", "#{pw:KEY}", "$[23]{pw:KEY}", "{pw:KEY}", "${KE", "${LATER}"],
+    [
+        "${KEY}",
+        "%%KEY%%",
+        "${COPY}",
+        "${DWH_LOGIN}",
+        "#{pw:KEY}",
+        "$[23]{pw:KEY}",
+        "{pw:KEY}",
+        "[23]{pw:KEY}",
+        "${KE",
+        "${LATER}",
+    ],
 )
 def test_no_value_brings_out_a_secret_or_asks_a_resolver(team, value):
     add(team, assign(LATER="${KEY}"), say("Order #${X}"), declares=["X"])
