@@ -54,7 +54,7 @@ def mount_places(confinement: Confinement) -> None:
 def _with_folders_above(confinement: Confinement) -> dict[str, Access]:
     """A mount cannot be renamed. Else a job could move a closed folder to where the next job finds it open."""
     places = {path: access for path, access in confinement.places.items() if path != "/"}
-    for folder in {str(above) for path in places for above in Path(path).parents[:-1]} - places.keys():
+    for folder in confinement.beneath.keys() - confinement.places.keys():
         parent = os.path.dirname(folder)
         if confinement.access_to(parent) == Access.WRITE and os.access(parent, os.W_OK):
             places[folder] = Access.WRITE

@@ -1,9 +1,9 @@
 """What a process may read and change, and the words for a refusal. jobs.projects.confining fills it in."""
 
 import os
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
+from functools import cached_property
 from pathlib import Path
 
 from engine.errors import HopError
@@ -43,19 +43,26 @@ class Confinement:
             real_path = real_path.rpartition("/")[0] or "/"
         return self.places[real_path]
 
-    def beneath(self, folder: str) -> Iterator[str]:
-        prefix = folder.rstrip("/") + "/"
-        return (path for path in self.places if path.startswith(prefix) and path != folder)
+    @cached_property
+    def beneath(self) -> dict[str, list[str]]:
+        """The places within each folder that has any."""
+        found: dict[str, list[str]] = {}
+        for place in self.places:
+            folder = place
+            while folder != "/":
+                folder = folder.rpartition("/")[0] or "/"
+                found.setdefault(folder, []).append(place)
+        return found
 
     def obstacle_in(self, folder: str) -> str | None:
         """Without mounts, a folder as such gets no more than the least that anything in it gets. This is that."""
-        least = min(self.beneath(folder), key=self.places.__getitem__, default=None)
+        least = min(self.beneath.get(folder, ()), key=self.places.__getitem__, default=None)
         return least if least and not self.means.mounts and self.places[least] < self.access_to(folder) else None
 
     def refuse_if_closed(self, path: Path) -> None:
         """The folders on the way to an open one can be passed through."""
         real = os.path.realpath(path)
-        if not (self.access_to(real) or any(map(self.places.get, self.beneath(real)))):
+        if not (self.access_to(real) or any(map(self.places.get, self.beneath.get(real, ())))):
             raise HopError(self.refusal(path))
 
     def refusal(self, path: Path) -> str:

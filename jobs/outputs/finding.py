@@ -95,7 +95,10 @@ class Files:
     @cached_property
     def _confinement(self) -> Confinement:
         supplied = ProjectSettings.of(self._source) if self._source else ProjectSettings()
-        return intended_confinement(supplied, self._home or without_project().home)
+        home = self._home or without_project().home
+        confinement = intended_confinement(supplied, home)
+        # It may be on another machine.
+        return confinement if home.exists() else confinement.opening(home)
 
 
 def is_unchanged(file: WrittenFile, found: os.stat_result) -> bool:

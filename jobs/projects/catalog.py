@@ -6,6 +6,7 @@ import os
 import posixpath
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ from jobs.errors import Refused
 from jobs.models import Commit, DefinitionFile, FileCall, Inspection, Kind, Project, ProjectSettings
 from jobs.projects.broken_schedules import alert_about_schedules
 from jobs.projects.commits import find_commit
+from jobs.projects.confining import refuse_link_to_what_is_closed
 from jobs.projects.descriptions import describe_file, launchable_files
 from jobs.projects.environments import is_outside
 from jobs.projects.inspection import Report, inspect
@@ -49,7 +51,7 @@ def serve_folder(folder: Path) -> Project:
         project.run_configurations = project.run_configurations or _LOCAL_ONLY
         project.save()
     with transaction.atomic():
-        _store_files(project, [describe_file(folder, path) for path in launchable_files(folder)])
+        _store_files(project, [_described(project, path) for path in launchable_files(folder)])
         Inspection.objects.filter(project=project).update(fingerprint="")
     return project
 
@@ -72,7 +74,7 @@ def find_file(project: Project, name: str) -> DefinitionFile:
         return file
     # In a served folder, a file can be launched as soon as it is saved.
     if project.folder and os.path.isfile(project.home / path):
-        return DefinitionFile(project=project, **describe_file(project.home, path))
+        return DefinitionFile(project=project, **_described(project, path))
     raise Refused(f"The project '{project}' has no file '{path}'", field="file")
 
 
@@ -141,6 +143,10 @@ def store_findings(project: Project, report: Report, fingerprint: str) -> None:
         project.save(update_fields=["run_configurations"])
         inspection.connections, inspection.run_configurations = report.connections, report.run_configurations
     inspection.save()
+
+
+def _described(project: Project, path: str) -> dict[str, Any]:
+    return describe_file(project.home, path, partial(refuse_link_to_what_is_closed, project))
 
 
 def _store_files(project: Project, files: list[dict[str, Any]]) -> None:

@@ -8,10 +8,19 @@ from pathlib import Path
 from django.db import transaction
 from django.dispatch import Signal
 
+from engine.errors import HopError
 from jobs.access.managed import ConfigurationFile
 from jobs.alerts.troubles import report_trouble, report_well
 from jobs.models import Configuration, Project
-from jobs.projects.configuration_file import BadConfiguration, Document, parse, read_source
+from jobs.projects.configuration_file import (
+    BadConfiguration,
+    Document,
+    Mistake,
+    configuration_files,
+    parse,
+    read_source,
+)
+from jobs.projects.confining import refuse_link_to_what_is_closed
 
 logger = logging.getLogger(__name__)
 
@@ -49,7 +58,7 @@ def configure_folder(project: Project, now: datetime) -> str:
         return ""
     digest = _digest_of(project.home)
     try:
-        document = parse(read_source(project.home))
+        document = parse(_source_of(project))
         with transaction.atomic():
             hold_schedules(project)
             if _is_current(project, digest):
@@ -82,6 +91,15 @@ def _is_current(project: Project, digest: str) -> bool:
         return False
     Configuration.objects.get_or_create(project=project)
     return _digest_of(project.home) == digest
+
+
+def _source_of(project: Project) -> bytes:
+    try:
+        for file in configuration_files(project.home):
+            refuse_link_to_what_is_closed(project, file)
+    except HopError as refusal:
+        raise BadConfiguration(Mistake(0, str(refusal))) from None
+    return read_source(project.home)
 
 
 def _is_here(project: Project) -> bool:

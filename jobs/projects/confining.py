@@ -13,7 +13,7 @@ from django.conf import settings
 
 from jobs.confinement.entering import means_here
 from jobs.confinement.rules import Access, Confinement
-from jobs.models import Project, ProjectSettings, Reach, Repository
+from jobs.models import Project, ProjectSettings, Reach
 from jobs.projects.environments import is_outside
 from jobs.projects.reach import outer_files
 
@@ -36,7 +36,8 @@ def confinement_of(supplied: ProjectSettings, home: Path, readable: Iterable[Pat
     confinement = intended_confinement(supplied, home, readable)
     # Else no job could add a file to its own home. The worker says that it confines only in part.
     while exposed := confinement.obstacle_in(os.path.realpath(home)):
-        del confinement.places[exposed]
+        rest = {path: access for path, access in confinement.places.items() if path != exposed}
+        confinement = Confinement(rest, confinement.means)
     return confinement
 
 
@@ -48,10 +49,7 @@ def intended_confinement(supplied: ProjectSettings, home: Path, readable: Iterab
     elif Path.home().resolve() == settings.DATA_DIR:
         # Programs keep their own files there, and the service has no folder whose name starts with a dot.
         places.set(Access.WRITE, settings.DATA_DIR.glob(".*/"))
-    if not os.geteuid():
-        places.set(Access.READ, _KEPT_FROM_ROOT)
-        places.set(Access.NONE, _disks())
-    places.set(Access.READ, _installation())
+    places.access |= _of_the_machine()
     places.set(Access.NONE, [*_credentials(), *_of_other_projects(supplied.project_id), *own_data()])
     places.set(Access.READ, [Path.home() / ".ssh/known_hosts"])
     places.set(Access.WRITE, [_existing(Path(settings.KNOWN_HOSTS))])
@@ -59,6 +57,12 @@ def intended_confinement(supplied: ProjectSettings, home: Path, readable: Iterab
     places.open(Access.READ, [*map(_trusted, readable), *supplied.readable_paths])
     places.open(Access.WRITE, [*supplied.writable_paths, _trusted(home)])
     return places.confinement()
+
+
+def refuse_link_to_what_is_closed(project: Project, file: Path) -> None:
+    """For the service, before it reads a file of a served folder, which a job may have put there. Raises HopError."""
+    if not Path(os.path.realpath(file)).is_relative_to(project.home):
+        confinement_of(ProjectSettings.of(project), project.home).refuse_if_closed(file)
 
 
 def own_data() -> Iterator[Path]:
@@ -78,27 +82,27 @@ def git_folder() -> Path:
 
 class _Places:
     def __init__(self, elsewhere: Access) -> None:
-        self._places = {"/": elsewhere}
+        self.access = {"/": elsewhere}
 
     def set(self, access: Access, paths: Iterable[AnyPath]) -> None:
-        self._places |= dict.fromkeys(map(os.path.realpath, filter(os.path.exists, paths)), access)
+        self.access |= dict.fromkeys(map(os.path.realpath, filter(os.path.exists, paths)), access)
 
     def open(self, access: Access, paths: Iterable[AnyPath]) -> None:
         """A job may have put a link in the place of one. That opens nothing which is guarded."""
-        guarded = Confinement(self._places | {"/": Access.WRITE})
+        guarded = Confinement(self.access | {"/": Access.WRITE})
         for path in filter(os.path.exists, map(os.path.expanduser, paths)):
             if (real := os.path.realpath(path)) == path or guarded.access_to(real) >= access:
-                self._places[real] = access
+                self.access[real] = access
 
     def access_to(self, path: str) -> Access:
-        return Confinement(self._places).access_to(os.path.realpath(path))
+        return Confinement(self.access).access_to(os.path.realpath(path))
 
     def confinement(self) -> Confinement:
         """Without the places that only repeat a read-only one around them, as each would take a mount."""
-        around = Confinement(self._places).access_to
+        around = Confinement(self.access).access_to
         needed = {
             path: access
-            for path, access in self._places.items()
+            for path, access in self.access.items()
             if path == "/" or not access == around(os.path.dirname(path)) == Access.READ
         }
         return Confinement(needed, means_here())
@@ -110,6 +114,15 @@ def _trusted(folder: Path) -> AnyPath:
 
 
 @cache
+def _of_the_machine() -> dict[str, Access]:
+    places = _Places(Access.WRITE)
+    places.set(Access.READ, _installation())
+    if not os.geteuid():
+        places.set(Access.READ, _KEPT_FROM_ROOT)
+        places.set(Access.NONE, _disks())
+    return {path: access for path, access in places.access.items() if path != "/"}
+
+
 def _installation() -> list[AnyPath]:
     """The product, its Python, and the programs that it starts, such as git."""
     folders: list[AnyPath] = [*(_PRODUCT / name for name in _PACKAGES), sys.prefix, sys.base_prefix]
@@ -118,9 +131,8 @@ def _installation() -> list[AnyPath]:
     return list(filter(os.path.isabs, folders))
 
 
-@cache
 def _disks() -> list[Path]:
-    return [Path("/dev", device.name) for device in Path("/sys/class/block").glob("*")]
+    return [Path("/dev", size.parent.name) for size in Path("/sys/class/block").glob("*/size") if int(size.read_text())]
 
 
 def _credentials() -> Iterator[AnyPath]:
@@ -133,10 +145,13 @@ def _credentials() -> Iterator[AnyPath]:
 
 def _of_other_projects(own: int | None) -> Iterator[str]:
     """What they have outside the data folder."""
-    yield from Project.objects.exclude(pk=own).exclude(folder="").values_list("folder", flat=True)
+    rows = list(Project.objects.values_list("pk", "folder", "repository__url"))
+    if all(number == own for number, *_ in rows):
+        return
+    yield from (folder for number, folder, _ in rows if folder and number != own)
     for supplied in ProjectSettings.objects.exclude(project=own).exclude(environment_files=[]):
         yield from _environment_files(supplied)
-    local = Repository.objects.filter(url__istartswith="file://").values_list("project", "url")
+    local = [(number, url) for number, _, url in rows if url and url.lower().startswith("file://")]
     # Two projects may be in one repository.
     for url in {url for _, url in local} - {url for number, url in local if number == own}:
         yield unquote(url[len("file://") :])

@@ -1,5 +1,6 @@
 """What the launch list shows of a file."""
 
+from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -18,9 +19,10 @@ def launchable_files(root: Path) -> list[str]:
     return [path for path in paths if len(path) <= _LONGEST_PATH and path.encode(errors="replace").decode() == path]
 
 
-def describe_file(root: Path, path: str) -> dict[str, Any]:
-    """The fields of a DefinitionFile."""
+def describe_file(root: Path, path: str, vet: Callable[[Path], None] = lambda _: None) -> dict[str, Any]:
+    """The fields of a DefinitionFile. `vet` raises HopError for a file that is not to be read."""
     try:
+        vet(root / path)
         definition = parse_definition(DefinitionSource().read(LocalLocation(root / path)), path)
     except HopError as error:
         kind = KINDS["." + path.rpartition(".")[2].lower()]

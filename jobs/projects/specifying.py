@@ -124,7 +124,7 @@ def specify_files(project: Project, commit: Commit | None, supplied: ProjectSett
     readable = [parent.home for parent in parents if not parent.pinned]
     for home, checkout, _ in specification.pinned_homes():
         # Beside the home lies its ledger, whose lock a confined process cannot make.
-        home.mkdir(parents=True, exist_ok=True)
+        home.parent.mkdir(parents=True, exist_ok=True)
         marker_of(home).touch()
         readable += [home.parent, checkout]
     return replace(specification, confinement=confinement_of(supplied, project.home, readable))

@@ -5,6 +5,7 @@ import socket
 from pathlib import Path
 
 import pytest
+from django.utils import timezone
 
 from engine.errors import HopError
 from engine.locations import LocalLocation
@@ -14,6 +15,7 @@ from jobs.models import AuditEntry, Preferences, Project, ProjectSettings, Worke
 from jobs.outputs.finding import Files, State
 from jobs.process.specification import open_project
 from jobs.projects import catalog, confining
+from jobs.projects.configuring import configure_folder
 from jobs.projects.specifying import specify_project
 from jobs.worker import confinement as of_a_worker
 from tests.jobs.projects.support import put_in_service
@@ -77,6 +79,9 @@ def test_the_web_server_reads_nothing_closed_on_a_projects_behalf(project, make_
     (project.home / "link.hpl").symlink_to(theirs)
     with pytest.raises(HopError, match=f"link.hpl, which leads to {theirs}, is closed"):
         open_project(specify_project(project)).source.read(LocalLocation(project.home / "link.hpl"))
+    assert "is closed" in catalog.find_file(project, "link.hpl").problems[0]
+    (project.home / "hopcontrol.yaml").symlink_to(theirs)
+    assert "is closed" in configure_folder(project, timezone.now())
     job = make_job()
     for path in (theirs, tmp_path / "user/.ssh/id", Path(f"/proc/{os.getpid()}/environ")):
         facts = {"size": path.stat().st_size, "modified_ns": path.stat().st_mtime_ns, "host": socket.gethostname()}
