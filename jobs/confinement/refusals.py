@@ -8,7 +8,7 @@ from pathlib import Path
 
 from engine.errors import HopError
 from engine.locations.view import FileView
-from jobs.confinement.rules import Access, Confinement
+from jobs.confinement.rules import SETTING, Access, Confinement
 
 _COMPLAINT = re.compile(r"(?i)permission denied|read-?only|no such file|nonexistent|not found|(unable to|cannot) open")
 _OF_A_RIGHT = re.compile(r"(?i)permission denied|read-?only")
@@ -20,8 +20,10 @@ _LONGEST_TEXT = 2000
 
 
 def refusal_in(text: str, confinement: Confinement) -> str:
-    """For the path that an error's text is about, which may be a program's. Empty if none was refused."""
+    """For the path that an error's text is about, which may be a program's. Empty if there is nothing to add."""
     text = text[:_LONGEST_TEXT].replace("\0", "")
+    if SETTING in text:
+        return ""
     if _WITHOUT_A_KEY.search(text) and not confinement.access_to(os.path.realpath(keys := Path.home() / ".ssh")):
         return confinement.refusal(keys)
     # The last, since a shell starts with the name of its script.

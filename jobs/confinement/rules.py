@@ -8,7 +8,7 @@ from pathlib import Path
 
 from engine.errors import HopError
 
-_SETTING = "the setting Confinement of the project"
+SETTING = "the setting Confinement of the project"
 
 
 class Access(IntEnum):
@@ -70,13 +70,13 @@ class Confinement:
         real = os.path.realpath(path)
         named = real if real == os.path.abspath(path) else f"{path}, which leads to {real},"
         if self.access_to(real) == Access.NONE:
-            return f"{named} is closed by {_SETTING}. An admin can list it there, among the paths to read or to write"
+            return f"{named} is closed by {SETTING}. An admin can list it there, among the paths to read or to write"
         if self.access_to(real) == Access.READ:
-            return f"{named} is kept read-only by {_SETTING}. An admin can list it there, among the paths to write"
+            return f"{named} is kept read-only by {SETTING}. An admin can list it there, among the paths to write"
         folder = real if os.path.isdir(real) else os.path.dirname(real)
         if self.obstacle_in(folder):
             return (
-                f"{named} is refused by {_SETTING}: {folder} holds something that is guarded, and this machine can "
+                f"{named} is refused by {SETTING}: {folder} holds something that is guarded, and this machine can "
                 "guard that only if jobs neither list the folder nor add to it. Use a subfolder that is there already"
             )
         return ""

@@ -224,7 +224,7 @@ SERVLETS = {
 LEAST_ROLES |= {f"/hop/{name}/": (role, role) for role, names in SERVLETS.items() for name in names.split()}
 # A role in the project of what is named will do, except at these, which need theirs in all projects.
 SHARED = re.compile(
-    r"/(api/)?(users/(?!me/)|groups|audit|tasks|settings|preferences|projects/(new|1/alerts))|/api/alerts/"
+    r"/(api/)?(users/(?!me/)|groups|audit|tasks|settings|preferences|projects/(new|1/alerts|1/confinement))|/api/alerts/"
 )
 SHARED_TO_CHANGE = re.compile(
     r"/(api/)?(queue|workers|pools|homes|receivers)/|/projects/1/(delete|limit)/|/api/projects/$"
