@@ -78,11 +78,8 @@ def project_field(**options: Any) -> forms.ModelChoiceField:
 
 
 def role_field() -> forms.TypedChoiceField:
-    """For the role in all projects."""
-    choices = [*Role.choices, ("", "Only in single projects")]
-    return forms.TypedChoiceField(
-        choices=choices, required=False, empty_value=None, help_text="It holds in all projects."
-    )
+    choices = [*Role.choices, ("", "None")]
+    return forms.TypedChoiceField(label="Role in all projects", choices=choices, required=False, empty_value=None)
 
 
 def password_field(label: str, *, autocomplete: str = "new-password", **options: Any) -> forms.CharField:
