@@ -74,7 +74,7 @@ def set_role_in_all_projects(holder: User | Group, role: str | None) -> None:
 
 def _refuse_to_step_down(by: User, grant: Grant) -> None:
     """A project's files go by its people. Without its own team among them, they could name another team's project."""
-    projects = Project.objects.select_for_update(no_key=True).filter(pk=grant.project_id)
+    projects = Project.objects.select_for_update(no_key=True).filter(pk=grant.project_id or 0)
     if not Rights.of(by).has(Role.ADMIN, projects.first()):
         raise WrongState("You cannot take away your own admin role. Ask another admin")
 

@@ -81,7 +81,7 @@ class Rights:
 
     def rows(self, source: type[Row] | QuerySet[Row], role: Role = Role.VIEWER) -> QuerySet[Row]:
         """Those of the projects in which the caller has the role."""
-        rows = source if isinstance(source, QuerySet) else source._default_manager.all()
+        rows: QuerySet[Any] = source if isinstance(source, QuerySet) else source._default_manager.all()
         ids = self.project_ids(role)
         if ids is None:
             return rows

@@ -44,7 +44,7 @@ def issue_token(
     token = ApiToken.objects.create(
         user=user, name=name, digest=_digest(secret), hint=secret[:8], expires_at=expires_at, project=project, role=role
     )
-    limits = [project and f"only in {project}", role and f"at most {role}"]
+    limits = [f"only in {project}" if project else "", f"at most {role}" if role else ""]
     record(user, "token.create", token, ", ".join(filter(None, limits)))
     return token, secret
 

@@ -67,7 +67,7 @@ class WorkerViewSet(viewsets.GenericViewSet):
     def list(self, request: Request) -> Response:
         page = self.paginate_queryset(self.get_queryset())
         rights = rights_of(request)
-        projects = set(rights.rows(Project.with_branches.values_list("pk", flat=True)))
+        projects = set(rights.rows(Project.with_branches.all()).values_list("pk", flat=True))
         for worker in page or ():
             worker.homes = [each for each in worker.homes if each in projects]
         context = {"running": running_by_worker(rights)}

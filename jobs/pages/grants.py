@@ -26,9 +26,9 @@ class NewGrantForm(forms.Form):
     project = project_field()
     role = forms.ChoiceField(choices=Role.choices)
 
-    def __init__(self, *args: Any, rights: Rights, **given: object) -> None:
+    def __init__(self, data: Any = None, *, rights: Rights, **given: object) -> None:
         """What is given is known from the page, and not asked for."""
-        super().__init__(*args, initial=given, auto_id="grant-%s")
+        super().__init__(data, initial=given, auto_id="grant-%s")
         self.fields["project"].queryset = rights.rows(Project, Role.ADMIN)  # type: ignore[attr-defined]
         for name in given:
             self.fields[name].widget = forms.HiddenInput()
@@ -90,10 +90,8 @@ def _grant(request: SignedInRequest, grant_id: int) -> Grant:
 
 
 def _back(request: SignedInRequest, grant: Grant, notice: str) -> HttpResponse:
-    """To the page that asked, unless the user has just given up their right to it."""
-    if not Rights.of(request.user).has(Role.ADMIN, grant.project_id):
-        address = reverse("account")
-    elif "project" in request.GET:
+    """To the page that asked."""
+    if "project" in request.GET:
         address = reverse("project-access", args=[grant.project_id])
     else:
         address = reverse("user" if grant.user_id else "group", args=[grant.user_id or grant.group_id])

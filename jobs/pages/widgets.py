@@ -72,9 +72,9 @@ def version_field() -> forms.CharField:
     return forms.CharField(required=False, widget=forms.HiddenInput)
 
 
-def project_field(**options: Any) -> forms.ModelChoiceField:
+def project_field(empty_label: str | None = None, **options: Any) -> forms.ModelChoiceField:
     """Its form gives it the projects that the user may choose."""
-    return forms.ModelChoiceField(Project.objects.none(), **{"empty_label": None, **options})
+    return forms.ModelChoiceField(Project.objects.none(), empty_label=empty_label, **options)
 
 
 def role_field() -> forms.TypedChoiceField:
