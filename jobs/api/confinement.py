@@ -1,6 +1,5 @@
 """/api/projects/ID/confinement/."""
 
-from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -8,6 +7,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from jobs.access.rest import signed_in
+from jobs.access.rights import rights_of
 from jobs.api.fields import Strict, validated
 from jobs.models import Project, ProjectSettings, Reach, Role
 from jobs.projects.granting import change_confinement
@@ -29,11 +29,11 @@ class ConfinementView(APIView):
 
     @extend_schema(responses=ConfinementSerializer)
     def get(self, request: Request, project_id: int) -> Response:
-        return Response(ConfinementSerializer(ProjectSettings.of(get_object_or_404(Project, pk=project_id))).data)
+        return Response(ConfinementSerializer(ProjectSettings.of(rights_of(request).get(Project, pk=project_id))).data)
 
     @extend_schema(request=ConfinementSerializer, responses=ConfinementSerializer)
     def patch(self, request: Request, project_id: int) -> Response:
         """A key that is sent is replaced whole. It holds for the jobs that start from now on."""
-        project = get_object_or_404(Project, pk=project_id)
+        project = rights_of(request).get(Project, pk=project_id)
         change_confinement(project, by=signed_in(request), **validated(ConfinementSerializer, request.data))
         return self.get(request, project_id)

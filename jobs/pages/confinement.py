@@ -2,7 +2,7 @@
 
 from django import forms
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
@@ -40,7 +40,7 @@ class ConfinementForm(forms.Form):
 
 @requires(Role.ADMIN)
 def edit_confinement(request: SignedInRequest, project_id: int) -> HttpResponse:
-    project = get_object_or_404(Project, pk=project_id)
+    project = request.rights.get(Project, pk=project_id)
     if request.method == "POST":
         change_confinement(project, by=request.user, **validated(ConfinementForm(request.POST)))
         return go_to(request, reverse("project", args=[project.pk]), "Saved the confinement, and checked the files")
