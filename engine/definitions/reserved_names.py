@@ -61,7 +61,7 @@ def reserved_by_name(name: str, contents: Contents) -> str:
 
 
 def file_option_with(name: str, contents: Contents) -> str:
-    """Where a file's name starts with the variable, so that a URL in it would lead to a server."""
+    """Where a file's name holds the variable, so that a URL in it could lead to a server."""
     for entry in contents.entries:
         if _FILE_TAG.search(entry.path.partition("/")[2]) and name in names_in(entry.text):
             return entry.where

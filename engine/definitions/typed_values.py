@@ -77,7 +77,9 @@ class Launch:
                 continue
             else:
                 where = reserved.get(name) or reserved_by_name(name, self.contents)
-            if where := where or (_ON_A_SERVER.search(value) and file_option_with(name, self.contents)):
+            if not where and _ON_A_SERVER.search(value):
+                where = file_option_with(name, self.contents)
+            if where:
                 raise NotAllowed(
                     f"The parameter {name} could redirect {where}, and '{self._definition.name}' does not declare it. "
                     "Declare it as a parameter of that file, or have a developer of the project set it"

@@ -42,7 +42,7 @@ class PipelineRun(Execution):
         refuse_history(definition, {run.kind: run.configuration for run in (self.parent, self) if run})
         if not caller:
             refuse_nested(definition, configuration, context, self.variables)
-        self.definition = definition
+        self.definition: PipelineDefinition = definition
         self.engine = configuration.local
         resolve = self.variables.resolve
         capacity = whole_number(resolve(self.engine.rowset_size), "The row set size", blank=10_000)

@@ -100,7 +100,7 @@ class WorkflowRun(Execution):
         refuse(definition, definition.steps_that_run(first))
         if not caller:
             refuse_nested(definition, configuration, context, self.variables)
-        self.definition = definition
+        self.definition: WorkflowDefinition = definition
         self.trail: deque[Visit] = deque(maxlen=MAX_TRAIL)
         # Told of each action that has ended, with the lines that it logged.
         self.visit_listeners: list[Callable[[Visit, Sequence[LogLine]], None]] = []
