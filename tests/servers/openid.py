@@ -1,6 +1,6 @@
 """A provider of OpenID Connect on loopback, which signs in whoever types a subject.
 
-oidc-provider-mock cannot serve: its last release for Python 3.11 fails beside the Authlib that the service needs.
+oidc-provider-mock cannot serve: it fails beside Authlib 1.10, which the service needs.
 """
 
 import hashlib
