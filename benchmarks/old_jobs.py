@@ -33,7 +33,7 @@ _OCCURRENCES = """
 """
 _DIGESTS = """
     INSERT INTO jobs_parameterdigest (job_id, digest, created_at)
-    SELECT id, %s, created_at FROM jobs_job WHERE id > %s AND coalesce(schedule_id, 0) <> 1
+    SELECT id, %s, created_at FROM jobs_job WHERE id BETWEEN %s AND %s AND coalesce(schedule_id, 0) <> 1
 """
 
 
@@ -101,7 +101,8 @@ def repeat_first_day(start: datetime, jobs: int) -> None:
                 f"WHERE id BETWEEN 2 AND {1 + min(jobs - done, _JOBS_A_DAY)} ORDER BY id",
                 [Job._meta.get_field("parameters").get_db_prep_value(parameters, connection)],
             )
-            cursor.executemany(_DIGESTS, [(digest_to_find("=".join(each)), 1 + done) for each in parameters.items()])
+            for name, value in parameters.items():
+                cursor.execute(_DIGESTS, [digest_to_find(f"{name}={value}"), 2 + done, 1 + done + _JOBS_A_DAY])
         cursor.execute(_OCCURRENCES)
         if connection.vendor == "postgresql":
             cursor.execute("VACUUM ANALYZE")  # As it would by itself.

@@ -6,7 +6,7 @@ from functools import reduce
 from operator import attrgetter, or_
 from typing import Any, TypeVar
 
-from django.db.models import Q, QuerySet
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 
 from jobs.models import Job, Schedule, Skip
 
@@ -34,10 +34,11 @@ def _jobs() -> QuerySet[Job]:
 
 
 def _latest(rows: QuerySet[Outcome], schedules: Sequence[Schedule], count: int) -> dict[int, list[Outcome]]:
-    """Oldest first, by schedule. Each has a subquery, as a window function would read all that it ever ran."""
+    """Oldest first, by schedule. A window function would read all that each ever ran, so it asks how far back to go."""
     found: dict[Any, list[Outcome]] = defaultdict(list)
-    if schedules:
-        newest = (Q(pk__in=rows.filter(schedule=schedule.pk).values("pk")[:count]) for schedule in schedules)
-        for row in sorted(rows.filter(reduce(or_, newest)).order_by(), key=lambda row: (row.created_at, row.pk)):
-            found[row.schedule_id].append(row)
+    oldest = rows.filter(schedule=OuterRef("pk")).values("created_at")[count - 1 : count]
+    starts = Schedule.objects.filter(pk__in=[each.pk for each in schedules]).values_list("pk", Subquery(oldest))
+    if ranges := [Q(schedule=pk, created_at__gte=start) if start else Q(schedule=pk) for pk, start in starts]:
+        for row in sorted(rows.filter(reduce(or_, ranges)).order_by(), key=lambda row: (row.created_at, row.pk)):
+            found[row.schedule_id] = [*found[row.schedule_id], row][-count:]
     return found

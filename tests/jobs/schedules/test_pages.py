@@ -4,9 +4,10 @@ from datetime import UTC, datetime
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
 from jobs.models import Job, Schedule, Status
-from jobs.schedules.outcomes import last_runs
+from jobs.schedules.outcomes import last_runs, latest_jobs
 from jobs.schedules.tick import launch_due
 from tests.jobs.schedules.support import at
 from tests.jobs.support import HTMX
@@ -126,3 +127,16 @@ def test_the_number_of_queries_does_not_grow_with_the_schedules(admin_client, ma
             assert admin_client.get(address).status_code == 200
         counts.append(len(queries))
     assert counts[0] == counts[1]
+
+
+def test_latest_jobs_are_read_by_ranges_of_an_index_and_a_tie_gives_no_more(make_schedule, make_job):
+    busy, quiet, time = make_schedule(), make_schedule(name="Quiet"), timezone.now()
+    jobs = [make_job(schedule=schedule, created_at=time) for schedule in (busy, busy, busy, quiet)]
+    with CaptureQueriesContext(connection) as queries:
+        assert latest_jobs([busy, quiet], 2) == {busy.pk: jobs[1:3], quiet.pk: jobs[3:]}
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            cursor.execute("SET LOCAL enable_seqscan = off")
+        cursor.execute(f"{connection.ops.explain_query_prefix()} {queries[-1]['sql']}")
+        plan = str(cursor.fetchall())
+    assert "job_by_schedule" in plan and "Seq Scan" not in plan and "SCAN" not in plan
