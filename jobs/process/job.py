@@ -118,13 +118,16 @@ class _Job:
         """Its parameters' defaults and its run configuration may bring more."""
         if execution.uri not in self._files_searched:
             self._files_searched.add(execution.uri)
-            self._mask.add(secrets_in(execution.variables, execution.variables))
+            # Without the resolvers, or a job would ask a vault for passwords that it never uses.
+            variables = Variables(execution.variables)
+            self._mask.add(secrets_in(variables, variables))
             # A script would go on without it.
             if lack := self._specification.lack_in(execution.definition.content.decode(errors="replace")):
                 execution.log.minimal(f"Warning: {lack}")
 
     def _learn_resolved_secret(self, reference: str, value: str) -> None:
-        self._mask.add(secrets_in({reference: value}, Variables()))
+        stands_in_a_secret = any(f"#{{{reference}}}" in secret for secret in self._mask.spellings)
+        self._mask.add(secrets_in({"secret" if stands_in_a_secret else reference: value}, Variables()))
 
     def _execute(self, execution: Execution) -> Ended:
         running = threading.Thread(target=execution.run, name=execution.name, daemon=True)

@@ -167,8 +167,16 @@ def test_a_job_masks_answers_also_in_an_injected_pipeline(vault, service, page):
     )
     job = service.run("vault.hpl")
     settings = page.request.get(f"{service.url}/jobs/{job['id']}/settings/?run=1&step=Stop").text()
-    assert MASK in job["reason"] and MASK in settings
-    assert "rdfish" not in f"{job}{service.log(job['id'])}{settings}{service.output}"
+    log = service.log(job["id"])
+    assert MASK in log and MASK in settings
+    assert "rdfish" not in f"{job}{log}{settings}{service.output}"
+
+
+def test_a_job_asks_for_no_secret_that_it_does_not_use(service):
+    with web_server() as server:
+        save_vault(service.home, server.url, name="unused")
+        job = service.run("greet.hwf", parameters={"DWH_PASSWORD": "#{unused:secret/data/dwh:password}"})
+        assert job["status"] == "completed" and not server.seen
 
 
 def test_a_check_asks_no_server_and_refuses_by_name(tmp_path, monkeypatch):

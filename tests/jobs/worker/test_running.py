@@ -44,7 +44,9 @@ def test_a_failed_job_says_why_and_keeps_its_password_out_of_everything(service)
 
 def test_a_password_that_a_variable_resolver_gives_is_masked(service):
     answer = save(
-        service.home, "answer.hpl", pipeline(grid("In", ["password"], [["letmein"]]), transform("Out", "Dummy"))
+        service.home,
+        "answer.hpl",
+        pipeline(grid("In", ["password", "word"], [["letmein", "tellnobody"]]), transform("Out", "Dummy")),
     )
     kind = {"filename": answer, "expressionVariableName": "KEY", "outputTransformName": "Out"}
     save_metadata(
@@ -52,6 +54,9 @@ def test_a_password_that_a_variable_resolver_gives_is_masked(service):
     )
     log = service.log(service.run("greet.hwf", parameters={"WHO": "#{conf:dwh:password}"})["id"])
     assert f"Hello {MASK}" in log and "letmein" not in log
+    through_a_variable = {"WHO": "${DWH_PASSWORD}", "DWH_PASSWORD": "#{conf:dwh:word}"}
+    log = service.log(service.run("greet.hwf", parameters=through_a_variable)["id"])
+    assert f"Hello {MASK}" in log and "tellnobody" not in log
 
 
 def test_a_connections_password_is_masked(service):
