@@ -52,7 +52,7 @@ class _Session(OAuth2Session):
 
 
 class _Client(DjangoOAuth2App):
-    client_cls = _Session
+    client_cls: Any = _Session
 
 
 class Provider:
