@@ -3,7 +3,7 @@
 import os
 import site
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -29,7 +29,7 @@ _PACKAGES = ("", "engine", "hopapi", "hopcontrol", "jobs", "templates")
 AnyPath = str | os.PathLike[str]
 
 
-def confinement_of(supplied: ProjectSettings, home: Path, readable: Iterable[Path] = ()) -> Confinement:
+def confinement_of(supplied: ProjectSettings, home: Path, readable: Sequence[Path] = ()) -> Confinement:
     """`readable` are the checkouts and the parents' folders. Blank settings stand for no project."""
     if supplied.confinement == Reach.OFF:
         return Confinement()
@@ -41,7 +41,7 @@ def confinement_of(supplied: ProjectSettings, home: Path, readable: Iterable[Pat
     return confinement
 
 
-def intended_confinement(supplied: ProjectSettings, home: Path, readable: Iterable[Path] = ()) -> Confinement:
+def intended_confinement(supplied: ProjectSettings, home: Path, readable: Sequence[Path] = ()) -> Confinement:
     places = _Places(Access.NONE if supplied.confinement == Reach.NARROW else Access.WRITE)
     if supplied.confinement == Reach.NARROW:
         places.set(Access.READ, _SYSTEM)
@@ -50,7 +50,7 @@ def intended_confinement(supplied: ProjectSettings, home: Path, readable: Iterab
         # Programs keep their own files there, and the service has no folder whose name starts with a dot.
         places.set(Access.WRITE, settings.DATA_DIR.glob(".*/"))
     places.access |= _of_the_machine()
-    places.set(Access.NONE, [*_credentials(), *_of_other_projects(supplied.project_id), *own_data()])
+    places.set(Access.NONE, [*_credentials(), *_of_other_projects(supplied.project_id, [home, *readable]), *own_data()])
     places.set(Access.READ, [Path.home() / ".ssh/known_hosts"])
     places.set(Access.WRITE, [_existing(Path(settings.KNOWN_HOSTS))])
     places.open(Access.READ, [file for file in _environment_files(supplied) if not places.access_to(file)])
@@ -143,14 +143,16 @@ def _credentials() -> Iterator[AnyPath]:
         yield agent
 
 
-def _of_other_projects(own: int | None) -> Iterator[str]:
+def _of_other_projects(own: int | None, own_folders: list[Path]) -> Iterator[str]:
     """What they have outside the data folder."""
     rows = list(Project.objects.values_list("pk", "folder", "repository__url"))
     if all(number == own for number, *_ in rows):
         return
     yield from (folder for number, folder, _ in rows if folder and number != own)
     for supplied in ProjectSettings.objects.exclude(project=own).exclude(environment_files=[]):
-        yield from _environment_files(supplied)
+        yield from (
+            file for file in _environment_files(supplied) if not any(map(Path(file).is_relative_to, own_folders))
+        )
     local = [(number, url) for number, _, url in rows if url and url.lower().startswith("file://")]
     # Two projects may be in one repository.
     for url in {url for _, url in local} - {url for number, url in local if number == own}:

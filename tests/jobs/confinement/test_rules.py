@@ -50,13 +50,15 @@ def test_a_parent_is_readable_and_a_branch_is_apart_from_its_project(db):
 
 def test_what_lies_outside_the_data_folder_is_closed_too(project, tmp_path, settings, monkeypatch):
     write_files(tmp_path, {"theirs.json": "{}", "db/service.db": "", "db/service.db-wal": "", "db/other.db": ""})
-    other = in_git("other")
-    ProjectSettings.objects.create(project=other, environment_files=[f"{tmp_path}/theirs.json"])
+    other, lent = in_git("other"), project.home / "trivial.hpl"
+    ProjectSettings.objects.create(project=other, environment_files=[f"{tmp_path}/theirs.json", str(lent)])
+    assert access(project, lent) == [Access.WRITE]
     database = {"ENGINE": "django.db.backends.sqlite3", "NAME": tmp_path / "db/service.db"}
     monkeypatch.setattr(confining.settings, "DATABASES", {"default": database})
     files = [tmp_path / f"db/service.db{ending}" for ending in ("", "-wal", "-journal")]
     assert set(access(project, tmp_path / "theirs.json", *files)) == {Access.NONE}
-    assert access(other, tmp_path / "theirs.json", tmp_path / "db/other.db", project.home) == [2, 2, Access.NONE]
+    assert access(other, tmp_path / "theirs.json", tmp_path / "db/other.db") == [Access.WRITE, Access.WRITE]
+    assert access(other, project.home, lent) == [Access.NONE, Access.READ]
 
 
 def test_a_link_in_place_of_a_listed_path_opens_nothing(project, tmp_path, settings):
