@@ -2,8 +2,8 @@
 
 import os
 import re
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from engine.errors import HopError
@@ -60,5 +60,7 @@ class ConfinedView(FileView):
         self._confinement.refuse_if_closed(path)
         self._view.put_on_disk(path)
 
-    def all_on_disk(self, wait: Callable[[str], None]) -> AbstractContextManager[None]:
-        return self._view.all_on_disk(wait)
+    @contextmanager
+    def all_on_disk(self, wait: Callable[[str], None]) -> Iterator[None]:
+        with self._view.all_on_disk(wait):
+            yield
