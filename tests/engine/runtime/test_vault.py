@@ -158,7 +158,7 @@ def test_a_job_masks_answers_also_in_an_injected_pipeline(vault, service, page):
     abort = transform("Stop", "Abort", abort_option="ABORT_WITH_ERROR", row_threshold=0)
     template = save(service.home, "vault-template.hpl", pipeline(grid("Rows", ["a"], [["1"]]), abort))
     asks = transform("Ask", "GetVariable", fields={"field": {"name": "word", "variable": reference, "type": "String"}})
-    mapping = {"target_transform_name": "Stop", "target_attribute_key": "MESSAGE", "source_transform": "Ask"}
+    mapping = {"target_transform_name": "Stop", "target_attribute_key": "message", "source_transform": "Ask"}
     mappings = {"mapping": mapping | {"source_field": "word"}}
     save(
         service.home,
