@@ -2,7 +2,7 @@ import pytest
 from lxml import html
 
 from engine.masking import MASK
-from jobs.models import Job
+from jobs.models import LAUNCH_OPTIONS, Job
 
 USUAL = {
     "pools": [],
@@ -37,7 +37,7 @@ def test_a_launch_carries_every_option(admin_client, greet):
     options["retries_continue"] = True
     launch(admin_client, greet, [(" WHO ", " two\r\nlines "), ("", ""), ("EMPTY", "")], **options)
     job = Job.objects.get()
-    assert job.launch_options() == USUAL | options | {
+    assert {name: getattr(job, name) for name in LAUNCH_OPTIONS} == USUAL | options | {
         "file": "greet.hwf",
         "parameters": {"WHO": " two\nlines ", "EMPTY": ""},
     }
