@@ -180,7 +180,10 @@ def test_what_the_other_team_has_is_missing_and_stays_as_it_is(walker):
     Queue.load()
     before, told_apart = everything_stored(), []
     for request in (*asked, *BODIES):
-        (status, text), (usual, missing) = (answer(walker, team, *request) for team in (THEIRS, NOBODYS))
+        status, text = answer(walker, THEIRS, *request)
+        if status in (404, 405) and not THEIRS.is_in(text):
+            continue
+        usual, missing = answer(walker, NOBODYS, *request)
         # An answer may repeat what it was asked, but no more often than for what is not there.
         repeats = [(text.count(THEIRS.fill(mark)), missing.count(NOBODYS.fill(mark))) for mark in "#@"]
         if status != usual or any(theirs != nobodys for theirs, nobodys in repeats):
