@@ -21,7 +21,7 @@ def workers(request: SignedInRequest) -> HttpResponse:
     template = "workers/table.html" if from_htmx(request) else "workers/page.html"
     homes = [home for home in whereabouts() if request.rights.has(Role.VIEWER, home.project)]
     confinement = {
-        "has_gaps": any(worker.confinement_gaps for worker in alive),
+        "with_gaps": [worker for worker, is_alive, _ in rows if is_alive and worker.confinement_gaps],
         "accepts_unconfined_jobs": Preferences.load().accepts_unconfined_jobs,
     }
     return render(request, template, {"workers": rows, "homes": homes} | confinement | pools_context(request.rights))

@@ -11,7 +11,8 @@ from jobs.models import Preferences, Project, ProjectSettings, Reach
 from jobs.projects.confining import git_folder, intended_confinement
 
 NOT_ACCEPTED = "It cannot confine jobs in full, and no admin has accepted that on the Workers page"
-_SCOPES_SIGNALS = 6
+# The versions of Landlock from which on it does that.
+_GUARDS_TRUNCATING, _SCOPES_SIGNALS = 3, 6
 
 
 def confinement_gaps() -> str:
@@ -22,6 +23,8 @@ def confinement_gaps() -> str:
     gaps = []
     if means.landlock < _SCOPES_SIGNALS:
         gaps.append("Jobs can signal other processes, and so end them: that takes Linux 6.12 or later to prevent.")
+    if means.landlock < _GUARDS_TRUNCATING and not means.mounts:
+        gaps.append("They can also empty a closed file, such as the database.")
     if not means.mounts and any(map(_holds_what_is_guarded, Project.objects.exclude(folder=""))):
         gaps.append(
             "A served folder holds the data folder, the installation, credentials or another project, which its jobs "

@@ -175,8 +175,9 @@ def test_an_admin_narrows_a_project_and_grants_it_paths(site):
     site.api("PATCH", f"projects/{SOUTH}/confinement/", confinement="narrow", **lists)
     granted = ["cat ~/.ssh/id", f"cat {shared}/own.csv", f"touch {top}/exports/new", "touch new", "mktemp"]
     others = ["cat ~/.ssh/other", ": >> ~/.ssh/id", f"touch {shared}/new", f"cat {top}/elsewhere/in"]
-    assert allowed(site, granted + others, SOUTH) == granted
+    # First, as this job also fills the home that is shared.
     assert allowed(site, ["cat ~/.ssh/id"], NORTH) == []
+    assert allowed(site, granted + others, SOUTH) == granted
     assert (
         f"{top}/elsewhere/in is closed by {SETTING}"
         in run(site, "read.hpl", SOUTH, FILE=top / "elsewhere/in")["reason"]
