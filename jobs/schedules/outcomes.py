@@ -40,5 +40,8 @@ def _latest(rows: QuerySet[Outcome], schedules: Sequence[Schedule], count: int) 
     starts = Schedule.objects.filter(pk__in=[each.pk for each in schedules]).values_list("pk", Subquery(oldest))
     if ranges := [Q(schedule=pk, created_at__gte=start) if start else Q(schedule=pk) for pk, start in starts]:
         for row in sorted(rows.filter(reduce(or_, ranges)).order_by(), key=lambda row: (row.created_at, row.pk)):
-            found[row.schedule_id] = [*found[row.schedule_id], row][-count:]
+            found[row.schedule_id].append(row)
+    # Several may have the time of the oldest.
+    for outcomes in found.values():
+        del outcomes[:-count]
     return found
