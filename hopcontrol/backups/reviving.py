@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from django.conf import settings
-from django.core.management import call_command
 from django.db import connection
 from django.utils import timezone
 
@@ -21,7 +20,7 @@ def restore_database(backup: Path, manifest: Manifest) -> int:
         raise BackupError(f"The database {connection.settings_dict['NAME']} is not empty. Create a new one")
     with tables.all_or_nothing(), (backup / DATABASE).open() as file:
         tables.load(manifest.migrations, file)
-        call_command("migrate", verbosity=0, skip_checks=True)
+        tables.upgrade()
         _set_aside_homes_of_deleted_projects()
         delete_homes_of_deleted_branches()
         renew_identities()

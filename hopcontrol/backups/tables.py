@@ -12,6 +12,7 @@ from itertools import groupby, islice
 from typing import IO, Any
 
 from django.apps.registry import Apps
+from django.core.management import call_command
 from django.core.management.color import no_style
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
@@ -85,6 +86,20 @@ def load(migrations: Migrations, file: IO[str]) -> None:
     with connection.cursor() as cursor:
         for statement in connection.ops.sequence_reset_sql(no_style(), list(models.values())):
             cursor.execute(statement)
+
+
+def upgrade() -> None:
+    """Applies the migrations that came after the backup, in the caller's transaction."""
+
+    def after_each(action: str, *_: object) -> None:
+        # PostgreSQL alters no table while checks of its changed rows are put off.
+        if action == "apply_success" and connection.vendor == "postgresql":
+            connection.check_constraints()
+
+    executor = MigrationExecutor(connection, after_each)
+    executor.migrate(executor.loader.graph.leaf_nodes())
+    # Finds nothing to apply, but adds the content types and permissions of new models.
+    call_command("migrate", verbosity=0, skip_checks=True)
 
 
 def _latest(migrations: Migrations) -> list[tuple[str, str]]:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
+from django.db import connection
 
 from hopcontrol.data_folder import KEY_FILE, NEW_KEY_VARIABLE, fingerprint, kept_key, random_key
 from hopcontrol.database import alone_in_a_transaction, apply_migrations, service_kept_out
@@ -41,6 +42,8 @@ def rotate_key_file(new_key: str) -> Path:
 def _rotate_database(new_key: str) -> None:
     """Does nothing if an earlier attempt has come that far."""
     old_key = settings.SECRET_KEY
+    if not connection.introspection.table_names():
+        raise ImproperlyConfigured("The database is empty. Use the service's own --data-dir and DATABASE_URL")
     apply_migrations()
     with alone_in_a_transaction():
         try:

@@ -124,6 +124,13 @@ def test_a_released_folder_is_rotated_whole_and_a_rotation_that_was_cut_short_is
     assert (data / "secret-key").read_text() == new and tokens_in(data) == tokens
 
 
+def test_an_empty_database_is_not_the_services(tmp_path):
+    (tmp_path / DATABASE_FILE).touch()
+    (tmp_path / "secret-key").write_text("old")
+    code, output = rotate_key(tmp_path, "--data-dir", tmp_path)
+    assert code == 1 and "is empty" in output and (tmp_path / "secret-key").read_text() == "old"
+
+
 def test_a_running_service_is_not_rotated(service, tmp_path):
     before = sorted(service.data_dir.glob("secret-key*"))
     environment = service.environment | {"HOPCONTROL_NEW_SECRET_KEY": random_key()}
