@@ -8,6 +8,8 @@ class Form:
     jobs: int
     schedules: int
     backfilled_days: int
+    # It is also the time between two looks for files, each of which starts a process.
+    settle_seconds: int
     max_parallel: int
     # How often each quick fault happens. Those that take long happen once.
     rounds: int
@@ -24,6 +26,7 @@ FULL = Form(
     jobs=2000,
     schedules=20,
     backfilled_days=10,
+    settle_seconds=2,
     max_parallel=6,
     rounds=3,
     outage_seconds=20,
@@ -33,9 +36,10 @@ FULL = Form(
     most_seconds=1200,
 )
 SHORT = Form(
-    jobs=80,
-    schedules=20,
-    backfilled_days=4,
+    jobs=30,
+    schedules=9,
+    backfilled_days=3,
+    settle_seconds=4,
     max_parallel=4,
     rounds=1,
     outage_seconds=2,

@@ -8,17 +8,16 @@ from tests.drill.limits import MAIN_PROJECT
 
 _PART = b"a,b\n" * 100
 _PAUSE_SECONDS = 0.1
-_SETTLE_SECONDS = 3
 
 
 class Inbox:
-    def __init__(self, client, setup):
-        self._client, self._setup = client, setup
+    def __init__(self, client, setup, form):
+        self._client, self._setup, self._settle_seconds = client, setup, form.settle_seconds
         # The size of each, or None if this machine was so slow that it seemed whole between its parts.
         self.files = {}
 
     def add_schedule(self):
-        options = {"on_file": f"{self._setup.inbox_address}/*.csv", "settle_seconds": _SETTLE_SECONDS}
+        options = {"on_file": f"{self._setup.inbox_address}/*.csv", "settle_seconds": self._settle_seconds}
         self._client.api("POST", "schedules/", name="Read", project=MAIN_PROJECT, file=marks.READER_FILE, **options)
 
     def deliver(self):
@@ -27,7 +26,7 @@ class Inbox:
             file.write(_PART)
             time.sleep(_PAUSE_SECONDS)
             file.write(_PART)
-        self.files[name] = 2 * len(_PART) if time.monotonic() - began < _SETTLE_SECONDS else None
+        self.files[name] = 2 * len(_PART) if time.monotonic() - began < self._settle_seconds else None
 
 
 def each_file_gets_one_job_once_it_is_whole(seen):

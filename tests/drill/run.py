@@ -54,7 +54,7 @@ def _exercise(setup, form, seed):
     workload.add_schedules()
     plan, orphans = faults.plan(), []
     with ThreadPoolExecutor() as threads:
-        launching = threads.submit(workload.keep_the_queue_busy, lambda: len(faults.done) == len(plan))
+        launching = threads.submit(workload.keep_the_queue_busy, lambda: len(plan) - len(faults.done))
         try:
             for place, fault in enumerate(plan):
                 due = form.jobs * place // len(plan)

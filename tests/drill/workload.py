@@ -12,7 +12,7 @@ from tests.drill.limits import MAIN_PROJECT, some_limits
 
 MEMORY_LIMIT_MB = 300
 _BACKLOG = 12
-_TRICKLE = 4
+_TRICKLE = 3
 _CANCELLED_SHARE = 0.08
 _RETRYING_SHARE = 0.2
 
@@ -20,7 +20,8 @@ _RETRYING_SHARE = 0.2
 class Workload:
     def __init__(self, client, setup, form, random):
         self._client, self._form, self._random = client, form, random
-        self.backfills, self.inbox, self.continuing = Backfills(client, form), Inbox(client, setup), Continuing(client)
+        self.backfills, self.inbox = Backfills(client, form), Inbox(client, setup, form)
+        self.continuing = Continuing(client)
         self.launched = 0
         # The jobs that it has asked to cancel.
         self.cancelled = set()
@@ -65,11 +66,13 @@ class Workload:
             self._client.api("PATCH", f"schedules/{schedule['id']}/", enabled=False)
             schedule["disabled_by"] = time.time()
 
-    def keep_the_queue_busy(self, faults_are_over):
-        while self.launched < self._form.jobs or not faults_are_over():
+    def keep_the_queue_busy(self, faults_left):
+        while self.launched < self._form.jobs or faults_left():
             self._client.wait_until(lambda: self._client.api("GET", "queue/")["queued"] < _BACKLOG)
-            self.backfills.keep_going()
-            self.inbox.deliver()
+            # These take a while, and what is under way still meets the last faults.
+            if faults_left() > 2:
+                self.backfills.keep_going()
+                self.inbox.deliver()
             self.continuing.continue_the_failed()
             for _ in range(_BACKLOG if self.launched < self._form.jobs else _TRICKLE):
                 self._launch_one()
