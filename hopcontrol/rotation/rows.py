@@ -77,7 +77,9 @@ def _encrypt_again(model: type[Model], fields: list[Field], keys: list[Any], new
         rows.append([*renewed, meta.pk.get_db_prep_value(key, connection)])
     columns = ", ".join(f"{quoted(str(field.column))} = %s" for field in fields)
     with connection.cursor() as cursor:
-        cursor.executemany(f"UPDATE {quoted(meta.db_table)} SET {columns} WHERE {quoted(str(meta.pk.column))} = %s", rows)
+        cursor.executemany(
+            f"UPDATE {quoted(meta.db_table)} SET {columns} WHERE {quoted(str(meta.pk.column))} = %s", rows
+        )
 
 
 def _as_stored(field: Field) -> Cast:

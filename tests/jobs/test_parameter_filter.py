@@ -40,7 +40,7 @@ def test_it_pages_on_the_page_and_in_rest(api, admin_client, make_job, launch):
     assert 'name="parameter"' not in admin_client.get("/").text
     jobs = [make_job(parameters={"ODD": str(number % 2), "A": "b"}) for number in range(50)]
     # As the release stored them.
-    migration = import_module("jobs.migrations.0027_digests_of_stored_parameters")
+    migration = import_module("jobs.migrations.0009_digests_of_stored_parameters")
     migration.store_digests(apps, SimpleNamespace(connection=connection))
     odd = [launch(ODD="1"), *(job.pk for job in jobs[::-2])]
     first = admin_client.get("/", {"parameter": "ODD=1"})

@@ -10,6 +10,6 @@ def grant_in_all_projects(apps: Any, _: object) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("jobs", "0028_grants")]
+    dependencies = [("jobs", "0009_digests_of_stored_parameters")]
 
     operations = [migrations.RunPython(grant_in_all_projects, migrations.RunPython.noop)]

@@ -11,6 +11,6 @@ def list_the_file(apps: Any, _: object) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("jobs", "0023_branches_and_environment_files")]
+    dependencies = [("jobs", "0007_days_of_stored_schedules")]
 
     operations = [migrations.RunPython(list_the_file, migrations.RunPython.noop)]

@@ -27,6 +27,6 @@ def store_digests(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("jobs", "0026_parameter_digests_and_written_files")]
+    dependencies = [("jobs", "0008_stored_environment_files")]
 
     operations = [migrations.RunPython(store_digests, migrations.RunPython.noop)]

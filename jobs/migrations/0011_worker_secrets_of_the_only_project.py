@@ -14,6 +14,6 @@ def grant_to_the_only_project(apps: Any, _: object) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("jobs", "0036_worker_secrets")]
+    dependencies = [("jobs", "0010_grants_of_stored_users")]
 
     operations = [migrations.RunPython(grant_to_the_only_project, migrations.RunPython.noop)]

@@ -18,6 +18,6 @@ def keep_the_servers_days(apps: Apps, schema_editor: object) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("jobs", "0019_dates_and_backfills")]
+    dependencies = [("jobs", "0006_occurrences_of_stored_jobs")]
 
     operations = [migrations.RunPython(keep_the_servers_days, migrations.RunPython.noop)]

@@ -36,6 +36,6 @@ def record_occurrences(apps: object, schema_editor: BaseDatabaseSchemaEditor) ->
 
 
 class Migration(migrations.Migration):
-    dependencies = [("jobs", "0012_occurrences")]
+    dependencies = [("jobs", "0005_whole_commits")]
 
     operations = [migrations.RunPython(record_occurrences, migrations.RunPython.noop)]
