@@ -169,6 +169,7 @@ class _Job:
                         threading.Thread(target=execution.stop, daemon=True).start()
                     case SetPaused(paused):
                         (execution.pause if paused else execution.resume)()
+                        execution.log.basic("Told to pause" if paused else "Told to resume")
                     case PageStored():
                         self._pages.stored.release()
                     case StartSniff() as command:

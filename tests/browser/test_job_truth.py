@@ -28,6 +28,7 @@ def test_a_paused_workflow_lets_its_script_end_and_starts_nothing_more(page, ser
     page.get_by_role("button", name="Pause").click()
     expect(page.locator("#job-heading .status")).to_have_text("Pausing")
     expect(node(page, "Script")).to_have_class("node running")
+    eventually(lambda: "Told to pause" in service.log(number))
     (tmp_path / "go").touch()
     expect(page.locator("#job-heading .status")).to_have_text("Paused")
     expect(node(page, "Went on")).to_have_class("node waiting")
