@@ -28,8 +28,8 @@ class Properties:
     named_after_file: bool = tag("name_sync_with_filename", default=False)
     description: str = ""
     extended_description: str = ""
-    version: str = tag("pipeline_version", "workflow_version", default="")
-    status: int = tag("pipeline_status", "workflow_status", default=-1)
+    version: str = tag("pipeline_version", default="")
+    status: int = tag("pipeline_status", default=-1)
     created_user: str = ""
     created_date: str = ""
     modified_user: str = ""
@@ -73,6 +73,8 @@ class Document:
     content: bytes = tag("", default=b"")
     # What to show in their place, if a run has filled secrets in.
     masked_content: bytes = tag("", default=b"")
+    # The `source` of each step in `content`, by which the writer knows it after any change.
+    sources_as_read: tuple[Node, ...] = tag("", default=())
 
     @property
     def name(self) -> str:

@@ -52,6 +52,41 @@ class Node:
         node = self.first(path)
         return default if node is None else node.text
 
+    def reach(self, path: str) -> "Node":
+        """The first node at a path, which is made if there is none."""
+        node = self
+        for name in path.split("/"):
+            if not (child := node.first(name)):
+                node.text = ""
+                node.children.append(child := Node(name))
+            node = child
+        return node
+
+    def put(self, path: str, nodes: list["Node"]) -> None:
+        """Makes these the nodes at a path. Other tags that stand between the present ones stay where they are."""
+        above, _, name = path.rpartition("/")
+        parent = self.reach(above or ".")
+        present, wanted = set(map(id, parent.all(name))), set(map(id, nodes))
+        # Each node that is there already takes a place of those that stay, and the new ones follow it.
+        runs: list[list[Node]] = [[]]
+        for node in nodes:
+            if id(node) in present:
+                runs.append([])
+            runs[-1].append(node)
+        children: list[Node] = []
+        first, later = runs[0], iter(runs[1:])
+        for child in parent.children:
+            if id(child) in present:
+                children += first + (next(later) if id(child) in wanted else [])
+                first = []
+            else:
+                children.append(child)
+        parent.children = children + first
+        parent.text = "" if parent.children else parent.text
+
+    def copy(self) -> "Node":
+        return Node(self.name, self.text, [child.copy() for child in self.children])
+
 
 def parse_xml(content: bytes, name: str) -> Node:
     """`name` says in errors which file this is."""

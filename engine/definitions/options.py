@@ -25,6 +25,7 @@ def tag(
     default: Any = dataclasses.MISSING,
     factory: Any = dataclasses.MISSING,
     parse: Callable[[Node], Any] | None = None,
+    write: Callable[[Any, Node], None] | None = None,
     refers_to: str = "",
     label: str = "",
     language: str = "",
@@ -32,14 +33,14 @@ def tag(
 ) -> Any:
     """An option kept under other tags than its name: the current spelling first, then the older ones.
 
-    `parse` reads a tag that the option's type cannot. A missing tag gives the default, and so does
-    an empty one unless the option is text.
+    `parse` reads a tag that the option's type cannot, and `write` puts a value back into it. A missing tag gives
+    the default, and so does an empty one unless the option is text.
 
     For showing it: `label` is what Hop's dialog calls it, where that is not its name with spaces. `language` is
     that of its code, such as "sql". A `secret` is never shown.
     """
     shown = {"label": label, "language": language, "secret": secret}
-    metadata = {"paths": paths, "parse": parse, "refers_to": refers_to, **shown}
+    metadata = {"paths": paths, "parse": parse, "write": write, "refers_to": refers_to, **shown}
     return dataclasses.field(default=default, default_factory=factory, metadata=metadata)
 
 
@@ -57,20 +58,22 @@ class NoOptions:
 def read_options(cls: type[T], node: Node) -> T:
     values = {}
     find = node.finder()
-    for name, paths, parse, kind, item_kind in _readings(cls):  # type: ignore[arg-type]
+    for name, paths, parse, kind, item_kind in readings(cls):  # type: ignore[arg-type]
         spellings = list(filter(None, map(find, paths)))
         if not spellings:
             continue
-        found = spellings[0]
-        if len(spellings) > 1:
-            found = next((nodes for nodes in spellings if nodes[0].text or nodes[0].children), found)
+        found = spellings[0] if len(spellings) == 1 else chosen_spelling(spellings)
         if item_kind:
-            values[name] = [parse(item) if parse else _read(item_kind, item) for item in found]
+            values[name] = [parse(item) if parse else read_value(item_kind, item) for item in found]
         elif parse:
             values[name] = parse(found[0])
         elif kind is str or found[0].text.strip() or found[0].children:
-            values[name] = _read(kind, found[0])
+            values[name] = read_value(kind, found[0])
     return cls(**values)
+
+
+def chosen_spelling(spellings: list[list[Node]]) -> list[Node]:
+    return next((nodes for nodes in spellings if nodes[0].text or nodes[0].children), spellings[0])
 
 
 def references(declared: Any) -> Iterator[tuple[str, str, Any]]:
@@ -96,7 +99,7 @@ def declared_options(cls: type) -> list[tuple[dataclasses.Field[Any], Any]]:
 
 
 @cache
-def _readings(cls: type) -> list[tuple[str, Any, Any, Any, Any]]:
+def readings(cls: type) -> list[tuple[str, Any, Any, Any, Any]]:
     """Of each option: its name, its paths, its `parse`, its type and, if that is a list, its items' type."""
     return [
         (
@@ -121,7 +124,7 @@ def _without_none(kind: Any) -> Any:
     return get_args(kind)[0] if isinstance(kind, types.UnionType) else kind
 
 
-def _read(kind: Any, node: Node) -> Any:
+def read_value(kind: Any, node: Node) -> Any:
     if kind is str:
         return node.text
     if kind is bool:

@@ -28,6 +28,7 @@ def parse_definition(content: bytes, uri: str = "") -> Definition:
     except DefinitionError as error:
         raise DefinitionError(f"{label}: {error}") from None
     definition.uri, definition.content = uri, content
+    definition.sources_as_read = tuple(step.source for step in definition.steps)
     if uri and (definition.properties.named_after_file or not definition.name):
         definition.properties.name = PurePosixPath(locate(uri).name).stem
     return definition

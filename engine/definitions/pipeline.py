@@ -38,6 +38,7 @@ class PipelineHop:
 class ErrorHandling:
     source: str = tag("source_transform", default="")
     target: str = tag("target_transform", default="")
+    enabled: bool = tag("is_enabled", default=True)
     count_field: str = tag("nr_valuename", default="")
     descriptions_field: str = tag("descriptions_valuename", default="")
     fields_field: str = tag("fields_valuename", default="")
@@ -54,6 +55,10 @@ class PipelineDefinition(Document):
     transforms: list[TransformStep] = tag("transform", factory=list)
     hops: list[PipelineHop] = tag("order/hop", factory=list)
     error_handling: list[ErrorHandling] = tag("transform_error_handling/error", factory=list)
+
+    @property
+    def steps(self) -> list[TransformStep]:
+        return self.transforms
 
     def transform(self, name: str) -> TransformStep | None:
         return next((step for step in self.transforms if step.name.lower() == name.lower()), None)

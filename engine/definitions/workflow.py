@@ -1,11 +1,19 @@
 """A workflow as its .hwf file describes it."""
 
-from engine.definitions.document import Document, Step
+from engine.definitions.document import Document, Properties, Step
 from engine.definitions.options import is_yes, options, tag
 
 
 @options
+class WorkflowProperties(Properties):
+    version: str = tag("workflow_version", default="")
+    status: int = tag("workflow_status", default=-1)
+
+
+@options
 class ActionStep(Step):
+    x: int = tag("xloc", "GUI/xloc", default=0)
+    y: int = tag("yloc", "GUI/yloc", default=0)
     parallel: bool = False
 
     @property
@@ -26,6 +34,7 @@ class WorkflowHop:
 class WorkflowDefinition(Document):
     kind = "workflow"
 
+    properties: WorkflowProperties = tag("info", ".", factory=WorkflowProperties)
     actions: list[ActionStep] = tag("actions/action", factory=list)
     hops: list[WorkflowHop] = tag("hops/hop", factory=list)
 
@@ -34,6 +43,10 @@ class WorkflowDefinition(Document):
             # The earliest versions of Hop saved Dummy as a kind of Start.
             if step.type.upper() == "SPECIAL" and not step.is_start:
                 step.type = "DUMMY"
+
+    @property
+    def steps(self) -> list[ActionStep]:
+        return self.actions
 
     def action(self, name: str) -> ActionStep | None:
         return next((step for step in self.actions if step.name.lower() == name.lower()), None)
