@@ -165,3 +165,8 @@ FILES_READ_AT_ONCE = 2
 SHOWN_CHARACTERS = 50_000
 SHOWN_ROWS = 500
 RECENT_JOBS_OF_A_FILE = 10
+
+# The editor. A draft without changes is forgotten after so many days.
+DRAFT_BYTES = 16 * 2**20
+UNDO_STEPS = 100
+UNCHANGED_DRAFT_DAYS = 14

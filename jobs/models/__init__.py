@@ -4,6 +4,7 @@ from jobs.models.backfills import Backfill, BackfillDate, Progress, Which
 from jobs.models.checkpoints import Checkpoint, CheckpointPage
 from jobs.models.configurations import Configuration
 from jobs.models.digests import DigestKey
+from jobs.models.drafts import Draft, DraftState
 from jobs.models.executions import Execution, Sniff, StoredDefinition
 from jobs.models.handbacks import Handback
 from jobs.models.identities import Identity
@@ -53,6 +54,8 @@ __all__ = [
     "DefinitionFile",
     "Dependency",
     "DigestKey",
+    "Draft",
+    "DraftState",
     "Execution",
     "FileCall",
     "FileWatch",

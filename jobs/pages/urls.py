@@ -32,6 +32,7 @@ from jobs.pages import (
     workers,
     written_files,
 )
+from jobs.pages.editor import page as editor
 from jobs.projects.webhooks import receive_push
 
 # Django's <path:> takes no line break, and a file with one in its name would break each page that links to it.
@@ -78,6 +79,7 @@ _project = [
     re_path(f"^files/{_FILE}/live/$", file.file_page, {"template": "file/live.html"}, name="file-live"),
     re_path(f"^files/{_FILE}/fields/$", file.ask_databases, name="file-fields"),
     re_path(f"^files/{_FILE}$", file.file_page, name="file"),
+    re_path(f"^edit/{_FILE}$", editor.editor, name="editor"),
     path("push/", receive_push, name="project-push"),
     path("delete/", projects.delete, name="project-delete"),
     path("settings/", project_settings.edit_settings, name="project-settings"),
@@ -108,6 +110,7 @@ urlpatterns = [
     path("projects/", projects.project_list, name="projects"),
     path("projects/new/", projects.add_project, name="project-add"),
     path("projects/<int:project_id>/", include(_project)),
+    path("drafts/<int:draft_id>/", include("jobs.pages.editor.urls")),
     path("lineage/", lineage.lineage, name="lineage"),
     path("workers/", workers.workers, name="workers"),
     path("workers/unconfined/", confinement.accept_unconfined_jobs, name="unconfined-jobs"),

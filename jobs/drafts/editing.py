@@ -1,0 +1,69 @@
+"""Every change of a draft, with undo and redo. Each brings the given draft up to date."""
+
+import zlib
+
+from django.db import transaction
+
+from jobs import limits
+from jobs.errors import Missing, Refused, WrongState
+from jobs.models import Draft
+
+
+@transaction.atomic
+def change(draft: Draft, version: int, new_content: bytes, *, new_base: bytes | None = None) -> None:
+    """`version` is the one that the new content was made from."""
+    if len(new_content) > limits.DRAFT_BYTES:
+        raise Refused(f"The editor takes files of up to {limits.DRAFT_BYTES // 2**20} MB")
+    refuse_if_stale(draft, version)
+    hold(draft, version)
+    if new_content == draft.content and new_base is None:
+        return
+    draft.states.filter(is_undone=True).delete()
+    _move_to(draft, new_content, new_base, undoing=False)
+    oldest = draft.states.order_by("-pk").values_list("pk", flat=True)[limits.UNDO_STEPS :]
+    draft.states.filter(pk__in=list(oldest)).delete()
+
+
+def undo(draft: Draft, version: int) -> None:
+    _bring_back(draft, version, undoing=True)
+
+
+def redo(draft: Draft, version: int) -> None:
+    _bring_back(draft, version, undoing=False)
+
+
+def hold(draft: Draft, version: int) -> None:
+    """Locks it until the transaction ends."""
+    try:
+        draft.refresh_from_db(from_queryset=Draft.objects.select_for_update())
+    except Draft.DoesNotExist:
+        raise Missing("This draft has been discarded. Reload the page") from None
+    refuse_if_stale(draft, version)
+
+
+def refuse_if_stale(draft: Draft, version: int) -> None:
+    if draft.version != version:
+        raise WrongState("This draft has changed meanwhile, perhaps in another tab. Look at it again", field="version")
+
+
+def store(draft: Draft) -> None:
+    """As its next version."""
+    draft.is_changed = draft.content != draft.base
+    draft.version += 1
+    draft.save()
+
+
+@transaction.atomic
+def _bring_back(draft: Draft, version: int, *, undoing: bool) -> None:
+    hold(draft, version)
+    if state := draft.states.filter(is_undone=not undoing).last():
+        state.delete()
+        _move_to(draft, zlib.decompress(state.content), state.base, undoing=undoing)
+
+
+def _move_to(draft: Draft, content: bytes, base: bytes | None, *, undoing: bool) -> None:
+    draft.states.create(
+        is_undone=undoing, content=zlib.compress(draft.content, 1), base=None if base is None else draft.base
+    )
+    draft.content, draft.base = content, draft.base if base is None else base
+    store(draft)

@@ -1,0 +1,67 @@
+"""The editor's page, and the requests of its canvas and toolbar."""
+
+from collections.abc import Callable
+from functools import reduce
+
+from django import forms
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_POST, require_safe
+
+from engine.definitions.parsing import parse_definition
+from jobs.access.guards import SignedInRequest, requires
+from jobs.access.roles import InProject
+from jobs.drafts.opening import open_draft
+from jobs.errors import Refused
+from jobs.models import Draft, Project
+from jobs.pages.editor.drafts import draft_of, refusing, rewrite, state_of, version_in
+from jobs.pages.replies import validated
+
+
+class Edits(forms.Form):
+    edit = forms.JSONField(help_text="One edit, or a list of them that is undone as one.")
+
+
+@requires(InProject.DEVELOPER)
+@require_safe
+def editor(request: SignedInRequest, project_id: int, path: str) -> HttpResponse:
+    project = request.rights.get(Project, pk=project_id)
+    draft = open_draft(project, path, request.user)
+    with refusing():
+        parse_definition(bytes(draft.content), draft.path)
+    return render(request, "editor/page.html", {"project": project, "draft": draft, "state": state_of(draft)})
+
+
+@requires(InProject.DEVELOPER)
+@require_safe
+def outline(request: SignedInRequest, draft_id: int) -> HttpResponse:
+    return _outlined(draft_of(request, draft_id))
+
+
+@requires(InProject.DEVELOPER)
+@require_POST
+def edit(request: SignedInRequest, draft_id: int) -> HttpResponse:
+    from engine.editing import apply_edit
+
+    draft, given = draft_of(request, draft_id), validated(Edits(request.POST))["edit"]
+    edits = given if isinstance(given, list) else [given]
+    if not all(isinstance(each, dict) for each in edits):
+        raise Refused("An edit is a JSON object", field="edit")
+    rewrite(request, draft, lambda content: reduce(apply_edit, edits, content))
+    return _outlined(draft)
+
+
+@requires(InProject.DEVELOPER)
+@require_POST
+def travel(request: SignedInRequest, draft_id: int, step: Callable[[Draft, int], None]) -> HttpResponse:
+    """`step` is undo or redo."""
+    draft = draft_of(request, draft_id)
+    step(draft, version_in(request))
+    return _outlined(draft)
+
+
+def _outlined(draft: Draft) -> HttpResponse:
+    from engine.editing import outline
+
+    with refusing():
+        return JsonResponse(state_of(draft) | {"outline": outline(bytes(draft.content))})

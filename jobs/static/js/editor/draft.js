@@ -1,0 +1,75 @@
+// The page's line to its draft: it sends one change at a time, keeps the version, and does undo and redo.
+
+import { notify, notifyOfFailure } from "../notices.js";
+
+const editor = document.getElementById("editor");
+const version = document.getElementById("draft-version");
+const headers = { ...JSON.parse(document.body.getAttribute("hx-headers")), "HX-Request": "true" };
+let latest = Promise.resolve();
+
+// Of what lies under /drafts/ID/.
+export function address(name) {
+  return new URL(`../${name}/`, new URL(editor.dataset.outline, location));
+}
+
+// The draft's state with its `outline`, or null once the user has been told why not.
+async function request(name, options) {
+  try {
+    const response = await fetch(address(name), { headers, ...options });
+    if (response.ok) return await response.json();
+    await notifyOfFailure(response);
+  } catch {
+    notify("The service is not answering.", "error");
+  }
+  return null;
+}
+
+function announce(detail) {
+  if (detail) document.dispatchEvent(new CustomEvent("editor:changed", { detail }));
+  return detail;
+}
+
+function inTurn(work) {
+  latest = latest.then(work, work);
+  return latest;
+}
+
+// After a refusal the page is told how the draft really is.
+function post(name, values) {
+  return inTurn(async () => {
+    const body = new URLSearchParams({ ...values, version: version.value });
+    const state = await request(name, { method: "POST", body });
+    announce(state ?? (await request("outline")));
+    return state;
+  });
+}
+
+// Takes one edit, or a list that is undone as one.
+export function edit(edits) {
+  return post("edit", { edit: JSON.stringify(edits) });
+}
+
+export function load() {
+  return inTurn(async () => announce(await request("outline")));
+}
+
+function show({ detail }) {
+  version.value = detail.version;
+  document.getElementById("undo").disabled = !detail.can_undo;
+  document.getElementById("redo").disabled = !detail.can_redo;
+  document.getElementById("unsaved").hidden = !detail.is_unsaved;
+  // A form's answer has no room for the outline.
+  if (!detail.outline) load();
+}
+
+function takeShortcut(event) {
+  if (!(event.ctrlKey || event.metaKey) || event.target.closest("input, textarea, [contenteditable], dialog")) return;
+  const name = { z: event.shiftKey ? "redo" : "undo", y: "redo" }[event.key.toLowerCase()];
+  if (!name) return;
+  event.preventDefault();
+  post(name);
+}
+
+document.addEventListener("editor:changed", show);
+document.addEventListener("keydown", takeShortcut);
+for (const name of ["undo", "redo"]) document.getElementById(name).addEventListener("click", () => post(name));
