@@ -66,12 +66,12 @@ class Checker:
         self._failures: set[str] = set()
         self._read_shared_metadata = cache(partial(read_shared_metadata, project.metadata))
 
-    def check(self, file: Location) -> Verdict:
+    def check(self, file: Location, unsaved: Definition | None = None) -> Verdict:
         if file.uri not in self._verdicts:
             # Entered before it is filled, so that files which call each other are checked once.
             verdict = self._verdicts[file.uri] = Verdict()
             try:
-                self._examine(self._load(file), file, verdict)
+                self._examine(unsaved or self._load(file), file, verdict)
             except HopError as error:
                 verdict.problems.append(str(error).removeprefix(f"{file} ").removeprefix(f"{file}: "))
             verdict.problems = list(dict.fromkeys(verdict.problems))

@@ -10,16 +10,15 @@ from jobs.models import Draft
 
 
 @transaction.atomic
-def change(draft: Draft, version: int, new_content: bytes, *, new_base: bytes | None = None) -> None:
+def change(draft: Draft, version: int, new_content: bytes) -> None:
     """`version` is the one that the new content was made from."""
     if len(new_content) > limits.DRAFT_BYTES:
         raise Refused(f"The editor takes files of up to {limits.DRAFT_BYTES // 2**20} MB")
-    refuse_if_stale(draft, version)
     hold(draft, version)
-    if new_content == draft.content and new_base is None:
+    if new_content == draft.content:
         return
     draft.states.filter(is_undone=True).delete()
-    _move_to(draft, new_content, new_base, undoing=False)
+    _move_to(draft, new_content, undoing=False)
     oldest = draft.states.order_by("-pk").values_list("pk", flat=True)[limits.UNDO_STEPS :]
     draft.states.filter(pk__in=list(oldest)).delete()
 
@@ -58,12 +57,10 @@ def _bring_back(draft: Draft, version: int, *, undoing: bool) -> None:
     hold(draft, version)
     if state := draft.states.filter(is_undone=not undoing).last():
         state.delete()
-        _move_to(draft, zlib.decompress(state.content), state.base, undoing=undoing)
+        _move_to(draft, zlib.decompress(state.content), undoing=undoing)
 
 
-def _move_to(draft: Draft, content: bytes, base: bytes | None, *, undoing: bool) -> None:
-    draft.states.create(
-        is_undone=undoing, content=zlib.compress(draft.content, 1), base=None if base is None else draft.base
-    )
-    draft.content, draft.base = content, draft.base if base is None else base
+def _move_to(draft: Draft, content: bytes, *, undoing: bool) -> None:
+    draft.states.create(is_undone=undoing, content=zlib.compress(draft.content, 1))
+    draft.content = content
     store(draft)

@@ -25,7 +25,7 @@ def open_draft(project: Project, name: str, user: User) -> Draft:
     path = checked_path(path_from_home(name))
     _forget_unchanged(user)
     draft = Draft.objects.filter(user=user, project=project, path=path, saved_with=None).first()
-    if draft and (draft.pushed or unsaved_drafts(user).filter(pk=draft.pk).exists()):
+    if draft and (draft.branch or unsaved_drafts(user).filter(pk=draft.pk).exists()):
         return draft
     if not (content := read_file(project, path)):
         raise Missing(f"The project '{project}' has no file '{path}'")
@@ -43,7 +43,7 @@ def start_again(draft: Draft, version: int, content: bytes) -> None:
     draft.states.all().delete()
     draft.companions.all().delete()
     draft.base = draft.content = content
-    draft.pushed = {}
+    draft.branch = ""
     store(draft)
 
 

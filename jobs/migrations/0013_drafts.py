@@ -30,9 +30,13 @@ class Migration(migrations.Migration):
                 ),
                 ("version", models.PositiveIntegerField(default=1)),
                 (
-                    "pushed",
-                    models.JSONField(
-                        default=dict, help_text="The `branch` and `commit` of its last save, if not in service."
+                    "branch",
+                    models.CharField(blank=True, help_text="Where its base is, if not in service.", max_length=250),
+                ),
+                (
+                    "trunk_base",
+                    jobs.models.encrypted.EncryptedBinaryField(
+                        default=b"", help_text="With a branch: its last base that was in service."
                     ),
                 ),
                 ("changed_at", models.DateTimeField(auto_now=True)),
@@ -68,12 +72,6 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("is_undone", models.BooleanField(default=False)),
                 ("content", jobs.models.encrypted.EncryptedBinaryField(help_text="Compressed.")),
-                (
-                    "base",
-                    jobs.models.encrypted.EncryptedBinaryField(
-                        help_text="Only where the step took in someone else's change.", null=True
-                    ),
-                ),
                 (
                     "draft",
                     models.ForeignKey(

@@ -26,7 +26,8 @@ class Draft(models.Model):
     content = EncryptedBinaryField(default=b"")
     is_changed = models.BooleanField(default=False, help_text="Whether the content differs from the base.")
     version = models.PositiveIntegerField(default=1)
-    pushed = models.JSONField(default=dict, help_text="The `branch` and `commit` of its last save, if not in service.")
+    branch = models.CharField(max_length=250, blank=True, help_text="Where its base is, if not in service.")
+    trunk_base = EncryptedBinaryField(default=b"", help_text="With a branch: its last base that was in service.")
     changed_at = models.DateTimeField(auto_now=True)
 
     class Meta:
@@ -46,6 +47,10 @@ class Draft(models.Model):
         """Empty for a companion."""
         return KINDS.get(PurePosixPath(self.path).suffix.lower(), "")
 
+    def base_on(self, branch: str) -> bytes:
+        """What it takes the file to be there. The empty branch is the one in service."""
+        return bytes(self.trunk_base if self.branch and branch != self.branch else self.base)
+
 
 class DraftState(models.Model):
     """What undo brings back, or redo. The newest row of each sort is the next."""
@@ -53,4 +58,3 @@ class DraftState(models.Model):
     draft = models.ForeignKey(Draft, models.CASCADE, related_name="states")
     is_undone = models.BooleanField(default=False)
     content = EncryptedBinaryField(help_text="Compressed.")
-    base = EncryptedBinaryField(null=True, help_text="Only where the step took in someone else's change.")

@@ -63,7 +63,7 @@ def _details(project: Project, path: str, *, asks_databases: bool = False) -> Fi
 
 def _findings(details: FileDetails, texts: list[str]) -> list[dict[str, str]]:
     """Each with the step that it is about, if any."""
-    places = {place_of(details.file, step["name"]): step["name"] for step in details.steps}
+    places = {place_of(details.file.kind, step["name"]): step["name"] for step in details.steps}
     found = []
     for text in texts:
         place = next((place for place in places if text.startswith(place)), "")

@@ -41,9 +41,9 @@ class FileDetails:
         try:
             self._specification = self._specify()
             if asks_databases:
-                self._told = _inspected(self._specification, "with databases")
+                self._told = inspected(self._specification, "with databases")
             else:
-                self._told = _remembered(self._specification, "everything", self.inspection)
+                self._told = remembered(self._specification, "everything", self.inspection)
             self.failure = ""
         except (HopError, Refused) as error:
             self.failure = str(error)
@@ -99,13 +99,13 @@ class FileDetails:
         return replace(specification, file=self.file.path, definition=DefinitionSource().read(location))
 
     def _at(self, step: Facts, findings: list[str]) -> list[str]:
-        where = place_of(self.file, step["name"])
+        where = place_of(self.file.kind, step["name"])
         return [text.removeprefix(where) for text in findings if text.startswith(where)]
 
 
-def place_of(file: DefinitionFile, step: str) -> str:
+def place_of(kind: str, step: str) -> str:
     """How the check's findings about a step begin."""
-    return f"{'transform' if file.kind == 'pipeline' else 'action'} '{step}': "
+    return f"{'transform' if kind == 'pipeline' else 'action'} '{step}': "
 
 
 def settings_that_ran(execution: Execution, step: str) -> list[Facts]:
@@ -120,7 +120,7 @@ def settings_that_ran(execution: Execution, step: str) -> list[Facts]:
         run_variables=job.submission.variables if job.submission else {},
         metadata=[job.submission.metadata] if job.submission else [],
     )
-    steps = _remembered(specification, "settings", Inspection.of(project) if project else None)["steps"]
+    steps = remembered(specification, "settings", Inspection.of(project) if project else None)["steps"]
     for each in steps:
         if each["name"] == step:
             return each["settings"]
@@ -144,7 +144,7 @@ def _file_at(project: Project, path: str) -> DefinitionFile:
         raise Missing(str(refusal)) from None
 
 
-def _remembered(specification: Specification, extent: str, inspection: Inspection | None) -> Facts:
+def remembered(specification: Specification, extent: str, inspection: Inspection | None) -> Facts:
     """The specification holds the file and the settings. The fingerprint stands for the project's other files."""
     key = hashlib.sha256(pickle.dumps((specification, extent, inspection and inspection.fingerprint))).hexdigest()
     if told := cache.get(key):
@@ -153,11 +153,11 @@ def _remembered(specification: Specification, extent: str, inspection: Inspectio
     with _reading:
         # Whoever was let in earlier may have asked the same.
         if not (told := cache.get(key)):
-            cache.set(key, told := _inspected(specification, extent))
+            cache.set(key, told := inspected(specification, extent))
         return told
 
 
-def _inspected(specification: Specification, extent: str) -> Facts:
+def inspected(specification: Specification, extent: str) -> Facts:
     told = ask(specification, "file", [extent], "Reading the file", limits.FILE_SECONDS)
     if "failure" in told:
         raise Refused(told["failure"])

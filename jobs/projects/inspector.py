@@ -12,7 +12,7 @@ from engine.analysis.files import Checker
 from engine.analysis.shared_metadata import read_shared_metadata
 from engine.connectors.databases.checks import try_connection
 from engine.connectors.databases.settings import METADATA_KEY
-from engine.definitions.parsing import parse_definition
+from engine.definitions.parsing import Definition, parse_definition
 from engine.definitions.run_configuration import RunConfiguration, run_configurations
 from engine.engines.remote.configuration import remote_engine
 from engine.errors import HopError, describe
@@ -48,7 +48,7 @@ class Inspector:
             return {"failure": self._shown(f"{error}. {refusal}" if refusal else str(error))}
 
     def file(self, extent: str) -> dict[str, Any]:
-        """Of the specification's `definition`: its "settings", "everything", or that "with databases"."""
+        """Of the specification's `definition`: its "settings", "everything", or that "checked" or "with databases"."""
         specification = self._specification
         try:
             context = self._load()
@@ -58,12 +58,14 @@ class Inspector:
             }
         try:
             uri = LocalLocation(specification.home / specification.file).uri if specification.file else ""
-            teller = Teller(parse_definition(specification.definition, uri), context, self._mask)
+            definition = parse_definition(specification.definition, uri)
+            teller = Teller(definition, context, self._mask)
         except HopError as error:
             return {"failure": self._shown(str(error))}
-        return (
-            teller.settings() if extent == "settings" else teller.everything(asks_databases=extent == "with databases")
-        )
+        if extent == "settings":
+            return teller.settings()
+        verdict = self._verdict(self._checker(context), specification.file, definition) if extent == "checked" else {}
+        return teller.everything(asks_databases=extent == "with databases") | verdict
 
     def check(self) -> dict[str, Any]:
         """The fields of a Report."""
@@ -95,8 +97,7 @@ class Inspector:
     def _check_files(self, context: RunContext, report: dict[str, Any]) -> list[str]:
         """Fills in the report, and returns what it found in no one file."""
         specification, files = self._specification, report["files"]
-        supplied = specification.variables | specification.secrets
-        checker = Checker(context.project, unfilled=[name for name, value in supplied.items() if not value.strip()])
+        checker = self._checker(context)
         for file in files:
             file |= self._verdict(checker, file["path"])
         report["calls"] = [call for file in files for call in self._calls(context, file["path"])]
@@ -140,9 +141,13 @@ class Inspector:
         self._mask.add(secrets_of(self._specification, context))
         return context
 
-    def _verdict(self, checker: Checker, path: str) -> dict[str, list[str]]:
+    def _checker(self, context: RunContext) -> Checker:
+        supplied = self._specification.variables | self._specification.secrets
+        return Checker(context.project, unfilled=[name for name, value in supplied.items() if not value.strip()])
+
+    def _verdict(self, checker: Checker, path: str, unsaved: Definition | None = None) -> dict[str, list[str]]:
         try:
-            verdict = checker.check(LocalLocation(self._specification.home / path))
+            verdict = checker.check(LocalLocation(self._specification.home / path), unsaved)
         except Exception as error:  # One odd file must not keep a commit out of service.
             return {"warnings": [self._shown(f"It could not be checked: {describe(error)}")]}
         return {kind: [self._shown(text) for text in texts] for kind, texts in asdict(verdict).items()}

@@ -6,16 +6,19 @@ from functools import reduce
 from django import forms
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import render
+from django.template.loader import render_to_string
 from django.views.decorators.http import require_POST, require_safe
 
 from engine.definitions.parsing import parse_definition
 from jobs.access.guards import SignedInRequest, requires
 from jobs.access.roles import InProject
+from jobs.drafts.details import DraftDetails
 from jobs.drafts.opening import open_draft
 from jobs.errors import Refused
 from jobs.models import Draft, Project
 from jobs.pages.editor.drafts import draft_of, refusing, rewrite, state_of, version_in
 from jobs.pages.replies import validated
+from jobs.queue.endings import room_to_wait
 
 
 class Edits(forms.Form):
@@ -58,6 +61,21 @@ def travel(request: SignedInRequest, draft_id: int, step: Callable[[Draft, int],
     draft = draft_of(request, draft_id)
     step(draft, version_in(request))
     return _outlined(draft)
+
+
+@requires(InProject.DEVELOPER)
+@require_safe
+def findings(request: SignedInRequest, draft_id: int) -> HttpResponse:
+    draft = draft_of(request, draft_id)
+    with room_to_wait():
+        details = DraftDetails(draft)
+    marks = {step["name"]: {sort: step[sort] for sort in ("problems", "warnings")} for step in details.steps}
+    listed = {
+        sort: [("", text) for text in general] + [(name, text) for name in marks for text in marks[name][sort]]
+        for sort, general in (("problems", details.problems), ("warnings", details.warnings))
+    }
+    summary = render_to_string("editor/findings.html", {"details": details, **listed})
+    return JsonResponse({"steps": marks, "summary": summary})
 
 
 def _outlined(draft: Draft) -> HttpResponse:

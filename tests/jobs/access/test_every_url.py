@@ -86,6 +86,7 @@ LEAST_ROLES = {
     "/projects/1/files/1/fields/": (None, DEVELOPER),
     "/projects/1/edit/1": (DEVELOPER, None),
     "/drafts/1/outline/": (DEVELOPER, None),
+    "/drafts/1/findings/": (DEVELOPER, None),
     "/drafts/1/edit/": (None, DEVELOPER),
     "/drafts/1/undo/": (None, DEVELOPER),
     "/drafts/1/redo/": (None, DEVELOPER),
