@@ -16,6 +16,7 @@ from engine.values import settings
 if TYPE_CHECKING:
     from engine.runtime.execution import Execution
     from engine.runtime.logging_pipelines import Report
+    from engine.runtime.previews import Preview
     from engine.runtime.transform_copy import TransformCopy
 
 RESOLVERS = "variable-resolver"
@@ -48,6 +49,8 @@ class RunContext:
         self.report: Report | None = None
         # Set in the context of a probe's pipeline: whose rows it is sent.
         self.probed: TransformCopy | None = None
+        # Set if the run may change nothing.
+        self.preview: Preview | None = None
         self.typed = Typed()
         self.variables = project.variables.copy()
         self.variables.resolver = self.resolver()

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from engine.definitions.parsing import KINDS, Definition
 from engine.definitions.pipeline import PipelineDefinition
 from engine.definitions.run_configuration import find_run_configuration
-from engine.errors import DefinitionError
+from engine.errors import DefinitionError, UnsupportedError
 from engine.runtime.context import RunContext
 from engine.runtime.execution import Call, Caller, Execution
 from engine.runtime.pipeline import PipelineRun
@@ -20,7 +20,12 @@ def create_execution(
     """Raises a HopError for whatever can be told to be wrong without a side effect."""
     variables = caller.variables if caller else context.variables
     configuration = find_run_configuration(context.metadata, definition.kind, variables.resolve(call.run_configuration))
-    if place := other_engine(configuration):
+    place = other_engine(configuration)
+    if context.preview and (place or definition.kind != "pipeline"):
+        if caller:
+            context.preview.refuse(caller.execution, caller.name, "runs a workflow, or a pipeline on another engine")
+        raise UnsupportedError(f"A preview runs a pipeline locally, which '{configuration.name}' does not")
+    if place:
         return pkgutil.resolve_name(place)(definition, context, call, configuration, caller)
     if isinstance(definition, PipelineDefinition):
         return PipelineRun(definition, context, call, configuration, caller)

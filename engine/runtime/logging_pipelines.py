@@ -56,7 +56,7 @@ class Report:
 
 def attach_logs(subject: Execution) -> None:
     context, key = subject.context, f"{subject.kind}-log"
-    if context.report or context.probed:
+    if context.report or context.probed or context.preview:
         return
     for name in context.metadata.names(key):
         settings = context.metadata.load(key, name, LogSettings)

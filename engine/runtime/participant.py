@@ -139,6 +139,11 @@ class Participant(Surroundings, Generic[OptionsT]):
         assert result
         return replace(result, success=False, errors=max(result.errors, 1), failure=failure)
 
+    def refuse_in_preview(self, effect: str) -> None:
+        """Call it before a change that the options did not tell of. `effect` follows "it"."""
+        if self.context.preview:
+            self.context.preview.refuse(self.execution, self.name, effect)
+
     def as_caller(self) -> Caller:
         return Caller(self.execution, self.id, self.name, self.variables, self.log)
 

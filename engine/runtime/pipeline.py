@@ -20,6 +20,7 @@ from engine.runtime.queues import Party
 from engine.runtime.refusals import log_doubts, refuse, refuse_history, refuse_nested
 from engine.runtime.registry import class_of, options_of
 from engine.runtime.result import Counters, Result, ResultFile
+from engine.runtime.stand_in import for_preview
 from engine.runtime.timing import Activity, bottleneck
 from engine.runtime.transform import Transform
 from engine.runtime.transform_copy import TransformCopy
@@ -134,7 +135,8 @@ class PipelineRun(Execution):
         if handling and cls.supports_error_hop:
             copy.error_hop = ErrorHop(handling, self.variables)
         copy.connect(mixed_layouts=cls.takes_mixed_layouts)
-        self.transforms.append(cls(options_of("transform", copy.step), copy))
+        transform = cls(options_of("transform", copy.step), copy)
+        self.transforms.append(for_preview(transform, self.context.preview) if self.context.preview else transform)
         with at_work(self.transforms[-1]):
             self.transforms[-1].open()
         copy.party.never_ends = self.transforms[-1].never_ends

@@ -27,7 +27,7 @@ class ProbeSettings:
 
 def attach_probes(subject: PipelineRun) -> None:
     context = subject.context
-    if context.probed:
+    if context.probed or context.preview:
         return
     for name in context.metadata.names("pipeline-probe"):
         settings = context.metadata.load("pipeline-probe", name, ProbeSettings)

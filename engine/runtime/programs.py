@@ -45,6 +45,7 @@ def run_program(
     `output_errors` is Python's handler for the bytes of its standard output that are not UTF-8.
     """
     owner.raise_if_stopped()
+    owner.refuse_in_preview("runs a program")
     with files_on_disk(owner):
         child = _start(owner, command, folder, environment)
         cast(io.TextIOWrapper, child.stdout).reconfigure(errors=output_errors)

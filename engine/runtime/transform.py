@@ -31,6 +31,8 @@ class Transform(Participant[OptionsT]):
     takes_mixed_layouts: ClassVar[bool] = False
     # A source sets it in `open` if it goes on until the pipeline is stopped, so that no transform waits for its end.
     never_ends = False
+    # What it changes outside its run, to follow "it", such as "writes to a file". A preview then does not run it.
+    side_effect: ClassVar[str | None] = None
 
     def __init__(self, options: OptionsT, copy: TransformCopy) -> None:
         super().__init__(copy.step.name, options, copy.pipeline, copy.log)
@@ -44,6 +46,11 @@ class Transform(Participant[OptionsT]):
         if copy.partition:
             self.variables["Internal.Transform.Partition.ID"] = copy.partition
             self.variables["Internal.Transform.Partition.Number"] = f"{copy.number:03}"
+
+    @classmethod
+    def has_side_effect(cls, options: OptionsT) -> bool:
+        """For a type whose `side_effect` depends on its options."""
+        return True
 
     def open(self) -> None:
         """Checks options and takes resources, before any row of the pipeline moves."""

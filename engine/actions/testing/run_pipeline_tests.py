@@ -7,7 +7,7 @@ from engine.runtime.action import Action
 from engine.runtime.context import RunContext
 from engine.runtime.description import Description, Given
 from engine.runtime.result import Result
-from engine.runtime.unit_tests.trial import Report, run_test, tested_pipelines
+from engine.runtime.unit_tests.trial import run_test, tested_pipelines
 from engine.runtime.unit_tests.unit_test import METADATA_KEY
 
 
@@ -43,13 +43,6 @@ class RunPipelineTests(Action[RunPipelineTestsOptions]):
                 self.log.basic(f"Unit test '{test.name}' passed")
             else:
                 failed = True
-                self.log.error(f"Unit test '{test.name}' failed. " + (report.failure or "\n".join(_findings(report))))
+                self.log.error(f"Unit test '{test.name}' failed. " + (report.failure or "\n".join(report.findings())))
         result.errors = result.errors + 1 if failed else 0
         return not failed
-
-
-def _findings(report: Report) -> Iterator[str]:
-    for attachment, lines in report.comparisons:
-        if lines:
-            yield f"Transform '{attachment.transform}' differs from golden data set '{attachment.data_set}':"
-            yield from (f"  {line}" for line in lines)

@@ -1,6 +1,7 @@
 """Connects a transform or action to a database, and keeps the transactions of transactional runs."""
 
 import os
+import re
 import threading
 from functools import partial
 from typing import Any
@@ -11,6 +12,7 @@ from engine.connectors.databases.errors import ConnectionFailed
 from engine.connectors.databases.kinds import find_dialect
 from engine.connectors.databases.scripts import Script
 from engine.connectors.databases.session import Session
+from engine.connectors.databases.shown_sql import shown_sql
 from engine.errors import HopError
 from engine.runtime.execution import Execution
 from engine.runtime.log import Log
@@ -18,6 +20,10 @@ from engine.runtime.participant import Participant
 from engine.runtime.programs import keep_files_on_disk
 from engine.runtime.result import Result
 from engine.runtime.usage import usage_of
+
+# Besides queries, a preview may send the first, and as a connection's SQL on connect the second.
+_SHOWS = re.compile(r"(show|desc|describe)\s", re.IGNORECASE)
+_SETS_UP = re.compile(r"(use|load|alter\s+session|set(?!\s+(global|persist|password)))\s|pragma\s", re.IGNORECASE)
 
 
 def dialect_of(participant: Participant[Any], name: str) -> Dialect:
@@ -35,7 +41,9 @@ def start_session(participant: Participant[Any], dialect: Dialect) -> Session:
     if dialect.reads_local_files:
         keep_files_on_disk(participant)
     owners = [run for run in execution.lineage() if run.configuration.local.transactional]
-    if owners:
+    if participant.context.preview:
+        session = _session_for_preview(participant, dialect)
+    elif owners:
         transaction = owners[-1].shared.setdefault(_RunTransaction, _RunTransaction(owners[-1]))
         session = Session(transaction.connection_to(dialect, log), shared=True, log=log)
     else:
@@ -44,6 +52,33 @@ def start_session(participant: Participant[Any], dialect: Dialect) -> Session:
     if usage := usage_of(participant):
         session.on_statement = partial(usage.ran, participant, dialect)
         session.on_scripted = partial(usage.scripted, participant)
+    return session
+
+
+def _session_for_preview(participant: Participant[Any], dialect: Dialect) -> Session:
+    """It sends only queries. What a function that they call changes, the database refuses or is never told to keep."""
+    dialect.is_for_preview = True
+    dialect.keep_to_reading()
+    require_file(dialect)
+    session = Session(sign_in(dialect), log=participant.log)
+
+    def admit(sql: str, also: re.Pattern[str] = _SHOWS) -> None:
+        for statement in dialect.text.statements(sql):
+            if not (also.match(statement) or dialect.text.changes_nothing(statement)):
+                participant.refuse_in_preview(
+                    f"sends SQL that may change something ({shown_sql(statement, dialect)[:80]})"
+                )
+
+    try:
+        session.admit = partial(admit, also=_SETS_UP)
+        Script(session, session.connection.sql_on_connect).run()
+        if not dialect.can_be_read_only:
+            with session.running() as connection:
+                connection.begin()
+    except BaseException:
+        session.close()
+        raise
+    session.admit = admit
     return session
 
 

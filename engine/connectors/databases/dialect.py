@@ -48,6 +48,8 @@ class Dialect(ABC):
     binds_across_statements: ClassVar[bool] = True
     # Whether it runs in this process, with SQL that can name any file.
     reads_local_files: ClassVar[bool] = False
+    # Whether it heeds `is_read_only` and refuses every change.
+    can_be_read_only: ClassVar[bool] = False
     # Any other JDBC option is refused.
     known_options: ClassVar[KnownOptions] = KnownOptions("")
     truncate_sql: ClassVar[str] = "TRUNCATE TABLE {}"
@@ -75,6 +77,9 @@ class Dialect(ABC):
         ON k.constraint_name = c.constraint_name AND k.table_schema = c.table_schema AND k.table_name = c.table_name
         WHERE c.constraint_type = 'PRIMARY KEY' AND c.table_schema = ? AND c.table_name = ? ORDER BY k.ordinal_position
     """
+
+    # Set before it connects. It is then read-only whatever its options say, where the database can be.
+    is_for_preview = False
 
     def __init__(self, settings: Settings, project: Project, url: str) -> None:
         """`url` is what follows the scheme in a manual URL."""
@@ -106,7 +111,7 @@ class Dialect(ABC):
 
     @property
     def is_read_only(self) -> bool:
-        return self.is_set("readOnly")
+        return self.is_for_preview or self.is_set("readOnly")
 
     @property
     def file(self) -> str | None:

@@ -27,6 +27,8 @@ class Session:
         # Whether each statement is committed by itself. Otherwise statements wait for `commit`.
         self.autocommit = not shared
         self.on_close: Callable[[], None] | None = None
+        # Told of each statement before it is sent, and may raise.
+        self.admit: Callable[[str], None] = lambda _: None
         # Told of each statement that the database has not refused.
         self.on_statement: Callable[[str], None] = lambda _: None
         # Told of those of a user's script, each with the rows that it changed if that can be told.
@@ -68,6 +70,7 @@ class Session:
     def running(self, sql: str = "") -> Iterator[Connection]:
         """Around every use of the driver."""
         connection = self.connection
+        self.admit(sql)
         if self._log and sql and sql not in self._logged:
             self._logged.append(sql)
             self._log.debug(f"SQL on '{self.dialect.settings.name}': {shown_sql(sql, self.dialect)}")

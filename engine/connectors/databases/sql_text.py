@@ -14,6 +14,9 @@ LINE_COMMENT, BLOCK_COMMENT = r"--[^\r\n]*", r"/\*.*?\*/"
 COMMENTS = (LINE_COMMENT, BLOCK_COMMENT)
 _HINT = r"/\*\+.*?\*/"
 _DEEPEST_COMMENT = 8
+_FURTHER_CHANGES = re.compile(
+    r"\b(nextval|next\s+value\s+for|commit(?=\s*$)|exec|execute|(create|alter|drop|truncate)\s+\w+)\b", re.IGNORECASE
+)
 
 
 def _nested_comment(depth: int) -> str:
@@ -63,6 +66,11 @@ class SqlText:
         code = " ".join(text for kind, text in self.pieces(statement) if kind == "code")
         changes = re.search(r"\b(into|insert|update|delete|merge)\b", code, re.IGNORECASE)
         return first_word(code) in ("SELECT", "WITH", "VALUES", "TABLE") and not changes
+
+    def changes_nothing(self, statement: str) -> bool:
+        """Stricter than `is_query`: SQL Server needs no semicolon between statements, and no sequence rolls back."""
+        code = " ".join(text for kind, text in self.pieces(statement) if kind == "code")
+        return self.is_query(statement) and not _FURTHER_CHANGES.search(code)
 
     def is_literal(self, sql: str) -> bool:
         token = self._token.match(sql)

@@ -29,7 +29,7 @@ class TemporaryCopy:
         session, sign = source.session, source.session.dialect.quote_sign
         make = _MAKERS.get(session.dialect.driver_module)
         named = [name.strip(sign).lower() for name in search.column_names]
-        if not make or not all(name in layout for name in named):
+        if not make or session.dialect.is_for_preview or not all(name in layout for name in named):
             return None
         columns = [name for name in layout.names if name.lower() in named or name.lower() in search.order_by.lower()]
         copy = Table.temporary(session, f"hop_copy_{uuid.uuid4().hex}")

@@ -40,7 +40,7 @@ class ErrorFiles:
         self._append(self._options.line_numbers_folder, file, self._options.line_numbers_extension, text)
 
     def _append(self, folder: str, about: Location, extension: str, text: str) -> None:
-        if folder and text:
+        if folder and text and not self._reader.context.preview:
             report = self._reader.locate(folder).child(".".join(filter(None, (about.name, self._stamp, extension))))
             with report.open("ab") as stream:
                 stream.write(text.encode())

@@ -9,6 +9,8 @@ from engine.locations import Location
 from engine.locations.view import file_view
 from engine.values.encodings import decode, encode
 
+CHANGING_FILES = ("createFolder", "deleteFile", "touch", "appendToFile", "copyFile", "moveFile")
+
 
 def file_services(locate: Callable[[str], Location]) -> Services:
     def on_file(work: Callable[..., Any]) -> Callable[..., Any]:

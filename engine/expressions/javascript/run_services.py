@@ -13,7 +13,7 @@ from typing import Any
 import polars as pl
 
 from engine.errors import HopError
-from engine.expressions.javascript.file_services import file_services
+from engine.expressions.javascript.file_services import CHANGING_FILES, file_services
 from engine.expressions.javascript.java_services import JAVA_SERVICES
 from engine.expressions.javascript.library_services import LIBRARY_SERVICES
 from engine.expressions.javascript.source import for_v8
@@ -55,6 +55,8 @@ class RunServices:
         files = file_services(participant.locate_as_is)
         # V8 calls from a thread of its own, and what is set belongs to the work of this one.
         here: Callable[..., None] = copy_context().run
+        if participant.context.preview:
+            files |= {name: partial(self._refuse_call, name) for name in CHANGING_FILES}
         return {
             **JAVA_SERVICES,
             **LIBRARY_SERVICES,
@@ -92,6 +94,9 @@ class RunServices:
 
     def _owner(self, height: int) -> Participant[Any] | Execution:
         return self._participant if height < 0 else self._runs[height]
+
+    def _refuse_call(self, function: str, *_: object) -> None:
+        self._participant.refuse_in_preview(f"changes a file with {function}")
 
     def _log(self, level: str, text: str) -> None:
         self._participant.log.write(LogLevel(level), _well_formed(text))
@@ -139,6 +144,7 @@ class RunServices:
         """As Java's `Runtime.exec` does it: split at spaces, with no shell and no quoting."""
         if not command.split():
             raise HopError("execProcess needs a command")
+        self._participant.refuse_in_preview("runs a program with execProcess")
         quiet, built = subprocess.DEVNULL, Command(self._participant.context.typed)
         words, environment = built.arguments(built.marked(command).split()), os.environ | built.environment
         with (

@@ -98,6 +98,8 @@ class Stylesheet:
             raise HopError(f"The stylesheet cannot be compiled as XSLT 1.0: {error}") from None
 
     def _with_saxon(self, owner: Participant[Any], root: Element) -> SaxonStylesheet:
+        if next(root.iter(f"{XSL}result-document", f"{XSL}include", f"{XSL}import"), None) is not None:
+            owner.refuse_in_preview("has a stylesheet that may write to a file")
         if self._is_file:
             keep_files_on_disk(owner)
         self._set_output(root, self._output)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import polars as pl
@@ -16,6 +17,13 @@ from engine.values.field import Field, Layout
 from engine.values.types import HopType
 
 _NEEDS_QUOTES = r'^[\x00-#]|[",\r\n]|[\x00- ]$'
+_EXACT_MASKS = {
+    HopType.INTEGER: "0",
+    HopType.NUMBER: "0.0" + "#" * 30,
+    HopType.BIG_NUMBER: "0.0" + "#" * 60,
+    HopType.DATE: "yyyy/MM/dd HH:mm:ss.SSS",
+    HopType.TIMESTAMP: "yyyy/MM/dd HH:mm:ss.SSSSSSSSS",
+}
 
 
 def definition_of(metadata: Metadata, name: str, layout: Layout, *, folder: str, filename: str) -> dict[str, Any]:
@@ -28,7 +36,7 @@ def definition_of(metadata: Metadata, name: str, layout: Layout, *, folder: str,
         "name": name,
         "folder_name": folder or existing.get("folder_name") or "",
         "base_filename": filename or existing.get("base_filename") or f"{name}.csv",
-        "dataset_fields": [_described(field) for field in layout],
+        "dataset_fields": [described_field(field) for field in layout],
     }
 
 
@@ -56,7 +64,27 @@ def csv_rows(rows: Batch, layout: Layout) -> bytes:
     return _lines(columns)
 
 
-def _described(field: Field) -> dict[str, Any]:
+def exact_layout(rows: Batch) -> Layout:
+    """Their fields, each with its own mask unless the file would then lose a part of a value."""
+
+    def keeps_values(field: Field) -> bool:
+        column, stored = rows.column(field.name), as_in_file(field)
+        with suppress(HopError):
+            text = convert(column, stored, HopType.STRING)
+            return convert(text, stored.but(type=HopType.STRING), field.type).equals(column)
+        return False
+
+    def exact(field: Field) -> Field:
+        # Hop's data sets hold no more of a field than this.
+        plain = Field(field.name, field.type, field.length, field.precision, mask=field.mask, comments=field.comments)
+        if field.type not in _EXACT_MASKS or (field.mask and keeps_values(plain)):
+            return plain
+        return plain.but(mask=_EXACT_MASKS[field.type])
+
+    return Layout(map(exact, rows.layout))
+
+
+def described_field(field: Field) -> dict[str, Any]:
     # With no format, a Number would be saved with one decimal.
     fallback = settings.current().number_mask if field.type is HopType.NUMBER else ""
     return {

@@ -11,7 +11,8 @@ from engine.definitions.run_configuration import RunConfiguration
 from engine.definitions.variables import Variables
 from engine.errors import HopError, UnsupportedError, describe
 from engine.runtime.context import RunContext
-from engine.runtime.execution import Call
+from engine.runtime.description import Surroundings
+from engine.runtime.execution import Call, Caller
 from engine.runtime.participant import Participant
 from engine.runtime.pipeline import PipelineRun
 from engine.runtime.result import Result
@@ -33,6 +34,12 @@ class Report:
     def passed(self) -> bool:
         return not self.failure and not any(lines for _, lines in self.comparisons)
 
+    def findings(self) -> Iterator[str]:
+        for attachment, lines in self.comparisons:
+            if lines:
+                yield f"Transform '{attachment.transform}' differs from golden data set '{attachment.data_set}':"
+                yield from (f"  {line}" for line in lines)
+
 
 def tested_pipelines(names: Iterable[str], context: RunContext, variables: Variables) -> Iterator[PipelineDefinition]:
     for name in names:
@@ -49,14 +56,18 @@ def run_test(owner: Participant[Any], name: str, previous: Result) -> Report:
     report = Report()
     try:
         test = owner.metadata.load(METADATA_KEY, name, UnitTest)
-        pipeline = _pipeline(owner, test, previous)
-        report.pipeline = pipeline.name
-        received = _attach(test, pipeline)
-        outcome = pipeline.run()
+        definition = owner.load_pipeline(test.pipeline_file(owner.variables))
+        trial = Trial(test, definition, owner, owner.as_caller(), previous)
+        report.pipeline = trial.pipeline.name
+        if file := trial.pipeline.variables.resolve(test.persist_filename):
+            with owner.locate(file).replacing() as content:
+                content.write(to_xml(test.as_saved(definition)))
+        trial.feed()
+        outcome = trial.pipeline.run()
         owner.raise_if_stopped()
         if outcome.errors:
             raise HopError(outcome.reason or "Its pipeline ended with errors")
-        report.comparisons = [(each, differences(rows, _data_set(each, pipeline), each)) for each, rows in received]
+        report.comparisons = trial.compare()
     except UnsupportedError:
         raise
     except (HopError, OSError) as error:
@@ -64,46 +75,55 @@ def run_test(owner: Participant[Any], name: str, previous: Result) -> Report:
     return report
 
 
-def _attach(test: UnitTest, pipeline: PipelineRun) -> list[tuple[Attachment, list[Batch]]]:
-    """Feeds in the input data sets. For each golden one, returns the list in which its transform's rows gather."""
-    running = {each.step.name.lower() for each in pipeline.copies}
-    for attachment in test.inputs:
-        if attachment.transform.lower() in running:
-            producer = pipeline.producer(attachment.transform)
-            producer.put(mapped_rows(_data_set(attachment, pipeline), attachment))
-            producer.finish()
-    received: list[tuple[Attachment, list[Batch]]] = []
-    for attachment in test.golden:
-        if attachment.data_set and pipeline.definition.transform(attachment.transform):
-            rows: list[Batch] = []
-            received.append((attachment, rows))
+class Trial:
+    """The run that a test makes of a pipeline. Feed it, run its `pipeline`, and compare."""
+
+    def __init__(
+        self,
+        test: UnitTest,
+        definition: PipelineDefinition,
+        owner: Surroundings,
+        caller: Caller | None = None,
+        previous: Result | None = None,
+    ) -> None:
+        declared = {parameter.name for parameter in definition.properties.parameters}
+        variables = owner.variables.copy()
+        variables.activate(definition.properties.parameters, owner.variables)
+        for each in test.variables:
+            variables[variables.resolve(each.key)] = variables.resolve(each.value)
+        inherited = (caller or owner.context).variables
+        call = Call(
+            parameters={name: variables[name] for name in declared},
+            variables={name: value for name, value in variables.items() if value != inherited.get(name)},
+            previous=previous.copy() if previous else Result(),
+        )
+        self.pipeline = PipelineRun(
+            test.applied_to(definition), _context(owner, test), call, RunConfiguration(), caller
+        )
+        self._test = test
+        self._received: list[tuple[Attachment, list[Batch]]] = []
+
+    def feed(self) -> None:
+        """Puts in the input data sets, and starts to gather the rows that reach each transform with a golden one."""
+        pipeline = self.pipeline
+        running = {each.step.name.lower() for each in pipeline.copies}
+        for attachment in self._test.inputs:
             if attachment.transform.lower() in running:
-                pipeline.copies_of(attachment.transform)[0].read_listeners.append(rows.append)
-    return received
+                producer = pipeline.producer(attachment.transform)
+                producer.put(mapped_rows(_data_set(attachment, pipeline), attachment))
+                producer.finish()
+        for attachment in self._test.golden:
+            if attachment.data_set and pipeline.definition.transform(attachment.transform):
+                rows: list[Batch] = []
+                self._received.append((attachment, rows))
+                if attachment.transform.lower() in running:
+                    pipeline.copies_of(attachment.transform)[0].read_listeners.append(rows.append)
+
+    def compare(self) -> list[tuple[Attachment, list[str]]]:
+        return [(each, differences(rows, _data_set(each, self.pipeline), each)) for each, rows in self._received]
 
 
-def _pipeline(owner: Participant[Any], test: UnitTest, previous: Result) -> PipelineRun:
-    definition = owner.load_pipeline(test.pipeline_file(owner.variables))
-    declared = {parameter.name for parameter in definition.properties.parameters}
-    variables = owner.variables.copy()
-    variables.activate(definition.properties.parameters, owner.variables)
-    for each in test.variables:
-        variables[variables.resolve(each.key)] = variables.resolve(each.value)
-    call = Call(
-        parameters={name: variables[name] for name in declared},
-        variables={name: value for name, value in variables.items() if value != owner.variables.get(name)},
-        previous=previous.copy(),
-    )
-    pipeline = PipelineRun(
-        test.applied_to(definition), _context(owner, test), call, RunConfiguration(), owner.as_caller()
-    )
-    if name := pipeline.variables.resolve(test.persist_filename):
-        with owner.locate(name).replacing() as file:
-            file.write(to_xml(test.as_saved(definition)))
-    return pipeline
-
-
-def _context(owner: Participant[Any], test: UnitTest) -> RunContext:
+def _context(owner: Surroundings, test: UnitTest) -> RunContext:
     if not test.databases:
         return owner.context
     context = copy.copy(owner.context)

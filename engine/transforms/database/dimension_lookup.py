@@ -25,7 +25,12 @@ _NIL_UUID = str(uuid.UUID(int=0))
 
 class DimensionLookup(RowWriter[DimensionLookupOptions], LookingUp[DimensionLookupOptions]):
     title = "Dimension lookup/update"
+    side_effect = "writes to a table"
     error_code = "ISU001"
+
+    @classmethod
+    def has_side_effect(cls, options: DimensionLookupOptions) -> bool:
+        return options.update
 
     @classmethod
     def describe(cls, options: DimensionLookupOptions, given: Given) -> Description:

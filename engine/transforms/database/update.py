@@ -22,6 +22,7 @@ class UpdateOptions(KeyedOptions):
 
 class UpdateRows(RowWriter[UpdateOptions]):
     title = "Update"
+    side_effect = "writes to a table"
     error_code = "UPD001"
 
     @classmethod

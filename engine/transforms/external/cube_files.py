@@ -60,6 +60,7 @@ class CubeOutputOptions:
 
 class CubeOutput(BatchTransform[CubeOutputOptions]):
     title = "Serialize to file"
+    side_effect = "writes to a file"
 
     @classmethod
     def describe(cls, options: CubeOutputOptions, given: Given) -> Description:

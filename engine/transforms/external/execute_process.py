@@ -40,6 +40,7 @@ class ExecuteProcessOptions:
 
 class ExecuteProcess(CallPerRow[ExecuteProcessOptions]):
     title = "Execute a process"
+    side_effect = "runs a program"
     error_code = "ExecProcess001"
 
     def open(self) -> None:

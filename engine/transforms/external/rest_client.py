@@ -91,7 +91,12 @@ class RestClientOptions(WebCallOptions):
 
 class RestClient(WebCall[RestClientOptions]):
     title = "REST client"
+    side_effect = "sends a request that may change a server"
     error_code = "Rest001"
+
+    @classmethod
+    def has_side_effect(cls, options: RestClientOptions) -> bool:
+        return options.method_in_field or options.method.strip().upper() not in _WITHOUT_BODY
 
     @classmethod
     def calls_once(cls, options: RestClientOptions, *, has_input: bool) -> bool:

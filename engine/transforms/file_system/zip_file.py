@@ -27,6 +27,7 @@ class ZipFileOptions:
 
 class ZipFile(PerNameTransform[ZipFileOptions]):
     title = "Zip file"
+    side_effect = "writes to a file"
     error_code = "ZipFile001"
 
     def open(self) -> None:

@@ -69,7 +69,12 @@ class BlockUntilTransformsFinish(Transform[BlockUntilOptions]):
     def open(self) -> None:
         if not self.options.transforms:
             raise HopError("No transform to wait for is named")
-        self._awaited = [self._copy_of(each) for each in self.options.transforms]
+        # A preview runs only a part of the pipeline.
+        self._awaited = [
+            self._copy_of(each)
+            for each in self.options.transforms
+            if not self.context.preview or self.pipeline.definition.transform(each.name)
+        ]
 
     def run(self) -> None:
         self.await_copies(self._awaited)

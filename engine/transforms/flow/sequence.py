@@ -56,7 +56,12 @@ class Counter:
 
 class AddSequence(BatchTransform[SequenceOptions]):
     title = "Add sequence"
+    side_effect = "takes values from a database's sequence"
     _session: "Session | None" = None
+
+    @classmethod
+    def has_side_effect(cls, options: SequenceOptions) -> bool:
+        return options.use_database
 
     @classmethod
     def describe(cls, options: SequenceOptions, given: Given) -> Description:

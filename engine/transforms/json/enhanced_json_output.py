@@ -55,7 +55,12 @@ class EnhancedJsonOutput(BatchTransform[EnhancedJsonOptions]):
     """Makes one document of each run of rows with equal keys."""
 
     title = "Enhanced JSON output"
+    side_effect = "writes to a file"
     _files: JsonFiles | None = None
+
+    @classmethod
+    def has_side_effect(cls, options: EnhancedJsonOptions) -> bool:
+        return options.operation is not Operation.VALUE
 
     @classmethod
     def describe(cls, options: EnhancedJsonOptions, given: Given) -> Description:

@@ -46,7 +46,12 @@ class JsonOutputOptions:
 
 class JsonOutput(BatchTransform[JsonOutputOptions]):
     title = "JSON output"
+    side_effect = "writes to a file"
     _files: JsonFiles | None = None
+
+    @classmethod
+    def has_side_effect(cls, options: JsonOutputOptions) -> bool:
+        return options.operation is not Operation.VALUE
 
     @classmethod
     def refusals(cls, options: JsonOutputOptions) -> Iterator[str]:

@@ -66,7 +66,7 @@ class MetaInject(Transform[MetaInjectOptions]):
             return
         root, with_secrets = self._injected(rows)
         injected = to_xml(root)
-        if self.resolve(self.options.target_file):
+        if self.resolve(self.options.target_file) and not self.context.preview:
             self._save(injected)
         if not self.options.no_execution:
             definition = parse_definition(injected, self._template.uri)

@@ -75,6 +75,7 @@ class ParquetOutputOptions:
 
 class ParquetOutput(BatchTransform[ParquetOutputOptions]):
     title = "Parquet file output"
+    side_effect = "writes to a file"
 
     @classmethod
     def refusals(cls, options: ParquetOutputOptions) -> Iterator[str]:

@@ -85,6 +85,11 @@ class TokenReplacementOptions:
 
 class TokenReplacement(BatchTransform[TokenReplacementOptions]):
     title = "Token replacement"
+    side_effect = "writes to a file"
+
+    @classmethod
+    def has_side_effect(cls, options: TokenReplacementOptions) -> bool:
+        return options.output_type is Place.FILE
 
     @classmethod
     def describe(cls, options: TokenReplacementOptions, given: Given) -> Description:

@@ -53,7 +53,12 @@ class AdvancedXmlOptions:
 
 class AdvancedXmlOutput(BatchTransform[AdvancedXmlOptions]):
     title = "XML output (advanced)"
+    side_effect = "writes to a file"
     _files: XmlFiles | None = None
+
+    @classmethod
+    def has_side_effect(cls, options: AdvancedXmlOptions) -> bool:
+        return options.operation is not Operation.VALUE
 
     @classmethod
     def describe(cls, options: AdvancedXmlOptions, given: Given) -> Description:

@@ -51,6 +51,7 @@ _TYPES = {
 
 class DuckDB(Dialect):
     driver_module = "duckdb"
+    can_be_read_only = True
     extra = "duckdb"
     sqlglot_name = "duckdb"
     text = SqlText([STANDARD_LITERAL, DOLLAR_LITERAL], [QUOTED_NAME], NESTING_COMMENTS)
@@ -96,7 +97,7 @@ class DuckDB(Dialect):
     def connect(self) -> Connection:
         path = self.file or ":memory:"
         config = {key: value for key, value in self.options.items() if not self.known_options.values_for(key)}
-        raw = self.driver().connect(path, read_only=self.is_read_only, config=config)
+        raw = self.driver().connect(path, read_only=self.is_read_only and bool(self.file), config=config)
         raw.execute("SET TimeZone = ?", [settings.current().zone])
         return DuckDBConnection(self, raw)
 

@@ -32,6 +32,7 @@ _USER_OBJECTS = "SELECT '', name FROM sqlite_master WHERE name NOT LIKE 'sqlite\
 
 class SQLite(Dialect):
     driver_module = "sqlite3"
+    can_be_read_only = True
     sqlglot_name = "sqlite"
     text = SqlText([STANDARD_LITERAL], [QUOTED_NAME, r"`[^`]*`", r"\[[^\]]*\]"])
     plain_name = f"{NAME_BEYOND_ASCII}|`[^`]+`"

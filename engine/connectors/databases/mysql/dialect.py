@@ -18,6 +18,7 @@ _COMMENTS = (r"(?:#|--(?!\S))[^\r\n]*", BLOCK_COMMENT)
 
 class MySQL(Dialect):
     driver_module = "pymysql"
+    can_be_read_only = True
     extra = "mysql"
     sqlglot_name = "mysql"
     text = SqlText([BACKSLASH_LITERAL, BACKSLASH_LITERAL.replace("'", '"')], [r"`[^`]*`"], _COMMENTS)

@@ -50,6 +50,7 @@ _RELATIONS = """
 
 class PostgreSQL(Dialect):
     driver_module = "psycopg"
+    can_be_read_only = True
     text = SqlText(
         [rf"(?<!\w)[Ee]{BACKSLASH_LITERAL}", STANDARD_LITERAL, DOLLAR_LITERAL], [QUOTED_NAME], NESTING_COMMENTS
     )
@@ -86,7 +87,8 @@ class PostgreSQL(Dialect):
 
     @property
     def is_read_only(self) -> bool:
-        return super().is_read_only and self.options.get("readonlymode", "").lower() != "ignore"
+        is_ignored = self.options.get("readonlymode", "").lower() == "ignore" and not self.is_for_preview
+        return super().is_read_only and not is_ignored
 
     @property
     def default_schema(self) -> str:
