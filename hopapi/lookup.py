@@ -39,7 +39,7 @@ def _seen(rights: Rights, kind: str, name: str, hop_id: str) -> Registration | N
     found = list(registrations.filter(name=name).order_by("-created_at")[:1])
     # An older job cannot be meant, and to pass over those that have a registration would take as long as the queue is.
     jobs = jobs.filter(created_at__gt=found[0].created_at) if found else jobs
-    found += map(Registration.standing_for, jobs.filter(name=name)[:1])
+    found += map(Registration.standing_for, jobs.filter(name=name, draft=None)[:1])
     return max(found, key=lambda each: each.created_at, default=None)
 
 
@@ -54,7 +54,7 @@ def listed(rights: Rights) -> list[Registration]:
     """Newest first: whatever runs, and the latest of the rest. Only what a list shows of them is loaded."""
     since, most = _start_of_list(), limits.LISTED_EXECUTIONS
     brief = rights.rows(Job).only(*_LISTED_OF_JOB)
-    latest = (*brief.filter(status=Status.QUEUED)[:most], *brief.filter(created_at__gte=since)[:most])
+    latest = (*brief.filter(status=Status.QUEUED)[:most], *brief.filter(created_at__gte=since, draft=None)[:most])
     jobs = {job.pk: job for job in (*brief.filter(status=Status.RUNNING), *latest)}
     registrations = rights.rows(Registration).defer("parameters", "transforms", "problem")
     unstarted = registrations.filter(phase__in=UNSTARTED, created_at__gte=since).order_by("-created_at")[:most]

@@ -167,6 +167,8 @@ SHOWN_ROWS = 500
 RECENT_JOBS_OF_A_FILE = 10
 
 # The editor. A draft without changes is forgotten after so many days.
+PREVIEW_ROWS = 10_000
+PREVIEW_SECONDS = 600
 DRAFT_BYTES = 16 * 2**20
 UNDO_STEPS = 100
 UNCHANGED_DRAFT_DAYS = 14

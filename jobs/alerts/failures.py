@@ -15,7 +15,7 @@ from jobs.models import Alert, Job, Preferences, Status, Trouble
 
 
 def raise_alerts(job: Job) -> None:
-    if job.branch:
+    if not job.is_in_service:
         return
     if job.status == Status.FAILED:
         _report_failure(job)

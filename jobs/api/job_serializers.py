@@ -64,6 +64,7 @@ class JobSerializer(serializers.ModelSerializer):
                 "project",
                 "commit",
                 "branch",
+                "draft",
                 "kind",
                 "name",
                 *LAUNCH_OPTIONS,

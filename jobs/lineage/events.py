@@ -19,7 +19,7 @@ _STATES = {Status.RUNNING: "START", Status.COMPLETED: "COMPLETE", Status.FAILED:
 
 def queue_event(job: Job) -> None:
     """Within the transaction in which the job starts, or ends after it has started."""
-    if job.branch or not lineage_receiver(Preferences.load()):
+    if not job.is_in_service or not lineage_receiver(Preferences.load()):
         return
     try:
         with transaction.atomic():

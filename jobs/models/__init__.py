@@ -9,7 +9,7 @@ from jobs.models.executions import Execution, Sniff, StoredDefinition
 from jobs.models.handbacks import Handback
 from jobs.models.identities import Identity
 from jobs.models.intents import Intent
-from jobs.models.jobs import ACTIVE, FINISHED, Job, Purpose, Status, Trigger
+from jobs.models.jobs import ACTIVE, FINISHED, DraftUse, Job, Purpose, Status, Trigger
 from jobs.models.lineage import DatasetAccess, DatasetKind, DatasetName, FileCall, Flow, JobDataset, StepText, Tracing
 from jobs.models.logs import LogChunk
 from jobs.models.occurrences import Occurrence
@@ -56,6 +56,7 @@ __all__ = [
     "DigestKey",
     "Draft",
     "DraftState",
+    "DraftUse",
     "Execution",
     "FileCall",
     "FileWatch",

@@ -28,6 +28,10 @@ class Draft(models.Model):
     version = models.PositiveIntegerField(default=1)
     branch = models.CharField(max_length=250, blank=True, help_text="Where its base is, if not in service.")
     trunk_base = EncryptedBinaryField(default=b"", help_text="With a branch: its last base that was in service.")
+    # Old jobs are deleted by the thousand, and no draft needs to hear of it.
+    job = models.ForeignKey(
+        "Job", models.DO_NOTHING, null=True, blank=True, related_name="+", db_constraint=False, db_index=False
+    )
     changed_at = models.DateTimeField(auto_now=True)
 
     class Meta:

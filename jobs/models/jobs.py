@@ -45,6 +45,12 @@ class Purpose(models.TextChoices):
     OTHER_WORK = "other_work"
 
 
+class DraftUse(models.TextChoices):
+    PREVIEW = "preview", "Preview of a draft"
+    RUN = "run", "Run of a draft"
+    TEST = "test", "Unit test of a draft"
+
+
 class Job(LaunchOptions):
     """One run of a pipeline or workflow. Only jobs.queue.transitions changes its status."""
 
@@ -55,6 +61,9 @@ class Job(LaunchOptions):
     name = models.CharField(max_length=1000, help_text="Of the pipeline or workflow.")
     commit = models.CharField(max_length=64, blank=True)
     branch = models.CharField(max_length=200, null=True, blank=True, help_text="If not what is in service.")
+    draft = models.CharField(
+        max_length=10, choices=DraftUse, null=True, blank=True, help_text="If it comes from the editor: what for."
+    )
 
     trigger = models.CharField(max_length=10, choices=Trigger)
     started_by = models.CharField(max_length=200, blank=True, help_text="The user's or the schedule's name.")
@@ -154,6 +163,11 @@ class Job(LaunchOptions):
     @property
     def is_active(self) -> bool:
         return self.status in ACTIVE
+
+    @property
+    def is_in_service(self) -> bool:
+        """A branch's or a draft's job says nothing of how its project's work is going."""
+        return not (self.branch or self.draft)
 
     @property
     def due(self) -> datetime:

@@ -16,4 +16,7 @@ class Submission(models.Model):
     log_file = models.JSONField(default=dict, help_text="Its `name`, `append` and `create_folder`.")
     answer = models.JSONField(default=dict, help_text="A web service's `transform`, `field` and `status_field`.")
     watched_variables = models.JSONField(default=list)
+    trial = EncryptedJSONField(
+        null=True, help_text="A preview's `step`, `rows` and `until`, or the unit `test`, and the unsaved `data_sets`."
+    )
     created_at = models.DateTimeField(auto_now_add=True, db_index=True)

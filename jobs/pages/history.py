@@ -11,7 +11,7 @@ from django.utils import timezone
 from jobs.access.guards import SignedInRequest
 from jobs.access.rights import Rights
 from jobs.errors import Refused
-from jobs.models import DefinitionFile, ParameterDigest, Schedule, Status
+from jobs.models import ACTIVE, DefinitionFile, Draft, ParameterDigest, Schedule, Status
 from jobs.pages.paging import page_of, with_held_rows
 from jobs.pages.widgets import LongSelect
 from jobs.queue.waiting import waits
@@ -42,6 +42,7 @@ class HistoryFilter(forms.Form):
         strip=False,
         widget=forms.SearchInput({"placeholder": "PARAMETER=value", "aria-label": "Parameter", "form": "filters"}),
     )
+    drafts = forms.ChoiceField(required=False, choices=[("", "No drafts"), ("on", "With drafts")])
     since = _day_field("From")
     until = _day_field("To")
 
@@ -64,6 +65,8 @@ class HistoryFilter(forms.Form):
             del self.fields["project"]
         if not self.data.get("parameter") and not _may_find_parameters(rights):
             del self.fields["parameter"]
+        if not self.data.get("drafts") and not rights.rows(Draft).exclude(job=None).exists():
+            del self.fields["drafts"]
         return self
 
     def _offer(self, name: str, choices: Iterable[tuple[Any, str]]) -> None:
@@ -80,7 +83,9 @@ def history_context(request: SignedInRequest) -> dict[str, Any]:
     errors = [(form[name].label, messages[0]) for name, messages in form.errors.items()]
     wanted = form.cleaned_data
     wanted |= {"since": _midnight(wanted.get("since")), "until": _midnight(wanted.get("until"), days_later=1)}
-    page = page_of(jobs_seen_by(request.rights, **wanted).defer("parameters"), request.GET, by=PLACE)
+    # One that takes a slot is counted in the banner, and so can be found.
+    drafts = bool(wanted.pop("drafts", "")) or wanted.get("status") in ACTIVE
+    page = page_of(jobs_seen_by(request.rights, drafts=drafts, **wanted).defer("parameters"), request.GET, by=PLACE)
     jobs = with_held_rows(page.rows, request.rights.rows(find_jobs()).defer("parameters"), request)
     waiting, retries = waits(jobs), retries_of(jobs)
     return {

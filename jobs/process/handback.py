@@ -1,4 +1,4 @@
-"""Collects a job's Handback: what a client of /hop gets besides the log, and what goes on at other servers."""
+"""Collects a job's Handback: what a /hop client or the editor gets besides the log, and what goes on elsewhere."""
 
 from typing import Any
 
@@ -11,6 +11,7 @@ from engine.runtime.result import Result
 from engine.values.batch import Batch
 from engine.values.types import HopType
 from jobs import limits
+from jobs.process.previewing import PreviewedRows
 from jobs.process.sampling import sampled_rows
 from jobs.process.specification import Specification
 
@@ -22,6 +23,9 @@ class Collector:
         self._remote_runs: dict[str, Any] = {}
         self._answer = bytearray()
         self._status: int | None = None
+        self._preview = None
+        if execution.context.preview and isinstance(execution, PipelineRun):
+            self._preview = PreviewedRows(execution, specification.trial, execution.context.secrets)
         if specification.answer:
             if not isinstance(execution, PipelineRun):
                 raise HopError("A web service needs a pipeline that runs locally")
@@ -39,6 +43,8 @@ class Collector:
         result = self._execution.result
         if result and (sampled := sampled_rows(self._execution)):
             news["sampled_rows"] = sampled
+        if self._preview and (rows := self._preview.news()):
+            news["preview"] = rows
         if result and self._status:
             news |= {"answer": bytes(self._answer), "answer_status": self._status}
         if result and self._specification.keeps_result and (result.rows or result.files):

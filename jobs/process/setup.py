@@ -9,6 +9,7 @@ from typing import Any
 
 from engine.definitions.node import parse_xml
 from engine.definitions.parsing import Definition, parse_definition
+from engine.definitions.pipeline import PipelineDefinition
 from engine.definitions.secrets import secrets_in
 from engine.engines.remote.results import read_result
 from engine.errors import DefinitionError, HopError
@@ -39,6 +40,10 @@ def make_execution(specification: Specification, context: RunContext) -> Executi
     call.start_action = specification.start_action
     if specification.previous_result:
         call.previous = read_result(parse_xml(specification.previous_result, "The previous result"), context.project)
+    if specification.trial and isinstance(definition, PipelineDefinition):
+        from jobs.process.drafts import preview_run, test_run  # which other jobs have no need to load
+
+        return (preview_run if specification.draft == "preview" else test_run)(specification, definition, context, call)
     return create_execution(definition, context, call)
 
 
@@ -55,7 +60,9 @@ def open_log_file(specification: Specification, execution: Execution) -> None:
 
 def _definition(specification: Specification, context: RunContext) -> Definition:
     if specification.definition:
-        return parse_definition(specification.definition)
+        # A draft stands where its file will, and finds its neighbours from there.
+        uri = LocalLocation(specification.home / specification.file).uri if specification.draft else ""
+        return parse_definition(specification.definition, uri)
     if not specification.archive:
         return context.load(LocalLocation(specification.home / specification.file))
     assert specification.scratch

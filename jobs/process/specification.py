@@ -75,6 +75,10 @@ class Specification:
     watched_variables: list[str] = field(default_factory=list)
     keeps_result: bool = False
 
+    # Of a job from the editor. jobs.models.Job and Submission describe them.
+    draft: str = ""
+    trial: dict[str, Any] = field(default_factory=dict, repr=False)
+
     # Set if it is to keep a checkpoint.
     earlier_work: EarlierWork | None = None
     # Lines to start the log with.

@@ -88,7 +88,9 @@ class FileDetails:
 
     @property
     def recent_jobs(self) -> list[Job]:
-        return list(self.project.jobs.filter(file=self.file.path, branch=None)[: limits.RECENT_JOBS_OF_A_FILE])
+        return list(
+            self.project.jobs.filter(file=self.file.path, branch=None, draft=None)[: limits.RECENT_JOBS_OF_A_FILE]
+        )
 
     def _specify(self) -> Specification:
         commit = find_commit(self.project, self.project.commit) if self.project.commit else None

@@ -48,6 +48,8 @@ def specify(job: Job) -> Specification:
     )
     if job.branch:
         specification.notes.insert(0, f"This is the branch '{job.branch}' at commit {job.commit[:10]}, in its own home")
+    if job.draft:
+        specification.notes.insert(0, f"{job.get_draft_display()}, which may differ from the project's {job.file}")
     if submission := job.submission:
         specification.definition, specification.archive = bytes(submission.definition), bytes(submission.archive)
         specification.file = submission.entry or job.file
@@ -56,6 +58,7 @@ def specify(job: Job) -> Specification:
         specification.start_action = submission.start_action
         specification.previous_result, specification.log_file = bytes(submission.previous_result), submission.log_file
         specification.answer, specification.watched_variables = submission.answer, submission.watched_variables
+        specification.draft, specification.trial = job.draft or "", submission.trial or {}
         posted = submission.variables.get("HOP_PROJECT_NAME", "")
         if posted and posted.lower() != specification.project_name.lower():
             has = f"lacks comes from the project '{job.project}'" if job.project else "lacks is not set"

@@ -1,4 +1,4 @@
-"""Who may launch a branch, and when it is fetched."""
+"""Who may launch a branch or a draft, and when a branch is fetched."""
 
 from django.contrib.auth.models import User
 
@@ -27,6 +27,8 @@ def newest_commit(job: Job, *, by: User, key: str) -> str:
 
 def admit_branch(job: Job, *, by: User) -> None:
     """In the transaction that queues the job."""
+    if job.draft and not Rights.of(by).has(Role.DEVELOPER, job.project):
+        raise Forbidden(f"A draft is code that is not in service. {lack_of(Role.DEVELOPER)}")
     if job.branch:
         _require_developer(by, job.project)
         keep_branch(job.project, job.branch, job.commit)

@@ -11,7 +11,7 @@ _KEPT = ("schedule_id", "due_at", "time_zone", "previous_due_at", "dated_paramet
 def give_date(job: Job) -> None:
     job.due_at = job.due_at or job.created_at
     job.time_zone = job.time_zone or (job.schedule.time_zone if job.schedule else None)
-    if job.submission_id:
+    if job.submission_id and not job.draft:
         return  # Its parameters may refer to the date that was posted with it.
     values = with_dates(job.parameters, job.due)
     written = {name: text for name, text in job.parameters.items() if text != values[name]}

@@ -93,7 +93,8 @@ def job_for(project: Project, file: str, **fields: Any) -> Job:
 
 def repeat_of(job: Job, **changes: Any) -> Job:
     """An unsaved job that runs the same thing in the same way, for the same date."""
-    same = {name: getattr(job, name) for name in ("project", "submission_id", "kind", "name", "commit", "branch")}
+    kept = ("project", "submission_id", "kind", "name", "commit", "branch", "draft")
+    same = {name: getattr(job, name) for name in kept}
     return Job(origin=job, **job.launch_options() | same | same_date(job) | changes)
 
 
@@ -107,7 +108,7 @@ def enqueue_all(jobs: Sequence[Job]) -> None:
     Queue.load()
     usual = {file: usual_seconds(job) for file, job in {(job.project_id, job.file): job for job in jobs}.items()}
     for job in jobs:
-        job.usual_seconds = None if job.branch else usual[job.project_id, job.file]
+        job.usual_seconds = usual[job.project_id, job.file] if job.is_in_service else None
     Job.objects.bulk_create(jobs)
     store_digests(jobs)
     transaction.on_commit(wake_a_worker)

@@ -119,7 +119,8 @@ def _queue_retry(job: Job) -> None:
 def _end(job: Job, before: Status, after: Status, reason: str) -> bool:
     ended = _change(job, before, after, reason, ended_at=timezone.now(), paused=False, held=False)
     if ended:
-        Tally.count_ending(job)
+        if not job.draft:
+            Tally.count_ending(job)
         transaction.on_commit(partial(announce_end, job.pk))
     return ended
 

@@ -43,10 +43,13 @@ def find_jobs(
     parameter: str = "",
     since: datetime | None = None,
     until: datetime | None = None,
+    drafts: bool = True,
 ) -> QuerySet[Job]:
     """Newest first. Page by `PLACE`, and never count: there may be millions. `parameter` is NAME=value."""
     wanted = {"status": status, "schedule": schedule, "launched_at__gte": since, "launched_at__lt": until}
     jobs = Job.objects.select_related("project")
+    if not drafts:
+        jobs = jobs.filter(draft=None)
     if schedule:
         # Cast, they cannot use an index. SQLite would as soon take a project's, which may hold every job.
         jobs = jobs.alias(its_file=Cast("file", TextField()), its_project=Cast("project", BigIntegerField()))
@@ -72,7 +75,7 @@ def _in_order(jobs: QuerySet[Job], time: str, number: str) -> QuerySet[Job]:
 def usual_seconds(job: Job) -> float | None:
     """For a job that is being launched."""
     completed = Job.objects.filter(file=job.file, project=job.project_id, status=Status.COMPLETED, continues=False)
-    runs = completed.filter(branch=None).values_list("started_at", "ended_at")[:_RUNS_TO_COMPARE]
+    runs = completed.filter(branch=None, draft=None).values_list("started_at", "ended_at")[:_RUNS_TO_COMPARE]
     durations = [(ended - started).total_seconds() for started, ended in runs if started and ended]
     return statistics.median(durations) if durations else None
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db import transaction
 
-from jobs.models import Execution, Handback, Job, JobDataset, LogChunk, Sniff, StoredDefinition, WrittenFile
+from jobs.models import DraftUse, Execution, Handback, Job, JobDataset, LogChunk, Sniff, StoredDefinition, WrittenFile
 from jobs.process.messages import FailurePlace, HandedBack, Progress, Sniffed
 from jobs.process.storable import storable
 from jobs.records.logs import make_chunk
@@ -148,8 +148,8 @@ class Journal:
             unique_fields=["job", "number"],
             update_fields=["status", "snapshot"],
         )
-        # What a branch touches is no part of its project's lineage.
-        project_id = None if job.branch else job.project_id
+        # What a branch or a preview touches is no part of its project's lineage.
+        project_id = None if job.branch or job.draft == DraftUse.PREVIEW else job.project_id
         datasets = [
             JobDataset(job=job, project_id=project_id, number=number, **fields)
             for number, fields in sorted(unsaved.datasets.items())
