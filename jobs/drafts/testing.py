@@ -17,15 +17,14 @@ from engine.runtime.unit_tests.data_set_writing import definition_of
 from engine.runtime.unit_tests.unit_test import METADATA_KEY as TEST
 from engine.runtime.unit_tests.unit_test import Attachment, TweakKind, UnitTest
 from engine.values.field import Layout
+from jobs.drafts.details import specify_draft
 from jobs.drafts.editing import hold, store
 from jobs.drafts.files import read_file
 from jobs.drafts.opening import put_companion, read_companion
 from jobs.drafts.running import pipeline_of
 from jobs.errors import Refused
-from jobs.models import Draft, ProjectSettings, Submission
+from jobs.models import Draft, Submission
 from jobs.process.specification import open_project
-from jobs.projects.commits import find_commit
-from jobs.projects.specifying import specify_files
 
 Document = dict[str, Any]
 
@@ -51,9 +50,7 @@ class UnitTests:
     """The project's metadata, with the draft's unsaved files over it. Its methods may raise a HopError."""
 
     def __init__(self, draft: Draft) -> None:
-        self._draft, project = draft, draft.project
-        commit = find_commit(project, project.commit) if project.commit else None
-        self._project = open_project(specify_files(project, commit, ProjectSettings.of(project)))
+        self._draft, self._project = draft, open_project(specify_draft(draft))
         self.metadata = self._project.metadata
         self._unsaved = {each.path: bytes(each.content) for each in draft.companions.filter(is_changed=True)}
         for key, document in self._unsaved_documents():
@@ -94,7 +91,12 @@ class UnitTests:
         found = [
             *((each.transform, "input", each) for each in test.inputs),
             *((each.transform, "golden", each) for each in test.golden),
-            *((each.transform, role, None) for each in test.tweaks for role, kind in _TWEAKS.items() if each.kind is kind),
+            *(
+                (each.transform, role, None)
+                for each in test.tweaks
+                for role, kind in _TWEAKS.items()
+                if each.kind is kind
+            ),
         ]
         return [Entry(step, role, not pipeline.transform(step), attachment) for step, role, attachment in found]
 
@@ -103,7 +105,9 @@ class UnitTests:
         if not (names := self.data_set_names()):
             raise Refused("The project has no data set yet. Choose Write rows to data set on a transform first")
         entries = self.entries(test) if (test := test or next(iter(self.tests()), "")) else []
-        present = next((each.attachment for each in entries if (each.step.lower(), each.role) == (step.lower(), role)), None)
+        present = next(
+            (each.attachment for each in entries if (each.step.lower(), each.role) == (step.lower(), role)), None
+        )
         chosen = next(name for name in (data_set, present and present.data_set, names[0]) if name in names)
         columns = [each.name for each in self.data_set(chosen).fields]
         mapped, order = dict(zip(columns, columns, strict=True)), []

@@ -44,7 +44,9 @@ class RunForm(LaunchOptionsForm):
     def __init__(self, *args: Any, draft: Draft, **kwargs: Any) -> None:
         declared = definition_of(draft).properties.parameters
         file = DefinitionFile(project=draft.project, path=draft.path, kind=draft.kind)
-        file.parameters = [{"name": each.name, "default": each.default, "description": each.description} for each in declared]
+        file.parameters = [
+            {"name": each.name, "default": each.default, "description": each.description} for each in declared
+        ]
         super().__init__(*args, file=file, instance=Job(**last_options(draft)), auto_id="run-%s", **kwargs)
         for name in set(self.fields) - {"parameters", "run_configuration", "log_level"}:
             del self.fields[name]
@@ -82,7 +84,9 @@ def fields_from_database(request: SignedInRequest, draft_id: int) -> HttpRespons
 def run(request: SignedInRequest, draft_id: int) -> HttpResponse:
     draft = draft_of(request, draft_id)
     if request.method == "GET":
-        return render(request, "editor/data_run.html", {"draft": draft, "form": RunForm(draft=draft, rights=request.rights)})
+        return render(
+            request, "editor/data_run.html", {"draft": draft, "form": RunForm(draft=draft, rights=request.rights)}
+        )
     options = validated(RunForm(request.POST, draft=draft, rights=request.rights))
     return started(request, draft, DraftUse.RUN, Submission(), options)
 
@@ -101,12 +105,13 @@ def preview(request: SignedInRequest, draft_id: int) -> HttpResponse:
         return render(request, "editor/data_run.html", context | {"form": RunForm(draft=draft, rights=request.rights)})
     asked = validated(PreviewForm(request.POST))
     until = {"field": asked["field"], "function": asked["function"] or "=", "value": asked["value"]}
+    rows = limits.PREVIEW_ROWS if "for_data_set" in request.POST else asked["rows"] or _FIRST_ROWS
     has_options = "log_level" in request.POST
-    options = validated(RunForm(request.POST, draft=draft, rights=request.rights)) if has_options else last_options(draft)
+    options = (
+        validated(RunForm(request.POST, draft=draft, rights=request.rights)) if has_options else last_options(draft)
+    )
     with refusing():
-        submission = UnitTests(draft).submission(
-            step=step, rows=asked["rows"] or _FIRST_ROWS, until=until if asked["field"] else None
-        )
+        submission = UnitTests(draft).submission(step=step, rows=rows, until=until if asked["field"] else None)
     return started(request, draft, DraftUse.PREVIEW, submission, options)
 
 
@@ -139,7 +144,11 @@ def _fields_panel(
         "draft": draft,
         "step": step,
         "sides": [("Fields entering", "from", step["inputs"]), ("Fields leaving", "to", step["outputs"])],
-        "failed": [each for each in details.steps if each["failure"] and (each is step or (has_asked and each["uses_database"]))],
+        "failed": [
+            each
+            for each in details.steps
+            if each["failure"] and (each is step or (has_asked and each["uses_database"]))
+        ],
         "database_may_tell": not has_asked and is_open and any(each["uses_database"] for each in details.steps),
     }
     return render(request, "editor/data_fields.html", context)

@@ -1,5 +1,6 @@
 """The editor's unit tests and data sets."""
 
+import json
 from typing import TYPE_CHECKING
 
 from django import forms
@@ -119,5 +120,6 @@ def _panel(request: SignedInRequest, draft: Draft, name: str) -> HttpResponse:
         names = list(tests.tests())
         name = name if name in names else next(iter(names), "")
         entries = tests.entries(name) if name else []
-    context = {"draft": draft, "names": names, "test": name, "entries": entries}
+    tags = {each.step: f"{each.role}: {each.attachment.data_set}" if each.attachment else each.role for each in entries}
+    context = {"draft": draft, "names": names, "test": name, "entries": entries, "tags": json.dumps(tags)}
     return render(request, "editor/testing.html", context)

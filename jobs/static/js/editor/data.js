@@ -1,27 +1,25 @@
-// The drawer under the canvas: it tells the canvas of the shown job's counters, and remembers the chosen unit test.
+// The drawer under the canvas: the canvas is told of the job or unit test that it shows.
 
 import { notify } from "../notices.js";
 import "../sniff.js";
 
 const drawer = document.getElementById("drawer");
-let told = "{}";
+// What the canvas was last told, by the name of the event.
+const told = {};
 
-function follow() {
-  const counters = drawer.querySelector("[data-counters]")?.dataset.counters;
-  const test = drawer.querySelector("[data-test]")?.dataset.test;
-  if (counters) document.getElementById("last-job").hidden = false;
-  if (test !== undefined) document.getElementById("unit-test").value = test;
-  if ((counters ?? "{}") === told) return;
-  told = counters ?? "{}";
-  document.dispatchEvent(new CustomEvent("editor:counters", { detail: { steps: JSON.parse(told) } }));
-  const rows = drawer.querySelector(".rows:has(.found)");
-  rows?.scrollTo(0, rows.scrollHeight);
+function tell(name, steps = "{}") {
+  if (steps === (told[name] ?? "{}")) return;
+  told[name] = steps;
+  document.dispatchEvent(new CustomEvent(`editor:${name}`, { detail: { steps: JSON.parse(steps) } }));
 }
 
-function close() {
-  drawer.replaceChildren();
-  follow();
-  document.querySelector("#stage [tabindex='0']")?.focus();
+function follow() {
+  const { counters, tags, test } = drawer.firstElementChild?.dataset ?? {};
+  if (counters) document.getElementById("last-job").hidden = false;
+  if (test !== undefined) document.getElementById("unit-test").value = test;
+  if (counters !== told.counters) drawer.querySelector(".found")?.scrollIntoView({ block: "nearest" });
+  tell("counters", counters);
+  tell("tags", tags);
 }
 
 function sniff() {
@@ -31,14 +29,9 @@ function sniff() {
   if (form.querySelector("button").ariaPressed !== "true") form.requestSubmit();
 }
 
-drawer.addEventListener("htmx:afterSwap", follow);
-drawer.addEventListener("keydown", (event) => event.key === "Escape" && close());
+new MutationObserver(follow).observe(drawer, { childList: true });
 document.addEventListener("updated", follow);
-
-document.addEventListener("click", ({ target }) => {
-  if (target.closest("[data-close-drawer]")) close();
-  if (target.closest("[data-sniff-step]")) sniff();
-});
+document.addEventListener("click", ({ target }) => target.closest("[data-sniff-step]") && sniff());
 
 document.addEventListener("keydown", (event) => {
   if (event.key !== "F8") return;
