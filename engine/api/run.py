@@ -1,4 +1,4 @@
-"""One run of a pipeline, as a Python program feeds, watches and ends it."""
+"""One run, as a Python program feeds, watches and ends it."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import TracebackType
@@ -9,26 +9,62 @@ import polars as pl
 from engine.api.frames import from_frame, to_frame
 from engine.api.rows import Rows
 from engine.errors import HopError
+from engine.runtime.execution import Execution
 from engine.runtime.log import LogLine, as_text
 from engine.runtime.pipeline import PipelineRun
 from engine.runtime.result import Result
 from engine.values.field import Layout
 
 
-class Run:
-    """Set up listeners, then `start` it. As a context manager it starts on entry, and is waited for on exit."""
+class PlainRun:
+    """Of a workflow or a pipeline. As a context manager it starts on entry, and is waited for on exit."""
 
-    def __init__(self, execution: PipelineRun) -> None:
+    def __init__(self, execution: Execution) -> None:
         self.execution = execution
         self._lines: list[LogLine] = []
         execution.context.log.listeners.append(self._lines.append)
-        injectors = (step.name for step in execution.definition.steps_that_run() if step.type.lower() == "injector")
-        self._producers = {name.lower(): execution.producer(name) for name in injectors}
         self._started = False
 
     @property
     def log(self) -> str:
         return as_text(self._lines)
+
+    def start(self) -> Self:
+        if not self._started:
+            self._started = True
+            self.execution.start()
+        return self
+
+    def wait(self, seconds: float | None = None) -> Result:
+        """Starts the run if need be. Raises TimeoutError if it is still running then."""
+        self.start()
+        if result := self.execution.wait(seconds):
+            return result
+        kind = self.execution.definition.kind.capitalize()
+        raise TimeoutError(f"{kind} '{self.execution.name}' is still running after {seconds} s")
+
+    def stop(self) -> Result:
+        self.execution.stop()
+        return self.wait()
+
+    def __enter__(self) -> Self:
+        return self.start()
+
+    def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None) -> None:
+        if error:
+            self.execution.stop()
+        self.wait()
+
+
+class Run(PlainRun):
+    """Of a pipeline. Set up listeners, then `start` it."""
+
+    execution: PipelineRun
+
+    def __init__(self, execution: PipelineRun) -> None:
+        super().__init__(execution)
+        injectors = (step.name for step in execution.definition.steps_that_run() if step.type.lower() == "injector")
+        self._producers = {name.lower(): execution.producer(name) for name in injectors}
 
     def listen(self, transform: str, listener: Callable[[pl.DataFrame], None]) -> None:
         """Has each batch that the transform writes passed on, on the transform's thread. An exception fails it."""
@@ -41,12 +77,6 @@ class Run:
         for copy in copies:
             copy.write_listeners.append(rows.batches.append)
         return rows
-
-    def start(self) -> Self:
-        if not self._started:
-            self._started = True
-            self.execution.start()
-        return self
 
     def inject(self, injector: str, rows: pl.DataFrame | Iterable[Mapping[str, Any] | Sequence[Any]]) -> None:
         """Starts the run if need be, and waits while the pipeline is behind. Sequences follow the declared fields."""
@@ -61,25 +91,11 @@ class Run:
             raise HopError(f"Pipeline '{self.execution.name}' takes no more rows: {reason}")
 
     def wait(self, seconds: float | None = None) -> Result:
-        """Starts the run if need be, and ends the injectors' input. Raises TimeoutError if it is still running then."""
+        """It also ends the injectors' input."""
         self.start()
         for producer in self._producers.values():
             producer.finish()
-        if result := self.execution.wait(seconds):
-            return result
-        raise TimeoutError(f"Pipeline '{self.execution.name}' is still running after {seconds} s")
-
-    def stop(self) -> Result:
-        self.execution.stop()
-        return self.wait()
-
-    def __enter__(self) -> Self:
-        return self.start()
-
-    def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None) -> None:
-        if error:
-            self.execution.stop()
-        self.wait()
+        return super().wait(seconds)
 
 
 def _framed(rows: list[Any], declared: Layout) -> pl.DataFrame:

@@ -52,6 +52,9 @@ class Node:
         node = self.first(path)
         return default if node is None else node.text
 
+    def set(self, path: str, text: str) -> None:
+        self.reach(path).text = text
+
     def reach(self, path: str) -> "Node":
         """The first node at a path, which is made if there is none."""
         node = self
@@ -66,7 +69,7 @@ class Node:
         """Makes these the nodes at a path. Other tags that stand between the present ones stay where they are."""
         above, _, name = path.rpartition("/")
         parent = self.reach(above or ".")
-        present, wanted = set(map(id, parent.all(name))), set(map(id, nodes))
+        present, wanted = {id(node) for node in parent.all(name)}, {id(node) for node in nodes}
         # Each node that is there already takes a place of those that stay, and the new ones follow it.
         runs: list[list[Node]] = [[]]
         for node in nodes:

@@ -37,6 +37,11 @@ def write_options(declared: Any, node: Node, before: Any = None) -> None:
                 node.put(other, [])
 
 
+def write_list(kind: type, values: Sequence[Any], parent: Node, path: str) -> None:
+    """For a `write` that has to work out the path of a list."""
+    _Writer(kind).write_list(values, parent, path)
+
+
 def text_of(value: Any) -> str:
     if isinstance(value, Enum):
         return str(value.value)
@@ -48,8 +53,8 @@ class _Writer:
     """Of one option, or of each item if that is a list."""
 
     kind: Any
-    parse: Any
-    own_way: Any
+    parse: Any = None
+    own_way: Any = None
 
     def write(self, value: Any, node: Node, before: Any) -> None:
         if self.own_way:
@@ -67,7 +72,7 @@ class _Writer:
         """An item keeps its node, and so the tags that we do not read."""
         nodes = parent.all(path)
         earlier = list(map(self._read, nodes))
-        pairs = pair_up(list(map(parts_of, earlier)), list(map(parts_of, values)))
+        pairs = pair_up(list(map(_parts, earlier)), list(map(_parts, values)))
         items = [nodes[pairs[at]] if at in pairs else Node(path.rpartition("/")[2]) for at in range(len(values))]
         for at, (value, item) in enumerate(zip(values, items, strict=True)):
             before = earlier[pairs[at]] if at in pairs else _UNREADABLE
@@ -82,7 +87,7 @@ class _Writer:
             return _UNREADABLE
 
 
-def parts_of(value: Any) -> Parts:
+def _parts(value: Any) -> Parts:
     if not dataclasses.is_dataclass(value):
         return (repr(value),)
     return tuple((option.name, repr(getattr(value, option.name))) for option in dataclasses.fields(value))

@@ -26,6 +26,7 @@ def tag(
     factory: Any = dataclasses.MISSING,
     parse: Callable[[Node], Any] | None = None,
     write: Callable[[Any, Node], None] | None = None,
+    within: str = "",
     refers_to: str = "",
     label: str = "",
     language: str = "",
@@ -34,11 +35,14 @@ def tag(
     """An option kept under other tags than its name: the current spelling first, then the older ones.
 
     `parse` reads a tag that the option's type cannot, and `write` puts a value back into it. A missing tag gives
-    the default, and so does an empty one unless the option is text.
+    the default, and so does an empty one unless the option is text. Items of a list of texts may each be `within`
+    a tag of their own.
 
     For showing it: `label` is what Hop's dialog calls it, where that is not its name with spaces. `language` is
     that of its code, such as "sql". A `secret` is never shown.
     """
+    if within:
+        parse, write = lambda node: node.get(within), lambda text, node: node.set(within, text)
     shown = {"label": label, "language": language, "secret": secret}
     metadata = {"paths": paths, "parse": parse, "write": write, "refers_to": refers_to, **shown}
     return dataclasses.field(default=default, default_factory=factory, metadata=metadata)

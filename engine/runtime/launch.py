@@ -7,6 +7,7 @@ from engine.definitions.parsing import KINDS, Definition
 from engine.definitions.pipeline import PipelineDefinition
 from engine.definitions.run_configuration import find_run_configuration
 from engine.errors import DefinitionError, UnsupportedError
+from engine.locations import Location
 from engine.runtime.context import RunContext
 from engine.runtime.execution import Call, Caller, Execution
 from engine.runtime.pipeline import PipelineRun
@@ -33,6 +34,10 @@ def create_execution(
 
 
 def load_file(context: RunContext, name: str) -> Definition:
+    return context.load(locate_file(context, name))
+
+
+def locate_file(context: RunContext, name: str) -> Location:
     """The file that a user names, which may hold variables, and is also looked for under the project's home."""
     name = context.variables.resolve(name)
     if not name.lower().endswith(tuple(KINDS)):
@@ -42,7 +47,7 @@ def load_file(context: RunContext, name: str) -> Definition:
     if not project.source.exists(location) and ":" not in name:
         in_home = project.locate(f"{context.variables['PROJECT_HOME']}/{name}")
         location = in_home if project.source.exists(in_home) else location
-    return context.load(location)
+    return location
 
 
 def user_call(

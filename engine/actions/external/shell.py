@@ -29,6 +29,15 @@ def _numbered_arguments(action: Node) -> tuple[str, ...]:
     return tuple(arguments)
 
 
+def _write_numbered(arguments: tuple[str, ...], action: Node) -> None:
+    # An empty one would end the list.
+    given = list(filter(None, arguments))
+    for number in range(len(given), len(_numbered_arguments(action))):
+        action.put(f"argument{number}", [])
+    for number, argument in enumerate(given):
+        action.set(f"argument{number}", argument)
+
+
 @options
 class ShellOptions:
     filename: str = tag(default="", refers_to=PATH, label="Script file name")
@@ -36,7 +45,7 @@ class ShellOptions:
     has_own_script: bool = tag("insertScript", default=False, label="Insert script")
     script: str = tag(default="", language="shell")
     arguments: list[str] = tag("arguments/argument", factory=list)
-    numbered_arguments: tuple[str, ...] = tag(".", default=(), parse=_numbered_arguments)
+    numbered_arguments: tuple[str, ...] = tag(".", default=(), parse=_numbered_arguments, write=_write_numbered)
     arguments_from_rows: bool = tag("arg_from_previous", default=False, label="Copy previous results to args")
     for_each_row: bool = tag("exec_per_row", default=False, label="Execute for every input row")
     has_log_file: bool = tag("set_logfile", default=False, label="Specify logfile")

@@ -42,7 +42,7 @@ class DocumentField(FieldOptions):
 class WholeFileOptions:
     """What the readers of documents share with Load file content in memory."""
 
-    files: FileList = file_list()
+    files: FileList = file_list("files/file")
     from_field: bool = tag("IsInFields", default=False, label="Source is defined in a field")
     skip_empty: bool = tag("IsIgnoreEmptyFile", default=False, label="Ignore empty file")
     include_filename: bool = tag("include", default=False, label="Include filename in output")

@@ -4,16 +4,22 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import partial
+from itertools import zip_longest
 from typing import Any
 
 from engine.definitions.node import Node
-from engine.definitions.options import INPUT, is_yes, options, tag
+from engine.definitions.option_writing import write_list
+from engine.definitions.options import INPUT, options, read_options, tag
 from engine.errors import HopError
 from engine.locations import Location
 from engine.runtime.description import Given
 from engine.runtime.participant import Participant
 from engine.values.datasets import Dataset
 from engine.values.java_regex import compile_pattern
+
+_LIST_PATHS = ("file", "files/file", "file/file", "file/files/file")
+_ENTRY_TAGS = ("name", "filemask", "exclude_filemask", "file_required", "include_subfolders")
 
 # One variable, escape, class, group or character of a regular expression, and how often it repeats.
 _REGEX_PART = re.compile(r"(\$\{[^}]*\}|\\[pP]\{\w+\}|\\.|\[(?:\\.|[^]])*]|\(.*\)|.)([*+?]+|\{[\d,]+\}[+?]?)?")
@@ -37,10 +43,10 @@ class ListEntry:
     """A file, or a folder with regular expressions for the names in it."""
 
     name: str = tag(default="", refers_to=INPUT)
-    wildcard: str = tag(default="", label="Wildcard (RegExp)")
-    exclusion: str = tag(default="", label="Exclude wildcard")
-    required: bool = False
-    subfolders: bool = tag(default=False, label="Include subfolders")
+    wildcard: str = tag("filemask", default="", label="Wildcard (RegExp)")
+    exclusion: str = tag("exclude_filemask", default="", label="Exclude wildcard")
+    required: bool = tag("file_required", default=False)
+    subfolders: bool = tag("include_subfolders", default=False, label="Include subfolders")
 
 
 @options
@@ -68,30 +74,42 @@ def _as_glob(regex: str) -> str:
     return re.sub(r"\*+", "*", glob)
 
 
-def file_list() -> Any:
-    """Declares the option that holds a transform's FileList, in any of the shapes that Hop has saved it in."""
-    return tag(".", factory=FileList, parse=_read_file_list)
+def file_list(path: str = "file") -> Any:
+    """Declares the option that holds a transform's FileList, in any of the shapes that Hop has saved it in.
+
+    `path` is where today's Hop keeps the entries.
+    """
+    return tag(".", factory=FileList, parse=_read_file_list, write=partial(_write_file_list, path))
 
 
 def _read_file_list(transform: Node) -> FileList:
-    def text(node: Node, name: str, index: int) -> str:
-        repeats = node.all(name)
-        return repeats[index].text if index < len(repeats) else ""
+    entries = (entry for path in _LIST_PATHS for node in transform.all(path) for entry in _unpacked(node))
+    return FileList(entries=[read_options(ListEntry, entry) for entry in entries])
 
-    # Older versions put every entry into one <file>, repeating its tags.
-    holders = [node for path in ("file", "files/file", "file/file", "file/files/file") for node in transform.all(path)]
-    entries = [
-        ListEntry(
-            name=name.text,
-            wildcard=text(node, "filemask", index),
-            exclusion=text(node, "exclude_filemask", index),
-            required=is_yes(text(node, "file_required", index)),
-            subfolders=is_yes(text(node, "include_subfolders", index)),
-        )
-        for node in holders
-        for index, name in enumerate(node.all("name"))
-    ]
-    return FileList(entries=entries)
+
+def _unpacked(holder: Node) -> list[Node]:
+    """Older versions put every entry into one <file>, repeating its tags."""
+    rows = zip_longest(*map(holder.all, _ENTRY_TAGS))
+    return [Node("file", children=list(filter(None, row))) for row in rows if row[0]]
+
+
+def _write_file_list(usual_path: str, files: FileList, transform: Node) -> None:
+    path, *others = [path for path in _LIST_PATHS if any(map(_unpacked, transform.all(path)))] or [usual_path]
+    for other in others:
+        transform.put(other, [])
+    holders = transform.all(path)
+    if not (holders and (len(_unpacked(holders[0])) > 1 or path == "file" != usual_path)):
+        write_list(ListEntry, files.entries, transform, path)
+        return
+    listed = Node(children=[entry for holder in holders for entry in _unpacked(holder)])
+    write_list(ListEntry, files.entries, listed, "file")
+    # A tag that one entry has, all need, since they are told apart by counting.
+    names = [name for name in _ENTRY_TAGS if any(entry.first(name) for entry in listed.children)]
+    tags = holders[0].children
+    start = next(at for at, node in enumerate(tags) if node.name.lower() in _ENTRY_TAGS)
+    after = [node for node in tags[start:] if node.name.lower() not in _ENTRY_TAGS]
+    tags[start:] = [entry.reach(name) for entry in listed.children for name in names] + after
+    transform.put(path, holders[:1])
 
 
 @dataclass

@@ -35,9 +35,7 @@ class DigestForm(Enum):
 @options
 class CheckSumOptions:
     # With none, it takes every field.
-    fields: list[str] = tag(
-        "fields/field", factory=list, parse=lambda node: node.get("name"), label="Fields used in checksum"
-    )
+    fields: list[str] = tag("fields/field", factory=list, within="name", label="Fields used in checksum")
     result_field: str = tag("resultfieldName", default="")
     algorithm: Algorithm = tag("checksumtype", default=Algorithm.CRC32, label="Type")
     form: DigestForm = tag("resultType", default=DigestForm.STRING, label="Result type")

@@ -16,9 +16,7 @@ from engine.values.types import HopType, repeated
 @options
 class FieldsChangeSequenceOptions:
     # With none, it watches every field.
-    watched: list[str] = tag(
-        "fields/field", factory=list, parse=lambda node: node.get("name"), label="Init sequence if these fields change"
-    )
+    watched: list[str] = tag("fields/field", factory=list, within="name", label="Init sequence if these fields change")
     result_field: str = tag("resultfieldName", default="")
     start: str = tag(default="", label="Start at value")
     increment: str = tag(default="", label="Increment by")

@@ -7,7 +7,6 @@ from itertools import islice
 
 from engine.connectors.files.per_name import PerNameTransform, Values
 from engine.connectors.files.text import CHUNK_BYTES, marked_codec
-from engine.definitions.node import Node
 from engine.definitions.options import INPUT, options, tag
 from engine.errors import HopError
 from engine.locations import Location
@@ -28,10 +27,6 @@ _FIELDS = (
 )
 
 
-def _candidate(node: Node) -> str:
-    return node.get("candidate")
-
-
 @options
 class FileMetadataOptions:
     filename: str = tag("fileName", default="", refers_to=INPUT)
@@ -39,8 +34,8 @@ class FileMetadataOptions:
     name_field: str = tag("fileNameField", default="", label="Filename field")
     most_rows: str = tag("limitRows", default="", label="Limit scanned rows")
     fallback_encoding: str = tag("defaultCharset", default="ISO-8859-1", label="Fallback charset")
-    delimiters: list[str] = tag("delimiterCandidate", factory=list, parse=_candidate)
-    enclosures: list[str] = tag("enclosureCandidate", factory=list, parse=_candidate)
+    delimiters: list[str] = tag("delimiterCandidate", factory=list, within="candidate")
+    enclosures: list[str] = tag("enclosureCandidate", factory=list, within="candidate")
 
     def datasets(self, given: Given) -> list[Dataset]:
         return [] if self.from_field and given.inputs else [given.file(self.filename)]

@@ -2,12 +2,14 @@ from collections.abc import Iterator
 from functools import cache, partial
 from typing import Any
 
-from engine.definitions.options import options, tag
+from engine.definitions.node import Node
+from engine.definitions.option_writing import write_options
+from engine.definitions.options import options, read_options, tag
 from engine.errors import HopError
 from engine.optional import require
 from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
-from engine.transforms.generate.fake_topics import Topic, find_topic
+from engine.transforms.generate.fake_topics import Topic, find_topic, java_types
 from engine.values.batch import Batch
 from engine.values.field import Field
 from engine.values.sizes import row_size, rows_per_batch
@@ -31,9 +33,7 @@ class FakeField:
     name: str = tag(default="", label="Output field name")
     type: str = tag(default="", label="Type of fake data")
     topic: str = tag(default="", label="Topic to generate")
-    arguments: list[str] = tag(
-        "arguments/argument", factory=list, parse=lambda node: node.get("value"), label="Parameters"
-    )
+    arguments: list[str] = tag("arguments/argument", factory=list, within="value", label="Parameters")
 
     @property
     def is_complete(self) -> bool:
@@ -43,10 +43,20 @@ class FakeField:
         return find_topic(self.type, self.topic, len(self.arguments))
 
 
+def _write_field(field: FakeField, node: Node) -> None:
+    before = read_options(FakeField, node) if node.children else None
+    write_options(field, node, before)
+    # Hop finds the topic by the types of its arguments.
+    types = java_types(field.type, field.topic, len(field.arguments))
+    if not before or (before.find(), len(before.arguments)) != (field.find(), len(types)):
+        for argument, name in zip(node.all("arguments/argument"), types, strict=True):
+            argument.set("type", name)
+
+
 @options
 class FakeOptions:
     locale: str = ""
-    fields: list[FakeField] = tag("fields/field", factory=list)
+    fields: list[FakeField] = tag("fields/field", factory=list, write=_write_field)
 
     def topics(self) -> list[tuple[FakeField, Topic]]:
         return [(field, topic) for field in self.fields if field.is_complete and (topic := field.find())]

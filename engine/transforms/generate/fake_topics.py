@@ -12,6 +12,11 @@ from engine.values.types import HopType, Value
 
 _UNIT_MS = {"MILLISECONDS": 1, "SECONDS": 1000, "MINUTES": 60_000, "HOURS": 3_600_000, "DAYS": DAY_MS}
 _OLDER_CATEGORIES = {"dateandtime": "date", "timeanddate": "date", "crypto": "hashing", "elder": "elderScrolls"}
+_NOT_ONLY_INTS = {
+    "numberbetween": ("long", "long"),
+    "randomnumber": ("int", "boolean"),
+    "randomdouble": ("int", "long", "long"),
+}
 
 
 class Topic(NamedTuple):
@@ -28,6 +33,14 @@ def find_topic(category: str, name: str, arguments: int) -> Topic | None:
         except TypeError:
             return None
     return topic
+
+
+def java_types(category: str, name: str, arguments: int) -> list[str]:
+    """Of a topic's arguments."""
+    if name.lower() in ("past", "future") and arguments:
+        amount = "long" if category.lower() == "timeanddate" else "int"
+        return [amount] * (arguments - 1) + ["java.util.concurrent.TimeUnit"]
+    return [*_NOT_ONLY_INTS.get(name.lower(), ()), *["int"] * arguments][:arguments]
 
 
 def _from_template(template: str) -> Callable[[Any], str]:

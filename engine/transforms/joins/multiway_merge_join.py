@@ -2,6 +2,7 @@ from collections.abc import Collection
 from enum import Enum
 
 from engine.definitions.node import Node
+from engine.definitions.option_writing import write_list
 from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.kernels.layouts import joined, side_by_side
@@ -24,10 +25,21 @@ def _sources(transform: Node) -> tuple[str, ...]:
     return tuple(node.text for node in transform.all("transforms/transform"))
 
 
+def _write_sources(sources: tuple[str, ...], transform: Node) -> None:
+    if not transform.get("number_input").strip().isdecimal():
+        write_list(str, sources, transform, "transforms/transform")
+        return
+    for number in range(len(sources), len(_sources(transform))):
+        transform.put(f"transform{number}", [])
+    for number, source in enumerate(sources):
+        transform.set(f"transform{number}", source)
+    transform.set("number_input", str(len(sources)))
+
+
 @options
 class MultiwayMergeJoinOptions:
     join_type: JoinType = JoinType.INNER
-    sources: tuple[str, ...] = tag(".", default=(), parse=_sources, label="Input transforms")
+    sources: tuple[str, ...] = tag(".", default=(), parse=_sources, write=_write_sources, label="Input transforms")
     # For each source, its key fields with commas between them.
     keys: list[str] = tag("keys/key", factory=list, label="Join keys")
 

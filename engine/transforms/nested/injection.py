@@ -68,7 +68,7 @@ def _types() -> dict[str, Any]:
 def _fill(transform: Node, path: str, columns: Mapping[str, Injected]) -> None:
     """The list gets one item for each row. The template's own items keep the tags that are not injected."""
     above, _, tag = path.rpartition("/")
-    parent = _reach(transform, above)
+    parent = transform.reach(above or ".")
     count = max(len(column.values) for column in columns.values())
     items = parent.all(tag)[:count]
     items += [Node(tag) for _ in range(count - len(items))]
@@ -82,18 +82,9 @@ def _set(node: Node, path: str, text: str | None) -> None:
     if text is None:
         return
     if path.endswith("/<xml>"):
-        _reach(node, path.removesuffix("/<xml>")).children = [parse_xml(text.encode(), "The injected condition")]
+        node.reach(path.removesuffix("/<xml>")).children = [parse_xml(text.encode(), "The injected condition")]
     else:
-        _reach(node, path).text = text
-
-
-def _reach(node: Node, path: str) -> Node:
-    for name in filter(None, path.split("/")):
-        child = node.first(name)
-        if child is None:
-            node.children.append(child := Node(name))
-        node = child
-    return node
+        node.set(path or ".", text)
 
 
 def _split_grid_lines(grid: Node) -> None:

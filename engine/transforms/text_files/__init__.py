@@ -4,7 +4,7 @@ TYPES = {
     "CSVInput": "csv_input:CsvInput",
     "PropertyInput": "property_input:PropertyInput",
     "PropertyOutput": "property_output:PropertyOutput",
-    "TextFileInput": "text_file_input:TextFileInput",
     "TextFileInput2": "text_file_input:TextFileInput",
+    "TextFileInput": "text_file_input:TextFileInput",
     "TextFileOutput": "text_file_output:TextFileOutput",
 }

@@ -28,6 +28,11 @@ def _filter_text(node: Node) -> str:
         raise DefinitionError(f"the filter '{node.text}' is not valid Base64") from None
 
 
+def _write_filter(text: str, node: Node) -> None:
+    is_encoded = node.text.startswith(_BASE64) or text.startswith(_BASE64)
+    node.text = _BASE64 + base64.b64encode(text.encode()).decode() if is_encoded else text
+
+
 @options
 class InputField(FieldOptions):
     position: int = -1
@@ -38,7 +43,7 @@ class InputField(FieldOptions):
 
 @options
 class LineFilter:
-    text: str = tag("filter_string", default="", parse=_filter_text, label="Filter string")
+    text: str = tag("filter_string", default="", parse=_filter_text, write=_write_filter, label="Filter string")
     # Negative for anywhere in the line.
     position: int = tag("filter_position", default=-1, label="Filter position")
     stops: bool = tag("filter_is_last_line", default=False, label="Stop on filter")
@@ -82,7 +87,7 @@ class TextFileDetails(FileDetails):
 
 @options
 class TextFileInputOptions:
-    files: FileList = file_list()
+    files: FileList = file_list("files/file")
     accept_filenames: bool = tag(default=False, label="Accept filenames from previous transform")
     accept_field: str = tag(default="", label="Field in the input to use as filename")
     accept_transform_name: str = tag(default="", label="Transform to read filenames from")

@@ -6,6 +6,7 @@ from lxml import etree
 
 from engine.connectors.files.document_options import DocumentField, DocumentOptions
 from engine.connectors.files.documents import Document, DocumentReader, Record
+from engine.connectors.files.listing import FileList, file_list
 from engine.definitions.options import options, tag
 from engine.errors import HopError
 from engine.formats.xml.field_paths import FieldPath
@@ -40,6 +41,7 @@ class XmlField(DocumentField):
 
 @options
 class GetXmlDataOptions(DocumentOptions):
+    files: FileList = file_list()
     fields: list[XmlField] = tag("fields/field", factory=list)  # type: ignore[assignment]
     loop_path: str = tag("loopxpath", default="", label="Loop XPath")
     prune_path: str = tag("prunePath", default="", label="Prune path to handle large files")

@@ -48,6 +48,14 @@ def _chosen_columns(transform: Node) -> dict[str, str]:
     }
 
 
+def _write_columns(chosen: dict[str, str], transform: Node) -> None:
+    before = _chosen_columns(transform)
+    for name, field in _COLUMNS.items():
+        if chosen.get(name) != before.get(name) or not transform.first(f"include{name}"):
+            transform.set(f"include{name}", "Y" if name in chosen else "N")
+            transform.set(name, chosen.get(name) or transform.get(name) or field.name)
+
+
 @options
 class XmlInputStreamOptions:
     filename: str = ""
@@ -60,7 +68,9 @@ class XmlInputStreamOptions:
     namespaces: bool = tag("enableNamespaces", default=False, label="Add namespace information")
     trim: bool = tag("enableTrim", default=False, label="Trim strings")
     add_to_result: bool = tag("addResultFile", default=False, label="Add filename to result")
-    columns: dict[str, str] = tag(".", factory=dict, parse=_chosen_columns, label="Fields in output")
+    columns: dict[str, str] = tag(
+        ".", factory=dict, parse=_chosen_columns, write=_write_columns, label="Fields in output"
+    )
 
 
 @dataclass(frozen=True, slots=True)
