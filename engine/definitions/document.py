@@ -19,7 +19,7 @@ class Note:
     x: int = tag("xloc", default=0)
     y: int = tag("yloc", default=0)
     width: int = 0
-    height: int = tag("heigth", "height", default=0)
+    height: int = tag("height", "heigth", default=0)
 
 
 @options

@@ -29,6 +29,10 @@ def parse_definition(content: bytes, uri: str = "") -> Definition:
         raise DefinitionError(f"{label}: {error}") from None
     definition.uri, definition.content = uri, content
     definition.sources_as_read = tuple(step.source for step in definition.steps)
+    name_after_file(definition, uri)
+    return definition
+
+
+def name_after_file(definition: Definition, uri: str) -> None:
     if uri and (definition.properties.named_after_file or not definition.name):
         definition.properties.name = PurePosixPath(locate(uri).name).stem
-    return definition

@@ -6,7 +6,7 @@ from engine.definitions.document import Step
 from engine.definitions.node import Node, parse_xml
 from engine.definitions.option_writing import write_options
 from engine.definitions.options import read_options
-from engine.definitions.parsing import Definition, parse_definition
+from engine.definitions.parsing import Definition, name_after_file, parse_definition
 from engine.definitions.rewriting import rewrite
 from engine.errors import DefinitionError
 
@@ -53,7 +53,10 @@ def write_definition(definition: Definition) -> bytes:
     A step may be changed in its own attributes, its `options` or its `source`. A new step needs `options`.
     """
     content = definition.content or _EMPTY[definition.kind]
-    before, root = parse_definition(content, definition.uri), parse_xml(content, "The file")
+    before, root = parse_definition(content), parse_xml(content, "The file")
+    # A name that comes from the file's name is no change, until it has to be kept in the file.
+    if definition.properties.named_after_file or not before.name:
+        name_after_file(before, definition.uri)
     option, path = _STEPS[definition.kind]
     as_read = dict(zip(map(id, definition.sources_as_read), before.steps, strict=False))
     nodes = [step_node(step, path.rpartition("/")[2], as_read.get(id(step.source))) for step in definition.steps]
