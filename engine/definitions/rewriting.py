@@ -31,14 +31,14 @@ def rewrite(content: bytes, root: Node) -> bytes:
     if root == before:
         return content
     try:
-        encoding = _encoding_of(content)
+        encoding = encoding_of(content)
         text = content.decode(encoding)
     except (LookupError, UnicodeError) as error:
         raise DefinitionError(f"The file cannot be written in its own encoding: {error}") from None
     return _File(text, encoding).rewritten(before, root).encode(encoding, "xmlcharrefreplace")
 
 
-def _encoding_of(content: bytes) -> str:
+def encoding_of(content: bytes) -> str:
     """With its byte order, which a file's declaration does not tell."""
     for encoding in ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be"):
         if content.startswith(("\ufeff".encode(encoding), "<".encode(encoding))):

@@ -5,15 +5,15 @@ import zlib
 from django.db import transaction
 
 from jobs import limits
-from jobs.errors import Missing, Refused, WrongState
+from jobs.drafts.files import refuse_if_too_large
+from jobs.errors import Missing, WrongState
 from jobs.models import Draft
 
 
 @transaction.atomic
 def change(draft: Draft, version: int, new_content: bytes) -> None:
     """`version` is the one that the new content was made from."""
-    if len(new_content) > limits.DRAFT_BYTES:
-        raise Refused(f"The editor takes files of up to {limits.DRAFT_BYTES // 2**20} MB")
+    refuse_if_too_large(len(new_content))
     hold(draft, version)
     if new_content == draft.content:
         return

@@ -5,7 +5,8 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path, PurePosixPath
+from pathlib import Path
+from uuid import uuid4
 
 from jobs import limits
 from jobs.confinement.rules import Access
@@ -34,61 +35,93 @@ def checked_path(path: str) -> str:
 
 def read_file(project: Project, path: str) -> bytes:
     """The version in service. Empty if there is none."""
-    if not (project.folder or project.commit):
+    if project.folder:
+        return read_under(served_home(project, path), path)
+    if not project.commit:
         return b""
-    with suppress(FileNotFoundError), folder_of(project, path) as folder:
-        return read_in(folder, PurePosixPath(path).name)
+    return read_under(check_out(find_commit(project, project.commit)), checked_path(path))
+
+
+def served_home(project: Project, *paths: str) -> Path:
+    """Raises Refused unless the paths are the project's own. The service's data or another project may lie in it."""
+    if not project.home.is_dir():
+        raise Refused(f"The folder {project.home} is not on the machine that serves these pages")
+    confinement = intended_confinement(ProjectSettings.of(project), project.home)
+    for path in paths:
+        if confinement.access_to(str(project.home.resolve() / checked_path(path))) < Access.WRITE:
+            raise Refused(f"'{path}' lies in a folder that is closed to this project", field="path")
+    return project.home
+
+
+def read_under(root: Path, path: str) -> bytes:
+    """Empty if there is no such file."""
+    with _explaining(path, "read"), suppress(FileNotFoundError), _folder_of(root, path) as (folder, name):
+        # Without O_NONBLOCK, a named pipe would hold the thread for ever.
+        flags = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
+        with open(name, "rb", opener=lambda *_: os.open(name, flags, dir_fd=folder)) as file:
+            facts = os.fstat(file.fileno())
+            if not stat.S_ISREG(facts.st_mode):
+                raise Refused(f"'{path}' is not a plain file", field="path")
+            refuse_if_too_large(facts.st_size)
+            return file.read()
     return b""
 
 
+def write_under(root: Path, path: str, content: bytes) -> None:
+    """Whoever reads the file meanwhile gets the old version or the new one, whole."""
+    passing = f".{uuid4().hex}"
+    with _explaining(path, "written"), _folder_of(root, path, create=True) as (folder, name):
+        try:
+            with open(passing, "xb", opener=lambda _, flags: os.open(passing, flags, 0o666, dir_fd=folder)) as file:
+                _inherit(file.fileno(), folder, name)
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            os.replace(passing, name, src_dir_fd=folder, dst_dir_fd=folder)
+        finally:
+            with suppress(FileNotFoundError):
+                os.unlink(passing, dir_fd=folder)
+
+
+def refuse_if_too_large(size: int) -> None:
+    if size > limits.DRAFT_BYTES:
+        raise Refused(f"The editor takes files of up to {limits.DRAFT_BYTES // 2**20} MB")
+
+
+def _inherit(new: int, folder: int, name: str) -> None:
+    """The permissions and the owner of the file that is being replaced."""
+    with suppress(FileNotFoundError):
+        old = os.stat(name, dir_fd=folder, follow_symlinks=False)
+        if not os.access(name, os.W_OK, dir_fd=folder):
+            raise PermissionError(errno.EACCES, "It is read-only")
+        os.fchmod(new, old.st_mode & 0o777)
+        with suppress(PermissionError):
+            os.fchown(new, -1, old.st_gid)
+            os.fchown(new, old.st_uid, -1)
+
+
 @contextmanager
-def folder_of(project: Project, path: str, *, create: bool = False) -> Iterator[int]:
-    """The open folder that holds the file. So a job cannot swap it for a link between the check and the use."""
-    folder = os.open(_root_of(project, checked_path(path)), os.O_RDONLY | os.O_DIRECTORY)
+def _folder_of(root: Path, path: str, *, create: bool = False) -> Iterator[tuple[int, str]]:
+    """The file's open folder, and its name. A job cannot swap an open folder for a link after it was looked at."""
+    *names, file = path.split("/")
+    folder = os.open(root, os.O_RDONLY | os.O_DIRECTORY)
     try:
-        for name in path.split("/")[:-1]:
+        for name in names:
             if create:
                 with suppress(FileExistsError):
                     os.mkdir(name, dir_fd=folder)
             outer, folder = folder, os.open(name, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW, dir_fd=folder)
             os.close(outer)
-        yield folder
-    except FileNotFoundError:
-        raise
-    except OSError as error:
-        if error.errno in (errno.ELOOP, errno.ENOTDIR):
-            raise Refused(f"'{path}' is a link, or lies in what is not a plain folder", field="path") from None
-        raise Refused(f"'{path}' cannot be {'written' if create else 'read'}: {error.strerror}") from None
+        yield folder, file
     finally:
         os.close(folder)
 
 
-def read_in(folder: int, name: str) -> bytes:
-    """Empty if there is no such file."""
+@contextmanager
+def _explaining(path: str, deed: str) -> Iterator[None]:
     try:
-        # Without O_NONBLOCK, a named pipe would hold the thread for ever.
-        opened = os.open(name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=folder)
-    except FileNotFoundError:
-        return b""
-    try:
-        facts = os.fstat(opened)
-        if not stat.S_ISREG(facts.st_mode):
-            raise Refused(f"'{name}' is not a plain file", field="path")
-        if facts.st_size > limits.DRAFT_BYTES:
-            raise Refused(f"The editor takes files of up to {limits.DRAFT_BYTES // 2**20} MB")
-        with open(opened, "rb", closefd=False) as file:
-            return file.read()
-    finally:
-        os.close(opened)
-
-
-def _root_of(project: Project, path: str) -> Path:
-    if not project.folder:
-        return check_out(find_commit(project, project.commit))
-    if not project.home.is_dir():
-        raise Refused(f"The folder {project.home} is not on the machine that serves these pages")
-    # The service's data folder or another project may lie inside this one.
-    confinement = intended_confinement(ProjectSettings.of(project), project.home)
-    if confinement.access_to(str(project.home.resolve() / path)) < Access.WRITE:
-        raise Refused(f"'{path}' lies in a folder that is closed to this project", field="path")
-    return project.home
+        yield
+    except OSError as error:
+        is_link = error.errno in (errno.ELOOP, errno.ENOTDIR)
+        cause = "It is a link, or is not in a plain folder. The editor follows no links" if is_link else error.strerror
+        raise Refused(f"'{path}' cannot be {deed}. {cause}", field="path") from None

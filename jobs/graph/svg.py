@@ -40,6 +40,10 @@ _BADGES = {
     "stopped": (_MUTED, "M-3 0h6"),
     "problem": (_RED, "M0-3.6v4M0 3.6v0"),
     "warning": (_AMBER, "M0-3.6v4M0 3.6v0"),
+    "added": (_GREEN, "M-3.4 0h6.8M0-3.4v6.8"),
+    "removed": (_RED, "M-3.4 0h6.8"),
+    "changed": (_AMBER, "M-3.6 1q1.8-4 3.6-1t3.6-1"),
+    "moved": (_MUTED, "M-3.4 0h6.8M0.8-2.6L3.4 0 0.8 2.6"),
 }
 
 
@@ -50,11 +54,13 @@ def draw(
     address: Callable[[str], str] | None = None,
     selected: str = "",
     marks: Mapping[str, str] | None = None,
+    hop_marks: Mapping[tuple[str, str], str] | None = None,
     mask: Mask | None = None,
 ) -> str:
     """For a page: `address` gives the URL that a step of some name links to, and `selected` names the current one.
 
-    A file that is not running has `marks` in place of states: "problem" or "warning", by a step's name.
+    A file that is not running has `marks` in place of states, such as "problem" or "added", by a step's name.
+    `hop_marks` go by the names of a hop's ends.
     """
     diagram = diagram_of(definition, snapshot)
     nodes = diagram.nodes
@@ -69,7 +75,7 @@ def draw(
     picture = _element(
         "svg",
         *map(_note, notes),
-        *(_link(link, has_return=(link.target.step.name, link.source.step.name) in ends) for link in diagram.links),
+        *(_link(link, ends, hop_marks or {}) for link in diagram.links),
         *(_node(node, address(node.step.name) if address else "", selected) for node in nodes),
         class_="graph",
         viewBox=f"{left} {top} {width} {height}",
@@ -183,8 +189,10 @@ def _reach(node: Node, across: float, down: float) -> float:
     return max(tile, min(side, (half + len(lines) * LINE + 4) / down))
 
 
-def _link(link: Link, *, has_return: bool) -> etree._Element:
+def _link(link: Link, all_ends: set[tuple[str, str]], marks: Mapping[tuple[str, str], str]) -> etree._Element:
     """Drawn along the x axis and then turned. Two hops in opposite directions lie side by side."""
+    ends = link.source.step.name, link.target.step.name
+    has_return = ends[::-1] in all_ends
     (x, y), (to_x, to_y) = centre(link.source.step), centre(link.target.step)
     angle, length = math.atan2(to_y - y, to_x - x), math.hypot(to_x - x, to_y - y)
     across, down = math.cos(angle), math.sin(angle)
@@ -201,7 +209,7 @@ def _link(link: Link, *, has_return: bool) -> etree._Element:
             stroke_dasharray="4 5" if link.kind in ("error", "disabled") else "none",
         ),
         _element("path", d=f"M{tip - 6:.0f}-4l6 4-6 4"),
-        class_=f"hop {link.kind}",
+        class_=f"hop {link.kind} {marks.get(ends, '')}".rstrip(),
         transform=f"translate({x} {y}) rotate({math.degrees(angle):.1f}) translate(0 {5 if has_return else 0})",
         fill="none",
         stroke=colour,

@@ -6,6 +6,8 @@ from jobs.models.encrypted import EncryptedBinaryField, EncryptedTextField
 from jobs.models.options import between
 from jobs.models.projects import Project
 
+NO_COMMIT = "The repository has no commit yet"
+
 
 class Repository(models.Model):
     """Where a project is synced from, and how the last sync went."""
@@ -32,6 +34,11 @@ class Repository(models.Model):
 
     def __str__(self) -> str:
         return self.url
+
+    @property
+    def is_empty(self) -> bool:
+        """And never had a commit, so that nothing is wrong. The editor can make the first."""
+        return self.sync_error == NO_COMMIT and not self.synced_at
 
 
 class Commit(models.Model):

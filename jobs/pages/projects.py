@@ -16,6 +16,7 @@ from engine.masking import MASK
 from jobs.access import groups, users
 from jobs.access.guards import SignedInRequest, requires
 from jobs.access.roles import InProject
+from jobs.drafts.opening import unsaved_drafts
 from jobs.errors import WrongState
 from jobs.housekeeping.project_deletion import delete_project
 from jobs.models import Inspection, Project, ProjectSettings, Repository, Role, Schedule
@@ -119,6 +120,8 @@ def project_page(request: SignedInRequest, project_id: int) -> HttpResponse:
     }
     if from_htmx(request):
         return render(request, "projects/live.html", context)
+    if request.rights.has(Role.DEVELOPER, project):
+        context["drafts"] = unsaved_drafts(request.user).filter(project=project)
     return render(request, "projects/page.html", context | project_files_context(project, request.GET))
 
 

@@ -33,6 +33,7 @@ from jobs.pages import (
     written_files,
 )
 from jobs.pages.editor import page as editor
+from jobs.pages.editor.saving import new_file
 from jobs.projects.webhooks import receive_push
 
 # Django's <path:> takes no line break, and a file with one in its name would break each page that links to it.
@@ -80,6 +81,8 @@ _project = [
     re_path(f"^files/{_FILE}/fields/$", file.ask_databases, name="file-fields"),
     re_path(f"^files/{_FILE}$", file.file_page, name="file"),
     re_path(f"^edit/{_FILE}$", editor.editor, name="editor"),
+    path("new/pipeline/", new_file, {"kind": "pipeline"}, name="new-pipeline"),
+    path("new/workflow/", new_file, {"kind": "workflow"}, name="new-workflow"),
     path("push/", receive_push, name="project-push"),
     path("delete/", projects.delete, name="project-delete"),
     path("settings/", project_settings.edit_settings, name="project-settings"),

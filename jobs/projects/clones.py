@@ -13,7 +13,7 @@ from jobs import limits
 from jobs.errors import Refused
 from jobs.projects.git import Remote
 
-_POINTER_START = b"version https://git-lfs.github.com/spec/v1"
+POINTER_START = b"version https://git-lfs.github.com/spec/v1"
 _POINTER = re.compile(rb"version \S+\r?\noid sha256:([0-9a-f]{64})\r?\nsize ([0-9]{1,18})\s*")
 _POINTER_BYTES = 1024
 # Few enough for one argument of a command.
@@ -68,7 +68,7 @@ class Clone:
     def pointer_in(self, file: Path) -> Pointer | None:
         with file.open("rb") as content:
             start = content.read(_POINTER_BYTES)
-        if len(start) == _POINTER_BYTES or not start.startswith(_POINTER_START):
+        if len(start) == _POINTER_BYTES or not start.startswith(POINTER_START):
             return None
         with self._naming("The Git LFS file", file):
             if not (found := _POINTER.fullmatch(start)):

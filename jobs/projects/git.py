@@ -8,14 +8,16 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
 from pathlib import Path
 
 from django.conf import settings
 
 from engine.masking import Mask
 from jobs import limits
-from jobs.errors import Refused
+from jobs.errors import Refused, WrongState
 from jobs.models import Repository
+from jobs.models.repositories import NO_COMMIT
 from jobs.projects.addresses import Address, read_address
 from jobs.projects.programs import run_program
 from jobs.projects.reach import refuse_others_repository
@@ -32,7 +34,16 @@ _EXPLANATIONS = {
     "Permission denied (publickey": "The server refused the SSH key",
     "Host key verification failed": "The server's host key is not the one on record. If it has truly changed, "
     "replace or clear the repository's host keys",
+    "refusing to update checked out branch": "The repository is a working copy that has this branch checked out. "
+    "Choose another branch, or run `git config receive.denyCurrentBranch updateInstead` in it",
 }
+_SIGNS_OF_A_MOVED_BRANCH = ("(fetch first)", "(non-fast-forward)", "but expected", "reference already exists")
+# Of the service user's own git settings, a push keeps those that say how a server is reached and trusted.
+_SETTINGS_OF_A_PUSH = re.compile(r"http\.(.*\.)?(proxy|sslcainfo|sslcapath|sslverify|sslbackend|version)")
+
+
+class Overtaken(WrongState):
+    """Someone else was quicker to write."""
 
 
 def scratch_folder() -> Path:
@@ -64,8 +75,8 @@ class Remote:
         """With the server's, if this was the first contact."""
         return self._known_hosts.read_text()
 
-    def tip(self) -> tuple[str, str]:
-        """The branch to follow, and its newest commit."""
+    def branches(self) -> tuple[dict[str, str], str]:
+        """The newest commit of each, and the name of the default."""
         listing = self.git(self._folder, "ls-remote", "--symref", "--", self._address.url, "HEAD", "refs/heads/*")
         branches, default = {}, ""
         for line in listing.split("\n"):
@@ -74,18 +85,24 @@ class Remote:
                 default = target.removeprefix("ref: refs/heads/")
             elif name.startswith("refs/heads/"):
                 branches[name.removeprefix("refs/heads/")] = target
-        if not branches:
-            raise Refused("The repository has no commit yet")
         # A bare repository's HEAD often names a branch that was never pushed.
-        branch = self._repository.branch or default or (next(iter(branches)) if len(branches) == 1 else "")
+        return branches, default or (next(iter(branches)) if len(branches) == 1 else "")
+
+    def tip(self) -> tuple[str, str]:
+        """The branch to follow, and its newest commit."""
+        branches, default = self.branches()
+        if not branches:
+            raise Refused(NO_COMMIT)
+        branch = self._repository.branch or default
         if branch not in branches:
             lack = f"branch '{branch}'" if branch else "default branch"
             raise Refused(f"The repository has no {lack}. It has: {', '.join(list(branches)[:20])}")
         return branch, branches[branch]
 
     def clone(self, branch: str) -> Path:
-        """Gives the folder with its files."""
-        command = ("clone", "--quiet", "--no-tags", "--template=", "--single-branch", f"--branch={branch}")
+        """Gives the folder with its files. An empty repository takes no branch."""
+        command = ["clone", "--quiet", "--no-tags", "--template=", "--single-branch"]
+        command += [f"--branch={branch}"] if branch else []
         places = ("--", self._address.url, "clone")
         try:
             self._fetch(self._folder, *command, "--depth=1", *places)
@@ -95,6 +112,24 @@ class Remote:
                 raise
             self._fetch(self._folder, *command, *places)
         return self._folder.resolve() / "clone"
+
+    def push(self, clone: Path, arguments: list[str]) -> None:
+        """With the project's token or key alone. What the service's user signs in with may open every team's."""
+        settings = (each.partition("\n") for each in self.git(self._folder, "config", "--list", "--null").split("\0"))
+        kept = [f"{key}={value}" for key, _, value in settings if _SETTINGS_OF_A_PUSH.fullmatch(key)]
+        bare = copy(self)
+        bare._environment = {name: value for name, value in self._environment.items() if name != "NETRC"} | {
+            "HOME": str(self._folder),
+            "GIT_CONFIG_GLOBAL": os.devnull,
+            "GIT_CONFIG_NOSYSTEM": "1",
+            "GIT_SSH_COMMAND": f"{self._ssh_command()} -F {os.devnull} -oPreferredAuthentications=publickey",
+        }
+        bare._fetch(clone, *(word for each in kept for word in ("-c", each)), "push", *arguments)
+
+    def refusal(self, output: str) -> Refused:
+        if any(sign in output for sign in _SIGNS_OF_A_MOVED_BRANCH):
+            return Overtaken("Others keep pushing to the branch. Try again")
+        return Refused(self._explain(output))
 
     def referred_to(self, url: str) -> "Remote":
         referred = follow_reference(url, base=self._address, own=self._own)
@@ -153,7 +188,7 @@ class Remote:
         except FileNotFoundError:
             raise Refused("git is not installed where Hop Control runs") from None
         if done.returncode:
-            raise Refused(self._explain(done.stderr.decode(errors="replace")))
+            raise self.refusal(done.stderr.decode(errors="replace"))
         return done.stdout.decode(errors="replace")
 
     @property

@@ -15,7 +15,7 @@ def follow_reference(text: str, *, base: Address, own: Address) -> Address:
         text = start + posixpath.normpath(f"{path}/{text}")
     address = read_address(text)
     if address.scheme == "file":
-        if own.scheme != "file" or not _local_path(address).startswith(f"{posixpath.dirname(_local_path(own))}/"):
+        if own.scheme != "file" or not local_path(address).startswith(f"{posixpath.dirname(local_path(own))}/"):
             raise Refused("It names a path on the service's machine")
     elif address.scheme == "ssh" and address.server != own.server:
         if not (own.scheme.startswith("http") and urlsplit(address.server).hostname == urlsplit(own.server).hostname):
@@ -27,7 +27,7 @@ def follow_reference(text: str, *, base: Address, own: Address) -> Address:
 
 def place_of(address: Address) -> tuple[str | None, str]:
     """The host and the path, which are the same however a repository's URL is written."""
-    path = _local_path(address)
+    path = local_path(address)
     path = os.path.realpath(path) if address.scheme == "file" else "/" + path.lower().lstrip("/")
     return urlsplit(address.server).hostname, path.removesuffix(".git").rstrip("/")
 
@@ -41,5 +41,5 @@ def _split(address: Address) -> tuple[str, str]:
     return address.url.removesuffix(path), path
 
 
-def _local_path(address: Address) -> str:
+def local_path(address: Address) -> str:
     return posixpath.normpath(unquote(_split(address)[1]))

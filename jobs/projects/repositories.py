@@ -16,6 +16,7 @@ from jobs.access.audit import record
 from jobs.access.changes import Values
 from jobs.errors import Refused
 from jobs.models import Project, Repository
+from jobs.models.repositories import NO_COMMIT
 from jobs.projects.addresses import Address, read_address, read_branch, read_inner_path, read_ssh_key, trimmed_lines
 from jobs.projects.reach import refuse_to_redirect, refuse_to_rename
 from jobs.projects.syncing import next_sync_time, sync
@@ -90,7 +91,8 @@ def serve_repository(url: str, token: str = "") -> Project:
         Repository.objects.filter(pk=known.pk).update(next_sync_at=timezone.now())
         return known.project
     project = add_project(by=by, **given)
-    if failure := sync(project):
+    # The editor makes the first commit of an empty one.
+    if (failure := sync(project)) not in ("", NO_COMMIT):
         with transaction.atomic():
             record(by, "project.delete", project)
             project.delete()

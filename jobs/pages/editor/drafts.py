@@ -56,6 +56,7 @@ def state_of(draft: Draft) -> dict[str, Any]:
         "version": draft.version,
         "can_undo": False in sorts,
         "can_redo": True in sorts,
+        "branch": draft.branch,
         "is_unsaved": unsaved_drafts(draft.user).filter(pk=draft.pk).exists(),
     }
 

@@ -14,6 +14,7 @@ from jobs.access.guards import SignedInRequest, requires
 from jobs.access.roles import InProject
 from jobs.drafts.details import DraftDetails
 from jobs.drafts.opening import open_draft
+from jobs.drafts.saving import rivals_in_service
 from jobs.errors import Refused
 from jobs.models import Draft, Project
 from jobs.pages.editor.drafts import draft_of, refusing, rewrite, state_of, version_in
@@ -32,7 +33,8 @@ def editor(request: SignedInRequest, project_id: int, path: str) -> HttpResponse
     draft = open_draft(project, path, request.user)
     with refusing():
         parse_definition(bytes(draft.content), draft.path)
-    return render(request, "editor/page.html", {"project": project, "draft": draft, "state": state_of(draft)})
+    context = {"project": project, "draft": draft, "state": state_of(draft), "is_overtaken": rivals_in_service(draft)}
+    return render(request, "editor/page.html", context)
 
 
 @requires(InProject.DEVELOPER)

@@ -3,11 +3,14 @@
 from django.urls import path
 
 from jobs.drafts.editing import redo, undo
-from jobs.pages.editor import data, page, testing
+from jobs.pages.editor import data, page, saving, testing
 
 urlpatterns = [
     path("outline/", page.outline, name="draft-outline"),
     path("findings/", page.findings, name="draft-findings"),
+    path("save/", saving.save, name="draft-save"),
+    path("take-in/", saving.take_in, name="draft-take-in"),
+    path("discard/", saving.discard, name="draft-discard"),
     path("edit/", page.edit, name="draft-edit"),
     path("undo/", page.travel, {"step": undo}, name="draft-undo"),
     path("redo/", page.travel, {"step": redo}, name="draft-redo"),

@@ -29,7 +29,7 @@ function announce(detail) {
   return detail;
 }
 
-function inTurn(work) {
+export function inTurn(work) {
   latest = latest.then(work, work);
   return latest;
 }
@@ -58,6 +58,7 @@ function show({ detail }) {
   document.getElementById("undo").disabled = !detail.can_undo;
   document.getElementById("redo").disabled = !detail.can_redo;
   document.getElementById("unsaved").hidden = !detail.is_unsaved;
+  Object.assign(document.getElementById("branch"), { hidden: !detail.branch, textContent: `On ${detail.branch}` });
   // A form's answer has no room for the outline.
   if (!detail.outline) load();
 }
