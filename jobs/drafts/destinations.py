@@ -79,7 +79,10 @@ class Branch:
         self._git(*as_user, "commit", "--quiet", "--no-gpg-sign", "--cleanup=whitespace", f"--message={message}")
         commit = self._git("rev-parse", "HEAD").strip()
         release_connection()
-        push(self._repository, self._remote, self._clone, self.name)
+        try:
+            push(self._repository, self._remote, self._clone, self.name)
+        except Refused as refusal:
+            raise type(refusal)(f"The push failed, and your draft is kept. {refusal}") from None
         return commit
 
     def _refuse_others_files(self, places: list[str], by: User) -> None:

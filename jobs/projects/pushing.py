@@ -17,8 +17,10 @@ def push(repository: Repository, remote: Remote, clone: Path, branch: str) -> No
     """The clone's HEAD, and never by force. Run no git in the clone afterwards: a hook may have changed it."""
     address = read_address(repository.url)
     arguments = ["--quiet", "--", address.url, f"HEAD:refs/heads/{branch}"]
-    if address.scheme == "ssh" and not repository.ssh_key:
-        raise Refused("The project has no SSH key of its own. An admin can give it one that may write")
+    needed = {"ssh": "ssh_key", "http": "token", "https": "token"}.get(address.scheme)
+    if needed and not getattr(repository, needed):
+        lack = "SSH key" if needed == "ssh_key" else "access token"
+        raise Refused(f"The project has no {lack} of its own. An admin can give it one that may write")
     if address.scheme != "file":
         remote.push(clone, arguments)
         return
