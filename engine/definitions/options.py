@@ -18,6 +18,11 @@ PATH = "path"
 INPUT = "input"
 DEFINITION = "definition"
 MASK = "mask"
+# Another step of the same file: one with a hop to this step, one with a hop from it, or any. The editor follows these.
+SOURCE = "source step"
+TARGET = "target step"
+STEP = "step"
+STEPS = (SOURCE, TARGET, STEP)
 
 
 def tag(
@@ -28,6 +33,7 @@ def tag(
     write: Callable[[Any, Node], None] | None = None,
     within: str = "",
     refers_to: str = "",
+    hop: str = "",
     label: str = "",
     language: str = "",
     secret: bool = False,
@@ -39,11 +45,12 @@ def tag(
     a tag of their own.
 
     For showing it: `label` is what Hop's dialog calls it, where that is not its name with spaces. `language` is
-    that of its code, such as "sql". A `secret` is never shown.
+    that of its code, such as "sql". A `secret` is never shown. `hop` makes a SOURCE or a TARGET a kind of hop to
+    choose on the canvas, and is the word on that hop. It may hold the options beside it, as "case {value}" does.
     """
     if within:
         parse, write = lambda node: node.get(within), lambda text, node: node.set(within, text)
-    shown = {"label": label, "language": language, "secret": secret}
+    shown = {"label": label, "language": language, "secret": secret, "hop": hop}
     metadata = {"paths": paths, "parse": parse, "write": write, "refers_to": refers_to, **shown}
     return dataclasses.field(default=default, default_factory=factory, metadata=metadata)
 
@@ -81,13 +88,13 @@ def chosen_spelling(spellings: list[list[Node]]) -> list[Node]:
 
 
 def references(declared: Any) -> Iterator[tuple[str, str, Any]]:
-    """For each filled option that refers to something: what kind, its text, and the options it is among."""
+    """For each filled option that refers to something but a step: what kind, its text, and the options it is among."""
     for name, refers_to in _leading_to_references(type(declared)):  # type: ignore[arg-type]
         value = getattr(declared, name)
         for item in value if isinstance(value, list) else [value]:
             if dataclasses.is_dataclass(item):
                 yield from references(item)
-            elif item and refers_to:
+            elif item and refers_to and refers_to not in STEPS:
                 yield refers_to, item, declared
 
 

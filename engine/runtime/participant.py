@@ -30,6 +30,8 @@ OptionsT = TypeVar("OptionsT")
 class Participant(Surroundings, Generic[OptionsT]):
     # Its name in Hop's user interface.
     title: ClassVar[str]
+    # Its heading in the editor's list of types.
+    category: ClassVar[str] = "Other"
 
     def __init__(self, name: str, options: OptionsT, execution: Execution, log: Log) -> None:
         super().__init__(name, execution.context, execution.variables.copy())

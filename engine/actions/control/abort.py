@@ -15,6 +15,7 @@ class AbortOptions:
 
 class Abort(Action[AbortOptions]):
     title = "Abort workflow"
+    category = "General"
     stays_inside = True
     resets_errors = False
     aborts = True

@@ -9,6 +9,7 @@ from engine.runtime.result import Result
 
 class Join(Action[NoOptions]):
     title = "Join"
+    category = "General"
     resets_errors = False
     joins_branches = True
 

@@ -16,6 +16,7 @@ class SetPasswordEncoderOptions:
 
 class SetPasswordEncoder(Action[SetPasswordEncoderOptions]):
     title = "Set password encoder"
+    category = "Utility"
 
     @classmethod
     def describe(cls, options: SetPasswordEncoderOptions, given: Given) -> Description:

@@ -23,6 +23,7 @@ class SetVariablesOptions:
 
 class SetVariables(Action[SetVariablesOptions]):
     title = "Set variables"
+    category = "Utility"
     stays_inside = True
 
     @classmethod

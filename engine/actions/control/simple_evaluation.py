@@ -66,6 +66,7 @@ class SimpleEvaluationOptions:
 
 class SimpleEvaluation(Action[SimpleEvaluationOptions]):
     title = "Simple evaluation"
+    category = "Conditions"
     only_asks = True
     stays_inside = True
 

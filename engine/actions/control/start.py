@@ -35,6 +35,7 @@ class StartOptions:
 
 class Start(Action[StartOptions]):
     title = "Start"
+    category = "General"
     stays_inside = True
     evaluates = False
 

@@ -6,6 +6,7 @@ from engine.runtime.result import Result
 
 class Success(Action[NoOptions]):
     title = "Success"
+    category = "General"
     stays_inside = True
 
     @classmethod
@@ -19,5 +20,6 @@ class Success(Action[NoOptions]):
 
 class Dummy(Success):
     title = "Dummy"
+    category = "General"
     evaluates = False
     only_tells = True

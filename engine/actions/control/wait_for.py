@@ -15,6 +15,7 @@ class WaitForOptions:
 
 class WaitFor(Action[WaitForOptions]):
     title = "Wait for"
+    category = "Conditions"
     resets_errors = False
 
     @classmethod

@@ -14,6 +14,7 @@ class WriteToLogOptions:
 
 class WriteToLog(Action[WriteToLogOptions]):
     title = "Write to log"
+    category = "Utility"
     stays_inside = True
     resets_errors = False
     only_tells = True

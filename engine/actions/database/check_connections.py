@@ -37,6 +37,7 @@ class CheckConnectionsOptions:
 
 class CheckConnections(Action[CheckConnectionsOptions]):
     title = "Check DB connections"
+    category = "Conditions"
 
     @classmethod
     def describe(cls, options: CheckConnectionsOptions, given: Given) -> Description:

@@ -20,6 +20,7 @@ class ColumnsExistOptions(TableOptions):
 
 class ColumnsExist(Action[ColumnsExistOptions]):
     title = "Columns exist in a table"
+    category = "Conditions"
     only_asks = True
 
     @classmethod

@@ -5,6 +5,7 @@ from engine.runtime.result import Result
 
 class EvaluateTableContent(RowCounter[RowCountOptions]):
     title = "Evaluate rows number in a table"
+    category = "Conditions"
 
     def execute(self, result: Result) -> bool:
         with connect(self, self.options.connection) as session:

@@ -20,6 +20,7 @@ class SqlOptions(ConnectionOptions):
 
 class Sql(Action[SqlOptions]):
     title = "SQL"
+    category = "Scripting"
 
     @classmethod
     def describe(cls, options: SqlOptions, given: Given) -> Description:

@@ -15,6 +15,7 @@ class TableOptions(ConnectionOptions):
 
 class TableExists(Action[TableOptions]):
     title = "Table exists"
+    category = "Conditions"
     only_asks = True
 
     @classmethod

@@ -21,6 +21,7 @@ class TruncateTablesOptions(ConnectionOptions):
 
 class TruncateTables(Action[TruncateTablesOptions]):
     title = "Truncate tables"
+    category = "Utility"
 
     @classmethod
     def describe(cls, options: TruncateTablesOptions, given: Given) -> Description:

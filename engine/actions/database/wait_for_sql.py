@@ -20,6 +20,7 @@ class WaitForSqlOptions(RowCountOptions):
 
 class WaitForSql(RowCounter[WaitForSqlOptions]):
     title = "Wait for SQL"
+    category = "Utility"
 
     def execute(self, result: Result) -> bool:
         timeout = self.number(self.options.timeout, "The timeout", blank=0)

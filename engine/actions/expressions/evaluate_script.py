@@ -23,6 +23,7 @@ class EvaluateScriptOptions:
 
 class EvaluateScript(Action[EvaluateScriptOptions]):
     title = "JavaScript"
+    category = "Scripting"
     resets_errors = False
 
     @classmethod

@@ -60,6 +60,7 @@ class HttpOptions:
 
 class Http(Action[HttpOptions]):
     title = "HTTP"
+    category = "File management"
 
     @classmethod
     def describe(cls, options: HttpOptions, given: Given) -> Description:
@@ -158,6 +159,7 @@ class WebServiceAvailableOptions(AvailabilityOptions):
 
 class WebServiceAvailable(Action[WebServiceAvailableOptions]):
     title = "Check if web service is available"
+    category = "Conditions"
 
     @classmethod
     def describe(cls, options: WebServiceAvailableOptions, given: Given) -> Description:

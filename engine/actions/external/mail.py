@@ -21,6 +21,7 @@ class MailActionOptions(MailOptions):
 
 class Mail(Action[MailActionOptions]):
     title = "Mail"
+    category = "Mail"
     only_tells = True
 
     @classmethod

@@ -53,6 +53,7 @@ class PingOptions:
 
 class Ping(HostCheck[PingOptions]):
     title = "Ping a host"
+    category = "Utility"
 
     def execute(self, result: Result) -> bool:
         host = self.host(self.options.hostname)
@@ -94,6 +95,7 @@ class TelnetOptions:
 
 class Telnet(HostCheck[TelnetOptions]):
     title = "Telnet a host"
+    category = "Utility"
 
     def execute(self, result: Result) -> bool:
         host, port = self.host(self.options.hostname), self.number(self.options.port, "The port", blank=TELNET_PORT)

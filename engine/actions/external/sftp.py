@@ -75,6 +75,7 @@ class SftpGetOptions(SftpOptions):
 
 class SftpGet(SftpAction[SftpGetOptions]):
     title = "Get a file with SFTP"
+    category = "File transfer"
 
     @classmethod
     def describe(cls, options: SftpGetOptions, given: Given) -> Description:
@@ -128,6 +129,7 @@ class SftpPutOptions(SftpOptions):
 
 class SftpPut(SftpAction[SftpPutOptions]):
     title = "Put a file with SFTP"
+    category = "File transfer"
 
     @classmethod
     def describe(cls, options: SftpPutOptions, given: Given) -> Description:

@@ -59,6 +59,7 @@ class ShellOptions:
 
 class Shell(Action[ShellOptions]):
     title = "Shell"
+    category = "Scripting"
 
     @classmethod
     def describe(cls, options: ShellOptions, given: Given) -> Description:

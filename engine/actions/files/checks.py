@@ -29,6 +29,7 @@ class FileExistsOptions:
 
 class FileExists(Check[FileExistsOptions]):
     title = "File exists"
+    category = "Conditions"
 
     def execute(self, result: Result) -> bool:
         file = self.locate(self.options.filename)
@@ -51,6 +52,7 @@ class FilesExistOptions:
 
 class FilesExist(Check[FilesExistOptions]):
     title = "Checks if files exist"
+    category = "Conditions"
 
     def execute(self, result: Result) -> bool:
         missing = [str(self.locate(each.name)) for each in self.options.expected if not self._is_there(each)]
@@ -76,6 +78,7 @@ class FolderIsEmptyOptions:
 
 class FolderIsEmpty(Check[FolderIsEmptyOptions]):
     title = "Check if a folder is empty"
+    category = "Conditions"
 
     def execute(self, result: Result) -> bool:
         folder = existing(self.locate(self.options.folder))
@@ -87,6 +90,7 @@ class FolderIsEmpty(Check[FolderIsEmptyOptions]):
 
 class FilesLocked(Check[SelectionOptions]):
     title = "Check if files are locked"
+    category = "Conditions"
 
     def execute(self, result: Result) -> bool:
         for selection in self.options.chosen(result):
@@ -108,6 +112,7 @@ class WaitForFileOptions:
 
 class WaitForFile(Check[WaitForFileOptions]):
     title = "Wait for file"
+    category = "File management"
 
     def execute(self, result: Result) -> bool:
         timeout = self.number(self.options.timeout, "The maximum timeout", blank=0)

@@ -19,6 +19,7 @@ class CompareFilesOptions:
 
 class CompareFiles(Action[CompareFilesOptions]):
     title = "File compare"
+    category = "File management"
     only_asks = True
 
     @classmethod
@@ -48,6 +49,7 @@ class CompareFoldersOptions:
 
 class CompareFolders(Action[CompareFoldersOptions]):
     title = "Compare folders"
+    category = "File management"
     only_asks = True
 
     @classmethod

@@ -21,6 +21,7 @@ class CopyFilesOptions(TransferOptions):
 
 class CopyFiles(Action[CopyFilesOptions]):
     title = "Copy files"
+    category = "File management"
 
     @classmethod
     def describe(cls, options: CopyFilesOptions, given: Given) -> Description:

@@ -16,6 +16,7 @@ class CreateFileOptions:
 
 class CreateFile(Action[CreateFileOptions]):
     title = "Create file"
+    category = "File management"
 
     @classmethod
     def describe(cls, options: CreateFileOptions, given: Given) -> Description:
@@ -42,6 +43,7 @@ class CreateFolderOptions:
 
 class CreateFolder(Action[CreateFolderOptions]):
     title = "Create a folder"
+    category = "File management"
 
     @classmethod
     def describe(cls, options: CreateFolderOptions, given: Given) -> Description:

@@ -28,6 +28,7 @@ class DeleteFileOptions:
 
 class DeleteFile(Deletion[DeleteFileOptions]):
     title = "Delete file"
+    category = "File management"
 
     def execute(self, result: Result) -> bool:
         file = self.locate(self.options.filename).resolved()
@@ -41,6 +42,7 @@ class DeleteFile(Deletion[DeleteFileOptions]):
 
 class DeleteFiles(Deletion[SelectionOptions]):
     title = "Delete files"
+    category = "File management"
 
     def execute(self, result: Result) -> bool:
         if self.options.from_rows and any(len(batch.layout) < 2 for batch in result.rows if len(batch)):
@@ -62,6 +64,7 @@ class DeleteFoldersOptions(SelectionOptions):
 
 class DeleteFolders(Deletion[DeleteFoldersOptions]):
     title = "Delete folders"
+    category = "File management"
 
     def execute(self, result: Result) -> bool:
         tally = Tally(self, self.options.success_condition, self.options.limit)

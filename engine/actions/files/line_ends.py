@@ -30,6 +30,7 @@ class ConvertLineEndsOptions:
 
 class ConvertLineEnds(Action[ConvertLineEndsOptions]):
     title = "Convert file between Windows and Unix"
+    category = "File management"
 
     @classmethod
     def describe(cls, options: ConvertLineEndsOptions, given: Given) -> Description:

@@ -51,6 +51,7 @@ class FileMetricsOptions:
 
 class FileMetrics(Action[FileMetricsOptions]):
     title = "Evaluate files metrics"
+    category = "Conditions"
     only_asks = True
 
     @classmethod

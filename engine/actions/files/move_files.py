@@ -52,6 +52,7 @@ class MoveFilesOptions(TransferOptions):
 
 class MoveFiles(Action[MoveFilesOptions]):
     title = "Move files"
+    category = "File management"
 
     @classmethod
     def describe(cls, options: MoveFilesOptions, given: Given) -> Description:

@@ -21,6 +21,7 @@ class AddResultFilesOptions(SelectionOptions):
 
 class AddResultFiles(Action[AddResultFilesOptions]):
     title = "Add filenames to result"
+    category = "File management"
 
     @classmethod
     def describe(cls, options: AddResultFilesOptions, given: Given) -> Description:
@@ -51,6 +52,7 @@ class ResultFilter:
 
 class ForgetResultFiles(Action[ResultFilter]):
     title = "Delete filenames from result"
+    category = "File management"
 
     @classmethod
     def describe(cls, options: ResultFilter, given: Given) -> Description:
@@ -79,6 +81,7 @@ class ProcessResultFilesOptions(ResultFilter):
 
 class ProcessResultFiles(Action[ProcessResultFilesOptions]):
     title = "Process result filenames"
+    category = "File management"
 
     @classmethod
     def describe(cls, options: ProcessResultFilesOptions, given: Given) -> Description:

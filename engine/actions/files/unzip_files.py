@@ -70,6 +70,7 @@ class UnzipFilesOptions:
 
 class UnzipFiles(Action[UnzipFilesOptions]):
     title = "Unzip file"
+    category = "File management"
 
     @classmethod
     def describe(cls, options: UnzipFilesOptions, given: Given) -> Description:

@@ -17,6 +17,7 @@ class WriteToFileOptions:
 
 class WriteToFile(Action[WriteToFileOptions]):
     title = "Write to file"
+    category = "File management"
 
     @classmethod
     def describe(cls, options: WriteToFileOptions, given: Given) -> Description:

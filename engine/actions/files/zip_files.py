@@ -62,6 +62,7 @@ class ZipFilesOptions:
 
 class ZipFiles(Action[ZipFilesOptions]):
     title = "Zip file"
+    category = "File management"
 
     @classmethod
     def describe(cls, options: ZipFilesOptions, given: Given) -> Description:

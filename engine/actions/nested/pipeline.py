@@ -22,6 +22,7 @@ class RunPipelineOptions(NestedOptions):
 
 class RunPipeline(NestedAction[RunPipelineOptions]):
     title = "Pipeline"
+    category = "General"
     kind = "pipeline"
 
     @classmethod

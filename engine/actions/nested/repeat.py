@@ -41,6 +41,7 @@ class RepeatOptions:
 
 class EndRepeat(Action[NoOptions]):
     title = "End Repeat"
+    category = "General"
     stays_inside = True
 
     @classmethod
@@ -57,6 +58,7 @@ class Repeat(Action[RepeatOptions]):
     """As in Hop, it passes the previous action's success or failure on, unless a repetition fails."""
 
     title = "Repeat"
+    category = "General"
 
     @classmethod
     def describe(cls, options: RepeatOptions, given: Given) -> Description:

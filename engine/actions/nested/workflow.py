@@ -17,6 +17,7 @@ class RunWorkflowOptions(NestedOptions):
 
 class RunWorkflow(NestedAction[RunWorkflowOptions]):
     title = "Workflow"
+    category = "General"
     kind = "workflow"
 
     @classmethod

@@ -23,6 +23,7 @@ class RunPipelineTestsOptions:
 
 class RunPipelineTests(Action[RunPipelineTestsOptions]):
     title = "Run pipeline unit tests"
+    category = "General"
 
     @classmethod
     def derived_definitions(

@@ -38,6 +38,7 @@ class CallProcedureOptions(ConnectionOptions):
 
 class CallProcedure(Committing[CallProcedureOptions], RowTransform[CallProcedureOptions]):
     title = "Call DB procedure"
+    category = "Utility"
     side_effect = "calls a database procedure"
     error_code = "DBP001"
 

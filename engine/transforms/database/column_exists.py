@@ -26,6 +26,7 @@ class ColumnExistsOptions(ConnectionOptions):
 
 class ColumnExists(Connected[ColumnExistsOptions], BatchTransform[ColumnExistsOptions]):
     title = "Column exists"
+    category = "Lookup"
     supports_error_hop = True
 
     @classmethod

@@ -55,6 +55,7 @@ class CombinationLookupOptions(ConnectionOptions):
 
 class CombinationLookup(RowWriter[CombinationLookupOptions]):
     title = "Combination lookup/update"
+    category = "Data Warehouse"
     side_effect = "writes to a table"
     error_code = "CBL001"
 

@@ -33,6 +33,7 @@ class DatabaseJoinOptions(ConnectionOptions):
 
 class DatabaseJoin(Connected[DatabaseJoinOptions], RowTransform[DatabaseJoinOptions]):
     title = "Database join"
+    category = "Lookup"
     supports_error_hop = True
     error_code = "DBJOIN001"
     _is_described = False

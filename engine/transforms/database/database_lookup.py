@@ -43,6 +43,7 @@ class DatabaseLookupOptions(KeyedOptions):
 
 class DatabaseLookup(LookingUp[DatabaseLookupOptions]):
     title = "Database lookup"
+    category = "Lookup"
     supports_error_hop = True
     error_code = "DBLOOKUPD001"
 

@@ -15,6 +15,7 @@ class DeleteOptions(KeyedOptions):
 
 class DeleteRows(RowWriter[DeleteOptions]):
     title = "Delete"
+    category = "Output"
     side_effect = "writes to a table"
     error_code = "DEL001"
 

@@ -25,6 +25,7 @@ _NIL_UUID = str(uuid.UUID(int=0))
 
 class DimensionLookup(RowWriter[DimensionLookupOptions], LookingUp[DimensionLookupOptions]):
     title = "Dimension lookup/update"
+    category = "Data Warehouse"
     side_effect = "writes to a table"
     error_code = "ISU001"
 

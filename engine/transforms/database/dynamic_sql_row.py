@@ -27,6 +27,7 @@ class DynamicSqlRowOptions(ConnectionOptions):
 
 class DynamicSqlRow(Connected[DynamicSqlRowOptions], RowTransform[DynamicSqlRowOptions]):
     title = "Dynamic SQL row"
+    category = "Transform"
     supports_error_hop = True
     error_code = "DynamicSQLRow001"
 

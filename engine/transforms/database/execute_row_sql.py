@@ -21,6 +21,7 @@ class ExecuteRowSqlOptions(ScriptCountOptions):
 
 class ExecuteRowSql(Committing[ExecuteRowSqlOptions], RowTransform[ExecuteRowSqlOptions]):
     title = "Execute row SQL script"
+    category = "Scripting"
     side_effect = "runs SQL"
     error_code = "ExecSqlRow001"
 

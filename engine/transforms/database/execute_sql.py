@@ -38,6 +38,7 @@ class ExecuteSqlOptions(ScriptCountOptions):
 
 class ExecuteSql(Connected[ExecuteSqlOptions], RowTransform[ExecuteSqlOptions]):
     title = "Execute SQL script"
+    category = "Scripting"
     side_effect = "runs SQL"
     supports_error_hop = True
     error_code = "ExecSql001"

@@ -50,6 +50,7 @@ class GetTableNamesOptions(ConnectionOptions):
 
 class GetTableNames(Connected[GetTableNamesOptions], RowTransform[GetTableNamesOptions]):
     title = "Get table names"
+    category = "Input"
     supports_error_hop = True
 
     @classmethod

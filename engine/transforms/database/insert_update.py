@@ -19,6 +19,7 @@ class InsertUpdateOptions(KeyedOptions):
 
 class InsertUpdate(RowWriter[InsertUpdateOptions]):
     title = "Insert / update"
+    category = "Output"
     side_effect = "writes to a table"
     error_code = "ISU001"
 

@@ -39,6 +39,7 @@ class PostgreSQLBulkLoader(Connected[BulkLoaderOptions], BatchTransform[BulkLoad
     """All rows are committed together at the end. The server reads each value's text as its column's type."""
 
     title = "PostgreSQL Bulk Loader"
+    category = "Bulk loading"
     side_effect = "writes to a table"
 
     @classmethod

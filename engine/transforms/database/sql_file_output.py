@@ -44,6 +44,7 @@ class SqlFileOutputOptions(ConnectionOptions):
 
 class SqlFileOutput(BatchTransform[SqlFileOutputOptions]):
     title = "SQL file output"
+    category = "Output"
     side_effect = "writes to a file"
     supports_error_hop = True
     _file: IO[bytes] | None = None

@@ -27,6 +27,7 @@ class SynchronizeOptions(KeyedOptions):
 
 class SynchronizeAfterMerge(RowWriter[SynchronizeOptions]):
     title = "Synchronize after merge"
+    category = "Output"
     side_effect = "writes to a table"
     error_code = "SUYNC001"
 

@@ -57,6 +57,7 @@ class TableCompare(BatchTransform[TableCompareOptions]):
     """Each row names two tables and gets their counts. Each difference is a copy of that row on the error hop."""
 
     title = "Table compare"
+    category = "Flow"
     supports_error_hop = True
 
     @classmethod

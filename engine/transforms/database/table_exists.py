@@ -20,6 +20,7 @@ class TableExistsOptions(ConnectionOptions):
 
 class TableExists(Connected[TableExistsOptions], BatchTransform[TableExistsOptions]):
     title = "Table exists"
+    category = "Validation"
     supports_error_hop = True
 
     @classmethod

@@ -8,7 +8,7 @@ from engine.connectors.databases.scripts import read_script
 from engine.connectors.databases.settings import ConnectionOptions
 from engine.connectors.databases.statements import Statement
 from engine.definitions.field_options import FieldOptions
-from engine.definitions.options import INPUT, options, tag
+from engine.definitions.options import INPUT, SOURCE, options, tag
 from engine.errors import HopError
 from engine.kernels.spool import Spool
 from engine.runtime.description import Description, Given
@@ -25,7 +25,9 @@ class TableInputOptions(ConnectionOptions):
     sql: str = tag(default="", label="SQL", language="sql")
     sql_file: str = tag("sql_from_file", default="", refers_to=INPUT, label="SQL file")
     limit: str = tag(default="", label="Limit size")
-    parameters_from: str = tag("lookup", default="", label="Insert data from transform")
+    parameters_from: str = tag(
+        "lookup", default="", refers_to=SOURCE, hop="parameters", label="Insert data from transform"
+    )
     execute_each_row: bool = tag(default=False, label="Execute for each row")
     variables_active: bool = tag(default=False, label="Replace variables in script")
     use_named_parameters: bool = False
@@ -45,6 +47,7 @@ class TableInputOptions(ConnectionOptions):
 
 class TableInput(Connected[TableInputOptions]):
     title = "Table input"
+    category = "Input"
 
     @classmethod
     def describe(cls, options: TableInputOptions, given: Given) -> Description:

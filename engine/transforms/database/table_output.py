@@ -61,6 +61,7 @@ class TableOutputOptions(ConnectionOptions, StructureOptions):
 
 class TableOutput(Committing[TableOutputOptions], BatchTransform[TableOutputOptions]):
     title = "Table output"
+    category = "Output"
     side_effect = "writes to a table"
     error_code = "TOP001"
 

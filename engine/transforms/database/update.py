@@ -22,6 +22,7 @@ class UpdateOptions(KeyedOptions):
 
 class UpdateRows(RowWriter[UpdateOptions]):
     title = "Update"
+    category = "Output"
     side_effect = "writes to a table"
     error_code = "UPD001"
 

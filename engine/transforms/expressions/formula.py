@@ -31,6 +31,7 @@ class FormulaOptions:
 
 class Formula(BatchTransform[FormulaOptions]):
     title = "Formula"
+    category = "Scripting"
     supports_error_hop = True
 
     @classmethod

@@ -18,6 +18,7 @@ class JavaExpressionsOptions:
 
 class JavaExpressions(BatchTransform[JavaExpressionsOptions]):
     title = "User defined Java expression"
+    category = "Scripting"
     supports_error_hop = True
 
     @classmethod

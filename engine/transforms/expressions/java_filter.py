@@ -1,6 +1,6 @@
 from collections.abc import Iterable
 
-from engine.definitions.options import options, tag
+from engine.definitions.options import TARGET, options, tag
 from engine.expressions.java.compiler import read_java
 from engine.expressions.java.expression import JavaExpression, fields_used
 from engine.runtime.description import Description, Given
@@ -16,12 +16,17 @@ from engine.values.types import HopType
 @options
 class JavaFilterOptions:
     condition: str = tag(default="", language="java")
-    true_target: str = tag("send_true_to", default="", label="Destination transform for matching rows")
-    false_target: str = tag("send_false_to", default="", label="Destination transform for non-matching rows")
+    true_target: str = tag(
+        "send_true_to", default="", refers_to=TARGET, hop="true", label="Destination transform for matching rows"
+    )
+    false_target: str = tag(
+        "send_false_to", default="", refers_to=TARGET, hop="false", label="Destination transform for non-matching rows"
+    )
 
 
 class JavaFilter(BatchTransform[JavaFilterOptions]):
     title = "Java filter"
+    category = "Flow"
 
     @classmethod
     def describe(cls, options: JavaFilterOptions, given: Given) -> Description:

@@ -90,6 +90,7 @@ class ScriptValuesOptions:
 
 class ScriptValues(BatchTransform[ScriptValuesOptions]):
     title = "JavaScript"
+    category = "Scripting"
     supports_error_hop = True
 
     _engine: V8 | None = None

@@ -27,6 +27,7 @@ class CubeInputOptions:
 
 class CubeInput(Transform[CubeInputOptions]):
     title = "De-serialize from file"
+    category = "Input"
 
     @classmethod
     def describe(cls, options: CubeInputOptions, given: Given) -> Description:
@@ -60,6 +61,7 @@ class CubeOutputOptions:
 
 class CubeOutput(BatchTransform[CubeOutputOptions]):
     title = "Serialize to file"
+    category = "Output"
     side_effect = "writes to a file"
 
     @classmethod

@@ -40,6 +40,7 @@ class ExecuteProcessOptions:
 
 class ExecuteProcess(CallPerRow[ExecuteProcessOptions]):
     title = "Execute a process"
+    category = "Utility"
     side_effect = "runs a program"
     error_code = "ExecProcess001"
 

@@ -21,6 +21,7 @@ class HtmlToTextOptions:
 
 class HtmlToText(BatchTransform[HtmlToTextOptions]):
     title = "HTML to text"
+    category = "Transform"
     supports_error_hop = True
 
     @classmethod

@@ -20,6 +20,7 @@ class HttpClientOptions(WebCallOptions):
 
 class HttpClient(WebCall[HttpClientOptions]):
     title = "HTTP client"
+    category = "Utility"
     error_code = "HTTP001"
 
     @classmethod

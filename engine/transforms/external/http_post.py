@@ -32,6 +32,7 @@ class HttpPostOptions(WebCallOptions):
 
 class HttpPost(WebCall[HttpPostOptions]):
     title = "HTTP post"
+    category = "Output"
     side_effect = "posts to a server"
     error_code = "HTTPPOST001"
 

@@ -35,6 +35,7 @@ class MailTransformOptions(MailOptions):
 
 class Mail(CallPerRow[MailTransformOptions]):
     title = "Mail"
+    category = "Utility"
     side_effect = "sends mail"
     error_code = "MAIL001"
     _images: list[Attachment] | None = None

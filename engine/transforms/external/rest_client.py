@@ -91,6 +91,7 @@ class RestClientOptions(WebCallOptions):
 
 class RestClient(WebCall[RestClientOptions]):
     title = "REST client"
+    category = "Utility"
     side_effect = "sends a request that may change a server"
     error_code = "Rest001"
 

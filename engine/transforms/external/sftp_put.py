@@ -43,6 +43,7 @@ class InputNames(NamedTuple):
 
 class SftpPut(CallPerRow[SftpPutOptions]):
     title = "SFTP put"
+    category = "Experimental"
     side_effect = "writes to a server"
     error_code = "SFTPPUT001"
     _session: SshSession | None = None

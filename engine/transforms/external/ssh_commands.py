@@ -23,6 +23,7 @@ class SshCommandsOptions(SshOptions):
 
 class SshCommands(CallPerRow[SshCommandsOptions]):
     title = "Run SSH commands"
+    category = "Utility"
     side_effect = "runs commands on a server"
     error_code = "SSH001"
     _session: SshSession | None = None

@@ -17,6 +17,7 @@ class WebServiceAvailableOptions(AvailabilityOptions):
 
 class WebServiceAvailable(CallPerRow[WebServiceAvailableOptions]):
     title = "Check if web service is available"
+    category = "Validation"
     error_code = "WebServiceAvailable001"
 
     def open(self) -> None:

@@ -46,6 +46,7 @@ class CheckSumOptions:
 
 class CheckSum(BatchTransform[CheckSumOptions]):
     title = "Add a checksum"
+    category = "Transform"
     supports_error_hop = True
 
     @classmethod

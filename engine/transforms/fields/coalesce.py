@@ -44,6 +44,7 @@ class Target(NamedTuple):
 
 class Coalesce(BatchTransform[CoalesceOptions]):
     title = "Coalesce fields"
+    category = "Transform"
 
     @classmethod
     def describe(cls, options: CoalesceOptions, given: Given) -> Description:

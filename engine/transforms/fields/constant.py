@@ -31,6 +31,7 @@ class ConstantOptions:
 
 class Constant(BatchTransform[ConstantOptions]):
     title = "Add constants"
+    category = "Transform"
 
     @classmethod
     def describe(cls, options: ConstantOptions, given: Given) -> Description:

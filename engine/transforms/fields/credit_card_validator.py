@@ -72,6 +72,7 @@ class CreditCardValidatorOptions:
 
 class CreditCardValidator(BatchTransform[CreditCardValidatorOptions]):
     title = "Credit card validator"
+    category = "Validation"
     supports_error_hop = True
 
     @classmethod

@@ -24,6 +24,7 @@ class FieldsChangeSequenceOptions:
 
 class FieldsChangeSequence(BatchTransform[FieldsChangeSequenceOptions]):
     title = "Add value fields changing sequence"
+    category = "Transform"
     supports_error_hop = True
 
     @classmethod

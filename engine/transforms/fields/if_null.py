@@ -44,6 +44,7 @@ class IfNullOptions:
 
 class IfNull(BatchTransform[IfNullOptions]):
     title = "If null"
+    category = "Transform"
     supports_error_hop = True
 
     @classmethod

@@ -50,6 +50,7 @@ class MetadataStructureOptions:
 
 class MetadataStructure(Transform[MetadataStructureOptions]):
     title = "Metadata structure of stream"
+    category = "Utility"
 
     @classmethod
     def describe(cls, options: MetadataStructureOptions, given: Given) -> Description:

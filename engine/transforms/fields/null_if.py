@@ -22,6 +22,7 @@ class NullIfOptions:
 
 class NullIf(BatchTransform[NullIfOptions]):
     title = "Null if"
+    category = "Transform"
 
     @classmethod
     def describe(cls, options: NullIfOptions, given: Given) -> Description:

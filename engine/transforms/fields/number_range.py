@@ -33,6 +33,7 @@ class NumberRangeOptions:
 
 class NumberRange(BatchTransform[NumberRangeOptions]):
     title = "Number range"
+    category = "Transform"
     supports_error_hop = True
 
     @classmethod

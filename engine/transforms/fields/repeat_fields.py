@@ -39,6 +39,7 @@ class RepeatFieldsOptions:
 
 class RepeatFields(BatchTransform[RepeatFieldsOptions]):
     title = "Repeat fields"
+    category = "Utility"
 
     @classmethod
     def describe(cls, options: RepeatFieldsOptions, given: Given) -> Description:

@@ -23,6 +23,7 @@ class SchemaMappingOptions:
 
 class SchemaMapping(BatchTransform[SchemaMappingOptions]):
     title = "Schema mapping"
+    category = "Mapping"
 
     @classmethod
     def describe(cls, options: SchemaMappingOptions, given: Given) -> Description:

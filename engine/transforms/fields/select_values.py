@@ -96,6 +96,7 @@ class Plan(NamedTuple):
 
 class SelectValues(BatchTransform[SelectValuesOptions]):
     title = "Select values"
+    category = "Transform"
     supports_error_hop = True
 
     @classmethod

@@ -17,6 +17,7 @@ class SetValueConstantOptions:
 
 class SetValueConstant(BatchTransform[SetValueConstantOptions]):
     title = "Set field value to a constant"
+    category = "Transform"
     supports_error_hop = True
 
     @classmethod

@@ -27,6 +27,7 @@ class SetValueFieldOptions:
 
 class SetValueField(BatchTransform[SetValueFieldOptions]):
     title = "Set field value"
+    category = "Transform"
     supports_error_hop = True
 
     @classmethod

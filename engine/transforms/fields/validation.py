@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from engine.definitions.options import MASK, options, tag
+from engine.definitions.options import MASK, SOURCE, options, tag
 from engine.definitions.whole_numbers import whole_number
 from engine.values.compare import compare, equality_key, is_null
 from engine.values.convert import convert, convert_value
@@ -34,7 +34,7 @@ class Validation:
     max_value: str = tag(default="", label="Maximum value")
     allowed_values: list[str] = tag("allowed_value/value", factory=list)
     is_sourcing_values: bool = tag(default=False, label="Read allowed values from another transform")
-    sourcing_transform: str = tag(default="", label="The transform to read from")
+    sourcing_transform: str = tag(default="", refers_to=SOURCE, label="The transform to read from")
     sourcing_field: str = tag(default="", label="The field to read from")
     start_string: str = tag(default="", label="Expected start string")
     end_string: str = tag(default="", label="Expected end string")

@@ -31,6 +31,7 @@ class ValidatorOptions:
 
 class Validator(BatchTransform[ValidatorOptions]):
     title = "Data validator"
+    category = "Validation"
     supports_error_hop = True
 
     @classmethod

@@ -53,6 +53,7 @@ class ValueMapperOptions:
 
 class ValueMapper(BatchTransform[ValueMapperOptions]):
     title = "Value mapper"
+    category = "Transform"
 
     @classmethod
     def describe(cls, options: ValueMapperOptions, given: Given) -> Description:

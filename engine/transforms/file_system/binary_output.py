@@ -18,6 +18,7 @@ class BinaryOutputOptions:
 
 class BinaryOutput(BatchTransform[BinaryOutputOptions]):
     title = "Binary file output"
+    category = "Output"
     side_effect = "writes to a file"
     supports_error_hop = True
 

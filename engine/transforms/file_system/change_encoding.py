@@ -24,6 +24,7 @@ class ChangeEncodingOptions:
 
 class ChangeEncoding(PerNameTransform[ChangeEncodingOptions]):
     title = "Change file encoding"
+    category = "Utility"
     side_effect = "writes to a file"
     error_code = "ChangeFileEncoding001"
 

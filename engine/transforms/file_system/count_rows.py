@@ -44,6 +44,7 @@ class CountRowsOptions:
 
 class CountRows(PerNameTransform[CountRowsOptions]):
     title = "Get files rows count"
+    category = "Input"
     supports_error_hop = False
 
     def open(self) -> None:

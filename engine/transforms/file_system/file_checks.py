@@ -47,6 +47,7 @@ class FileCheck(PerNameTransform[FileCheckOptions]):
 
 class FileExists(FileCheck):
     title = "File exists"
+    category = "Validation"
     error_code = "FileExistsO01"
 
     def open(self) -> None:
@@ -65,6 +66,7 @@ class FileExists(FileCheck):
 
 class FileLocked(FileCheck):
     title = "Check if file is locked"
+    category = "Utility"
     error_code = "FileLocked001"
 
     def rows_for(self, texts: Sequence[str]) -> Iterator[Values]:

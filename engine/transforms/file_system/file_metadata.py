@@ -45,6 +45,7 @@ class FileMetadata(PerNameTransform[FileMetadataOptions]):
     """Gives a row for each column of a delimited file."""
 
     title = "File metadata"
+    category = "Transform"
     supports_error_hop = False
 
     def open(self) -> None:

@@ -50,6 +50,7 @@ class GetFileNamesOptions:
 
 class GetFileNames(PerNameTransform[GetFileNamesOptions]):
     title = "Get file names"
+    category = "Input"
     error_code = "GetFilenames001"
 
     def open(self) -> None:

@@ -40,6 +40,7 @@ class GetSubfoldersOptions:
 
 class GetSubfolders(PerNameTransform[GetSubfoldersOptions]):
     title = "Get subfolder names"
+    category = "Input"
     supports_error_hop = False
 
     def open(self) -> None:

@@ -52,6 +52,7 @@ def _extras(options: LoadFileOptions, resolve: Callable[[str], str], row_number:
 
 class LoadFile(PerNameTransform[LoadFileOptions]):
     title = "Load file content in memory"
+    category = "Input"
 
     def open(self) -> None:
         options = self.options

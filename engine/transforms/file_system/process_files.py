@@ -22,6 +22,7 @@ class ProcessFilesOptions:
 
 class ProcessFiles(PerNameTransform[ProcessFilesOptions]):
     title = "Process files"
+    category = "Utility"
     side_effect = "copies, moves or deletes files"
     error_code = "ProcessFiles001"
 

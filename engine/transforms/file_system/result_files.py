@@ -22,6 +22,7 @@ class FilesToResultOptions:
 
 class FilesToResult(PerNameTransform[FilesToResultOptions]):
     title = "Set files in result"
+    category = "Workflow"
     supports_error_hop = False
 
     @classmethod
@@ -37,6 +38,7 @@ class FilesToResult(PerNameTransform[FilesToResultOptions]):
 
 class FilesFromResult(Transform[NoOptions]):
     title = "Get files from result"
+    category = "Workflow"
 
     @classmethod
     def describe(cls, options: NoOptions, given: Given) -> Description:

@@ -27,6 +27,7 @@ class ZipFileOptions:
 
 class ZipFile(PerNameTransform[ZipFileOptions]):
     title = "Zip file"
+    category = "Utility"
     side_effect = "writes to a file"
     error_code = "ZipFile001"
 

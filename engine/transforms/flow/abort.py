@@ -28,6 +28,7 @@ class AbortOptions:
 
 class Abort(BatchTransform[AbortOptions]):
     title = "Abort"
+    category = "Flow"
     takes_mixed_layouts = True
 
     @classmethod

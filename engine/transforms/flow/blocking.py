@@ -1,6 +1,6 @@
 """Transforms that hold rows back until something has finished."""
 
-from engine.definitions.options import options, tag
+from engine.definitions.options import STEP, options, tag
 from engine.errors import HopError
 from engine.kernels.spool import Spool, fit_to_keep
 from engine.runtime.description import Description, Given
@@ -17,6 +17,7 @@ class BlockingOptions:
 
 class Blocking(Transform[BlockingOptions]):
     title = "Blocking transform"
+    category = "Flow"
 
     @classmethod
     def describe(cls, options: BlockingOptions, given: Given) -> Description:
@@ -49,7 +50,7 @@ class Blocking(Transform[BlockingOptions]):
 
 @options
 class Awaited:
-    name: str = tag(default="", label="Transform name")
+    name: str = tag(default="", refers_to=STEP, label="Transform name")
     copy: str = tag("CopyNr", default="0", label="Copy nr")
 
 
@@ -60,6 +61,7 @@ class BlockUntilOptions:
 
 class BlockUntilTransformsFinish(Transform[BlockUntilOptions]):
     title = "Blocking until transforms finish"
+    category = "Flow"
     takes_mixed_layouts = True
 
     @classmethod

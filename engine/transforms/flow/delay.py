@@ -27,6 +27,7 @@ class DelayOptions:
 
 class Delay(BatchTransform[DelayOptions]):
     title = "Delay row"
+    category = "Utility"
 
     @classmethod
     def describe(cls, options: DelayOptions, given: Given) -> Description:

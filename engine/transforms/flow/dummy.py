@@ -6,6 +6,7 @@ from engine.values.batch import Batch
 
 class Dummy(BatchTransform[NoOptions]):
     title = "Dummy (do nothing)"
+    category = "Flow"
     takes_mixed_layouts = True
 
     @classmethod

@@ -24,6 +24,7 @@ class GetVariablesOptions:
 
 class GetVariables(FieldSource[GetVariablesOptions]):
     title = "Get variables"
+    category = "Workflow"
 
     @classmethod
     def describe(cls, options: GetVariablesOptions, given: Given) -> Description:

@@ -56,6 +56,7 @@ class Counter:
 
 class AddSequence(BatchTransform[SequenceOptions]):
     title = "Add sequence"
+    category = "Transform"
     side_effect = "takes values from a database's sequence"
     _session: "Session | None" = None
 

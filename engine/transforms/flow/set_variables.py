@@ -23,6 +23,7 @@ class SetVariablesOptions:
 
 class SetVariables(BatchTransform[SetVariablesOptions]):
     title = "Set variables"
+    category = "Workflow"
 
     @classmethod
     def describe(cls, options: SetVariablesOptions, given: Given) -> Description:

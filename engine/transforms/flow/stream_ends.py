@@ -11,6 +11,7 @@ from engine.values.types import HopType, repeated
 
 class DetectEmptyStream(Transform[NoOptions]):
     title = "Detect empty stream"
+    category = "Flow"
     takes_mixed_layouts = True
 
     @classmethod
@@ -29,6 +30,7 @@ class DetectLastRowOptions:
 
 class DetectLastRow(BatchTransform[DetectLastRowOptions]):
     title = "Identify last row in a stream"
+    category = "Flow"
 
     @classmethod
     def describe(cls, options: DetectLastRowOptions, given: Given) -> Description:

@@ -22,6 +22,7 @@ class WriteToLogOptions:
 
 class WriteToLog(BatchTransform[WriteToLogOptions]):
     title = "Write to log"
+    category = "Utility"
 
     @classmethod
     def describe(cls, options: WriteToLogOptions, given: Given) -> Description:

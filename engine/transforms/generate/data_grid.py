@@ -40,6 +40,7 @@ class DataGridOptions:
 
 class DataGrid(Transform[DataGridOptions]):
     title = "Data grid"
+    category = "Input"
 
     @classmethod
     def describe(cls, options: DataGridOptions, given: Given) -> Description:

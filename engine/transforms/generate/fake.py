@@ -64,6 +64,7 @@ class FakeOptions:
 
 class Fake(BatchTransform[FakeOptions]):
     title = "Fake data"
+    category = "Input"
 
     @classmethod
     def describe(cls, options: FakeOptions, given: Given) -> Description:

@@ -61,6 +61,7 @@ class RandomValueOptions:
 
 class RandomValue(FieldSource[RandomValueOptions]):
     title = "Generate random value"
+    category = "Input"
 
     @classmethod
     def describe(cls, options: RandomValueOptions, given: Given) -> Description:

@@ -45,6 +45,7 @@ class RowGeneratorOptions:
 
 class RowGenerator(Transform[RowGeneratorOptions]):
     title = "Generate rows"
+    category = "Input"
 
     @classmethod
     def describe(cls, options: RowGeneratorOptions, given: Given) -> Description:

@@ -45,6 +45,7 @@ class SystemInfoOptions:
 
 class SystemInfo(FieldSource[SystemInfoOptions]):
     title = "Get system info"
+    category = "Input"
 
     @classmethod
     def describe(cls, options: SystemInfoOptions, given: Given) -> Description:

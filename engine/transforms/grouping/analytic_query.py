@@ -43,6 +43,7 @@ class AnalyticQueryOptions:
 
 class AnalyticQuery(BatchTransform[AnalyticQueryOptions]):
     title = "Analytic query"
+    category = "Statistics"
 
     @classmethod
     def refusals(cls, options: AnalyticQueryOptions) -> Iterable[str]:

@@ -43,6 +43,7 @@ class GroupBy(BatchTransform[GroupByOptions]):
     """Groups neighbouring rows. The last group of a batch stays open, since the next batch may continue it."""
 
     title = "Group by"
+    category = "Statistics"
 
     @classmethod
     def describe(cls, options: GroupByOptions, given: Given) -> Description:

@@ -19,6 +19,7 @@ _MAP_CAPACITY = 8192
 
 class MemoryGroupBy(BatchTransform[GroupingOptions]):
     title = "Memory group by"
+    category = "Statistics"
 
     @classmethod
     def refusals(cls, options: GroupingOptions) -> Iterable[str]:

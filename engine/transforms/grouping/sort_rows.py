@@ -46,6 +46,7 @@ class SortRowsOptions:
 
 class SortRows(BatchTransform[SortRowsOptions]):
     title = "Sort rows"
+    category = "Transform"
 
     _sorter: Sorter | None = None
 

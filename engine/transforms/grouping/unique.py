@@ -27,6 +27,7 @@ class Unique(BatchTransform[UniqueOptions]):
     """Keeps the first of neighbouring rows that are equal."""
 
     title = "Unique rows"
+    category = "Transform"
     supports_error_hop = True
 
     # When counting: the first row of the last run, which the next batch may continue.

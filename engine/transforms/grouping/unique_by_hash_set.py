@@ -12,6 +12,7 @@ from engine.values.field import Layout
 
 class UniqueRowsByHashSet(BatchTransform[DuplicateOptions]):
     title = "Unique rows (HashSet)"
+    category = "Transform"
     supports_error_hop = True
 
     @classmethod

@@ -1,4 +1,4 @@
-from engine.definitions.options import options, tag
+from engine.definitions.options import SOURCE, options, tag
 from engine.errors import HopError
 from engine.kernels.layouts import is_known, require_same_fields, union
 from engine.runtime.description import Description, Given
@@ -8,8 +8,8 @@ from engine.values.batch import Batch
 
 @options
 class AppendOptions:
-    head: str = tag("head_name", default="", label="Head hop")
-    tail: str = tag("tail_name", default="", label="Tail hop")
+    head: str = tag("head_name", default="", refers_to=SOURCE, hop="head", label="Head hop")
+    tail: str = tag("tail_name", default="", refers_to=SOURCE, hop="tail", label="Tail hop")
 
     def sources(self) -> tuple[str, str]:
         if not self.head or not self.tail:
@@ -19,6 +19,7 @@ class AppendOptions:
 
 class Append(Transform[AppendOptions]):
     title = "Append streams"
+    category = "Flow"
 
     @classmethod
     def describe(cls, options: AppendOptions, given: Given) -> Description:

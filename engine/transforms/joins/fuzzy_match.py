@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import polars as pl
 
-from engine.definitions.options import options, tag
+from engine.definitions.options import SOURCE, options, tag
 from engine.errors import BadRows, HopError, RowError
 from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
@@ -46,7 +46,7 @@ class ReturnedField:
 @options
 class FuzzyMatchOptions:
     algorithm: Algorithm | None = None
-    source: str = tag("from", default="", label="Lookup transform")
+    source: str = tag("from", default="", refers_to=SOURCE, hop="lookup", label="Lookup transform")
     lookup_field: str = tag("lookupfield", default="")
     main_field: str = tag("mainstreamfield", default="", label="Main stream field")
     match_field: str = tag("outputmatchfield", default="")
@@ -90,6 +90,7 @@ class FuzzyMatchOptions:
 
 class FuzzyMatch(BatchTransform[FuzzyMatchOptions]):
     title = "Fuzzy match"
+    category = "Lookup"
     supports_error_hop = True
 
     @classmethod

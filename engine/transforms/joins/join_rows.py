@@ -3,7 +3,7 @@ from itertools import chain
 
 import polars as pl
 
-from engine.definitions.options import options, tag
+from engine.definitions.options import SOURCE, options, tag
 from engine.kernels.condition import Condition, Function
 from engine.kernels.layouts import joined, present, side_by_side
 from engine.kernels.spool import Spool, fit_to_keep
@@ -17,7 +17,7 @@ from engine.values.sizes import BATCH_BYTES, BATCH_ROWS, VALUE_BYTES, rows_per_b
 
 @options
 class JoinRowsOptions:
-    main: str = tag(default="", label="Main transform to read from")
+    main: str = tag(default="", refers_to=SOURCE, label="Main transform to read from")
     condition: Condition = tag("compare/condition", factory=Condition)
 
     def main_first(self, sources: Iterable[str]) -> list[str]:
@@ -30,6 +30,7 @@ class JoinRowsOptions:
 
 class JoinRows(Transform[JoinRowsOptions]):
     title = "Join rows (cartesian product)"
+    category = "Joins"
 
     _spools: Sequence[Spool] = ()
 

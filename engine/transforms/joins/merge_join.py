@@ -1,7 +1,7 @@
 from collections.abc import Collection
 from enum import Enum
 
-from engine.definitions.options import options, tag
+from engine.definitions.options import SOURCE, options, tag
 from engine.errors import HopError
 from engine.kernels.layouts import joined, side_by_side
 from engine.kernels.pairings import every_combination
@@ -20,8 +20,8 @@ class JoinType(Enum):
 @options
 class MergeJoinOptions:
     join_type: JoinType = JoinType.INNER
-    left: str = tag("transform1", "step1", default="", label="First transform")
-    right: str = tag("transform2", "step2", default="", label="Second transform")
+    left: str = tag("transform1", "step1", default="", refers_to=SOURCE, hop="first", label="First transform")
+    right: str = tag("transform2", "step2", default="", refers_to=SOURCE, hop="second", label="Second transform")
     left_keys: list[str] = tag("keys_1/key", factory=list, label="Keys for 1st transform")
     right_keys: list[str] = tag("keys_2/key", factory=list, label="Keys for 2nd transform")
 
@@ -36,6 +36,7 @@ class MergeJoinOptions:
 
 class MergeJoin(Transform[MergeJoinOptions]):
     title = "Merge join"
+    category = "Joins"
 
     @classmethod
     def describe(cls, options: MergeJoinOptions, given: Given) -> Description:

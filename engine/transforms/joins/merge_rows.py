@@ -3,7 +3,7 @@ from collections.abc import Iterable
 
 import polars as pl
 
-from engine.definitions.options import options, tag
+from engine.definitions.options import SOURCE, options, tag
 from engine.errors import HopError
 from engine.kernels.layouts import (
     fitted_by_name,
@@ -35,8 +35,8 @@ class PassedField:
 
 @options
 class MergeRowsOptions:
-    reference: str = tag(default="", label="Reference rows origin")
-    compare: str = tag(default="", label="Compare rows origin")
+    reference: str = tag(default="", refers_to=SOURCE, hop="reference", label="Reference rows origin")
+    compare: str = tag(default="", refers_to=SOURCE, hop="compare", label="Compare rows origin")
     keys: list[str] = tag("keys/key", factory=list, label="Keys to match")
     values: list[str] = tag("values/value", factory=list, label="Values to compare")
     flag_field: str = ""
@@ -61,6 +61,7 @@ class MergeRowsOptions:
 
 class MergeRows(Transform[MergeRowsOptions]):
     title = "Merge rows (diff)"
+    category = "Joins"
 
     @classmethod
     def describe(cls, options: MergeRowsOptions, given: Given) -> Description:

@@ -3,7 +3,7 @@ from enum import Enum
 
 from engine.definitions.node import Node
 from engine.definitions.option_writing import write_list
-from engine.definitions.options import options, tag
+from engine.definitions.options import SOURCE, options, tag
 from engine.errors import HopError
 from engine.kernels.layouts import joined, side_by_side
 from engine.kernels.pairings import every_combination_first_fastest
@@ -39,7 +39,9 @@ def _write_sources(sources: tuple[str, ...], transform: Node) -> None:
 @options
 class MultiwayMergeJoinOptions:
     join_type: JoinType = JoinType.INNER
-    sources: tuple[str, ...] = tag(".", default=(), parse=_sources, write=_write_sources, label="Input transforms")
+    sources: tuple[str, ...] = tag(
+        ".", default=(), parse=_sources, write=_write_sources, refers_to=SOURCE, label="Input transforms"
+    )
     # For each source, its key fields with commas between them.
     keys: list[str] = tag("keys/key", factory=list, label="Join keys")
 
@@ -58,6 +60,7 @@ class MultiwayMergeJoinOptions:
 
 class MultiwayMergeJoin(Transform[MultiwayMergeJoinOptions]):
     title = "Multiway merge join"
+    category = "Joins"
 
     @classmethod
     def describe(cls, options: MultiwayMergeJoinOptions, given: Given) -> Description:

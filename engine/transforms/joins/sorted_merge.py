@@ -23,6 +23,7 @@ class SortedMergeOptions:
 
 class SortedMerge(Transform[SortedMergeOptions]):
     title = "Sorted merge"
+    category = "Transform"
 
     @classmethod
     def describe(cls, options: SortedMergeOptions, given: Given) -> Description:

@@ -20,6 +20,7 @@ class SortedSchemaMergeOptions:
 
 class SortedSchemaMerge(Transform[SortedSchemaMergeOptions]):
     title = "Sorted schema merge"
+    category = "Flow"
 
     @classmethod
     def describe(cls, options: SortedSchemaMergeOptions, given: Given) -> Description:

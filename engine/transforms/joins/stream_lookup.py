@@ -2,7 +2,7 @@ from collections.abc import Callable
 
 import polars as pl
 
-from engine.definitions.options import options, tag
+from engine.definitions.options import SOURCE, options, tag
 from engine.errors import HopError
 from engine.kernels.key_index import KeyIndex, exact_key, stored_key
 from engine.kernels.layouts import fitted_column
@@ -36,7 +36,7 @@ class LookupValue:
 
 @options
 class StreamLookupOptions:
-    source: str = tag("from", default="", label="Lookup transform")
+    source: str = tag("from", default="", refers_to=SOURCE, hop="lookup", label="Lookup transform")
     keys: list[LookupKey] = tag("lookup/key", factory=list)
     values: list[LookupValue] = tag("lookup/value", factory=list, label="Fields to retrieve")
     preserve_memory: bool = False
@@ -50,6 +50,7 @@ class StreamLookupOptions:
 
 class StreamLookup(BatchTransform[StreamLookupOptions]):
     title = "Stream lookup"
+    category = "Lookup"
 
     @classmethod
     def describe(cls, options: StreamLookupOptions, given: Given) -> Description:

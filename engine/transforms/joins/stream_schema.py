@@ -1,6 +1,6 @@
 from itertools import chain
 
-from engine.definitions.options import options, tag
+from engine.definitions.options import SOURCE, options, tag
 from engine.errors import HopError
 from engine.kernels.layouts import fitted_by_name, foreseen_schema, merged_schema
 from engine.runtime.description import Description, Given
@@ -10,7 +10,7 @@ from engine.transforms.joins.inputs import first_batch
 
 @options
 class MergedTransform:
-    name: str = ""
+    name: str = tag(default="", refers_to=SOURCE, label="Transform name")
 
 
 @options
@@ -20,6 +20,7 @@ class StreamSchemaOptions:
 
 class StreamSchema(Transform[StreamSchemaOptions]):
     title = "Stream schema merge"
+    category = "Flow"
 
     @classmethod
     def describe(cls, options: StreamSchemaOptions, given: Given) -> Description:

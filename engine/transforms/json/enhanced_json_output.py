@@ -55,6 +55,7 @@ class EnhancedJsonOutput(BatchTransform[EnhancedJsonOptions]):
     """Makes one document of each run of rows with equal keys."""
 
     title = "Enhanced JSON output"
+    category = "Output"
     side_effect = "writes to a file"
     _files: JsonFiles | None = None
 

@@ -22,6 +22,7 @@ from engine.values.types import HopType, Value
 
 class YamlInput(DocumentReader[DocumentOptions]):
     title = "YAML input"
+    category = "Input"
     document_error_code = value_error_code = "YamlInput001"
 
     def open(self) -> None:

@@ -32,6 +32,7 @@ class DataProbe(BatchTransform[NoOptions]):
     """Gives a row for each value of the rows that a pipeline probe sends it."""
 
     title = "Pipeline data probe"
+    category = "Input"
 
     @classmethod
     def describe(cls, options: NoOptions, given: Given) -> Description:

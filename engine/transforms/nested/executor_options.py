@@ -1,7 +1,7 @@
 """The options that the Pipeline executor and the Workflow executor share."""
 
 from engine.definitions.field_options import FieldOptions
-from engine.definitions.options import DEFINITION, options, tag
+from engine.definitions.options import DEFINITION, TARGET, options, tag
 from engine.runtime.result import Result
 from engine.values.field import Field, Layout
 from engine.values.types import HopType, Value
@@ -75,13 +75,29 @@ class ExecutorOptions:
         "parameters/variable_mapping", "parameters/variablemapping", factory=list, label="Parameters"
     )
     inherit_variables: bool = tag("parameters/inherit_all_vars", "inherit_all_vars", default=False)
-    outcome_target: str = tag("execution_result_target_transform", default="", label="Target for execution results")
+    outcome_target: str = tag(
+        "execution_result_target_transform",
+        default="",
+        refers_to=TARGET,
+        hop="results",
+        label="Target for execution results",
+    )
     outcome_fields: OutcomeFields = tag(".", factory=OutcomeFields, label="Execution results")
-    rows_target: str = tag("result_rows_target_transform", default="", label="Target for result rows")
+    rows_target: str = tag(
+        "result_rows_target_transform", default="", refers_to=TARGET, hop="result rows", label="Target for result rows"
+    )
     row_fields: list[FieldOptions] = tag("result_rows_field", factory=list, label="Expected layout for result rows")
-    files_target: str = tag("result_files_target_transform", default="", label="Target for result files")
+    files_target: str = tag(
+        "result_files_target_transform",
+        default="",
+        refers_to=TARGET,
+        hop="result files",
+        label="Target for result files",
+    )
     file_field: str = tag("result_files_file_name_field", default="", label="Result file name field")
-    input_target: str = tag("executors_output_transform", default="", label="Target for a copy of the input")
+    input_target: str = tag(
+        "executors_output_transform", default="", refers_to=TARGET, hop="input", label="Target for a copy of the input"
+    )
 
     @property
     def row_layout(self) -> Layout:

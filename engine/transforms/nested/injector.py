@@ -8,6 +8,7 @@ class Injector(BatchTransform[DeclaredFields]):
     """Passes on what `PipelineRun.producer` feeds it. As in Hop, the rows keep the layout that they come with."""
 
     title = "Injector"
+    category = "Inline"
 
     @classmethod
     def describe(cls, options: DeclaredFields, given: Given) -> Description:

@@ -59,10 +59,12 @@ MappedOptionsT = TypeVar("MappedOptionsT", bound=MappedPipelineOptions)
 
 class MappingInput(Injector):
     title = "Mapping input"
+    category = "Mapping"
 
 
 class MappingOutput(BatchTransform[NoOptions]):
     title = "Mapping output"
+    category = "Mapping"
     takes_mixed_layouts = True
 
     @classmethod
@@ -111,6 +113,7 @@ class MappedPipeline(Transform[MappedOptionsT]):
 
 class SimpleMapping(MappedPipeline[MappingOptions]):
     title = "Simple mapping (sub-pipeline)"
+    category = "Mapping"
 
     @classmethod
     def describe_through(cls, definition: PipelineDefinition, options: MappingOptions, given: Given) -> Description:

@@ -1,7 +1,7 @@
 from collections.abc import Mapping
 
 from engine.definitions.node import Node, parse_xml, to_xml
-from engine.definitions.options import DEFINITION, PATH, options, tag
+from engine.definitions.options import DEFINITION, PATH, SOURCE, options, tag
 from engine.definitions.parsing import Definition, parse_definition
 from engine.runtime.description import Description, Given, Write
 from engine.runtime.parameters import pipeline_call
@@ -17,7 +17,7 @@ from engine.values.types import HopType
 class InjectionMapping:
     transform: str = tag("target_transform_name", default="", label="Target transform")
     key: str = tag("target_attribute_key", default="", label="Injection key")
-    source: str = tag("source_transform", default="", label="Source transform")
+    source: str = tag("source_transform", default="", refers_to=SOURCE, label="Source transform")
     # The value itself, where there is no source.
     field: str = tag("source_field", default="", label="Source field")
 
@@ -28,7 +28,7 @@ class MetaInjectOptions:
     run_configuration: str = ""
     mappings: list[InjectionMapping] = tag("mappings/mapping", factory=list)
     output_of: str = tag("source_transform", default="", label="Transform to read from")
-    stream_from: str = tag("stream_source_transform", default="", label="Streaming source transform")
+    stream_from: str = tag("stream_source_transform", default="", refers_to=SOURCE, label="Streaming source transform")
     stream_to: str = tag("stream_target_transform", default="", label="Streaming target transform")
     target_file: str = tag(default="", refers_to=PATH)
     create_parent_folder: bool = False
@@ -38,6 +38,7 @@ class MetaInjectOptions:
 
 class MetaInject(Transform[MetaInjectOptions]):
     title = "ETL metadata injection"
+    category = "Transform"
 
     @classmethod
     def describe(cls, options: MetaInjectOptions, given: Given) -> Description:

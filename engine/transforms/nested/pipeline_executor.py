@@ -17,6 +17,7 @@ _JAVA_DATE = Field("date", HopType.DATE, mask="EEE MMM dd HH:mm:ss zzz yyyy", da
 
 class PipelineExecutor(Executor):
     title = "Pipeline executor"
+    category = "Flow"
     kind = "pipeline"
     default_group_size = 0
     outcome_has_input = False

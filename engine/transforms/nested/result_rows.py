@@ -7,6 +7,7 @@ from engine.values.batch import Batch
 
 class RowsToResult(BatchTransform[NoOptions]):
     title = "Copy rows to result"
+    category = "Workflow"
     takes_mixed_layouts = True
 
     @classmethod
@@ -29,6 +30,7 @@ class RowsFromResult(Transform[DeclaredFields]):
     """As in Hop, the rows keep the layout that they come with."""
 
     title = "Get rows from result"
+    category = "Workflow"
 
     @classmethod
     def describe(cls, options: DeclaredFields, given: Given) -> Description:

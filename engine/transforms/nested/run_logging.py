@@ -97,6 +97,7 @@ class RunLogging(Transform[LoggingOptions]):
 
 class PipelineLogging(RunLogging):
     title = "Pipeline logging"
+    category = "Input"
     kind = "pipeline"
     parent_field = "parentLogChannelId"
     first_status = "Preparing executing"
@@ -134,6 +135,7 @@ class PipelineLogging(RunLogging):
 
 class WorkflowLogging(RunLogging):
     title = "Workflow logging"
+    category = "Input"
     kind = "workflow"
     parent_field = "workflowParentLogChannelId"
     first_status = "Waiting"

@@ -12,6 +12,7 @@ from engine.values.field import Field, Layout, OpenLayout
 
 class WorkflowExecutor(Executor):
     title = "Workflow executor"
+    category = "Flow"
     side_effect = "runs a workflow"
     kind = "workflow"
     default_group_size = 1

@@ -48,6 +48,7 @@ class ParquetInputOptions:
 
 class ParquetInput(Transform[ParquetInputOptions]):
     title = "Parquet file input"
+    category = "Input"
 
     @classmethod
     def describe(cls, options: ParquetInputOptions, given: Given) -> Description:

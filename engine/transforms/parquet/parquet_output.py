@@ -75,6 +75,7 @@ class ParquetOutputOptions:
 
 class ParquetOutput(BatchTransform[ParquetOutputOptions]):
     title = "Parquet file output"
+    category = "Output"
     side_effect = "writes to a file"
 
     @classmethod

@@ -24,6 +24,7 @@ class CloneRowOptions:
 
 class CloneRow(BatchTransform[CloneRowOptions]):
     title = "Clone row"
+    category = "Utility"
 
     @classmethod
     def describe(cls, options: CloneRowOptions, given: Given) -> Description:

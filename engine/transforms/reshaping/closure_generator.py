@@ -28,6 +28,7 @@ class ClosureGenerator(Transform[ClosureGeneratorOptions]):
     """Pairs every child with itself and with each of its ancestors."""
 
     title = "Closure generator"
+    category = "Transform"
 
     @classmethod
     def describe(cls, options: ClosureGeneratorOptions, given: Given) -> Description:

@@ -76,6 +76,7 @@ class Denormaliser(BatchTransform[DenormaliserOptions]):
     """Makes one row of each run of neighbouring rows, with a field for each key."""
 
     title = "Row denormaliser"
+    category = "Transform"
 
     @classmethod
     def describe(cls, options: DenormaliserOptions, given: Given) -> Description:

@@ -24,6 +24,7 @@ class Flattener(BatchTransform[FlattenerOptions]):
     """Spreads one field of consecutive rows over the targets. The other fields are those of the last such row."""
 
     title = "Row flattener"
+    category = "Transform"
 
     @classmethod
     def describe(cls, options: FlattenerOptions, given: Given) -> Description:

@@ -51,6 +51,7 @@ class Normaliser(BatchTransform[NormaliserOptions]):
     """Makes a row for each label, of the fields that have it."""
 
     title = "Row normaliser"
+    category = "Transform"
 
     @classmethod
     def describe(cls, options: NormaliserOptions, given: Given) -> Description:

@@ -1,4 +1,4 @@
-from engine.definitions.options import options, tag
+from engine.definitions.options import TARGET, options, tag
 from engine.kernels.condition import Condition
 from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
@@ -10,12 +10,17 @@ from engine.values.field import Layout
 @options
 class FilterRowsOptions:
     condition: Condition = tag("compare/condition", factory=Condition)
-    true_target: str = tag("send_true_to", default="", label="Send 'true' data to transform")
-    false_target: str = tag("send_false_to", default="", label="Send 'false' data to transform")
+    true_target: str = tag(
+        "send_true_to", default="", refers_to=TARGET, hop="true", label="Send 'true' data to transform"
+    )
+    false_target: str = tag(
+        "send_false_to", default="", refers_to=TARGET, hop="false", label="Send 'false' data to transform"
+    )
 
 
 class FilterRows(BatchTransform[FilterRowsOptions]):
     title = "Filter rows"
+    category = "Flow"
 
     @classmethod
     def describe(cls, options: FilterRowsOptions, given: Given) -> Description:

@@ -22,6 +22,7 @@ class ReservoirSampling(BatchTransform[ReservoirSamplingOptions]):
     """A size of 0 lets every row through, and a negative one none."""
 
     title = "Reservoir sampling"
+    category = "Statistics"
 
     @classmethod
     def describe(cls, options: ReservoirSamplingOptions, given: Given) -> Description:

@@ -18,6 +18,7 @@ class SampleRowsOptions:
 
 class SampleRows(BatchTransform[SampleRowsOptions]):
     title = "Sample rows"
+    category = "Statistics"
 
     @classmethod
     def describe(cls, options: SampleRowsOptions, given: Given) -> Description:

@@ -1,6 +1,6 @@
 import polars as pl
 
-from engine.definitions.options import MASK, options, tag
+from engine.definitions.options import MASK, TARGET, options, tag
 from engine.errors import HopError
 from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
@@ -14,7 +14,7 @@ from engine.values.types import HopType, Value, column_of
 @options
 class Case:
     value: str = ""
-    target: str = tag("target_transform", default="", label="Target transform")
+    target: str = tag("target_transform", default="", refers_to=TARGET, hop="case {value}", label="Target transform")
 
 
 @options
@@ -26,11 +26,14 @@ class SwitchCaseOptions:
     decimal: str = tag("case_value_decimal", default="", label="Case value decimal symbol")
     group: str = tag("case_value_group", default="", label="Case value grouping symbol")
     cases: list[Case] = tag("cases/case", factory=list, label="Case values")
-    default_target: str = tag("default_target_transform", default="", label="Default target transform")
+    default_target: str = tag(
+        "default_target_transform", default="", refers_to=TARGET, hop="default", label="Default target transform"
+    )
 
 
 class SwitchCase(BatchTransform[SwitchCaseOptions]):
     title = "Switch / case"
+    category = "Flow"
 
     @classmethod
     def describe(cls, options: SwitchCaseOptions, given: Given) -> Description:

@@ -10,7 +10,7 @@ from engine.connectors.files.error_files import ErrorFiles, ErrorOptions
 from engine.connectors.files.listing import FileList, existing_file, file_list, find_files
 from engine.connectors.files.repeating import Repeater
 from engine.connectors.files.schema import SCHEMA, schema_fields
-from engine.definitions.options import options, tag
+from engine.definitions.options import SOURCE, options, tag
 from engine.errors import BadRows, HopError, RowError
 from engine.formats.delimited.blocks import LineError
 from engine.formats.delimited.layout_check import check_header
@@ -43,7 +43,7 @@ class ExcelInputOptions:
     files: FileList = file_list()
     accept_filenames: bool = tag(default=False, label="Accept filenames from previous transform")
     accept_field: str = tag(default="", label="Field in the input to use as filename")
-    accept_transform_name: str = tag(default="", label="Transform to read filenames from")
+    accept_transform_name: str = tag(default="", refers_to=SOURCE, label="Transform to read filenames from")
     password: str = tag(default="", secret=True)
     sheets: list[SheetChoice] = tag("sheets/sheet", factory=list, label="List of sheets to read")
     header: bool = False
@@ -84,6 +84,7 @@ def _layout_of(declared: list[DocumentField]) -> Layout:
 
 class ExcelInput(Transform[ExcelInputOptions]):
     title = "Microsoft Excel input"
+    category = "Input"
 
     @classmethod
     def describe(cls, options: ExcelInputOptions, given: Given) -> Description:

@@ -31,6 +31,7 @@ _SHEET_NAME = re.compile(r"(?!')[^\\/?*:\[\]]{1,31}(?<!')")
 
 class ExcelWriter(BatchTransform[ExcelWriterOptions]):
     title = "Microsoft Excel writer"
+    category = "Output"
     side_effect = "writes to a file"
     _spill: Spill | None = None
 

@@ -14,6 +14,7 @@ class DataSetInputOptions:
 
 class DataSetInput(Transform[DataSetInputOptions]):
     title = "Data set input"
+    category = "Input"
 
     @classmethod
     def describe(cls, options: DataSetInputOptions, given: Given) -> Description:

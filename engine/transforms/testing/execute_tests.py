@@ -31,6 +31,7 @@ class ExecuteTestsOptions:
 
 class ExecuteTests(Transform[ExecuteTestsOptions]):
     title = "Execute unit tests"
+    category = "Flow"
     side_effect = "runs unit tests"
 
     @classmethod

@@ -41,6 +41,7 @@ class ConcatFieldsOptions:
 
 class ConcatFields(BatchTransform[ConcatFieldsOptions]):
     title = "Concat fields"
+    category = "Transform"
 
     @classmethod
     def describe(cls, options: ConcatFieldsOptions, given: Given) -> Description:

@@ -31,6 +31,7 @@ class FieldSplitterOptions:
 
 class FieldSplitter(BatchTransform[FieldSplitterOptions]):
     title = "Split fields"
+    category = "Transform"
 
     @classmethod
     def describe(cls, options: FieldSplitterOptions, given: Given) -> Description:

@@ -47,6 +47,7 @@ class RegexEvalOptions:
 
 class RegexEval(BatchTransform[RegexEvalOptions]):
     title = "Regex evaluation"
+    category = "Scripting"
     supports_error_hop = True
 
     @classmethod

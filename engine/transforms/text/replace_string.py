@@ -43,6 +43,7 @@ class ReplaceStringOptions:
 
 class ReplaceString(BatchTransform[ReplaceStringOptions]):
     title = "Replace in string"
+    category = "Transform"
     supports_error_hop = True
 
     @classmethod

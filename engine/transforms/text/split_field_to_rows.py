@@ -25,6 +25,7 @@ class SplitFieldToRowsOptions:
 
 class SplitFieldToRows(BatchTransform[SplitFieldToRowsOptions]):
     title = "Split field to rows"
+    category = "Transform"
 
     @classmethod
     def describe(cls, options: SplitFieldToRowsOptions, given: Given) -> Description:

@@ -25,6 +25,7 @@ class StringCutOptions:
 
 class StringCut(BatchTransform[StringCutOptions]):
     title = "Strings cut"
+    category = "Transform"
     supports_error_hop = True
 
     @classmethod

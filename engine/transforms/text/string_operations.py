@@ -106,6 +106,7 @@ class StringOperationsOptions:
 
 class StringOperations(BatchTransform[StringOperationsOptions]):
     title = "String operations"
+    category = "Transform"
     supports_error_hop = True
 
     @classmethod

@@ -85,6 +85,7 @@ class TokenReplacementOptions:
 
 class TokenReplacement(BatchTransform[TokenReplacementOptions]):
     title = "Token replacement"
+    category = "Transform"
     side_effect = "writes to a file"
 
     @classmethod

@@ -66,6 +66,7 @@ class CsvInputOptions:
 
 class CsvInput(Transform[CsvInputOptions]):
     title = "CSV file input"
+    category = "Input"
     supports_error_hop = True
 
     @classmethod

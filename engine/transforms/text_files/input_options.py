@@ -10,7 +10,7 @@ from engine.connectors.files.listing import FileList, file_list
 from engine.connectors.files.schema import SCHEMA, schema_fields
 from engine.definitions.field_options import FieldOptions
 from engine.definitions.node import Node
-from engine.definitions.options import options, tag
+from engine.definitions.options import SOURCE, options, tag
 from engine.errors import DefinitionError
 from engine.runtime.description import Surroundings
 from engine.values.field import Field, Layout
@@ -90,7 +90,7 @@ class TextFileInputOptions:
     files: FileList = file_list("files/file")
     accept_filenames: bool = tag(default=False, label="Accept filenames from previous transform")
     accept_field: str = tag(default="", label="Field in the input to use as filename")
-    accept_transform_name: str = tag(default="", label="Transform to read filenames from")
+    accept_transform_name: str = tag(default="", refers_to=SOURCE, label="Transform to read filenames from")
     passing_through_fields: bool = tag(default=False, label="Pass through fields from previous transform")
     add_to_result_filenames: bool = tag(default=False, label="Add filenames to result")
 

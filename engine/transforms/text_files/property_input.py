@@ -63,6 +63,7 @@ class PropertyInputOptions:
 
 class PropertyInput(PerNameTransform[PropertyInputOptions]):
     title = "Properties input"
+    category = "Input"
     error_code = "PropertyInput001"
 
     def open(self) -> None:

@@ -28,6 +28,7 @@ class PropertyOutputOptions:
 
 class PropertyOutput(BatchTransform[PropertyOutputOptions]):
     title = "Properties output"
+    category = "Output"
     side_effect = "writes to a file"
     supports_error_hop = True
 

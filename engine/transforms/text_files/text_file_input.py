@@ -35,6 +35,7 @@ _ERROR_SUMMARIES: dict[str, Callable[[Sequence[RowError]], Value]] = {
 
 class TextFileInput(Transform[TextFileInputOptions]):
     title = "Text file input"
+    category = "Input"
     supports_error_hop = True
 
     @classmethod

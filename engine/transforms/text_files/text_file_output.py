@@ -20,6 +20,7 @@ from engine.values.sizes import rows_per_batch
 
 class TextFileOutput(Transform[TextFileOutputOptions]):
     title = "Text file output"
+    category = "Output"
     side_effect = "writes to a file"
 
     _files: OpenFiles | None = None

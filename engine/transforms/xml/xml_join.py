@@ -5,7 +5,7 @@ from typing import Any
 from lxml import etree
 
 from engine.connectors.files.details import with_constant
-from engine.definitions.options import options, tag
+from engine.definitions.options import SOURCE, options, tag
 from engine.errors import HopError
 from engine.formats.xml.parsing import Element, parse_fragment
 from engine.formats.xml.writing import SaxonSerializer
@@ -21,9 +21,13 @@ _PLACES_KEPT = 1024
 
 @options
 class XmlJoinOptions:
-    target: str = tag("targetXmlTransform", default="", label="Target XML transform")
+    target: str = tag(
+        "targetXmlTransform", default="", refers_to=SOURCE, hop="target XML", label="Target XML transform"
+    )
     target_field: str = tag("targetXmlField", default="", label="Target XML field")
-    source: str = tag("sourceXmlTransform", default="", label="Source XML transform")
+    source: str = tag(
+        "sourceXmlTransform", default="", refers_to=SOURCE, hop="source XML", label="Source XML transform"
+    )
     source_field: str = tag("sourceXmlField", default="", label="Source XML field")
     path: str = tag("targetXPath", default="", label="XPath statement")
     is_complex: bool = tag("complexJoin", default=False, label="Complex join")

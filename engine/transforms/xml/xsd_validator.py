@@ -31,6 +31,7 @@ class XsdValidatorOptions:
 
 class XsdValidator(PerNameTransform[XsdValidatorOptions]):
     title = "XSD validator"
+    category = "Validation"
     error_code = "XSD001"
 
     @classmethod

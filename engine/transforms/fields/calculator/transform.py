@@ -106,6 +106,7 @@ class CalculatorOptions:
 
 class Calculator(BatchTransform[CalculatorOptions]):
     title = "Calculator"
+    category = "Transform"
 
     @classmethod
     def describe(cls, options: CalculatorOptions, given: Given) -> Description:
