@@ -89,6 +89,9 @@ def put_companion(draft: Draft, path: str, content: bytes) -> None:
         companion, _ = draft.companions.get_or_create(owners, path=checked_path(path))
         change(companion, companion.version, content)
         companion.states.all().delete()
+        # Or it would hide later changes of the project's file.
+        if not (companion.is_changed or companion.branch):
+            companion.delete()
 
 
 def _new_file(kind: str, name: str) -> bytes:

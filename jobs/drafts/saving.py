@@ -1,5 +1,6 @@
 """Puts a draft into its project, unless someone else has changed the file since."""
 
+import json
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -105,13 +106,20 @@ def _write(draft: Draft, new_path: str, there: Folder | Branch, message: str, by
     drafts = [each for each in changed_files(draft, there.start) if not (new_path and each == draft)]
     if rivals := _rivals(drafts, there.start, there.read):
         raise Conflict(rivals)
-    files = {each.path: bytes(each.content) for each in drafts}
+    files = {each.path: _following(each, draft.path, new_path) for each in drafts}
     if new_path:
         if there.read(new_path) not in (b"", draft.content):
             raise Refused(f"There is already a file '{new_path}'", field="path")
         files[new_path] = bytes(draft.content)
     lacking = {path: content for path, content in files.items() if there.read(path) != content}
     return files, there.write(lacking, message or usual_message(draft, new_path), by) if lacking else ""
+
+
+def _following(companion: Draft, path: str, new_path: str) -> bytes:
+    """Its content. A new unit test goes with its pipeline to another name."""
+    old, new = ('"pipeline_filename": ' + json.dumps(f"./{each}", ensure_ascii=False) for each in (path, new_path))
+    content = bytes(companion.content)
+    return content.replace(old.encode(), new.encode()) if new_path and not companion.base else content
 
 
 def _rivals(drafts: list[Draft], branch: str, read: Callable[[str], bytes]) -> list[Rival]:
@@ -124,10 +132,13 @@ def _note_saved(draft: Draft, new_path: str, written: dict[str, bytes], branch: 
     if not Draft.objects.select_for_update().filter(pk=draft.pk).values_list("pk"):
         return
     draft.refresh_from_db()
+    companions = list(draft.companions.all())
     if new_path:
+        for each in companions:
+            each.content = _following(each, draft.path, new_path)
         Draft.objects.filter(user=draft.user, project=draft.project, path=new_path).exclude(pk=draft.pk).delete()
         draft.path, draft.base, draft.branch = new_path, b"", ""
-    for each in (draft, *draft.companions.all()):
+    for each in (draft, *companions):
         if each.path in written or each == draft:
             _move_base(each, branch, written.get(each.path, each.base))
             each.is_changed = each.content != each.base

@@ -52,7 +52,7 @@ class UnitTests:
     def __init__(self, draft: Draft) -> None:
         self._draft, self._project = draft, open_project(specify_draft(draft))
         self.metadata = self._project.metadata
-        self._unsaved = {each.path: bytes(each.content) for each in draft.companions.filter(is_changed=True)}
+        self._unsaved = {each.path: bytes(each.content) for each in draft.companions.all()}
         for key, document in self._unsaved_documents():
             self.metadata.add(key, document)
 

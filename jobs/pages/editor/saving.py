@@ -65,6 +65,9 @@ def save(request: SignedInRequest, draft_id: int) -> HttpResponse:
         review = _review(draft, saving.rivals_in_service(draft))
         return render(request, "editor/saving.html", review | {"form": _form_for(draft)})
     asked, path = validated(Save(request.POST)), draft.path
+    if asked["version"] != draft.version:
+        note = "Your draft has changed since it was shown, perhaps in another tab."
+        return render(request, "editor/saving_review.html", _review(draft, [], note))
     try:
         with room_to_wait():
             notice = saving.save(draft, by=request.user, **asked)
@@ -81,7 +84,8 @@ def take_in(request: SignedInRequest, draft_id: int) -> HttpResponse:
     draft, asked = draft_of(request, draft_id), validated(Save(request.POST))
     with room_to_wait():
         saving.take_in(draft, asked["version"], branch=asked["branch"], ask=partial(confirm, request))
-    return changed(draft, render(request, "editor/saving_review.html", _review(draft, []) | {"has_taken_in": True}))
+    review = _review(draft, [], "Your draft now has their change too.")
+    return changed(draft, render(request, "editor/saving_review.html", review))
 
 
 @requires(InProject.DEVELOPER)
@@ -106,10 +110,11 @@ def _form_for(draft: Draft) -> Save:
     return form
 
 
-def _review(draft: Draft, rivals: list[saving.Rival]) -> dict[str, Any]:
+def _review(draft: Draft, rivals: list[saving.Rival], note: str = "") -> dict[str, Any]:
     files = reversed(saving.changed_files(draft, draft.branch))
     return {
         "draft": draft,
+        "note": note,
         "comparisons": [compare(each, each.base_on(draft.branch), bytes(each.content)) for each in files],
         "rivals": [(each, compare(each.draft, each.ancestor, each.content)) for each in rivals],
     }

@@ -95,7 +95,9 @@ def test_a_draft_whose_file_is_gone_or_broken_can_still_be_saved(draft, project,
     file.write_bytes(b"<<<<<<< HEAD")
     with pytest.raises(Refused, match="under another name"):
         take_in(edited(draft), draft.version, ask=never)
+    put_companion(draft, "test.json", b'{"pipeline_filename": "./a.hpl"}')
     save(draft, draft.version, by=ann, path="new/b")
+    assert json.loads((project.home / "test.json").read_text()) == {"pipeline_filename": "./new/b.hpl"}
     assert (file.read_bytes(), (project.home / "new/b.hpl").read_bytes()) == (b"<<<<<<< HEAD", MINE)
     with pytest.raises(Refused, match="already a file 'a.hpl'"):
         save(draft, draft.version, by=ann, path="a.hpl")

@@ -6,6 +6,7 @@ const editor = document.getElementById("editor");
 const version = document.getElementById("draft-version");
 const headers = { ...JSON.parse(document.body.getAttribute("hx-headers")), "HX-Request": "true" };
 let latest = Promise.resolve();
+let unsent = 0;
 
 // Of what lies under /drafts/ID/.
 export function address(name) {
@@ -36,9 +37,11 @@ export function inTurn(work) {
 
 // After a refusal the page is told how the draft really is.
 function post(name, values) {
+  unsent += 1;
   return inTurn(async () => {
     const body = new URLSearchParams({ ...values, version: version.value });
     const state = await request(name, { method: "POST", body });
+    unsent -= 1;
     announce(state ?? (await request("outline")));
     return state;
   });
@@ -72,5 +75,8 @@ function takeShortcut(event) {
 }
 
 document.addEventListener("editor:changed", show);
+// A form of a tab that is behind is refused, and the tab catches up.
+document.addEventListener("htmx:responseError", ({ detail }) => detail.xhr.status === 409 && load());
+addEventListener("beforeunload", (event) => unsent && event.preventDefault());
 document.addEventListener("keydown", takeShortcut);
 for (const name of ["undo", "redo"]) document.getElementById(name).addEventListener("click", () => post(name));
