@@ -22,7 +22,7 @@ _ABBREVIATION = re.compile(r"\b(sql|url|uri|xml|xsd|xsl|json|html|http|ssl|tls|s
 # Such an option holds the name of something, and never a value.
 _HOLDS_A_NAME = re.compile(r"(name|field|column|key|type|format)s?$", re.IGNORECASE)
 _LONGEST_NAME = 100
-_NO_SECRET = re.compile(r"\s*+(\$\{[^{}]*+\}|%%\w++%%|[YN])?\s*+")
+NO_SECRET = re.compile(r"\s*+(\$\{[^{}]*+\}|%%\w++%%|[YN])?\s*+")
 _DEEPEST = 20
 
 
@@ -78,6 +78,15 @@ def texts_in(settings: Sequence[Setting]) -> Iterator[Setting]:
         yield from texts_in(setting.parts)
 
 
+def label_of(option: dataclasses.Field[Any]) -> str:
+    return option.metadata.get("label") or _in_words(option.name)
+
+
+def holds_a_secret(option: dataclasses.Field[Any]) -> bool:
+    tags = (path.rpartition("/")[2] for path in option.metadata.get("paths", ()))
+    return option.metadata.get("secret") or any(map(names_a_credential, (option.name, *tags)))
+
+
 class _Reader:
     def __init__(self, most_items: int | None) -> None:
         self._most_items = most_items
@@ -87,12 +96,10 @@ class _Reader:
         for option in dataclasses.fields(declared):
             value, shown = getattr(declared, option.name), option.metadata
             default = option.default_factory() if callable(option.default_factory) else option.default
-            blank = Setting(option.name, shown.get("label") or _in_words(option.name), "text")
+            blank = Setting(option.name, label_of(option), "text")
             blank = replace(blank, language=shown.get("language", ""), is_default=value == default)
             setting = self._value(blank, value, declared, depth)
-            tags = (path.rpartition("/")[2] for path in shown.get("paths", ()))
-            is_secret = shown.get("secret") or any(map(names_a_credential, tags))
-            settings.append(_hidden(setting) if is_secret else setting)
+            settings.append(_hidden(setting) if holds_a_secret(option) else setting)
         return settings
 
     def tag(self, node: Node, depth: int = 0) -> Setting:
@@ -117,7 +124,7 @@ class _Reader:
             return replace(blank, kind="group", parts=parts)
         if isinstance(value, str | None):
             return replace(blank, text=value or "")
-        return replace(blank, kind="choice", text=_choice_in_words(value))
+        return replace(blank, kind="choice", text=choice_in_words(value))
 
     def _with_parts(self, blank: Setting, items: Sequence[Any], read: Callable[..., Setting], depth: int) -> Setting:
         kept = items[: self._most_items] if depth < _DEEPEST else []
@@ -142,7 +149,7 @@ def _in_words(name: str) -> str:
     return words[:1].upper() + words[1:]
 
 
-def _choice_in_words(value: Any) -> str:
+def choice_in_words(value: Any) -> str:
     if isinstance(value, bool):
         return "Yes" if value else "No"
     if not isinstance(value, Enum):
@@ -154,7 +161,7 @@ def _choice_in_words(value: Any) -> str:
 
 def _hidden(setting: Setting) -> Setting:
     """A variable's name still shows, as it tells where the secret is kept."""
-    is_open = setting.kind != "text" or _NO_SECRET.fullmatch(setting.text)
+    is_open = setting.kind != "text" or NO_SECRET.fullmatch(setting.text)
     return replace(setting, text=setting.text if is_open else MASK, parts=[_hidden(part) for part in setting.parts])
 
 
@@ -192,4 +199,4 @@ def _cut(setting: Setting, characters: int) -> Setting:
 
 def _names_a_secret(setting: Setting) -> bool:
     is_a_name = setting.kind == "text" and len(setting.text) <= _LONGEST_NAME and not setting.language
-    return is_a_name and not _NO_SECRET.fullmatch(setting.text) and names_a_credential(setting.text.strip())
+    return is_a_name and not NO_SECRET.fullmatch(setting.text) and names_a_credential(setting.text.strip())

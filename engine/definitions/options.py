@@ -2,7 +2,8 @@
 
 import dataclasses
 import types
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from copy import deepcopy
 from enum import Enum
 from functools import cache
 from typing import Any, TypeVar, dataclass_transform, get_args, get_origin, get_type_hints
@@ -24,6 +25,19 @@ TARGET = "target step"
 STEP = "step"
 STEPS = (SOURCE, TARGET, STEP)
 
+# What a form offers for an option: the incoming fields, or those of the step that an option names, as in "field:source".
+FIELD = "field"
+# A table's column. Get fields names it as the field.
+COLUMN = "column"
+ENCODING = "encoding"
+RUN_CONFIGURATION = "run-configuration"
+
+
+class UnreadableOption(DefinitionError):
+    def __init__(self, message: str, node: Node | None = None) -> None:
+        super().__init__(message)
+        self.node = node
+
 
 def tag(
     *paths: str,
@@ -37,6 +51,10 @@ def tag(
     label: str = "",
     language: str = "",
     secret: bool = False,
+    offers: Collection[str] = "",
+    when: str = "",
+    new: Any = None,
+    suggest: Callable[[Any, Any], Iterable[Any]] | None = None,
 ) -> Any:
     """An option kept under other tags than its name: the current spelling first, then the older ones.
 
@@ -50,7 +68,7 @@ def tag(
     """
     if within:
         parse, write = lambda node: node.get(within), lambda text, node: node.set(within, text)
-    shown = {"label": label, "language": language, "secret": secret, "hop": hop}
+    shown: dict[str, Any] = {"label": label, "language": language, "secret": secret, "hop": hop}
     metadata = {"paths": paths, "parse": parse, "write": write, "refers_to": refers_to, **shown}
     return dataclasses.field(default=default, default_factory=factory, metadata=metadata)
 
@@ -64,6 +82,17 @@ def options(cls: type[T]) -> type[T]:
 @options
 class NoOptions:
     pass
+
+
+def new_options(cls: type[T]) -> T:
+    """What a step or a row starts with in the editor. The defaults are instead what a missing tag means."""
+    made = cls()
+    for option, _ in declared_options(cls):  # type: ignore[arg-type]
+        if (new := option.metadata.get("new")) is not None:
+            setattr(made, option.name, deepcopy(new))
+        elif dataclasses.is_dataclass(group := getattr(made, option.name)) and group == type(group)():
+            setattr(made, option.name, new_options(type(group)))
+    return made
 
 
 def read_options(cls: type[T], node: Node) -> T:
@@ -153,4 +182,4 @@ def read_value(kind: Any, node: Node) -> Any:
         return kind(text)
     except ValueError:
         wanted = f"one of {', '.join(str(member.value) for member in kind)}" if issubclass(kind, Enum) else "a number"
-        raise DefinitionError(f"option <{node.name}> is '{text}', but should be {wanted}") from None
+        raise UnreadableOption(f"option <{node.name}> is '{text}', but should be {wanted}", node) from None
