@@ -17,6 +17,7 @@ class XsdOptions:
 
 class XsdValidator(Action[XsdOptions]):
     title = "XSD validator"
+    category = "XML"
 
     @classmethod
     def describe(cls, options: XsdOptions, given: Given) -> Description:
@@ -40,6 +41,7 @@ class DtdOptions:
 
 class DtdValidator(Action[DtdOptions]):
     title = "DTD validator"
+    category = "XML"
 
     @classmethod
     def describe(cls, options: DtdOptions, given: Given) -> Description:

@@ -33,6 +33,7 @@ class WellFormedOptions(SelectionOptions):
 
 class WellFormed(Action[WellFormedOptions]):
     title = "Check if XML file is well formed"
+    category = "XML"
 
     @classmethod
     def describe(cls, options: WellFormedOptions, given: Given) -> Description:

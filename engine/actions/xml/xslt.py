@@ -36,6 +36,7 @@ class XsltOptions:
 
 class Xslt(Action[XsltOptions]):
     title = "XSL Transformation"
+    category = "XML"
 
     @classmethod
     def describe(cls, options: XsltOptions, given: Given) -> Description:

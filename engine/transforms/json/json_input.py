@@ -24,6 +24,7 @@ class JsonInputOptions(DocumentOptions):
 
 class JsonInput(DocumentReader[JsonInputOptions]):
     title = "JSON input"
+    category = "Input"
     document_error_code = value_error_code = "JsonInput001"
     takes_lone_row = True
 

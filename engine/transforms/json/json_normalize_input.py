@@ -39,6 +39,7 @@ class JsonNormalizeOptions(DocumentOptions):
 
 class JsonNormalizeInput(DocumentReader[JsonNormalizeOptions]):
     title = "JSON normalize input"
+    category = "Input"
     document_error_code = value_error_code = "JsonNormalizeInput001"
     takes_lone_row = True
 

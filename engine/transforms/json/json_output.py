@@ -46,6 +46,7 @@ class JsonOutputOptions:
 
 class JsonOutput(BatchTransform[JsonOutputOptions]):
     title = "JSON output"
+    category = "Output"
     side_effect = "writes to a file"
     _files: JsonFiles | None = None
 

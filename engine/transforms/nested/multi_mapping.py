@@ -1,9 +1,9 @@
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from engine.definitions.options import NoOptions, options, tag
+from engine.definitions.options import SOURCE, TARGET, NoOptions, options, tag
 from engine.definitions.pipeline import PipelineDefinition, TransformStep
 from engine.errors import HopError
 from engine.kernels.layouts import one_after_another
@@ -33,14 +33,24 @@ class MappedStream:
 
 
 @options
-class MultiMappingOptions(MappedPipelineOptions):
-    inputs: list[MappedStream] = tag("mappings/input/mapping", factory=list)
-    outputs: list[MappedStream] = tag("mappings/output/mapping", factory=list)
+class MappedInput(MappedStream):
+    source: str = tag("input_transform", default="", refers_to=SOURCE)
 
-    def inputs_to(self, definition: PipelineDefinition) -> list[MappedStream]:
+
+@options
+class MappedOutput(MappedStream):
+    target: str = tag("output_transform", default="", refers_to=TARGET)
+
+
+@options
+class MultiMappingOptions(MappedPipelineOptions):
+    inputs: list[MappedInput] = tag("mappings/input/mapping", factory=list)
+    outputs: list[MappedOutput] = tag("mappings/output/mapping", factory=list)
+
+    def inputs_to(self, definition: PipelineDefinition) -> Sequence[MappedStream]:
         return self.inputs or _implied("MappingInput", definition)
 
-    def outputs_from(self, definition: PipelineDefinition) -> list[MappedStream]:
+    def outputs_from(self, definition: PipelineDefinition) -> Sequence[MappedStream]:
         return self.outputs or _implied("MappingOutput", definition)
 
     def renames_out(self, output: MappedStream) -> list[Rename]:
@@ -50,6 +60,7 @@ class MultiMappingOptions(MappedPipelineOptions):
 
 class MultiMapping(MappedPipeline[MultiMappingOptions]):
     title = "Multi mapping"
+    category = "Mapping"
 
     @classmethod
     def refusals(cls, options: MultiMappingOptions) -> Iterator[str]:

@@ -24,6 +24,7 @@ class DataSetOutputOptions:
 
 class DataSetOutput(BatchTransform[DataSetOutputOptions]):
     title = "Data set output"
+    category = "Output"
     side_effect = "writes to a file"
     _file: IO[bytes] | None = None
 

@@ -37,6 +37,7 @@ class AddXmlOptions:
 
 class AddXml(BatchTransform[AddXmlOptions]):
     title = "Add XML"
+    category = "Transform"
 
     @classmethod
     def describe(cls, options: AddXmlOptions, given: Given) -> Description:

@@ -53,6 +53,7 @@ class AdvancedXmlOptions:
 
 class AdvancedXmlOutput(BatchTransform[AdvancedXmlOptions]):
     title = "XML output (advanced)"
+    category = "Output"
     side_effect = "writes to a file"
     _files: XmlFiles | None = None
 

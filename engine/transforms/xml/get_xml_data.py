@@ -53,6 +53,7 @@ class GetXmlDataOptions(DocumentOptions):
 
 class GetXmlData(DocumentReader[GetXmlDataOptions]):
     title = "Get data from XML"
+    category = "Input"
     document_error_code = "GetXMLData002"
     value_error_code = "GetXMLData001"
     rejects_whole_rows = True

@@ -89,6 +89,7 @@ def _small_chunks(stream: IO[bytes]) -> Iterator[bytes]:
 
 class XmlInputStream(PerNameTransform[XmlInputStreamOptions]):
     title = "XML input stream (StAX)"
+    category = "Input"
     supports_error_hop = False
 
     def open(self) -> None:

@@ -45,6 +45,7 @@ class XmlJoin(Transform[XmlJoinOptions]):
     """Puts the XML of every source row into the XML of the first target row."""
 
     title = "XML join"
+    category = "Joins"
 
     @classmethod
     def describe(cls, options: XmlJoinOptions, given: Given) -> Description:

@@ -41,6 +41,7 @@ class XmlOutputOptions:
 
 class XmlOutput(BatchTransform[XmlOutputOptions]):
     title = "XML output"
+    category = "Output"
     side_effect = "writes to a file"
     _files: XmlFiles | None = None
 

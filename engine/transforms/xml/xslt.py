@@ -28,6 +28,7 @@ class XsltOptions:
 
 class Xslt(RowTransform[XsltOptions]):
     title = "XSL Transformation"
+    category = "Transform"
     supports_error_hop = True
 
     @classmethod
