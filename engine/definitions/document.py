@@ -37,6 +37,7 @@ class Properties:
     parameters: list[Parameter] = tag("parameters/parameter", factory=list)
     capture_performance: bool = tag("capture_transform_performance", default=False)
     capture_every_ms: int = tag("transform_performance_capturing_delay", default=1000)
+    snapshots_kept: str = tag("transform_performance_capturing_size_limit", default="100")
 
     @property
     def status_name(self) -> str:

@@ -29,9 +29,8 @@ _PARTS = {
 _START = re.compile(rf"[\ufeff\s]*+(?:<\?xml[^>]*+>\s*+)?(?=<({'|'.join(_ROOTS.values())})\b)")
 
 
-def copied(content: bytes, names: Collection[str], notes: Collection[int]) -> Node:
-    """With the hops between those steps."""
-    definition, root = parse_definition(content), parse_xml(content, "The file")
+def copied(definition: Definition, root: Node, names: Collection[str], notes: Collection[int]) -> Node:
+    """With the hops between those steps. `root` has the tags of the definition's file."""
     chosen = [*(step_named(definition, name) for name in names), *(steps.note_at(definition, at) for at in notes)]
     inside = {name.lower() for name in names}
     links = (*definition.hops, *error_handling_in(definition))
@@ -44,6 +43,10 @@ def copied(content: bytes, names: Collection[str], notes: Collection[int]) -> No
     return clipboard
 
 
+def holds_steps(text: str) -> bool:
+    return bool(_START.match(text))
+
+
 def paste(content: bytes, text: str, x: int, y: int) -> bytes:
     """Any other text becomes a note, as in Hop GUI."""
     definition = parse_definition(content)
@@ -53,7 +56,9 @@ def paste(content: bytes, text: str, x: int, y: int) -> bytes:
         steps.add_note(definition, text.replace("\r\n", "\n"), x, y)
         return write_definition(definition)
     if start[1] != _ROOTS[definition.kind]:
-        raise DefinitionError(f"A {start[1].replace('-', chr(39) + 's ')} cannot be pasted into a {definition.kind}")
+        raise DefinitionError(
+            f"These are {start[1].partition('-')[2]}, which cannot be pasted into a {definition.kind}"
+        )
     pasted = _as_definition(parse_xml(text[start.end() :].encode(errors="replace"), "The clipboard"), definition.kind)
     _fit(pasted, definition)
     things = [*pasted.steps, *pasted.notes]

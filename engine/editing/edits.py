@@ -11,6 +11,7 @@ from engine.definitions.writing import write_definition
 from engine.editing import hops, steps
 from engine.editing.clipboard import paste
 from engine.editing.graph import step_named
+from engine.editing.log_settings import clear_log_settings
 from engine.errors import DefinitionError
 
 
@@ -42,6 +43,7 @@ class Edit:
     # For `set`, which leaves what is not given.
     distribute: bool | None = None
     parallel: bool | None = None
+    clear_logging: bool = False
 
 
 def _detach(definition: Definition, edit: Edit) -> None:
@@ -62,6 +64,8 @@ def _set(definition: Definition, edit: Edit) -> None:
             setattr(step, name, value)
     if edit.distribute is not None and isinstance(step, TransformStep):
         step.custom_distribution = ""
+    if edit.clear_logging:
+        clear_log_settings(definition, step.name)
 
 
 _EDITS: dict[str, Callable[[Definition, Edit], object]] = {
@@ -88,10 +92,6 @@ def apply_edit(content: bytes, edit: Mapping[str, Any]) -> bytes:
         return paste(content, given.text, given.x, given.y)
     if given.do not in _EDITS:
         raise DefinitionError(f"There is no edit '{given.do}'")
-    return edited(content, lambda definition: _EDITS[given.do](definition, given))
-
-
-def edited(content: bytes, change: Callable[[Definition], object]) -> bytes:
     definition = parse_definition(content)
-    change(definition)
+    _EDITS[given.do](definition, given)
     return write_definition(definition)

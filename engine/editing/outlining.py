@@ -11,6 +11,7 @@ from engine.editing.graph import ROLES, class_or_none
 from engine.editing.kinds import ERROR, Kind, inlets_of, kinds_of, outlets_of
 from engine.editing.log_settings import LEVEL_KEYS, log_settings_of
 from engine.errors import UnsupportedError
+from engine.masking import Mask
 from engine.runtime.plugin_ids import STEP_TYPES, known_types
 from engine.runtime.registry import class_of
 
@@ -21,7 +22,7 @@ def outline(content: bytes) -> dict[str, Any]:
     A hop's `kinds` are those that it has. Its `style` is main, true, false, target, info, error, always, success or
     failure. Like Hop, this passes over a hop that names a deleted step.
     """
-    definition = parse_definition(content)
+    definition, mask = parse_definition(content), Mask()
     offers = [(step, outlets_of(definition, step), inlets_of(definition, step)) for step in definition.steps]
     named = {offer[0].name.lower(): offer for offer in reversed(offers)}
     hops: dict[tuple[str, str], dict[str, Any]] = {}
@@ -37,7 +38,7 @@ def outline(content: bytes) -> dict[str, Any]:
         "steps": [_step(definition, *offer) for offer in offers],
         "hops": list(hops.values()),
         "notes": [
-            {"text": note.text, "x": note.x, "y": note.y, "width": note.width, "height": note.height}
+            {"text": mask.written(note.text), "x": note.x, "y": note.y, "width": note.width, "height": note.height}
             for note in definition.notes
         ],
     }
@@ -61,7 +62,7 @@ def _step(definition: Definition, step: Step, outlets: list[Kind], inlets: list[
         "type": step.type,
         "title": cls.title if cls else step.type,
         "known": cls is not None,
-        "description": step.description,
+        "description": Mask().written(step.description),
         "x": step.x,
         "y": step.y,
         "copies": (step.copies.strip() or "1") if isinstance(step, TransformStep) else "1",

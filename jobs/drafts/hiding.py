@@ -2,7 +2,7 @@
 
 import dataclasses
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -13,16 +13,50 @@ from engine.definitions.parsing import parse_definition
 from engine.definitions.rewriting import encoding_of, rewrite
 from engine.masking import MASK, Mask, names_a_credential
 from engine.runtime.refusals import role_in
+from jobs.errors import Refused
 
 _NO_SECRET = re.compile(r"\s*(\$\{[^{}]*\}|%%\w+%%|[YN]|Encrypted)?\s*")
 
 
 def without_secrets(content: bytes) -> str:
     """It hides at least what a file's page hides. Raises HopError if the file cannot be read."""
+    return rewrite(content, hidden_tree(content)).decode(encoding_of(content)).removeprefix("\ufeff")
+
+
+def hidden_tree(content: bytes) -> Node:
     definition, root = parse_definition(content), parse_xml(content, "The file")
     secrets = {text for step in definition.steps for text in _hidden_texts(role_in(definition), step)}
     _hide(root, secrets, Mask())
-    return rewrite(content, root).decode(encoding_of(content)).removeprefix("\ufeff")
+    return root
+
+
+def hidden_value(name: str, value: str) -> str:
+    return MASK if names_a_credential(name) and not _NO_SECRET.fullmatch(value) else Mask().written(value)
+
+
+def hidden_parts(text: str, shown: str) -> list[str]:
+    """What each mask in `shown` stands for."""
+    first, *between = shown.split(MASK)
+    parts, start = [], len(first)
+    for at, following in enumerate(between, 1):
+        end = len(text) - len(following) if at == len(between) else text.index(following, start)
+        parts.append(text[start:end])
+        start = end + len(following)
+    return parts
+
+
+def with_hidden_parts(shown: str, parts: Iterable[str]) -> str:
+    first, *between = shown.split(MASK)
+    return first + "".join(part + following for part, following in zip(parts, between, strict=True))
+
+
+def restored(typed: str, shown: str, stored: str, field: str) -> str:
+    """What a user has made of a text that was shown with masks, with the secrets in their place again."""
+    if shown == stored or MASK not in typed:
+        return typed
+    if typed.count(MASK) != shown.count(MASK):
+        raise Refused(f"Keep each {MASK}, or type the hidden texts in place of them all", field=field)
+    return with_hidden_parts(typed, hidden_parts(stored, shown))
 
 
 def _hidden_texts(role: str, step: Step) -> set[str]:

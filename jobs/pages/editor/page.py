@@ -47,11 +47,14 @@ def outline(request: SignedInRequest, draft_id: int) -> HttpResponse:
 @require_POST
 def edit(request: SignedInRequest, draft_id: int) -> HttpResponse:
     from engine.editing import apply_edit
+    from jobs.drafts.clipboard import unsealed
 
     draft, given = draft_of(request, draft_id), validated(Edits(request.POST))["edit"]
     edits = given if isinstance(given, list) else [given]
     if not all(isinstance(each, dict) for each in edits):
         raise Refused("An edit is a JSON object", field="edit")
+    for pasting in (each for each in edits if each.get("do") == "paste"):
+        pasting["text"] = unsealed(str(pasting.get("text", "")), request.user)
     rewrite(request, draft, lambda content: reduce(apply_edit, edits, content))
     return _outlined(draft)
 

@@ -3,7 +3,7 @@
 from django.urls import path
 
 from jobs.drafts.editing import redo, undo
-from jobs.pages.editor import data, page, saving, testing
+from jobs.pages.editor import data, general, page, saving, testing
 
 urlpatterns = [
     path("outline/", page.outline, name="draft-outline"),
@@ -12,6 +12,9 @@ urlpatterns = [
     path("take-in/", saving.take_in, name="draft-take-in"),
     path("discard/", saving.discard, name="draft-discard"),
     path("edit/", page.edit, name="draft-edit"),
+    path("palette/", general.palette, name="draft-palette"),
+    path("clipboard/", general.clipboard, name="draft-clipboard"),
+    path("settings/<slug:subject>/", general.settings, name="draft-settings"),
     path("undo/", page.travel, {"step": undo}, name="draft-undo"),
     path("redo/", page.travel, {"step": redo}, name="draft-redo"),
     path("stream-fields/", data.fields, name="draft-fields"),
