@@ -9,6 +9,7 @@ from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.views.decorators.http import require_POST, require_safe
 
+from engine.definitions.document import Step
 from engine.definitions.parsing import parse_definition
 from jobs.access.guards import SignedInRequest, requires
 from jobs.access.roles import InProject
@@ -16,6 +17,8 @@ from jobs.drafts.details import DraftDetails
 from jobs.drafts.opening import open_draft
 from jobs.drafts.saving import rivals_in_service
 from jobs.errors import Refused
+from jobs.graph.icons import icon_of
+from jobs.graph.labels import wrap_names
 from jobs.models import Draft, Project
 from jobs.pages.editor.drafts import draft_of, refusing, rewrite, state_of, version_in
 from jobs.pages.replies import validated
@@ -87,4 +90,8 @@ def _outlined(draft: Draft) -> HttpResponse:
     from engine.editing import outline
 
     with refusing():
-        return JsonResponse(state_of(draft) | {"outline": outline(bytes(draft.content))})
+        drawn = outline(bytes(draft.content))
+    lines = wrap_names([Step(name=step["name"], x=step["x"], y=step["y"]) for step in drawn["steps"]])
+    for step in drawn["steps"]:
+        step |= {"icon": icon_of(step["type"]), "lines": lines[step["name"]]}
+    return JsonResponse(state_of(draft) | {"outline": drawn})

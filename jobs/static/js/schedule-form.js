@@ -19,7 +19,7 @@ function nameOf(row) {
   return row.querySelector("input");
 }
 
-function valueOf(row) {
+function valueField(row) {
   return row.querySelector("textarea");
 }
 
@@ -50,14 +50,14 @@ function restore() {
   for (const row of rows()) {
     const name = nameOf(row).value;
     if (removed.has(name) || ownRows.some((own) => nameOf(own).value.trim() === name)) row.remove();
-    else if (typedValues.has(name)) valueOf(row).value = typedValues.get(name);
+    else if (typedValues.has(name)) valueField(row).value = typedValues.get(name);
   }
   form.querySelector(".pairs template").before(...ownRows);
 }
 
 form.addEventListener("input", ({ target }) => {
   const row = target.closest(".pair");
-  if (row) typedValues.set(nameOf(row).defaultValue, valueOf(row).value);
+  if (row) typedValues.set(nameOf(row).defaultValue, valueField(row).value);
   else if (target.matches(SETTINGS)) settings.set(target.name, target.value);
 });
 form.addEventListener("click", ({ target }) => {

@@ -7,17 +7,19 @@ const version = document.getElementById("draft-version");
 const headers = { ...JSON.parse(document.body.getAttribute("hx-headers")), "HX-Request": "true" };
 let latest = Promise.resolve();
 let unsent = 0;
+// The latest request of a form or a button, which may bring a new version.
+let formAnswered = null;
 
 // Of what lies under /drafts/ID/.
 export function address(name) {
   return new URL(`../${name}/`, new URL(editor.dataset.outline, location));
 }
 
-// The draft's state with its `outline`, or null once the user has been told why not.
-async function request(name, options) {
+// The answer, or null once the user has been told why not.
+export async function request(name, options, as = "json") {
   try {
     const response = await fetch(address(name), { headers, ...options });
-    if (response.ok) return await response.json();
+    if (response.ok) return await response[as]();
     await notifyOfFailure(response);
   } catch {
     notify("The service is not answering.", "error");
@@ -36,10 +38,11 @@ export function inTurn(work) {
 }
 
 // After a refusal the page is told how the draft really is.
-function post(name, values) {
+function post(name, valuesOf = () => ({})) {
   unsent += 1;
   return inTurn(async () => {
-    const body = new URLSearchParams({ ...values, version: version.value });
+    await formAnswered;
+    const body = new URLSearchParams({ ...valuesOf(), version: version.value });
     const state = await request(name, { method: "POST", body });
     unsent -= 1;
     announce(state ?? (await request("outline")));
@@ -47,9 +50,9 @@ function post(name, values) {
   });
 }
 
-// Takes one edit, or a list that is undone as one.
+// Takes one edit, or a list that is undone as one, or a function that gives either when its turn has come.
 export function edit(edits) {
-  return post("edit", { edit: JSON.stringify(edits) });
+  return post("edit", () => ({ edit: JSON.stringify(typeof edits === "function" ? edits() : edits) }));
 }
 
 export function load() {
@@ -74,6 +77,20 @@ function takeShortcut(event) {
   post(name);
 }
 
+// A form waits for the edits before it, and those after it wait for its answer. Else one would have a stale version.
+function waitForEdits(event) {
+  if (!unsent || event.detail.verb !== "post") return;
+  event.preventDefault();
+  event.stopImmediatePropagation();
+  inTurn(() => event.detail.issueRequest(true));
+}
+
+function holdEdits({ detail: { xhr, requestConfig } }) {
+  if (requestConfig.verb === "post") formAnswered = new Promise((resolve) => xhr.addEventListener("loadend", resolve));
+}
+
+document.addEventListener("htmx:confirm", waitForEdits);
+document.addEventListener("htmx:beforeSend", holdEdits);
 document.addEventListener("editor:changed", show);
 // A form of a tab that is behind is refused, and the tab catches up.
 document.addEventListener("htmx:responseError", ({ detail }) => detail.xhr.status === 409 && load());

@@ -1,0 +1,82 @@
+// The canvas, and how it meets the rest of the page.
+
+import "./canvas/keyboard.js";
+import { pasteFrom } from "./canvas/clipboard.js";
+import { commands } from "./canvas/commands.js";
+import { draw, select, told } from "./canvas/drawing.js";
+import { HALF, inFile, pointOf } from "./canvas/geometry.js";
+import { isDrawingHop } from "./canvas/hops.js";
+import { loadTypes } from "./canvas/palette.js";
+import { mouse } from "./canvas/pointer.js";
+import { present, scene, takeOutline } from "./canvas/scene.js";
+import { fitAtFirst, onScreen, reveal, setBounds, svg } from "./canvas/viewport.js";
+import { load } from "./draft.js";
+
+const bar = document.getElementById("step-bar");
+
+function show({ detail: { outline } }) {
+  if (!outline) return;
+  takeOutline(outline);
+  draw();
+  setBounds();
+  document.getElementById("first-step").hidden = scene.steps.some((step) => !step.is_start);
+  if (svg.ariaBusy) fitAtFirst();
+  svg.ariaBusy = null;
+}
+
+// The buttons above the one selected step.
+function placeBar() {
+  const [step, other] = present();
+  bar.hidden = step?.sort !== "step" || Boolean(other) || isDrawingHop();
+  if (bar.hidden) return;
+  const [[x, y], stage] = [onScreen([pointOf(step)[0], pointOf(step)[1] - HALF]), svg.getBoundingClientRect()];
+  Object.assign(bar.style, { left: `${x - stage.left}px`, top: `${y - stage.top}px` });
+}
+
+function revealSelected() {
+  const item = present().at(-1);
+  if (item) reveal(pointOf(item));
+}
+
+// Also when a finding is clicked, and not the step.
+function followForm({ detail }) {
+  select(scene.steps.filter((step) => step.name === detail.step));
+  revealSelected();
+}
+
+function closePanel(panel) {
+  svg.focus();
+  panel.replaceChildren();
+}
+
+document.addEventListener("editor:changed", show);
+document.addEventListener("editor:open", followForm);
+for (const subject of Object.keys(told)) {
+  document.addEventListener(`editor:${subject}`, ({ detail }) => {
+    told[subject] = detail.steps;
+    draw();
+  });
+}
+
+svg.addEventListener("viewed", placeBar);
+// A panel that opens takes room from the canvas.
+new ResizeObserver(revealSelected).observe(svg.parentElement);
+
+document.addEventListener("paste", (event) => document.activeElement === svg && pasteFrom(event, mouse && inFile(mouse)));
+
+document.addEventListener("click", ({ target }) => {
+  const [command, panel] = [target.closest("[data-command]")?.dataset.command, target.closest("#side, #drawer")];
+  if (panel && target.closest("[data-close]")) closePanel(panel);
+  if (!command) return;
+  svg.focus();
+  commands[command]();
+});
+
+document.addEventListener("keydown", ({ key, target, defaultPrevented }) => {
+  const panel = target.closest("#side, #drawer");
+  if (key === "Escape" && panel && !defaultPrevented) closePanel(panel);
+});
+
+svg.focus();
+load();
+loadTypes();
