@@ -19,6 +19,8 @@ class FieldOptions:
     group: str = ""
     trim: Trim = tag("trim_type", default=Trim.NONE)
 
+    shown_first = ("name", "type", "format")
+
     def to_field(self) -> Field:
         return Field(
             self.name,

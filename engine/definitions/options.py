@@ -25,9 +25,9 @@ TARGET = "target step"
 STEP = "step"
 STEPS = (SOURCE, TARGET, STEP)
 
-# What a form offers for an option: the incoming fields, or those of the step that an option names, as in "field:source".
+# What a form offers: the incoming fields, or only those from the step that an option names, as in "field:source".
 FIELD = "field"
-# A table's column. Get fields names it as the field.
+# A column that is made from a field. Get fields gives it the field's name.
 COLUMN = "column"
 ENCODING = "encoding"
 RUN_CONFIGURATION = "run-configuration"
@@ -51,7 +51,7 @@ def tag(
     label: str = "",
     language: str = "",
     secret: bool = False,
-    offers: Collection[str] = "",
+    offers: Collection[str] | Callable[[], Collection[str]] = "",
     when: str = "",
     new: Any = None,
     suggest: Callable[[Any, Any], Iterable[Any]] | None = None,

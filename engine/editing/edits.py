@@ -10,6 +10,7 @@ from engine.definitions.pipeline import TransformStep
 from engine.definitions.writing import write_definition
 from engine.editing import hops, steps
 from engine.editing.clipboard import paste
+from engine.editing.forms import configure
 from engine.editing.graph import step_named
 from engine.editing.log_settings import clear_log_settings
 from engine.errors import DefinitionError
@@ -40,6 +41,9 @@ class Edit:
     text: str = ""
     x: int = tag("x", "dx", default=0, parse=_pixels)
     y: int = tag("y", "dy", default=0, parse=_pixels)
+    # For `configure`, which applies a step's form.
+    values: Any = tag("", default=None)
+    seen: str = ""
     # For `set`, which leaves what is not given.
     distribute: bool | None = None
     parallel: bool | None = None
@@ -74,6 +78,7 @@ _EDITS: dict[str, Callable[[Definition, Edit], object]] = {
     "rename": lambda file, edit: steps.rename(file, edit.step, edit.name),
     "delete": lambda file, edit: steps.delete(file, edit.steps, edit.notes),
     "set": _set,
+    "configure": lambda file, edit: configure(file, edit.step, edit.name, edit.values, edit.seen),
     "detach": _detach,
     "insert": lambda file, edit: hops.insert(file, edit.step, edit.source, edit.target),
     "connect": lambda file, edit: hops.connect(file, edit.source, edit.target, edit.kind),
@@ -87,7 +92,8 @@ _EDITS: dict[str, Callable[[Definition, Edit], object]] = {
 
 def apply_edit(content: bytes, edit: Mapping[str, Any]) -> bytes:
     """Raises a HopError that says why, if it cannot be done."""
-    given = read_options(Edit, from_json(dict(edit)))
+    given = read_options(Edit, from_json({key: value for key, value in edit.items() if key != "values"}))
+    given.values = edit.get("values", {})
     if given.do == "paste":
         return paste(content, given.text, given.x, given.y)
     if given.do not in _EDITS:

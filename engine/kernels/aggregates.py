@@ -7,7 +7,7 @@ from functools import cached_property
 
 import polars as pl
 
-from engine.definitions.options import is_yes, options, tag
+from engine.definitions.options import COLUMN, FIELD, is_yes, options, tag
 from engine.definitions.variables import Variables
 from engine.errors import HopError
 from engine.kernels import folds
@@ -66,14 +66,14 @@ _ZEROS = {HopType.INTEGER: 0, HopType.NUMBER: 0.0, HopType.BIG_NUMBER: Decimal(0
 
 @options
 class GroupField:
-    name: str = ""
+    name: str = tag(default="", offers=FIELD)
 
 
 @options
 class Aggregate:
-    name: str = tag("aggregate", default="")
-    subject: str = ""
-    function: Function | None = tag("type", default=None, label="Type")
+    name: str = tag("aggregate", default="", offers=COLUMN)
+    subject: str = tag(default="", offers=FIELD)
+    function: Function | None = tag("type", default=None, label="Type", new=Function.SUM)
     argument: str = tag("valuefield", default="", label="Value")
 
 

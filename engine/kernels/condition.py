@@ -7,7 +7,7 @@ from enum import Enum
 
 import polars as pl
 
-from engine.definitions.options import MASK, options, tag
+from engine.definitions.options import FIELD, MASK, options, tag
 from engine.errors import DefinitionError, HopError
 from engine.kernels.plain_text import plain_text
 from engine.values.batch import Batch
@@ -65,11 +65,11 @@ _ORDER_TESTS: dict[Function, Callable[[pl.Series, int], pl.Series]] = {
 class Constant:
     name: str = "constant"
     type: HopType = HopType.STRING
-    text: str = ""
+    text: str = tag(default="", label="Value")
     length: int = -1
     precision: int = -1
     is_null: bool = tag("isnull", default=False)
-    mask: str = tag(default="", refers_to=MASK)
+    mask: str = tag(default="", refers_to=MASK, label="Format")
 
     def typed(self) -> tuple[pl.Series, Field]:
         """As a column of one value."""
@@ -84,11 +84,15 @@ class Condition:
 
     negated: bool = False
     operator: Operator = Operator.NONE
-    left: str = tag("leftvalue", default="", label="Field")
-    function_code: str = tag("function", default="", label="Function")
-    right: str = tag("rightvalue", default="", label="Compared with field")
+    left: str = tag("leftvalue", default="", label="Field", offers=FIELD)
+    function_code: str = tag(
+        "function", default="", label="Function", offers=[each.value for each in Function], new="="
+    )
+    right: str = tag("rightvalue", default="", label="Compared with field", offers=FIELD)
     constant: Constant | None = tag("value", default=None, label="Value")
     children: list["Condition"] = tag("conditions/condition", factory=list, label="Conditions")
+
+    shown_as = "condition"
 
     def __post_init__(self) -> None:
         # Hop takes an unknown function for "=", which would pick other rows than the file asks for.

@@ -4,14 +4,14 @@ from collections.abc import Callable
 
 import polars as pl
 
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.errors import RowError
 from engine.values.field import Field, Layout
 
 
 @options
 class ComparedField:
-    name: str = ""
+    name: str = tag(default="", offers=FIELD)
     case_insensitive: bool = tag(default=False, label="Ignore case")
 
 

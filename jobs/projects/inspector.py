@@ -27,6 +27,7 @@ from jobs.process.setup import secrets_of
 from jobs.process.specification import Specification, open_project
 from jobs.projects.descriptions import describe_file, launchable_files
 from jobs.projects.environments import environment_files
+from jobs.projects.listed_paths import listed_paths
 from jobs.projects.obstacles import gather_obstacles
 from jobs.projects.step_details import Teller
 from jobs.projects.tracer import Tracer
@@ -66,6 +67,30 @@ class Inspector:
             return teller.settings()
         verdict = self._verdict(self._checker(context), specification.file, definition) if extent == "checked" else {}
         return teller.everything(asks_databases=extent == "with databases") | verdict
+
+    def offers(self) -> dict[str, Any]:
+        """For the pickers of a step's form. Nothing but names."""
+        found = {}
+        with suppress(HopError, OSError):
+            found = listed_paths(dict.fromkeys([self._root, self._specification.home]))
+            context = self._load()
+            found |= {key: context.metadata.names(key) for key in context.metadata.keys()}  # noqa: SIM118
+            found["variable"] = sorted(
+                context.variables, key=lambda name: (name.startswith("HOP_") or "." in name, name)
+            )
+        return found
+
+    def rows(self, step: str, path: str) -> dict[str, Any]:
+        """Get fields, for a step of the specification's `definition`."""
+        from engine.editing.form_rows import suggested_rows
+
+        specification = self._specification
+        try:
+            uri = LocalLocation(specification.home / specification.file).uri
+            return suggested_rows(parse_definition(specification.definition, uri), self._load(), step, path)
+        except (HopError, OSError) as error:
+            refusal = refusal_in(describe(error), specification.confinement)
+            return {"failure": self._shown(f"{describe(error)}. {refusal}" if refusal else describe(error))}
 
     def check(self) -> dict[str, Any]:
         """The fields of a Report."""

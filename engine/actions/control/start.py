@@ -32,6 +32,8 @@ class StartOptions:
     day_of_month: str = tag("DayOfMonth", default="1")
     skip_first_wait: bool = tag("doNotWaitOnFirstExecution", default=False, label="Do not wait at first execution")
 
+    shown_first = ("repeat", "schedule")
+
 
 class Start(Action[StartOptions]):
     title = "Start"

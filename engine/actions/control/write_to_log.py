@@ -9,7 +9,7 @@ from engine.runtime.result import Result
 class WriteToLogOptions:
     level: LogLevel = tag("loglevel", default=LogLevel.BASIC, label="Log level")
     subject: str = tag("logsubject", default="", label="Log subject")
-    message: str = tag("logmessage", default="", label="Log message")
+    message: str = tag("logmessage", default="", label="Log message", language="text")
 
 
 class WriteToLog(Action[WriteToLogOptions]):

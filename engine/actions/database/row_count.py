@@ -37,8 +37,8 @@ class RowCountOptions(TableOptions):
     )
     limit: str = tag("limit", "rows_count_value", default="")
     use_sql: bool = tag("is_custom_sql", default=False, label="Custom SQL")
-    sql: str = tag("custom_sql", default="", label="SQL script", language="sql")
-    replace_variables: bool = tag("is_usevars", default=False, label="Use variable substitution")
+    sql: str = tag("custom_sql", default="", label="SQL script", language="sql", when="use_sql")
+    replace_variables: bool = tag("is_usevars", default=False, label="Use variable substitution", when="use_sql")
     add_rows: bool = tag("add_rows_result", default=False, label="Add rows to result")
     clear_rows: bool = tag("clear_result_rows", default=False, label="Clear list of result rows")
 

@@ -2,7 +2,7 @@ from engine.connectors.databases.access import connect
 from engine.connectors.databases.describing import Database
 from engine.connectors.databases.scripts import Script, read_script
 from engine.connectors.databases.settings import ConnectionOptions
-from engine.definitions.options import PATH, options, tag
+from engine.definitions.options import ENCODING, PATH, options, tag
 from engine.runtime.action import Action
 from engine.runtime.description import Description, Given
 from engine.runtime.result import Result
@@ -10,12 +10,14 @@ from engine.runtime.result import Result
 
 @options
 class SqlOptions(ConnectionOptions):
-    sql: str = tag(default="", label="SQL script", language="sql")
+    sql: str = tag(default="", label="SQL script", language="sql", when="not from_file")
     replace_variables: bool = tag("useVariableSubstitution", default=False, label="Use variable substitution")
     from_file: bool = tag("sqlfromfile", default=False, label="SQL from file")
-    file: str = tag("sqlfilename", default="", refers_to=PATH, label="SQL filename")
-    encoding: str = tag("sqlfilename_encoding", default="")
+    file: str = tag("sqlfilename", default="", refers_to=PATH, label="SQL filename", when="from_file")
+    encoding: str = tag("sqlfilename_encoding", default="", when="from_file", offers=ENCODING)
     single_statement: bool = tag("sendOneStatement", default=False)
+
+    shown_first = ("connection", "from_file", "file", "encoding", "sql", "replace_variables", "single_statement")
 
 
 class Sql(Action[SqlOptions]):

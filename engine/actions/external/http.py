@@ -54,6 +54,8 @@ class HttpOptions:
     proxy_port: str = ""
     non_proxy_hosts: str = tag(default="", label="Ignore proxy for hosts")
 
+    shown_first = ("url", "target", "upload", "reply_variable", "headers")
+
     def target_name(self, name: str, stamp: str) -> str:
         return name + stamp + (self.extension and f".{self.extension}") if name and self.add_time else name
 

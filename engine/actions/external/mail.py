@@ -18,6 +18,8 @@ class MailActionOptions(MailOptions):
     include_files: bool = tag(default=False, label="Attach files to message")
     file_kinds: list[str] = tag("fileTypes/fileType", factory=list, label="File types")
 
+    shown_first = ("connection", "server", "port", "sender", "to", "subject", "comment")
+
 
 class Mail(Action[MailActionOptions]):
     title = "Mail"

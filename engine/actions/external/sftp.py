@@ -72,6 +72,8 @@ class SftpGetOptions(SftpOptions):
     remove: bool = tag(default=False, label="Remove files afterwards")
     add_to_result: bool = tag("isaddresult", default=False)
 
+    shown_first = ("connection", "host", "port", "user", "password", "remote_folder", "wildcard", "target_folder")
+
 
 class SftpGet(SftpAction[SftpGetOptions]):
     title = "Get a file with SFTP"
@@ -125,6 +127,8 @@ class SftpPutOptions(SftpOptions):
     create_done_folder: bool = tag("createdestinationfolder", default=False, label="Create destination folder")
     add_to_result: bool = tag("addFilenameResut", default=False)
     succeeds_without_files: bool = tag("successWhenNoFile", default=False, label="Success when no file")
+
+    shown_first = ("connection", "host", "port", "user", "password", "local_folder", "wildcard", "remote_folder")
 
 
 class SftpPut(SftpAction[SftpPutOptions]):

@@ -40,21 +40,23 @@ def _write_numbered(arguments: tuple[str, ...], action: Node) -> None:
 
 @options
 class ShellOptions:
-    filename: str = tag(default="", refers_to=PATH, label="Script file name")
-    work_directory: str = tag(default="", refers_to=PATH)
-    has_own_script: bool = tag("insertScript", default=False, label="Insert script")
-    script: str = tag(default="", language="shell")
+    filename: str = tag(default="", refers_to=PATH, label="Script file name", when="not has_own_script")
+    work_directory: str = tag(default="", refers_to=PATH, label="Working directory")
+    has_own_script: bool = tag("insertScript", default=False, label="Insert script", new=True)
+    script: str = tag(default="", language="shell", when="has_own_script")
     arguments: list[str] = tag("arguments/argument", factory=list)
     numbered_arguments: tuple[str, ...] = tag(".", default=(), parse=_numbered_arguments, write=_write_numbered)
     arguments_from_rows: bool = tag("arg_from_previous", default=False, label="Copy previous results to args")
     for_each_row: bool = tag("exec_per_row", default=False, label="Execute for every input row")
     has_log_file: bool = tag("set_logfile", default=False, label="Specify logfile")
-    log_file: str = tag("logfile", default="")
-    log_extension: str = tag("logext", default="")
-    log_level: LogLevel = tag("loglevel", default=LogLevel.BASIC)
-    append_to_log: bool = tag("set_append_logfile", default=False)
-    add_date: bool = tag(default=False, label="Include date in logfile")
-    add_time: bool = tag(default=False, label="Include time in logfile")
+    log_file: str = tag("logfile", default="", when="has_log_file")
+    log_extension: str = tag("logext", default="", when="has_log_file")
+    log_level: LogLevel = tag("loglevel", default=LogLevel.BASIC, when="has_log_file")
+    append_to_log: bool = tag("set_append_logfile", default=False, when="has_log_file")
+    add_date: bool = tag(default=False, label="Include date in logfile", when="has_log_file")
+    add_time: bool = tag(default=False, label="Include time in logfile", when="has_log_file")
+
+    shown_first = ("has_own_script", "script", "filename", "work_directory", "arguments")
 
 
 class Shell(Action[ShellOptions]):

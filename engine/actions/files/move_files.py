@@ -49,6 +49,8 @@ class MoveFilesOptions(TransferOptions):
     success_condition: Condition = Condition.NO_ERRORS
     limit: str = tag("nr_errors_less_than", default="", label="Nr errors lesser than")
 
+    shown_first = ("transfers", "subfolders", "destination_is_a_file", "create_destination_folder", "if_exists")
+
 
 class MoveFiles(Action[MoveFilesOptions]):
     title = "Move files"

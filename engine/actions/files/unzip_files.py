@@ -67,6 +67,8 @@ class UnzipFilesOptions:
     success_condition: Condition = Condition.NO_ERRORS
     limit: str = tag("nr_limit", default="")
 
+    shown_first = ("source", "source_wildcard", "folder", "create_folder", "if_exists", "afterwards")
+
 
 class UnzipFiles(Action[UnzipFilesOptions]):
     title = "Unzip file"

@@ -1,6 +1,6 @@
 from engine.connectors.files.naming import ensure_folder
 from engine.connectors.files.text import Encoding
-from engine.definitions.options import PATH, options, tag
+from engine.definitions.options import ENCODING, PATH, options, tag
 from engine.runtime.action import Action
 from engine.runtime.description import Description, Given, Write
 from engine.runtime.result import Result
@@ -11,8 +11,8 @@ class WriteToFileOptions:
     filename: str = tag(default="", refers_to=PATH)
     create_parent_folder: bool = tag("createParentFolder", default=False)
     append: bool = tag("appendFile", default=False)
-    content: str = tag(default="", label="Text")
-    encoding: str = ""
+    content: str = tag(default="", label="Text", language="text")
+    encoding: str = tag(default="", offers=ENCODING)
 
 
 class WriteToFile(Action[WriteToFileOptions]):

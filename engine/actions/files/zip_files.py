@@ -59,6 +59,8 @@ class ZipFilesOptions:
     create_move_to: bool = tag("createMoveToDirectory", default=False, label="Create folder")
     add_to_result: bool = tag("addfiletoresult", default=False)
 
+    shown_first = ("source", "wildcard", "subfolders", "archive", "if_exists", "afterwards")
+
 
 class ZipFiles(Action[ZipFilesOptions]):
     title = "Zip file"

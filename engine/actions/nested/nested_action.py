@@ -2,7 +2,7 @@
 
 from typing import ClassVar, TypeVar
 
-from engine.definitions.options import DEFINITION, PATH, options, tag
+from engine.definitions.options import DEFINITION, PATH, RUN_CONFIGURATION, options, tag
 from engine.definitions.parsing import Definition
 from engine.errors import HopError
 from engine.kernels.layouts import present
@@ -27,23 +27,31 @@ class PassedParameter:
         return (row.text(self.field)[0] or "") if row else ""
 
 
+def _declared_parameters(options: "NestedOptions", given: Given) -> list[PassedParameter]:
+    if not (called := given.called(options.filename)):
+        raise HopError(f"'{options.filename}' cannot be read" if options.filename else "Choose a file first")
+    return [PassedParameter(name=each.name, value=each.default) for each in called.properties.parameters]
+
+
 @options
 class NestedOptions:
     filename: str = tag(default="", refers_to=DEFINITION)
-    run_configuration: str = ""
-    parameters: list[PassedParameter] = tag("parameters/parameter", factory=list)
+    run_configuration: str = tag(default="", offers=RUN_CONFIGURATION, new="local")
+    parameters: list[PassedParameter] = tag("parameters/parameter", factory=list, suggest=_declared_parameters)
     pass_all_parameters: bool = tag("parameters/pass_all_parameters", default=True)
     per_row: bool = tag("exec_per_row", default=False, label="Execute for every result row")
     waits: bool = tag("wait_until_finished", default=True, label="Wait until finished")
     timeout: str = tag("wait_timeout", default="", label="Maximum wait time")
     own_log: bool = tag("set_logfile", default=False, label="Specify logfile")
-    log_file: str = tag("logfile", default="", refers_to=PATH)
-    log_extension: str = tag("logext", default="")
-    log_level: LogLevel = tag("loglevel", default=LogLevel.BASIC)
-    append_to_log: bool = tag("set_append_logfile", default=False)
-    add_date: bool = False
-    add_time: bool = False
-    create_parent_folder: bool = False
+    log_file: str = tag("logfile", default="", refers_to=PATH, when="own_log")
+    log_extension: str = tag("logext", default="", when="own_log")
+    log_level: LogLevel = tag("loglevel", default=LogLevel.BASIC, when="own_log")
+    append_to_log: bool = tag("set_append_logfile", default=False, when="own_log")
+    add_date: bool = tag(default=False, when="own_log")
+    add_time: bool = tag(default=False, when="own_log")
+    create_parent_folder: bool = tag(default=False, when="own_log")
+
+    shown_first = ("filename", "run_configuration", "pass_all_parameters", "parameters")
 
 
 NestedOptionsT = TypeVar("NestedOptionsT", bound=NestedOptions)

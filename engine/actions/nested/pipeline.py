@@ -1,7 +1,7 @@
 from typing import cast
 
 from engine.actions.nested.nested_action import NestedAction, NestedOptions
-from engine.definitions.options import options, tag
+from engine.definitions.options import DEFINITION, options, tag
 from engine.definitions.parsing import Definition
 from engine.definitions.pipeline import PipelineDefinition
 from engine.kernels.layouts import one_after_another
@@ -16,6 +16,7 @@ from engine.values.field import Layout
 
 @options
 class RunPipelineOptions(NestedOptions):
+    filename: str = tag(default="", refers_to=DEFINITION, label="Pipeline")
     clear_rows: bool = tag(default=False, label="Clear results rows before execution")
     clear_files: bool = tag(default=False, label="Clear results files before execution")
 

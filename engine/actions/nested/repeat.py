@@ -1,6 +1,6 @@
 from itertools import count
 
-from engine.definitions.options import DEFINITION, PATH, NoOptions, options, tag
+from engine.definitions.options import DEFINITION, PATH, RUN_CONFIGURATION, NoOptions, options, tag
 from engine.definitions.variables import Variables
 from engine.runtime.action import Action
 from engine.runtime.checkpoints.settings import Setting, set_in
@@ -23,7 +23,7 @@ class RepeatParameter:
 @options
 class RepeatOptions:
     filename: str = tag(default="", refers_to=DEFINITION)
-    run_configuration: str = ""
+    run_configuration: str = tag(default="", offers=RUN_CONFIGURATION)
     parameters: list[RepeatParameter] = tag("parameters/parameter", factory=list)
     stop_variable: str = tag("variable_name", default="", label="Stop when this variable is set")
     stop_value: str = tag("variable_value", default="", label="Optional variable value")
@@ -37,6 +37,8 @@ class RepeatOptions:
     add_date: bool = tag("logfile_add_date", default=True)
     add_time: bool = tag("logfile_add_time", default=False)
     add_repetition: bool = tag("logfile_add_repetition", default=False)
+
+    shown_first = ("filename", "run_configuration", "stop_variable", "stop_value", "delay", "parameters")
 
 
 class EndRepeat(Action[NoOptions]):

@@ -1,5 +1,5 @@
 from engine.actions.nested.nested_action import NestedAction, NestedOptions
-from engine.definitions.options import options, tag
+from engine.definitions.options import DEFINITION, options, tag
 from engine.definitions.parsing import Definition
 from engine.errors import HopError
 from engine.runtime.description import Given
@@ -12,6 +12,7 @@ from engine.values.field import Layout
 
 @options
 class RunWorkflowOptions(NestedOptions):
+    filename: str = tag(default="", refers_to=DEFINITION, label="Workflow")
     copy_parameters: bool = tag("params_from_previous", default=False, label="Copy results to parameters")
 
 

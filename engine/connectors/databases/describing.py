@@ -63,6 +63,14 @@ class Database:
         dataset = self.table(schema, table)
         return [each.read_from(dataset, column=name.strip(_QUOTES)) for each, name in zip(fields, names, strict=True)]
 
+    def all_columns(self, schema: str, table: str) -> Layout:
+        """It asks the database, so it is not for a description."""
+        if not (self._connection and table):
+            raise HopError("Choose a connection and a table first")
+        with self._session() as session:
+            source = session.dialect.table(self._given.resolve(schema), self._given.resolve(table))
+            return Statement(session, f"SELECT * FROM {source} WHERE 1 = 0").fields_without_rows() or Layout()
+
     def query(self, sql: str, parameters: Sequence[Field] = (), *, resolves: bool) -> Description:
         """Its `output` has the query's own fields. `resolves` is the option to replace variables in the SQL."""
         if not self._given.reads_sql:

@@ -7,7 +7,7 @@ from enum import Enum
 from engine.connectors.files.details import Detail, FileDetails, counter_field, file_details
 from engine.connectors.files.listing import FileList, file_list
 from engine.definitions.field_options import FieldOptions
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.values.field import Field
 from engine.values.types import HopType
 
@@ -28,6 +28,8 @@ class DocumentField(FieldOptions):
     path: str = tag("path", "xPath", default="")
     repeat: bool = False
 
+    shown_first = ("name", "path", "type", "format")
+
     def to_field(self) -> Field:
         return super().to_field().but(type=HopType.STRING if self.type is HopType.NONE else self.type)
 
@@ -46,9 +48,9 @@ class WholeFileOptions:
     from_field: bool = tag("IsInFields", default=False, label="Source is defined in a field")
     skip_empty: bool = tag("IsIgnoreEmptyFile", default=False, label="Ignore empty file")
     include_filename: bool = tag("include", default=False, label="Include filename in output")
-    filename_field: str = tag("include_field", default="")
+    filename_field: str = tag("include_field", default="", when="include_filename")
     rownum: bool = tag(default=False, label="Rownum in output")
-    rownum_field: str = ""
+    rownum_field: str = tag(default="", when="rownum")
     limit: int = 0
     add_to_result: bool = tag("addresultfile", default=False, label="Add filenames to result")
     details: FileDetails = file_details()
@@ -60,12 +62,24 @@ class WholeFileOptions:
 
 @options
 class DocumentOptions(WholeFileOptions):
-    source_field: str = tag("valueField", "XmlField", "YamlField", default="", label="Get source from a field")
-    names_file: bool = tag("IsAFile", default=False, label="Source is a filename")
-    names_url: bool = tag("readurl", default=False, label="Read source as URL")
-    remove_source: bool = tag("removeSourceField", default=False, label="Do not pass field downstream")
+    source_field: str = tag(
+        "valueField",
+        "XmlField",
+        "YamlField",
+        default="",
+        label="Get source from a field",
+        offers=FIELD,
+        when="from_field",
+    )
+    names_file: bool = tag("IsAFile", default=False, label="Source is a filename", when="from_field")
+    names_url: bool = tag("readurl", default=False, label="Read source as URL", when="from_field")
+    remove_source: bool = tag(
+        "removeSourceField", default=False, label="Do not pass field downstream", when="from_field"
+    )
     allow_no_files: bool = tag("doNotFailIfNoFile", default=False, label="Do not raise an error if no files")
     fields: list[DocumentField] = tag("fields/field", factory=list)
+
+    shown_first = ("files.entries", "from_field", "source_field", "names_file", "fields")
 
     def read_fields(self, resolve: Callable[[str], str]) -> list[Field]:
         return [each.to_field().but(name=resolve(each.name)) for each in self.fields]

@@ -42,11 +42,13 @@ class Kinds(Enum):
 class ListEntry:
     """A file, or a folder with regular expressions for the names in it."""
 
-    name: str = tag(default="", refers_to=INPUT)
+    name: str = tag(default="", refers_to=INPUT, label="File or folder")
     wildcard: str = tag("filemask", default="", label="Wildcard (RegExp)")
     exclusion: str = tag("exclude_filemask", default="", label="Exclude wildcard")
     required: bool = tag("file_required", default=False)
     subfolders: bool = tag("include_subfolders", default=False, label="Include subfolders")
+
+    shown_first = ("name", "wildcard", "required")
 
 
 @options

@@ -26,7 +26,7 @@ class OutputFile:
     with_date: bool = tag("add_date", default=False, label="Include date in filename")
     with_time: bool = tag("add_time", default=False, label="Include time in filename")
     with_own_format: bool = tag("SpecifyFormat", default=False, label="Specify date time format")
-    date_time_format: str = tag(default="", refers_to=MASK)
+    date_time_format: str = tag(default="", refers_to=MASK, when="with_own_format")
     with_copy: bool = tag("split", default=False, label="Include transform nr in filename")
     with_partition: bool = tag("haspartno", default=False, label="Include partition nr in filename")
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from enum import Enum
 
 from engine.definitions.field_options import FieldOptions
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.errors import HopError
 from engine.formats.xml.writing import Woodstox
 from engine.values.field import Layout
@@ -32,13 +32,15 @@ class Kind(Enum):
 class TreeNode(FieldOptions):
     kind: Kind = Kind.ELEMENT
     namespace: str = ""
-    field: str = tag("mapped_field", default="")
+    field: str = tag("mapped_field", default="", offers=FIELD)
     default: str = tag("default_value", default="")
     forced: bool = tag("force_create", default=False)
     loop: bool = False
     group_by: bool = False
     unwrap: bool = tag("strip_outer_fragment_element", default=False)
     children: list["TreeNode"] = tag("children/node", factory=list)
+
+    shown_first = ("name", "kind", "field", "loop", "group_by", "children")
 
     def of_kind(self, kind: Kind) -> list["TreeNode"]:
         return [child for child in self.children if child.kind is kind]

@@ -3,7 +3,7 @@ from enum import Enum
 
 from engine.connectors.databases.procedures import Argument, procedure_call
 from engine.connectors.databases.settings import ConnectionOptions
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.runtime.description import Description, Given
 from engine.runtime.transform import RowTransform
 from engine.transforms.database.connected import ONLY_AT_THE_END, Committing
@@ -22,7 +22,7 @@ class Direction(Enum):
 
 @options
 class ProcedureArgument:
-    name: str = ""
+    name: str = tag(default="", offers=FIELD)
     direction: Direction = Direction.IN
     type: HopType = HopType.STRING
 

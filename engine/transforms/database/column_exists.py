@@ -2,7 +2,7 @@ from functools import cache
 
 from engine.connectors.databases.describing import Database
 from engine.connectors.databases.settings import ConnectionOptions
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.errors import HopError
 from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
@@ -17,10 +17,10 @@ from engine.values.types import HopType
 @options
 class ColumnExistsOptions(ConnectionOptions):
     schema: str = tag("schemaname", default="")
-    table: str = tag("tablename", default="")
+    table: str = tag("tablename", default="", when="not table_in_field")
     table_in_field: bool = tag("istablenameInfield", default=False)
-    table_field: str = tag("tablenamefield", default="", label="Table name field")
-    column_field: str = tag("columnnamefield", default="", label="Column name field")
+    table_field: str = tag("tablenamefield", default="", label="Table name field", offers=FIELD, when="table_in_field")
+    column_field: str = tag("columnnamefield", default="", label="Column name field", offers=FIELD)
     result_field: str = tag("resultfieldname", default="")
 
 

@@ -5,7 +5,7 @@ from engine.connectors.databases.search import Search
 from engine.connectors.databases.settings import ConnectionOptions
 from engine.connectors.databases.statements import Statement
 from engine.connectors.databases.table import EQUAL_OR_BOTH_NULL, Condition, Insert, Parameter
-from engine.definitions.options import options, tag
+from engine.definitions.options import COLUMN, FIELD, options, tag
 from engine.runtime.description import Description, Given
 from engine.transforms.database.keyed_rows import picker
 from engine.transforms.database.row_writer import Decisions, RowWriter
@@ -21,8 +21,8 @@ _HASH = Field("hash", HopType.INTEGER)
 
 @options
 class CombinationKey:
-    field: str = tag("name", default="")
-    column: str = tag("lookup", default="")
+    field: str = tag("name", default="", offers=FIELD)
+    column: str = tag("lookup", default="", offers=COLUMN)
 
 
 @options
@@ -44,6 +44,8 @@ class CombinationLookupOptions(ConnectionOptions):
     last_update_column: str = tag(
         "fields/return/last_update_field", "last_update_field", default="", label="Date of last update field"
     )
+
+    shown_first = ("connection", "schema", "table", "keys", "technical_key", "creation", "sequence")
 
     @property
     def key_field(self) -> Field:

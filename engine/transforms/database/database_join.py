@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from engine.connectors.databases.describing import Database, joined
 from engine.connectors.databases.settings import ConnectionOptions
 from engine.connectors.databases.statements import Statement
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.errors import RowError
 from engine.runtime.description import Description, Given
 from engine.runtime.transform import RowTransform
@@ -17,7 +17,7 @@ from engine.values.types import Row
 
 @options
 class JoinParameter:
-    name: str = ""
+    name: str = tag(default="", offers=FIELD)
 
 
 @options
@@ -28,7 +28,7 @@ class DatabaseJoinOptions(ConnectionOptions):
     replace_variables: bool = tag("replace_vars", default=False)
     parameters: list[JoinParameter] = tag("parameter/field", factory=list)
     cache: bool = tag(default=False, label="Enable cache")
-    cache_size: int = 0
+    cache_size: int = tag(default=0, when="cache")
 
 
 class DatabaseJoin(Connected[DatabaseJoinOptions], RowTransform[DatabaseJoinOptions]):

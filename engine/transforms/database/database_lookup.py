@@ -3,7 +3,7 @@ import polars as pl
 from engine.connectors.databases.describing import Database
 from engine.connectors.databases.search import Found, Search
 from engine.connectors.databases.table import Condition, Table
-from engine.definitions.options import options, tag
+from engine.definitions.options import COLUMN, options, tag
 from engine.errors import BadRows, HopError, RowError
 from engine.runtime.description import Description, Given
 from engine.transforms.database.keyed_rows import KeyedOptions
@@ -17,11 +17,13 @@ from engine.values.types import HopType, repeated
 
 @options
 class ReturnedValue:
-    column: str = tag("name", default="")
+    column: str = tag("name", default="", offers=COLUMN, label="Table field")
     rename: str = tag(default="", label="New name")
     default: str = ""
     type: HopType = HopType.NONE
     trim: Trim = tag("trim_type", default=Trim.NONE)
+
+    shown_first = ("column", "rename", "default", "type")
 
     def field_for(self, stored: Field) -> Field:
         field = stored if self.type is HopType.NONE else Field("", self.type).made_from(stored)
@@ -30,15 +32,22 @@ class ReturnedValue:
 
 @options
 class DatabaseLookupOptions(KeyedOptions):
-    values: list[ReturnedValue] = tag("lookup/value", factory=list, label="Values to return")
+    values: list[ReturnedValue] = tag(
+        "lookup/value",
+        factory=list,
+        label="Values to return",
+        suggest=lambda options, given: Database(given, options.connection).all_columns(options.schema, options.table),
+    )
     order_by: str = tag("lookup/orderby", default="", language="sql")
     fail_on_multiple: bool = tag("lookup/fail_on_multiple", default=False, label="Fail on multiple results")
     drop_missing: bool = tag(
         "lookup/eat_row_on_failure", default=False, label="Do not pass the row if the lookup fails"
     )
     cache: bool = tag(default=False, label="Enable cache")
-    cache_size: int = 0
-    cache_load_all: bool = tag(default=False, label="Load all data from table")
+    cache_size: int = tag(default=0, when="cache")
+    cache_load_all: bool = tag(default=False, label="Load all data from table", when="cache")
+
+    shown_first = ("connection", "schema", "table", "keys", "values", "fail_on_multiple", "drop_missing")
 
 
 class DatabaseLookup(LookingUp[DatabaseLookupOptions]):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from enum import Enum
 
 from engine.connectors.databases.settings import ConnectionOptions
-from engine.definitions.options import options, tag
+from engine.definitions.options import COLUMN, FIELD, options, tag
 from engine.errors import HopError
 from engine.transforms.database.technical_keys import KeyCreation
 from engine.values.field import Field, Layout
@@ -37,8 +37,8 @@ class StartDate(Enum):
 
 @options
 class DimensionField:
-    field: str = tag("name", default="")
-    column: str = tag("lookup", default="")
+    field: str = tag("name", default="", offers=FIELD)
+    column: str = tag("lookup", default="", offers=COLUMN)
     # Where the dimension is only looked up, this holds the name of a type.
     update: str = ""
 
@@ -59,7 +59,7 @@ class DimensionLookupOptions(ConnectionOptions):
     update: bool = tag(default=False, label="Update the dimension")
     keys: list[DimensionField] = tag("fields/key", factory=list, label="Key fields")
     fields: list[DimensionField] = tag("fields/field", factory=list)
-    date_field: str = tag("fields/date/name", default="", label="Stream date field")
+    date_field: str = tag("fields/date/name", default="", label="Stream date field", offers=FIELD)
     from_column: str = tag("fields/date/from", default="", label="Date range start field")
     to_column: str = tag("fields/date/to", default="", label="Table date range end")
     technical_key: str = tag("fields/return/name", default="")
@@ -77,8 +77,22 @@ class DimensionLookupOptions(ConnectionOptions):
     preload_cache: bool = False
     use_start_date_alternative: bool = False
     start_date_alternative: StartDate = StartDate.NONE
-    start_date_field: str = tag("start_date_field_name", default="")
+    start_date_field: str = tag("start_date_field_name", default="", offers=FIELD)
     unknown_row_check_disabled: bool = tag(default=False, label="Do not check or insert the unknown record")
+
+    shown_first = (
+        "connection",
+        "schema",
+        "table",
+        "update",
+        "keys",
+        "fields",
+        "technical_key",
+        "version_column",
+        "date_field",
+        "from_column",
+        "to_column",
+    )
 
     @property
     def creation(self) -> KeyCreation:

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from engine.connectors.databases.describing import Database, joined
 from engine.connectors.databases.settings import ConnectionOptions
 from engine.connectors.databases.statements import Statement
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.errors import RowError
 from engine.runtime.description import Description, Given
 from engine.runtime.transform import RowTransform
@@ -18,7 +18,7 @@ from engine.values.types import HopType, Row
 @options
 class DynamicSqlRowOptions(ConnectionOptions):
     template: str = tag("sql", default="", label="Template SQL", language="sql")
-    sql_field: str = tag("sql_fieldname", default="", label="SQL field name")
+    sql_field: str = tag("sql_fieldname", default="", label="SQL field name", offers=FIELD)
     row_limit: int = tag("rowlimit", default=0, label="Number of rows to return")
     outer_join: bool = False
     replace_variables: bool = tag("replace_vars", default=False)

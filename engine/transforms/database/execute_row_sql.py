@@ -1,5 +1,5 @@
 from engine.connectors.databases.scripts import Script, read_script
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.errors import HopError, RowError, describe
 from engine.runtime.description import Description, Given
 from engine.runtime.transform import RowTransform
@@ -13,10 +13,12 @@ from engine.values.types import HopType, Row
 
 @options
 class ExecuteRowSqlOptions(ScriptCountOptions):
-    sql_field: str = tag(default="", label="SQL field name")
+    sql_field: str = tag(default="", label="SQL field name", offers=FIELD)
     commit: str = ""
     from_file: bool = tag("sqlFromfile", default=False, label="Read SQL from file")
     single_statement: bool = tag("sendOneStatement", default=False)
+
+    shown_first = ("connection", "sql_field", "from_file", "single_statement", "commit")
 
 
 class ExecuteRowSql(Committing[ExecuteRowSqlOptions], RowTransform[ExecuteRowSqlOptions]):

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from engine.connectors.databases.describing import Database
 from engine.connectors.databases.scripts import Script
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.errors import HopError
 from engine.runtime.description import Description, Given
 from engine.runtime.transform import RowTransform
@@ -22,7 +22,7 @@ _BACKSLASH_AT_LINE_END = re.compile(r"\\[\r\n]")
 
 @options
 class Argument:
-    name: str = ""
+    name: str = tag(default="", offers=FIELD)
 
 
 @options
@@ -33,7 +33,9 @@ class ExecuteSqlOptions(ScriptCountOptions):
     replace_variables: bool = False
     quote_strings: bool = tag("quoteString", default=False)
     bind_parameters: bool = tag("set_params", default=False)
-    arguments: list[Argument] = tag("arguments/argument", factory=list, label="Parameters")
+    arguments: list[Argument] = tag("arguments/argument", factory=list, label="Parameters", when="execute_each_row")
+
+    shown_first = ("connection", "sql", "replace_variables", "single_statement", "execute_each_row", "arguments")
 
 
 class ExecuteSql(Connected[ExecuteSqlOptions], RowTransform[ExecuteSqlOptions]):

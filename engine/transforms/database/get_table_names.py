@@ -2,7 +2,7 @@ from collections.abc import Callable, Iterator
 
 from engine.connectors.databases.settings import ConnectionOptions
 from engine.connectors.databases.statements import Statement
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.errors import HopError
 from engine.runtime.description import Description, Given
 from engine.runtime.transform import RowTransform
@@ -19,7 +19,7 @@ _TEXT_LENGTH = 500
 class GetTableNamesOptions(ConnectionOptions):
     schema: str = tag("schemaname", default="")
     schema_in_field: bool = tag("dynamicSchema", default=False, label="Get schema from field")
-    schema_field: str = tag("schemaNameField", "schenameNameField", default="")
+    schema_field: str = tag("schemaNameField", "schenameNameField", default="", offers=FIELD, when="schema_in_field")
     name_field: str = tag("tablenamefieldname", default="", label="Table name field")
     kind_field: str = tag("objecttypefieldname", default="", label="Object type field")
     is_system_field: str = tag("issystemobjectfieldname", default="", label="Is system object field")

@@ -8,20 +8,22 @@ import polars as pl
 from engine.connectors.databases.describing import Database
 from engine.connectors.databases.settings import ConnectionOptions
 from engine.connectors.databases.table import EQUAL_OR_BOTH_NULL, Condition
-from engine.definitions.options import options, tag
+from engine.definitions.options import COLUMN, FIELD, options, tag
 from engine.runtime.description import Description, Given
 from engine.values.batch import Batch
 from engine.values.compare import compare, compare_values
 from engine.values.field import Field, Layout
 from engine.values.types import Row
 
+_COMPARATORS = ("=", EQUAL_OR_BOTH_NULL, "<>", "<", "<=", ">", ">=", "LIKE", "BETWEEN", "IS NULL", "IS NOT NULL")
+
 
 @options
 class KeyOptions:
-    column: str = tag("field", default="")
-    condition: str = tag(default="=", label="Comparator")
-    field: str = tag("name", default="")
-    second_field: str = tag("name2", default="", label="Stream field 2")
+    column: str = tag("field", default="", offers=COLUMN, label="Table field")
+    condition: str = tag(default="=", label="Comparator", offers=_COMPARATORS)
+    field: str = tag("name", default="", offers=FIELD, label="Stream field")
+    second_field: str = tag("name2", default="", label="Stream field 2", offers=FIELD)
 
     @property
     def operator(self) -> str:
@@ -40,8 +42,8 @@ class KeyOptions:
 
 @options
 class ValueOptions:
-    column: str = tag("name", default="")
-    renamed: str = tag("rename", default="", label="Stream field")
+    column: str = tag("name", default="", offers=COLUMN, label="Table field")
+    renamed: str = tag("rename", default="", label="Stream field", offers=FIELD)
     update: bool = True
 
     @property

@@ -3,7 +3,7 @@ import polars as pl
 from engine.connectors.databases.access import dialect_of, start_session
 from engine.connectors.databases.describing import Database
 from engine.connectors.databases.settings import ConnectionOptions
-from engine.definitions.options import options, tag
+from engine.definitions.options import COLUMN, FIELD, options, tag
 from engine.errors import HopError
 from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
@@ -21,8 +21,8 @@ _DATE_MASKS = {"DATE": "yyyy/MM/dd", "DATETIME": "yyyy/MM/dd HH:mm:ss.SSS"}
 @options
 class LoadedColumn:
     # Hop has these two tags the wrong way round.
-    column: str = tag("stream_name", default="")
-    field: str = tag("field_name", default="")
+    column: str = tag("stream_name", default="", offers=COLUMN)
+    field: str = tag("field_name", default="", offers=FIELD)
     date_mask: str = ""
 
 

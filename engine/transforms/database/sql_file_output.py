@@ -6,7 +6,7 @@ import polars as pl
 from engine.connectors.databases.access import dialect_of
 from engine.connectors.databases.settings import ConnectionOptions
 from engine.connectors.files.text import Encoding
-from engine.definitions.options import MASK, PATH, options, tag
+from engine.definitions.options import ENCODING, MASK, PATH, options, tag
 from engine.runtime.description import Description, Given, Write
 from engine.runtime.transform import BatchTransform
 from engine.values.batch import Batch
@@ -26,7 +26,7 @@ class SqlFileOutputOptions(ConnectionOptions):
     truncate: bool = tag(default=False, label="Add truncate table statement")
     start_new_line: bool = tag("StartNewLine", default=False)
     date_format: str = tag("dateformat", default="", refers_to=MASK)
-    encoding: str = ""
+    encoding: str = tag(default="", offers=ENCODING)
     add_to_result: bool = tag("AddToResult", default=False, label="Add file to result filenames")
     name: str = tag("file/name", default="", refers_to=PATH, label="Filename")
     extension: str = tag("file/extension", "file/extention", default="")
@@ -37,6 +37,8 @@ class SqlFileOutputOptions(ConnectionOptions):
     split_every: int = tag("file/splitevery", default=0)
     create_parent_folder: bool = tag("file/create_parent_folder", default=False)
     wait_for_rows: bool = tag("file/DoNotOpenNewFileInit", default=False, label="Do not create at start")
+
+    shown_first = ("connection", "schema", "table", "name", "extension", "create", "truncate")
 
     def with_extension(self, name: str) -> str:
         return f"{name}.{self.extension}" if self.extension else name

@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.errors import HopError
 from engine.runtime.description import Description, Given
 from engine.transforms.database.keyed_changes import KeyedChanges
@@ -17,8 +17,8 @@ class SynchronizeOptions(KeyedOptions):
     values: list[ValueOptions] = tag("lookup/value", factory=list, label="Update fields")
     commit: str = tag(default="100", label="Commit size")
     tablename_in_field: bool = False
-    tablename_field: str = ""
-    operation_field: str = tag("operation_order_field", default="")
+    tablename_field: str = tag(default="", offers=FIELD, when="tablename_in_field")
+    operation_field: str = tag("operation_order_field", default="", offers=FIELD)
     order_insert: str = tag(default="", label="Insert when value equal")
     order_update: str = tag(default="", label="Update when value equal")
     order_delete: str = tag(default="", label="Delete when value equal")

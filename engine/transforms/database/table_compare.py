@@ -3,7 +3,7 @@ from contextlib import ExitStack, closing
 
 from engine.connectors.databases.access import connect
 from engine.connectors.databases.settings import METADATA_KEY
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.errors import HopError
 from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
@@ -18,18 +18,18 @@ from engine.values.types import HopType, Row, column_of
 @options
 class TableCompareOptions:
     reference_connection: str = tag(default="", refers_to=METADATA_KEY)
-    reference_schema_field: str = ""
-    reference_table_field: str = ""
-    reference_cte_field: str = ""
+    reference_schema_field: str = tag(default="", offers=FIELD)
+    reference_table_field: str = tag(default="", offers=FIELD)
+    reference_cte_field: str = tag(default="", offers=FIELD)
     compare_connection: str = tag(default="", refers_to=METADATA_KEY)
-    compare_schema_field: str = ""
-    compare_table_field: str = ""
-    compare_cte_field: str = ""
-    key_fields_field: str = ""
-    exclude_fields_field: str = ""
-    key_description_field: str = ""
-    value_reference_field: str = ""
-    value_compare_field: str = ""
+    compare_schema_field: str = tag(default="", offers=FIELD)
+    compare_table_field: str = tag(default="", offers=FIELD)
+    compare_cte_field: str = tag(default="", offers=FIELD)
+    key_fields_field: str = tag(default="", offers=FIELD)
+    exclude_fields_field: str = tag(default="", offers=FIELD)
+    key_description_field: str = tag(default="", offers=FIELD)
+    value_reference_field: str = tag(default="", offers=FIELD)
+    value_compare_field: str = tag(default="", offers=FIELD)
     nr_errors_field: str = ""
     nr_records_reference_field: str = ""
     nr_records_compare_field: str = ""

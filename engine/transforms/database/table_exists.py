@@ -1,5 +1,5 @@
 from engine.connectors.databases.settings import ConnectionOptions
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.errors import HopError
 from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
@@ -14,7 +14,7 @@ from engine.values.types import HopType
 @options
 class TableExistsOptions(ConnectionOptions):
     schema: str = tag("schemaname", default="")
-    table_field: str = tag("tablenamefield", default="", label="Table name field")
+    table_field: str = tag("tablenamefield", default="", label="Table name field", offers=FIELD)
     result_field: str = tag("resultfieldname", default="")
 
 

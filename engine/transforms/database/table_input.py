@@ -32,8 +32,24 @@ class TableInputOptions(ConnectionOptions):
     variables_active: bool = tag(default=False, label="Replace variables in script")
     use_named_parameters: bool = False
     specify_fields: bool = False
-    validate_specified_fields: bool = False
-    fields: list[FieldOptions] = tag("fields/field", factory=list)
+    validate_specified_fields: bool = tag(default=False, when="specify_fields")
+    fields: list[FieldOptions] = tag(
+        "fields/field",
+        factory=list,
+        when="specify_fields",
+        suggest=lambda options, given: _fields_of_query(options, given),
+    )
+
+    shown_first = (
+        "connection",
+        "sql",
+        "variables_active",
+        "parameters_from",
+        "execute_each_row",
+        "limit",
+        "specify_fields",
+        "fields",
+    )
 
     def specified(self, resolve: Callable[[str], str]) -> list[Field]:
         return [
@@ -127,6 +143,12 @@ def _query(options: TableInputOptions, given: Given) -> Description:
         parameters = [_SOME_VALUE.made_from(*layout)] if isinstance(layout, OpenLayout) else list(layout)
     described = database.query(sql, parameters, resolves=False)
     return replace(described, uses=[each for each in parameters if each != _SOME_VALUE])
+
+
+def _fields_of_query(options: TableInputOptions, given: Given) -> Layout:
+    if not (options.connection and (options.sql.strip() or options.sql_file)):
+        raise HopError("Choose a connection and write the query first")
+    return _query(options, given).output
 
 
 def _read_to_the_end_first(results: Generator[Batch]) -> Generator[Batch]:

@@ -7,7 +7,7 @@ import polars as pl
 from engine.connectors.databases.describing import Database
 from engine.connectors.databases.settings import ConnectionOptions
 from engine.connectors.databases.table import Parameter
-from engine.definitions.options import options, tag
+from engine.definitions.options import COLUMN, FIELD, options, tag
 from engine.errors import HopError
 from engine.kernels.spool import Spool
 from engine.runtime.description import Description, Given
@@ -25,8 +25,8 @@ from engine.values.types import HopType, column_of, repeated
 
 @options
 class ColumnMapping:
-    column: str = tag("column_name", default="")
-    field: str = tag("stream_name", default="")
+    column: str = tag("column_name", default="", offers=COLUMN, label="Table field")
+    field: str = tag("stream_name", default="", offers=FIELD, label="Stream field")
 
 
 @options
@@ -39,16 +39,18 @@ class TableOutputOptions(ConnectionOptions, StructureOptions):
     ignore_errors: bool = tag(default=False, label="Ignore insert errors")
     use_batch: bool = tag(default=True, label="Use batch update for inserts")
     partitioning_enabled: bool = tag(default=False, label="Partition data over tables")
-    partitioning_field: str = ""
-    partitioning_daily: bool = tag(default=False, label="Partition data per day")
-    partitioning_monthly: bool = tag(default=True, label="Partition data per month")
+    partitioning_field: str = tag(default="", offers=FIELD, when="partitioning_enabled")
+    partitioning_daily: bool = tag(default=False, label="Partition data per day", when="partitioning_enabled")
+    partitioning_monthly: bool = tag(default=True, label="Partition data per month", when="partitioning_enabled")
     tablename_in_field: bool = False
-    tablename_field: str = ""
-    tablename_in_table: bool = tag(default=False, label="Store the tablename field")
+    tablename_field: str = tag(default="", offers=FIELD, when="tablename_in_field")
+    tablename_in_table: bool = tag(default=False, label="Store the tablename field", when="tablename_in_field")
     return_keys: bool = tag(default=False, label="Return auto-generated key")
-    return_field: str = tag(default="", label="Name of auto-generated key field")
+    return_field: str = tag(default="", label="Name of auto-generated key field", when="return_keys")
     specify_fields: bool = tag(default=False, label="Specify database fields")
-    fields: list[ColumnMapping] = tag("fields/field", factory=list, label="Fields to insert")
+    fields: list[ColumnMapping] = tag("fields/field", factory=list, label="Fields to insert", when="specify_fields")
+
+    shown_first = ("connection", "schema", "table", "commit", "truncate", "specify_fields", "fields")
 
     def columns_for(self, layout: Layout, resolve: Callable[[str], str]) -> list[tuple[str, str]]:
         """Each column that is written, with the name of its field."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 import polars as pl
 
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.errors import HopError, UnsupportedError
 from engine.values.batch import Batch
 from engine.values.field import Field, Layout
@@ -19,7 +19,9 @@ class ComputedField:
     type: HopType = tag("value_type", default=HopType.NONE, label="Value type")
     length: int = tag("value_length", default=-1)
     precision: int = tag("value_precision", default=-1)
-    replaces: str = tag("replace_field", default="", label="Replace value")
+    replaces: str = tag("replace_field", default="", label="Replace value", offers=FIELD)
+
+    shown_first = ("name", "text", "type", "replaces")
 
     def field_in(self, layout: Layout) -> Field:
         """A replaced field keeps its type and mask."""

@@ -18,6 +18,8 @@ class FormulaField(ComputedField):
     text: str = tag("formula_string", "formula", default="", label="Formula", language="formula")
     null_is_not_available: bool = tag("set_na", default=False, label="Set null to #N/A")
 
+    shown_first = ("name", "text", "type", "replaces")
+
 
 @options
 class FormulaOptions:

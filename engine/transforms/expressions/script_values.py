@@ -45,6 +45,8 @@ class Script:
     name: str = tag("jsScript_name", default="")
     text: str = tag("jsScript_script", default="", label="Script", language="javascript")
 
+    shown_as = "cards"
+
 
 @options
 class ScriptField:
@@ -54,6 +56,8 @@ class ScriptField:
     length: int = -1
     precision: int = -1
     replace: bool = tag(default=False, label="Replace value")
+
+    shown_first = ("variable", "rename", "type", "replace")
 
     def replaced_in(self, layout: Layout) -> int:
         return layout.position(self.variable if self.variable in layout else self.rename or self.variable)
@@ -66,9 +70,11 @@ class ScriptField:
 
 @options
 class ScriptValuesOptions:
-    scripts: list[Script] = tag("jsScripts/jsScript", factory=list)
+    scripts: list[Script] = tag("jsScripts/jsScript", factory=list, new=[Script(name="Script 1")])
     fields: list[ScriptField] = tag("fields/field", factory=list)
     language_version: str = tag("languageVersion", default="", label="ECMAScript level")
+
+    shown_first = ("scripts", "fields")
 
     @property
     def code(self) -> str:

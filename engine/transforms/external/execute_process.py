@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterable, Sequence
 from itertools import dropwhile
 
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.errors import HopError, RowError
 from engine.runtime.description import Surroundings
 from engine.runtime.programs import NotStarted, output_text, run_program
@@ -19,19 +19,19 @@ NOT_STARTED_STATUS = 1
 
 @options
 class ArgumentField:
-    name: str = tag("argumentFieldName", default="")
+    name: str = tag("argumentFieldName", default="", offers=FIELD)
 
 
 @options
 class ExecuteProcessOptions:
-    command_field: str = tag("processfield", default="", label="Process field")
+    command_field: str = tag("processfield", default="", label="Process field", offers=FIELD)
     output_field: str = tag("resultfieldname", default="", label="Result fieldname")
     error_field: str = tag("errorfieldname", default="")
     status_field: str = tag("exitvaluefieldname", default="", label="Exit value fieldname")
     fail_on_error: bool = tag("failwhennotsuccess", default=False, label="Fail if not success")
     line_delimiter: str = tag("outputlinedelimiter", default="", label="Output line delimiter")
     arguments_in_fields: bool = tag("argumentsInFields", default=False)
-    argument_fields: list[ArgumentField] = tag("argumentFields/argumentField", factory=list)
+    argument_fields: list[ArgumentField] = tag("argumentFields/argumentField", factory=list, when="arguments_in_fields")
 
     @property
     def argument_names(self) -> list[str]:

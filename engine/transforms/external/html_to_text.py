@@ -1,4 +1,4 @@
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.errors import RowError
 from engine.formats.html.cleaning import Safelist, cleaned
 from engine.formats.html.elements import SPACES, parse_body
@@ -12,7 +12,7 @@ from engine.values.rowwise import map_texts
 
 @options
 class HtmlToTextOptions:
-    html_field: str = tag("htmlField", default="", label="HTML text field")
+    html_field: str = tag("htmlField", default="", label="HTML text field", offers=FIELD)
     output_field: str = tag("outputField", default="html2text_output")
     clean_only: bool = tag("cleanOnly", default=False, label="Clean HTML only")
     safelist: Safelist = tag("safelistType", default=Safelist.BASIC)

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 from engine.connectors.web.messages import Request, header_list
 from engine.connectors.web.urls import checked, with_query
-from engine.definitions.options import options, tag
+from engine.definitions.options import ENCODING, options, tag
 from engine.runtime.description import Surroundings
 from engine.transforms.external.web_call import Parameter, RequestFields, WebCall, WebCallOptions, field_pairs
 from engine.values.encodings import codec
@@ -13,9 +13,11 @@ from engine.values.types import Row, Value
 
 @options
 class HttpClientOptions(WebCallOptions):
-    encoding: str = ""
+    encoding: str = tag(default="", offers=ENCODING)
     parameters: list[Parameter] = tag("lookup/arg", factory=list)
     headers: list[Parameter] = tag("lookup/header", factory=list, label="Custom HTTP headers")
+
+    shown_first = ("url", "url_in_field", "url_field", "result.body", "result.status", "parameters", "headers")
 
 
 class HttpClient(WebCall[HttpClientOptions]):

@@ -6,7 +6,7 @@ from urllib3.fields import RequestField
 
 from engine.connectors.web.messages import Request, header_list
 from engine.connectors.web.urls import checked, form
-from engine.definitions.options import options, tag
+from engine.definitions.options import ENCODING, FIELD, options, tag
 from engine.runtime.description import Given, Surroundings
 from engine.transforms.external.web_call import Parameter, RequestFields, WebCall, WebCallOptions, field_pairs
 from engine.values.encodings import codec, encode
@@ -21,13 +21,25 @@ class Argument(Parameter):
 
 @options
 class HttpPostOptions(WebCallOptions):
-    encoding: str = ""
+    encoding: str = tag(default="", offers=ENCODING)
     content_type: str = tag("contentType", default="")
-    entity_field: str = tag("requestEntity", default="", label="Request entity field")
+    entity_field: str = tag("requestEntity", default="", label="Request entity field", offers=FIELD)
     entity_is_file: bool = tag("postafile", default=False, label="Post a file")
     multipart: bool = tag("multipartupload", default=False, label="Use multipart upload")
     arguments: list[Argument] = tag("lookup/arg", factory=list, label="Body (header) parameters")
     query: list[Parameter] = tag("lookup/query", factory=list, label="Query parameters")
+
+    shown_first = (
+        "url",
+        "url_in_field",
+        "url_field",
+        "entity_field",
+        "content_type",
+        "result.body",
+        "result.status",
+        "arguments",
+        "query",
+    )
 
 
 class HttpPost(WebCall[HttpPostOptions]):

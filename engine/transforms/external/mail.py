@@ -32,6 +32,8 @@ class MailTransformOptions(MailOptions):
     adds_message: bool = tag("include_message_in_output", default=False, label="Include message (eml) in output")
     message_field: str = tag("message_output_field", default="")
 
+    shown_first = ("connection", "server", "port", "sender", "to", "subject", "comment")
+
 
 class Mail(CallPerRow[MailTransformOptions]):
     title = "Mail"

@@ -10,7 +10,7 @@ from engine.connectors.web.messages import Reply, Request, encoding_of, header_l
 from engine.connectors.web.rest_connection import REST_CONNECTION, Paging, RestConnection
 from engine.connectors.web.settings import ClientSettings
 from engine.connectors.web.urls import checked, is_whole, shown, under, with_matrix, with_query
-from engine.definitions.options import PATH, options, tag
+from engine.definitions.options import FIELD, PATH, options, tag
 from engine.errors import HopError
 from engine.formats.json.json_path import resolved_path
 from engine.runtime.description import Given, Surroundings
@@ -62,8 +62,8 @@ class RestClientOptions(WebCallOptions):
     connection: str = tag("connection_name", default="", refers_to=REST_CONNECTION)
     method: str = tag(default="", label="HTTP method")
     method_in_field: bool = tag("dynamicMethod", default=False, label="Get method from field")
-    method_field: str = tag("methodFieldName", default="")
-    body_field: str = tag("bodyField", default="")
+    method_field: str = tag("methodFieldName", default="", offers=FIELD, when="method_in_field")
+    body_field: str = tag("bodyField", default="", offers=FIELD)
     application_type: str = tag("applicationType", default="")
     headers: list[RestParameter] = tag("headers/header", factory=list)
     parameters: list[RestParameter] = tag("parameters/parameter", factory=list)
@@ -87,6 +87,20 @@ class RestClientOptions(WebCallOptions):
     stream_format: StreamFormat = tag("streamingFormat", default=StreamFormat.NDJSON, label="Record format")
     event_name_field: str = tag("streamingEventNameField", default="")
     event_id_field: str = tag("streamingEventIdField", default="")
+
+    shown_first = (
+        "connection",
+        "method",
+        "url",
+        "url_in_field",
+        "url_field",
+        "body_field",
+        "application_type",
+        "result.body",
+        "result.status",
+        "headers",
+        "parameters",
+    )
 
 
 class RestClient(WebCall[RestClientOptions]):

@@ -6,7 +6,7 @@ from typing import IO, NamedTuple
 from engine.connectors.files.naming import ensure_folder
 from engine.connectors.ssh.session import SshOptions, SshSession
 from engine.connectors.ssh.sftp import SFTP_CONNECTION, Afterwards, enter, send
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.errors import HopError
 from engine.locations import Location
 from engine.locations.unresolved import not_set
@@ -23,13 +23,13 @@ class SftpConnection(SshOptions):
 @options
 class SftpPutOptions:
     connection: str = tag(default="", refers_to=SFTP_CONNECTION)
-    source_field: str = tag("sourceFileFieldName", default="", label="Source file/content field")
+    source_field: str = tag("sourceFileFieldName", default="", label="Source file/content field", offers=FIELD)
     source_is_content: bool = tag("inputIsStream", default=False, label="The field holds the content")
-    folder_field: str = tag("remoteDirectoryFieldName", default="", label="Remote folder field")
-    name_field: str = tag("remoteFilenameFieldName", default="", label="Remote file name field")
+    folder_field: str = tag("remoteDirectoryFieldName", default="", label="Remote folder field", offers=FIELD)
+    name_field: str = tag("remoteFilenameFieldName", default="", label="Remote file name field", offers=FIELD)
     create_folder: bool = tag("createRemoteFolder", default=False, label="Create the remote folder")
     afterwards: Afterwards = tag("aftersftpput", default=Afterwards.NOTHING, label="After the upload")
-    done_folder_field: str = tag("destinationfolderFieldName", default="", label="Move to folder field")
+    done_folder_field: str = tag("destinationfolderFieldName", default="", label="Move to folder field", offers=FIELD)
     create_done_folder: bool = tag("createdestinationfolder", default=False, label="Create the destination folder")
     add_to_result: bool = tag("addFilenameToResult", default=False)
 

@@ -1,7 +1,7 @@
 from collections.abc import Iterable, Sequence
 
 from engine.connectors.ssh.session import SshOptions, SshSession
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.errors import HopError
 from engine.kernels.threads import second_thread
 from engine.runtime.description import Surroundings
@@ -16,9 +16,11 @@ from engine.values.types import HopType, Row, Value
 class SshCommandsOptions(SshOptions):
     command: str = tag(default="", label="Commands", language="shell")
     command_in_field: bool = tag("dynamicCommandField", default=False, label="Get commands from field")
-    command_field: str = tag("commandfieldname", default="")
+    command_field: str = tag("commandfieldname", default="", offers=FIELD, when="command_in_field")
     output_field: str = tag("stdOutFieldName", default="stdOut", label="Response field name")
     has_errors_field: str = tag("stdErrFieldName", default="stdErr", label="Error response field name")
+
+    shown_first = ("host", "port", "user", "password", "command", "output_field", "has_errors_field")
 
 
 class SshCommands(CallPerRow[SshCommandsOptions]):

@@ -11,7 +11,7 @@ from engine.connectors.web.client import Client
 from engine.connectors.web.messages import Reply, Request
 from engine.connectors.web.settings import ClientSettings, Proxy, basic_login, proxy_url, timeout
 from engine.connectors.web.urls import shown, url_dataset
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.errors import HopError
 from engine.kernels.hash_order import hash_map_order, value_hashes
 from engine.runtime.description import Description, Given, Surroundings, Write
@@ -28,7 +28,7 @@ FieldPairs = Sequence[tuple[str, str]]
 
 @options
 class Parameter:
-    field: str = tag("name", default="")
+    field: str = tag("name", default="", offers=FIELD)
     name: str = tag("parameter", default="")
 
 
@@ -42,9 +42,9 @@ class ResultFields:
 
 @options
 class WebCallOptions:
-    url: str = tag(default="", label="URL")
+    url: str = tag(default="", label="URL", when="not url_in_field")
     url_in_field: bool = tag("urlInField", default=False, label="Accept URL from field")
-    url_field: str = tag("urlField", default="", label="URL field name")
+    url_field: str = tag("urlField", default="", label="URL field name", offers=FIELD, when="url_in_field")
     user: str = tag("httpLogin", default="", label="HTTP login")
     password: str = tag("httpPassword", default="", label="HTTP password", secret=True)
     proxy_host: str = tag("proxyHost", default="")

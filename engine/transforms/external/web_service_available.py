@@ -1,7 +1,7 @@
 from collections.abc import Iterable, Sequence
 
 from engine.connectors.web.availability import AvailabilityOptions, check_available
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.errors import HopError
 from engine.runtime.description import Surroundings
 from engine.transforms.external.per_row import CallPerRow
@@ -11,7 +11,7 @@ from engine.values.types import HopType, Row, Value
 
 @options
 class WebServiceAvailableOptions(AvailabilityOptions):
-    url_field: str = tag("urlField", default="", label="URL field")
+    url_field: str = tag("urlField", default="", label="URL field", offers=FIELD)
     result_field: str = tag("resultfieldname", default="")
 
 

@@ -5,7 +5,7 @@ from enum import Enum
 
 import polars as pl
 
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.errors import HopError
 from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
@@ -35,7 +35,7 @@ class DigestForm(Enum):
 @options
 class CheckSumOptions:
     # With none, it takes every field.
-    fields: list[str] = tag("fields/field", factory=list, within="name", label="Fields used in checksum")
+    fields: list[str] = tag("fields/field", factory=list, within="name", label="Fields used in checksum", offers=FIELD)
     result_field: str = tag("resultfieldName", default="")
     algorithm: Algorithm = tag("checksumtype", default=Algorithm.CRC32, label="Type")
     form: DigestForm = tag("resultType", default=DigestForm.STRING, label="Result type")

@@ -19,6 +19,8 @@ class ConstantField(FieldOptions):
     value: str = tag("nullif", default="")
     set_empty_string: bool = False
 
+    shown_first = ("name", "type", "format", "value")
+
     def to_field(self) -> Field:
         kind = HopType.STRING if self.type is HopType.NONE else self.type
         return Field(self.name, kind, self.length, self.precision, mask=self.format)

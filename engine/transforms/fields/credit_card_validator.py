@@ -2,7 +2,7 @@ import re
 from collections.abc import Container
 from typing import NamedTuple
 
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.errors import HopError
 from engine.runtime.description import Description, Given, Surroundings
 from engine.runtime.transform import BatchTransform
@@ -55,7 +55,7 @@ _PREFIXES = re.compile("|".join(f"({brand.prefix})" for brand in _BRANDS))
 
 @options
 class CreditCardValidatorOptions:
-    number_field: str = tag("fieldname", default="", label="Credit card field")
+    number_field: str = tag("fieldname", default="", label="Credit card field", offers=FIELD)
     only_digits: bool = tag("onlydigits", default=False)
     result_field: str = tag("resultfieldname", default="", label="Result fieldname")
     brand_field: str = tag("cardtype", default="", label="Credit card type field")

@@ -2,7 +2,7 @@ from typing import cast
 
 import polars as pl
 
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.errors import HopError
 from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
@@ -16,7 +16,9 @@ from engine.values.types import HopType, repeated
 @options
 class FieldsChangeSequenceOptions:
     # With none, it watches every field.
-    watched: list[str] = tag("fields/field", factory=list, within="name", label="Init sequence if these fields change")
+    watched: list[str] = tag(
+        "fields/field", factory=list, within="name", label="Init sequence if these fields change", offers=FIELD
+    )
     result_field: str = tag("resultfieldName", default="")
     start: str = tag(default="", label="Start at value")
     increment: str = tag(default="", label="Increment by")

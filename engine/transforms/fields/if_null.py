@@ -16,10 +16,10 @@ from engine.values.types import HopType
 @options
 class IfNullOptions:
     by_field: bool = tag("selectFields", default=False, label="Select fields")
-    fields: list[Replacement] = tag("fields/field", factory=list)
+    fields: list[Replacement] = tag("fields/field", factory=list, when="by_field")
     by_type: bool = tag("selectValuesType", default=False, label="Select value type")
     # Each is named after a type.
-    types: list[Replacement] = tag("valuetypes/valuetype", factory=list, label="Value types")
+    types: list[Replacement] = tag("valuetypes/valuetype", factory=list, label="Value types", when="by_type")
     value_for_all: str | None = tag("replaceAllByValue", default=None, label="Replace by value")
     date_mask_for_all: str = tag("replaceAllMask", default="", refers_to=MASK, label="Mask (Date)")
     empty_string_for_all: bool = tag("setEmptyStringAll", default=False, label="Set empty string")

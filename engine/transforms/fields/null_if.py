@@ -1,4 +1,4 @@
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
 from engine.values.batch import Batch
@@ -11,7 +11,7 @@ from engine.values.types import HopType, column_of
 
 @options
 class NullValue:
-    name: str = ""
+    name: str = tag(default="", offers=FIELD)
     value: str = tag(default="", label="Value to turn to NULL")
 
 

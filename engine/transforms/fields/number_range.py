@@ -2,7 +2,7 @@ import sys
 
 import polars as pl
 
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.errors import HopError
 from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
@@ -25,7 +25,7 @@ class Range:
 
 @options
 class NumberRangeOptions:
-    input_field: str = tag("inputField", default="")
+    input_field: str = tag("inputField", default="", offers=FIELD)
     output_field: str = tag("outputField", default="")
     fallback: str | None = tag("fallBackValue", default=None, label="Default value (if no range matches)")
     ranges: list[Range] = tag("rules/rule", factory=list)

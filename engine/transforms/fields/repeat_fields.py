@@ -2,7 +2,7 @@ from enum import Enum
 
 import polars as pl
 
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.errors import HopError
 from engine.kernels.neighbours import Neighbours
 from engine.kernels.ordering import Ordering
@@ -25,15 +25,15 @@ class Renewal(Enum):
 @options
 class RepeatedField:
     renewal: Renewal = tag("type", default=Renewal.NEVER, label="Repeat type")
-    source_field: str = ""
+    source_field: str = tag(default="", offers=FIELD)
     target_field: str = ""
-    indicator_field: str = tag("indicator_field_name", default="", label="Indicator field name")
+    indicator_field: str = tag("indicator_field_name", default="", label="Indicator field name", offers=FIELD)
     indicator_value: str = ""
 
 
 @options
 class RepeatFieldsOptions:
-    group_fields: list[str] = tag("group_fields/group_field", factory=list)
+    group_fields: list[str] = tag("group_fields/group_field", factory=list, offers=FIELD)
     fields: list[RepeatedField] = tag("repeats/field", factory=list, label="The fields to repeat")
 
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from engine.definitions.options import MASK, options, tag
+from engine.definitions.options import FIELD, MASK, options, tag
 from engine.errors import BadRows, RowError
 from engine.values.convert import convert_value, retyped
 from engine.values.field import Field
@@ -14,7 +14,7 @@ from engine.values.types import HopType, repeated
 class Replacement:
     """A text to put into an existing field."""
 
-    name: str = ""
+    name: str = tag(default="", offers=FIELD)
     # An empty tag is empty text, and only a missing one is null.
     value: str | None = tag(default=None, label="Replace by value")
     mask: str = tag(default="", refers_to=MASK, label="Conversion mask (Date)")

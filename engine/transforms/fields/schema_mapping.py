@@ -1,5 +1,5 @@
 from engine.connectors.files.schema import SCHEMA, SchemaField, schema_fields
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.errors import HopError
 from engine.runtime.description import Description, Given, Surroundings
 from engine.runtime.transform import BatchTransform
@@ -11,7 +11,7 @@ from engine.values.types import HopType, repeated
 
 @options
 class FieldMapping:
-    stream_field: str = tag("fieldStream", default="")
+    stream_field: str = tag("fieldStream", default="", offers=FIELD)
     schema_field: str = tag("fieldSchemaDefinition", default="")
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from engine.definitions.options import MASK, options, tag
+from engine.definitions.options import ENCODING, FIELD, MASK, options, tag
 from engine.errors import HopError
 from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
@@ -21,10 +21,12 @@ _UNCHANGED = -2
 
 @options
 class Selection:
-    name: str = tag(default="", label="Fieldname")
+    name: str = tag(default="", label="Fieldname", offers=FIELD)
     rename: str = tag(default="", label="Rename to")
     length: int = _UNCHANGED
     precision: int = _UNCHANGED
+
+    shown_first = ("name", "rename")
 
     def applied_to(self, field: Field) -> Field:
         return field.but(
@@ -36,7 +38,7 @@ class Selection:
 
 @options
 class Removal:
-    name: str = tag(default="", label="Fieldname")
+    name: str = tag(default="", label="Fieldname", offers=FIELD)
 
 
 @options
@@ -52,8 +54,10 @@ class MetadataChange(Selection):
     decimal_symbol: str = ""
     grouping_symbol: str = ""
     currency_symbol: str = ""
-    encoding: str = ""
+    encoding: str = tag(default="", offers=ENCODING)
     rounding: str = tag("roundingType", default="", label="Rounding type")
+
+    shown_first = ("name", "rename", "type", "conversion_mask")
 
     def formatted(self, field: Field) -> Field:
         return field.but(

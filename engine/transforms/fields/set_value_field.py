@@ -1,4 +1,4 @@
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.errors import HopError, WrongType
 from engine.runtime.description import Description, Given, Surroundings
 from engine.runtime.transform import BatchTransform
@@ -10,8 +10,8 @@ from engine.values.types import HopType
 
 @options
 class Assignment:
-    name: str = tag(default="", label="Field name")
-    source: str = tag("replaceby", default="", label="Replace by value from field")
+    name: str = tag(default="", label="Field name", offers=FIELD)
+    source: str = tag("replaceby", default="", label="Replace by value from field", offers=FIELD)
 
     def names(self, owner: Surroundings) -> tuple[str, str]:
         target, source = owner.resolve(self.name), owner.resolve(self.source)

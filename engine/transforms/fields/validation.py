@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from engine.definitions.options import MASK, SOURCE, options, tag
+from engine.definitions.options import FIELD, MASK, SOURCE, options, tag
 from engine.definitions.whole_numbers import whole_number
 from engine.values.compare import compare, equality_key, is_null
 from engine.values.convert import convert, convert_value
@@ -19,7 +19,7 @@ from engine.values.types import HopType, column_of
 
 @options
 class Validation:
-    field: str = tag("name", default="", label="Name of field to validate")
+    field: str = tag("name", default="", label="Name of field to validate", offers=FIELD)
     null_allowed: bool = False
     only_null_allowed: bool = tag(default=False, label="Only null values allowed")
     only_numeric_allowed: bool = tag(default=False, label="Only numeric data expected")
@@ -44,6 +44,17 @@ class Validation:
     regular_expression_not_allowed: str = tag(default="", label="Regular expression not allowed to match")
     error_code: str = ""
     error_description: str = ""
+
+    shown_first = (
+        "field",
+        "null_allowed",
+        "data_type",
+        "data_type_verified",
+        "min_value",
+        "max_value",
+        "regular_expression",
+        "error_description",
+    )
 
 
 class Breach(NamedTuple):

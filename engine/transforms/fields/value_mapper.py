@@ -1,6 +1,6 @@
 import polars as pl
 
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.errors import HopError
 from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
@@ -23,7 +23,7 @@ class Mapping:
 
 @options
 class ValueMapperOptions:
-    source_field: str = tag("field_to_use", default="", label="Fieldname to use")
+    source_field: str = tag("field_to_use", default="", label="Fieldname to use", offers=FIELD)
     target_field: str = tag(default="", label="Target field name")
     target_type: HopType = tag(default=HopType.NONE, label="Target field type")
     mappings: list[Mapping] = tag("fields/field", factory=list, label="Field values")

@@ -1,5 +1,5 @@
 from engine.connectors.files.naming import ensure_folder
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.errors import HopError, RowError, describe
 from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
@@ -9,8 +9,8 @@ from engine.values.types import HopType
 
 @options
 class BinaryOutputOptions:
-    content_field: str = tag("binaryfield", default="", label="Binary field")
-    name_field: str = tag("filenamefield", default="", label="Filename field")
+    content_field: str = tag("binaryfield", default="", label="Binary field", offers=FIELD)
+    name_field: str = tag("filenamefield", default="", label="Filename field", offers=FIELD)
     create_parent_folder: bool = tag("createparentfolder", default=False)
     overwrite: bool = tag("overwritefile", default=False, label="Overwrite existing file")
     add_to_result: bool = tag("addresultfilenames", default=False)

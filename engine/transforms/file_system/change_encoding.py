@@ -5,7 +5,7 @@ from engine.connectors.files.listing import existing_file
 from engine.connectors.files.naming import ensure_folder
 from engine.connectors.files.per_name import PerNameTransform, Values
 from engine.connectors.files.text import Encoding, utf8_chunks
-from engine.definitions.options import options, tag
+from engine.definitions.options import ENCODING, FIELD, options, tag
 from engine.errors import HopError
 from engine.runtime.description import Given
 from engine.values.encodings import EncodingError
@@ -13,10 +13,10 @@ from engine.values.encodings import EncodingError
 
 @options
 class ChangeEncodingOptions:
-    source_field: str = tag("filenamefield", default="", label="Filename field")
-    target_field: str = tag("targetfilenamefield", default="", label="Target filename field")
-    source_encoding: str = tag("sourceencoding", default="")
-    target_encoding: str = tag("targetencoding", default="")
+    source_field: str = tag("filenamefield", default="", label="Filename field", offers=FIELD)
+    target_field: str = tag("targetfilenamefield", default="", label="Target filename field", offers=FIELD)
+    source_encoding: str = tag("sourceencoding", default="", offers=ENCODING)
+    target_encoding: str = tag("targetencoding", default="", offers=ENCODING)
     create_parent_folder: bool = tag("createparentfolder", default=False)
     add_source_to_result: bool = tag("addsourceresultfilenames", default=False)
     add_target_to_result: bool = tag("addtargetresultfilenames", default=False)

@@ -6,7 +6,7 @@ from engine.connectors.files.details import counter_field
 from engine.connectors.files.listing import FileList, file_list, find_files
 from engine.connectors.files.per_name import PerNameTransform, Values
 from engine.connectors.files.text import CHUNK_BYTES
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.errors import HopError
 from engine.locations import Location
 from engine.runtime.description import Description, Given
@@ -29,7 +29,7 @@ _ROW_ENDS = {RowEnd.CR: "\r", RowEnd.LF: "\n", RowEnd.CRLF: "\r\n", RowEnd.TAB: 
 class CountRowsOptions:
     files: FileList = file_list()
     from_field: bool = tag("filefield", default=False, label="Get filename from field")
-    name_field: str = tag("filename_Field", default="", label="Filename field")
+    name_field: str = tag("filename_Field", default="", label="Filename field", offers=FIELD, when="from_field")
     rows_field: str = tag("rows_count_fieldname", default="", label="Rows count fieldname")
     count_files: bool = tag("files_count", default=False, label="Include files count in output")
     files_field: str = tag("files_count_fieldname", default="", label="Files count fieldname")

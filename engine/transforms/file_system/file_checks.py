@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from engine.connectors.files.listing import is_locked
 from engine.connectors.files.per_name import PerNameTransform, Values
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.errors import HopError
 from engine.runtime.description import Given
 from engine.values.field import Field
@@ -19,7 +19,7 @@ _CHANGE_A_FILE_FOR_EACH_ROW = {
 
 @options
 class FileCheckOptions:
-    name_field: str = tag("filenamefield", default="", label="Filename field")
+    name_field: str = tag("filenamefield", default="", label="Filename field", offers=FIELD)
     result_field: str = tag("resultfieldname", default="")
     add_to_result: bool = tag("addresultfilenames", default=False)
     include_kind: bool = tag("includefiletype", default=False, label="Include file type")

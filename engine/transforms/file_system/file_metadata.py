@@ -7,7 +7,7 @@ from itertools import islice
 
 from engine.connectors.files.per_name import PerNameTransform, Values
 from engine.connectors.files.text import CHUNK_BYTES, marked_codec
-from engine.definitions.options import INPUT, options, tag
+from engine.definitions.options import ENCODING, FIELD, INPUT, options, tag
 from engine.errors import HopError
 from engine.locations import Location
 from engine.runtime.description import Description, Given
@@ -31,9 +31,9 @@ _FIELDS = (
 class FileMetadataOptions:
     filename: str = tag("fileName", default="", refers_to=INPUT)
     from_field: bool = tag("filenameInField", default=False, label="Filename in a field")
-    name_field: str = tag("fileNameField", default="", label="Filename field")
+    name_field: str = tag("fileNameField", default="", label="Filename field", offers=FIELD, when="from_field")
     most_rows: str = tag("limitRows", default="", label="Limit scanned rows")
-    fallback_encoding: str = tag("defaultCharset", default="ISO-8859-1", label="Fallback charset")
+    fallback_encoding: str = tag("defaultCharset", default="ISO-8859-1", label="Fallback charset", offers=ENCODING)
     delimiters: list[str] = tag("delimiterCandidate", factory=list, within="candidate")
     enclosures: list[str] = tag("enclosureCandidate", factory=list, within="candidate")
 

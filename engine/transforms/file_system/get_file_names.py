@@ -4,7 +4,7 @@ from dataclasses import replace
 from engine.connectors.files.details import Detail, counter_field
 from engine.connectors.files.listing import FileList, Found, Kinds, ListEntry, file_list, find_files
 from engine.connectors.files.per_name import PerNameTransform, Values
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.errors import HopError
 from engine.runtime.description import Description, Given
 from engine.values.datasets import Dataset
@@ -33,16 +33,30 @@ class GetFileNamesOptions:
     files: FileList = file_list()
     kinds: Kinds = tag("filter/filterfiletype", default=Kinds.FILES, label="Filter type")
     from_field: bool = tag("filefield", default=False, label="Filename is defined in a field")
-    name_field: str = tag("filename_Field", default="", label="Get filename from field")
-    wildcard_field: str = tag("wildcard_Field", default="")
-    exclusion_field: str = tag("exclude_wildcard_Field", default="", label="Exclusion wildcard field")
-    dynamic_include_subfolders: bool = tag(default=False, label="Include subfolders")
+    name_field: str = tag(
+        "filename_Field", default="", label="Get filename from field", offers=FIELD, when="from_field"
+    )
+    wildcard_field: str = tag("wildcard_Field", default="", offers=FIELD, when="from_field")
+    exclusion_field: str = tag(
+        "exclude_wildcard_Field", default="", label="Exclusion wildcard field", offers=FIELD, when="from_field"
+    )
+    dynamic_include_subfolders: bool = tag(default=False, label="Include subfolders", when="from_field")
     rownum: bool = tag(default=False, label="Include rownum in output")
-    rownum_field: str = ""
+    rownum_field: str = tag(default="", when="rownum")
     add_to_result: bool = tag("isaddresult", default=False)
     limit: int = 0
     may_find_nothing: bool = tag("doNotFailIfNoFile", default=False, label="Do not report error")
     fail_on_nothing: bool = tag("raiseAnExceptionIfNoFile", default=False, label="Raise an exception if no file")
+
+    shown_first = (
+        "files.entries",
+        "kinds",
+        "from_field",
+        "name_field",
+        "wildcard_field",
+        "exclusion_field",
+        "dynamic_include_subfolders",
+    )
 
     def datasets(self, given: Given) -> list[Dataset]:
         return [] if self.from_field else self.files.datasets(given)

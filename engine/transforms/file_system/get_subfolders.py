@@ -4,7 +4,7 @@ from dataclasses import replace
 from engine.connectors.files.details import Detail, counter_field
 from engine.connectors.files.listing import FileList, Found, ListEntry, file_list, walk
 from engine.connectors.files.per_name import PerNameTransform, Values
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.locations import Location
 from engine.runtime.description import Description, Given
 from engine.values.datasets import Dataset
@@ -28,7 +28,7 @@ _DETAILS: list[Detail] = [
 class GetSubfoldersOptions:
     folders: FileList = file_list()
     from_field: bool = tag("foldername_dynamic", default=False, label="Accept foldername from field")
-    foldername_field: str = ""
+    foldername_field: str = tag(default="", offers=FIELD, when="from_field")
     children_field: str = "childrens"
     rownum: bool = tag(default=False, label="Include rownum in output")
     rownum_field: str = ""

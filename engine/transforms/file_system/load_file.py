@@ -8,7 +8,7 @@ from engine.connectors.files.listing import find_files
 from engine.connectors.files.per_name import PerNameTransform, Values
 from engine.connectors.files.text import read_text
 from engine.definitions.field_options import FieldOptions
-from engine.definitions.options import options, tag
+from engine.definitions.options import ENCODING, FIELD, options, tag
 from engine.locations import Location
 from engine.runtime.description import Description, Given
 from engine.values.convert import convert_value
@@ -27,6 +27,8 @@ class LoadedField(FieldOptions):
     element: Element = tag("element_type", default=Element.CONTENT)
     repeat: bool = False
 
+    shown_first = ("name", "element", "type", "format")
+
     def to_field(self) -> Field:
         default = HopType.STRING if self.element is Element.CONTENT else HopType.INTEGER
         return super().to_field().but(type=default if self.type is HopType.NONE else self.type)
@@ -34,10 +36,14 @@ class LoadedField(FieldOptions):
 
 @options
 class LoadFileOptions(WholeFileOptions):
-    name_field: str = tag("DynamicFilenameField", default="", label="Get filename from a field")
+    name_field: str = tag(
+        "DynamicFilenameField", default="", label="Get filename from a field", offers=FIELD, when="from_field"
+    )
     fields: list[LoadedField] = tag("fields/field", factory=list)
-    encoding: str = ""
+    encoding: str = tag(default="", offers=ENCODING)
     skip_missing: bool = tag("IsIgnoreMissingPath", default=False, label="Ignore missing path")
+
+    shown_first = ("files.entries", "from_field", "name_field", "encoding", "fields")
 
     def datasets(self, given: Given) -> list[Dataset]:
         return [] if self.from_field else self.files.datasets(given)

@@ -4,7 +4,7 @@ from engine.connectors.files.listing import existing_file
 from engine.connectors.files.naming import ensure_folder
 from engine.connectors.files.per_name import PerNameTransform, Values
 from engine.connectors.files.transfers import Operation
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.locations import Location
 from engine.runtime.description import Given
 
@@ -12,8 +12,8 @@ from engine.runtime.description import Given
 @options
 class ProcessFilesOptions:
     operation: Operation = tag("operation_type", default=Operation.COPY)
-    source_field: str = tag("sourcefilenamefield", default="", label="Source filename field")
-    target_field: str = tag("targetfilenamefield", default="", label="Target filename field")
+    source_field: str = tag("sourcefilenamefield", default="", label="Source filename field", offers=FIELD)
+    target_field: str = tag("targetfilenamefield", default="", label="Target filename field", offers=FIELD)
     overwrite: bool = tag("overwritetargetfile", default=False, label="Overwrite target file")
     create_parent_folder: bool = tag("createparentfolder", default=False)
     simulate: bool = tag(default=False, label="Set simulation mode")

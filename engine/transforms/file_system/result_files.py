@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from engine.connectors.files.per_name import PerNameTransform, Values
-from engine.definitions.options import NoOptions, options
+from engine.definitions.options import FIELD, NoOptions, options, tag
 from engine.runtime.description import Description, Given
 from engine.runtime.result import ResultFile
 from engine.runtime.transform import Transform
@@ -16,7 +16,7 @@ _KINDS = {"GENERAL": "General", "LOG": "Log", "ERRORLINE": "Error line", "ERROR"
 
 @options
 class FilesToResultOptions:
-    filename_field: str = ""
+    filename_field: str = tag(default="", offers=FIELD)
     file_type: str = "GENERAL"
 
 

@@ -5,7 +5,7 @@ from engine.connectors.files.listing import existing_file
 from engine.connectors.files.naming import ensure_folder
 from engine.connectors.files.per_name import PerNameTransform, Values
 from engine.connectors.files.zipping import SoleCopies, write_zip
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.errors import HopError
 from engine.locations import Location
 from engine.runtime.description import Given
@@ -13,15 +13,15 @@ from engine.runtime.description import Given
 
 @options
 class ZipFileOptions:
-    source_field: str = tag("sourcefilenamefield", default="", label="Source filename field")
-    target_field: str = tag("targetfilenamefield", default="", label="Target filename field")
+    source_field: str = tag("sourcefilenamefield", default="", label="Source filename field", offers=FIELD)
+    target_field: str = tag("targetfilenamefield", default="", label="Target filename field", offers=FIELD)
     keep_folders: bool = tag("keepsourcefolder", default=False, label="Keep source folders")
-    base_folder_field: str = tag("baseFolderField", default="")
+    base_folder_field: str = tag("baseFolderField", default="", offers=FIELD)
     append: bool = tag("overwritezipentry", default=False, label="Overwrite target file")
     create_parent_folder: bool = tag("createparentfolder", default=False)
     # "move", "delete" or nothing.
     afterwards: str = tag("operation_type", default="", label="After zip")
-    move_to_field: str = tag("movetofolderfield", default="", label="Move to folder fieldname")
+    move_to_field: str = tag("movetofolderfield", default="", label="Move to folder fieldname", offers=FIELD)
     add_to_result: bool = tag("addresultfilenames", default=False)
 
 

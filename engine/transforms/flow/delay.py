@@ -1,6 +1,6 @@
 import math
 
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.errors import HopError
 from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
@@ -19,10 +19,10 @@ _SHORT_UNITS = {
 @options
 class DelayOptions:
     timeout: str = ""
-    timeout_field: str = ""
+    timeout_field: str = tag(default="", offers=FIELD)
     unit: str = tag("scaletime", default="seconds", label="Time scale")
     unit_from_field: bool = tag("scaletime_from_field", default=False, label="Get time scale from field")
-    unit_field: str = tag("scaletime_field", default="", label="Time scale field")
+    unit_field: str = tag("scaletime_field", default="", label="Time scale field", offers=FIELD, when="unit_from_field")
 
 
 class Delay(BatchTransform[DelayOptions]):

@@ -13,6 +13,8 @@ from engine.values.types import HopType, Value, repeated
 class VariableField(FieldOptions):
     variable: str = ""
 
+    shown_first = ("name", "variable", "type", "format")
+
     def to_field(self) -> Field:
         return super().to_field().but(type=HopType.STRING if self.type is HopType.NONE else self.type)
 

@@ -19,16 +19,18 @@ _INTEGERS = range(-(2**63), 2**63)
 
 @options
 class SequenceOptions:
-    field: str = tag("valuename", default="", label="Name of value")
-    use_counter: bool = tag(default=False, label="Use counter to calculate sequence")
+    field: str = tag("valuename", default="", label="Name of value", new="valuename")
+    use_counter: bool = tag(default=False, label="Use counter to calculate sequence", new=True)
     counter_name: str = ""
     start: str = tag("start_at", default="1", label="Start at value")
     increment: str = tag("increment_by", default="1", label="Increment by")
     maximum: str = tag("max_value", default="999999999", label="Maximum value")
     use_database: bool = tag(default=False, label="Use DB to get sequence")
-    connection: str = tag(default="", refers_to="rdbms")
-    schema: str = tag(default="", label="Schema name")
-    sequence: str = tag("seqname", default="", label="Sequence name")
+    connection: str = tag(default="", refers_to="rdbms", when="use_database")
+    schema: str = tag(default="", label="Schema name", when="use_database")
+    sequence: str = tag("seqname", default="", label="Sequence name", when="use_database")
+
+    shown_first = ("field", "start", "increment", "maximum")
 
 
 class Counter:

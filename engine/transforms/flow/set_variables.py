@@ -1,4 +1,4 @@
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.errors import HopError
 from engine.kernels.plain_text import plain_text
 from engine.runtime.description import Description, Given
@@ -9,9 +9,11 @@ from engine.values.batch import Batch
 
 @options
 class Assignment:
-    field: str = tag("field_name", default="", label="Field name")
+    field: str = tag("field_name", default="", label="Field name", offers=FIELD)
     name: str = tag("variable_name", default="", label="Variable name")
-    scope: str = tag("variable_type", default=Scope.JVM.value, label="Variable scope type")
+    scope: str = tag(
+        "variable_type", default=Scope.JVM.value, label="Variable scope type", offers=[each.value for each in Scope]
+    )
     default: str = tag("default_value", default="", label="Default value")
 
 

@@ -1,4 +1,4 @@
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.runtime.description import Description, Given
 from engine.runtime.log import LogLevel
 from engine.runtime.transform import BatchTransform
@@ -7,16 +7,16 @@ from engine.values.batch import Batch
 
 @options
 class LoggedField:
-    name: str = ""
+    name: str = tag(default="", offers=FIELD)
 
 
 @options
 class WriteToLogOptions:
     level: LogLevel = tag("loglevel", default=LogLevel.BASIC, label="Log level")
-    message: str = tag("logmessage", default="", label="Log message")
-    shows_names: bool = tag("displayHeader", default=False, label="Print header")
+    message: str = tag("logmessage", default="", label="Log message", language="text")
+    shows_names: bool = tag("displayHeader", default=False, label="Print header", new=True)
     limited: bool = tag("limitRows", default=False, label="Limit rows")
-    limit: int = tag("limitRowsNumber", default=0, label="Nr of rows to print")
+    limit: int = tag("limitRowsNumber", default=0, label="Nr of rows to print", when="limited")
     fields: list[LoggedField] = tag("fields/field", factory=list)
 
 

@@ -21,6 +21,8 @@ class GeneratedField(FieldOptions):
     value: str = tag("nullif", default="")
     set_empty_string: bool = False
 
+    shown_first = ("name", "type", "format", "value")
+
     def typed_value(self) -> Value:
         if self.set_empty_string and self.type is HopType.STRING:
             return ""
@@ -34,9 +36,11 @@ class RowGeneratorOptions:
     fields: list[GeneratedField] = tag("fields/field", factory=list)
     limit: str = "10"
     never_ending: bool = tag(default=False, label="Never stop generating rows")
-    interval_in_ms: str = tag(default="5000", label="Interval in ms (delay)")
-    row_time_field: str = tag(default="now", label="Current row time field name")
-    last_time_field: str = tag(default="FiveSecondsAgo", label="Previous row time field name")
+    interval_in_ms: str = tag(default="5000", label="Interval in ms (delay)", when="never_ending")
+    row_time_field: str = tag(default="now", label="Current row time field name", when="never_ending")
+    last_time_field: str = tag(default="FiveSecondsAgo", label="Previous row time field name", when="never_ending")
+
+    shown_first = ("limit", "fields")
 
     @property
     def typed_fields(self) -> list[GeneratedField]:

@@ -26,7 +26,9 @@ _START_RANGES = {"start date range": "pipeline", "workflow start date range": "w
 @options
 class InfoField:
     name: str = ""
-    code: str = tag("type", default="", parse=lambda node: node.text.strip().lower(), label="Type")
+    code: str = tag(
+        "type", default="", parse=lambda node: node.text.strip().lower(), label="Type", offers=lambda: _FACTS.keys()
+    )
 
     @property
     def fact(self) -> tuple[HopType, LookUp]:

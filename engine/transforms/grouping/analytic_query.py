@@ -3,7 +3,7 @@ from enum import Enum
 
 import polars as pl
 
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.kernels.aggregates import GroupField
 from engine.kernels.neighbours import Neighbours
 from engine.kernels.ordering import Ordering
@@ -23,7 +23,7 @@ class Direction(Enum):
 @options
 class QueryField:
     name: str = tag("aggregate", default="", label="New field name")
-    subject: str = ""
+    subject: str = tag(default="", offers=FIELD)
     direction: Direction = tag("type", default=Direction.LEAD, label="Type")
     distance: int = tag("valuefield", default=0, label="N")
 

@@ -25,8 +25,10 @@ _OF_NO_ROWS = {Function.COUNT_ALL: 0, Function.COUNT_ANY: 0, Function.MEDIAN: ma
 @options
 class GroupByOptions(GroupingOptions):
     all_rows: bool = tag(default=False, label="Include all rows")
-    add_line_number: bool = tag("add_linenr", default=False)
-    line_number_field: str = tag("linenr_fieldname", default="")
+    add_line_number: bool = tag("add_linenr", default=False, when="all_rows")
+    line_number_field: str = tag("linenr_fieldname", default="", when="add_line_number")
+
+    shown_first = ("group", "aggregates")
 
     @property
     def numbers_lines(self) -> bool:

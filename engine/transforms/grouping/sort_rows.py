@@ -1,6 +1,6 @@
 from contextlib import suppress
 
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.errors import HopError
 from engine.kernels.neighbours import Neighbours
 from engine.kernels.ordering import Ordering
@@ -20,11 +20,13 @@ _LEAST_BYTES, _MOST_BYTES = 4 * 2**20, 2**30
 
 @options
 class SortKey:
-    name: str = ""
+    name: str = tag(default="", offers=FIELD, label="Fieldname")
     ascending: bool = True
     case_sensitive: bool = True
     collator_enabled: bool = tag(default=False, label="Sort based on current locale")
     collator_strength: int = PRIMARY
+
+    shown_first = ("name", "ascending", "case_sensitive")
 
     def applied_to(self, field: Field) -> Field:
         return field.but(
@@ -42,6 +44,8 @@ class SortRowsOptions:
     unique_rows: bool = tag(default=False, label="Only pass unique rows")
     directory: str = tag(default="", label="Sort directory")
     sort_size: str = ""
+
+    shown_first = ("keys", "unique_rows")
 
 
 class SortRows(BatchTransform[SortRowsOptions]):

@@ -14,7 +14,7 @@ from engine.values.field import Layout
 @options
 class UniqueOptions(DuplicateOptions):
     count_rows: bool = tag(default=False, label="Add counter to output")
-    count_field: str = tag(default="", label="Counter field")
+    count_field: str = tag(default="", label="Counter field", when="count_rows")
 
     def marked(self, layout: Layout) -> Layout:
         """Later transforms compare these fields as this one does."""

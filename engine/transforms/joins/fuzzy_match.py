@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import polars as pl
 
-from engine.definitions.options import SOURCE, options, tag
+from engine.definitions.options import FIELD, SOURCE, options, tag
 from engine.errors import BadRows, HopError, RowError
 from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
@@ -39,7 +39,7 @@ class Mode(Enum):
 
 @options
 class ReturnedField:
-    name: str = tag(default="", label="Field")
+    name: str = tag(default="", label="Field", offers=f"{FIELD}:source")
     rename: str = tag(default="", label="New name")
 
 
@@ -47,8 +47,8 @@ class ReturnedField:
 class FuzzyMatchOptions:
     algorithm: Algorithm | None = None
     source: str = tag("from", default="", refers_to=SOURCE, hop="lookup", label="Lookup transform")
-    lookup_field: str = tag("lookupfield", default="")
-    main_field: str = tag("mainstreamfield", default="", label="Main stream field")
+    lookup_field: str = tag("lookupfield", default="", offers=f"{FIELD}:source")
+    main_field: str = tag("mainstreamfield", default="", label="Main stream field", offers=FIELD)
     match_field: str = tag("outputmatchfield", default="")
     measure_field: str = tag("outputvaluefield", default="", label="Value field")
     case_sensitive: bool = tag("caseSensitive", default=False)

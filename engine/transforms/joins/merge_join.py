@@ -1,7 +1,7 @@
 from collections.abc import Collection
 from enum import Enum
 
-from engine.definitions.options import SOURCE, options, tag
+from engine.definitions.options import FIELD, SOURCE, options, tag
 from engine.errors import HopError
 from engine.kernels.layouts import joined, side_by_side
 from engine.kernels.pairings import every_combination
@@ -22,8 +22,10 @@ class MergeJoinOptions:
     join_type: JoinType = JoinType.INNER
     left: str = tag("transform1", "step1", default="", refers_to=SOURCE, hop="first", label="First transform")
     right: str = tag("transform2", "step2", default="", refers_to=SOURCE, hop="second", label="Second transform")
-    left_keys: list[str] = tag("keys_1/key", factory=list, label="Keys for 1st transform")
-    right_keys: list[str] = tag("keys_2/key", factory=list, label="Keys for 2nd transform")
+    left_keys: list[str] = tag("keys_1/key", factory=list, label="Keys for 1st transform", offers=f"{FIELD}:left")
+    right_keys: list[str] = tag("keys_2/key", factory=list, label="Keys for 2nd transform", offers=f"{FIELD}:right")
+
+    shown_first = ("left", "right", "join_type", "left_keys", "right_keys")
 
     def sources(self, incoming: Collection[str]) -> list[str]:
         names = [self.left, self.right]

@@ -3,7 +3,7 @@ from collections.abc import Iterable
 
 import polars as pl
 
-from engine.definitions.options import SOURCE, options, tag
+from engine.definitions.options import FIELD, SOURCE, options, tag
 from engine.errors import HopError
 from engine.kernels.layouts import (
     fitted_by_name,
@@ -37,8 +37,8 @@ class PassedField:
 class MergeRowsOptions:
     reference: str = tag(default="", refers_to=SOURCE, hop="reference", label="Reference rows origin")
     compare: str = tag(default="", refers_to=SOURCE, hop="compare", label="Compare rows origin")
-    keys: list[str] = tag("keys/key", factory=list, label="Keys to match")
-    values: list[str] = tag("values/value", factory=list, label="Values to compare")
+    keys: list[str] = tag("keys/key", factory=list, label="Keys to match", offers=f"{FIELD}:reference")
+    values: list[str] = tag("values/value", factory=list, label="Values to compare", offers=f"{FIELD}:reference")
     flag_field: str = ""
     difference_field: str = tag("diff-field", default="", label="Difference JSON field")
     align_input_layouts: bool = False

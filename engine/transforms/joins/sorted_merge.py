@@ -1,6 +1,6 @@
 from itertools import chain
 
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.kernels.interleaving import interleave
 from engine.kernels.ordering import Ordering
 from engine.runtime.description import Description, Given
@@ -12,7 +12,7 @@ from engine.values.field import Layout
 
 @options
 class MergeKey:
-    name: str = ""
+    name: str = tag(default="", offers=FIELD)
     ascending: bool = True
 
 

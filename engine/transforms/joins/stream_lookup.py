@@ -2,7 +2,7 @@ from collections.abc import Callable
 
 import polars as pl
 
-from engine.definitions.options import SOURCE, options, tag
+from engine.definitions.options import FIELD, SOURCE, options, tag
 from engine.errors import HopError
 from engine.kernels.key_index import KeyIndex, exact_key, stored_key
 from engine.kernels.layouts import fitted_column
@@ -19,13 +19,13 @@ from engine.values.types import HopType
 
 @options
 class LookupKey:
-    field: str = tag("name", default="")
-    lookup_field: str = tag("field", default="")
+    field: str = tag("name", default="", offers=FIELD)
+    lookup_field: str = tag("field", default="", offers=f"{FIELD}:source")
 
 
 @options
 class LookupValue:
-    name: str = tag(default="", label="Field")
+    name: str = tag(default="", label="Field", offers=f"{FIELD}:source")
     rename: str = tag(default="", label="New name")
     default: str = ""
     type: HopType = HopType.STRING
@@ -41,6 +41,8 @@ class StreamLookupOptions:
     values: list[LookupValue] = tag("lookup/value", factory=list, label="Fields to retrieve")
     preserve_memory: bool = False
     sorted_list: bool = tag(default=False, label="Use sorted list")
+
+    shown_first = ("source", "keys", "values")
 
     def required_source(self) -> str:
         if not self.source.strip():

@@ -4,7 +4,7 @@ from typing import Any
 import polars as pl
 
 from engine.connectors.files.document_options import Operation
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.errors import HopError, RowError
 from engine.formats.json.escapes import escaped_for
 from engine.formats.json.parsing import parse_json
@@ -24,7 +24,7 @@ Item = dict[str, Any]
 
 @options
 class Member:
-    name: str = tag("name", "key_field_name", default="", label="Field name")
+    name: str = tag("name", "key_field_name", default="", label="Field name", offers=FIELD)
     element: str = tag("element", "key_field_element", default="", label="Element name")
     is_json: bool = tag("json_fragment", default=False, label="JSON fragment")
     merged: bool = tag("is_without_enclosing", default=False, label="Remove element name")
@@ -44,6 +44,8 @@ class EnhancedJsonOptions:
     fields: list[Member] = tag("fields/field", factory=list)
     keys: list[Member] = tag("key_fields/key_field", factory=list, label="Group key")
     file: JsonFile = tag(".", factory=JsonFile, label="Output file")
+
+    shown_first = ("operation", "file.name", "file.extension", "value_field", "block_name", "keys", "fields")
 
     @property
     def writes_groups(self) -> bool:

@@ -4,20 +4,33 @@ from typing import Any
 
 import polars as pl
 
-from engine.connectors.files.document_options import DocumentOptions
+from engine.connectors.files.document_options import DocumentField, DocumentOptions
 from engine.connectors.files.documents import Document, DocumentReader, Record
 from engine.definitions.options import is_yes, options, tag
 from engine.errors import HopError
 from engine.formats.json.columns import typed_column
 from engine.formats.json.json_path import JsonPath, resolved_path
 from engine.formats.json.parsing import load_document
+from engine.formats.samples import field_for, sample_file, unique_names, values_by_path
+from engine.runtime.description import Given
 from engine.values.field import Field
 from engine.values.json_text import JACKSON, JSON_SIMPLE
 from engine.values.types import HopType
 
 
+def _sampled_fields(options: "JsonInputOptions", given: Given) -> list[DocumentField]:
+    found = values_by_path(load_document(sample_file(given, options.files.entries)))
+    names = unique_names(name for name, _ in found)
+    fields = (field_for(values) for values in found.values())
+    return [
+        DocumentField(name=name, path=path, type=field.type, format=field.mask or "", decimal=field.decimal)
+        for name, (_, path), field in zip(names, found, fields, strict=True)
+    ]
+
+
 @options
 class JsonInputOptions(DocumentOptions):
+    fields: list[DocumentField] = tag("fields/field", factory=list, suggest=_sampled_fields)
     ignore_missing_path: bool = tag("ignoreMissingPath", default=False)
     missing_is_null: bool = tag("defaultPathLeafToNull", default=True, label="Default path leaf to null")
 

@@ -36,6 +36,8 @@ class JsonNormalizeOptions(DocumentOptions):
     too_deep: TooDeep = tag("beyondDepthBehavior", default=TooDeep.STRINGIFY, label="Beyond max depth")
     ignore_missing: bool = tag("ignoreMissingField", default=True, label="Ignore missing field paths")
 
+    shown_first = ("files.entries", "from_field", "source_field", "names_file", "record_path", "fields")
+
 
 class JsonNormalizeInput(DocumentReader[JsonNormalizeOptions]):
     title = "JSON normalize input"

@@ -4,7 +4,7 @@ from itertools import pairwise
 import polars as pl
 
 from engine.connectors.files.document_options import Operation
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.errors import HopError
 from engine.formats.json.columns import json_column
 from engine.kernels.hash_order import hash_map_order, value_hashes
@@ -19,7 +19,7 @@ from engine.values.types import HopType
 
 @options
 class Member:
-    name: str = tag(default="", label="Field name")
+    name: str = tag(default="", label="Field name", offers=FIELD)
     element: str = tag(default="", label="Element name")
 
 
@@ -33,6 +33,8 @@ class JsonOutputOptions:
     file: JsonFile = tag(".", factory=JsonFile, label="Output file")
     as_command: bool = tag("fileAsCommand", default=False)
     compression: str = tag("fileCompression", default="")
+
+    shown_first = ("operation", "file.name", "file.extension", "value_field", "block_name", "block_rows", "fields")
 
     def members(self, resolve: Callable[[str], str]) -> dict[str, str]:
         """The name of the field that fills each."""

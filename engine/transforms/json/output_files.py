@@ -6,7 +6,7 @@ from typing import Any
 
 from engine.connectors.files.naming import OutputFile, claim, ensure_folder
 from engine.connectors.files.text import Encoding
-from engine.definitions.options import MASK, PATH, options, tag
+from engine.definitions.options import ENCODING, MASK, PATH, options, tag
 from engine.formats.json.escapes import escaped_for
 from engine.locations import Location
 from engine.runtime.transform import Transform
@@ -34,7 +34,7 @@ class JsonFile(OutputFile):
     wait_for_rows: bool = tag(
         "doNotOpenNewFileInit", "file/doNotOpenNewFileInit", default=False, label="Do not create file at start"
     )
-    encoding: str = "UTF-8"
+    encoding: str = tag(default="UTF-8", offers=ENCODING)
     add_to_result: bool = tag("addToResult", default=False, label="Add file to result filenames")
 
 

@@ -1,7 +1,7 @@
 """The options that the Pipeline executor and the Workflow executor share."""
 
 from engine.definitions.field_options import FieldOptions
-from engine.definitions.options import DEFINITION, TARGET, options, tag
+from engine.definitions.options import DEFINITION, FIELD, RUN_CONFIGURATION, TARGET, options, tag
 from engine.runtime.result import Result
 from engine.values.field import Field, Layout
 from engine.values.types import HopType, Value
@@ -10,7 +10,7 @@ from engine.values.types import HopType, Value
 @options
 class PassedVariable:
     name: str = tag("variable", default="")
-    field: str = tag(default="", label="Field to use")
+    field: str = tag(default="", label="Field to use", offers=FIELD)
     value: str = tag("input", default="", label="Value")
 
 
@@ -65,11 +65,11 @@ class OutcomeFields:
 class ExecutorOptions:
     filename: str = tag(default="", refers_to=DEFINITION)
     filename_in_field: bool = tag("filenameInField", default=False)
-    filename_field: str = tag("filenameField", default="")
-    run_configuration: str = ""
+    filename_field: str = tag("filenameField", default="", offers=FIELD, when="filename_in_field")
+    run_configuration: str = tag(default="", offers=RUN_CONFIGURATION)
     timeout: str = tag("wait_timeout", default="", label="Maximum wait time")
     group_size: str = tag(default="", label="Number of rows to send")
-    group_field: str = tag(default="", label="Field to group rows on")
+    group_field: str = tag(default="", label="Field to group rows on", offers=FIELD)
     group_time: str = tag(default="", label="Duration time when collecting rows")
     variables: list[PassedVariable] = tag(
         "parameters/variable_mapping", "parameters/variablemapping", factory=list, label="Parameters"
@@ -98,6 +98,8 @@ class ExecutorOptions:
     input_target: str = tag(
         "executors_output_transform", default="", refers_to=TARGET, hop="input", label="Target for a copy of the input"
     )
+
+    shown_first = ("filename", "run_configuration", "group_size", "variables", "inherit_variables")
 
     @property
     def row_layout(self) -> Layout:

@@ -2,7 +2,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TypeVar
 
-from engine.definitions.options import DEFINITION, NoOptions, options, tag
+from engine.definitions.options import DEFINITION, RUN_CONFIGURATION, NoOptions, options, tag
 from engine.definitions.pipeline import PipelineDefinition
 from engine.definitions.variables import Variables
 from engine.errors import HopError
@@ -32,7 +32,7 @@ class Rename:
 @options
 class MappedPipelineOptions:
     filename: str = tag(default="", refers_to=DEFINITION, label="Pipeline")
-    run_configuration: str = tag("runConfiguration", default="")
+    run_configuration: str = tag("runConfiguration", default="", offers=RUN_CONFIGURATION)
     variables: list[PassedVariable] = tag("mappings/parameters/variablemapping", factory=list, label="Parameters")
     inherit_variables: bool = tag("mappings/parameters/inherit_all_vars", default=True)
 

@@ -1,7 +1,7 @@
 from collections.abc import Mapping
 
 from engine.definitions.node import Node, parse_xml, to_xml
-from engine.definitions.options import DEFINITION, PATH, SOURCE, options, tag
+from engine.definitions.options import DEFINITION, PATH, RUN_CONFIGURATION, SOURCE, options, tag
 from engine.definitions.parsing import Definition, parse_definition
 from engine.runtime.description import Description, Given, Write
 from engine.runtime.parameters import pipeline_call
@@ -25,7 +25,7 @@ class InjectionMapping:
 @options
 class MetaInjectOptions:
     filename: str = tag(default="", refers_to=DEFINITION, label="Pipeline")
-    run_configuration: str = ""
+    run_configuration: str = tag(default="", offers=RUN_CONFIGURATION)
     mappings: list[InjectionMapping] = tag("mappings/mapping", factory=list)
     output_of: str = tag("source_transform", default="", label="Transform to read from")
     stream_from: str = tag("stream_source_transform", default="", refers_to=SOURCE, label="Streaming source transform")

@@ -1,12 +1,14 @@
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from typing import TYPE_CHECKING
 
 import polars as pl
 
 from engine.connectors.files.details import behind_row
+from engine.connectors.files.listing import ListEntry
 from engine.definitions.field_options import FieldOptions
-from engine.definitions.options import MASK, PATH, options, tag
+from engine.definitions.options import FIELD, MASK, PATH, options, tag
 from engine.errors import BadRows, HopError
+from engine.formats.samples import sample_file
 from engine.locations import Location
 from engine.runtime.description import Description, Given
 from engine.runtime.transform import Transform
@@ -30,17 +32,30 @@ class ParquetField(FieldOptions):
     length: int = tag("target_length", default=-1)
     precision: int = tag("target_precision", default=-1)
 
+    shown_first = ("source", "name", "type", "format")
+
     def to_field(self) -> Field:
         kind = HopType.STRING if self.type is HopType.NONE else self.type
         return super().to_field().but(name=self.name or self.source, type=kind)
 
 
+def _fields_of_model(options: "ParquetInputOptions", given: Given) -> list[ParquetField]:
+    from engine.formats.parquet import reading_parquet
+
+    fields = []
+    with reading_parquet(sample_file(given, [ListEntry(name=options.model_file)])) as table:
+        for name in table.names:
+            with suppress(HopError):  # Hop has no type for it.
+                fields.append(ParquetField(source=name, name=name, type=table.type_of(name)))
+    return fields
+
+
 @options
 class ParquetInputOptions:
-    filename_field: str = ""
+    filename_field: str = tag(default="", offers=FIELD)
     model_file: str = tag("metadata_filename", default="", refers_to=PATH, label="Metadata filename")
     nulls_when_empty: bool = tag(default=False, label="Output null row when empty")
-    fields: list[ParquetField] = tag("fields/field", factory=list)
+    fields: list[ParquetField] = tag("fields/field", factory=list, suggest=_fields_of_model)
 
     def fields_by_name(self) -> dict[str, ParquetField]:
         return {each.name or each.source: each for each in self.fields}

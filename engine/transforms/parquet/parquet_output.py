@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from engine.connectors.files.naming import claim, ensure_folder, time_stamp
-from engine.definitions.options import MASK, PATH, options, tag
+from engine.definitions.options import COLUMN, FIELD, MASK, PATH, options, tag
 from engine.errors import HopError
 from engine.locations import Location
 from engine.runtime.description import Description, Given, Write
@@ -38,8 +38,8 @@ class Codec(Enum):
 
 @options
 class WrittenField:
-    source: str = tag("source_field", default="", label="Source field")
-    name: str = tag("target_field", default="", label="Target field")
+    source: str = tag("source_field", default="", label="Source field", offers=FIELD)
+    name: str = tag("target_field", default="", label="Target field", offers=COLUMN)
 
 
 @options
@@ -59,6 +59,8 @@ class ParquetOutputOptions:
     )
     codec: Codec = tag("compression_codec", default=Codec.UNCOMPRESSED, label="Compression codec")
     fields: list[WrittenField] = tag("fields/field", factory=list)
+
+    shown_first = ("base_name", "extension", "codec", "fields")
 
     def suffix(self, resolve: Callable[[str], str]) -> str:
         extension = f".{resolve(self.extension) or 'parquet'}"

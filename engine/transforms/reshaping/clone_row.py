@@ -1,6 +1,6 @@
 import polars as pl
 
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.errors import BadRows, HopError, RowError
 from engine.kernels.expansion import expand
 from engine.runtime.description import Description, Given
@@ -15,11 +15,11 @@ from engine.values.types import HopType, repeated
 class CloneRowOptions:
     count: str = tag("nrclones", default="", label="Nr clones")
     count_is_in_field: bool = tag("nrcloneinfield", default=False, label="Nr clone in field")
-    count_field: str = tag("nrclonefield", default="", label="Nr clone field")
+    count_field: str = tag("nrclonefield", default="", label="Nr clone field", offers=FIELD, when="count_is_in_field")
     add_flag: bool = tag("addcloneflag", default=False, label="Add clone flag to output")
-    flag_field: str = tag("cloneflagfield", default="", label="Clone flag field")
+    flag_field: str = tag("cloneflagfield", default="", label="Clone flag field", when="add_flag")
     add_number: bool = tag("addclonenum", default=False, label="Add clone num to output")
-    number_field: str = tag("clonenumfield", default="", label="Clone num field")
+    number_field: str = tag("clonenumfield", default="", label="Clone num field", when="add_number")
 
 
 class CloneRow(BatchTransform[CloneRowOptions]):

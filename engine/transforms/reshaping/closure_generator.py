@@ -1,6 +1,6 @@
 import polars as pl
 
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.errors import HopError
 from engine.kernels.hash_order import buckets, capacity_for, hash_map_order, value_hashes
 from engine.kernels.key_index import KeyIndex, stored_key
@@ -18,8 +18,8 @@ MOST_LEVELS = 50
 
 @options
 class ClosureGeneratorOptions:
-    parent: str = tag("parent_id_field", default="", label="Parent ID field")
-    child: str = tag("child_id_field", default="", label="Child ID field")
+    parent: str = tag("parent_id_field", default="", label="Parent ID field", offers=FIELD)
+    child: str = tag("child_id_field", default="", label="Child ID field", offers=FIELD)
     distance: str = tag("distance_field", default="", label="Distance field name")
     root_is_zero: bool = tag("is_root_zero", default=False)
 

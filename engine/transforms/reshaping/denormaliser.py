@@ -3,7 +3,7 @@ from enum import Enum
 
 import polars as pl
 
-from engine.definitions.options import MASK, is_yes, options, tag
+from engine.definitions.options import FIELD, MASK, is_yes, options, tag
 from engine.definitions.variables import Variables
 from engine.errors import HopError, WrongType
 from engine.kernels import folds
@@ -47,7 +47,7 @@ _HELD_BY = {
 
 @options
 class Target:
-    source: str = tag("field_name", default="", label="Value fieldname")
+    source: str = tag("field_name", default="", label="Value fieldname", offers=FIELD)
     key: str = tag("key_value", default="", label="Key value")
     name: str = tag("target_name", default="", label="Target fieldname")
     type: HopType = tag("target_type", default=HopType.NONE)
@@ -56,6 +56,8 @@ class Target:
     # Hop uses it only to read dates, and ignores a target's symbols and null text.
     format: str = tag("target_format", default="", refers_to=MASK)
     function: Function = tag("target_aggregation_type", default=Function.NONE, label="Aggregation")
+
+    shown_first = ("name", "source", "key", "type", "function")
 
     def field_in(self, layout: Layout) -> Field:
         source = layout[self.source]
@@ -67,7 +69,7 @@ class Target:
 
 @options
 class DenormaliserOptions:
-    key_field: str = ""
+    key_field: str = tag(default="", offers=FIELD)
     group: list[GroupField] = tag("group/field", factory=list, label="The fields that make up the grouping")
     targets: list[Target] = tag("fields/field", factory=list, label="Target fields")
 

@@ -1,6 +1,6 @@
 import polars as pl
 
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.errors import HopError
 from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
@@ -16,7 +16,7 @@ class TargetField:
 
 @options
 class FlattenerOptions:
-    field_name: str = tag(default="", label="The field to flatten")
+    field_name: str = tag(default="", label="The field to flatten", offers=FIELD)
     targets: list[TargetField] = tag("fields/field", factory=list, label="Target fields")
 
 

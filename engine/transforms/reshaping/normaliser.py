@@ -1,6 +1,6 @@
 import polars as pl
 
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
 from engine.values.batch import Batch
@@ -16,7 +16,7 @@ from engine.values.types import HopType, column_of
 
 @options
 class NormalisedField:
-    name: str = ""
+    name: str = tag(default="", offers=FIELD)
     label: str = tag("value", default="", label="Type")
     target: str = tag("norm", default="", label="New field")
 

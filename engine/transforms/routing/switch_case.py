@@ -1,6 +1,6 @@
 import polars as pl
 
-from engine.definitions.options import MASK, TARGET, options, tag
+from engine.definitions.options import FIELD, MASK, TARGET, options, tag
 from engine.errors import HopError
 from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
@@ -19,7 +19,7 @@ class Case:
 
 @options
 class SwitchCaseOptions:
-    field: str = tag("fieldname", default="", label="Field name to switch")
+    field: str = tag("fieldname", default="", label="Field name to switch", offers=FIELD)
     use_contains: bool = tag(default=False, label="Use string contains comparison")
     type: HopType = tag("case_value_type", default=HopType.NONE, label="Case value data type")
     format: str = tag("case_value_format", default="", refers_to=MASK, label="Case value conversion mask")
@@ -29,6 +29,8 @@ class SwitchCaseOptions:
     default_target: str = tag(
         "default_target_transform", default="", refers_to=TARGET, hop="default", label="Default target transform"
     )
+
+    shown_first = ("field", "type", "cases", "default_target")
 
 
 class SwitchCase(BatchTransform[SwitchCaseOptions]):

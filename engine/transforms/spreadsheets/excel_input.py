@@ -10,10 +10,12 @@ from engine.connectors.files.error_files import ErrorFiles, ErrorOptions
 from engine.connectors.files.listing import FileList, existing_file, file_list, find_files
 from engine.connectors.files.repeating import Repeater
 from engine.connectors.files.schema import SCHEMA, schema_fields
-from engine.definitions.options import SOURCE, options, tag
+from engine.definitions.options import FIELD, SOURCE, options, tag
+from engine.definitions.passwords import reveal_password
 from engine.errors import BadRows, HopError, RowError
 from engine.formats.delimited.blocks import LineError
 from engine.formats.delimited.layout_check import check_header
+from engine.formats.samples import ROWS, fields_in, sample_file
 from engine.formats.spreadsheets.cell_values import cells_as, counts_milliseconds
 from engine.formats.spreadsheets.references import Reference
 from engine.locations import Location
@@ -38,19 +40,36 @@ class SheetChoice:
     is_regex: bool = tag(default=False, label="Regex")
 
 
+def _sampled_fields(options: "ExcelInputOptions", given: Given) -> list[Field]:
+    from engine.formats.spreadsheets.reading import reading_workbook
+
+    file, sheet = sample_file(given, options.files.entries), next(iter(options.sheets), SheetChoice())
+    password, wanted = reveal_password(options.password, given.variables), given.resolve(sheet.name)
+    with reading_workbook(file, password, given.context.project.system_properties) as book:
+        for name in book.names:
+            if compile_pattern(wanted).fullmatch(name) if sheet.is_regex else wanted.lower() in ("", name.lower()):
+                rows = islice(book.rows(name), sheet.start_row, sheet.start_row + ROWS)
+                return fields_in([row[sheet.start_column :] for row in rows], options.header)
+        raise HopError(f"{file} has no sheet '{wanted}'. Its sheets are: {', '.join(book.names)}")
+
+
 @options
 class ExcelInputOptions:
     files: FileList = file_list()
     accept_filenames: bool = tag(default=False, label="Accept filenames from previous transform")
-    accept_field: str = tag(default="", label="Field in the input to use as filename")
-    accept_transform_name: str = tag(default="", refers_to=SOURCE, label="Transform to read filenames from")
+    accept_field: str = tag(
+        default="", label="Field in the input to use as filename", offers=FIELD, when="accept_filenames"
+    )
+    accept_transform_name: str = tag(
+        default="", refers_to=SOURCE, label="Transform to read filenames from", when="accept_filenames"
+    )
     password: str = tag(default="", secret=True)
     sheets: list[SheetChoice] = tag("sheets/sheet", factory=list, label="List of sheets to read")
-    header: bool = False
+    header: bool = tag(default=False, new=True)
     skip_empty_rows: bool = tag("noempty", default=False, label="No empty rows")
     stop_on_empty: bool = tag("stoponempty", default=False, label="Stop on empty row")
     limit: int = 0
-    fields: list[DocumentField] = tag("fields/field", factory=list)
+    fields: list[DocumentField] = tag("fields/field", factory=list, suggest=_sampled_fields)
     schema: str = tag("schema_definition", "schemaDefinition", default="", refers_to=SCHEMA, label="Schema definition")
     use_schema: bool = tag("ignore_fields", default=False, label="Ignore manual fields")
     strict_types: bool = False
@@ -61,6 +80,8 @@ class ExcelInputOptions:
     row_field: str = tag("rownumfield", default="", label="Row nr written field")
     details: FileDetails = file_details()
     add_to_result: bool = tag("add_to_result_filenames", default=False, label="Add filenames to result")
+
+    shown_first = ("files.entries", "sheets", "header", "fields")
 
     def declared_fields(self, around: Surroundings) -> list[DocumentField]:
         if self.use_schema:

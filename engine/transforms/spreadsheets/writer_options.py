@@ -4,7 +4,7 @@ from enum import Enum
 
 from engine.connectors.files.naming import OutputFile
 from engine.connectors.files.schema import SCHEMA, schema_fields
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.runtime.description import Surroundings
 from engine.values.field import Layout
 
@@ -22,7 +22,7 @@ class RowWriting(Enum):
 @options
 class WorkbookFile(OutputFile):
     name_in_field: bool = tag("filename_in_field", default=False, label="Accept filename from field")
-    name_field: str = tag("filename_field", default="", label="Filename field")
+    name_field: str = tag("filename_field", default="", label="Filename field", offers=FIELD, when="name_in_field")
     create_folder: bool = tag("createParentFolder", "create_parent_folder", default=False, label="Create parent folder")
     wait_for_rows: bool = tag(
         "do_not_open_newfile_init", default=False, label="Wait for first row before creating file"
@@ -48,15 +48,17 @@ class Template:
 
 @options
 class SheetField:
-    name: str = ""
+    name: str = tag(default="", offers=FIELD)
     title: str = tag(default="", label="Field title")
     format: str = ""
     formula: bool = tag(default=False, label="Field contains formula")
-    link_field: str = tag("hyperlinkField", default="", label="Hyperlink")
-    comment_field: str = tag("commentField", default="", label="Cell comment")
-    author_field: str = tag("commentAuthorField", default="", label="Cell comment author")
+    link_field: str = tag("hyperlinkField", default="", label="Hyperlink", offers=FIELD)
+    comment_field: str = tag("commentField", default="", label="Cell comment", offers=FIELD)
+    author_field: str = tag("commentAuthorField", default="", label="Cell comment author", offers=FIELD)
     style_cell: str = tag("styleCell", default="", label="Style from cell")
     title_style_cell: str = tag("titleStyleCell", default="", label="Header/footer style from cell")
+
+    shown_first = ("name", "title", "format")
 
 
 @options
@@ -66,7 +68,7 @@ class ExcelWriterOptions:
     fields: list[SheetField] = tag("fields/field", factory=list)
     schema: str = tag("schemaDefinition", default="", refers_to=SCHEMA, label="Schema definition")
     use_schema: bool = tag("ignore_fields", default=False, label="Ignore manual fields")
-    header: bool = tag(default=False, label="Write header")
+    header: bool = tag(default=False, label="Write header", new=True)
     footer: bool = tag(default=False, label="Write footer")
     starting_cell: str = tag("startingCell", default="", label="Start writing at cell")
     row_writing: RowWriting = tag("rowWritingMethod", default=RowWriting.OVERWRITE, label="When writing rows")
@@ -80,6 +82,16 @@ class ExcelWriterOptions:
     append_empty_rows: int = tag("appendEmpty", default=0, label="Begin by writing ... empty lines")
     append_without_header: bool = tag("appendOmitHeader", default=False, label="Omit header")
     add_to_result: bool = tag("add_to_result_filenames", default=False, label="Add filenames to result")
+
+    shown_first = (
+        "file.name",
+        "file.extension",
+        "file.sheet",
+        "file.if_file_exists",
+        "file.if_sheet_exists",
+        "header",
+        "fields",
+    )
 
     def written_fields(self, around: Surroundings, layout: Layout) -> list[SheetField]:
         listed = self.fields

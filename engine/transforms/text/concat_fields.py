@@ -1,6 +1,6 @@
 import polars as pl
 
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.errors import HopError
 from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
@@ -17,7 +17,7 @@ from engine.values.types import HopType
 class Part:
     """Hop also saves a type and a mask here, but shows each value through the mask that it arrives with."""
 
-    name: str = ""
+    name: str = tag(default="", offers=FIELD)
     if_null: str = tag("nullif", default="", label="Null")
     trim: Trim = tag("trim_type", default=Trim.NONE, label="Trim type")
 

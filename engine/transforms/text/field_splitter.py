@@ -1,6 +1,6 @@
 import polars as pl
 
-from engine.definitions.options import is_yes, options, tag
+from engine.definitions.options import FIELD, is_yes, options, tag
 from engine.errors import HopError
 from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
@@ -21,7 +21,7 @@ class SplitPart(PartField):
 
 @options
 class FieldSplitterOptions:
-    source: str = tag("splitfield", default="", label="Field to split")
+    source: str = tag("splitfield", default="", label="Field to split", offers=FIELD)
     delimiter: str = ""
     enclosure: str = ""
     escape_string: str = tag(default="", label="Delimiter escape string")

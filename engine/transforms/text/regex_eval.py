@@ -2,7 +2,7 @@ import unicodedata
 
 import polars as pl
 
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.errors import BadRows, HopError, RowError
 from engine.runtime.description import Description, Given, Surroundings
 from engine.runtime.transform import BatchTransform
@@ -19,9 +19,9 @@ from engine.values.types import HopType
 @options
 class RegexEvalOptions:
     pattern: str = tag("script", default="", label="Regular expression")
-    source: str = tag("matcher", default="", label="Field to evaluate")
+    source: str = tag("matcher", default="", label="Field to evaluate", offers=FIELD)
     result_field: str = tag("resultfieldname", default="", label="Result field name")
-    groups: list[PartField] = tag("fields/field", factory=list, label="Capture group fields")
+    groups: list[PartField] = tag("fields/field", factory=list, label="Capture group fields", when="captures")
     resolves_variables: bool = tag("usevar", default=False, label="Use variable substitution")
     captures: bool = tag("allowcapturegroups", default=False, label="Create fields for capture groups")
     replaces_fields: bool = tag("replacefields", default=False, label="Replace previous fields")
@@ -32,6 +32,8 @@ class RegexEvalOptions:
     multiline: bool = tag(default=False, label="Enable multiline mode")
     unicode: bool = tag(default=False, label="Enable Unicode-aware case folding")
     unix: bool = tag(default=False, label="Enable Unix lines mode")
+
+    shown_first = ("source", "result_field", "pattern", "captures", "groups")
 
     @property
     def flags(self) -> str:

@@ -1,6 +1,6 @@
 import polars as pl
 
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.errors import HopError, RowError
 from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
@@ -16,12 +16,14 @@ from engine.values.types import HopType
 class Replacement(Rewrite):
     search: str = tag("replace_string", default="")
     text: str = tag("replace_by_string", default="", label="Replace with")
-    text_field: str = tag("replace_field_by_string", default="", label="Replace with field")
+    text_field: str = tag("replace_field_by_string", default="", label="Replace with field", offers=FIELD)
     set_empty_string: bool = False
     use_regex: bool = tag(default=False, label="Use RegEx")
     whole_word: bool = False
     case_sensitive: bool = False
     is_unicode: bool = False
+
+    shown_first = ("source", "target", "search", "text", "use_regex", "case_sensitive")
 
     @property
     def flags(self) -> str:

@@ -1,6 +1,6 @@
 import polars as pl
 
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.errors import HopError
 from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
@@ -14,7 +14,7 @@ from engine.values.types import HopType
 
 @options
 class SplitFieldToRowsOptions:
-    source: str = tag("splitfield", default="", label="Field to split")
+    source: str = tag("splitfield", default="", label="Field to split", offers=FIELD)
     target: str = tag("newfield", default="", label="New field name")
     delimiter: str = ""
     delimiter_is_regex: bool = tag(default=False, label="Delimiter is a regular expression")

@@ -3,7 +3,7 @@
 import polars as pl
 
 from engine.definitions.field_options import FieldOptions
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.definitions.whole_numbers import whole_number
 from engine.values.batch import Batch
 from engine.values.convert import parse_column
@@ -13,7 +13,7 @@ from engine.values.types import HopType
 
 @options
 class Rewrite:
-    source: str = tag("in_stream_name", default="", label="In stream field")
+    source: str = tag("in_stream_name", default="", label="In stream field", offers=FIELD)
     # Without one, the source is overwritten.
     target: str = tag("out_stream_name", default="", label="Out stream field")
 

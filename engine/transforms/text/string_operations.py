@@ -93,6 +93,8 @@ class Operation(Rewrite):
     digits: Digits = Digits.NONE
     removal: Removal = tag("remove_special_characters", default=Removal.NONE, label="Remove special character")
 
+    shown_first = ("source", "target", "trim", "case")
+
     def width(self, owner: Surroundings) -> int:
         if self.padding is Padding.NONE:
             return -1

@@ -9,7 +9,7 @@ from typing import IO
 import polars as pl
 
 from engine.connectors.files.text import Encoding
-from engine.definitions.options import MASK, PATH, options, tag
+from engine.definitions.options import ENCODING, FIELD, MASK, PATH, options, tag
 from engine.errors import HopError
 from engine.locations import Location
 from engine.runtime.description import Description, Given, Write
@@ -33,7 +33,7 @@ class Place(Enum):
 
 @options
 class Token:
-    field_name: str = tag(default="", label="Token value stream field")
+    field_name: str = tag(default="", label="Token value stream field", offers=FIELD)
     token_name: str = ""
 
 
@@ -44,7 +44,7 @@ class TokenReplacementOptions:
     token_end_string: str = "}"
     input_type: Place = Place.TEXT
     input_text: str = tag(default="", label="Text to replace")
-    input_field_name: str = tag(default="", label="Input field")
+    input_field_name: str = tag(default="", label="Input field", offers=FIELD)
     input_filename: str = tag(default="", refers_to=PATH)
     input_filename_in_field: bool = False
     input_filename_field: str = ""
@@ -59,7 +59,7 @@ class TokenReplacementOptions:
     create_parent_folder: bool = False
     line_end: str = tag("output_file_format", default="UNIX", label="Output format")
     # Also that of the input file.
-    encoding: str = tag("output_file_encoding", default="", label="Output encoding")
+    encoding: str = tag("output_file_encoding", default="", label="Output encoding", offers=ENCODING)
     split_every: int = tag("output_split_every", default=0)
     names_copy: bool = tag(
         "include_transform_nr_in_output_filename", default=False, label="Include transform nr in filename"
@@ -71,6 +71,17 @@ class TokenReplacementOptions:
     names_time: bool = tag("include_time_in_output_filename", default=False, label="Include time in filename")
     names_by_mask: bool = tag("specify_date_format_output_filename", default=False, label="Specify date format")
     name_mask: str = tag("date_format_output_filename", default="", refers_to=MASK, label="Date time format")
+
+    shown_first = (
+        "input_type",
+        "input_text",
+        "input_field_name",
+        "input_filename",
+        "output_type",
+        "output_field_name",
+        "output_filename",
+        "tokens",
+    )
 
     @property
     def date_mask(self) -> str:

@@ -6,10 +6,11 @@ from typing import IO
 import polars as pl
 
 from engine.connectors.files.details import counter_field, with_extras
+from engine.connectors.files.listing import ListEntry
 from engine.connectors.files.schema import SCHEMA, schema_fields
 from engine.connectors.files.text import marked_codec, utf8_chunks
 from engine.definitions.field_options import FieldOptions
-from engine.definitions.options import INPUT, options, tag
+from engine.definitions.options import ENCODING, FIELD, INPUT, options, tag
 from engine.errors import HopError, RowError
 from engine.formats.delimited.blocks import Blocks, LineError
 from engine.formats.delimited.csv_records import FAULT, CsvRecords
@@ -17,6 +18,7 @@ from engine.formats.delimited.field_errors import FieldErrors, in_pieces
 from engine.formats.delimited.record_ends import RecordEnds
 from engine.formats.delimited.shares import Divider, Share, ShareReader
 from engine.formats.delimited.splitting import Splitter
+from engine.formats.samples import SEPARATORS, delimited_rows, fields_in, sample_file
 from engine.kernels.read_ahead import read_ahead
 from engine.kernels.threads import second_thread
 from engine.runtime.description import Description, Given, Surroundings
@@ -30,23 +32,31 @@ from engine.values.text import trim
 from engine.values.types import HopType
 
 
+def _sampled_fields(options: "CsvInputOptions", given: Given) -> list[Field]:
+    file = sample_file(given, [ListEntry(name=options.filename)])
+    splitter = Splitter(0, given.resolve(options.separator), given.resolve(options.enclosure))
+    return fields_in(delimited_rows(file, given.resolve(options.encoding), splitter), options.header)
+
+
 @options
 class CsvInputOptions:
     filename: str = tag(default="", refers_to=INPUT)
-    filename_field: str = ""
+    filename_field: str = tag(default="", offers=FIELD)
     include_filename: bool = tag(default=False, label="Include the filename in the output")
     rownum_field: str = tag(default="", label="Row number field name")
-    header: bool = tag(default=False, label="Header row present")
-    separator: str = tag(default=",", label="Delimiter")
+    header: bool = tag(default=False, label="Header row present", new=True)
+    separator: str = tag(default=",", label="Delimiter", offers=SEPARATORS)
     enclosure: str = '"'
     lazy_conversion: bool = False
     add_filename_result: bool = tag(default=False, label="Add filename to result")
     parallel: bool = tag(default=False, label="Running in parallel")
-    encoding: str = tag(default="", label="File encoding")
+    encoding: str = tag(default="", label="File encoding", offers=ENCODING)
     newline_possible: bool = tag(default=False, label="New line possible in fields")
     schema: str = tag("schemaDefinition", "schema_definition", default="", refers_to=SCHEMA, label="Schema definition")
     use_schema: bool = tag("ignoreFields", "ignore_fields", default=False, label="Ignore manual fields")
-    fields: list[FieldOptions] = tag("fields/field", factory=list)
+    fields: list[FieldOptions] = tag("fields/field", factory=list, suggest=_sampled_fields)
+
+    shown_first = ("filename", "separator", "enclosure", "encoding", "header", "fields")
 
     def read_fields(self, around: Surroundings, encoding: str) -> Layout:
         declared = schema_fields(around, self.schema) if self.use_schema else self.fields

@@ -10,9 +10,11 @@ from engine.connectors.files.listing import FileList, file_list
 from engine.connectors.files.schema import SCHEMA, schema_fields
 from engine.definitions.field_options import FieldOptions
 from engine.definitions.node import Node
-from engine.definitions.options import SOURCE, options, tag
-from engine.errors import DefinitionError
-from engine.runtime.description import Surroundings
+from engine.definitions.options import ENCODING, FIELD, SOURCE, options, tag
+from engine.errors import DefinitionError, HopError
+from engine.formats.delimited.splitting import Splitter
+from engine.formats.samples import SEPARATORS, delimited_rows, fields_in, sample_file
+from engine.runtime.description import Given, Surroundings
 from engine.values.field import Field, Layout
 from engine.values.types import HopType
 
@@ -85,40 +87,56 @@ class TextFileDetails(FileDetails):
         return Field(self.size, length=9), lambda file: str(file.size())
 
 
+def _sampled_fields(options: "TextFileInputOptions", given: Given) -> list[Field]:
+    if not options.is_delimited:
+        raise HopError("A file of fixed widths does not show where its fields end. Add them with their positions")
+    separator, enclosure, escape = map(given.resolve, (options.separator, options.enclosure, options.escape))
+    splitter = Splitter(0, separator, enclosure, "" if escape == enclosure else escape)
+    file = sample_file(given, options.files.entries)
+    rows = delimited_rows(file, given.resolve(options.encoding), splitter, options.compression)
+    return fields_in(rows[: len(rows) - options.footer_lines], options.header_lines)
+
+
 @options
 class TextFileInputOptions:
     files: FileList = file_list("files/file")
     accept_filenames: bool = tag(default=False, label="Accept filenames from previous transform")
-    accept_field: str = tag(default="", label="Field in the input to use as filename")
-    accept_transform_name: str = tag(default="", refers_to=SOURCE, label="Transform to read filenames from")
-    passing_through_fields: bool = tag(default=False, label="Pass through fields from previous transform")
+    accept_field: str = tag(
+        default="", label="Field in the input to use as filename", offers=FIELD, when="accept_filenames"
+    )
+    accept_transform_name: str = tag(
+        default="", refers_to=SOURCE, label="Transform to read filenames from", when="accept_filenames"
+    )
+    passing_through_fields: bool = tag(
+        default=False, label="Pass through fields from previous transform", when="accept_filenames"
+    )
     add_to_result_filenames: bool = tag(default=False, label="Add filenames to result")
 
-    file_type: str = tag("file/type", "file_type", default="CSV")
+    file_type: str = tag("file/type", "file_type", default="CSV", offers=("CSV", "Fixed"))
     compression: Compression = tag("file/compression", "compression", default=Compression.NONE)
-    encoding: str = ""
-    line_format: str = tag("format", default="mixed", label="Format")
-    separator: str = ";"
+    encoding: str = tag(default="", offers=ENCODING)
+    line_format: str = tag("format", default="mixed", label="Format", offers=("mixed", "Unix", "DOS"))
+    separator: str = tag(default=";", offers=SEPARATORS)
     enclosure: str = '"'
     enclosure_breaks: bool = tag(default=False, label="Allow breaks in enclosed fields")
     escape: str = tag("escapechar", default="\\")
     null_if_not_enclosed: bool = False
-    length_unit: str = tag("length", default="Characters")
+    length_unit: str = tag("length", default="Characters", offers=("Characters", "Bytes"))
 
-    header: bool = False
-    nr_headerlines: int = tag(default=1, label="Number of header lines")
+    header: bool = tag(default=False, new=True)
+    nr_headerlines: int = tag(default=1, label="Number of header lines", when="header")
     footer: bool = False
-    nr_footerlines: int = tag(default=1, label="Number of footer lines")
+    nr_footerlines: int = tag(default=1, label="Number of footer lines", when="footer")
     line_wrapped: bool = tag(default=False, label="Wrapped lines")
-    nr_wraps: int = tag(default=1, label="Number of times wrapped")
+    nr_wraps: int = tag(default=1, label="Number of times wrapped", when="line_wrapped")
     layout_paged: bool = tag(default=False, label="Paged layout (printout)")
-    nr_lines_per_page: int = tag(default=80, label="Number of lines per page")
-    nr_lines_doc_header: int = tag(default=0, label="Document header lines")
-    no_empty_lines: bool = tag("noempty", default=False, label="No empty rows")
+    nr_lines_per_page: int = tag(default=80, label="Number of lines per page", when="layout_paged")
+    nr_lines_doc_header: int = tag(default=0, label="Document header lines", when="layout_paged")
+    no_empty_lines: bool = tag("noempty", default=False, label="No empty rows", new=True)
     filters: list[LineFilter] = tag("filters/filter", factory=list)
     limit: int = 0
 
-    fields: list[InputField] = tag("fields/field", factory=list)
+    fields: list[InputField] = tag("fields/field", factory=list, suggest=_sampled_fields)
     schema: str = tag("schema_definition", "schemaDefinition", default="", refers_to=SCHEMA, label="Schema definition")
     use_schema: bool = tag("ignore_fields", "ignoreFields", default=False, label="Ignore manual fields")
     prepend_file_name: bool = tag("prependFileName", default=False, label="Prepend filename to headers")
@@ -126,12 +144,14 @@ class TextFileInputOptions:
     date_format_locale: str = ""
 
     include_filename: bool = tag("include", default=False, label="Include filename in output")
-    filename_field: str = tag("include_field", default="")
+    filename_field: str = tag("include_field", default="", when="include_filename")
     rownum: bool = tag(default=False, label="Rownum in output")
-    rownum_field: str = ""
-    rownum_by_file: bool = tag("rownumByFile", default=False)
+    rownum_field: str = tag(default="", when="rownum")
+    rownum_by_file: bool = tag("rownumByFile", default=False, when="rownum")
     details: TextFileDetails = tag(".", factory=TextFileDetails, label="Additional output fields")
     errors: TextErrorOptions = tag(".", factory=TextErrorOptions, label="Error handling")
+
+    shown_first = ("files.entries", "separator", "enclosure", "encoding", "header", "fields")
 
     def declared_fields(self, around: Surroundings) -> list[InputField]:
         if self.use_schema:

@@ -6,13 +6,15 @@ from engine.connectors.files.compression import Compression
 from engine.connectors.files.naming import OutputFile
 from engine.connectors.files.schema import SCHEMA, schema_fields
 from engine.definitions.field_options import FieldOptions
-from engine.definitions.options import MASK, options, tag
+from engine.definitions.options import ENCODING, FIELD, MASK, options, tag
+from engine.formats.samples import SEPARATORS
 from engine.runtime.description import Surroundings
 from engine.values.field import Layout
 
 
 @options
 class OutputField(FieldOptions):
+    name: str = tag(default="", offers=FIELD)
     # Without the tag the incoming mask stays. An empty tag clears it.
     format: str | None = tag(default=None, refers_to=MASK)  # type: ignore[assignment]
     null_text: str = tag("nullif", default="", label="Null")
@@ -31,23 +33,37 @@ class TextFile(OutputFile):
 
 @options
 class TextFileOutputOptions:
-    file: TextFile = tag(factory=TextFile)
+    file: TextFile = tag(factory=TextFile, new=TextFile(extension="txt"))
     compression: Compression = Compression.NONE
     create_parent_folder: bool = True
-    separator: str = ";"
+    separator: str = tag(default=";", offers=SEPARATORS)
     enclosure: str = '"'
     enclosure_forced: bool = tag(default=False, label="Force the enclosure around fields")
     enclosure_fix_disabled: bool = tag(default=True, label="Disable the enclosure fix")
-    header: bool = False
+    header: bool = tag(default=False, new=True)
     footer: bool = False
-    line_format: str = tag("format", default="DOS", label="Format")
-    encoding: str = ""
+    line_format: str = tag(
+        "format", default="DOS", label="Format", offers={"DOS": "CR+LF", "UNIX": "LF", "CR": "", "None": ""}
+    )
+    encoding: str = tag(default="", offers=ENCODING)
     ending_line: str = tag("endedLine", default="", label="Add ending line of file")
     name_in_field: bool = tag("fileNameInField", default=False, label="Accept file name from field")
-    name_field: str = tag("fileNameField", default="", label="File name field")
+    name_field: str = tag("fileNameField", default="", label="File name field", offers=FIELD, when="name_in_field")
     schema: str = tag("schema_definition", "schemaDefinition", default="", refers_to=SCHEMA, label="Schema definition")
     use_schema: bool = tag("ignore_fields", "ignoreFields", default=False, label="Ignore manual fields")
     fields: list[OutputField] = tag("fields/field", factory=list)
+
+    shown_first = (
+        "file.name",
+        "file.extension",
+        "separator",
+        "enclosure",
+        "encoding",
+        "line_format",
+        "header",
+        "file.append",
+        "fields",
+    )
 
     def listed_fields(self, around: Surroundings) -> list[OutputField]:
         if self.use_schema:

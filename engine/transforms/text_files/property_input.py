@@ -6,7 +6,7 @@ from engine.connectors.files.listing import FileList, file_list, find_files
 from engine.connectors.files.per_name import PerNameTransform, Values
 from engine.connectors.files.text import read_text
 from engine.definitions.field_options import FieldOptions
-from engine.definitions.options import options, tag
+from engine.definitions.options import ENCODING, FIELD, options, tag
 from engine.errors import HopError
 from engine.formats.properties import parse_ini, parse_properties
 from engine.locations import Location
@@ -23,6 +23,8 @@ class PropertyField(FieldOptions):
     column: str = "key"
     repeat: bool = False
 
+    shown_first = ("name", "column", "type", "format")
+
     def to_field(self) -> Field:
         return super().to_field().but(type=HopType.STRING if self.type is HopType.NONE else self.type)
 
@@ -31,9 +33,9 @@ class PropertyField(FieldOptions):
 class PropertyInputOptions:
     files: FileList = file_list()
     from_field: bool = tag("filefield", default=False, label="Filename is defined in a field")
-    name_field: str = tag("filename_Field", default="", label="Get filename from field")
+    name_field: str = tag("filename_Field", default="", label="Get filename from field", offers=FIELD)
     file_type: str = "property"
-    encoding: str = ""
+    encoding: str = tag(default="", offers=ENCODING)
     section: str = ""
     fields: list[PropertyField] = tag("fields/field", factory=list)
     resolve_values: bool = tag("resolvevaluevariable", default=False, label="Substitute variable for value")
@@ -47,6 +49,8 @@ class PropertyInputOptions:
     limit: int = 0
     add_to_result: bool = tag("isaddresult", default=False, label="Add filename to result")
     details: FileDetails = file_details()
+
+    shown_first = ("files.entries", "file_type", "encoding", "fields")
 
     def datasets(self, given: Given) -> list[Dataset]:
         return [] if self.from_field else self.files.datasets(given)

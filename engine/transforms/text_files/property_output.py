@@ -1,7 +1,7 @@
 import polars as pl
 
 from engine.connectors.files.naming import OutputFile, ensure_folder
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.formats.properties import parse_properties, properties_bytes
 from engine.locations import Location
 from engine.runtime.description import Description, Given
@@ -19,11 +19,13 @@ class PropertyFile(OutputFile):
 @options
 class PropertyOutputOptions:
     file: PropertyFile = tag(factory=PropertyFile)
-    key_field: str = tag("keyfield", default="")
-    value_field: str = tag("valuefield", default="")
+    key_field: str = tag("keyfield", default="", offers=FIELD)
+    value_field: str = tag("valuefield", default="", offers=FIELD)
     comment: str = ""
     name_in_field: bool = tag("fileNameInField", default=False, label="Accept file name from field")
-    name_field: str = tag("fileNameField", default="", label="File name field")
+    name_field: str = tag("fileNameField", default="", label="File name field", offers=FIELD)
+
+    shown_first = ("key_field", "value_field", "file.name", "file.extension")
 
 
 class PropertyOutput(BatchTransform[PropertyOutputOptions]):

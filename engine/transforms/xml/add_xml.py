@@ -3,7 +3,7 @@ from collections import defaultdict
 import polars as pl
 
 from engine.definitions.field_options import FieldOptions
-from engine.definitions.options import options, tag
+from engine.definitions.options import FIELD, options, tag
 from engine.formats.xml.writing import SaxonSerializer, attribute_order, checked_name, elements, joined
 from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
@@ -19,10 +19,13 @@ _JAVA_NUMBER_MASK = "#,##0.###"
 
 @options
 class NodeField(FieldOptions):
+    name: str = tag(default="", offers=FIELD)
     element: str = tag(default="", label="Element name")
     is_attribute: bool = tag("attribute", default=False, label="Attribute")
     parent: str = tag("attributeParentName", default="", label="Attribute parent name")
     if_null: str = tag("nullif", default="", label="Null")
+
+    shown_first = ("name", "element", "type", "format", "is_attribute")
 
 
 @options

@@ -1,5 +1,5 @@
 from engine.connectors.files.document_options import Operation
-from engine.definitions.options import options, tag
+from engine.definitions.options import ENCODING, options, tag
 from engine.errors import HopError, RowError
 from engine.formats.xml.tree_writer import TreeOptions, TreeWriter
 from engine.formats.xml.writing import Woodstox
@@ -24,7 +24,7 @@ class AdvancedXmlOptions:
     keep_input_fields: bool = tag(
         "include_input_fields_in_output", default=True, label="Include input fields in output"
     )
-    encoding: str = "UTF-8"
+    encoding: str = tag(default="UTF-8", offers=ENCODING)
     line_after_declaration: bool = tag(
         "blank_line_after_xml_decl", default=False, label="Blank line after XML declaration"
     )
@@ -36,6 +36,8 @@ class AdvancedXmlOptions:
     doctype_public: str = tag(default="", label="DOCTYPE public identifier")
     stylesheet: str = tag("xsl_stylesheet_href", default="", label="XSL stylesheet href")
     stylesheet_type: str = tag("xsl_stylesheet_type", default="", label="XSL stylesheet type")
+
+    shown_first = ("operation", "file.name", "file.extension", "value_field", "tree.root.name", "tree.root.children")
 
     def filled_nodes(self) -> list[TreeNode]:
         return [node for *_, node in self.tree.root.paths() if node.field]

@@ -7,7 +7,7 @@ from lxml import etree
 from engine.connectors.files.document_options import DocumentField, DocumentOptions
 from engine.connectors.files.documents import Document, DocumentReader, Record
 from engine.connectors.files.listing import FileList, file_list
-from engine.definitions.options import options, tag
+from engine.definitions.options import ENCODING, options, tag
 from engine.errors import HopError
 from engine.formats.xml.field_paths import FieldPath
 from engine.formats.xml.parsing import (
@@ -34,6 +34,8 @@ class XmlField(DocumentField):
     element_type: str = tag(default="node", label="Element")
     result_type: str = "valueof"
 
+    shown_first = ("name", "path", "element_type", "type", "format")
+
     def to_field(self) -> Field:
         """Its text is trimmed as it is read, and not again."""
         return super().to_field().but(trim=Trim.NONE)
@@ -45,10 +47,12 @@ class GetXmlDataOptions(DocumentOptions):
     fields: list[XmlField] = tag("fields/field", factory=list)  # type: ignore[assignment]
     loop_path: str = tag("loopxpath", default="", label="Loop XPath")
     prune_path: str = tag("prunePath", default="", label="Prune path to handle large files")
-    encoding: str = ""
+    encoding: str = tag(default="", offers=ENCODING)
     validating: bool = tag(default=False, label="Validate XML")
     ignore_comments: bool = tag("ignorecomments", default=False)
     use_tokens: bool = tag("usetoken", default=False, label="Use token")
+
+    shown_first = ("files.entries", "from_field", "source_field", "names_file", "loop_path", "fields")
 
 
 class GetXmlData(DocumentReader[GetXmlDataOptions]):

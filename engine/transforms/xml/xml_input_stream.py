@@ -8,7 +8,7 @@ from engine.connectors.files.listing import existing_file
 from engine.connectors.files.per_name import PerNameTransform, Values
 from engine.connectors.files.text import CHUNK_BYTES, utf8_chunks
 from engine.definitions.node import Node
-from engine.definitions.options import is_yes, options, tag
+from engine.definitions.options import ENCODING, FIELD, is_yes, options, tag
 from engine.errors import HopError
 from engine.formats.xml.events import Event, EventType, events_of
 from engine.formats.xml.parsing import BadXml, overriding_encoding, without_declaration
@@ -60,8 +60,8 @@ def _write_columns(chosen: dict[str, str], transform: Node) -> None:
 class XmlInputStreamOptions:
     filename: str = ""
     from_field: bool = tag("sourceFromInput", default=False, label="Source is from a previous transform")
-    source_field: str = tag("sourceFieldName", default="")
-    encoding: str = "UTF-8"
+    source_field: str = tag("sourceFieldName", default="", offers=FIELD)
+    encoding: str = tag(default="UTF-8", offers=ENCODING)
     rows_to_skip: str = tag("nrRowsToSkip", default="", label="Skip (Elements/Attributes)")
     row_limit: str = tag("rowLimit", default="", label="Limit (Elements/Attributes)")
     text_length: str = tag("defaultStringLen", default="", label="Default string length")
@@ -69,7 +69,7 @@ class XmlInputStreamOptions:
     trim: bool = tag("enableTrim", default=False, label="Trim strings")
     add_to_result: bool = tag("addResultFile", default=False, label="Add filename to result")
     columns: dict[str, str] = tag(
-        ".", factory=dict, parse=_chosen_columns, write=_write_columns, label="Fields in output"
+        ".", factory=dict, parse=_chosen_columns, write=_write_columns, label="Fields in output", offers=tuple(_COLUMNS)
     )
 
 

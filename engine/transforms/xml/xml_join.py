@@ -5,7 +5,7 @@ from typing import Any
 from lxml import etree
 
 from engine.connectors.files.details import with_constant
-from engine.definitions.options import SOURCE, options, tag
+from engine.definitions.options import ENCODING, FIELD, SOURCE, options, tag
 from engine.errors import HopError
 from engine.formats.xml.parsing import Element, parse_fragment
 from engine.formats.xml.writing import SaxonSerializer
@@ -24,16 +24,16 @@ class XmlJoinOptions:
     target: str = tag(
         "targetXmlTransform", default="", refers_to=SOURCE, hop="target XML", label="Target XML transform"
     )
-    target_field: str = tag("targetXmlField", default="", label="Target XML field")
+    target_field: str = tag("targetXmlField", default="", label="Target XML field", offers=f"{FIELD}:target")
     source: str = tag(
         "sourceXmlTransform", default="", refers_to=SOURCE, hop="source XML", label="Source XML transform"
     )
-    source_field: str = tag("sourceXmlField", default="", label="Source XML field")
+    source_field: str = tag("sourceXmlField", default="", label="Source XML field", offers=f"{FIELD}:source")
     path: str = tag("targetXPath", default="", label="XPath statement")
     is_complex: bool = tag("complexJoin", default=False, label="Complex join")
-    compare_field: str = tag("joinCompareField", default="", label="Join comparison field")
+    compare_field: str = tag("joinCompareField", default="", label="Join comparison field", offers=f"{FIELD}:source")
     value_field: str = tag("valueXmlField", default="", label="Result XML field")
-    encoding: str = "UTF-8"
+    encoding: str = tag(default="UTF-8", offers=ENCODING)
     omit_declaration: bool = tag("omitXmlHeader", default=False, label="Omit XML header")
     omit_empty: bool = tag("omitNullValues", default=False, label="Omit null values from XML result")
 

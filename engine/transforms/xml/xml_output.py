@@ -3,7 +3,7 @@ from enum import Enum
 import polars as pl
 
 from engine.definitions.field_options import FieldOptions
-from engine.definitions.options import options, tag
+from engine.definitions.options import ENCODING, FIELD, options, tag
 from engine.formats.xml.writing import Woodstox, checked_name, elements, joined
 from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
@@ -24,19 +24,24 @@ class Content(Enum):
 
 @options
 class OutputField(FieldOptions):
+    name: str = tag(default="", offers=FIELD)
     element: str = tag(default="", label="Element name")
     content: Content = tag("content_type", default=Content.ELEMENT, label="Content type")
     if_null: str = tag("nullif", default="", label="Null")
+
+    shown_first = ("name", "element", "content", "type", "format")
 
 
 @options
 class XmlOutputOptions:
     file: XmlFile = tag(factory=XmlFile)
-    encoding: str = "UTF-8"
+    encoding: str = tag(default="UTF-8", offers=ENCODING)
     namespace: str = tag("name_space", default="")
     root: str = tag("xml_main_element", default="Rows", label="Parent XML element")
     row: str = tag("xml_repeat_element", default="Row", label="Row XML element")
     fields: list[OutputField] = tag("fields/field", factory=list)
+
+    shown_first = ("file.name", "file.extension", "root", "row", "encoding", "fields")
 
 
 class XmlOutput(BatchTransform[XmlOutputOptions]):

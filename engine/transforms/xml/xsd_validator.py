@@ -3,7 +3,7 @@ from dataclasses import replace
 
 from engine.connectors.files.listing import existing_file
 from engine.connectors.files.per_name import PerNameTransform, Values
-from engine.definitions.options import PATH, options, tag
+from engine.definitions.options import FIELD, PATH, options, tag
 from engine.formats.xml.parsing import BadXml, parse_file, parse_text
 from engine.formats.xml.validation import Schemas, SchemaSource
 from engine.runtime.description import Description, Given
@@ -13,11 +13,11 @@ from engine.values.types import HopType
 
 @options
 class XsdValidatorOptions:
-    xml_field: str = tag("xmlstream", default="", label="XML field")
+    xml_field: str = tag("xmlstream", default="", label="XML field", offers=FIELD)
     names_file: bool = tag("xmlsourcefile", default=False, label="XML source is a file")
     schema_source: SchemaSource = tag("xsdsource", default=SchemaSource.FILE, label="XSD source")
     schema_file: str = tag("xdsfilename", default="", refers_to=PATH, label="XSD filename")
-    schema_field: str = tag("xsddefinedfield", default="", label="XSD filename field")
+    schema_field: str = tag("xsddefinedfield", default="", label="XSD filename field", offers=FIELD)
     allow_external: bool = tag(
         "allowExternalEntities", default=False, label="Enable external entity for XSD validation"
     )

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from engine.definitions.options import PATH, options, tag
+from engine.definitions.options import FIELD, PATH, options, tag
 from engine.errors import HopError, RowError, describe
 from engine.formats.xml.parsing import parse_text
 from engine.formats.xml.stylesheet import OutputProperty, Parameter, Stylesheet
@@ -16,11 +16,13 @@ _STYLESHEETS_KEPT = 64
 
 @options
 class XsltOptions:
-    xml_field: str = tag("fieldname", default="", label="XML field name")
+    xml_field: str = tag("fieldname", default="", label="XML field name", offers=FIELD)
     result_field: str = tag("resultfieldname", default="result")
     stylesheet: str = tag("xslfilename", default="", refers_to=PATH, label="XSL filename")
     stylesheet_in_field: bool = tag("xslfilefielduse", default=False, label="XSL source defined in a field")
-    stylesheet_field: str = tag("xslfilefield", default="", label="XSL filename field")
+    stylesheet_field: str = tag(
+        "xslfilefield", default="", label="XSL filename field", offers=FIELD, when="stylesheet_in_field"
+    )
     field_names_file: bool = tag("xslfieldisafile", default=False, label="XSL field is a filename")
     parameters: list[Parameter] = tag("parameters/parameter", factory=list)
     properties: list[OutputProperty] = tag("outputproperties/outputproperty", factory=list, label="Output properties")

@@ -3,7 +3,7 @@
 from django.urls import path
 
 from jobs.drafts.editing import redo, undo
-from jobs.pages.editor import data, general, page, saving, testing
+from jobs.pages.editor import data, forms, general, page, saving, testing
 
 urlpatterns = [
     path("outline/", page.outline, name="draft-outline"),
@@ -11,6 +11,9 @@ urlpatterns = [
     path("save/", saving.save, name="draft-save"),
     path("take-in/", saving.take_in, name="draft-take-in"),
     path("discard/", saving.discard, name="draft-discard"),
+    path("form/", forms.form, name="draft-form"),
+    path("form/offers/", forms.offers, name="draft-form-offers"),
+    path("form/rows/", forms.rows, name="draft-form-rows"),
     path("edit/", page.edit, name="draft-edit"),
     path("palette/", general.palette, name="draft-palette"),
     path("clipboard/", general.clipboard, name="draft-clipboard"),

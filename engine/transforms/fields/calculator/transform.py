@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from engine.definitions.options import MASK, options, tag
+from engine.definitions.options import FIELD, MASK, options, tag
 from engine.errors import BadRows, HopError, RowError
 from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
@@ -46,15 +46,36 @@ _DEFAULT_TYPES = {
     _NOTHING: HopType.NONE,
     **{code: function.default_type for code, function in FUNCTIONS.items()},
 }
+_FORMULAS = {
+    _CONSTANT: "The constant A",
+    "COPY_FIELD": "A copy of A",
+    "ADD": "A + B",
+    "SUBTRACT": "A - B",
+    "MULTIPLY": "A * B",
+    "DIVIDE": "A / B",
+    "ADD3": "A + B + C",
+    "NVL": "A, or B if A is null",
+    "PERCENT_1": "100 * A / B",
+    "PERCENT_2": "A - (A * B / 100)",
+    "PERCENT_3": "A + (A * B / 100)",
+    "COMBINATION_1": "A + B * C",
+    "COMBINATION_2": "SQRT(A * A + B * B)",
+    "ROUND_1": "A to a whole number",
+    "ROUND_2": "A to B decimals",
+    "DATE_DIFF": "Date A - date B, in days",
+}
+_IN_WORDS = _FORMULAS | {
+    code: ", ".join("ABC"[: each.operands]) for code, each in FUNCTIONS.items() if code not in _FORMULAS
+}
 
 
 @options
 class Calculation:
     field_name: str = tag(default="", label="New field")
-    calc_type: str = tag(default="", label="Calculation")
-    field_a: str = tag(default="", label="Field A")
-    field_b: str = tag(default="", label="Field B")
-    field_c: str = tag(default="", label="Field C")
+    calc_type: str = tag(default="", label="Calculation", offers=_IN_WORDS)
+    field_a: str = tag(default="", label="Field A", offers=FIELD)
+    field_b: str = tag(default="", label="Field B", offers=FIELD)
+    field_c: str = tag(default="", label="Field C", offers=FIELD)
     value_type: HopType = HopType.NONE
     value_length: int = tag(default=0, label="Length")
     value_precision: int = tag(default=0, label="Precision")
@@ -63,6 +84,8 @@ class Calculation:
     grouping_symbol: str = ""
     currency_symbol: str = ""
     remove: bool = False
+
+    shown_first = ("field_name", "calc_type", "field_a", "field_b", "field_c", "value_type")
 
     @property
     def code(self) -> str:
@@ -97,6 +120,8 @@ class Calculation:
 class CalculatorOptions:
     calculations: list[Calculation] = tag("calculation", factory=list, label="Fields")
     fail_if_no_file: bool = tag("failIfNoFile", default=False, label="Throw an error on non existing files")
+
+    shown_first = ("calculations",)
 
     def working_layout(self, layout: Layout) -> tuple[Layout, list[list[int]]]:
         """The input with every calculation's field, and the positions in it of each one's operands."""
