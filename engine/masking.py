@@ -107,6 +107,22 @@ def masked_value(value: str) -> str:
     return _without(_spans_in_value(value), value)
 
 
+def hidden_parts(text: str, shown: str) -> list[str]:
+    """What each mask in `shown` stands for."""
+    first, *between = shown.split(MASK)
+    parts, start = [], len(first)
+    for at, following in enumerate(between, 1):
+        end = len(text) - len(following) if at == len(between) else text.index(following, start)
+        parts.append(text[start:end])
+        start = end + len(following)
+    return parts
+
+
+def with_hidden_parts(shown: str, parts: Iterable[str]) -> str:
+    first, *between = shown.split(MASK)
+    return first + "".join(part + following for part, following in zip(parts, between, strict=True))
+
+
 class Mask:
     """Hides the secrets that it was told of, and those that the text itself marks as such."""
 

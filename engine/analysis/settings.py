@@ -84,7 +84,8 @@ def label_of(option: dataclasses.Field[Any]) -> str:
 
 def holds_a_secret(option: dataclasses.Field[Any]) -> bool:
     tags = (path.rpartition("/")[2] for path in option.metadata.get("paths", ()))
-    return option.metadata.get("secret") or any(map(names_a_credential, (option.name, *tags)))
+    declared = option.metadata.get("secret")
+    return any(map(names_a_credential, (option.name, *tags))) if declared is None else declared
 
 
 class _Reader:

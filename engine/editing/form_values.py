@@ -1,6 +1,6 @@
 """Options as the JSON that a form shows and sends back. Whatever comes back as it was shown stays exactly as it is.
 
-Numbers are text. A hidden secret is null. A row of a list says under "@" which one it was when the form was opened.
+Numbers are text. A hidden secret is null, or a mask inside a text. A row says under "@" where in its list it was.
 """
 
 import dataclasses
@@ -14,11 +14,13 @@ from engine.analysis.settings import NO_SECRET, holds_a_secret, label_of
 from engine.definitions.node import Node
 from engine.definitions.options import declared_options, new_options
 from engine.errors import HopError
-from engine.masking import names_a_credential
+from engine.masking import MASK, Mask, hidden_parts, names_a_credential, with_hidden_parts
 
 Option = dataclasses.Field[Any]
 
 _LINE_END = re.compile(r"(\r\n|\r|\n)")
+# Most cells are such, and hold no password.
+_PLAIN = re.compile(r"[\w.,/#-]*")
 _NUMBERS = {
     int: re.compile(r"[+-]?[0-9]{1,18}"),
     float: re.compile(r"[+-]?[0-9]{1,18}(\.[0-9]+)?([eE][+-]?[0-9]{1,2})?"),
@@ -78,7 +80,11 @@ def _shown(option: Option, kind: Any, value: Any) -> Any:
     # Hop's dialogs too leave a length blank that is not set.
     if value is None or (kind is int and value == option.default and value < 0):
         return ""
-    return _LINE_END.sub("\n", str(value))
+    return _masked(_LINE_END.sub("\n", value)) if isinstance(value, str) else str(value)
+
+
+def _masked(text: str) -> str:
+    return text if _PLAIN.fullmatch(text) else Mask().written(text)
 
 
 def _shown_row(option: Option, kind: Any, row: Any) -> dict[str, Any]:
@@ -95,7 +101,7 @@ def _taken(option: Option, kind: Any, sent: Any, before: Any) -> Any:
     if kind is bool:
         return _expect(bool, sent)
     if kind is str:
-        return before or "" if sent is None else _with_line_ends(_expect(str, sent), before or "")
+        return before or "" if sent is None else _taken_text(option, _expect(str, sent), before or "")
     if not (text := _expect(str, sent).strip()) and option.default is not dataclasses.MISSING:
         return option.default
     if issubclass(kind, Enum) and text in kind.__members__:
@@ -112,6 +118,15 @@ def _taken_row(option: Option, kind: Any, sent: Any, rows: Any) -> Any:
     if dataclasses.is_dataclass(kind):
         return with_values(rows[place] if is_old else new_options(kind), sent)  # type: ignore[arg-type]
     return _taken(option, kind, sent.get("value"), rows[place] if is_old else None)
+
+
+def _taken_text(option: Option, text: str, before: str) -> str:
+    stored = _LINE_END.sub("\n", before)
+    if MASK in text and (shown := _masked(stored)) != stored:
+        if text.count(MASK) != shown.count(MASK):
+            raise HopError(f"{label_of(option)}: Keep each {MASK}, or type the hidden texts in place of them all")
+        text = with_hidden_parts(text, hidden_parts(stored, shown))
+    return _with_line_ends(text, before)
 
 
 def _with_line_ends(text: str, before: str) -> str:

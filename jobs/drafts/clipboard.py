@@ -12,7 +12,8 @@ from django.contrib.auth.models import User
 from engine.definitions.node import Node, parse_xml, to_xml
 from engine.definitions.parsing import parse_definition
 from engine.editing.clipboard import copied, holds_steps
-from jobs.drafts.hiding import hidden_parts, hidden_tree, with_hidden_parts
+from engine.masking import hidden_parts, with_hidden_parts
+from jobs.drafts.hiding import hidden_tree
 from jobs.errors import Refused
 from jobs.models.encrypted import cipher
 

@@ -2,7 +2,7 @@
 
 import dataclasses
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -11,7 +11,7 @@ from engine.definitions.document import Step
 from engine.definitions.node import Node, parse_xml
 from engine.definitions.parsing import parse_definition
 from engine.definitions.rewriting import encoding_of, rewrite
-from engine.masking import MASK, Mask, names_a_credential
+from engine.masking import MASK, Mask, hidden_parts, names_a_credential, with_hidden_parts
 from engine.runtime.refusals import role_in
 from jobs.errors import Refused
 
@@ -32,22 +32,6 @@ def hidden_tree(content: bytes) -> Node:
 
 def hidden_value(name: str, value: str) -> str:
     return MASK if names_a_credential(name) and not _NO_SECRET.fullmatch(value) else Mask().written(value)
-
-
-def hidden_parts(text: str, shown: str) -> list[str]:
-    """What each mask in `shown` stands for."""
-    first, *between = shown.split(MASK)
-    parts, start = [], len(first)
-    for at, following in enumerate(between, 1):
-        end = len(text) - len(following) if at == len(between) else text.index(following, start)
-        parts.append(text[start:end])
-        start = end + len(following)
-    return parts
-
-
-def with_hidden_parts(shown: str, parts: Iterable[str]) -> str:
-    first, *between = shown.split(MASK)
-    return first + "".join(part + following for part, following in zip(parts, between, strict=True))
 
 
 def restored(typed: str, shown: str, stored: str, field: str) -> str:

@@ -40,8 +40,8 @@ class Token:
 @options
 class TokenReplacementOptions:
     tokens: list[Token] = tag("fields/field", factory=list)
-    token_start_string: str = "${"
-    token_end_string: str = "}"
+    token_start_string: str = tag(default="${", secret=False)
+    token_end_string: str = tag(default="}", secret=False)
     input_type: Place = Place.TEXT
     input_text: str = tag(default="", label="Text to replace")
     input_field_name: str = tag(default="", label="Input field", offers=FIELD)
