@@ -4,7 +4,7 @@ from engine.connectors.databases.columns import Column, native_column
 from engine.connectors.databases.connection import Connection
 from engine.connectors.databases.dialect import Dialect
 from engine.connectors.databases.jdbc_options import KnownOptions
-from engine.definitions.options import PATH, options, tag
+from engine.definitions.options import FIELD, PATH, options, tag
 from engine.errors import BadRows, HopError, RowError
 from engine.locations.remote import Facts, RemoteLocation
 from engine.runtime.action import Action
@@ -16,6 +16,7 @@ from engine.values.field import Field, Layout
 from engine.values.types import HopType
 
 __all__ = [
+    "FIELD",
     "PATH",
     "Action",
     "BadRows",
