@@ -10,7 +10,7 @@ class FieldOptions:
     """Subclass it to add a transform's own tags, or to respell one."""
 
     name: str = ""
-    type: HopType = HopType.NONE
+    type: HopType = tag(default=HopType.NONE, new=HopType.STRING)
     format: str = tag(default="", refers_to=MASK)
     length: int = -1
     precision: int = -1

@@ -63,9 +63,9 @@ def tag(
     a tag of their own.
 
     For showing it: `label` is what Hop's dialog calls it, where that is not its name with spaces. `language` is
-    that of its code, such as "sql". A `secret` is never shown. Unless that is given, the
-    option's name decides. `hop` makes a SOURCE or a TARGET a kind of hop to
-    choose on the canvas, and is the word on that hop. It may hold the options beside it, as "case {value}" does.
+    that of its code, such as "sql". A `secret` is never shown. Unless that is given, the option's name decides.
+    `hop` makes a SOURCE or a TARGET a kind of hop to choose on the canvas, and is the word on that hop. It may hold
+    the options beside it, as "case {value}" does.
     """
     if within:
         parse, write = lambda node: node.get(within), lambda text, node: node.set(within, text)

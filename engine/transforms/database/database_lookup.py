@@ -20,7 +20,7 @@ class ReturnedValue:
     column: str = tag("name", default="", offers=COLUMN, label="Table field")
     rename: str = tag(default="", label="New name")
     default: str = ""
-    type: HopType = HopType.NONE
+    type: HopType = tag(default=HopType.NONE, new=HopType.STRING)
     trim: Trim = tag("trim_type", default=Trim.NONE)
 
     shown_first = ("column", "rename", "default", "type")

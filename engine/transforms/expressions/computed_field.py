@@ -16,7 +16,7 @@ from engine.values.types import HopType
 class ComputedField:
     name: str = tag("field_name", default="", label="New field")
     text: str = tag("formula_string", "formula", default="", label="Java expression", language="java")
-    type: HopType = tag("value_type", default=HopType.NONE, label="Value type")
+    type: HopType = tag("value_type", default=HopType.NONE, label="Value type", new=HopType.STRING)
     length: int = tag("value_length", default=-1)
     precision: int = tag("value_precision", default=-1)
     replaces: str = tag("replace_field", default="", label="Replace value", offers=FIELD)

@@ -52,7 +52,7 @@ class Script:
 class ScriptField:
     variable: str = tag("name", default="", label="Fieldname")
     rename: str = tag(default="", label="Rename to")
-    type: HopType = HopType.NONE
+    type: HopType = tag(default=HopType.NONE, new=HopType.STRING)
     length: int = -1
     precision: int = -1
     replace: bool = tag(default=False, label="Replace value")

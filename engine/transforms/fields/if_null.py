@@ -19,7 +19,15 @@ class IfNullOptions:
     fields: list[Replacement] = tag("fields/field", factory=list, when="by_field")
     by_type: bool = tag("selectValuesType", default=False, label="Select value type")
     # Each is named after a type.
-    types: list[Replacement] = tag("valuetypes/valuetype", factory=list, label="Value types", when="by_type")
+    types: list[Replacement] = tag(
+        "valuetypes/valuetype",
+        factory=list,
+        label="Value types",
+        when="by_type",
+        suggest=lambda options, given: [
+            Replacement(name=each.value) for each in {field.type: None for field in given.input}
+        ],
+    )
     value_for_all: str | None = tag("replaceAllByValue", default=None, label="Replace by value")
     date_mask_for_all: str = tag("replaceAllMask", default="", refers_to=MASK, label="Mask (Date)")
     empty_string_for_all: bool = tag("setEmptyStringAll", default=False, label="Set empty string")

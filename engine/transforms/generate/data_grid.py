@@ -13,8 +13,8 @@ from engine.values.types import HopType, Value
 
 @options
 class GridField(FieldOptions):
-    length: int = 0
-    precision: int = 0
+    length: int = tag(default=0, new=-1)
+    precision: int = tag(default=0, new=-1)
     set_empty_string: bool = False
 
     def to_field(self) -> Field:

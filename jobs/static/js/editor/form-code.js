@@ -17,8 +17,8 @@ const completer = {
 
 export function codeEditor(option, owner, path) {
   for (const old of editors) if (old.wasShown && !old.container.isConnected) editors.delete(old) && old.destroy();
-  const holder = element("div", { className: "code" });
   const isCode = option.language in MODES;
+  const holder = element("div", { className: isCode ? "code script" : "code" });
   const editor = ace.edit(holder, {
     value: owner[option.name],
     mode: `ace/mode/${MODES[option.language] ?? "text"}`,

@@ -11,6 +11,7 @@ const template = document.getElementById("step-form");
 let form = null;
 let applying = null;
 let wanted = null;
+let marks = {};
 
 const shown = () => side.querySelector(".step-form");
 const snapshot = ({ name, newName = name, values }) => JSON.stringify([newName, values]);
@@ -36,7 +37,8 @@ async function open(step) {
 }
 
 function draw(told) {
-  form = Object.assign(told, { newName: told.name, applied: snapshot(told), suggest, watchers: [] });
+  const known = { offers: form?.offers, streams: form?.name === told.name ? form.streams : [] };
+  form = Object.assign(told, known, { newName: told.name, applied: snapshot(told), suggest, watchers: [] });
   side.replaceChildren(template.content.cloneNode(true));
   side.querySelector("h2").textContent = form.title;
   const name = side.querySelector('[name="step-name"]');
@@ -71,8 +73,7 @@ async function refresh({ reverts = false } = {}) {
   } else if (reverts || (snapshot(told) !== form.applied && !isChanged()) || form.unreadable.length > told.unreadable.length) {
     redraw(told);
   } else if (snapshot(told) === form.applied) {
-    form.seen = told.seen;
-    loadOffers();
+    Object.assign(form, { seen: told.seen, steps: told.steps });
   }
 }
 
@@ -97,7 +98,7 @@ async function apply() {
   const values = structuredClone(form.values);
   if (!(await edit({ do: "configure", step, name, values, seen }))) return false;
   renumber(applied.values);
-  Object.assign(applied, { name: name.trim(), applied: snapshot({ name, values: renumber(values) }) });
+  Object.assign(applied, { name: name === step ? step : name.trim(), applied: snapshot({ name, values: renumber(values) }) });
   if (form === applied && shown()) await refresh();
   showState();
   return true;
@@ -126,8 +127,6 @@ function showState() {
   side.querySelector("[data-state]").textContent = isChanged() ? "Not applied yet" : "";
 }
 
-let marks = {};
-
 function showFindings() {
   if (!shown()) return;
   const { problems = [], warnings = [] } = marks[form.name] ?? {};
@@ -138,7 +137,7 @@ function showFindings() {
 // Closing applies what was typed, so the panel stays until that has worked.
 async function closeOnceApplied(event) {
   const closes = event.type === "click" ? event.target.closest("#side [data-close]") : event.key === "Escape";
-  if (!closes || !isChanged() || event.target.closest('.code, [aria-expanded="true"]')) return;
+  if (!closes || !isChanged() || event.target.closest('.script, [aria-expanded="true"]')) return;
   event.stopImmediatePropagation();
   if (await settle()) side.querySelector(".step-form [data-close]")?.click();
 }
@@ -148,12 +147,13 @@ document.addEventListener("editor:changed", ({ detail }) => detail.outline && sh
 document.addEventListener("editor:marks", ({ detail }) => {
   marks = detail.steps;
   showFindings();
+  if (shown()) loadOffers();
 });
 for (const type of ["click", "keydown"]) window.addEventListener(type, closeOnceApplied, true);
 // Whatever the user does next, such as a preview or a save, it is with what they have typed.
 document.addEventListener("pointerdown", ({ target }) => target.closest("#stage, #toolbar, #drawer") && settle(), true);
 document.addEventListener("htmx:confirm", async (event) => {
-  if (!(applying || isChanged()) || event.target.closest("[data-live]") === event.target) return;
+  if (event.defaultPrevented || !(applying || isChanged())) return;
   event.preventDefault();
   if (await settle()) event.detail.issueRequest();
 });
