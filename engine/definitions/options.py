@@ -66,10 +66,16 @@ def tag(
     that of its code, such as "sql". A `secret` is never shown. Unless that is given, the option's name decides.
     `hop` makes a SOURCE or a TARGET a kind of hop to choose on the canvas, and is the word on that hop. It may hold
     the options beside it, as "case {value}" does.
+
+    For its form: it `offers` names of a sort, such as FIELD, or some texts, or a mapping of codes to their meanings.
+    It shows only `when` a switch beside it is on, or off as in "not from_file". A `new` step starts with that value.
+    For a list, `suggest(options, given)` gives the rows for Get fields. A class may name options as `shown_first`,
+    and the others are then folded away.
     """
     if within:
         parse, write = lambda node: node.get(within), lambda text, node: node.set(within, text)
     shown: dict[str, Any] = {"label": label, "language": language, "secret": secret, "hop": hop}
+    shown |= {"offers": offers, "when": when, "new": new, "suggest": suggest}
     metadata = {"paths": paths, "parse": parse, "write": write, "refers_to": refers_to, **shown}
     return dataclasses.field(default=default, default_factory=factory, metadata=metadata)
 
