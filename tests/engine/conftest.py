@@ -24,6 +24,11 @@ def disagreements(run):
     has_one_way = all(sum(map(len, copy.incoming.values())) < 2 for copy in run.copies)
     for copy in run.copies:
         step, name = described[copy.step.name], f"{copy.step.type} '{copy.step.name}'"
+        transform = next(each for each in run.transforms if each.copy is copy)
+        is_declared = transform.side_effect and transform.has_side_effect(transform.options)
+        # Metadata injection leaves its file out by itself.
+        if step.description.writes and not (is_declared or run.context.preview or copy.step.type == "MetaInject"):
+            yield f"{name} writes, but has no side_effect, so a preview would run it"
         if copy.counters.read and not copy.counters.rejected:
             alarms = (problem for problem in step.problems if "different layouts" not in problem)
             yield from (f"{name} ran, although it said: {problem}" for problem in alarms)
