@@ -59,7 +59,9 @@ class Editor:
         self.post("data-sets", 204, name=name, job=self.run("preview", step=step).pk)
 
     def attach(self, role, step, data_set):
-        columns = [name for name, *_ in self.get("tests/set", role=role, step=step, data_set=data_set).context["columns"]]
+        columns = [
+            name for name, *_ in self.get("tests/set", role=role, step=step, data_set=data_set).context["columns"]
+        ]
         self.post("tests/set", role=role, step=step, data_set=data_set, column=columns, field=columns)
 
     def files(self):
@@ -106,7 +108,7 @@ def test_a_preview_stops_at_its_limit_or_where_the_condition_holds(edit):
 def test_a_preview_takes_the_parameters_of_the_last_run_and_masks_secrets(edit):
     read = transform("Read", "GetVariable", fields={"field": {"name": "word", "variable": "${WORD}", "type": "String"}})
     editor = edit(read, OUT, parameters={"WORD": "default"})
-    editor.run("run", log_level="Basic", parameters_name="WORD", parameters_value="is hunter22")
+    editor.run("run", log_level="Basic", **{"parameters-name": "WORD", "parameters-value": "is hunter22"})
     job = editor.run("preview", step="Read")
     assert job.rows["rows"][0][0].startswith("is ") and "hunter22" not in json.dumps(job.rows)
     assert "secrets" in editor.post("data-sets", 409, name="words", job=job.pk).json()["detail"]
@@ -122,7 +124,7 @@ def test_a_preview_gives_way_to_the_next_job_and_a_run_does_not(edit):
 
 
 def test_a_draft_that_fails_disturbs_nobody(edit, project, make_user):  # noqa: F811
-    Preferences.objects.filter(pk=Preferences.load().pk).update(alert_webhook_url="http://127.0.0.1/hook")
+    Preferences.objects.filter(pk=Preferences.load().pk).update(alert_webhook="http://127.0.0.1/hook")
     editor = edit(*numbers(1), transform("Stop", "Abort", abort_option="ABORT_WITH_ERROR"))
     job = editor.run("run", log_level="Basic")
     assert job.status == Status.FAILED
@@ -150,7 +152,11 @@ def with_a_test(edit):
 
 def test_a_unit_test_runs_on_files_that_are_not_saved(edit, project):
     editor = with_a_test(edit)
-    assert set(editor.files()) == {"datasets/orders.csv", "metadata/dataset/orders.json", "metadata/unit-test/load UNIT.json"}
+    assert set(editor.files()) == {
+        "datasets/orders.csv",
+        "metadata/dataset/orders.json",
+        "metadata/unit-test/load UNIT.json",
+    }
     assert b"1.25" in editor.files()["datasets/orders.csv"] and not (project.home / "metadata").exists()
     assert editor.run("tests/run", test="load UNIT").status == Status.COMPLETED
     editor.post("tests/set", role="golden", step="Out", data_set="orders", column="id", field="price")
