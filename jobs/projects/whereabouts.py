@@ -118,8 +118,11 @@ def start_afresh(identity: str, *, by: User) -> None:
     if not home:
         raise WrongState("That home has been given up already")
     project = home.project
-    if having := [worker for worker in Worker.objects.alive() if project.pk in worker.homes]:
-        raise WrongState(f"The home of '{project}' is not lost: the worker {having[0]} has it")
+    for worker in Worker.objects.alive():
+        if project.pk in worker.homes:
+            raise WrongState(f"The home of '{project}' is not lost: the worker {worker} has it")
+        if worker.seen_at <= home.since:
+            raise WrongState(f"The worker {worker} has not yet said whether it has the home of '{project}'")
     home.delete()
     record(by, "project.start_afresh", project, f"Its home was on {home.host}")
 

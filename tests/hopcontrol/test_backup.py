@@ -115,7 +115,7 @@ def test_neither_command_overwrites_anything(made):
 def test_a_wrong_key_or_folder_makes_no_backup(made, tmp_path):
     assert_refused(hopcontrol(tmp_path, "backup", "new"), "has no database")
     assert_refused(hopcontrol(made.folder, "backup", tmp_path / "new", HOPCONTROL_SECRET_KEY="x"), "another secret key")
-    assert [entry.name for entry in tmp_path.iterdir()] == ["output.txt"]
+    assert {entry.name for entry in tmp_path.iterdir()} == {"output.txt", "user"}
 
 
 def test_a_backup_without_its_key_or_cut_short_restores_nothing(made, tmp_path):

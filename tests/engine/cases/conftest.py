@@ -1,1 +1,1 @@
-from tests.engine.databases.fixtures import postgresql  # noqa: F401
+from tests.engine.connectors.databases.fixtures import postgresql  # noqa: F401

@@ -107,13 +107,16 @@ def test_a_long_job_costs_other_jobs_no_query(advance, git_project, open_elsewhe
 
 
 def test_the_service_keeps_what_a_job_wrote_across_a_sync(start_service, origin, tmp_path):
-    script = f"""cd "${{PROJECT_HOME}}"; ln log.csv {tmp_path}/seen; exec 3>>{tmp_path}/seen; touch opened
+    script = f"""cd "${{PROJECT_HOME}}"; exec 3>>{tmp_path}/seen; touch opened
         while [ ! -e {tmp_path}/go ]; do sleep 0.05; done; echo row >&3"""
     append = workflow(START, action("Append", "SHELL", insertScript=True, script=script))
     origin.push({"append.hwf": append, "other.hwf": saying("other"), "log.csv": "head\n"})
     service = start_service("--git", origin.url)
     home = service.data_dir / "projects/1/home"
     service.api("PATCH", "queue/", max_parallel=2)
+    service.run("other.hwf")
+    # Under this name a sync cannot see that the file is open, as if that were on another machine.
+    (tmp_path / "seen").hardlink_to(home / "log.csv")
     number = service.launch("append.hwf")
     eventually((home / "opened").exists)
     origin.push({"log.csv": "new head\n"})

@@ -23,7 +23,7 @@ def test_an_occurrence_makes_one_job_with_the_schedules_options(make_schedule):
     for now in (at(1, seconds=-0.001), at(1, seconds=1.5), at(1, seconds=1.5), at(1, minutes=59)):
         launch_due(now)
     job = Job.objects.get()
-    assert job.launch_options() == options | {"pools": []}
+    assert job.launch_options() == options | {"pools": [], "retries_continue": False, "typed_parameters": None}
     assert (job.due_at, job.trigger, job.started_by, job.name) == (at(1), "schedule", "hourly", "greet")
     assert Schedule.objects.get().next_run_at == at(2)
     assert skipped(schedule) == []
