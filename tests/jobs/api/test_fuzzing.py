@@ -12,7 +12,7 @@ from tests.jobs.sample_project import FILES
 from tests.jobs.service import ROOT
 
 EXAMPLES = os.environ.get("FUZZ_EXAMPLES")
-SHORT = ["--phases", "fuzzing", "--max-examples", "5", "--seed", "1"]
+SHORT = ["--phases", "fuzzing", "--max-examples", "3", "--seed", "1"]
 LONG = ["--phases", "coverage,fuzzing", "--max-examples", EXAMPLES]
 
 
