@@ -155,7 +155,7 @@ PREVIEW_WHOLE_BYTES = 32 * 2**20
 PREVIEW_SECONDS = 20
 
 # The timeline. It looks so many days further back for jobs that were launched before its start.
-TIMELINE_ROWS = 20
+TIMELINE_ROWS = 15
 TIMELINE_JOBS_OF_A_ROW = 1500
 TIMELINE_EARLIER_DAYS = 3
 

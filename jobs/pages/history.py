@@ -71,7 +71,7 @@ class HistoryFilter(forms.Form):
         offered = {"": f"Any {name}"} | {str(value): label for value, label in choices}
         if asked := self.data.get(name):
             offered.setdefault(asked, f"{asked} (no such {name} now)")
-        self.fields[name].widget.choices = offered.items()
+        self.fields[name].widget.choices = list(offered.items())
 
 
 def history_context(request: SignedInRequest) -> dict[str, Any]:

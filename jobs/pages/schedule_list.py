@@ -59,7 +59,7 @@ def schedule_list_context(request: SignedInRequest) -> dict[str, Any]:
 def rows_of(schedules: Sequence[Schedule], rights: Rights) -> list[Row]:
     hide_unseen(schedules, rights)
     jobs, skips = latest_jobs(schedules, _OUTCOMES), latest_skips(schedules, _OUTCOMES)
-    broken, runs = why_schedules_cannot_run(schedules), last_runs(schedules)
+    broken, runs = why_schedules_cannot_run(schedules), last_runs(schedules, jobs)
     return [
         Row(
             each, in_words(each), broken.get(each.pk, ""), runs.get(each.pk), _latest([*skips[each.pk], *jobs[each.pk]])

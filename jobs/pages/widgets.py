@@ -14,6 +14,9 @@ from jobs.models import Project, Role
 class LongSelect(forms.Select):
     """For a thousand options: Django's own renders a template for each."""
 
+    # Plain pairs, without the search for groups among them.
+    choices: Any = ()
+
     def render(self, name: str, value: Any, attrs: dict[str, Any] | None = None, renderer: Any = None) -> SafeString:
         chosen = self.format_value(value)
         # A format_html for each would take a sixth of the Hop Jobs page's time.

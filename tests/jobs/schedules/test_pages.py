@@ -65,6 +65,12 @@ def test_a_secret_is_on_no_page_and_survives_an_edit(admin_client, make_schedule
     assert (schedule.name, schedule.file, schedule.parameters) == ("nightly", "greet.hwf", {"DB_PASSWORD": "hunter22"})
 
 
+def last_run_of(schedule):
+    """It is the same however many of the latest jobs are at hand."""
+    [job] = {last_runs([schedule], latest_jobs([schedule], count)).get(schedule.pk) for count in (1, 2, 10)}
+    return job
+
+
 def test_the_strip_has_the_latest_jobs_and_skips_in_order(admin_client, make_schedule, make_job):
     schedule = make_schedule()
     for status in [Status.CANCELLED] + [Status.COMPLETED] * 7 + [Status.FAILED]:
@@ -78,14 +84,14 @@ def test_the_strip_has_the_latest_jobs_and_skips_in_order(admin_client, make_sch
 def test_the_last_run_is_the_job_that_started_last(make_schedule, make_job):
     schedule = make_schedule()
     make_job(Status.CANCELLED, schedule=schedule)
-    assert last_runs([schedule]) == {}
+    assert last_run_of(schedule) is None
     make_job(Status.FAILED, schedule=schedule, started_at=at(1))
     behind = make_job(Status.QUEUED, schedule=schedule)
     retry = make_job(schedule=schedule, started_at=at(2), attempt=2)
     make_job(Status.QUEUED, schedule=schedule)
-    assert last_runs([schedule]) == {schedule.pk: retry}
+    assert last_run_of(schedule) == retry
     Job.objects.filter(pk=behind.pk).update(status=Status.RUNNING, started_at=at(3))
-    assert last_runs([schedule]) == {schedule.pk: behind}
+    assert last_run_of(schedule) == behind
 
 
 def test_a_deletion_is_asked_again_when_other_jobs_would_go(admin_client, make_schedule, make_job):

@@ -3,6 +3,7 @@ import shutil
 from contextlib import contextmanager
 
 import pytest
+from django.utils import timezone
 
 from hopcontrol.backups.homes import copy_homes
 from jobs.errors import Refused
@@ -131,6 +132,8 @@ def test_an_admin_starts_afresh_once_and_only_without_a_worker_that_has_the_home
     address = f"/workers/homes/{home.identity}/afresh/"
     assert address not in admin_client.get("/workers/").text and admin_client.post(address).status_code == 409
     having.delete()
+    assert "has not yet said" in admin_client.post(address).text
+    Worker.objects.update(seen_at=timezone.now())
     assert address in admin_client.get("/workers/").text
     assert [admin_client.post(address).status_code for _ in range(2)] == [204, 409]
     assert AuditEntry.objects.get(action="project.start_afresh").detail == "Its home was on far away"
