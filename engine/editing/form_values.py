@@ -10,7 +10,7 @@ from difflib import SequenceMatcher
 from enum import Enum
 from typing import Any, get_args, get_origin
 
-from engine.analysis.settings import NO_SECRET, holds_a_secret, label_of
+from engine.analysis.settings import NO_SECRET, choice_in_words, holds_a_secret, label_of
 from engine.definitions.node import Node
 from engine.definitions.options import declared_options, new_options
 from engine.errors import HopError
@@ -74,7 +74,8 @@ def _shown(option: Option, kind: Any, value: Any) -> Any:
     if get_origin(kind) is dict:
         return {key: value.get(key, "") for key in option.metadata.get("offers") or value}
     if isinstance(value, bool):
-        return value
+        # One that may be unset is a choice of three.
+        return choice_in_words(value) if option.default is None else value
     if isinstance(value, Enum):
         return value.name
     # Hop's dialogs too leave a length blank that is not set.
@@ -99,7 +100,7 @@ def _taken(option: Option, kind: Any, sent: Any, before: Any) -> Any:
     if get_origin(kind) is dict:
         return {key: _expect(str, text) for key, text in _expect(dict, sent).items() if text}
     if kind is bool:
-        return _expect(bool, sent)
+        return {"Yes": True, "No": False}.get(_expect(str, sent)) if option.default is None else _expect(bool, sent)
     if kind is str:
         return before or "" if sent is None else _taken_text(option, _expect(str, sent), before or "")
     if not (text := _expect(str, sent).strip()) and option.default is not dataclasses.MISSING:

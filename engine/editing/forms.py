@@ -109,6 +109,8 @@ def _made_up(options: list[Facts], shapes: Facts) -> str:
 
 
 def _single(option: Option, kind: Any) -> Facts:
+    if kind is bool and option.default is None:
+        return {"kind": "choice", "choices": [["", "Not set"], ["Yes", "Yes"], ["No", "No"]]}
     if issubclass(kind, Enum):
         choices = [[each.name, choice_in_words(each)] for each in kind]
         return {"kind": "choice", "choices": [["", ""]] * (option.default is None) + choices}

@@ -58,9 +58,18 @@ class SimpleEvaluationOptions:
     value: str = tag("comparevalue", default="")
     minimum: str = tag("minvalue", default="")
     maximum: str = tag("maxvalue", default="")
-    text_test: str = tag("successcondition", default="equal", label="Success condition for a string")
-    order_test: str = tag("successnumbercondition", default="equal", label="Success condition for a number or date")
-    boolean_test: str = tag("successbooleancondition", default="true", label="Success condition for a boolean")
+    text_test: str = tag(
+        "successcondition", default="equal", label="Success condition for a string", offers=tuple(_TEXT_TESTS)
+    )
+    order_test: str = tag(
+        "successnumbercondition",
+        default="equal",
+        label="Success condition for a number or date",
+        offers=(*ORDER_TESTS, "between", "inlist", "notinlist"),
+    )
+    boolean_test: str = tag(
+        "successbooleancondition", default="true", label="Success condition for a boolean", offers=("true", "false")
+    )
     only_if_set: bool = tag("successwhenvarset", default=False, label="Success when source variable set")
 
 

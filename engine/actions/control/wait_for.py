@@ -10,7 +10,7 @@ _HOUR = 3600
 @options
 class WaitForOptions:
     timeout: str = tag("maximumTimeout", default="", label="Maximum timeout")
-    unit: int = tag("scaletime", default=0, label="Time scale")
+    unit: int = tag("scaletime", default=0, label="Time scale", offers={"0": "Seconds", "1": "Minutes", "2": "Hours"})
 
 
 class WaitFor(Action[WaitForOptions]):

@@ -23,6 +23,9 @@ class Treatment(Enum):
     IS_LAST_VERSION = "lastversion"
 
 
+_UPDATES = ("Insert", "Update", "Punch through", "DateInsertedOrUpdated", "DateInserted", "DateUpdated", "LastVersion")
+
+
 class StartDate(Enum):
     NONE = "none"
     SYSTEM_DATE = "sysdate"
@@ -40,7 +43,7 @@ class DimensionField:
     field: str = tag("name", default="", offers=FIELD)
     column: str = tag("lookup", default="", offers=COLUMN)
     # Where the dimension is only looked up, this holds the name of a type.
-    update: str = ""
+    update: str = tag(default="", offers=_UPDATES, new="Insert")
 
     @property
     def treatment(self) -> Treatment:

@@ -60,11 +60,11 @@ class RestParameter(Parameter):
 @options
 class RestClientOptions(WebCallOptions):
     connection: str = tag("connection_name", default="", refers_to=REST_CONNECTION)
-    method: str = tag(default="", label="HTTP method")
+    method: str = tag(default="", label="HTTP method", offers=_METHODS, new="GET")
     method_in_field: bool = tag("dynamicMethod", default=False, label="Get method from field")
     method_field: str = tag("methodFieldName", default="", offers=FIELD, when="method_in_field")
     body_field: str = tag("bodyField", default="", offers=FIELD)
-    application_type: str = tag("applicationType", default="")
+    application_type: str = tag("applicationType", default="", offers=tuple(_CONTENT_TYPES))
     headers: list[RestParameter] = tag("headers/header", factory=list)
     parameters: list[RestParameter] = tag("parameters/parameter", factory=list)
     matrix_parameters: list[RestParameter] = tag("matrixParameters/matrixParameter", factory=list)

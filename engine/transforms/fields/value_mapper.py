@@ -32,6 +32,8 @@ class ValueMapperOptions:
         "keep_original_value_on_non_match", default=None, label="Keep original value on non-match"
     )
 
+    shown_first = ("source_field", "target_field", "non_match_default", "keep_original", "mappings")
+
     @property
     def keeps_unmatched(self) -> bool:
         if self.keep_original is None:

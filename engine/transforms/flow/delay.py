@@ -20,7 +20,7 @@ _SHORT_UNITS = {
 class DelayOptions:
     timeout: str = ""
     timeout_field: str = tag(default="", offers=FIELD)
-    unit: str = tag("scaletime", default="seconds", label="Time scale")
+    unit: str = tag("scaletime", default="seconds", label="Time scale", offers=tuple(_SECONDS))
     unit_from_field: bool = tag("scaletime_from_field", default=False, label="Get time scale from field")
     unit_field: str = tag("scaletime_field", default="", label="Time scale field", offers=FIELD, when="unit_from_field")
 

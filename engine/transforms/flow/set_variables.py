@@ -1,4 +1,4 @@
-from engine.definitions.options import FIELD, options, tag
+from engine.definitions.options import COLUMN, FIELD, options, tag
 from engine.errors import HopError
 from engine.kernels.plain_text import plain_text
 from engine.runtime.description import Description, Given
@@ -10,7 +10,7 @@ from engine.values.batch import Batch
 @options
 class Assignment:
     field: str = tag("field_name", default="", label="Field name", offers=FIELD)
-    name: str = tag("variable_name", default="", label="Variable name")
+    name: str = tag("variable_name", default="", label="Variable name", offers=COLUMN)
     scope: str = tag(
         "variable_type", default=Scope.JVM.value, label="Variable scope type", offers=[each.value for each in Scope]
     )

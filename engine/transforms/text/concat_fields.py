@@ -35,6 +35,8 @@ class ConcatFieldsOptions:
         "ConcatFields/removeSelectedFields", default=False, label="Remove concatenated fields from output"
     )
 
+    shown_first = ("target", "separator", "parts", "remove_parts")
+
     def parts_in(self, layout: Layout) -> list[Part]:
         return self.parts or [Part(name=name) for name in layout.names]
 

@@ -34,7 +34,7 @@ export function control(option, owner, name, ariaLabel = option.label) {
     if (option.secret) made.placeholder = "Best a variable: the file keeps what you type";
     if (value === null) made.placeholder = "Hidden. Type to replace it";
     if (option.kind === "number") Object.assign(made, { pattern: "\\s*([+\\-]?[0-9][0-9.eE\\-]*)?\\s*", title: "A number" });
-    else addPicker(made, option.offers);
+    addPicker(made, option.offers);
   }
   made.addEventListener("input", () => (owner[option.name] = option.kind === "switch" ? made.checked : made.value));
   return Object.assign(made, { name, ariaLabel, className: option.kind });
