@@ -19,7 +19,7 @@ from engine.errors import HopError, describe
 from engine.runtime.context import RunContext
 from engine.runtime.refusals import role_in
 from engine.runtime.registry import class_of, options_of
-from engine.values.field import Field, Layout, OpenLayout
+from engine.values.field import Field, Layout
 
 
 def suggested_rows(definition: Definition, context: RunContext, name: str, path: str) -> dict[str, Any]:
@@ -83,14 +83,14 @@ def _incoming(declared: Any, given: Watched, sort: str, failure: str) -> Layout:
     if source_option := sort.removeprefix(FIELD).removeprefix(":"):
         if not (source := getattr(declared, source_option, "")):
             raise HopError("Choose the transform that these fields come from first")
-        layout = given.info(source)
-    elif given.inputs:
-        layout = given.input
+        streams = [each for name, each in given.streams.items() if name.lower() == source.lower()]
     else:
+        streams = list(given.main_streams.values())
+    if not streams:
         raise HopError("No hop brings fields here yet. Draw one from the transform before this one")
-    if isinstance(layout, OpenLayout) and not layout:
+    if not (streams[0].layout or streams[0].has_names):
         raise HopError(f"The incoming fields are not known before a run. {failure}".strip())
-    return layout
+    return streams[0].layout
 
 
 def _naming_options(row: Any) -> list[str]:

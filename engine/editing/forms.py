@@ -9,6 +9,7 @@ from typing import Any, get_origin
 
 from engine.analysis.settings import choice_in_words, holds_a_secret, label_of
 from engine.definitions.document import Step
+from engine.definitions.option_writing import write_options
 from engine.definitions.options import FIELD, UnreadableOption, new_options, read_options
 from engine.definitions.parsing import Definition
 from engine.editing.form_values import Option, editable_options, item_kind, values_of, with_values
@@ -46,7 +47,7 @@ def configure(definition: Definition, step: str, name: str, values: Facts, seen:
         declared, _ = _readable_options(role_in(definition), found)
         if _fingerprint(values_of(declared)) != seen:
             raise HopError(f"'{step}' has been changed since its form was opened. Choose Revert to see how it is now")
-        found.options = with_values(declared, values)
+        write_options(with_values(declared, values), found.source, declared)
     if name != found.name:
         rename(definition, found.name, name)
 

@@ -18,7 +18,7 @@ const completer = {
 export function codeEditor(option, owner, path) {
   for (const old of editors) if (old.wasShown && !old.container.isConnected) editors.delete(old) && old.destroy();
   const isCode = option.language in MODES;
-  const holder = element("div", { className: isCode ? "code script" : "code" });
+  const holder = element("div", { className: isCode ? "ace script" : "ace" });
   const editor = ace.edit(holder, {
     value: owner[option.name],
     mode: `ace/mode/${MODES[option.language] ?? "text"}`,
@@ -38,7 +38,7 @@ export function codeEditor(option, owner, path) {
   });
   editors.add(editor);
   requestAnimationFrame(() => (editor.wasShown = true));
-  const input = Object.assign(editor.textInput.getElement(), { id: `option-${path}`, name: path });
+  const input = Object.assign(editor.textInput.getElement(), { id: `option-${path}`, name: path, ariaLabel: option.label });
   input.addEventListener("input", (event) => event.stopPropagation());
   editor.on("change", () => {
     owner[option.name] = editor.getValue();

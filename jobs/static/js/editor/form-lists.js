@@ -56,19 +56,19 @@ export function list(form, option, owner, path) {
       event.preventDefault();
       move(place, by);
     };
-    return element("tr", { onkeydown }, ...cells, element("td", { className: "tools" }, ...tools(place)));
+    return element("tr", { onkeydown }, ...cells, element("td", { className: "row-tools" }, ...tools(place)));
   }
 
   function card(row, place) {
     const options = element("div", { className: "options" }, ...entries(form, option.shape, row, `${path}.${place}.`));
-    return element("div", { className: "card" }, element("div", { className: "tools" }, ...tools(place)), options);
+    return element("div", { className: "card" }, element("div", { className: "row-tools" }, ...tools(place)), options);
   }
 
   function draw() {
     const shownColumns = asCards ? [] : columns();
     const heads = shownColumns.map(({ label, kind }) => element("th", { textContent: label, className: kind }));
     const drawnRows = rows.slice(0, most).map((row, place) => (asCards ? card(row, place) : line(row, place, shownColumns)));
-    const head = element("thead", {}, element("tr", {}, ...heads, element("th", { className: "tools" })));
+    const head = element("thead", {}, element("tr", {}, ...heads, element("th", { className: "row-tools" })));
     holder.replaceChildren(...(asCards ? drawnRows : [element("table", {}, head, element("tbody", {}, ...drawnRows))]));
     holder.hidden = clear.hidden = !rows.length;
     Object.assign(all, { hidden: rows.length <= most, textContent: `Show all ${rows.length} rows` });
