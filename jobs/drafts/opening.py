@@ -86,7 +86,7 @@ def put_companion(draft: Draft, path: str, content: bytes) -> None:
     start = read_file(draft.project, path)
     with transaction.atomic():
         owners = {"user": draft.user, "project": draft.project, "base": start, "content": start}
-        companion, _ = draft.companions.get_or_create(owners, path=checked_path(path))
+        companion, _ = draft.companions.get_or_create(defaults=owners, path=checked_path(path))
         change(companion, companion.version, content)
         companion.states.all().delete()
         # Or it would hide later changes of the project's file.
