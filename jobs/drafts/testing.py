@@ -1,5 +1,6 @@
 """A draft's unit tests and data sets. They are Hop's own files, which are drafts too until the pipeline is saved."""
 
+import copy
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -166,6 +167,16 @@ class UnitTests:
         if not any((each.step.lower(), each.role) == (step.lower(), role) for each in entries):
             raise Refused(f"The unit test has no such setting on '{step}'")
         return self._change_test(version, test, lambda document: _set_entry(document, role, step, None))
+
+    def rename_step(self, old: str, new: str) -> None:
+        for name in self.tests():
+            document = copy.deepcopy(self.metadata.require(TEST, name))
+            for key, naming in _PLACES.values():
+                for entry in document.get(key) or ():
+                    if str(entry.get(naming)).lower() == old.lower():
+                        entry[naming] = new
+            if document != self.metadata.require(TEST, name):
+                self._put(self._draft.version, self._file_of(TEST, name, document))
 
     def _test(self, name: str) -> UnitTest:
         if (test := self.tests().get(name)) is None:

@@ -12,6 +12,7 @@ from engine.errors import HopError
 from jobs.access.guards import SignedInRequest
 from jobs.drafts.editing import change, refuse_if_stale
 from jobs.drafts.opening import unsaved_drafts
+from jobs.drafts.renaming import follow_rename
 from jobs.errors import Refused
 from jobs.models import Draft
 from jobs.pages.replies import validated
@@ -45,8 +46,9 @@ def rewrite(request: SignedInRequest, draft: Draft, edited: Callable[[bytes], by
     version = version_in(request)
     refuse_if_stale(draft, version)
     with refusing():
-        content = edited(bytes(draft.content))
+        content = edited(before := bytes(draft.content))
     change(draft, version, content)
+    follow_rename(draft, before)
 
 
 def state_of(draft: Draft) -> dict[str, Any]:

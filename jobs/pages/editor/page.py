@@ -16,6 +16,7 @@ from jobs.access.roles import InProject
 from jobs.drafts.details import DraftDetails
 from jobs.drafts.opening import open_draft
 from jobs.drafts.saving import rivals_in_service
+from jobs.drafts.renaming import follow_rename
 from jobs.errors import Refused
 from jobs.graph.icons import icon_of
 from jobs.graph.labels import wrap_names
@@ -67,7 +68,9 @@ def edit(request: SignedInRequest, draft_id: int) -> HttpResponse:
 def travel(request: SignedInRequest, draft_id: int, step: Callable[[Draft, int], None]) -> HttpResponse:
     """`step` is undo or redo."""
     draft = draft_of(request, draft_id)
+    before = bytes(draft.content)
     step(draft, version_in(request))
+    follow_rename(draft, before)
     return _outlined(draft)
 
 

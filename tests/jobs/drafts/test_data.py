@@ -168,6 +168,15 @@ def test_a_unit_test_runs_on_files_that_are_not_saved(edit, project):
     assert "'Out', which is gone" in editor.post("tests/run", 400, test="load UNIT").json()["detail"]
 
 
+def test_a_test_follows_a_rename_and_its_undo(edit):
+    editor, file = edit(*numbers(1)), "metadata/unit-test/load UNIT.json"
+    editor.post("tests/set", role="bypass", step="Numbers")
+    editor.post("edit", edit=json.dumps({"do": "rename", "step": "Numbers", "name": "Count"}))
+    assert b'"transformName": "Count"' in editor.files()[file]
+    editor.post("undo")
+    assert b'"transformName": "Numbers"' in editor.files()[file]
+
+
 def test_a_saved_test_keeps_what_the_editor_does_not_know_and_its_bytes_when_a_change_is_taken_back(edit, project):
     editor, file = edit(*numbers(1)), "metadata/unit-test/old.json"
     save_metadata(project.home, "unit-test", "old", pipeline_filename="./sales/load.hpl", trans_test_tweaks=[], more=1)
