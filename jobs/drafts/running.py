@@ -67,7 +67,7 @@ def start(
         draft.save(update_fields=["job"])
         return job
 
-    return once(Job, make, by=draft.user, key=key, asked=["draft", draft, version, use, submission.trial, options])
+    return once(Job, make, by=draft.user, key=key, asked=["draft", draft, version, use, submission.trial])
 
 
 def _make_way(draft: Draft) -> None:

@@ -15,8 +15,8 @@ from jobs.access.guards import SignedInRequest, requires
 from jobs.access.roles import InProject
 from jobs.drafts.details import DraftDetails
 from jobs.drafts.opening import open_draft
-from jobs.drafts.saving import rivals_in_service
 from jobs.drafts.renaming import follow_rename
+from jobs.drafts.saving import rivals_in_service
 from jobs.errors import Refused
 from jobs.graph.icons import icon_of
 from jobs.graph.labels import wrap_names

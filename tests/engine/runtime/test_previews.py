@@ -91,7 +91,7 @@ def test_a_script_cannot_write_even_if_it_catches_the_error(tmp_path, call):
     assert "cannot run transform 'Script'" in reason and call.partition("(")[0] in reason
 
 
-@pytest.mark.parametrize("kind", ["postgresql", "sqlite", "duckdb"])
+@pytest.mark.parametrize("kind", ["postgresql", "sqlite"])
 def test_a_query_reads_and_other_sql_is_refused(kind, request):
     database = request.getfixturevalue(kind)
     database.sql("CREATE TABLE t (id INTEGER)", "INSERT INTO t VALUES (1)")
@@ -101,6 +101,16 @@ def test_a_query_reads_and_other_sql_is_refused(kind, request):
     database.configure(attributes={"SQL_CONNECT": "DELETE FROM t"})
     assert "SQL that may change something" in preview(database.home, table_input("SELECT 1")).result.reason
     assert database.sql("SELECT id FROM t") == [(1,)]
+
+
+def test_duckdb_is_read_and_copies_to_no_file(tmp_path):
+    import duckdb
+
+    with duckdb.connect(tmp_path / "data.duckdb") as connection:
+        connection.execute("CREATE TABLE t AS SELECT 1 AS id")
+    save_metadata(tmp_path, "rdbms", "db", rdbms={"DuckDB": {"databaseName": str(tmp_path / "data.duckdb")}})
+    assert preview(tmp_path, table_input("SELECT id FROM t")).rows("Read") == [(1,)]
+    assert "may change" in preview(tmp_path, table_input(f"COPY t TO '{tmp_path}/t.csv'")).result.reason
 
 
 def test_the_database_refuses_what_a_function_would_change(postgresql):

@@ -160,7 +160,7 @@ def test_a_unit_test_runs_on_files_that_are_not_saved(edit, project):
     assert b"1.25" in editor.files()["datasets/orders.csv"] and not (project.home / "metadata").exists()
     assert editor.run("tests/run", test="load UNIT").status == Status.COMPLETED
     editor.post("tests/set", role="golden", step="Out", data_set="orders", column="id", field="price")
-    assert "Row 1 ([1.2]): price is [1.2] but should be [1]" in editor.run("tests/run", test="load UNIT").reason
+    assert "price is [1.25] but should be [1]" in editor.run("tests/run", test="load UNIT").reason
     editor.post("tests/clear", role="bypass", step="Check")
     assert "Check" in editor.run("tests/run", test="load UNIT").reason
     editor.draft.content = editor.draft.content.replace(b">Out<", b">End<")
@@ -177,13 +177,13 @@ def test_a_test_follows_a_rename_and_its_undo(edit):
     assert b'"transformName": "Numbers"' in editor.files()[file]
 
 
-def test_a_saved_test_keeps_what_the_editor_does_not_know_and_its_bytes_when_a_change_is_taken_back(edit, project):
+def test_a_saved_test_keeps_what_the_editor_does_not_know_and_is_unchanged_when_a_change_is_taken_back(edit, project):
     editor, file = edit(*numbers(1)), "metadata/unit-test/old.json"
     save_metadata(project.home, "unit-test", "old", pipeline_filename="./sales/load.hpl", trans_test_tweaks=[], more=1)
     editor.post("tests/set", role="bypass", step="Numbers")
     assert json.loads(editor.files()[file])["more"] == 1
     editor.post("tests/clear", role="bypass", step="Numbers")
-    assert editor.files() == {file: (project.home / file).read_bytes()}
+    assert not editor.files()
 
 
 def test_a_data_set_replaces_nothing_unasked_and_stays_in_the_project(edit, project):
