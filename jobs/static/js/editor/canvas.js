@@ -65,11 +65,11 @@ new ResizeObserver(revealSelected).observe(svg.parentElement);
 document.addEventListener("paste", (event) => document.activeElement === svg && pasteFrom(event, mouse && inFile(mouse)));
 
 document.addEventListener("click", ({ target }) => {
-  const [command, panel] = [target.closest("[data-command]")?.dataset.command, target.closest("#side, #drawer")];
+  const [button, panel] = [target.closest("[data-command]"), target.closest("#side, #drawer")];
   if (panel && target.closest("[data-close]")) closePanel(panel);
-  if (!command) return;
+  if (!button) return;
   svg.focus();
-  commands[command]();
+  commands[button.dataset.command](button.getBoundingClientRect());
 });
 
 document.addEventListener("keydown", ({ key, target, defaultPrevented }) => {

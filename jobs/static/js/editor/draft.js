@@ -43,9 +43,10 @@ function post(name, valuesOf = () => ({})) {
   return inTurn(async () => {
     await formAnswered;
     const body = new URLSearchParams({ ...valuesOf(), version: version.value });
-    const state = await request(name, { method: "POST", body });
+    const isEmpty = body.get("edit") === "[]";
+    const state = isEmpty ? null : await request(name, { method: "POST", body });
     unsent -= 1;
-    announce(state ?? (await request("outline")));
+    if (!isEmpty) announce(state ?? (await request("outline")));
     return state;
   });
 }

@@ -8,7 +8,7 @@ import { HALF, inFile, pointOf } from "./geometry.js";
 import { beginHop, endHop, isDrawingHop, showHopMenu } from "./hops.js";
 import { askForType } from "./palette.js";
 import { closePopup, showPopup } from "./popups.js";
-import { present, scene } from "./scene.js";
+import { lastStep, present, scene } from "./scene.js";
 import { fit, inView, onScreen, zoomBy } from "./viewport.js";
 
 const ZOOM = 1.25;
@@ -20,9 +20,13 @@ function fire(name, detail) {
 }
 
 // A step that has just been added is selected before it is there.
+function isAwaited() {
+  return scene.selected === scene.awaited && !scene.selected.size;
+}
+
 async function withCurrent(work) {
   const { selected } = scene;
-  if (!selected.size) await inTurn(() => {});
+  if (isAwaited()) await inTurn(() => {});
   const item = present(selected).at(-1);
   if (item) work(item);
 }
@@ -51,11 +55,11 @@ export function showMenu(item, point = beside(item)) {
 // At a point, or else where there is room.
 export function add(point) {
   const place = point && inFile(point);
-  async function run(type) {
+  askForType(point, (type) => {
     if (type) return addStep(type, place);
-    for (const note of await addNote(place)) open(note);
-  }
-  askForType(onScreen(point ?? inView(0.35, 0.1)), run);
+    addNote(place);
+    withCurrent(open);
+  });
 }
 
 function askForName(step) {
@@ -74,7 +78,8 @@ export const commands = {
   add: () => (isDrawingHop() ? endHop() : add()),
   open: () => withCurrent((item) => (isDrawingHop() ? endHop(item) : open(item))),
   menu: () => withCurrent(showMenu),
-  hop: () => withCurrent((item) => item.sort === "step" && beginHop(item)),
+  more: ({ right, top }) => withCurrent((item) => showMenu(item, [right, top])),
+  hop: () => (lastStep() || isAwaited()) && beginHop(scene.selected),
   rename: () => withCurrent((item) => item.sort === "step" && askForName(item)),
   copy: () => copy(scene.selected),
   cut: () => cut(scene.selected),

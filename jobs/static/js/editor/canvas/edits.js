@@ -3,29 +3,32 @@
 import { edit } from "../draft.js";
 import { draw, place, select } from "./drawing.js";
 import { freeSpot, GRID, pointOf } from "./geometry.js";
-import { endsOf, named, present, scene } from "./scene.js";
+import { endsOf, lastStep, named, present, scene } from "./scene.js";
 import { reveal } from "./viewport.js";
 
 const STEP_APART = 10 * GRID;
 
 // Selects what an edit brings, before it is there, so that the next key already acts on it.
-async function bring(worded) {
+// Gives that selection, which is filled before the next edit's turn.
+function bring(worded) {
   select([]);
   const brought = scene.selected;
+  scene.awaited = brought;
   let before;
-  await edit(() => {
+  edit(() => {
     before = new Set([...scene.steps, ...scene.notes]);
     return worded();
+  }).then(() => {
+    for (const item of [...scene.steps, ...scene.notes]) if (!before.has(item)) brought.add(item);
+    draw();
+    if (brought === scene.selected && brought.size) reveal(pointOf([...brought][0]));
   });
-  for (const item of [...scene.steps, ...scene.notes]) if (!before.has(item)) brought.add(item);
-  draw();
-  if (brought === scene.selected && brought.size) reveal(pointOf([...brought][0]));
   return brought;
 }
 
 // At a place in the file, or else to the right of the selected step or of the last one.
 function spotFor(place, selected) {
-  const last = present(selected).findLast((item) => item.sort === "step") ?? scene.steps.at(-1);
+  const last = lastStep(selected) ?? scene.steps.at(-1);
   return freeSpot(place ?? (last ? { x: last.x + STEP_APART, y: last.y } : { x: 6 * GRID, y: 6 * GRID }), scene.steps);
 }
 
@@ -47,12 +50,13 @@ export function paste(textOf, place) {
 // A move that is shown while it is made, and sent when it ends.
 export function beginMove(items) {
   const moving = present(items).filter((item) => item.sort !== "hop");
-  const room = { x: d3.min(moving, (item) => item.x + item.dx), y: d3.min(moving, (item) => item.y + item.dy) };
+  const room = (axis) => Math.max(d3.min(moving, (item) => item[axis] + item[`d${axis}`]) ?? Infinity, 0);
+  const [left, top] = [-room("x"), -room("y")];
   let [dx, dy] = [0, 0];
   function to(across, down) {
     // Hop cannot show what lies left of 0 or above it.
-    const [x, y] = [Math.max(across, -Math.max(room.x, 0)), Math.max(down, -Math.max(room.y, 0))];
-    if (!moving.length || (x === dx && y === dy)) return;
+    const [x, y] = [Math.max(across, left), Math.max(down, top)];
+    if (x === dx && y === dy) return;
     for (const item of moving) Object.assign(item, { dx: item.dx + x - dx, dy: item.dy + y - dy });
     [dx, dy] = [x, y];
     place(moving);
@@ -61,7 +65,7 @@ export function beginMove(items) {
   async function end(onto) {
     if (!dx && !dy) return;
     const inserted = () => (onto ? [{ do: "insert", step: moving[0].name, ...endsOf(onto) }] : []);
-    await edit(() => [{ do: "move", ...named(moving), dx, dy }, ...inserted()]);
+    await edit(() => [{ do: "move", ...named(items), dx, dy }, ...inserted()]);
     for (const item of moving) Object.assign(item, { dx: item.dx - dx, dy: item.dy - dy });
     place(moving);
   }

@@ -2,6 +2,7 @@
 
 import { request } from "../draft.js";
 import { closePopup, showPopup } from "./popups.js";
+import { inView, onScreen } from "./viewport.js";
 
 const NOTE = { type: "", title: "Note", category: "Canvas", icon: "M4 4h16v10l-6 6H4zM14 20v-6h6M8 9h8" };
 const palette = document.getElementById("palette");
@@ -54,15 +55,17 @@ function pick(type) {
 }
 
 export async function loadTypes() {
-  types ??= (await request("palette"))?.types;
+  if (types) return;
+  types = (await request("palette"))?.types;
   if (!palette.hidden) list();
 }
 
-// `run` gets the chosen type, which is empty for a note.
+// At a point of the drawing, if there is one. `run` gets the chosen type, which is empty for a note.
 export function askForType(point, run, isStepOnly = false) {
   wanted = { run, isStepOnly };
   search.value = "";
-  showPopup(palette, point);
+  showPopup(palette, onScreen(point ?? inView(0.35, 0.02)));
+  list();
   loadTypes();
 }
 

@@ -27,7 +27,7 @@ function itemAt(point, sort) {
 // Each of these three gives what to do as the mouse moves to a point, and when it lets go.
 function drawHop(step) {
   select([step]);
-  beginHop(step);
+  beginHop([step]);
   return { move: (point) => aimHop(itemAt(point, "step"), point), end: (point) => endHop(itemAt(point, "step"), point) };
 }
 
@@ -99,7 +99,7 @@ function click(event) {
   if (!item && !onlyLetsGo) add(point);
   if (item?.sort === "hop") showMenu(item, [event.clientX, event.clientY]);
   if (event.target.closest(".handle")) {
-    beginHop(item);
+    beginHop([item]);
     endHop();
   }
 }

@@ -7,6 +7,8 @@ export const scene = {
   notes: [],
   // Replaced, never changed, by the user's next choice. Its last item is where the keyboard is.
   selected: new Set(),
+  // The selection that an edit on its way will fill.
+  awaited: null,
 };
 let count = 0;
 
@@ -39,6 +41,10 @@ export function everything() {
 export function present(items = scene.selected) {
   const all = new Set(everything());
   return [...items].filter((item) => all.has(item));
+}
+
+export function lastStep(items = scene.selected) {
+  return present(items).findLast((item) => item.sort === "step");
 }
 
 export function hopsOf(step) {
