@@ -1,7 +1,7 @@
 // Draws the scene, with the classes of jobs/graph, and tells the page what is selected.
 
 import { arrow, HALF, LINE, pointOf, sizeOf } from "./geometry.js";
-import { present, scene } from "./scene.js";
+import { everything, present, scene } from "./scene.js";
 import { svg } from "./viewport.js";
 
 // What the page's other parts say of the steps, by name.
@@ -44,14 +44,21 @@ function remarkOn(step) {
   return toldOf("tags", step) ?? remarks.filter(Boolean).join(", ");
 }
 
-// A new item starts as a copy of its sort's shape in the template.
-function join(sort, items) {
+// A new item starts as a copy of its sort's shape in the template. Gives only the items whose look has changed,
+// since laying all text out again would hold a large file up.
+function join(sort, items, lookOf) {
+  function hasChanged(item) {
+    const before = item.drawn;
+    item.drawn = JSON.stringify(lookOf(item));
+    return item.drawn !== before;
+  }
   const shape = document.getElementById("shapes").content.querySelector(`[data-sort=${sort}]`);
   return d3
     .select(`#${sort}s`)
     .selectChildren()
     .data(items, (item) => item.id)
-    .join((enter) => enter.append(() => shape.cloneNode(true)).attr("id", (item) => item.id));
+    .join((enter) => enter.append(() => shape.cloneNode(true)).attr("id", (item) => item.id))
+    .filter(hasChanged);
 }
 
 function writeLines(text, linesOf, x) {
@@ -60,7 +67,8 @@ function writeLines(text, linesOf, x) {
 }
 
 function drawSteps() {
-  const steps = join("step", scene.steps)
+  const lookOf = (step) => [step.icon, step.lines, stateOf(step), titleOf(step), remarkOn(step), toldOf("counters", step)];
+  const steps = join("step", scene.steps, lookOf)
     .attr("class", (step) => `node ${stateOf(step)}${step.known ? "" : " unknown"}`)
     .attr("data-name", (step) => step.name)
     .attr("aria-label", (step) => step.name);
@@ -74,38 +82,40 @@ function drawSteps() {
 
 function drawHops() {
   const kindOf = (hop) => (hop.enabled ? hop.style : "disabled");
-  const hops = join("hop", scene.hops)
+  const hops = join("hop", scene.hops, (hop) => [hop.from, hop.to, kindOf(hop), hop.caption])
     .attr("class", (hop) => `hop ${kindOf(hop)}`)
     .attr("aria-label", (hop) => `${hop.from} to ${hop.to}: ${kindOf(hop)}`);
   hops.select("text").text((hop) => hop.caption);
 }
 
 function drawNotes() {
-  const notes = join("note", scene.notes).attr("aria-label", (note) => `Note: ${note.text}`);
+  const notes = join("note", scene.notes, (note) => note.text).attr("aria-label", (note) => `Note: ${note.text}`);
   notes.select("rect").attr("width", (note) => sizeOf(note)[0]).attr("height", (note) => sizeOf(note)[1]);
   notes.select("text").call(writeLines, (note) => note.text.split("\n"), 8);
 }
 
+function set(element, name, value) {
+  if (element && element.getAttribute(name) !== value) element.setAttribute(name, value);
+}
+
 export function drawArrow(element, hop) {
-  const { line, head } = arrow(hop);
-  for (const path of element.querySelectorAll("path")) path.setAttribute("d", path.matches(".head") ? head : line);
+  const { line, head, middle } = arrow(hop);
+  set(element, "transform", `translate(${pointOf(hop.source)})`);
+  set(element.querySelector("text"), "transform", `translate(${middle})`);
+  for (const path of element.querySelectorAll("path")) set(path, "d", path.matches(".head") ? head : line);
 }
 
 // Only these and their hops, as it runs for each move of the mouse.
 export function place(items) {
   const moved = new Set(items);
-  for (const item of moved) document.getElementById(item.id)?.setAttribute("transform", `translate(${pointOf(item)})`);
-  for (const hop of scene.hops.filter(({ source, target }) => moved.has(source) || moved.has(target))) {
-    const element = document.getElementById(hop.id);
-    drawArrow(element, hop);
-    element.querySelector("text").setAttribute("transform", `translate(${pointOf(hop)})`);
-  }
+  for (const item of moved) set(document.getElementById(item.id), "transform", `translate(${pointOf(item)})`);
+  for (const hop of scene.hops) if (moved.has(hop.source) || moved.has(hop.target)) drawArrow(document.getElementById(hop.id), hop);
 }
 
 function drawSelection() {
   const selected = present();
   d3.select(svg).attr("aria-activedescendant", selected.at(-1)?.id);
-  d3.selectAll("#world [data-sort]").attr("aria-current", (item) => scene.selected.has(item) || null);
+  for (const item of everything()) set(document.getElementById(item.id), "aria-current", String(scene.selected.has(item)));
   const steps = selected.filter((item) => item.sort === "step").map((step) => step.name);
   selectedStep.value = steps.length === 1 ? steps[0] : "";
   svg.dispatchEvent(new Event("viewed"));

@@ -59,7 +59,7 @@ function reach(step, across, down) {
   return Math.max(tile, Math.min(side, (HALF + step.lines.length * LINE + 4) / down));
 }
 
-// The path of an arrow from a step to a step or a point. Two hops in opposite directions lie side by side.
+// An arrow to a step or a point, measured from the step where it starts. Two hops in opposite directions lie side by side.
 export function arrow({ source, target, point = pointOf(target), hasReturn }) {
   const [x, y] = pointOf(source);
   const [angle, length] = [Math.atan2(point[1] - y, point[0] - x), Math.hypot(point[0] - x, point[1] - y)];
@@ -68,9 +68,10 @@ export function arrow({ source, target, point = pointOf(target), hasReturn }) {
   if (target && tip - tail < SHORTEST_HOP) [tail, tip] = [HALF + 3, length - HALF - 4];
   const at = (along, aside) => {
     const off = aside + (hasReturn ? 5 : 0);
-    return [x + along * across - off * down, y + along * down + off * across].map((each) => each.toFixed(1));
+    return [along * across - off * down, along * down + off * across].map((each) => each.toFixed(1));
   };
-  return { line: `M${at(tail, 0)}L${at(tip, 0)}`, head: `M${at(tip - 6, -4)}L${at(tip, 0)}L${at(tip - 6, 4)}` };
+  const head = `M${at(tip - 6, -4)}L${at(tip, 0)}L${at(tip - 6, 4)}`;
+  return { line: `M${at(tail, 0)}L${at(tip, 0)}`, head, middle: at((tail + tip) / 2, 0) };
 }
 
 // The item that an arrow key leads to. One that lies straight ahead goes before a nearer one to the side.
