@@ -1,7 +1,7 @@
 """Puts typed options back into the tags that they are read from."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from enum import Enum
 from typing import Any
 
@@ -13,8 +13,12 @@ from engine.errors import DefinitionError
 _UNREADABLE = object()
 
 
-def write_options(declared: Any, node: Node, before: Any = None) -> None:
-    """Writes those that differ from `before`. Without it, all are written, so no reader's default has a say."""
+def write_options(declared: Any, node: Node, before: Any = None, preferred: Collection[str] = ()) -> None:
+    """Writes those that differ from `before`. Without it, all are written, so no reader's default has a say.
+
+    An option goes where it was read. If it has no tag yet, it gets its first spelling, or the one whose path is
+    `preferred`, in lower case.
+    """
     for (option, _), (name, paths, parse, kind, item_kind) in zip(
         declared_options(type(declared)), readings(type(declared)), strict=True
     ):
@@ -23,8 +27,10 @@ def write_options(declared: Any, node: Node, before: Any = None) -> None:
             continue
         spellings = {path: nodes for path in paths if (nodes := node.all(path))}
         found = chosen_spelling(list(spellings.values())) if spellings else []
-        path = next((path for path, nodes in spellings.items() if nodes is found), paths[0])
-        writer = _Writer(item_kind or kind, parse, option.metadata.get("write"))
+        usual = next((path for path in paths if path.lower() in preferred), paths[0])
+        path = next((path for path, nodes in spellings.items() if nodes is found), usual)
+        below = preferred if path == "." else _below(path, preferred)
+        writer = _Writer(item_kind or kind, parse, option.metadata.get("write"), below)
         if item_kind:
             writer.write_list(value, node, path)
         elif value is not None:
@@ -42,6 +48,11 @@ def write_list(kind: type, values: Sequence[Any], parent: Node, path: str) -> No
     _Writer(kind).write_list(values, parent, path)
 
 
+def write_number(text: str, node: Node) -> None:
+    """A `write` for text that Hop reads as a number, and so cannot open if it is empty."""
+    node.text = text.strip() or "0"
+
+
 def text_of(value: Any) -> str:
     if isinstance(value, Enum):
         return str(value.value)
@@ -55,6 +66,7 @@ class _Writer:
     kind: Any
     parse: Any = None
     own_way: Any = None
+    preferred: Collection[str] = ()
 
     def write(self, value: Any, node: Node, before: Any) -> None:
         if self.own_way:
@@ -64,7 +76,7 @@ class _Writer:
         elif isinstance(value, str | int | float | Enum):
             node.text, node.children = text_of(value), []
         elif dataclasses.is_dataclass(value) and not self.parse:
-            write_options(value, node, None if before is _UNREADABLE else before)
+            write_options(value, node, None if before is _UNREADABLE else before, self.preferred)
         else:
             raise DefinitionError(f"option <{node.name}> cannot be saved, as its tag() has no `write`")
 
@@ -85,6 +97,11 @@ class _Writer:
             return self.parse(node) if self.parse else read_value(self.kind, node)
         except DefinitionError:
             return _UNREADABLE
+
+
+def _below(path: str, paths: Collection[str]) -> list[str]:
+    start = f"{path.lower()}/"
+    return [each.removeprefix(start) for each in paths if each.startswith(start)]
 
 
 def _parts(value: Any) -> Parts:

@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from engine.definitions.document import Step
+from engine.definitions.hop_tags import NEEDED, SPELLINGS
 from engine.definitions.node import Node, parse_xml
 from engine.definitions.option_writing import write_options
 from engine.definitions.options import read_options
@@ -75,9 +76,18 @@ def step_node(step: Step, tag: str, before: Step | None = None) -> Node:
         before = read_options(type(step), step.source)
     write_options(step, node, before)
     if step.options is not None:
-        earlier = None
-        if before:
-            with suppress(DefinitionError):  # The options may be there to mend what cannot be read.
-                earlier = read_options(type(step.options), before.source)
-        write_options(step.options, node, earlier)
+        plugin_id = step.type.lower()
+        earlier = _first_readable(type(step.options), before.source, step.source) if before else None
+        write_options(step.options, node, earlier, SPELLINGS.get(plugin_id, "").lower().split())
+        if not before:
+            for path, text in NEEDED.get(plugin_id, {}).items():
+                node.set(path, text)
     return node
+
+
+def _first_readable(cls: type, *sources: Node) -> object:
+    """The options may be there to mend a value that cannot be read."""
+    for source in sources:
+        with suppress(DefinitionError):
+            return read_options(cls, source)
+    return None

@@ -76,7 +76,8 @@ class DocumentOptions(WholeFileOptions):
     remove_source: bool = tag(
         "removeSourceField", default=False, label="Do not pass field downstream", when="from_field"
     )
-    allow_no_files: bool = tag("doNotFailIfNoFile", default=False, label="Do not raise an error if no files")
+    # Without it, the JSON readers of Hop 2.19 fail even if there are files.
+    allow_no_files: bool = tag("doNotFailIfNoFile", default=False, new=True, label="Do not raise an error if no files")
     fields: list[DocumentField] = tag("fields/field", factory=list)
 
     shown_first = ("files.entries", "from_field", "source_field", "names_file", "fields")

@@ -81,10 +81,10 @@ def file_list(path: str = "file") -> Any:
 
     `path` is where today's Hop keeps the entries.
     """
-    return tag(".", factory=FileList, parse=_read_file_list, write=partial(_write_file_list, path))
+    return tag(".", factory=FileList, parse=read_file_list, write=partial(write_file_list, path))
 
 
-def _read_file_list(transform: Node) -> FileList:
+def read_file_list(transform: Node) -> FileList:
     entries = (entry for path in _LIST_PATHS for node in transform.all(path) for entry in _unpacked(node))
     return FileList(entries=[read_options(ListEntry, entry) for entry in entries])
 
@@ -95,7 +95,7 @@ def _unpacked(holder: Node) -> list[Node]:
     return [Node("file", children=list(filter(None, row))) for row in rows if row[0]]
 
 
-def _write_file_list(usual_path: str, files: FileList, transform: Node) -> None:
+def write_file_list(usual_path: str, files: FileList, transform: Node) -> None:
     path, *others = [path for path in _LIST_PATHS if any(map(_unpacked, transform.all(path)))] or [usual_path]
     for other in others:
         transform.put(other, [])

@@ -5,6 +5,7 @@ from engine.connectors.databases.search import Search
 from engine.connectors.databases.settings import ConnectionOptions
 from engine.connectors.databases.statements import Statement
 from engine.connectors.databases.table import EQUAL_OR_BOTH_NULL, Condition, Insert, Parameter
+from engine.definitions.option_writing import write_number
 from engine.definitions.options import COLUMN, FIELD, options, tag
 from engine.runtime.description import Description, Given
 from engine.transforms.database.keyed_rows import picker
@@ -29,7 +30,7 @@ class CombinationKey:
 class CombinationLookupOptions(ConnectionOptions):
     schema: str = tag(default="", label="Target schema")
     table: str = tag(default="", label="Target table")
-    commit: str = tag(default="", label="Commit size")
+    commit: str = tag(default="0", write=write_number, label="Commit size")
     cache_size: int = 9999
     preload_cache: bool = tag("preloadCache", default=False)
     replace_fields: bool = tag("replace", default=False, label="Remove lookup fields")

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from enum import Enum
 
 from engine.connectors.databases.settings import ConnectionOptions
+from engine.definitions.option_writing import write_number
 from engine.definitions.options import COLUMN, FIELD, options, tag
 from engine.errors import HopError
 from engine.transforms.database.technical_keys import KeyCreation
@@ -58,7 +59,7 @@ class DimensionField:
 class DimensionLookupOptions(ConnectionOptions):
     schema: str = tag(default="", label="Target schema")
     table: str = tag(default="", label="Target table")
-    commit: str = tag(default="", label="Commit size")
+    commit: str = tag(default="0", write=write_number, label="Commit size")
     update: bool = tag(default=False, label="Update the dimension")
     keys: list[DimensionField] = tag("fields/key", factory=list, label="Key fields")
     fields: list[DimensionField] = tag("fields/field", factory=list)
@@ -96,6 +97,10 @@ class DimensionLookupOptions(ConnectionOptions):
         "from_column",
         "to_column",
     )
+
+    def __post_init__(self) -> None:
+        # So that a new step is saved with one, which Hop needs.
+        self.creation_method = self.creation
 
     @property
     def creation(self) -> KeyCreation:

@@ -1,4 +1,5 @@
 from engine.connectors.databases.scripts import Script, read_script
+from engine.definitions.option_writing import write_number
 from engine.definitions.options import FIELD, options, tag
 from engine.errors import HopError, RowError, describe
 from engine.runtime.description import Description, Given
@@ -14,7 +15,7 @@ from engine.values.types import HopType, Row
 @options
 class ExecuteRowSqlOptions(ScriptCountOptions):
     sql_field: str = tag(default="", label="SQL field name", offers=FIELD)
-    commit: str = ""
+    commit: str = tag(default="0", write=write_number)
     from_file: bool = tag("sqlFromfile", default=False, label="Read SQL from file")
     single_statement: bool = tag("sendOneStatement", default=False)
 

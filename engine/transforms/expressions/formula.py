@@ -1,6 +1,7 @@
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
+from engine.definitions.node import Node
 from engine.definitions.options import options, tag
 from engine.errors import BadRows, RowError, TooLarge, UnsupportedError
 from engine.expressions.formula.formula import ExcelFormula, field_names, read_formula
@@ -11,11 +12,17 @@ from engine.transforms.expressions.formula_values import formula_values
 from engine.values.batch import Batch
 from engine.values.field import Field, Layout
 from engine.values.sizes import BATCH_BYTES
+from engine.values.types import HopType
+
+
+def _write_id(kind: HopType, node: Node) -> None:
+    node.text = str(kind.id)
 
 
 @options
 class FormulaField(ComputedField):
     text: str = tag("formula_string", "formula", default="", label="Formula", language="formula")
+    type: HopType = tag("value_type", default=HopType.NONE, write=_write_id, label="Value type", new=HopType.STRING)
     null_is_not_available: bool = tag("set_na", default=False, label="Set null to #N/A")
 
     shown_first = ("name", "text", "type", "replaces")

@@ -57,7 +57,12 @@ class ParquetOutputOptions:
     codec_before_extension: bool = tag(
         "filename_compression_before_extension", default=False, label="Include compression codec before extension"
     )
-    codec: Codec = tag("compression_codec", default=Codec.UNCOMPRESSED, label="Compression codec")
+    codec: Codec = tag(
+        "compression_codec",
+        default=Codec.UNCOMPRESSED,
+        write=lambda codec, node: node.set(".", codec.name),
+        label="Compression codec",
+    )
     fields: list[WrittenField] = tag("fields/field", factory=list)
 
     shown_first = ("base_name", "extension", "codec", "fields")

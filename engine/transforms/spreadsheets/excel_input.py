@@ -7,9 +7,10 @@ import polars as pl
 from engine.connectors.files.details import FileDetails, counter_field, file_details, with_extras
 from engine.connectors.files.document_options import DocumentField
 from engine.connectors.files.error_files import ErrorFiles, ErrorOptions
-from engine.connectors.files.listing import FileList, existing_file, file_list, find_files
+from engine.connectors.files.listing import FileList, existing_file, find_files, read_file_list, write_file_list
 from engine.connectors.files.repeating import Repeater
 from engine.connectors.files.schema import SCHEMA, schema_fields
+from engine.definitions.node import Node
 from engine.definitions.options import FIELD, SOURCE, options, tag
 from engine.definitions.passwords import reveal_password
 from engine.errors import BadRows, HopError, RowError
@@ -53,9 +54,20 @@ def _sampled_fields(options: "ExcelInputOptions", given: Given) -> list[Field]:
         raise HopError(f"{file} has no sheet '{wanted}'. Its sheets are: {', '.join(book.names)}")
 
 
+def _write_files(files: FileList, transform: Node) -> None:
+    """We tell a file's format from its bytes. Hop has to be told, so that follows the names."""
+    write_file_list("file", files, transform)
+    names = " ".join(f"{entry.name} {entry.wildcard}" for entry in files.entries).lower()
+    told = transform.get("spreadsheet_type")
+    if ".ods" in names:
+        transform.set("spreadsheet_type", "ODS")
+    elif not told or (".xls" in names and told == "ODS"):
+        transform.set("spreadsheet_type", "POI")
+
+
 @options
 class ExcelInputOptions:
-    files: FileList = file_list()
+    files: FileList = tag(".", factory=FileList, parse=read_file_list, write=_write_files)
     accept_filenames: bool = tag(default=False, label="Accept filenames from previous transform")
     accept_field: str = tag(
         default="", label="Field in the input to use as filename", offers=FIELD, when="accept_filenames"

@@ -88,7 +88,7 @@ class Operation(Rewrite):
     padding: Padding = tag("padding_type", default=Padding.NONE)
     pad_char: str = ""
     pad_len: str = tag(default="", label="Pad length")
-    init_cap: bool = tag(default=False, label="InitCap")
+    init_cap: bool = tag(default=False, write=lambda on, node: node.set(".", "yes" if on else "no"), label="InitCap")
     escape: Escape = tag("mask_xml", default=Escape.NONE)
     digits: Digits = Digits.NONE
     removal: Removal = tag("remove_special_characters", default=Removal.NONE, label="Remove special character")
