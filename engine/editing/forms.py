@@ -10,7 +10,7 @@ from typing import Any, get_origin
 from engine.analysis.settings import choice_in_words, holds_a_secret, label_of
 from engine.definitions.document import Step
 from engine.definitions.option_writing import write_options
-from engine.definitions.options import FIELD, UnreadableOption, new_options, read_options
+from engine.definitions.options import COLUMN, FIELD, UnreadableOption, new_options, read_options
 from engine.definitions.parsing import Definition
 from engine.editing.form_values import Option, editable_options, item_kind, values_of, with_values
 from engine.editing.graph import step_named
@@ -53,9 +53,11 @@ def configure(definition: Definition, step: str, name: str, values: Facts, seen:
 
 
 def field_option(row: type) -> str:
-    """The option in which such a row names the incoming field that it is about, if any. That comes early."""
-    offers = ((option.name, option.metadata.get("offers")) for option, _ in editable_options(row)[:2])
-    return next((name for name, sort in offers if isinstance(sort, str) and sort.partition(":")[0] == FIELD), "")
+    """The option in which such a row names the incoming field that it is about, if any."""
+    sorts = {option.name: str(option.metadata.get("offers")).partition(":")[0] for option, _ in editable_options(row)}
+    # One that comes later is only a detail, such as a calculation's operand.
+    names = list(sorts) if COLUMN in sorts.values() else list(sorts)[:2]
+    return next((name for name in names if sorts[name] == FIELD), "")
 
 
 def _readable_options(role: str, step: Step) -> tuple[Any, list[str]]:

@@ -6,6 +6,8 @@ import { typeOfField } from "./form-picker.js";
 const WITHOUT_VALUE = ["IS NULL", "IS NOT NULL", "TRUE"];
 const ON_TEXT = ["REGEXP", "IN LIST", "CONTAINS", "STARTS WITH", "ENDS WITH", "LIKE"];
 const MASKS = { DATE: "yyyy-MM-dd", TIMESTAMP: "yyyy-MM-dd HH:mm:ss" };
+// The constants whose type follows their field's, until the user sets it.
+const following = new WeakSet();
 
 export function condition(form, option, root, path) {
   const shape = form.shapes[option.shape];
@@ -21,7 +23,6 @@ export function condition(form, option, root, path) {
     tellOfChange(holder);
   }
 
-  // Its type follows the field's, until the user sets it.
   function newConstant(test) {
     const type = ON_TEXT.includes(test.function_code) ? "STRING" : (typeOfField(test.left) ?? "STRING");
     return { ...constantShape.new, type, mask: MASKS[type] ?? "" };
@@ -33,7 +34,6 @@ export function condition(form, option, root, path) {
     const [text, type, mask] = ["text", "type", "mask"].map((name) => control(optionIn(constantShape, name), constant, `${at}.${name}`));
     const [left, operation, right] = ["left", "function_code", "right"].map(of);
     const against = element("select", { ariaLabel: "Compared with" }, new Option("value"), new Option("field", "field", false, test.right));
-    let follows = !test.constant?.text;
 
     function show() {
       const hasNone = WITHOUT_VALUE.includes(test.function_code.toUpperCase());
@@ -43,18 +43,25 @@ export function condition(form, option, root, path) {
       mask.hidden = type.hidden || !(constant.type in MASKS || constant.mask);
     }
 
+    function retype() {
+      if (!following.has(constant) || !text.isConnected) return;
+      ({ type: constant.type, mask: constant.mask } = newConstant(test));
+      [type.value, mask.value] = [constant.type, constant.mask];
+      show();
+    }
+
     function oninput({ target }) {
-      follows &&= target !== type && target !== mask;
-      if (follows || (target === operation && ON_TEXT.includes(test.function_code))) {
-        ({ type: constant.type, mask: constant.mask } = newConstant(test));
-        [type.value, mask.value] = [constant.type, constant.mask];
-      }
+      if (target === type || target === mask) following.delete(constant);
+      if (target === operation && ON_TEXT.includes(test.function_code)) following.add(constant);
       if (target === text) constant.is_null = false;
       if (target === against) test.right = right.value = "";
       show();
       if (![left, right].includes(target)) test.constant = text.hidden ? null : constant;
     }
 
+    if (!test.constant) following.add(constant);
+    // Also when the fields' types have arrived.
+    form.watchers.push(retype);
     show();
     for (const each of [left, text, right, mask]) each.placeholder = each.ariaLabel;
     operation.classList.add("function");

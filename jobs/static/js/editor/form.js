@@ -12,6 +12,7 @@ let form = null;
 let applying = null;
 let wanted = null;
 let marks = {};
+let offersWanted = 0;
 
 const shown = () => side.querySelector(".step-form");
 const snapshot = ({ name, newName = name, values }) => JSON.stringify([newName, values]);
@@ -77,12 +78,19 @@ async function refresh({ reverts = false } = {}) {
   }
 }
 
+// One request at a time, as each may take a process, and would hold one of the browser's few connections.
 async function loadOffers() {
-  const asked = form;
   setOffers(form);
-  const response = await ask("form/offers", { step: form.name });
-  if (response?.ok) Object.assign(asked, await response.json());
-  if (form === asked) setOffers(form);
+  if (offersWanted++) return;
+  const step = form.name;
+  const response = await ask("form/offers", { step });
+  const told = response?.ok && (await response.json());
+  if (told) Object.assign(form, form.name === step ? told : { offers: told.offers });
+  const isBehind = offersWanted > 1;
+  offersWanted = 0;
+  setOffers(form);
+  showState();
+  if (isBehind && shown()) loadOffers();
 }
 
 // The service knows a row by its place at the last apply.
