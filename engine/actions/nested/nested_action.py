@@ -30,7 +30,7 @@ class PassedParameter:
 def _declared_parameters(options: "NestedOptions", given: Given) -> list[PassedParameter]:
     if not (called := given.called(options.filename)):
         raise HopError(f"'{options.filename}' cannot be read" if options.filename else "Choose a file first")
-    return [PassedParameter(name=each.name, value=each.default) for each in called.properties.parameters]
+    return [PassedParameter(name=each.name) for each in called.properties.parameters]
 
 
 @options

@@ -43,7 +43,7 @@ class EnhancedJsonOptions:
     rows_per_file: int = tag("file/split_output_after", default=0, label="Split JSON after n records")
     fields: list[Member] = tag("fields/field", factory=list)
     keys: list[Member] = tag("key_fields/key_field", factory=list, label="Group key")
-    file: JsonFile = tag(".", factory=JsonFile, label="Output file")
+    file: JsonFile = tag(".", factory=JsonFile, label="Output file", new=JsonFile(extension="json"))
 
     shown_first = ("operation", "file.name", "file.extension", "value_field", "block_name", "keys", "fields")
 

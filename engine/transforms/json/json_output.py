@@ -30,7 +30,7 @@ class JsonOutputOptions:
     block_name: str = tag("jsonBloc", default="data", label="JSON block name")
     block_rows: str = tag("nrRowsInBloc", default="0", label="Nr rows in a block")
     fields: list[Member] = tag("fields/field", factory=list)
-    file: JsonFile = tag(".", factory=JsonFile, label="Output file")
+    file: JsonFile = tag(".", factory=JsonFile, label="Output file", new=JsonFile(extension="json"))
     as_command: bool = tag("fileAsCommand", default=False)
     compression: str = tag("fileCompression", default="")
 

@@ -63,7 +63,7 @@ class SheetField:
 
 @options
 class ExcelWriterOptions:
-    file: WorkbookFile = tag(factory=WorkbookFile)
+    file: WorkbookFile = tag(factory=WorkbookFile, new=WorkbookFile(extension="xlsx", sheet="Sheet1"))
     template: Template = tag(factory=Template)
     fields: list[SheetField] = tag("fields/field", factory=list)
     schema: str = tag("schemaDefinition", default="", refers_to=SCHEMA, label="Schema definition")

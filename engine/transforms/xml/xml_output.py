@@ -34,7 +34,7 @@ class OutputField(FieldOptions):
 
 @options
 class XmlOutputOptions:
-    file: XmlFile = tag(factory=XmlFile)
+    file: XmlFile = tag(factory=XmlFile, new=XmlFile(extension="xml"))
     encoding: str = tag(default="UTF-8", offers=ENCODING)
     namespace: str = tag("name_space", default="")
     root: str = tag("xml_main_element", default="Rows", label="Parent XML element")

@@ -114,4 +114,4 @@ def test_a_database_tells_the_fields_of_a_query_and_of_what_follows_it(get, tmp_
 
 def test_the_pipeline_action_gets_the_files_parameters(get, tmp_path):
     called = save(tmp_path, "called.hpl", pipeline(dummy("Nothing"), parameters={"DAY": "3"}))
-    assert get(workflow(START, action("Step", "PIPELINE", filename=called)), "parameters", "name", "value") == ["DAY 3"]
+    assert get(workflow(START, action("Step", "PIPELINE", filename=called)), "parameters", "name") == ["DAY"]

@@ -21,6 +21,8 @@ export function codeEditor(option, owner, path) {
   const holder = element("div", { className: isCode ? "ace script" : "ace" });
   const editor = ace.edit(holder, {
     value: owner[option.name],
+    // Before the mode, which would start one. The pages' policy allows none.
+    useWorker: false,
     mode: `ace/mode/${MODES[option.language] ?? "text"}`,
     minLines: isCode ? 10 : 3,
     maxLines: 28,
@@ -28,7 +30,6 @@ export function codeEditor(option, owner, path) {
     showGutter: isCode,
     newLineMode: "unix",
     tabSize: 2,
-    useWorker: false,
     showFoldWidgets: false,
     showPrintMargin: false,
     displayIndentGuides: false,

@@ -31,7 +31,9 @@ async function open(step) {
   const response = await ask("form", { step });
   if (!response?.ok) return response && notifyOfFailure(response);
   const told = await response.json();
+  // The form that was there may have been typed in meanwhile.
   if (wanted !== step) return;
+  if (isChanged()) return open(step);
   draw(told);
   shown().elements.namedItem("step-name").select();
   shown().elements.namedItem("step-name").focus();
