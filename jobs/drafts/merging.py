@@ -35,7 +35,7 @@ def merge(draft: Draft, ancestor: bytes, theirs: bytes) -> tuple[bytes, list[str
         joined = parse_definition(rewrite(theirs, _merged(*trees, label="", clashes=clashes)[0]))
         earlier = _loose_hops(parse_definition(mine)) | _loose_hops(parse_definition(theirs))
         loose = _loose_hops(joined) - earlier
-        joined.hops[:] = [hop for hop in joined.hops if (hop.source, hop.target) not in loose]  # type: ignore[assignment]
+        joined.hops[:] = [hop for hop in joined.hops if (hop.source, hop.target) not in loose]  # type: ignore[misc]
         clashes += (f"an end of the hop '{source} to {target}' (which is removed)" for source, target in sorted(loose))
         return write_definition(joined), list(dict.fromkeys(clashes))
     except HopError as error:

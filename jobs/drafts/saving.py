@@ -140,7 +140,7 @@ def _note_saved(draft: Draft, new_path: str, written: dict[str, bytes], branch: 
         draft.path, draft.base, draft.branch = new_path, b"", ""
     for each in (draft, *companions):
         if each.path in written or each == draft:
-            _move_base(each, branch, written.get(each.path, each.base))
+            _move_base(each, branch, written.get(each.path, bytes(each.base)))
             each.is_changed = each.content != each.base
             each.save()
     draft.companions.filter(is_changed=False, branch="").delete()

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.db.models import Q
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_POST, require_safe
@@ -12,6 +13,7 @@ from jobs.access.guards import SignedInRequest, requires
 from jobs.access.rights import Rights
 from jobs.access.roles import InProject
 from jobs.models import Job, Project, Repository, Role
+from jobs.models.repositories import NO_COMMIT
 from jobs.pages.branches import BranchForm
 from jobs.pages.file_list import file_list_context
 from jobs.pages.history import HistoryFilter, history_context
@@ -37,9 +39,10 @@ def home(request: SignedInRequest) -> HttpResponse:
     rights = request.rights
     named = rights.rows(Project).values_list("id", "name")
     projects = list(named)
+    is_empty = Q(repository__sync_error=NO_COMMIT, repository__synced_at=None)
     context = {
         "projects": projects,
-        "unsynced_projects": named.filter(repository__sync_error__gt=""),
+        "unsynced_projects": named.filter(repository__sync_error__gt="").exclude(is_empty),
         "has_git": rights.rows(Repository, Role.DEVELOPER).exists,
         "branch_form": BranchForm(rights=rights, auto_id="branch-%s"),
         "filter": HistoryFilter(request.GET).with_choices(rights, projects),

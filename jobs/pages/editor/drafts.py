@@ -63,7 +63,7 @@ def state_of(draft: Draft) -> dict[str, Any]:
     }
 
 
-def changed(draft: Draft, response: HttpResponse | None = None, **events: object) -> HttpResponse:
+def changed(draft: Draft, response: HttpResponse | None = None, /, **events: object) -> HttpResponse:
     """Has htmx fire `editor:changed`, and any further events."""
     response = response or HttpResponse(status=204)
     response["HX-Trigger"] = json.dumps({"editor:changed": state_of(draft), **events})

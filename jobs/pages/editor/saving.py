@@ -38,7 +38,7 @@ class Save(Versioned):
     branch = forms.CharField(
         required=False,
         max_length=limits.BRANCH_CHARACTERS,
-        help_text="A new name makes a branch. Only the project's own goes into service.",
+        help_text="Another name saves it for review, out of service.",
         widget=forms.TextInput({"placeholder": "The project's", **_PLAIN}),
     )
     path = forms.CharField(

@@ -8,12 +8,14 @@ import pytest
 
 from engine.definitions.parsing import parse_definition
 from jobs import limits
+from jobs.access.users import delete_user
 from jobs.drafts.details import DraftDetails
 from jobs.drafts.editing import change, redo, undo
 from jobs.drafts.opening import new_draft, open_draft, put_companion, read_companion
 from jobs.drafts.saving import Conflict, save, take_in
 from jobs.errors import Missing, Refused, WrongState
-from jobs.models import AuditEntry, Draft, Project
+from jobs.housekeeping.project_deletion import delete_project
+from jobs.models import AuditEntry, Draft, DraftState, Project
 from tests.engine.support import grid, pipeline, transform
 from tests.jobs.drafts.support import BOTH, FILE, MINE, THEIRS, as_bytes, edited, never
 from tests.servers.git import write_files
@@ -165,6 +167,15 @@ def test_the_pages_show_the_change_and_a_rival_but_no_password_and_no_other_user
     question = client.post(address + "discard/", form, headers={"HX-Request": "true"}).json()
     client.post(address + "discard/", form, headers={"Confirmed": question["answer"]})
     assert not Draft.objects.exists()
+
+
+def test_drafts_go_with_their_user_and_their_project(draft, project, ann, admin_user):
+    put_companion(edited(draft), "a.csv", b"a")
+    others = edited(open_draft(project, "a.hpl", admin_user))
+    delete_user(ann, by=admin_user)
+    assert list(Draft.objects.all()) == [others]
+    delete_project(project, by=admin_user)
+    assert not (Draft.objects.exists() or DraftState.objects.exists())
 
 
 def test_a_draft_is_checked_in_place_of_its_file(draft):

@@ -3,6 +3,7 @@
 import { address, inTurn } from "./draft.js";
 
 const dialog = document.getElementById("saving");
+const notices = document.getElementById("notices");
 
 // In turn, so that it shows the edits that are still on their way.
 function open() {
@@ -10,7 +11,10 @@ function open() {
     if (dialog.open) return;
     dialog.replaceChildren();
     await htmx.ajax("GET", address("save").pathname, { source: dialog, target: dialog });
-    if (dialog.firstElementChild) dialog.showModal();
+    if (!dialog.firstElementChild) return;
+    // Anywhere else, the dialog would cover them.
+    dialog.append(notices);
+    dialog.showModal();
   });
 }
 
@@ -34,5 +38,6 @@ dialog.addEventListener("htmx:afterSwap", () => {
   if (dialog.open) dialog.querySelector("#review button, .primary").focus();
 });
 
+dialog.addEventListener("close", () => document.body.append(notices));
 dialog.addEventListener("editor:changed", () => document.getElementById("overtaken")?.remove());
 dialog.addEventListener("editor:saved", () => dialog.close());
