@@ -1,16 +1,13 @@
 import difflib
-from functools import reduce
 
 import pytest
 
-from engine.definitions.node import parse_xml, to_xml
 from engine.definitions.parsing import parse_definition
-from engine.editing import apply_edit, outline, palette
-from engine.editing.clipboard import copied
+from engine.editing import outline, palette
 from engine.errors import HopError
+from tests.engine.editing.support import IS_ONE, copy, edited, hop
 from tests.engine.support import START, action, dummy, grid, pipeline, run, transform, workflow, xml
 
-IS_ONE = {"condition": {"leftvalue": "a", "function": "=", "value": {"type": "String", "text": "1", "isnull": False}}}
 LOGGED = {"group": {"name": "debug_plugin", "attribute": {"key": "Pick : log_level", "value": "Debug"}}}
 # The filter's true rows are the lookup's info, and the lookup has an error hop.
 ROUTED = (
@@ -34,24 +31,12 @@ FLOW = workflow(START, action("A", "WRITE_TO_LOG"), action("B", "Exotic", odd="1
 UNKNOWN = pipeline(dummy("A"), transform("U", "Exotic", deep={"source": "A"}), dummy("B")).encode()
 
 
-def edited(content, *edits):
-    return reduce(apply_edit, edits, content)
-
-
-def hop(do, ends, **more):
-    return dict(zip(("from", "to"), ends.split(">"), strict=True), do=do, **more)
-
-
 def hops_in(content, key="caption"):
     return {f"{each['from']}>{each['to']}": each[key] for each in outline(content)["hops"]}
 
 
 def tag_in(content, step, path):
     return next(each for each in parse_definition(content).steps if each.name == step).source.get(path)
-
-
-def copy(content, *steps, notes=()):
-    return to_xml(copied(parse_definition(content), parse_xml(content, ""), steps, notes)).decode()
 
 
 def test_the_outline_has_the_kinds_that_the_types_declare():
