@@ -57,10 +57,10 @@ def insert(definition: Definition, name: str, source: str, target: str) -> None:
     """The hop keeps its kind at both of its old ends."""
     hop, step = hop_between(definition, source, target), step_named(definition, name)
     _refuse_unless_free(definition, source, step.name)
-    onward = connect(definition, step.name, target)
+    connect(definition, step.name, target).enabled = hop.enabled
     _hand_over(definition, step_named(definition, target).name, source, step.name, SOURCE)
     _lead_to(definition, hop, step.name)
-    refuse_loop(definition, onward)
+    refuse_loop(definition, hop)
 
 
 def detach(definition: Definition, name: str) -> None:

@@ -149,7 +149,7 @@ def test_a_workflows_hop_is_a_success_hop_but_from_start_and_may_loop():
         (ROUTED, [hop("connect", "Bad>Spare", kind="error")], "cannot be of the kind"),
         (ROUTED, [{"do": "rename", "step": "Bad", "name": "REST"}], "Another transform is named"),
         (ROUTED, [{"do": "rename", "step": "Bad", "name": " "}], "needs a name"),
-        (ROUTED, [{"do": "rename", "step": "Bad", "name": "a\0"}], "cannot"),
+        (ROUTED, [{"do": "rename", "step": "Bad", "name": "a\0"}], "U.0000"),
         (ROUTED, [{"do": "add", "type": "Exotic"}], "not supported"),
         (ROUTED, [{"do": "move", "steps": ["Gone"]}], "no transform 'Gone'"),
         (ROUTED, [{"do": "move", "steps": ["Bad"], "dx": "NaN"}], "should be a number"),
