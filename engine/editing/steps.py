@@ -9,7 +9,7 @@ from engine.definitions.options import STEPS, new_options
 from engine.definitions.parsing import Definition
 from engine.definitions.pipeline import PipelineDefinition, TransformStep
 from engine.definitions.workflow import ActionStep
-from engine.editing.graph import ROLES, error_handling_in, find_hop, find_step, same, step_named, touches
+from engine.editing.graph import ROLES, error_handling_in, find_step, same, step_named, touches
 from engine.editing.log_settings import clear_log_settings, move_log_settings
 from engine.editing.mentions import naming, refuse_if_named_unreadably
 from engine.errors import DefinitionError
@@ -47,8 +47,9 @@ def rename(definition: Definition, old: str, new: str) -> None:
         return
     if not same(old, new):
         drop_stray_links(definition, new)
+    near = {end.lower() for hop in definition.hops if touches(hop, old) for end in (hop.source, hop.target)}
     for other in definition.steps:
-        if find_hop(definition, old, other.name) or find_hop(definition, other.name, old):
+        if other is not step and other.name.lower() in near:
             refuse_if_named_unreadably(definition, other, old)
         for mention in naming(definition, other, old, *STEPS) if old else ():
             mention.name = new
