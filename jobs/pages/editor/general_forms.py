@@ -116,9 +116,9 @@ class Copies(Settings):
 
 class Partitioning(Settings):
     title = "Partitioning"
-    method = forms.ChoiceField(label="Partitioning method")
-    schema = _line("Partition schema", help_text="One of the project's metadata. Each partition gets a copy.")
-    field = _line("Field to partition on", help_text="For the remainder of division.")
+    method = forms.ChoiceField()
+    schema = _line("Partition schema", widget=forms.TextInput({"list": "partition-schemas"}))
+    field = _line("Field to partition on", widget=forms.TextInput({"list": "partition-fields"}))
 
     def find(self) -> Any:
         partitioning = self.transform().partitioning
