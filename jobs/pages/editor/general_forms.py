@@ -241,7 +241,7 @@ class FileProperties(Settings):
     version = _line("Version")
     parameters = forms.Field(required=False, widget=ParameterRows)
     capture_performance = _tick("Enable transform performance monitoring")
-    capture_every_ms = forms.IntegerField(label="Transform performance measurement interval (ms)", min_value=1)
+    capture_every_ms = forms.IntegerField(label="Transform performance measurement interval (ms)", min_value=0)
     snapshots_kept = _count("Maximum number of snapshots in memory")
 
     MONITORING = ("capture_performance", "capture_every_ms", "snapshots_kept")
