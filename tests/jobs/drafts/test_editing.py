@@ -8,7 +8,7 @@ import pytest
 
 from engine.definitions.parsing import parse_definition
 from jobs import limits
-from jobs.access.users import delete_user
+from jobs.access.users import remove_user
 from jobs.drafts.details import DraftDetails
 from jobs.drafts.editing import change, redo, undo
 from jobs.drafts.opening import new_draft, open_draft, put_companion, read_companion
@@ -172,7 +172,7 @@ def test_the_pages_show_the_change_and_a_rival_but_no_password_and_no_other_user
 def test_drafts_go_with_their_user_and_their_project(draft, project, ann, admin_user):
     put_companion(edited(draft), "a.csv", b"a")
     others = edited(open_draft(project, "a.hpl", admin_user))
-    delete_user(ann, by=admin_user)
+    remove_user(ann, by=admin_user)
     assert list(Draft.objects.all()) == [others]
     delete_project(project, by=admin_user)
     assert not (Draft.objects.exists() or DraftState.objects.exists())
