@@ -10,7 +10,7 @@ from engine.runtime.previews import Preview
 from engine.runtime.transform import BatchTransform, Transform
 from engine.runtime.transform_copy import TransformCopy
 from engine.values.batch import Batch
-from engine.values.field import Layout, OpenLayout
+from engine.values.field import OpenLayout
 
 
 def for_preview(transform: Transform[Any], preview: Preview) -> Transform[Any]:
@@ -48,10 +48,12 @@ class _StandIn(BatchTransform[Any]):
         self._preview.left_out[self.name] = self._effect
         self.log.basic(f"The preview leaves it out, as it {self._effect}")
 
-    def prepare(self, layout: Layout) -> None:
-        told = self._real.description(layout)
-        if told.targets or isinstance(told.output, OpenLayout) or told.output.names != layout.names:
-            self._preview.refuse(self.pipeline, self.name, f"{self._effect}, and its rows depend on that")
-
     def process(self, batch: Batch) -> Batch:
-        return batch
+        told = self._real.description(batch.layout)
+        if told.targets or isinstance(told.output, OpenLayout) or told.output.names != batch.layout.names:
+            self._preview.refuse(self.pipeline, self.name, f"{self._effect}, and its rows depend on that")
+        if told.output == batch.layout:
+            return batch
+        # Some writers give the fields their own formats.
+        columns = ((field.but(read_as=None), batch.column_as(n, field.type)) for n, field in enumerate(told.output))
+        return Batch.of(columns, len(batch))

@@ -24,6 +24,7 @@ def test_a_preview_becomes_a_data_set_and_a_unit_test_that_passes(page, service)
         page.get_by_role("button", name="Set", exact=True).click()
         page.get_by_role("button", name="Run the test").click()
         expect(page.locator("#draft-job").get_by_role("status")).to_have_text("Passed")
+        expect(page.locator("#draft-log")).to_contain_text("Unit test 'seen UNIT' passed")
         assert not list(service.home.glob("previewed*"))
     finally:
         (service.home / "seen.hpl").unlink()

@@ -26,8 +26,9 @@ def disagreements(run):
         step, name = described[copy.step.name], f"{copy.step.type} '{copy.step.name}'"
         transform = next(each for each in run.transforms if each.copy is copy)
         is_declared = transform.side_effect and transform.has_side_effect(transform.options)
-        # Metadata injection leaves its file out by itself.
-        if step.description.writes and not (is_declared or run.context.preview or copy.step.type == "MetaInject"):
+        # A preview looks at the SQL of the first three, and the last leaves its file out by itself.
+        is_declared = is_declared or copy.step.type in ("TableInput", "DBJoin", "DynamicSqlRow", "MetaInject")
+        if step.description.writes and not (is_declared or run.context.preview):
             yield f"{name} writes, but has no side_effect, so a preview would run it"
         if copy.counters.read and not copy.counters.rejected:
             alarms = (problem for problem in step.problems if "different layouts" not in problem)

@@ -56,7 +56,7 @@ class RunServices:
         # V8 calls from a thread of its own, and what is set belongs to the work of this one.
         here: Callable[..., None] = copy_context().run
         if participant.context.preview:
-            files |= {name: partial(self._refuse_call, name) for name in CHANGING_FILES}
+            files = {**files, **{name: partial(self._refuse_call, name) for name in CHANGING_FILES}}
         return {
             **JAVA_SERVICES,
             **LIBRARY_SERVICES,

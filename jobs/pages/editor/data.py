@@ -3,13 +3,14 @@
 import json
 import time
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
+from engine.definitions.pipeline import PipelineDefinition
 from jobs import limits
 from jobs.access.guards import SignedInRequest, requires
 from jobs.access.intents import key_of
@@ -18,7 +19,7 @@ from jobs.drafts.details import DraftDetails
 from jobs.drafts.running import definition_of, last_job, last_options, pipeline_of, start
 from jobs.errors import Missing, Overloaded, Refused
 from jobs.graph.diagram import diagram_of
-from jobs.models import DefinitionFile, Draft, DraftUse, Handback, Job, Submission
+from jobs.models import DefinitionFile, Draft, DraftUse, Execution, Handback, Job, Status, Submission
 from jobs.pages.editor.drafts import draft_of, refusing, version_in
 from jobs.pages.launch_form import LaunchOptionsForm
 from jobs.pages.replies import validated
@@ -159,6 +160,8 @@ def _job_panel(request: SignedInRequest, draft: Draft, job: Job) -> HttpResponse
     run = Run(job, execution) if execution else None
     nodes = diagram_of(execution.definition, execution.shown_snapshot).nodes if execution else []
     counters = {node.step.name: {"state": node.state, "caption": node.caption} for node in nodes}
+    if execution and job.draft == DraftUse.PREVIEW:
+        counters = _of_preview(counters, job, execution)
     assert job.submission
     context = {
         "draft": draft,
@@ -167,9 +170,21 @@ def _job_panel(request: SignedInRequest, draft: Draft, job: Job) -> HttpResponse
         "is_behind": bytes(job.submission.definition) != bytes(draft.content),
         "wait": waits([job]).get(job.pk),
         "run": run,
+        "copies": [each for each in run.transforms if each["name"] in counters] if run else [],
         "actions": run.actions(_LOG_LINES) if run else [],
         "counters": json.dumps(counters),
         "preview": Handback.objects.filter(job=job).values_list("preview", flat=True).first(),
         "log": [line[:_LINE_CHARACTERS] for line in read_lines(job, max(job.log_lines - _LOG_LINES, 0), _LOG_LINES)],
     }
     return render(request, "editor/data_job.html", context)
+
+
+def _of_preview(counters: dict[str, Any], job: Job, execution: Execution) -> dict[str, Any]:
+    """Without the later transforms, in whose place a Dummy took the rows. To stop at enough rows is to complete."""
+    from engine.api.preview import leading_to
+
+    assert job.submission and job.submission.trial
+    step = job.submission.trial["step"]
+    ran = {step, *(hop.source for hop in leading_to(cast(PipelineDefinition, execution.definition), step).hops)}
+    ended = {"state": "completed"} if job.status == Status.COMPLETED else {}
+    return {name: each | ended for name, each in counters.items() if name in ran}

@@ -11,7 +11,7 @@ from engine.runtime.previews import Preview
 from engine.runtime.transform import BatchTransform
 from tests.engine.connectors.databases.fixtures import *  # noqa: F403
 from tests.engine.connectors.databases.fixtures import id_rows, step, table_input
-from tests.engine.support import OUT, START, Run, dummy, pipeline, save, save_metadata, transform, workflow
+from tests.engine.support import OUT, START, Run, dummy, pipeline, run, save, save_metadata, transform, workflow
 
 ROWS = id_rows([1, 2])
 WRITE = transform("Write", "TextFileOutput", file={"name": "${PROJECT_HOME}/out/rows", "create_parent_folder": True})
@@ -41,6 +41,11 @@ def test_rows_pass_a_writer_which_is_named(tmp_path):
     outcome = preview(tmp_path, ROWS, WRITE, OUT)
     assert outcome.rows("Out") == [(1,), (2,)]
     assert outcome.execution.context.preview.left_out == {"Write": "writes to a file"}
+
+
+def test_rows_get_the_formats_that_the_writer_would_give_them(tmp_path):
+    write = WRITE | {"fields": {"field": {"name": "id", "type": "Integer", "format": "000"}}}
+    assert preview(tmp_path, ROWS, write, OUT).text("Out") == run(pipeline(ROWS, write, OUT), home=tmp_path).text("Out")
 
 
 def test_the_error_hop_of_a_writer_gets_none_of_the_good_rows(sqlite):
