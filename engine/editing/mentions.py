@@ -87,7 +87,8 @@ def refuse_if_named_unreadably(definition: Definition, step: Step, name: str) ->
 
 
 def _mentions_in(among: Any, above: str, rows: list[Any] | None) -> Iterator[Mention]:
-    if not (dataclasses.is_dataclass(among) and _may_mention(type(among))):
+    cls: Any = type(among)
+    if not _may_mention(cls):
         return
     for option in dataclasses.fields(among):
         value, path = getattr(among, option.name), above + option.name
@@ -106,7 +107,7 @@ def _mentions_in(among: Any, above: str, rows: list[Any] | None) -> Iterator[Men
 @cache
 def _may_mention(cls: type) -> bool:
     """Most types cannot, which spares reading their options."""
-    classes = [cls]
+    classes: list[Any] = [cls] if dataclasses.is_dataclass(cls) else []
     for each in classes:
         for option, kind in declared_options(each):
             if option.metadata.get("refers_to") in STEPS:

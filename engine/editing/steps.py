@@ -88,8 +88,8 @@ def drop_stray_links(definition: Definition, name: str) -> None:
 
 
 def move(definition: Definition, names: Iterable[str], notes: Iterable[int], dx: int, dy: int) -> None:
-    things = [*(step_named(definition, name) for name in names), *(note_at(definition, at) for at in notes)]
-    shift({id(thing): thing for thing in things}.values(), dx, dy)
+    chosen = [step_named(definition, name) for name in set(names)]
+    shift([*chosen, *(note_at(definition, at) for at in set(notes))], dx, dy)
 
 
 def shift(things: Collection[Step | Note], dx: int, dy: int) -> None:
