@@ -144,7 +144,10 @@ class Errors(Settings):
     title = "Error handling"
     target = forms.ChoiceField()
     enabled = _tick("Enable the error handling")
-    count_field = _line("Nr of errors fieldname")
+    count_field = _line(
+        "Nr of errors fieldname",
+        help_text="With none of the four named, rows get error_row, error_description and error_code.",
+    )
     descriptions_field = _line("Error descriptions fieldname")
     fields_field = _line("Error fields fieldname")
     codes_field = _line("Error codes fieldname")
