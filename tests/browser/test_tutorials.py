@@ -130,7 +130,7 @@ def create_a_workflow(page):
     run(page, "Completed")
     visits = page.get_by_role("table", name="Metrics").locator("tbody td:first-child")
     expect(visits).to_contain_text(["Start", "run first pipeline", "report success"])
-    expect(page.locator("#draft-log")).to_contain_text("Orders file written.")
+    expect(page.locator("#draft-log")).to_contain_text("report success - Orders file written.")
     expect(step(page, "report failure")).to_contain_class("skipped")
 
 

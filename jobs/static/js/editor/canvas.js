@@ -4,15 +4,12 @@ import "./canvas/keyboard.js";
 import { pasteFrom } from "./canvas/clipboard.js";
 import { commands } from "./canvas/commands.js";
 import { draw, select, told } from "./canvas/drawing.js";
-import { HALF, inFile, pointOf } from "./canvas/geometry.js";
-import { isDrawingHop } from "./canvas/hops.js";
+import { inFile, pointOf } from "./canvas/geometry.js";
 import { loadTypes } from "./canvas/palette.js";
 import { mouse } from "./canvas/pointer.js";
 import { present, scene, takeOutline } from "./canvas/scene.js";
-import { fitAtFirst, onScreen, reveal, setBounds, svg } from "./canvas/viewport.js";
+import { fitAtFirst, reveal, setBounds, svg } from "./canvas/viewport.js";
 import { load } from "./draft.js";
-
-const bar = document.getElementById("step-bar");
 
 function show({ detail: { outline } }) {
   if (!outline) return;
@@ -22,15 +19,6 @@ function show({ detail: { outline } }) {
   document.getElementById("first-step").hidden = scene.steps.some((step) => !step.is_start);
   if (svg.ariaBusy) fitAtFirst();
   svg.ariaBusy = null;
-}
-
-// The buttons above the one selected step.
-function placeBar() {
-  const [step, other] = present();
-  bar.hidden = step?.sort !== "step" || Boolean(other) || isDrawingHop();
-  if (bar.hidden) return;
-  const [[x, y], stage] = [onScreen([pointOf(step)[0], pointOf(step)[1] - HALF]), svg.getBoundingClientRect()];
-  Object.assign(bar.style, { left: `${x - stage.left}px`, top: `${y - stage.top}px` });
 }
 
 function revealSelected() {
@@ -58,18 +46,17 @@ for (const subject of Object.keys(told)) {
   });
 }
 
-svg.addEventListener("viewed", placeBar);
 // A panel that opens takes room from the canvas.
 new ResizeObserver(revealSelected).observe(svg.parentElement);
 
 document.addEventListener("paste", (event) => document.activeElement === svg && pasteFrom(event, mouse && inFile(mouse)));
 
-document.addEventListener("click", ({ target }) => {
+document.addEventListener("click", ({ target, clientX, clientY }) => {
   const [button, panel] = [target.closest("[data-command]"), target.closest("#side, #drawer")];
   if (panel && target.closest("[data-close]")) closePanel(panel);
   if (!button) return;
   svg.focus();
-  commands[button.dataset.command](button.getBoundingClientRect());
+  commands[button.dataset.command]([clientX, clientY]);
 });
 
 document.addEventListener("keydown", ({ key, target, defaultPrevented }) => {

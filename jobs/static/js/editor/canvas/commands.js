@@ -78,7 +78,7 @@ export const commands = {
   add: () => (isDrawingHop() ? endHop() : add()),
   open: () => withCurrent((item) => (isDrawingHop() ? endHop(item) : open(item))),
   menu: () => withCurrent(showMenu),
-  more: ({ right, top }) => withCurrent((item) => showMenu(item, [right, top])),
+  more: (point) => withCurrent((item) => showMenu(item, point)),
   hop: () => (lastStep() || isAwaited()) && beginHop(scene.selected),
   rename: () => withCurrent((item) => item.sort === "step" && askForName(item)),
   copy: () => copy(scene.selected),

@@ -23,7 +23,6 @@ export function beginHop(selected) {
   sources = selected;
   svg.classList.toggle("linking", isDrawingHop());
   aimHop();
-  svg.dispatchEvent(new Event("viewed"));
 }
 
 // At a step, or else at a point.

@@ -1,5 +1,6 @@
 // The canvas under the mouse.
 
+import { showBar } from "./bar.js";
 import { add, commands, open, showMenu } from "./commands.js";
 import { select } from "./drawing.js";
 import { beginMove } from "./edits.js";
@@ -77,14 +78,9 @@ function press(event) {
   event.on("drag", ({ x, y }) => {
     if (!gesture && Math.hypot(x - start[0], y - start[1]) * scale() <= TREMBLE) return;
     gesture ??= gestureFor(event.sourceEvent, start);
-    svg.classList.add("dragging");
     gesture.move([x, y]);
   });
-  event.on("end", ({ x, y }) => {
-    svg.classList.remove("dragging");
-    gesture?.end([x, y]);
-    svg.dispatchEvent(new Event("viewed"));
-  });
+  event.on("end", ({ x, y }) => gesture?.end([x, y]));
 }
 
 function click(event) {
@@ -98,10 +94,9 @@ function click(event) {
   select(item ? [item] : []);
   if (!item && !onlyLetsGo) add(point);
   if (item?.sort === "hop") showMenu(item, [event.clientX, event.clientY]);
-  if (event.target.closest(".handle")) {
-    beginHop([item]);
-    endHop();
-  }
+  if (!event.target.closest(".handle")) return showBar(true);
+  beginHop([item]);
+  endHop();
 }
 
 function doubleClick({ target }) {

@@ -3,6 +3,7 @@
 import { around, boxOf } from "./geometry.js";
 import { everything } from "./scene.js";
 
+// In pixels of the screen, to keep clear of the buttons.
 const MARGIN = 80;
 // The smallest scale at which a file opens, since its names must be readable.
 const READABLE = 0.6;
@@ -10,6 +11,12 @@ export const svg = document.getElementById("canvas");
 export const world = document.getElementById("world");
 const canvas = d3.select(svg);
 let isSpaceDown = false;
+let corner = [0, 0];
+
+// The canvas begins where the file's coordinates do, and has no end to the right or below.
+function bounded({ x, y, k }) {
+  return new d3.ZoomTransform(k, Math.min(x, MARGIN - corner[0] * k), Math.min(y, MARGIN - corner[1] * k));
+}
 
 // With the space bar, or with the middle button or a finger on the background.
 export function pans(event) {
@@ -18,6 +25,7 @@ export function pans(event) {
 
 const zoom = d3
   .zoom()
+  .constrain(bounded)
   .scaleExtent([0.1, 2.5])
   .filter((event) => (event.type === "wheel" ? event.ctrlKey || event.metaKey : pans(event)))
   // A wheel's notch is many times a pinch's.
@@ -47,17 +55,15 @@ export function zoomBy(factor) {
   zoom.scaleBy(canvas, factor);
 }
 
-// The canvas begins where the file's coordinates do, and has no end to the right or below.
 export function setBounds() {
-  const [corner] = around([[0, 0], ...everything().flatMap(boxOf)]);
-  zoom.translateExtent([corner.map((each) => each - MARGIN), [Infinity, Infinity]]);
+  [corner] = around([[0, 0], ...everything().flatMap(boxOf)]);
 }
 
 export function fit(smallest = 0) {
   const [[left, top], [right, bottom]] = around(everything().length ? everything().flatMap(boxOf) : [[0, 0]]);
-  const whole = Math.min(1, svg.clientWidth / (right - left + 2 * MARGIN), svg.clientHeight / (bottom - top + 2 * MARGIN));
+  const whole = Math.min(1, (svg.clientWidth - 2 * MARGIN) / (right - left), (svg.clientHeight - 2 * MARGIN) / (bottom - top));
   zoom.scaleTo(canvas, Math.max(whole, smallest));
-  if (whole < smallest) zoom.translateTo(canvas, left - MARGIN, top - MARGIN, [0, 0]);
+  if (whole < smallest) zoom.translateTo(canvas, left, top, [MARGIN, MARGIN]);
   else zoom.translateTo(canvas, (left + right) / 2, (top + bottom) / 2);
 }
 
@@ -67,8 +73,8 @@ export function fitAtFirst() {
 
 // Pans no further than it takes.
 export function reveal(point) {
-  const [from, to] = [inView(0, 0), inView(1, 1)];
-  const beyond = (axis) => Math.max(from[axis] + MARGIN - point[axis], 0) || Math.min(to[axis] - MARGIN - point[axis], 0);
+  const [from, to, margin] = [inView(0, 0), inView(1, 1), MARGIN / scale()];
+  const beyond = (axis) => Math.max(from[axis] + margin - point[axis], 0) || Math.min(to[axis] - margin - point[axis], 0);
   zoom.translateBy(canvas, beyond(0), beyond(1));
 }
 
