@@ -60,5 +60,8 @@ def test_the_canvas_is_edited_by_mouse_and_keys_and_hasty_edits_keep_their_order
         ("Out 2", 480, 336),
     ]
     assert [(hop.source, hop.target) for hop in saved.hops] == [("Source", "Mid"), ("Mid", "Out"), ("Mid 2", "Out 2")]
-    expect(step(page, "Source")).to_be_visible()
     file.unlink()
+
+    page.mouse.click(x + 400, y + 200)
+    press(page, "Control+v")
+    expect(step(page, "Out 3")).to_have_attribute("aria-current", "true")

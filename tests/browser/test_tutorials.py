@@ -21,7 +21,8 @@ def close_the_form(page):
 
 
 def start_a_file(page, kind):
-    page.goto("/projects/1/")
+    click(page, "Projects", "link")
+    click(page, "orders", "link")
     click(page, f"New {kind}", "link")
     expect(page.get_by_label("File name")).to_be_focused()
     page.keyboard.type(f"first-{kind}\n")
@@ -84,18 +85,21 @@ def create_a_pipeline(page):
     save(page)
 
 
+def tab_to(page, field):
+    for _ in range(10):
+        press(page, "Tab")
+        if field.and_(page.locator(":focus")).count():
+            return
+    pytest.fail(f"Tab does not reach {field}")
+
+
 def fill_in_by_keys(page, name, texts):
     """Opens the selected action, and goes from field to field with Tab."""
     press(page, "Enter")
     expect(page.locator("#side").get_by_label("Name", exact=True)).to_be_focused()
     page.keyboard.insert_text(name)
     for label, text in texts.items():
-        field = page.locator("#side").get_by_label(label, exact=True)
-        for _ in range(10):
-            if field.and_(page.locator(":focus")).count():
-                break
-            press(page, "Tab")
-        expect(field).to_be_focused()
+        tab_to(page, page.locator("#side").get_by_label(label, exact=True))
         page.keyboard.type(text)
     press(page, "Escape")
     expect(page.get_by_role("application")).to_be_focused()
@@ -164,7 +168,8 @@ def test_a_newcomer_gets_from_an_empty_project_to_a_scheduled_workflow(followed)
     click(page, "New schedule", "link")
     page.locator("#id_name").click()
     page.keyboard.type("Daily orders")
-    page.get_by_label("File", exact=True).select_option(label="first-workflow.hwf")
+    tab_to(page, page.get_by_label("File", exact=True))
+    page.keyboard.type("first-w")
     click(page, "Save schedule")
     click(page, "Run Daily orders now")
     expect(page.locator("#history tbody tr[id]").first.filter(has_text="Daily orders")).to_contain_text("Completed")

@@ -1,12 +1,13 @@
 // The canvas, and how it meets the rest of the page.
 
 import "./canvas/keyboard.js";
-import { pasteFrom } from "./canvas/clipboard.js";
+import { pasteText } from "./canvas/clipboard.js";
 import { commands } from "./canvas/commands.js";
 import { draw, select, told } from "./canvas/drawing.js";
 import { inFile, pointOf } from "./canvas/geometry.js";
 import { loadTypes } from "./canvas/palette.js";
 import { mouse } from "./canvas/pointer.js";
+import { closePopup } from "./canvas/popups.js";
 import { present, scene, takeOutline } from "./canvas/scene.js";
 import { fitAtFirst, reveal, setBounds, svg } from "./canvas/viewport.js";
 import { load } from "./draft.js";
@@ -32,6 +33,17 @@ function followForm({ detail }) {
   revealSelected();
 }
 
+// A click on the canvas opens the search, where nobody means to paste XML.
+function paste(event) {
+  const text = event.clipboardData.getData("text/plain");
+  const isMeantForField = document.activeElement.closest("input, dialog, #side, #drawer");
+  if (isMeantForField && !(document.activeElement.closest("#palette") && /^\s*</.test(text))) return;
+  event.preventDefault();
+  closePopup();
+  svg.focus();
+  pasteText(text, mouse && inFile(mouse));
+}
+
 function closePanel(panel) {
   svg.focus();
   panel.replaceChildren();
@@ -49,7 +61,7 @@ for (const subject of Object.keys(told)) {
 // A panel that opens takes room from the canvas.
 new ResizeObserver(revealSelected).observe(svg.parentElement);
 
-document.addEventListener("paste", (event) => document.activeElement === svg && pasteFrom(event, mouse && inFile(mouse)));
+document.addEventListener("paste", paste);
 
 document.addEventListener("click", ({ target, clientX, clientY }) => {
   const [button, panel] = [target.closest("[data-command]"), target.closest("#side, #drawer")];

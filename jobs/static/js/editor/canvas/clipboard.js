@@ -39,7 +39,7 @@ export function cut(items) {
   remove(copy(items));
 }
 
-export function pasteFrom({ clipboardData }, place) {
-  const [own, text] = [awaited, clipboardData.getData("text/plain")];
+export function pasteText(text, place) {
+  const own = awaited;
   if (own || text) paste(() => own?.text || text, place);
 }

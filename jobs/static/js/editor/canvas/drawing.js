@@ -24,7 +24,8 @@ function toldOf(subject, step) {
 
 function stateOf(step) {
   const [{ state } = {}, { problems, warnings } = {}] = [toldOf("counters", step), toldOf("marks", step)];
-  return state ?? (problems?.length ? "problem" : warnings?.length ? "warning" : "");
+  if (problems?.length) return "problem";
+  return state ?? (warnings?.length ? "warning" : "");
 }
 
 function titleOf(step) {
