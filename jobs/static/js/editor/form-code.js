@@ -11,7 +11,7 @@ ace.config.set("useStrictCSP", true);
 const completer = {
   identifierRegexps: [/[\w$#{]/],
   triggerCharacters: ["{"],
-  getCompletions: (editor, session, position, prefix, answer) =>
+  getCompletions: (_editor, _session, _position, _prefix, answer) =>
     answer(null, [...fields(), ...variables()].map(([value, meta]) => ({ value, meta, score: 1000 }))),
 };
 

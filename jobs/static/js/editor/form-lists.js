@@ -9,7 +9,7 @@ const FIRST_ROWS = 50;
 export function list(form, option, owner, path) {
   const [rows, shape] = [owner[option.name], form.shapes[option.shape]];
   const hasCellPerField = shape.options.length === 1 && shape.options[0].kind === "list" && owner.fields;
-  const isGrid = hasCellPerField || shape.options.every(({ kind, language }) => kind !== "list" && kind !== "group");
+  const isGrid = hasCellPerField || shape.options.every(({ kind }) => kind !== "list" && kind !== "group");
   const asCards = !isGrid || shape.look === "cards";
   const holder = element("div", { className: asCards ? "cards" : "scroll" });
   const made = element("fieldset", { className: "list wide" }, element("legend", { textContent: option.label }), holder);
