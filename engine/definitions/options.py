@@ -43,6 +43,7 @@ def tag(
     *paths: str,
     default: Any = dataclasses.MISSING,
     factory: Any = dataclasses.MISSING,
+    missing: Any = None,
     parse: Callable[[Node], Any] | None = None,
     write: Callable[[Any, Node], None] | None = None,
     within: str = "",
@@ -59,8 +60,8 @@ def tag(
     """An option kept under other tags than its name: the current spelling first, then the older ones.
 
     `parse` reads a tag that the option's type cannot, and `write` puts a value back into it. A missing tag gives
-    the default, and so does an empty one unless the option is text. Items of a list of texts may each be `within`
-    a tag of their own.
+    the default, or `missing` if that is given, and so does an empty one unless the option is text. Items of a list
+    of texts may each be `within` a tag of their own.
 
     For showing it: `label` is what Hop's dialog calls it, where that is not its name with spaces. `language` is
     that of its code, such as "sql". A `secret` is never shown. Unless that is given, the option's name decides.
@@ -76,7 +77,7 @@ def tag(
         parse, write = lambda node: node.get(within), lambda text, node: node.set(within, text)
     shown: dict[str, Any] = {"label": label, "language": language, "secret": secret, "hop": hop}
     shown |= {"offers": offers, "when": when, "new": new, "suggest": suggest}
-    metadata = {"paths": paths, "parse": parse, "write": write, "refers_to": refers_to, **shown}
+    metadata = {"paths": paths, "parse": parse, "write": write, "missing": missing, "refers_to": refers_to, **shown}
     return dataclasses.field(default=default, default_factory=factory, metadata=metadata)
 
 
@@ -103,7 +104,7 @@ def new_options(cls: type[T]) -> T:
 
 
 def read_options(cls: type[T], node: Node) -> T:
-    values = {}
+    values = dict(_when_missing(cls))  # type: ignore[arg-type]
     find = node.finder()
     for name, paths, parse, kind, item_kind in readings(cls):  # type: ignore[arg-type]
         spellings = list(filter(None, map(find, paths)))
@@ -158,6 +159,12 @@ def readings(cls: type) -> list[tuple[str, Any, Any, Any, Any]]:
         )
         for option, kind in declared_options(cls)
     ]
+
+
+@cache
+def _when_missing(cls: type) -> dict[str, Any]:
+    given = {option.name: option.metadata.get("missing") for option in dataclasses.fields(cls)}
+    return {name: value for name, value in given.items() if value is not None}
 
 
 @cache

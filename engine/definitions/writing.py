@@ -76,11 +76,11 @@ def step_node(step: Step, tag: str, before: Step | None = None) -> Node:
         before = read_options(type(step), step.source)
     write_options(step, node, before)
     if step.options is not None:
-        plugin_id = step.type.lower()
+        key = tag, step.type.lower()
         earlier = _first_readable(type(step.options), before.source, step.source) if before else None
-        write_options(step.options, node, earlier, SPELLINGS.get(plugin_id, "").lower().split())
+        write_options(step.options, node, earlier, SPELLINGS.get(key, "").lower().split())
         if not before:
-            for path, text in NEEDED.get(plugin_id, {}).items():
+            for path, text in NEEDED.get(key, {}).items():
                 node.set(path, text)
     return node
 

@@ -153,7 +153,7 @@ def make_ssh_key(file, *options):
 
 
 @contextmanager
-def running_sshd(folder):
+def running_sshd(folder, **settings):
     """Lets the present user in with the key that it gives. Programs in the folder are on that user's PATH."""
     program, port = find_program("sshd", "/usr/sbin"), free_port()
     host_key, key = make_ssh_key(folder / "host"), make_ssh_key(folder / "client")
@@ -170,6 +170,7 @@ def running_sshd(folder):
         "SetEnv": f'"HOME={folder}" "PATH={folder}:{os.environ["PATH"]}"',
         "PidFile": "none",
         "StrictModes": "no",
+        **settings,
     }
 
     def listens():

@@ -40,10 +40,11 @@ class FileMetricsOptions:
     name_field: str = tag("Result_field_file", default="", label="File result field")
     wildcard_field: str = tag("Result_field_wildcard", default="")
     subfolders_field: str = tag("Result_field_includesubfolders", default="")
-    # "size" or "count"
-    metric: str = tag("evaluation_type", default="size", label="Evaluate")
+    metric: str = tag("evaluation_type", default="size", label="Evaluate", offers=("size", "count"))
     scale: Scale = Scale.BYTES
-    comparison: str = tag("successnumbercondition", default="greater", label="Success when")
+    comparison: str = tag(
+        "successnumbercondition", default="greater", label="Success when", offers=(*ORDER_TESTS, "between")
+    )
     value: str = tag("comparevalue", default="")
     minimum: str = tag("minvalue", default="")
     maximum: str = tag("maxvalue", default="")

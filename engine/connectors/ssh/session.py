@@ -44,7 +44,8 @@ class SshOptions:
     uses_key: bool = tag("useKeyFilename", "usePrivateKey", "useKeyFile", default=False, label="Use private keyfile")
     key_file: str = tag("keyFilename", default="", refers_to=PATH, label="Private key filename")
     passphrase: str = tag("keyFilePass", "passPhrase", "keyPassphrase", default="", secret=True)
-    compression: str = ""
+    # Hop cannot connect with an empty one.
+    compression: str = tag(default="none", offers=("none", "zlib"))
     timeout_seconds: str = tag("timeOut", default="")
     timeout_milliseconds: str = tag("connectionTimeout", default="")
     strict_host_key_checking: str = tag("strictHostKeyChecking", default="")

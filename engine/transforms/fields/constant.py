@@ -14,8 +14,8 @@ _JAVA_SHORT_DATE = "M/d/yy, h:mm a"
 
 @options
 class ConstantField(FieldOptions):
-    length: int = tag(default=0, new=-1)
-    precision: int = tag(default=0, new=-1)
+    length: int = tag(default=-1, missing=0)
+    precision: int = tag(default=-1, missing=0)
     value: str = tag("nullif", default="")
     set_empty_string: bool = False
 

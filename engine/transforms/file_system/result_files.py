@@ -17,7 +17,7 @@ _KINDS = {"GENERAL": "General", "LOG": "Log", "ERRORLINE": "Error line", "ERROR"
 @options
 class FilesToResultOptions:
     filename_field: str = tag(default="", offers=FIELD)
-    file_type: str = "GENERAL"
+    file_type: str = tag(default="GENERAL", offers=("GENERAL", "LOG", "ERRORLINE", "ERROR", "WARNING"))
 
 
 class FilesToResult(PerNameTransform[FilesToResultOptions]):

@@ -19,8 +19,7 @@ class ZipFileOptions:
     base_folder_field: str = tag("baseFolderField", default="", offers=FIELD)
     append: bool = tag("overwritezipentry", default=False, label="Overwrite target file")
     create_parent_folder: bool = tag("createparentfolder", default=False)
-    # "move", "delete" or nothing.
-    afterwards: str = tag("operation_type", default="", label="After zip")
+    afterwards: str = tag("operation_type", default="", label="After zip", offers=("move", "delete"))
     move_to_field: str = tag("movetofolderfield", default="", label="Move to folder fieldname", offers=FIELD)
     add_to_result: bool = tag("addresultfilenames", default=False)
 

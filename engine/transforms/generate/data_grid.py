@@ -13,8 +13,8 @@ from engine.values.types import HopType, Value
 
 @options
 class GridField(FieldOptions):
-    length: int = tag(default=0, new=-1)
-    precision: int = tag(default=0, new=-1)
+    length: int = tag(default=-1, missing=0)
+    precision: int = tag(default=-1, missing=0)
     set_empty_string: bool = False
 
     def to_field(self) -> Field:

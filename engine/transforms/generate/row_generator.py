@@ -16,8 +16,8 @@ _AS_GOOD_AS_ENDLESS = 999_999_999
 
 @options
 class GeneratedField(FieldOptions):
-    length: int = tag(default=0, new=-1)
-    precision: int = tag(default=0, new=-1)
+    length: int = tag(default=-1, missing=0)
+    precision: int = tag(default=-1, missing=0)
     value: str = tag("nullif", default="")
     set_empty_string: bool = False
 

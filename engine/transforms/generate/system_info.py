@@ -2,6 +2,7 @@ import socket
 from collections.abc import Callable
 
 from engine.definitions.job_dates import due_time
+from engine.definitions.node import Node
 from engine.definitions.options import options, tag
 from engine.locations import locate
 from engine.runtime.description import Description, Given
@@ -21,13 +22,37 @@ LookUp = Callable[["SystemInfo"], Value]
 
 # Each is the last successful start of such a run: null in Hop, unless its run configuration keeps a history.
 _START_RANGES = {"start date range": "pipeline", "workflow start date range": "workflow"}
+# Hop knows these only with exactly these capitals and spaces.
+_ODD_CODES = (
+    " pipeline name",
+    " pipeline file name",
+    "User modified",
+    "Date modified",
+    "Hostname",
+    "Hostname real",
+    "IP address",
+    "Current PID",
+)
+
+
+def _codes_of_hop() -> list[str]:
+    return [code for code in _FACTS if not code.startswith(("last quarter", "last year", "prev month", "prev week"))]
+
+
+def _write_code(code: str, node: Node) -> None:
+    node.text = next((each for each in _ODD_CODES if each.strip().lower() == code), code)
 
 
 @options
 class InfoField:
     name: str = ""
     code: str = tag(
-        "type", default="", parse=lambda node: node.text.strip().lower(), label="Type", offers=lambda: _FACTS.keys()
+        "type",
+        default="",
+        parse=lambda node: node.text.strip().lower(),
+        write=_write_code,
+        label="Type",
+        offers=_codes_of_hop,
     )
 
     @property

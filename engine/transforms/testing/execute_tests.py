@@ -2,7 +2,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from engine.definitions.metadata import Metadata
-from engine.definitions.options import options
+from engine.definitions.options import options, tag
 from engine.definitions.pipeline import PipelineDefinition
 from engine.definitions.variables import Variables
 from engine.errors import HopError
@@ -20,7 +20,7 @@ from engine.values.types import HopType, Row
 @options
 class ExecuteTestsOptions:
     test_name_input_field: str = ""
-    type_to_execute: str = ""
+    type_to_execute: str = tag(default="", offers=("UNIT_TEST", "DEVELOPMENT"))
     pipeline_name_field: str = ""
     unit_test_name_field: str = ""
     data_set_name_field: str = ""

@@ -19,8 +19,7 @@ from engine.values.types import HopType, Value
 
 @options
 class PropertyField(FieldOptions):
-    # "key" or "value"
-    column: str = "key"
+    column: str = tag(default="key", offers=("key", "value"))
     repeat: bool = False
 
     shown_first = ("name", "column", "type", "format")
@@ -34,7 +33,7 @@ class PropertyInputOptions:
     files: FileList = file_list()
     from_field: bool = tag("filefield", default=False, label="Filename is defined in a field")
     name_field: str = tag("filename_Field", default="", label="Get filename from field", offers=FIELD)
-    file_type: str = "property"
+    file_type: str = tag(default="property", offers=("property", "ini"))
     encoding: str = tag(default="", offers=ENCODING)
     section: str = ""
     fields: list[PropertyField] = tag("fields/field", factory=list)

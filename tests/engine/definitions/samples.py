@@ -11,12 +11,6 @@ from engine.runtime.participant import options_class
 from engine.runtime.plugin_ids import STEP_TYPES, known_types
 from engine.runtime.registry import class_of
 
-# For options of which not every text or number is valid.
-CHOICES = {
-    "Condition.function_code": ["=", "IS NULL"],
-    "XmlInputStreamOptions.columns": [{"xmlPathField": "path"}, {"rowNumberField": "n", "filenameField": "file"}],
-}
-
 
 def every_type():
     """The role, the id that a new step gets, and the class of options."""
@@ -25,22 +19,42 @@ def every_type():
             yield role, STEP_TYPES[role].name_of(cls), options_class(cls)
 
 
-def filled(kind, turn, name="", depth=0, choices=CHOICES):
-    """From one turn to the next, every value changes. Numbers stand in for texts, as Hop reads many as numbers."""
-    if name in choices:
-        return choices[name][turn % len(choices[name])]
-    if get_origin(kind) in (list, tuple):
-        count = 0 if depth > 2 else 2 + turn % 2
-        return get_origin(kind)(filled(get_args(kind)[0], turn + 5 * n, "", depth + 1, choices) for n in range(count))
-    if dataclasses.is_dataclass(kind):
-        values = {}
-        for at, (option, inner) in enumerate(declared_options(kind)):
-            owner = next(each for each in kind.__mro__ if option.name in each.__annotations__)
-            values[option.name] = filled(inner, turn + at, f"{owner.__name__}.{option.name}", depth, choices)
-        return kind(**values)
+def _choices(option, kind, without=()):
+    if get_origin(kind) is dict:
+        return [{key: f"{key}1"} for key in option.metadata["offers"]]
     if issubclass(kind, Enum):
-        return list(kind)[turn % len(kind)]
+        return [each for each in kind if each.name not in without]
+    offers = option.metadata.get("offers", "")
+    offers = offers() if callable(offers) else offers
+    return [] if isinstance(offers, str) or kind is not str else [each for each in offers if each not in without]
+
+
+def filled(kind, turn, without=(), option=None, depth=0):
+    """From one turn to the next, every value changes. Numbers stand in for texts, as Hop reads many as numbers.
+
+    `without` names choices to leave out.
+    """
+    if get_origin(kind) in (list, tuple):
+        turns = range(turn, turn + (0 if depth > 2 else 2 + turn % 2))
+        return get_origin(kind)(filled(get_args(kind)[0], each, without, option, depth + 1) for each in turns)
+    if dataclasses.is_dataclass(kind):
+        declared = enumerate(declared_options(kind))
+        return kind(**{it.name: filled(inner, turn + at, without, it, depth) for at, (it, inner) in declared})
+    if choices := _choices(option, kind, without):
+        return choices[turn % len(choices)]
     return bool(turn % 2) if kind is bool else kind(turn + 1)
+
+
+def turns(cls, above=()):
+    """How many it takes until each choice has been made."""
+    counts = [2]
+    for option, kind in declared_options(cls):
+        kind = get_args(kind)[0] if get_origin(kind) in (list, tuple) else kind
+        if not dataclasses.is_dataclass(kind):
+            counts.append(len(_choices(option, kind)))
+        elif kind not in above:
+            counts.append(turns(kind, (*above, kind)))
+    return max(counts)
 
 
 def holding(role, plugin_id, *options):

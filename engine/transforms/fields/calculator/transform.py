@@ -77,8 +77,8 @@ class Calculation:
     field_b: str = tag(default="", label="Field B", offers=FIELD)
     field_c: str = tag(default="", label="Field C", offers=FIELD)
     value_type: HopType = HopType.NONE
-    value_length: int = tag(default=0, label="Length", new=-1)
-    value_precision: int = tag(default=0, label="Precision", new=-1)
+    value_length: int = tag(default=-1, missing=0, label="Length")
+    value_precision: int = tag(default=-1, missing=0, label="Precision")
     conversion_mask: str = tag(default="", refers_to=MASK)
     decimal_symbol: str = ""
     grouping_symbol: str = ""
