@@ -161,9 +161,12 @@ document.addEventListener("editor:marks", ({ detail }) => {
 });
 for (const type of ["click", "keydown"]) window.addEventListener(type, closeOnceApplied, true);
 // Whatever the user does next, such as a preview or a save, it is with what they have typed.
-document.addEventListener("pointerdown", ({ target }) => target.closest("#stage, #toolbar, #drawer") && settle(), true);
+for (const type of ["pointerdown", "focusin"]) {
+  document.addEventListener(type, ({ target }) => target.closest("#stage, #toolbar, #drawer") && !applying && settle(), true);
+}
+window.addEventListener("keydown", ({ key, ctrlKey, metaKey }) => key.toLowerCase() === "s" && (ctrlKey || metaKey) && settle(), true);
 document.addEventListener("htmx:confirm", async (event) => {
-  if (event.defaultPrevented || !(applying || isChanged())) return;
+  if (event.defaultPrevented || !isChanged()) return;
   event.preventDefault();
   if (await settle()) event.detail.issueRequest();
 });
