@@ -35,18 +35,18 @@ _DATE_PART = re.compile("|".join(_DIRECTIVES))
 
 def sample_file(given: Given, entries: Iterable[ListEntry]) -> Location:
     """The first that is there."""
-    names = []
-    for entry in entries:
-        if name := given.resolve(entry.name).strip():
-            names.append(entry.name)
-            location = given.context.project.locate(name)
-            wanted = name_filter(given.resolve(entry.wildcard), given.resolve(entry.exclusion))
-            if location.is_folder():
-                inside = (each for each in walk(location, entry.subfolders) if wanted(each.name))
-                location = next((each for each in inside if not each.is_folder()), location)
-            if location.exists() and not location.is_folder():
-                return location
-    raise HopError(f"No file is found at {', '.join(names)}" if names else "Choose a file first")
+    project, named = given.context.project, [each for each in entries if given.resolve(each.name).strip()]
+    for entry in named:
+        wanted = name_filter(given.resolve(entry.wildcard), given.resolve(entry.exclusion))
+        at_home = project.locate(given.resolve(entry.name))
+        # A commit's files get to the home only when a job runs.
+        for place in (project.source.locate(at_home), at_home):
+            inside = (each for each in walk(place, entry.subfolders) if wanted(each.name))
+            for file in inside if place.is_folder() else [place]:
+                if file.exists() and not file.is_folder():
+                    return file
+    names = ", ".join(each.name for each in named)
+    raise HopError(f"No file is found at {names}" if names else "Choose a file first")
 
 
 def delimited_rows(

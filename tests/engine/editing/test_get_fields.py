@@ -7,6 +7,7 @@ import pytest
 
 from engine.definitions.parsing import parse_definition
 from engine.definitions.project import load_project, project_at
+from engine.definitions.source import DefinitionSource
 from engine.editing.form_rows import suggested_rows
 from engine.errors import HopError
 from engine.formats.samples import field_for
@@ -18,8 +19,10 @@ from tests.engine.support import START, action, dummy, grid, pipeline, save, sav
 
 @pytest.fixture
 def get(tmp_path):
-    def rows(definition, path, *columns):
-        context = RunContext(load_project(project_at(tmp_path)), only_checks=True)
+    def rows(definition, path, *columns, pinned=None):
+        context = RunContext(
+            load_project(project_at(tmp_path), source=DefinitionSource(tmp_path, pinned)), only_checks=True
+        )
         found = suggested_rows(parse_definition(definition.encode()), context, "Step", path)["rows"]
         return [" ".join(row[column] for column in columns) for row in found]
 
@@ -67,6 +70,13 @@ def test_a_csv_file_as_users_save_it(get, tmp_path):
         get(pipeline(step), "fields")
     with pytest.raises(HopError, match=r"No file is found at /no/such\.csv"):
         get(pipeline(step | {"filename": "/no/such.csv"}), "fields")
+
+
+def test_a_commits_file_that_is_not_in_the_home_yet(get, tmp_path):
+    (checkout := tmp_path / "checkout").mkdir()
+    (checkout / "a.csv").write_text("id\n")
+    step = transform("Step", "CSVInput", filename="${PROJECT_HOME}/a.csv", header="Y")
+    assert get(pipeline(step), "fields", "name", pinned=checkout) == ["id"]
 
 
 def test_other_kinds_of_file(get, tmp_path):
