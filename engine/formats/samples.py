@@ -91,7 +91,7 @@ def values_by_path(document: Any) -> dict[tuple[str, str], list[Any]]:
             for key, member in value.items():
                 visit(member, key, path + (f".{key}" if key.isidentifier() else f"['{key}']"))
         elif isinstance(value, list):
-            for item in value[:ROWS]:
+            for item in value:
                 visit(item, name, f"{path}[*]")
         else:
             found[name, path].append(value)

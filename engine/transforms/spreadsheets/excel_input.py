@@ -26,6 +26,7 @@ from engine.values.batch import Batch
 from engine.values.field import Field, Layout, OpenLayout, Trim
 from engine.values.java_regex import compile_pattern
 from engine.values.sizes import batched, row_size
+from engine.values.types import HopType
 
 # A row's number in its sheet, counted from 1, and its cells.
 NumberedRow = tuple[int, list[Any]]
@@ -50,7 +51,9 @@ def _sampled_fields(options: "ExcelInputOptions", given: Given) -> list[Field]:
         for name in book.names:
             if compile_pattern(wanted).fullmatch(name) if sheet.is_regex else wanted.lower() in ("", name.lower()):
                 rows = islice(book.rows(name), sheet.start_row, sheet.start_row + ROWS)
-                return fields_in([row[sheet.start_column :] for row in rows], options.header)
+                fields = fields_in([row[sheet.start_column :] for row in rows], options.header)
+                # A cell further down may have decimals, which an Integer would round away.
+                return [each.but(type=HopType.NUMBER) if each.type is HopType.INTEGER else each for each in fields]
         raise HopError(f"{file} has no sheet '{wanted}'. Its sheets are: {', '.join(book.names)}")
 
 

@@ -84,7 +84,7 @@ def test_other_kinds_of_file(get, tmp_path):
     (tmp_path / "a.json").write_text('{"rows": [{"n": 1, "a b": {"n": "x"}}]}')
     pl.DataFrame({"n": [1], "list": [[1]]}).write_parquet(tmp_path / "a.parquet")
     book = openpyxl.Workbook()
-    for row in (["n", "x"], [1, 2.5]):
+    for row in (["n", "x"], [1, "a"]):
         book.active.append(row)
     book.save(tmp_path / "a.xlsx")
 
@@ -93,7 +93,7 @@ def test_other_kinds_of_file(get, tmp_path):
         return get(pipeline(transform("Step", type, file=file, **tags)), "fields", "name", "type", *more)
 
     assert fields("TextFileInput2", "txt") == ["field_1 INTEGER", "field_2 STRING"]
-    assert fields("ExcelInput", "xlsx", header="Y") == ["n INTEGER", "x NUMBER"]
+    assert fields("ExcelInput", "xlsx", header="Y") == ["n NUMBER", "x STRING"]
     assert fields("JsonInput", "json", "path") == ["n INTEGER $.rows[*].n", "n_1 STRING $.rows[*]['a b'].n"]
     assert fields("ParquetFileInput", "", metadata_filename="${PROJECT_HOME}/a.parquet") == ["n INTEGER"]
 
