@@ -98,7 +98,8 @@ class _Reader:
             value, shown = getattr(declared, option.name), option.metadata
             default = option.default_factory() if callable(option.default_factory) else option.default
             blank = Setting(option.name, label_of(option), "text")
-            blank = replace(blank, language=shown.get("language", ""), is_default=value == default)
+            is_default = value == default or (value is not None and value == shown.get("missing"))
+            blank = replace(blank, language=shown.get("language", ""), is_default=is_default)
             setting = self._value(blank, value, declared, depth)
             settings.append(_hidden(setting) if holds_a_secret(option) else setting)
         return settings

@@ -1,5 +1,7 @@
 """The tags with which many transforms describe a field."""
 
+from typing import ClassVar
+
 from engine.definitions.options import MASK, options, tag
 from engine.values.field import Field, Trim
 from engine.values.types import HopType
@@ -19,7 +21,7 @@ class FieldOptions:
     group: str = ""
     trim: Trim = tag("trim_type", default=Trim.NONE)
 
-    shown_first = ("name", "type", "format")
+    shown_first: ClassVar[tuple[str, ...]] = ("name", "type", "format")
 
     def to_field(self) -> Field:
         return Field(

@@ -93,13 +93,13 @@ class NoOptions:
 
 
 def new_options(cls: type[T]) -> T:
-    """What a step or a row starts with in the editor. The defaults are instead what a missing tag means."""
+    """What a step or a row starts with in the editor. The defaults hold for files and for the Python API."""
     made = cls()
-    for option, _ in declared_options(cls):  # type: ignore[arg-type]
+    for option, kind in declared_options(cls):  # type: ignore[arg-type]
         if (new := option.metadata.get("new")) is not None:
             setattr(made, option.name, deepcopy(new))
-        elif dataclasses.is_dataclass(group := getattr(made, option.name)) and group == type(group)():
-            setattr(made, option.name, new_options(type(group)))
+        elif dataclasses.is_dataclass(kind) and option.default_factory is kind:
+            setattr(made, option.name, new_options(kind))
     return made
 
 

@@ -62,7 +62,8 @@ def field_option(row: type) -> str:
 
 def _readable_options(role: str, step: Step) -> tuple[Any, list[str]]:
     """It clears each tag that cannot be read and tells of it, since the form is where that gets mended."""
-    cls, faults = options_class(class_of(role, step.type)), []
+    cls = options_class(class_of(role, step.type))
+    faults: list[str] = []
     while True:
         try:
             return read_options(cls, step.source), faults

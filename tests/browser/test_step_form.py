@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
-from tests.browser.editor import centre, click, press
 
+from tests.browser.editor import centre, click, press
 from tests.engine.support import pipeline, transform
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from enum import Enum
+from typing import ClassVar
 
 from engine.connectors.files.details import Detail, FileDetails, counter_field, file_details
 from engine.connectors.files.listing import FileList, file_list
@@ -28,7 +29,7 @@ class DocumentField(FieldOptions):
     path: str = tag("path", "xPath", default="")
     repeat: bool = False
 
-    shown_first = ("name", "path", "type", "format")
+    shown_first: ClassVar[tuple[str, ...]] = ("name", "path", "type", "format")
 
     def to_field(self) -> Field:
         return super().to_field().but(type=HopType.STRING if self.type is HopType.NONE else self.type)
@@ -80,7 +81,7 @@ class DocumentOptions(WholeFileOptions):
     allow_no_files: bool = tag("doNotFailIfNoFile", default=False, new=True, label="Do not raise an error if no files")
     fields: list[DocumentField] = tag("fields/field", factory=list)
 
-    shown_first = ("files.entries", "from_field", "source_field", "names_file", "fields")
+    shown_first: ClassVar[tuple[str, ...]] = ("files.entries", "from_field", "source_field", "names_file", "fields")
 
     def read_fields(self, resolve: Callable[[str], str]) -> list[Field]:
         return [each.to_field().but(name=resolve(each.name)) for each in self.fields]

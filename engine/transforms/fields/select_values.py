@@ -1,7 +1,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from functools import partial
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import polars as pl
 
@@ -26,7 +26,7 @@ class Selection:
     length: int = _UNCHANGED
     precision: int = _UNCHANGED
 
-    shown_first = ("name", "rename")
+    shown_first: ClassVar[tuple[str, ...]] = ("name", "rename")
 
     def applied_to(self, field: Field) -> Field:
         return field.but(

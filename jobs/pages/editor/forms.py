@@ -38,7 +38,7 @@ def offers(request: SignedInRequest, draft_id: int) -> HttpResponse:
     """For the pickers."""
     draft, name = draft_of(request, draft_id), request.GET.get("step", "")
     with room_to_wait():
-        streams = next((each["inputs"] for each in DraftDetails(draft).steps if each["name"] == name), [])
+        streams = [stream for each in DraftDetails(draft).steps if each["name"] == name for stream in each["inputs"]]
         return JsonResponse({"streams": streams, "offers": offers_for(draft)})
 
 
