@@ -19,6 +19,9 @@ from jobs.projects.clones import POINTER_START
 from jobs.projects.pushing import push
 from jobs.projects.references import place_of
 
+# A file's content as it was read, and as it is to be.
+Replacement = tuple[bytes, bytes]
+
 
 class Folder:
     # As a Branch has them.
@@ -30,10 +33,10 @@ class Folder:
     def read(self, path: str) -> bytes:
         return read_under(served_home(self._project, path), path)
 
-    def write(self, files: dict[str, bytes], message: str, by: User) -> str:
+    def write(self, files: dict[str, Replacement], message: str, by: User) -> str:
         home = served_home(self._project, *files)
-        for path, content in files.items():
-            write_under(home, path, content)
+        for path, (old, new) in files.items():
+            write_under(home, path, new, in_place_of=old)
         return ""
 
 
@@ -66,12 +69,12 @@ class Branch:
             raise Refused(f"'{path}' is in Git LFS, which the editor cannot commit to", field="path")
         return content
 
-    def write(self, files: dict[str, bytes], message: str, by: User) -> str:
+    def write(self, files: dict[str, Replacement], message: str, by: User) -> str:
         """Returns the commit's hash. Raises Overtaken if the branch has moved since it was cloned."""
         places = [self._place_of(path) for path in files]
         self._refuse_others_files(places, by)
-        for place, content in zip(places, files.values(), strict=True):
-            write_under(self._clone, place, content)
+        for place, (old, new) in zip(places, files.values(), strict=True):
+            write_under(self._clone, place, new, in_place_of=old)
         self._git("add", "--force", "--", *places)
         person = {"name": by.get_full_name() or by.username, "email": by.email or f"{by.username}@hopcontrol.invalid"}
         options = [f"{role}.{key}={value}" for role in ("author", "committer") for key, value in person.items()]

@@ -14,6 +14,7 @@ from jobs.errors import Refused
 from jobs.models import Project, ProjectSettings
 from jobs.projects.commits import check_out, find_commit
 from jobs.projects.confining import intended_confinement
+from jobs.projects.git import Overtaken
 
 _LONGEST_PATH = 1000
 _LONGEST_NAME_BYTES = 255
@@ -67,7 +68,7 @@ def read_under(root: Path, path: str) -> bytes:
     return b""
 
 
-def write_under(root: Path, path: str, content: bytes) -> None:
+def write_under(root: Path, path: str, content: bytes, *, in_place_of: bytes) -> None:
     """Whoever reads the file meanwhile gets the old version or the new one, whole."""
     passing = f".{uuid4().hex}"
     with _explaining(path, "written"), _folder_of(root, path, create=True) as (folder, name):
@@ -77,6 +78,9 @@ def write_under(root: Path, path: str, content: bytes) -> None:
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
+            # At the last moment, as Hop GUI and others take no lock.
+            if read_under(root, path) != in_place_of:
+                raise Overtaken(f"Someone else keeps changing '{path}'. Try again")
             os.replace(passing, name, src_dir_fd=folder, dst_dir_fd=folder)
         finally:
             with suppress(FileNotFoundError):

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -104,14 +104,15 @@ def take_in(draft: Draft, version: int, *, branch: str = "", ask: Callable[[str]
 def _write(draft: Draft, new_path: str, there: Folder | Branch, message: str, by: User) -> tuple[dict[str, bytes], str]:
     """The files that are now as the draft has them, and the commit. A repeated save finds them so already."""
     drafts = [each for each in changed_files(draft, there.start) if not (new_path and each == draft)]
-    if rivals := _rivals(drafts, there.start, there.read):
+    read = cache(there.read)
+    if rivals := _rivals(drafts, there.start, read):
         raise Conflict(rivals)
     files = {each.path: _following(each, draft.path, new_path) for each in drafts}
     if new_path:
-        if there.read(new_path) not in (b"", draft.content):
+        if read(new_path) not in (b"", draft.content):
             raise Refused(f"There is already a file '{new_path}'", field="path")
         files[new_path] = bytes(draft.content)
-    lacking = {path: content for path, content in files.items() if there.read(path) != content}
+    lacking = {path: (read(path), content) for path, content in files.items() if read(path) != content}
     return files, there.write(lacking, message or usual_message(draft, new_path), by) if lacking else ""
 
 

@@ -12,11 +12,12 @@ from copy import copy
 from pathlib import Path
 
 from django.conf import settings
+from django.db.models import F
 
 from engine.masking import Mask
 from jobs import limits
 from jobs.errors import Refused, WrongState
-from jobs.models import Repository
+from jobs.models import Commit, Repository
 from jobs.models.repositories import NO_COMMIT
 from jobs.projects.addresses import Address, read_address
 from jobs.projects.programs import run_program
@@ -86,7 +87,13 @@ class Remote:
             elif name.startswith("refs/heads/"):
                 branches[name.removeprefix("refs/heads/")] = target
         # A bare repository's HEAD often names a branch that was never pushed.
-        return branches, default or (next(iter(branches)) if len(branches) == 1 else "")
+        return branches, default or (next(iter(branches)) if len(branches) == 1 else self._branch_in_service())
+
+    def _branch_in_service(self) -> str:
+        if not self._repository.project_id:
+            return ""
+        commits = Commit.objects.filter(project=self._repository.project_id, hash=F("project__commit"))
+        return commits.values_list("branch", flat=True).first() or ""
 
     def tip(self) -> tuple[str, str]:
         """The branch to follow, and its newest commit."""

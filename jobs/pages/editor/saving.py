@@ -46,7 +46,9 @@ class Save(Versioned):
     )
 
     def clean_branch(self) -> str:
-        return read_branch(self.cleaned_data["branch"])
+        if (branch := read_branch(self.cleaned_data["branch"])) == "HEAD":
+            raise forms.ValidationError("HEAD cannot be the name of a branch")
+        return branch
 
 
 @requires(InProject.DEVELOPER)

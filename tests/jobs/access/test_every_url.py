@@ -108,7 +108,7 @@ LEAST_ROLES = {
     "/drafts/1/tests/run/": (None, DEVELOPER),
     "/drafts/1/palette/": (DEVELOPER, None),
     "/drafts/1/clipboard/": (DEVELOPER, DEVELOPER),
-    "/drafts/1/settings/properties/": (DEVELOPER, DEVELOPER),
+    "/drafts/1/settings/1/": (DEVELOPER, DEVELOPER),
     "/drafts/1/undo/": (None, DEVELOPER),
     "/drafts/1/redo/": (None, DEVELOPER),
     "/projects/1/sync/": (None, OPERATOR),

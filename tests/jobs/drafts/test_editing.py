@@ -93,6 +93,13 @@ def test_a_change_made_meanwhile_is_not_overwritten_and_can_be_taken_in(draft, p
     assert file.read_bytes() == BOTH
 
 
+def test_a_change_made_while_the_file_is_written_is_kept_too(draft, ann, file, monkeypatch):
+    monkeypatch.setattr(os, "fsync", lambda _: file.write_bytes(THEIRS))
+    with pytest.raises(Conflict):
+        save(edited(draft), draft.version, by=ann)
+    assert (os.listdir(file.parent), file.read_bytes()) == (["a.hpl"], THEIRS)
+
+
 def test_a_draft_whose_file_is_gone_or_broken_can_still_be_saved(draft, project, ann, file):
     file.write_bytes(b"<<<<<<< HEAD")
     with pytest.raises(Refused, match="under another name"):

@@ -10,6 +10,7 @@ from jobs.drafts.opening import new_draft, open_draft
 from jobs.drafts.saving import Conflict, save, take_in
 from jobs.errors import Forbidden, Refused
 from jobs.models import Draft
+from jobs.projects.git import connect
 from jobs.projects.repositories import add_project, change_project, serve_repository
 from tests.jobs.drafts.support import BOTH, FILE, MINE, THEIRS, edited, never
 from tests.jobs.projects.support import put_in_service
@@ -95,6 +96,18 @@ def test_a_draft_stays_on_its_branch_and_reaches_no_other_projects(origin, serve
     saved(edited(draft, BOTH))
     assert (committed(origin, "mend:a.hpl"), committed(origin, "trunk:a.hpl")) == (MINE.strip(), BOTH.strip())
     assert not draft.branch
+
+
+def test_a_new_branch_does_not_unsettle_a_repository_without_a_default_and_line_ends_stay(origin, server, draft_in):
+    origin.git("switch", "--create", "main")
+    origin.push({"a.hpl": FILE + b"\n", ".gitattributes": "* text eol=crlf"})
+    draft = draft_in(url=f"{server}/etl.git", token="t0ken")
+    draft.project.commits.update(branch="main")
+    Draft.objects.update(base=(FILE + b"\n").replace(b"\n", b"\r\n"))
+    saved(edited(draft, (BOTH + b"\n").replace(b"\n", b"\r\n")), branch="mend")
+    assert origin.git("-C", origin.bare, "cat-file", "-s", "mend:a.hpl") == str(len(BOTH) + 1)
+    with connect(draft.project.repository) as remote:
+        assert remote.tip()[0] == "main"
 
 
 def test_the_service_users_own_credentials_push_nothing(origin, server, draft_in, tmp_path, monkeypatch):
