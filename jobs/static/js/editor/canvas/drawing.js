@@ -68,7 +68,8 @@ function writeLines(text, linesOf, x) {
 }
 
 function drawSteps() {
-  const lookOf = (step) => [step.icon, step.lines, stateOf(step), titleOf(step), remarkOn(step), toldOf("counters", step)];
+  for (const step of scene.steps) step.caption = toldOf("counters", step)?.caption;
+  const lookOf = (step) => [step.icon, step.lines, stateOf(step), titleOf(step), remarkOn(step), step.caption];
   const steps = join("step", scene.steps, lookOf)
     .attr("class", (step) => `node ${stateOf(step)}${step.known ? "" : " unknown"}`)
     .attr("data-name", (step) => step.name)
@@ -77,7 +78,7 @@ function drawSteps() {
   steps.select(".icon").attr("d", (step) => step.icon);
   steps.select(".label").call(writeLines, (step) => step.lines, 0);
   steps.select(".copies").text(remarkOn);
-  steps.select(".caption").attr("y", (step) => HALF + 2 + (step.lines.length + 1) * LINE).text((step) => toldOf("counters", step)?.caption);
+  steps.select(".caption").attr("y", (step) => HALF + 2 + (step.lines.length + 1) * LINE).text((step) => step.caption);
   steps.select(".mark").attr("display", (step) => (SIGNS[stateOf(step)] ? null : "none")).select("path").attr("d", (step) => SIGNS[stateOf(step)]);
 }
 

@@ -54,9 +54,10 @@ export function overlap([[left, top], [right, bottom]], [from, to]) {
 // How far a line from the step's centre runs through its tile and the text below it.
 function reach(step, across, down) {
   const tile = HALF / Math.max(Math.abs(across), Math.abs(down));
-  const side = (widthOf(step.lines) * CHARACTER) / 2 / Math.max(Math.abs(across), 0.01);
+  const lines = step.caption ? [...step.lines, step.caption] : step.lines;
+  const side = (widthOf(lines) * CHARACTER) / 2 / Math.max(Math.abs(across), 0.01);
   if (down < STEEP || side < (HALF + 4) / down) return tile;
-  return Math.max(tile, Math.min(side, (HALF + step.lines.length * LINE + 4) / down));
+  return Math.max(tile, Math.min(side, (HALF + lines.length * LINE + 4) / down));
 }
 
 // An arrow to a step or a point, measured from the step where it starts. Two hops in opposite directions lie side by side.
