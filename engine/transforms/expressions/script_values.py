@@ -42,7 +42,7 @@ class Role(Enum):
 @options
 class Script:
     role: Role = tag("jsScript_type", default=Role.EACH_ROW, label="Script type")
-    name: str = tag("jsScript_name", default="")
+    name: str = tag("jsScript_name", default="", label="Script name")
     text: str = tag("jsScript_script", default="", label="Script", language="javascript")
 
     shown_as = "cards"
