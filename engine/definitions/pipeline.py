@@ -21,7 +21,7 @@ class Partitioning:
 
 @options
 class TransformStep(Step):
-    distribute: bool = True
+    distribute: bool = tag(default=True, missing=False)
     custom_distribution: str = ""
     copies: str = "1"
     partitioning: Partitioning = tag(factory=Partitioning)

@@ -72,7 +72,7 @@ def pipeline(*transforms, hops=None, errors=(), parameters=None, **info):
         {
             "info": {"name": "test", "parameters": _parameters(parameters), **info},
             "order": {"hop": [{"from": hop[0], "to": hop[1], "enabled": (*hop, True)[2]} for hop in hops]},
-            "transform": list(transforms),
+            "transform": [each | {"distribute": each.get("distribute", True)} for each in transforms],
             "transform_error_handling": {"error": [{"is_enabled": True, **each} for each in handling]},
         },
     )

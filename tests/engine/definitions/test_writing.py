@@ -185,7 +185,7 @@ def respelt(value, **tags):
     definition = parse_definition(pipeline(transform("It", "Any", **tags)).encode())
     definition.transforms[0].options = value
     source = parse_definition(write_definition(definition)).transforms[0].source
-    return {node.name: node.text for node in source.children[2:]}
+    return {node.name: node.text for node in source.children[2:] if node.name != "distribute"}
 
 
 def test_an_option_is_written_where_it_was_read():

@@ -37,6 +37,11 @@ def test_copied_rows_reach_every_hop_and_count_once_for_each():
     assert outcome.result.lines.written == 6
 
 
+def test_rows_are_copied_where_the_file_does_not_say():
+    outcome = run(forked(2).replace("<distribute>Y</distribute>", ""))
+    assert [values(outcome, name) for name in "ABC"] == [[1, 2]] * 3
+
+
 def test_copies_share_distributed_rows_and_each_get_all_copied_ones():
     assert by_copy(pipeline(*numbers(5), dummy("Out", copies=2)), "Out") == [[1, 3, 5], [2, 4]]
     assert by_copy(pipeline(*numbers(2, distribute=False), dummy("Out", copies=2)), "Out") == [[1, 2], [1, 2]]
