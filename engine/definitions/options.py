@@ -99,7 +99,7 @@ def new_options(cls: type[T]) -> T:
         if (new := option.metadata.get("new")) is not None:
             setattr(made, option.name, deepcopy(new))
         elif dataclasses.is_dataclass(kind) and option.default_factory is kind:
-            setattr(made, option.name, new_options(kind))
+            setattr(made, option.name, new_options(kind))  # type: ignore[arg-type]
     return made
 
 
