@@ -12,6 +12,36 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.AddField(
+            model_name="handback",
+            name="preview",
+            field=jobs.models.encrypted.EncryptedJSONField(
+                help_text="Its rows, until the draft's next job.", null=True
+            ),
+        ),
+        migrations.AddField(
+            model_name="job",
+            name="draft",
+            field=models.CharField(
+                blank=True,
+                choices=[
+                    ("preview", "Preview of a draft"),
+                    ("run", "Run of a draft"),
+                    ("test", "Unit test of a draft"),
+                ],
+                help_text="If it comes from the editor: what for.",
+                max_length=10,
+                null=True,
+            ),
+        ),
+        migrations.AddField(
+            model_name="submission",
+            name="trial",
+            field=jobs.models.encrypted.EncryptedJSONField(
+                help_text="A preview's `step`, `rows` and `until`, or the unit `test`, and the unsaved `data_sets`.",
+                null=True,
+            ),
+        ),
         migrations.CreateModel(
             name="Draft",
             fields=[
@@ -40,6 +70,18 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("changed_at", models.DateTimeField(auto_now=True)),
+                (
+                    "job",
+                    models.ForeignKey(
+                        blank=True,
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="jobs.job",
+                    ),
+                ),
                 (
                     "project",
                     models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="jobs.project"),
