@@ -2,8 +2,8 @@
 
 _FILE_ROWS = "fields/field/source_filefolder fields/field/wildcard"
 
-# Types share classes of options, and Hop spells some of these differently for each. Here are the paths to write where
-# an option's first spelling is not Hop's own.
+# Types share classes of options, and Hop spells some of these differently for each. Here are the paths that Hop reads,
+# where it passes over the spelling that we would write otherwise: the option's first, or an older one in the file.
 SPELLINGS = {
     ("transform", "advancedxmloutput"): "file/extension",
     ("transform", "enhancedjsonoutput"): """key_fields/key_field/key_field_name key_fields/key_field/key_field_element
@@ -15,14 +15,10 @@ SPELLINGS = {
     ("transform", "httppost"): "socketTimeout",
     ("transform", "ifnull"): "valuetypes/valuetype/set_type_empty_string",
     ("transform", "mail"): "contact_person",
-    ("transform", "pipelineexecutor"): "inherit_all_vars",
-    ("transform", "propertyoutput"): "file/extension",
     ("transform", "ssh"): "port usePrivateKey passPhrase",
-    ("transform", "textfileinput2"): "file_type compression",
-    ("transform", "textfileoutput"): "file/extension",
+    ("transform", "textfileinput2"): "fields/field/null_string fields/field/if_null_value",
     ("transform", "typeexitexcelwritertransform"): "file/extension",
     ("transform", "workflowexecutor"): "inherit_all_vars parameters/variablemapping",
-    ("transform", "xmloutput"): "file/extension",
     ("transform", "yamlinput"): "YamlField",
     ("action", "copy_files"): _FILE_ROWS,
     ("action", "dos_unix_converter"): _FILE_ROWS,

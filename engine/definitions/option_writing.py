@@ -6,7 +6,7 @@ from enum import Enum
 from typing import Any
 
 from engine.definitions.node import Node
-from engine.definitions.options import chosen_spelling, declared_options, read_value, readings
+from engine.definitions.options import chosen_spelling, read_value, readings
 from engine.definitions.pairing import Parts, pair_up
 from engine.errors import DefinitionError
 
@@ -16,30 +16,29 @@ _UNREADABLE = object()
 def write_options(declared: Any, node: Node, before: Any = None, preferred: Collection[str] = ()) -> None:
     """Writes those that differ from `before`. Without it, all are written, so no reader's default has a say.
 
-    An option goes where it was read. If it has no tag yet, it gets its first spelling, or the one whose path is
-    `preferred`, in lower case.
+    An option goes where it was read, and also to the one of its spellings that is `preferred`, in lower case. With
+    neither, it gets its first.
     """
-    for (option, _), (name, paths, parse, kind, item_kind) in zip(
-        declared_options(type(declared)), readings(type(declared)), strict=True
-    ):
+    cls: Any = type(declared)
+    for option, (name, paths, parse, kind, item_kind) in zip(dataclasses.fields(cls), readings(cls), strict=True):
         value, earlier = getattr(declared, name), getattr(before, name, _UNREADABLE)
         if paths == ("",) or value == earlier or (kind is Node and paths == (".",)):
             continue
         spellings = {path: nodes for path in paths if (nodes := node.all(path))}
         found = chosen_spelling(list(spellings.values())) if spellings else []
-        usual = next((path for path in paths if path.lower() in preferred), paths[0])
-        path = next((path for path, nodes in spellings.items() if nodes is found), usual)
-        below = preferred if path == "." else _below(path, preferred)
-        writer = _Writer(item_kind or kind, parse, option.metadata.get("write"), below)
-        if item_kind:
-            writer.write_list(value, node, path)
-        elif value is not None:
-            writer.write(value, node.reach(path), earlier if found else _UNREADABLE)
-        elif found:
-            node.put(path, [])
-        if before is not None and not any(each.text or each.children for each in node.all(path)[:1]):
+        targets = [path for path in paths if spellings.get(path) is found or path.lower() in preferred] or paths[:1]
+        for path in targets:
+            below = preferred if path == "." else _below(path, preferred)
+            writer = _Writer(item_kind or kind, parse, option.metadata.get("write"), below)
+            if item_kind:
+                writer.write_list(value, node, path)
+            elif value is not None:
+                writer.write(value, node.reach(path), earlier if spellings.get(path) is found else _UNREADABLE)
+            elif path in spellings:
+                node.put(path, [])
+        if before is not None and not any(each.text or each.children for each in node.all(targets[0])[:1]):
             # Another spelling would now be read in its place.
-            for other in spellings.keys() - {path, "."}:
+            for other in spellings.keys() - {*targets, "."}:
                 node.put(other, [])
 
 

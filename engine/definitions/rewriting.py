@@ -3,6 +3,7 @@
 lxml cannot do this: it forgets line ends, CDATA, character references and how an empty tag was spelt.
 """
 
+import codecs
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -43,6 +44,8 @@ def encoding_of(content: bytes) -> str:
     for encoding in ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be"):
         if content.startswith(("\ufeff".encode(encoding), "<".encode(encoding))):
             return encoding
+    if content.startswith(codecs.BOM_UTF8):
+        return "utf-8"
     return str(etree.fromstring(content).getroottree().docinfo.encoding)
 
 

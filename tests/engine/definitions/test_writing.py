@@ -1,5 +1,6 @@
 import copy
 import difflib
+import re
 from pathlib import Path
 
 import pytest
@@ -15,7 +16,7 @@ from engine.errors import DefinitionError
 from engine.runtime.registry import options_of
 from engine.transforms.grouping.sort_rows import SortKey, SortRowsOptions
 from tests.engine.definitions.samples import every_type, filled, holding
-from tests.engine.support import START, pipeline, transform, workflow
+from tests.engine.support import START, grid, pipeline, transform, workflow
 
 FILE = """<?xml version='1.0' encoding="UTF-8"?>
 <!-- Café -->
@@ -61,6 +62,7 @@ def encoded(name, codec, mark=""):
 FORMS = {
     "plain": str.encode,
     "BOM": encoded("UTF-8", "utf-8", "\ufeff"),
+    "BOM against the declaration": encoded("ISO-8859-1", "utf-8", "\ufeff"),
     "UTF-16 LE": encoded("UTF-16", "utf-16-le", "\ufeff"),
     "UTF-16 BE": encoded("UTF-16", "utf-16-be", "\ufeff"),
     "Latin-1": encoded("ISO-8859-1", "latin-1"),
@@ -128,6 +130,15 @@ def test_rows_keep_their_comments_and_unknown_tags_when_they_move():
     </fields>""" in write_definition(definition).decode()
 
 
+def test_a_large_grid_gets_a_column():
+    definition = opened(pipeline(grid("Grid", ["a"], [[n] for n in range(150)])))
+    for line in definition.transforms[0].options.lines:
+        line.items.append("new")
+    saved = write_definition(definition)
+    assert re.sub(rb"\s+<item>new</item>", b"", saved) == definition.content
+    assert saved.count(b"<item>new</item>") == 150
+
+
 def test_the_comments_beside_what_is_deleted_stay():
     definition = opened()
     del definition.hops[0], definition.transforms[1].options.keys[0]
@@ -192,6 +203,13 @@ def test_an_option_is_written_where_it_was_read():
     assert respelt(Spelt(now="b"), earlier="a") == {"earlier": "b"}
     assert respelt(Spelt(now="b"), NOW="", earlier="a") == {"NOW": "", "earlier": "b"}
     assert respelt(Spelt(now="b")) == {"now": "b"}
+
+
+def test_an_old_spelling_that_hop_passes_over_gets_todays_beside_it():
+    definition = opened(pipeline(transform("It", "TextFileInput2", fields={"field": {"nullif": "a"}})))
+    definition.transforms[0].options.fields[0].null_if = "b"
+    [field] = opened(write_definition(definition)).transforms[0].source.all("fields/field")
+    assert [(node.name, node.text) for node in field.children] == [("nullif", "b"), ("null_string", "b")]
 
 
 def test_an_emptied_option_does_not_fall_back_to_an_older_spelling():
