@@ -3,7 +3,6 @@ from playwright.sync_api import expect
 from engine.definitions.parsing import parse_definition
 from tests.browser.editor import between, centre, click, drag, expect_drawn, press, step
 from tests.engine.support import dummy, grid, pipeline
-from tests.jobs.service import eventually
 
 
 def open_three_steps(service, page, path):
@@ -50,7 +49,7 @@ def test_the_canvas_is_edited_by_mouse_and_keys_and_hasty_edits_keep_their_order
     press(page, "Control+s")
     page.get_by_role("dialog").get_by_role("button", name="Save").click()
     file = service.home / "canvas.hpl"
-    eventually(lambda: "Source" in file.read_text())
+    expect(page.get_by_role("dialog")).to_be_hidden()
     saved = parse_definition(file.read_bytes())
     assert [(each.name, each.x, each.y) for each in saved.steps] == [
         ("Source", 128, 176),
@@ -60,8 +59,10 @@ def test_the_canvas_is_edited_by_mouse_and_keys_and_hasty_edits_keep_their_order
         ("Out 2", 480, 336),
     ]
     assert [(hop.source, hop.target) for hop in saved.hops] == [("Source", "Mid"), ("Mid", "Out"), ("Mid 2", "Out 2")]
-    file.unlink()
 
     page.mouse.click(x + 400, y + 200)
     press(page, "Control+v")
     expect(step(page, "Out 3")).to_have_attribute("aria-current", "true")
+    press(page, "Control+z")
+    expect(page.get_by_text("Not saved")).to_be_hidden()
+    file.unlink()
