@@ -5,7 +5,9 @@ from typing import ClassVar, NamedTuple
 
 import polars as pl
 
-from engine.definitions.options import ENCODING, FIELD, MASK, options, tag
+from engine.definitions.node import Node
+from engine.definitions.option_writing import write_options
+from engine.definitions.options import ENCODING, FIELD, MASK, options, read_options, tag
 from engine.errors import HopError
 from engine.runtime.description import Description, Given
 from engine.runtime.transform import BatchTransform
@@ -80,6 +82,14 @@ class MetadataChange(Selection):
         return super().applied_to(self.formatted(field))
 
 
+def _write_change(change: MetadataChange, node: Node) -> None:
+    before = read_options(MetadataChange, node) if node.children else None
+    write_options(change, node, before)
+    if not before:
+        # Or Hop would leave a lazily read field as bytes.
+        node.set("storage_type", "normal")
+
+
 @options
 class SelectValuesOptions:
     selections: list[Selection] = tag("fields/field", factory=list, label="Select & alter")
@@ -87,7 +97,9 @@ class SelectValuesOptions:
         "fields/select_unspecified", default=False, label="Include unspecified fields, ordered by name"
     )
     removals: list[Removal] = tag("fields/remove", factory=list, label="Fields to remove")
-    changes: list[MetadataChange] = tag("fields/meta", factory=list, label="Fields to alter the meta-data for")
+    changes: list[MetadataChange] = tag(
+        "fields/meta", factory=list, write=_write_change, label="Fields to alter the meta-data for"
+    )
 
 
 class Plan(NamedTuple):

@@ -2,8 +2,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from engine.connectors.files.details import Detail, counter_field
-from engine.connectors.files.listing import FileList, Found, Kinds, ListEntry, file_list, find_files
+from engine.connectors.files.listing import (
+    FileList,
+    Found,
+    Kinds,
+    ListEntry,
+    find_files,
+    read_file_list,
+    write_file_list,
+)
 from engine.connectors.files.per_name import PerNameTransform, Values
+from engine.definitions.node import Node
 from engine.definitions.options import FIELD, options, tag
 from engine.errors import HopError
 from engine.runtime.description import Description, Given
@@ -28,9 +37,16 @@ _DETAILS: list[Detail] = [
 ]
 
 
+def _write_files(files: FileList, transform: Node) -> None:
+    write_file_list("file", files, transform)
+    if not files.entries:
+        # Hop needs an entry even when the names come from a field.
+        transform.set("file/file_required", "N")
+
+
 @options
 class GetFileNamesOptions:
-    files: FileList = file_list()
+    files: FileList = tag(".", factory=FileList, parse=read_file_list, write=_write_files)
     kinds: Kinds = tag("filter/filterfiletype", default=Kinds.FILES, label="Filter type")
     from_field: bool = tag("filefield", default=False, label="Filename is defined in a field")
     name_field: str = tag(

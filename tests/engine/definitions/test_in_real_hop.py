@@ -41,6 +41,15 @@ TYPES = [
     if plugin_id not in ONLY_IN_LATER_HOPS
 ]
 USES = {"transform": uses.TRANSFORMS, "action": uses.ACTIONS}
+RUNS = [
+    pytest.param(role, plugin_id, use, id=f"{role}-{plugin_id}{more}")
+    for role, by_type, more in [
+        *((role, USES[role], "") for role in USES),
+        ("transform", uses.FROM_A_FIELD, "-by-field"),
+    ]
+    for plugin_id, use in by_type.items()
+    if HOP_HOME and plugin_id not in ONLY_IN_LATER_HOPS
+]
 XSL = """<x:stylesheet version="1.0" xmlns:x="http://www.w3.org/1999/XSL/Transform"><x:output method="text"/>
 </x:stylesheet>"""
 FILES = {
@@ -170,9 +179,9 @@ def test_every_type_has_a_use():
 
 
 @needs_hop
-@pytest.mark.parametrize(("role", "plugin_id", "cls"), TYPES)
-def test_a_new_step_gives_in_hop_what_it_gives_here(role, plugin_id, cls, hop, project, servers, tmp_path, request):
-    use, home = dict(USES[role][plugin_id]), tmp_path / "project"
+@pytest.mark.parametrize(("role", "plugin_id", "use"), RUNS)
+def test_a_new_step_gives_in_hop_what_it_gives_here(role, plugin_id, use, hop, project, servers, tmp_path, request):
+    use, home = dict(use), tmp_path / "project"
     varies, fails = use.pop("varies", False), use.pop("fails", False)
     database = request.getfixturevalue("postgresql") if '"db"' in json.dumps(use) else None
     file = home / ("use.hpl" if role == "transform" else "use.hwf")

@@ -218,6 +218,27 @@ TRANSFORMS = {
     "XSLT": {"given": {"xml": "<a>b</a>"}, "xml_field": "xml", "stylesheet": f"{H}/in/a.xsl"},
 }
 
+
+def named(name, **options):
+    return {"given": {"file": f"{H}/in/{name}"}, **options}
+
+
+_DOCUMENT = {"from_field": True, "source_field": "file", "names_file": True}
+_ACCEPTED = {"accept_filenames": True, "accept_field": "file", "accept_transform_name": "Given"}
+FROM_A_FIELD = {
+    "CSVInput": named("a.txt", filename_field="file", header=True, fields=BOTH),
+    "ExcelInput": named("a.xlsx", sheets=["Sheet"], fields=[("a", "STRING")], **_ACCEPTED),
+    "GetFileNames": named("a.txt", from_field=True, name_field="file", varies=True),
+    "GetFilesRowsCount": named("a.txt", from_field=True, name_field="file", rows_field="rows", row_end="LF"),
+    "GetSubFolders": named("", from_field=True, foldername_field="file", varies=True),
+    "getXMLData": named("a.xml", loop_path="/a", **found("."), **_DOCUMENT),
+    "JsonInput": named("a.json", **found("$.*.a"), **_DOCUMENT),
+    "LoadFileInput": named("a.json", from_field=True, name_field="file", fields=[("content", "STRING")]),
+    "PropertyInput": named("a.properties", from_field=True, name_field="file", fields=[("key", "STRING")]),
+    "TextFileInput2": named("a.txt", separator=",", header=True, nr_headerlines=1, fields=BOTH, **_ACCEPTED),
+    "YamlInput": named("a.yaml", **found("a"), **_DOCUMENT),
+}
+
 ACTIONS = {
     "ABORT": {"message": "Enough", "fails": True},
     "DELAY": {"timeout": "0"},
