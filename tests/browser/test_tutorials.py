@@ -80,8 +80,6 @@ def create_a_pipeline(page):
 
     page.mouse.dblclick(300, 480)
     type_into(page, "Description", "Makes three orders")
-    click(page, "Apply")
-    expect(page.locator("#side")).to_be_hidden()
     save(page)
 
 
@@ -108,7 +106,9 @@ def fill_in_by_keys(page, name, texts):
 
 def follow_with(page, words):
     """Draws a hop from the selected action to a new one."""
-    page.keyboard.type(f"ha{words}\n")
+    page.keyboard.type(f"ha{words}")
+    expect(page.get_by_role("option", selected=True)).to_be_visible()
+    press(page, "Enter")
 
 
 def create_a_workflow(page):

@@ -8,7 +8,7 @@ const headers = { ...JSON.parse(document.body.getAttribute("hx-headers")), "HX-R
 let latest = Promise.resolve();
 let unsent = 0;
 // The latest request of a form or a button, which may bring a new version.
-let formAnswered = null;
+let formAnswered = Promise.resolve();
 
 // Of what lies under /drafts/ID/.
 export function address(name) {
@@ -33,7 +33,8 @@ function announce(detail) {
 }
 
 export function inTurn(work) {
-  latest = latest.then(work, work);
+  const afterForm = () => formAnswered.then(work);
+  latest = latest.then(afterForm, afterForm);
   return latest;
 }
 
@@ -41,7 +42,6 @@ export function inTurn(work) {
 function post(name, valuesOf = () => ({})) {
   unsent += 1;
   return inTurn(async () => {
-    await formAnswered;
     const body = new URLSearchParams({ ...valuesOf(), version: version.value });
     const isEmpty = body.get("edit") === "[]";
     const state = isEmpty ? null : await request(name, { method: "POST", body });
@@ -86,8 +86,11 @@ function waitForEdits(event) {
   inTurn(() => event.detail.issueRequest(true));
 }
 
-function holdEdits({ detail: { xhr, requestConfig } }) {
-  if (requestConfig.verb === "post") formAnswered = new Promise((resolve) => xhr.addEventListener("loadend", resolve));
+function holdEdits({ target, detail: { xhr, requestConfig } }) {
+  if (requestConfig.verb !== "post") return;
+  const answered = new Promise((resolve) => xhr.addEventListener("loadend", resolve));
+  // A form that has left the page meanwhile cannot tell it of the new version.
+  formAnswered = answered.then(async () => target.isConnected || announce(await request("outline")));
 }
 
 document.addEventListener("htmx:confirm", waitForEdits);
