@@ -38,3 +38,12 @@ NEEDED = {
     ("transform", "simplemapping"): {"mappings/input/mapping/main_path": "Y", "mappings/output/mapping/main_path": "Y"},
     ("transform", "uniquerowsbyhashset"): {"store_values": "Y"},
 }
+
+# The choices that we can run, and that Hop 2.19 lacks for the type. A form does not offer them.
+LACKING_CHOICES = {
+    ("transform", "memorygroupby"): """PERCENTILE_NEAREST_RANK STD_DEV_SAMPLE CONCAT_STRING_CRLF
+        CUM_SUM CUM_AVG MOVING_AVG""",
+    ("action", "delete_folders"): "FEW_BAD_FILES",
+    ("action", "set_variables"): "GRANDPARENT",
+    ("action", "simple_eval"): "RESULT_FILES LOG_TEXT",
+}

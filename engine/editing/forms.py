@@ -9,6 +9,7 @@ from typing import Any, get_origin
 
 from engine.analysis.settings import choice_in_words, holds_a_secret, label_of
 from engine.definitions.document import Step
+from engine.definitions.hop_tags import LACKING_CHOICES
 from engine.definitions.option_writing import write_options
 from engine.definitions.options import COLUMN, FIELD, UnreadableOption, new_options, read_options
 from engine.definitions.parsing import Definition
@@ -35,6 +36,7 @@ def form_of(definition: Definition, name: str) -> Facts:
             form["title"] = class_of(role, step.type).title
             declared, form["unreadable"] = _readable_options(role, step)
             form["root"], form["values"] = _shape_of(type(declared), form["shapes"]), values_of(declared)
+            _withhold(form, LACKING_CHOICES.get((role, step.type.lower()), "").split())
     except HopError as error:
         form["failure"] = str(error)
     return form | {"seen": _fingerprint(form["values"])}
@@ -72,6 +74,15 @@ def _readable_options(role: str, step: Step) -> tuple[Any, list[str]]:
                 raise
             faults.append(str(error))
             error.node.text = ""
+
+
+def _withhold(form: Facts, choices: list[str]) -> None:
+    """But for those that the step has made already."""
+    unused = {choice for choice in choices if json.dumps(choice) not in json.dumps(form["values"])}
+    for shape in form["shapes"].values():
+        for option in shape["options"]:
+            if option["kind"] == "choice":
+                option["choices"] = [each for each in option["choices"] if each[0] not in unused]
 
 
 def _fingerprint(values: Facts) -> str:

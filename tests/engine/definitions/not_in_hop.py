@@ -1,4 +1,4 @@
-"""The options, and in capitals the choices, that Hop 2.19 lacks or does not keep.
+"""The options that Hop 2.19 lacks or does not keep.
 
 They come from an earlier or a later Hop, or with a class that the type shares with others.
 """
@@ -19,7 +19,6 @@ NOT_IN_HOP = {
         "Injector": "currency decimal format group trim",
         "LoadFileInput": "size",
         "MappingInput": "currency decimal format group trim",
-        "MemoryGroupBy": "PERCENTILE_NEAREST_RANK STD_DEV_SAMPLE CONCAT_STRING_CRLF CUM_SUM CUM_AVG MOVING_AVG",
         "MultiwayMergeJoin": "keys",
         "ParquetFileInput": "currency decimal group trim",
         "PipelineExecutor": "currency decimal format group timeout trim",
@@ -39,15 +38,13 @@ NOT_IN_HOP = {
     },
     "action": {
         "ABORT": "always_log_rows",
-        "DELETE_FOLDERS": "subfolders wildcard FEW_BAD_FILES",
+        "DELETE_FOLDERS": "subfolders wildcard",
         "HTTP": "reply_variable",
         "PIPELINE": "timeout",
         "Repeat": "pass_all_parameters",
-        "SET_VARIABLES": "GRANDPARENT",
         "SFTP": "known_hosts strict_host_key_checking timeout_milliseconds timeout_seconds",
         "SFTPPUT": "known_hosts remove strict_host_key_checking timeout_milliseconds timeout_seconds",
         "SHELL": "numbered_arguments",
-        "SIMPLE_EVAL": "RESULT_FILES LOG_TEXT",
         "UNZIP": "before_extension",
         "WORKFLOW": "timeout",
         "XSLT": "add_to_result names_from_rows parameters properties",

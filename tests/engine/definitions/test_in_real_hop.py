@@ -14,6 +14,7 @@ import pytest
 
 from engine.api import Pipeline, Workflow
 from engine.definitions.document import Note, Properties
+from engine.definitions.hop_tags import LACKING_CHOICES
 from engine.definitions.options import declared_options, new_options
 from engine.definitions.parsing import parse_definition
 from engine.definitions.passwords import reveal_password
@@ -251,8 +252,9 @@ def lost(saved, opened, name=""):
 def test_hop_reads_every_option_that_we_write(role, plugin_id, cls, hop, tmp_path):
     """It opens new steps and saves them, and we read that. The first two are as the API and the editor add them."""
     known = NOT_IN_HOP[role].get(plugin_id, "").split()
-    wanted = [filled(cls, turn, without=("GRAPH", *known)) for turn in range(turns(cls))]
+    lacking = LACKING_CHOICES.get((role, plugin_id.lower()), "").split()
+    wanted = [filled(cls, turn, without=("GRAPH", *lacking)) for turn in range(turns(cls))]
     file = tmp_path / ("new.hpl" if role == "transform" else "new.hwf")
     file.write_bytes(write_definition(holding(role, plugin_id, cls(), new_options(cls), *wanted)))
     opened = [options_of(role, step) for step in parse_definition(hop("save", file)).steps[2:]]
-    assert sorted(lost(wanted, opened)) == sorted(name for name in known if name.islower())
+    assert sorted(lost(wanted, opened)) == sorted(known)

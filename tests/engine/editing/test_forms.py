@@ -123,3 +123,11 @@ def test_options_of_kinds_that_only_a_plug_in_has():
     changed = with_values(Own(), {"rate": "2.5", "sizes": [{"value": "3"}]})
     assert changed == Own(rate=2.5, sizes=[3])
     assert values_of(changed) == {"rate": "2.5", "sizes": [{"@": 0, "value": "3"}]}
+
+
+@pytest.mark.parametrize("function", ["SUM", "CUM_SUM"])
+def test_a_choice_that_hop_lacks_is_offered_only_where_it_is_made_already(function):
+    _, form = having("MemoryGroupBy", fields={"field": [{"aggregate": "a", "subject": "n", "type": function}]})
+    options = [each for shape in form["shapes"].values() for each in shape["options"]]
+    offered = {code for each in options for code, _ in each.get("choices", ())}
+    assert offered & {"SUM", "CUM_SUM", "CUM_AVG"} == {"SUM", function}
