@@ -173,7 +173,7 @@ def test_a_newcomer_gets_from_an_empty_project_to_a_scheduled_workflow(followed)
     expect(page.get_by_label("Run configuration")).to_have_value("local")
     click(page, "Save schedule")
     click(page, "Run Daily orders now")
-    expect(page.locator("#history tbody tr[id]").first.filter(has_text="Daily orders")).to_contain_text("Completed")
+    expect(page.locator("#schedules")).to_contain_text("Completed")
     assert (home / "orders.txt").read_text().splitlines() == ORDERS
     assert "<description>Makes three orders</description>" in (home / "first-pipeline.hpl").read_text()
 
