@@ -32,7 +32,6 @@ const zoom = d3
   .wheelDelta((event) => -Math.max(-25, Math.min(25, event.deltaY)) / 100)
   .on("zoom", ({ transform }) => {
     world.setAttribute("transform", transform);
-    document.getElementById("dots").setAttribute("patternTransform", transform);
     document.getElementById("scale").textContent = `${Math.round(transform.k * 100)}%`;
     svg.dispatchEvent(new Event("viewed"));
   });
