@@ -4,7 +4,7 @@ import { notify } from "../notices.js";
 import { button, control, element, entries, isSet, tellOfChange } from "./form-controls.js";
 
 // So that a form with thousands of rows opens at once.
-const FIRST_ROWS = 50;
+const FIRST_ROWS = 30;
 
 export function list(form, option, owner, path) {
   const [rows, shape] = [owner[option.name], form.shapes[option.shape]];
