@@ -39,7 +39,9 @@ document.addEventListener("editor:note", ({ detail }) => {
 
 for (const type of ["pointerdown", "click", "keydown"]) addEventListener(type, applyOnLeaving, true);
 side.addEventListener("input", ({ target }) => (typedIn = target.closest(".general-form")));
-side.addEventListener("click", ({ target }) => target.closest("[data-remove-pair]") && (typedIn = target.closest(".general-form")));
+side.addEventListener("click", ({ target }) => {
+  if (target.closest("[data-remove-pair]")) typedIn = target.closest(".general-form");
+});
 side.addEventListener("submit", () => (typedIn = null));
 
 document.addEventListener("editor:applied", () => {
