@@ -26,6 +26,7 @@ USES_OF_THE_KEY = {
     "jobs/access/changes.py": "An open form's version. Sessions end anyway",
     "jobs/access/passwords.py": "Only in memory",
     "jobs/access/throttling.py": "Counts for five minutes",
+    "jobs/drafts/clipboard.py": "Only on a clipboard",
     "jobs/models/digests.py": "Its keys are kept",
     "jobs/models/encrypted.py": "Encrypted again",
     "jobs/records/parameters.py": "Made anew",
