@@ -123,7 +123,7 @@ class Contents:
             self.assigned[parameter.name].append(parameter.default)
         folder = locate(definition.uri).parent.uri if definition.uri else ""
         is_pipeline = isinstance(definition, PipelineDefinition)
-        for step in definition.transforms if isinstance(definition, PipelineDefinition) else definition.actions:
+        for step in definition.steps:
             where = f"the {'transform' if is_pipeline else 'action'} '{step.name}' of '{definition.name}'"
             first = len(self.entries)
             self._walk(step.source, where, step.type.lower(), folder)

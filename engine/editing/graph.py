@@ -7,11 +7,10 @@ from engine.definitions.parsing import Definition
 from engine.definitions.pipeline import ErrorHandling, PipelineDefinition, PipelineHop
 from engine.definitions.workflow import WorkflowHop
 from engine.errors import DefinitionError, UnsupportedError
+from engine.runtime.refusals import role_in
 from engine.runtime.registry import class_of
 
 Hop = PipelineHop | WorkflowHop
-
-ROLES = {"pipeline": "transform", "workflow": "action"}
 
 
 def same(name: str, other: str) -> bool:
@@ -27,7 +26,7 @@ def find_step(definition: Definition, name: str) -> Step | None:
 def step_named(definition: Definition, name: str) -> Step:
     if step := find_step(definition, name):
         return step
-    raise DefinitionError(f"There is no {ROLES[definition.kind]} '{name}'")
+    raise DefinitionError(f"There is no {role_in(definition)} '{name}'")
 
 
 def find_hop(definition: Definition, source: str, target: str) -> Hop | None:
@@ -54,6 +53,6 @@ def error_handling_in(definition: Definition) -> list[ErrorHandling]:
 
 def class_or_none(definition: Definition, step: Step) -> Any:
     try:
-        return class_of(ROLES[definition.kind], step.type)
+        return class_of(role_in(definition), step.type)
     except UnsupportedError:
         return None

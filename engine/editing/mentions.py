@@ -10,9 +10,10 @@ from engine.analysis.survey import nodes_in
 from engine.definitions.document import Step
 from engine.definitions.options import STEPS, declared_options
 from engine.definitions.parsing import Definition
-from engine.editing.graph import ROLES, class_or_none, same
+from engine.editing.graph import class_or_none, same
 from engine.errors import DefinitionError, HopError
 from engine.runtime.participant import options_class
+from engine.runtime.refusals import role_in
 from engine.runtime.registry import options_of
 
 _OWN_TAGS = ("name", "type", "description", "GUI", "partitioning", "copies", "distribute")
@@ -65,7 +66,7 @@ def mentions_of(definition: Definition, step: Step) -> list[Mention]:
     cls = class_or_none(definition, step)
     if cls and _may_mention(options_class(cls)):
         with suppress(HopError):
-            return list(_mentions_in(options_of(ROLES[definition.kind], step), "", None))
+            return list(_mentions_in(options_of(role_in(definition), step), "", None))
     return []
 
 
@@ -76,7 +77,7 @@ def naming(definition: Definition, step: Step, name: str, *refers_to: str) -> li
 def refuse_if_named_unreadably(definition: Definition, step: Step, name: str) -> None:
     """We change nothing in a step whose options we cannot read, so it would be left with a name that is wrong."""
     with suppress(HopError):
-        options_of(ROLES[definition.kind], step)
+        options_of(role_in(definition), step)
         return
     for node in (node for child in step.source.children if child.name not in _OWN_TAGS for node in nodes_in(child)):
         if name and node.text == name:

@@ -7,7 +7,7 @@ from engine.definitions.document import Step
 from engine.definitions.parsing import Definition, parse_definition
 from engine.definitions.pipeline import TransformStep
 from engine.definitions.workflow import ActionStep
-from engine.editing.graph import ROLES, class_or_none
+from engine.editing.graph import class_or_none
 from engine.editing.kinds import ERROR, Kind, inlets_of, kinds_of, outlets_of
 from engine.editing.log_settings import LEVEL_KEYS, log_settings_of
 from engine.errors import UnsupportedError
@@ -46,7 +46,7 @@ def outline(content: bytes) -> dict[str, Any]:
 
 def palette(kind: str) -> list[dict[str, str]]:
     """For a pipeline or a workflow, by category and title. It imports every type."""
-    role = ROLES[kind]
+    role = "transform" if kind == "pipeline" else "action"
     plugin_ids: dict[Any, str] = {}
     for plugin_id in (*known_types(role), *STEP_TYPES[role].added_names()):
         with suppress(UnsupportedError):  # `hopcontrol check` tells of a plug-in that cannot be loaded.

@@ -9,12 +9,13 @@ from engine.definitions.options import STEPS, new_options
 from engine.definitions.parsing import Definition
 from engine.definitions.pipeline import PipelineDefinition, TransformStep
 from engine.definitions.workflow import ActionStep
-from engine.editing.graph import ROLES, error_handling_in, find_step, same, step_named, touches
+from engine.editing.graph import error_handling_in, find_step, same, step_named, touches
 from engine.editing.log_settings import clear_log_settings, move_log_settings
 from engine.editing.mentions import naming, refuse_if_named_unreadably
 from engine.errors import DefinitionError
 from engine.runtime.participant import options_class
 from engine.runtime.plugin_ids import known_types
+from engine.runtime.refusals import role_in
 from engine.runtime.registry import class_of
 
 # Hop GUI shows nothing left of or above 0.
@@ -24,7 +25,7 @@ _NOTE_SIZE = 20
 
 
 def add(definition: Definition, plugin_id: str, x: int, y: int, name: str = "") -> None:
-    role = ROLES[definition.kind]
+    role = role_in(definition)
     cls = class_of(role, plugin_id)
     plugin_id = next((each for each in known_types(role) if same(each, plugin_id)), plugin_id)
     name = _usable(definition, name or free_name(cls.title, [step.name for step in definition.steps]))
@@ -126,7 +127,7 @@ def refuse_second_start(definition: Definition, step: Step) -> None:
 
 
 def _usable(definition: Definition, name: str, own: Step | None = None) -> str:
-    name, role = name.strip(), ROLES[definition.kind]
+    name, role = name.strip(), role_in(definition)
     if len(name.splitlines()) != 1:
         raise DefinitionError(f"The {role} needs a name, on one line")
     if any(same(step.name, name) for step in definition.steps if step is not own):

@@ -48,16 +48,11 @@ def main(arguments: Sequence[str]) -> int:
         print_lines([f"ERROR: {describe(error)}"], sys.stderr)
         return UNREADABLE
     if asked.json:
-        steps = [_as_json(step, file.steps.get(step.name)) for step in _all_steps(file)]
+        steps = [_as_json(step, file.steps.get(step.name)) for step in file.definition.steps]
         print(json.dumps({"transforms": [], f"{role_in(file.definition)}s": steps}, indent=2))
     else:
         print_lines(_as_text(file))
     return DESCRIBED
-
-
-def _all_steps(file: DescribedFile) -> Sequence[Step]:
-    definition = file.definition
-    return definition.transforms if isinstance(definition, PipelineDefinition) else definition.actions
 
 
 def _as_json(step: Step, described: DescribedStep | None) -> dict[str, Any]:
@@ -86,7 +81,9 @@ def _as_text(file: DescribedFile) -> Iterator[str]:
                 if name in step.inputs and step.inputs[name].layout != described.output.layout:
                     yield f"  to {target}:"
                     yield from _fields(step.inputs[name], "    ")
-    yield from (f"{step.name} ({step.type}) does not run" for step in _all_steps(file) if step.name not in file.steps)
+    yield from (
+        f"{step.name} ({step.type}) does not run" for step in file.definition.steps if step.name not in file.steps
+    )
 
 
 def _fields(stream: Stream, indent: str) -> Iterator[str]:

@@ -10,7 +10,6 @@ from django.template.loader import render_to_string
 from django.utils.safestring import mark_safe
 from django.views.decorators.http import require_POST, require_safe
 
-from engine.definitions.pipeline import PipelineDefinition
 from engine.locations import locate
 from engine.masking import Mask
 from jobs.access.guards import SignedInRequest, requires
@@ -133,7 +132,7 @@ def _listed(job: Job, file: str) -> str:
 
 def _run_context(run: Run, step_name: str, *, all_actions: bool) -> dict[str, Any]:
     definition = run.execution.definition
-    steps = definition.transforms if isinstance(definition, PipelineDefinition) else definition.actions
+    steps = definition.steps
     number = run.execution.number
     copies = [copy for copy in run.transforms if copy["name"] == step_name]
     mask = Mask(ProjectSettings.of(run.job.project).secrets.values() if run.job.project else ())

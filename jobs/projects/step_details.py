@@ -14,7 +14,6 @@ from engine.connectors.databases.settings import METADATA_KEY as CONNECTION
 from engine.definitions.document import Step
 from engine.definitions.options import references
 from engine.definitions.parsing import Definition
-from engine.definitions.pipeline import PipelineDefinition
 from engine.definitions.secrets import secrets_in
 from engine.errors import HopError, describe
 from engine.locations import Location
@@ -38,7 +37,7 @@ class Teller:
         self._definition, self._context, self._mask = definition, context, mask
         self._shown = mask.written
         self._role = role_in(definition)
-        self._steps = definition.transforms if isinstance(definition, PipelineDefinition) else definition.actions
+        self._steps = definition.steps
         # Its parameters' defaults may bring more.
         variables = variables_at_start(context.variables, definition)
         mask.add(secrets_in(variables, variables))

@@ -10,7 +10,6 @@ from typing import Any
 from engine.analysis.lineage import Lineage, lineage_of
 from engine.analysis.settings import settings_of, texts_in
 from engine.definitions.parsing import Definition
-from engine.definitions.pipeline import PipelineDefinition
 from engine.definitions.secrets import secrets_in
 from engine.locations import LocalLocation, locate
 from engine.masking import Mask
@@ -68,7 +67,7 @@ class Tracer:
                     yield [dataset, end.dataset.kind, column, (column or dataset).casefold()]
 
     def _texts(self, definition: Definition) -> Iterator[list[Any]]:
-        for step in definition.transforms if isinstance(definition, PipelineDefinition) else definition.actions:
+        for step in definition.steps:
             name, room, settings, texts = self._shown(step.name), limits.SEARCHED_STEP_CHARACTERS, [], []
             with suppress(Exception):  # One odd step must not cost the project its lineage.
                 settings = list(texts_in(settings_of(role_in(definition), step, self._mask)))
