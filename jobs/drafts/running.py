@@ -62,7 +62,7 @@ def start(
         job = Job(project=draft.project, file=draft.path, name=definition_of(draft).name, draft=use, **options)
         job.submission = submission
         if use == DraftUse.PREVIEW:
-            job.time_limit_seconds = limits.PREVIEW_SECONDS
+            job.time_limit_seconds = limits.DRAFT_PREVIEW_SECONDS
         draft.job = submit(job, trigger=Trigger.PAGE, by=draft.user, detail=use.label)
         draft.save(update_fields=["job"])
         return job

@@ -54,7 +54,7 @@ class RunForm(LaunchOptionsForm):
 
 
 class PreviewForm(forms.Form):
-    rows = forms.IntegerField(required=False, min_value=1, max_value=limits.PREVIEW_ROWS, initial=_FIRST_ROWS)
+    rows = forms.IntegerField(required=False, min_value=1, max_value=limits.DRAFT_PREVIEW_ROWS, initial=_FIRST_ROWS)
     field = forms.CharField(
         required=False,
         strip=False,
@@ -106,7 +106,7 @@ def preview(request: SignedInRequest, draft_id: int) -> HttpResponse:
         return render(request, "editor/data_run.html", context | {"form": RunForm(draft=draft, rights=request.rights)})
     asked = validated(PreviewForm(request.POST))
     until = {"field": asked["field"], "function": asked["function"] or "=", "value": asked["value"]}
-    rows = limits.PREVIEW_ROWS if "for_data_set" in request.POST else asked["rows"] or _FIRST_ROWS
+    rows = limits.DRAFT_PREVIEW_ROWS if "for_data_set" in request.POST else asked["rows"] or _FIRST_ROWS
     has_options = "log_level" in request.POST
     options = (
         validated(RunForm(request.POST, draft=draft, rights=request.rights)) if has_options else last_options(draft)
